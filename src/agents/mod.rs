@@ -1,0 +1,1 @@
+//! The programs that play a role.

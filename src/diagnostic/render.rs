@@ -1,0 +1,199 @@
+use std::fmt;
+
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource};
+use serde::Serialize;
+
+use super::{Code, FileId, Problem, Sources, Span};
+
+/// Past this many, a report only counts: nobody reads further, and drawing them is slow.
+const MOST_DRAWN: usize = 100;
+/// A longer line is not drawn, since it would fill the screen.
+const LONGEST_DRAWN_LINE: usize = 2000;
+
+/// Whether a diagnostic stops a workflow from running.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// The workflow cannot run.
+    Error,
+    /// The workflow runs.
+    Warning,
+}
+
+/// One mistake in a workflow. Lines and columns count from 1, and columns count characters.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub code: Code,
+    pub severity: Severity,
+    pub message: String,
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+    pub help: Option<String>,
+}
+
+/// Everything that was found in one workflow and the files that it names, in reading order.
+#[derive(Debug, Clone, Default)]
+pub struct Diagnostics {
+    problems: Vec<Problem>,
+    sources: Sources,
+}
+
+impl Diagnostics {
+    pub(crate) fn new(mut problems: Vec<Problem>, sources: Sources) -> Self {
+        problems.sort_by(|a, b| (a.span, a.code, &a.message).cmp(&(b.span, b.code, &b.message)));
+        problems.dedup_by(|a, b| (a.span, &a.message) == (b.span, &b.message));
+        Self { problems, sources }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.problems.is_empty()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.problems.iter().any(Problem::is_error)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Diagnostic> {
+        self.problems.iter().map(|problem| self.locate(problem))
+    }
+
+    /// The report for a person, with source lines.
+    pub fn render(&self, colour: bool) -> String {
+        let theme =
+            if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+        let handler = GraphicalReportHandler::new_themed(theme)
+            .with_width(100)
+            .with_break_words(false)
+            .with_word_splitter(textwrap::WordSplitter::NoHyphenation)
+            .with_show_related_as_nested(true);
+        let mut out = String::new();
+        for problem in self.problems.iter().take(MOST_DRAWN) {
+            // Writing to a string cannot fail.
+            let _ = handler.render_report(&mut out, &self.drawing(problem));
+            out.push('\n');
+        }
+        if self.problems.len() > MOST_DRAWN {
+            out += &format!("…and {} more\n", self.problems.len() - MOST_DRAWN);
+        }
+        out
+    }
+
+    fn locate(&self, problem: &Problem) -> Diagnostic {
+        let source = self.sources.get(problem.span.file);
+        let (line, column) = source.position(problem.span.start);
+        let (end_line, end_column) = source.position(problem.span.end);
+        Diagnostic {
+            code: problem.code,
+            severity: problem.code.severity(),
+            message: problem.message.clone(),
+            file: source.name.clone(),
+            line,
+            column,
+            end_line,
+            end_column,
+            help: problem.help.clone(),
+        }
+    }
+
+    fn drawing(&self, problem: &Problem) -> Drawing {
+        let mut main = self.empty_drawing(problem.span.file, problem.message.clone());
+        main.code = Some(problem.code);
+        main.help.clone_from(&problem.help);
+        self.mark(&mut main, problem.span, problem.label.clone());
+        for related in &problem.related {
+            let label = Some(related.value.clone());
+            if related.span.file == problem.span.file {
+                self.mark(&mut main, related.span, label);
+            } else {
+                let message = format!("in {}", self.sources.get(related.span.file).name);
+                let mut other = self.empty_drawing(related.span.file, message);
+                self.mark(&mut other, related.span, label);
+                main.related.push(other);
+            }
+        }
+        main
+    }
+
+    fn empty_drawing(&self, file: FileId, message: String) -> Drawing {
+        let source = self.sources.get(file);
+        let source_text = NamedSource::new(&source.name, source.text.clone());
+        Drawing {
+            code: None,
+            message,
+            help: None,
+            source_text,
+            labels: Vec::new(),
+            related: Vec::new(),
+        }
+    }
+
+    fn mark(&self, drawing: &mut Drawing, span: Span, label: Option<String>) {
+        let source = self.sources.get(span.file);
+        let start = source.text.floor_char_boundary(span.start);
+        let end = source.text.ceil_char_boundary(span.end).max(start);
+        let before = source.text[..start].rsplit('\n').take(2);
+        let around = before.chain(source.text[start..].split('\n').take(2));
+        if source.text.is_empty() || around.map(str::len).any(|length| length > LONGEST_DRAWN_LINE)
+        {
+            let (line, column) = source.position(start);
+            drawing.message += &format!(" ({}:{line}:{column})", source.name);
+        } else if drawing.labels.is_empty() {
+            drawing.labels.push(LabeledSpan::new_primary_with_span(label, start..end));
+        } else {
+            drawing.labels.push(LabeledSpan::new_with_span(label, start..end));
+        }
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+impl std::error::Error for Diagnostics {}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+struct Drawing {
+    code: Option<Code>,
+    message: String,
+    help: Option<String>,
+    source_text: NamedSource<std::sync::Arc<str>>,
+    labels: Vec<LabeledSpan>,
+    related: Vec<Drawing>,
+}
+
+impl miette::Diagnostic for Drawing {
+    fn code(&self) -> Option<Box<dyn fmt::Display + '_>> {
+        Some(Box::new(self.code?))
+    }
+
+    fn severity(&self) -> Option<miette::Severity> {
+        Some(match self.code.map(Code::severity) {
+            Some(Severity::Error) => miette::Severity::Error,
+            Some(Severity::Warning) => miette::Severity::Warning,
+            None => miette::Severity::Advice,
+        })
+    }
+
+    fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
+        Some(Box::new(self.help.as_ref()?))
+    }
+
+    fn source_code(&self) -> Option<&dyn miette::SourceCode> {
+        Some(&self.source_text)
+    }
+
+    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
+        (!self.labels.is_empty()).then(|| Box::new(self.labels.iter().cloned()) as _)
+    }
+
+    fn related(&self) -> Option<Box<dyn Iterator<Item = &dyn miette::Diagnostic> + '_>> {
+        Some(Box::new(self.related.iter().map(|drawing| drawing as _)))
+    }
+}

@@ -1,0 +1,9 @@
+//! An interpreter for coding-agent processes.
+
+mod agents;
+mod diagnostic;
+mod expr;
+mod git;
+mod process;
+
+pub use diagnostic::{Code, Diagnostic, Diagnostics, Severity};
