@@ -4,6 +4,7 @@ mod agents;
 mod diagnostic;
 mod expr;
 mod git;
+mod glob;
 mod process;
 
 pub use diagnostic::{Code, Diagnostic, Diagnostics, Severity};
