@@ -1,1 +1,22 @@
-//! The programs that play a role.
+//! The programs that play a role, behind one interface.
+//!
+//! A back end passes a request on and reports what came back. Checking the answer, retrying and
+//! enforcing write scopes are the runner's work.
+
+mod agent;
+mod answer;
+mod claude;
+mod cmd;
+mod error;
+mod replay;
+mod request;
+
+pub(crate) use agent::Agent;
+pub(crate) use answer::{Answer, Ending, Usage};
+pub(crate) use error::AgentError;
+pub(crate) use request::{Call, Request};
+
+/// The most that an agent's answer may hold, in bytes.
+const OUTPUT_LIMIT: usize = 32 << 20;
+/// The most characters in the line that shows an agent's latest action.
+const ACTION_WIDTH: usize = 200;

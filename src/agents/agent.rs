@@ -1,0 +1,102 @@
+//! The user's choice of agent.
+
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::claude::Claude;
+use super::cmd::Cmd;
+use super::replay::Replay;
+use super::{AgentError, Answer, Request};
+use crate::diagnostic::nearest;
+use crate::process::{Supervisor, one_line};
+
+const WITH_ADAPTER: [&str; 3] = ["claude", "cmd", "replay"];
+const WITHOUT_ADAPTER: [&str; 3] = ["codex", "opencode", "gemini"];
+
+/// Stored with a run. It is displayed as the user typed it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Agent {
+    Claude(Claude),
+    Cmd(Cmd),
+    Replay(Replay),
+}
+
+impl Agent {
+    /// Relative paths in `text` are anchored to `cwd`, so that they hold wherever the run goes on.
+    pub(crate) fn parse(text: &str, cwd: &Path) -> Result<Agent, AgentError> {
+        let text = text.trim();
+        let (name, rest) = text.split_once(':').map_or((text, None), |(a, b)| (a, Some(b)));
+        let incomplete = |form| Err(AgentError::Incomplete { text: text.to_owned(), form });
+        match (name, rest) {
+            ("claude", Some("")) => incomplete("claude[:MODEL]"),
+            ("claude", model) => Ok(Agent::Claude(Claude::new(model))),
+            ("cmd", line) => Cmd::parse(line.unwrap_or_default(), cwd).map(Agent::Cmd),
+            ("replay", None | Some("")) => incomplete("replay:FILE"),
+            ("replay", Some(file)) => Replay::new(file, cwd).map(Agent::Replay),
+            _ if WITHOUT_ADAPTER.contains(&name) => {
+                Err(AgentError::NoAdapter { name: name.into() })
+            }
+            _ => Err(unknown(name)),
+        }
+    }
+
+    /// Finds what would stop every call, and spends nothing.
+    pub(crate) async fn check(&self, supervisor: &Supervisor) -> Result<(), AgentError> {
+        match self {
+            Agent::Claude(_) => Claude::check(supervisor).await,
+            Agent::Cmd(cmd) => cmd.check(),
+            Agent::Replay(replay) => replay.check(),
+        }
+    }
+
+    pub(crate) fn is_replay(&self) -> bool {
+        matches!(self, Agent::Replay(_))
+    }
+
+    /// `on_action` gets the agent's latest action as one line that is safe to print.
+    pub(crate) async fn call(
+        &self,
+        request: &Request,
+        supervisor: &Supervisor,
+        on_action: &dyn Fn(&str),
+    ) -> Answer {
+        let on_action = |action: &str| match one_line(action, super::ACTION_WIDTH).as_str() {
+            "" => {}
+            line => on_action(line),
+        };
+        let answer = match self {
+            Agent::Claude(claude) => claude.call(request, supervisor, &on_action).await,
+            Agent::Cmd(cmd) => cmd.call(request, supervisor, &on_action).await.map(Answer::from),
+            Agent::Replay(replay) => replay.call(request, supervisor, &on_action).await,
+        };
+        answer.unwrap_or_else(Answer::from)
+    }
+}
+
+fn unknown(name: &str) -> AgentError {
+    let hint = match nearest(name, WITH_ADAPTER.iter().chain(&WITHOUT_ADAPTER)) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "expected `claude[:MODEL]`, `cmd:PROGRAM ARG…` or `replay:FILE`".to_owned(),
+    };
+    AgentError::Unknown { name: one_line(name, 100), hint }
+}
+
+/// `path` as seen from `cwd`, as text that can be stored.
+pub(super) fn anchor(path: &str, cwd: &Path) -> Result<String, AgentError> {
+    let joined = cwd.join(path);
+    let whole = std::path::absolute(&joined).unwrap_or(joined);
+    whole.into_os_string().into_string().map_err(|path| AgentError::NotUtf8 { path: path.into() })
+}
+
+impl fmt::Display for Agent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Agent::Claude(claude) => claude.fmt(f),
+            Agent::Cmd(cmd) => cmd.fmt(f),
+            Agent::Replay(replay) => replay.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! What came back from an agent.
+
+use serde::{Deserialize, Serialize};
+
+use super::OUTPUT_LIMIT;
+use crate::process::{Finished, ProcessError, tail};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Answer {
+    pub(crate) ending: Ending,
+    /// Whether this conversation can be continued, also after a timeout.
+    pub(crate) resumable: bool,
+    pub(crate) usage: Option<Usage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    /// `json` is raw and unchecked, and `None` if the agent gave none.
+    Answered {
+        text: String,
+        json: Option<String>,
+    },
+    /// The reason never holds the agent's answer.
+    Failed(String),
+    TimedOut,
+    /// Another try would end the same way. The reason has the remedy.
+    Unusable(String),
+}
+
+/// What one call spent. Input tokens include cached ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Usage {
+    pub(crate) input_tokens: u64,
+    pub(crate) output_tokens: u64,
+    pub(crate) cost_usd: Option<f64>,
+}
+
+impl Usage {
+    pub(crate) fn plus(self, other: Usage) -> Usage {
+        Usage {
+            input_tokens: self.input_tokens.saturating_add(other.input_tokens),
+            output_tokens: self.output_tokens.saturating_add(other.output_tokens),
+            cost_usd: self.cost_usd.into_iter().chain(other.cost_usd).reduce(|a, b| a + b),
+        }
+    }
+}
+
+impl Ending {
+    /// `who` ended badly, with the end of its standard error as the explanation.
+    pub(super) fn exited(who: &str, finished: &Finished) -> Self {
+        match tail(&finished.stderr.text, 2000).as_str() {
+            "" => Ending::Failed(format!("{who} {}", finished.exit)),
+            stderr => Ending::Failed(format!("{who} {}: {stderr}", finished.exit)),
+        }
+    }
+
+    pub(super) fn too_large(what: &str) -> Self {
+        Ending::Failed(format!("{what} is past the limit of {} MiB", OUTPUT_LIMIT >> 20))
+    }
+}
+
+impl From<ProcessError> for Ending {
+    fn from(error: ProcessError) -> Self {
+        if error.is_about_the_program() {
+            Ending::Unusable(error.to_string())
+        } else {
+            Ending::Failed(error.to_string())
+        }
+    }
+}
+
+impl From<Ending> for Answer {
+    fn from(ending: Ending) -> Self {
+        Answer { ending, resumable: false, usage: None }
+    }
+}

@@ -1,0 +1,83 @@
+//! What an agent is asked.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ending, OUTPUT_LIMIT};
+use crate::process::{Job, one_line};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Request {
+    pub(crate) run: String,
+    pub(crate) state: String,
+    pub(crate) role: String,
+    pub(crate) item: Option<String>,
+    pub(crate) work_tree: PathBuf,
+    /// A new, empty folder outside the work tree, for this attempt's files.
+    pub(crate) dir: PathBuf,
+    pub(crate) system: String,
+    pub(crate) prompt: String,
+    pub(crate) schema: Option<serde_json::Value>,
+    pub(crate) read_only: bool,
+    pub(crate) timeout: Option<Duration>,
+    /// A UUID that names the conversation. It can be started only once.
+    pub(crate) session: String,
+    /// Go on with that conversation rather than start it.
+    pub(crate) continues: bool,
+    /// The run's finished agent calls, oldest first. Only a replay reads them.
+    pub(crate) earlier: Vec<Call>,
+}
+
+/// Where in a run an agent was called.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Call {
+    pub(crate) state: String,
+    pub(crate) role: String,
+    pub(crate) item: Option<String>,
+}
+
+impl Request {
+    pub(crate) fn call(&self) -> Call {
+        Call { state: self.state.clone(), role: self.role.clone(), item: self.item.clone() }
+    }
+
+    /// What every back end's program has in common.
+    pub(super) fn job(&self, program: OsString, args: Vec<OsString>, stdin: String) -> Job {
+        let mut env = vec![
+            ("WF_RUN".to_owned(), self.run.clone()),
+            ("WF_STATE".to_owned(), self.state.clone()),
+            ("WF_ROLE".to_owned(), self.role.clone()),
+        ];
+        env.extend(self.item.clone().map(|item| ("WF_ITEM".to_owned(), item)));
+        Job {
+            program,
+            args,
+            dir: self.work_tree.clone(),
+            env,
+            stdin: Some(stdin.into_bytes()),
+            timeout: self.timeout,
+            log: Some(self.dir.join("transcript.log")),
+            keep: OUTPUT_LIMIT,
+        }
+    }
+
+    /// Writes a file for the agent to read, and gives its path.
+    pub(super) fn hand_over(&self, name: &str, text: &str) -> Result<PathBuf, Ending> {
+        let path = self.dir.join(name);
+        match std::fs::write(&path, text) {
+            Ok(()) => Ok(path),
+            Err(cause) => Err(Ending::Failed(format!("cannot write {}: {cause}", path.display()))),
+        }
+    }
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "role `{}` in state `{}`", self.role, self.state)?;
+        self.item.iter().try_for_each(|item| write!(f, " for item `{}`", one_line(item, 200)))
+    }
+}
