@@ -1,1 +1,38 @@
 //! The repository and its work tree.
+//!
+//! `git2` only reads objects. The `git` program does all that touches the work tree, the index or
+//! a ref, because only it honours filters, sparse checkouts, hooks and signing.
+
+mod baseline;
+mod blend;
+mod blocks;
+mod change;
+mod command;
+mod commit;
+mod detour;
+mod diff;
+mod disk;
+mod error;
+mod files;
+mod guard;
+mod head;
+mod ignore_rules;
+mod name;
+mod objects;
+mod patch;
+mod repo;
+mod resolve;
+mod restore;
+mod snapshot;
+mod stage;
+mod status;
+mod undone;
+
+pub(crate) use commit::Commit;
+pub(crate) use diff::Diff;
+pub(crate) use error::GitError;
+pub(crate) use guard::{Changes, Guard};
+pub(crate) use repo::Repo;
+pub(crate) use status::Status;
+
+type Result<T> = std::result::Result<T, GitError>;

@@ -1,0 +1,196 @@
+use std::collections::BTreeSet;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::change::Change;
+use super::error::At;
+use super::head::Head;
+use super::ignore_rules::IgnoreRules;
+use super::name::{Name, records};
+use super::objects::Objects;
+use super::stage::Stage;
+use super::status::Survey;
+use super::{Repo, Result, disk};
+
+/// A work tree at one moment, with all that is needed to tell later what has changed.
+///
+/// It has an index and ignore rules of its own, so nothing done to the real ones affects it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Baseline {
+    pub tree: String,
+    pub head: Head,
+    pub rules: IgnoreRules,
+    /// Submodules that are checked out, and other nested repositories.
+    pub repositories: BTreeSet<Name>,
+    /// Submodules that are not checked out. Git does not look into their folders.
+    vacant: Vec<Name>,
+    folders: BTreeSet<Name>,
+    /// What git did not record: ignored files and folders, and names that it refuses.
+    unrecorded: BTreeSet<Name>,
+    real_modes: bool,
+    sparse: bool,
+}
+
+/// How a work tree differs from its baseline.
+pub(super) struct Drift {
+    pub changes: Vec<Change>,
+    /// New things that no patch can hold, such as nested repositories.
+    pub foreign: BTreeSet<Name>,
+    /// New cache folders that ignore themselves.
+    pub caches: Vec<Name>,
+    pub head: Head,
+}
+
+impl Baseline {
+    /// Looks at the work tree, and writes the index that describes it to `index`.
+    pub fn take(repo: &Repo, index: &Path) -> Result<Baseline> {
+        let real_modes = has_modes(repo)?;
+        let stage = Stage::copy_of(repo, &repo.index_file())?.with_real_modes(real_modes);
+        let sparse = stage.uncover()?;
+        let survey = stage.catch_up(&["--ignored=matching"])?;
+        let tree = stage.tree()?;
+        disk::make_parent(index)?;
+        disk::copy_index(&stage.file(), index)?;
+
+        let entries = Objects::open(repo)?.list(&tree)?;
+        let names = entries.iter().map(|(name, _)| name).chain(&survey.ignored);
+        let mut baseline = Baseline {
+            rules: IgnoreRules::copy(repo, names)?,
+            tree,
+            head: survey.head,
+            repositories: survey.repositories.into_iter().collect(),
+            vacant: Vec::new(),
+            folders: BTreeSet::new(),
+            unrecorded: survey.ignored.into_iter().collect(),
+            real_modes,
+            sparse,
+        };
+        for (name, entry) in entries {
+            if entry.is_folder() {
+                baseline.folders.insert(name);
+            } else if entry.is_submodule() && has_git(repo, &name) {
+                baseline.repositories.insert(name);
+            } else if entry.is_submodule() {
+                baseline.vacant.push(name);
+            }
+        }
+        baseline.unrecorded.extend(baseline.unseen_by_git(repo)?);
+        baseline.unrecorded.extend(survey.untracked.iter().filter_map(Name::reserved_part));
+        Ok(baseline)
+    }
+
+    /// Compares the work tree with the baseline. Files in `also` count even if they are ignored.
+    pub fn drift(&self, repo: &Repo, index: &Path, also: &BTreeSet<Name>) -> Result<Drift> {
+        let stage = Stage::copy_of(repo, index)?.with_real_modes(self.real_modes);
+        if self.sparse {
+            stage.uncover()?;
+        }
+        let options = ["--ignored=matching", "--ignore-submodules=all"];
+        let mut survey = Survey::take(stage.git(), &options)?;
+        self.apply_old_rules(&stage, &mut survey)?;
+
+        let caches: Vec<Name> =
+            survey.untracked.iter().filter_map(|name| self.cache_tagged_by(repo, name)).collect();
+        let mut foreign: BTreeSet<Name> = self.unseen_by_git(repo)?.into_iter().collect();
+        foreign.extend(survey.untracked.iter().filter_map(Name::reserved_part));
+        let replaced = survey.changed.iter().filter(|name| has_git(repo, name));
+        for folder in survey.repositories.iter().chain(replaced) {
+            if !self.repositories.contains(folder) {
+                let whole = self.is_new(folder);
+                foreign.insert(if whole { folder.clone() } else { folder.join(".git") });
+            }
+        }
+        // A nested repository that lost its `.git` is not a set of new files.
+        let elsewhere = |name: &Name| {
+            caches.iter().any(|cache| name.is_within(cache))
+                || name.folders().any(|folder| self.repositories.contains(&folder))
+        };
+        foreign.retain(|name| !self.unrecorded.contains(name) && !elsewhere(name));
+
+        let mut touched = survey.changed;
+        let recordable = |name: &Name| name.reserved_part().is_none() && !elsewhere(name);
+        touched.extend(survey.untracked.into_iter().filter(recordable));
+        touched.extend(also.iter().filter(|name| disk::is_file(repo.root(), name)).cloned());
+        let mut changes = Vec::new();
+        if !touched.is_empty() {
+            stage.record(&touched)?;
+            changes = Objects::open(repo)?.changes(&self.tree, &stage.tree()?)?;
+        }
+        Ok(Drift { changes, foreign, caches, head: survey.head })
+    }
+
+    /// Makes the survey's untracked lists what they would be under the baseline's ignore rules.
+    fn apply_old_rules(&self, stage: &Stage, survey: &mut Survey) -> Result<()> {
+        let repo = stage.repo;
+        let ignored_now = std::mem::take(&mut survey.ignored);
+        let suspects: Vec<&Name> =
+            ignored_now.iter().filter(|name| !self.unrecorded.contains(name)).collect();
+        let ignored = self.rules.ignored(repo, &suspects)?;
+        let (folders, files): (Vec<&Name>, Vec<&Name>) = suspects
+            .into_iter()
+            .filter(|name| !ignored.contains(name))
+            .partition(|name| disk::is_folder(repo.root(), name));
+        survey.untracked.extend(files.into_iter().cloned());
+        // `ls-files` takes paths only as arguments.
+        for batch in folders.chunks(100) {
+            let git = stage.git().args(["ls-files", "--others", "-z", "--"]);
+            let listing = git.args(batch.iter().map(|name| name.path())).run()?;
+            records(&listing).for_each(|name| survey.add_untracked(name));
+        }
+        let new: Vec<&Name> = survey.untracked.iter().chain(&survey.repositories).collect();
+        let ignored = self.rules.ignored(repo, &new)?;
+        let counts = |name: &Name| !ignored.contains(name) && !self.unrecorded.contains(name);
+        survey.untracked.retain(counts);
+        survey.repositories.retain(counts);
+        Ok(())
+    }
+
+    /// What `git status` never mentions: a `.git` in a folder that has recorded files, and the
+    /// contents of submodules that are not checked out.
+    fn unseen_by_git(&self, repo: &Repo) -> Result<Vec<Name>> {
+        let nested = self.folders.iter().filter(|folder| has_git(repo, folder));
+        let mut found: Vec<Name> = nested.map(|folder| folder.join(".git")).collect();
+        for folder in &self.vacant {
+            match disk::stat(repo.root(), folder) {
+                Some(there) if there.is_dir() => {
+                    found.extend(disk::children(repo.root(), folder)?.into_iter().map(|it| it.0));
+                }
+                Some(_) => found.push(folder.clone()),
+                None => {}
+            }
+        }
+        Ok(found)
+    }
+
+    /// The new folder that `tag` marks as a cache, if that folder ignores all of itself.
+    fn cache_tagged_by(&self, repo: &Repo, tag: &Name) -> Option<Name> {
+        let folder = tag.folders().next().filter(|_| tag.is_called("CACHEDIR.TAG"))?;
+        let rules = folder.join(".gitignore");
+        disk::stat(repo.root(), &rules).filter(|found| found.is_file())?;
+        let rules = fs::read_to_string(repo.on_disk(&rules)).ok()?;
+        (rules.lines().any(|rule| rule.trim() == "*") && self.is_new(&folder)).then_some(folder)
+    }
+
+    /// Whether the baseline had nothing in `folder`, not even ignored files.
+    fn is_new(&self, folder: &Name) -> bool {
+        !self.folders.contains(folder)
+            && !self.unrecorded.iter().chain(&self.repositories).any(|it| it.is_within(folder))
+    }
+}
+
+fn has_git(repo: &Repo, folder: &Name) -> bool {
+    disk::stat(repo.root(), &folder.join(".git")).is_some()
+}
+
+/// Whether the file system keeps executable bits.
+fn has_modes(repo: &Repo) -> Result<bool> {
+    let probe = tempfile::NamedTempFile::new_in(repo.git_dir()).at(repo.git_dir())?;
+    let file = probe.as_file();
+    Ok([0o700, 0o600].into_iter().all(|mode| {
+        file.set_permissions(Permissions::from_mode(mode)).is_ok()
+            && file.metadata().is_ok_and(|found| found.permissions().mode() & 0o700 == mode)
+    }))
+}

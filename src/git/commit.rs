@@ -1,0 +1,117 @@
+use std::collections::BTreeSet;
+use std::io::{Read, Seek, SeekFrom};
+use std::process::Command;
+
+use super::change::{Change, names, new_sides, old_sides};
+use super::command::{Git, line};
+use super::error::At;
+use super::name::{Name, records};
+use super::objects::Objects;
+use super::stage::{Stage, set_entries};
+use super::{GitError, Repo, Result};
+
+/// How much of the end of a refusal is kept.
+const REFUSAL_BYTES: u64 = 16 * 1024;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Commit {
+    /// The new commit's id.
+    Made(String),
+    /// No wanted file differs from `HEAD`.
+    Nothing,
+    /// What a hook, the signing program or git gave as the reason.
+    Refused(String),
+}
+
+impl Repo {
+    /// Commits the changed files that are wanted, whatever else is staged, through the
+    /// repository's hooks and signing. `prepare` sees the command before it starts.
+    pub(crate) fn commit(
+        &self,
+        message: &str,
+        wanted: &dyn Fn(&str) -> bool,
+        prepare: &dyn Fn(&mut Command),
+    ) -> Result<Commit> {
+        let stage = self.stage_all()?;
+        let before = self.tree("HEAD")?;
+        let (chosen, others): (Vec<Change>, Vec<Change>) = Objects::open(self)?
+            .changes(&before, &stage.tree()?)?
+            .into_iter()
+            .partition(|change| wanted(&change.name.text()));
+        if chosen.is_empty() {
+            // An earlier call may have been killed between its commit and this.
+            self.unstage(&|name| wanted(&name.text()))?;
+            return Ok(Commit::Nothing);
+        }
+        self.check_identity()?;
+        if let Some(operation) = self.operations_under_way().first() {
+            let reason = format!("`git {operation}` is under way; finish or abort it first");
+            return Ok(Commit::Refused(reason));
+        }
+        let lock = self.git_dir().join("index.lock");
+        if lock.exists() {
+            return Err(GitError::IndexLocked(lock));
+        }
+        stage.set(old_sides(&others))?;
+        if !others.is_empty() {
+            // A file that went back may have displaced a chosen folder of the same name.
+            stage.set(new_sides(&chosen))?;
+            stage.git().args(["update-index", "-q", "--refresh"]).ask()?;
+        }
+        if let Some(reason) = self.run_commit(&stage, message, prepare)? {
+            return Ok(Commit::Refused(reason));
+        }
+        // A hook may have added files of its own.
+        let committed = self.changes(&before, "HEAD", &|_| true)?;
+        let committed: BTreeSet<&Name> = names(&committed).collect();
+        self.unstage(&|name| committed.contains(name) || wanted(&name.text()))?;
+        Ok(Commit::Made(self.git().args(["rev-parse", "--verify", "HEAD"]).line()?))
+    }
+
+    /// Returns the reason if the commit is refused.
+    fn run_commit(
+        &self,
+        stage: &Stage,
+        message: &str,
+        prepare: &dyn Fn(&mut Command),
+    ) -> Result<Option<String>> {
+        // A file, because a daemon that a hook starts would hold a pipe open.
+        let temp = std::env::temp_dir();
+        let mut log = tempfile::tempfile().at(&temp)?;
+        let (stdout, stderr) = (log.try_clone().at(&temp)?, log.try_clone().at(&temp)?);
+        let status = Git::new(self.root())
+            .env("GIT_INDEX_FILE", stage.file())
+            .args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"])
+            .input(message.as_bytes())?
+            .prepare(|command| prepare(command.stdout(stdout).stderr(stderr)))
+            .output()?
+            .status;
+        if status.success() {
+            return Ok(None);
+        }
+        let start = log.metadata().at(&temp)?.len().saturating_sub(REFUSAL_BYTES);
+        let mut tail = Vec::new();
+        log.seek(SeekFrom::Start(start)).at(&temp)?;
+        log.take(REFUSAL_BYTES).read_to_end(&mut tail).at(&temp)?;
+        let reason = Some(line(&tail)).filter(|reason| !reason.is_empty());
+        Ok(Some(reason.unwrap_or_else(|| format!("`git commit` gave no reason ({status})"))))
+    }
+
+    /// Makes some entries of the user's index match `HEAD`.
+    fn unstage(&self, chosen: &dyn Fn(&Name) -> bool) -> Result<()> {
+        let head = self.tree("HEAD")?;
+        let git = self.git().args(["diff-index", "--cached", "--name-only", "--no-renames", "-z"]);
+        let staged = git.args(["--ignore-submodules=none", &head, "--"]).run()?;
+        let objects = Objects::open(self)?;
+        let mut entries = Vec::new();
+        for name in records(&staged).map(Name::new).filter(chosen) {
+            let entry = objects.entry(&head, &name)?.filter(|entry| !entry.is_folder());
+            entries.push((name, entry));
+        }
+        set_entries(self.git(), entries.iter().map(|(name, entry)| (name, *entry)))?;
+        if !entries.is_empty() {
+            self.git().args(["update-index", "-q", "--unmerged", "--refresh"]).ask()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,76 @@
+//! Showing another snapshot in the work tree for a moment.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::baseline::Baseline;
+use super::change::{names, split_for_undo};
+use super::name::Name;
+use super::patch::move_beside;
+use super::{GitError, Repo, Result, disk};
+
+const NOTE: &str = "detour.json";
+const INDEX: &str = "detour.index";
+
+/// The way back.
+#[derive(Serialize, Deserialize)]
+struct Detour {
+    baseline: Baseline,
+    switched: BTreeSet<Name>,
+}
+
+impl Repo {
+    /// Makes the work tree the snapshot `tree` until [`Repo::come_back`]. Ignored files stay.
+    pub(crate) fn run_at(&self, tree: &str, journal: &Path) -> Result<()> {
+        if journal.join(NOTE).exists() {
+            return Err(GitError::Unfinished(journal.to_owned()));
+        }
+        let mut changes = self.changes(tree, &self.snapshot()?, &|_| true)?;
+        changes.retain(|change| {
+            let ignored = change.new.is_none() && disk::is_file(self.root(), &change.name);
+            !ignored && !change.is_submodule()
+        });
+        let baseline = Baseline::take(self, &journal.join(INDEX))?;
+        self.git().args(["update-ref", &ref_name(&baseline), &baseline.tree]).run()?;
+        let switched = names(&changes).cloned().collect();
+        disk::save(&journal.join(NOTE), &Detour { baseline, switched })?;
+        self.undo(&changes, &|_| Ok(()))
+    }
+
+    /// Ends [`Repo::run_at`], and drops what has changed since, except in ignored files.
+    ///
+    /// After a crash such changes may be a person's. Then only the switched files are put back,
+    /// and what they held is saved to the patch that is returned.
+    pub(crate) fn come_back(&self, journal: &Path, after_crash: bool) -> Result<Option<PathBuf>> {
+        let Some(Detour { baseline, switched }) = disk::load(&journal.join(NOTE))? else {
+            return Ok(None);
+        };
+        let drift = baseline.drift(self, &journal.join(INDEX), &switched)?;
+        let patch = disk::with_suffix(journal, ".patch");
+        let mut saved = None;
+        if after_crash {
+            let (changes, _) = split_for_undo(drift.changes, |it| switched.contains(&it.name));
+            self.save_and_undo(&changes, &patch)?;
+            saved = (!changes.is_empty()).then_some(patch);
+        } else {
+            for name in drift.foreign.iter().chain(&drift.caches) {
+                disk::remove(&self.on_disk(name))?;
+                disk::prune(self.root(), name);
+            }
+            self.undo(&drift.changes, &|name| move_beside(&patch, self.root(), name))?;
+        }
+        disk::remove(&journal.join(NOTE))?;
+        disk::remove(&journal.join(INDEX))?;
+        // It stays if the caller keeps other files there.
+        _ = std::fs::remove_dir(journal);
+        self.git().args(["update-ref", "-d", &ref_name(&baseline)]).run()?;
+        Ok(saved)
+    }
+}
+
+/// Meanwhile the snapshot is the only copy of uncommitted work, so a ref protects it.
+fn ref_name(baseline: &Baseline) -> String {
+    format!("refs/wf-detour/{}", baseline.tree)
+}

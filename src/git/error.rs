@@ -1,0 +1,52 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Something about the repository or its surroundings that stops an operation.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum GitError {
+    #[error("git is not installed, or not on PATH; install git 2.36 or later")]
+    NotInstalled,
+    #[error("{0} is not in a git repository; change to one, or run `git init` there")]
+    NotARepository(PathBuf),
+    #[error("{0} is already a git repository; choose an empty folder")]
+    AlreadyARepository(PathBuf),
+    #[error("{0} is in a bare repository or a .git folder; change to a checkout")]
+    Bare(PathBuf),
+    #[error("{0} uses SHA-256 object names, which wf cannot read; use a SHA-1 repository")]
+    Sha256(PathBuf),
+    #[error(
+        "git does not know who you are, so it cannot commit; run \
+         `git config user.name \"Your Name\"` and `git config user.email you@example.com`"
+    )]
+    NoIdentity,
+    #[error("the path {path:?} {reason}; use a path inside the work tree, relative to its root")]
+    BadPath { path: String, reason: &'static str },
+    #[error("{0:?} is not a snapshot or a revision of this repository; check the name")]
+    UnknownRevision(String),
+    #[error(
+        "the diff is larger than {limit_mib} MiB at {file:?}; narrow its paths, or have git \
+         ignore generated files"
+    )]
+    DiffTooLarge { file: String, limit_mib: usize },
+    #[error("git's index is locked; if no git program is running, delete {0}")]
+    IndexLocked(PathBuf),
+    #[error("{0} holds files from a step that did not finish; resume or cancel that run first")]
+    Unfinished(PathBuf),
+    #[error("`git {command}` failed: {output}")]
+    Failed { command: String, output: String },
+    #[error("cannot read git's objects: {}; check the repository with `git fsck`", .0.message())]
+    Objects(#[from] git2::Error),
+    #[error("cannot use {path}: {cause}; check its permissions and the free disk space")]
+    Io { path: PathBuf, cause: io::Error },
+}
+
+/// Names the path in a file-system error.
+pub(super) trait At<T> {
+    fn at(self, path: &Path) -> Result<T, GitError>;
+}
+
+impl<T, E: Into<io::Error>> At<T> for Result<T, E> {
+    fn at(self, path: &Path) -> Result<T, GitError> {
+        self.map_err(|cause| GitError::Io { path: path.to_owned(), cause: cause.into() })
+    }
+}

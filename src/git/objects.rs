@@ -1,0 +1,90 @@
+use std::collections::BTreeMap;
+use std::io;
+
+use git2::{Odb, Oid, Repository};
+
+use super::change::{Change, Entry};
+use super::error::At;
+use super::name::Name;
+use super::{Repo, Result};
+
+/// The object database, opened alone so that the format of the refs does not matter.
+pub(super) struct Objects(Repository);
+
+impl Objects {
+    pub fn open(repo: &Repo) -> Result<Objects> {
+        let folder = repo.common_dir().join("objects");
+        let text = folder.to_str().ok_or(io::Error::other("its name is not UTF-8")).at(&folder)?;
+        let database = Odb::new()?;
+        database.add_disk_alternate(text)?;
+        Ok(Objects(Repository::from_odb(database)?))
+    }
+
+    /// A file's bytes. A submodule reads as a line that names its commit.
+    pub fn read(&self, entry: Entry) -> Result<Vec<u8>> {
+        if entry.is_submodule() {
+            return Ok(format!("Subproject commit {}\n", entry.id).into_bytes());
+        }
+        Ok(self.0.find_blob(entry.id)?.content().to_vec())
+    }
+
+    pub fn entry(&self, tree: &str, name: &Name) -> Result<Option<Entry>> {
+        match self.0.find_tree(Oid::from_str(tree)?)?.get_path(name.path()) {
+            Ok(entry) => Ok(Some(Entry { mode: entry.filemode(), id: entry.id() })),
+            Err(error) if error.code() == git2::ErrorCode::NotFound => Ok(None),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Everything in a tree, folders included, in no particular order.
+    pub fn list(&self, tree: &str) -> Result<Vec<(Name, Entry)>> {
+        let mut all = Vec::new();
+        let mut pending = vec![(Name::default(), Oid::from_str(tree)?)];
+        while let Some((folder, id)) = pending.pop() {
+            for (name, entry) in self.children(&folder, Some(id))? {
+                if entry.is_folder() {
+                    pending.push((name.clone(), entry.id));
+                }
+                all.push((name, entry));
+            }
+        }
+        Ok(all)
+    }
+
+    /// The files that differ, sorted. Folders that are equal are not opened.
+    pub fn changes(&self, from: &str, to: &str) -> Result<Vec<Change>> {
+        let subtree = |side: Option<Entry>| side.filter(|it| it.is_folder()).map(|it| it.id);
+        let file = |side: Option<Entry>| side.filter(|it| !it.is_folder());
+        let mut changes = Vec::new();
+        let mut pending =
+            vec![(Name::default(), Some(Oid::from_str(from)?), Some(Oid::from_str(to)?))];
+        while let Some((folder, from, to)) = pending.pop() {
+            let mut sides: BTreeMap<Name, (Option<Entry>, Option<Entry>)> = BTreeMap::new();
+            for (name, entry) in self.children(&folder, from)? {
+                sides.entry(name).or_default().0 = Some(entry);
+            }
+            for (name, entry) in self.children(&folder, to)? {
+                sides.entry(name).or_default().1 = Some(entry);
+            }
+            for (name, (old, new)) in sides {
+                if subtree(old) != subtree(new) {
+                    pending.push((name.clone(), subtree(old), subtree(new)));
+                }
+                if file(old) != file(new) {
+                    changes.push(Change { name, old: file(old), new: file(new) });
+                }
+            }
+        }
+        changes.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(changes)
+    }
+
+    fn children(&self, folder: &Name, tree: Option<Oid>) -> Result<Vec<(Name, Entry)>> {
+        let Some(tree) = tree else { return Ok(Vec::new()) };
+        let tree = self.0.find_tree(tree)?;
+        let describe = |it: git2::TreeEntry| {
+            (folder.join(it.name_bytes()), Entry { mode: it.filemode(), id: it.id() })
+        };
+        Ok(tree.iter().map(describe).collect())
+    }
+}
