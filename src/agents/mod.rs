@@ -20,3 +20,6 @@ pub(crate) use request::{Call, Request};
 const OUTPUT_LIMIT: usize = 32 << 20;
 /// The most characters in the line that shows an agent's latest action.
 const ACTION_WIDTH: usize = 200;
+
+#[cfg(test)]
+mod tests;

@@ -22,3 +22,6 @@ pub(crate) use preview::{one_line, tail};
 pub(crate) use shutdown::sweep;
 pub(crate) use supervisor::Supervisor;
 pub(crate) use watchdog::watch;
+
+#[cfg(test)]
+mod tests;

@@ -8,6 +8,16 @@ use crate::agents::Ending;
 const LIMIT: usize = 120 << 10;
 const FIELD: &str = "value";
 
+/// Claude Code refuses a schema with any keyword but these three kinds, which are those of draft 7
+/// and `$defs`.
+const HOLD_NAMED_SCHEMAS: &str = "$defs definitions dependencies patternProperties properties";
+const HOLD_SCHEMAS: &str = "additionalItems additionalProperties allOf anyOf contains else if \
+    items not oneOf propertyNames then";
+const HOLD_VALUES: &str = "$comment $id $ref $schema const contentEncoding contentMediaType \
+    default description enum examples exclusiveMaximum exclusiveMinimum format maxItems maxLength \
+    maxProperties maximum minItems minLength minProperties minimum multipleOf pattern readOnly \
+    required title type uniqueItems writeOnly";
+
 pub(super) struct ToolSchema {
     text: String,
     /// A tool takes a plain object, so any other answer travels in a field of one.
@@ -16,9 +26,11 @@ pub(super) struct ToolSchema {
 
 impl ToolSchema {
     pub(super) fn new(schema: &Value) -> Result<Self, Ending> {
-        let is_wrapped = schema["type"] != "object"
+        let is_understood = has_only_known_keywords(schema);
+        let is_wrapped = !is_understood
+            || schema["type"] != "object"
             || ["oneOf", "anyOf", "allOf"].iter().any(|key| schema.get(key).is_some());
-        let mut schema = schema.clone();
+        let mut schema = if is_understood { schema.clone() } else { described(schema) };
         if let Some(root) = schema.as_object_mut().filter(|_| is_wrapped) {
             root.remove("$id");
         }
@@ -50,6 +62,32 @@ impl ToolSchema {
         let answer = if self.is_wrapped { output.get(FIELD) } else { Some(output) };
         answer.map(Value::to_string)
     }
+}
+
+fn has_only_known_keywords(schema: &Value) -> bool {
+    match schema {
+        Value::Array(schemas) => schemas.iter().all(has_only_known_keywords),
+        Value::Object(fields) => fields.iter().all(|(key, value)| {
+            let is_among = |keywords: &str| keywords.split(' ').any(|keyword| keyword == key);
+            match value.as_object() {
+                Some(named) if is_among(HOLD_NAMED_SCHEMAS) => {
+                    named.values().all(has_only_known_keywords)
+                }
+                _ if is_among(HOLD_SCHEMAS) => has_only_known_keywords(value),
+                _ => is_among(HOLD_VALUES),
+            }
+        }),
+        _ => true,
+    }
+}
+
+/// The model still reads the whole schema, and the runner still checks the answer against it.
+fn described(schema: &Value) -> Value {
+    let mut loose = json!({ "description": format!("Must match this JSON Schema: {schema}") });
+    if let Some(kind) = schema.get("type") {
+        loose["type"] = kind.clone();
+    }
+    loose
 }
 
 /// Drops `$schema`, since Claude Code refuses drafts after 7, and keeps references pointing at the

@@ -90,7 +90,7 @@ impl<'a> Stream<'a> {
             _ if self.is_locked_out() => bad_login(),
             _ if finished.exit == Exit::TimedOut => Ending::TimedOut,
             Some(result) if result["is_error"] != false || result["subtype"] != "success" => {
-                failure(result)
+                failure(result, finished)
             }
             Some(result) if finished.exit == Exit::Code(0) => Ending::Answered {
                 text: result["result"].as_str().unwrap_or_default().to_owned(),
@@ -98,6 +98,10 @@ impl<'a> Stream<'a> {
                     .zip(result.get("structured_output"))
                     .and_then(|(schema, output)| schema.answer_in(output)),
             },
+            None if finished.stderr.text.contains("--json-schema is not") => {
+                let complaint = one_line(&finished.stderr.text, 500);
+                Ending::Unusable(format!("correct the step's schema for Claude Code: {complaint}"))
+            }
             None if self.has_overflowed => Ending::too_large("a message from Claude Code"),
             _ => Ending::exited("Claude Code gave no result, and", finished),
         };
@@ -113,7 +117,7 @@ fn bad_login() -> Ending {
     )
 }
 
-fn failure(result: &Value) -> Ending {
+fn failure(result: &Value, finished: &Finished) -> Ending {
     if result["terminal_reason"] == "api_error" {
         // Here alone, `result` is the API's message and not the agent's answer.
         let message = one_line(result["result"].as_str().unwrap_or_default(), 500);
@@ -132,15 +136,15 @@ fn failure(result: &Value) -> Ending {
             None => Ending::Failed(format!("Claude Code's request failed: {message}")),
         };
     }
-    Ending::Failed(match result["subtype"].as_str().unwrap_or_default() {
-        "error_max_structured_output_retries" => {
-            "Claude Code gave up: the model's answers kept failing the step's schema".to_owned()
-        }
+    match result["subtype"].as_str().unwrap_or_default() {
+        "error_max_structured_output_retries" => Ending::Failed(
+            "Claude Code gave up: the model's answers kept failing the step's schema".to_owned(),
+        ),
         subtype => {
             let reason = one_line(result["terminal_reason"].as_str().unwrap_or(subtype), 100);
-            format!("Claude Code stopped with an error ({reason})")
+            Ending::exited(&format!("Claude Code reported an error ({reason}), and"), finished)
         }
-    })
+    }
 }
 
 /// `total_cost_usd` covers a continued conversation from its start, so it is of no use here.
