@@ -27,6 +27,10 @@ pub(super) struct Baseline {
     pub repositories: BTreeSet<Name>,
     /// Submodules that are not checked out. Git does not look into their folders.
     vacant: Vec<Name>,
+    /// Those of them that have a folder. In a sparse checkout, some do not.
+    placeholders: Vec<Name>,
+    /// The user's index differs from `HEAD`.
+    pub has_staged: bool,
     folders: BTreeSet<Name>,
     /// What git did not record: ignored files and folders, and names that it refuses.
     unrecorded: BTreeSet<Name>,
@@ -63,6 +67,8 @@ impl Baseline {
             head: survey.head,
             repositories: survey.repositories.into_iter().collect(),
             vacant: Vec::new(),
+            placeholders: Vec::new(),
+            has_staged: !survey.staged.is_empty(),
             folders: BTreeSet::new(),
             unrecorded: survey.ignored.into_iter().collect(),
             real_modes,
@@ -74,6 +80,9 @@ impl Baseline {
             } else if entry.is_submodule() && has_git(repo, &name) {
                 baseline.repositories.insert(name);
             } else if entry.is_submodule() {
+                if disk::is_folder(repo.root(), &name) {
+                    baseline.placeholders.push(name.clone());
+                }
                 baseline.vacant.push(name);
             }
         }
@@ -120,6 +129,13 @@ impl Baseline {
             changes = Objects::open(repo)?.changes(&self.tree, &stage.tree()?)?;
         }
         Ok(Drift { changes, foreign, caches, head: survey.head })
+    }
+
+    /// Brings back the empty folders of submodules, without which git calls them deleted.
+    pub fn put_back_placeholders(&self, repo: &Repo) -> Result<()> {
+        let free = |name: &&Name| disk::obstacle(repo.root(), &name.join(".git")).is_none();
+        let mut paths = self.placeholders.iter().filter(free).map(|name| repo.on_disk(name));
+        paths.try_for_each(|path| fs::create_dir_all(&path).at(&path))
     }
 
     /// Makes the survey's untracked lists what they would be under the baseline's ignore rules.

@@ -32,7 +32,10 @@ impl Repo {
         wanted: &dyn Fn(&str) -> bool,
         prepare: &dyn Fn(&mut Command),
     ) -> Result<Commit> {
-        let stage = self.stage_all()?;
+        // Not uncovered: assume-unchanged and skip-worktree are how people keep local edits, such
+        // as passwords, out of commits.
+        let stage = Stage::copy_of(self, &self.index_file())?;
+        stage.catch_up(&[])?;
         let before = self.tree("HEAD")?;
         let (chosen, others): (Vec<Change>, Vec<Change>) = Objects::open(self)?
             .changes(&before, &stage.tree()?)?

@@ -60,6 +60,7 @@ impl Repo {
                 disk::prune(self.root(), name);
             }
             self.undo(&drift.changes, &|name| move_beside(&patch, self.root(), name))?;
+            baseline.put_back_placeholders(self)?;
         }
         disk::remove(&journal.join(NOTE))?;
         disk::remove(&journal.join(INDEX))?;

@@ -26,6 +26,8 @@ mod restore;
 mod snapshot;
 mod stage;
 mod status;
+#[cfg(test)]
+mod tests;
 mod undone;
 
 pub(crate) use commit::Commit;

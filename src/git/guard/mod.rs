@@ -30,7 +30,8 @@ pub(crate) struct Guard {
 
 #[derive(Serialize, Deserialize)]
 struct Note {
-    ref_name: String,
+    /// The folder of refs that protects the snapshots.
+    refs: String,
     /// The work tree, then the repositories in it, outer ones first.
     watches: Vec<Watch>,
     /// Files that were to be moved away. Those that are in the vault are hidden now.
@@ -55,12 +56,12 @@ impl Guard {
         if dir.join(NOTE).exists() {
             return Err(GitError::Unfinished(dir));
         }
-        let ref_name = format!("refs/wf/{run}/guard");
+        let refs = format!("refs/wf/{run}/guard");
         let mut watches = Vec::new();
         let mut pending = vec![(Name::default(), repo.clone())];
         while let Some((prefix, repo)) = pending.pop() {
             let watch = Watch::begin(&repo, prefix, &dir, watches.len())?;
-            repo.git().args(["update-ref", &ref_name, &watch.baseline.tree]).run()?;
+            watch.hold(&repo, &refs)?;
             for name in &watch.baseline.repositories {
                 let root = repo.on_disk(name);
                 // Left alone: one that git cannot open, and another work tree of this repository.
@@ -73,7 +74,7 @@ impl Guard {
             }
             watches.push(watch);
         }
-        let note = Note { ref_name, watches, hidden: BTreeSet::new() };
+        let note = Note { refs, watches, hidden: BTreeSet::new() };
         let guard = Guard { repo: repo.clone(), dir, note };
         guard.save()?;
         Ok(guard)
@@ -139,7 +140,7 @@ impl Guard {
         self.unhide()?;
         disk::remove(&self.dir.join(NOTE))?;
         for (_, repo) in self.attached() {
-            repo.git().args(["update-ref", "-d", &self.note.ref_name]).run()?;
+            Watch::release(repo, &self.note.refs)?;
         }
         disk::remove(&self.dir)
     }

@@ -9,6 +9,7 @@ use crate::git::change::{Change, Entry, split_for_undo};
 use crate::git::name::Name;
 use crate::git::objects::Objects;
 use crate::git::patch::move_beside;
+use crate::git::stage::Stage;
 use crate::git::{Repo, Result, disk};
 use crate::glob::Globs;
 
@@ -55,6 +56,22 @@ impl Watch {
         };
         disk::copy_index(&repo.index_file(), &watch.saved_index(dir))?;
         Ok(watch)
+    }
+
+    /// Protects from garbage collection what only the guard still knows of.
+    pub fn hold(&self, repo: &Repo, refs: &str) -> Result<()> {
+        let mut commands = format!("update {refs}/tree\0{}\0\0", self.baseline.tree);
+        // An index with conflicts makes no tree.
+        if self.baseline.has_staged
+            && let Ok(tree) = Stage::copy_of(repo, &repo.index_file())?.tree()
+        {
+            commands += &format!("update {refs}/index\0{tree}\0\0");
+        }
+        update_refs(repo, &commands)
+    }
+
+    pub fn release(repo: &Repo, refs: &str) -> Result<()> {
+        update_refs(repo, &format!("delete {refs}/tree\0\0delete {refs}/index\0\0"))
     }
 
     pub fn repo<'a>(&'a self, outermost: &'a Repo) -> &'a Repo {
@@ -177,9 +194,14 @@ impl Verdict<'_> {
         if self.head_moved.is_some() {
             watch.baseline.head.put_back(repo)?;
         }
+        watch.baseline.put_back_placeholders(repo)?;
         watch.baseline.rules.put_back_local(repo)?;
         index::install(repo, &watch.saved_index(dir))
     }
+}
+
+fn update_refs(repo: &Repo, commands: &str) -> Result<()> {
+    repo.git().args(["update-ref", "-z", "--stdin"]).input(commands.as_bytes())?.run().map(drop)
 }
 
 fn baseline_index(dir: &Path, number: usize) -> PathBuf {
