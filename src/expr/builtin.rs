@@ -1,0 +1,87 @@
+use regex::{Regex, RegexBuilder};
+
+use super::Type;
+use super::spelled::spelled;
+
+/// The functions that are called without a receiver.
+pub(super) const GLOBALS: [&str; 6] = ["size", "string", "int", "json", "has", "values"];
+const LONGEST_PATTERN: usize = 10_000;
+const LARGEST_REGEX: usize = 1 << 20;
+
+/// Whether a global function has this name, so that a table may not take it.
+pub(crate) fn is_builtin(name: &str) -> bool {
+    GLOBALS.contains(&name)
+}
+
+spelled! {
+    /// A function or method that takes values. Those that bind a variable are [`super::Macro`]s.
+    Builtin {
+        Size "size", String "string", Int "int", Json "json",
+        Flatten "flatten", Distinct "distinct", Sort "sort", Reverse "reverse", Join "join",
+        Slice "slice", First "first", Last "last", IndexOf "indexOf", Sum "sum",
+        Contains "contains", StartsWith "startsWith", EndsWith "endsWith",
+        Matches "matches", Find "find", FindAll "findAll",
+        Trim "trim", LowerAscii "lowerAscii", UpperAscii "upperAscii", Split "split",
+        Replace "replace", Lines "lines", Substring "substring", Tail "tail",
+        Dirname "dirname", Basename "basename", Stem "stem", Glob "glob",
+        HasValue "hasValue", Value "value", OrValue "orValue", Or "or",
+        Merge "merge",
+    }
+}
+
+impl Builtin {
+    pub(super) fn is_global(self) -> bool {
+        is_builtin(self.name())
+    }
+
+    /// Whether `receiver.method(…)` exists.
+    pub(super) fn is_method_of(self, receiver: &Type) -> bool {
+        use Builtin::*;
+        match self {
+            String | Int | Json => false,
+            Size => receiver.is_text() || matches!(receiver, Type::List(_) | Type::Map(_)),
+            Flatten | Distinct | Sort | Reverse | Join | Slice | First | Last | IndexOf | Sum => {
+                matches!(receiver, Type::List(_))
+            }
+            Contains | StartsWith | EndsWith | Matches | Find | FindAll | Trim | LowerAscii
+            | UpperAscii | Split | Replace | Lines | Substring | Tail | Dirname | Basename
+            | Stem | Glob => receiver.is_text(),
+            HasValue | Value | OrValue | Or => receiver.is_optional(),
+            Merge => matches!(receiver, Type::Record(_)),
+        }
+    }
+
+    /// The names of a method's arguments.
+    pub(super) fn parameters(self) -> &'static [&'static str] {
+        use Builtin::*;
+        match self {
+            Join | Split => &["separator"],
+            Slice | Substring => &["start", "end"],
+            IndexOf => &["item"],
+            Contains | StartsWith | EndsWith => &["text"],
+            Matches | Find | FindAll => &["regex"],
+            Replace => &["old", "new"],
+            Tail => &["count"],
+            Glob => &["patterns"],
+            OrValue | Or => &["other"],
+            Merge => &["record"],
+            _ => &[],
+        }
+    }
+}
+
+pub(super) fn regex(pattern: &str) -> Result<Regex, String> {
+    let too_large = || "the regular expression is too large; use smaller repeat counts".to_owned();
+    if pattern.len() > LONGEST_PATTERN {
+        return Err(format!("the regular expression is longer than {LONGEST_PATTERN} bytes"));
+    }
+    let built = RegexBuilder::new(pattern).size_limit(LARGEST_REGEX).nest_limit(32).build();
+    built.map_err(|error| match error {
+        // The lines before the last draw the pattern.
+        regex::Error::Syntax(report) => {
+            let reason = report.lines().last().unwrap_or_default().trim_start_matches("error: ");
+            format!("the regular expression is not valid: {reason}")
+        }
+        _ => too_large(),
+    })
+}

@@ -1,0 +1,69 @@
+use super::check::Checker;
+use super::eval::Evaluator;
+use super::parser::parse;
+use super::{Env, EvalError, Scope, Term, TermKind, Type, Value};
+use crate::diagnostic::{Problem, Spanned, Text};
+
+/// The stack that an [`Env`] may use between one evaluation and the next, in levels.
+const LEVELS_PER_CALL: usize = 3;
+
+/// A checked expression in a subset of CEL.
+#[derive(Debug, Clone)]
+pub(crate) struct Expr {
+    pub text: Text,
+    pub root: Term,
+}
+
+impl Expr {
+    /// Reports every mistake. After one, the type is [`Type::Unknown`].
+    pub fn compile(
+        text: &Text,
+        expected: Option<&Type>,
+        scope: &dyn Scope,
+        problems: &mut Vec<Problem>,
+    ) -> Expr {
+        let before = problems.len();
+        let mut root = match parse(text) {
+            Ok(syntax) => Checker::new(scope, problems).check(&syntax, expected),
+            Err(problem) => {
+                problems.push(*problem);
+                Term { kind: TermKind::Invalid(Vec::new()), span: text.span, ty: Type::Unknown }
+            }
+        };
+        if problems.len() > before {
+            root.ty = Type::Unknown;
+        }
+        Expr { text: text.clone(), root }
+    }
+
+    pub fn ty(&self) -> &Type {
+        &self.root.ty
+    }
+
+    pub fn eval(&self, env: &dyn Env) -> Result<Value, EvalError> {
+        let _descent = env.budget().descend(LEVELS_PER_CALL)?;
+        Evaluator::new(env).eval(&self.root)
+    }
+
+    /// Each use of a value of the scope, in reading order.
+    pub fn reads(&self) -> Vec<Spanned<String>> {
+        let mut names = Vec::new();
+        self.root.walk(&mut |term| {
+            if let TermKind::Name(name) = &term.kind {
+                names.push(Spanned::new(name.clone(), term.span));
+            }
+        });
+        names
+    }
+
+    /// Each call of a table, in reading order.
+    pub fn tables(&self) -> Vec<Spanned<String>> {
+        let mut names = Vec::new();
+        self.root.walk(&mut |term| {
+            if let TermKind::Table(name, _) = &term.kind {
+                names.push(name.clone());
+            }
+        });
+        names
+    }
+}

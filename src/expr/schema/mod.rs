@@ -1,0 +1,104 @@
+//! JSON Schemas, as static types and as run-time checks.
+
+mod extract;
+mod infer;
+
+use std::sync::{Arc, OnceLock};
+
+use jsonschema::{Draft, Validator};
+use serde_json::Value as Json;
+
+use super::{Type, Value};
+
+const MOST_VIOLATIONS: usize = 20;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Schema(Arc<Parts>);
+
+#[derive(Debug)]
+struct Parts {
+    json: Json,
+    ty: Type,
+    draft: Draft,
+    validator: OnceLock<Result<Validator, String>>,
+}
+
+impl Schema {
+    /// `pointer` is empty or like `/$defs/x`, and `name` is what messages call the type.
+    pub fn compile(document: &Json, pointer: &str, name: &str) -> Result<Schema, String> {
+        let json = extract::extract(document, pointer)?;
+        let ty = infer::infer(&json, name);
+        let draft = match Draft::default().detect(document) {
+            Draft::Unknown => {
+                return Err("`$schema` names no known draft of JSON Schema".to_owned());
+            }
+            draft => draft,
+        };
+        let schema = Schema(Arc::new(Parts { json, ty, draft, validator: OnceLock::new() }));
+        schema.validator().map_err(String::clone)?;
+        Ok(schema)
+    }
+
+    pub fn of_type(ty: &Type) -> Schema {
+        let (json, draft) = (ty.json_schema(), Draft::default());
+        Schema(Arc::new(Parts { json, ty: ty.clone(), draft, validator: OnceLock::new() }))
+    }
+
+    pub fn ty(&self) -> &Type {
+        &self.0.ty
+    }
+
+    /// The schema on its own, with only the definitions that it needs.
+    pub fn json(&self) -> &Json {
+        &self.0.json
+    }
+
+    /// What is wrong with `value`, without quoting it: it may be hidden from whoever reads this.
+    pub fn violations(&self, value: &Json) -> Vec<String> {
+        let validator = match self.validator() {
+            Ok(validator) => validator,
+            Err(reason) => return vec![reason.clone()],
+        };
+        let errors = validator.iter_errors(value).take(MOST_VIOLATIONS);
+        let mut found: Vec<String> = errors
+            .map(|error| {
+                let path = json_path(value, error.instance_path().as_str());
+                format!("{path:.200}: {:.400}", error.masked_with("the value").to_string())
+            })
+            .collect();
+        if found.is_empty() {
+            // A schema's integers have no bounds, but an `int` has.
+            let value = Value::from(value.clone());
+            let misfit = self.ty().misfit(&value);
+            found.extend(
+                misfit.map(|m| format!("${}: the value does not fit `{}`", m.path, m.expected)),
+            );
+        }
+        found
+    }
+
+    fn validator(&self) -> Result<&Validator, &String> {
+        let build = || {
+            let built = jsonschema::options().with_draft(self.0.draft).build(&self.0.json);
+            built.map_err(|error| {
+                let (place, reason) = (error.instance_path(), error.to_string());
+                format!("the schema is not valid at `#{place}`: {reason:.300}")
+            })
+        };
+        self.0.validator.get_or_init(build).as_ref()
+    }
+}
+
+/// Turns `/findings/2/title` into `$.findings[2].title`.
+fn json_path(root: &Json, pointer: &str) -> String {
+    let mut path = "$".to_owned();
+    let mut here = Some(root);
+    for step in pointer.split('/').skip(1) {
+        path += &match here {
+            Some(Json::Array(_)) => format!("[{step}]"),
+            _ => format!(".{:.40}", step.replace("~1", "/").replace("~0", "~")),
+        };
+        here = here.and_then(|value| value.pointer(&format!("/{step}")));
+    }
+    path
+}

@@ -1,0 +1,70 @@
+//! Handlebars templates. The `handlebars` crate parses them. Its tree is then checked against the
+//! types and lowered to nodes whose names are resolved, so what is rendered is what was checked.
+
+mod arguments;
+mod blocks;
+mod lower;
+mod node;
+mod paths;
+mod render;
+mod tags;
+
+use std::sync::Arc;
+
+use self::lower::Lowering;
+use self::node::Node;
+use super::{Env, EvalError, Scope};
+use crate::diagnostic::{Problem, Spanned, Text};
+
+/// Finds the file that `{{> "name"}}` names, or reports why it cannot.
+type Include<'a> = dyn FnMut(&Spanned<String>, &mut Vec<Problem>) -> Option<Text> + 'a;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Template {
+    pub text: Text,
+    /// `None` for text with no tags.
+    nodes: Option<Arc<[Node]>>,
+    reads: Vec<Spanned<String>>,
+}
+
+impl Template {
+    pub fn compile(
+        text: &Text,
+        scope: &dyn Scope,
+        include: &mut Include<'_>,
+        problems: &mut Vec<Problem>,
+    ) -> Template {
+        if !text.value.contains("{{") {
+            return Template { text: text.clone(), nodes: None, reads: Vec::new() };
+        }
+        let mut lowering = Lowering::new(scope, include, problems);
+        let nodes = Some(lowering.file(text).into());
+        Template { text: text.clone(), nodes, reads: lowering.reads }
+    }
+
+    pub fn render(&self, env: &dyn Env) -> Result<String, EvalError> {
+        self.render_escaped(env, str::to_owned)
+    }
+
+    /// Passes each printed value through `escape`, and leaves the template's own text alone.
+    pub fn render_escaped(
+        &self,
+        env: &dyn Env,
+        escape: fn(&str) -> String,
+    ) -> Result<String, EvalError> {
+        match &self.nodes {
+            Some(nodes) => render::render(nodes, env, escape),
+            None => Ok(self.text.value.clone()),
+        }
+    }
+
+    /// The text, if it has no `{{ }}`.
+    pub fn literal(&self) -> Option<&str> {
+        self.nodes.is_none().then_some(self.text.as_str())
+    }
+
+    /// Each use of a value of the scope, in included files too.
+    pub fn reads(&self) -> Vec<Spanned<String>> {
+        self.reads.clone()
+    }
+}

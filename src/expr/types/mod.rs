@@ -1,0 +1,155 @@
+//! Static types.
+
+mod conformance;
+mod notation;
+mod relation;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+/// How deeply a type may nest.
+pub(super) const DEEPEST_TYPE: usize = 32;
+
+/// Typing is structural: the names of enums and records only serve messages.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Type {
+    /// The type of a mistake that was already reported. It matches everything.
+    Unknown,
+    /// Has no values: the element of `[]`, and what `null` is an optional of.
+    Never,
+    Bool,
+    Int,
+    Double,
+    String,
+    Path,
+    Enum(Arc<EnumType>),
+    List(Arc<Type>),
+    Map(Arc<Type>),
+    Record(Arc<RecordType>),
+    Optional(Arc<Type>),
+    /// From a schema too loose to type. It can be passed on or printed.
+    Json,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct EnumType {
+    pub name: Option<String>,
+    pub values: Vec<String>,
+    /// False when it was inferred from string literals.
+    pub declared: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct RecordType {
+    pub name: Option<String>,
+    pub fields: BTreeMap<String, Type>,
+}
+
+impl Type {
+    pub fn list(element: Type) -> Type {
+        Type::List(Arc::new(element))
+    }
+
+    pub fn map(element: Type) -> Type {
+        Type::Map(Arc::new(element))
+    }
+
+    /// Optionals do not nest, since there is only one `null`.
+    pub fn optional(inner: Type) -> Type {
+        match inner {
+            Type::Optional(_) | Type::Unknown => inner,
+            _ => Type::Optional(Arc::new(inner)),
+        }
+    }
+
+    pub fn record<'a>(fields: impl IntoIterator<Item = (&'a str, Type)>) -> Type {
+        Type::of_fields(fields.into_iter().map(|(name, ty)| (name.to_owned(), ty)).collect())
+    }
+
+    pub fn enumeration(name: Option<&str>, values: Vec<String>) -> Type {
+        Type::Enum(Arc::new(EnumType { name: name.map(str::to_owned), values, declared: true }))
+    }
+
+    pub(super) fn of_fields(fields: BTreeMap<String, Type>) -> Type {
+        Type::Record(Arc::new(RecordType { name: None, fields }))
+    }
+
+    pub(super) fn of_literals(values: Vec<String>) -> Type {
+        Type::Enum(Arc::new(EnumType { name: None, values, declared: false }))
+    }
+
+    /// The type without its `?`.
+    pub fn required(&self) -> &Type {
+        if let Type::Optional(inner) = self { inner } else { self }
+    }
+
+    pub fn is_optional(&self) -> bool {
+        matches!(self, Type::Optional(_))
+    }
+
+    /// Whether its values are strings.
+    pub fn is_text(&self) -> bool {
+        matches!(self, Type::String | Type::Path | Type::Enum(_))
+    }
+
+    pub(super) fn is_number(&self) -> bool {
+        matches!(self, Type::Int | Type::Double)
+    }
+
+    /// Whether this is the type of `null` itself.
+    pub(super) fn is_null(&self) -> bool {
+        self.is_optional() && *self.required() == Type::Never
+    }
+
+    /// Whether any use of it is let through.
+    pub(super) fn is_open(&self) -> bool {
+        matches!(self, Type::Unknown | Type::Never)
+    }
+
+    /// Whether it is small enough to walk. Types share parts, so each `let` could double one.
+    pub(super) fn is_modest(&self) -> bool {
+        fn fits(ty: &Type, depth: usize, parts: &mut usize) -> bool {
+            *parts += 1;
+            let inside = |ty, parts: &mut usize| fits(ty, depth + 1, parts);
+            (depth <= 3 * DEEPEST_TYPE && *parts <= 20_000)
+                && match ty {
+                    Type::List(ty) | Type::Map(ty) | Type::Optional(ty) => inside(ty, parts),
+                    Type::Record(record) => record.fields.values().all(|ty| inside(ty, parts)),
+                    _ => true,
+                }
+        }
+        fits(self, 0, &mut 0)
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Type::Unknown => f.write_str("unknown"),
+            Type::Never => f.write_str("nothing"),
+            Type::Bool => f.write_str("bool"),
+            Type::Int => f.write_str("int"),
+            Type::Double => f.write_str("double"),
+            Type::String => f.write_str("string"),
+            Type::Path => f.write_str("path"),
+            Type::Json => f.write_str("json"),
+            Type::Enum(enumeration) => match &enumeration.name {
+                Some(name) => f.write_str(name),
+                None if enumeration.declared => f.write_str(&enumeration.values.join("|")),
+                None => f.write_str("string"),
+            },
+            Type::List(element) => write!(f, "list<{element}>"),
+            Type::Map(element) => write!(f, "map<{element}>"),
+            Type::Optional(_) if self.is_null() => f.write_str("null"),
+            Type::Optional(inner) => write!(f, "{inner}?"),
+            Type::Record(record) => match &record.name {
+                Some(name) => f.write_str(name),
+                None => {
+                    let fields = record.fields.iter().map(|(name, ty)| format!("{name}: {ty}"));
+                    write!(f, "{{{}}}", fields.collect::<Vec<_>>().join(", "))
+                }
+            },
+        }
+    }
+}
