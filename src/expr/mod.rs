@@ -29,3 +29,6 @@ pub(crate) use template::Template;
 pub(crate) use term::{BinaryOp, Comprehension, Macro, Term, TermKind};
 pub(crate) use types::{EnumType, RecordType, Type};
 pub(crate) use value::Value;
+
+#[cfg(test)]
+mod tests;

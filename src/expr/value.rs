@@ -80,7 +80,11 @@ impl Value {
             (Value::Bool(a), Value::Bool(b)) => Some(a.cmp(b)),
             _ => match (self.as_int(), other.as_int()) {
                 (Some(a), Some(b)) => Some(a.cmp(&b)),
-                _ => self.as_double()?.partial_cmp(&other.as_double()?),
+                (a, b) => {
+                    // The largest ints round up to a double that is beyond them all.
+                    let tie = b.is_some().cmp(&a.is_some());
+                    Some(self.as_double()?.partial_cmp(&other.as_double()?)?.then(tie))
+                }
             },
         }
     }

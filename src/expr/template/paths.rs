@@ -68,11 +68,15 @@ impl Lowering<'_, '_> {
             _ => self.item(level - 1, steps.first()),
         }?;
         let mut place = Place { root, steps: Vec::new() };
+        // No type says that an item or a key is there, so all that is read from one may be none.
+        let mut looked_up = false;
         for step in steps.iter().skip(taken) {
-            ty = self.step(&self.narrowed(&place, ty), step)?;
+            let owner = self.narrowed(&place, ty);
+            looked_up |= matches!(owner, Type::List(_) | Type::Map(_));
+            ty = self.step(&owner, step)?;
             place.steps.push(step.value.clone());
         }
-        let ty = self.narrowed(&place, ty);
+        let ty = self.narrowed(&place, if looked_up { Type::optional(ty) } else { ty });
         Some((place, ty))
     }
 
@@ -165,9 +169,9 @@ impl Lowering<'_, '_> {
         let mismatch = |message: String| Problem::new(Code::TypeMismatch, *span, message);
         let problem = match ty {
             Type::Unknown | Type::Never => return Some(Type::Unknown),
-            Type::Map(element) => return Some(Type::optional((**element).clone())),
+            Type::Map(element) => return Some((**element).clone()),
             Type::List(element) if name.parse::<usize>().is_ok() => {
-                return Some(Type::optional((**element).clone()));
+                return Some((**element).clone());
             }
             Type::Record(record) => match record.fields.get(name) {
                 Some(ty) => return Some(ty.clone()),
