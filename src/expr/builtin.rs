@@ -71,17 +71,21 @@ impl Builtin {
 }
 
 pub(super) fn regex(pattern: &str) -> Result<Regex, String> {
-    let too_large = || "the regular expression is too large; use smaller repeat counts".to_owned();
+    regex_within(pattern, LARGEST_REGEX)
+}
+
+/// `size` is the most bytes that the compiled form may take.
+pub(super) fn regex_within(pattern: &str, size: usize) -> Result<Regex, String> {
     if pattern.len() > LONGEST_PATTERN {
         return Err(format!("the regular expression is longer than {LONGEST_PATTERN} bytes"));
     }
-    let built = RegexBuilder::new(pattern).size_limit(LARGEST_REGEX).nest_limit(32).build();
+    let built = RegexBuilder::new(pattern).size_limit(size).nest_limit(32).build();
     built.map_err(|error| match error {
         // The lines before the last draw the pattern.
         regex::Error::Syntax(report) => {
             let reason = report.lines().last().unwrap_or_default().trim_start_matches("error: ");
             format!("the regular expression is not valid: {reason}")
         }
-        _ => too_large(),
+        _ => "the regular expression is too large; use smaller repeat counts".to_owned(),
     })
 }

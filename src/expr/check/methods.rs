@@ -18,8 +18,10 @@ impl Checker<'_> {
         if let Some(kind) = Macro::written(&name.value) {
             return self.comprehension((kind, name.span), receiver, arguments, expected);
         }
-        let Some(method) = Builtin::written(&name.value).filter(|m| m.is_method_of(&receiver.ty))
-        else {
+        // An item of `[]` has every method, since none of them can ever be called.
+        let never = receiver.ty == Type::Never;
+        let exists = |method: &Builtin| never || method.is_method_of(&receiver.ty);
+        let Some(method) = Builtin::written(&name.value).filter(exists) else {
             self.no_method(&receiver, name);
             return self.misnamed(Some(receiver), arguments);
         };
@@ -33,6 +35,7 @@ impl Checker<'_> {
             terms.push(self.check(argument, argument_type(method)));
         }
         let ty = match &mut terms[..] {
+            _ if never => Type::Never,
             [list, rest @ ..] if matches!(list.ty, Type::List(_)) => {
                 self.list_method(method, list, rest)
             }
@@ -48,8 +51,7 @@ impl Checker<'_> {
     fn no_method(&mut self, receiver: &Term, Spanned { value: name, span }: &Spanned<String>) {
         let ty = &receiver.ty;
         let method = Builtin::written(name);
-        if ty.is_open()
-            || *ty == Type::Json
+        if matches!(ty, Type::Unknown | Type::Json)
             || method.is_some_and(|m| m.is_method_of(ty.required()))
         {
             self.refuse(receiver, &format!("a value with the method `{name}`"));

@@ -4,13 +4,15 @@ use std::sync::Arc;
 use regex::Regex;
 
 use super::{Evaluator, Outcome, failure, ill_typed, lists};
-use crate::expr::builtin::regex;
+use crate::expr::builtin::{regex, regex_within};
 use crate::expr::{Builtin, Term, Value};
 use crate::glob::Globs;
 
 /// What it costs to compile a pattern, in steps.
 const REGEX_STEPS: usize = 5000;
+const LARGE_REGEX_STEPS: usize = 100_000;
 const GLOB_STEPS: usize = 200;
+const SMALL_REGEX: usize = 128 * 1024;
 
 impl Evaluator<'_> {
     pub(super) fn string_method(
@@ -82,7 +84,10 @@ impl Evaluator<'_> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => {
                 self.budget.steps(REGEX_STEPS)?;
-                place.insert(regex(pattern).map_err(|reason| failure(term, reason))?)
+                place.insert(regex_within(pattern, SMALL_REGEX).or_else(|_| {
+                    self.budget.steps(LARGE_REGEX_STEPS)?;
+                    regex(pattern).map_err(|reason| failure(term, reason))
+                })?)
             }
         })
     }

@@ -9,6 +9,7 @@ fn a_mistake_is_reported_once_at_its_own_place_with_a_remedy() {
         ("items.map(i, i.titel).join('')", UnknownName, "titel", "did you mean `title`?"),
         ("items.fliter(i, i.title == '')", UnknownName, "fliter", "did you mean `filter`?"),
         ("wiegh(level).weight", UnknownName, "wiegh", "did you mean `weigh`?"),
+        ("[].map(x, x.nope())", UnknownName, "nope", "no method"),
         ("trim(task)", UnknownName, "trim", "`value.trim(…)`"),
         ("values('severty')", UnknownName, "'severty'", "`severity`"),
         ("level == note", UnknownName, "note", "`'note'`"),

@@ -25,6 +25,7 @@ fn expressions_have_their_values() {
         ("n < 3.5 && ratio == 3 && 'a' < 'b' // why\n", json!(true)),
         (r#"'\x41\101\u00e9\'' + r'\n' + """a"b""""#, json!("AAé'\\na\"b")),
         ("9223372036854775807 < 9223372036854775808.0", json!(true)),
+        ("[].map(x, x.trim())", json!([])),
         ("false ? 1 : true ? 2 : 3", json!(2)),
         ("items.map(i, i.line)", json!([null, 7])),
         ("items.map(i, has(i.line))", json!([false, true])),

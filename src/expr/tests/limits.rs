@@ -43,6 +43,7 @@ fn runaway_work_and_growth_are_refused() {
     let thousand = || Vec::from_iter(0..1000_usize);
     for (source, words) in [
         ("many.all(a, many.all(b, many.all(c, true)))".to_owned(), "steps"),
+        (r"many.exists(n, task.matches(r'\w{4}' + string(n)))".to_owned(), "steps"),
         (format!("[task]{}", ".map(s, s + s)".repeat(40)), "MiB"),
         (format!("[task]{}", ".map(s, s.replace('', s))".repeat(5)), "MiB"),
         ("[many.map(a, many)].map(square, many.map(a, square))".to_owned(), "MiB"),
