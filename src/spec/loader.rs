@@ -1,0 +1,171 @@
+//! Reads a workflow and every file that it names, each once.
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::Arc;
+
+use super::files::{Files, Location};
+use super::{Workflow, grammar, lower};
+use crate::diagnostic::{Code, FileId, Problem, Sources, Span, Text, nearest};
+use crate::syntax::{self, Language};
+
+const MIB: u64 = 1 << 20;
+const MOST_CALL_DEPTH: usize = 16;
+
+/// What loading found. A workflow that comes with errors has gaps, and is good only for finding more.
+pub(crate) struct Loaded {
+    pub workflow: Option<Arc<Workflow>>,
+    pub problems: Vec<Problem>,
+    pub sources: Sources,
+}
+
+pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
+    let mut loader = Loader {
+        files,
+        problems: Vec::new(),
+        sources: Sources::default(),
+        locations: Vec::new(),
+        read: HashMap::new(),
+        workflows: HashMap::new(),
+        documents: HashMap::new(),
+        calling: Vec::new(),
+    };
+    let workflow = loader.workflow_at(Location::new(name), None);
+    Loaded { workflow, problems: loader.problems, sources: loader.sources }
+}
+
+pub(super) struct Loader<'a> {
+    files: Files<'a>,
+    pub problems: Vec<Problem>,
+    pub sources: Sources,
+    /// By [`FileId`].
+    locations: Vec<Location>,
+    read: HashMap<String, FileId>,
+    workflows: HashMap<String, Option<Arc<Workflow>>>,
+    documents: HashMap<FileId, Option<Arc<serde_json::Value>>>,
+    calling: Vec<String>,
+}
+
+impl Loader<'_> {
+    /// The workflow in the file that `name` names.
+    pub fn workflow(&mut self, name: &Text) -> Option<Arc<Workflow>> {
+        let location = self.locate(name.as_str(), name.span);
+        if self.calling.contains(&location.name) {
+            let chain = format!("{} → {}", self.calling.join(" → "), location.name);
+            self.problems
+                .push(Problem::new(Code::Recursion, name.span, "calls cannot recurse").help(chain));
+            return None;
+        }
+        if self.calling.len() == MOST_CALL_DEPTH {
+            let message = format!("calls are nested more than {MOST_CALL_DEPTH} deep");
+            self.problems.push(Problem::new(Code::Limit, name.span, message));
+            return None;
+        }
+        self.workflow_at(location, Some(name.span))
+    }
+
+    /// The text of a prompt or template.
+    pub fn text(&mut self, name: &str, span: Span) -> Option<Text> {
+        let file = self.open(self.locate(name, span), Some(span), 16 * MIB)?;
+        Some(Text::whole(file, &*self.sources.get(file).text))
+    }
+
+    pub fn json(&mut self, name: &str, span: Span) -> Option<Arc<serde_json::Value>> {
+        let file = self.open(self.locate(name, span), Some(span), MIB)?;
+        if let Some(document) = self.documents.get(&file) {
+            return document.clone();
+        }
+        let text = &self.sources.get(file).text;
+        let document = serde_json::from_str(text).map(Arc::new).map_err(|error| {
+            let lines_before: usize =
+                text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let at = lines_before + error.column().saturating_sub(1);
+            self.problems.push(Problem::new(
+                Code::Syntax,
+                Span::new(file, at..at),
+                format!("not valid JSON: {error}"),
+            ));
+        });
+        self.documents.entry(file).or_insert(document.ok()).clone()
+    }
+
+    fn locate(&self, name: &str, span: Span) -> Location {
+        self.locations[span.file.0].beside(name)
+    }
+
+    fn workflow_at(&mut self, location: Location, named_at: Option<Span>) -> Option<Arc<Workflow>> {
+        let name = location.name.clone();
+        let file = self.open(location, named_at, MIB)?;
+        if let Some(loaded) = self.workflows.get(&name) {
+            return loaded.clone();
+        }
+        let Some(language) = Language::of(&name) else {
+            let problem = Problem::new(
+                Code::Syntax,
+                named_at.unwrap_or(Span::new(file, 0..0)),
+                format!("`{name}` is no workflow"),
+            );
+            self.problems
+                .push(problem.help("a workflow's file name ends in `.kdl`, `.yaml` or `.yml`"));
+            return None;
+        };
+        let text = self.sources.get(file).text.clone();
+        self.calling.push(name.clone());
+        let document = syntax::parse(language, file, &text, &grammar::FILE, &mut self.problems);
+        let workflow = document.and_then(|document| lower::workflow(self, &document)).map(Arc::new);
+        self.calling.pop();
+        self.workflows.insert(name, workflow.clone());
+        workflow
+    }
+
+    fn open(&mut self, location: Location, named_at: Option<Span>, most: u64) -> Option<FileId> {
+        if let Some(file) = self.read.get(&location.name) {
+            return Some(*file);
+        }
+        match self.files.read(&location, most) {
+            Ok(text) => {
+                let name = location.name.clone();
+                let file = self.add(location, &text);
+                self.read.insert(name, file);
+                Some(file)
+            }
+            Err(error) => {
+                let span =
+                    named_at.unwrap_or_else(|| Span::new(self.add(location.clone(), ""), 0..0));
+                self.problems.push(self.unreadable(&location, span, &error, most));
+                None
+            }
+        }
+    }
+
+    fn add(&mut self, location: Location, text: &str) -> FileId {
+        let file = self.sources.add(&location.name, text);
+        self.locations.push(location);
+        file
+    }
+
+    fn unreadable(&self, location: &Location, span: Span, error: &io::Error, most: u64) -> Problem {
+        let name = &location.name;
+        match error.kind() {
+            io::ErrorKind::NotFound => {
+                let wanted = name.rsplit('/').next().unwrap_or(name);
+                let help = match nearest(wanted, self.files.neighbours(location)) {
+                    Some(near) => format!("did you mean `{near}`?"),
+                    None => "a file is looked for relative to the file that names it".to_owned(),
+                };
+                Problem::new(Code::MissingFile, span, format!("there is no file `{name}`"))
+                    .help(help)
+            }
+            io::ErrorKind::FileTooLarge => Problem::new(
+                Code::Limit,
+                span,
+                format!("`{name}` is larger than {} MiB", most / MIB),
+            ),
+            io::ErrorKind::InvalidData => {
+                Problem::new(Code::Syntax, span, format!("`{name}` is not UTF-8 text"))
+                    .help("save it as UTF-8")
+            }
+            _ => Problem::new(Code::MissingFile, span, format!("`{name}` cannot be read: {error}")),
+        }
+    }
+}

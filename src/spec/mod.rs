@@ -1,0 +1,16 @@
+//! The typed model of a workflow, and how a file becomes one.
+//!
+//! Every name in a loaded [`Workflow`] exists and every expression has its type. Whether its paths
+//! are sound is for `check` to say.
+
+mod builtin;
+mod files;
+pub(crate) mod grammar;
+mod loader;
+mod lower;
+mod model;
+
+pub(crate) use builtin::Builtin;
+pub(crate) use files::{Files, Pinned, changed};
+pub(crate) use loader::{Loaded, load};
+pub(crate) use model::*;

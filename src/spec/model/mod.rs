@@ -1,0 +1,15 @@
+mod outcome;
+mod requirement;
+mod role;
+mod state;
+mod step;
+mod table;
+mod workflow;
+
+pub(crate) use outcome::{CONTINUE, CONVERGED, DIVERGED, DONE, EXHAUSTED, FAIL, Fault};
+pub(crate) use requirement::{Place, Requirement, Target};
+pub(crate) use role::{Patterns, Role};
+pub(crate) use state::{Bound, Count, Route, State};
+pub(crate) use step::*;
+pub(crate) use table::{Cell, Column, Row, Table};
+pub(crate) use workflow::{Let, NamedType, Variable, Workflow};

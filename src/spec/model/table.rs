@@ -1,0 +1,70 @@
+use crate::diagnostic::{Span, Spanned};
+use crate::expr::{Signature, Type, Value};
+
+#[derive(Debug, Clone)]
+pub(crate) struct Table {
+    pub name: Spanned<String>,
+    pub doc: Option<String>,
+    pub givens: Vec<Column>,
+    pub gives: Vec<Column>,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Column {
+    pub name: Spanned<String>,
+    pub doc: Option<String>,
+    pub ty: Type,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Row {
+    pub span: Span,
+    pub doc: Option<String>,
+    /// One for each given.
+    pub cells: Vec<Cell>,
+    /// A record with a field for each column that the table gives.
+    pub result: Value,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Cell {
+    Any,
+    OneOf(Vec<Value>),
+    /// Inclusive ranges of numbers.
+    Within(Vec<(i64, i64)>),
+}
+
+impl Table {
+    pub fn signature(&self) -> Signature {
+        Signature {
+            givens: self
+                .givens
+                .iter()
+                .map(|column| (column.name.value.clone(), column.ty.clone()))
+                .collect(),
+            gives: Type::record(
+                self.gives.iter().map(|column| (column.name.value.as_str(), column.ty.clone())),
+            ),
+        }
+    }
+
+    /// The index of the first row that matches.
+    pub fn lookup(&self, givens: &[Value]) -> Option<usize> {
+        self.rows
+            .iter()
+            .position(|row| row.cells.iter().zip(givens).all(|(cell, value)| cell.matches(value)))
+    }
+}
+
+impl Cell {
+    pub fn matches(&self, value: &Value) -> bool {
+        match self {
+            Cell::Any => true,
+            Cell::OneOf(values) => values.contains(value),
+            Cell::Within(ranges) => value.as_int().is_some_and(|number| {
+                ranges.iter().any(|(low, high)| (*low..=*high).contains(&number))
+            }),
+        }
+    }
+}
