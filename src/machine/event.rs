@@ -1,0 +1,63 @@
+use serde::{Deserialize, Serialize};
+
+use super::TaskId;
+
+/// One line of a run's history.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Event {
+    /// A state was entered.
+    State {
+        workflow: String,
+        state: String,
+    },
+    /// Work was handed out.
+    Started {
+        task: TaskId,
+        step: String,
+        state: String,
+        item: Option<String>,
+    },
+    /// A try of an agent step was not good enough, and another follows.
+    Retry {
+        step: String,
+        item: Option<String>,
+        reason: String,
+    },
+    Ended {
+        step: String,
+        item: Option<String>,
+        outcome: String,
+        message: String,
+    },
+    Check {
+        name: String,
+        passed: bool,
+        why: String,
+    },
+    Converge {
+        measure: i64,
+        previous: Option<i64>,
+        count: u32,
+        max: u32,
+        outcome: String,
+    },
+    /// `index` counts the routes of `from`, from 0. `count` is how often one with `max` has matched.
+    Route {
+        workflow: String,
+        from: String,
+        outcome: String,
+        to: String,
+        index: usize,
+        when: Option<String>,
+        count: Option<(u32, u32)>,
+    },
+    /// A result came for a step that had already ended, and was ignored.
+    Late {
+        task: TaskId,
+    },
+    /// Something that happened to the run from outside the workflow.
+    Note {
+        message: String,
+    },
+}

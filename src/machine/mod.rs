@@ -1,0 +1,124 @@
+//! The interpreter proper: a run's state and an input in, a new state and work to do out.
+//!
+//! It has no files, clock or randomness, so running, resuming and testing all share it. Each input
+//! polls the tree of frames from the root, and the step that was waiting for it takes it.
+
+mod event;
+mod flow;
+mod frames;
+mod reload;
+mod routes;
+mod scope;
+mod sequence;
+mod steps;
+mod task;
+mod turn;
+
+use std::collections::BTreeMap;
+use std::task::Poll;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::event::Event;
+use self::frames::{Ending, Flow};
+pub(crate) use self::scope::Standalone;
+pub(crate) use self::task::*;
+use self::turn::{Site, Turn};
+use crate::check::Checked;
+use crate::expr::Value;
+use crate::spec::Fault;
+
+/// All that a run is between two inputs.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Machine {
+    id: String,
+    flow: Flow,
+    next_task: TaskId,
+    phase: Phase,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Phase {
+    Running,
+    /// By a fault with no route, or by an expression that cannot be evaluated.
+    Interrupted {
+        message: String,
+    },
+    Ended {
+        success: bool,
+        message: String,
+    },
+}
+
+#[derive(Debug)]
+pub(crate) enum Input {
+    /// Start, or try again what interrupted the run.
+    Proceed,
+    Reply(TaskId, Reply),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Output {
+    pub tasks: Vec<Task>,
+    pub events: Vec<Event>,
+}
+
+impl Machine {
+    /// `inputs` holds those that have no default, and any others that were set.
+    pub fn new(workflow: &Checked, id: &str, inputs: BTreeMap<String, Value>) -> Self {
+        Self {
+            id: id.to_owned(),
+            flow: Flow::new(workflow, inputs),
+            next_task: 1,
+            phase: Phase::Running,
+        }
+    }
+
+    pub fn phase(&self) -> &Phase {
+        &self.phase
+    }
+
+    pub fn state(&self) -> &str {
+        &self.flow.state
+    }
+
+    /// The inputs, and the variables that are set.
+    pub fn values(&self) -> &BTreeMap<String, Value> {
+        &self.flow.vars.values
+    }
+
+    pub fn transition(&mut self, workflow: &Checked, input: Input) -> Output {
+        let mut turn = Turn::new(self.next_task);
+        match input {
+            Input::Proceed if matches!(self.phase, Phase::Interrupted { .. }) => {
+                self.phase = Phase::Running
+            }
+            Input::Proceed => {}
+            Input::Reply(task, reply) => turn.reply = Some((task, reply)),
+        }
+        while self.phase == Phase::Running {
+            let site = Site { workflow, run: &self.id, item: None, nested: false };
+            let Poll::Ready(ended) = self.flow.poll(site, &mut turn) else { break };
+            self.phase = match ended.ending {
+                Ending::End { success, .. } => Phase::Ended { success, message: ended.message },
+                // Only a resume reports this fault, and a resume tries again what is not routed.
+                Ending::Fault(Fault::Interrupted) => Phase::Running,
+                Ending::Fault(fault) => Phase::Interrupted {
+                    message: format!(
+                        "`{}` ended in `{}`: {}",
+                        ended.step,
+                        fault.name(),
+                        ended.message
+                    ),
+                },
+                Ending::Outcome(_) | Ending::Halt => Phase::Interrupted { message: ended.message },
+            };
+        }
+        if let Some((task, _)) = turn.reply.take() {
+            turn.record(Event::Late { task });
+        }
+        self.next_task = turn.next_task;
+        turn.output
+    }
+}

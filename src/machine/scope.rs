@@ -1,0 +1,161 @@
+//! The values that a step can see, and the evaluation of its keys against them.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use super::frames::{Flow, Last, Vars};
+use super::turn::Site;
+use crate::expr::{Budget, Env, EvalError, Expr, Template, Value};
+use crate::glob::Globs;
+use crate::spec::{Bound, Count, Patterns, Workflow};
+
+pub(super) struct Scope<'a> {
+    pub site: Site<'a>,
+    pub state: &'a str,
+    pub last: &'a Last,
+    /// What `set` and `into` change.
+    pub vars: &'a mut Vars,
+    /// The variables outside each enclosing `each`, outermost first.
+    pub outer: Vec<&'a Vars>,
+}
+
+impl Scope<'_> {
+    /// The scope of one item of an `each`.
+    pub fn of_item<'b>(&'b self, item: &'b str, vars: &'b mut Vars) -> Scope<'b> {
+        let outer = self.outer.iter().copied().chain([&*self.vars]).collect();
+        let site = Site { item: Some(item), nested: true, ..self.site };
+        Scope { site, state: self.state, last: self.last, vars, outer }
+    }
+
+    fn env(&self) -> Evaluation<'_> {
+        Evaluation { scope: self, budget: Budget::default(), lets: RefCell::default() }
+    }
+
+    pub fn eval(&self, expr: &Expr) -> Result<Value, EvalError> {
+        expr.eval(&self.env()).map_err(|error| {
+            EvalError::new(format!("`{}` cannot be evaluated: {error}", expr.text.value.trim()))
+        })
+    }
+
+    /// A condition that is not there holds.
+    pub fn holds(&self, condition: Option<&Expr>) -> Result<bool, EvalError> {
+        condition.map_or(Ok(true), |condition| Ok(self.eval(condition)? == Value::Bool(true)))
+    }
+
+    pub fn render(&self, template: &Template) -> Result<String, EvalError> {
+        template
+            .render(&self.env())
+            .map_err(|error| EvalError::new(format!("a template cannot be rendered: {error}")))
+    }
+
+    pub fn render_any(&self, template: Option<&Template>) -> Result<Option<String>, EvalError> {
+        template.map(|template| self.render(template)).transpose()
+    }
+
+    pub fn glob(&self, template: &Template) -> Result<String, EvalError> {
+        template.render_escaped(&self.env(), Globs::escape)
+    }
+
+    pub fn patterns(&self, patterns: &Patterns) -> Result<Vec<String>, EvalError> {
+        let mut all =
+            patterns.globs.iter().map(|glob| self.glob(glob)).collect::<Result<Vec<_>, _>>()?;
+        for list in &patterns.lists {
+            all.extend(self.eval(list)?.as_list().into_iter().flatten().map(Value::to_string));
+        }
+        Ok(all)
+    }
+
+    pub fn duration(&self, template: Option<&Template>) -> Result<Option<Duration>, EvalError> {
+        let parse = |text: String| {
+            humantime::parse_duration(&text)
+                .map_err(|_| EvalError::new(format!("`{text}` is no duration like `90s` or `10m`")))
+        };
+        self.render_any(template)?.map(parse).transpose()
+    }
+
+    /// An input below 0 counts as 0.
+    pub fn count(&self, count: &Count) -> Result<u32, EvalError> {
+        Ok(match count {
+            Count::Fixed(number) => *number,
+            Count::Input(name) => {
+                let number = self.env().value(&name.value)?.as_int().unwrap_or_default();
+                u32::try_from(number.max(0)).unwrap_or(u32::MAX)
+            }
+        })
+    }
+
+    /// The name under which a bound is counted now, and its `max`.
+    pub fn bound(&self, name: &str, bound: &Bound) -> Result<(String, u32), EvalError> {
+        let per = bound.per.as_ref().map(|per| self.eval(per)).transpose()?;
+        let per = per.map(|value| format!(" per {}", value.to_json())).unwrap_or_default();
+        Ok((format!("{}: {name}{per}", self.state), self.count(&bound.max)?))
+    }
+}
+
+/// One evaluation, within which nothing changes, so each `let` is computed once.
+struct Evaluation<'a> {
+    scope: &'a Scope<'a>,
+    budget: Budget,
+    lets: RefCell<HashMap<String, Value>>,
+}
+
+impl Env for Evaluation<'_> {
+    fn value(&self, name: &str) -> Result<Value, EvalError> {
+        let Scope { site, last, vars, outer, .. } = self.scope;
+        if let Some(binding) = site.workflow.lets.get(name) {
+            if let Some(known) = self.lets.borrow().get(name) {
+                return Ok(known.clone());
+            }
+            let value = binding.value.eval(self)?;
+            self.lets.borrow_mut().insert(name.to_owned(), value.clone());
+            return Ok(value);
+        }
+        let texts = |fields: &[(&str, &str)]| {
+            Value::record(fields.iter().map(|(name, text)| (*name, (*text).into())))
+        };
+        match name {
+            "run" => Ok(texts(&[("id", site.run)])),
+            "last" => Ok(texts(&[
+                ("step", &last.step),
+                ("outcome", &last.outcome),
+                ("message", &last.message),
+            ])),
+            _ => {
+                let mut layers = std::iter::once(&**vars).chain(outer.iter().rev().copied());
+                let layer = layers
+                    .find(|vars| vars.values.contains_key(name) || vars.masked.contains(name));
+                layer
+                    .and_then(|vars| vars.values.get(name).cloned())
+                    .ok_or_else(|| EvalError::new(format!("`{name}` is not set")))
+            }
+        }
+    }
+
+    fn table(&self, name: &str, givens: &[Value]) -> Result<Value, EvalError> {
+        let table = self.scope.site.workflow.tables.get(name);
+        let row = table.and_then(|table| table.rows.get(table.lookup(givens)?));
+        row.map(|row| row.result.clone()).ok_or_else(|| {
+            EvalError::new(format!("no row of `{name}` matches {}", Value::from(givens.to_vec())))
+        })
+    }
+
+    fn budget(&self) -> &Budget {
+        &self.budget
+    }
+}
+
+/// A workflow's values outside any step: its defaults, and those that are given.
+pub(crate) struct Standalone<'a> {
+    pub workflow: &'a Workflow,
+    pub run: &'a str,
+    pub values: &'a BTreeMap<String, Value>,
+}
+
+impl Standalone<'_> {
+    pub fn eval(&self, expr: &Expr) -> Result<Value, EvalError> {
+        let Flow { mut vars, last, state, .. } = Flow::new(self.workflow, self.values.clone());
+        let site = Site { workflow: self.workflow, run: self.run, item: None, nested: false };
+        Scope { site, state: &state, last: &last, vars: &mut vars, outer: Vec::new() }.eval(expr)
+    }
+}

@@ -1,0 +1,62 @@
+use super::scope::Scope;
+use super::{Action, Event, Output, Reply, Task, TaskId};
+use crate::expr::EvalError;
+use crate::spec::Workflow;
+
+/// States that one input may lead through with no outside work between them.
+const MOST_STATES: u32 = 100_000;
+
+/// The handling of one input.
+pub(super) struct Turn {
+    pub reply: Option<(TaskId, Reply)>,
+    pub next_task: TaskId,
+    pub output: Output,
+    states_entered: u32,
+}
+
+/// What the steps of one workflow, or of one item, have around them.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'a> {
+    pub workflow: &'a Workflow,
+    pub run: &'a str,
+    pub item: Option<&'a str>,
+    pub nested: bool,
+}
+
+impl Turn {
+    pub fn new(next_task: TaskId) -> Self {
+        Self { reply: None, next_task, output: Output::default(), states_entered: 0 }
+    }
+
+    pub fn record(&mut self, event: Event) {
+        self.output.events.push(event);
+    }
+
+    pub fn start(&mut self, scope: &Scope<'_>, step: String, action: Action) -> TaskId {
+        let id = self.next_task;
+        self.next_task += 1;
+        let (state, item) = (scope.state.to_owned(), scope.site.item.map(str::to_owned));
+        self.record(Event::Started {
+            task: id,
+            step: step.clone(),
+            state: state.clone(),
+            item: item.clone(),
+        });
+        self.output.tasks.push(Task { id, step, state, item, nested: scope.site.nested, action });
+        id
+    }
+
+    pub fn reply_to(&mut self, task: TaskId) -> Option<Reply> {
+        self.reply.take_if(|(id, _)| *id == task).map(|(_, reply)| reply)
+    }
+
+    pub fn enter_state(&mut self) -> Result<(), EvalError> {
+        self.states_entered += 1;
+        if self.states_entered > MOST_STATES {
+            return Err(EvalError::new(format!(
+                "the run went through {MOST_STATES} states without doing any work"
+            )));
+        }
+        Ok(())
+    }
+}
