@@ -1,10 +1,35 @@
 //! An interpreter for coding-agent processes.
+//!
+//! [`validate`] checks a workflow file, and [`main`] is the `wf` command.
 
 mod agents;
+mod brief;
+mod bundled;
+mod check;
+mod cli;
 mod diagnostic;
 mod expr;
 mod git;
 mod glob;
+mod machine;
 mod process;
+mod runner;
+mod shell;
+mod spec;
+mod store;
+mod syntax;
 
+use std::path::Path;
+
+pub use cli::main;
 pub use diagnostic::{Code, Diagnostic, Diagnostics, Severity};
+
+/// Checks the workflow in a `.kdl` or `.yaml` file, and the files that it names.
+///
+/// ```
+/// let found = wf::validate("no-such-workflow.kdl");
+/// assert_eq!(found.iter().next().map(|diagnostic| diagnostic.code), Some(wf::Code::MissingFile));
+/// ```
+pub fn validate(file: impl AsRef<Path>) -> Diagnostics {
+    check::check(&file.as_ref().to_string_lossy(), spec::Files::Disk(Path::new("."))).1
+}

@@ -31,10 +31,8 @@ mod tests;
 mod undone;
 
 pub(crate) use commit::Commit;
-pub(crate) use diff::Diff;
 pub(crate) use error::GitError;
 pub(crate) use guard::{Changes, Guard};
 pub(crate) use repo::Repo;
-pub(crate) use status::Status;
 
 type Result<T> = std::result::Result<T, GitError>;

@@ -1,0 +1,29 @@
+use crate::cli::{Exit, Failure, Session};
+use crate::diagnostic::normalize;
+use crate::runner::{Answer, Resume};
+
+/// Answer a run's question, and carry the run on
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The run
+    id: String,
+    /// One of the question's choices
+    choice: String,
+    /// What you want to add, in your own words
+    #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    text: String,
+    /// Refuse the answer unless this is the open question
+    #[arg(long, value_name = "ID")]
+    question: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let answer =
+            Answer { choice: self.choice, text: normalize(&self.text), question: self.question };
+        session.resume(
+            &session.open_run(Some(&self.id))?,
+            Resume { answer: Some(answer), ..Resume::default() },
+        )
+    }
+}

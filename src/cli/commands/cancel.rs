@@ -1,0 +1,21 @@
+use crate::cli::view::{Watcher, print_json, report, say};
+use crate::cli::{Exit, Failure, Session};
+use crate::runner;
+
+/// Stop a run for good, and leave its changes in the work tree
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The run, by default the latest
+    id: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let summary = runner::cancel(&session.open_run(self.id.as_deref())?, &Watcher::new())?;
+        say(report(&summary, &session.program, true));
+        if session.json {
+            print_json(&summary);
+        }
+        Ok(Exit::Success)
+    }
+}

@@ -1,0 +1,10 @@
+pub(super) mod answer;
+pub(super) mod cancel;
+pub(super) mod demo;
+pub(super) mod eval;
+pub(super) mod list;
+pub(super) mod log;
+pub(super) mod resume;
+pub(super) mod run;
+pub(super) mod status;
+pub(super) mod validate;

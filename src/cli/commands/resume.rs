@@ -1,0 +1,26 @@
+use crate::cli::options::Agents;
+use crate::cli::{Exit, Failure, Session};
+use crate::runner::Resume;
+
+/// Go on with an interrupted run
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The run, by default the latest
+    id: Option<String>,
+    /// Use the workflow's files as they are now, not as they were when the run began
+    #[arg(long)]
+    reload: bool,
+    #[command(flatten)]
+    agents: Agents,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let how = Resume {
+            answer: None,
+            reload: self.reload,
+            agents: self.agents.bindings(&session.cwd)?,
+        };
+        session.resume(&session.open_run(self.id.as_deref())?, how)
+    }
+}

@@ -1,0 +1,21 @@
+use crate::cli::view::{print, print_json, report};
+use crate::cli::{Exit, Failure, Session};
+
+/// Show where a run stands, and what to do next
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The run, by default the latest
+    id: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let summary = session.open_run(self.id.as_deref())?.summary()?;
+        if session.json {
+            print_json(&summary);
+        } else {
+            print(report(&summary, &session.program, true));
+        }
+        Ok(Exit::Success)
+    }
+}

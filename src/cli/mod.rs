@@ -1,0 +1,81 @@
+//! The command line. Data goes to standard output, and progress to standard error.
+
+mod commands;
+mod exit;
+mod options;
+mod session;
+mod view;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::commands::*;
+use self::exit::{Exit, Failure};
+use self::session::Session;
+
+/// Runs coding-agent processes from KDL or YAML files.
+#[derive(Debug, Parser)]
+#[command(name = "wf", version, max_term_width = 100, after_help = exit::HELP)]
+struct Cli {
+    /// Work as if started in this folder
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    directory: Option<PathBuf>,
+    /// Print one JSON object on standard output
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Run(run::Args),
+    Resume(resume::Args),
+    Answer(answer::Args),
+    Cancel(cancel::Args),
+    Status(status::Args),
+    List(list::Args),
+    Log(log::Args),
+    Validate(validate::Args),
+    Eval(eval::Args),
+    Demo(demo::Args),
+}
+
+/// Runs the `wf` command with these arguments, of which the first is the program's name.
+///
+/// While a workflow runs, the current executable is started once more to watch over its processes,
+/// so a program that calls this must pass on its own arguments unchanged.
+pub fn main(args: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let args: Vec<OsString> = args.into_iter().collect();
+    if let [_, command, tag] = args.as_slice()
+        && command == crate::runner::WATCHDOG
+    {
+        crate::process::watch(&tag.to_string_lossy());
+        return ExitCode::SUCCESS;
+    }
+    let cli = match Cli::try_parse_from(&args) {
+        Ok(cli) => cli,
+        Err(error) => return exit::usage(&error, args.iter().any(|arg| arg == "--json")).into(),
+    };
+    let json = cli.json;
+    dispatch(cli).unwrap_or_else(|failure| failure.report(json)).into()
+}
+
+fn dispatch(cli: Cli) -> Result<Exit, Failure> {
+    let session = Session::new(cli.directory, cli.json)?;
+    match cli.command {
+        Command::Run(args) => args.run(&session),
+        Command::Resume(args) => args.run(&session),
+        Command::Answer(args) => args.run(&session),
+        Command::Cancel(args) => args.run(&session),
+        Command::Status(args) => args.run(&session),
+        Command::List(args) => args.run(&session),
+        Command::Log(args) => args.run(&session),
+        Command::Validate(args) => args.run(&session),
+        Command::Eval(args) => args.run(&session),
+        Command::Demo(args) => args.run(&session),
+    }
+}

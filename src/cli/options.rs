@@ -1,0 +1,104 @@
+//! Options that several commands share.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::exit::Failure;
+use crate::agents::Agent;
+use crate::diagnostic::{normalize, suggestion};
+use crate::expr::Value;
+use crate::runner::Bindings;
+use crate::spec::{Variable, Workflow};
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Agents {
+    /// The agent for every role: claude[:MODEL], cmd:PROGRAM ARG… or replay:FILE
+    #[arg(long, value_name = "AGENT")]
+    agent: Option<String>,
+    /// The agent for one role
+    #[arg(long, value_name = "ROLE=AGENT", value_parser = pair)]
+    role: Vec<(String, String)>,
+}
+
+#[derive(Debug, Default, clap::Args)]
+pub(super) struct Settings {
+    /// Give a value: text as it is, lists and records as JSON
+    #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
+    pub set: Vec<(String, String)>,
+}
+
+pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) =
+        text.split_once('=').ok_or("there is no `=` between the name and the value")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+impl Agents {
+    pub fn bindings(&self, cwd: &Path) -> Result<Bindings, Failure> {
+        let mut bindings = Bindings {
+            all: self.agent.as_ref().map(|text| Agent::parse(text, cwd)).transpose()?,
+            ..Bindings::default()
+        };
+        for (role, text) in &self.role {
+            bindings.by_role.insert(role.clone(), Agent::parse(text, cwd)?);
+        }
+        Ok(bindings)
+    }
+}
+
+impl Settings {
+    /// The values that were given, each read as its variable's type. `kind` is what to call those.
+    pub fn values<'a>(
+        &self,
+        kind: &str,
+        variables: impl Iterator<Item = &'a Variable>,
+    ) -> Result<BTreeMap<String, Value>, Failure> {
+        let variables: BTreeMap<&str, &Variable> =
+            variables.map(|variable| (variable.name.value.as_str(), variable)).collect();
+        let read = |(name, text): &(String, String)| {
+            let unknown = || {
+                format!(
+                    "the workflow has no {kind} `{name}`; {}",
+                    suggestion(name, variables.keys())
+                )
+            };
+            let variable = variables.get(name.as_str()).ok_or_else(unknown)?;
+            let value = variable
+                .read(&normalize(text))
+                .map_err(|reason| format!("`{name}` takes a `{}`: {reason}", variable.ty))?;
+            Ok::<_, String>((name.clone(), value))
+        };
+        self.set.iter().map(read).collect::<Result<_, _>>().map_err(Failure::usage)
+    }
+
+    /// The inputs of a run, among them every one that has no default.
+    pub fn inputs(&self, workflow: &Workflow) -> Result<BTreeMap<String, Value>, Failure> {
+        let values = self.values("input", workflow.inputs.values())?;
+        require(workflow.inputs.values(), &values)?;
+        Ok(values)
+    }
+}
+
+/// Fails unless each of these variables has a default or one of the values.
+pub(super) fn require<'a>(
+    variables: impl Iterator<Item = &'a Variable>,
+    values: &BTreeMap<String, Value>,
+) -> Result<(), Failure> {
+    let missing = variables.filter(|variable| {
+        variable.default.is_none() && !values.contains_key(&variable.name.value)
+    });
+    let line = |variable: &Variable| {
+        format!(
+            "\n  --set {}=<{}>  {}",
+            variable.name.value,
+            variable.ty,
+            variable.doc.as_deref().unwrap_or_default()
+        )
+    };
+    let lines: String = missing.map(|variable| line(variable).trim_end().to_owned()).collect();
+    if lines.is_empty() {
+        Ok(())
+    } else {
+        Err(Failure::usage(format!("a value that has no default is missing; add:{lines}")))
+    }
+}

@@ -1,0 +1,122 @@
+//! What the commands have in common: where they work, and how they see a run through.
+
+use std::path::PathBuf;
+
+use super::exit::{Exit, Failure};
+use super::view::{self, Watcher, colour_on_stderr, print_json, say};
+use crate::bundled;
+use crate::check::{self, Checked};
+use crate::git::Repo;
+use crate::runner::{self, Launch, Resume, Stop};
+use crate::spec::Files;
+use crate::store::{Run, Store};
+
+pub(super) struct Session {
+    pub cwd: PathBuf,
+    pub json: bool,
+    /// How a printed command starts, so that it works as typed from where the person is.
+    pub program: String,
+}
+
+impl Session {
+    pub fn new(directory: Option<PathBuf>, json: bool) -> Result<Self, Failure> {
+        let given = directory.as_deref().unwrap_or(".".as_ref());
+        let cwd = given.canonicalize().map_err(|error| {
+            Failure::usage(format!("cannot work in {}: {error}", given.display()))
+        })?;
+        let program = if directory.is_some() {
+            format!("wf -C {}", crate::shell::quote_path(&cwd))
+        } else {
+            "wf".into()
+        };
+        Ok(Self { cwd, json, program })
+    }
+
+    pub fn repo(&self) -> Result<Repo, Failure> {
+        Ok(Repo::discover(&self.cwd)?)
+    }
+
+    pub fn store(&self) -> Result<Store, Failure> {
+        Ok(Store::new(self.repo()?.common_dir()))
+    }
+
+    pub fn open_run(&self, id: Option<&str>) -> Result<Run, Failure> {
+        Ok(self.store()?.open(id)?)
+    }
+
+    /// The file that `name` means: itself if it exists, else the bundled workflow of that name.
+    pub fn locate(&self, name: &str) -> Result<String, Failure> {
+        if self.cwd.join(name).is_file() {
+            return Ok(name.to_owned());
+        }
+        bundled::workflow(name).ok_or_else(|| {
+            let path = self.cwd.join(name);
+            let neighbours = path
+                .parent()
+                .and_then(|folder| folder.read_dir().ok())
+                .into_iter()
+                .flatten()
+                .flatten();
+            let known = neighbours
+                .filter_map(|entry| entry.file_name().into_string().ok())
+                .chain(bundled::workflow_names().map(Into::into));
+            let advice =
+                match crate::diagnostic::nearest(name.rsplit('/').next().unwrap_or(name), known) {
+                    Some(near) if !path.exists() => format!("did you mean `{near}`?"),
+                    _ => format!(
+                        "name a .kdl or .yaml file, or a bundled workflow: {}",
+                        crate::diagnostic::one_of(bundled::workflow_names())
+                    ),
+                };
+            Failure::usage(format!("there is no workflow `{name}`; {advice}"))
+        })
+    }
+
+    /// A workflow that is fit to run. Its warnings are shown.
+    pub fn workflow(&self, name: &str) -> Result<Checked, Failure> {
+        let (checked, diagnostics) = check::check(&self.locate(name)?, Files::Disk(&self.cwd));
+        let Some(checked) = checked else { return Err(diagnostics.into()) };
+        if !diagnostics.is_empty() {
+            say(diagnostics.render(colour_on_stderr()).trim_end());
+        }
+        Ok(checked)
+    }
+
+    pub fn start(&self, launch: Launch) -> Result<Exit, Failure> {
+        let stop = runner::block_on(runner::start(launch, &Watcher::new()))?;
+        self.see_through(stop)
+    }
+
+    pub fn resume(&self, run: &Run, how: Resume) -> Result<Exit, Failure> {
+        let stop = runner::block_on(runner::resume(run, how, &Watcher::new()))?;
+        self.see_through(stop)
+    }
+
+    /// Asks each question in place while there is a terminal. The run is parked meanwhile, so an
+    /// answer from elsewhere works too, and leaving loses nothing.
+    fn see_through(&self, mut stop: Stop) -> Result<Exit, Failure> {
+        let mut shown = false;
+        while let Some(question) =
+            stop.summary.standing.question.as_ref().filter(|_| view::can_ask())
+        {
+            let answer = match view::ask(question) {
+                Ok(answer) => answer,
+                Err(left) => {
+                    (shown, stop.by_ctrl_c) = (true, left == view::Left::CtrlC);
+                    break;
+                }
+            };
+            let run = self.open_run(Some(&stop.summary.id))?;
+            stop = runner::block_on(runner::resume(
+                &run,
+                Resume { answer: Some(answer), ..Resume::default() },
+                &Watcher::new(),
+            ))?;
+        }
+        say(format!("\n{}", view::report(&stop.summary, &self.program, !shown)));
+        if self.json {
+            print_json(&stop.summary);
+        }
+        Ok(if stop.by_ctrl_c { Exit::CtrlC } else { stop.summary.standing.status.into() })
+    }
+}

@@ -1,0 +1,65 @@
+//! A question, asked in place.
+
+use std::io::{self, IsTerminal, Write};
+
+use console::style;
+
+use super::{indent, plain, say};
+use crate::runner::Answer;
+use crate::store::OpenQuestion;
+
+/// How the person left a question open.
+#[derive(Debug, PartialEq, Eq)]
+pub(in crate::cli) enum Left {
+    ForLater,
+    CtrlC,
+}
+
+pub(in crate::cli) fn can_ask() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+/// The details come first, so that the question is what stays on the screen.
+pub(super) fn wording(open: &OpenQuestion) -> String {
+    let parts = [indent(&open.question.details, 2), plain(open.question.text.trim())];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+pub(in crate::cli) fn ask(open: &OpenQuestion) -> Result<Answer, Left> {
+    let choices = &open.question.choices;
+    say(format!("\n{}\n", wording(open)));
+    for (index, offer) in choices.iter().enumerate() {
+        say(format!(
+            "  {}. {}  {}",
+            index + 1,
+            style(&offer.name).bold().for_stderr(),
+            plain(offer.doc.as_deref().unwrap_or_default())
+        ));
+    }
+    let choice = loop {
+        let typed = read_line("\nYour choice (Enter to answer later): ")?;
+        let named = choices.iter().find(|offer| offer.name == typed);
+        match named.or_else(|| choices.get(typed.parse::<usize>().ok()?.checked_sub(1)?)) {
+            Some(offer) => break offer.name.clone(),
+            None if typed.is_empty() => return Err(Left::ForLater),
+            None => say("Type a choice's number or its name."),
+        }
+    };
+    let text = read_line("Anything to add (Enter for nothing): ")?;
+    Ok(Answer { choice, text, question: Some(open.id.clone()) })
+}
+
+/// The run has taken over Ctrl-C for this process, so that is waited for beside the line.
+fn read_line(prompt: &str) -> Result<String, Left> {
+    let _ = io::stderr().write_all(prompt.as_bytes());
+    let (sender, line) = tokio::sync::oneshot::channel();
+    std::thread::spawn(move || sender.send(io::stdin().lines().next()));
+    let typed = crate::runner::block_on(async {
+        let mut signals = crate::runner::Signals::listen()?;
+        Ok(tokio::select! {
+            line = line => line.ok().flatten().and_then(Result::ok).ok_or(Left::ForLater),
+            ctrl_c = signals.next() => Err(if ctrl_c { Left::CtrlC } else { Left::ForLater }),
+        })
+    });
+    Ok(typed.unwrap_or(Err(Left::ForLater))?.trim().to_owned())
+}

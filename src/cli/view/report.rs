@@ -1,0 +1,49 @@
+//! Where a run stands, ending with the command to type next.
+
+use super::plain;
+use super::question::wording;
+use crate::shell::quote;
+use crate::store::{Status, Summary};
+
+pub(in crate::cli) fn report(summary: &Summary, program: &str, with_question: bool) -> String {
+    let Summary { id, state, standing, .. } = summary;
+    let headline = match standing.status {
+        Status::Running => format!("The run `{id}` is running, in `{state}`."),
+        Status::Waiting => format!("The run `{id}` is waiting for you, in `{state}`."),
+        Status::Interrupted => format!("The run `{id}` is interrupted, in `{state}`."),
+        Status::Success => format!("The run `{id}` ended in success."),
+        Status::Failure => format!("The run `{id}` ended in failure, in `{state}`."),
+        Status::Cancelled => format!(
+            "The run `{id}` was cancelled, in `{state}`. Its changes are still in the work tree."
+        ),
+    };
+    let next = match (&standing.question, standing.status) {
+        (Some(open), _) => {
+            let command = |name: &str| {
+                // A choice that starts with a dash would be read as an option.
+                let (before, after) = if name.starts_with('-') {
+                    (format!("--question {} -- ", open.id), String::new())
+                } else {
+                    (String::new(), format!(" --question {}", open.id))
+                };
+                format!("  {program} answer {id} {before}{}{after}", quote(name))
+            };
+            let lines = open.question.choices.iter().map(|offer| match &offer.doc {
+                Some(doc) => {
+                    format!("  # {}\n{}", plain(doc).replace('\n', " "), command(&offer.name))
+                }
+                None => command(&offer.name),
+            });
+            format!(
+                "Answer with one of these, and add --text \"…\" to say more:\n{}",
+                lines.collect::<Vec<_>>().join("\n")
+            )
+        }
+        (None, Status::Interrupted) => format!("To go on:\n  {program} resume {id}"),
+        (None, _) => format!("To see each step:\n  {program} log {id}"),
+    };
+    let question =
+        standing.question.as_ref().filter(|_| with_question).map(wording).unwrap_or_default();
+    let parts = [plain(&headline), plain(standing.message.trim_end()), question, next];
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+}

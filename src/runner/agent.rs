@@ -1,0 +1,186 @@
+//! One call of an agent, inside the guard that enforces its role.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::context::{Context, Performed};
+use super::recovery::GUARD;
+use super::{Result, RunError};
+use crate::agents::{Ending, Request};
+use crate::git::{Changes, Guard};
+use crate::machine::{AgentAnswer, AgentCall, AgentReply, Reply, Session, Task, TaskId};
+use crate::process::one_line;
+use crate::spec::Fault;
+
+/// The agents that are at work now. They share one tree, and so one guard.
+#[derive(Default)]
+pub(super) struct Team {
+    guard: Option<Guard>,
+    /// With the violation that was found while each was working, if any.
+    working: BTreeMap<TaskId, Option<String>>,
+}
+
+impl Context<'_> {
+    pub(super) async fn agent(&self, task: &Task, call: &AgentCall) -> Result<Performed> {
+        let Some(agent) = self.setup.agents.get(&call.role) else {
+            return Ok(Reply::Halt {
+                message: RunError::NoAgent(format!("`{}`", call.role)).to_string(),
+            }
+            .into());
+        };
+        let dir = self.task_file(task.id, "");
+        std::fs::create_dir_all(&dir).map_err(RunError::System)?;
+        let request = Request {
+            run: self.run.id.clone(),
+            state: task.state.clone(),
+            role: call.role.clone(),
+            item: task.item.clone(),
+            work_tree: self.repo.root().to_owned(),
+            dir,
+            system: self.system_prompt(call)?,
+            prompt: call.prompt.clone(),
+            schema: call.schema.clone(),
+            read_only: call.writes.is_empty(),
+            timeout: call.timeout,
+            session: call.continues.clone().unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
+            continues: call.continues.is_some(),
+            earlier: if agent.is_replay() { self.run.agent_calls()? } else { Vec::new() },
+        };
+
+        std::fs::write(
+            request.dir.join("prompt.md"),
+            format!("{}\n\n---\n\n{}", request.system, request.prompt),
+        )
+        .map_err(RunError::System)?;
+
+        // Without its guard no step may be judged, so a failure here stops the run and is no fault.
+        self.join_team(task.id, call).map_err(|cause| self.broke(cause))?;
+        let answer = agent
+            .call(&request, &self.supervisor, &|line| self.progress.action(task.id, line))
+            .await;
+        let (changes, violation) =
+            self.leave_team(task.id, call).map_err(|cause| self.broke(cause))?;
+
+        let result = match (violation, answer.ending) {
+            (Some(violation), _) => Err((Fault::Violation, violation)),
+            (None, Ending::Answered { text, json }) => Ok(AgentAnswer { text, json }),
+            (None, Ending::Failed(reason)) => Err((Fault::Error, reason)),
+            (None, Ending::TimedOut) => {
+                let limit = humantime::format_duration(call.timeout.unwrap_or_default());
+                Err((Fault::Timeout, format!("the agent was still at work after {limit}")))
+            }
+            (None, Ending::Unusable(message)) => return Ok(Reply::Halt { message }.into()),
+        };
+        let session = Session { id: request.session, resumable: answer.resumable };
+        let reply = Reply::Agent(AgentReply {
+            answer: result,
+            changed: !changes.within.is_empty(),
+            session,
+        });
+        let notes = changes.head_moved.map(|moved| {
+            format!("{moved} That was undone, and the files were judged as they stood.")
+        });
+        Ok(Performed {
+            reply,
+            usage: answer.usage,
+            brief: None,
+            notes: notes.into_iter().collect(),
+        })
+    }
+
+    pub(super) fn broke(&self, cause: RunError) -> RunError {
+        match cause {
+            RunError::Broke { .. } => cause,
+            _ => RunError::Broke { id: self.run.id.clone(), cause: Box::new(cause) },
+        }
+    }
+
+    fn system_prompt(&self, call: &AgentCall) -> Result<String> {
+        let scope = match call.writes.patterns() {
+            [] => "You are read-only: change no file. A change is undone, and voids your step."
+                .to_owned(),
+            patterns => format!(
+                "You may change only the files that match these patterns. Any other change is undone, and voids your step.\n\n{}",
+                patterns
+                    .iter()
+                    .map(|pattern| format!("- `{pattern}`"))
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            ),
+        };
+        let role = format!(
+            "# Your role: {}\n\n{scope}\n\nDo not commit, stage, stash or switch branches.",
+            call.role
+        );
+        let parts = self.run.brief()?.render().into_iter().chain([role, call.instructions.clone()]);
+        Ok(parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"))
+    }
+
+    fn join_team(&self, task: TaskId, call: &AgentCall) -> Result<()> {
+        let mut team = self.team.borrow_mut();
+        let guard = match team.guard.take() {
+            Some(guard) => guard,
+            None => Guard::begin(&self.repo, &self.run.id, &self.run.dir.join(GUARD))?,
+        };
+        team.guard.insert(guard).hide(&call.hidden)?;
+        team.working.insert(task, None);
+        Ok(())
+    }
+
+    /// What the agent changed, and the violation that voids its step, if there is one.
+    fn leave_team(&self, task: TaskId, call: &AgentCall) -> Result<(Changes, Option<String>)> {
+        let Team { guard, working } = &mut *self.team.borrow_mut();
+        let patch = self.task_file(task, ".patch");
+        let changes = guard
+            .as_mut()
+            .map(|guard| guard.enforce(&call.writes, &patch))
+            .transpose()?
+            .unwrap_or_default();
+        if !changes.strays.is_empty() {
+            // Nothing says which of several agents it was, and the others may have read the change.
+            let who = if working.len() > 1 {
+                "an agent that worked in parallel".into()
+            } else {
+                format!("`{}`", call.role)
+            };
+            let message = format!(
+                "{who} changed files outside its write scope:\n{}\n{}",
+                list(&changes.strays),
+                self.undone(&patch)
+            );
+            for violation in working.values_mut() {
+                violation.get_or_insert_with(|| message.clone());
+            }
+        }
+        let violation = working.remove(&task).flatten();
+        guard.take_if(|_| working.is_empty()).map(Guard::end).transpose()?;
+        Ok((changes, violation))
+    }
+
+    /// Says where the changes that were undone have gone.
+    pub(super) fn undone(&self, patch: &Path) -> String {
+        let mut text = "Those changes were undone.".to_owned();
+        if patch.exists() {
+            text += &format!(" To bring them back: {}", self.apply_command(patch));
+        }
+        let moved = patch.with_added_extension("files");
+        if moved.exists() {
+            text += &format!("\nWhat a patch cannot hold is in {}", moved.display());
+        }
+        text
+    }
+}
+
+/// File names as a Markdown list of bounded length.
+pub(super) fn list(files: &[String]) -> String {
+    const MOST: usize = 50;
+    let shown = |file: &String| {
+        if file.contains(char::is_control) { format!("{file:?}") } else { one_line(file, 300) }
+    };
+    let mut lines: Vec<String> =
+        files.iter().take(MOST).map(|file| format!("- {}", shown(file))).collect();
+    if files.len() > MOST {
+        lines.push(format!("- …and {} more", files.len() - MOST));
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,96 @@
+//! The steps that `wf` carries out itself. Each is safe to repeat after a crash.
+
+use std::time::SystemTime;
+
+use super::context::{Context, Performed};
+use super::{Result, RunError};
+use crate::brief::{FIELDS, Update};
+use crate::expr::Value;
+use crate::git::{GitError, Repo};
+use crate::glob::Globs;
+use crate::machine::{Reply, Task};
+use crate::spec::Fault;
+
+/// The evaluated keys of a step. The loader has seen to their types.
+#[derive(Clone)]
+pub(super) struct Operands(Value);
+
+impl Operands {
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.0.field(name)?.as_str()
+    }
+
+    pub fn required(&self, name: &str) -> &str {
+        self.text(name).unwrap_or_default()
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        self.0.field(name) == Some(&Value::Bool(true))
+    }
+
+    pub fn list(&self, name: &str) -> Option<Vec<String>> {
+        Some(self.0.field(name)?.as_list()?.iter().map(Value::to_string).collect())
+    }
+
+    /// Whether a path is within `paths` and outside `except`.
+    pub fn selection(&self) -> impl Fn(&str) -> bool + use<> {
+        let (paths, except) = (
+            self.list("paths").map(Globs::new),
+            Globs::new(self.list("except").unwrap_or_default()),
+        );
+        move |path| paths.as_ref().is_none_or(|paths| paths.matches(path)) && !except.matches(path)
+    }
+}
+
+impl Context<'_> {
+    pub(super) async fn builtin(&self, task: &Task, operands: &Value) -> Result<Performed> {
+        let operands = Operands(operands.clone());
+        let reply = match task.step.as_str() {
+            "brief" => {
+                let fields = FIELDS.iter().filter_map(|field| {
+                    Some(((*field).to_owned(), operands.text(field)?.to_owned()))
+                });
+                let update = Update { fields: fields.collect(), append: operands.flag("append") };
+                return Ok(Performed { brief: Some(update), ..Reply::done(Value::Null).into() });
+            }
+            "wait" => self.wait(task, &operands).await?,
+            "files" => self.list_files(operands).await?,
+            "read" => self.read(&operands)?,
+            "write" => self.write(task, &operands)?,
+            "git/status" => self.git_status().await?,
+            "git/snapshot" => self.git_snapshot(operands).await?,
+            "git/diff" => self.git_diff(operands).await?,
+            "git/restore" => self.git_restore(task, operands).await?,
+            "git/commit" => self.git_commit(task, operands).await?,
+            other => Reply::Halt { message: format!("this wf has no step `{other}`; upgrade it") },
+        };
+        Ok(reply.into())
+    }
+
+    async fn wait(&self, task: &Task, operands: &Operands) -> Result<Reply> {
+        let text = operands.required("duration");
+        let Some(deadline) = humantime::parse_duration(text)
+            .ok()
+            .and_then(|length| SystemTime::now().checked_add(length))
+        else {
+            return Ok(Reply::fault(
+                Fault::Error,
+                format!("`{text}` is no duration like `90s` or `10m`"),
+            ));
+        };
+        let deadline = self.run.memo(task.id, deadline)?;
+        tokio::time::sleep(deadline.duration_since(SystemTime::now()).unwrap_or_default()).await;
+        Ok(Reply::done(Value::Null))
+    }
+
+    /// Keeps signals and other tasks going while git works.
+    pub(super) async fn with_repo<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Repo) -> std::result::Result<T, GitError> + Send + 'static,
+    ) -> Result<T> {
+        let repo = self.repo.clone();
+        Ok(tokio::task::spawn_blocking(move || work(&repo))
+            .await
+            .map_err(|error| RunError::System(error.into()))??)
+    }
+}

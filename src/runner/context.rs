@@ -1,0 +1,75 @@
+use std::cell::RefCell;
+use std::path::PathBuf;
+
+use super::agent::Team;
+use super::{Progress, Result, RunError, WATCHDOG};
+use crate::agents::Usage;
+use crate::brief::Update;
+use crate::git::Repo;
+use crate::machine::{Action, Reply, Task, TaskId};
+use crate::process::Supervisor;
+use crate::spec::Fault;
+use crate::store::{Run, Setup};
+
+/// What every task of a run works with.
+pub(super) struct Context<'a> {
+    pub run: &'a Run,
+    pub setup: Setup,
+    pub repo: Repo,
+    pub supervisor: Supervisor,
+    pub progress: &'a dyn Progress,
+    pub team: RefCell<Team>,
+}
+
+/// A task's reply, and what is to be stored along with it.
+pub(super) struct Performed {
+    pub reply: Reply,
+    pub usage: Option<Usage>,
+    pub brief: Option<Update>,
+    pub notes: Vec<String>,
+}
+
+pub(super) fn supervisor(tag: &str) -> Result<Supervisor> {
+    let mut watchdog =
+        std::process::Command::new(std::env::current_exe().map_err(RunError::System)?);
+    watchdog.args([WATCHDOG, tag]);
+    Supervisor::start(tag, Some(watchdog)).map_err(RunError::System)
+}
+
+impl Context<'_> {
+    /// Only a failing store is an `Err`, since then not even a fault can be recorded.
+    pub async fn perform(&self, task: &Task) -> Result<Performed> {
+        let performed = match &task.action {
+            Action::Agent(call) => self.agent(task, call).await,
+            Action::Command(call) => self.command(task, call).await.map(Performed::from),
+            Action::Builtin(operands) => self.builtin(task, operands).await,
+            Action::Ask(_) => {
+                Ok(Reply::Halt { message: "only a person can answer a question".into() }.into())
+            }
+        };
+        match performed {
+            Err(RunError::Git(error)) => Ok(Reply::fault(Fault::Error, error.to_string()).into()),
+            other => other,
+        }
+    }
+
+    /// Where a task keeps its transcript, its output and what it discards.
+    pub fn task_file(&self, task: TaskId, suffix: &str) -> PathBuf {
+        self.run.dir.join(format!("tasks/{task}{suffix}"))
+    }
+
+    /// The command that brings back what a patch holds.
+    pub fn apply_command(&self, patch: &std::path::Path) -> String {
+        format!(
+            "git -C {} apply {}",
+            crate::shell::quote_path(self.repo.root()),
+            crate::shell::quote_path(patch)
+        )
+    }
+}
+
+impl From<Reply> for Performed {
+    fn from(reply: Reply) -> Self {
+        Self { reply, usage: None, brief: None, notes: Vec::new() }
+    }
+}

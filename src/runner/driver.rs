@@ -1,0 +1,156 @@
+//! The loop between the machine, the store and the tasks.
+
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+
+use super::Result;
+use super::context::{Context, Performed};
+use super::recovery::{DETOUR, GUARD, unhide};
+use super::signals::Signals;
+use crate::check::Checked;
+use crate::git::Guard;
+use crate::machine::{Action, Event, Input, Machine, Output, Phase, Task, TaskId};
+use crate::store::{Change, OpenQuestion, Standing, Status};
+
+const CANCEL_POLL: Duration = Duration::from_millis(100);
+
+pub(super) struct Driver<'a> {
+    pub context: &'a Context<'a>,
+    pub workflow: Checked,
+    pub machine: Machine,
+    /// Stored, and not yet started.
+    pub queue: Vec<Task>,
+}
+
+enum Cut {
+    Signal { ctrl_c: bool },
+    Cancel,
+}
+
+impl Driver<'_> {
+    pub fn proceed(&mut self) -> Result<()> {
+        let output = self.machine.transition(&self.workflow, Input::Proceed);
+        self.store(output, Change::default())
+    }
+
+    pub fn deliver(
+        &mut self,
+        task: TaskId,
+        Performed { reply, usage, brief, notes }: Performed,
+    ) -> Result<()> {
+        self.context.progress.finished(task);
+        let mut output = self.machine.transition(&self.workflow, Input::Reply(task, reply.clone()));
+        output.events.splice(0..0, notes.into_iter().map(|message| Event::Note { message }));
+        self.store(
+            output,
+            Change {
+                reply: Some((task, &reply)),
+                usage: usage.as_ref(),
+                brief: brief.as_ref(),
+                ..Change::default()
+            },
+        )
+    }
+
+    pub fn note(&self, message: String) -> Result<()> {
+        let events = [Event::Note { message }];
+        self.context.run.commit(Change { events: &events, ..Change::default() })?;
+        self.context.progress.event(&events[0]);
+        Ok(())
+    }
+
+    fn store(&mut self, Output { tasks, events }: Output, change: Change<'_>) -> Result<()> {
+        let standing = match self.machine.phase() {
+            Phase::Running => Standing::new(Status::Running, ""),
+            Phase::Interrupted { message } => Standing::new(Status::Interrupted, message),
+            Phase::Ended { success, message } => {
+                Standing::new(if *success { Status::Success } else { Status::Failure }, message)
+            }
+        };
+        self.context.run.commit(Change {
+            machine: Some(&self.machine),
+            standing: Some(&standing),
+            tasks: &tasks,
+            events: &events,
+            ..change
+        })?;
+        events.iter().for_each(|event| self.context.progress.event(event));
+        self.queue.extend(tasks);
+        Ok(())
+    }
+
+    /// Works until the run ends or must wait, and says whether Ctrl-C cut that short.
+    pub async fn drive(mut self) -> Result<bool> {
+        let context = self.context;
+        let cut = self.work().await;
+        if !matches!(cut, Ok(None)) {
+            context.supervisor.stop_all().await;
+            unhide(context.run, &context.repo)?;
+            context.repo.come_back(&context.run.dir.join(DETOUR), false)?;
+        }
+        let (standing, ctrl_c) = match cut.map_err(|cause| context.broke(cause))? {
+            None => return Ok(false),
+            Some(Cut::Signal { ctrl_c }) => (
+                Standing::new(
+                    Status::Interrupted,
+                    if ctrl_c { "stopped by Ctrl-C" } else { "stopped by a signal" },
+                ),
+                ctrl_c,
+            ),
+            Some(Cut::Cancel) => {
+                Guard::reopen(&context.repo, &context.run.dir.join(GUARD))?
+                    .map(Guard::end)
+                    .transpose()?;
+                (Standing::new(Status::Cancelled, ""), false)
+            }
+        };
+        context.run.commit(Change { standing: Some(&standing), ..Change::default() })?;
+        Ok(ctrl_c)
+    }
+
+    async fn work(&mut self) -> Result<Option<Cut>> {
+        let context = self.context;
+        let mut signals = Signals::listen()?;
+        let mut cancel_poll = tokio::time::interval(CANCEL_POLL);
+        cancel_poll.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        let mut working = FuturesUnordered::new();
+        let mut question = None;
+        loop {
+            for task in self.queue.drain(..) {
+                match task.action {
+                    Action::Ask(asked) => {
+                        question.get_or_insert(OpenQuestion {
+                            id: format!("q{}", task.id),
+                            task: Some(task.id),
+                            question: asked,
+                        });
+                    }
+                    _ => working.push(async move { (task.id, context.perform(&task).await) }),
+                }
+            }
+            if working.is_empty() {
+                if let Some(question) = question {
+                    context.run.commit(Change {
+                        standing: Some(&Standing::waiting(question)),
+                        ..Change::default()
+                    })?;
+                }
+                return Ok(None);
+            }
+            // Tasks that never wait would otherwise keep signals from being seen.
+            tokio::task::yield_now().await;
+            tokio::select! {
+                biased;
+                ctrl_c = signals.next() => return Ok(Some(Cut::Signal { ctrl_c })),
+                _ = cancel_poll.tick() => {
+                    if context.run.is_cancel_requested()? {
+                        return Ok(Some(Cut::Cancel));
+                    }
+                }
+                Some((task, performed)) = working.next() => self.deliver(task, performed?)?,
+            }
+        }
+    }
+}

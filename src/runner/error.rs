@@ -1,0 +1,56 @@
+use std::io;
+use std::path::PathBuf;
+
+use crate::agents::AgentError;
+use crate::diagnostic::Diagnostics;
+use crate::git::GitError;
+use crate::store::{Status, StoreError};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum RunError {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error(transparent)]
+    Agent(#[from] AgentError),
+    #[error("the workflow cannot run")]
+    Spec(#[from] Diagnostics),
+    #[error("the system refused: {0}")]
+    System(io::Error),
+    #[error(
+        "no agent is set for {0}, and wf never picks one, since agents cost money; add `--agent claude` for every role, \
+         or `--role ROLE=AGENT` for one. An agent is `claude[:MODEL]`, `cmd:PROGRAM ARG…` or `replay:FILE`"
+    )]
+    NoAgent(String),
+    #[error("the workflow has no role `{role}`; {suggestion}")]
+    UnknownRole { role: String, suggestion: String },
+    #[error("the workflow's goal cannot be worked out: {0}")]
+    Goal(String),
+    #[error(
+        "the run `{0}` is already going, in another process; watch it with `wf status {0}`, or stop it with `wf cancel {0}`"
+    )]
+    Busy(String),
+    #[error(
+        "the run `{run}` is at work in {tree}; wait for it, stop it with `wf cancel {run}`, or use another worktree"
+    )]
+    TreeBusy { run: String, tree: PathBuf },
+    #[error("the work tree {0} of this run is gone; bring it back, or cancel the run")]
+    TreeGone(PathBuf),
+    #[error("the run `{id}` has already ended ({status}); start a new one with `wf run`")]
+    Ended { id: String, status: Status },
+    #[error("the run `{0}` is not waiting for an answer; `wf status {0}` says where it stands")]
+    NotWaiting(String),
+    #[error(
+        "the question {asked:?} is not the open one, which is `{open}`; `wf status {id}` shows it"
+    )]
+    StaleQuestion { id: String, asked: String, open: String },
+    #[error("{choice:?} is no choice of this question; {suggestion}")]
+    UnknownChoice { choice: String, suggestion: String },
+    #[error(
+        "the run cannot go on with the changed spec: {0}; resume it without --reload, or start a new run"
+    )]
+    Reload(String),
+    #[error("{cause}\nThe run is interrupted. Once that is mended, go on with `wf resume {id}`")]
+    Broke { id: String, cause: Box<RunError> },
+}

@@ -1,0 +1,109 @@
+//! `files`, `read` and `write`.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use super::Result;
+use super::builtin::Operands;
+use super::context::Context;
+use crate::diagnostic::normalize;
+use crate::expr::Value;
+use crate::glob::Globs;
+use crate::machine::{Reply, Task};
+use crate::spec::Fault;
+
+const MOST_READ_MIB: usize = 16;
+
+impl Context<'_> {
+    pub(super) async fn list_files(&self, operands: Operands) -> Result<Reply> {
+        self.with_repo(move |repo| {
+            let globs = Globs::new(
+                ["globs", "from"].into_iter().filter_map(|name| operands.list(name)).flatten(),
+            );
+            let at = operands.text("at").map(|name| repo.tree(name)).transpose()?;
+            Ok(Reply::done(repo.files(&globs, at.as_deref())?))
+        })
+        .await
+    }
+
+    pub(super) fn read(&self, operands: &Operands) -> Result<Reply> {
+        let name = operands.required("path");
+        let path = self.repo.resolve(name)?;
+        let bytes = match operands.text("at") {
+            Some(at) => Ok(self.repo.read_at(&self.repo.tree(at)?, name)?),
+            None => {
+                path.is_file().then(|| read_start(&path, (MOST_READ_MIB << 20) + 1)).transpose()
+            }
+        };
+        Ok(match bytes {
+            Ok(Some(bytes)) if bytes.len() > MOST_READ_MIB << 20 => Reply::fault(
+                Fault::Error,
+                format!("{name:?} is larger than the {MOST_READ_MIB} MiB that `read` takes"),
+            ),
+            Ok(bytes) => {
+                let text =
+                    normalize(&String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()));
+                Reply::done(Value::record([
+                    ("exists", bytes.is_some().into()),
+                    ("text", text.into()),
+                ]))
+            }
+            Err(error) => Reply::fault(Fault::Error, format!("cannot read {name:?}: {error}")),
+        })
+    }
+
+    pub(super) fn write(&self, task: &Task, operands: &Operands) -> Result<Reply> {
+        let name = operands.required("path");
+        let path = self.repo.resolve(name)?;
+        let text = operands.text("template").unwrap_or(operands.required("text"));
+        if path.exists() && !path.is_file() {
+            return Ok(Reply::fault(
+                Fault::Error,
+                format!("cannot write {name:?}: it is not a regular file"),
+            ));
+        }
+        let keep = match operands.text("mode") {
+            Some("append") => {
+                Some(self.run.memo(task.id, path.metadata().map_or(0, |file| file.len()))?)
+            }
+            Some("create") if !path.exists() => None,
+            Some("create")
+                if read_start(&path, text.len() + 1).is_ok_and(|old| old == text.as_bytes()) =>
+            {
+                return Ok(Reply::done(Value::Null));
+            }
+            Some("create") => {
+                return Ok(Reply::fail(Value::Null, format!("{name:?} already holds other text")));
+            }
+            _ => Some(0),
+        };
+        Ok(match put(&path, text, keep) {
+            Ok(()) => Reply::done(Value::Null),
+            Err(error) => Reply::fault(Fault::Error, format!("cannot write {name:?}: {error}")),
+        })
+    }
+}
+
+fn read_start(path: &Path, most: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(most as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Writes `text` after the first `keep` bytes, or as a new file that appears whole.
+fn put(path: &Path, text: &str, keep: Option<u64>) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let Some(keep) = keep else {
+        let mut file = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        file.write_all(text.as_bytes())?;
+        return file.persist_noclobber(path).map(drop).map_err(|failed| failed.error);
+    };
+    let mut file = File::options().append(true).create(true).open(path)?;
+    file.set_len(keep.min(file.metadata()?.len()))?;
+    file.write_all(text.as_bytes())
+}

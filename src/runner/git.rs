@@ -1,0 +1,123 @@
+//! The `git` steps.
+
+use std::process::Command;
+
+use super::Result;
+use super::builtin::Operands;
+use super::context::Context;
+use crate::expr::Value;
+use crate::git::Commit;
+use crate::machine::{Reply, Task};
+use crate::process::tail;
+use crate::spec::Fault;
+
+impl Context<'_> {
+    pub(super) async fn git_status(&self) -> Result<Reply> {
+        let status = self.with_repo(|repo| repo.status()).await?;
+        Ok(Reply::done(Value::record([
+            ("files", status.files.into()),
+            ("branch", status.branch.into()),
+            ("head", status.head.into()),
+        ])))
+    }
+
+    pub(super) async fn git_snapshot(&self, operands: Operands) -> Result<Reply> {
+        let keep = match operands
+            .text("keep")
+            .filter(|pattern| !pattern.is_empty())
+            .map(regex::Regex::new)
+            .transpose()
+        {
+            Ok(keep) => keep,
+            Err(error) => {
+                return Ok(Reply::fault(
+                    Fault::Error,
+                    format!("`keep` is no regular expression: {error}"),
+                ));
+            }
+        };
+        let run = self.run.id.clone();
+        self.with_repo(move |repo| {
+            let mut tree = repo.snapshot()?;
+            if let Some(files) = operands.list("undo") {
+                tree = repo.undone(
+                    &tree,
+                    &repo.tree(operands.required("since"))?,
+                    &files,
+                    keep.as_ref(),
+                )?;
+            }
+            repo.keep(&run, &tree)?;
+            Ok(Reply::done(tree))
+        })
+        .await
+    }
+
+    pub(super) async fn git_diff(&self, operands: Operands) -> Result<Reply> {
+        self.with_repo(move |repo| {
+            let from = repo.tree(operands.required("from"))?;
+            let to = operands.text("to").map_or_else(|| repo.snapshot(), |name| repo.tree(name))?;
+            let wanted = operands.selection();
+            if let Some(path) = operands.text("save") {
+                repo.save_patch(&from, &to, &wanted, &repo.resolve(path)?)?;
+            }
+            let diff = repo.diff(&from, &to, &wanted)?;
+            let lists = [("files", diff.files), ("added", diff.added), ("deleted", diff.deleted)];
+            let fields = lists
+                .into_iter()
+                .map(|(name, files)| (name, files.into()))
+                .chain([("patch", diff.patch.into())]);
+            Ok(Reply::done(Value::record(fields)))
+        })
+        .await
+    }
+
+    pub(super) async fn git_restore(&self, task: &Task, operands: Operands) -> Result<Reply> {
+        let patch = self.task_file(task.id, ".patch");
+        self.with_repo(move |repo| {
+            let files = repo.restore(
+                &repo.tree(operands.required("from"))?,
+                &operands.selection(),
+                &patch,
+            )?;
+            let saved =
+                if patch.exists() { patch.to_string_lossy().into_owned() } else { String::new() };
+            Ok(Reply::done(Value::record([("files", files.into()), ("saved", saved.into())])))
+        })
+        .await
+    }
+
+    pub(super) async fn git_commit(&self, task: &Task, operands: Operands) -> Result<Reply> {
+        // If a crash came just after the commit, there is now nothing to commit, and yet it was made.
+        let before = self.run.memo(task.id, self.with_repo(|repo| repo.status()).await?.head)?;
+        let marks = self.marks();
+        self.with_repo(move |repo| {
+            let result =
+                |id: String, made: bool| Value::record([("id", id.into()), ("made", made.into())]);
+            Ok(match repo.commit(operands.required("message"), &operands.selection(), &marks)? {
+                Commit::Made(id) => Reply::done(result(id, true)),
+                Commit::Nothing => {
+                    let head = repo.status()?.head;
+                    let made = head != before;
+                    Reply::done(result(head, made))
+                }
+                Commit::Refused(output) => Reply::fail(result(before, false), tail(&output, 4000)),
+            })
+        })
+        .await
+    }
+
+    /// Marks a git command as the run's own, so that its hooks end when the run does.
+    fn marks(&self) -> impl Fn(&mut Command) + Send + use<> {
+        let mut sample = Command::new("");
+        self.supervisor.tag(&mut sample);
+        sample.env("WF_RUN", &self.run.id);
+        let env: Vec<_> = sample
+            .get_envs()
+            .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())))
+            .collect();
+        move |command| {
+            command.envs(env.clone());
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Carries out what the machine asks for, and stores each result before anything follows from it.
+
+mod agent;
+mod builtin;
+mod command;
+mod context;
+mod driver;
+mod error;
+mod files;
+mod git;
+mod launch;
+mod recovery;
+mod resume;
+mod signals;
+mod tree_lock;
+
+pub(crate) use error::RunError;
+pub(crate) use launch::{Bindings, Launch, start};
+pub(crate) use resume::{Answer, Resume, cancel, resume};
+pub(crate) use signals::Signals;
+
+use crate::machine::{Event, TaskId};
+use crate::store::Summary;
+
+type Result<T> = std::result::Result<T, RunError>;
+
+/// The hidden subcommand under which `wf` outlives itself, to end what it had started.
+pub(crate) const WATCHDOG: &str = "__watchdog";
+
+/// Whoever watches a run as it goes.
+pub(crate) trait Progress {
+    fn event(&self, event: &Event);
+    /// What the agent or command of a task is doing now.
+    fn action(&self, task: TaskId, line: &str);
+    fn finished(&self, task: TaskId);
+}
+
+/// Why this process has stopped moving a run on.
+#[derive(Debug)]
+pub(crate) struct Stop {
+    pub summary: Summary,
+    pub by_ctrl_c: bool,
+}
+
+/// Runs one of this module's operations to its end.
+pub(crate) fn block_on<T>(operation: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(RunError::System)?;
+    let result = runtime.block_on(operation);
+    // A git command whose step was dropped may still be on its way out.
+    runtime.shutdown_timeout(std::time::Duration::from_secs(5));
+    result
+}

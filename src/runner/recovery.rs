@@ -1,0 +1,115 @@
+//! What a stop in the middle of a step leaves to be dealt with.
+
+use super::Result;
+use super::agent::list;
+use super::context::Context;
+use crate::git::{Changes, Guard, Repo};
+use crate::glob::Globs;
+use crate::machine::{Action, AgentReply, Offer, Question, Reply, Session, Task};
+use crate::spec::Fault;
+use crate::store::{OpenQuestion, Run, Setup, Status};
+
+/// In the run's folder: the state of the tree before the agents that are at work.
+pub(super) const GUARD: &str = "guard";
+/// In the run's folder: the state of the tree before a command with `at=`.
+pub(super) const DETOUR: &str = "detour";
+
+const KEEP: &str = "keep";
+const UNDO: &str = "undo";
+
+/// Ends what a killed run left going, and brings back the files that it had hidden or switched.
+/// There is a message if that overwrote anything.
+pub(super) fn put_tree_back(run: &Run, setup: &Setup, repo: &Repo) -> Result<Option<String>> {
+    if run.standing().is_ok_and(|standing| standing.status == Status::Running) {
+        crate::process::sweep(&setup.tag);
+    }
+    unhide(run, repo)?;
+    let patch = repo.come_back(&run.dir.join(DETOUR), true)?;
+    Ok(patch.map(|patch| format!("The run `{}` had switched some files, which are now back. Later edits to them are in {}", run.id, patch.display())))
+}
+
+pub(super) fn unhide(run: &Run, repo: &Repo) -> Result<()> {
+    Guard::reopen(repo, &run.dir.join(GUARD))?.map(|mut guard| guard.unhide()).transpose()?;
+    Ok(())
+}
+
+/// What an interrupted agent step turns out to have left.
+pub(super) enum Leftovers {
+    Settled {
+        changed: bool,
+        note: Option<String>,
+    },
+    /// Changes that may be the agent's or the person's.
+    Unclear(OpenQuestion),
+}
+
+impl Context<'_> {
+    /// `answer` is the question that was asked about them before, and the person's choice. It counts
+    /// only while the changes are still those that the question listed.
+    pub(super) fn leftovers(
+        &self,
+        tasks: &[Task],
+        answer: Option<(&OpenQuestion, &str)>,
+    ) -> Result<Leftovers> {
+        let Some(mut guard) = Guard::reopen(&self.repo, &self.run.dir.join(GUARD))? else {
+            return Ok(Leftovers::Settled { changed: false, note: None });
+        };
+        let agents = tasks.iter().filter_map(|task| {
+            if let Action::Agent(call) = &task.action { Some((task.id, call)) } else { None }
+        });
+        let task = agents.clone().next().map_or(0, |(task, _)| task);
+        let writes = Globs::new(agents.flat_map(|(_, call)| call.writes.patterns()));
+        let changes = guard.inspect(&writes)?;
+        let mut note = None;
+        if !changes.strays.is_empty() || changes.head_moved.is_some() {
+            let question = question(&changes);
+            match answer.filter(|(asked, _)| asked.question == question) {
+                Some((_, UNDO)) => {
+                    let patch = self.task_file(task, ".patch");
+                    guard.enforce(&writes, &patch)?;
+                    note = Some(self.undone(&patch));
+                }
+                Some(_) => {
+                    note = Some(format!("The person kept these changes:\n{}", question.details))
+                }
+                None => {
+                    let same =
+                        self.run.standing()?.question.filter(|open| open.question == question);
+                    let id = format!("q{task}-{}", &uuid::Uuid::new_v4().simple().to_string()[..4]);
+                    return Ok(Leftovers::Unclear(same.unwrap_or(OpenQuestion {
+                        id,
+                        task: None,
+                        question,
+                    })));
+                }
+            }
+        }
+        guard.end()?;
+        Ok(Leftovers::Settled { changed: !changes.within.is_empty(), note })
+    }
+}
+
+fn question(changes: &Changes) -> Question {
+    let offer = |name: &str, doc: &str| Offer { name: name.into(), doc: Some(doc.into()) };
+    let details =
+        [list(&changes.strays), changes.head_moved.clone().unwrap_or_default()].join("\n");
+    Question {
+        text: "An agent step was interrupted, and there are changes outside its write scope. They may be the agent's or yours. What should become of them?".into(),
+        details: details.trim().to_owned(),
+        choices: vec![offer(KEEP, "Leave them as they are."), offer(UNDO, "Save them as a patch, and undo them.")],
+    }
+}
+
+/// The reply to a task that was at work when `wf` stopped, unless it is safe to do again.
+pub(super) fn interrupted(task: &Task, changed: bool) -> Option<Reply> {
+    let message = "wf was stopped during this step".to_owned();
+    match task.action {
+        Action::Agent(_) => Some(Reply::Agent(AgentReply {
+            answer: Err((Fault::Interrupted, message)),
+            changed,
+            session: Session::default(),
+        })),
+        Action::Command(_) => Some(Reply::fault(Fault::Interrupted, message)),
+        Action::Ask(_) | Action::Builtin(_) => None,
+    }
+}

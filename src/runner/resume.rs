@@ -1,0 +1,202 @@
+//! Going on with a stored run, and giving one up.
+
+use std::time::{Duration, Instant};
+
+use super::context::{Context, supervisor};
+use super::driver::Driver;
+use super::recovery::{GUARD, Leftovers, interrupted, put_tree_back};
+use super::{Bindings, Progress, Result, RunError, Stop, tree_lock};
+use crate::check::{self, Checked};
+use crate::diagnostic::suggestion;
+use crate::git::{Guard, Repo};
+use crate::machine::{Action, Event, Machine, Reply};
+use crate::spec::{self, Files};
+use crate::store::{self, Change, OpenQuestion, Run, Setup, Standing, Status, Summary};
+
+/// How long `cancel` waits for a live run to stop.
+const CANCEL_WAIT: Duration = Duration::from_secs(60);
+
+#[derive(Debug, Default)]
+pub(crate) struct Resume {
+    pub answer: Option<Answer>,
+    /// Go on with the spec as it is now, not as the run pinned it.
+    pub reload: bool,
+    pub agents: Bindings,
+}
+
+#[derive(Debug)]
+pub(crate) struct Answer {
+    pub choice: String,
+    pub text: String,
+    /// The question that the person saw, if they said which.
+    pub question: Option<String>,
+}
+
+pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> Result<Stop> {
+    let _lock = run.lock()?.ok_or_else(|| RunError::Busy(run.id.clone()))?;
+    let standing = run.standing()?;
+    let answered = how
+        .answer
+        .as_ref()
+        .map(|answer| Ok::<_, RunError>((open_question(run, &standing, answer)?, answer)))
+        .transpose()?;
+    if standing.status.is_final() {
+        return Ok(Stop { summary: run.summary()?, by_ctrl_c: false });
+    }
+    let mut setup = run.setup()?;
+    let repo = work_tree(&setup)?;
+    let pinned = check::reopen(&setup.file, &run.files()?)?;
+    let mut machine = run.machine()?;
+    let workflow = if how.reload { reloaded(run, &setup, &pinned, &mut machine)? } else { pinned };
+    setup.agents = how.agents.resolve(&workflow, &setup.agents)?;
+    let _tree = tree_lock::take(&repo, &run.id, progress)?;
+    let supervisor = supervisor(&setup.tag)?;
+    run.commit(Change {
+        setup: Some(&setup),
+        files: how.reload.then_some(&workflow.files),
+        machine: Some(&machine),
+        ..Change::default()
+    })?;
+
+    let context = Context { run, setup, repo, supervisor, progress, team: Default::default() };
+    let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
+    if how.reload {
+        driver.note(format!("Going on with {} as it is now.", context.setup.file))?;
+    } else if let Some(message) = drift(&context.setup, &driver.workflow, &run.id) {
+        progress.event(&Event::Note { message });
+    }
+    let by_ctrl_c = pick_up(&mut driver, answered)? && driver.drive().await?;
+    Ok(Stop { summary: run.summary()?, by_ctrl_c })
+}
+
+/// Settles every task that has no result, and says whether the run can go on.
+fn pick_up(driver: &mut Driver<'_>, answered: Option<(&OpenQuestion, &Answer)>) -> Result<bool> {
+    let context = driver.context;
+    let tasks = context.run.unfinished_tasks()?;
+    let changed = match context
+        .leftovers(&tasks, answered.map(|(question, answer)| (question, answer.choice.as_str())))?
+    {
+        Leftovers::Settled { changed, note } => {
+            note.map_or(Ok(()), |note| driver.note(note)).map(|()| changed)?
+        }
+        Leftovers::Unclear(question) => {
+            context.run.commit(Change {
+                standing: Some(&Standing::waiting(question)),
+                ..Change::default()
+            })?;
+            return Ok(false);
+        }
+    };
+    let was_working = tasks.iter().any(|task| interrupted(task, changed).is_some());
+    let is_answer = answered.is_some_and(|(question, _)| question.task.is_some());
+    for task in tasks {
+        let answer = answered.filter(|(question, _)| question.task == Some(task.id));
+        let answer = answer.map(|(question, answer)| {
+            Reply::answered(
+                &answer.choice,
+                &answer.text,
+                &format!("{}/{}", context.run.id, question.id),
+                &store::now(),
+            )
+        });
+        match answer.or_else(|| interrupted(&task, changed)) {
+            Some(reply) => driver.deliver(task.id, reply.into())?,
+            None => {
+                if !matches!(task.action, Action::Ask(_)) {
+                    context.progress.event(&Event::Started {
+                        task: task.id,
+                        step: task.step.clone(),
+                        state: task.state.clone(),
+                        item: task.item.clone(),
+                    });
+                }
+                driver.queue.push(task);
+            }
+        }
+    }
+    // What an answer leads to is new, and not something to try again.
+    if was_working || !is_answer {
+        driver.proceed()?;
+    }
+    Ok(true)
+}
+
+fn open_question<'a>(
+    run: &Run,
+    standing: &'a Standing,
+    answer: &Answer,
+) -> Result<&'a OpenQuestion> {
+    let id = run.id.clone();
+    let open = match &standing.question {
+        _ if standing.status.is_final() => {
+            return Err(RunError::Ended { id, status: standing.status });
+        }
+        None => return Err(RunError::NotWaiting(id)),
+        Some(open) => open,
+    };
+    if let Some(asked) = answer.question.clone().filter(|asked| *asked != open.id) {
+        return Err(RunError::StaleQuestion { id, asked, open: open.id.clone() });
+    }
+    let choices = open.question.choices.iter().map(|offer| &offer.name);
+    if !choices.clone().any(|name| *name == answer.choice) {
+        return Err(RunError::UnknownChoice {
+            choice: answer.choice.clone(),
+            suggestion: suggestion(&answer.choice, choices),
+        });
+    }
+    Ok(open)
+}
+
+fn work_tree(setup: &Setup) -> Result<Repo> {
+    let repo = Repo::discover(&setup.work_tree).ok().filter(|repo| repo.root() == setup.work_tree);
+    repo.ok_or_else(|| RunError::TreeGone(setup.work_tree.clone()))
+}
+
+fn reloaded(run: &Run, setup: &Setup, pinned: &Checked, machine: &mut Machine) -> Result<Checked> {
+    let (current, diagnostics) = check::check(&setup.file, Files::Disk(&setup.started_in));
+    let current = current.ok_or(diagnostics)?;
+    machine
+        .reload(pinned, &current, !run.unfinished_tasks()?.is_empty())
+        .map_err(RunError::Reload)?;
+    Ok(current)
+}
+
+fn drift(setup: &Setup, pinned: &Checked, id: &str) -> Option<String> {
+    let changed = spec::changed(&pinned.files, &setup.started_in);
+    (!changed.is_empty()).then(|| {
+        format!(
+            "Changed or gone since the run began: {}. The run keeps the spec that it started with. To use the new one: wf resume {id} --reload",
+            changed.join(", ")
+        )
+    })
+}
+
+pub(crate) fn cancel(run: &Run, progress: &dyn Progress) -> Result<Summary> {
+    let standing = run.standing()?;
+    if standing.status.is_final() {
+        return Err(RunError::Ended { id: run.id.clone(), status: standing.status });
+    }
+    run.request_cancel()?;
+    let begun = Instant::now();
+    let _lock = loop {
+        match run.lock()? {
+            Some(lock) => break lock,
+            None if begun.elapsed() > CANCEL_WAIT => return Err(RunError::Busy(run.id.clone())),
+            None => {}
+        }
+    };
+    if !run.standing()?.status.is_final() {
+        let setup = run.setup()?;
+        if let Ok(repo) = work_tree(&setup) {
+            put_tree_back(run, &setup, &repo)?
+                .into_iter()
+                .for_each(|message| progress.event(&Event::Note { message }));
+            Guard::reopen(&repo, &run.dir.join(GUARD))?.map(Guard::end).transpose()?;
+        }
+        run.commit(Change {
+            standing: Some(&Standing::new(Status::Cancelled, "")),
+            ..Change::default()
+        })?;
+    }
+    Ok(run.summary()?)
+}

@@ -1,0 +1,39 @@
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+use super::{Result, RunError};
+
+pub(crate) struct Signals {
+    interrupt: Signal,
+    terminate: Signal,
+    hangup: Option<Signal>,
+}
+
+impl Signals {
+    pub fn listen() -> Result<Self> {
+        let signal = |kind| signal(kind).map_err(RunError::System);
+        let hangup = (!is_hangup_ignored()).then(|| signal(SignalKind::hangup())).transpose()?;
+        Ok(Self {
+            interrupt: signal(SignalKind::interrupt())?,
+            terminate: signal(SignalKind::terminate())?,
+            hangup,
+        })
+    }
+
+    /// Waits for a signal, and says whether it was Ctrl-C.
+    pub async fn next(&mut self) -> bool {
+        tokio::select! {
+            _ = self.interrupt.recv() => true,
+            _ = self.terminate.recv() => false,
+            Some(()) = async { self.hangup.as_mut()?.recv().await } => false,
+        }
+    }
+}
+
+/// Listening for it would undo `nohup`. Where the system does not say, it is left alone too.
+fn is_hangup_ignored() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status
+        .lines()
+        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    mask.is_none_or(|mask| mask & 1 == 1)
+}

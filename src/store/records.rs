@@ -1,0 +1,107 @@
+//! The things that the store keeps beside the machine's own state.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::agents::Agent;
+use crate::brief::Brief;
+use crate::expr::Value;
+use crate::machine::{Event, Question, TaskId};
+
+/// How a run was started.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Setup {
+    pub workflow: String,
+    /// The workflow's file, relative to `started_in`.
+    pub file: String,
+    pub started_in: PathBuf,
+    pub work_tree: PathBuf,
+    /// By role.
+    pub agents: BTreeMap<String, Agent>,
+    /// What marks the run's processes.
+    pub tag: String,
+    pub started: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Status {
+    Running,
+    Waiting,
+    Interrupted,
+    Success,
+    Failure,
+    Cancelled,
+}
+
+/// Where a run stands, in the person's terms.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Standing {
+    pub status: Status,
+    pub message: String,
+    pub question: Option<OpenQuestion>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct OpenQuestion {
+    pub id: String,
+    /// The `ask` step's task. There is none when `wf` itself asks.
+    pub task: Option<TaskId>,
+    #[serde(flatten)]
+    pub question: Question,
+}
+
+/// What `--json` prints for a run.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Summary {
+    pub id: String,
+    pub workflow: String,
+    pub state: String,
+    #[serde(flatten)]
+    pub standing: Standing,
+    pub started: String,
+    pub updated: String,
+    pub work_tree: PathBuf,
+    pub vars: BTreeMap<String, Value>,
+    pub brief: Brief,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Logged {
+    pub seq: i64,
+    pub time: String,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+impl Status {
+    pub fn is_final(self) -> bool {
+        matches!(self, Status::Success | Status::Failure | Status::Cancelled)
+    }
+}
+
+impl Standing {
+    pub fn new(status: Status, message: impl Into<String>) -> Self {
+        Self { status, message: message.into(), question: None }
+    }
+
+    pub fn waiting(question: OpenQuestion) -> Self {
+        Self { question: Some(question), ..Self::new(Status::Waiting, "") }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Status::Running => "running",
+            Status::Waiting => "waiting",
+            Status::Interrupted => "interrupted",
+            Status::Success => "success",
+            Status::Failure => "failure",
+            Status::Cancelled => "cancelled",
+        })
+    }
+}

@@ -1,0 +1,166 @@
+//! Writing one run.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{
+    Connection, OpenFlags, OptionalExtension, Transaction, TransactionBehavior, params,
+};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::to_string;
+
+use super::error::At;
+use super::{Lock, Result, Setup, Standing, StoreError, now};
+use crate::agents::Usage;
+use crate::brief::Update;
+use crate::machine::{Event, Machine, Reply, Task, TaskId};
+use crate::spec::Pinned;
+
+const FORMAT: i64 = 1;
+const DATABASE: &str = "run.db";
+
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub id: String,
+    /// The run's own folder, for patches, transcripts and what a step puts aside.
+    pub dir: PathBuf,
+    pub(super) db: Connection,
+}
+
+/// What is stored together, or not at all.
+#[derive(Default)]
+pub(crate) struct Change<'a> {
+    pub setup: Option<&'a Setup>,
+    pub files: Option<&'a Pinned>,
+    pub machine: Option<&'a Machine>,
+    pub standing: Option<&'a Standing>,
+    pub reply: Option<(TaskId, &'a Reply)>,
+    pub usage: Option<&'a Usage>,
+    pub brief: Option<&'a Update>,
+    pub tasks: &'a [Task],
+    pub events: &'a [Event],
+}
+
+impl Run {
+    pub(super) fn create(id: &str, dir: &Path) -> Result<Self> {
+        // A start that was killed may have left half a database.
+        for leftover in ["", "-wal", "-shm"].map(|suffix| dir.join(format!("{DATABASE}{suffix}"))) {
+            if leftover.exists() {
+                fs::remove_file(&leftover).at(&leftover)?;
+            }
+        }
+        let run = Self::connect(id, dir, OpenFlags::SQLITE_OPEN_CREATE)?;
+        run.db.pragma_update(None, "journal_mode", "WAL")?;
+        run.db.execute_batch(&format!(
+            "BEGIN; {} PRAGMA user_version = {FORMAT}; COMMIT;",
+            include_str!("schema.sql")
+        ))?;
+        Ok(run)
+    }
+
+    pub(super) fn open(id: &str, dir: &Path) -> Result<Self> {
+        let run = Self::connect(id, dir, OpenFlags::empty())?;
+        match run.db.pragma_query_value(None, "user_version", |row| row.get(0))? {
+            found if found > FORMAT => Err(StoreError::Format { id: id.to_owned(), found }),
+            _ => Ok(run),
+        }
+    }
+
+    fn connect(id: &str, dir: &Path, flags: OpenFlags) -> Result<Self> {
+        let db = Connection::open_with_flags(
+            dir.join(DATABASE),
+            OpenFlags::SQLITE_OPEN_READ_WRITE | flags,
+        )?;
+        db.busy_timeout(Duration::from_secs(30))?;
+        db.pragma_update(None, "synchronous", "FULL")?;
+        Ok(Self { id: id.to_owned(), dir: dir.to_owned(), db })
+    }
+
+    /// Whoever holds this is the one process that may move the run on.
+    pub fn lock(&self) -> Result<Option<Lock>> {
+        Lock::try_take(&self.dir.join("lock"))
+    }
+
+    pub fn is_live(&self) -> bool {
+        Lock::is_held(&self.dir.join("lock"))
+    }
+
+    pub fn commit(&self, change: Change<'_>) -> Result<()> {
+        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        let time = now();
+        self.put("setup", change.setup)?;
+        self.put("files", change.files)?;
+        self.put("machine", change.machine)?;
+        self.put("standing", change.standing)?;
+        self.put("updated", Some(&time))?;
+        if let Some((task, reply)) = change.reply {
+            let sql = "UPDATE tasks SET ended = ?2, reply = ?3, usage = ?4 WHERE id = ?1 AND ended IS NULL";
+            let usage = change.usage.map(to_string).transpose()?;
+            self.db.prepare_cached(sql)?.execute(params![task, time, to_string(reply)?, usage])?;
+        }
+        for task in change.tasks {
+            let sql = "INSERT INTO tasks (id, step, state, item, started, task) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+            self.db.prepare_cached(sql)?.execute(params![
+                task.id,
+                task.step,
+                task.state,
+                task.item,
+                time,
+                to_string(task)?
+            ])?;
+        }
+        for event in change.events {
+            self.db
+                .prepare_cached("INSERT INTO events (time, event) VALUES (?1, ?2)")?
+                .execute([&time, &to_string(event)?])?;
+        }
+        if let Some(update) = change.brief {
+            let mut brief = self.brief()?;
+            brief.apply(update);
+            for (field, text) in brief.fields() {
+                self.db
+                    .prepare_cached("INSERT OR REPLACE INTO brief VALUES (?1, ?2)")?
+                    .execute([field, text])?;
+            }
+        }
+        Ok(transaction.commit()?)
+    }
+
+    /// What an earlier try of this task noted before it acted. The first try notes `fresh`.
+    pub fn memo<T: Serialize + DeserializeOwned>(&self, task: TaskId, fresh: T) -> Result<T> {
+        let sql = "UPDATE tasks SET memo = coalesce(memo, ?2) WHERE id = ?1";
+        self.db.prepare_cached(sql)?.execute(params![task, to_string(&fresh)?])?;
+        let stored: String =
+            self.db.query_row("SELECT memo FROM tasks WHERE id = ?1", [task], |row| row.get(0))?;
+        Ok(serde_json::from_str(&stored)?)
+    }
+
+    /// Asks whoever holds the lock to cancel the run.
+    pub fn request_cancel(&self) -> Result<()> {
+        self.put("cancel", Some(&true))
+    }
+
+    pub fn is_cancel_requested(&self) -> Result<bool> {
+        Ok(self.text("cancel").optional()?.is_some())
+    }
+
+    fn put<T: Serialize>(&self, key: &str, value: Option<&T>) -> Result<()> {
+        if let Some(value) = value {
+            let sql = "INSERT INTO run VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = excluded.value";
+            self.db.prepare_cached(sql)?.execute([key, &to_string(value)?])?;
+        }
+        Ok(())
+    }
+
+    fn text(&self, key: &str) -> rusqlite::Result<String> {
+        self.db
+            .prepare_cached("SELECT value FROM run WHERE key = ?1")?
+            .query_row([key], |row| row.get(0))
+    }
+
+    pub(super) fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
+        Ok(serde_json::from_str(&self.text(key)?)?)
+    }
+}

@@ -1,0 +1,89 @@
+//! Reading one run.
+
+use super::{Logged, Result, Run, Setup, Standing, Status, Summary};
+use crate::agents::Call;
+use crate::brief::{Brief, Update};
+use crate::machine::{Machine, Task};
+use crate::spec::Pinned;
+
+impl Run {
+    pub fn setup(&self) -> Result<Setup> {
+        self.get("setup")
+    }
+
+    pub fn files(&self) -> Result<Pinned> {
+        self.get("files")
+    }
+
+    pub fn machine(&self) -> Result<Machine> {
+        self.get("machine")
+    }
+
+    /// As it was stored, which for a killed run is still `running`.
+    pub fn standing(&self) -> Result<Standing> {
+        self.get("standing")
+    }
+
+    pub fn summary(&self) -> Result<Summary> {
+        // Looking before and after tells a dead run from one that has just ended or just begun.
+        let was_live = self.is_live();
+        let snapshot = self.db.unchecked_transaction()?;
+        let (setup, machine, mut standing) = (self.setup()?, self.machine()?, self.standing()?);
+        if standing.status == Status::Running && !was_live && !self.is_live() {
+            standing =
+                Standing::new(Status::Interrupted, "wf was stopped before the run had ended");
+        }
+        let summary = Summary {
+            id: self.id.clone(),
+            workflow: setup.workflow,
+            state: machine.state().to_owned(),
+            standing,
+            started: setup.started,
+            updated: self.get("updated")?,
+            work_tree: setup.work_tree,
+            vars: machine.values().clone(),
+            brief: self.brief()?,
+        };
+        snapshot.finish()?;
+        Ok(summary)
+    }
+
+    pub fn brief(&self) -> Result<Brief> {
+        let fields =
+            self.rows("SELECT field, text FROM brief", |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let mut brief = Brief::default();
+        brief.apply(&Update { fields, append: false });
+        Ok(brief)
+    }
+
+    /// The tasks that have no result yet, oldest first.
+    pub fn unfinished_tasks(&self) -> Result<Vec<Task>> {
+        let sql = "SELECT task FROM tasks WHERE ended IS NULL ORDER BY id";
+        self.rows(sql, |row| Ok(serde_json::from_str(&row.get::<_, String>(0)?)?))
+    }
+
+    /// The agent calls that ran to their end, oldest first.
+    pub fn agent_calls(&self) -> Result<Vec<Call>> {
+        let sql = "SELECT state, substr(step, 7), item FROM tasks WHERE step LIKE 'agent/%' AND ended IS NOT NULL \
+                   AND reply ->> '$.halt' IS NULL AND reply ->> '$.agent.answer.Err[0]' IS NOT 'interrupted' ORDER BY id";
+        self.rows(sql, |row| Ok(Call { state: row.get(0)?, role: row.get(1)?, item: row.get(2)? }))
+    }
+
+    pub fn events(&self) -> Result<Vec<Logged>> {
+        self.rows("SELECT seq, time, event FROM events ORDER BY seq", |row| {
+            Ok(Logged {
+                seq: row.get(0)?,
+                time: row.get(1)?,
+                event: serde_json::from_str(&row.get::<_, String>(2)?)?,
+            })
+        })
+    }
+
+    fn rows<T>(
+        &self,
+        sql: &str,
+        read: impl FnMut(&rusqlite::Row<'_>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.db.prepare_cached(sql)?.query_and_then([], read)?.collect()
+    }
+}
