@@ -46,12 +46,12 @@ impl Repo {
         for change in changes.iter_mut() {
             let (Some(old), Some(new)) = (text(change.old)?, text(change.new)?) else { continue };
             let Some(result) = blend(&old, &new, keep) else { continue };
-            blended.extend(extension(change));
+            blended.extend(extension(change).filter(|_| result != old));
             if let Some(new) = change.new {
                 change.old = Some(self.store(&result, change.old.unwrap_or(new))?);
             }
         }
-        // A kept block may declare a new module, whose file then has to exist.
+        // A kept block that has changed may declare a new module, whose file then has to exist.
         for change in changes.iter_mut().filter(|change| change.old.is_none()) {
             if let Some(new) = change.new.filter(|entry| entry.is_regular())
                 && extension(change).is_some_and(|extension| blended.contains(&extension))
