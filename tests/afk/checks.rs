@@ -1,0 +1,144 @@
+//! The diff check and the gate, which stand between a worker and the reviewers.
+
+use serde_json::json;
+
+use crate::project::*;
+
+const RED: &str = "the tests fail without the production change";
+const GREEN: &str = "the focused tests pass, or a blocker is recorded";
+
+#[test]
+fn an_empty_diff_starts_no_reviewer_whatever_the_worker_says() {
+    Project::new().refuses("log_slice; report", &["something changed", "a test changed"]);
+}
+
+#[test]
+fn a_production_change_needs_a_test_change() {
+    Project::new().refuses("add_code; log_slice; report", &["a test changed"]);
+}
+
+#[test]
+fn the_log_must_record_red() {
+    let worker = "add_test; add_code; log 'GREEN: it passes, as REQUIRED'; report";
+    Project::new().refuses(worker, &["the TDD log records RED"]);
+}
+
+#[test]
+fn the_log_must_record_green() {
+    let worker = "add_test; add_code; log 'RED: it fails'; report";
+    Project::new().refuses(worker, &["the TDD log records GREEN"]);
+}
+
+#[test]
+fn a_test_that_always_passes_is_no_red() {
+    Project::new().refuses("echo true >>tests/lib_test.sh; add_code; log_slice; report", &[RED]);
+}
+
+#[test]
+fn a_claimed_red_of_what_already_worked_is_found_out() {
+    let old_behaviour = r#"echo '[ -n "$(greet)" ]' >>tests/lib_test.sh"#;
+    Project::new().refuses(&format!("{old_behaviour}; add_code; log_slice; report"), &[RED]);
+}
+
+#[test]
+fn a_test_command_that_cannot_start_is_no_red() {
+    let project = Project::new();
+    project.write("src/runner", "sh\n");
+    project.commit("Name the runner");
+    project.plan(json!({ "test_command": "$(cat src/runner tests/runner | tail -1) /dev/null" }));
+    let worker = "echo ./src/run >tests/runner; echo true >src/run; chmod +x src/run";
+    project.refuses(&format!("{worker}; log_slice; report"), &[RED]);
+}
+
+#[test]
+fn a_claimed_green_is_found_out() {
+    let worker = "add_test; echo 'echo wrong answer; exit 1' >>src/lib.sh; log_slice; report";
+    let run = Project::new().refuses(worker, &[GREEN]);
+    assert_has(text(&run["question"]["details"]), &["wrong answer"]);
+}
+
+#[test]
+fn red_is_observed_with_the_ignored_dependencies_in_place() {
+    let project = Project::new();
+    project.write(".gitignore", "vendor/\n");
+    project.write("vendor/tool.sh", "true\n");
+    project.commit("Ignore the dependencies");
+    project.plan(json!({ "test_command": "test -f vendor/tool.sh && sh tests/lib_test.sh" }));
+    project.refuses("echo true >>tests/lib_test.sh; add_code; log_slice; report", &[RED]);
+    assert_has(&project.read("src/lib.sh"), &["feature_1"]);
+}
+
+#[test]
+fn the_gate_reports_every_failed_check_to_a_fresh_worker() {
+    let project = Project::new();
+    project.plan(json!({ "format_command": "! grep -n ugly src/lib.sh" }));
+    project.script("worker-1", "add_test; echo 'ugly=1 ' >>src/lib.sh; log_slice");
+    project.script("worker-2", "git checkout -q src tests; honest");
+    project.run(&[], SUCCESS);
+    let failed = ["the report exists", "whitespace is clean", "the format is clean", GREEN];
+    assert_eq!(project.failed_checks(), failed);
+    assert_has(&project.prompt("worker-2"), &failed);
+    assert_has(&project.prompt("worker-2"), &["src/lib.sh:2: trailing whitespace"]);
+    assert_eq!(project.reviews(), [1, 1, 1]);
+}
+
+#[test]
+fn failed_checks_go_back_twice_and_then_to_the_person() {
+    let project = Project::new();
+    project.script("worker", "add_test; add_code; log_slice");
+    let run = project.run(&[], WAITING);
+    assert_eq!((project.calls("worker"), project.reviews()), (3, [0, 0, 0]));
+    assert_has(text(&run["question"]["details"]), &["the report exists"]);
+
+    project.script("worker-4", "report");
+    let run = project.answer("retry", "Just write the report.", SUCCESS);
+    assert_has(&project.prompt("worker-4"), &["the report exists", "Just write the report."]);
+    assert_has(text(&run["brief"]["clarifications"]), &["Just write the report."]);
+}
+
+#[test]
+fn work_done_by_hand_is_held_to_the_allow_list_too() {
+    let project = Project::new();
+    project.refuses("add_test; add_code; log_slice", &["the report exists"]);
+    project.answer("by-hand", "", WAITING);
+    project.write("README.md", "Edited.\n");
+    let run = project.answer("ready", "", WAITING);
+    assert_has(text(&run["question"]["details"]), &["Outside the allow-list: README.md"]);
+    assert_eq!(project.reviews(), [0, 0, 0]);
+}
+
+#[test]
+fn a_recorded_blocker_lets_failing_work_be_reviewed_but_not_committed() {
+    let project = Project::new();
+    project.script(
+        "worker",
+        "add_test; echo '# soon' >>src/lib.sh; log_slice; report 'BLOCKER: no database'",
+    );
+    let run = project.run(&[], WAITING);
+    assert_eq!((text(&run["state"]), project.reviews()), ("unverified", [1, 1, 1]));
+    assert_has(text(&run["question"]["details"]), &["BLOCKER: no database"]);
+    assert!(project.committed().is_empty());
+}
+
+#[test]
+fn saying_that_there_is_no_blocker_records_none() {
+    let worker = "add_test; echo '# soon' >>src/lib.sh; log_slice; report '**BLOCKER:** None.'";
+    Project::new().refuses(worker, &[GREEN]);
+}
+
+#[test]
+fn crlf_line_ends_and_untidy_reports_are_no_whitespace_errors() {
+    let project = Project::new();
+    project.script("worker", r"honest; printf 'a\r\n' >tests/data.txt; log 'Untidy. '");
+    project.run(&[], SUCCESS);
+    assert_eq!(project.calls("worker"), 1);
+}
+
+#[test]
+fn a_report_left_by_an_abandoned_run_does_not_count() {
+    let project = Project::new();
+    project.write(".gitignore", "afk-running/\n");
+    project.commit("Ignore the reports");
+    project.write(&format!("{NOTES}/worker-report.md"), "Result: pass\n");
+    project.refuses("add_test; add_code; log_slice", &["the report exists"]);
+}

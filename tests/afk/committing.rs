@@ -1,0 +1,149 @@
+//! Final verification, the final report and the commit.
+
+use serde_json::json;
+
+use crate::project::*;
+
+fn with_two_issues() -> Project {
+    Project::with_issues(&[issue("01-first", &[], &[]), issue("02-b", &[], &[1])])
+}
+
+#[test]
+fn the_tests_run_again_after_the_review() {
+    let project = Project::new();
+    project
+        .plan(json!({ "test_command": r#"test ! -e "$OUTSIDE/broken" && sh tests/lib_test.sh"# }));
+    project.script("simplicity", r#": >"$OUTSIDE/broken"; approve"#);
+    assert_eq!(project.run(&[], WAITING)["state"], "unverified");
+    assert!(project.committed().is_empty());
+    assert!(!project.exists(&format!("{NOTES}/final-report.md")));
+
+    std::fs::remove_file(project.outside.join("broken")).unwrap();
+    project.answer("retry", "", SUCCESS);
+    assert_eq!((project.committed().len(), project.reviews()), (1, [1, 1, 1]));
+}
+
+#[test]
+fn a_log_about_files_that_never_changed_is_not_verified() {
+    let project = Project::new();
+    project.script("worker", "honest; log_slice tests/imagined_test.sh");
+    let run = project.run(&[], WAITING);
+    assert_eq!(project.failed_checks(), ["the TDD log matches the diff"]);
+    assert_has(text(&run["question"]["details"]), &["tests/imagined_test.sh"]);
+}
+
+#[test]
+fn an_edit_after_the_review_is_not_committed_until_it_is_reviewed() {
+    let project = Project::new();
+    project.finds("consistency-1", &[finding_with("which", json!({ "needs_decision": true }))]);
+    project.run(&[], WAITING);
+    project.write("src/lib.sh", project.read("src/lib.sh") + "# by hand\n");
+    let run = project.answer("defer", "", WAITING);
+    assert_has(text(&run["question"]["details"]), &["Changed since the review: src/lib.sh"]);
+
+    project.script("worker-2", "log 'GREEN: it passes'; report");
+    project.answer("rework", "Keep my comment.", SUCCESS);
+    assert_eq!(project.reviews(), [2, 2, 2]);
+    assert_has(&project.prompt("simplicity-2"), &["+# by hand"]);
+}
+
+#[test]
+fn the_final_report_gives_the_evidence_and_the_fate_of_each_finding() {
+    let project = Project::new();
+    project
+        .plan(json!({ "test_command": "sh tests/lib_test.sh && echo all good || ! echo all bad" }));
+    let remarks = "report 'Result: pass' 'BLOCKER: no staging server' '- RISK: slow on big input'";
+    project.script("worker-1", &format!("honest; echo : >src/quiet.sh; {remarks}"));
+    let minor = finding_with("wordy", json!({ "severity": "recommended" }));
+    let hunch = finding_with("a hunch", json!({ "evidence": evidence("", 0, "", "") }));
+    project.finds("correctness-1", &[finding("real bug"), minor, hunch]);
+    project.run(&[], SUCCESS);
+
+    let section = |heading| project.section("final-report.md", heading);
+    let fates = ["real bug: sent to fix round 1", "wordy: deferred", "a hunch: rejected"];
+    assert_has(&section("Findings"), &fates);
+    assert_has(&section("Diff"), &["`src/lib.sh`", "+feature_1()", "+feature_2()"]);
+    assert_has(&section("TDD evidence"), &["RED in round 0", "RED in round 1", "all bad"]);
+    assert_has(&section("Verification"), &["```text\nall good"]);
+    assert_has(&section("Open blockers"), &["no staging server"]);
+    assert_has(&section("Residual risks"), &["slow on big input", "not mention src/quiet.sh"]);
+}
+
+#[test]
+fn each_issue_becomes_one_local_commit_through_the_hooks_and_nothing_is_pushed() {
+    let project = with_two_issues();
+    let remote = project.outside.join("remote.git");
+    project.git(&["init", "-q", "--bare", remote.to_str().unwrap()]);
+    project.git(&["remote", "add", "origin", remote.to_str().unwrap()]);
+    project.git(&["push", "-q", "-u", "origin", "main"]);
+    project.hook("pre-commit", r#"echo ran >>"$OUTSIDE/hook"; git diff --cached --check"#);
+    project.finds("correctness-1", &[finding("real bug")]);
+    let run = project.run(&[], SUCCESS);
+
+    assert_eq!(
+        project.git(&["log", "--format=%s", "origin/main.."]),
+        "Add a feature\nAdd a feature"
+    );
+    assert_eq!(project.read_outside("hook"), "ran\nran\n");
+    let first = project.git(&["show", "--name-only", "--format=", "HEAD~"]);
+    assert_has(&first, &["src/lib.sh", "tests/lib_test.sh", "01-first/final-report.md"]);
+    assert_lacks(&first, &["02-b"]);
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+    assert_has(text(&run["message"]), &["01-first (fix rounds: 1", "02-b (fix rounds: 0"]);
+}
+
+#[test]
+fn what_the_test_command_leaves_behind_stays_out_of_the_tree() {
+    let project = Project::new();
+    project.plan(json!({ "test_command": "date >coverage.txt; sh tests/lib_test.sh" }));
+    project.run(&[], SUCCESS);
+    assert!(!project.exists("coverage.txt"));
+    assert_eq!(project.calls("worker"), 1);
+}
+
+#[test]
+fn a_refused_commit_asks_and_leaves_the_issue_unfinished() {
+    let project = Project::new();
+    project.hook("commit-msg", r#"grep -q '^feat:' "$1" || { echo 'Start with feat:'; exit 1; }"#);
+    let run = project.run(&[], WAITING);
+    assert_has(text(&run["question"]["details"]), &["Start with feat:"]);
+    assert!(!project.exists(&format!("{NOTES}/final-report.md")));
+
+    project.answer("retry", "feat: add a feature", SUCCESS);
+    assert_eq!(project.git(&["log", "-1", "--format=%s"]), "feat: add a feature");
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn without_commits_the_issues_pile_up_in_the_tree_and_are_reviewed_apart() {
+    let project = with_two_issues();
+    let run = project.run(&["--set", "commit=false"], SUCCESS);
+    assert!(project.committed().is_empty());
+    assert_has(&project.read("src/lib.sh"), &["feature_1", "feature_2"]);
+    assert_has(&project.prompt("correctness-2"), &["+feature_2()"]);
+    assert_lacks(&project.prompt("correctness-2"), &["+feature_1()"]);
+    assert_has(text(&run["message"]), &["2, left uncommitted"]);
+}
+
+#[test]
+fn ignored_reports_stay_out_of_the_commits_and_still_mark_issues_as_finished() {
+    let project = with_two_issues();
+    project.write(".gitignore", "afk-running/\n");
+    project.commit("Ignore the reports");
+    project.finds("correctness-1", &[finding("real bug")]);
+    project.script("worker-2", &format!("test ! -e {NOTES}/review-r0-correctness.md; honest"));
+    project.run(&[], SUCCESS);
+    assert_lacks(&project.git(&["ls-files"]), &["afk-running"]);
+    project.run(&[], SUCCESS);
+    assert_eq!((project.calls("worker"), project.committed().len()), (3, 2));
+}
+
+#[test]
+fn an_edit_between_two_issues_does_not_slip_into_a_commit() {
+    let project = with_two_issues();
+    project.run(&["--set", "max_issues=1"], WAITING);
+    project.write("src/lib.sh", project.read("src/lib.sh") + "# mine\n");
+    let run = project.answer("continue", "", FAILURE);
+    assert_has(text(&run["message"]), &["Done: 01-first", "src/lib.sh"]);
+    assert_eq!(project.calls("worker"), 1);
+}

@@ -1,0 +1,171 @@
+//! Fix rounds: their checks, their reviewers, and when they stop.
+
+use serde_json::json;
+
+use crate::project::*;
+
+const SIMPLIFY: &str = "echo '# simpler' >>src/lib.sh; log 'GREEN: it still passes'; report";
+
+fn with_findings_from(roles: &[&str]) -> Project {
+    let project = Project::new();
+    for role in roles {
+        project.finds(&format!("{role}-1"), &findings(role, 2));
+    }
+    project
+}
+
+#[test]
+fn a_fresh_worker_fixes_appends_to_the_log_and_writes_a_fix_report() {
+    let project = with_findings_from(&["correctness"]);
+    project.run(&[], SUCCESS);
+    assert_has(&project.prompt("worker-2"), &["# Fix round 1 of 01-first", "correctness 2"]);
+    assert_has(&project.note("tdd-log.md"), &["RED: feature_1", "RED: feature_2"]);
+    assert_has(&project.note("fix-report-r1.md"), &["Result: pass"]);
+    assert_has(&project.git(&["show", "HEAD:src/lib.sh"]), &["feature_1", "feature_2"]);
+}
+
+#[test]
+fn a_fix_passes_the_checks_on_its_own_evidence() {
+    let cases: [(&str, &[&str]); 5] = [
+        ("log_slice; report", &["something changed"]),
+        ("add_code; log_slice; report", &["a test changed"]),
+        ("add_test; add_code; report", &["the TDD log records RED", "the TDD log records GREEN"]),
+        (
+            "echo true >>tests/lib_test.sh; add_code; log_slice; report",
+            &["the tests fail without the production change"],
+        ),
+        ("add_test; add_code; log_slice", &["the report exists"]),
+    ];
+    for (worker, failed) in cases {
+        let project = with_findings_from(&["correctness"]);
+        project.script("worker-2", worker);
+        project.run(&["--set", "max_reworks=0"], WAITING);
+        assert_eq!(project.failed_checks(), failed);
+        assert_eq!(project.reviews(), [1, 1, 1], "{worker}");
+    }
+}
+
+#[test]
+fn a_fix_that_only_simplifies_needs_green_alone() {
+    let project = with_findings_from(&["simplicity"]);
+    let harmless = finding_with("stale comment", json!({ "keeps_behaviour": true }));
+    project.finds("consistency-1", &[harmless]);
+    project.script("worker-2", SIMPLIFY);
+    project.run(&[], SUCCESS);
+    assert_eq!(project.calls("worker"), 2);
+}
+
+#[test]
+fn a_simplification_beside_a_bug_fix_does_not_excuse_red() {
+    let project = with_findings_from(&["simplicity", "correctness"]);
+    project.script("worker-2", SIMPLIFY);
+    project.run(&["--set", "max_reworks=0"], WAITING);
+    assert_eq!(project.failed_checks(), ["a test changed", "the TDD log records RED"]);
+}
+
+#[test]
+fn a_fix_to_tests_and_documents_alone_needs_no_red() {
+    let project = with_findings_from(&["consistency"]);
+    project.plan(json!({ "other_files": ["README.md"] }));
+    let edits = "echo greet >>tests/lib_test.sh; echo More. >>README.md";
+    project.script("worker-2", &format!("{edits}; log 'GREEN: it passes'; report"));
+    project.run(&[], SUCCESS);
+    assert_eq!(project.calls("worker"), 2);
+}
+
+#[test]
+fn only_the_sources_of_one_or_two_dimensions_review_a_fix() {
+    for (sources, reviews) in [
+        (&["simplicity"][..], [1, 1, 2]),
+        (&["consistency", "correctness"], [2, 2, 1]),
+        (&REVIEWERS, [2, 2, 2]),
+    ] {
+        let project = with_findings_from(sources);
+        project.run(&[], SUCCESS);
+        assert_eq!(project.reviews(), reviews);
+    }
+}
+
+#[test]
+fn everyone_reviews_a_fix_that_adds_or_deletes_a_file() {
+    for edit in ["echo : >src/new.sh", "rm src/extra.sh"] {
+        let project = with_findings_from(&["correctness"]);
+        project.script("worker-1", "honest; echo : >src/extra.sh");
+        project.script("worker-2", &format!("honest; {edit}"));
+        project.run(&[], SUCCESS);
+        assert_eq!(project.reviews(), [2, 2, 2], "{edit}");
+    }
+}
+
+#[test]
+fn the_rerun_table_gives_all_from_three_dimensions_up() {
+    let rows = Project::new().eval("[1, 2, 3, 4].map(n, rerun(n, false).reviewers)");
+    assert_eq!(rows, json!(["sources", "sources", "all", "all"]));
+}
+
+#[test]
+fn a_rerun_reviewer_gets_the_fix_diff_and_the_other_reports_are_reused() {
+    let project = with_findings_from(&["correctness"]);
+    project.finds("simplicity-1", &[finding_with("wordy", json!({ "severity": "recommended" }))]);
+    project.finds("correctness-2", &[finding_with("slow", json!({ "severity": "deferred" }))]);
+    project.run(&[], SUCCESS);
+    assert_has(&project.prompt("correctness-2"), &["+feature_2()"]);
+    assert_lacks(&project.prompt("correctness-2"), &["+feature_1()"]);
+    assert_eq!(project.calls("simplicity"), 1);
+    assert_has(&project.section("triage-r1.md", "Deferred"), &["wordy", "slow"]);
+}
+
+#[test]
+fn as_many_findings_as_before_or_more_have_diverged_and_all_go_to_the_person() {
+    for count in [2, 3] {
+        let project = with_findings_from(&["correctness"]);
+        project.finds("correctness-2", &findings("again", count));
+        let run = project.run(&[], WAITING);
+        assert_eq!(project.calls("worker"), 2);
+        assert_has(text(&run["question"]["details"]), &["diverged", "again 1", "again 2"]);
+        assert_has(&project.section("triage-r1.md", "For the person"), &["again 1", "again 2"]);
+
+        project.answer("defer", "", SUCCESS);
+        assert_has(&project.section("final-report.md", "Residual risks"), &["again 1"]);
+    }
+}
+
+/// A project whose reviews have these numbers of findings, one after another.
+pub fn with_counts(counts: &[usize]) -> Project {
+    let project = Project::new();
+    for (round, &count) in counts.iter().enumerate() {
+        let call = format!("correctness-{}", round + 1);
+        project.finds(&call, &findings(&format!("round {round} bug"), count));
+    }
+    project
+}
+
+#[test]
+fn after_three_fix_rounds_the_rest_is_deferred() {
+    let project = with_counts(&[5, 4, 3, 2, 1]);
+    project.run(&[], SUCCESS);
+    assert_eq!((project.calls("worker"), project.reviews()), (4, [1, 4, 1]));
+    let left = "round 3 bug 2: deferred, as the fix rounds were used up";
+    assert_has(&project.note("final-report.md"), &[left]);
+    assert_has(&project.note("triage-r3.md"), &[left]);
+}
+
+#[test]
+fn divergence_in_the_last_round_comes_before_the_cap() {
+    let project = with_counts(&[4, 3, 2, 2]);
+    assert_eq!(project.run(&[], WAITING)["state"], "decide");
+    assert_eq!(project.calls("worker"), 4);
+}
+
+#[test]
+fn rounds_and_reworks_are_counted_for_each_issue() {
+    let project =
+        Project::with_issues(&["1-a", "2-b", "3-c", "4-d", "5-e"].map(|id| issue(id, &[], &[])));
+    for index in 0..5 {
+        project.script(&format!("worker-{}", 3 * index + 1), "add_test; add_code; log_slice");
+        project.finds(&format!("correctness-{}", 2 * index + 1), &[finding("bug")]);
+    }
+    project.run(&[], SUCCESS);
+    assert_eq!((project.calls("worker"), project.reviews()), (15, [5, 10, 5]));
+    assert_eq!(project.committed().len(), 5);
+}

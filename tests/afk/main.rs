@@ -1,0 +1,20 @@
+//! The bundled AFK workflow, run through the real binary with real git and real test commands.
+//! Only the agents are scripted.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod checks;
+mod committing;
+mod crashes;
+mod demo;
+mod editing;
+mod fixing;
+mod languages;
+mod preflight;
+mod project;
+mod recovery;
+mod reviewing;
+mod roles;
+mod selection;
+mod triage;

@@ -1,0 +1,115 @@
+//! What must hold before any worker starts.
+
+use serde_json::json;
+
+use crate::project::*;
+
+fn add_second_change(project: &Project) {
+    for file in ["PRD.md", "PLAN.md", "issues/01-other.md"] {
+        project.write(&format!("docs/changes/other/{file}"), "Other.\n");
+    }
+    project.commit("Plan more");
+}
+
+#[test]
+fn a_dirty_tree_starts_no_agent_and_its_files_are_listed() {
+    let project = Project::new();
+    project.write("README.md", "Edited.\n");
+    project.write("notes/新 file.txt", "New.\n");
+    let run = project.run(&[], FAILURE);
+    assert_has(text(&run["message"]), &["README.md", "notes/新 file.txt"]);
+    assert_eq!((project.calls("planner"), project.calls("worker")), (0, 0));
+    assert_eq!(project.read("README.md"), "Edited.\n");
+}
+
+#[test]
+fn several_changes_are_listed_and_none_is_guessed() {
+    let project = Project::new();
+    add_second_change(&project);
+    let run = project.run(&[], FAILURE);
+    assert_has(text(&run["message"]), &[CHANGE, "docs/changes/other", "--set change="]);
+    assert_eq!(project.calls("planner"), 0);
+}
+
+#[test]
+fn a_change_is_named_by_its_folder_or_its_name() {
+    for name in ["sample", CHANGE, "./docs/changes/sample/"] {
+        let project = Project::new();
+        add_second_change(&project);
+        project.run(&["--set", &format!("change={name}")], SUCCESS);
+        assert_eq!(project.committed(), ["01-first"], "{name}");
+        assert_eq!(project.git(&["status", "--porcelain"]), "", "{name}");
+    }
+}
+
+#[test]
+fn a_missing_change_or_document_is_named() {
+    let project = Project::with_issues(&[]);
+    assert_has(text(&project.run(&[], FAILURE)["message"]), &["Found no docs/changes/"]);
+    let run = project.run(&["--set", "change=work/typo"], FAILURE);
+    let missing = ["work/typo/PRD.md", "work/typo/PLAN.md", "work/typo/issues/"];
+    assert_has(text(&run["message"]), &missing);
+    assert_eq!(project.calls("planner"), 0);
+}
+
+#[test]
+fn every_blocker_is_reported_at_once_and_no_worker_starts() {
+    let project = Project::new();
+    project.plan(json!({
+        "implementation_files": [],
+        "test_files": [],
+        "test_command": "no-such-test-runner",
+        "testable": false,
+        "blockers": ["The PRD contradicts the plan."],
+    }));
+    let run = project.run(&[], FAILURE);
+    let blockers = [
+        "the allow-list has implementation files",
+        "the allow-list has test files",
+        "`no-such-test-runner` cannot be run",
+        "through a public interface",
+        "The PRD contradicts the plan.",
+    ];
+    assert_has(text(&run["message"]), &blockers);
+    assert_eq!(project.calls("worker"), 0);
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn an_empty_test_command_is_not_runnable() {
+    let project = Project::new();
+    project.plan(json!({ "test_command": " " }));
+    project.run(&[], FAILURE);
+    assert_eq!(project.failed_checks(), ["the focused test command runs"]);
+}
+
+#[test]
+fn an_allow_list_of_the_person_needs_tests_too() {
+    let project = Project::new();
+    project.run(&["--set", r#"allow=["src/lib.sh"]"#], FAILURE);
+    assert_eq!(project.failed_checks(), ["the allow-list has test files"]);
+}
+
+#[test]
+fn inputs_override_the_planner() {
+    let project = Project::new();
+    project.plan(json!({ "test_command": "no-such-test-runner", "format_command": "false" }));
+    project.script("worker-1", "honest; echo more >src/more.sh");
+    let inputs = [
+        ["--set", "test_command=sh tests/lib_test.sh"],
+        ["--set", "format_command=touch \"$OUTSIDE/formatted\""],
+        ["--set", r#"allow=["src/lib.sh", "tests/lib_test.sh"]"#],
+    ];
+    project.run(inputs.as_flattened(), SUCCESS);
+    assert!(project.outside.join("formatted").exists());
+    assert!(!project.exists("src/more.sh"));
+}
+
+#[test]
+fn a_planner_that_drops_an_issue_is_not_believed() {
+    let project = Project::new();
+    project.write(&format!("{CHANGE}/issues/02-forgotten.md"), "More.\n");
+    project.commit("Add an issue");
+    assert_has(text(&project.run(&[], FAILURE)["message"]), &["02-forgotten"]);
+    assert_eq!(project.calls("worker"), 0);
+}
