@@ -48,7 +48,8 @@ impl Sandbox {
         for folder in ["repo", "outside", "home"] {
             fs::create_dir(root.join(folder)).unwrap();
         }
-        let config = "[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n";
+        let config =
+            "[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n";
         fs::write(root.join("home/.gitconfig"), config).unwrap();
         Self { repo: root.join("repo"), outside: root.join("outside"), dir }
     }
@@ -97,7 +98,9 @@ impl Sandbox {
         command.current_dir(&self.repo).env_clear().stdin(Stdio::null());
         command.env("PATH", std::env::var_os("PATH").unwrap());
         command.env("HOME", self.home()).env("OUTSIDE", &self.outside).env("TMPDIR", &self.outside);
-        command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CEILING_DIRECTORIES", self.repo.parent().unwrap());
+        command
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("GIT_CEILING_DIRECTORIES", self.repo.parent().unwrap());
         // No test may reach an agent program that happens to be installed.
         command.env("WF_CLAUDE", self.outside.join("no-such-claude"));
         command
@@ -159,6 +162,10 @@ impl Output {
 impl From<std::process::Output> for Output {
     fn from(output: std::process::Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }

@@ -1,0 +1,55 @@
+//! The examples in the manual work.
+
+use std::fs;
+
+use crate::support::{Output, Sandbox, project};
+use crate::{all, assert_found};
+
+/// The fenced blocks of a page that are in this language.
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let text = fs::read_to_string(project(page)).unwrap();
+    let fenced = text.split("\n```").skip(1).step_by(2);
+    fenced
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .map(|block| format!("{block}\n"))
+        .collect()
+}
+
+#[test]
+fn every_whole_workflow_in_the_manual_is_valid_with_no_warning() {
+    let mut checked = 0;
+    for page in ["README.md", "docs/getting-started.md", "docs/language.md"] {
+        for language in ["kdl", "yaml"] {
+            for block in blocks(page, language).iter().filter(|block| block.starts_with("workflow"))
+            {
+                let found: Vec<_> = all(&[(&format!("w.{language}"), block)])
+                    .into_iter()
+                    .map(|(_, found)| found)
+                    .collect();
+                assert_found(&found, &[]);
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked >= 4);
+}
+
+#[test]
+fn the_first_workflow_runs_as_the_page_says() {
+    let sandbox = Sandbox::new();
+    sandbox.write("note.kdl", &blocks("docs/getting-started.md", "kdl")[0]);
+    let commands = blocks("docs/getting-started.md", "sh").concat();
+    let codes: Vec<i32> = commands
+        .lines()
+        .map(|line| {
+            Output::of(sandbox.command("sh").args([
+                "-c",
+                &line.replacen("wf", "\"$0\"", 1),
+                env!("CARGO_BIN_EXE_wf"),
+            ]))
+            .code
+        })
+        .collect();
+    assert_eq!(codes, [0, 3, 0, 0, 0]);
+    assert_eq!(sandbox.read("NOTES.md"), "# Caching\n");
+}
