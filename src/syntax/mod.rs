@@ -41,6 +41,16 @@ pub(crate) fn parse(
     root: &'static Shape,
     problems: &mut Vec<Problem>,
 ) -> Option<Node> {
+    if let Some((at, found)) =
+        text.char_indices().find(|(_, c)| c.is_ascii_control() && !c.is_whitespace())
+    {
+        let message = format!("this file holds the control character {}", found.escape_unicode());
+        let problem = Problem::new(Code::Syntax, Span::new(file, at..at + 1), message);
+        problems.push(problem.help(
+            "remove it; colour codes pasted from a terminal, and UTF-16, are the usual causes",
+        ));
+        return None;
+    }
     let mut document = Node::new(root.name, Span::new(file, 0..0));
     document.children = match language {
         Language::Kdl => kdl::read(file, text, problems)?,

@@ -180,3 +180,9 @@ fn the_json_report_has_each_diagnostics_place() {
         ["code", "severity", "file", "line", "column"].map(|field| found[field].to_string());
     assert_eq!(fields, ["\"unknown-name\"", "\"error\"", "\"w.kdl\"", "1", "29"]);
 }
+
+#[test]
+fn characters_that_cannot_be_seen_are_named() {
+    assert_found(&errors(&[("w.kdl", "\u{1b}[32mworkflow")]), &[("syntax", "\u{1b}")]);
+    assert_found(&errors(&[("w.yaml", "workflow:\u{a0}w\nformat: 1\n")]), &[("syntax", "\u{a0}")]);
+}

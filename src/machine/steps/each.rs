@@ -51,9 +51,18 @@ impl EachFrame {
             )));
         }
         let kept = kept.filter(|kept| kept.items.iter().map(|(item, _)| item).eq(list));
-        Ok(kept.cloned().unwrap_or_else(|| Self {
-            items: list.iter().map(|item| (item.clone(), Slot::Waiting(None))).collect(),
-        }))
+        // Other states have run since, so an unfinished item starts over rather than trust its values.
+        let slot = |index: usize| match kept.map(|kept| &kept.items[index].1) {
+            Some(done @ Slot::Done(_)) => done.clone(),
+            _ => Slot::Waiting(None),
+        };
+        Ok(Self {
+            items: list
+                .iter()
+                .enumerate()
+                .map(|(index, item)| (item.clone(), slot(index)))
+                .collect(),
+        })
     }
 
     /// The outcome that outranks the others. Every item that is not done waits for another try.

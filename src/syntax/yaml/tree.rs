@@ -132,6 +132,13 @@ impl Builder<'_> {
         if error.info().contains("limit") {
             return Box::new(too_deep(span, MOST_DEPTH));
         }
+        if let Some(space) =
+            self.text.find(":\u{a0}").filter(|colon| *colon <= at).map(|colon| colon + 1)
+        {
+            let span = Span::new(self.file, space..space + 2);
+            let problem = Problem::new(Code::Syntax, span, "a no-break space follows this key");
+            return Box::new(problem.help("replace it with a plain space"));
+        }
         let problem = Problem::new(Code::Syntax, span, format!("not valid YAML: {}", error.info()));
         Box::new(problem.help(
             "indent with spaces, and quote text that starts with a symbol or holds `: ` or ` #`",
