@@ -12,6 +12,8 @@ mod scope;
 mod sequence;
 mod steps;
 mod task;
+#[cfg(test)]
+mod tests;
 mod turn;
 
 use std::collections::BTreeMap;

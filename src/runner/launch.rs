@@ -13,6 +13,7 @@ use crate::diagnostic::suggestion;
 use crate::expr::Value;
 use crate::git::Repo;
 use crate::machine::{Event, Machine, Standalone};
+use crate::process::Supervisor;
 use crate::spec::{StepKind, Workflow};
 use crate::store::{self, Change, Setup, Standing, Status, Store};
 
@@ -80,11 +81,7 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
     let goal = goal.transpose().map_err(|error| RunError::Goal(error.message))?;
 
     let supervisor = supervisor(&tag)?;
-    let distinct: BTreeMap<String, &Agent> =
-        agents.values().map(|agent| (agent.to_string(), agent)).collect();
-    for agent in distinct.values() {
-        agent.check(&supervisor).await?;
-    }
+    agents_work(agents.values(), &supervisor).await?;
     let commits = workflow
         .with_callees()
         .iter()
@@ -123,6 +120,19 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
     driver.proceed()?;
     let by_ctrl_c = driver.drive().await?;
     Ok(Stop { summary: run.summary()?, by_ctrl_c })
+}
+
+/// Checks each different agent once, which spends nothing.
+pub(super) async fn agents_work(
+    agents: impl Iterator<Item = &Agent>,
+    supervisor: &Supervisor,
+) -> Result<()> {
+    let distinct: BTreeMap<String, &Agent> =
+        agents.map(|agent| (agent.to_string(), agent)).collect();
+    for agent in distinct.values() {
+        agent.check(supervisor).await?;
+    }
+    Ok(())
 }
 
 fn new_id(workflow: &str, tag: &str) -> String {

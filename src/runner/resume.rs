@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::context::{Context, supervisor};
 use super::driver::Driver;
+use super::launch::agents_work;
 use super::recovery::{GUARD, Leftovers, interrupted, put_tree_back};
 use super::{Bindings, Progress, Result, RunError, Stop, tree_lock};
 use crate::check::{self, Checked};
@@ -51,6 +52,7 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
     setup.agents = how.agents.resolve(&workflow, &setup.agents)?;
     let _tree = tree_lock::take(&repo, &run.id, progress)?;
     let supervisor = supervisor(&setup.tag)?;
+    agents_work(how.agents.all.iter().chain(how.agents.by_role.values()), &supervisor).await?;
     run.commit(Change {
         setup: Some(&setup),
         files: how.reload.then_some(&workflow.files),

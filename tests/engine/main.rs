@@ -1,0 +1,22 @@
+//! The interpreter from the outside: small workflows, run by the real binary in real repositories.
+
+mod agents;
+mod calls;
+mod commands;
+mod each;
+mod examples;
+mod files;
+mod gates;
+mod git;
+mod injection;
+mod output;
+mod questions;
+mod refusals;
+mod reload;
+mod rig;
+mod routes;
+mod scopes;
+mod stopping;
+#[path = "../support/mod.rs"]
+mod support;
+mod terminal;
