@@ -154,8 +154,16 @@ pub(crate) struct Standalone<'a> {
 
 impl Standalone<'_> {
     pub fn eval(&self, expr: &Expr) -> Result<Value, EvalError> {
+        self.within(|scope| scope.eval(expr))
+    }
+
+    pub fn render(&self, template: &Template) -> Result<String, EvalError> {
+        self.within(|scope| scope.render(template))
+    }
+
+    fn within<T>(&self, work: impl FnOnce(&Scope<'_>) -> T) -> T {
         let Flow { mut vars, last, state, .. } = Flow::new(self.workflow, self.values.clone());
         let site = Site { workflow: self.workflow, run: self.run, item: None, nested: false };
-        Scope { site, state: &state, last: &last, vars: &mut vars, outer: Vec::new() }.eval(expr)
+        work(&Scope { site, state: &state, last: &last, vars: &mut vars, outer: Vec::new() })
     }
 }

@@ -110,6 +110,8 @@ pub(crate) struct AgentAnswer {
 pub(crate) struct Session {
     pub id: String,
     pub resumable: bool,
+    /// Whether the agent came to an end by itself, whatever became of its step.
+    pub finished: bool,
 }
 
 impl Reply {

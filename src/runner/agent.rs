@@ -61,6 +61,7 @@ impl Context<'_> {
         let (changes, violation) =
             self.leave_team(task.id, call).map_err(|cause| self.broke(cause))?;
 
+        let finished = matches!(answer.ending, Ending::Answered { .. });
         let result = match (violation, answer.ending) {
             (Some(violation), _) => Err((Fault::Violation, violation)),
             (None, Ending::Answered { text, json }) => Ok(AgentAnswer { text, json }),
@@ -71,7 +72,7 @@ impl Context<'_> {
             }
             (None, Ending::Unusable(message)) => return Ok(Reply::Halt { message }.into()),
         };
-        let session = Session { id: request.session, resumable: answer.resumable };
+        let session = Session { id: request.session, resumable: answer.resumable, finished };
         let reply = Reply::Agent(AgentReply {
             answer: result,
             changed: !changes.within.is_empty(),

@@ -27,6 +27,8 @@ pub(crate) enum RunError {
     UnknownRole { role: String, suggestion: String },
     #[error("the workflow's goal cannot be worked out: {0}")]
     Goal(String),
+    #[error("the input {names} cannot work: {reason}; give another value with --set")]
+    BadInput { names: String, reason: String },
     #[error(
         "the run `{0}` is already going, in another process; watch it with `wf status {0}`, or stop it with `wf cancel {0}`"
     )]

@@ -74,10 +74,9 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
     let id = id.unwrap_or_else(|| new_id(&workflow.name.value, &tag));
     store::check_id(&id)?;
     let agents = agents.resolve(&workflow, &BTreeMap::new())?;
-    let goal = workflow
-        .goal
-        .as_ref()
-        .map(|goal| Standalone { workflow: &workflow, run: &id, values: &inputs }.eval(goal));
+    let values = Standalone { workflow: &workflow, run: &id, values: &inputs };
+    super::inputs::check(&values)?;
+    let goal = workflow.goal.as_ref().map(|goal| values.eval(goal));
     let goal = goal.transpose().map_err(|error| RunError::Goal(error.message))?;
 
     let supervisor = supervisor(&tag)?;

@@ -8,6 +8,7 @@ mod driver;
 mod error;
 mod files;
 mod git;
+mod inputs;
 mod launch;
 mod recovery;
 mod resume;

@@ -9,6 +9,7 @@ mod files;
 mod gates;
 mod git;
 mod injection;
+mod inputs;
 mod output;
 mod questions;
 mod refusals;

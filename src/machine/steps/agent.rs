@@ -194,6 +194,7 @@ impl AgentFrame {
             let value = Value::record([
                 ("id", session.id.as_str().into()),
                 ("resumable", session.resumable.into()),
+                ("finished", session.finished.into()),
             ]);
             let vars = if ended.is_unfinished() { &mut ended.if_routed } else { &mut *scope.vars };
             vars.set(&name.value, value);

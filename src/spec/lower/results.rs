@@ -21,7 +21,11 @@ impl Lower<'_, '_> {
         steps.sort_by_key(|step| step.kind() == "each");
         for step in steps {
             if let Some(name) = step.prop("session") {
-                self.declare(name, fixed("{id: string, resumable: bool}"), &declared);
+                self.declare(
+                    name,
+                    fixed("{id: string, resumable: bool, finished: bool}"),
+                    &declared,
+                );
             }
             let Some(name) = step.prop("into") else { continue };
             let ty = self.result_type(step).unwrap_or_else(|| {
