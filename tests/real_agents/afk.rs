@@ -1,0 +1,134 @@
+//! One whole issue, with a fix round. The mock model gives the demo's answers, through Claude Code's tools.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::Mutex;
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use serde_json::{Value, json};
+
+use crate::mock_model::{MockModel, ModelRequest, Reply};
+use crate::support::{Output, project, wait_until};
+use crate::{one_issue, run_afk, wf};
+
+fn demo_file(name: &str) -> String {
+    fs::read_to_string(project("fixtures/demos/afk").join(name)).unwrap()
+}
+
+fn role(request: &ModelRequest) -> String {
+    let system = request.system();
+    let named = system.lines().find_map(|line| line.strip_prefix("# Your role: "));
+    named.unwrap_or_default().to_owned()
+}
+
+/// What the model says, turn by turn, to act out one call of the demo.
+fn conversation(call: &Value, root: &Path) -> Vec<Reply> {
+    let read = |file: &str| Reply::Tool("Read", json!({"file_path": root.join(file)}));
+    let write = |file: &str, text: String| {
+        Reply::Tool("Write", json!({"file_path": root.join(file), "content": text}))
+    };
+    let mut replies = vec![read("lib/time.sh")];
+    if let Some(output) = call.get("output") {
+        let mut output = output.clone();
+        if let Some(issues) = output.get_mut("issues").and_then(Value::as_array_mut) {
+            issues.truncate(1);
+        }
+        replies.push(write("meddling.txt", "A read-only role has no such tool.".into()));
+        replies.push(Reply::Tool("StructuredOutput", output));
+        return replies;
+    }
+    let edits = |kind: &str| {
+        let files = call[kind].as_object().into_iter().flatten();
+        files.map(|(file, value)| (file, value.as_str().unwrap()))
+    };
+    let old = |file: &str| fs::read_to_string(root.join(file)).ok();
+    let written = edits("write").map(|(file, text)| (file, text.to_owned()));
+    let copied = edits("copy").map(|(file, source)| (file, demo_file(source)));
+    let appended = edits("append").map(|(file, text)| (file, old(file).unwrap_or_default() + text));
+    for (file, text) in written.chain(copied).chain(appended) {
+        // Claude Code overwrites only a file that it has read.
+        replies.extend(old(file).map(|_| read(file)));
+        replies.push(write(file, text));
+    }
+    replies.push(Reply::Tool("Bash", json!({"command": "sh tests/run.sh"})));
+    replies
+}
+
+/// Each new conversation of a role acts out that role's next call.
+fn demo_model(root: &Path) -> MockModel {
+    let mut script: Value = serde_json::from_str(&demo_file("replay.json")).unwrap();
+    let calls = std::mem::take(script["calls"].as_array_mut().unwrap());
+    let (root, state) = (root.to_owned(), Mutex::new((calls, BTreeMap::new())));
+    MockModel::start(move |request| {
+        let (role, (calls, playing)) = (role(request), &mut *state.lock().unwrap());
+        if request.turn() == 0 {
+            let Some(next) = calls.iter().position(|call| call["role"] == role) else {
+                return Reply::Status(404);
+            };
+            playing.insert(role.clone(), conversation(&calls.remove(next), &root));
+        }
+        playing[&role].get(request.turn()).cloned().unwrap_or(Reply::Text("Done.".into()))
+    })
+}
+
+#[test]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_CLAUDE=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+fn claude_code_takes_an_issue_through_review_and_a_fix_to_a_commit() {
+    let sandbox = one_issue();
+    let model = demo_model(&sandbox.repo);
+    let run = Output::of(&mut run_afk(&sandbox, &model)).expect(0);
+    assert_eq!(run.json()["status"], "success");
+
+    assert_eq!(
+        sandbox.git(&["log", "--format=%s"]),
+        "Tell the length of a shift\nAdd the project\nStart"
+    );
+    assert_eq!(
+        sandbox.git(&["show", "HEAD:lib/time.sh"]),
+        demo_file("edits/span-fix/time.sh").trim_end()
+    );
+    let span = Output::of(sandbox.command("sh").args(["timesheet.sh", "span", "08:00", "17:00"]));
+    assert_eq!(span.expect(0).stdout, "9h 00m\n");
+    assert!(!sandbox.exists("meddling.txt"));
+
+    let requests = model.requests();
+    let openings: Vec<&ModelRequest> =
+        requests.iter().filter(|request| request.turn() == 0).collect();
+    let mut roles: Vec<String> = openings.iter().map(|request| role(request)).collect();
+    roles[3..6].sort();
+    assert_eq!(
+        roles.join(" "),
+        "planner planner worker consistency correctness simplicity worker correctness"
+    );
+    for request in &openings {
+        let may = |tool| request.tools().contains(&tool);
+        assert_eq!([may("Write"), may("Bash")], [role(request) == "worker"; 2]);
+        assert!(request.system().contains("# Mission Brief"));
+    }
+    assert!(openings[6].prompt().contains("A shift that starts at 08:00 or 09:00 fails"));
+    let saw = |who: &str, text: &str| {
+        let results = requests
+            .iter()
+            .filter(|request| role(request) == who)
+            .flat_map(ModelRequest::tool_results);
+        results.into_iter().any(|result| result.contains(text))
+    };
+    assert!(saw("worker", "6 passed, 0 failed") && saw("simplicity", "span_minutes"));
+}
+
+#[test]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_CLAUDE=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+fn a_run_that_is_stopped_while_the_model_thinks_resumes_to_its_commit() {
+    let (sandbox, silent) = (one_issue(), MockModel::start(|_| Reply::Silence));
+    let run =
+        run_afk(&sandbox, &silent).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    wait_until("the model is asked", || !silent.requests().is_empty());
+    kill(Pid::from_raw(run.id() as i32), Signal::SIGINT).unwrap();
+    Output::from(run.wait_with_output().unwrap()).expect(130).says("wf resume");
+
+    Output::of(&mut wf(&sandbox, &demo_model(&sandbox.repo), &["resume"])).expect(0);
+    assert_eq!(sandbox.git(&["log", "-1", "--format=%s"]), "Tell the length of a shift");
+}
