@@ -113,7 +113,10 @@ impl Session {
                 &Watcher::new(),
             ))?;
         }
-        say(format!("\n{}", view::report(&stop.summary, &self.program, !shown)));
+        say(format!(
+            "\n{}",
+            view::report(&stop.summary, &self.program, !shown, colour_on_stderr())
+        ));
         if self.json {
             print_json(&stop.summary);
         }

@@ -17,6 +17,8 @@ pub(crate) enum Event {
         step: String,
         state: String,
         item: Option<String>,
+        /// The innermost check that the step is part of.
+        check: Option<String>,
     },
     /// A try of an agent step was not good enough, and another follows.
     Retry {

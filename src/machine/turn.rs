@@ -41,9 +41,22 @@ impl Turn {
             step: step.clone(),
             state: state.clone(),
             item: item.clone(),
+            check: None,
         });
         self.output.tasks.push(Task { id, step, state, item, nested: scope.site.nested, action });
         id
+    }
+
+    /// Does `work`, and marks the tasks that it starts as part of the check `name`.
+    pub fn in_check<T>(&mut self, name: &str, work: impl FnOnce(&mut Self) -> T) -> T {
+        let earlier = self.output.events.len();
+        let result = work(self);
+        for event in &mut self.output.events[earlier..] {
+            if let Event::Started { check, .. } = event {
+                check.get_or_insert_with(|| name.to_owned());
+            }
+        }
+        result
     }
 
     pub fn reply_to(&mut self, task: TaskId) -> Option<Reply> {

@@ -76,7 +76,7 @@ impl Driver<'_> {
             events: &events,
             ..change
         })?;
-        events.iter().for_each(|event| self.context.progress.event(event));
+        self.context.progress.events(&events);
         self.queue.extend(tasks);
         Ok(())
     }
@@ -95,7 +95,11 @@ impl Driver<'_> {
             Some(Cut::Signal { ctrl_c }) => (
                 Standing::new(
                     Status::Interrupted,
-                    if ctrl_c { "stopped by Ctrl-C" } else { "stopped by a signal" },
+                    if ctrl_c {
+                        "It was stopped by Ctrl-C."
+                    } else {
+                        "It was stopped by a signal."
+                    },
                 ),
                 ctrl_c,
             ),

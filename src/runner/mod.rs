@@ -30,7 +30,11 @@ pub(crate) const WATCHDOG: &str = "__watchdog";
 
 /// Whoever watches a run as it goes.
 pub(crate) trait Progress {
-    fn event(&self, event: &Event);
+    /// All that has followed from one input.
+    fn events(&self, events: &[Event]);
+    fn event(&self, event: &Event) {
+        self.events(std::slice::from_ref(event));
+    }
     /// What the agent or command of a task is doing now.
     fn action(&self, task: TaskId, line: &str);
     fn finished(&self, task: TaskId);

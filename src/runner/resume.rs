@@ -110,6 +110,7 @@ fn pick_up(driver: &mut Driver<'_>, answered: Option<(&OpenQuestion, &Answer)>) 
                         step: task.step.clone(),
                         state: task.state.clone(),
                         item: task.item.clone(),
+                        check: None,
                     });
                 }
                 driver.queue.push(task);

@@ -31,7 +31,7 @@ impl Run {
         let (setup, machine, mut standing) = (self.setup()?, self.machine()?, self.standing()?);
         if standing.status == Status::Running && !was_live && !self.is_live() {
             standing =
-                Standing::new(Status::Interrupted, "wf was stopped before the run had ended");
+                Standing::new(Status::Interrupted, "wf was stopped before the run had ended.");
         }
         let summary = Summary {
             id: self.id.clone(),

@@ -38,3 +38,15 @@ fn a_fault_ends_the_gate_at_once_and_a_resume_goes_on_from_that_check() {
     sandbox.resume().expect(0);
     assert_eq!(sandbox.trace(), "one,three");
 }
+
+#[test]
+fn a_failing_commands_output_is_shown_once_in_a_check_or_outside() {
+    let command = r#"sh "echo no compiler; exit 1""#;
+    let gate = format!(r#"gate {{ check "builds" {{ {command} }} }}"#);
+    for (step, heading) in [(command, "  ✗ sh: fail"), (&gate, "  ✗ builds")] {
+        let stderr = steps("", step).run(&[]).expect(1).stderr;
+        let shown: Vec<&str> = stderr.lines().skip(2).take(3).collect();
+        assert!(shown[0].starts_with(heading), "{stderr}");
+        assert_eq!(shown[1..], ["      no compiler", "▸ no"]);
+    }
+}

@@ -64,6 +64,16 @@ fn enter_or_ctrl_c_at_a_question_leaves_it_open() {
 fn an_agents_latest_action_is_shown_until_ctrl_c_stops_it() {
     let mut terminal = Terminal::start("echo $$ > $OUTSIDE/pid; echo Reading the notes; hold");
     terminal.type_after("Reading the notes", "\x03");
-    terminal.run.finish().expect(130).says("wf resume r");
+    terminal.run.finish().expect(130).says("helper was stopped").says("wf resume r");
     assert!(!terminal.sandbox.is_alive("pid"));
+}
+
+#[test]
+fn keys_pressed_before_a_question_do_not_answer_it() {
+    let mut terminal = Terminal::start("echo Working; hold");
+    terminal.type_after("Working", "drop\nby accident\n");
+    terminal.type_after("by accident", "");
+    terminal.sandbox.let_go();
+    terminal.type_after("Your choice", "\n");
+    terminal.run.finish().expect(3);
 }

@@ -14,7 +14,7 @@ impl Args {
         if session.json {
             print_json(&summary);
         } else {
-            print(report(&summary, &session.program, true));
+            print(report(&summary, &session.program, true, console::colors_enabled()));
         }
         Ok(Exit::Success)
     }

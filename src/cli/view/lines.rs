@@ -57,10 +57,7 @@ pub(in crate::cli) fn describe(event: &Event, in_full: bool, colour: bool) -> Op
                     format!("  {} {title}", mark(true))
                 }
                 _ if outcome == DONE => return None,
-                _ if in_full || is_fault => {
-                    format!("  {} {title}: {}{}", mark(false), plain(outcome), detail(message))
-                }
-                _ => format!("  {} {title}: {}", mark(false), plain(outcome)),
+                _ => format!("  {} {title}: {}{}", mark(false), plain(outcome), detail(message)),
             }
         }
         Event::Check { name, passed, why } => {

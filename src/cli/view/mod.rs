@@ -1,5 +1,6 @@
 //! What a person sees of a run.
 
+mod keyboard;
 mod lines;
 mod question;
 mod report;
@@ -40,6 +41,21 @@ pub(super) fn plain(text: &str) -> String {
         .chars()
         .filter(|c| !c.is_control() || matches!(c, '\n' | '\t'))
         .collect()
+}
+
+/// The width of the terminal, or no limit where there is none.
+fn width() -> usize {
+    console::Term::stderr().size_checked().map_or(usize::MAX, |(_, columns)| columns.into())
+}
+
+/// Prose broken between words to fit the terminal, after `lead` and then lined up under its end.
+fn fill(lead: &str, text: &str) -> String {
+    let lead_width = console::measure_text_width(lead);
+    let (width, text) = (width(), plain(text));
+    let hang = " ".repeat(if lead_width <= width / 2 { lead_width } else { 5 });
+    let options = textwrap::Options::new(width).initial_indent(lead).subsequent_indent(&hang);
+    let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(&text, options).trim_end().to_owned()
 }
 
 fn indent(text: &str, by: usize) -> String {

@@ -2,9 +2,10 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use console::style;
+use console::{Alignment, measure_text_width, pad_str, style};
 
-use super::{indent, plain, say};
+use super::keyboard::discard_typed;
+use super::{colour_on_stderr, fill, indent, say};
 use crate::runner::Answer;
 use crate::store::OpenQuestion;
 
@@ -20,21 +21,21 @@ pub(in crate::cli) fn can_ask() -> bool {
 }
 
 /// The details come first, so that the question is what stays on the screen.
-pub(super) fn wording(open: &OpenQuestion) -> String {
-    let parts = [indent(&open.question.details, 2), plain(open.question.text.trim())];
+pub(super) fn wording(open: &OpenQuestion, colour: bool) -> String {
+    let question = style(fill("", open.question.text.trim())).yellow().bold().force_styling(colour);
+    let parts = [indent(&open.question.details, 2), question.to_string()];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
 pub(in crate::cli) fn ask(open: &OpenQuestion) -> Result<Answer, Left> {
     let choices = &open.question.choices;
-    say(format!("\n{}\n", wording(open)));
+    discard_typed();
+    say(format!("\n{}\n", wording(open, colour_on_stderr())));
+    let widest = choices.iter().map(|offer| measure_text_width(&offer.name)).max().unwrap_or(0);
     for (index, offer) in choices.iter().enumerate() {
-        say(format!(
-            "  {}. {}  {}",
-            index + 1,
-            style(&offer.name).bold().for_stderr(),
-            plain(offer.doc.as_deref().unwrap_or_default())
-        ));
+        let name = pad_str(&offer.name, widest, Alignment::Left, None);
+        let lead = format!("  {}. {}  ", index + 1, style(name).bold().for_stderr());
+        say(fill(&lead, offer.doc.as_deref().unwrap_or_default()));
     }
     let choice = loop {
         let typed = read_line("\nYour choice (Enter to answer later): ")?;

@@ -1,11 +1,18 @@
 //! Where a run stands, ending with the command to type next.
 
-use super::plain;
+use console::Style;
+
 use super::question::wording;
+use super::{fill, plain};
 use crate::shell::quote;
 use crate::store::{Status, Summary};
 
-pub(in crate::cli) fn report(summary: &Summary, program: &str, with_question: bool) -> String {
+pub(in crate::cli) fn report(
+    summary: &Summary,
+    program: &str,
+    with_question: bool,
+    colour: bool,
+) -> String {
     let Summary { id, state, standing, .. } = summary;
     let headline = match standing.status {
         Status::Running => format!("The run `{id}` is running, in `{state}`."),
@@ -17,6 +24,13 @@ pub(in crate::cli) fn report(summary: &Summary, program: &str, with_question: bo
             "The run `{id}` was cancelled, in `{state}`. Its changes are still in the work tree."
         ),
     };
+    let tone = match standing.status {
+        Status::Success => Style::new().green(),
+        Status::Failure => Style::new().red(),
+        Status::Waiting | Status::Interrupted => Style::new().yellow(),
+        Status::Running | Status::Cancelled => Style::new(),
+    };
+    let headline = tone.bold().force_styling(colour).apply_to(fill("", &headline)).to_string();
     let next = match (&standing.question, standing.status) {
         (Some(open), _) => {
             let command = |name: &str| {
@@ -42,8 +56,12 @@ pub(in crate::cli) fn report(summary: &Summary, program: &str, with_question: bo
         (None, Status::Interrupted) => format!("To go on:\n  {program} resume {id}"),
         (None, _) => format!("To see each step:\n  {program} log {id}"),
     };
-    let question =
-        standing.question.as_ref().filter(|_| with_question).map(wording).unwrap_or_default();
-    let parts = [plain(&headline), plain(standing.message.trim_end()), question, next];
+    let question = standing
+        .question
+        .as_ref()
+        .filter(|_| with_question)
+        .map(|open| wording(open, colour))
+        .unwrap_or_default();
+    let parts = [headline, plain(standing.message.trim_end()), question, next];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }

@@ -1,24 +1,27 @@
 //! A run as it goes: a line that moves for each working step in a terminal, and plain lines elsewhere.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressState, ProgressStyle};
 
+use super::keyboard::QuietControls;
 use super::lines::title;
-use super::{colour_on_stderr, describe, plain, say};
+use super::{colour_on_stderr, describe, plain, say, width};
 use crate::machine::{Event, TaskId};
 use crate::runner::Progress;
+use crate::spec::DONE;
 
 /// Without a terminal, an agent's actions are printed no more often than this.
 const PLAIN_PACE: Duration = Duration::from_secs(5);
 
 pub(in crate::cli) struct Watcher {
     bars: Option<MultiProgress>,
-    working: RefCell<HashMap<TaskId, Working>>,
+    working: RefCell<BTreeMap<TaskId, Working>>,
     /// How long the task took that has just finished.
     took: RefCell<Option<Duration>>,
+    _quiet: Option<QuietControls>,
 }
 
 struct Working {
@@ -32,7 +35,8 @@ struct Working {
 impl Watcher {
     pub fn new() -> Self {
         let bars = Some(MultiProgress::new()).filter(|bars| !bars.is_hidden());
-        Self { bars, working: RefCell::default(), took: RefCell::default() }
+        let _quiet = bars.as_ref().and_then(|_| QuietControls::begin());
+        Self { bars, working: RefCell::default(), took: RefCell::default(), _quiet }
     }
 
     fn line(&self, text: &str) {
@@ -42,15 +46,22 @@ impl Watcher {
         }
     }
 
-    fn begin(&self, task: TaskId, step: &str, item: Option<&str>) {
-        let (title, is_agent) = (title(step, item), step.starts_with("agent/"));
+    fn clear(&self, bar: Option<ProgressBar>) {
+        if let (Some(bars), Some(bar)) = (&self.bars, bar) {
+            bar.finish_and_clear();
+            bars.remove(&bar);
+        }
+    }
+
+    fn begin(&self, task: TaskId, title: String, is_agent: bool) {
         let bar = self.bars.as_ref().map(|bars| {
             let style = ProgressStyle::with_template(
-                "  {spinner:.cyan} {prefix:.bold} {elapsed:.dim}  {wide_msg:.dim}",
+                "  {spinner:.cyan} {prefix:.bold} {clock:.dim}  {wide_msg:.dim}",
             );
             let bar = bars.add(ProgressBar::new_spinner());
-            bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
-            bar.set_prefix(title.clone());
+            let style = style.unwrap_or_else(|_| ProgressStyle::default_spinner());
+            bar.set_style(style.tick_chars("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏ ").with_key("clock", clock));
+            bar.set_prefix(console::truncate_str(&title, width() / 2, "…").into_owned());
             bar.enable_steady_tick(Duration::from_millis(100));
             bar
         });
@@ -63,21 +74,47 @@ impl Watcher {
     }
 }
 
+/// Keeps its seconds after the first minute, so that a long step is seen to be alive.
+fn clock(state: &ProgressState, out: &mut dyn std::fmt::Write) {
+    let seconds = state.elapsed().as_secs();
+    let _ = write!(out, "{}:{:02}", seconds / 60, seconds % 60);
+}
+
+/// Whether a step's failure is told again by the check that follows it.
+fn is_repeated(event: &Event, next: Option<&Event>) -> bool {
+    matches!((event, next), (Event::Ended { outcome, .. }, Some(Event::Check { passed: false, .. })) if outcome != DONE)
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        for (_, step) in self.working.take() {
+            self.clear(step.bar);
+            self.line(&format!("  ■ {} was stopped", step.title));
+        }
+    }
+}
+
 impl Progress for Watcher {
-    fn event(&self, event: &Event) {
-        if let Event::Started { task, step, item, .. } = event
-            && step != "ask"
-        {
-            self.begin(*task, step, item.as_deref());
+    fn events(&self, events: &[Event]) {
+        let mut took = self.took.take();
+        for (index, event) in events.iter().enumerate() {
+            if let Event::Started { task, step, item, check, .. } = event
+                && step != "ask"
+            {
+                let title = title(check.as_ref().unwrap_or(step), item.as_deref());
+                self.begin(*task, title, step.starts_with("agent/"));
+            }
+            let text = describe(event, false, colour_on_stderr());
+            let Some(mut text) = text.filter(|_| !is_repeated(event, events.get(index + 1))) else {
+                continue;
+            };
+            if let (Some(took), Event::Ended { .. } | Event::Check { .. }) = (took.take(), event) {
+                let took = humantime::format_duration(Duration::from_secs(took.as_secs()));
+                let took = format!(" {}", console::style(format!("({took})")).dim().for_stderr());
+                text.insert_str(text.find('\n').unwrap_or(text.len()), &took);
+            }
+            self.line(&text);
         }
-        let Some(mut text) = describe(event, false, colour_on_stderr()) else { return };
-        if let (Event::Ended { .. }, Some(took), false) =
-            (event, self.took.take(), text.contains('\n'))
-        {
-            let took = humantime::format_duration(Duration::from_secs(took.as_secs()));
-            text += &format!(" {}", console::style(format!("({took})")).dim().for_stderr());
-        }
-        self.line(&text);
     }
 
     fn action(&self, task: TaskId, line: &str) {
@@ -96,9 +133,6 @@ impl Progress for Watcher {
         self.took.replace(
             step.as_ref().map(|step| step.begun.elapsed()).filter(|took| took.as_secs() > 0),
         );
-        if let (Some(bars), Some(bar)) = (&self.bars, step.and_then(|step| step.bar)) {
-            bar.finish_and_clear();
-            bars.remove(&bar);
-        }
+        self.clear(step.and_then(|step| step.bar));
     }
 }

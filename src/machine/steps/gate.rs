@@ -42,13 +42,10 @@ impl GateFrame {
             if self.cursor.is_some() || scope.holds(check.when.as_ref())? {
                 let ended = match self.ended.take() {
                     Some(ended) => ended,
-                    None => match sequence::poll(
-                        &check.steps,
-                        self.cursor.get_or_insert_default(),
-                        scope,
-                        None,
-                        turn,
-                    ) {
+                    None => match turn.in_check(&check.name.value, |turn| {
+                        let cursor = self.cursor.get_or_insert_default();
+                        sequence::poll(&check.steps, cursor, scope, None, turn)
+                    }) {
                         Poll::Pending => return Ok(Poll::Pending),
                         Poll::Ready(ended) if ended.is_unfinished() => {
                             let message =
