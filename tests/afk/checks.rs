@@ -78,7 +78,10 @@ fn the_gate_reports_every_failed_check_to_a_fresh_worker() {
     let failed = ["the report exists", "whitespace is clean", "the format is clean", GREEN];
     assert_eq!(project.failed_checks(), failed);
     assert_has(&project.prompt("worker-2"), &failed);
-    assert_has(&project.prompt("worker-2"), &["src/lib.sh:2: trailing whitespace"]);
+    assert_has(
+        &project.prompt("worker-2"),
+        &["checks failed:\n", "src/lib.sh:2: trailing whitespace"],
+    );
     assert_eq!(project.reviews(), [1, 1, 1]);
 }
 
