@@ -61,7 +61,7 @@ impl Context<'_> {
             "git/snapshot" => self.git_snapshot(operands).await?,
             "git/diff" => self.git_diff(operands).await?,
             "git/restore" => self.git_restore(task, operands).await?,
-            "git/commit" => self.git_commit(task, operands).await?,
+            "git/commit" => return self.git_commit(task, operands).await,
             other => Reply::Halt { message: format!("this wf has no step `{other}`; upgrade it") },
         };
         Ok(reply.into())

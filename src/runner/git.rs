@@ -4,11 +4,11 @@ use std::process::Command;
 
 use super::Result;
 use super::builtin::Operands;
-use super::context::Context;
+use super::context::{Context, Performed};
 use crate::expr::Value;
 use crate::git::Commit;
 use crate::machine::{Reply, Task};
-use crate::process::tail;
+use crate::process::{one_line, tail};
 use crate::spec::Fault;
 
 impl Context<'_> {
@@ -87,7 +87,16 @@ impl Context<'_> {
         .await
     }
 
-    pub(super) async fn git_commit(&self, task: &Task, operands: Operands) -> Result<Reply> {
+    pub(super) async fn git_commit(&self, task: &Task, operands: Operands) -> Result<Performed> {
+        let subject =
+            one_line(operands.required("message").trim().lines().next().unwrap_or_default(), 200);
+        let reply = self.commit(task, operands).await?;
+        let made = matches!(&reply, Reply::Step { value, .. } if value.field("made") == Some(&Value::Bool(true)));
+        let notes = made.then(|| format!("  Committed: {subject}")).into_iter().collect();
+        Ok(Performed { notes, ..reply.into() })
+    }
+
+    async fn commit(&self, task: &Task, operands: Operands) -> Result<Reply> {
         // If a crash came just after the commit, there is now nothing to commit, and yet it was made.
         let before = self.run.memo(task.id, self.with_repo(|repo| repo.status()).await?.head)?;
         let marks = self.marks();

@@ -62,6 +62,9 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
 
     let context = Context { run, setup, repo, supervisor, progress, team: Default::default() };
     let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
+    if answered.is_none() && standing.question.is_none() {
+        driver.note(format!("Resumed the run `{}`, in `{}`.", run.id, driver.machine.state()))?;
+    }
     if how.reload {
         driver.note(format!("Going on with {} as it is now.", context.setup.file))?;
     } else if let Some(message) = drift(&context.setup, &driver.workflow, &run.id) {

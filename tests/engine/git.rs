@@ -60,6 +60,7 @@ fn a_commit_holds_only_its_paths_and_is_not_made_twice() {
     assert_eq!(vars, json!({"one": {"id": id, "made": true}, "two": {"id": id, "made": false}}));
     assert_eq!(sandbox.git(&["show", "--name-only", "--format=%s"]), "Add r\n\nsrc/a");
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "A  staged");
+    assert!(sandbox.logged("note", "message").ends_with("flow.kdl.,  Committed: Add r"));
 }
 
 #[test]

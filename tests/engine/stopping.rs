@@ -26,7 +26,7 @@ fn a_signal_interrupts_the_run_and_ends_every_descendant() {
         assert_eq!(stop.json()["status"], "interrupted");
         assert!(!sandbox.is_alive("held") && !sandbox.is_alive("child"));
         sandbox.let_go();
-        sandbox.type_in(stop.next_command()).expect(0);
+        sandbox.type_in(stop.next_command()).expect(0).says("Resumed the run `r`, in `a`.");
         assert_eq!(sandbox.trace(), "call,call");
     }
 }
