@@ -45,10 +45,6 @@ fn fitting_goes_one_way() {
         assert!(joined.accepts(&wide) && joined.accepts(&narrow), "{joined}");
     }
     assert_eq!(ty("list<int>").join(&ty("list<bool>")), None);
-    assert_eq!(
-        World::new().compile("{a: ['x'], b: level}").ty().widened(),
-        ty("{a: list<string>, b: severity}")
-    );
 }
 
 #[test]

@@ -57,21 +57,6 @@ impl Type {
             _ => return None,
         })
     }
-
-    /// The same type with `string` for every enum that was inferred from literals: the type for a
-    /// variable that takes it from its first value.
-    pub fn widened(&self) -> Type {
-        match self {
-            Type::Enum(enumeration) if !enumeration.declared => Type::String,
-            Type::List(element) => Type::list(element.widened()),
-            Type::Map(element) => Type::map(element.widened()),
-            Type::Optional(inner) => Type::optional(inner.widened()),
-            Type::Record(record) if record.name.is_none() => {
-                Type::record(record.fields.iter().map(|(name, ty)| (name.as_str(), ty.widened())))
-            }
-            other => other.clone(),
-        }
-    }
 }
 
 impl RecordType {

@@ -34,9 +34,7 @@ impl Lower<'_, '_> {
                 reads.insert(read.value);
             }
             let (name, ty) = (name_of(node), stated.unwrap_or_else(|| value.ty().clone()));
-            self.names
-                .lets
-                .insert(name.value.clone(), Let { name, doc: node.doc(), ty, value, reads });
+            self.names.lets.insert(name.value.clone(), Let { name, ty, value, reads });
         }
         self.names.lets.sort_by_key(|_, binding| binding.name.span);
     }

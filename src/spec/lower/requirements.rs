@@ -9,7 +9,6 @@ impl Lower<'_, '_> {
     pub(super) fn requirement(&mut self, node: &Node) -> Requirement {
         Requirement {
             name: name_of(node),
-            doc: node.doc(),
             from: self.places(node, "from"),
             to: self.places(node, "to"),
             through: self.places(node, "through"),

@@ -24,7 +24,6 @@ impl Lower<'_, '_> {
         }
         Role {
             name,
-            doc: node.doc(),
             prompt: self.template_at(node, "prompt", Kind::TemplateFile),
             timeout: self.template_at(node, "timeout", Kind::Duration),
             retries: self.count(node, "retries", 0).unwrap_or(Count::Fixed(0)),

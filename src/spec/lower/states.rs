@@ -32,7 +32,7 @@ impl Lower<'_, '_> {
         if steps.len() == written {
             self.check_outcomes(&steps, &routes);
         }
-        State { name, doc: node.doc(), steps, routes }
+        State { name, steps, routes }
     }
 
     fn route(&mut self, node: &Node) -> Option<Route> {
@@ -46,7 +46,6 @@ impl Lower<'_, '_> {
         }
         Some(Route {
             span: node.span(),
-            doc: node.doc(),
             outcomes: node.args.iter().map(spanned).collect(),
             when: self.condition(node, "when"),
             bound: self.bound(node),

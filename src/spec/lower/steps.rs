@@ -53,13 +53,7 @@ impl Lower<'_, '_> {
             "set" => StepKind::Set(Box::new(self.set(node)?)),
             _ => StepKind::Builtin(Box::new(self.builtin(node)?)),
         };
-        Some(Step {
-            kind,
-            span: node.span(),
-            doc: node.doc(),
-            when,
-            into: node.prop("into").map(spanned),
-        })
+        Some(Step { kind, span: node.span(), when, into: node.prop("into").map(spanned) })
     }
 
     fn gate(&mut self, node: &Node) -> Vec<Check> {
@@ -79,7 +73,6 @@ impl Lower<'_, '_> {
         }
         Check {
             name: name_of(node),
-            doc: node.doc(),
             when: self.condition(node, "when"),
             steps: self.steps(node, Within::Check),
             that: self.condition(node, "that"),

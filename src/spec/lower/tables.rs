@@ -40,7 +40,7 @@ impl Lower<'_, '_> {
             ));
         }
         let rows = node.children_named("row").map(|row| self.row(row, &givens, &gives)).collect();
-        Table { name: name_of(node), doc: node.doc(), givens, gives, rows }
+        Table { name: name_of(node), givens, gives, rows }
     }
 
     fn column(&mut self, node: &Node) -> Column {
@@ -64,7 +64,7 @@ impl Lower<'_, '_> {
             self.report(Problem::new(Code::TypeMismatch, span, message));
             ty = Type::Unknown;
         }
-        Column { name, doc: node.doc(), ty }
+        Column { name, ty }
     }
 
     fn row(&mut self, node: &Node, givens: &[Column], gives: &[Column]) -> Row {
@@ -105,7 +105,7 @@ impl Lower<'_, '_> {
             }
             fields.push((name, value.unwrap_or(Value::Null)));
         }
-        Row { span: node.span(), doc: node.doc(), cells, result: Value::record(fields) }
+        Row { span: node.span(), cells, result: Value::record(fields) }
     }
 
     fn checked<T>(&mut self, text: &Text, column: &Column, read: Result<T, String>) -> Option<T> {

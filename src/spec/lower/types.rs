@@ -43,10 +43,9 @@ impl Lower<'_, '_> {
                         .help("use letters, digits and `_`, and not the name of a built-in type"),
                 );
             }
-            self.names.types.insert(
-                name.value.clone(),
-                NamedType { name, doc: node.doc(), ty: Type::Unknown, schema: None },
-            );
+            self.names
+                .types
+                .insert(name.value.clone(), NamedType { name, ty: Type::Unknown, schema: None });
         }
         // A type's size can double with each name that it goes through.
         for index in dependency_order(&uses, "type", MOST_CHAIN / 4, &mut self.loader.problems) {

@@ -5,7 +5,6 @@ use crate::expr::Expr;
 #[derive(Debug, Clone)]
 pub(crate) struct Requirement {
     pub name: Spanned<String>,
-    pub doc: Option<String>,
     /// Empty for the start of the run.
     pub from: Vec<Place>,
     pub to: Vec<Place>,

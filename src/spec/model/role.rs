@@ -5,7 +5,6 @@ use crate::expr::{Expr, Template};
 #[derive(Debug, Clone)]
 pub(crate) struct Role {
     pub name: Spanned<String>,
-    pub doc: Option<String>,
     pub prompt: Option<Template>,
     pub timeout: Option<Template>,
     pub retries: Count,

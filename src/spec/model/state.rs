@@ -7,7 +7,6 @@ use crate::expr::Expr;
 #[derive(Debug, Clone)]
 pub(crate) struct State {
     pub name: Spanned<String>,
-    pub doc: Option<String>,
     pub steps: Vec<Step>,
     pub routes: Vec<Route>,
 }
@@ -15,7 +14,6 @@ pub(crate) struct State {
 #[derive(Debug, Clone)]
 pub(crate) struct Route {
     pub span: Span,
-    pub doc: Option<String>,
     pub outcomes: Vec<Spanned<String>>,
     pub when: Option<Expr>,
     pub bound: Option<Bound>,

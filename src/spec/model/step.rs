@@ -11,7 +11,6 @@ use crate::spec::Builtin;
 pub(crate) struct Step {
     pub kind: StepKind,
     pub span: Span,
-    pub doc: Option<String>,
     pub when: Option<Expr>,
     pub into: Option<Spanned<String>>,
 }
@@ -73,7 +72,6 @@ pub(crate) enum Expect {
 #[derive(Debug, Clone)]
 pub(crate) struct Check {
     pub name: Spanned<String>,
-    pub doc: Option<String>,
     pub when: Option<Expr>,
     pub steps: Vec<Step>,
     pub that: Option<Expr>,

@@ -4,7 +4,6 @@ use crate::expr::{Signature, Type, Value};
 #[derive(Debug, Clone)]
 pub(crate) struct Table {
     pub name: Spanned<String>,
-    pub doc: Option<String>,
     pub givens: Vec<Column>,
     pub gives: Vec<Column>,
     pub rows: Vec<Row>,
@@ -13,14 +12,12 @@ pub(crate) struct Table {
 #[derive(Debug, Clone)]
 pub(crate) struct Column {
     pub name: Spanned<String>,
-    pub doc: Option<String>,
     pub ty: Type,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Row {
     pub span: Span,
-    pub doc: Option<String>,
     /// One for each given.
     pub cells: Vec<Cell>,
     /// A record with a field for each column that the table gives.

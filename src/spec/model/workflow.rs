@@ -9,7 +9,6 @@ use crate::expr::{Expr, Schema, Scope, Signature, Type, Value};
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Workflow {
     pub name: Spanned<String>,
-    pub doc: Option<String>,
     pub start: Spanned<String>,
     pub goal: Option<Expr>,
     pub inputs: IndexMap<String, Variable>,
@@ -38,7 +37,6 @@ pub(crate) struct Variable {
 #[derive(Debug, Clone)]
 pub(crate) struct Let {
     pub name: Spanned<String>,
-    pub doc: Option<String>,
     pub ty: Type,
     pub value: Expr,
     /// Every value that it reads, also through other `let`s.
@@ -48,7 +46,6 @@ pub(crate) struct Let {
 #[derive(Debug, Clone)]
 pub(crate) struct NamedType {
     pub name: Spanned<String>,
-    pub doc: Option<String>,
     pub ty: Type,
     pub schema: Option<Schema>,
 }
