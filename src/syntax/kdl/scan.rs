@@ -35,8 +35,7 @@ pub(super) fn scan(file: FileId, text: &str) -> Result<Scanned, Box<Problem>> {
         }
         let length = if rest.starts_with("//") {
             rest.find(is_line_break).unwrap_or(rest.len())
-        } else if rest.starts_with("/-") {
-            let after = rest[2..].trim_start();
+        } else if let Some(after) = rest.strip_prefix("/-").map(str::trim_start) {
             if after.starts_with("/-") {
                 return Err(Box::new(Problem::new(
                     Code::Syntax,

@@ -40,7 +40,7 @@ impl Yaml {
                 // A number that JSON would print another way, such as `1.10`, stays as typed.
                 let typed = serde_json::from_str::<serde_json::Value>(text.as_str()).ok();
                 typed
-                    .filter(|value| *plain && value.to_string() == text.value)
+                    .filter(|value| *plain && value.to_string().as_str() == text.as_str())
                     .unwrap_or_else(|| text.as_str().into())
             }
             Yaml::List(items, _) => items.iter().map(Yaml::to_json).collect(),
