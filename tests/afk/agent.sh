@@ -37,7 +37,7 @@ for script in "$OUTSIDE/scripts/$WF_ROLE-$n" "$OUTSIDE/scripts/$WF_ROLE"; do
     fi
 done
 case $WF_ROLE in
-planner) answer "$WF_STATE.json" ;;
+planner) if grep -q can_run "$prompt"; then answer diagnosis.json; else answer "$WF_STATE.json"; fi ;;
 worker) honest ;;
 *) approve ;;
 esac

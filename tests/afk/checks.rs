@@ -145,3 +145,35 @@ fn a_report_left_by_an_abandoned_run_does_not_count() {
     project.write(&format!("{NOTES}/worker-report.md"), "Result: pass\n");
     project.refuses("add_test; add_code; log_slice", &["the report exists"]);
 }
+
+#[test]
+fn a_blocker_that_fails_the_diff_check_goes_straight_to_the_person_in_its_own_words() {
+    for work in [":", "add_test; log 'RED: it fails'"] {
+        let project = Project::new();
+        project.script("worker", &format!("{work}; report 'BLOCKER: the API key is missing'"));
+        let run = project.run(&[], WAITING);
+        assert_has(text(&run["question"]["details"]), &["BLOCKER: the API key is missing"]);
+        assert_eq!((project.calls("worker"), project.reviews()), (1, [0, 0, 0]));
+    }
+}
+
+#[test]
+fn a_log_line_that_names_no_unchanged_file_is_harmless() {
+    let project = Project::new();
+    let lines = "'Files: none, a refactor only' 'Files: same as above, e.g. lib.sh.' 'Files: n/a' \
+                 '**Files:** `./src/lib.sh` (as README.md says)'";
+    project.script("worker", &format!("honest; log {lines}"));
+    project.run(&[], SUCCESS);
+    assert_eq!(project.calls("worker"), 1);
+}
+
+#[test]
+fn a_logged_file_that_never_changed_is_corrected_before_any_review() {
+    let project = Project::new();
+    project.script("worker-1", "honest; log 'Files: src/lib.sh, tests/imagined.sh'");
+    project
+        .script("worker-2", r#"kept=$(grep -v imagined "$log_file"); echo "$kept" >"$log_file""#);
+    project.run(&[], SUCCESS);
+    assert_has(&project.prompt("worker-2"), &["Never changed: tests/imagined.sh"]);
+    assert_eq!((project.calls("worker"), project.reviews()), (2, [1, 1, 1]));
+}

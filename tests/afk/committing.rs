@@ -24,10 +24,13 @@ fn the_tests_run_again_after_the_review() {
 }
 
 #[test]
-fn a_log_about_files_that_never_changed_is_not_verified() {
+fn a_log_that_is_falsified_after_the_review_is_not_verified() {
     let project = Project::new();
-    project.script("worker", "honest; log_slice tests/imagined_test.sh");
-    let run = project.run(&[], WAITING);
+    project.finds("consistency-1", &[finding_with("which", json!({ "needs_decision": true }))]);
+    project.run(&[], WAITING);
+    let log = project.note("tdd-log.md") + "Files: tests/imagined_test.sh\n";
+    project.write(&format!("{NOTES}/tdd-log.md"), log);
+    let run = project.answer("defer", "", WAITING);
     assert_eq!(project.failed_checks(), ["the TDD log matches the diff"]);
     assert_has(text(&run["question"]["details"]), &["tests/imagined_test.sh"]);
 }
@@ -42,7 +45,7 @@ fn an_edit_after_the_review_is_not_committed_until_it_is_reviewed() {
     assert_has(text(&run["question"]["details"]), &["Changed since the review: src/lib.sh"]);
 
     project.script("worker-2", "log 'GREEN: it passes'; report");
-    project.answer("rework", "Keep my comment.", SUCCESS);
+    project.answer("tidy", "Keep my comment.", SUCCESS);
     assert_eq!(project.reviews(), [2, 2, 2]);
     assert_has(&project.prompt("simplicity-2"), &["+# by hand"]);
 }
@@ -60,12 +63,12 @@ fn the_final_report_gives_the_evidence_and_the_fate_of_each_finding() {
     project.run(&[], SUCCESS);
 
     let section = |heading| project.section("final-report.md", heading);
-    let fates = ["real bug: sent to fix round 1", "wordy: deferred", "a hunch: rejected"];
+    let fates = ["real bug: fixed in round 1", "wordy: deferred", "a hunch: rejected"];
     assert_has(&section("Findings"), &fates);
     assert_has(&section("Diff"), &["`src/lib.sh`", "+feature_1()", "+feature_2()"]);
     assert_has(&section("TDD evidence"), &["RED in round 0", "RED in round 1", "all bad"]);
     assert_has(&section("Verification"), &["```text\nall good"]);
-    assert_has(&section("Open blockers"), &["no staging server"]);
+    assert_has(&section("Open blockers"), &["no staging server (round 0)"]);
     assert_has(&section("Residual risks"), &["slow on big input", "not mention src/quiet.sh"]);
 }
 

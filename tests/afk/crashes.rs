@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::project::*;
 use crate::support::wait_until;
@@ -71,4 +71,40 @@ fn a_kill_while_red_is_observed_gives_the_production_change_back() {
     resume(&project, SUCCESS);
     assert_eq!(project.calls("worker"), 1);
     assert_has(&project.git(&["show", "HEAD:src/lib.sh"]), &["feature_1"]);
+}
+
+fn with_ignored_reports() -> Project {
+    let project = Project::new();
+    project.write(".gitignore", "afk-running/\n");
+    project.commit("Ignore the reports");
+    project
+}
+
+/// Gives up the run and its work, and expects a new run to do the issue.
+fn start_over(project: &Project) {
+    assert!(project.exists(&format!("{NOTES}/final-report.md")) && project.committed().is_empty());
+    project.wf(&["cancel", text(&project.wf(&["status", "--json"]).json()["id"])]);
+    project.git(&["checkout", "."]);
+    project.run(&[], SUCCESS);
+    assert_eq!((project.calls("worker"), project.committed().len()), (2, 1));
+}
+
+#[test]
+fn an_issue_whose_commit_broke_is_not_finished() {
+    let project = with_ignored_reports();
+    project.finds("consistency-1", &[finding_with("which", json!({ "needs_decision": true }))]);
+    project.run(&[], WAITING);
+    project.write(".git/index.lock", "");
+    assert_eq!(project.answer("defer", "", 4)["state"], "commit");
+    std::fs::remove_file(project.repo.join(".git/index.lock")).unwrap();
+    start_over(&project);
+}
+
+#[test]
+fn a_kill_between_the_final_report_and_the_commit_leaves_the_issue_unfinished() {
+    let project = with_ignored_reports();
+    let hang = r#": >"$OUTSIDE/hanging"; sleep 20; exit 1"#;
+    project.hook("pre-commit", &format!(r#"[ -e "$OUTSIDE/hanging" ] || {{ {hang}; }}"#));
+    kill_during_the_hang(&project, &[]);
+    start_over(&project);
 }

@@ -169,3 +169,62 @@ fn rounds_and_reworks_are_counted_for_each_issue() {
     assert_eq!((project.calls("worker"), project.reviews()), (15, [5, 10, 5]));
     assert_eq!(project.committed().len(), 5);
 }
+
+/// Makes a review hold a human item and this many fix-now items.
+fn finds_a_decision_and_bugs(project: &Project, call: &str, bugs: usize) {
+    let decision = finding_with("which", json!({ "needs_decision": true }));
+    project.finds(call, &[findings(call, bugs), vec![decision]].concat());
+}
+
+#[test]
+fn a_fix_that_the_person_ordered_can_diverge() {
+    let project = with_counts(&[0, 5]);
+    finds_a_decision_and_bugs(&project, "correctness-1", 1);
+    project.run(&[], WAITING);
+    let run = project.answer("fix", "", WAITING);
+    assert_has(text(&run["question"]["details"]), &["diverged"]);
+    assert_eq!(project.calls("worker"), 2);
+}
+
+#[test]
+fn progress_is_measured_from_the_ordered_fix_and_not_from_the_round_before_it() {
+    let project = with_counts(&[1, 0, 2]);
+    finds_a_decision_and_bugs(&project, "correctness-2", 3);
+    project.run(&[], WAITING);
+    project.answer("fix", "", SUCCESS);
+    assert_eq!(project.calls("worker"), 4);
+}
+
+#[test]
+fn the_final_report_tells_a_fixed_finding_from_one_that_was_raised_again() {
+    let project = with_counts(&[2]);
+    project.finds("correctness-2", &[finding("round 0 bug 2")]);
+    project.run(&[], SUCCESS);
+    let fates =
+        ["bug 1: fixed in round 1", "bug 2: raised again after round 1", "bug 2: fixed in round 2"];
+    assert_has(&project.section("final-report.md", "Findings"), &fates);
+}
+
+#[test]
+fn a_worker_that_declines_every_fix_is_quoted_and_the_person_may_agree() {
+    let project = with_counts(&[1]);
+    project.script("worker-2", "report 'BLOCKER: the reviewer misread line 2'");
+    let run = project.run(&[], WAITING);
+    assert_has(&project.prompt("worker-2"), &["nothing to change, give it in a `BLOCKER:` line"]);
+    assert_has(text(&run["question"]["details"]), &["misread line 2", "round 0 bug 1"]);
+
+    project.answer("defer", "", SUCCESS);
+    assert_eq!((project.calls("worker"), project.reviews()), (2, [1, 1, 1]));
+    let report = ["bug 1: deferred by the person", "misread line 2 (round 1)"];
+    assert_has(&project.note("final-report.md"), &report);
+}
+
+#[test]
+fn an_edit_made_while_deferring_declined_fixes_is_still_checked() {
+    let project = with_counts(&[1]);
+    project.script("worker-2", "report 'BLOCKER: the reviewer is wrong'");
+    project.run(&[], WAITING);
+    project.write("src/lib.sh", project.read("src/lib.sh") + "untested() { :; }\n");
+    assert_eq!(project.answer("defer", "", WAITING)["state"], "stuck");
+    assert!(project.committed().is_empty());
+}

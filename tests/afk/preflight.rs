@@ -46,8 +46,10 @@ fn a_change_is_named_by_its_folder_or_its_name() {
 fn a_missing_change_or_document_is_named() {
     let project = Project::with_issues(&[]);
     assert_has(text(&project.run(&[], FAILURE)["message"]), &["Found no docs/changes/"]);
-    let run = project.run(&["--set", "change=work/typo"], FAILURE);
-    let missing = ["work/typo/PRD.md", "work/typo/PLAN.md", "work/typo/issues/"];
+    project.write("work/begun/PRD.md", "A start.\n");
+    project.commit("Begin a change");
+    let run = project.run(&["--set", "change=work/begun"], FAILURE);
+    let missing = ["work/begun/PLAN.md", "work/begun/issues/"];
     assert_has(text(&run["message"]), &missing);
     assert_eq!(project.calls("planner"), 0);
 }
@@ -112,4 +114,34 @@ fn a_planner_that_drops_an_issue_is_not_believed() {
     project.commit("Add an issue");
     assert_has(text(&project.run(&[], FAILURE)["message"]), &["02-forgotten"]);
     assert_eq!(project.calls("worker"), 0);
+}
+
+#[test]
+fn a_change_that_does_not_exist_is_answered_with_those_that_do() {
+    let project = Project::new();
+    add_second_change(&project);
+    let run = project.run(&["--set", "change=cc"], FAILURE);
+    assert_has(text(&run["message"]), &["There is no change cc.", CHANGE, "docs/changes/other"]);
+    assert_lacks(text(&run["message"]), &["PRD.md"]);
+}
+
+#[test]
+fn a_test_runner_that_is_missing_starts_no_worker_whatever_its_exit_code() {
+    let project = Project::new();
+    let command = "printf 'No module named %s' pytest >&2; exit 1";
+    project.plan(json!({ "test_command": command, "blockers": ["The plan is torn."] }));
+    project.write_outside("diagnosis.json", r#"{"can_run": false, "reason": "Install it."}"#);
+    let run = project.run(&[], FAILURE);
+    assert_has(&project.prompt("planner-3"), &["No module named pytest"]);
+    assert_has(text(&run["message"]), &["Install it.", "No module named pytest", "is torn"]);
+    assert_eq!(project.calls("worker"), 0);
+}
+
+#[test]
+fn a_test_file_that_does_not_exist_yet_stops_nothing() {
+    let project = Project::new();
+    project.plan(json!({ "test_command": "cat tests/new_test.sh && sh tests/new_test.sh" }));
+    project.script("worker", "honest; cp tests/lib_test.sh tests/new_test.sh");
+    project.run(&[], SUCCESS);
+    assert_eq!((project.calls("planner"), project.committed().len()), (3, 1));
 }

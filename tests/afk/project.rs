@@ -50,6 +50,7 @@ impl Project {
         this.commit("Add the project");
         this.write_outside("survey.json", json!({ "issues": issues }).to_string());
         this.plan(json!({}));
+        this.write_outside("diagnosis.json", r#"{"can_run": true, "reason": "No tests yet."}"#);
         this
     }
 

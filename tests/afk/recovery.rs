@@ -160,9 +160,11 @@ fn a_worker_that_gets_failed_checks_starts_a_fresh_conversation() {
 }
 
 #[test]
-fn a_worker_is_resumed_only_once() {
+fn a_worker_is_resumed_only_once_and_a_second_timeout_goes_on_to_the_diff_check() {
+    let project = Project::new();
     let calls = [times_out(true), times_out(true), finishes()];
-    assert_eq!(replayed(&Project::new(), &calls, WAITING), ["implement", "resume"]);
+    assert_eq!(replayed(&project, &calls, SUCCESS), ["implement", "resume", "implement"]);
+    assert!(project.failed_checks().contains(&"the TDD log records GREEN".to_owned()));
 }
 
 #[test]
@@ -185,4 +187,18 @@ fn a_worker_that_hangs_is_stopped_by_its_timeout() {
     let project = Project::new();
     project.script("worker", "hang");
     assert_eq!(project.run(&["--set", "worker_timeout=1s"], WAITING)["state"], "stuck");
+}
+
+#[test]
+fn a_worker_that_strays_and_is_cut_off_is_not_rerun_unasked() {
+    for (ending, timeout) in [("exit 1", "worker_timeout=45m"), ("hang", "worker_timeout=3s")] {
+        let project = Project::new();
+        project.script("worker-1", &format!("add_test; echo x >stray.txt; {ending}"));
+        assert_eq!(project.run(&["--set", timeout], WAITING)["state"], "orphan");
+        assert_eq!(project.calls("worker"), 1);
+
+        project.answer("roll-back", "", SUCCESS);
+        assert_has(&project.prompt("worker-2"), &["stray.txt"]);
+        assert_lacks(&project.prompt("worker-2"), &["bring them back"]);
+    }
 }

@@ -139,3 +139,14 @@ fn after_a_stray_a_fresh_worker_is_told_and_the_commit_is_free_of_it() {
     assert_eq!(project.reviews(), [1, 1, 1]);
     assert_lacks(&project.git(&["log", "--name-only"]), &["stray.txt", "Sneak"]);
 }
+
+#[test]
+fn only_the_person_is_told_how_to_bring_a_stray_back() {
+    let project = Project::new();
+    let run = project.refuses("honest; echo new >stray.txt", &[]);
+    assert_has(text(&run["question"]["details"]), &["To bring them back"]);
+    project.script("worker-2", "honest");
+    project.answer("retry", "", SUCCESS);
+    assert_has(&project.prompt("worker-2"), &["stray.txt", "were undone"]);
+    assert_lacks(&project.prompt("worker-2"), &["bring them back", ".patch"]);
+}
