@@ -22,7 +22,7 @@ mod syntax;
 use std::path::Path;
 
 pub use cli::main;
-pub use diagnostic::{Code, Diagnostic, Diagnostics, Severity};
+pub use diagnostic::{Code, Diagnostic, Diagnostics, Related, Severity};
 
 /// Checks the workflow in a `.kdl` or `.yaml` file, and the files that it names.
 ///

@@ -1,5 +1,6 @@
 //! What is proved about a workflow before it may run.
 
+pub(crate) mod explain;
 mod hidden_read;
 
 use std::ops::Deref;

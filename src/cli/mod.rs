@@ -4,6 +4,7 @@ mod commands;
 mod exit;
 mod options;
 mod session;
+mod validation;
 mod view;
 
 use std::ffi::OsString;
@@ -40,6 +41,8 @@ enum Command {
     List(list::Args),
     Log(log::Args),
     Validate(validate::Args),
+    Explain(explain::Args),
+    Schema(schema::Args),
     Eval(eval::Args),
     Demo(demo::Args),
 }
@@ -75,6 +78,8 @@ fn dispatch(cli: Cli) -> Result<Exit, Failure> {
         Command::List(args) => args.run(&session),
         Command::Log(args) => args.run(&session),
         Command::Validate(args) => args.run(&session),
+        Command::Explain(args) => args.run(&session),
+        Command::Schema(args) => args.run(),
         Command::Eval(args) => args.run(&session),
         Command::Demo(args) => args.run(&session),
     }

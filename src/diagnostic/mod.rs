@@ -8,7 +8,7 @@ mod suggest;
 mod text;
 
 pub use code::Code;
-pub use render::{Diagnostic, Diagnostics, Severity};
+pub use render::{Diagnostic, Diagnostics, Related, Severity};
 pub(crate) use source::{Sources, normalize};
 pub(crate) use span::{FileId, Span, Spanned};
 pub(crate) use suggest::{nearest, one_of, suggestion};

@@ -32,7 +32,31 @@ pub struct Diagnostic {
     pub column: usize,
     pub end_line: usize,
     pub end_column: usize,
+    /// The words that a report puts under the place.
+    pub label: Option<String>,
     pub help: Option<String>,
+    pub related: Vec<Related>,
+}
+
+/// Another place that explains a [`Diagnostic`], such as one step of the path that leads to it.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Related {
+    pub message: String,
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+    pub end_line: usize,
+    pub end_column: usize,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        })
+    }
 }
 
 /// Everything that was found in one workflow and the files that it names, in reading order.
@@ -61,6 +85,17 @@ impl Diagnostics {
         self.problems.iter().map(|problem| self.locate(problem))
     }
 
+    /// The name of every file that was read or looked for.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
+        let read = self.sources.iter().map(|source| &source.name);
+        read.chain(&self.sources.unread).map(String::as_str)
+    }
+
+    pub(crate) fn filtered(&self, mut keep: impl FnMut(Diagnostic) -> bool) -> Self {
+        let kept = self.problems.iter().filter(|problem| keep(self.locate(problem)));
+        Self { problems: kept.cloned().collect(), sources: self.sources.clone() }
+    }
+
     /// The report for a person, with source lines.
     pub fn render(&self, colour: bool) -> String {
         let theme =
@@ -83,20 +118,29 @@ impl Diagnostics {
     }
 
     fn locate(&self, problem: &Problem) -> Diagnostic {
-        let source = self.sources.get(problem.span.file);
-        let (line, column) = source.position(problem.span.start);
-        let (end_line, end_column) = source.position(problem.span.end);
+        let Related { message, file, line, column, end_line, end_column } =
+            self.place(problem.span, &problem.message);
         Diagnostic {
             code: problem.code,
             severity: problem.code.severity(),
-            message: problem.message.clone(),
-            file: source.name.clone(),
+            message,
+            file,
             line,
             column,
             end_line,
             end_column,
+            label: problem.label.clone(),
             help: problem.help.clone(),
+            related: problem.related.iter().map(|it| self.place(it.span, &it.value)).collect(),
         }
+    }
+
+    fn place(&self, span: Span, message: &str) -> Related {
+        let source = self.sources.get(span.file);
+        let (line, column) = source.position(span.start);
+        let (end_line, end_column) = source.position(span.end);
+        let (message, file) = (message.to_owned(), source.name.clone());
+        Related { message, file, line, column, end_line, end_column }
     }
 
     fn drawing(&self, problem: &Problem) -> Drawing {
@@ -170,7 +214,8 @@ struct Drawing {
 
 impl miette::Diagnostic for Drawing {
     fn code(&self) -> Option<Box<dyn fmt::Display + '_>> {
-        Some(Box::new(self.code?))
+        let code = self.code?;
+        Some(Box::new(format!("{}[{code}]", code.severity())))
     }
 
     fn severity(&self) -> Option<miette::Severity> {

@@ -6,6 +6,8 @@ use super::FileId;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Sources {
     files: Vec<Source>,
+    /// The names of the files that were wanted, and could not be read.
+    pub unread: Vec<String>,
 }
 
 #[derive(Debug, Clone)]

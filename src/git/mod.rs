@@ -17,6 +17,7 @@ mod files;
 mod guard;
 mod head;
 mod ignore_rules;
+mod listing;
 mod name;
 mod objects;
 mod patch;
@@ -33,6 +34,7 @@ mod undone;
 pub(crate) use commit::Commit;
 pub(crate) use error::GitError;
 pub(crate) use guard::{Changes, Guard};
+pub(crate) use listing::unignored_files;
 pub(crate) use repo::Repo;
 
 type Result<T> = std::result::Result<T, GitError>;

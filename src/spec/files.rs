@@ -44,7 +44,7 @@ impl Location {
     }
 }
 
-fn tidy(name: &str) -> String {
+pub(crate) fn tidy(name: &str) -> String {
     let (prefix, name) = match name.strip_prefix(bundled::PREFIX) {
         Some(rest) => (bundled::PREFIX, rest),
         None => (if name.starts_with('/') { "/" } else { "" }, name),

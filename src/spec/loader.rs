@@ -132,6 +132,7 @@ impl Loader<'_> {
             Err(error) => {
                 let span =
                     named_at.unwrap_or_else(|| Span::new(self.add(location.clone(), ""), 0..0));
+                self.sources.unread.push(location.name.clone());
                 self.problems.push(self.unreadable(&location, span, &error, most));
                 None
             }

@@ -4,6 +4,7 @@
 //! are sound is for `check` to say.
 
 mod builtin;
+mod editor_schema;
 mod files;
 pub(crate) mod grammar;
 mod loader;
@@ -11,6 +12,7 @@ mod lower;
 mod model;
 
 pub(crate) use builtin::Builtin;
-pub(crate) use files::{Files, Pinned, changed};
+pub(crate) use editor_schema::editor_schema;
+pub(crate) use files::{Files, Pinned, changed, tidy};
 pub(crate) use loader::{Loaded, load};
 pub(crate) use model::*;

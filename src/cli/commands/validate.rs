@@ -1,17 +1,22 @@
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
-use crate::check;
+use crate::cli::validation::{self, Validated, github, sarif};
 use crate::cli::view::{print, print_json, say};
 use crate::cli::{Exit, Failure, Session};
 use crate::diagnostic::Diagnostics;
-use crate::spec::Files;
 
 /// Check workflows, without running or writing anything
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// Workflow files, or names of bundled workflows
-    #[arg(required = true)]
+    /// Workflows, folders of them, bundled names, or prompts and schemas, which stand for the
+    /// workflows that use them [default: every workflow in the repository]
     files: Vec<String>,
+    /// Take the files as a commit's changes: check the workflows that are or use one, and those
+    /// that miss a file, and pass over the rest
+    #[arg(long)]
+    changed: bool,
     /// How to print what is found
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
@@ -21,28 +26,59 @@ pub(in crate::cli) struct Args {
 enum Format {
     Human,
     Json,
+    Github,
+    Sarif,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        let locate = |name: &String| session.locate(name).unwrap_or_else(|_| name.clone());
-        let found: Vec<Diagnostics> = self
-            .files
-            .iter()
-            .map(|name| check::check(&locate(name), Files::Disk(&session.cwd)).1)
-            .collect();
-        let failed = found.iter().filter(|diagnostics| diagnostics.has_errors()).count();
-        if session.json || self.format == Format::Json {
-            print_json(
-                &json!({ "diagnostics": found.iter().flat_map(Diagnostics::iter).collect::<Vec<_>>() }),
-            );
-        } else {
-            found
-                .iter()
-                .filter(|found| !found.is_empty())
-                .for_each(|found| print(found.render(console::colors_enabled()).trim_end()));
-            say(format!("{} of {} valid", found.len() - failed, found.len()));
+        let validated = match self.files.as_slice() {
+            files if self.changed => validation::changed(session, files)?,
+            [] => validation::whole_repository(session)?,
+            files => validation::named(session, files)?,
+        };
+        let shown = validation::distinct(session, &validated);
+        match self.format {
+            Format::Sarif => print_json(&sarif::log(&validation::from_root(session, &shown))),
+            format if format == Format::Json || session.json => {
+                let all: Vec<_> = shown.iter().flat_map(Diagnostics::iter).collect();
+                print_json(&json!({ "diagnostics": all }));
+            }
+            Format::Github => {
+                validation::from_root(session, &shown)
+                    .iter()
+                    .map(github::annotation)
+                    .for_each(print);
+                say(tally(&validated));
+            }
+            _ => {
+                for diagnostics in &shown {
+                    print(format!(
+                        "{}\n",
+                        diagnostics.render(console::colors_enabled()).trim_end()
+                    ));
+                }
+                point_to_explanations(&shown);
+                say(tally(&validated));
+            }
         }
-        Ok(if failed == 0 { Exit::Success } else { Exit::Failure })
+        let failed = validated.iter().any(|workflow| workflow.diagnostics.has_errors());
+        Ok(if failed { Exit::Failure } else { Exit::Success })
+    }
+}
+
+fn point_to_explanations(shown: &[Diagnostics]) {
+    let codes: BTreeSet<_> = shown.iter().flat_map(Diagnostics::iter).map(|it| it.code).collect();
+    let commands: Vec<String> = codes.iter().map(|code| format!("`wf explain {code}`")).collect();
+    if !commands.is_empty() {
+        say(format!("For an explanation with examples: {}", commands.join(", ")));
+    }
+}
+
+fn tally(validated: &[Validated]) -> String {
+    let valid = validated.iter().filter(|workflow| !workflow.diagnostics.has_errors()).count();
+    match validated.len() {
+        0 => "found no workflow to check".to_owned(),
+        all => format!("{valid} of {all} valid"),
     }
 }
