@@ -3,6 +3,8 @@
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+use crate::expr::Value;
+
 pub(crate) const FIELDS: [&str; 7] =
     ["goal", "done", "open", "clarifications", "user_constraints", "decisions", "current_focus"];
 
@@ -21,6 +23,16 @@ pub(crate) struct Update {
     pub fields: Vec<(String, String)>,
     /// Add each text as a line, rather than replace the field.
     pub append: bool,
+}
+
+impl Update {
+    /// What a `brief` step with these operands changes.
+    pub fn of_step(operands: &Value) -> Self {
+        let field =
+            |name: &&str| Some(((*name).to_owned(), operands.field(name)?.as_str()?.to_owned()));
+        let append = operands.field("append") == Some(&Value::Bool(true));
+        Self { fields: FIELDS.iter().filter_map(field).collect(), append }
+    }
 }
 
 impl Brief {

@@ -14,6 +14,7 @@ mod glob;
 mod machine;
 mod process;
 mod runner;
+mod scenario;
 mod shell;
 mod spec;
 mod store;

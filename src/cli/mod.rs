@@ -43,6 +43,7 @@ enum Command {
     Validate(validate::Args),
     Explain(explain::Args),
     Schema(schema::Args),
+    Test(test::Args),
     Eval(eval::Args),
     Demo(demo::Args),
 }
@@ -80,6 +81,7 @@ fn dispatch(cli: Cli) -> Result<Exit, Failure> {
         Command::Validate(args) => args.run(&session),
         Command::Explain(args) => args.run(&session),
         Command::Schema(args) => args.run(),
+        Command::Test(args) => args.run(&session),
         Command::Eval(args) => args.run(&session),
         Command::Demo(args) => args.run(&session),
     }

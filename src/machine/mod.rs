@@ -14,9 +14,11 @@ mod steps;
 mod task;
 #[cfg(test)]
 mod tests;
+mod trace;
 mod turn;
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::task::Poll;
 
 use serde::{Deserialize, Serialize};
@@ -25,9 +27,10 @@ pub(crate) use self::event::Event;
 use self::frames::{Ending, Flow};
 pub(crate) use self::scope::Standalone;
 pub(crate) use self::task::*;
+pub(crate) use self::trace::{Branch, Origin};
 use self::turn::{Site, Turn};
 use crate::check::Checked;
-use crate::expr::Value;
+use crate::expr::{EvalError, Expr, Value};
 use crate::spec::Fault;
 
 /// All that a run is between two inputs.
@@ -64,6 +67,10 @@ pub(crate) enum Input {
 pub(crate) struct Output {
     pub tasks: Vec<Task>,
     pub events: Vec<Event>,
+    /// One for each task.
+    pub origins: Vec<Origin>,
+    /// The routes that were taken and the rows that matched.
+    pub reached: BTreeSet<Branch>,
 }
 
 impl Machine {
@@ -90,6 +97,14 @@ impl Machine {
         &self.flow.vars.values
     }
 
+    /// The value of an expression where the run stands, outside any `each` or callee.
+    pub fn eval(&self, workflow: &Checked, expr: &Expr) -> Result<Value, EvalError> {
+        let reached = &RefCell::default();
+        let site = Site { workflow, run: &self.id, item: None, nested: false, reached };
+        let (Flow { state, last, .. }, vars) = (&self.flow, &mut self.flow.vars.clone());
+        scope::Scope { site, state, last, vars, outer: Vec::new() }.eval(expr)
+    }
+
     pub fn transition(&mut self, workflow: &Checked, input: Input) -> Output {
         let mut turn = Turn::new(self.next_task);
         match input {
@@ -99,8 +114,9 @@ impl Machine {
             Input::Proceed => {}
             Input::Reply(task, reply) => turn.reply = Some((task, reply)),
         }
+        let reached = &RefCell::default();
         while self.phase == Phase::Running {
-            let site = Site { workflow, run: &self.id, item: None, nested: false };
+            let site = Site { workflow, run: &self.id, item: None, nested: false, reached };
             let Poll::Ready(ended) = self.flow.poll(site, &mut turn) else { break };
             self.phase = match ended.ending {
                 Ending::End { success, .. } => Phase::Ended { success, message: ended.message },
@@ -121,6 +137,6 @@ impl Machine {
             turn.record(Event::Late { task });
         }
         self.next_task = turn.next_task;
-        turn.output
+        Output { reached: reached.take(), ..turn.output }
     }
 }

@@ -1,7 +1,7 @@
-use super::Event;
 use super::frames::{Ended, Flow, Last};
 use super::scope::Scope;
 use super::turn::{Site, Turn};
+use super::{Branch, Event};
 use crate::expr::EvalError;
 use crate::spec::{State, StepKind};
 
@@ -62,6 +62,7 @@ impl Flow {
                     scope.vars.set(&set.var.value, value);
                 }
             }
+            site.reached.borrow_mut().insert(Branch::route(site.workflow, state, index));
             turn.record(Event::Route {
                 workflow: site.workflow.name.value.clone(),
                 from: state.name.value.clone(),

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
+use super::Branch;
 use super::frames::{Flow, Last, Vars};
 use super::turn::Site;
 use crate::expr::{Budget, Env, EvalError, Expr, Template, Value};
@@ -133,8 +134,12 @@ impl Env for Evaluation<'_> {
     }
 
     fn table(&self, name: &str, givens: &[Value]) -> Result<Value, EvalError> {
-        let table = self.scope.site.workflow.tables.get(name);
-        let row = table.and_then(|table| table.rows.get(table.lookup(givens)?));
+        let Site { workflow, reached, .. } = self.scope.site;
+        let row = workflow.tables.get(name).and_then(|table| {
+            let index = table.lookup(givens)?;
+            reached.borrow_mut().insert(Branch::row(workflow, table, index));
+            table.rows.get(index)
+        });
         row.map(|row| row.result.clone()).ok_or_else(|| {
             EvalError::new(format!("no row of `{name}` matches {}", Value::from(givens.to_vec())))
         })
@@ -163,7 +168,9 @@ impl Standalone<'_> {
 
     fn within<T>(&self, work: impl FnOnce(&Scope<'_>) -> T) -> T {
         let Flow { mut vars, last, state, .. } = Flow::new(self.workflow, self.values.clone());
-        let site = Site { workflow: self.workflow, run: self.run, item: None, nested: false };
+        let reached = &RefCell::default();
+        let site =
+            Site { workflow: self.workflow, run: self.run, item: None, nested: false, reached };
         work(&Scope { site, state: &state, last: &last, vars: &mut vars, outer: Vec::new() })
     }
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::task::Poll;
 
-use super::Event;
 use super::frames::{Cursor, Ended, Ending, Frame};
 use super::scope::Scope;
 use super::steps::{self, EachFrame};
 use super::turn::Turn;
+use super::{Event, Origin};
 use crate::expr::{EvalError, Value};
 use crate::spec::{DONE, Step, StepKind};
 
@@ -56,6 +56,7 @@ fn poll_step(
     if cursor.frame.is_none() && !scope.holds(step.when.as_ref())? {
         return Ok(None);
     }
+    turn.origin = Origin::of(step);
     let frame = &mut cursor.frame;
     let poll = match &step.kind {
         StepKind::Agent(agent) => steps::agent(agent, frame, scope, turn)?,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::brief::Brief;
 use crate::expr::Value;
 use crate::glob::Globs;
 use crate::spec::{DONE, FAIL, Fault};
@@ -112,6 +113,29 @@ pub(crate) struct Session {
     pub resumable: bool,
     /// Whether the agent came to an end by itself, whatever became of its step.
     pub finished: bool,
+}
+
+impl AgentCall {
+    pub fn system_prompt(&self, brief: &Brief) -> String {
+        let scope = match self.writes.patterns() {
+            [] => "You are read-only: change no file. A change is undone, and voids your step."
+                .to_owned(),
+            patterns => format!(
+                "You may change only the files that match these patterns. Any other change is undone, and voids your step.\n\n{}",
+                patterns
+                    .iter()
+                    .map(|pattern| format!("- `{pattern}`"))
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            ),
+        };
+        let role = format!(
+            "# Your role: {}\n\n{scope}\n\nDo not commit, stage, stash or switch branches.",
+            self.role
+        );
+        let parts = brief.render().into_iter().chain([role, self.instructions.clone()]);
+        parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    }
 }
 
 impl Reply {

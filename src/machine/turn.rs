@@ -1,5 +1,8 @@
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use super::scope::Scope;
-use super::{Action, Event, Output, Reply, Task, TaskId};
+use super::{Action, Branch, Event, Origin, Output, Reply, Task, TaskId};
 use crate::expr::EvalError;
 use crate::spec::Workflow;
 
@@ -11,6 +14,8 @@ pub(super) struct Turn {
     pub reply: Option<(TaskId, Reply)>,
     pub next_task: TaskId,
     pub output: Output,
+    /// The step that is being polled.
+    pub origin: Origin,
     states_entered: u32,
 }
 
@@ -21,11 +26,18 @@ pub(super) struct Site<'a> {
     pub run: &'a str,
     pub item: Option<&'a str>,
     pub nested: bool,
+    pub reached: &'a RefCell<BTreeSet<Branch>>,
 }
 
 impl Turn {
     pub fn new(next_task: TaskId) -> Self {
-        Self { reply: None, next_task, output: Output::default(), states_entered: 0 }
+        Self {
+            reply: None,
+            next_task,
+            output: Output::default(),
+            origin: Origin::default(),
+            states_entered: 0,
+        }
     }
 
     pub fn record(&mut self, event: Event) {
@@ -43,6 +55,7 @@ impl Turn {
             item: item.clone(),
             check: None,
         });
+        self.output.origins.push(self.origin);
         self.output.tasks.push(Task { id, step, state, item, nested: scope.site.nested, action });
         id
     }

@@ -37,7 +37,7 @@ impl Context<'_> {
             item: task.item.clone(),
             work_tree: self.repo.root().to_owned(),
             dir,
-            system: self.system_prompt(call)?,
+            system: call.system_prompt(&self.run.brief()?),
             prompt: call.prompt.clone(),
             schema: call.schema.clone(),
             read_only: call.writes.is_empty(),
@@ -94,27 +94,6 @@ impl Context<'_> {
             RunError::Broke { .. } => cause,
             _ => RunError::Broke { id: self.run.id.clone(), cause: Box::new(cause) },
         }
-    }
-
-    fn system_prompt(&self, call: &AgentCall) -> Result<String> {
-        let scope = match call.writes.patterns() {
-            [] => "You are read-only: change no file. A change is undone, and voids your step."
-                .to_owned(),
-            patterns => format!(
-                "You may change only the files that match these patterns. Any other change is undone, and voids your step.\n\n{}",
-                patterns
-                    .iter()
-                    .map(|pattern| format!("- `{pattern}`"))
-                    .collect::<Vec<_>>()
-                    .join("\n")
-            ),
-        };
-        let role = format!(
-            "# Your role: {}\n\n{scope}\n\nDo not commit, stage, stash or switch branches.",
-            call.role
-        );
-        let parts = self.run.brief()?.render().into_iter().chain([role, call.instructions.clone()]);
-        Ok(parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n"))
     }
 
     fn join_team(&self, task: TaskId, call: &AgentCall) -> Result<()> {

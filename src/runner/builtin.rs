@@ -3,8 +3,8 @@
 use std::time::SystemTime;
 
 use super::context::{Context, Performed};
-use super::{Result, RunError};
-use crate::brief::{FIELDS, Update};
+use super::{Result, RunError, files, git};
+use crate::brief::Update;
 use crate::expr::Value;
 use crate::git::{GitError, Repo};
 use crate::glob::Globs;
@@ -24,10 +24,6 @@ impl Operands {
         self.text(name).unwrap_or_default()
     }
 
-    pub fn flag(&self, name: &str) -> bool {
-        self.0.field(name) == Some(&Value::Bool(true))
-    }
-
     pub fn list(&self, name: &str) -> Option<Vec<String>> {
         Some(self.0.field(name)?.as_list()?.iter().map(Value::to_string).collect())
     }
@@ -42,22 +38,30 @@ impl Operands {
     }
 }
 
+/// Does a step that only looks at the repository. `None` for every other step.
+pub(crate) fn look(repo: &Repo, label: &str, operands: &Value) -> Option<Result<Reply>> {
+    let operands = Operands(operands.clone());
+    Some(match label {
+        "files" => files::list(repo, &operands).map_err(Into::into),
+        "read" => files::read(repo, &operands),
+        "git/status" => git::status(repo).map_err(Into::into),
+        _ => return None,
+    })
+}
+
 impl Context<'_> {
     pub(super) async fn builtin(&self, task: &Task, operands: &Value) -> Result<Performed> {
         let operands = Operands(operands.clone());
         let reply = match task.step.as_str() {
             "brief" => {
-                let fields = FIELDS.iter().filter_map(|field| {
-                    Some(((*field).to_owned(), operands.text(field)?.to_owned()))
-                });
-                let update = Update { fields: fields.collect(), append: operands.flag("append") };
+                let update = Update::of_step(&operands.0);
                 return Ok(Performed { brief: Some(update), ..Reply::done(Value::Null).into() });
             }
             "wait" => self.wait(task, &operands).await?,
-            "files" => self.list_files(operands).await?,
-            "read" => self.read(&operands)?,
+            "files" => self.with_repo(move |repo| files::list(repo, &operands)).await?,
+            "read" => files::read(&self.repo, &operands)?,
             "write" => self.write(task, &operands)?,
-            "git/status" => self.git_status().await?,
+            "git/status" => self.with_repo(git::status).await?,
             "git/snapshot" => self.git_snapshot(operands).await?,
             "git/diff" => self.git_diff(operands).await?,
             "git/restore" => self.git_restore(task, operands).await?,

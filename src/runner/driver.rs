@@ -61,7 +61,7 @@ impl Driver<'_> {
         Ok(())
     }
 
-    fn store(&mut self, Output { tasks, events }: Output, change: Change<'_>) -> Result<()> {
+    fn store(&mut self, Output { tasks, events, .. }: Output, change: Change<'_>) -> Result<()> {
         let standing = match self.machine.phase() {
             Phase::Running => Standing::new(Status::Running, ""),
             Phase::Interrupted { message } => Standing::new(Status::Interrupted, message),

@@ -10,50 +10,41 @@ use super::builtin::Operands;
 use super::context::Context;
 use crate::diagnostic::normalize;
 use crate::expr::Value;
+use crate::git::{GitError, Repo};
 use crate::glob::Globs;
 use crate::machine::{Reply, Task};
 use crate::spec::Fault;
 
 const MOST_READ_MIB: usize = 16;
 
+pub(super) fn list(repo: &Repo, operands: &Operands) -> std::result::Result<Reply, GitError> {
+    let globs =
+        Globs::new(["globs", "from"].into_iter().filter_map(|name| operands.list(name)).flatten());
+    let at = operands.text("at").map(|name| repo.tree(name)).transpose()?;
+    Ok(Reply::done(repo.files(&globs, at.as_deref())?))
+}
+
+pub(super) fn read(repo: &Repo, operands: &Operands) -> Result<Reply> {
+    let name = operands.required("path");
+    let path = repo.resolve(name)?;
+    let bytes = match operands.text("at") {
+        Some(at) => Ok(repo.read_at(&repo.tree(at)?, name)?),
+        None => path.is_file().then(|| read_start(&path, (MOST_READ_MIB << 20) + 1)).transpose(),
+    };
+    Ok(match bytes {
+        Ok(Some(bytes)) if bytes.len() > MOST_READ_MIB << 20 => Reply::fault(
+            Fault::Error,
+            format!("{name:?} is larger than the {MOST_READ_MIB} MiB that `read` takes"),
+        ),
+        Ok(bytes) => {
+            let text = normalize(&String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()));
+            Reply::done(Value::record([("exists", bytes.is_some().into()), ("text", text.into())]))
+        }
+        Err(error) => Reply::fault(Fault::Error, format!("cannot read {name:?}: {error}")),
+    })
+}
+
 impl Context<'_> {
-    pub(super) async fn list_files(&self, operands: Operands) -> Result<Reply> {
-        self.with_repo(move |repo| {
-            let globs = Globs::new(
-                ["globs", "from"].into_iter().filter_map(|name| operands.list(name)).flatten(),
-            );
-            let at = operands.text("at").map(|name| repo.tree(name)).transpose()?;
-            Ok(Reply::done(repo.files(&globs, at.as_deref())?))
-        })
-        .await
-    }
-
-    pub(super) fn read(&self, operands: &Operands) -> Result<Reply> {
-        let name = operands.required("path");
-        let path = self.repo.resolve(name)?;
-        let bytes = match operands.text("at") {
-            Some(at) => Ok(self.repo.read_at(&self.repo.tree(at)?, name)?),
-            None => {
-                path.is_file().then(|| read_start(&path, (MOST_READ_MIB << 20) + 1)).transpose()
-            }
-        };
-        Ok(match bytes {
-            Ok(Some(bytes)) if bytes.len() > MOST_READ_MIB << 20 => Reply::fault(
-                Fault::Error,
-                format!("{name:?} is larger than the {MOST_READ_MIB} MiB that `read` takes"),
-            ),
-            Ok(bytes) => {
-                let text =
-                    normalize(&String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()));
-                Reply::done(Value::record([
-                    ("exists", bytes.is_some().into()),
-                    ("text", text.into()),
-                ]))
-            }
-            Err(error) => Reply::fault(Fault::Error, format!("cannot read {name:?}: {error}")),
-        })
-    }
-
     pub(super) fn write(&self, task: &Task, operands: &Operands) -> Result<Reply> {
         let name = operands.required("path");
         let path = self.repo.resolve(name)?;

@@ -6,21 +6,21 @@ use super::Result;
 use super::builtin::Operands;
 use super::context::{Context, Performed};
 use crate::expr::Value;
-use crate::git::Commit;
+use crate::git::{Commit, GitError, Repo};
 use crate::machine::{Reply, Task};
 use crate::process::{one_line, tail};
 use crate::spec::Fault;
 
-impl Context<'_> {
-    pub(super) async fn git_status(&self) -> Result<Reply> {
-        let status = self.with_repo(|repo| repo.status()).await?;
-        Ok(Reply::done(Value::record([
-            ("files", status.files.into()),
-            ("branch", status.branch.into()),
-            ("head", status.head.into()),
-        ])))
-    }
+pub(super) fn status(repo: &Repo) -> std::result::Result<Reply, GitError> {
+    let status = repo.status()?;
+    Ok(Reply::done(Value::record([
+        ("files", status.files.into()),
+        ("branch", status.branch.into()),
+        ("head", status.head.into()),
+    ])))
+}
 
+impl Context<'_> {
     pub(super) async fn git_snapshot(&self, operands: Operands) -> Result<Reply> {
         let keep = match operands
             .text("keep")

@@ -7,7 +7,7 @@ use crate::machine::Standalone;
 use crate::spec::{Count, Operand, StepKind};
 
 /// Tries each count, duration and pattern that depends on inputs alone.
-pub(super) fn check(values: &Standalone<'_>) -> Result<()> {
+pub(crate) fn check(values: &Standalone<'_>) -> Result<()> {
     let workflow = values.workflow;
     for role in workflow.roles.values() {
         [&role.retries, &role.repairs]

@@ -9,4 +9,5 @@ pub(super) mod resume;
 pub(super) mod run;
 pub(super) mod schema;
 pub(super) mod status;
+pub(super) mod test;
 pub(super) mod validate;

@@ -1,0 +1,75 @@
+use indexmap::IndexSet;
+
+use crate::cli::view::{colour_on_stderr, plain, print, print_json, say};
+use crate::cli::{Exit, Failure, Session};
+use crate::diagnostic::Diagnostics;
+use crate::scenario::{self, Report};
+
+/// Run workflows against scripted results, with no agent, shell or git
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// Scenario files, workflow files, or names of bundled workflows [default: the repository's scenario files]
+    files: Vec<String>,
+    /// Run only the scenarios whose names hold this text
+    #[arg(long, value_name = "TEXT", conflicts_with = "require_coverage")]
+    only: Option<String>,
+    /// Fail unless every route and table row is reached
+    #[arg(long)]
+    require_coverage: bool,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let mut report = Report::default();
+        for file in self.scenario_files(session)? {
+            scenario::run_file(&file, self.only.as_deref(), &session.cwd, &mut report);
+        }
+        let refused = report.diagnostics.iter().any(Diagnostics::has_errors);
+        if report.is_empty() && !refused {
+            return Err(Failure::usage(match &self.only {
+                Some(text) => format!("no scenario's name holds {text:?}"),
+                None => "there are no scenario files; write NAME.test.kdl or NAME.test.yaml beside a workflow".into(),
+            }));
+        }
+        if session.json {
+            print_json(&report.to_json());
+        } else {
+            for found in report.diagnostics.iter().filter(|found| !found.is_empty()) {
+                say(found.render(colour_on_stderr()).trim_end());
+            }
+            if !report.is_empty() {
+                print(plain(&report.to_string()));
+            }
+        }
+        let covered = !self.require_coverage || report.is_covered();
+        if !covered {
+            say("--require-coverage: a route or a table row was not reached");
+        }
+        Ok(match (refused, report.passed() && covered) {
+            (true, _) => Exit::Usage,
+            (false, true) => Exit::Success,
+            (false, false) => Exit::Failure,
+        })
+    }
+
+    fn scenario_files(&self, session: &Session) -> Result<IndexSet<String>, Failure> {
+        let mut files = IndexSet::new();
+        if self.files.is_empty() {
+            files.extend(scenario::discover(&session.cwd));
+        }
+        for name in &self.files {
+            if scenario::is_scenario_file(name) {
+                files.insert(name.clone());
+                continue;
+            }
+            let found = scenario::of_workflow(&session.workflow(name)?, &session.cwd);
+            if found.is_empty() {
+                return Err(Failure::usage(format!(
+                    "`{name}` has no scenarios; write NAME.test.kdl or NAME.test.yaml beside it"
+                )));
+            }
+            files.extend(found);
+        }
+        Ok(files)
+    }
+}

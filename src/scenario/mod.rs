@@ -1,0 +1,21 @@
+//! Runs of the real machine in which no work is done: scenario tests, and dry runs.
+
+mod assertion;
+mod catalog;
+mod coverage;
+mod data;
+mod dry_run;
+mod find;
+mod grammar;
+mod load;
+mod matcher;
+mod playback;
+mod reply;
+mod report;
+mod script;
+mod suite;
+
+pub(crate) use dry_run::DryRun;
+pub(crate) use find::{discover, is_scenario_file, of_workflow};
+pub(crate) use report::Report;
+pub(crate) use suite::run_file;

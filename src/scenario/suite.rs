@@ -1,0 +1,149 @@
+//! Running the scenarios of one file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use super::assertion::{Assertion, Evidence};
+use super::catalog::Catalog;
+use super::find::Document;
+use super::load::{self, Scenario};
+use super::playback::{MOST_STEPS, Playback};
+use super::reply::reply;
+use super::report::{Remark, Report, Verdict};
+use super::script::Script;
+use crate::check::{self, Checked};
+use crate::diagnostic::{Code, Diagnostics, Problem, Span};
+use crate::machine::{Action, Standalone};
+use crate::spec::Files;
+
+const RUN_ID: &str = "test";
+
+type Failure = (Span, String);
+
+/// Runs the scenarios whose names hold `only`, or all, and adds what was found to `report`.
+pub(crate) fn run_file(name: &str, only: Option<&str>, cwd: &Path, report: &mut Report) {
+    let document = Document::open(name, cwd);
+    let subject = document.subject(name, cwd);
+    let Document { tree, sources, mut problems } = document;
+    if let (Some(tree), None) = (&tree, &subject) {
+        let problem =
+            Problem::new(Code::MissingFile, tree.span(), "there is no workflow beside this file");
+        problems.push(
+            problem.help(
+                "`NAME.test.kdl` tests `NAME.kdl` or `NAME.yaml`; name another with `subject`",
+            ),
+        );
+    }
+    let workflow = subject.and_then(|subject| {
+        let (workflow, diagnostics) = check::check(&subject, Files::Disk(cwd));
+        report.diagnostics.extend(diagnostics.has_errors().then_some(diagnostics));
+        workflow
+    });
+    let (Some(tree), Some(workflow)) = (tree, workflow) else {
+        return report.diagnostics.push(Diagnostics::new(problems, sources));
+    };
+    let catalog = Catalog::new(&workflow);
+    let scenarios = load::scenarios(&tree, &catalog, &mut problems);
+    let refused = problems.iter().any(Problem::is_error);
+    report.diagnostics.push(Diagnostics::new(problems, sources.clone()));
+    if refused {
+        return;
+    }
+
+    let (mut reached, mut shared, mut all_passed) = (BTreeSet::new(), BTreeMap::new(), true);
+    for scenario in
+        scenarios.iter().filter(|scenario| only.is_none_or(|only| scenario.name.contains(only)))
+    {
+        let mut script = Script::new(&scenario.rules);
+        let (failures, path) = match start(scenario, &workflow, &catalog) {
+            Ok(mut playback) => {
+                let failures = play(scenario, &mut script, &mut playback)
+                    .unwrap_or_else(|failure| vec![failure]);
+                if failures.is_empty() {
+                    reached.extend(playback.reached);
+                }
+                (failures, playback.path)
+            }
+            Err(reason) => (vec![(scenario.span, reason)], Vec::new()),
+        };
+        for tally in script.tallies().iter().filter(|tally| tally.rule.is_shared()) {
+            *shared.entry(tally.rule.line.span()).or_insert(0) += tally.used;
+        }
+        all_passed &= failures.is_empty();
+        let Remark { file, line, .. } = Remark::new(&sources, scenario.span, String::new());
+        report.verdicts.push(Verdict {
+            name: scenario.name.into(),
+            file,
+            line,
+            passed: failures.is_empty(),
+            failures: failures
+                .into_iter()
+                .map(|(span, message)| Remark::new(&sources, span, message))
+                .collect(),
+            path,
+        });
+    }
+    if only.is_some() {
+        return;
+    }
+    // A scenario that failed may have stopped short of a result that it would have used.
+    let unused = shared.into_iter().filter(|(_, used)| all_passed && *used == 0);
+    report.unused.extend(
+        unused.map(|(span, _)| Remark::new(&sources, span, "no scenario used this result".into())),
+    );
+    report.coverage.add(&workflow, &reached, cwd);
+}
+
+fn start<'w>(
+    scenario: &Scenario<'_>,
+    workflow: &'w Checked,
+    catalog: &'w Catalog<'w>,
+) -> Result<Playback<'w>, String> {
+    let values = Standalone { workflow, run: RUN_ID, values: &scenario.inputs };
+    crate::runner::check_inputs(&values).map_err(|error| error.to_string())?;
+    Playback::start(workflow, catalog, RUN_ID, scenario.inputs.clone())
+        .map_err(|error| error.message)
+}
+
+/// The assertions that fail, or else why the run could not be played to its end.
+fn play(
+    scenario: &Scenario<'_>,
+    script: &mut Script<'_>,
+    playback: &mut Playback<'_>,
+) -> Result<Vec<Failure>, Failure> {
+    let (mut calls, mut question) = (Vec::new(), None);
+    while let Some(call) = playback.next_call() {
+        if calls.len() == MOST_STEPS {
+            let message = format!(
+                "the run was still going after {MOST_STEPS} steps, at {}; script a way out of its loop",
+                call.describe()
+            );
+            return Err((scenario.span, message));
+        }
+        match (script.line_for(&call), &call.task.action) {
+            (None, Action::Ask(_)) => drop(question.get_or_insert_with(|| call.request())),
+            (line, _) => {
+                let span = line.map_or(scenario.span, |line| line.span());
+                let reply = reply(line, &call)
+                    .map_err(|reason| (span, format!("{}: {reason}", call.describe())))?;
+                playback.reply(&call, reply);
+            }
+        }
+        calls.push(call);
+    }
+    let run = Evidence { playback, calls: &calls, question: question.as_deref() };
+    let mut failures: Vec<Failure> =
+        scenario.assertions.iter().filter_map(|assertion| assertion.failure(&run)).collect();
+    let expects_an_end =
+        scenario.assertions.iter().any(|assertion| matches!(assertion, Assertion::End(_)));
+    if !expects_an_end && matches!(playback.standing().0, "interrupted" | "waiting") {
+        failures.push((scenario.span, format!("no `end` says so, but {}", run.ending())));
+    }
+    failures.extend(
+        script
+            .tallies()
+            .iter()
+            .filter_map(|tally| Some((tally.rule.line.span(), tally.shortfall()?))),
+    );
+    Ok(failures)
+}
