@@ -1,12 +1,33 @@
 //! What is proved about a workflow before it may run.
 
+mod cost;
+mod dead_route;
+mod dead_row;
+mod dead_step;
 pub(crate) mod explain;
+mod flow;
+mod graph;
 mod hidden_read;
+mod limit;
+mod logic;
+mod no_exit;
+mod proof;
+mod requirement_broken;
+mod shell_injection;
+#[cfg(test)]
+mod soundness;
+mod table_gap;
+mod taint;
+mod unbounded_loop;
+mod unhandled_outcome;
+mod unreachable_state;
+mod unset_variable;
+mod unused;
 
 use std::ops::Deref;
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostics, Problem};
+use crate::diagnostic::{Code, Diagnostics, Problem};
 use crate::spec::{self, Files, Loaded, Pinned, Workflow};
 
 /// A workflow that has passed every check. Only this can run.
@@ -21,10 +42,36 @@ pub(crate) struct Checked {
 /// Loads and checks a workflow. There is one to run unless the diagnostics hold an error.
 pub(crate) fn check(name: &str, files: Files<'_>) -> (Option<Checked>, Diagnostics) {
     let mut loaded = spec::load(name, files);
+    // The gaps that a mistake leaves in the model would only lead the proofs to false ones.
+    let is_whole = !loaded.problems.iter().any(Problem::is_error);
     for workflow in loaded.workflow.iter().flat_map(|workflow| workflow.with_callees()) {
         hidden_read::check(workflow, &mut loaded.problems);
+        if is_whole && !loaded.problems.iter().any(|problem| problem.code == Code::Limit) {
+            loaded.problems.extend(prove(workflow));
+        }
     }
     finish(loaded)
+}
+
+fn prove(workflow: &Workflow) -> Vec<Problem> {
+    let (mut flow, mut found) = (flow::Flow::new(workflow), Vec::new());
+    for table in workflow.tables.values() {
+        let rows = logic::row_conditions(table, &mut flow.logic);
+        table_gap::check(table, &rows, &mut flow.logic, &mut found);
+        dead_row::check(table, &rows, &mut flow.logic, &mut found);
+    }
+    unhandled_outcome::check(&mut flow, &mut found);
+    unreachable_state::check(&flow, &mut found);
+    no_exit::check(&flow, &mut found);
+    dead_route::check(&flow, &mut found);
+    dead_step::check(workflow, &mut found);
+    unbounded_loop::check(&mut flow, &mut found);
+    requirement_broken::check(&mut flow, &mut found);
+    unset_variable::check(&mut flow, &mut found);
+    shell_injection::check(workflow, &mut flow.logic.bdds, &mut found);
+    unused::check(workflow, &mut found);
+    limit::check(workflow, &flow.logic, &mut found);
+    found
 }
 
 /// Loads the files that a run pinned. They were checked when it started, and a later release with

@@ -15,6 +15,8 @@ pub(crate) struct Builtin {
     pub outcomes: &'static [&'static str],
     /// Whether it changes the work tree or the repository.
     pub changes: bool,
+    /// Whether its result may hold text that an agent chose, such as the name of a file.
+    pub outside_text: bool,
     /// Keys of which exactly one is needed.
     pub either: &'static [&'static str],
     /// Pairs in which the first key needs the second.
@@ -27,6 +29,7 @@ const PLAIN: Builtin = Builtin {
     result: "",
     outcomes: &[],
     changes: false,
+    outside_text: true,
     either: &[],
     needs: &[],
 };
@@ -60,6 +63,7 @@ static BUILTINS: &[Builtin] = &[
     },
     Builtin {
         label: "git/snapshot",
+        outside_text: false,
         result: "string",
         needs: &[("undo", "since"), ("since", "undo"), ("keep", "undo")],
         ..PLAIN
@@ -77,6 +81,7 @@ static BUILTINS: &[Builtin] = &[
     },
     Builtin {
         label: "git/commit",
+        outside_text: false,
         result: "{id: string, made: bool}",
         outcomes: &["fail"],
         changes: true,

@@ -129,7 +129,7 @@ fn command_call(
             Program::Arguments(arguments) => {
                 arguments.iter().map(|argument| scope.render(argument)).collect::<Result<_, _>>()?
             }
-            Program::Script(script) => shell(script.clone()),
+            Program::Script(script) => shell(script.value.clone()),
             Program::Eval(script) => shell(scope.eval(script)?.to_string()),
         },
         env: env.collect::<Result<_, EvalError>>()?,

@@ -2,9 +2,9 @@
 
 use super::{Lower, spanned};
 use crate::diagnostic::{Code, Problem, Spanned, Text, one_of};
-use crate::expr::{Expr, Scope, Template, Type};
+use crate::expr::{Expr, Template, Type};
 use crate::glob::Globs;
-use crate::spec::{Bound, Count};
+use crate::spec::{Bound, Count, Namespace};
 use crate::syntax::{Kind, Node};
 
 impl Lower<'_, '_> {
@@ -74,6 +74,7 @@ impl Lower<'_, '_> {
 
     pub(super) fn count(&mut self, node: &Node, key: &str, least: u32) -> Option<Count> {
         let text = node.prop(key)?;
+        self.names.mention(Namespace::Value, text.as_str());
         let problem = match (text.value.parse::<u32>(), self.names.inputs.get(text.as_str())) {
             (Ok(number), _) if number >= least => return Some(Count::Fixed(number)),
             (_, Some(input)) if Type::Int.accepts(&input.ty) => {
@@ -125,7 +126,7 @@ impl Lower<'_, '_> {
                 format!("`{}` cannot name a value", name.value),
             )
             .help("use letters, digits and `_`, and no word that expressions reserve")
-        } else if self.names.value(&name.value).is_some() {
+        } else if self.names.declared(&name.value).is_some() {
             Problem::new(
                 Code::Duplicate,
                 name.span,

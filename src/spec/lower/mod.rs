@@ -61,6 +61,7 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
     let declared = std::mem::take(&mut lower.names.workflow);
     let name = name_of(header);
     let mut workflow = Workflow { name, start, goal, roles, requirements, states, ..declared };
+    workflow.mentioned = lower.names.looked_up.take();
     workflow.returns = lower.return_type(&workflow);
     lower.check_places(&workflow);
     lower.check_parallel_steps(&workflow);

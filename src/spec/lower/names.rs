@@ -1,9 +1,11 @@
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ops::{Deref, DerefMut};
 
 use indexmap::IndexSet;
 
 use crate::expr::{Scope, Signature, Type};
-use crate::spec::Workflow;
+use crate::spec::{Namespace, Workflow};
 
 /// The workflow as far as it has been lowered, and the names that are still to come.
 #[derive(Default)]
@@ -14,6 +16,20 @@ pub(super) struct Names {
     pub state_names: IndexSet<String>,
     /// The variables of the `each` steps around the place that is being lowered.
     pub items: Vec<(String, Type)>,
+    pub looked_up: RefCell<BTreeSet<(Namespace, String)>>,
+}
+
+impl Names {
+    pub fn mention(&self, space: Namespace, name: &str) {
+        self.looked_up.borrow_mut().insert((space, name.to_owned()));
+    }
+
+    /// The type of a value, without counting that as a use of it.
+    pub fn declared(&self, name: &str) -> Option<Type> {
+        let item = self.items.iter().rev().find(|(item, _)| item == name).map(|(_, ty)| ty.clone());
+        item.or_else(|| self.workflow.value(name))
+            .or_else(|| self.let_names.contains(name).then_some(Type::Unknown))
+    }
 }
 
 impl Deref for Names {
@@ -32,9 +48,8 @@ impl DerefMut for Names {
 
 impl Scope for Names {
     fn value(&self, name: &str) -> Option<Type> {
-        let item = self.items.iter().rev().find(|(item, _)| item == name).map(|(_, ty)| ty.clone());
-        item.or_else(|| self.workflow.value(name))
-            .or_else(|| self.let_names.contains(name).then_some(Type::Unknown))
+        self.mention(Namespace::Value, name);
+        self.declared(name)
     }
 
     fn value_names(&self) -> Vec<String> {
@@ -42,6 +57,7 @@ impl Scope for Names {
     }
 
     fn table(&self, name: &str) -> Option<Signature> {
+        self.mention(Namespace::Table, name);
         self.workflow.table(name)
     }
 
@@ -50,6 +66,7 @@ impl Scope for Names {
     }
 
     fn named_type(&self, name: &str) -> Option<Type> {
+        self.mention(Namespace::Type, name);
         self.workflow.named_type(name)
     }
 

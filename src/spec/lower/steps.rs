@@ -2,7 +2,7 @@
 
 use super::{Lower, name_of, spanned};
 use crate::diagnostic::{Code, Problem, Spanned};
-use crate::expr::{Scope, Type};
+use crate::expr::Type;
 use crate::spec::{Ask, Check, Choice, Converge, Count, Each, Fault, Set, Step, StepKind};
 use crate::syntax::{Kind, Node};
 
@@ -153,7 +153,7 @@ impl Lower<'_, '_> {
     pub(super) fn unknown_variable(&self, name: &Spanned<String>) -> Problem {
         let problem =
             Problem::unknown_name("variable", &name.value, name.span, self.names.vars.keys());
-        match self.names.value(&name.value) {
+        match self.names.declared(&name.value) {
             Some(_) => problem.help("that value cannot be changed: declare a `var`, and set that"),
             None => problem,
         }

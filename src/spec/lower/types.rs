@@ -6,7 +6,7 @@ use super::lets::{MOST_CHAIN, dependency_order};
 use super::{Lower, declared_twice, name_of, spanned};
 use crate::diagnostic::{Code, FileId, Problem, Spanned, Text};
 use crate::expr::{Schema, Scope, Type, is_identifier};
-use crate::spec::NamedType;
+use crate::spec::{NamedType, Namespace};
 use crate::syntax::Node;
 
 const BUILT_IN: [&str; 7] = ["string", "int", "bool", "double", "path", "list", "map"];
@@ -102,6 +102,7 @@ impl Lower<'_, '_> {
 
     /// The schema of a type that is given by the name of one, and by nothing more.
     pub(super) fn named_schema(&self, text: &Text) -> Option<Schema> {
+        self.names.mention(Namespace::Type, text.as_str().trim());
         self.names.types.get(text.as_str().trim())?.schema.clone()
     }
 

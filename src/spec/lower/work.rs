@@ -102,6 +102,6 @@ impl Lower<'_, '_> {
         }
         self.check_either(node, &[("SCRIPT", node.arg()), ("eval", node.prop("eval"))]);
         let eval = self.expr_at(node, "eval", Some(&Type::String)).map(Program::Eval);
-        eval.or_else(|| Some(Program::Script(node.arg()?.value.clone())))
+        eval.or_else(|| Some(Program::Script(node.arg()?.clone())))
     }
 }

@@ -1,4 +1,5 @@
 mod outcome;
+mod reads;
 mod requirement;
 mod role;
 mod state;
@@ -12,4 +13,4 @@ pub(crate) use role::{Patterns, Role};
 pub(crate) use state::{Bound, Count, Route, State};
 pub(crate) use step::*;
 pub(crate) use table::{Cell, Column, Row, Table};
-pub(crate) use workflow::{Let, NamedType, Variable, Workflow};
+pub(crate) use workflow::{Let, NamedType, Namespace, Variable, Workflow};

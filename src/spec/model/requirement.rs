@@ -1,4 +1,6 @@
-use crate::diagnostic::{Span, Spanned};
+use std::fmt;
+
+use crate::diagnostic::{Span, Spanned, one_of};
 use crate::expr::Expr;
 
 /// Every path from `from` to `to` passes `through`.
@@ -28,4 +30,25 @@ pub(crate) enum Target {
         kind: String,
         detail: Option<String>,
     },
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.target {
+            Target::State(name) => f.write_str(name)?,
+            Target::Steps { kind, detail } => {
+                write!(f, "{kind}/{}", detail.as_deref().unwrap_or("*"))?
+            }
+        }
+        self.outcome.iter().try_for_each(|outcome| write!(f, ":{outcome}"))
+    }
+}
+
+impl fmt::Display for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let places = |places: &[Place]| one_of(places.iter().map(Place::to_string));
+        let from = if self.from.is_empty() { "the start".to_owned() } else { places(&self.from) };
+        write!(f, "from {from} to {} passes {}", places(&self.to), places(&self.through))?;
+        self.when.iter().try_for_each(|when| write!(f, ", when `{}`", when.root))
+    }
 }

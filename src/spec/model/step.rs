@@ -3,7 +3,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::{Bound, CONTINUE, CONVERGED, Count, DIVERGED, DONE, EXHAUSTED, FAIL, Workflow};
-use crate::diagnostic::{Span, Spanned};
+use crate::diagnostic::{Span, Spanned, Text};
 use crate::expr::{Expr, Schema, Template, Value};
 use crate::spec::Builtin;
 
@@ -58,7 +58,7 @@ pub(crate) struct CommandStep {
 #[derive(Debug, Clone)]
 pub(crate) enum Program {
     Arguments(Vec<Template>),
-    Script(String),
+    Script(Text),
     Eval(Expr),
 }
 
@@ -163,7 +163,14 @@ impl Step {
 
     /// The outcomes that are no fault.
     pub fn outcomes(&self) -> IndexSet<&str> {
-        let mut outcomes: IndexSet<&str> = match &self.kind {
+        let mut outcomes = self.outcomes_when_run();
+        outcomes.extend(self.when.is_some().then_some(DONE));
+        outcomes
+    }
+
+    /// The same, for when the step is not skipped.
+    pub fn outcomes_when_run(&self) -> IndexSet<&str> {
+        match &self.kind {
             StepKind::Agent(_) | StepKind::Set(_) => [DONE].into(),
             StepKind::Command(command) if command.expect == Expect::Any => [DONE].into(),
             StepKind::Command(_) | StepKind::Gate(_) => [DONE, FAIL].into(),
@@ -184,9 +191,7 @@ impl Step {
                     .chain(fails.then_some(FAIL))
                     .collect()
             }
-        };
-        outcomes.extend(self.when.is_some().then_some(DONE));
-        outcomes
+        }
     }
 
     /// Whether `into` is set on `done` alone, and not on every outcome but a fault.

@@ -55,6 +55,14 @@ impl Table {
 }
 
 impl Cell {
+    pub fn alternatives(&self) -> usize {
+        match self {
+            Cell::Any => 0,
+            Cell::OneOf(values) => values.len(),
+            Cell::Within(ranges) => ranges.len(),
+        }
+    }
+
     pub fn matches(&self, value: &Value) -> bool {
         match self {
             Cell::Any => true,
@@ -63,5 +71,23 @@ impl Cell {
                 ranges.iter().any(|(low, high)| (*low..=*high).contains(&number))
             }),
         }
+    }
+}
+
+/// As a row would write it.
+impl std::fmt::Display for Cell {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let range = |range: &(i64, i64)| match *range {
+            (low, high) if low == high => low.to_string(),
+            (low, i64::MAX) => format!(">={low}"),
+            (i64::MIN, high) => format!("<={high}"),
+            (low, high) => format!("{low}..{high}"),
+        };
+        let alternatives: Vec<String> = match self {
+            Cell::Any => Vec::new(),
+            Cell::OneOf(values) => values.iter().map(Value::to_string).collect(),
+            Cell::Within(ranges) => ranges.iter().map(range).collect(),
+        };
+        f.write_str(&alternatives.join("|"))
     }
 }

@@ -22,6 +22,15 @@ pub(crate) struct Workflow {
     pub states: IndexMap<String, State>,
     /// The type of what its `end` steps give a caller, if any does.
     pub returns: Option<Type>,
+    /// The names that an expression, a template, a type or a count reads.
+    pub mentioned: BTreeSet<(Namespace, String)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Namespace {
+    Value,
+    Type,
+    Table,
 }
 
 #[derive(Debug, Clone)]

@@ -1,0 +1,35 @@
+//! Which subjects are still worth remembering at each node. Forgetting the rest keeps formulas
+//! small however long the workflow is.
+
+use super::{Graph, NodeId};
+use crate::check::logic::{Bdd, Logic};
+
+impl Graph<'_> {
+    /// `tests` are the conditions that proofs will ask about, beside those on the edges.
+    pub fn find_live_subjects(&mut self, logic: &mut Logic<'_>, tests: &[(NodeId, Bdd)]) {
+        let mut tested_at: Vec<Vec<NodeId>> = vec![Vec::new(); logic.subjects.len()];
+        for (node, condition) in
+            self.edges.iter().map(|edge| (edge.from, edge.guard)).chain(tests.iter().copied())
+        {
+            logic
+                .subjects_of(condition)
+                .into_iter()
+                .for_each(|subject| tested_at[subject].push(node));
+        }
+        for (subject, mut pending) in tested_at.into_iter().enumerate() {
+            let reads = &logic.subjects[subject].reads;
+            while let Some(node) = pending.pop().filter(|_| logic.bdds.spend(1)) {
+                let node = &mut self.nodes[node];
+                if node.live.last() != Some(&subject) {
+                    node.live.push(subject);
+                    let earlier = node.incoming.iter().map(|edge| &self.edges[*edge]);
+                    pending.extend(
+                        earlier
+                            .filter(|edge| !edge.writes().any(|cell| reads.contains(&cell)))
+                            .map(|edge| edge.from),
+                    );
+                }
+            }
+        }
+    }
+}
