@@ -56,11 +56,16 @@ impl Lower<'_, '_> {
             _ => None,
         });
         if let Some(mistake) = mistake {
+            let what = match kind {
+                Kind::Glob => "glob",
+                Kind::Path => "path",
+                _ => "duration",
+            };
             self.report(
                 Problem::new(
                     Code::InvalidValue,
                     text.span,
-                    format!("`{}` will not do here", text.value),
+                    format!("`{}` is not a valid {what}", text.value),
                 )
                 .help(mistake),
             );

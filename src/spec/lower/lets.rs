@@ -83,7 +83,8 @@ pub(super) fn dependency_order(
                     Code::Recursion,
                     used.span,
                     format!("`{}` is defined by way of itself", used.value),
-                ),
+                )
+                .help(format!("a `{kind}` cannot use itself, directly or through another")),
             };
             problems.push(problem);
             depths[index] = Some(0);

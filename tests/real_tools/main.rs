@@ -1,0 +1,14 @@
+//! `wf validate` against other people's programs and schemas, which `.ci/install-tools` installs.
+
+mod pre_commit;
+mod sarif;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::PathBuf;
+
+fn installed(name: &str) -> PathBuf {
+    let folder = std::env::var_os("WF_TEST_REAL_TOOLS");
+    PathBuf::from(folder.expect("WF_TEST_REAL_TOOLS holds the path that .ci/install-tools prints"))
+        .join(name)
+}

@@ -1,0 +1,78 @@
+use std::path::Path;
+use std::{env, fs};
+
+use crate::installed;
+use crate::support::{Output, Sandbox, project};
+
+const WORKFLOW: &str = r#"workflow "w" format=1 start="s"
+type "answer" schema="answer.json"
+role "r"
+state "s" {
+    agent "r" prompt="task.md" output="answer" into="answer"
+    end "success" message="{{answer.title}}"
+}
+"#;
+const SCHEMA: &str =
+    r#"{"type": "object", "properties": {"title": {"type": "string"}}, "required": ["title"]}"#;
+
+/// Runs a program that finds pre-commit, and the `wf` under test.
+fn run(sandbox: &Sandbox, program: &str, args: &[&str]) -> Output {
+    let ours = Path::new(env!("CARGO_BIN_EXE_wf")).parent().unwrap().to_owned();
+    let inherited = env::var_os("PATH").unwrap();
+    let path = env::join_paths([ours].into_iter().chain(env::split_paths(&inherited))).unwrap();
+    let mut command = sandbox.command(program);
+    Output::of(command.args(args).env("PATH", path).env("PYTHONPATH", installed("python")))
+}
+
+fn pre_commit(sandbox: &Sandbox, args: &[&str]) -> Output {
+    run(sandbox, "python3", &[&["-m", "pre_commit"], args].concat())
+}
+
+#[test]
+#[ignore = "needs pre-commit; .ci/run installs it"]
+fn pre_commit_accepts_the_manifest() {
+    let manifest = project(".pre-commit-hooks.yaml");
+    pre_commit(&Sandbox::new(), &["validate-manifest", manifest.to_str().unwrap()]).expect(0);
+}
+
+#[test]
+#[ignore = "needs pre-commit; .ci/run installs it"]
+fn a_commit_that_breaks_a_workflow_by_way_of_any_of_its_files_is_refused() {
+    let hooks = Sandbox::new();
+    hooks.write(".pre-commit-hooks.yaml", fs::read(project(".pre-commit-hooks.yaml")).unwrap());
+    hooks.commit("Add the hooks");
+    let (url, rev) = (hooks.repo.display(), hooks.git(&["rev-parse", "HEAD"]));
+
+    let team = Sandbox::new();
+    let config = format!(
+        "repos:\n- repo: file://{url}\n  rev: '{rev}'\n  hooks:\n  - id: wf-validate-system\n"
+    );
+    team.write(".pre-commit-config.yaml", config);
+    pre_commit(&team, &["install"]).expect(0);
+    let commit = || {
+        team.git(&["add", "-A"]);
+        run(&team, "git", &["commit", "-m", "Change"])
+    };
+    team.write("flow/w.kdl", WORKFLOW);
+    team.write("flow/task.md", "Give a title.\n");
+    team.write("flow/answer.json", SCHEMA);
+    team.write("--other.yaml", "not: [a workflow\n");
+    commit().expect(0).says("Passed");
+
+    let refused = |text: &str| {
+        commit().expect(1).says(text);
+        team.git(&["reset", "-q", "--hard"]);
+    };
+    team.write("flow/task.md", "Give a {{slip}}.\n");
+    refused("flow/task.md:1:10");
+    team.write("flow/answer.json", SCHEMA.replace("title", "name"));
+    refused("error[unknown-name]");
+    team.write("flow/w.kdl", WORKFLOW.replace("\"r\"\n", "\"r\n"));
+    refused("error[syntax]");
+    team.git(&["rm", "-q", "flow/task.md"]);
+    refused("there is no file `flow/task.md`");
+
+    team.write("README.md", "# Changed\n");
+    commit().expect(0).says("Passed");
+    pre_commit(&team, &["run", "--all-files", "--verbose"]).expect(0).says("1 of 1 valid");
+}
