@@ -103,12 +103,15 @@ impl Diagnostics {
         let handler = GraphicalReportHandler::new_themed(theme)
             .with_width(100)
             .with_break_words(false)
-            .with_word_splitter(textwrap::WordSplitter::NoHyphenation)
-            .with_show_related_as_nested(true);
+            .with_word_splitter(textwrap::WordSplitter::NoHyphenation);
         let mut out = String::new();
         for problem in self.problems.iter().take(MOST_DRAWN) {
-            // Writing to a string cannot fail.
-            let _ = handler.render_report(&mut out, &self.drawing(problem));
+            // Other files are drawn after the first, since nesting them would wrap their lines.
+            let main = self.drawing(problem);
+            for drawing in std::iter::once(&main).chain(&main.related) {
+                // Writing to a string cannot fail.
+                let _ = handler.render_report(&mut out, drawing);
+            }
             out.push('\n');
         }
         if self.problems.len() > MOST_DRAWN {
@@ -236,9 +239,5 @@ impl miette::Diagnostic for Drawing {
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
         (!self.labels.is_empty()).then(|| Box::new(self.labels.iter().cloned()) as _)
-    }
-
-    fn related(&self) -> Option<Box<dyn Iterator<Item = &dyn miette::Diagnostic> + '_>> {
-        Some(Box::new(self.related.iter().map(|drawing| drawing as _)))
     }
 }

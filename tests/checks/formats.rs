@@ -71,3 +71,13 @@ fn a_sarif_result_has_its_rule_and_its_places_as_uris() {
     assert_eq!(result["locations"][0]["physicalLocation"], place(19));
     assert_eq!(result["relatedLocations"][0]["physicalLocation"], place(11));
 }
+
+#[test]
+fn a_long_line_of_another_file_is_drawn_whole() {
+    let sandbox = Sandbox::without_repository();
+    let line = format!("role \"r\" doc=\"{}\" {{ hides \"secret\" }}", "word ".repeat(30));
+    let declarations = format!("input \"secret\" type=\"string\"\n{line}");
+    sandbox.write("w.kdl", workflow(&declarations, "agent \"r\" prompt=\"p.md\""));
+    sandbox.write("p.md", "{{secret}}");
+    sandbox.wf(&["validate"]).expect(1).says(&line).says("hidden here");
+}
