@@ -1,12 +1,8 @@
-use regex::{Regex, RegexBuilder};
-
 use super::Type;
 use super::spelled::spelled;
 
 /// The functions that are called without a receiver.
 pub(super) const GLOBALS: [&str; 6] = ["size", "string", "int", "json", "has", "values"];
-const LONGEST_PATTERN: usize = 10_000;
-const LARGEST_REGEX: usize = 1 << 20;
 
 /// Whether a global function has this name, so that a table may not take it.
 pub(crate) fn is_builtin(name: &str) -> bool {
@@ -68,24 +64,4 @@ impl Builtin {
             _ => &[],
         }
     }
-}
-
-pub(super) fn regex(pattern: &str) -> Result<Regex, String> {
-    regex_within(pattern, LARGEST_REGEX)
-}
-
-/// `size` is the most bytes that the compiled form may take.
-pub(super) fn regex_within(pattern: &str, size: usize) -> Result<Regex, String> {
-    if pattern.len() > LONGEST_PATTERN {
-        return Err(format!("the regular expression is longer than {LONGEST_PATTERN} bytes"));
-    }
-    let built = RegexBuilder::new(pattern).size_limit(size).nest_limit(32).build();
-    built.map_err(|error| match error {
-        // The lines before the last draw the pattern.
-        regex::Error::Syntax(report) => {
-            let reason = report.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            format!("the regular expression is not valid: {reason}")
-        }
-        _ => "the regular expression is too large; use smaller repeat counts".to_owned(),
-    })
 }

@@ -36,6 +36,15 @@ impl Expr {
         Expr { text: text.clone(), root }
     }
 
+    /// The values that a text reads, whatever mistakes it has.
+    pub fn reads_of(text: &Text, scope: &dyn Scope) -> Vec<Spanned<String>> {
+        let Ok(syntax) = parse(text) else { return Vec::new() };
+        let mut ignored = Vec::new();
+        let mut checker = Checker::new(scope, &mut ignored);
+        checker.most_problems = usize::MAX;
+        Expr { text: text.clone(), root: checker.check(&syntax, None) }.reads()
+    }
+
     pub fn ty(&self) -> &Type {
         &self.root.ty
     }

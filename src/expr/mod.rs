@@ -10,6 +10,7 @@ mod eval;
 mod expression;
 mod lexer;
 mod parser;
+mod pattern;
 mod schema;
 mod scope;
 mod spelled;
@@ -32,3 +33,6 @@ pub(crate) use value::Value;
 
 #[cfg(test)]
 mod tests;
+
+/// Checking stops after this many mistakes, since each may search every name for a suggestion.
+pub(crate) const MOST_PROBLEMS: usize = 100;

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
 
+use super::allowance::Allowance;
 use super::files::{Files, Location};
 use super::{Workflow, grammar, lower};
 use crate::diagnostic::{Code, FileId, Problem, Sources, Span, Text, nearest};
+use crate::expr::MOST_PROBLEMS;
 use crate::syntax::{self, Language};
 
 const MIB: u64 = 1 << 20;
@@ -29,8 +31,31 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
         workflows: HashMap::new(),
         documents: HashMap::new(),
         calling: Vec::new(),
+        file_count: Allowance::new(1000, "this workflow names more than 1000 files in all"),
+        spec_bytes: Allowance::new(
+            2 << 20,
+            "the workflow, callee and schema files take more than 2 MiB in all",
+        ),
+        prompt_bytes: Allowance::new(
+            64 << 20,
+            "the prompts take more than 64 MiB, counting each use",
+        ),
+        tag_bytes: Allowance::new(
+            256 << 10,
+            "the tags of all templates take more than 256 KiB, counting each use",
+        ),
+        schema_bytes: Allowance::new(
+            1 << 20,
+            "the types take more than 1 MiB of schemas, counting each use",
+        ),
     };
-    let workflow = loader.workflow_at(Location::new(name), None);
+    let mut workflow = loader.workflow_at(Location::new(name), None);
+    if let Some(span) = loader.problems.get(MOST_PROBLEMS).map(|problem| problem.span) {
+        let message = format!("there are more than {MOST_PROBLEMS} mistakes, so checking stopped");
+        loader.problems.truncate(MOST_PROBLEMS);
+        loader.problems.push(Problem::new(Code::Limit, span, message).help("mend these first"));
+        workflow = None;
+    }
     Loaded { workflow, problems: loader.problems, sources: loader.sources }
 }
 
@@ -44,9 +69,19 @@ pub(super) struct Loader<'a> {
     workflows: HashMap<String, Option<Arc<Workflow>>>,
     documents: HashMap<FileId, Option<Arc<serde_json::Value>>>,
     calling: Vec<String>,
+    file_count: Allowance,
+    spec_bytes: Allowance,
+    prompt_bytes: Allowance,
+    pub tag_bytes: Allowance,
+    pub schema_bytes: Allowance,
 }
 
 impl Loader<'_> {
+    /// Whether there are so many mistakes that no more are looked for.
+    pub fn has_given_up(&self) -> bool {
+        self.problems.len() > MOST_PROBLEMS
+    }
+
     /// The workflow in the file that `name` names.
     pub fn workflow(&mut self, name: &Text) -> Option<Arc<Workflow>> {
         let location = self.locate(name.as_str(), name.span);
@@ -66,7 +101,9 @@ impl Loader<'_> {
 
     /// The text of a prompt or template.
     pub fn text(&mut self, name: &str, span: Span) -> Option<Text> {
+        self.prompt_bytes.spend(0, span, &mut self.problems)?;
         let file = self.open(self.locate(name, span), Some(span), 16 * MIB)?;
+        self.prompt_bytes.spend(self.sources.get(file).text.len(), span, &mut self.problems)?;
         Some(Text::whole(file, &*self.sources.get(file).text))
     }
 
@@ -76,6 +113,7 @@ impl Loader<'_> {
             return document.clone();
         }
         let text = &self.sources.get(file).text;
+        self.spec_bytes.spend(text.len(), span, &mut self.problems)?;
         let document = serde_json::from_str(text).map(Arc::new).map_err(|error| {
             let lines_before: usize =
                 text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
@@ -110,6 +148,8 @@ impl Loader<'_> {
             return None;
         };
         let text = self.sources.get(file).text.clone();
+        let span = named_at.unwrap_or(Span::new(file, 0..0));
+        self.spec_bytes.spend(text.len(), span, &mut self.problems)?;
         self.calling.push(name.clone());
         let document = syntax::parse(language, file, &text, &grammar::FILE, &mut self.problems);
         let workflow = document.and_then(|document| lower::workflow(self, &document)).map(Arc::new);
@@ -122,6 +162,14 @@ impl Loader<'_> {
         if let Some(file) = self.read.get(&location.name) {
             return Some(*file);
         }
+        if self.has_given_up() || self.spec_bytes.is_spent() {
+            return None;
+        }
+        self.file_count.spend(
+            1,
+            named_at.unwrap_or(Span::new(FileId(0), 0..0)),
+            &mut self.problems,
+        )?;
         match self.files.read(&location, most) {
             Ok(text) => {
                 let name = location.name.clone();

@@ -3,6 +3,7 @@
 //! Every name in a loaded [`Workflow`] exists and every expression has its type. Whether its paths
 //! are sound is for `check` to say.
 
+mod allowance;
 mod builtin;
 mod editor_schema;
 mod files;

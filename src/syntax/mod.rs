@@ -15,6 +15,8 @@ use crate::diagnostic::{Code, FileId, Problem, Span};
 
 /// How deep blocks may nest in KDL. YAML needs up to three levels for each, and gets as many.
 const MOST_NESTING: usize = 16;
+/// How many names, keys and values a file may hold.
+const MOST_WORDS: usize = 100_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -58,6 +60,12 @@ pub(crate) fn parse(
     };
     conform::conform(&mut document, root, problems);
     Some(document)
+}
+
+fn too_many_words(span: Span) -> Problem {
+    let message = format!("this file holds more than {MOST_WORDS} names and values");
+    Problem::new(Code::Limit, span, message)
+        .help("move a part into a workflow of its own, and `call` it")
 }
 
 fn too_deep(span: Span, most: usize) -> Problem {

@@ -2,7 +2,7 @@ use super::calls::{is_sortable, wrong_count};
 use super::collections::read_as_map;
 use super::{Checker, Typed, mistakes};
 use crate::diagnostic::{Code, Problem, Spanned, suggestion};
-use crate::expr::builtin::regex;
+use crate::expr::pattern::measure;
 use crate::expr::syntax::Syntax;
 use crate::expr::{Builtin, Macro, Term, TermKind, Type};
 
@@ -123,7 +123,7 @@ impl Checker<'_> {
         if let (Matches | Find | FindAll, Some(pattern)) = (method, argument)
             && let TermKind::Literal(literal) = &pattern.kind
             && let Some(text) = literal.as_str()
-            && let Err(message) = regex(text)
+            && let Err(message) = measure(text)
         {
             self.report(Problem::new(Code::InvalidValue, pattern.span, message));
         }

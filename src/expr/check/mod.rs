@@ -7,7 +7,7 @@ mod mistakes;
 mod operators;
 
 use super::syntax::{Form, Syntax};
-use super::{Scope, Term, TermKind, Type, Value};
+use super::{MOST_PROBLEMS, Scope, Term, TermKind, Type, Value};
 use crate::diagnostic::{Code, Problem, Span, nearest};
 
 pub(super) use mistakes::{no_field, outside_enum};
@@ -19,17 +19,21 @@ pub(super) struct Checker<'a> {
     scope: &'a dyn Scope,
     problems: &'a mut Vec<Problem>,
     locals: Vec<(String, Type)>,
+    pub most_problems: usize,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(scope: &'a dyn Scope, problems: &'a mut Vec<Problem>) -> Self {
-        Self { scope, problems, locals: Vec::new() }
+        Self { scope, problems, locals: Vec::new(), most_problems: MOST_PROBLEMS }
     }
 
     /// What is expected is handed down into literals and branches, so that a mistake is reported
     /// at the smallest part that makes it.
     pub fn check(&mut self, syntax: &Syntax, expected: Option<&Type>) -> Term {
         let span = syntax.span;
+        if self.problems.len() > self.most_problems {
+            return Term { kind: TermKind::Invalid(Vec::new()), span, ty: Type::Unknown };
+        }
         let (kind, ty) = match &syntax.form {
             Form::Literal(value) => literal(value),
             Form::Name(name) => self.name(name, span, expected),
@@ -52,7 +56,10 @@ impl<'a> Checker<'a> {
     }
 
     fn finish(&mut self, mut term: Term, expected: Option<&Type>) -> Term {
-        if !term.ty.is_modest() {
+        // The type of a name, or of a part of one, was measured where it was made.
+        let is_new =
+            !matches!(term.kind, TermKind::Name(_) | TermKind::Local(_) | TermKind::Field(..));
+        if is_new && !term.ty.is_modest() {
             let message = "the type of this value is too large or too deeply nested";
             term.ty = self.report(Problem::new(Code::Limit, term.span, message));
         } else if let Some(expected) = expected.filter(|expected| !expected.accepts(&term.ty)) {

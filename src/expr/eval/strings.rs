@@ -4,15 +4,14 @@ use std::sync::Arc;
 use regex::Regex;
 
 use super::{Evaluator, Outcome, failure, ill_typed, lists};
-use crate::expr::builtin::{regex, regex_within};
+use crate::expr::pattern::{compile, measure};
 use crate::expr::{Builtin, Term, Value};
 use crate::glob::Globs;
 
 /// What it costs to compile a pattern, in steps.
 const REGEX_STEPS: usize = 5000;
-const LARGE_REGEX_STEPS: usize = 100_000;
+const REGEX_BYTES_PER_STEP: usize = 4;
 const GLOB_STEPS: usize = 200;
-const SMALL_REGEX: usize = 128 * 1024;
 
 impl Evaluator<'_> {
     pub(super) fn string_method(
@@ -83,11 +82,9 @@ impl Evaluator<'_> {
         Ok(match self.regexes.entry(pattern.to_owned()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => {
-                self.budget.steps(REGEX_STEPS)?;
-                place.insert(regex_within(pattern, SMALL_REGEX).or_else(|_| {
-                    self.budget.steps(LARGE_REGEX_STEPS)?;
-                    regex(pattern).map_err(|reason| failure(term, reason))
-                })?)
+                let size = measure(pattern).map_err(|reason| failure(term, reason))?;
+                self.budget.steps(REGEX_STEPS + size / REGEX_BYTES_PER_STEP)?;
+                place.insert(compile(pattern).map_err(|reason| failure(term, reason))?)
             }
         })
     }

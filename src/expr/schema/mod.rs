@@ -2,6 +2,7 @@
 
 mod extract;
 mod infer;
+mod spread;
 
 use std::sync::{Arc, OnceLock};
 
@@ -27,6 +28,7 @@ impl Schema {
     /// `pointer` is empty or like `/$defs/x`, and `name` is what messages call the type.
     pub fn compile(document: &Json, pointer: &str, name: &str) -> Result<Schema, String> {
         let json = extract::extract(document, pointer)?;
+        spread::check(&json)?;
         let ty = infer::infer(&json, name);
         let draft = match Draft::default().detect(document) {
             Draft::Unknown => {

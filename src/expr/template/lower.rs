@@ -7,11 +7,13 @@ use handlebars::template::{DecoratorTemplate, Parameter, TemplateElement};
 
 use super::node::{Node, Place};
 use super::paths::Frame;
+use super::skeleton::Skeleton;
 use super::{Include, tags};
 use crate::diagnostic::{Code, Problem, Span, Spanned, Text};
-use crate::expr::Scope;
+use crate::expr::{MOST_PROBLEMS, Scope};
 
 const MOST_INCLUDES: usize = 100;
+const MOST_TAG_BYTES: usize = 64 * 1024;
 
 pub(super) struct Lowering<'a, 'i> {
     pub scope: &'a dyn Scope,
@@ -20,9 +22,11 @@ pub(super) struct Lowering<'a, 'i> {
     pub frames: Vec<Frame>,
     /// The optionals that an enclosing block has found to hold a value.
     pub present: Vec<Place>,
+    /// How much the parser has been given.
+    pub tag_bytes: usize,
     include: &'a mut Include<'i>,
-    /// The text of each file that is being included.
-    open_files: Vec<String>,
+    /// Each text that is being included.
+    open_files: Vec<Span>,
     includes: usize,
     depth: usize,
 }
@@ -30,6 +34,7 @@ pub(super) struct Lowering<'a, 'i> {
 /// Keeps the walk's place in the text, so that each word has a span.
 pub(super) struct Cursor<'t> {
     text: &'t Text,
+    skeleton: Skeleton<'t>,
     coming: VecDeque<Range<usize>>,
     tag: Range<usize>,
     at: usize,
@@ -83,6 +88,7 @@ impl<'a, 'i> Lowering<'a, 'i> {
             frames: Vec::new(),
             present: Vec::new(),
             open_files: Vec::new(),
+            tag_bytes: 0,
             includes: 0,
             depth: 0,
         }
@@ -92,22 +98,41 @@ impl<'a, 'i> Lowering<'a, 'i> {
         if !text.value.contains("{{") {
             return vec![Node::Text(text.value.clone())];
         }
-        let parsed =
-            tags::scan(text).and_then(|tags| match handlebars::Template::compile(&tags.source) {
-                Ok(tree) => Ok((tree, tags.elements)),
-                Err(error) => Err(unreadable(text, &tags.elements, error.pos()).into()),
-            });
-        let (tree, coming) = match parsed {
+        let (tree, tags::Tags { elements: coming, skeleton }) = match self.parse(text) {
             Ok(parsed) => parsed,
             Err(problem) => {
                 self.problems.push(*problem);
                 return Vec::new();
             }
         };
-        self.open_files.push(text.value.clone());
-        let nodes = self.nodes(Some(&tree), &mut Cursor { text, coming, tag: 0..0, at: 0 });
+        self.open_files.push(text.span);
+        let nodes =
+            self.nodes(Some(&tree), &mut Cursor { text, skeleton, coming, tag: 0..0, at: 0 });
         self.open_files.pop();
         nodes
+    }
+
+    fn parse<'t>(
+        &mut self,
+        text: &'t Text,
+    ) -> Result<(handlebars::Template, tags::Tags<'t>), Box<Problem>> {
+        let tags = tags::scan(text)?;
+        self.tag_bytes += tags.skeleton.source.len();
+        if self.tag_bytes > MOST_TAG_BYTES {
+            let message =
+                format!("the tags of this template take more than {} KiB", MOST_TAG_BYTES / 1024);
+            let problem = Problem::new(Code::Limit, text.span_of(0..0), message);
+            return Err(problem
+                .help("the blanks around tags count, and so do included files")
+                .into());
+        }
+        match handlebars::Template::compile(&tags.skeleton.source) {
+            Ok(tree) => Ok((tree, tags)),
+            Err(error) => {
+                let tag = tags.skeleton.tag_at(error.pos().unwrap_or((1, 1)));
+                Err(unreadable(text.span_of(tag)).into())
+            }
+        }
     }
 
     pub fn nodes(&mut self, tree: Option<&handlebars::Template>, cursor: &mut Cursor) -> Vec<Node> {
@@ -124,7 +149,10 @@ impl<'a, 'i> Lowering<'a, 'i> {
 
     fn node(&mut self, element: &TemplateElement, cursor: &mut Cursor) -> Option<Node> {
         match element {
-            TemplateElement::RawString(text) => return Some(Node::Text(text.clone())),
+            _ if self.problems.len() > MOST_PROBLEMS => return None,
+            TemplateElement::RawString(text) => {
+                return Some(Node::Text(cursor.skeleton.restore(text)));
+            }
             TemplateElement::Comment(_) => return None,
             _ => cursor.next_tag(),
         }
@@ -166,6 +194,9 @@ impl<'a, 'i> Lowering<'a, 'i> {
                 return None;
             }
         };
+        if self.tag_bytes > MOST_TAG_BYTES {
+            return None;
+        }
         let name = Spanned::new(name.to_owned(), cursor.span_of_word(name));
         self.includes += 1;
         if self.includes > MOST_INCLUDES {
@@ -177,7 +208,7 @@ impl<'a, 'i> Lowering<'a, 'i> {
             return None;
         }
         let text = (self.include)(&name, self.problems)?;
-        if self.open_files.contains(&text.value) {
+        if self.open_files.contains(&text.span) {
             let message = format!("`{}` ends up including itself", name.value);
             self.problems.push(Problem::new(Code::Recursion, name.span, message));
             return None;
@@ -195,22 +226,10 @@ impl<'a, 'i> Lowering<'a, 'i> {
     }
 }
 
-/// Points at the tag in which the parser gave up.
-fn unreadable(
-    text: &Text,
-    tags: &VecDeque<Range<usize>>,
-    position: Option<(usize, usize)>,
-) -> Problem {
-    let (line, column) = position.unwrap_or((1, 1));
-    let start: usize =
-        text.value.split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum();
-    let along: usize =
-        text.value[start..].chars().take(column.saturating_sub(1)).map(char::len_utf8).sum();
-    let at = start + along;
-    let tag = tags.iter().find(|tag| tag.contains(&at)).cloned().unwrap_or(at..at);
+fn unreadable(tag: Span) -> Problem {
     let help = format!(
         "a tag holds a name, or a helper with its arguments; compute anything else in a `let`; {}",
         tags::ESCAPE_HINT
     );
-    Problem::new(Code::Syntax, text.span_of(tag), "this tag is not valid Handlebars").help(help)
+    Problem::new(Code::Syntax, tag, "this tag is not valid Handlebars").help(help)
 }

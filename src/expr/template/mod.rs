@@ -7,6 +7,7 @@ mod lower;
 mod node;
 mod paths;
 mod render;
+mod skeleton;
 mod tags;
 
 use std::sync::Arc;
@@ -25,6 +26,7 @@ pub(crate) struct Template {
     /// `None` for text with no tags.
     nodes: Option<Arc<[Node]>>,
     reads: Vec<Spanned<String>>,
+    tag_bytes: usize,
 }
 
 impl Template {
@@ -35,11 +37,11 @@ impl Template {
         problems: &mut Vec<Problem>,
     ) -> Template {
         if !text.value.contains("{{") {
-            return Template { text: text.clone(), nodes: None, reads: Vec::new() };
+            return Template { text: text.clone(), nodes: None, reads: Vec::new(), tag_bytes: 0 };
         }
         let mut lowering = Lowering::new(scope, include, problems);
         let nodes = Some(lowering.file(text).into());
-        Template { text: text.clone(), nodes, reads: lowering.reads }
+        Template { text: text.clone(), nodes, tag_bytes: lowering.tag_bytes, reads: lowering.reads }
     }
 
     pub fn render(&self, env: &dyn Env) -> Result<String, EvalError> {
@@ -56,6 +58,11 @@ impl Template {
             Some(nodes) => render::render(nodes, env, escape),
             None => Ok(self.text.value.clone()),
         }
+    }
+
+    /// The size of its tags, which is what it cost to compile.
+    pub fn tag_bytes(&self) -> usize {
+        self.tag_bytes
     }
 
     /// The text, if it has no `{{ }}`.

@@ -7,7 +7,7 @@ use super::lower::{Cursor, Lowering};
 use super::node::{Operand, Place, Root};
 use crate::diagnostic::{Code, Problem, Span, Spanned, suggestion};
 use crate::expr::check::no_field;
-use crate::expr::{Type, Value};
+use crate::expr::{MOST_PROBLEMS, Type, Value};
 
 /// An enclosing `#each` or `#with`.
 pub(super) struct Frame {
@@ -42,6 +42,9 @@ impl Lowering<'_, '_> {
     }
 
     fn resolve(&mut self, written: &str, steps: &[Step], span: Span) -> Option<(Place, Type)> {
+        if self.problems.len() > MOST_PROBLEMS {
+            return None;
+        }
         let ups = written.matches("../").count();
         let Some(level) = self.frames.len().checked_sub(ups) else {
             return self.fail(Problem::new(

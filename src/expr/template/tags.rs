@@ -4,18 +4,17 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::skeleton::Skeleton;
 use crate::diagnostic::{Code, Problem, Text};
 
-const LONGEST: usize = 256 * 1024;
 const MOST_TAGS: usize = 1000;
 pub(super) const DEEPEST: usize = 32;
 pub(super) const ESCAPE_HINT: &str = r"to print `{{` itself, write `\{{`";
 
-pub(super) struct Tags {
+pub(super) struct Tags<'t> {
     /// The tags that become elements of the tree, in reading order.
     pub elements: VecDeque<Range<usize>>,
-    /// The text for the parser, which knows only single quotes around an included file's name.
-    pub source: String,
+    pub skeleton: Skeleton<'t>,
 }
 
 struct Open<'a> {
@@ -25,14 +24,10 @@ struct Open<'a> {
     depth: usize,
 }
 
-pub(super) fn scan(text: &Text) -> Result<Tags, Box<Problem>> {
+pub(super) fn scan(text: &Text) -> Result<Tags<'_>, Box<Problem>> {
     let source = text.as_str();
     let error = |code, range, message: String| Problem::new(code, text.span_of(range), message);
-    if source.len() > LONGEST {
-        let message = format!("this template is longer than {} KiB", LONGEST / 1024);
-        return Err(error(Code::Limit, 0..0, message).into());
-    }
-    let mut tags = Tags { elements: VecDeque::new(), source: source.to_owned() };
+    let mut tags = Tags { elements: VecDeque::new(), skeleton: Skeleton::default() };
     let mut open: Vec<Open> = Vec::new();
     let (mut at, mut count) = (0, 0);
     while let Some(start) = source[at..].find("{{").map(|found| at + found) {
@@ -42,8 +37,10 @@ pub(super) fn scan(text: &Text) -> Result<Tags, Box<Problem>> {
             return Err(error(Code::Limit, start..start + 2, message).into());
         }
         let (before, rest) = (&source[at..start], &source[start..]);
+        tags.skeleton.push_text(before);
         if before.ends_with('\\') && !before.ends_with("\\\\") {
             at = start + if rest.starts_with("{{{{") { 4 } else { 2 };
+            tags.skeleton.push_text(&source[start..at]);
             continue;
         }
         at = start
@@ -58,6 +55,14 @@ pub(super) fn scan(text: &Text) -> Result<Tags, Box<Problem>> {
             .split_whitespace()
             .next()
             .unwrap_or_default();
+        if inside.starts_with('>') {
+            // The parser knows only single quotes around an included file's name.
+            tags.skeleton.push_tag(&source[tag.clone()].replace('"', "'"), tag.clone());
+        } else if inside.starts_with('!') && rest.starts_with("{{!") {
+            tags.skeleton.push_tag("{{!}}", tag.clone());
+        } else {
+            tags.skeleton.push_tag(&source[tag.clone()], tag.clone());
+        }
         let depth = open.last().map_or(0, |block| block.depth) + 1;
         if inside.starts_with('!') {
             continue;
@@ -82,14 +87,13 @@ pub(super) fn scan(text: &Text) -> Result<Tags, Box<Problem>> {
                 continue;
             }
             block.depth = depth;
-        } else if inside.starts_with('>') {
-            tags.source.replace_range(tag.clone(), &source[tag.clone()].replace('"', "'"));
         }
         if open.last().is_some_and(|block| block.depth > DEEPEST) {
             return Err(too_deep(text, tag).into());
         }
         tags.elements.push_back(tag);
     }
+    tags.skeleton.push_text(&source[at..]);
     let Some(Open { name, tag, .. }) = open.pop() else { return Ok(tags) };
     let problem = error(Code::Syntax, tag, format!("this `#{name}` is never closed"));
     Err(problem.help(format!("close it with `{{{{/{name}}}}}`")).into())

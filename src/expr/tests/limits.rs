@@ -84,7 +84,7 @@ fn deep_and_large_templates_are_refused() {
         format!("{{{{not {}}}}}", nested("(not ", "yes", ")", 5000)),
         format!("{{{{json {}}}}}", nested("[", "", "]", 5000)),
         "{{n}}".repeat(1001),
-        "{{n}}".to_owned() + &"x".repeat(300_000),
+        "{{n}}".to_owned() + &" ".repeat(70_000),
     ] {
         let (_, found) = World::new().template(&source, &[]);
         assert!(matches!(found[..], [(Code::Limit, ..)]), "{source:.40}");

@@ -1,3 +1,4 @@
+mod against_cel;
 mod checking;
 mod evaluation;
 mod limits;

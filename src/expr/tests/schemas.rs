@@ -119,8 +119,7 @@ fn references_that_loop_chain_or_double_come_to_an_end() {
         |n| json!({"type": "object", "properties": {"a": reference(n), "b": reference(n)}});
     for count in [2, 60, 500] {
         assert_eq!(chain(count, &doubling).unwrap().violations(&json!({"a": {"b": 1}})).len(), 1);
-        let looping = chain(count, &reference).unwrap();
-        assert_eq!((looping.ty(), looping.violations(&json!(1)).len()), (&Type::Json, 0));
+        assert!(chain(count, &reference).unwrap_err().contains("circle"));
     }
     assert!(chain(600, &reference).unwrap_err().contains("more than 500"));
 }

@@ -20,6 +20,7 @@ fn rendering_agrees_with_the_handlebars_crate() {
         "{{eq level 'note'}} {{ne n 3}} {{gt n 2}} {{lte (len items) 1}} {{or none yes}} {{not empty}}",
         "a  {{~n~}}  b {{! {{typo }} {{!-- }} {{typo}} --}} \\{{typo}} \\\\{{n}} {\"a\": {\"b\": {{n}}}}",
         "{{items.[1].title}}",
+        "é x\n  {{! alone }}\n 1 \u{1}0\u{1} y \n\t{{#if yes}}  \n z \\ w\n  {{/if}}\nend ",
     ] {
         assert_eq!(
             world.render(source),

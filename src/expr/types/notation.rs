@@ -18,6 +18,11 @@ impl Type {
     ) -> Type {
         let mut reader = Reader { text, at: 0, named, known, problems };
         match reader.ty(0) {
+            Some(ty) if !ty.is_modest() => {
+                let message = "this type is too large once the names in it are written out";
+                problems.push(Problem::new(Code::Limit, text.span, message));
+                Type::Unknown
+            }
             Some(ty) if reader.rest().is_empty() => ty,
             Some(_) => reader.expected("the end of the type").unwrap_or(Type::Unknown),
             None => Type::Unknown,

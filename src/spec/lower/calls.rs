@@ -13,6 +13,9 @@ impl Lower<'_, '_> {
         let mut inputs = Vec::new();
         let mut misspelt = false;
         for (name, with) in &given {
+            if self.loader.has_given_up() {
+                return None;
+            }
             let input = callee.as_ref().and_then(|callee| callee.inputs.get(name));
             if let (Some(callee), None) = (&callee, input) {
                 self.report(Problem::unknown_name(

@@ -32,17 +32,20 @@ impl Lower<'_, '_> {
                 .text(text.as_str(), text.span)
                 .unwrap_or_else(|| Text::decoded(String::new(), "", text.span))
         });
+        let nothing = Text::whole(text.span.file, "");
+        let stopped = self.loader.tag_bytes.is_spent() || self.loader.has_given_up();
         let mut problems = Vec::new();
         let mut include =
             |name: &Spanned<String>, _: &mut Vec<Problem>| self.loader.text(&name.value, name.span);
         let template = Template::compile(
-            file.as_ref().unwrap_or(text),
+            if stopped { &nothing } else { file.as_ref().unwrap_or(text) },
             &self.names,
             &mut include,
             &mut problems,
         );
         self.loader.problems.append(&mut problems);
-        let mistake = template.literal().and_then(|literal| match kind {
+        self.loader.tag_bytes.spend(template.tag_bytes(), text.span, &mut self.loader.problems);
+        let mistake = template.literal().filter(|_| !stopped).and_then(|literal| match kind {
             Kind::Glob => Globs::mistake_in(literal),
             Kind::Path => (literal.is_empty()
                 || literal.starts_with('/')
@@ -90,6 +93,7 @@ impl Lower<'_, '_> {
                 text.span,
                 format!("expected `int`, found `{}`", input.ty),
             ),
+            _ if self.loader.has_given_up() => return Some(Count::Fixed(1)),
             _ if crate::expr::is_identifier(text.as_str()) => {
                 Problem::unknown_name("input", text.as_str(), text.span, self.names.inputs.keys())
             }
@@ -111,7 +115,7 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn state_name(&mut self, name: &Text) -> Spanned<String> {
-        if !self.names.state_names.contains(name.as_str()) {
+        if !self.names.state_names.contains(name.as_str()) && !self.loader.has_given_up() {
             self.report(Problem::unknown_name(
                 "state",
                 name.as_str(),

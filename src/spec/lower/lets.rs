@@ -2,21 +2,50 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::{Lower, name_of};
+use super::{Lower, Names, name_of};
 use crate::diagnostic::{Code, Problem, Spanned};
-use crate::expr::Expr;
+use crate::expr::{Expr, Scope, Signature, Type};
 use crate::spec::Let;
 use crate::syntax::Node;
 
 /// How many `let`s one may go through.
 pub(super) const MOST_CHAIN: usize = 32;
 
+/// The scope for learning who reads whom: every value exists, and no name is ever suggested.
+struct Untyped<'a>(&'a Names);
+
+impl Scope for Untyped<'_> {
+    fn value(&self, _: &str) -> Option<Type> {
+        Some(Type::Unknown)
+    }
+
+    fn value_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn table(&self, name: &str) -> Option<Signature> {
+        self.0.table(name)
+    }
+
+    fn table_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn named_type(&self, name: &str) -> Option<Type> {
+        self.0.named_type(name)
+    }
+
+    fn type_names(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
 impl Lower<'_, '_> {
     pub(super) fn lets(&mut self, values: &IndexMap<String, &Node>) {
         let declared = self.names.let_names.iter().filter_map(|name| values.get(name).copied());
         let nodes: Vec<_> = declared.filter_map(|node| Some((node, node.prop("value")?))).collect();
         // No `let` has its type yet, so this pass only learns who reads whom.
-        let reads = |value| Expr::compile(value, None, &self.names, &mut Vec::new()).reads();
+        let reads = |value| Expr::reads_of(value, &Untyped(&self.names));
         let uses = nodes.iter().map(|(node, value)| (name_of(node).value, reads(value))).collect();
         for index in dependency_order(&uses, "let", MOST_CHAIN, &mut self.loader.problems) {
             let (node, text) = nodes[index];
@@ -24,6 +53,9 @@ impl Lower<'_, '_> {
             let value = self.expr(text, stated.as_ref());
             let mut reads = BTreeSet::new();
             for read in value.reads() {
+                if reads.contains(&read.value) {
+                    continue;
+                }
                 reads.extend(
                     self.names
                         .lets

@@ -26,6 +26,8 @@ use crate::expr::Type;
 use crate::syntax::Node;
 
 const FORMAT: &str = "1";
+/// How many declarations may share a namespace.
+const MOST_NAMES: usize = 2000;
 
 struct Lower<'a, 'f> {
     loader: &'a mut Loader<'f>,
@@ -41,6 +43,16 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
     let roles = lower.declarations(document, &["role"]);
     let requirements = lower.declarations(document, &["require"]);
     let states = lower.declarations(document, &["state"]);
+    for names in [&values, &types, &tables, &roles, &requirements, &states] {
+        if let Some((_, extra)) = names.get_index(MOST_NAMES) {
+            let message = format!("there are more than {MOST_NAMES} declarations like this one");
+            lower.report(
+                Problem::new(Code::Limit, extra.span(), message)
+                    .help("move a part into a workflow of its own, and `call` it"),
+            );
+            return None;
+        }
+    }
     lower.names.role_names = roles.keys().cloned().collect();
     lower.names.state_names = states.keys().cloned().collect();
 

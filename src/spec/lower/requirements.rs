@@ -2,8 +2,11 @@ use indexmap::IndexSet;
 
 use super::{Lower, name_of};
 use crate::diagnostic::{Code, Problem};
+use crate::expr::MOST_PROBLEMS;
 use crate::spec::{Builtin, DONE, Fault, Place, Requirement, Step, Target, Workflow, grammar};
 use crate::syntax::Node;
+
+const MOST_PLACES: usize = 2000;
 
 impl Lower<'_, '_> {
     pub(super) fn requirement(&mut self, node: &Node) -> Requirement {
@@ -60,12 +63,17 @@ impl Lower<'_, '_> {
             .requirements
             .iter()
             .flat_map(|rule| rule.from.iter().chain(&rule.to).chain(&rule.through));
-        self.loader.problems.extend(places.filter_map(|place| mistake_in(place, workflow)));
+        if let Some(extra) = places.clone().nth(MOST_PLACES) {
+            let message = format!("the requirements name more than {MOST_PLACES} places in all");
+            return self.report(Problem::new(Code::Limit, extra.span, message));
+        }
+        let all = workflow.with_callees();
+        let mistakes = places.filter_map(|place| mistake_in(place, workflow, &all));
+        self.loader.problems.extend(mistakes.take(MOST_PROBLEMS + 1));
     }
 }
 
-fn mistake_in(place: &Place, workflow: &Workflow) -> Option<Problem> {
-    let all = workflow.with_callees();
+fn mistake_in(place: &Place, workflow: &Workflow, all: &[&Workflow]) -> Option<Problem> {
     let steps: Vec<&Step> = match &place.target {
         Target::State(name) => match workflow.states.get(name) {
             Some(state) => state.steps.iter().collect(),

@@ -20,6 +20,9 @@ impl Lower<'_, '_> {
         // An `each` may end in a `set` of a variable that another step declares.
         steps.sort_by_key(|step| step.kind() == "each");
         for step in steps {
+            if self.loader.has_given_up() {
+                return;
+            }
             if let Some(name) = step.prop("session") {
                 self.declare(
                     name,

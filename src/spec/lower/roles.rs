@@ -13,7 +13,7 @@ impl Lower<'_, '_> {
         let hides: Vec<_> =
             node.children_named("hides").flat_map(|hides| &hides.args).map(spanned).collect();
         for hidden in &hides {
-            if self.names.declared(&hidden.value).is_none() {
+            if self.names.declared(&hidden.value).is_none() && !self.loader.has_given_up() {
                 self.report(Problem::unknown_name(
                     "value",
                     &hidden.value,

@@ -62,6 +62,7 @@ impl Lower<'_, '_> {
         for outcome in routes.iter().flat_map(|route| &route.outcomes) {
             let name = outcome.value.as_str();
             if !known.contains(name)
+                && !self.loader.has_given_up()
                 && ![FAIL, CONVERGED, DIVERGED, EXHAUSTED, CONTINUE].contains(&name)
             {
                 self.report(Problem::unknown_name("outcome", name, outcome.span, &known));

@@ -24,6 +24,9 @@ impl Lower<'_, '_> {
     }
 
     fn step(&mut self, node: &Node, within: Within) -> Option<Step> {
+        if self.loader.has_given_up() {
+            return None;
+        }
         let misplaced = match node.kind() {
             "end" | "converge" if within != Within::State => Some("stands directly in a state"),
             "ask" if within == Within::Check => Some("cannot stand in a check"),

@@ -6,6 +6,8 @@ use crate::expr::{Type, Value, is_builtin, is_identifier};
 use crate::spec::{Cell, Column, Row, Table};
 use crate::syntax::Node;
 
+const MOST_COLUMNS: usize = 32;
+
 impl Lower<'_, '_> {
     pub(super) fn tables(&mut self, nodes: &IndexMap<String, &Node>) {
         for (name, node) in nodes {
@@ -28,7 +30,13 @@ impl Lower<'_, '_> {
 
     fn table(&mut self, node: &Node) -> Table {
         let (mut givens, mut gives) = (Vec::new(), Vec::new());
-        for column in self.declarations(node, &["given", "gives"]).into_values() {
+        let declared = self.declarations(node, &["given", "gives"]);
+        if let Some((_, extra)) = declared.get_index(MOST_COLUMNS) {
+            let message = format!("this table has more than {MOST_COLUMNS} columns");
+            self.report(Problem::new(Code::Limit, extra.span(), message));
+        }
+        let fits = declared.len() <= MOST_COLUMNS;
+        for column in declared.into_values() {
             let columns = if column.kind() == "given" { &mut givens } else { &mut gives };
             columns.push(self.column(column));
         }
@@ -39,7 +47,11 @@ impl Lower<'_, '_> {
                 "a table needs a column that it `gives`",
             ));
         }
-        let rows = node.children_named("row").map(|row| self.row(row, &givens, &gives)).collect();
+        let rows = node
+            .children_named("row")
+            .filter(|_| fits)
+            .map(|row| self.row(row, &givens, &gives))
+            .collect();
         Table { name: name_of(node), givens, gives, rows }
     }
 

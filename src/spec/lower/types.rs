@@ -10,6 +10,7 @@ use crate::spec::{NamedType, Namespace};
 use crate::syntax::Node;
 
 const BUILT_IN: [&str; 7] = ["string", "int", "bool", "double", "path", "list", "map"];
+const MOST_VALUES: usize = 1000;
 
 /// A type that this crate spells out.
 pub(super) fn fixed(text: &str) -> Type {
@@ -57,6 +58,11 @@ impl Lower<'_, '_> {
     fn definition(&mut self, node: &Node) -> (Type, Option<Schema>) {
         let name = name_of(node).value;
         if node.kind() == "enum" {
+            if let Some(extra) = node.args.get(MOST_VALUES + 1) {
+                let message = format!("this enum has more than {MOST_VALUES} values");
+                self.report(Problem::new(Code::Limit, extra.span, message).help("use `string`"));
+                return (Type::Unknown, None);
+            }
             let mut values = IndexMap::new();
             for value in node.args.iter().skip(1) {
                 if let Some(first) = values.insert(value.value.clone(), value.span) {
@@ -71,8 +77,15 @@ impl Lower<'_, '_> {
         let Some(document) = self.loader.json(file, text.span) else {
             return (Type::Unknown, None);
         };
+        if self.loader.schema_bytes.is_spent() || self.loader.has_given_up() {
+            return (Type::Unknown, None);
+        }
         match Schema::compile(&document, pointer, &name) {
-            Ok(schema) => (schema.ty().clone(), Some(schema)),
+            Ok(schema) => {
+                let size = schema.json().to_string().len();
+                self.loader.schema_bytes.spend(size, text.span, &mut self.loader.problems);
+                (schema.ty().clone(), Some(schema))
+            }
             Err(reason) => {
                 let code = if document.pointer(pointer).is_none() {
                     Code::UnknownName
@@ -91,13 +104,14 @@ impl Lower<'_, '_> {
 
     pub(super) fn type_at(&mut self, node: &Node, key: &str) -> Type {
         let Some(text) = node.prop(key) else { return Type::Unknown };
-        let names = &self.names;
-        Type::parse(
-            text,
-            &|name| names.named_type(name),
-            &names.type_names(),
-            &mut self.loader.problems,
-        )
+        let named = |name: &str| self.names.named_type(name);
+        let mut problems = Vec::new();
+        let ty = Type::parse(text, &named, &[], &mut problems);
+        if !problems.is_empty() && !self.loader.has_given_up() {
+            // Only a mistake is worth listing the names for.
+            return Type::parse(text, &named, &self.names.type_names(), &mut self.loader.problems);
+        }
+        ty
     }
 
     /// The schema of a type that is given by the name of one, and by nothing more.

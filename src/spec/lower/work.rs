@@ -35,7 +35,7 @@ impl Lower<'_, '_> {
     }
 
     fn role_name(&mut self, name: &str, span: Span) -> String {
-        if !self.names.role_names.contains(name) {
+        if !self.names.role_names.contains(name) && !self.loader.has_given_up() {
             self.report(Problem::unknown_name("role", name, span, &self.names.role_names));
         }
         name.to_owned()

@@ -6,11 +6,13 @@ use granit_parser::{Event, Parser, ScalarStyle};
 
 use crate::diagnostic::{Code, FileId, Problem, Span, Spanned, Text};
 use crate::syntax::conform::repeated_key;
-use crate::syntax::{MOST_NESTING, too_deep};
+use crate::syntax::{MOST_NESTING, MOST_WORDS, too_deep, too_many_words};
 
 const MOST_DEPTH: usize = 3 * MOST_NESTING;
 /// Aliases may repeat this many bytes in all, counting 16 for each value beside its text.
 const ALIAS_BUDGET: usize = 1 << 20;
+/// Counted the same way. An anchor inside another is kept once for each.
+const ANCHOR_BUDGET: usize = 4 << 20;
 
 #[derive(Debug, Clone)]
 pub(super) enum Yaml {
@@ -74,6 +76,8 @@ pub(super) fn parse(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Op
         open: Vec::new(),
         anchors: HashMap::new(),
         spent: 0,
+        kept: 0,
+        words: 0,
         root: None,
         problems,
     };
@@ -99,6 +103,8 @@ struct Builder<'a> {
     open: Vec<Open>,
     anchors: HashMap<usize, Yaml>,
     spent: usize,
+    kept: usize,
+    words: usize,
     root: Option<Yaml>,
     problems: &'a mut Vec<Problem>,
 }
@@ -206,7 +212,16 @@ impl Builder<'_> {
     }
 
     fn finish(&mut self, value: Yaml, anchor: usize) -> Fallible<()> {
+        self.words += 1;
+        if self.words > MOST_WORDS {
+            return Err(Box::new(too_many_words(value.span())));
+        }
         if anchor != 0 {
+            self.kept += value.measure().0;
+            if self.kept > ANCHOR_BUDGET {
+                let message = "anchors hold more than 4 MiB in all";
+                return Err(Box::new(Problem::new(Code::Limit, value.span(), message)));
+            }
             self.anchors.insert(anchor, value.clone());
         }
         match self.open.last_mut() {
