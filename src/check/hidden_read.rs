@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use crate::diagnostic::{Code, Problem, Span, Spanned};
-use crate::spec::{Each, Role, Step, StepKind, Workflow};
+use crate::expr::Expr;
+use crate::spec::{AgentStep, Each, Role, Step, StepKind, Workflow};
 
 pub(super) fn check(workflow: &Workflow, problems: &mut Vec<Problem>) {
     let mut walk = Walk { workflow, around: Vec::new(), reported: HashSet::new(), problems };
@@ -22,6 +23,7 @@ impl<'a> Walk<'a> {
         for step in steps {
             match &step.kind {
                 StepKind::Agent(agent) => {
+                    self.conversation(agent);
                     let role = |name: &String| self.workflow.roles.get(name);
                     let fallback = agent.fallback.as_ref().and_then(role);
                     for first in agent.roles.iter().filter_map(role).collect::<Vec<_>>() {
@@ -48,6 +50,27 @@ impl<'a> Walk<'a> {
                     self.around.pop();
                 }
                 _ => {}
+            }
+        }
+    }
+
+    /// A conversation remembers all that its earlier steps were shown.
+    fn conversation(&mut self, agent: &AgentStep) {
+        let workflow = self.workflow;
+        let continued = agent.continues.iter().flat_map(Expr::reads).collect::<Vec<_>>();
+        for step in continued.first().into_iter().flat_map(|_| workflow.steps()) {
+            let StepKind::Agent(earlier) = &step.kind else { continue };
+            let Some(session) = &earlier.session else { continue };
+            if continued.iter().any(|read| workflow.reads_through(&read.value, &session.value)) {
+                let instructions = earlier
+                    .all_roles()
+                    .filter_map(|name| workflow.roles.get(name))
+                    .flat_map(Role::shown_reads);
+                let shown: Vec<_> =
+                    earlier.prompt.reads().into_iter().chain(instructions).collect();
+                for role in agent.roles.iter().filter_map(|name| workflow.roles.get(name)) {
+                    self.reads(&shown, role, "this conversation goes on with");
+                }
             }
         }
     }

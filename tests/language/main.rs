@@ -3,6 +3,7 @@
 mod docs;
 mod kdl;
 mod loading;
+mod proofs;
 #[path = "../support/mod.rs"]
 mod support;
 mod yaml;

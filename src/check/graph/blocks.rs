@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::build::{Builder, Exits, Site};
 use super::{Edge, Lane, Mark, NodeId};
-use crate::check::logic::CellId;
+use crate::check::logic::{Bdd, CellId};
 use crate::expr::Template;
 use crate::spec::{Check, DONE, Each, FAIL, Fault};
 
@@ -95,8 +95,10 @@ impl<'w> Builder<'w, '_> {
                 .then(site, between, |edge| (edge.lane, edge.guard) = (Lane::AmongItems, guard));
             let past = self.link(site, at, exit);
             (past.lane, past.mark) = (Lane::PastItems, Mark::Items(each, inside.region, outcome));
-            if outcome == DONE && !always_runs {
-                self.link(site, at, exit).lane = Lane::AmongItems;
+            if outcome == DONE {
+                let empty = self.link(site, at, exit);
+                (empty.lane, empty.inferred) = (Lane::AmongItems, true);
+                empty.guard = if always_runs { Bdd::FALSE } else { Bdd::TRUE };
             }
             (exit, outcome)
         };

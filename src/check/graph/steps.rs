@@ -74,9 +74,13 @@ impl<'w> Builder<'w, '_> {
         let mut exits: Exits<'w> =
             step.outcomes_when_run().into_iter().map(|outcome| (at, outcome)).collect();
         for fault in faults.iter().filter(|fault| site.cares_about(fault.name())) {
-            // A built-in step has no time limit, and is repeated after a stop. A route for either is
-            // allowed all the same, but nothing is held against the path that it would take.
-            let never = matches!(step.kind, StepKind::Builtin(_)) && *fault != Fault::Error;
+            // A built-in step is repeated after a stop, and a step with no time limit never times
+            // out. A route for that is allowed, but nothing is held against the path it would take.
+            let never = match &step.kind {
+                StepKind::Builtin(_) => *fault != Fault::Error,
+                StepKind::Command(command) => *fault == Fault::Timeout && command.timeout.is_none(),
+                _ => false,
+            };
             let node = if never {
                 self.then(site, at, |edge| (edge.guard, edge.inferred) = (Bdd::FALSE, true))
             } else {

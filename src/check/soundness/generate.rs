@@ -94,7 +94,7 @@ impl Dice {
         let step = match self.below(8) {
             0 | 1 => format!("agent \"writer\" text=\"{}\"", self.pick(&["go", "go", "{{v.ok}}", "{{late}}"])),
             2 | 3 => format!("agent \"reader\" text=\"x\" output=\"verdict\" into=\"v\"{}", self.pick(&["", "", " fallback=\"spare\""])),
-            4 => "sh \"x\" into=\"out\"".to_owned(),
+            4 => "sh \"x\" into=\"out\" timeout=\"1m\"".to_owned(),
             5 if can_call => r#"call "callee.kdl" { with "strict" value="flag"; with "tries" value="tries"; with "level" value="mode"; with "items" value="items" }"#.to_owned(),
             _ => self.set(),
         };

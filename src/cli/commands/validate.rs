@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
+use crate::check::Checked;
 use crate::cli::validation::{self, Validated, github, sarif};
 use crate::cli::view::{print, print_json, say};
 use crate::cli::{Exit, Failure, Session};
@@ -17,6 +18,9 @@ pub(in crate::cli) struct Args {
     /// that miss a file, and pass over the rest
     #[arg(long)]
     changed: bool,
+    /// Print what was proved, and the most agent calls between two answers of a person
+    #[arg(long)]
+    explain: bool,
     /// How to print what is found
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
@@ -38,11 +42,16 @@ impl Args {
             files => validation::named(session, files)?,
         };
         let shown = validation::distinct(session, &validated);
+        let valid = validated.iter().filter_map(|workflow| workflow.checked.as_ref());
+        let proofs = self.explain.then(|| valid.map(Checked::proof).collect::<Vec<_>>());
         match self.format {
             Format::Sarif => print_json(&sarif::log(&validation::from_root(session, &shown))),
             format if format == Format::Json || session.json => {
                 let all: Vec<_> = shown.iter().flat_map(Diagnostics::iter).collect();
-                print_json(&json!({ "diagnostics": all }));
+                print_json(&match proofs {
+                    Some(proofs) => json!({ "diagnostics": all, "proofs": proofs }),
+                    None => json!({ "diagnostics": all }),
+                });
             }
             Format::Github => {
                 validation::from_root(session, &shown)
@@ -58,6 +67,7 @@ impl Args {
                         diagnostics.render(console::colors_enabled()).trim_end()
                     ));
                 }
+                proofs.iter().flatten().for_each(|proof| print(format!("{proof}\n")));
                 point_to_explanations(&shown);
                 say(tally(&validated));
             }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::recognise::{is_scenario, is_workflow};
 use super::{discover, identity};
-use crate::check;
+use crate::check::{self, Checked};
 use crate::cli::{Failure, Session};
 use crate::diagnostic::{Code, Diagnostics, Problem, Sources, Span};
 use crate::spec::Files;
@@ -14,20 +14,25 @@ use crate::syntax::Language;
 #[derive(Clone)]
 pub(in crate::cli) struct Validated {
     pub name: String,
+    pub checked: Option<Checked>,
     pub diagnostics: Diagnostics,
 }
 
 impl Validated {
     fn new(session: &Session, name: String) -> Self {
-        let (_, diagnostics) = check::check(&name, Files::Disk(&session.cwd));
-        Self { name, diagnostics }
+        let (checked, diagnostics) = check::check(&name, Files::Disk(&session.cwd));
+        Self { name, checked, diagnostics }
     }
 
     fn refused(name: &str, message: String, help: &str) -> Self {
         let mut sources = Sources::default();
         let span = Span::new(sources.add(name, ""), 0..0);
         let problem = Problem::new(Code::Syntax, span, message).help(help);
-        Self { name: name.to_owned(), diagnostics: Diagnostics::new(vec![problem], sources) }
+        Self {
+            name: name.to_owned(),
+            checked: None,
+            diagnostics: Diagnostics::new(vec![problem], sources),
+        }
     }
 
     fn files(&self, session: &Session) -> impl Iterator<Item = PathBuf> {
