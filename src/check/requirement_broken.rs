@@ -53,7 +53,11 @@ pub(super) fn check(flow: &mut Flow<'_>, problems: &mut Vec<Problem>) {
         let problem = path
             .mark(graph, problem)
             .related(arrival, format!("to here, without passing {}", spell(rule)));
-        problems.push(problem.help(path.describe(graph)));
+        problems.push(problem.help(format!(
+            "{}\nroute it through {}",
+            path.describe(graph),
+            spell(rule)
+        )));
     }
 }
 
@@ -72,6 +76,10 @@ fn entries<'a, 'w>(
                 state.name.span,
                 places.iter().any(|place| is_state(place, edge, &state.name.value)),
             ),
+            // A callee's end is not the end of the run, which has its own.
+            Mark::EnterStep(Step { kind: StepKind::End(_), .. }) if edge.instance != ROOT => {
+                return None;
+            }
             Mark::EnterStep(step)
                 if places.iter().any(|place| matches!(place.target, Target::Steps { .. })) =>
             {

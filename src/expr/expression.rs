@@ -64,15 +64,4 @@ impl Expr {
         });
         names
     }
-
-    /// Each call of a table, in reading order.
-    pub fn tables(&self) -> Vec<Spanned<String>> {
-        let mut names = Vec::new();
-        self.root.walk(&mut |term| {
-            if let TermKind::Table(name, _) = &term.kind {
-                names.push(name.clone());
-            }
-        });
-        names
-    }
 }

@@ -46,6 +46,13 @@ impl Node {
         self.children.iter().filter(move |child| child.kind() == kind)
     }
 
+    /// From the node's name to the end of one of its keys.
+    pub fn span_through(&self, key: &str) -> Span {
+        // A key that YAML merged in from an anchor stands somewhere else.
+        let value = self.prop(key).filter(|value| value.span.start > self.name.span.start);
+        value.map_or(self.span(), |value| self.span().to(value.span))
+    }
+
     /// The node's name and first argument, which is what a message about the whole node points at.
     pub fn span(&self) -> Span {
         self.arg().map_or(self.name.span, |arg| self.name.span.to(arg.span))

@@ -24,13 +24,13 @@ fn a_failing_command_still_gives_its_code_and_streams() {
 #[test]
 fn expect_turns_the_verdict_round_or_drops_it() {
     for (expect, script, code) in [("fail", "false", 0), ("fail", "true", 1), ("any", "false", 0)] {
-        steps("", &format!(r#"sh "{script}" expect="{expect}""#)).run(&[]).expect(code);
+        steps("", &format!(r#"sh "{script}" expect="{expect}"; run "true""#)).run(&[]).expect(code);
     }
 }
 
 #[test]
 fn a_command_ended_by_a_signal_has_128_plus_its_number() {
-    let sandbox = steps("", r#"sh "kill -KILL $$" expect="any" into="x""#);
+    let sandbox = steps("", r#"sh "kill -KILL $$" expect="any" into="x"; run "true""#);
     assert_eq!(sandbox.vars()["x"]["code"], 137);
 }
 

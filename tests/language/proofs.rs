@@ -113,7 +113,7 @@ fn a_requirement_sees_through_lets_and_tables_field_by_field() {
         assert_codes(&with("level != 'high'", r#"set "key" to="1""#), &["requirement-broken"]);
     assert_eq!(
         found[0].help,
-        "the path: a (done) → b (done) → z\nwhen `level` is \"low\" and `mood` is false"
+        "the path: a (done) → b (done) → z\nwhen `level` is \"low\" and `mood` is false\nroute it through `review`"
     );
 }
 
@@ -126,7 +126,7 @@ fn a_requirement_counts_from_each_visit_and_shows_the_shortest_path() {
         state "far" { on "done" goto="z" }"#;
     assert_eq!(
         assert_codes(body, &["requirement-broken"])[0].help,
-        "the path: fix (done) → z\nwhen `flag` is false"
+        "the path: fix (done) → z\nwhen `flag` is false\nroute it through `review:done`"
     );
 }
 
@@ -153,6 +153,9 @@ fn a_step_in_a_callee_is_no_way_around_a_requirement() {
     let caller = r#"require "r" to="git/commit" through="agent/judge"; state "a" { call "c.kdl"; on "done" "fail" goto="z" }"#;
     let callee = r#"state "a" { git "commit" message="m"; on "done" "fail" goto="z" }; state "z" { end "success" }"#;
     assert_codes_with(caller, callee, &["requirement-broken"]);
+    let helper_first = r#"require "r" to="end/success" through="agent/judge"
+        state "a" { call "c.kdl"; agent "judge" text="x"; on "done" goto="z" }"#;
+    assert_codes_with(helper_first, callee, &[]);
 }
 
 #[test]

@@ -15,14 +15,9 @@ impl<'w> Builder<'w, '_> {
         let mut at = self.then(site, at, |edge| (edge.sets, edge.after) = (vec![flag], clean));
         let mut exits = Exits::new();
         for check in checks {
-            let branches = check.when.as_ref().map(|when| self.branch(site, at, when, false));
+            let (runs, skipped) = self.unless_skipped(site, at, check.when.as_ref());
             let (mut onward, mut failures) = (Vec::new(), Vec::new());
-            for (node, outcome) in self.sequence(
-                site,
-                branches.map_or(at, |(yes, _)| yes),
-                &check.steps,
-                &mut Exits::new(),
-            ) {
+            for (node, outcome) in self.sequence(site, runs, &check.steps, &mut Exits::new()) {
                 match &check.that {
                     _ if Fault::named(outcome).is_some() => exits.push((node, outcome)),
                     _ if outcome != DONE => failures.push(node),
@@ -42,9 +37,7 @@ impl<'w> Builder<'w, '_> {
                     self.then(site, failure, |edge| (edge.sets, edge.after) = (vec![flag], failed)),
                 );
             }
-            onward.extend(
-                branches.map(|(_, skipped)| self.unset_results(site, skipped, &check.steps)),
-            );
+            onward.extend(skipped.map(|skipped| self.unset_results(site, skipped, &check.steps)));
             let Some(next) = self.join(site, &onward) else { return exits };
             at = next;
         }

@@ -115,6 +115,20 @@ impl<'w> Builder<'w, '_> {
         (yes, no)
     }
 
+    /// For a step or a check: the node where it runs, and the one where it is skipped.
+    pub fn unless_skipped(
+        &mut self,
+        site: Site<'w>,
+        at: NodeId,
+        when: Option<&'w Expr>,
+    ) -> (NodeId, Option<NodeId>) {
+        let Some((runs, skipped)) = when.map(|when| self.branch(site, at, when, false)) else {
+            return (at, None);
+        };
+        self.graph.edges[self.graph.nodes[runs].incoming[0]].mark = Mark::NotSkipped;
+        (runs, Some(skipped))
+    }
+
     pub fn join(&mut self, site: Site<'w>, nodes: &[NodeId]) -> Option<NodeId> {
         if nodes.len() < 2 {
             return nodes.first().copied();

@@ -87,6 +87,8 @@ pub(super) enum Mark<'w> {
     None,
     EnterState(&'w State),
     TakeRoute(&'w State, &'w Route, &'w str),
+    /// The `when` of a step or a check has held.
+    NotSkipped,
     EnterStep(&'w Step),
     LeaveStep(&'w Step, &'w str),
     /// All the items of an `each` at once: the region of its body, and its outcome.

@@ -27,7 +27,7 @@ impl Graph<'_> {
     ) -> Path {
         let mut wanted = logic.bdds.and(reach.visits[visit].values, condition);
         let last = wanted;
-        let (mut back, mut either) = (Vec::new(), false);
+        let (mut back, mut either, mut is_earlier) = (Vec::new(), false, false);
         loop {
             let step_back = |(earlier, id): &(usize, EdgeId)| {
                 let edge = &self.edges[*id];
@@ -49,7 +49,10 @@ impl Graph<'_> {
                 .iter()
                 .any(|next| matches!(self.edges[*next].mark, Mark::EnterState(_)));
             either = !is_door && (either || ways.len() > 1);
-            back.push((id, values, !either && !edge.inferred));
+            // That a step ran in some earlier state is seldom the cause either.
+            is_earlier |= is_door;
+            let runs_step = is_earlier && matches!(edge.mark, Mark::NotSkipped);
+            back.push((id, values, !either && !edge.inferred && !runs_step));
             either &= edge.guard == Bdd::TRUE;
             (visit, wanted) = (earlier, values);
         }
@@ -77,16 +80,25 @@ impl Graph<'_> {
 impl Path {
     /// The states, with the outcome by which each is left: `a (fail) → b`.
     pub fn spell(&self, graph: &Graph<'_>) -> String {
-        let (mut text, mut next) = (String::new(), None);
-        for edge in &self.edges {
-            if let Mark::TakeRoute(state, route, outcome) = graph.edges[*edge].mark {
-                text += &format!("{} ({outcome}) → ", state.name.value);
-                next = Some(&route.goto.value);
-            } else if let Mark::EnterState(state) = graph.edges[*edge].mark {
-                next = Some(&state.name.value);
+        let mut states: Vec<String> = Vec::new();
+        // The state that has been entered and not left.
+        let (mut open, mut next) = (None, None);
+        for edge in self.edges.iter().map(|edge| &graph.edges[*edge]) {
+            match edge.mark {
+                Mark::EnterState(state) => {
+                    states.extend(open.replace(&state.name).map(|name| name.value.clone()))
+                }
+                Mark::TakeRoute(state, route, outcome) => {
+                    let callees = open.take().filter(|name| name.span != state.name.span);
+                    states.extend(callees.map(|name| name.value.clone()));
+                    states.push(format!("{} ({outcome})", state.name.value));
+                    next = Some(&route.goto);
+                }
+                _ => {}
             }
         }
-        next.map_or("within one state".into(), |last| text + last)
+        states.extend(open.or(next).map(|name| name.value.clone()));
+        if states.is_empty() { "within one state".into() } else { states.join(" → ") }
     }
 
     /// "when `a` is true and …", from the edge at `from` on.

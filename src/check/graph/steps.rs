@@ -16,10 +16,8 @@ impl<'w> Builder<'w, '_> {
     ) -> Exits<'w> {
         let mut exits = Exits::new();
         for step in steps {
-            let branches = step.when.as_ref().map(|when| self.branch(site, at, when, false));
-            let entered = self.then(site, branches.map_or(at, |(yes, _)| yes), |edge| {
-                edge.mark = Mark::EnterStep(step)
-            });
+            let (runs, skipped) = self.unless_skipped(site, at, step.when.as_ref());
+            let entered = self.then(site, runs, |edge| edge.mark = Mark::EnterStep(step));
             self.read(site, entered, || step.own_reads(site.frame.workflow));
             let mut onward = Vec::new();
             for (node, outcome) in self.step(site, entered, step, ends) {
@@ -27,9 +25,8 @@ impl<'w> Builder<'w, '_> {
                 if outcome == DONE { onward.push(left) } else { exits.push((left, outcome)) }
             }
             onward.extend(
-                branches.map(|(_, skipped)| {
-                    self.unset_results(site, skipped, std::slice::from_ref(step))
-                }),
+                skipped
+                    .map(|skipped| self.unset_results(site, skipped, std::slice::from_ref(step))),
             );
             match self.join(site, &onward).filter(|_| !self.logic.bdds.is_exhausted()) {
                 Some(next) => at = next,

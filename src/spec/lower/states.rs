@@ -45,7 +45,7 @@ impl Lower<'_, '_> {
             }
         }
         Some(Route {
-            span: node.span(),
+            span: node.span_through("goto"),
             outcomes: node.args.iter().map(spanned).collect(),
             when: self.condition(node, "when"),
             bound: self.bound(node),

@@ -117,7 +117,12 @@ impl Lower<'_, '_> {
             }
             fields.push((name, value.unwrap_or(Value::Null)));
         }
-        Row { span: node.span(), cells, result: Value::record(fields) }
+        let last = node
+            .props
+            .iter()
+            .rfind(|prop| prop.key.value != "doc")
+            .map_or("", |prop| &prop.key.value);
+        Row { span: node.span_through(last), cells, result: Value::record(fields) }
     }
 
     fn checked<T>(&mut self, text: &Text, column: &Column, read: Result<T, String>) -> Option<T> {
