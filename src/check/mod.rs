@@ -1,5 +1,6 @@
 //! What is proved about a workflow before it may run.
 
+mod commands;
 mod cost;
 mod dead_route;
 mod dead_row;

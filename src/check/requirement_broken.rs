@@ -1,7 +1,11 @@
 //! Each `require` holds on every path.
 
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
 use super::flow::Flow;
-use super::graph::{Edge, Graph, Mark, NodeId, ROOT, Reasoning, START};
+use super::graph::{Edge, Graph, Mark, NodeId, ROOT, Reach, Reasoning, START};
 use super::logic::{Bdd, Frame, Logic};
 use crate::diagnostic::{Code, Problem, Span};
 use crate::spec::{Fault, Place, Requirement, Step, StepKind, Target};
@@ -38,7 +42,17 @@ pub(super) fn check(flow: &mut Flow<'_>, problems: &mut Vec<Problem>) {
         let arrivals = entries(graph, &rule.to).filter_map(|(edge, span)| {
             Some((reach.first_visit(logic, edge.from, condition)?, edge.from, span))
         });
-        let Some((visit, node, arrival)) = arrivals.min() else { continue };
+        let Some((visit, node, arrival)) = arrivals.min() else {
+            if !applies(rule, condition, graph, possible, logic) {
+                let problem = Problem::new(
+                    Code::Unused,
+                    rule.name.span,
+                    format!("the requirement `{}` applies to no path", rule.name.value),
+                );
+                problems.push(problem.help("no run gets from its `from` to its `to` with its `when` true, so it holds only because of that"));
+            }
+            continue;
+        };
 
         let path = graph.path_to(logic, &reach, visit, condition);
         let first = path.edges.first().map_or(node, |edge| graph.edges[*edge].from);
@@ -59,6 +73,33 @@ pub(super) fn check(flow: &mut Flow<'_>, problems: &mut Vec<Problem>) {
             spell(rule)
         )));
     }
+}
+
+/// Whether some path may lead from `from` to `to` at all.
+fn applies(
+    rule: &Requirement,
+    condition: Bdd,
+    graph: &Graph<'_>,
+    possible: &Reach,
+    logic: &mut Logic<'_>,
+) -> bool {
+    let arrivals = entries(graph, &rule.to).map(|(edge, _)| edge.from);
+    let goals: FxHashSet<NodeId> = arrivals
+        .filter(|node| logic.bdds.and(possible.values_at(*node), condition).is_possible())
+        .collect();
+    let mut pending: VecDeque<NodeId> = entries(graph, &rule.from)
+        .map(|(edge, _)| edge.to)
+        .chain(rule.from.is_empty().then_some(START))
+        .collect();
+    let mut seen = FxHashSet::default();
+    while let Some(node) = pending.pop_front().filter(|_| logic.bdds.spend(1)) {
+        if goals.contains(&node) {
+            return true;
+        }
+        let onward = graph.nodes[node].outgoing.iter().filter(|edge| possible.has_taken(**edge));
+        pending.extend(onward.map(|edge| graph.edges[*edge].to).filter(|next| seen.insert(*next)));
+    }
+    false
 }
 
 fn spell(rule: &Requirement) -> String {

@@ -4,23 +4,12 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::commands::{code_among, code_in_script};
 use super::logic::Bdds;
 use super::taint::{Origin, Taint};
 use crate::diagnostic::{Code, Problem, Span, Text};
 use crate::expr::{Scope, Template};
 use crate::spec::{CommandStep, Program, Step, StepKind, Workflow};
-
-/// Programs whose first operand, or standard input, is code.
-const INTERPRETERS: [&str; 17] = [
-    "sh", "bash", "dash", "zsh", "ksh", "fish", "pwsh", "python", "node", "deno", "ruby", "perl",
-    "php", "lua", "awk", "sed", "npx",
-];
-/// Programs that run their operands as a command.
-const LAUNCHERS: [&str; 11] = [
-    "env", "sudo", "doas", "xargs", "nohup", "nice", "timeout", "time", "setsid", "command", "exec",
-];
-/// Programs that hand all their operands to a shell.
-const FORWARDERS: [&str; 4] = ["ssh", "su", "watch", "eval"];
 
 pub(super) fn check(workflow: &Workflow, work: &mut Bdds, problems: &mut Vec<Problem>) {
     Search { work, problems, returned: FxHashMap::default() }.workflow(workflow, BTreeMap::new());
@@ -41,15 +30,19 @@ impl<'w> Search<'_, 'w> {
             return *known;
         }
         let mut taint = Taint::new(workflow, inputs);
-        let steps: Vec<&Step> = workflow.steps().collect();
-        while self.work.spend(steps.len())
-            && steps.iter().filter(|step| self.spread(step, &mut taint)).count() > 0
-        {}
-        for step in steps {
-            if let StepKind::Command(command) = &step.kind
-                && command.trust.is_none()
-            {
-                self.problems.extend(injection(command, &mut taint));
+        let on_routes =
+            |state: &'w crate::spec::State| state.routes.iter().flat_map(|route| &route.steps);
+        let steps: Vec<&Step> = workflow
+            .states
+            .values()
+            .flat_map(|state| state.steps.iter().chain(on_routes(state)))
+            .collect();
+        // A command that is found in one round is found again in the next, and shown once.
+        while self.work.spend(steps.len()) {
+            let known = taint.count();
+            steps.iter().for_each(|step| _ = self.follow(step, &mut taint));
+            if taint.count() == known {
+                break;
             }
         }
         let origin = workflow.ends().find_map(|end| taint.of(&end.value.as_ref()?.root));
@@ -57,25 +50,29 @@ impl<'w> Search<'_, 'w> {
         origin
     }
 
-    fn spread(&mut self, step: &'w Step, taint: &mut Taint<'w>) -> bool {
-        let named = match &step.kind {
-            StepKind::Set(set) => Some((&set.var, &set.to)),
-            StepKind::Each(each) => Some((&each.item, &each.list)),
-            _ => None,
-        };
-        let own = named.is_some_and(|(name, value)| {
-            let origin = taint.of(&value.root);
-            taint.mark(&name.value, origin)
-        });
-        let result = self.result(step, taint);
-        step.into.as_ref().is_some_and(|name| taint.mark(&name.value, result)) || own
-    }
-
-    fn result(&mut self, step: &'w Step, taint: &mut Taint<'w>) -> Origin {
-        match &step.kind {
+    /// Checks a step and marks what it sets. The origin is that of its result.
+    fn follow(&mut self, step: &'w Step, taint: &mut Taint<'w>) -> Origin {
+        let origin = match &step.kind {
             StepKind::Ask(_) | StepKind::Converge(_) | StepKind::End(_) => None,
-            StepKind::Set(set) => taint.of(&set.to.root),
-            StepKind::Each(each) => self.result(each.steps.last()?, taint),
+            StepKind::Set(set) => {
+                let origin = taint.of(&set.to.root);
+                taint.mark(&set.var.value, origin);
+                origin
+            }
+            StepKind::Each(each) => {
+                let item = taint.of(&each.list.root);
+                taint.items.push((&each.item.value, item));
+                let last = each.steps.iter().fold(None, |_, step| self.follow(step, taint));
+                taint.items.pop();
+                last
+            }
+            StepKind::Gate(checks) => {
+                checks
+                    .iter()
+                    .flat_map(|check| &check.steps)
+                    .for_each(|step| _ = self.follow(step, taint));
+                Some(step.span)
+            }
             StepKind::Call(call) => {
                 let inputs = call
                     .inputs
@@ -85,33 +82,39 @@ impl<'w> Search<'_, 'w> {
                 self.workflow(&call.workflow, inputs)
             }
             StepKind::Builtin(builtin) => builtin.builtin.outside_text.then_some(step.span),
-            StepKind::Agent(_) | StepKind::Command(_) | StepKind::Gate(_) => Some(step.span),
-        }
+            StepKind::Agent(_) => Some(step.span),
+            StepKind::Command(command) => {
+                self.problems.extend(injection(command, taint).filter(|_| command.trust.is_none()));
+                Some(step.span)
+            }
+        };
+        step.into.iter().for_each(|name| taint.mark(&name.value, origin));
+        origin
     }
 }
 
 fn injection<'w>(command: &'w CommandStep, taint: &mut Taint<'w>) -> Option<Problem> {
     let (span, origin) = match &command.program {
         Program::Eval(script) => (script.text.span, taint.of(&script.root)?),
-        Program::Arguments(arguments) => code_among(arguments, command.stdin.as_ref())
-            .into_iter()
-            .find_map(|code| taint.of_template(code))?,
-        Program::Script(script) => {
-            if let Some(problem) = template_in(script, taint.workflow) {
-                return Some(problem);
-            }
-            let evaluates = script
-                .value
-                .split(|c: char| c.is_whitespace() || ";&|(".contains(c))
-                .any(|word| word == "eval");
-            command
-                .env
-                .iter()
-                .map(|(_, value)| value)
-                .chain(&command.stdin)
-                .filter(|_| evaluates)
-                .find_map(|value| taint.of_template(value))?
+        Program::Arguments(arguments) => {
+            let code = code_among(
+                &arguments.iter().map(|argument| argument.text.as_str()).collect::<Vec<_>>(),
+            );
+            let words = || code.words.iter().map(|at| &arguments[*at]);
+            let scripts = words()
+                .filter(|word| word.text.value.contains('$'))
+                .flat_map(|word| run_by(word.text.as_str(), command));
+            words()
+                .chain(command.stdin.iter().filter(|_| code.stdin))
+                .chain(scripts)
+                .find_map(|code| taint.of_template(code))?
         }
+        Program::Script(script) => match template_in(script, taint.workflow) {
+            Some(problem) => return Some(problem),
+            None => run_by(script.as_str(), command)
+                .into_iter()
+                .find_map(|code| taint.of_template(code))?,
+        },
     };
     let mut problem =
         Problem::new(Code::ShellInjection, span, "text from an agent would run as a command")
@@ -119,56 +122,21 @@ fn injection<'w>(command: &'w CommandStep, taint: &mut Taint<'w>) -> Option<Prob
     if origin.file != span.file || origin.end <= span.start || origin.start >= span.end {
         problem = problem.related(origin, "an agent can choose what this gives");
     }
-    Some(problem.help("pass it as an argument of `run` or through `env`, or mark the step with `trust` and the reason why it may run"))
+    Some(problem.help("pass it as data to a program that the spec names, or mark the step with `trust` and the reason why it may run"))
 }
 
-/// The arguments of `run` that say what is to be run.
-fn code_among<'w>(arguments: &'w [Template], stdin: Option<&'w Template>) -> Vec<&'w Template> {
-    let is_option = |text: &str| text.starts_with('-');
-    let mut code = Vec::new();
-    let mut rest = arguments;
-    while let [program, operands @ ..] = rest {
-        code.push(program);
-        let name = program
-            .text
-            .value
-            .rsplit('/')
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        if FORWARDERS.contains(&name) {
-            code.extend(operands.iter().chain(stdin));
-        } else if INTERPRETERS.contains(&name) {
-            let options =
-                operands.iter().take_while(|operand| is_option(operand.text.as_str())).count();
-            code.extend(
-                operands
-                    .iter()
-                    .take(options + 1)
-                    .chain(stdin.filter(|_| options == operands.len())),
-            );
-            let takes_code = |flag: &Template| {
-                matches!(flag.text.as_str(), "-c" | "-e" | "--eval" | "--command")
-            };
-            code.extend(
-                operands
-                    .array_windows()
-                    .filter(|[flag, _]| takes_code(flag))
-                    .map(|[_, script]| script),
-            );
-        } else if LAUNCHERS.contains(&name) {
-            let is_own = |text: &str| {
-                is_option(text)
-                    || text.contains('=')
-                    || text.starts_with(|c: char| c.is_ascii_digit())
-            };
-            rest = &operands
-                [operands.iter().take_while(|operand| is_own(operand.text.as_str())).count()..];
-            continue;
-        }
-        break;
-    }
-    code
+/// The environment variables, and the standard input, that a script runs.
+fn run_by<'w>(script: &str, command: &'w CommandStep) -> Vec<&'w Template> {
+    let (words, stdin) = code_in_script(script);
+    let is_run = |name: &str| {
+        let mut expansions = words.iter().flat_map(|word| word.split('$').skip(1));
+        expansions.any(|rest| {
+            rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next()
+                == Some(name)
+        })
+    };
+    let variables = command.env.iter().filter(|(name, _)| is_run(name)).map(|(_, value)| value);
+    variables.chain(command.stdin.iter().filter(|_| stdin)).collect()
 }
 
 /// `{{value}}` in a script would reach the shell as typed, which is never what was meant.

@@ -19,28 +19,43 @@ const MOST_DEPTH: usize = 300;
 
 pub(super) struct Taint<'w> {
     pub workflow: &'w Workflow,
-    /// Inputs, variables and the items of `each`, on any path.
+    /// Inputs and variables, on any path.
     named: BTreeMap<&'w str, Span>,
     lets: FxHashMap<(&'w str, Vec<&'w str>), Origin>,
+    /// The items of the enclosing `each` steps.
+    pub items: Vec<(&'w str, Origin)>,
     locals: Vec<(&'w str, Origin)>,
     depth: usize,
 }
 
 impl<'w> Taint<'w> {
     pub fn new(workflow: &'w Workflow, inputs: BTreeMap<&'w str, Span>) -> Self {
-        Self { workflow, named: inputs, lets: FxHashMap::default(), locals: Vec::new(), depth: 0 }
+        Self {
+            workflow,
+            named: inputs,
+            lets: FxHashMap::default(),
+            items: Vec::new(),
+            locals: Vec::new(),
+            depth: 0,
+        }
     }
 
-    /// Says whether that is news.
-    pub fn mark(&mut self, name: &'w str, origin: Origin) -> bool {
+    pub fn count(&self) -> usize {
+        self.named.len()
+    }
+
+    pub fn mark(&mut self, name: &'w str, origin: Origin) {
         let holds_text =
-            self.workflow.vars.get(name).is_none_or(|variable| holds_text(&variable.ty));
-        let Some(origin) = origin.filter(|_| holds_text && !self.named.contains_key(name)) else {
-            return false;
-        };
-        self.named.insert(name, origin);
-        self.lets.clear();
-        true
+            self.workflow.vars.get(name).is_some_and(|variable| holds_text(&variable.ty));
+        if let Some(origin) = origin.filter(|_| holds_text && !self.named.contains_key(name)) {
+            self.named.insert(name, origin);
+            self.lets.clear();
+        }
+    }
+
+    fn of_variable(&self, name: &str) -> Origin {
+        let item = self.items.iter().rev().find(|(item, _)| *item == name);
+        item.map_or_else(|| self.named.get(name).copied(), |(_, origin)| *origin)
     }
 
     pub fn of_template(&mut self, template: &'w Template) -> Option<(Span, Span)> {
@@ -48,7 +63,7 @@ impl<'w> Taint<'w> {
             let whole = match self.workflow.lets.get_key_value(&read.value) {
                 Some((name, _)) => self.of_name(name, read.span, &[]),
                 None if read.value == "last" => Some(read.span),
-                None => self.named.get(read.value.as_str()).copied(),
+                None => self.of_variable(&read.value),
             };
             Some((read.span, whole?))
         })
@@ -61,7 +76,7 @@ impl<'w> Taint<'w> {
     fn of_name(&mut self, name: &'w str, span: Span, path: &[&'w str]) -> Origin {
         let Some(binding) = self.workflow.lets.get(name) else {
             let is_message = name == "last" && matches!(path, [] | ["message"]);
-            return if is_message { Some(span) } else { self.named.get(name).copied() };
+            return if is_message { Some(span) } else { self.of_variable(name) };
         };
         let key = (name, path.to_vec());
         if let Some(known) = self.lets.get(&key) {

@@ -6,6 +6,8 @@ pub(crate) fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item =
     known
         .into_iter()
         .filter(|other| length <= 100 && other.as_ref().chars().count().abs_diff(length) <= allowed)
+        // Each comparison costs the square of the length.
+        .take(200_000 / (length * length).max(1))
         .map(|other| (strsim::osa_distance(&name, &other.as_ref().to_lowercase()), other))
         .filter(|(distance, _)| *distance <= allowed)
         .min_by_key(|(distance, _)| *distance)

@@ -44,6 +44,8 @@ fn a_bound_counts_only_for_cycles_that_leave_its_per_alone() {
     assert_codes(&nested("max=3"), &[]);
     let found = assert_codes(&nested("max=3 per=\"key\""), &["unbounded-loop"]);
     assert!(found[0].help.contains("sets what `per` reads"), "{found:?}");
+    let by_way_of_a_let = nested("max=3 per=\"next\"") + "\nlet \"next\" value=\"key + 1\"";
+    assert_codes(&by_way_of_a_let, &["unbounded-loop"]);
     let found = assert_codes(&nested("when=\"flag\""), &["unbounded-loop"]);
     assert!(found[0].help.contains("a (done) → b (done) → a"), "{found:?}");
 }
@@ -246,6 +248,13 @@ fn an_agents_text_is_followed_to_every_kind_of_command() {
         r#"each "c" in="r.command.lines().map(l, l.trim())" { sh eval="c" }"#,
         r#"run "{{r.command}}""#,
         r#"run "env" "A=1" "/bin/bash" "-lc" "echo {{r.command}}""#,
+        r#"run "bash" "-o" "pipefail" "-ec" "{{r.command}}""#,
+        r#"run "bash" "-euo" "pipefail" stdin="{{r.command}}""#,
+        r#"run "timeout" "-s" "KILL" "60" "{{r.command}}""#,
+        r#"run "uv" "run" "python" "-c" "{{r.command}}""#,
+        r#"run "bash" "-c" "eval \"$C\"" { env C="{{r.command}}" }"#,
+        r#"sh "cd src && ${C} --fast" { env C="{{r.command}}" }"#,
+        r#"sh "bash" stdin="{{r.command}}""#,
         r#"run "python3" stdin="{{r.command}}""#,
         r#"sh "eval \"$C\"" { env C="{{r.command}}" }"#,
         r#"sh "echo {{ r.command }}""#,
@@ -259,6 +268,8 @@ fn an_agents_text_is_followed_to_every_kind_of_command() {
         r#"sh eval="both.ours + string(r.level)""#,
         r#"sh eval="r.command" trust="The person confirmed it.""#,
         r#"run "echo" "{{r.command}}""#,
+        r#"sh "python3 tool.py \"$C\"" { env C="{{r.command}}" }"#,
+        r#"each "c" in="r.command.lines()" { run "echo" "{{c}}" }; each "c" in="[text]" { sh eval="c" }"#,
         r#"run "sh" "-c" "echo \"$1\"" "sh" "{{r.command}}""#,
         r#"sh "docker ps --format '{{.Id}}'" { env C="{{r.command}}" }"#,
         r#"call "c.kdl" { with "c" value="text" }"#,
@@ -321,4 +332,52 @@ fn the_cost_is_a_formula_in_the_inputs_that_starts_afresh_at_each_answer() {
     assert_eq!(cost(rounds), ("5 + 3 × n".to_owned(), Some(11)));
     let listed = r#"input "all" type="list<int>"; state "a" { each "i" in="all" { agent "judge" text="{{i}}" output="answer" }; on "done" goto="z" }"#;
     assert_eq!(cost(listed), ("3 × size(all)".to_owned(), None));
+}
+
+#[test]
+fn a_hidden_value_cannot_travel_by_goal_message_call_or_a_chain_of_conversations() {
+    let with = |steps: &str| {
+        format!(r#"role "blind" {{ hides "text" }}; state "a" {{ {steps}; on "done" goto="z" }}"#)
+    };
+    let callee = r#"input "x" type="string"; state "a" { brief open="{{x}}"; end "success" }"#;
+    for steps in [
+        r#"call "c.kdl" { with "x" value="text" }"#,
+        r#"agent "judge" text="{{text}}" session="s"; agent "judge" text="x" continues="s" session="t"; agent "blind" text="x" continues="t""#,
+    ] {
+        assert_codes_with(&with(steps), callee, &["hidden-read"]);
+    }
+    let message = r#"role "blind" { hides "text" }
+        state "a" { gate { check "c" that="flag" message="{{text}}" }; on "done" "fail" goto="b" }
+        state "b" { agent "blind" text="{{last.message}}"; on "done" goto="z" }"#;
+    assert_codes(message, &["hidden-read"]);
+    let goal = spec(&with(r#"agent "blind" text="x""#)).replace("start=", "goal=\"text\" start=");
+    assert_eq!(errors(&[("w.kdl", &goal)])[0].code, "hidden-read");
+}
+
+#[test]
+fn a_condition_is_followed_into_a_callee() {
+    let callee = r#"input "go" type="bool"; role "judge"; state "a" { agent "judge" text="x" when="go"; end "success" }"#;
+    let with = |value: &str| {
+        format!(
+            r#"require "r" to="z" through="agent/judge" when="flag"; state "a" {{ call "c.kdl" {{ with "go" value="{value}" }}; on "done" goto="z" }}"#
+        )
+    };
+    assert_codes_with(&with("flag || mood"), callee, &[]);
+    assert_codes_with(&with("flag && mood"), callee, &["requirement-broken"]);
+}
+
+#[test]
+fn a_requirement_that_applies_to_no_path_draws_a_warning() {
+    let warns = |rule: &str| {
+        let text = spec(&format!(
+            r#"require "rule" {rule} through="a"; state "a" {{ on "done" goto="z" }}"#
+        ));
+        all(&[("w.kdl", &text)]).iter().any(|(_, found)| found.at == "\"rule\"")
+    };
+    assert!(
+        warns(r#"from="z" to="a""#)
+            && warns(r#"to="z" when="false""#)
+            && warns(r#"from="git/commit" to="z""#)
+    );
+    assert!(!warns(r#"to="z""#));
 }

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::build::{Builder, Exits, Site};
 use super::{Edge, Lane, Mark, NodeId};
 use crate::check::logic::{Bdd, CellId};
-use crate::expr::Template;
+use crate::expr::{Template, TermKind, Value};
 use crate::spec::{Check, DONE, Each, FAIL, Fault};
 
 impl<'w> Builder<'w, '_> {
@@ -78,10 +78,15 @@ impl<'w> Builder<'w, '_> {
         (edge.lane, edge.sets) = (Lane::AmongItems, own.into_iter().collect());
         self.link(inside, between, first).lane = Lane::AmongItems;
 
-        let lists = self.logic.values(site.frame, &each.list).filter(|_| !site.resumed);
-        let always_runs = lists.is_some_and(|lists| {
-            lists.iter().all(|list| list.as_list().is_some_and(|items| !items.is_empty()))
-        });
+        let has_items = |list: &Value| list.as_list().is_some_and(|items| !items.is_empty());
+        let written_out =
+            matches!(&each.list.root.kind, TermKind::List(items) if !items.is_empty());
+        let never_empty = written_out
+            || self
+                .logic
+                .values(site.frame, &each.list)
+                .is_some_and(|lists| lists.iter().all(has_items));
+        let always_runs = never_empty && !site.resumed;
         let exit = |outcome: &'w str| {
             let guard = if outcome == DONE { clean } else { stopped };
             let exit = self

@@ -40,7 +40,8 @@ pub(in crate::check) fn build<'w>(
     };
     let start = builder.node(site);
     builder.read_expr(site, start, workflow.goal.as_ref());
-    builder.graph.ends = builder.workflow(site, start).into_iter().map(|(node, _)| node).collect();
+    builder.graph.ends =
+        builder.workflow(site, start, Bdd::TRUE).into_iter().map(|(node, _)| node).collect();
     (builder.graph, site.frame)
 }
 

@@ -16,6 +16,14 @@ impl Graph<'_> {
                 .into_iter()
                 .for_each(|subject| tested_at[subject].push(node));
         }
+        // What a callee is given ties its inputs to values of the caller.
+        for edge in self.edges.iter().filter(|edge| edge.after != Bdd::TRUE) {
+            for subject in logic.subjects_of(edge.after) {
+                let is_written =
+                    edge.writes().any(|cell| logic.subjects[subject].reads.contains(&cell));
+                tested_at[subject].extend((!is_written).then_some(edge.from));
+            }
+        }
         for (subject, mut pending) in tested_at.into_iter().enumerate() {
             let reads = &logic.subjects[subject].reads;
             while let Some(node) = pending.pop().filter(|_| logic.bdds.spend(1)) {

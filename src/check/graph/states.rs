@@ -5,16 +5,19 @@ use rustc_hash::FxHashSet;
 
 use super::build::{Builder, Exits, Site};
 use super::{Mark, NodeId, ROOT};
+use crate::check::logic::Bdd;
 use crate::spec::{DONE, Fault, State};
 
 impl<'w> Builder<'w, '_> {
     /// The exits are its ends, with the outcomes that a caller sees, and the faults that it leaves to one.
-    pub fn workflow(&mut self, site: Site<'w>, from: NodeId) -> Exits<'w> {
+    /// `given` is what is known of its inputs.
+    pub fn workflow(&mut self, site: Site<'w>, from: NodeId, given: Bdd) -> Exits<'w> {
         let workflow = site.frame.workflow;
         let doors: Vec<NodeId> = workflow.states.values().map(|_| self.node(site)).collect();
         let door = |name: &str| workflow.states.get_index_of(name).map(|index| doors[index]);
         if let Some(start) = door(&workflow.start.value) {
-            self.link(site, from, start).sets = vec![site.frame.entry];
+            let edge = self.link(site, from, start);
+            (edge.sets, edge.after, edge.inferred) = (vec![site.frame.entry], given, true);
         }
         let routes = workflow.states.values().flat_map(|state| &state.routes);
         let resumed: FxHashSet<&str> =

@@ -55,7 +55,19 @@ impl<'w> Builder<'w, '_> {
             StepKind::Each(each) => return self.each(site, at, each),
             StepKind::Call(call) => {
                 let frame = self.instance(&call.workflow, Some((site.frame.instance, call)));
-                return self.workflow(Site { frame, ..site }, at);
+                let mut given = Bdd::TRUE;
+                for (name, value) in &call.inputs {
+                    let Some(cases) = self.logic.assignment((frame, name), site.frame, value)
+                    else {
+                        continue;
+                    };
+                    let bdds = &mut self.logic.bdds;
+                    let same = cases
+                        .into_iter()
+                        .fold(Bdd::FALSE, |rest, (when, is)| bdds.choose(when, is, rest));
+                    given = bdds.and(given, same);
+                }
+                return self.workflow(Site { frame, ..site }, at, given);
             }
             StepKind::Set(set) => return vec![(self.set(site, at, set), DONE)],
             StepKind::End(end) => {
@@ -115,7 +127,8 @@ impl<'w> Builder<'w, '_> {
 
     fn set(&mut self, site: Site<'w>, at: NodeId, set: &'w Set) -> NodeId {
         let cell = self.logic.cell(site.frame.instance, &set.var.value);
-        let Some(cases) = self.logic.assignment(site.frame, &set.var.value, &set.to) else {
+        let Some(cases) = self.logic.assignment((site.frame, &set.var.value), site.frame, &set.to)
+        else {
             return self.then(site, at, |edge| edge.sets = vec![cell]);
         };
         let to = self.node(site);

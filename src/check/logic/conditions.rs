@@ -23,16 +23,17 @@ impl<'w> Logic<'w> {
         expr.map_or(Bdd::TRUE, |expr| self.truth(frame, &expr.root))
     }
 
-    /// For `set NAME to=EXPR`: pairs of a condition before it, and what then holds after it.
+    /// For a variable or input of `owner` that gets a value from `frame`: pairs of a condition before
+    /// that, and what then holds after it.
     pub fn assignment(
         &mut self,
+        (owner, name): (Frame<'w>, &'w str),
         frame: Frame<'w>,
-        name: &'w str,
         to: &'w Expr,
     ) -> Option<Vec<(Bdd, Bdd)>> {
-        let reads = vec![frame.entry, self.cell(frame.instance, name)];
-        let target =
-            self.subject(frame, name.to_owned(), &frame.workflow.vars.get(name)?.ty, reads)?;
+        let reads = vec![owner.entry, self.cell(owner.instance, name)];
+        let variable = owner.workflow.vars.get(name).or(owner.workflow.inputs.get(name))?;
+        let target = self.subject(owner, name.to_owned(), &variable.ty, reads)?;
         let is = |value: &Value| {
             target.iter().find(|(_, own)| own == value).map_or(Bdd::TRUE, |(is, _)| *is)
         };

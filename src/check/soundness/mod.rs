@@ -31,7 +31,7 @@ struct Tally {
 /// Set `WF_SOUNDNESS_CASES` for a longer search.
 #[test]
 fn accepted_workflows_keep_their_bounds_requirements_variables_and_routes() {
-    let cases = std::env::var("WF_SOUNDNESS_CASES").map_or(100, |cases| cases.parse().unwrap());
+    let cases = std::env::var("WF_SOUNDNESS_CASES").map_or(150, |cases| cases.parse().unwrap());
     let (mut tally, mut met) = (Tally::default(), Vec::new());
     for seed in 0..cases {
         let mut dice = Dice::new(seed as u64);
