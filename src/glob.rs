@@ -3,21 +3,32 @@
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 
-const SPECIAL: [char; 7] = ['*', '?', '[', ']', '{', '}', '\\'];
+const SPECIAL: [char; 8] = ['!', '*', '?', '[', ']', '{', '}', '\\'];
 
 /// Patterns over paths relative to the work tree. A pattern also matches the path that it spells
 /// out, and all that lies under it, so `app/[id].tsx` and `src/` mean what people expect.
+/// One that starts with `!` takes paths away from what the others match.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<String>", into = "Vec<String>")]
 pub(crate) struct Globs {
     patterns: Vec<String>,
     set: GlobSet,
+    except: Option<Box<Globs>>,
 }
 
 impl Globs {
     pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let patterns: Vec<String> =
-            patterns.into_iter().filter_map(|pattern| tidy(pattern.as_ref())).collect();
+            patterns.into_iter().map(|pattern| pattern.as_ref().to_owned()).collect();
+        let except = Self::plain(patterns.iter().filter_map(|pattern| pattern.strip_prefix('!')));
+        let matched = Self::plain(
+            patterns.iter().map(String::as_str).filter(|pattern| !pattern.starts_with('!')),
+        );
+        Self { except: (!except.is_empty()).then(|| Box::new(except)), ..matched }
+    }
+
+    fn plain<'a>(patterns: impl Iterator<Item = &'a str>) -> Self {
+        let patterns: Vec<String> = patterns.filter_map(tidy).collect();
         let mut set = GlobSetBuilder::new();
         for pattern in patterns.iter().filter(|pattern| pattern.contains(SPECIAL)) {
             // A pattern that is no valid glob still matches as a plain path.
@@ -25,11 +36,12 @@ impl Globs {
                 set.add(glob);
             }
         }
-        Self { patterns, set: set.build().unwrap_or_default() }
+        Self { patterns, set: set.build().unwrap_or_default(), except: None }
     }
 
     /// Why a pattern in a spec cannot match what its author meant.
     pub fn mistake_in(pattern: &str) -> Option<String> {
+        let pattern = pattern.strip_prefix('!').unwrap_or(pattern);
         if pattern.starts_with('/') || pattern.split('/').any(|part| part == "..") {
             return Some(
                 "a pattern is relative to the root of the work tree, and stays inside it".into(),
@@ -49,8 +61,13 @@ impl Globs {
         self.patterns.is_empty()
     }
 
-    pub fn patterns(&self) -> &[String] {
-        &self.patterns
+    pub fn patterns(&self) -> Vec<String> {
+        let except = self
+            .except
+            .iter()
+            .flat_map(|except| &except.patterns)
+            .map(|pattern| format!("!{pattern}"));
+        self.patterns.iter().cloned().chain(except.filter(|_| !self.is_empty())).collect()
     }
 
     pub fn matches(&self, path: &str) -> bool {
@@ -58,7 +75,8 @@ impl Globs {
             path.strip_prefix(pattern.as_str())
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
-        self.patterns.iter().any(spelled_out) || self.set.is_match(path)
+        let is_excepted = self.except.as_ref().is_some_and(|except| except.matches(path));
+        !is_excepted && (self.patterns.iter().any(spelled_out) || self.set.is_match(path))
     }
 
     /// The file or folder that each pattern starts with, where a walk can begin. The root is `""`.
@@ -93,7 +111,7 @@ impl From<Vec<String>> for Globs {
 
 impl From<Globs> for Vec<String> {
     fn from(globs: Globs) -> Self {
-        globs.patterns
+        globs.patterns()
     }
 }
 
@@ -116,6 +134,13 @@ mod tests {
             globs.matches("src/a.rs") && globs.matches("app/[id].tsx") && globs.matches("odd[")
         );
         assert!(!globs.matches("src2/a.rs"));
+    }
+
+    #[test]
+    fn an_exception_outranks_the_rest_and_survives_the_store() {
+        let globs = Globs::from(Vec::from(Globs::new(["!notes/**", "**"])));
+        assert!(globs.matches("src/a.rs") && !globs.matches("notes/a.md"));
+        assert!(Globs::new([Globs::escape("!odd")]).matches("!odd"));
     }
 
     #[test]

@@ -10,6 +10,8 @@ pub(crate) struct Answer {
     pub(crate) ending: Ending,
     /// Whether this conversation can be continued, also after a timeout.
     pub(crate) resumable: bool,
+    /// The conversation's id, where it is not the one that was asked for.
+    pub(crate) session: Option<String>,
     pub(crate) usage: Option<Usage>,
 }
 
@@ -71,6 +73,6 @@ impl From<ProcessError> for Ending {
 
 impl From<Ending> for Answer {
     fn from(ending: Ending) -> Self {
-        Answer { ending, resumable: false, usage: None }
+        Answer { ending, resumable: false, session: None, usage: None }
     }
 }

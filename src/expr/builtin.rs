@@ -19,6 +19,7 @@ spelled! {
         Matches "matches", Find "find", FindAll "findAll",
         Trim "trim", LowerAscii "lowerAscii", UpperAscii "upperAscii", Split "split",
         Replace "replace", Lines "lines", Substring "substring", Tail "tail",
+        TrimEnd "trimEnd", Nfc "nfc", Sha256 "sha256", ChangesFrom "changesFrom",
         Dirname "dirname", Basename "basename", Stem "stem", Glob "glob",
         HasValue "hasValue", Value "value", OrValue "orValue", Or "or",
         Merge "merge",
@@ -41,7 +42,7 @@ impl Builtin {
             }
             Contains | StartsWith | EndsWith | Matches | Find | FindAll | Trim | LowerAscii
             | UpperAscii | Split | Replace | Lines | Substring | Tail | Dirname | Basename
-            | Stem | Glob => receiver.is_text(),
+            | Stem | Glob | TrimEnd | Nfc | Sha256 | ChangesFrom => receiver.is_text(),
             HasValue | Value | OrValue | Or => receiver.is_optional(),
             Merge => matches!(receiver, Type::Record(_)),
         }
@@ -54,7 +55,7 @@ impl Builtin {
             Join | Split => &["separator"],
             Slice | Substring => &["start", "end"],
             IndexOf => &["item"],
-            Contains | StartsWith | EndsWith => &["text"],
+            Contains | StartsWith | EndsWith | ChangesFrom => &["text"],
             Matches | Find | FindAll => &["regex"],
             Replace => &["old", "new"],
             Tail => &["count"],

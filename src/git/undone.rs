@@ -7,6 +7,7 @@ use super::change::{Change, Entry, old_sides};
 use super::objects::Objects;
 use super::stage::Stage;
 use super::{Repo, Result};
+use crate::glob::Globs;
 
 impl Repo {
     /// A snapshot like `tree`, but with `files` as they are in `since`. No file is touched.
@@ -28,6 +29,20 @@ impl Repo {
         let stage = Stage::empty(self)?;
         stage.git().args(["read-tree", &tree]).run()?;
         stage.set(old_sides(&changes))?;
+        stage.tree()
+    }
+
+    /// A snapshot like `tree`, but without the files that match.
+    pub(crate) fn without(&self, tree: &str, globs: &Globs) -> Result<String> {
+        let files = Objects::open(self)?.list(tree)?;
+        let stage = Stage::empty(self)?;
+        stage.git().args(["read-tree", tree]).run()?;
+        stage.set(
+            files
+                .iter()
+                .filter(|(name, _)| globs.matches(&name.text()))
+                .map(|(name, _)| (name, None)),
+        )?;
         stage.tree()
     }
 

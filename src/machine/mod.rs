@@ -40,6 +40,8 @@ pub(crate) struct Machine {
     flow: Flow,
     next_task: TaskId,
     phase: Phase,
+    /// The variable that the workflow names as its `phase`.
+    headline: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -81,6 +83,7 @@ impl Machine {
             flow: Flow::new(workflow, inputs),
             next_task: 1,
             phase: Phase::Running,
+            headline: workflow.phase.clone(),
         }
     }
 
@@ -90,6 +93,11 @@ impl Machine {
 
     pub fn state(&self) -> &str {
         &self.flow.state
+    }
+
+    /// Where the run stands in the workflow's own word, if it has one.
+    pub fn headline(&self) -> Option<String> {
+        self.values().get(self.headline.as_ref()?).map(Value::to_string)
     }
 
     /// The inputs, and the variables that are set.

@@ -62,6 +62,8 @@ pub(crate) struct CommandCall {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Question {
     pub text: String,
+    /// Names what is shown. An answer records it, and may be made to depend on it.
+    pub about: String,
     pub details: String,
     pub choices: Vec<Offer>,
 }
@@ -69,6 +71,7 @@ pub(crate) struct Question {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Offer {
     pub name: String,
+    pub needs_text: bool,
     pub doc: Option<String>,
 }
 
@@ -117,7 +120,7 @@ pub(crate) struct Session {
 
 impl AgentCall {
     pub fn system_prompt(&self, brief: &Brief) -> String {
-        let scope = match self.writes.patterns() {
+        let scope = match self.writes.patterns().as_slice() {
             [] => "You are read-only: change no file. A change is undone, and voids your step."
                 .to_owned(),
             patterns => format!(
@@ -160,8 +163,14 @@ impl Reply {
         Reply::Step { outcome: if code == 0 { DONE } else { FAIL }.into(), value, message }
     }
 
-    pub fn answered(choice: &str, text: &str, id: &str, time: &str) -> Self {
-        let fields = [("choice", choice), ("text", text), ("id", id), ("time", time)];
+    pub fn answered(question: &Question, choice: &str, text: &str, id: &str, time: &str) -> Self {
+        let fields = [
+            ("choice", choice),
+            ("text", text),
+            ("id", id),
+            ("time", time),
+            ("about", &question.about),
+        ];
         let value = Value::record(fields.map(|(name, text)| (name, text.into())));
         Reply::Step { outcome: choice.into(), value, message: text.into() }
     }

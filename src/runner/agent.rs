@@ -72,7 +72,11 @@ impl Context<'_> {
             }
             (None, Ending::Unusable(message)) => return Ok(Reply::Halt { message }.into()),
         };
-        let session = Session { id: request.session, resumable: answer.resumable, finished };
+        let session = Session {
+            id: answer.session.unwrap_or(request.session),
+            resumable: answer.resumable,
+            finished,
+        };
         let reply = Reply::Agent(AgentReply {
             answer: result,
             changed: !changes.within.is_empty(),

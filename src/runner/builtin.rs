@@ -57,6 +57,7 @@ impl Context<'_> {
                 let update = Update::of_step(&operands.0);
                 return Ok(Performed { brief: Some(update), ..Reply::done(Value::Null).into() });
             }
+            "nonce" => Reply::done(uuid::Uuid::new_v4().simple().to_string()),
             "wait" => self.wait(task, &operands).await?,
             "files" => self.with_repo(move |repo| files::list(repo, &operands)).await?,
             "read" => files::read(&self.repo, &operands)?,

@@ -47,6 +47,10 @@ pub(crate) enum RunError {
         "the question {asked:?} is not the open one, which is `{open}`; `wf status {id}` shows it"
     )]
     StaleQuestion { id: String, asked: String, open: String },
+    #[error("the open question is about {open:?}, not {asked:?}; `wf status {id}` shows it")]
+    StaleSubject { id: String, asked: String, open: String },
+    #[error("the choice `{0}` needs your words; add --text \"…\"")]
+    NeedsText(String),
     #[error("{choice:?} is no choice of this question; {suggestion}")]
     UnknownChoice { choice: String, suggestion: String },
     #[error(

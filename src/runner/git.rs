@@ -47,6 +47,9 @@ impl Context<'_> {
                     keep.as_ref(),
                 )?;
             }
+            if let Some(globs) = operands.list("except") {
+                tree = repo.without(&tree, &crate::glob::Globs::new(globs))?;
+            }
             repo.keep(&run, &tree)?;
             Ok(Reply::done(tree))
         })

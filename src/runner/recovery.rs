@@ -90,11 +90,16 @@ impl Context<'_> {
 }
 
 fn question(changes: &Changes) -> Question {
-    let offer = |name: &str, doc: &str| Offer { name: name.into(), doc: Some(doc.into()) };
+    let offer = |name: &str, doc: &str| Offer {
+        name: name.into(),
+        needs_text: false,
+        doc: Some(doc.into()),
+    };
     let details =
         [list(&changes.strays), changes.head_moved.clone().unwrap_or_default()].join("\n");
     Question {
         text: "An agent step was interrupted, and there are changes outside its write scope. They may be the agent's or yours. What should become of them?".into(),
+        about: String::new(),
         details: details.trim().to_owned(),
         choices: vec![offer(KEEP, "Leave them as they are."), offer(UNDO, "Save them as a patch, and undo them.")],
     }

@@ -31,6 +31,8 @@ pub(crate) struct Answer {
     pub text: String,
     /// The question that the person saw, if they said which.
     pub question: Option<String>,
+    /// What they take it to be about, if they said.
+    pub about: Option<String>,
 }
 
 pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> Result<Stop> {
@@ -98,6 +100,7 @@ fn pick_up(driver: &mut Driver<'_>, answered: Option<(&OpenQuestion, &Answer)>) 
         let answer = answered.filter(|(question, _)| question.task == Some(task.id));
         let answer = answer.map(|(question, answer)| {
             Reply::answered(
+                &question.question,
                 &answer.choice,
                 &answer.text,
                 &format!("{}/{}", context.run.id, question.id),
@@ -142,6 +145,14 @@ fn open_question<'a>(
     };
     if let Some(asked) = answer.question.clone().filter(|asked| *asked != open.id) {
         return Err(RunError::StaleQuestion { id, asked, open: open.id.clone() });
+    }
+    if let Some(asked) = answer.about.clone().filter(|asked| *asked != open.question.about) {
+        return Err(RunError::StaleSubject { id, asked, open: open.question.about.clone() });
+    }
+    if answer.text.trim().is_empty()
+        && open.question.choices.iter().any(|offer| offer.name == answer.choice && offer.needs_text)
+    {
+        return Err(RunError::NeedsText(answer.choice.clone()));
     }
     let choices = open.question.choices.iter().map(|offer| &offer.name);
     if !choices.clone().any(|name| *name == answer.choice) {

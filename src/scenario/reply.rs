@@ -166,6 +166,7 @@ impl Line<'_> {
                 match (self.result(&ty)?, label) {
                     (Some(value), _) => value,
                     (None, "read") => file(self.key("text")),
+                    (None, "nonce") => format!("nonce-{}", call.task.id).into(),
                     (None, "git/snapshot") => format!("snapshot-{}", call.task.id).into(),
                     (None, "git/commit") if outcome == DONE => Value::record([
                         ("id", format!("commit-{}", call.task.id).into()),
@@ -192,8 +193,14 @@ impl Line<'_> {
         if !offered().any(|name| name == choice) {
             return Err(format!("it has no choice `{choice}`, but {}", one_of(offered())));
         }
+        if question.choices.iter().any(|offer| offer.name == choice && offer.needs_text)
+            && self.key("text").is_none()
+        {
+            return Err(format!("the choice `{choice}` needs `text`"));
+        }
         let id = format!("q{}", call.task.id);
         Ok(Reply::answered(
+            question,
             choice,
             self.key("text").unwrap_or_default(),
             &id,

@@ -36,6 +36,7 @@ const PLAIN: Builtin = Builtin {
 
 static BUILTINS: &[Builtin] = &[
     Builtin { label: "brief", ..PLAIN },
+    Builtin { label: "nonce", result: "string", outside_text: false, ..PLAIN },
     Builtin { label: "wait", argument: Some(("duration", Kind::Duration)), ..PLAIN },
     Builtin {
         label: "files",
@@ -99,6 +100,7 @@ pub(super) const GIT: &[Operation] = &[
     Operation {
         name: "snapshot",
         keys: &[
+            Key::optional("except", LIST, "Globs of files that the snapshot leaves out."),
             Key::optional("undo", LIST, "Files that the snapshot has as they were in `since`."),
             Key::optional("since", SNAPSHOT, "The snapshot that `undo` goes back to."),
             Key::optional(

@@ -60,6 +60,7 @@ pub(crate) struct Summary {
     pub id: String,
     pub workflow: String,
     pub state: String,
+    pub phase: Option<String>,
     #[serde(flatten)]
     pub standing: Standing,
     pub started: String,

@@ -37,6 +37,7 @@ impl Run {
             id: self.id.clone(),
             workflow: setup.workflow,
             state: machine.state().to_owned(),
+            phase: machine.headline(),
             standing,
             started: setup.started,
             updated: self.get("updated")?,

@@ -105,7 +105,7 @@ impl<'a> Stream<'a> {
             None if self.has_overflowed => Ending::too_large("a message from Claude Code"),
             _ => Ending::exited("Claude Code gave no result, and", finished),
         };
-        Answer { ending, resumable: self.has_started, usage: self.usage }
+        Answer { ending, resumable: self.has_started, session: None, usage: self.usage }
     }
 }
 

@@ -47,7 +47,12 @@ impl Replay {
             ))
         })?;
         let ending = play(entry, request, supervisor, on_action).await.unwrap_or_else(|end| end);
-        Ok(Answer { ending, resumable: entry.resumable, usage: None })
+        Ok(Answer {
+            ending,
+            resumable: entry.resumable,
+            session: entry.session.clone(),
+            usage: None,
+        })
     }
 }
 

@@ -47,6 +47,7 @@ pub(super) struct Entry {
     timeout: bool,
     #[serde(default)]
     pub(super) resumable: bool,
+    pub(super) session: Option<String>,
 }
 
 struct Times(u64);

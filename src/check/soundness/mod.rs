@@ -153,8 +153,8 @@ fn reply(task: &Task, dice: &mut Dice, trouble: usize) -> (Reply, bool) {
         ])
     });
     let reply = match (&task.action, fault) {
-        (Action::Ask(_), _) => {
-            return (Reply::answered(dice.pick(&["yes", "no"]), "", "", ""), true);
+        (Action::Ask(question), _) => {
+            return (Reply::answered(question, dice.pick(&["yes", "no"]), "", "", ""), true);
         }
         (Action::Agent(_), _) => {
             let verdict = serde_json::json!({ "ok": dice.chance(50), "level": dice.pick(&LEVELS) });

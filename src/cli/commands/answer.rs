@@ -15,12 +15,19 @@ pub(in crate::cli) struct Args {
     /// Refuse the answer unless this is the open question
     #[arg(long, value_name = "ID")]
     question: Option<String>,
+    /// Refuse the answer unless the open question is about this, such as a revision and its digest
+    #[arg(long, value_name = "TEXT")]
+    about: Option<String>,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        let answer =
-            Answer { choice: self.choice, text: normalize(&self.text), question: self.question };
+        let answer = Answer {
+            choice: self.choice,
+            text: normalize(&self.text),
+            question: self.question,
+            about: self.about,
+        };
         session.resume(
             &session.open_run(Some(&self.id))?,
             Resume { answer: Some(answer), ..Resume::default() },

@@ -23,7 +23,11 @@ pub(in crate::cli) fn can_ask() -> bool {
 /// The details come first, so that the question is what stays on the screen.
 pub(super) fn wording(open: &OpenQuestion, colour: bool) -> String {
     let question = style(fill("", open.question.text.trim())).yellow().bold().force_styling(colour);
-    let parts = [indent(&open.question.details, 2), question.to_string()];
+    let parts = [
+        indent(&open.question.details, 2),
+        question.to_string(),
+        super::plain(&open.question.about),
+    ];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
@@ -46,8 +50,16 @@ pub(in crate::cli) fn ask(open: &OpenQuestion) -> Result<Answer, Left> {
             None => say("Type a choice's number or its name."),
         }
     };
-    let text = read_line("Anything to add (Enter for nothing): ")?;
-    Ok(Answer { choice, text, question: Some(open.id.clone()) })
+    let needs_text = choices.iter().any(|offer| offer.name == choice && offer.needs_text);
+    let text = read_line(if needs_text {
+        "In your own words (Enter to answer later): "
+    } else {
+        "Anything to add (Enter for nothing): "
+    })?;
+    if needs_text && text.is_empty() {
+        return Err(Left::ForLater);
+    }
+    Ok(Answer { choice, text, question: Some(open.id.clone()), about: None })
 }
 
 /// The run has taken over Ctrl-C for this process, so that is waited for beside the line.

@@ -4,6 +4,7 @@ use console::Style;
 
 use super::question::wording;
 use super::{fill, plain};
+use crate::machine::Offer;
 use crate::shell::quote;
 use crate::store::{Status, Summary};
 
@@ -14,14 +15,16 @@ pub(in crate::cli) fn report(
     colour: bool,
 ) -> String {
     let Summary { id, state, standing, .. } = summary;
+    let phase =
+        summary.phase.as_ref().map(|phase| format!(" ({})", plain(phase))).unwrap_or_default();
     let headline = match standing.status {
-        Status::Running => format!("The run `{id}` is running, in `{state}`."),
-        Status::Waiting => format!("The run `{id}` is waiting for you, in `{state}`."),
-        Status::Interrupted => format!("The run `{id}` is interrupted, in `{state}`."),
+        Status::Running => format!("The run `{id}` is running, in `{state}`{phase}."),
+        Status::Waiting => format!("The run `{id}` is waiting for you, in `{state}`{phase}."),
+        Status::Interrupted => format!("The run `{id}` is interrupted, in `{state}`{phase}."),
         Status::Success => format!("The run `{id}` ended in success."),
-        Status::Failure => format!("The run `{id}` ended in failure, in `{state}`."),
+        Status::Failure => format!("The run `{id}` ended in failure, in `{state}`{phase}."),
         Status::Cancelled => format!(
-            "The run `{id}` was cancelled, in `{state}`. Its changes are still in the work tree."
+            "The run `{id}` was cancelled, in `{state}`{phase}. Its changes are still in the work tree."
         ),
     };
     let tone = match standing.status {
@@ -33,20 +36,21 @@ pub(in crate::cli) fn report(
     let headline = tone.bold().force_styling(colour).apply_to(fill("", &headline)).to_string();
     let next = match (&standing.question, standing.status) {
         (Some(open), _) => {
-            let command = |name: &str| {
+            let command = |Offer { name, needs_text, .. }: &Offer| {
+                let text = if *needs_text { "--text \"…\" " } else { "" };
                 // A choice that starts with a dash would be read as an option.
                 let (before, after) = if name.starts_with('-') {
-                    (format!("--question {} -- ", open.id), String::new())
+                    (format!("--question {} {text}-- ", open.id), String::new())
                 } else {
-                    (String::new(), format!(" --question {}", open.id))
+                    (String::new(), format!(" --question {} {text}", open.id).trim_end().to_owned())
                 };
                 format!("  {program} answer {id} {before}{}{after}", quote(name))
             };
             let lines = open.question.choices.iter().map(|offer| match &offer.doc {
                 Some(doc) => {
-                    format!("  # {}\n{}", plain(doc).replace('\n', " "), command(&offer.name))
+                    format!("  # {}\n{}", plain(doc).replace('\n', " "), command(offer))
                 }
-                None => command(&offer.name),
+                None => command(offer),
             });
             format!(
                 "Answer with one of these, and add --text \"…\" to say more:\n{}",

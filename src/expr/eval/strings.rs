@@ -2,6 +2,8 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use regex::Regex;
+use sha2::{Digest, Sha256};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Evaluator, Outcome, failure, ill_typed, lists};
 use crate::expr::pattern::{compile, measure};
@@ -12,6 +14,7 @@ use crate::glob::Globs;
 const REGEX_STEPS: usize = 5000;
 const REGEX_BYTES_PER_STEP: usize = 4;
 const GLOB_STEPS: usize = 200;
+const LINE_PAIRS_PER_STEP: usize = 16;
 
 impl Evaluator<'_> {
     pub(super) fn string_method(
@@ -41,6 +44,23 @@ impl Evaluator<'_> {
                 lists::strings(found.map(|found| found.as_str()), budget)?
             }
             (Builtin::Trim, []) => text.trim().into(),
+            (Builtin::TrimEnd, []) => text.trim_end().into(),
+            (Builtin::Nfc, []) => text.nfc().collect::<String>().into(),
+            (Builtin::Sha256, []) => Sha256::digest(text)
+                .iter()
+                .map(|byte| format!("{byte:02x}"))
+                .collect::<String>()
+                .into(),
+            (Builtin::ChangesFrom, [Value::String(old)]) => {
+                budget.steps(
+                    old.lines().count().saturating_mul(text.lines().count()) / LINE_PAIRS_PER_STEP,
+                )?;
+                similar::TextDiff::from_lines(&**old, text)
+                    .unified_diff()
+                    .missing_newline_hint(false)
+                    .to_string()
+                    .into()
+            }
             (Builtin::LowerAscii, []) => text.to_ascii_lowercase().into(),
             (Builtin::UpperAscii, []) => text.to_ascii_uppercase().into(),
             (Builtin::Split, [Value::String(separator)]) if separator.is_empty() => {

@@ -50,15 +50,17 @@ pub(in crate::machine) fn ask(
     turn: &mut Turn,
 ) -> Progress {
     single(frame, scope, turn, || {
-        let choices = ask
-            .choices
-            .iter()
-            .map(|choice| Offer { name: choice.name.value.clone(), doc: choice.doc.clone() });
+        let choices = ask.choices.iter().map(|choice| Offer {
+            name: choice.name.value.clone(),
+            needs_text: choice.needs_text,
+            doc: choice.doc.clone(),
+        });
         let details = scope.render_any(ask.details.as_ref())?.unwrap_or_default();
         Ok((
             "ask".into(),
             Action::Ask(Question {
                 text: scope.render(&ask.question)?,
+                about: scope.render_any(ask.about.as_ref())?.unwrap_or_default(),
                 details,
                 choices: choices.collect(),
             }),

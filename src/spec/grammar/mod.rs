@@ -34,6 +34,11 @@ pub(crate) static FILE: Shape = Shape::new("workflow", "A workflow.").groups(&[
 static HEADER: Shape = Shape::new("workflow", "The workflow's name.").args(NAME).keys(&[
     Key::required("format", Kind::Count, "The version of the language, which is 1."),
     Key::required("start", Kind::Text, "The first state."),
+    Key::optional(
+        "phase",
+        Kind::Text,
+        "The variable whose value tells the person where the run stands.",
+    ),
     Key::optional("goal", Kind::Expr("string"), "The first `goal` of the Mission Brief."),
     DOC,
 ]);

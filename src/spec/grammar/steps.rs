@@ -20,9 +20,9 @@ const AT: Key = Key::optional(
 const TRUST: Key =
     Key::optional("trust", Kind::Text, "Why a command that came from an agent may run.");
 
-pub(crate) static STEPS: [&Shape; 16] = [
-    &AGENT, &RUN, &SH, &GATE, &ASK, &EACH, &CONVERGE, &CALL, &END, &SET, &BRIEF, &WAIT, &FILES,
-    &READ, &WRITE, &GIT,
+pub(crate) static STEPS: [&Shape; 17] = [
+    &AGENT, &RUN, &SH, &GATE, &ASK, &EACH, &CONVERGE, &CALL, &END, &SET, &BRIEF, &WAIT, &NONCE,
+    &FILES, &READ, &WRITE, &GIT,
 ];
 
 static AGENT: Shape =
@@ -87,6 +87,11 @@ static CHECK: Shape = Shape::new("check", "What must hold.")
 static ASK: Shape = Shape::new("ask", "Asks the person this question.")
     .args(Args::one("a question"))
     .keys(&[
+        Key::optional(
+            "about",
+            Kind::Template,
+            "Names what is shown, such as a revision and its digest.",
+        ),
         Key::optional("details", Kind::TemplateFile, "What to show with the question."),
         INTO,
         WHEN,
@@ -95,7 +100,10 @@ static ASK: Shape = Shape::new("ask", "Asks the person this question.")
     .groups(&[Group::new("choices", Layout::Named, &[&CHOICE])]);
 
 static CHOICE: Shape =
-    Shape::new("choice", "An answer, which becomes the outcome.").args(NAME).keys(&[DOC]);
+    Shape::new("choice", "An answer, which becomes the outcome.").args(NAME).keys(&[
+        Key::optional("needs-text", Kind::Flag, "The person must say more than the choice."),
+        DOC,
+    ]);
 
 static EACH: Shape = Shape::new("each", "Runs steps for every item, under this name.")
     .args(NAME)
@@ -155,6 +163,9 @@ static BRIEF: Shape = Shape::new("brief", "Updates the Mission Brief.").keys(&[
 
 static WAIT: Shape =
     Shape::new("wait", "Waits this long.").args(Args::one("a duration")).keys(&[WHEN, DOC]);
+
+static NONCE: Shape = Shape::new("nonce", "Makes a text that no one could have known before.")
+    .keys(&[Key { required: true, ..INTO }, WHEN, DOC]);
 
 static FILES: Shape =
     Shape::new("files", "Lists the files that match.").args(Args::at_least(0, "globs")).keys(&[

@@ -67,6 +67,12 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
         .prop("start")
         .map_or_else(|| Spanned::new(String::new(), header.span()), |name| lower.state_name(name));
     let goal = lower.expr_at(header, "goal", Some(&Type::String));
+    if let Some(name) = header.prop("phase").map(spanned) {
+        if !lower.names.vars.contains_key(&name.value) {
+            lower.report(lower.unknown_variable(&name));
+        }
+        lower.names.phase = Some(name.value);
+    }
     let roles = roles.iter().map(|(name, node)| (name.clone(), lower.role(node))).collect();
     let states = states.iter().map(|(name, node)| (name.clone(), lower.state(node))).collect();
     let requirements = requirements.values().map(|node| lower.requirement(node)).collect();

@@ -82,7 +82,7 @@ impl Lower<'_, '_> {
             "gate" => fixed("{failed: list<{name: string, why: string}>, passed: list<string>}"),
             "ask" => {
                 let choices = step.children.iter().map(|choice| name_of(choice).value).collect();
-                let texts = ["text", "id", "time"].map(|field| (field, Type::String));
+                let texts = ["text", "id", "time", "about"].map(|field| (field, Type::String));
                 Type::record(
                     texts.into_iter().chain([("choice", Type::enumeration(None, choices))]),
                 )

@@ -87,7 +87,11 @@ impl Lower<'_, '_> {
         let nodes = self.declarations(node, &["choice"]);
         let choices: Vec<Choice> = nodes
             .values()
-            .map(|choice| Choice { name: name_of(choice), doc: choice.doc() })
+            .map(|choice| Choice {
+                name: name_of(choice),
+                needs_text: choice.flag("needs-text"),
+                doc: choice.doc(),
+            })
             .collect();
         if choices.is_empty() {
             self.report(Problem::new(
@@ -97,8 +101,9 @@ impl Lower<'_, '_> {
             ));
         }
         choices.iter().for_each(|choice| self.check_own_outcome(&choice.name));
+        let about = self.template_at(node, "about", Kind::Template);
         let details = self.template_at(node, "details", Kind::TemplateFile);
-        Some(Ask { question: self.template(node.arg()?, Kind::Template), details, choices })
+        Some(Ask { question: self.template(node.arg()?, Kind::Template), about, details, choices })
     }
 
     /// An outcome that the spec makes up.

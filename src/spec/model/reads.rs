@@ -38,7 +38,9 @@ impl Step {
                 );
             }
             StepKind::Gate(_) => {}
-            StepKind::Ask(ask) => templates.extend([&ask.question].into_iter().chain(&ask.details)),
+            StepKind::Ask(ask) => {
+                templates.extend([&ask.question].into_iter().chain(&ask.about).chain(&ask.details))
+            }
             StepKind::Each(each) => exprs.push(&each.list),
             StepKind::Converge(converge) => {
                 exprs.extend([&converge.measure].into_iter().chain(&converge.bound.per))

@@ -81,6 +81,7 @@ pub(crate) struct Check {
 #[derive(Debug, Clone)]
 pub(crate) struct Ask {
     pub question: Template,
+    pub about: Option<Template>,
     pub details: Option<Template>,
     pub choices: Vec<Choice>,
 }
@@ -88,6 +89,7 @@ pub(crate) struct Ask {
 #[derive(Debug, Clone)]
 pub(crate) struct Choice {
     pub name: Spanned<String>,
+    pub needs_text: bool,
     pub doc: Option<String>,
 }
 

@@ -11,6 +11,8 @@ pub(crate) struct Workflow {
     pub name: Spanned<String>,
     pub start: Spanned<String>,
     pub goal: Option<Expr>,
+    /// The variable that tells the person where the run stands.
+    pub phase: Option<String>,
     pub inputs: IndexMap<String, Variable>,
     /// Declared with `var`, or by a step that sets them.
     pub vars: IndexMap<String, Variable>,
