@@ -20,6 +20,20 @@ pub(super) fn read(text: &str, ty: &Type) -> Result<Value, String> {
     Ok(value)
 }
 
+/// Reads `computed` as a `ty`, with the fields that it lacks taken from `text`.
+pub(super) fn read_over(text: Option<&str>, computed: &Value, ty: &Type) -> Result<Value, String> {
+    let value = match (text.map(parse).transpose()?, computed) {
+        (None, _) => computed.clone(),
+        (Some(Value::Map(under)), Value::Map(over)) => Value::record(
+            under.iter().chain(over.iter()).map(|(name, value)| (name.as_str(), value.clone())),
+        ),
+        _ => return Err("`result` and `computed` go together only if both are records".into()),
+    };
+    let value = fill(&value, ty, "")?;
+    ty.check(&value)?;
+    Ok(value)
+}
+
 fn parse(text: &str) -> Result<Value, String> {
     let document = format!("data:\n value:\n{}\n", textwrap::indent(text, "  "));
     let mut problems = Vec::new();

@@ -160,7 +160,7 @@ fn stand_in(call: &Call<'_>) -> Option<Reply> {
                 session,
             })
         }),
-        _ => match reply(None, call).ok()? {
+        _ => match reply(None, None, call).ok()? {
             Reply::Step { outcome, value, message } => {
                 Some(Reply::Step { outcome, value: marked(&value, &text), message })
             }

@@ -1,6 +1,7 @@
 //! From a tree of nodes to scenarios, with fragments put in and every name checked.
 
 use std::collections::{BTreeMap, HashSet};
+use std::rc::Rc;
 
 use indexmap::IndexMap;
 
@@ -10,7 +11,7 @@ use super::data;
 use super::matcher::Matcher;
 use super::script::{Rule, Source};
 use crate::diagnostic::{Code, Problem, Span};
-use crate::expr::Value;
+use crate::expr::{Expr, Value};
 use crate::syntax::Node;
 
 /// With its fragments put in. Fragments that use each other could otherwise double at each level.
@@ -104,7 +105,7 @@ impl<'n> Loader<'_, 'n> {
 
     fn scenario(&mut self, node: &'n Node, defaults: &Scenario<'n>) -> Scenario<'n> {
         let mut scenario = self.body(node, Source::Scenario);
-        scenario.rules.extend(&defaults.rules);
+        scenario.rules.extend_from_slice(&defaults.rules);
         scenario.inputs = defaults.inputs.clone().into_iter().chain(scenario.inputs).collect();
         if scenario.assertions.is_empty() {
             let problem =
@@ -167,7 +168,7 @@ impl<'n> Loader<'_, 'n> {
                 .into_iter()
                 .chain(std::mem::take(&mut body.inputs))
                 .collect();
-            body.rules.extend(&fragment.rules);
+            body.rules.extend_from_slice(&fragment.rules);
             body.assertions.extend(fragment.assertions.iter().cloned());
         }
     }
@@ -208,6 +209,15 @@ impl<'n> Loader<'_, 'n> {
             Some(_) => number(line, "times", 1, self.problems),
             None => (source != Source::Defaults).then_some(1),
         };
-        Rule { line, times, after: number(line, "after", 0, self.problems).unwrap_or(0), source }
+        let computed = line
+            .prop("computed")
+            .map(|text| Rc::new(Expr::compile(text, None, self.catalog.workflow, self.problems)));
+        Rule {
+            line,
+            computed,
+            times,
+            after: number(line, "after", 0, self.problems).unwrap_or(0),
+            source,
+        }
     }
 }

@@ -8,11 +8,15 @@ use crate::machine::{Action, AgentAnswer, AgentCall, AgentReply, Reply, Session}
 use crate::spec::{AgentStep, BuiltinStep, CommandStep, DONE, Expect, FAIL, Fault, StepKind};
 use crate::syntax::Node;
 
-const SESSION_KEYS: [&str; 3] = ["changed", "resumable", "finished"];
+const SESSION_KEYS: [&str; 4] = ["session", "changed", "resumable", "finished"];
 
 /// With no line, the reply is the step's harmless default, if it has one.
-pub(super) fn reply(line: Option<&Node>, call: &Call<'_>) -> Result<Reply, String> {
-    let line = Line(line);
+pub(super) fn reply(
+    line: Option<&Node>,
+    computed: Option<Value>,
+    call: &Call<'_>,
+) -> Result<Reply, String> {
+    let line = Line(line, computed);
     match (&call.entry.step.kind, &call.task.action) {
         (StepKind::Agent(step), Action::Agent(agent)) => line.agent(step, agent, call),
         (StepKind::Command(step), _) => line.command(step, call),
@@ -21,7 +25,8 @@ pub(super) fn reply(line: Option<&Node>, call: &Call<'_>) -> Result<Reply, Strin
     }
 }
 
-struct Line<'n>(Option<&'n Node>);
+/// With the present value of its `computed`.
+struct Line<'n>(Option<&'n Node>, Option<Value>);
 
 impl Line<'_> {
     fn key(&self, name: &str) -> Option<&str> {
@@ -42,18 +47,20 @@ impl Line<'_> {
             return Err(format!("it cannot end in `{outcome}`; {}", suggestion(outcome, known)));
         }
         let Some(fault) = Fault::named(outcome) else { return Ok(None) };
-        self.refuse(&["result", "text", "exit"], "to a fault")?;
+        self.refuse(&["result", "computed", "text", "exit"], "to a fault")?;
         let message =
             self.key("message").map_or_else(|| format!("a scripted {outcome}"), Into::into);
         Ok(Some((fault, message)))
     }
 
     fn result(&self, ty: &Type) -> Result<Option<Value>, String> {
-        let Some(text) = self.key("result") else { return Ok(None) };
-        self.refuse(&["text"], "beside `result`")?;
-        data::read(text, ty)
-            .map(Some)
-            .map_err(|reason| format!("the result is not a `{ty}`: {reason}"))
+        let value = match (self.key("result"), &self.1) {
+            (None, None) => return Ok(None),
+            (Some(text), None) => data::read(text, ty),
+            (text, Some(computed)) => data::read_over(text, computed, ty),
+        };
+        self.refuse(&["text"], "beside `result` or `computed`")?;
+        value.map(Some).map_err(|reason| format!("the result is not a `{ty}`: {reason}"))
     }
 
     /// The JSON of a step with `output`. It is never made up.
@@ -81,7 +88,8 @@ impl Line<'_> {
                 Ok(AgentAnswer { text: String::new(), json: Some(self.json(schema)?) })
             }
             (None, None) => {
-                let text = self.key("text").or(self.key("result"));
+                let result = self.result(&Type::String)?;
+                let text = self.key("text").or(result.as_ref().and_then(Value::as_str));
                 if let (None, Some(variable)) = (text, call.entry.variable()) {
                     return Err(format!(
                         "its answer goes into `{variable}`, so it needs a scripted `text`"
@@ -95,7 +103,11 @@ impl Line<'_> {
         }
         let flag = |name, default| self.key(name).map_or(default, |value| value == "true");
         let session = Session {
-            id: agent.continues.clone().unwrap_or_else(|| format!("session-{}", call.task.id)),
+            id: self
+                .key("session")
+                .map(Into::into)
+                .or_else(|| agent.continues.clone())
+                .unwrap_or_else(|| format!("session-{}", call.task.id)),
             resumable: flag("resumable", true),
             finished: flag("finished", matches!(answer, Ok(_) | Err((Fault::Violation, _)))),
         };
@@ -158,7 +170,7 @@ impl Line<'_> {
             Some(_) if outcome == FAIL => return Ok(Reply::done(file(None))),
             Some(schema) => file(Some(&self.json(schema)?)),
             None if step.builtin.result.is_empty() => {
-                self.refuse(&["result"], &reason)?;
+                self.refuse(&["result", "computed"], &reason)?;
                 Value::Null
             }
             None => {

@@ -1,12 +1,16 @@
 //! Which scripted result a step gets.
 
+use std::rc::Rc;
+
 use super::matcher::Matcher;
 use super::playback::Call;
+use crate::expr::Expr;
 use crate::syntax::Node;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Rule<'n> {
     pub line: &'n Node,
+    pub computed: Option<Rc<Expr>>,
     /// `None` is always.
     pub times: Option<usize>,
     pub after: usize,
@@ -45,14 +49,14 @@ impl<'n> Script<'n> {
         Self(rules.into_iter().map(|rule| Tally { rule, matched: 0, used: 0 }).collect())
     }
 
-    pub fn line_for(&mut self, call: &Call<'_>) -> Option<&'n Node> {
+    pub fn rule_for(&mut self, call: &Call<'_>) -> Option<Rule<'n>> {
         let mut found = None;
         for tally in self.0.iter_mut().filter(|tally| Matcher(tally.rule.line).matches(call)) {
             tally.matched += 1;
             let has_more = tally.rule.times.is_none_or(|times| tally.used < times);
             if found.is_none() && has_more && tally.matched > tally.rule.after {
                 tally.used += 1;
-                found = Some(tally.rule.line);
+                found = Some(tally.rule.clone());
             }
         }
         found

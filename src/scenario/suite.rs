@@ -120,11 +120,17 @@ fn play(
             );
             return Err((scenario.span, message));
         }
-        match (script.line_for(&call), &call.task.action) {
+        match (script.rule_for(&call), &call.task.action) {
             (None, Action::Ask(_)) => drop(question.get_or_insert_with(|| call.request())),
-            (line, _) => {
+            (rule, _) => {
+                let line = rule.as_ref().map(|rule| rule.line);
                 let span = line.map_or(scenario.span, |line| line.span());
-                let reply = reply(line, &call)
+                let reply = rule
+                    .and_then(|rule| rule.computed)
+                    .map(|expr| playback.machine.eval(playback.workflow, &expr))
+                    .transpose()
+                    .map_err(|error| error.message)
+                    .and_then(|computed| reply(line, computed, &call))
                     .map_err(|reason| (span, format!("{}: {reason}", call.describe())))?;
                 playback.reply(&call, reply);
             }

@@ -70,3 +70,28 @@ fn fragments_that_multiply_are_refused() {
     );
     sandbox.wf(&["test"]).expect(2).says("more than 2000 lines");
 }
+
+#[test]
+fn a_computed_result_reads_the_values_of_the_moment_and_outranks_written_fields() {
+    scenario(&[
+        r#"step "agent/poet" computed="'Of ' + topic""#,
+        r#"step "run" computed="{stdout: topic + '!'}""#,
+        r#"step "agent/critic" result="{grade: good, notes: [old]}" computed="{notes: [spelling.stdout]}""#,
+        r#"holds "mark.notes == ['rain!']" "mark.grade == 'good'""#,
+    ])
+    .expect(0);
+}
+
+#[test]
+fn a_computed_result_is_checked_like_a_written_one() {
+    for (keys, code, said) in [
+        (r#"computed="topik""#, 2, "did you mean `topic`?"),
+        (r#"computed="{grade: topic}""#, 1, "the result is not a"),
+        (r#"computed="mark""#, 1, "cannot be evaluated"),
+        (r#"computed="topic" result="{grade: good}""#, 1, "both are records"),
+        (r#"computed="topic" outcome="error""#, 1, "does not apply to a fault"),
+    ] {
+        let line = format!(r#"step "agent/critic" {keys}"#);
+        scenario(&[&line, KEPT]).expect(code).says("poem.test.kdl:2:").says(said);
+    }
+}
