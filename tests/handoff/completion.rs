@@ -1,0 +1,49 @@
+//! What stands between a PASS and the end.
+
+use std::process::Stdio;
+
+use crate::support::wait_until;
+use crate::task::*;
+
+#[test]
+fn a_pass_whose_acceptance_check_fails_is_a_fail() {
+    let check = "echo too short; test $(wc -l < work.txt) -eq 2";
+    let task = Task::approved(&[plan_with("Two lines.", &["main"], check), pass(), pass()]);
+    task.is_at("DONE", [2, 2, 2]);
+    assert_has(&task.read_outside("executor"), "it works exits with 1:\ntoo short");
+}
+
+#[test]
+fn the_end_records_the_verified_candidate_and_cycle() {
+    let task = Task::approved(&[pass()]);
+    task.git(&["add", "work.txt"]);
+    let tree = task.git(&["write-tree"]);
+    task.shows(&[
+        ("state", "DONE"),
+        ("candidate_ref", &tree),
+        ("verification_result", "PASS"),
+        ("verification_evidence_ref", &task.evidence("review", "1-attempt-1")),
+        ("verified_candidate_ref", &tree),
+        ("verified_approval_cycle", &task.fact("approval_cycle")),
+    ]);
+}
+
+#[test]
+fn an_edit_after_the_pass_clears_the_verification_and_is_reviewed() {
+    let hold_once = r#"test -e "$OUTSIDE/held" || { touch "$OUTSIDE/held"; sleep 120; }"#;
+    let second = review("BLOCKED", "ruling", "", "Whose edit is this");
+    let task = Task::start(&[plan_with("Wait.", &["main"], hold_once), pass(), second]);
+    task.approve().expect(3);
+    let mut command = task.wf_command(&["answer", "t", "approve"]);
+    let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("the acceptance check runs", || task.outside.join("held").exists());
+    run.kill().unwrap();
+    run.wait().unwrap();
+
+    task.write("work.txt", "edited by hand\n");
+    task.wf(&["resume", "t"]).expect(3);
+    assert_eq!(task.read("work.txt"), "edited by hand\n");
+    assert_has(&task.read_outside("reviewer"), "+edited by hand");
+    task.is_at("BLOCKED", [1, 2, 2]);
+    task.shows(&[("verification_result", ""), ("verified_candidate_ref", "")]);
+}

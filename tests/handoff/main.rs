@@ -1,0 +1,12 @@
+//! The handoff loop, run by the real binary in real repositories with scripted agents.
+
+mod approvals;
+mod bindings;
+mod completion;
+mod demo;
+mod evidence;
+mod rounds;
+mod steering;
+#[path = "../support/mod.rs"]
+mod support;
+mod task;
