@@ -10,7 +10,7 @@ fn a_pass_whose_acceptance_check_fails_is_a_fail() {
     let check = "echo too short; test $(wc -l < work.txt) -eq 2";
     let task = Task::approved(&[plan_with("Two lines.", &["main"], check), pass(), pass()]);
     task.is_at("DONE", [2, 2, 2]);
-    assert_has(&task.read_outside("executor"), "it works exits with 1:\ntoo short");
+    assert_has(&task.read_outside("executor"), "it works exits with 1:\n  too short");
 }
 
 #[test]
