@@ -84,3 +84,12 @@ fn each_approval_of_a_plan_starts_a_cycle_with_its_own_hash_and_counts() {
     task.shows(&[("approval_cycle", &cycle_worked_out())]);
     assert_ne!(task.fact("approval_cycle"), earlier);
 }
+
+#[test]
+fn a_check_is_shown_as_typed_unless_something_in_it_could_hide() {
+    let plans =
+        [r#"test "$(cat a)" = b"#, "rm a\rtrue"].map(|check| plan_with("Go.", &["main"], check));
+    let task = Task::start(&plans);
+    task.approve().expect(3).says(r#"test "$(cat a)" = b"#);
+    task.answer("revise", "Again.").expect(3).says(r#""rm a\rtrue""#);
+}

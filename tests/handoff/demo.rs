@@ -18,7 +18,7 @@ fn the_demo_asks_twice_and_mends_a_real_bug_after_the_first_review() {
     };
     let requirement = sh("wf demo handoff --dir bill").expect(3).says("requirement R1");
     let plan = approve(requirement).expect(3).says("plan P1");
-    approve(plan).expect(0).says("passed review 2");
+    approve(plan).expect(0).says("FAIL: The shares do not add up").says("passed review 2");
 
     sh("cd bill && sh tests/run.sh").expect(0).says("5 passed, 0 failed");
     sh("cd bill && sh split.sh share 1000 3").says("3.34\n3.33\n3.33\n");
