@@ -12,6 +12,7 @@ mod expr;
 mod git;
 mod glob;
 mod machine;
+mod mcp;
 mod process;
 mod runner;
 mod scenario;

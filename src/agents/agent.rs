@@ -56,6 +56,11 @@ impl Agent {
         matches!(self, Agent::Replay(_))
     }
 
+    /// The part of the system prompt that says how this agent reaches `wf`.
+    pub(crate) fn tool_guide(&self, is_subtask: bool) -> String {
+        super::tools::guide(matches!(self, Agent::Claude(_)), is_subtask)
+    }
+
     /// `on_action` gets the agent's latest action as one line that is safe to print.
     pub(crate) async fn call(
         &self,

@@ -10,11 +10,13 @@ mod cmd;
 mod error;
 mod replay;
 mod request;
+pub(crate) mod tools;
 
 pub(crate) use agent::Agent;
 pub(crate) use answer::{Answer, Ending, Usage};
 pub(crate) use error::AgentError;
 pub(crate) use request::{Call, Request};
+pub(crate) use tools::Tools;
 
 /// The most that an agent's answer may hold, in bytes.
 const OUTPUT_LIMIT: usize = 32 << 20;

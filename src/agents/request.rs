@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ending, OUTPUT_LIMIT};
+use super::{Ending, OUTPUT_LIMIT, Tools};
 use crate::process::{Job, one_line};
 
 #[derive(Clone, Debug)]
@@ -19,6 +19,7 @@ pub(crate) struct Request {
     pub(crate) work_tree: PathBuf,
     /// A new, empty folder outside the work tree, for this attempt's files.
     pub(crate) dir: PathBuf,
+    pub(crate) tools: Tools,
     pub(crate) system: String,
     pub(crate) prompt: String,
     pub(crate) schema: Option<serde_json::Value>,
@@ -52,6 +53,7 @@ impl Request {
             ("WF_STATE".to_owned(), self.state.clone()),
             ("WF_ROLE".to_owned(), self.role.clone()),
         ];
+        env.extend(self.tools.env().map(|(name, value)| (name.to_owned(), value)));
         env.extend(self.item.clone().map(|item| ("WF_ITEM".to_owned(), item)));
         Job {
             program,

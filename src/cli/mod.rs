@@ -2,6 +2,7 @@
 
 mod commands;
 mod exit;
+mod onlooker;
 mod options;
 mod session;
 mod validation;
@@ -40,12 +41,18 @@ enum Command {
     Status(status::Args),
     List(list::Args),
     Log(log::Args),
+    Brief(brief::Args),
+    Comment(comment::Args),
+    Lessons(lessons::Args),
+    Search(search::Args),
+    Workflows(workflows::Args),
     Validate(validate::Args),
     Explain(explain::Args),
     Schema(schema::Args),
     Test(test::Args),
     Eval(eval::Args),
     Demo(demo::Args),
+    Mcp(mcp::Args),
 }
 
 /// Runs the `wf` command with these arguments, of which the first is the program's name.
@@ -59,6 +66,14 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> ExitCode {
     {
         crate::process::watch(&tag.to_string_lossy());
         return ExitCode::SUCCESS;
+    }
+    if let [_, command, rest @ ..] = args.as_slice()
+        && command == crate::mcp::DETACH
+    {
+        return match crate::mcp::detach(rest) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => Failure::usage(format!("cannot start wf: {error}")).report(true).into(),
+        };
     }
     let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
@@ -78,6 +93,12 @@ fn dispatch(cli: Cli) -> Result<Exit, Failure> {
         Command::Status(args) => args.run(&session),
         Command::List(args) => args.run(&session),
         Command::Log(args) => args.run(&session),
+        Command::Brief(args) => args.run(&session),
+        Command::Comment(args) => args.run(&session),
+        Command::Lessons(args) => args.run(&session),
+        Command::Search(args) => args.run(&session),
+        Command::Workflows(args) => args.run(&session),
+        Command::Mcp(args) => args.run(&session),
         Command::Validate(args) => args.run(&session),
         Command::Explain(args) => args.run(&session),
         Command::Schema(args) => args.run(),

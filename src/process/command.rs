@@ -25,6 +25,8 @@ const WITHHELD: &[&str] = &[
     "WF_ITEM",
     "WF_SCHEMA",
     "WF_OUTPUT",
+    "WF_STORE",
+    "WF_KEY",
     "CLAUDECODE",
     "CLAUDE_PID",
     "CLAUDE_CODE_CHILD_NOTES_DIR",

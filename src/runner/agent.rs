@@ -6,7 +6,7 @@ use std::path::Path;
 use super::context::{Context, Performed};
 use super::recovery::GUARD;
 use super::{Result, RunError};
-use crate::agents::{Ending, Request};
+use crate::agents::{Ending, Request, Tools};
 use crate::git::{Changes, Guard};
 use crate::machine::{AgentAnswer, AgentCall, AgentReply, Reply, Session, Task, TaskId};
 use crate::process::one_line;
@@ -30,6 +30,13 @@ impl Context<'_> {
         };
         let dir = self.task_file(task.id, "");
         std::fs::create_dir_all(&dir).map_err(RunError::System)?;
+        let (key, handout) = self.run.admit(task.id, call.continues.as_deref())?;
+        let program = std::env::current_exe().map_err(RunError::System)?;
+        let system = [
+            Some(call.system_prompt(&self.run.brief()?)),
+            handout.lessons(),
+            Some(agent.tool_guide(task.nested)),
+        ];
         let request = Request {
             run: self.run.id.clone(),
             state: task.state.clone(),
@@ -37,8 +44,9 @@ impl Context<'_> {
             item: task.item.clone(),
             work_tree: self.repo.root().to_owned(),
             dir,
-            system: call.system_prompt(&self.run.brief()?),
-            prompt: call.prompt.clone(),
+            tools: Tools { program, store: self.run.dir.clone(), key },
+            system: system.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
+            prompt: handout.with_comments(&call.prompt),
             schema: call.schema.clone(),
             read_only: call.writes.is_empty(),
             timeout: call.timeout,

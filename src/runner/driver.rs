@@ -9,6 +9,7 @@ use super::Result;
 use super::context::{Context, Performed};
 use super::recovery::{DETOUR, GUARD, unhide};
 use super::signals::Signals;
+use crate::brief::Flows;
 use crate::check::Checked;
 use crate::git::Guard;
 use crate::machine::{Action, Event, Input, Machine, Output, Phase, Task, TaskId};
@@ -61,7 +62,11 @@ impl Driver<'_> {
         Ok(())
     }
 
-    fn store(&mut self, Output { tasks, events, .. }: Output, change: Change<'_>) -> Result<()> {
+    fn store(
+        &mut self,
+        Output { tasks, events, origins, .. }: Output,
+        change: Change<'_>,
+    ) -> Result<()> {
         let standing = match self.machine.phase() {
             Phase::Running => Standing::new(Status::Running, ""),
             Phase::Interrupted { message } => Standing::new(Status::Interrupted, message),
@@ -73,6 +78,7 @@ impl Driver<'_> {
             machine: Some(&self.machine),
             standing: Some(&standing),
             tasks: &tasks,
+            sights: &Flows::sights(&self.workflow, &tasks, &origins),
             events: &events,
             ..change
         })?;

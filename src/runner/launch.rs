@@ -134,7 +134,7 @@ pub(super) async fn agents_work(
     Ok(())
 }
 
-fn new_id(workflow: &str, tag: &str) -> String {
+pub(crate) fn new_id(workflow: &str, tag: &str) -> String {
     let words: Vec<&str> = workflow
         .split(|c: char| !c.is_ascii_alphanumeric())
         .filter(|word| !word.is_empty())

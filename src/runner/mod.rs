@@ -18,7 +18,7 @@ mod tree_lock;
 pub(crate) use builtin::look;
 pub(crate) use error::RunError;
 pub(crate) use inputs::check as check_inputs;
-pub(crate) use launch::{Bindings, Launch, start};
+pub(crate) use launch::{Bindings, Launch, new_id, start};
 pub(crate) use resume::{Answer, Resume, cancel, resume};
 pub(crate) use signals::Signals;
 

@@ -15,6 +15,9 @@ pub(crate) enum StoreError {
     Taken(String),
     #[error("the run `{id}` is stored in format {found}, which this wf does not read; upgrade wf")]
     Format { id: String, found: i64 },
+    /// A request of a person or an agent that changed nothing, with the reason and the remedy.
+    #[error("{0}")]
+    Refused(String),
     #[error("cannot use {path}: {cause}; check its permissions and the free disk space")]
     Io { path: PathBuf, cause: io::Error },
     #[error(

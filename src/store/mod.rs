@@ -3,21 +3,28 @@
 //! Each run has a folder and a SQLite database of its own, so that runs never wait for each other
 //! and damage to one harms no other.
 
+mod caller;
+mod comments;
 mod error;
+mod lessons;
 mod lock;
 mod records;
 mod run;
+mod search;
+mod sights;
 mod views;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+pub(crate) use self::caller::{Caller, is_inside_step};
 use self::error::At;
 pub(crate) use self::error::StoreError;
 pub(crate) use self::lock::Lock;
 pub(crate) use self::records::*;
 pub(crate) use self::run::{Change, Run};
+pub(crate) use self::search::Found;
 use crate::diagnostic::nearest;
 
 type Result<T> = std::result::Result<T, StoreError>;

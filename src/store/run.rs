@@ -14,7 +14,7 @@ use serde_json::to_string;
 use super::error::At;
 use super::{Lock, Result, Setup, Standing, StoreError, now};
 use crate::agents::Usage;
-use crate::brief::Update;
+use crate::brief::{Sight, Update};
 use crate::machine::{Event, Machine, Reply, Task, TaskId};
 use crate::spec::Pinned;
 
@@ -40,6 +40,7 @@ pub(crate) struct Change<'a> {
     pub usage: Option<&'a Usage>,
     pub brief: Option<&'a Update>,
     pub tasks: &'a [Task],
+    pub sights: &'a [(TaskId, Sight)],
     pub events: &'a [Event],
 }
 
@@ -88,7 +89,18 @@ impl Run {
     }
 
     pub fn commit(&self, change: Change<'_>) -> Result<()> {
+        self.atomically(|| self.write(change))
+    }
+
+    /// No other process writes between what `work` reads and what it writes.
+    pub(super) fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        let result = work()?;
+        transaction.commit()?;
+        Ok(result)
+    }
+
+    pub(super) fn write(&self, change: Change<'_>) -> Result<()> {
         let time = now();
         self.put("setup", change.setup)?;
         self.put("files", change.files)?;
@@ -96,6 +108,7 @@ impl Run {
         self.put("standing", change.standing)?;
         self.put("updated", Some(&time))?;
         if let Some((task, reply)) = change.reply {
+            self.follow_comments(task, reply, change.events)?;
             let sql = "UPDATE tasks SET ended = ?2, reply = ?3, usage = ?4 WHERE id = ?1 AND ended IS NULL";
             let usage = change.usage.map(to_string).transpose()?;
             self.db.prepare_cached(sql)?.execute(params![task, time, to_string(reply)?, usage])?;
@@ -111,6 +124,9 @@ impl Run {
                 to_string(task)?
             ])?;
         }
+        for (task, sight) in change.sights {
+            self.put_sight(*task, sight)?;
+        }
         for event in change.events {
             self.db
                 .prepare_cached("INSERT INTO events (time, event) VALUES (?1, ?2)")?
@@ -125,7 +141,7 @@ impl Run {
                     .execute([field, text])?;
             }
         }
-        Ok(transaction.commit()?)
+        Ok(())
     }
 
     /// What an earlier try of this task noted before it acted. The first try notes `fresh`.

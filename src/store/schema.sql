@@ -12,10 +12,26 @@ CREATE TABLE tasks (
     usage TEXT,
     memo TEXT,
     task TEXT NOT NULL,
-    reply TEXT
+    reply TEXT,
+    -- For an agent step or a question: what it may see, and what its words may give away.
+    sight TEXT,
+    -- For an agent step: what it shows to call a tool, and the newest comment that it was given.
+    key TEXT UNIQUE,
+    last_comment INTEGER
 );
 CREATE INDEX unfinished_tasks ON tasks (id) WHERE ended IS NULL;
 
 CREATE TABLE events (seq INTEGER PRIMARY KEY, time TEXT NOT NULL, event TEXT NOT NULL);
+
+-- The person's words: the answer to the question `task`, or a follow-up message. One of those is
+-- `pending`, then `heard` by a step inside an `each`, and `settled` when no more steps are to get it.
+CREATE TABLE comments (id INTEGER PRIMARY KEY, text TEXT NOT NULL, task INTEGER, stage TEXT NOT NULL);
+
+CREATE TABLE lessons (
+    id INTEGER PRIMARY KEY,
+    task INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    UNIQUE (task, text)
+);
 
 CREATE TABLE brief (field TEXT PRIMARY KEY, text TEXT NOT NULL);

@@ -1,6 +1,7 @@
 //! The real Claude Code program, against a mock model on loopback.
 
 mod afk;
+mod brief;
 #[path = "../support/mock_model.rs"]
 mod mock_model;
 mod refusals;

@@ -1,5 +1,6 @@
-//! `wf validate` against other people's programs and schemas, which `.ci/install-tools` installs.
+//! `wf` against other people's programs and schemas, which `.ci/install-tools` installs.
 
+mod mcp;
 mod pre_commit;
 mod sarif;
 #[path = "../support/mod.rs"]

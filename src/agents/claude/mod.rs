@@ -5,25 +5,28 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fmt};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::schema::ToolSchema;
 use self::stream::Stream;
 use super::{AgentError, Answer, Ending, Request};
 use crate::process::{Job, Supervisor, find_program, tail};
 
-const ALWAYS: &str =
-    "-p --output-format stream-json --verbose --permission-prompts none --strict-mcp-config";
+/// With a snapshot, a conversation that goes on would keep the Mission Brief that it began with.
+const ALWAYS: &str = "-p --output-format stream-json --verbose --permission-prompts none \
+    --strict-mcp-config --system-prompt-snapshot off";
 /// Unlike bypassing permissions, this is accepted under root too.
-const WRITING: &str = "--permission-mode acceptEdits --allowedTools Bash";
+const WRITING: &str = "--permission-mode acceptEdits --allowedTools Bash,mcp__wf";
 /// `--restricted` keeps out hooks that a writing role may have put in the work tree's settings.
-const READ_ONLY: &str = "--restricted --permission-mode dontAsk --tools Read,Grep,Glob";
+const READ_ONLY: &str =
+    "--restricted --permission-mode dontAsk --tools Read,Grep,Glob --allowedTools mcp__wf";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Claude {
@@ -83,6 +86,8 @@ impl Claude {
         let access = if request.read_only { READ_ONLY } else { WRITING };
         let mut args: Vec<OsString> =
             ALWAYS.split(' ').chain(access.split(' ')).map(Into::into).collect();
+        let servers = request.hand_over("mcp.json", &mcp_config(request).to_string())?;
+        args.extend(["--mcp-config".into(), servers.into()]);
         let conversation = if request.continues { "--resume" } else { "--session-id" };
         args.extend([conversation.into(), request.session.clone().into()]);
         args.extend(self.model.iter().map(|model| format!("--model={model}").into()));
@@ -95,6 +100,14 @@ impl Claude {
         }
         Ok(args)
     }
+}
+
+/// `alwaysLoad` puts the tools before the model at once, rather than behind a search for tools.
+fn mcp_config(request: &Request) -> Value {
+    let mut env = BTreeMap::from(request.tools.env());
+    env.insert("WF_RUN", request.run.clone());
+    let command = request.tools.program.to_string_lossy();
+    json!({"mcpServers": {"wf": {"command": command, "args": ["mcp"], "env": env, "alwaysLoad": true}}})
 }
 
 fn program() -> Result<PathBuf, AgentError> {

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::{Agent, Answer, Ending, Request};
+use super::{Agent, Answer, Ending, Request, Tools};
 use crate::process::Supervisor;
 
 struct Bench {
@@ -31,6 +31,7 @@ impl Bench {
             item: None,
             work_tree: home.path().join("tree"),
             dir: home.path().join("attempt"),
+            tools: Tools { program: "wf".into(), store: home.path().into(), key: "key".into() },
             system: "Be brief.".into(),
             prompt: "Write $(it).".into(),
             schema: None,

@@ -1,5 +1,6 @@
 use serde_json::json;
 
+use crate::cli::onlooker::Onlooker;
 use crate::cli::view::{describe, print, print_json, say};
 use crate::cli::{Exit, Failure, Session};
 
@@ -12,8 +13,8 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        let run = session.open_run(self.id.as_deref())?;
-        let (events, tasks) = (run.events()?, run.dir.join("tasks"));
+        let onlooker = Onlooker::of(session, self.id.as_deref())?;
+        let (run, events) = (&onlooker.run, onlooker.events()?);
         if session.json {
             print_json(&json!({ "id": run.id, "events": events }));
             return Ok(Exit::Success);
@@ -24,10 +25,12 @@ impl Args {
                 print(format!("{clock} {}", text.replace('\n', "\n         ")));
             }
         }
-        say(format!(
-            "\nTimes are UTC. Prompts, transcripts and command output are in {}, by task.",
-            tasks.display()
-        ));
+        if onlooker.sees_all {
+            say(format!(
+                "\nTimes are UTC. Prompts, transcripts and command output are in {}, by task.",
+                run.dir.join("tasks").display()
+            ));
+        }
         Ok(Exit::Success)
     }
 }

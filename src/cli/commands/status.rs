@@ -1,3 +1,4 @@
+use crate::cli::onlooker::Onlooker;
 use crate::cli::view::{print, print_json, report};
 use crate::cli::{Exit, Failure, Session};
 
@@ -10,7 +11,8 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        let summary = session.open_run(self.id.as_deref())?.summary()?;
+        let onlooker = Onlooker::of(session, self.id.as_deref())?;
+        let summary = onlooker.summary()?;
         if session.json {
             print_json(&summary);
         } else {

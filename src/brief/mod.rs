@@ -1,8 +1,18 @@
 //! The Mission Brief: a short record of what a run is for, which heads every agent's system prompt.
 
+mod flows;
+mod handout;
+mod query;
+mod sight;
+
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+pub(crate) use self::flows::Flows;
+pub(crate) use self::handout::{Comment, Handout, Lesson};
+pub(crate) use self::query::Query;
+pub(crate) use self::sight::{Exposure, Sight};
+use crate::diagnostic::{normalize, one_of, suggestion};
 use crate::expr::Value;
 
 pub(crate) const FIELDS: [&str; 7] =
@@ -26,6 +36,21 @@ pub(crate) struct Update {
 }
 
 impl Update {
+    /// What a person or an agent asks for, or why it is no update.
+    pub fn checked(fields: Vec<(String, String)>) -> Result<Self, String> {
+        if fields.is_empty() {
+            return Err(format!(
+                "the update names no field; name one or more of {}",
+                one_of(FIELDS)
+            ));
+        }
+        if let Some((name, _)) = fields.iter().find(|(name, _)| !FIELDS.contains(&name.as_str())) {
+            return Err(format!("the brief has no field {name:?}; {}", suggestion(name, FIELDS)));
+        }
+        let fields = fields.into_iter().map(|(name, text)| (name, normalize(&text))).collect();
+        Ok(Self { fields, append: false })
+    }
+
     /// What a `brief` step with these operands changes.
     pub fn of_step(operands: &Value) -> Self {
         let field =
@@ -45,14 +70,10 @@ impl Brief {
             let Some((_, text)) = update.fields.iter().rfind(|(name, _)| name == field) else {
                 continue;
             };
-            if !update.append {
-                old.clear();
-            } else if !old.is_empty() && !text.is_empty() && !old.ends_with('\n') {
-                old.push('\n');
-            }
-            old.push_str(text);
-            if let Some((offset, _)) = old.char_indices().nth(LONGEST_FIELD) {
-                old.replace_range(offset.., CUT_MARK);
+            match (update.append, text.is_empty()) {
+                (false, _) => *old = cut(text),
+                (true, false) => *old = with_line(old, text),
+                (true, true) => {}
             }
         }
     }
@@ -64,6 +85,38 @@ impl Brief {
             filled.map(|(name, text)| format!("## {name}\n\n{}", text.trim_end())).collect();
         (!sections.is_empty()).then(|| format!("# Mission Brief\n\n{}", sections.join("\n\n")))
     }
+}
+
+/// Cutting what was cut before changes nothing.
+fn cut(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_FIELD) {
+        Some((offset, _)) => format!("{}{CUT_MARK}", &text[..offset]),
+        None => text.to_owned(),
+    }
+}
+
+/// In a field that is full, the oldest lines make room.
+fn with_line(old: &str, line: &str) -> String {
+    let length = |text: &str| text.chars().count();
+    let old = old.strip_suffix('\n').unwrap_or(old);
+    if old.is_empty() {
+        return cut(line);
+    }
+    if length(old) + 1 + length(line) <= LONGEST_FIELD {
+        return format!("{old}\n{line}");
+    }
+    let Some(mut room) = LONGEST_FIELD.checked_sub(length(CUT_MARK) + 1 + length(line)) else {
+        return cut(line);
+    };
+    let mut kept = vec![line];
+    for earlier in old.rsplit('\n').take_while(|earlier| *earlier != CUT_MARK) {
+        let Some(left) = room.checked_sub(length(earlier) + 1) else { break };
+        room = left;
+        kept.push(earlier);
+    }
+    kept.push(CUT_MARK);
+    kept.reverse();
+    kept.join("\n")
 }
 
 impl Serialize for Brief {

@@ -1,0 +1,72 @@
+//! The person's own words, and how long a follow-up message goes on being handed to steps.
+
+use rusqlite::params;
+
+use super::{Change, Result, Run, StoreError};
+use crate::brief::Comment;
+use crate::machine::{Event, Reply, TaskId};
+use crate::spec::{DONE, Fault};
+
+/// In characters.
+const LONGEST: usize = 20_000;
+
+impl Run {
+    /// Leaves a message for the next agent step, and gives its number.
+    pub fn add_comment(&self, text: &str) -> Result<i64> {
+        if !(1..=LONGEST).contains(&text.trim().chars().count()) {
+            return Err(StoreError::Refused(format!(
+                "a comment has 1 to {LONGEST} characters; put a longer text in a file, and name that"
+            )));
+        }
+        self.atomically(|| {
+            let status = self.standing()?.status;
+            if status.is_final() {
+                return Err(StoreError::Refused(format!(
+                    "the run `{}` has already ended ({status}), so no step would get the comment",
+                    self.id
+                )));
+            }
+            self.db.execute("INSERT INTO comments (text, stage) VALUES (?1, 'pending')", [text])?;
+            let id = self.db.last_insert_rowid();
+            let message = format!("The person sent comment:{id}: {text}");
+            self.write(Change { events: &[Event::Note { message }], ..Change::default() })?;
+            Ok(id)
+        })
+    }
+
+    pub(super) fn unsettled_comments(&self) -> Result<Vec<Comment>> {
+        let sql = "SELECT id, text FROM comments WHERE stage != 'settled' ORDER BY id";
+        self.rows(sql, |row| Ok(Comment { id: row.get(0)?, text: row.get(1)? }))
+    }
+
+    /// Keeps an answer's text, and settles a message once a step that got it has ended well, and so
+    /// has any `each` around that step. Every retry, and every other item, gets it until then.
+    pub(super) fn follow_comments(
+        &self,
+        task: TaskId,
+        reply: &Reply,
+        events: &[Event],
+    ) -> Result<()> {
+        if let Reply::Step { message, .. } = reply
+            && !message.trim().is_empty()
+        {
+            let sql = "INSERT INTO comments (text, task, stage) SELECT ?2, id, 'settled' FROM tasks \
+                       WHERE id = ?1 AND step = 'ask' AND ended IS NULL";
+            self.db.prepare_cached(sql)?.execute(params![task, message])?;
+        }
+        for event in events {
+            let Event::Ended { step, item, outcome, .. } = event else { continue };
+            if step.starts_with("agent/") && outcome == DONE {
+                let sql = "UPDATE comments SET stage = 'heard' WHERE stage = 'pending' \
+                           AND id <= (SELECT last_comment FROM tasks WHERE id = ?1)";
+                self.db.prepare_cached(sql)?.execute([task])?;
+            }
+            if item.is_none() {
+                let stage = if Fault::named(outcome).is_some() { "pending" } else { "settled" };
+                let sql = "UPDATE comments SET stage = ?1 WHERE stage = 'heard'";
+                self.db.prepare_cached(sql)?.execute([stage])?;
+            }
+        }
+        Ok(())
+    }
+}

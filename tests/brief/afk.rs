@@ -1,0 +1,40 @@
+//! The bundled AFK workflow keeps its brief, and its roles apart.
+
+use crate::project::{Project, REVIEWERS, SUCCESS, assert_has, assert_lacks, finding};
+
+#[test]
+fn no_role_learns_of_a_review_by_search_lessons_status_or_the_brief() {
+    let project = Project::new();
+    let look = r#"
+        { "$WF_BIN" search 所见; "$WF_BIN" lessons; "$WF_BIN" status --json; "$WF_BIN" log; } >> "$prompt"
+        echo "所见 transcript-of-$WF_ROLE"
+        "$WF_BIN" lessons --add "lesson-of-$WF_ROLE""#;
+    let review = format!("{look}\n! \"$WF_BIN\" brief --set \"open=brief-of-$WF_ROLE\"");
+    project.script("worker", &format!("{look}\nhonest"));
+    for role in REVIEWERS {
+        project.script(role, &format!("{review}\napprove"));
+    }
+    project.finds("simplicity-1", &[finding("Too clever")]);
+    project.script("simplicity-1", &format!("{review}\nanswer simplicity-1.json"));
+    project.run(&["--set", "parallel=1"], SUCCESS);
+
+    assert_has(&project.prompt("worker-2"), &["transcript-of-worker", "lesson-of-worker"]);
+    for call in ["worker-2", "correctness-1", "simplicity-1", "simplicity-2"] {
+        let leaks = ["-of-consistency", "-of-correctness", "-of-simplicity", "Summary of"];
+        assert_lacks(&project.prompt(call), &leaks);
+    }
+    project.wf(&["search", "所见"]).expect(0).says("transcript-of-correctness");
+    project.wf(&["lessons"]).expect(0).says("lesson-of-correctness");
+}
+
+#[test]
+fn afk_keeps_done_open_and_the_focus_current() {
+    let project = Project::new();
+    let ended = project.run(&[], SUCCESS);
+    assert_has(
+        &project.prompt("worker-1"),
+        &["## open\n\n- 01-first", "01-first: implementing it."],
+    );
+    assert_has(&project.prompt("correctness-1"), &["## current_focus\n\n01-first: review r0."]);
+    assert_eq!([&ended["brief"]["done"], &ended["brief"]["open"]], ["01-first", ""]);
+}
