@@ -1,6 +1,7 @@
 //! The interpreter from the outside: small workflows, run by the real binary in real repositories.
 
 mod agents;
+mod binding;
 mod calls;
 mod commands;
 mod each;
