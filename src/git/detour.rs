@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
-use super::change::{names, split_for_undo};
+use super::change::{Change, split_for_undo};
 use super::name::Name;
 use super::patch::move_beside;
 use super::{GitError, Repo, Result, disk};
@@ -18,7 +18,8 @@ const INDEX: &str = "detour.index";
 #[derive(Serialize, Deserialize)]
 struct Detour {
     baseline: Baseline,
-    switched: BTreeSet<Name>,
+    /// Each file that was switched, with the blob that took its place.
+    shown: BTreeSet<(Name, Option<String>)>,
 }
 
 impl Repo {
@@ -34,32 +35,44 @@ impl Repo {
         });
         let baseline = Baseline::take(self, &journal.join(INDEX))?;
         self.git().args(["update-ref", &ref_name(&baseline), &baseline.tree]).run()?;
-        let switched = names(&changes).cloned().collect();
-        disk::save(&journal.join(NOTE), &Detour { baseline, switched })?;
+        let shown = changes
+            .iter()
+            .map(|it| (it.name.clone(), it.old.map(|entry| entry.id.to_string())))
+            .collect();
+        disk::save(&journal.join(NOTE), &Detour { baseline, shown })?;
         self.undo(&changes, &|_| Ok(()))
     }
 
-    /// Ends [`Repo::run_at`], and drops what has changed since, except in ignored files.
+    /// Ends [`Repo::run_at`], and drops what has changed since, except in ignored files. That may
+    /// be a person's work, so it is saved to the patch that is returned.
     ///
-    /// After a crash such changes may be a person's. Then only the switched files are put back,
-    /// and what they held is saved to the patch that is returned.
+    /// After a crash it most likely is, and only the switched files are put back.
     pub(crate) fn come_back(&self, journal: &Path, after_crash: bool) -> Result<Option<PathBuf>> {
-        let Some(Detour { baseline, switched }) = disk::load(&journal.join(NOTE))? else {
+        let Some(Detour { baseline, shown }) = disk::load(&journal.join(NOTE))? else {
             return Ok(None);
         };
+        let switched: BTreeSet<Name> = shown.iter().map(|(name, _)| name.clone()).collect();
         let drift = baseline.drift(self, &journal.join(INDEX), &switched)?;
         let patch = disk::with_suffix(journal, ".patch");
-        let mut saved = None;
-        if after_crash {
-            let (changes, _) = split_for_undo(drift.changes, |it| switched.contains(&it.name));
-            self.save_and_undo(&changes, &patch)?;
-            saved = (!changes.is_empty()).then_some(patch);
-        } else {
-            for name in drift.foreign.iter().chain(&drift.caches) {
+        let (changes, _) =
+            split_for_undo(drift.changes, |it| !after_crash || switched.contains(&it.name));
+        let is_news = |change: &Change| {
+            !shown.contains(&(change.name.clone(), change.new.map(|entry| entry.id.to_string())))
+        };
+        let saved = changes.iter().any(is_news).then(|| patch.clone());
+        if !after_crash {
+            drift.foreign.iter().try_for_each(|name| move_beside(&patch, self.root(), name))?;
+            for name in &drift.caches {
                 disk::remove(&self.on_disk(name))?;
                 disk::prune(self.root(), name);
             }
-            self.undo(&drift.changes, &|name| move_beside(&patch, self.root(), name))?;
+        }
+        if saved.is_some() {
+            self.save_and_undo(&changes, &patch)?;
+        } else {
+            self.undo(&changes, &|name| move_beside(&patch, self.root(), name))?;
+        }
+        if !after_crash {
             baseline.put_back_placeholders(self)?;
         }
         disk::remove(&journal.join(NOTE))?;

@@ -1,8 +1,8 @@
 //! `run` and `sh`.
 
-use super::Result;
-use super::context::Context;
+use super::context::{Context, Performed};
 use super::recovery::DETOUR;
+use super::{Result, RunError};
 use crate::machine::{CommandCall, Reply, Task};
 use crate::process::{Exit, Finished, Job, one_line, tail};
 use crate::spec::Fault;
@@ -12,15 +12,26 @@ const MOST_CAPTURED_MIB: usize = 16;
 const MESSAGE_TAIL: usize = 4000;
 
 impl Context<'_> {
-    pub(super) async fn command(&self, task: &Task, call: &CommandCall) -> Result<Reply> {
-        let Some(at) = &call.at else { return Ok(self.run_program(task, call).await) };
+    pub(super) async fn command(&self, task: &Task, call: &CommandCall) -> Result<Performed> {
+        let Some(at) = &call.at else { return Ok(self.run_program(task, call).await.into()) };
         let journal = self.run.dir.join(DETOUR);
-        let reply = match self.repo.tree(at).and_then(|tree| self.repo.run_at(&tree, &journal)) {
-            Ok(()) => Ok(self.run_program(task, call).await),
-            Err(error) => Err(error.into()),
-        };
-        self.repo.come_back(&journal, false).map_err(|cause| self.broke(cause.into()))?;
-        reply
+        let reply: Result<Reply> =
+            match self.repo.tree(at).and_then(|tree| self.repo.run_at(&tree, &journal)) {
+                Ok(()) => Ok(self.run_program(task, call).await),
+                Err(error) => Err(error.into()),
+            };
+        let dropped =
+            self.repo.come_back(&journal, false).map_err(|cause| self.broke(cause.into()))?;
+        let mut performed = Performed::from(reply?);
+        if let Some(saved) = dropped {
+            let patch = self.task_file(task.id, ".patch");
+            std::fs::rename(saved, &patch).map_err(RunError::System)?;
+            performed.notes.push(format!(
+                "Files that changed while the command ran were put back. The changes are in {}",
+                patch.display()
+            ));
+        }
+        Ok(performed)
     }
 
     async fn run_program(&self, task: &Task, call: &CommandCall) -> Reply {

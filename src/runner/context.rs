@@ -41,7 +41,7 @@ impl Context<'_> {
     pub async fn perform(&self, task: &Task) -> Result<Performed> {
         let performed = match &task.action {
             Action::Agent(call) => self.agent(task, call).await,
-            Action::Command(call) => self.command(task, call).await.map(Performed::from),
+            Action::Command(call) => self.command(task, call).await,
             Action::Builtin(operands) => self.builtin(task, operands).await,
             Action::Ask(_) => {
                 Ok(Reply::Halt { message: "only a person can answer a question".into() }.into())

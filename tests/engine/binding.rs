@@ -91,3 +91,15 @@ fn a_step_can_neither_answer_nor_cancel_in_the_persons_place() {
     );
     assert_eq!(sandbox.wf(&["status", "r", "--json"]).json()["status"], "waiting");
 }
+
+#[test]
+fn what_changes_while_a_command_runs_at_a_snapshot_is_saved_before_it_is_dropped() {
+    let sandbox = Sandbox::with(
+        r#"state "a" { sh "echo mine > mine.txt" at="'HEAD'" expect="any"; end "success" }"#,
+    );
+    let run = sandbox.run(&[]).expect(0);
+    assert!(!sandbox.exists("mine.txt"));
+    let patch = run.stderr.split_whitespace().find(|word| word.ends_with(".patch")).unwrap();
+    sandbox.git(&["apply", patch]);
+    assert_eq!(sandbox.read("mine.txt"), "mine\n");
+}

@@ -10,10 +10,11 @@ fn a_detour_shows_the_snapshot_and_drops_what_the_command_did() {
     assert!(f.has(".env") && !f.has("new"));
     assert!(matches!(f.repo.run_at("HEAD", &journal), Err(GitError::Unfinished(_))));
     f.sh("echo junk > junk; echo junk > README; git gc -q --prune=now");
-    for _ in 0..2 {
-        assert_eq!(f.repo.come_back(&journal, false).unwrap(), None);
-        assert_eq!(f.state(), before);
-    }
+    let saved = f.repo.come_back(&journal, false).unwrap().unwrap();
+    assert!(std::fs::read_to_string(saved).unwrap().contains("+junk"));
+    assert_eq!(f.state(), before);
+    assert_eq!(f.repo.come_back(&journal, false).unwrap(), None);
+    assert_eq!(f.state(), before);
     assert_eq!(f.sh("git for-each-ref --format='%(refname)'"), "refs/heads/main\n");
 }
 
@@ -22,7 +23,7 @@ fn files_that_only_the_newer_rules_ignore_survive_a_detour() {
     let f = Fixture::new("echo deps >> .gitignore; mkdir deps; touch deps/big");
     let before = f.state();
     f.repo.run_at("HEAD", &f.beside("journal")).unwrap();
-    f.repo.come_back(&f.beside("journal"), false).unwrap();
+    assert_eq!(f.repo.come_back(&f.beside("journal"), false).unwrap(), None);
     assert_eq!(f.state(), before);
 }
 
