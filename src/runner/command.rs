@@ -1,5 +1,7 @@
 //! `run` and `sh`.
 
+use std::path::Path;
+
 use super::context::{Context, Performed};
 use super::recovery::DETOUR;
 use super::{Result, RunError};
@@ -26,10 +28,7 @@ impl Context<'_> {
         if let Some(saved) = dropped {
             let patch = self.task_file(task.id, ".patch");
             std::fs::rename(saved, &patch).map_err(RunError::System)?;
-            performed.notes.push(format!(
-                "Files that changed while the command ran were put back. The changes are in {}",
-                patch.display()
-            ));
+            performed.notes.push(put_back(&patch));
         }
         Ok(performed)
     }
@@ -64,6 +63,13 @@ impl Context<'_> {
             Err(error) => Reply::fault(Fault::Error, error.to_string()),
         }
     }
+}
+
+pub(super) fn put_back(patch: &Path) -> String {
+    format!(
+        "Files that changed while the command ran were put back. The changes are in {}",
+        patch.display()
+    )
 }
 
 fn reply(call: &CommandCall, Finished { exit, stdout, stderr }: &Finished) -> Reply {

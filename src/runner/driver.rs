@@ -6,6 +6,7 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use super::Result;
+use super::command::put_back;
 use super::context::{Context, Performed};
 use super::recovery::{DETOUR, GUARD, unhide};
 use super::signals::Signals;
@@ -94,7 +95,9 @@ impl Driver<'_> {
         if !matches!(cut, Ok(None)) {
             context.supervisor.stop_all().await;
             unhide(context.run, &context.repo)?;
-            context.repo.come_back(&context.run.dir.join(DETOUR), false)?;
+            if let Some(patch) = context.repo.come_back(&context.run.dir.join(DETOUR), false)? {
+                self.note(put_back(&patch))?;
+            }
         }
         let (standing, ctrl_c) = match cut.map_err(|cause| context.broke(cause))? {
             None => return Ok(false),

@@ -77,13 +77,15 @@ fn a_step_can_neither_answer_nor_cancel_in_the_persons_place() {
     let wf = env!("CARGO_BIN_EXE_wf");
     let other = format!(
         r#"workflow "other" format=1 start="a"; role "maker"
-        state "a" {{ agent "maker" text="x"; sh "'{wf}' cancel r" expect="any" into="cancel"; end "success" }}"#
+        state "a" {{ agent "maker" text="x"; sh "'{wf}' cancel r" expect="any" into="cancel"
+            sh "'{wf}' resume r --reload" expect="any" into="reload"; end "success" }}"#
     );
     let other = sandbox.write_outside("other.kdl", other);
     sandbox.agent(&format!("'{wf}' answer r ship 2> \"$OUTSIDE/said\"; note $?"));
     let run =
         sandbox.wf(&["run", &other, "--agent", "cmd:sh ../outside/agent.sh", "--json"]).expect(0);
     assert_eq!((sandbox.trace(), &run.vars()["cancel"]["code"]), ("2".into(), &json!(2)));
+    assert_eq!(run.vars()["reload"]["code"], 2);
     assert!(
         sandbox.read_outside("said").contains("only the person"),
         "{}",

@@ -1,3 +1,4 @@
+use crate::cli::onlooker::person_only;
 use crate::cli::{Exit, Failure, Session};
 use crate::diagnostic::normalize;
 use crate::runner::{Answer, Resume};
@@ -22,6 +23,7 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        person_only("answer a question")?;
         let answer = Answer {
             choice: self.choice,
             text: normalize(&self.text),

@@ -1,3 +1,4 @@
+use crate::cli::onlooker::person_only;
 use crate::cli::view::{Watcher, colour_on_stderr, print_json, report, say};
 use crate::cli::{Exit, Failure, Session};
 use crate::runner;
@@ -11,6 +12,7 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        person_only("cancel a run")?;
         let summary = runner::cancel(&session.open_run(self.id.as_deref())?, &Watcher::new())?;
         say(report(&summary, &session.program, true, colour_on_stderr()));
         if session.json {

@@ -1,3 +1,4 @@
+use crate::cli::onlooker::person_only;
 use crate::cli::options::Agents;
 use crate::cli::{Exit, Failure, Session};
 use crate::runner::Resume;
@@ -16,6 +17,9 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        if self.reload {
+            person_only("change a run's workflow")?;
+        }
         let how = Resume {
             answer: None,
             reload: self.reload,
