@@ -67,6 +67,23 @@ fn a_pass_by_an_earlier_reviewer_is_void_even_if_that_one_crashed() {
 }
 
 #[test]
+fn a_pass_by_an_executor_that_crashed_or_strayed_is_void() {
+    for (script, stops) in [("exit 1", false), ("echo more >> .handoff/t/P1.md", true)] {
+        let executor = with(first(script, execution("none")), "session", "old");
+        let task = Task::approved(&[executor, with(pass(), "session", "old"), pass()]);
+        if stops {
+            task.answer("continue", "Go on.").expect(0);
+        }
+        task.is_at("DONE", [2, 1, 2]);
+    }
+}
+
+#[test]
+fn a_pass_that_names_an_obstacle_is_void() {
+    assert_void(&[], review("PASS", "risk", "", ""), "a PASS names no obstacle");
+}
+
+#[test]
 fn a_reviewer_that_changes_the_candidate_voids_its_review_and_the_change_is_undone() {
     let task = assert_void(&[], first("echo mine >> work.txt", pass()), "work.txt");
     assert_eq!(task.read("work.txt"), "work\n");

@@ -47,3 +47,31 @@ fn an_edit_after_the_pass_clears_the_verification_and_is_reviewed() {
     task.is_at("BLOCKED", [1, 2, 2]);
     task.shows(&[("verification_result", ""), ("verified_candidate_ref", "")]);
 }
+
+#[test]
+fn an_edit_during_a_check_is_saved_and_the_end_is_still_the_reviewed_candidate() {
+    let check = "echo edited >> work.txt; echo junk > leftover";
+    let task = Task::start(&[plan_with("Go.", &["main"], check), pass()]);
+    task.approve().expect(3);
+    let end = task.approve().expect(0);
+    task.is_at("DONE", [1, 1, 1]);
+    assert_eq!(task.read("work.txt"), "work\n");
+    assert!(!task.exists("leftover"));
+
+    let shown = end.stdout + &end.stderr;
+    let (_, rest) = shown.split_once("The changes are in ").expect(&shown);
+    task.git(&["apply", "--exclude=.handoff/*", rest.lines().next().unwrap()]);
+    assert_eq!(task.read("work.txt"), "work\nedited\n");
+}
+
+#[test]
+fn a_check_that_does_not_end_is_a_fail_and_is_on_record() {
+    let plan = plan_with("Go.", &["main"], "sleep 120");
+    let calls = [plan, pass(), execution("none"), execution("ruling")];
+    let task = Task::start_with(&calls, "check_timeout=200ms");
+    task.approve().expect(3);
+    task.approve().expect(3);
+    task.is_at("BLOCKED", [2, 1, 1]);
+    assert_has(&task.read(&task.evidence("acceptance", "1-attempt-1")), "still running after");
+    assert_has(&task.read_outside("executor"), "still running after");
+}

@@ -46,3 +46,13 @@ fn there_is_one_status_file_and_a_handoff_is_written_only_on_request() {
         assert_has(&handoff, part);
     }
 }
+
+#[test]
+fn the_work_of_an_executor_that_is_not_a_new_agent_is_not_reviewed() {
+    for id in ["old", ""] {
+        let [one, two] = ["old", id].map(|id| with(execution("none"), "session", id));
+        let task = Task::approved(&[one, two, fail("a"), pass()]);
+        task.is_at("BLOCKED", [2, 1, 1]);
+        assert_has(&task.question("details"), "the executor is a new agent");
+    }
+}

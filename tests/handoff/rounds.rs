@@ -58,6 +58,7 @@ fn a_different_requirement_lifts_the_block_too() {
     let texts = [requirement("Much."), requirement("Less.")];
     let task = Task::approved(&[&texts[..], &[fail("a"), fail("b"), fail("c"), pass()]].concat());
     task.answer("restate", "Ask for less.").expect(3);
+    assert_has(&task.question("details"), "Mend c.");
     task.approve().expect(3);
     task.approve().expect(0);
     task.is_at("DONE", [1, 1, 1]);

@@ -53,3 +53,8 @@ fn a_blocked_verdict_goes_straight_to_the_stop_that_answers_it() {
         Task::approved(&[review("BLOCKED", obstacle, "", "a")]).shows(&[("state", phase)]);
     }
 }
+
+#[test]
+fn a_blocked_verdict_for_a_defect_waits_for_the_person() {
+    Task::approved(&[review("BLOCKED", "defect", "", "a"), pass()]).is_at("BLOCKED", [1, 1, 1]);
+}

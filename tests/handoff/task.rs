@@ -20,6 +20,11 @@ impl Deref for Task {
 impl Task {
     /// Stops at the first requirement. Once `calls` are used up, planner and executor act plainly.
     pub fn start(calls: &[Value]) -> Self {
+        Self::start_with(calls, "check_timeout=20m")
+    }
+
+    /// The same, with one more input.
+    pub fn start_with(calls: &[Value], input: &str) -> Self {
         let plain = [requirement("Do it."), plan("Write work.txt."), execution("none")];
         let plain = plain.map(|call| with(call, "times", "always"));
         let task = Task(Sandbox::new());
@@ -29,8 +34,8 @@ impl Task {
         let spec = std::env::var_os("WF_TEST_HANDOFF")
             .map_or_else(|| project("workflows/handoff.kdl"), Into::into);
         let spec = spec.to_str().unwrap();
-        task.wf(&["run", spec, "--id", "t", "--set", "task=Do the work", "--agent", &agent])
-            .expect(3);
+        let inputs = ["--set", "task=Do the work", "--set", input];
+        task.wf(&[&["run", spec, "--id", "t", "--agent", &agent][..], &inputs].concat()).expect(3);
         task
     }
 
