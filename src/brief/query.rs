@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex, RegexBuilder};
-use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
 
 use crate::process::one_line;
 
@@ -24,7 +24,8 @@ static JSON_ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
 pub(crate) struct Query(Regex);
 
 impl Query {
-    /// Case, the kind of white space and the way an accent is composed make no difference.
+    /// Case, the kind of white space, full or half width and the way an accent is composed make no
+    /// difference.
     pub fn new(text: &str) -> Result<Self, String> {
         if !(1..=LONGEST_QUERY).contains(&text.trim().chars().count()) {
             return Err(format!(
@@ -34,7 +35,7 @@ impl Query {
         let pattern = |form: String| {
             form.split_whitespace().map(regex::escape).collect::<Vec<_>>().join(r"\s+")
         };
-        let forms = [text.to_owned(), text.nfc().collect(), text.nfd().collect()].map(pattern);
+        let forms = [text.to_owned(), text.nfkc().collect()].map(pattern);
         let regex = RegexBuilder::new(&forms.join("|")).case_insensitive(true).build();
         regex.map(Self).map_err(|error| format!("the query cannot be used: {error}"))
     }
@@ -57,7 +58,15 @@ impl Query {
         }
     }
 
+    /// The text is shown as it was written, unless only its normal form matches.
     fn around(&self, text: &str) -> Option<String> {
+        self.around_exactly(text).or_else(|| {
+            let is_normal = text.is_ascii() || is_nfkc_quick(text.chars()) == IsNormalized::Yes;
+            if is_normal { None } else { self.around_exactly(&text.nfkc().collect::<String>()) }
+        })
+    }
+
+    fn around_exactly(&self, text: &str) -> Option<String> {
         let found = self.0.find(text)?;
         let before = text[..found.start()].char_indices().nth_back(CONTEXT - 1);
         let after = text[found.end()..].char_indices().nth(CONTEXT);
@@ -92,6 +101,10 @@ mod tests {
             ("認証", r#"{"text": "{\"a\": \"\\u8a8d\\u8a3c\"}"}"#),
             ("𠮷野", r"\ud842\udfb7\u91ce"),
             (r"C:\new", r"in C:\new"),
+            ("api", "ＡＰＩの設計"),
+            ("ＡＰＩ", "APIの設計"),
+            ("ガイド", "ｶﾞｲﾄﾞ"),
+            ("e\u{301}te\u{301}", "été"),
             ("ÉTÉ chaud", "e\u{301}te\u{301}\r\n chaud"),
         ] {
             assert!(finds(query, text), "{query} in {text}");

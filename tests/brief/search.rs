@@ -19,6 +19,16 @@ fn a_step_finds_two_character_words_in_comments_answers_and_transcripts() {
 }
 
 #[test]
+fn the_width_of_a_character_and_the_form_of_an_accent_make_no_difference() {
+    let sandbox = parked("");
+    sandbox.wf(&["comment", "ＡＰＩのｶﾞｲﾄﾞ, v2, cafe\u{301}, thé"]).expect(0);
+    for query in ["api", "ガイド", "ｖ２", "café", "the\u{301}"] {
+        sandbox.wf(&["search", query]).expect(0).says("comment:1");
+    }
+    sandbox.wf(&["search", "ｶﾞｲﾄﾞ"]).expect(0).says("ＡＰＩのｶﾞｲﾄﾞ");
+}
+
+#[test]
 fn excerpts_are_bounded_in_length_and_number() {
     let items: Vec<u32> = (1..=21).collect();
     let spec = format!(
