@@ -2,7 +2,7 @@
 
 use rusqlite::params;
 
-use super::{Change, Result, Run, StoreError};
+use super::{Change, Result, Run, Standing, StoreError};
 use crate::brief::Comment;
 use crate::machine::{Event, Reply, TaskId};
 use crate::spec::{DONE, Fault};
@@ -37,6 +37,20 @@ impl Run {
     pub(super) fn unsettled_comments(&self) -> Result<Vec<Comment>> {
         let sql = "SELECT id, text FROM comments WHERE stage != 'settled' ORDER BY id";
         self.rows(sql, |row| Ok(Comment { id: row.get(0)?, text: row.get(1)? }))
+    }
+
+    /// The person was promised that a step would get these, so a run that ends first says so.
+    pub(super) fn note_unheard_comments(&self, standing: Option<&Standing>) -> Result<()> {
+        if !standing.is_some_and(|standing| standing.status.is_final()) {
+            return Ok(());
+        }
+        let sql = "UPDATE comments SET stage = 'settled' WHERE stage = 'pending' \
+                   AND id > (SELECT coalesce(max(last_comment), 0) FROM tasks) RETURNING id";
+        let note = |id: i64| Event::Note {
+            message: format!("The run ended before any agent step got comment:{id}."),
+        };
+        let events = &self.rows(sql, |row| Ok(note(row.get(0)?)))?;
+        self.write(Change { events, ..Change::default() })
     }
 
     /// Keeps an answer's text, and settles a message once a step that got it has ended well, and so

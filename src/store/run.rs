@@ -132,6 +132,7 @@ impl Run {
                 .prepare_cached("INSERT INTO events (time, event) VALUES (?1, ?2)")?
                 .execute([&time, &to_string(event)?])?;
         }
+        self.note_unheard_comments(change.standing)?;
         if let Some(update) = change.brief {
             let mut brief = self.brief()?;
             brief.apply(update);

@@ -78,3 +78,28 @@ fn a_comment_that_no_step_could_use_is_refused() {
     sandbox.wf(&["answer", "r", "yes"]).expect(0);
     sandbox.wf(&["comment", "Late."]).expect(2).says("already ended");
 }
+
+#[test]
+fn a_comment_stays_text_however_it_was_typed() {
+    let sandbox = parked("");
+    sandbox.wf(&["comment", "--", "- 100% \"{{sure}}\"\r\n- it's $(id)"]).expect(0);
+    for query in ["0% \"{{s", "it's", "- 100"] {
+        sandbox.wf(&["search", "--", query]).expect(0).says("comment:1");
+    }
+    sandbox.wf(&["search", "1%sure"]).expect(0).says("Nothing was found");
+    sandbox.wf(&["answer", "r", "yes"]).expect(0);
+    assert!(told(&sandbox, "second").ends_with("\n- 100% \"{{sure}}\"\n- it's $(id)"));
+}
+
+#[test]
+fn the_log_names_a_comment_that_came_after_the_last_agent_step() {
+    let sandbox = scripted(TWO_STEPS, r#"[ "$WF_ROLE" = first ] || hold"#);
+    sandbox.run(&[]).expect(3);
+    sandbox.wf(&["comment", "In time."]).expect(0);
+    let mut run = sandbox.until_held(sandbox.wf_command(&["answer", "r", "yes"]));
+    sandbox.wf(&["comment", "Too late."]).expect(0);
+    sandbox.let_go();
+    run.finish().expect(0);
+    let log = sandbox.wf(&["log"]).expect(0).says("before any agent step got comment:2").stdout;
+    assert!(!log.contains("got comment:1"), "{log}");
+}
