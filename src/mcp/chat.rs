@@ -23,7 +23,8 @@ struct Status {
 pub(super) fn offers() -> Vec<Offer> {
     let list = Offer {
         name: "ListWorkflows",
-        about: "Lists the repository's workflows and the bundled ones, with their inputs and roles.",
+        about: "Lists the repository's workflows and the bundled ones, with what each is for, its \
+                inputs and its roles.",
         arguments: json!({}),
         required: &[],
         is_read_only: true,

@@ -19,6 +19,9 @@ use crate::store::Store;
 /// The hidden subcommand that starts `wf` again and leaves it to itself.
 pub(crate) const DETACH: &str = "__detach";
 
+/// In bytes. An input travels as one argument, of which Linux takes at most 128 KiB.
+const LONGEST_INPUT: usize = 100_000;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Start {
@@ -71,7 +74,7 @@ impl Start {
         let mut command = Command::new(env::current_exe()?);
         command
             .args([DETACH, "run", "--json", "--id", &id])
-            .args(self.arguments())
+            .args(self.arguments()?)
             .current_dir(cwd);
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut launcher = command.spawn().map_err(|error| format!("cannot start wf: {error}"))?;
@@ -93,14 +96,30 @@ impl Start {
         chat::status(cwd, Some(&id))
     }
 
-    fn arguments(&self) -> Vec<String> {
+    fn arguments(&self) -> Result<Vec<String>, String> {
         let given = self.inputs.iter().filter(|(_, value)| !value.is_null());
         let inputs = given.map(|(name, value)| match value {
-            Value::String(text) => format!("--set={name}={text}"),
-            json => format!("--set={name}={json}"),
+            Value::String(text) => option("set", name, text),
+            json => option("set", name, &json.to_string()),
         });
+        let roles = self.roles.iter().map(|(role, agent)| option("role", role, agent));
         let agent = self.agent.iter().map(|agent| format!("--agent={agent}"));
-        let roles = self.roles.iter().map(|(role, agent)| format!("--role={role}={agent}"));
-        inputs.chain(agent).chain(roles).chain(["--".into(), self.workflow.clone()]).collect()
+        let rest = agent.chain(["--".into(), self.workflow.clone()]);
+        inputs.chain(roles).chain(rest.map(Ok)).collect()
+    }
+}
+
+/// `--FLAG=NAME=TEXT`, unless a command line would change it or could not hold it.
+fn option(flag: &str, name: &str, text: &str) -> Result<String, String> {
+    if name.contains(['=', '\0']) {
+        Err(format!("{name:?} is no name of an input or a role; ListWorkflows gives them"))
+    } else if text.contains('\0') {
+        Err(format!("`{name}` holds a NUL character; take it out"))
+    } else if text.len() > LONGEST_INPUT {
+        Err(format!(
+            "`{name}` is longer than {LONGEST_INPUT} bytes; put the text in a file, and name that"
+        ))
+    } else {
+        Ok(format!("--{flag}={name}={text}"))
     }
 }

@@ -125,6 +125,9 @@ fn a_chat_lists_and_validates_workflows() {
     let listed = client.json("ListWorkflows", json!({}));
     assert_eq!(listed["workflows"][0], json!({"file": "-bad.kdl", "valid": false}));
     assert_has(&listed["workflows"][1].to_string(), &["afk.kdl", "max_rounds", "planner"]);
+    let purpose = "Turn a folder of confirmed issues into tested, reviewed commits.";
+    assert_eq!(listed["workflows"][1]["doc"], purpose);
+    sandbox.wf(&["workflows"]).expect(0).says(purpose);
     let found = client.json("ValidateWorkflow", json!({"workflow": "-bad.kdl"}));
     assert_eq!(found["diagnostics"][0]["severity"], "error");
     assert_eq!(
@@ -153,4 +156,25 @@ fn a_started_run_outlives_the_server_and_a_refused_start_says_why() {
     wait_until("the run stops", || sandbox.status()["status"] != "running");
     assert_eq!(sandbox.status()["status"], "success");
     assert!(crate::told(&sandbox, "first").ends_with("$(a)+--b"));
+}
+
+#[test]
+fn an_input_that_cannot_be_handed_on_is_refused_by_name() {
+    let spec = r#"input "task" type="string"
+        state "a" { brief goal="{{task}}"; on "done" goto="ok"; }"#;
+    let sandbox = scripted(spec, "");
+    let mut client = Client::outside(&sandbox);
+    let mut start = |inputs| {
+        client.call("StartWorkflow", json!({"workflow": "../outside/flow.kdl", "inputs": inputs}))
+    };
+    for (inputs, reason) in [
+        (json!({"task=a": "b"}), "\"task=a\" is no name"),
+        (json!({"task": "a\0b"}), "`task` holds a NUL"),
+        (json!({"task": "x".repeat(100_001)}), "`task` is longer than 100000 bytes"),
+    ] {
+        assert_has(&start(inputs).unwrap_err(), &[reason]);
+    }
+    assert!(!sandbox.exists(".git/wf/runs"));
+    start(json!({"task": "x".repeat(100_000)})).unwrap();
+    wait_until("the run ends", || sandbox.status()["status"] == "success");
 }

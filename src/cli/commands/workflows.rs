@@ -40,6 +40,7 @@ fn entry(Validated { name, checked, .. }: &Validated) -> Value {
         "file": name,
         "valid": true,
         "name": workflow.name.value,
+        "doc": workflow.doc,
         "inputs": workflow.inputs.values().map(input).collect::<Vec<_>>(),
         "roles": callees.iter().flat_map(|it| it.roles.keys()).collect::<std::collections::BTreeSet<_>>(),
     })
@@ -52,5 +53,6 @@ fn lines(Validated { name, checked, .. }: &Validated) -> String {
         let doc = input.doc.as_deref().unwrap_or_default();
         format!("\n  --set {}=<{}>{need}  {doc}", input.name.value, input.ty).trim_end().to_owned()
     };
-    name.clone() + &workflow.inputs.values().map(input).collect::<String>()
+    let purpose = workflow.doc.as_ref().map(|doc| format!("\n  {doc}")).unwrap_or_default();
+    name.clone() + &purpose + &workflow.inputs.values().map(input).collect::<String>()
 }

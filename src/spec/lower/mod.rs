@@ -77,8 +77,8 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
     let states = states.iter().map(|(name, node)| (name.clone(), lower.state(node))).collect();
     let requirements = requirements.values().map(|node| lower.requirement(node)).collect();
     let declared = std::mem::take(&mut lower.names.workflow);
-    let name = name_of(header);
-    let mut workflow = Workflow { name, start, goal, roles, requirements, states, ..declared };
+    let (name, doc) = (name_of(header), header.doc());
+    let mut workflow = Workflow { name, doc, start, goal, roles, requirements, states, ..declared };
     workflow.mentioned = lower.names.looked_up.take();
     workflow.returns = lower.return_type(&workflow);
     lower.check_places(&workflow);

@@ -9,6 +9,7 @@ use crate::expr::{Expr, Schema, Scope, Signature, Type, Value};
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Workflow {
     pub name: Spanned<String>,
+    pub doc: Option<String>,
     pub start: Spanned<String>,
     pub goal: Option<Expr>,
     /// The variable that tells the person where the run stands.
