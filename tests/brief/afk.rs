@@ -1,6 +1,10 @@
 //! The bundled AFK workflow keeps its brief, and its roles apart.
 
-use crate::project::{Project, REVIEWERS, SUCCESS, assert_has, assert_lacks, finding};
+use serde_json::json;
+
+use crate::project::{
+    Project, REVIEWERS, SUCCESS, WAITING, assert_has, assert_lacks, finding, finding_with,
+};
 
 #[test]
 fn no_role_learns_of_a_review_by_search_lessons_status_or_the_brief() {
@@ -37,4 +41,19 @@ fn afk_keeps_done_open_and_the_focus_current() {
     );
     assert_has(&project.prompt("correctness-1"), &["## current_focus\n\n01-first: review r0."]);
     assert_eq!([&ended["brief"]["done"], &ended["brief"]["open"]], ["01-first", ""]);
+}
+
+#[test]
+fn afk_gives_the_next_worker_its_goal_and_what_the_person_decided() {
+    let project = Project::new();
+    project.finds("simplicity-1", &[finding_with("Dates", json!({"needs_decision": true}))]);
+    project.run(&["--set", "change=sample"], WAITING);
+    project.answer("fix", "Use ISO dates.", SUCCESS);
+    let brief = "# Mission Brief\n\n\
+        ## goal\n\nImplement the confirmed issues in sample, test first.\n\n\
+        ## open\n\n- 01-first: Title of 01-first\n\n\
+        ## clarifications\n\n01-first: Use ISO dates.\n\n\
+        ## decisions\n\n01-first: the person chose fix: Use ISO dates.\n\n\
+        ## current_focus\n\n01-first: fix round 1.\n\n# Your role";
+    assert_has(&project.prompt("worker-2"), &[brief]);
 }

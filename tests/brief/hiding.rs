@@ -53,7 +53,8 @@ fn a_step_that_read_a_hidden_value_or_feeds_one_is_not_seen() {
         assert!(!sees_other(declarations, steps), "{steps}");
     }
     assert!(sees_other(declarations, r#"agent "other" text="Go." into="it""#));
-    assert!(sees_other(declarations, r#"set "it" to="secret"; agent "other" text="{{it}}""#));
+    let released = format!("{declarations}\nvar \"it\" type=\"string\"");
+    assert!(sees_other(&released, r#"set "it" to="secret"; agent "other" text="{{it}}""#));
     assert!(sees_other(declarations, r#"call "inner.kdl""#));
 }
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::mock_model::{MockModel, ModelRequest, Reply};
-use crate::support::{Output, Sandbox};
+use crate::support::{Output, Sandbox, wait_until};
 use crate::wf;
 
 const WORKFLOW: &str = r#"workflow "w" format=1 start="a"
@@ -67,4 +67,48 @@ fn every_role_updates_the_brief_and_the_next_request_has_it_ahead_of_its_instruc
     );
     assert!(reader.tool_results()[1].contains("transcript:1 (writer in a): 認証を直した"));
     assert!(last("step-item").tool_results()[0].contains("a subtask"));
+}
+
+/// Its agent starts only once the test has seen the chat end.
+const HANDED_OVER: &str = r##"workflow "w" format=1 start="a" goal="task"
+input "task" type="string"
+role "reader"
+state "a" {
+    sh #"while [ ! -e "$OUTSIDE/go" ] && [ -d "$OUTSIDE" ]; do sleep 0.05; done"#
+    on "done" "fail" goto="b"
+}
+state "b" { agent "reader" text="step-read"; end "success"; }
+"##;
+
+#[test]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_CLAUDE=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+fn a_run_that_a_chat_starts_calls_its_own_agent_after_the_chat_has_ended() {
+    let model = MockModel::start(|request| match (step(request), request.turn()) {
+        ("", 0) => Reply::Tool(
+            "mcp__wf__StartWorkflow",
+            json!({"workflow": "w.kdl", "inputs": {"task": "直して"}, "agent": "claude"}),
+        ),
+        _ => Reply::Text("Done.".into()),
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write("w.kdl", HANDED_OVER);
+    let server = wf(&sandbox, &model, &[]);
+    let env = || server.get_envs().filter_map(|(name, value)| Some((name, value?)));
+    let (_, claude) = env().find(|(name, _)| *name == "WF_CLAUDE").unwrap();
+    let servers = json!({"mcpServers": {"wf": {
+        "command": env!("CARGO_BIN_EXE_wf"), "args": ["mcp"], "alwaysLoad": true,
+    }}});
+    let mut chat = sandbox.command(claude);
+    chat.envs(env()).args(["-p", "Hand it over.", "--model", "sonnet", "--strict-mcp-config"]);
+    chat.args(["--allowedTools", "mcp__wf", "--mcp-config", &servers.to_string()]);
+    Output::of(&mut chat).expect(0);
+
+    let status = || sandbox.wf(&["status", "--json"]).expect(0).json();
+    assert_eq!(status()["status"], "running");
+    sandbox.write_outside("go", "");
+    wait_until("the run stops", || status()["status"] != "running");
+    assert_eq!(status()["status"], "success", "{}", status());
+    let requests = model.requests();
+    let reader = requests.iter().find(|request| step(request) == "step-read").unwrap();
+    assert!(reader.system().contains("## goal\n\n直して"));
 }
