@@ -1,5 +1,8 @@
 //! The Mission Brief, comments, lessons, search and `wf mcp`, through the real binary.
 
+// The borrowed helpers are public only because these tests use a part of them.
+#![expect(clippy::new_without_default)]
+
 #[path = "../afk/project.rs"]
 pub mod project;
 #[path = "../engine/rig.rs"]
