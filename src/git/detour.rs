@@ -59,7 +59,9 @@ impl Repo {
         let is_news = |change: &Change| {
             !shown.contains(&(change.name.clone(), change.new.map(|entry| entry.id.to_string())))
         };
-        let saved = changes.iter().any(is_news).then(|| patch.clone());
+        // The switch itself stays out of the patch, so that applying it brings back only the news.
+        let (news, switch) = split_for_undo(changes, is_news);
+        let saved = (!news.is_empty()).then(|| patch.clone());
         if !after_crash {
             drift.foreign.iter().try_for_each(|name| move_beside(&patch, self.root(), name))?;
             for name in &drift.caches {
@@ -67,11 +69,8 @@ impl Repo {
                 disk::prune(self.root(), name);
             }
         }
-        if saved.is_some() {
-            self.save_and_undo(&changes, &patch)?;
-        } else {
-            self.undo(&changes, &|name| move_beside(&patch, self.root(), name))?;
-        }
+        self.save_and_undo(&news, &patch)?;
+        self.undo(&switch, &|name| move_beside(&patch, self.root(), name))?;
         if !after_crash {
             baseline.put_back_placeholders(self)?;
         }

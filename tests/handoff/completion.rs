@@ -60,7 +60,7 @@ fn an_edit_during_a_check_is_saved_and_the_end_is_still_the_reviewed_candidate()
 
     let shown = end.stdout + &end.stderr;
     let (_, rest) = shown.split_once("The changes are in ").expect(&shown);
-    task.git(&["apply", "--exclude=.handoff/*", rest.lines().next().unwrap()]);
+    task.git(&["apply", rest.lines().next().unwrap()]);
     assert_eq!(task.read("work.txt"), "work\nedited\n");
 }
 

@@ -11,7 +11,8 @@ fn a_detour_shows_the_snapshot_and_drops_what_the_command_did() {
     assert!(matches!(f.repo.run_at("HEAD", &journal), Err(GitError::Unfinished(_))));
     f.sh("echo junk > junk; echo junk > README; git gc -q --prune=now");
     let saved = f.repo.come_back(&journal, false).unwrap().unwrap();
-    assert!(std::fs::read_to_string(saved).unwrap().contains("+junk"));
+    let saved = std::fs::read_to_string(saved).unwrap();
+    assert!(saved.contains("+junk") && !saved.contains("src/"), "{saved}");
     assert_eq!(f.state(), before);
     assert_eq!(f.repo.come_back(&journal, false).unwrap(), None);
     assert_eq!(f.state(), before);
