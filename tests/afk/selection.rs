@@ -68,3 +68,12 @@ fn the_mission_brief_says_what_is_done_open_and_in_hand() {
     project.answer("continue", "Keep it small.", SUCCESS);
     assert_has(&project.prompt("worker-2"), &["02-b: implementing it.", "Keep it small."]);
 }
+
+#[test]
+fn the_mission_brief_keeps_the_persons_reason_for_ending_early() {
+    let project = Project::with_issues(&[issue("01-first", &[], &[]), issue("02-b", &[], &[])]);
+    project.run(&["--set", "max_issues=1"], WAITING);
+    project.answer("stop", "Enough for today.", SUCCESS);
+    let status = project.wf(&["status", "--json"]).json();
+    assert_has(text(&status["brief"]["decisions"]), &["end here. Enough for today."]);
+}
