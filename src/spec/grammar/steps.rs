@@ -20,9 +20,9 @@ const AT: Key = Key::optional(
 const TRUST: Key =
     Key::optional("trust", Kind::Text, "Why a command that came from an agent may run.");
 
-pub(crate) static STEPS: [&Shape; 17] = [
+pub(crate) static STEPS: [&Shape; 18] = [
     &AGENT, &RUN, &SH, &GATE, &ASK, &EACH, &CONVERGE, &CALL, &END, &SET, &BRIEF, &WAIT, &NONCE,
-    &FILES, &READ, &WRITE, &GIT,
+    &FILES, &READ, &WRITE, &GIT, &PR,
 ];
 
 static AGENT: Shape =
@@ -198,5 +198,10 @@ static WRITE: Shape = Shape::new("write", "Writes this file.").args(Args::one("a
 
 static GIT: Shape = Shape::new("git", "A git operation.")
     .args(Args::one("an operation"))
-    .operations(builtin::GIT)
+    .operations(builtin::git::OPERATIONS)
+    .keys(&[INTO, WHEN, DOC]);
+
+static PR: Shape = Shape::new("pr", "An operation on the current branch's pull request.")
+    .args(Args::one("an operation"))
+    .operations(builtin::pr::OPERATIONS)
     .keys(&[INTO, WHEN, DOC]);
