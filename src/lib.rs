@@ -9,6 +9,7 @@ mod check;
 mod cli;
 mod diagnostic;
 mod expr;
+mod forge;
 mod git;
 mod glob;
 mod machine;

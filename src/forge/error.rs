@@ -1,0 +1,16 @@
+/// Why a forge did not do what was asked. The text is for the person, and holds no secret.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum ForgeError {
+    /// The login is missing or has expired. The text gives the remedy.
+    #[error("{0}")]
+    Login(String),
+    /// The forge understood, and said no.
+    #[error("{0}")]
+    Refused(String),
+    /// The network or the server is in trouble, or asks for patience. A later try may work.
+    #[error("{0}")]
+    Outage(String),
+    /// Waiting will not help: a wrong setting, a missing program, a reply that makes no sense.
+    #[error("{0}")]
+    Broken(String),
+}

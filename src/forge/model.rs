@@ -1,0 +1,111 @@
+//! A pull request, as every forge has it.
+
+use serde::{Deserialize, Serialize};
+
+/// A pull request that is to be opened.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Proposal<'a> {
+    pub branch: &'a str,
+    pub base: &'a str,
+    pub title: &'a str,
+    pub body: &'a str,
+}
+
+/// As much of a pull request as a list shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Listed {
+    pub number: u64,
+    pub url: String,
+    pub state: State,
+    /// The commit at its tip.
+    pub head: String,
+}
+
+/// A pull request at one moment.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Pull {
+    pub number: u64,
+    pub url: String,
+    pub state: State,
+    /// The commit at its tip.
+    pub head: String,
+    /// The checks of `head`. One that is required and has not reported yet is `Pending`.
+    pub checks: Vec<Check>,
+    /// The forge knows that no other check will appear, so none is waited for.
+    pub checks_complete: bool,
+    pub review: Review,
+    /// What the reviewers who ask for changes wrote.
+    pub comments: Vec<Comment>,
+    pub auto_merge: bool,
+    pub mergeable: Mergeable,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum State {
+    #[default]
+    Open,
+    Merged,
+    Closed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Check {
+    pub name: String,
+    pub url: String,
+    pub summary: String,
+    pub state: CheckState,
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum CheckState {
+    /// Skipped and neutral checks too.
+    Passed,
+    Pending,
+    Failed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Review {
+    #[default]
+    None,
+    /// An approval is missing, or changes were asked for on an earlier head.
+    Required,
+    Approved,
+    /// Changes were asked for on the present head.
+    Changes,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Comment {
+    pub author: String,
+    /// Empty for a comment on the whole.
+    pub path: String,
+    pub body: String,
+}
+
+/// What stands in the way of a merge, checks and reviews aside.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Mergeable {
+    #[default]
+    Yes,
+    /// The forge is still working it out.
+    Unknown,
+    Conflict,
+    /// The base has moved, and the forge wants the branch up to date.
+    Behind,
+    /// Something else, which a person must lift. The text is a clause: "it is a draft".
+    Blocked(String),
+}
+
+impl Pull {
+    /// The worst state among the checks, if there are any.
+    pub fn check_state(&self) -> Option<CheckState> {
+        self.checks.iter().map(|check| check.state).max()
+    }
+
+    pub fn checks_that_are(&self, state: CheckState) -> impl Iterator<Item = &Check> {
+        self.checks.iter().filter(move |check| check.state == state)
+    }
+}
