@@ -2,7 +2,7 @@ use super::Type;
 use super::spelled::spelled;
 
 /// The functions that are called without a receiver.
-pub(super) const GLOBALS: [&str; 6] = ["size", "string", "int", "json", "has", "values"];
+pub(super) const GLOBALS: [&str; 7] = ["size", "string", "int", "json", "has", "values", "fail"];
 
 /// Whether a global function has this name, so that a table may not take it.
 pub(crate) fn is_builtin(name: &str) -> bool {
@@ -12,7 +12,7 @@ pub(crate) fn is_builtin(name: &str) -> bool {
 spelled! {
     /// A function or method that takes values. Those that bind a variable are [`super::Macro`]s.
     Builtin {
-        Size "size", String "string", Int "int", Json "json",
+        Size "size", String "string", Int "int", Json "json", Fail "fail",
         Flatten "flatten", Distinct "distinct", Sort "sort", Reverse "reverse", Join "join",
         Slice "slice", First "first", Last "last", IndexOf "indexOf", Sum "sum",
         Contains "contains", StartsWith "startsWith", EndsWith "endsWith",
@@ -35,7 +35,7 @@ impl Builtin {
     pub(super) fn is_method_of(self, receiver: &Type) -> bool {
         use Builtin::*;
         match self {
-            String | Int | Json => false,
+            String | Int | Json | Fail => false,
             Size => receiver.is_text() || matches!(receiver, Type::List(_) | Type::Map(_)),
             Flatten | Distinct | Sort | Reverse | Join | Slice | First | Last | IndexOf | Sum => {
                 matches!(receiver, Type::List(_))

@@ -58,6 +58,10 @@ impl Context<'_> {
                 return Ok(Performed { brief: Some(update), ..Reply::done(Value::Null).into() });
             }
             "nonce" => Reply::done(uuid::Uuid::new_v4().simple().to_string()),
+            "show" => {
+                let notes = vec![operands.required("text").trim_end().to_owned()];
+                return Ok(Performed { notes, ..Reply::done(Value::Null).into() });
+            }
             "wait" => self.wait(task, &operands).await?,
             "files" => self.with_repo(move |repo| files::list(repo, &operands)).await?,
             "read" => files::read(&self.repo, &operands)?,

@@ -42,6 +42,7 @@ states:
       - {each: item, in: "[1]", steps: [{wait: "{{item}}s"}]}
       - {call: callee.yaml, with: {n: {value: next}}}
       - brief: {done: Most of it., append: true}
+      - {show: "{{topic}}"}
       - {files: "*.md"}
       - {read: a.md}
       - {write: b.md, text: Hello, mode: append}

@@ -37,6 +37,17 @@ fn progress_goes_to_standard_error_and_the_work_tree_stays_clean() {
 }
 
 #[test]
+fn show_prints_its_text_without_escape_codes_and_logs_it() {
+    let sandbox = Sandbox::with(
+        r#"input "news" type="string"
+        state "a" { show "News: {{news}}"; show "Never" when="news == ''"; on "done" goto="ok" }"#,
+    );
+    let run = sandbox.wf(&["run", FILE, "--set", "news=完了\n\x1b[2Jmore"]).expect(0);
+    assert!(run.stderr.contains("News: 完了\n") && !run.stderr.contains('\x1b'), "{}", run.stderr);
+    assert_eq!(sandbox.logged("note", "message"), "News: 完了\n\x1b[2Jmore");
+}
+
+#[test]
 fn a_closed_pipe_disturbs_no_command() {
     let sandbox = Sandbox::with(SPEC);
     let commands: [&[&str]; 7] = [

@@ -42,6 +42,7 @@ impl Checker<'_> {
                 (builtin.is_method_of(&argument.ty), "a string, a list or a map", Type::Int)
             }
             Builtin::Int => (scalar, "a string or a number", Type::Int),
+            Builtin::Fail => (argument.ty.is_text(), "a string", Type::Never),
             Builtin::String => {
                 let wanted = "a string, a number or a bool (`json(…)` takes any value)";
                 (scalar || argument.ty == Type::Bool, wanted, Type::String)

@@ -36,6 +36,7 @@ impl<'a> Evaluator<'a> {
                 Ok(value.clone())
             }
             (Builtin::String, [value]) => Ok(value.to_string().into()),
+            (Builtin::Fail, [message]) => Err(failure(term, message)),
             (Builtin::Json, [value]) => {
                 self.budget.weigh(value)?;
                 let json = serde_json::to_string(value).map_err(|error| failure(term, error))?;

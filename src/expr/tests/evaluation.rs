@@ -84,6 +84,7 @@ fn a_failure_quotes_the_part_that_failed() {
         ("items.slice(1, 3)", "1 to 3 is not a range within 0 to 2"),
         ("'é'.substring(2)", "not a range"),
         ("task.tail(-1)", "negative"),
+        ("1 + (n < 0 ? n : fail('too ' + 'many'))", "has no value: too many"),
         ("task.matches('(' + '')", "unclosed group"),
     ] {
         let message = World::new().eval(source).unwrap_err().message;

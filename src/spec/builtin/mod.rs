@@ -43,6 +43,7 @@ const REMOTE: Key =
 static BUILTINS: &[Builtin] = &[
     Builtin { label: "brief", ..PLAIN },
     Builtin { label: "nonce", result: "string", outside_text: false, ..PLAIN },
+    Builtin { label: "show", argument: Some(("text", Kind::Template)), ..PLAIN },
     Builtin { label: "wait", argument: Some(("duration", Kind::Duration)), ..PLAIN },
     Builtin {
         label: "files",

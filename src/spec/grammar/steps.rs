@@ -20,9 +20,9 @@ const AT: Key = Key::optional(
 const TRUST: Key =
     Key::optional("trust", Kind::Text, "Why a command that came from an agent may run.");
 
-pub(crate) static STEPS: [&Shape; 18] = [
+pub(crate) static STEPS: [&Shape; 19] = [
     &AGENT, &RUN, &SH, &GATE, &ASK, &EACH, &CONVERGE, &CALL, &END, &SET, &BRIEF, &WAIT, &NONCE,
-    &FILES, &READ, &WRITE, &GIT, &PR,
+    &SHOW, &FILES, &READ, &WRITE, &GIT, &PR,
 ];
 
 static AGENT: Shape =
@@ -166,6 +166,10 @@ static WAIT: Shape =
 
 static NONCE: Shape = Shape::new("nonce", "Makes a text that no one could have known before.")
     .keys(&[Key { required: true, ..INTO }, WHEN, DOC]);
+
+static SHOW: Shape = Shape::new("show", "Shows the person this text, and goes on.")
+    .args(Args::one("a text"))
+    .keys(&[WHEN, DOC]);
 
 static FILES: Shape =
     Shape::new("files", "Lists the files that match.").args(Args::at_least(0, "globs")).keys(&[
