@@ -1,4 +1,4 @@
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{ErrorKind, Seek, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -7,6 +7,7 @@ use std::process::{Command, Output, Stdio};
 
 use super::error::At;
 use super::{GitError, Result};
+use crate::process::Job;
 
 /// Set when `wf` runs from a hook or an alias. They would aim git at another repository.
 const INHERITED: &[&str] = &[
@@ -81,6 +82,28 @@ impl Git {
     pub fn prepare(mut self, prepare: impl FnOnce(&mut Command)) -> Git {
         prepare(&mut self.command);
         self
+    }
+
+    /// The same call, for a supervisor to run. A job cannot unset a variable, so `env` does.
+    pub fn job(self) -> Job {
+        let (mut unset, mut set) = (Vec::<OsString>::new(), Vec::new());
+        for (name, value) in self.command.get_envs() {
+            match value {
+                Some(value) => set.push([name, value].join(OsStr::new("="))),
+                None => unset.extend(["-u".into(), name.into()]),
+            }
+        }
+        let git = ["git".into()].into_iter().chain(self.command.get_args().map(Into::into));
+        Job {
+            program: "env".into(),
+            args: unset.into_iter().chain(set).chain(git).collect(),
+            dir: self.dir,
+            env: Vec::new(),
+            stdin: None,
+            timeout: None,
+            log: None,
+            keep: 1 << 20,
+        }
     }
 
     /// Runs it, whatever its exit code.

@@ -32,6 +32,28 @@ pub(crate) enum GitError {
     IndexLocked(PathBuf),
     #[error("{0} holds files from a step that did not finish; resume or cancel that run first")]
     Unfinished(PathBuf),
+    #[error("there is no remote {name:?} (the repository has: {known}); name one with `remote=`")]
+    NoRemote { name: String, known: String },
+    #[error("the remote `{0}` names no default branch; push a first commit to it, or set its HEAD")]
+    NoDefaultBranch(String),
+    #[error("no branch is checked out; switch to one")]
+    Detached,
+    #[error(
+        "git has no login that the remote accepts, and wf never asks for one ({0}); store it in a \
+         credential helper or load your key with `ssh-add`, until `git fetch` and `git push` ask nothing"
+    )]
+    Login(String),
+    #[error(
+        "git had not finished with the remote after {}; if it needs longer, raise `git config {key}`",
+        humantime::format_duration(*limit)
+    )]
+    Stalled { key: &'static str, limit: std::time::Duration },
+    #[error("git's setting {key} is {value:?}; give a duration like `90s` or `10m`")]
+    BadDuration { key: &'static str, value: String },
+    #[error("the run was stopped")]
+    Stopped,
+    #[error(transparent)]
+    Process(#[from] crate::process::ProcessError),
     #[error("`git {command}` failed: {output}")]
     Failed { command: String, output: String },
     #[error("cannot read git's objects: {}; check the repository with `git fsck`", .0.message())]

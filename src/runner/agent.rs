@@ -42,7 +42,7 @@ impl Context<'_> {
             state: task.state.clone(),
             role: call.role.clone(),
             item: task.item.clone(),
-            work_tree: self.repo.root().to_owned(),
+            work_tree: self.repo().root().to_owned(),
             dir,
             tools: Tools { program, store: self.run.dir.clone(), key },
             system: system.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
@@ -112,7 +112,7 @@ impl Context<'_> {
         let mut team = self.team.borrow_mut();
         let guard = match team.guard.take() {
             Some(guard) => guard,
-            None => Guard::begin(&self.repo, &self.run.id, &self.run.dir.join(GUARD))?,
+            None => Guard::begin(&self.repo(), &self.run.id, &self.run.dir.join(GUARD))?,
         };
         team.guard.insert(guard).hide(&call.hidden)?;
         team.working.insert(task, None);

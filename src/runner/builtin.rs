@@ -64,13 +64,14 @@ impl Context<'_> {
             }
             "wait" => self.wait(task, &operands).await?,
             "files" => self.with_repo(move |repo| files::list(repo, &operands)).await?,
-            "read" => files::read(&self.repo, &operands)?,
+            "read" => files::read(&self.repo(), &operands)?,
             "write" => self.write(task, &operands)?,
             "git/status" => self.with_repo(git::status).await?,
             "git/snapshot" => self.git_snapshot(operands).await?,
             "git/diff" => self.git_diff(operands).await?,
             "git/restore" => self.git_restore(task, operands).await?,
             "git/commit" => return self.git_commit(task, operands).await,
+            "git/fetch" => self.git_fetch(operands).await?,
             other => Reply::Halt { message: format!("this wf has no step `{other}`; upgrade it") },
         };
         Ok(reply.into())
@@ -97,7 +98,7 @@ impl Context<'_> {
         &self,
         work: impl FnOnce(&Repo) -> std::result::Result<T, GitError> + Send + 'static,
     ) -> Result<T> {
-        let repo = self.repo.clone();
+        let repo = self.repo();
         Ok(tokio::task::spawn_blocking(move || work(&repo))
             .await
             .map_err(|error| RunError::System(error.into()))??)

@@ -18,12 +18,12 @@ impl Context<'_> {
         let Some(at) = &call.at else { return Ok(self.run_program(task, call).await.into()) };
         let journal = self.run.dir.join(DETOUR);
         let reply: Result<Reply> =
-            match self.repo.tree(at).and_then(|tree| self.repo.run_at(&tree, &journal)) {
+            match self.repo().tree(at).and_then(|tree| self.repo().run_at(&tree, &journal)) {
                 Ok(()) => Ok(self.run_program(task, call).await),
                 Err(error) => Err(error.into()),
             };
         let dropped =
-            self.repo.come_back(&journal, false).map_err(|cause| self.broke(cause.into()))?;
+            self.repo().come_back(&journal, false).map_err(|cause| self.broke(cause.into()))?;
         let mut performed = Performed::from(reply?);
         if let Some(saved) = dropped {
             let patch = self.task_file(task.id, ".patch");
@@ -45,7 +45,7 @@ impl Context<'_> {
         let job = Job {
             program: arguments.next().unwrap_or_default(),
             args: arguments.collect(),
-            dir: self.repo.root().to_owned(),
+            dir: self.repo().root().to_owned(),
             env: step.chain(call.env.iter().cloned()).collect(),
             stdin: call.stdin.clone().map(String::into_bytes),
             timeout: call.timeout,

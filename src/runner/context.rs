@@ -5,7 +5,7 @@ use super::agent::Team;
 use super::{Progress, Result, RunError, WATCHDOG};
 use crate::agents::Usage;
 use crate::brief::Update;
-use crate::git::Repo;
+use crate::git::{GitError, Repo};
 use crate::machine::{Action, Reply, Task, TaskId};
 use crate::process::Supervisor;
 use crate::spec::Fault;
@@ -15,7 +15,7 @@ use crate::store::{Run, Setup};
 pub(super) struct Context<'a> {
     pub run: &'a Run,
     pub setup: Setup,
-    pub repo: Repo,
+    pub repo: RefCell<Repo>,
     pub supervisor: Supervisor,
     pub progress: &'a dyn Progress,
     pub team: RefCell<Team>,
@@ -37,6 +37,11 @@ pub(super) fn supervisor(tag: &str) -> Result<Supervisor> {
 }
 
 impl Context<'_> {
+    /// The work tree that the run is in now.
+    pub fn repo(&self) -> Repo {
+        self.repo.borrow().clone()
+    }
+
     /// Only a failing store is an `Err`, since then not even a fault can be recorded.
     pub async fn perform(&self, task: &Task) -> Result<Performed> {
         let performed = match &task.action {
@@ -48,6 +53,9 @@ impl Context<'_> {
             }
         };
         match performed {
+            Err(RunError::Git(error @ GitError::Login(_))) => {
+                Ok(Reply::Halt { message: error.to_string() }.into())
+            }
             Err(RunError::Git(error)) => Ok(Reply::fault(Fault::Error, error.to_string()).into()),
             other => other,
         }
@@ -62,7 +70,7 @@ impl Context<'_> {
     pub fn apply_command(&self, patch: &std::path::Path) -> String {
         format!(
             "git -C {} apply {}",
-            crate::shell::quote_path(self.repo.root()),
+            crate::shell::quote_path(self.repo().root()),
             crate::shell::quote_path(patch)
         )
     }

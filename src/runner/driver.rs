@@ -94,8 +94,8 @@ impl Driver<'_> {
         let cut = self.work().await;
         if !matches!(cut, Ok(None)) {
             context.supervisor.stop_all().await;
-            unhide(context.run, &context.repo)?;
-            if let Some(patch) = context.repo.come_back(&context.run.dir.join(DETOUR), false)? {
+            unhide(context.run, &context.repo())?;
+            if let Some(patch) = context.repo().come_back(&context.run.dir.join(DETOUR), false)? {
                 self.note(put_back(&patch))?;
             }
         }
@@ -113,7 +113,7 @@ impl Driver<'_> {
                 ctrl_c,
             ),
             Some(Cut::Cancel) => {
-                Guard::reopen(&context.repo, &context.run.dir.join(GUARD))?
+                Guard::reopen(&context.repo(), &context.run.dir.join(GUARD))?
                     .map(Guard::end)
                     .transpose()?;
                 (Standing::new(Status::Cancelled, ""), false)

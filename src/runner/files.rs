@@ -47,7 +47,7 @@ pub(super) fn read(repo: &Repo, operands: &Operands) -> Result<Reply> {
 impl Context<'_> {
     pub(super) fn write(&self, task: &Task, operands: &Operands) -> Result<Reply> {
         let name = operands.required("path");
-        let path = self.repo.resolve(name)?;
+        let path = self.repo().resolve(name)?;
         let text = operands.text("template").unwrap_or(operands.required("text"));
         if path.exists() && !path.is_file() {
             return Ok(Reply::fault(

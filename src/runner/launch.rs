@@ -113,7 +113,7 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
     })?;
 
     let context =
-        Context { run: &run, setup, repo, supervisor, progress, team: Default::default() };
+        Context { run: &run, setup, repo: repo.into(), supervisor, progress, team: Default::default() };
     let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
     driver.note(format!("Started the run `{id}` of {}.", context.setup.file))?;
     driver.proceed()?;

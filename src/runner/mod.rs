@@ -11,6 +11,7 @@ mod git;
 mod inputs;
 mod launch;
 mod recovery;
+mod remote;
 mod resume;
 mod signals;
 mod tree_lock;

@@ -51,7 +51,7 @@ impl Context<'_> {
         tasks: &[Task],
         answer: Option<(&OpenQuestion, &str)>,
     ) -> Result<Leftovers> {
-        let Some(mut guard) = Guard::reopen(&self.repo, &self.run.dir.join(GUARD))? else {
+        let Some(mut guard) = Guard::reopen(&self.repo(), &self.run.dir.join(GUARD))? else {
             return Ok(Leftovers::Settled { changed: false, note: None });
         };
         let agents = tasks.iter().filter_map(|task| {

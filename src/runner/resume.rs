@@ -62,7 +62,7 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
         ..Change::default()
     })?;
 
-    let context = Context { run, setup, repo, supervisor, progress, team: Default::default() };
+    let context = Context { run, setup, repo: repo.into(), supervisor, progress, team: Default::default() };
     let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
     if answered.is_none() && standing.question.is_none() {
         driver.note(format!("Resumed the run `{}`, in `{}`.", run.id, driver.machine.state()))?;
