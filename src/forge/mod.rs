@@ -6,12 +6,14 @@
 mod address;
 mod choose;
 mod error;
+mod github;
 mod model;
 mod site;
 
 pub(crate) use address::Address;
 pub(crate) use choose::{Choice, choose};
 pub(crate) use error::ForgeError;
+pub(crate) use github::GitHub;
 pub(crate) use model::{
     Check, CheckState, Comment, Listed, Mergeable, Proposal, Pull, Review, State,
 };
