@@ -12,6 +12,19 @@ impl Repo {
         Ok(name.strip_prefix("refs/heads/").map(Into::into))
     }
 
+    /// The commit that is checked out, which is empty before the first.
+    pub(crate) fn head(&self) -> Result<String> {
+        Ok(self.object("HEAD")?.unwrap_or_default())
+    }
+
+    pub(super) fn is_branch_name(&self, name: &str) -> Result<bool> {
+        if name.starts_with('-') || name.contains('\0') || matches!(name, "HEAD" | "@") {
+            return Ok(false);
+        }
+        let mut check = self.git().args(["check-ref-format", &format!("refs/heads/{name}")]);
+        Ok(check.output()?.status.success())
+    }
+
     pub(super) fn tip(&self, branch: &str) -> Result<Option<String>> {
         self.object(&format!("refs/heads/{branch}"))
     }

@@ -1,17 +1,11 @@
 use std::collections::BTreeSet;
-use std::io::{Read, Seek, SeekFrom};
-use std::process::Command;
 
+use super::attendant::refusal;
 use super::change::{Change, names, new_sides, old_sides};
-use super::command::{Git, line};
-use super::error::At;
 use super::name::{Name, records};
 use super::objects::Objects;
 use super::stage::{Stage, set_entries};
-use super::{GitError, Repo, Result};
-
-/// How much of the end of a refusal is kept.
-const REFUSAL_BYTES: u64 = 16 * 1024;
+use super::{Attendant, GitError, Repo, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Commit {
@@ -25,12 +19,12 @@ pub(crate) enum Commit {
 
 impl Repo {
     /// Commits the changed files that are wanted, whatever else is staged, through the
-    /// repository's hooks and signing. `prepare` sees the command before it starts.
+    /// repository's hooks and signing.
     pub(crate) fn commit(
         &self,
+        by: &Attendant,
         message: &str,
         wanted: &dyn Fn(&str) -> bool,
-        prepare: &dyn Fn(&mut Command),
     ) -> Result<Commit> {
         // Not uncovered: assume-unchanged and skip-worktree are how people keep local edits, such
         // as passwords, out of commits.
@@ -61,7 +55,10 @@ impl Repo {
             stage.set(new_sides(&chosen))?;
             stage.git().args(["update-index", "-q", "--refresh"]).ask()?;
         }
-        if let Some(reason) = self.run_commit(&stage, message, prepare)? {
+        let git = self.users_git()?.env("GIT_INDEX_FILE", stage.file());
+        let mut job = git.args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]).job();
+        job.stdin = Some(message.into());
+        if let Some(reason) = refusal(&by.run(job)?) {
             return Ok(Commit::Refused(reason));
         }
         // A hook may have added files of its own.
@@ -69,35 +66,6 @@ impl Repo {
         let committed: BTreeSet<&Name> = names(&committed).collect();
         self.unstage(&|name| committed.contains(name) || wanted(&name.text()))?;
         Ok(Commit::Made(self.git().args(["rev-parse", "--verify", "HEAD"]).line()?))
-    }
-
-    /// Returns the reason if the commit is refused.
-    fn run_commit(
-        &self,
-        stage: &Stage,
-        message: &str,
-        prepare: &dyn Fn(&mut Command),
-    ) -> Result<Option<String>> {
-        // A file, because a daemon that a hook starts would hold a pipe open.
-        let temp = std::env::temp_dir();
-        let mut log = tempfile::tempfile().at(&temp)?;
-        let (stdout, stderr) = (log.try_clone().at(&temp)?, log.try_clone().at(&temp)?);
-        let status = Git::new(self.root())
-            .env("GIT_INDEX_FILE", stage.file())
-            .args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"])
-            .input(message.as_bytes())?
-            .prepare(|command| prepare(command.stdout(stdout).stderr(stderr)))
-            .output()?
-            .status;
-        if status.success() {
-            return Ok(None);
-        }
-        let start = log.metadata().at(&temp)?.len().saturating_sub(REFUSAL_BYTES);
-        let mut tail = Vec::new();
-        log.seek(SeekFrom::Start(start)).at(&temp)?;
-        log.take(REFUSAL_BYTES).read_to_end(&mut tail).at(&temp)?;
-        let reason = Some(line(&tail)).filter(|reason| !reason.is_empty());
-        Ok(Some(reason.unwrap_or_else(|| format!("`git commit` gave no reason ({status})"))))
     }
 
     /// Makes some entries of the user's index match `HEAD`.

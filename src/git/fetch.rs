@@ -88,7 +88,12 @@ impl Repo {
         }
     }
 
-    pub(super) fn offer(&self, by: &Attendant, from: &Remote, branch: Option<&str>) -> Result<Offer> {
+    pub(super) fn offer(
+        &self,
+        by: &Attendant,
+        from: &Remote,
+        branch: Option<&str>,
+    ) -> Result<Offer> {
         let name = branch.map(|branch| format!("refs/heads/{branch}"));
         let git = self.users_git()?.args(["ls-remote", "--symref", "--", &from.target, "HEAD"]);
         let listing = succeeded("ls-remote", self.transfer(by, git.args(&name))?)?.stdout.text;
@@ -139,7 +144,9 @@ impl Repo {
         // The last words of a push that a hook has refused, whatever that hook printed.
         let was_refused = said.contains("failed to push some refs");
         match said.lines().find(|line| NO_LOGIN.iter().any(|sign| line.contains(sign))) {
-            _ if finished.exit == Exit::TimedOut => Err(GitError::Stalled { key: LIMIT_KEY, limit }),
+            _ if finished.exit == Exit::TimedOut => {
+                Err(GitError::Stalled { key: LIMIT_KEY, limit })
+            }
             Some(line) if finished.exit != Exit::Code(0) && !was_refused => {
                 Err(GitError::Login(line.trim().to_owned()))
             }

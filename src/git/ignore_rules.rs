@@ -37,7 +37,7 @@ impl IgnoreRules {
             files,
             // Git, too, goes on without a global file that it cannot read.
             global: global.and_then(|path| fs::read(path).ok()).unwrap_or_default(),
-            local: disk::read(&local_file(repo))?,
+            local: disk::read(&repo.exclude_file())?,
             ignore_case: line(&setting("--type=bool", "core.ignoreCase")?).starts_with("true"),
         })
     }
@@ -80,17 +80,8 @@ impl IgnoreRules {
 
     /// Undoes edits to `.git/info/exclude`, which would blind every later check.
     pub fn put_back_local(&self, repo: &Repo) -> Result<()> {
-        let file = local_file(repo);
-        match &self.local {
-            before if disk::read(&file)? == *before => Ok(()),
-            Some(before) => disk::write(&file, before),
-            None => disk::remove(&file),
-        }
+        repo.rewrite_excludes(|_| self.local.clone())
     }
-}
-
-fn local_file(repo: &Repo) -> PathBuf {
-    repo.common_dir().join("info/exclude")
 }
 
 fn default_global_file() -> Option<PathBuf> {

@@ -9,12 +9,15 @@ mod blend;
 mod blocks;
 mod branch;
 mod change;
+mod cleanup;
 mod command;
 mod commit;
 mod detour;
 mod diff;
 mod disk;
 mod error;
+mod exclude;
+mod fast_forward;
 mod fetch;
 mod files;
 mod guard;
@@ -24,6 +27,8 @@ mod listing;
 mod name;
 mod objects;
 mod patch;
+mod push;
+mod rebase;
 mod remote;
 mod repo;
 mod resolve;
@@ -34,13 +39,20 @@ mod status;
 #[cfg(test)]
 mod tests;
 mod undone;
+mod worktree;
 
 pub(crate) use attendant::Attendant;
+pub(crate) use cleanup::Spent;
 pub(crate) use commit::Commit;
 pub(crate) use error::GitError;
 pub(crate) use guard::{Changes, Guard};
 pub(crate) use listing::unignored_files;
+pub(crate) use push::{Allowed, Pushed};
+pub(crate) use rebase::Rebased;
 pub(crate) use remote::Remote;
 pub(crate) use repo::Repo;
+pub(crate) use worktree::Wanted;
 
 type Result<T> = std::result::Result<T, GitError>;
+/// What was asked for, or the reason why the repository's state does not allow it.
+pub(crate) type Verdict<T> = std::result::Result<T, String>;

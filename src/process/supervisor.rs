@@ -59,11 +59,6 @@ impl Supervisor {
         })
     }
 
-    /// Marks a child that is started elsewhere, so that it ends with the run.
-    pub(crate) fn tag(&self, command: &mut Command) {
-        self.mark.put_on(command);
-    }
-
     /// Runs `job` to its end, and then ends its descendants. `on_line` gets each line of standard
     /// output, without its ending. If this future is dropped, call [`Self::stop_all`].
     pub(crate) async fn run(
@@ -133,7 +128,7 @@ impl Supervisor {
         Ok(Finished { exit, stdout: stdout.finish(), stderr: stderr.finish() })
     }
 
-    /// Ends every descendant of every job, and of every tagged command.
+    /// Ends every descendant of every job.
     pub(crate) async fn stop_all(&self) {
         let leaders = self.leaders.borrow().clone();
         let family = Family::new(self.mark.clone(), leaders.iter().copied());

@@ -22,7 +22,7 @@ pub(super) struct Team {
 
 impl Context<'_> {
     pub(super) async fn agent(&self, task: &Task, call: &AgentCall) -> Result<Performed> {
-        let Some(agent) = self.setup.agents.get(&call.role) else {
+        let Some(agent) = self.setup.borrow().agents.get(&call.role).cloned() else {
             return Ok(Reply::Halt {
                 message: RunError::NoAgent(format!("`{}`", call.role)).to_string(),
             }

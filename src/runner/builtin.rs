@@ -24,6 +24,10 @@ impl Operands {
         self.text(name).unwrap_or_default()
     }
 
+    pub fn flag(&self, name: &str) -> bool {
+        self.0.field(name).and_then(Value::as_bool).unwrap_or_default()
+    }
+
     pub fn list(&self, name: &str) -> Option<Vec<String>> {
         Some(self.0.field(name)?.as_list()?.iter().map(Value::to_string).collect())
     }
@@ -72,6 +76,11 @@ impl Context<'_> {
             "git/restore" => self.git_restore(task, operands).await?,
             "git/commit" => return self.git_commit(task, operands).await,
             "git/fetch" => self.git_fetch(operands).await?,
+            "git/worktree" => return self.git_worktree(task, operands).await,
+            "git/rebase" => self.git_rebase(task, operands).await?,
+            "git/push" => self.git_push(operands).await?,
+            "git/cleanup" => return self.git_cleanup(task, operands).await,
+            "git/fast-forward" => self.git_fast_forward(task, operands).await?,
             other => Reply::Halt { message: format!("this wf has no step `{other}`; upgrade it") },
         };
         Ok(reply.into())

@@ -9,13 +9,15 @@ use crate::git::{GitError, Repo};
 use crate::machine::{Action, Reply, Task, TaskId};
 use crate::process::Supervisor;
 use crate::spec::Fault;
-use crate::store::{Run, Setup};
+use crate::store::{Lock, Run, Setup};
 
 /// What every task of a run works with.
 pub(super) struct Context<'a> {
     pub run: &'a Run,
-    pub setup: Setup,
+    pub setup: RefCell<Setup>,
     pub repo: RefCell<Repo>,
+    /// The lock of `repo`'s work tree.
+    pub tree_lock: RefCell<Lock>,
     pub supervisor: Supervisor,
     pub progress: &'a dyn Progress,
     pub team: RefCell<Team>,

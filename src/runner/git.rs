@@ -1,12 +1,10 @@
 //! The `git` steps.
 
-use std::process::Command;
-
 use super::Result;
 use super::builtin::Operands;
 use super::context::{Context, Performed};
 use crate::expr::Value;
-use crate::git::{Commit, GitError, Repo};
+use crate::git::{Commit, GitError, Rebased, Repo};
 use crate::machine::{Reply, Task};
 use crate::process::{one_line, tail};
 use crate::spec::Fault;
@@ -102,11 +100,10 @@ impl Context<'_> {
     async fn commit(&self, task: &Task, operands: Operands) -> Result<Reply> {
         // If a crash came just after the commit, there is now nothing to commit, and yet it was made.
         let before = self.run.memo(task.id, self.with_repo(|repo| repo.status()).await?.head)?;
-        let marks = self.marks();
-        self.with_repo(move |repo| {
+        self.attending(move |repo, by| {
             let result =
                 |id: String, made: bool| Value::record([("id", id.into()), ("made", made.into())]);
-            Ok(match repo.commit(operands.required("message"), &operands.selection(), &marks)? {
+            Ok(match repo.commit(by, operands.required("message"), &operands.selection())? {
                 Commit::Made(id) => Reply::done(result(id, true)),
                 Commit::Nothing => {
                     let head = repo.status()?.head;
@@ -119,17 +116,29 @@ impl Context<'_> {
         .await
     }
 
-    /// Marks a git command as the run's own, so that its hooks end when the run does.
-    fn marks(&self) -> impl Fn(&mut Command) + Send + use<> {
-        let mut sample = Command::new("");
-        self.supervisor.tag(&mut sample);
-        sample.env("WF_RUN", &self.run.id);
-        let env: Vec<_> = sample
-            .get_envs()
-            .filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned())))
-            .collect();
-        move |command| {
-            command.envs(env.clone());
-        }
+    pub(super) async fn git_rebase(&self, task: &Task, operands: Operands) -> Result<Reply> {
+        let onto = operands.required("onto").to_owned();
+        let plan =
+            self.run.memo(task.id, self.with_repo(move |repo| repo.plan_rebase(&onto)).await?)?;
+        let [journal, patch] =
+            [".conflicts", ".patch"].map(|suffix| self.task_file(task.id, suffix));
+        self.attending(move |repo, by| {
+            let rebased = repo.rebase(by, &plan, operands.flag("mark"), &journal, &patch)?;
+            let head = repo.head()?;
+            let result = |files: Vec<String>| {
+                let moved = ("moved", (head != plan.head).into());
+                Value::record([("head", head.as_str().into()), moved, ("files", files.into())])
+            };
+            Ok(match rebased {
+                Rebased::Done => Reply::done(result(Vec::new())),
+                Rebased::Refused(reason) => Reply::fail(result(Vec::new()), reason),
+                Rebased::Conflict(files) => Reply::Step {
+                    outcome: "conflict".into(),
+                    message: tail(&format!("there are conflicts in {}", files.join(", ")), 4000),
+                    value: result(files),
+                },
+            })
+        })
+        .await
     }
 }

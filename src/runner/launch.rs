@@ -81,20 +81,27 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
 
     let supervisor = supervisor(&tag)?;
     agents_work(agents.values(), &supervisor).await?;
-    let commits = workflow
-        .with_callees()
-        .iter()
-        .flat_map(|workflow| workflow.steps())
-        .any(|step| step.label() == "git/commit");
+    let commits = has_step(&workflow, "git/commit");
     if let Some(Err(error)) = commits.then(|| repo.check_identity()) {
         progress.event(&Event::Note { message: error.to_string() });
     }
 
-    let _tree = tree_lock::take(&repo, &id, progress)?;
+    let tree_lock = match tree_lock::takes_turns(&workflow) {
+        true => tree_lock::wait_for(&repo, &id, progress, || Ok(())).await?,
+        false => tree_lock::take(&repo, &id, progress)?,
+    };
     let (name, file, work_tree) =
         (workflow.name.value.clone(), workflow.file.clone(), repo.root().to_owned());
-    let setup =
-        Setup { workflow: name, file, started_in, work_tree, agents, tag, started: store::now() };
+    let setup = Setup {
+        workflow: name,
+        file,
+        started_in,
+        work_tree,
+        visit: None,
+        agents,
+        tag,
+        started: store::now(),
+    };
     let machine = Machine::new(&workflow, &id, inputs);
     let (run, _lock) = Store::new(repo.common_dir()).create(&id, |run| {
         run.commit(Change {
@@ -112,13 +119,25 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
         })
     })?;
 
-    let context =
-        Context { run: &run, setup, repo: repo.into(), supervisor, progress, team: Default::default() };
+    let context = Context {
+        run: &run,
+        setup: setup.into(),
+        repo: repo.into(),
+        tree_lock: tree_lock.into(),
+        supervisor,
+        progress,
+        team: Default::default(),
+    };
     let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
-    driver.note(format!("Started the run `{id}` of {}.", context.setup.file))?;
+    driver.note(format!("Started the run `{id}` of {}.", context.setup.borrow().file))?;
     driver.proceed()?;
     let by_ctrl_c = driver.drive().await?;
     Ok(Stop { summary: run.summary()?, by_ctrl_c })
+}
+
+pub(super) fn has_step(workflow: &Workflow, label: &str) -> bool {
+    let workflows = workflow.with_callees();
+    workflows.iter().flat_map(|workflow| workflow.steps()).any(|step| step.label() == label)
 }
 
 /// Checks each different agent once, which spends nothing.

@@ -15,6 +15,7 @@ mod remote;
 mod resume;
 mod signals;
 mod tree_lock;
+mod worktree;
 
 pub(crate) use builtin::look;
 pub(crate) use error::RunError;

@@ -4,7 +4,7 @@ use super::Result;
 use super::builtin::Operands;
 use super::context::Context;
 use crate::expr::Value;
-use crate::git::{Attendant, GitError, Remote, Repo};
+use crate::git::{Allowed, Attendant, GitError, Pushed, Remote, Repo};
 use crate::machine::Reply;
 
 impl Context<'_> {
@@ -24,6 +24,31 @@ impl Context<'_> {
                 ("head", fetched.head.into()),
                 ("theirs", fetched.theirs.unwrap_or_default().into()),
             ])))
+        })
+        .await
+    }
+
+    pub(super) async fn git_push(&self, operands: Operands) -> Result<Reply> {
+        self.attending(move |repo, by| {
+            let remote = repo.remote(operands.text("remote"))?;
+            let branch = repo.branch()?.ok_or(GitError::Detached)?;
+            let allowed = Allowed {
+                rewrite: operands.flag("rewrite"),
+                default_branch: operands.flag("default-branch"),
+            };
+            let value =
+                Value::record([("branch", branch.as_str().into()), ("head", repo.head()?.into())]);
+            Ok(match repo.push(by, &remote, &branch, &allowed)? {
+                Pushed::Done => Reply::done(value),
+                Pushed::Refused(reason) => Reply::fail(value, reason),
+                Pushed::Diverged => {
+                    let message = format!(
+                        "`{branch}` on `{}` has commits that this push would drop",
+                        remote.name
+                    );
+                    Reply::Step { outcome: "diverged".into(), value, message }
+                }
+            })
         })
         .await
     }

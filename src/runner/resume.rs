@@ -52,7 +52,14 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
     let mut machine = run.machine()?;
     let workflow = if how.reload { reloaded(run, &setup, &pinned, &mut machine)? } else { pinned };
     setup.agents = how.agents.resolve(&workflow, &setup.agents)?;
-    let _tree = tree_lock::take(&repo, &run.id, progress)?;
+    let go_on = || match run.is_cancel_requested()? {
+        true => Err(RunError::Ended { id: run.id.clone(), status: Status::Cancelled }),
+        false => Ok(()),
+    };
+    let tree_lock = match setup.visit.is_none() && tree_lock::takes_turns(&workflow) {
+        true => tree_lock::wait_for(&repo, &run.id, progress, go_on).await?,
+        false => tree_lock::take(&repo, &run.id, progress)?,
+    };
     let supervisor = supervisor(&setup.tag)?;
     agents_work(how.agents.all.iter().chain(how.agents.by_role.values()), &supervisor).await?;
     run.commit(Change {
@@ -62,14 +69,22 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
         ..Change::default()
     })?;
 
-    let context = Context { run, setup, repo: repo.into(), supervisor, progress, team: Default::default() };
+    let context = Context {
+        run,
+        setup: setup.into(),
+        repo: repo.into(),
+        tree_lock: tree_lock.into(),
+        supervisor,
+        progress,
+        team: Default::default(),
+    };
     let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
     if answered.is_none() && standing.question.is_none() {
         driver.note(format!("Resumed the run `{}`, in `{}`.", run.id, driver.machine.state()))?;
     }
     if how.reload {
-        driver.note(format!("Going on with {} as it is now.", context.setup.file))?;
-    } else if let Some(message) = drift(&context.setup, &driver.workflow, &run.id) {
+        driver.note(format!("Going on with {} as it is now.", context.setup.borrow().file))?;
+    } else if let Some(message) = drift(&context.setup.borrow(), &driver.workflow, &run.id) {
         progress.event(&Event::Note { message });
     }
     let by_ctrl_c = pick_up(&mut driver, answered)? && driver.drive().await?;

@@ -1,11 +1,13 @@
 //! One run at a time in a work tree.
 
 use std::fs;
+use std::time::Duration;
 
 use super::recovery::put_tree_back;
 use super::{Progress, Result, RunError};
 use crate::git::Repo;
 use crate::machine::Event;
+use crate::spec::Workflow;
 use crate::store::{Lock, Store};
 
 /// Takes the work tree for the run `id`. If its last holder was killed, what that run had put aside
@@ -18,10 +20,41 @@ pub(super) fn take(repo: &Repo, id: &str, progress: &dyn Progress) -> Result<Loc
         .ok_or_else(|| RunError::TreeBusy { run: holder.clone(), tree: repo.root().to_owned() })?;
     if let Ok(earlier) = Store::new(repo.common_dir()).open(Some(&holder))
         && let Ok(setup) = earlier.setup()
+        // A run that has moved on left nothing here, and may be alive.
+        && setup.work_tree == repo.root()
         && let Some(message) = put_tree_back(&earlier, &setup, repo)?
     {
         progress.event(&Event::Note { message });
     }
     fs::write(&path, id).map_err(RunError::System)?;
     Ok(lock)
+}
+
+/// Like [`take`], but waits while another run has it, or until `go_on` objects.
+pub(super) async fn wait_for(
+    repo: &Repo,
+    id: &str,
+    progress: &dyn Progress,
+    go_on: impl Fn() -> Result<()>,
+) -> Result<Lock> {
+    let mut awaited = None;
+    loop {
+        match take(repo, id, progress) {
+            Err(RunError::TreeBusy { run, tree }) if awaited.as_ref() != Some(&run) => {
+                let message =
+                    format!("Waiting for the run `{run}`, which is at work in {}.", tree.display());
+                progress.event(&Event::Note { message });
+                awaited = Some(run);
+            }
+            Err(RunError::TreeBusy { .. }) => {}
+            taken => return taken,
+        }
+        go_on()?;
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
+
+/// Runs that move into worktrees only pass through the tree that they share, so they take turns.
+pub(super) fn takes_turns(workflow: &Workflow) -> bool {
+    super::launch::has_step(workflow, "git/worktree")
 }

@@ -18,12 +18,22 @@ pub(crate) struct Setup {
     /// The workflow's file, relative to `started_in`.
     pub file: String,
     pub started_in: PathBuf,
+    /// Where the run works now.
     pub work_tree: PathBuf,
+    /// Set while that is a worktree into which a step has taken it.
+    pub visit: Option<Visit>,
     /// By role.
     pub agents: BTreeMap<String, Agent>,
     /// What marks the run's processes.
     pub tag: String,
     pub started: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Visit {
+    /// The main workspace, to which the run goes back.
+    pub home: PathBuf,
+    pub branch: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,5 +1,9 @@
+use std::io::{Seek, Write};
+use std::process::Command;
+
 use super::{Fixture, ODD_NAMES, all};
-use crate::git::{Commit, GitError};
+use crate::git::{Attendant, Commit, GitError};
+use crate::process::{Captured, Finished};
 
 fn with_hook(hook: &str, script: &str) -> Fixture {
     let f = Fixture::new(script);
@@ -9,8 +13,27 @@ fn with_hook(hook: &str, script: &str) -> Fixture {
     f
 }
 
-fn commit(f: &Fixture, wanted: &dyn Fn(&str) -> bool) -> Commit {
-    f.repo.commit("# Subject", wanted, &|command| _ = command.env("TAG", "tagged")).unwrap()
+/// Commits, with this thread in the supervisor's place.
+fn try_commit(f: &Fixture, wanted: &(dyn Fn(&str) -> bool + Sync)) -> Result<Commit, GitError> {
+    let (by, mut errands) = Attendant::new();
+    let repo = &f.repo;
+    std::thread::scope(|scope| {
+        let commit = scope.spawn(move || repo.commit(&by, "# Subject", wanted));
+        while let Some((job, result)) = errands.blocking_recv() {
+            let mut stdin = tempfile::tempfile().unwrap();
+            stdin.write_all(&job.stdin.unwrap()).and(stdin.rewind()).unwrap();
+            let mut command = Command::new(job.program);
+            let output = command.args(job.args).current_dir(job.dir).stdin(stdin).output().unwrap();
+            let [stdout, stderr] = [output.stdout, output.stderr]
+                .map(|bytes| Captured { text: String::from_utf8(bytes).unwrap(), cut: false });
+            _ = result.send(Ok(Finished { exit: output.status.into(), stdout, stderr }));
+        }
+        commit.join().unwrap()
+    })
+}
+
+fn commit(f: &Fixture, wanted: &(dyn Fn(&str) -> bool + Sync)) -> Commit {
+    try_commit(f, wanted).unwrap()
 }
 
 #[test]
@@ -39,11 +62,11 @@ fn the_first_commit_takes_odd_names_literally() {
 
 #[test]
 fn a_refusal_gives_the_end_of_the_hooks_output_and_changes_nothing() {
-    let hook = "yes | head -n 100000; echo $TAG; git diff --cached --name-only -- '*c'; exit 1";
+    let hook = "yes | head -n 100000; git diff --cached --name-only -- '*c'; exit 1";
     let f = with_hook(hook, "touch src/c; echo staged > README; git add README");
     let before = f.state();
     let Commit::Refused(reason) = commit(&f, &all) else { panic!("the hook did not run") };
-    assert!(reason.ends_with("tagged\nsrc/c") && reason.len() < 20_000);
+    assert!(reason.ends_with("y\nsrc/c") && reason.len() < 20_000);
     assert_eq!(f.state(), before);
 }
 
@@ -51,14 +74,6 @@ fn a_refusal_gives_the_end_of_the_hooks_output_and_changes_nothing() {
 fn a_failure_to_sign_is_a_refusal() {
     let f = Fixture::new("git config commit.gpgSign true; git config gpg.program false; touch x");
     assert!(matches!(commit(&f, &all), Commit::Refused(reason) if reason.contains("sign")));
-}
-
-#[test]
-fn a_daemon_that_a_hook_leaves_is_not_waited_for() {
-    let f = with_hook("sleep 60 & echo $! > ../pid", "touch x");
-    assert!(matches!(commit(&f, &all), Commit::Made(_)));
-    // This fails if the daemon has already ended.
-    f.sh("kill $(cat ../pid)");
 }
 
 #[test]
@@ -80,7 +95,7 @@ fn a_merge_that_is_under_way_is_not_concluded() {
 #[test]
 fn a_locked_index_stops_the_commit_before_it_is_made() {
     let f = Fixture::new("touch x .git/index.lock");
-    assert!(matches!(f.repo.commit("m", &all, &|_| {}), Err(GitError::IndexLocked(_))));
+    assert!(matches!(try_commit(&f, &all), Err(GitError::IndexLocked(_))));
     assert_eq!(f.sh("git rev-list --count HEAD"), "1\n");
 }
 

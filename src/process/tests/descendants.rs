@@ -83,12 +83,10 @@ async fn the_end_of_one_job_spares_the_orphans_of_another() {
 }
 
 #[tokio::test]
-async fn stop_all_ends_dropped_jobs_and_tagged_commands_but_nothing_else() {
+async fn stop_all_ends_dropped_jobs_but_nothing_else() {
     let bench = Bench::new();
     let mut command = Command::new("sleep");
     let mut unrelated = command.arg("600").spawn().unwrap();
-    bench.supervisor.tag(&mut command);
-    let mut tagged = command.spawn().unwrap();
     let pid = abandon(&bench, "exec env -i sh -c 'echo $$ > pid; exec sleep 600'").await;
     bench.supervisor.stop_all().await;
     let was_spared = unrelated.try_wait().unwrap().is_none();
@@ -96,7 +94,6 @@ async fn stop_all_ends_dropped_jobs_and_tagged_commands_but_nothing_else() {
     unrelated.wait().unwrap();
     assert!(was_spared);
     assert!(!is_running(pid));
-    assert!(tagged.try_wait().unwrap().is_some());
 }
 
 #[tokio::test]

@@ -1,0 +1,132 @@
+//! Changing a branch on a remote, never over commits of someone else.
+
+use super::attendant::refusal;
+use super::branch::pushed_ref;
+use super::{Attendant, GitError, Remote, Repo, Result};
+
+pub(crate) struct Allowed {
+    /// Replacing commits that were once the branch's own.
+    pub rewrite: bool,
+    pub default_branch: bool,
+}
+
+pub(crate) enum Pushed {
+    Done,
+    /// The remote's branch has commits that this push would drop.
+    Diverged,
+    Refused(String),
+}
+
+/// What the addresses that a push goes to say of a branch.
+struct Destination {
+    default_branches: Vec<String>,
+    tips: Vec<Option<String>>,
+}
+
+impl Repo {
+    pub(crate) fn push(
+        &self,
+        by: &Attendant,
+        remote: &Remote,
+        branch: &str,
+        allowed: &Allowed,
+    ) -> Result<Pushed> {
+        let name = format!("refs/heads/{branch}");
+        let head = self.commit_named(&name)?;
+        let Destination { default_branches, tips } = self.destination(by, remote, branch)?;
+        let objection = match default_branches.is_empty() {
+            true => Some("may become"),
+            false => default_branches.iter().any(|default| default == branch).then_some("is"),
+        };
+        if let Some(verb) = objection.filter(|_| !allowed.default_branch) {
+            return Ok(Pushed::Refused(format!(
+                "`{branch}` {verb} the default branch of `{}`, which is pushed only with \
+                 `default-branch=#true`; work on another branch",
+                remote.name
+            )));
+        }
+        let mut lease = None;
+        for tip in tips.iter().flatten() {
+            if self.commit_named(tip).is_err() {
+                return Ok(Pushed::Diverged);
+            }
+            if !self.contains(&head, tip)? {
+                if !(allowed.rewrite && self.was_own(remote, branch, tip)?) {
+                    return Ok(Pushed::Diverged);
+                }
+                lease = Some(tip.as_str());
+            }
+        }
+        let pushed = match tips.iter().all(|tip| tip.as_ref() == Some(&head)) {
+            true => Pushed::Done,
+            false => self.send(by, remote, &name, &name, lease)?,
+        };
+        if matches!(pushed, Pushed::Done) {
+            self.set_ref(&pushed_ref(remote, branch), &head)?;
+        }
+        Ok(pushed)
+    }
+
+    /// Deletes a remote's branch, or says why it stays.
+    pub(super) fn delete_remote_branch(
+        &self,
+        by: &Attendant,
+        remote: &Remote,
+        branch: &str,
+    ) -> Result<Option<String>> {
+        const THEIRS: &str = "someone else has pushed to it";
+        let Destination { default_branches, tips } = self.destination(by, remote, branch)?;
+        let Some(tip) = tips.into_iter().flatten().next() else { return Ok(None) };
+        if default_branches.iter().any(|default| default == branch) {
+            return Ok(Some("it is the default branch".into()));
+        }
+        if self.commit_named(&tip).is_err() || !self.was_own(remote, branch, &tip)? {
+            return Ok(Some(THEIRS.into()));
+        }
+        Ok(match self.send(by, remote, "", &format!("refs/heads/{branch}"), Some(&tip))? {
+            Pushed::Done => None,
+            // A forge may be deleting it at the same time.
+            _ if self.destination(by, remote, branch)?.tips.iter().all(Option::is_none) => None,
+            Pushed::Diverged => Some(THEIRS.into()),
+            Pushed::Refused(reason) => Some(reason),
+        })
+    }
+
+    fn destination(&self, by: &Attendant, remote: &Remote, branch: &str) -> Result<Destination> {
+        let sides = self.push_sides(remote)?;
+        let (mut default_branches, mut tips) = (Vec::new(), Vec::new());
+        for side in &sides {
+            let offer = self.offer(by, side, Some(branch))?;
+            default_branches.extend(offer.default_branch);
+            tips.push(offer.tip);
+        }
+        if sides.iter().all(|side| side.target != remote.target) {
+            default_branches.extend(self.offer(by, remote, None)?.default_branch);
+        }
+        Ok(Destination { default_branches, tips })
+    }
+
+    /// With a `lease`, the remote's ref is replaced only if it is still that commit.
+    fn send(
+        &self,
+        by: &Attendant,
+        remote: &Remote,
+        from: &str,
+        to: &str,
+        lease: Option<&str>,
+    ) -> Result<Pushed> {
+        let git = self.users_git()?.args(["push", "--porcelain", "--no-follow-tags"]);
+        let git = git.args(lease.map(|tip| format!("--force-with-lease={to}:{tip}")));
+        let finished =
+            self.transfer(by, git.args(["--", &remote.target, &format!("{from}:{to}")]))?;
+        let Some(output) = refusal(&finished) else { return Ok(Pushed::Done) };
+        let is_rejected = |row: &str| row.starts_with("!\t") && row.contains("\t[rejected]");
+        if finished.stdout.text.lines().any(is_rejected) {
+            Ok(Pushed::Diverged)
+        } else if finished.stderr.text.contains("failed to push some refs") {
+            Ok(Pushed::Refused(output))
+        } else {
+            Err(GitError::Failed { command: "push".into(), output })
+        }
+    }
+}
