@@ -15,6 +15,7 @@ mod output;
 mod questions;
 mod refusals;
 mod reload;
+mod remotes;
 mod rig;
 mod routes;
 mod scopes;

@@ -158,6 +158,11 @@ impl Background {
         self.child.try_wait().unwrap().is_some()
     }
 
+    /// What it has printed so far.
+    pub fn stderr(&self) -> String {
+        String::from_utf8_lossy(&fs::read(self.logs.join("err")).unwrap()).into_owned()
+    }
+
     pub fn stop(&mut self, signal: Signal) -> Output {
         kill(Pid::from_raw(self.child.id() as i32), signal).unwrap();
         self.finish()

@@ -1,0 +1,141 @@
+use serde_json::json;
+
+use super::{COMMIT, OPEN, assert_has, cloned};
+use crate::rig::{Output, Sandbox};
+
+#[test]
+fn a_new_worktree_starts_at_the_remotes_latest_default_branch_and_is_hidden() {
+    let sandbox = cloned(&format!("{OPEN}; {COMMIT}"));
+    sandbox.sh("theirs trunk new 1; echo mine > README.md");
+    sandbox.program(".git/hooks/post-checkout", "note checked out in ${PWD##*/}");
+    let (vars, path) = (sandbox.vars(), sandbox.repo.join("trees/t"));
+    let head = sandbox.on_remote("rev-parse trunk");
+    assert_eq!(
+        vars["fetched"],
+        json!({"remote": "origin", "base": "trunk", "head": head, "theirs": head})
+    );
+    assert_eq!(vars["opened"], json!({"path": path, "branch": "topic", "made": true}));
+    assert_eq!(sandbox.sh("git log --format=%s topic"), "Ours\nTheirs: new\nStart");
+    assert_eq!(sandbox.sh("git status --porcelain; git log --format=%s"), " M README.md\nStart");
+    assert_eq!(sandbox.trace(), "checked out in t");
+}
+
+#[test]
+fn answers_agents_and_the_guard_follow_the_run_into_its_worktree() {
+    let sandbox = cloned("");
+    sandbox.spec(&format!(
+        r#"role "author" {{ writes "mine" }}
+        state "a" {{ {OPEN}; ask "Go?" {{ choice "yes" }}; on "yes" goto="work"; on "fail" goto="no" }}
+        state "work" {{ agent "author" text="Work."; on "done" goto="no"; on "violation" goto="ok" }}"#
+    ));
+    sandbox.agent("pwd > mine; touch stray ../../by-the-person").run(&[]).expect(3);
+    let path = sandbox.repo.join("trees/t");
+    assert_eq!(sandbox.status()["work_tree"], json!(path));
+    sandbox.wf(&["answer", "r", "yes"]).expect(0);
+    assert_eq!(sandbox.read("trees/t/mine").trim(), path.to_str().unwrap());
+    assert!(!sandbox.exists("trees/t/stray") && sandbox.exists("by-the-person"));
+}
+
+#[test]
+fn a_worktree_a_local_branch_and_a_remote_branch_are_each_reused() {
+    let sandbox = cloned(OPEN);
+    let reopened = |script: &str| {
+        sandbox.sh(script);
+        let made = sandbox.vars()["opened"]["made"].take();
+        sandbox.forget_runs();
+        (made, sandbox.read("trees/t/file"))
+    };
+    assert_eq!(reopened("theirs topic file remote"), (json!(true), "remote\n".into()));
+    assert_eq!(reopened("echo local > trees/t/file"), (json!(false), "local\n".into()));
+    let deleted = "git -C trees/t commit -qam Local; rm -r trees";
+    assert_eq!(reopened(deleted), (json!(true), "local\n".into()));
+}
+
+#[test]
+fn what_is_in_the_way_stays_as_it_is() {
+    for (script, reason) in [
+        ("mkdir -p trees/t; echo mine > trees/t/file", "is no worktree"),
+        ("git worktree add -q trees/t -b other; echo mine > trees/t/file", "not on the branch"),
+    ] {
+        let sandbox = cloned(OPEN);
+        sandbox.sh(script);
+        assert_has(&sandbox.failure(), reason);
+        assert_eq!(sandbox.sh("cat trees/t/file; git branch --list topic"), "mine");
+    }
+}
+
+#[test]
+fn a_worktree_whose_hook_fails_is_not_left_half_made() {
+    let sandbox = cloned(OPEN);
+    sandbox.program(".git/hooks/post-checkout", "echo no licence; exit 1");
+    assert_eq!(sandbox.failure(), "fail: no licence");
+    assert!(!sandbox.exists("trees/t"));
+}
+
+#[test]
+fn only_files_that_both_sides_ignore_are_copied() {
+    let sandbox = cloned(&OPEN.replace("into=\"opened\"", r#"copy="['.env', 'conf/*', 'key']""#));
+    sandbox.sh("printf '.env\\nconf/\\nlog\\n' > .gitignore; git add -A; git commit -qm Ignore; git push -q origin trunk
+        mkdir conf; echo 1 > .env; echo 2 > conf/a; touch log key; echo key >> .gitignore");
+    sandbox.run(&[]).expect(0);
+    assert_eq!(sandbox.sh("cd trees/t; cat .env conf/a; ls"), "1\n2\nREADME.md\nconf");
+}
+
+#[test]
+fn submodules_are_checked_out_and_follow_a_rebase() {
+    let sandbox = cloned(&format!(
+        r#"{OPEN}; sh "cp lib/README.md first"; git "commit" message="Ours"
+        git "rebase" onto="'newer'"; git "status" into="status""#
+    ));
+    sandbox.sh(r#"git config --global protocol.file.allow always
+        git submodule -q add "$OUTSIDE/other" lib; git commit -qm Lib; git push -q origin trunk
+        echo two > "$OUTSIDE/other/README.md"; git -C "$OUTSIDE/other" commit -qam Two
+        git -C lib pull -q; git commit -qam Newer; git branch newer"#);
+    assert_eq!(sandbox.vars()["status"]["files"], json!([]));
+    assert_eq!(sandbox.sh("cd trees/t; cat first lib/README.md"), "# Sample\ntwo");
+}
+
+fn named(sandbox: &Sandbox, path: &str, branch: &str) -> Output {
+    sandbox.steps(
+        r#"input "folder" type="string"; input "name" type="string""#,
+        &format!(
+            r#"git "worktree" path="{{{{folder}}}}" branch="{{{{name}}}}" from="'HEAD'"; {COMMIT}
+            git "push"; sh "git -C \"$OUTSIDE/../repo\" status --porcelain > $OUTSIDE/status"; git "cleanup""#
+        ),
+    );
+    sandbox.run(&["--set", &format!("folder={path}"), "--set", &format!("name={branch}")])
+}
+
+#[test]
+fn odd_paths_and_branch_names_stay_text() {
+    let (sandbox, branch) = (cloned(""), "+$(touch${IFS}x);`y`'\"/文");
+    sandbox.write("-f ab/seen", "");
+    named(&sandbox, "-f [a]*/$(touch x)\n文 ", branch).expect(0);
+    assert_eq!(sandbox.remote_branches(), format!("{branch} trunk"));
+    assert_eq!(sandbox.read_outside("status"), "?? \"-f ab/\"\n");
+    assert_eq!(sandbox.sh("ls"), "-f ab\nREADME.md");
+}
+
+#[test]
+fn bad_paths_and_branch_names_are_refused() {
+    let sandbox = cloned("");
+    for branch in ["--force", "a:trunk", "@{-1}", "HEAD", "a b", "a/../b"] {
+        named(&sandbox, "t", branch).expect(1).says("not a name that git allows");
+        sandbox.forget_runs();
+    }
+    for (path, reason) in
+        [("../t", "leads out"), (".git/t", "leads into .git"), (".", "is the main workspace")]
+    {
+        assert_ne!(named(&sandbox, path, "topic").says(reason).code, 0);
+        sandbox.forget_runs();
+    }
+    assert_eq!(sandbox.sh("git branch; git worktree list | wc -l").replace(' ', ""), "*trunk\n1");
+}
+
+#[test]
+fn a_repository_without_a_remote_gets_a_private_one() {
+    let sandbox = cloned(&format!(r#"{OPEN}; {COMMIT}; git "push""#));
+    sandbox.git(&["remote", "remove", "origin"]);
+    assert_eq!(sandbox.vars()["fetched"]["base"], "trunk");
+    assert_eq!(sandbox.sh("git remote; git -C .git/wf/remote.git show topic:file"), "ours");
+}
