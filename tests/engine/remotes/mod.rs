@@ -1,6 +1,7 @@
 //! The `git` steps for worktrees and remotes, with real git and a bare remote.
 
 mod cleanup;
+mod crashes;
 mod prompts;
 mod push;
 mod rebase;
