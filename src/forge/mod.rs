@@ -6,14 +6,20 @@
 mod address;
 mod choose;
 mod error;
+mod gitea;
 mod github;
+mod judge;
+mod local;
 mod model;
 mod site;
 
 pub(crate) use address::Address;
 pub(crate) use choose::{Choice, choose};
 pub(crate) use error::ForgeError;
+pub(crate) use gitea::Gitea;
 pub(crate) use github::GitHub;
+pub(crate) use judge::{Head, Patience, Verdict};
+pub(crate) use local::Local;
 pub(crate) use model::{
     Check, CheckState, Comment, Listed, Mergeable, Proposal, Pull, Review, State,
 };
@@ -34,6 +40,11 @@ pub(crate) trait Forge {
 
     /// `None` leaves that part as it is.
     async fn update(&self, number: u64, title: Option<&str>, body: Option<&str>) -> Result<()>;
+
+    /// For a forge with no server to run its checks: runs those that have not passed, for at most `time`.
+    async fn run_checks(&self, _number: u64, _time: Option<std::time::Duration>) -> Result<()> {
+        Ok(())
+    }
 
     async fn view(&self, number: u64) -> Result<Pull>;
 

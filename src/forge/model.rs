@@ -99,6 +99,16 @@ pub(crate) enum Mergeable {
     Blocked(String),
 }
 
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            State::Open => "open",
+            State::Merged => "merged",
+            State::Closed => "closed",
+        }
+    }
+}
+
 impl Pull {
     /// The worst state among the checks, if there are any.
     pub fn check_state(&self) -> Option<CheckState> {

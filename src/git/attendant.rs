@@ -12,7 +12,7 @@ use super::{GitError, Repo, Result, disk};
 use crate::process::{Exit, Finished, Job, ProcessError, tail};
 
 /// Nobody sees a prompt, so whatever would ask must fail. Credential helpers and agents still answer.
-const NO_PROMPTS: &[(&str, &str)] = &[
+pub(crate) const NO_PROMPTS: &[(&str, &str)] = &[
     ("GIT_TERMINAL_PROMPT", "0"),
     ("GIT_ASKPASS", ""),
     ("SSH_ASKPASS", "false"),

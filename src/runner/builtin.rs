@@ -16,6 +16,10 @@ use crate::spec::Fault;
 pub(super) struct Operands(Value);
 
 impl Operands {
+    pub fn value(&self, name: &str) -> Option<&Value> {
+        self.0.field(name)
+    }
+
     pub fn text(&self, name: &str) -> Option<&str> {
         self.0.field(name)?.as_str()
     }
@@ -70,6 +74,7 @@ impl Context<'_> {
             "files" => self.with_repo(move |repo| files::list(repo, &operands)).await?,
             "read" => files::read(&self.repo(), &operands)?,
             "write" => self.write(task, &operands)?,
+            step if step.starts_with("pr/") => self.pr(task, operands).await?,
             "git/status" => self.with_repo(git::status).await?,
             "git/snapshot" => self.git_snapshot(operands).await?,
             "git/diff" => self.git_diff(operands).await?,

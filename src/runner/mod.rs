@@ -10,6 +10,7 @@ mod files;
 mod git;
 mod inputs;
 mod launch;
+mod pr;
 mod recovery;
 mod remote;
 mod resume;
