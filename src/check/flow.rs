@@ -1,6 +1,6 @@
 //! What the proofs about paths share: the graph, and where a run can get to.
 
-use super::graph::{self, Graph, Mark, ROOT, Reach, Reasoning, START};
+use super::graph::{self, Graph, Mark, Order, ROOT, Reach, Reasoning, START};
 use super::logic::{Bdd, Frame, Logic};
 use super::requirement_broken;
 use crate::spec::{State, Workflow};
@@ -17,9 +17,12 @@ pub(super) struct Flow<'w> {
 }
 
 impl<'w> Flow<'w> {
-    pub fn new(workflow: &'w Workflow) -> Self {
+    pub fn new(workflow: &'w Workflow, order: Order) -> Self {
         let mut logic = Logic::new();
         let (mut graph, frame) = graph::build(workflow, &mut logic);
+        if order == Order::Sweeps {
+            graph.search_in_sweeps();
+        }
         let tests = requirement_broken::tests(frame, &graph, &mut logic);
         graph.find_live_subjects(&mut logic, &tests);
         let [plausible, possible] = [Reasoning::Routes, Reasoning::Full].map(|reasoning| {

@@ -28,6 +28,7 @@ mod unused;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use self::graph::Order;
 use crate::diagnostic::{Code, Diagnostics, Problem};
 use crate::spec::{self, Files, Loaded, Pinned, Workflow};
 
@@ -54,8 +55,19 @@ pub(crate) fn check(name: &str, files: Files<'_>) -> (Option<Checked>, Diagnosti
     finish(loaded)
 }
 
+/// The slower order runs only to find a mistake's shortest path, and may run out of room for that.
 fn prove(workflow: &Workflow) -> Vec<Problem> {
-    let (mut flow, mut found) = (flow::Flow::new(workflow), Vec::new());
+    let gave_up = |found: &[Problem]| found.iter().any(|problem| problem.code == Code::Limit);
+    let found = prove_in(Order::Sweeps, workflow);
+    if gave_up(&found) || !found.iter().any(Problem::is_error) {
+        return found;
+    }
+    let shortest = prove_in(Order::FewestStates, workflow);
+    if gave_up(&shortest) { found } else { shortest }
+}
+
+fn prove_in(order: Order, workflow: &Workflow) -> Vec<Problem> {
+    let (mut flow, mut found) = (flow::Flow::new(workflow, order), Vec::new());
     for table in workflow.tables.values() {
         let rows = logic::row_conditions(table, &mut flow.logic);
         table_gap::check(table, &rows, &mut flow.logic, &mut found);
@@ -80,6 +92,12 @@ fn prove(workflow: &Workflow) -> Vec<Problem> {
 pub(crate) fn reopen(name: &str, files: &Pinned) -> Result<Checked, Diagnostics> {
     let (checked, diagnostics) = finish(spec::load(name, Files::Pinned(files)));
     checked.ok_or(diagnostics)
+}
+
+/// Loads a workflow for its values alone, which need names and types but no proof about its paths.
+pub(crate) fn unproved(name: &str, files: Files<'_>) -> Result<Arc<Workflow>, Diagnostics> {
+    let (loaded, diagnostics) = finish(spec::load(name, files));
+    loaded.map(|loaded| loaded.workflow).ok_or(diagnostics)
 }
 
 fn finish(Loaded { workflow, problems, sources }: Loaded) -> (Option<Checked>, Diagnostics) {

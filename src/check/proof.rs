@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::Checked;
 use super::cost::{self, Formula};
 use super::flow::Flow;
+use super::graph::Order;
 use crate::expr::Value;
 use crate::spec::{Bound, Program, StepKind, Workflow};
 
@@ -30,7 +31,7 @@ pub(crate) struct Proof {
 impl Checked {
     /// The most agent calls between two answers of a person.
     pub fn most_agent_calls(&self) -> Option<Formula> {
-        cost::most_calls(&mut Flow::new(self))
+        cost::most_calls(&mut Flow::new(self, Order::Sweeps))
     }
 
     /// The value of a quantity in that formula, where the inputs decide it.

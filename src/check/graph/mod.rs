@@ -13,7 +13,7 @@ mod steps;
 
 pub(super) use self::build::build;
 pub(super) use self::path::Path;
-pub(super) use self::search::{Reach, Reasoning};
+pub(super) use self::search::{Order, Reach, Reasoning};
 use super::logic::{Bdd, CellId, SubjectId};
 use crate::diagnostic::{Span, Spanned};
 use crate::spec::{Bound, Call, Each, Route, State, Step, StepKind, Workflow};
@@ -39,6 +39,8 @@ pub(super) struct Graph<'w> {
     pub ends: Vec<NodeId>,
     /// How many regions there are: [`ROOT`], and the body of each `each`.
     pub regions: usize,
+    /// By node, for [`Order::Sweeps`].
+    ranks: Option<Vec<usize>>,
 }
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Edge, EdgeId, Graph, Mark, NodeId};
+use super::{Edge, EdgeId, Graph, Mark, NodeId, START};
 use crate::check::logic::{Bdd, Logic};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,7 +16,16 @@ pub(in crate::check) enum Reasoning {
     Full,
 }
 
-/// The result of a search. Its visits are in order of how many states lead to them.
+/// In which order searches visit the nodes. They reach the same values either way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::check) enum Order {
+    /// Through the whole graph before going round any loop, so that a node has few visits.
+    Sweeps,
+    /// By how many states lead there, so that the first visit has the path to show a person.
+    FewestStates,
+}
+
+/// The result of a search. Its visits are in the graph's [`Order`].
 #[derive(Default)]
 pub(in crate::check) struct Reach {
     reached: FxHashMap<NodeId, (Bdd, Vec<usize>)>,
@@ -32,6 +41,23 @@ pub(super) struct Visit {
 }
 
 impl Graph<'_> {
+    /// Ranks the nodes in reverse postorder, in which only an edge that closes a loop leads back.
+    pub fn search_in_sweeps(&mut self) {
+        let mut onward: Vec<_> = self.nodes.iter().map(|node| node.outgoing.iter()).collect();
+        let (mut ranks, mut rank) = (vec![0; self.nodes.len()], self.nodes.len());
+        let (mut seen, mut trail) = (FxHashSet::from_iter([START]), vec![START]);
+        while let Some(&node) = trail.last() {
+            match onward[node].next_back().map(|edge| self.edges[*edge].to) {
+                Some(next) => trail.extend(seen.insert(next).then_some(next)),
+                None => {
+                    (ranks[node], rank) = (rank, rank - 1);
+                    trail.pop();
+                }
+            }
+        }
+        self.ranks = Some(ranks);
+    }
+
     pub fn search(
         &self,
         logic: &mut Logic<'_>,
@@ -41,13 +67,18 @@ impl Graph<'_> {
     ) -> Reach {
         let mut reach = Reach::default();
         // Nodes are numbered in the order of their state's steps, so branches meet before going on.
-        let mut pending: BTreeMap<(usize, NodeId), Visit> = BTreeMap::new();
+        let rank = |node: NodeId| self.ranks.as_ref().map_or(node, |ranks| ranks[node]);
+        let starts_round = |edge: &Edge<'_>| match self.ranks {
+            Some(_) => rank(edge.to) <= rank(edge.from),
+            None => matches!(edge.mark, Mark::EnterState(_)),
+        };
+        let mut pending: BTreeMap<(usize, usize, NodeId), Visit> = BTreeMap::new();
         pending.extend(
             starts
                 .into_iter()
-                .map(|(node, values)| ((0, node), Visit { values, ways: Vec::new() })),
+                .map(|(node, values)| ((0, rank(node), node), Visit { values, ways: Vec::new() })),
         );
-        while let Some(((states, node), mut visit)) =
+        while let Some(((round, _, node), mut visit)) =
             pending.pop_first().filter(|_| logic.bdds.spend(1))
         {
             let (known, visits) = reach.reached.entry(node).or_insert((Bdd::FALSE, Vec::new()));
@@ -62,9 +93,9 @@ impl Graph<'_> {
                 let values = self.forward(logic, edge, visit.values, reasoning);
                 if values.is_possible() {
                     reach.taken.insert(*id);
-                    let states = states + usize::from(matches!(edge.mark, Mark::EnterState(_)));
+                    let round = round + usize::from(starts_round(edge));
                     let next = pending
-                        .entry((states, edge.to))
+                        .entry((round, rank(edge.to), edge.to))
                         .or_insert(Visit { values: Bdd::FALSE, ways: Vec::new() });
                     next.values = logic.bdds.or(next.values, values);
                     next.ways.push((reach.visits.len(), *id));

@@ -1,9 +1,11 @@
+use crate::check;
 use crate::cli::options::{Settings, require};
 use crate::cli::view::print_json;
 use crate::cli::{Exit, Failure, Session};
 use crate::diagnostic::{Diagnostics, Sources, Text};
 use crate::expr::Expr;
 use crate::machine::Standalone;
+use crate::spec::Files;
 
 /// Print the value of an expression over a workflow's inputs, variables, lets and tables, as JSON
 #[derive(Debug, clap::Args)]
@@ -19,7 +21,7 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        let workflow = session.workflow(&self.file)?;
+        let workflow = check::unproved(&session.locate(&self.file)?, Files::Disk(&session.cwd))?;
         let variables = || workflow.inputs.values().chain(workflow.vars.values());
         let values = self.settings.values("input or variable", variables())?;
 
