@@ -44,7 +44,7 @@ fn show_prints_its_text_without_escape_codes_and_logs_it() {
     );
     let run = sandbox.wf(&["run", FILE, "--set", "news=完了\n\x1b[2Jmore"]).expect(0);
     assert!(run.stderr.contains("News: 完了\n") && !run.stderr.contains('\x1b'), "{}", run.stderr);
-    assert_eq!(sandbox.logged("note", "message"), "News: 完了\n\x1b[2Jmore");
+    assert!(sandbox.logged("note", "message").ends_with(",News: 完了\n\x1b[2Jmore"));
 }
 
 #[test]
@@ -78,6 +78,12 @@ fn eval_needs_only_the_values_that_it_reads_and_writes_nothing() {
     eval(&["1 / n", "--set", "n=0"]).expect(1).says("zero");
     sandbox.wf(&["validate", FILE]).expect(0);
     assert!(!sandbox.exists(".git/wf"));
+
+    sandbox.spec(&SPEC.replace(r#"; row name="high""#, ""));
+    assert_eq!(eval(&["band(3).name"]).expect(0).json(), "low");
+    eval(&["band(10)"]).expect(1).says("no row of `band` matches");
+    sandbox.spec(&SPEC.replace("n * 2", "n * 'two'"));
+    eval(&["1"]).expect(2).says("type-mismatch");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod assertions;
 mod coverage;
 mod dry_run;
 mod files;
+mod policy;
 mod scripts;
 
 use support::{Output, Sandbox};
