@@ -95,7 +95,8 @@ impl Repo {
         branch: Option<&str>,
     ) -> Result<Offer> {
         let name = branch.map(|branch| format!("refs/heads/{branch}"));
-        let git = self.users_git()?.args(["ls-remote", "--symref", "--", &from.target, "HEAD"]);
+        let git =
+            self.git_towards(from)?.args(["ls-remote", "--symref", "--", &from.target, "HEAD"]);
         let listing = succeeded("ls-remote", self.transfer(by, git.args(&name))?)?.stdout.text;
         let rows = || listing.lines().filter_map(|row| row.split_once('\t'));
         let head = rows().filter(|row| row.1 == "HEAD");
@@ -115,7 +116,7 @@ impl Repo {
         let mut tries = 1;
         loop {
             let git = self
-                .users_git()?
+                .git_towards(remote)?
                 .args(["fetch", "--no-tags", "--no-prune", "--no-write-fetch-head", "--refmap="])
                 .args(["--no-recurse-submodules", "--", &remote.target])
                 .args([format!("+refs/heads/{branch}:{tracking}")]);

@@ -115,7 +115,7 @@ impl Repo {
         to: &str,
         lease: Option<&str>,
     ) -> Result<Pushed> {
-        let git = self.users_git()?.args(["push", "--porcelain", "--no-follow-tags"]);
+        let git = self.git_towards(remote)?.args(["push", "--porcelain", "--no-follow-tags"]);
         let git = git.args(lease.map(|tip| format!("--force-with-lease={to}:{tip}")));
         let finished =
             self.transfer(by, git.args(["--", &remote.target, &format!("{from}:{to}")]))?;

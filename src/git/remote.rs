@@ -48,13 +48,26 @@ impl Repo {
         }
         let urls = self.git().args(["config", "--get-all", &format!("remote.{name}.url")]).ask()?;
         let url = line(&urls).lines().next().unwrap_or_default().to_owned();
-        let place = self.root().join(url.strip_prefix("file://").unwrap_or(&url));
+        let place = self.main_workspace()?.root().join(url.strip_prefix("file://").unwrap_or(&url));
         let folder = [disk::with_suffix(&place, ".git"), place]
             .into_iter()
             .rfind(|place| place.join("objects").is_dir() || place.join(".git").exists())
             .and_then(|place| place.canonicalize().ok())
             .filter(|_| !url.is_empty());
         Ok(Remote { name: name.into(), url, target: name.into(), is_private: false, folder })
+    }
+
+    /// The user's git, for a command that reaches `remote`. Git would take a relative path from the
+    /// worktree that it is in, but the user meant it from the main workspace.
+    pub(super) fn git_towards(&self, remote: &Remote) -> Result<Git> {
+        let git = self.users_git()?;
+        let is_relative = !remote.url.starts_with('/') && !remote.url.starts_with("file://");
+        Ok(match remote.folder.as_ref().filter(|_| is_relative) {
+            Some(folder) => git
+                .env("WF_REMOTE_URL", &remote.url)
+                .args([format!("--config-env=url.{}.insteadOf=WF_REMOTE_URL", folder.display())]),
+            None => git,
+        })
     }
 
     /// The remote at each address that a push goes to.

@@ -115,3 +115,15 @@ fn a_dirty_or_diverged_main_workspace_is_untouched() {
         assert_eq!(state(), before);
     }
 }
+
+#[test]
+fn a_run_that_is_answered_from_inside_its_worktree_outlives_that_folder() {
+    let sandbox = cloned("");
+    sandbox.spec(&format!(
+        r#"state "a" {{ {OPEN}; ask "Go?" {{ choice "yes" }}; on "yes" goto="b"; on "fail" goto="no" }}
+        state "b" {{ git "cleanup"; git "fast-forward"; sh "touch after"; on "done" goto="ok"; on "fail" goto="no" }}"#
+    ));
+    sandbox.run(&[]).expect(3);
+    sandbox.type_in("cd trees/t; wf answer r yes").expect(0);
+    assert_eq!(sandbox.sh("ls"), "README.md\nafter");
+}

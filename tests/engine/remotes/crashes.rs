@@ -10,22 +10,25 @@ use crate::rig::{Output, Sandbox};
 /// Stands in for `git`. It kills `wf` once before and once after each distinct action.
 const KILLER: &str = r#"
 PATH=${PATH#*:}
-verb() { while [ "$1" = -c ] || [ "$1" = -C ]; do shift 2; done; action="$1 $2"; }
+verb() { while [ "$1" = -c ] || [ "$1" = --git-dir ]; do shift 2; done; action="$1 $2"; }
+strike() {
+    if first "$1-$key"; then note "$1 ${action% *}"; kill -9 "$(cat "$OUTSIDE/pid")"; exit 1; fi
+}
+[ -z "$SPARED" ] || exec git "$@"
+# The local forge opens a pull request by writing a file.
+action="open $1" key=open
+[ ! -e "$OUTSIDE/remote.git/wf-pulls/1.json" ] || [ -e "$OUTSIDE/once-after-open" ] || strike after
 verb "$@"
 case "$action" in
     "worktree list" | "update-ref refs/wf/"*) exec git "$@" ;;
     "fetch "* | "push "* | "worktree "* | "branch "* | "rebase "* | "commit "* | "commit-tree "* | "merge "* | "update-ref "*) ;;
     *) exec git "$@" ;;
 esac
-[ -z "$SPARED" ] || exec git "$@"
 case "$action" in
     "commit-tree "* | "update-ref "*) key="$action" ;;
     *) key="$* $PWD $(git rev-parse -q --verify HEAD)" ;;
 esac
 key=$(echo "$key" | cksum | cut -d' ' -f1)
-strike() {
-    if first "$1-$key"; then note "$1 ${action% *}"; kill -9 "$(cat "$OUTSIDE/pid")"; exit 1; fi
-}
 strike before
 git "$@"
 code=$?

@@ -5,6 +5,7 @@ mod crashes;
 mod prompts;
 mod push;
 mod rebase;
+mod ship;
 mod together;
 mod worktree;
 

@@ -100,3 +100,11 @@ fn a_remote_that_is_away_interrupts_the_run_until_it_is_back() {
     sandbox.resume().expect(0);
     assert_eq!(sandbox.remote_branches(), "topic trunk");
 }
+
+#[test]
+fn a_remote_at_a_relative_path_is_reached_from_a_worktree() {
+    let sandbox = cloned(&format!(r#"{OPEN}; {COMMIT}; git "fetch"; git "push""#));
+    sandbox.git(&["remote", "set-url", "origin", "../outside/remote.git"]);
+    sandbox.run(&[]).expect(0);
+    assert_eq!(sandbox.remote_branches(), "topic trunk");
+}

@@ -12,7 +12,7 @@ const WORK: &str = r#"agent "author" text="{{run.id}}""#;
 const OWN_TREE: &str =
     r#"git "worktree" path="trees/{{run.id}}" branch="{{run.id}}" from="'trunk'""#;
 
-fn start(sandbox: &Sandbox, id: &str) -> Command {
+pub fn start(sandbox: &Sandbox, id: &str) -> Command {
     sandbox.wf_command(&[
         "run",
         "../outside/flow.kdl",

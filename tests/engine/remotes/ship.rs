@@ -1,0 +1,95 @@
+//! The manual's `ship.kdl`, from a task to a merge on the local forge.
+
+use std::fs;
+
+use super::{assert_has, cloned};
+use crate::rig::Sandbox;
+use crate::support::project;
+
+const INPUTS: [&str; 6] =
+    ["--set", "task=Round the totals", "--set", "poll=10ms", "--set", "grace=0s"];
+
+fn shipping(agent: &str) -> Sandbox {
+    let page = fs::read_to_string(project("docs/pull-request.md")).unwrap();
+    let example = page.split("```kdl\n").nth(1).unwrap().split("```").next().unwrap();
+    let sandbox = cloned("");
+    sandbox.write_outside("flow.kdl", example);
+    sandbox.agent(&format!("export SPARED=1\n{agent}"));
+    sandbox
+}
+
+impl Sandbox {
+    /// Asserts this history on both sides, so many pull requests, and nothing left over.
+    #[track_caller]
+    fn assert_shipped(&self, history: &[&str], pulls: usize) {
+        let subjects = self.on_remote("log --format=%s trunk");
+        let subjects: Vec<&str> =
+            subjects.lines().map(|it| it.split(" (#").next().unwrap()).collect();
+        assert_eq!(subjects, history);
+        assert_eq!(self.git(&["rev-parse", "HEAD"]), self.on_remote("rev-parse trunk"));
+        assert_eq!(self.sh("ls $OUTSIDE/remote.git/wf-pulls/*.json").lines().count(), pulls);
+        assert_eq!(self.remote_branches(), "trunk");
+        assert_eq!(self.sh("git branch; git status --porcelain --ignored"), "* trunk");
+    }
+}
+
+#[test]
+fn a_task_is_merged_after_a_conflict_and_a_failed_check() {
+    let sandbox = shipping(
+        r#"case "$prompt" in
+            *conflicts*) note "$(grep -c '^<<<<<<<' totals) marked"; echo both > totals ;;
+            *"not rounded"*) note checked; echo rounded >> totals ;;
+            *) echo ours > totals; theirs trunk totals theirs ;;
+        esac"#,
+    );
+    sandbox.git(&["config", "wf.check", "grep -q rounded totals || { echo not rounded; exit 1; }"]);
+    let output = sandbox.run(&INPUTS).expect(0);
+    assert_has(output.json()["message"].as_str().unwrap(), "Merged ");
+    assert_eq!(
+        (sandbox.trace(), sandbox.read("totals")),
+        ("1 marked,checked".into(), "both\nrounded\n".into())
+    );
+    sandbox.assert_shipped(&["Round the totals", "Theirs: totals", "Start"], 1);
+}
+
+#[test]
+fn kills_around_every_action_leave_one_branch_one_pull_request_and_one_merge() {
+    let sandbox = shipping("echo line >> totals; theirs trunk new 1");
+    sandbox.program(
+        "../outside/remote.git/hooks/post-receive",
+        r#"cut -d' ' -f3 >> "$OUTSIDE/received""#,
+    );
+    let verbs = [
+        "fetch",
+        "branch",
+        "worktree",
+        "commit",
+        "rebase",
+        "push",
+        "commit-tree",
+        "update-ref",
+        "merge",
+    ];
+    sandbox.run_with_kills(&INPUTS, &verbs).expect(0);
+    assert_has(&sandbox.trace(), "after open");
+    sandbox.assert_shipped(&["Round the totals", "Theirs: new", "Start"], 1);
+    assert_eq!(sandbox.read("totals"), "line\n");
+    // Someone else's commit, and then the branch: pushed once, and deleted once.
+    assert_eq!(
+        sandbox.read_outside("received"),
+        "refs/heads/trunk\nrefs/heads/wf/r\nrefs/heads/wf/r\n"
+    );
+}
+
+#[test]
+fn two_tasks_are_shipped_at_once() {
+    let sandbox = shipping(r#"touch "by-$WF_RUN" "$OUTSIDE/$WF_RUN"; await one; await two"#);
+    let runs = ["one", "two"].map(|id| {
+        let mut command = super::together::start(&sandbox, id);
+        command.args(INPUTS);
+        sandbox.spawn(command)
+    });
+    runs.into_iter().for_each(|mut run| drop(run.finish().expect(0)));
+    sandbox.assert_shipped(&["Round the totals", "Round the totals", "Start"], 2);
+    assert_eq!(sandbox.sh("ls"), "README.md\nby-one\nby-two");
+}
