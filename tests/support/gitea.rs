@@ -1,0 +1,181 @@
+//! A real Gitea on loopback, from `WF_TEST_GITEA`. One serves all the tests of a binary.
+
+// Each test binary uses its own part of this module.
+#![allow(dead_code)]
+
+use std::fs;
+use std::net::TcpListener;
+use std::os::unix::fs::{MetadataExt, chown};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use serde_json::{Value, json};
+
+use crate::support::{Output, Sandbox, wait_until};
+
+/// The most that the server puts on a page. It is small so that tests get past the first.
+pub const PAGE: usize = 4;
+const NOBODY: u32 = 65534;
+
+/// The pipe closes however the tests end, and then nothing of the server stays.
+const SERVE: &str = r#"./gitea web >log 2>&1 & read -r _; kill -9 $!; wait; rm -rf "$HOME""#;
+
+struct Server {
+    root: String,
+    /// The tokens of the users `author` and `reviewer`.
+    tokens: [String; 2],
+    _shell: Child,
+}
+
+static SERVER: LazyLock<Server> = LazyLock::new(|| {
+    let program = std::env::var("WF_TEST_GITEA").expect("WF_TEST_GITEA names the gitea program");
+    let folder = tempfile::Builder::new().prefix("wf-gitea-").tempdir().unwrap();
+    let dir = folder.path();
+    // `nobody` may not be able to reach the program where it is installed.
+    fs::copy(program, dir.join("gitea")).unwrap();
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let root = format!("http://127.0.0.1:{port}");
+    let settings = format!(
+        "[server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = {port}\nROOT_URL = {root}/\n\
+         DISABLE_SSH = true\nOFFLINE_MODE = true\n\
+         [database]\nDB_TYPE = sqlite3\nSQLITE_JOURNAL_MODE = WAL\nSQLITE_TIMEOUT = 20000\n\
+         [security]\nINSTALL_LOCK = true\n[api]\nMAX_RESPONSE_ITEMS = {PAGE}\n\
+         [actions]\nENABLED = false\n[cron.update_checker]\nENABLED = false\n"
+    );
+    fs::write(dir.join("settings"), settings).unwrap();
+    // Gitea refuses to run as root.
+    let user = (dir.metadata().unwrap().uid() == 0).then_some(NOBODY);
+    chown(dir, user, user).unwrap();
+    let shell = |script: &str| shell(dir, user, script);
+    let setup = "mkdir -p custom/conf && cat settings >custom/conf/app.ini && ./gitea migrate";
+    Output::of(&mut shell(setup)).expect(0);
+    let tokens = ["author", "reviewer"].map(|name| {
+        let create = format!(
+            "./gitea admin user create --username {name} --email {name}@example.invalid \
+             --random-password --must-change-password=false --access-token"
+        );
+        let said = Output::of(&mut shell(&create)).expect(0).stdout;
+        let line = said.lines().find(|line| line.starts_with("Access token")).unwrap();
+        line.rsplit(' ').next().unwrap().to_owned()
+    });
+    let mut serve = shell(SERVE);
+    serve.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
+    let server = Server { root, tokens, _shell: serve.spawn().unwrap() };
+    let dir = folder.keep();
+    wait_until(&format!("Gitea answers; see {}/log", dir.display()), || {
+        agent().get(format!("{}/api/v1/version", server.root)).call().is_ok()
+    });
+    server
+});
+
+fn shell(dir: &Path, user: Option<u32>, script: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", script]).current_dir(dir).env_clear().env("USER", "gitea");
+    command.env("HOME", dir).env("PATH", std::env::var_os("PATH").unwrap());
+    if let Some(user) = user {
+        command.uid(user).gid(user);
+    }
+    command
+}
+
+fn agent() -> ureq::Agent {
+    ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into()
+}
+
+fn request(token: &str, method: &str, path: &str, body: Value) -> (u16, Value) {
+    let request = ureq::http::Request::builder()
+        .method(method)
+        .uri(format!("{}/api/v1/{path}", SERVER.root))
+        .header("Authorization", format!("token {token}"))
+        .header("Content-Type", "application/json");
+    let mut reply = agent().run(request.body(body.to_string()).unwrap()).unwrap();
+    (reply.status().as_u16(), reply.body_mut().read_json().unwrap_or_default())
+}
+
+#[track_caller]
+fn granted((status, reply): (u16, Value)) -> Value {
+    assert!(status < 300, "Gitea answers {status}: {reply}");
+    reply
+}
+
+/// A private repository of the user `author`, to which the user `reviewer` may write.
+pub struct Hosted {
+    /// For git, with no login in it.
+    pub url: String,
+    /// The author's.
+    pub token: &'static str,
+    pub reviewers_token: &'static str,
+    path: String,
+}
+
+impl Hosted {
+    /// Makes a new repository the sandbox's `origin`, and pushes `main`. Git and `wf` log in as the
+    /// author through a credential helper, so no command needs a variable.
+    pub fn origin_of(sandbox: &Sandbox) -> Hosted {
+        static REPOSITORIES: AtomicUsize = AtomicUsize::new(0);
+        let name = format!("sample-{}", REPOSITORIES.fetch_add(1, Ordering::Relaxed));
+        let Server { root, tokens: [token, reviewers_token], .. } = &*SERVER;
+        let form = json!({"name": name, "private": true, "default_branch": "main"});
+        granted(request(token, "POST", "user/repos", form));
+        let (url, path) = (format!("{root}/author/{name}.git"), format!("repos/author/{name}"));
+        let hosted = Hosted { url, token, reviewers_token, path };
+        hosted.api("PUT", "/collaborators/reviewer", json!({"permission": "write"}));
+        let login = root.replace("://", &format!("://author:{token}@"));
+        fs::write(sandbox.home().join(".git-credentials"), login + "\n").unwrap();
+        sandbox.git(&["config", "--global", "credential.helper", "store"]);
+        sandbox.git(&["config", "wf.forge", "gitea"]);
+        sandbox.git(&["remote", "add", "origin", &hosted.url]);
+        sandbox.git(&["push", "-qu", "origin", "main"]);
+        wait_until("Gitea has seen the push", || hosted.get("")["empty"] == false);
+        hosted
+    }
+
+    /// A request by the author that must succeed. `path` follows `repos/OWNER/NAME`.
+    #[track_caller]
+    pub fn api(&self, method: &str, path: &str, body: Value) -> Value {
+        granted(request(self.token, method, &format!("{}{path}", self.path), body))
+    }
+
+    #[track_caller]
+    pub fn get(&self, path: &str) -> Value {
+        self.api("GET", path, Value::Null)
+    }
+
+    /// Open and finished, oldest first.
+    pub fn pulls(&self) -> Vec<Value> {
+        let page = |page| self.get(&format!("/pulls?state=all&sort=oldest&page={page}"));
+        let pages = (1..).map(|number| page(number).as_array().unwrap().clone());
+        pages.take_while(|page| !page.is_empty()).flatten().collect()
+    }
+
+    /// Reports a check as `pending`, `success` or `failure`.
+    pub fn status(&self, commit: &str, name: &str, state: &str, description: &str) {
+        let link = format!("{}/checks/{name}", SERVER.root);
+        let form =
+            json!({"context": name, "state": state, "description": description, "target_url": link});
+        self.api("POST", &format!("/statuses/{commit}"), form);
+    }
+
+    /// Protects `main` with rules such as `{"required_approvals": 1}`. It can still be pushed to.
+    pub fn protect(&self, mut rules: Value) {
+        (rules["rule_name"], rules["enable_push"]) = (json!("main"), json!(true));
+        self.api("POST", "/branch_protections", rules);
+    }
+
+    /// The reviewer's review, such as `{"event": "APPROVED"}`.
+    pub fn review(&self, number: u64, review: Value) {
+        let path = format!("{}/pulls/{number}/reviews", self.path);
+        granted(request(self.reviewers_token, "POST", &path, review));
+    }
+
+    /// The reviewer squash-merges, as soon as Gitea allows it.
+    pub fn merge(&self, number: u64) {
+        let path = format!("{}/pulls/{number}/merge", self.path);
+        wait_until("Gitea merges", || {
+            request(self.reviewers_token, "POST", &path, json!({"Do": "squash"})).0 == 200
+        });
+    }
+}
