@@ -41,8 +41,9 @@ pub(crate) trait Forge {
     /// `None` leaves that part as it is.
     async fn update(&self, number: u64, title: Option<&str>, body: Option<&str>) -> Result<()>;
 
-    /// For a forge with no server to run its checks: runs those that have not passed, for at most `time`.
-    async fn run_checks(&self, _number: u64, _time: Option<std::time::Duration>) -> Result<()> {
+    /// Does or awaits the slow work that a judgement needs and a plain view does not, such as
+    /// running checks. `time` is what remains of the wait.
+    async fn settle(&self, _number: u64, _time: Option<std::time::Duration>) -> Result<()> {
         Ok(())
     }
 

@@ -35,7 +35,7 @@ fn against(replies: &'static [(u16, &'static str)], token: &str, step: &str) -> 
 
 #[test]
 fn a_wait_outlasts_an_outage_up_to_its_limit() {
-    let replies = &[(502, "<html>"), (0, ""), (429, "{}"), (200, MERGED), (404, "")];
+    let replies = &[(502, "<html>"), (0, ""), (429, "{}"), (200, MERGED), (200, MERGED), (404, "")];
     Gave::of(against(replies, "\u{feff}t\r\n", WAIT)).is("merged", "");
     let step = r#""wait" number="1" poll="20ms" limit="200ms""#;
     Gave::of(against(&[(503, "")], "t", step)).is("stalled", "answers 503");

@@ -50,8 +50,10 @@ fn with_no_checks_it_is_merged_once_and_only_new_work_opens_another() {
 #[ignore = "needs WF_TEST_GITEA"]
 fn a_late_check_that_fails_is_reported_and_does_not_count_for_the_next_head() {
     let (sandbox, hosted, head) = opened();
-    let waiting = Running::start(sandbox.pr_command(r#""wait" number="1" poll="200ms""#));
-    wait_until("Gitea can merge it", || hosted.get("/pulls/1")["mergeable"] == true);
+    sandbox.git(&["worktree", "add", "-q", "--detach", "../outside/second"]);
+    let mut wait = sandbox.pr_command(r#""wait" number="1" poll="200ms" grace="10m""#);
+    wait.current_dir(sandbox.outside.join("second"));
+    let waiting = Running::start(wait);
     sandbox.pr(GLANCE).is("stalled", "no check has reported");
     hosted.status(&head, "ci", "pending", "");
     sandbox.pr(GLANCE).is("stalled", "checks are pending: ci");
@@ -163,7 +165,11 @@ fn a_bad_token_interrupts_the_run_until_there_is_a_good_one() {
     assert_eq!(stop.json()["status"], "interrupted");
     assert!(!format!("{stop:?}").contains(bad));
     let mut resume = sandbox.wf_command(&["resume", "--json"]);
-    Gave::of(Output::of(resume.env("GITEA_TOKEN", hosted.token))).done();
+    let narrow = hosted.token_with(&["read:user"]);
+    Output::of(resume.env("GITEA_TOKEN", narrow)).says("lacks a scope");
+    let advised = hosted.token_with(&["write:repository", "read:issue"]);
+    Gave::of(Output::of(resume.env("GITEA_TOKEN", &advised))).done();
+    Gave::of(Output::of(sandbox.pr_command(MERGE).env("GITEA_TOKEN", &advised))).done();
 }
 
 #[test]

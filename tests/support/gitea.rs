@@ -144,6 +144,17 @@ impl Hosted {
         self.api("GET", path, Value::Null)
     }
 
+    /// Another token of the author's.
+    pub fn token_with(&self, scopes: &[&str]) -> String {
+        // Only a name and a password may make one, and a token serves as the password.
+        let login = format!("://author:{}@", self.token);
+        let url = format!("{}/api/v1/users/author/tokens", SERVER.root.replace("://", &login));
+        let form = json!({"name": format!("{} {scopes:?}", self.path), "scopes": scopes});
+        let mut reply = agent().post(url).send_json(form).unwrap();
+        let made = granted((reply.status().as_u16(), reply.body_mut().read_json().unwrap()));
+        made["sha1"].as_str().unwrap().to_owned()
+    }
+
     /// Open and finished, oldest first.
     pub fn pulls(&self) -> Vec<Value> {
         let page = |page| self.get(&format!("/pulls?state=all&sort=oldest&page={page}"));
@@ -154,8 +165,7 @@ impl Hosted {
     /// Reports a check as `pending`, `success` or `failure`.
     pub fn status(&self, commit: &str, name: &str, state: &str, description: &str) {
         let link = format!("{}/checks/{name}", SERVER.root);
-        let form =
-            json!({"context": name, "state": state, "description": description, "target_url": link});
+        let form = json!({"context": name, "state": state, "description": description, "target_url": link});
         self.api("POST", &format!("/statuses/{commit}"), form);
     }
 

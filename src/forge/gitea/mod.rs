@@ -83,6 +83,10 @@ impl Forge for Gitea<'_> {
         self.edit(number, json!({"title": title, "body": body})).await
     }
 
+    async fn settle(&self, number: u64, _: Option<Duration>) -> Result<()> {
+        self.outlast_search(number).await
+    }
+
     async fn view(&self, number: u64) -> Result<Pull> {
         self.gather(number).await
     }

@@ -13,8 +13,7 @@ use crate::forge::{Comment, Listed, Mergeable, Pull, Result, State};
 use crate::git::git_job;
 use crate::process::Exit;
 
-/// How often a pull request must be seen as not mergeable before that is taken for a conflict.
-const LOOKS_FOR_A_CONFLICT: usize = 5;
+const PAUSES_FOR_A_CONFLICT: usize = 8;
 
 impl Gitea<'_> {
     pub(super) async fn pull(&self, number: u64) -> Result<PullRequest> {
@@ -39,16 +38,21 @@ impl Gitea<'_> {
         Ok(Listed { number, url: pull.html_url.clone(), state, head })
     }
 
-    pub(super) async fn gather(&self, number: u64) -> Result<Pull> {
-        let mut pull = self.pull(number).await?;
-        for _ in 1..LOOKS_FOR_A_CONFLICT {
+    /// Gitea reports a conflict and its search for one alike, so only one that lasts is believed.
+    pub(super) async fn outlast_search(&self, number: u64) -> Result<()> {
+        for _ in 0..PAUSES_FOR_A_CONFLICT {
+            let pull = self.pull(number).await?;
             let is_clear = pull.mergeable || pull.draft || pull.state() != State::Open;
             if is_clear || self.is_up_to_date(&pull).await? {
                 break;
             }
             tokio::time::sleep(PAUSE).await;
-            pull = self.pull(number).await?;
         }
+        Ok(())
+    }
+
+    pub(super) async fn gather(&self, number: u64) -> Result<Pull> {
+        let pull = self.pull(number).await?;
         let Listed { url, state, head, .. } = self.listed(&pull).await?;
         if state != State::Open {
             return Ok(Pull { number, url, state, head, ..Pull::default() });

@@ -131,7 +131,7 @@ impl Forge for Local<'_> {
         .await
     }
 
-    async fn run_checks(&self, number: u64, time: Option<Duration>) -> Result<()> {
+    async fn settle(&self, number: u64, time: Option<Duration>) -> Result<()> {
         let Some(command) = &self.check else { return Ok(()) };
         // The lock is free while the check runs.
         let record = self.current(&self.ledger().await?, number).await?;
@@ -170,7 +170,7 @@ impl Forge for Local<'_> {
     }
 
     async fn merge(&self, number: u64, head: &str) -> Result<()> {
-        self.run_checks(number, None).await?;
+        self.settle(number, None).await?;
         let ledger = self.ledger().await?;
         let mut record = self.current(&ledger, number).await?;
         if record.state != State::Open || record.head != head {

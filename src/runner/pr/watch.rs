@@ -30,11 +30,13 @@ impl<F: Forge> Step<'_, F> {
         let began = self.memo(SystemTime::now())?;
         let waited = || began.elapsed().unwrap_or_default();
         loop {
-            self.forge.run_checks(seen.number, patience.left(waited())).await?;
-            // What a slow reply shows may be older than the grace.
-            let asked_at = waited();
-            let why = match self.look().await {
-                Ok((pull, head)) => {
+            let look = async {
+                self.forge.settle(seen.number, patience.left(waited())).await?;
+                // What a slow reply shows may be older than the grace.
+                Ok((waited(), self.look().await?))
+            };
+            let why = match look.await {
+                Ok((asked_at, (pull, head))) => {
                     seen = pull;
                     match patience.judge(&seen, head, asked_at) {
                         Verdict::Over(name, why) => return Ok(outcome(name, result(&seen), why)),
