@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::forge::{ForgeError, Result};
 use crate::process::{Exit, Finished, one_line};
 
-/// See `gh help exit-codes`.
+/// See `gh help exit-codes`. Some versions send the request with no token instead.
 const NEEDS_LOGIN: Exit = Exit::Code(4);
 
 /// Fields that only add detail, and that some tokens may not read.
