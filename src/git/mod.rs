@@ -26,6 +26,7 @@ mod ignore_rules;
 mod listing;
 mod name;
 mod objects;
+mod origin;
 mod patch;
 mod published;
 mod push;

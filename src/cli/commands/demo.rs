@@ -38,6 +38,11 @@ struct Demo {
     replay: String,
     #[serde(default)]
     set: BTreeMap<String, String>,
+    /// Whether the project gets a bare remote.
+    #[serde(default)]
+    origin: bool,
+    #[serde(default)]
+    git_config: BTreeMap<String, String>,
 }
 
 impl Args {
@@ -50,6 +55,10 @@ impl Args {
         let dir = self.folder(session)?;
         unpack(&format!("{DEMOS}/{name}/project"), &dir)?;
         let repo = Repo::init(&dir, "Start the sample project")?;
+        if demo.origin {
+            repo.add_bare_origin()?;
+        }
+        demo.git_config.iter().try_for_each(|(key, value)| repo.configure(key, value))?;
         say(format!("{}\nThe project is in {}.", demo.about, dir.display()));
         if agents.all.is_none() {
             let scripts = repo.git_dir().join("wf/demo");

@@ -1,0 +1,94 @@
+//! From the worktree to the merge, and the cleanup.
+
+use std::process::Stdio;
+
+use crate::support::Output;
+use crate::task::{Task, assert_has, colleague, engineer};
+
+#[test]
+fn the_work_starts_from_the_remotes_latest_and_arrives_as_one_commit() {
+    let task = Task::new();
+    task.sh(&colleague("echo theirs > theirs.txt"));
+    let edit = r#"echo two >> src/app.txt; { pwd; git branch --show-current; cat theirs.txt; } > "$OUTSIDE/seen""#;
+    task.accepted(&[engineer(edit)], &[]).expect(0).says("Merged");
+
+    let (id, repo) = (task.id(), task.repo.display());
+    assert_eq!(task.read_outside("seen"), format!("{repo}/.worktrees/{id}\nlegion/{id}\ntheirs\n"));
+    assert_eq!(task.stages(), "classify brainstorm engineer verify-change");
+    assert_has(&task.origin("log -1 --format=%s"), "Change the app");
+    assert_eq!(task.origin("log -1 --format=%s main^"), "Other work");
+    assert_eq!(task.origin("branch"), "* main");
+    assert_has(&task.read(&format!(".legion/tasks/{id}/tasks.md")), "- Status: delivery-ready");
+    task.is_tidy();
+}
+
+#[test]
+fn a_failed_check_returns_to_the_engineer_and_is_verified_and_reviewed_again() {
+    let task = Task::new();
+    task.git(&["config", "wf.check", "grep -q three src/app.txt || { echo three is missing; exit 1; }"]);
+    let calls = [engineer("echo two >> src/app.txt"), engineer("echo three >> src/app.txt")];
+    task.accepted(&calls, &["risk=medium"]).expect(0);
+    assert_eq!(task.stages(), format!("classify brainstorm{}", " engineer verify-change review-change".repeat(2)));
+    assert_has(&task.read_outside("engineer"), "three is missing");
+    assert_eq!(task.read("src/app.txt"), "one\ntwo\nthree\n");
+    assert_eq!(task.origin("rev-list --count main"), "3");
+    task.is_tidy();
+}
+
+#[test]
+fn a_conflict_returns_to_the_engineer_on_the_same_branch() {
+    let task = Task::new();
+    let meanwhile = format!("echo two >> src/app.txt; {}", colleague("echo theirs >> src/app.txt"));
+    let resolve = r"grep -q '^<<<<<<<' src/app.txt; printf 'one\ntheirs\ntwo\n' > src/app.txt";
+    task.accepted(&[engineer(&meanwhile), engineer(resolve)], &[]).expect(0);
+    assert_has(&task.read_outside("engineer"), "- src/app.txt");
+    assert_eq!(task.read("src/app.txt"), "one\ntheirs\ntwo\n");
+    task.is_tidy();
+}
+
+#[test]
+fn a_dirty_main_workspace_is_left_untouched_and_the_task_is_not_done() {
+    let task = Task::new();
+    task.write("README.md", "Half a thought\n");
+    let head = task.git(&["rev-parse", "HEAD"]);
+    task.accepted(&[], &[]).expect(3).says("is merged, but");
+    assert_eq!(task.read("README.md"), "Half a thought\n");
+    assert_eq!(task.git(&["rev-parse", "HEAD"]), head);
+
+    task.git(&["checkout", "README.md"]);
+    task.answer("retry").expect(0);
+    task.is_tidy();
+}
+
+#[test]
+fn a_repository_with_no_remote_is_served_by_the_local_forge() {
+    let task = Task::new();
+    task.git(&["remote", "remove", "origin"]);
+    task.accepted(&[], &[]).expect(0);
+    assert_eq!(task.read("src/app.txt"), "one\ntwo\n");
+    assert_eq!(task.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn two_runs_work_at_once_each_in_its_own_worktree() {
+    let task = Task::new();
+    let spawn = |args: &[String]| {
+        task.wf_command(&[]).args(args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    };
+    let finish = |run: std::process::Child| Output::from(run.wait_with_output().unwrap());
+    // Each engineer goes on only once the other is at work.
+    let starts = [("a", "b"), ("b", "a")].map(|(own, other)| {
+        let edit = format!(
+            r#"echo {own} > src/{own}.txt; pwd > "$OUTSIDE/{own}"; until [ -e "$OUTSIDE/{other}" ]; do sleep 0.05; done"#
+        );
+        spawn(&task.arguments(own, &[engineer(&edit)], &["agent_timeout=2m"]))
+    });
+    starts.map(|run| finish(run).expect(3));
+    let answers = ["a", "b"].map(|id| spawn(&["answer", id, "accept"].map(String::from)));
+    answers.map(|run| finish(run).expect(0));
+
+    assert_ne!(task.read_outside("a"), task.read_outside("b"));
+    assert_eq!(task.git(&["ls-files", "src"]), "src/a.txt\nsrc/app.txt\nsrc/b.txt");
+    assert_eq!(task.origin("rev-list --count main"), "4");
+    task.is_tidy();
+}

@@ -1,0 +1,88 @@
+//! Requests that take no task, and restoring one.
+
+use serde_json::{Value, json};
+
+use crate::task::{Task, assert_has, call, classification, terms, then, with};
+
+fn answer() -> Value {
+    json!({"role": "analyst", "state": "answer", "text": "It holds one line."})
+}
+
+fn small() -> Value {
+    classification(json!({"clear_target": true, "one_check": true}))
+}
+
+fn operation(concerns: &[&str]) -> Value {
+    let done = json!({
+        "finished": true, "summary": "Mended it.", "check": "It reads well.", "check_passed": true, "concerns": concerns,
+    });
+    then(call("operator", "operate", done), "echo mended > src/app.txt")
+}
+
+#[test]
+fn a_question_is_answered_with_no_task_and_no_worktree() {
+    let task = Task::new();
+    let calls = [classification(json!({"changes": false})), answer()];
+    task.start(&calls, &[]).expect(0).says("It holds one line.");
+    assert!(!task.exists(".worktrees") && !task.exists(".legion"));
+}
+
+#[test]
+fn an_answer_cannot_change_a_file() {
+    let task = Task::new();
+    let editing = with(answer(), "write", json!({"src/app.txt": "changed"}));
+    task.start(&[classification(json!({"changes": false})), editing], &[]).expect(4);
+    assert_eq!(task.read("src/app.txt"), "one\n");
+}
+
+#[test]
+fn a_micro_operation_is_done_in_place() {
+    let task = Task::new();
+    task.start(&[small(), operation(&[])], &[]).expect(0).says("Mended it.");
+    assert_eq!(task.git(&["status", "--porcelain"]), " M src/app.txt");
+    assert!(!task.exists(".worktrees"));
+}
+
+#[test]
+fn a_micro_operation_that_meets_a_concern_is_undone_and_escalates() {
+    let task = Task::new();
+    task.write("notes.txt", "mine\n");
+    task.start(&[small(), operation(&["secrets"])], &[]).expect(3).says("Is this the contract");
+    assert_eq!(task.git(&["status", "--porcelain"]), "?? notes.txt");
+    assert_eq!(task.read(&format!(".worktrees/{}/src/app.txt", task.id())), "one\n");
+}
+
+#[test]
+fn a_misspelt_label_stops_the_run_before_any_agent() {
+    let task = Task::new();
+    let stop = task.start(&[], &[r#"labels=["workflow:stict"]"#]).says("workflow:stict");
+    assert_ne!(stop.code, 0);
+    assert_eq!(task.stages(), "");
+}
+
+#[test]
+fn a_later_run_restores_the_task_in_its_worktree_and_merges_it() {
+    let task = Task::new();
+    task.accepted(&[crate::task::calls_for("decide")], &["risk=medium"]).expect(3);
+    task.answer("stop").expect(1);
+
+    let restored = call("analyst", "restore", json!({"drift": "", "contract": terms()}));
+    let args = task.arguments("again", &[restored], &[&format!("task={}", task.id())]);
+    let args: Vec<_> = args.iter().map(String::as_str).collect();
+    task.wf(&args).expect(3).says("How should");
+    let prompt = task.read_outside("restore");
+    let places = ["# plan.md", "# docs/rfc.md", "# log.md", "# tasks.md"].map(|name| prompt.find(name).unwrap());
+    assert!(places.is_sorted(), "{prompt}");
+    assert_has(&prompt, "Add a line.");
+
+    task.wf(&["answer", "again", "engineer", "--text", "Go on."]).expect(0).says("standard");
+    assert_eq!(task.read("src/app.txt"), "one\ntwo\ntwo\n");
+    task.is_tidy();
+}
+
+#[test]
+fn an_unknown_task_leaves_nothing_behind() {
+    let task = Task::new();
+    task.start(&[], &["task=no-such"]).expect(1).says("There is no task `no-such`");
+    task.is_tidy();
+}

@@ -1,0 +1,11 @@
+//! The Legion workflow through the binary, with replayed agents, real git and the local forge.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod attention;
+mod delivery;
+mod demo;
+mod entry;
+mod stages;
+mod task;
