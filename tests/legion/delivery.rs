@@ -25,10 +25,17 @@ fn the_work_starts_from_the_remotes_latest_and_arrives_as_one_commit() {
 #[test]
 fn a_failed_check_returns_to_the_engineer_and_is_verified_and_reviewed_again() {
     let task = Task::new();
-    task.git(&["config", "wf.check", "grep -q three src/app.txt || { echo three is missing; exit 1; }"]);
+    task.git(&[
+        "config",
+        "wf.check",
+        "grep -q three src/app.txt || { echo three is missing; exit 1; }",
+    ]);
     let calls = [engineer("echo two >> src/app.txt"), engineer("echo three >> src/app.txt")];
     task.accepted(&calls, &["risk=medium"]).expect(0);
-    assert_eq!(task.stages(), format!("classify brainstorm{}", " engineer verify-change review-change".repeat(2)));
+    assert_eq!(
+        task.stages(),
+        format!("classify brainstorm{}", " engineer verify-change review-change".repeat(2))
+    );
     assert_has(&task.read_outside("engineer"), "three is missing");
     assert_eq!(task.read("src/app.txt"), "one\ntwo\nthree\n");
     assert_eq!(task.origin("rev-list --count main"), "3");
@@ -73,7 +80,12 @@ fn a_repository_with_no_remote_is_served_by_the_local_forge() {
 fn two_runs_work_at_once_each_in_its_own_worktree() {
     let task = Task::new();
     let spawn = |args: &[String]| {
-        task.wf_command(&[]).args(args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        task.wf_command(&[])
+            .args(args)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
     };
     let finish = |run: std::process::Child| Output::from(run.wait_with_output().unwrap());
     // Each engineer goes on only once the other is at work.

@@ -71,7 +71,8 @@ fn a_later_run_restores_the_task_in_its_worktree_and_merges_it() {
     let args: Vec<_> = args.iter().map(String::as_str).collect();
     task.wf(&args).expect(3).says("How should");
     let prompt = task.read_outside("restore");
-    let places = ["# plan.md", "# docs/rfc.md", "# log.md", "# tasks.md"].map(|name| prompt.find(name).unwrap());
+    let places = ["# plan.md", "# docs/rfc.md", "# log.md", "# tasks.md"]
+        .map(|name| prompt.find(name).unwrap());
     assert!(places.is_sorted(), "{prompt}");
     assert_has(&prompt, "Add a line.");
 

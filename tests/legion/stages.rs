@@ -12,10 +12,19 @@ fn a_strict_task_runs_every_stage_and_delivers_its_evidence() {
         task.stages(),
         "classify brainstorm spec-rfc review-rfc engineer verify-change review-change legion-wiki report-walkthrough"
     );
-    let files = task.git(&["show", "--format=", "--name-only"]).replace(&format!("tasks/{}/", task.id()), "");
+    let files = task
+        .git(&["show", "--format=", "--name-only"])
+        .replace(&format!("tasks/{}/", task.id()), "");
     let wanted = [
-        "docs/report-walkthrough.md", "docs/review-change.md", "docs/review-rfc.md", "docs/rfc.md",
-        "docs/verify-change.md", "log.md", "plan.md", "tasks.md", "wiki/app.md",
+        "docs/report-walkthrough.md",
+        "docs/review-change.md",
+        "docs/review-rfc.md",
+        "docs/rfc.md",
+        "docs/verify-change.md",
+        "log.md",
+        "plan.md",
+        "tasks.md",
+        "wiki/app.md",
     ];
     assert_eq!(files, wanted.map(|file| format!(".legion/{file}\n")).concat() + "src/app.txt");
 }
@@ -26,10 +35,15 @@ fn a_stage_writes_neither_the_record_nor_the_wiki_nor_beyond_its_scope() {
     let edits = r#"echo two >> src/app.txt; echo mine >> README.md; echo mine > "$docs/../plan.md"
         echo mine > "$docs/../log.md"; mkdir .legion/wiki; echo mine > .legion/wiki/page.md"#;
     let verifier = then(judge("verify-change", json!({})), "echo mine >> src/app.txt");
-    task.accepted(&[engineer(edits), engineer(":"), verifier], &[]).expect(3).says("outside its scope");
+    task.accepted(&[engineer(edits), engineer(":"), verifier], &[])
+        .expect(3)
+        .says("outside its scope");
     task.answer("repeat").expect(3).says("outside its scope");
     let worktree = format!("cd .worktrees/{}", task.id());
-    assert_eq!(task.sh(&format!("{worktree}; grep -rlx mine . || true; cat src/app.txt")), "one\ntwo");
+    assert_eq!(
+        task.sh(&format!("{worktree}; grep -rlx mine . || true; cat src/app.txt")),
+        "one\ntwo"
+    );
     assert_has(&task.record("plan.md"), "Add a line.");
 }
 
@@ -37,14 +51,18 @@ fn a_stage_writes_neither_the_record_nor_the_wiki_nor_beyond_its_scope() {
 fn a_handoff_that_its_evidence_contradicts_moves_nothing() {
     let task = Task::new();
     let verifier = judge("verify-change", json!({}));
-    let contradicted = then(verifier.clone(), r#"sed -i.old s/PASS/FAIL/ "$evidence"; rm "$evidence.old""#);
+    let contradicted =
+        then(verifier.clone(), r#"sed -i.old s/PASS/FAIL/ "$evidence"; rm "$evidence.old""#);
     let missing = then(verifier, r#"rm "$evidence""#);
     let outside = judge("verify-change", json!({"evidence": ["EVIDENCE", "../../README.md"]}));
     task.accepted(&[contradicted, missing, outside], &[])
         .expect(3)
         .says("- Verdict: FAIL")
         .says(r#""../../README.md""#);
-    assert_eq!(task.stages(), "classify brainstorm engineer verify-change verify-change verify-change");
+    assert_eq!(
+        task.stages(),
+        "classify brainstorm engineer verify-change verify-change verify-change"
+    );
     assert_eq!(task.origin("branch"), "* main");
 }
 
@@ -55,7 +73,9 @@ fn a_stage_agent_cannot_start_a_workflow() {
         state "a" { sh "touch \"$OUTSIDE/started\""; on "done" "fail" goto="b" }
         state "b" { end "success" }"#;
     task.write_outside("inner.kdl", inner);
-    let nesting = engineer(r#"echo two >> src/app.txt; "$WF_BIN" run "$OUTSIDE/inner.kdl" 2> "$OUTSIDE/refusal" || true"#);
+    let nesting = engineer(
+        r#"echo two >> src/app.txt; "$WF_BIN" run "$OUTSIDE/inner.kdl" 2> "$OUTSIDE/refusal" || true"#,
+    );
     task.accepted(&[nesting], &[]).expect(0);
     assert!(!task.outside.join("started").exists());
     assert_has(&task.read_outside("refusal"), "run");

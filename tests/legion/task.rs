@@ -32,7 +32,8 @@ impl Task {
 
     /// The arguments that start a run. Once `calls` are used up, each stage does its work well.
     pub fn arguments(&self, id: &str, calls: &[Value], inputs: &[&str]) -> Vec<String> {
-        let mut plain = vec![classification(json!({})), contract(), engineer("echo two >> src/app.txt")];
+        let mut plain =
+            vec![classification(json!({})), contract(), engineer("echo two >> src/app.txt")];
         plain.extend(["spec-rfc", "legion-wiki", "report-walkthrough"].map(writer));
         plain.extend(["review-rfc", "verify-change", "review-change"].map(|s| judge(s, json!({}))));
         let plain: Vec<_> = plain.into_iter().map(|call| with(call, "times", "always")).collect();
@@ -42,9 +43,12 @@ impl Task {
         let spec = std::env::var_os("WF_TEST_LEGION")
             .map_or_else(|| project("workflows/legion.kdl"), Into::into);
         let mut args = vec!["run", spec.to_str().unwrap(), "--id", id, "--agent", &agent];
-        for input in ["request=Change the app", "language=English", "poll=50ms"].iter().chain(inputs) {
+        for input in
+            ["request=Change the app", "language=English", "poll=50ms"].iter().chain(inputs)
+        {
             let name = input.split('=').next();
-            if inputs.contains(input) || inputs.iter().all(|other| other.split('=').next() != name) {
+            if inputs.contains(input) || inputs.iter().all(|other| other.split('=').next() != name)
+            {
                 args.extend(["--set", input]);
             }
         }
@@ -141,7 +145,8 @@ fn merged(mut plain: Value, changes: Value) -> Value {
     plain
 }
 
-const KEEP_PROMPT: &str = r#"set -e; prompt=$(tee -a "$OUTSIDE/$WF_STATE"); echo "$WF_STATE" >> "$OUTSIDE/stages""#;
+const KEEP_PROMPT: &str =
+    r#"set -e; prompt=$(tee -a "$OUTSIDE/$WF_STATE"); echo "$WF_STATE" >> "$OUTSIDE/stages""#;
 
 pub fn call(role: &str, state: &str, output: Value) -> Value {
     json!({"role": role, "state": state, "sh": KEEP_PROMPT, "output": output})
@@ -194,7 +199,8 @@ fn writer(state: &str) -> Value {
         "legion-wiki" => ("librarian", ".legion/wiki/app.md"),
         _ => ("reporter", "$docs/report-walkthrough.md"),
     };
-    let script = format!(r#"evidence={file}; mkdir -p "${{evidence%/*}}"; echo "By $name" > "$evidence""#);
+    let script =
+        format!(r#"evidence={file}; mkdir -p "${{evidence%/*}}"; echo "By $name" > "$evidence""#);
     stage(role, state, &script, &report(json!({})))
 }
 

@@ -4,7 +4,10 @@
 mod gitea;
 mod gitea_steps;
 mod github;
+mod legion;
 #[path = "../support/pr_step.rs"]
 mod pr_step;
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../legion/task.rs"]
+mod task;
