@@ -14,6 +14,8 @@ fn a_pull_request_is_opened_once_and_squashed_once() {
     let again = sandbox.pr(OPEN).done();
     assert_eq!((&again["number"], &again["made"]), (&json!(1), &json!(false)));
     sandbox.pr(r#""update" number="1" title="--añadir $(b)\n`c`""#).done();
+    sandbox.write_outside("body.md", "From a file.\n");
+    sandbox.pr(r#""update" number="1" template="body.md""#).done();
     sandbox.push_as_another("main", "c.txt", "c\n");
 
     let ready = sandbox.pr(WAIT).done();
@@ -23,7 +25,7 @@ fn a_pull_request_is_opened_once_and_squashed_once() {
     sandbox.pr(MERGE).done();
     sandbox.pr(MERGE).done();
     assert_eq!(sandbox.merged_subjects(), ["--añadir $(b) `c` (#1)", "Another's work", "Start"]);
-    assert_eq!(sandbox.git(&["log", "-1", "--format=%an: %b", "FETCH_HEAD"]), "Test: Because.");
+    assert_eq!(sandbox.git(&["log", "-1", "--format=%an: %b", "FETCH_HEAD"]), "Test: From a file.");
     let files = sandbox.git(&["ls-tree", "--name-only", "FETCH_HEAD"]);
     assert_eq!(files, "README.md\na.txt\nb.txt\nc.txt");
 
