@@ -95,9 +95,9 @@ fn two_runs_work_at_once_each_in_its_own_worktree() {
         );
         spawn(&task.arguments(own, &[engineer(&edit)], &["agent_timeout=2m"]))
     });
-    starts.map(|run| finish(run).expect(3));
+    starts.into_iter().for_each(|run| drop(finish(run).expect(3)));
     let answers = ["a", "b"].map(|id| spawn(&["answer", id, "accept"].map(String::from)));
-    answers.map(|run| finish(run).expect(0));
+    answers.into_iter().for_each(|run| drop(finish(run).expect(0)));
 
     assert_ne!(task.read_outside("a"), task.read_outside("b"));
     assert_eq!(task.git(&["ls-files", "src"]), "src/a.txt\nsrc/app.txt\nsrc/b.txt");
