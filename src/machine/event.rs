@@ -10,6 +10,9 @@ pub(crate) enum Event {
     State {
         workflow: String,
         state: String,
+        /// It belongs to a workflow that another has called.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        called: bool,
     },
     /// Work was handed out.
     Started {

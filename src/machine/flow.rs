@@ -45,6 +45,7 @@ impl Flow {
                 turn.record(Event::State {
                     workflow: site.workflow.name.value.clone(),
                     state: self.state.clone(),
+                    called: site.nested,
                 });
             }
             let ended = match self.leaving.take() {

@@ -91,7 +91,7 @@ impl<'w> Playback<'w> {
         let mut checks = BTreeMap::new();
         for event in output.events {
             match event {
-                Event::State { workflow, state } => {
+                Event::State { workflow, state, .. } => {
                     self.path.push(self.catalog.state_name(&workflow, &state))
                 }
                 Event::Started { task, check: Some(check), .. } => drop(checks.insert(task, check)),

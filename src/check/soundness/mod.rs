@@ -199,7 +199,7 @@ fn holds(
         }
     };
     let is_from = |event: &Event| match event {
-        Event::State { workflow, state } if workflow == "main" => {
+        Event::State { workflow, state, .. } if workflow == "main" => {
             rule.from.iter().any(|from| is(from, Some(state), None))
         }
         Event::Started { step, .. } => rule.from.iter().any(|from| is(from, None, Some(step))),

@@ -34,6 +34,9 @@ pub(in crate::cli) fn describe(event: &Event, in_full: bool, colour: bool) -> Op
         }
     };
     Some(match event {
+        Event::State { workflow, state, called: true } => {
+            dim(&plain(&format!("  ▹ {workflow}: {state}")))
+        }
         Event::State { state, .. } => {
             style(format!("▸ {}", plain(state))).bold().force_styling(colour).to_string()
         }
@@ -57,6 +60,14 @@ pub(in crate::cli) fn describe(event: &Event, in_full: bool, colour: bool) -> Op
                     format!("  {} {title}", mark(true))
                 }
                 _ if outcome == DONE => return None,
+                _ if outcome == "merged" && step.starts_with("pr/") => {
+                    format!("  {} {title}: merged", mark(true))
+                }
+                // A callee's own outcome may be good or bad, and its steps have said what happened.
+                _ if step.starts_with("call/") && !is_fault && outcome != "fail" => {
+                    let detail = if in_full { detail(message) } else { String::new() };
+                    format!("  • {title}: {}{detail}", plain(outcome))
+                }
                 _ => format!("  {} {title}: {}{}", mark(false), plain(outcome), detail(message)),
             }
         }
