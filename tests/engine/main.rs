@@ -11,6 +11,8 @@ mod gates;
 mod git;
 mod injection;
 mod inputs;
+#[path = "../support/kills.rs"]
+mod kills;
 mod output;
 mod questions;
 mod refusals;

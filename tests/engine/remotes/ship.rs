@@ -71,7 +71,7 @@ fn kills_around_every_action_leave_one_branch_one_pull_request_and_one_merge() {
         "merge",
     ];
     sandbox.run_with_kills(&INPUTS, &verbs).expect(0);
-    assert_has(&sandbox.trace(), "after open");
+    assert_has(&sandbox.read_outside("kills"), "after open");
     sandbox.assert_shipped(&["Round the totals", "Theirs: new", "Start"], 1);
     assert_eq!(sandbox.read("totals"), "line\n");
     // Someone else's commit, and then the branch: pushed once, and deleted once.
