@@ -67,6 +67,7 @@ impl<F: Forge> Step<'_, F> {
     async fn perform(&self) -> Tried<Reply> {
         match self.task.step.as_str() {
             "pr/open" => self.open().await,
+            "pr/find" => self.find().await,
             "pr/update" => self.update().await,
             "pr/status" => self.status().await,
             "pr/wait" => self.wait().await,

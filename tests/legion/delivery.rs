@@ -58,7 +58,7 @@ fn a_dirty_main_workspace_is_left_untouched_and_the_task_is_not_done() {
     let task = Task::new();
     task.write("README.md", "Half a thought\n");
     let head = task.git(&["rev-parse", "HEAD"]);
-    task.accepted(&[], &[]).expect(3).says("is merged, but");
+    task.accepted(&[], &[]).expect(3).says("is merged, but the task is not done");
     assert_eq!(task.read("README.md"), "Half a thought\n");
     assert_eq!(task.git(&["rev-parse", "HEAD"]), head);
 

@@ -87,3 +87,26 @@ fn an_unknown_task_leaves_nothing_behind() {
     task.start(&[], &["task=no-such"]).expect(1).says("There is no task `no-such`");
     task.is_tidy();
 }
+
+#[test]
+fn no_task_starts_whose_record_git_ignores() {
+    let task = Task::new();
+    task.write(".git/info/exclude", ".legion/\n");
+    task.start(&[], &[]).expect(1).says("Git ignores the record");
+    assert_eq!(task.stages(), "classify");
+    task.is_tidy();
+}
+
+#[test]
+fn giving_up_a_restored_task_closes_the_pull_request_of_the_earlier_run() {
+    let task = Task::new();
+    task.accepted(&[crate::task::calls_for("review")], &[]).expect(3);
+    task.wf(&["cancel", "t"]);
+
+    let restored = call("analyst", "restore", json!({"drift": "", "contract": terms()}));
+    let calls = [restored, crate::task::calls_for("decide")];
+    let args = task.arguments("again", &calls, &[&format!("task={}", task.id())]);
+    task.wf(&args.iter().map(String::as_str).collect::<Vec<_>>()).expect(3).says("How should");
+    task.wf(&["answer", "again", "abandon"]).expect(3);
+    assert_has(&task.read_outside("origin.git/wf-pulls/1.json").to_lowercase(), r#""closed""#);
+}

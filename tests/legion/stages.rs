@@ -58,7 +58,7 @@ fn a_handoff_that_its_evidence_contradicts_moves_nothing() {
     task.accepted(&[contradicted, missing, outside], &[])
         .expect(3)
         .says("- Verdict: FAIL")
-        .says(r#""../../README.md""#);
+        .says("ignores them: ../../README.md");
     assert_eq!(
         task.stages(),
         "classify brainstorm engineer verify-change verify-change verify-change"
@@ -79,4 +79,21 @@ fn a_stage_agent_cannot_start_a_workflow() {
     task.accepted(&[nesting], &[]).expect(0);
     assert!(!task.outside.join("started").exists());
     assert_has(&task.read_outside("refusal"), "run");
+}
+
+#[test]
+fn each_handoff_is_shown_once_and_not_as_a_failure() {
+    let task = Task::new();
+    let shown = task.accepted(&[], &[]).expect(0).says("▹ pull-request: push").stderr;
+    assert_eq!(shown.matches("· verify-change · PASS").count(), 1, "{shown}");
+    assert!(!shown.contains("✗ call") && !shown.contains("✗ pr status"), "{shown}");
+}
+
+#[test]
+fn evidence_that_git_ignores_is_refused() {
+    let task = Task::new();
+    task.write(".git/info/exclude", "*.log\n");
+    let ignored = engineer("echo two >> src/app.txt; evidence=$docs/run.log; touch $evidence");
+    task.accepted(&[ignored], &[]).expect(0).says("git ignores them");
+    assert_eq!(task.stages(), "classify brainstorm engineer engineer verify-change");
 }

@@ -13,6 +13,16 @@ const POLL: Duration = Duration::from_secs(5);
 const GRACE: Duration = Duration::from_secs(60);
 
 impl<F: Forge> Step<'_, F> {
+    pub(super) async fn find(&self) -> Tried<Reply> {
+        let found = match self.published().await? {
+            Some(ours) => self.forge.find(&ours.branch).await?,
+            None => Vec::new(),
+        };
+        let open = found.iter().filter(|it| it.state == State::Open).max_by_key(|it| it.number);
+        let (number, url) = open.map_or((0, ""), |pull| (pull.number, &pull.url));
+        Ok(Reply::done(Value::record([("number", int(number)), ("url", url.into())])))
+    }
+
     pub(super) async fn status(&self) -> Tried<Reply> {
         let pull = self.forge.view(self.number()?).await?;
         let name = if pull.state == State::Open { "done" } else { pull.state.name() };

@@ -16,6 +16,7 @@ pub(super) static STEPS: &[Builtin] = &[
         either: &["template", "body"],
         ..PLAIN
     },
+    Builtin { label: "pr/find", result: "{number: int, url: string}", ..PLAIN },
     Builtin { label: "pr/update", changes: true, ..PLAIN },
     Builtin { label: "pr/status", result: PULL, outcomes: &["merged", "closed"], ..PLAIN },
     Builtin {
@@ -50,6 +51,7 @@ pub(in crate::spec) const OPERATIONS: &[Operation] = &[
             REMOTE,
         ],
     },
+    Operation { name: "find", keys: &[REMOTE] },
     Operation { name: "update", keys: &[NUMBER, TITLE, BODY, TEMPLATE, REMOTE] },
     Operation { name: "status", keys: &[NUMBER, REMOTE] },
     Operation {
