@@ -56,9 +56,9 @@ impl Agent {
         matches!(self, Agent::Replay(_))
     }
 
-    /// The part of the system prompt that says how this agent reaches `wf`.
-    pub(crate) fn tool_guide(&self, is_subtask: bool) -> String {
-        super::tools::guide(matches!(self, Agent::Claude(_)), is_subtask)
+    /// The part of the system prompt that says how an agent reaches `wf`: by commands, if none is bound.
+    pub(crate) fn tool_guide(agent: Option<&Self>, is_subtask: bool) -> String {
+        super::tools::guide(matches!(agent, Some(Agent::Claude(_))), is_subtask)
     }
 
     /// `on_action` gets the agent's latest action as one line that is safe to print.

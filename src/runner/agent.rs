@@ -6,7 +6,7 @@ use std::path::Path;
 use super::context::{Context, Performed};
 use super::recovery::GUARD;
 use super::{Result, RunError};
-use crate::agents::{Ending, Request, Tools};
+use crate::agents::{Agent, Ending, Request, Tools};
 use crate::git::{Changes, Guard};
 use crate::machine::{AgentAnswer, AgentCall, AgentReply, Reply, Session, Task, TaskId};
 use crate::process::one_line;
@@ -35,7 +35,7 @@ impl Context<'_> {
         let system = [
             Some(call.system_prompt(&self.run.brief()?)),
             handout.lessons(),
-            Some(agent.tool_guide(task.nested)),
+            Some(Agent::tool_guide(Some(&agent), task.nested)),
         ];
         let request = Request {
             run: self.run.id.clone(),

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::catalog::Catalog;
 use super::playback::{Call, MOST_STEPS, Playback};
 use super::reply::reply;
+use crate::agents::Agent;
 use crate::expr::Value;
 use crate::git::Repo;
 use crate::machine::{Action, AgentAnswer, AgentReply, Origin, Reply, Session, Standalone};
@@ -68,19 +69,24 @@ impl DryRun {
             dry_run.inputs.push(Setting { name: name.clone(), value, source });
         }
         let catalog = Catalog::new(&workflow);
+        let bound = |role: &str| agents.by_role.get(role).or(agents.all.as_ref());
         for entry in &catalog.entries {
             let StepKind::Agent(step) = &entry.step.kind else { continue };
-            let agent =
-                |role| agents.by_role.get(role).or(agents.all.as_ref()).map(ToString::to_string);
+            let agent = |role: &str| bound(role).map(ToString::to_string);
             dry_run.roles.extend(step.all_roles().map(|role| (role.clone(), agent(role))));
         }
         let playback = Playback::start(&workflow, &catalog, &id, inputs)
             .map_err(|error| RunError::Goal(error.message))?;
-        dry_run.play(playback, &repo);
+        dry_run.play(playback, &repo, bound);
         Ok(dry_run)
     }
 
-    fn play(&mut self, mut playback: Playback<'_>, repo: &Repo) {
+    fn play<'a>(
+        &mut self,
+        mut playback: Playback<'_>,
+        repo: &Repo,
+        bound: impl Fn(&str) -> Option<&'a Agent>,
+    ) {
         let (mut seen, mut stop) = (HashSet::new(), None);
         while let Some(call) = playback.next_call() {
             let place =
@@ -96,7 +102,12 @@ impl DryRun {
             let real = real_reply(&call, repo);
             let (system, request, schema) = match &call.task.action {
                 Action::Agent(agent) => {
-                    (Some(call.system.clone()), agent.prompt.clone(), agent.schema.clone())
+                    let guide = Agent::tool_guide(bound(&agent.role), call.task.nested);
+                    (
+                        Some(format!("{}\n\n{guide}", call.system)),
+                        agent.prompt.clone(),
+                        agent.schema.clone(),
+                    )
                 }
                 _ => (None, call.request(), None),
             };
