@@ -55,7 +55,7 @@ impl Patience {
             (_, Some(CheckState::Failed), _) => {
                 over("failed", &format!("checks failed: {}", names(CheckState::Failed)))
             }
-            (.., Review::Changes) => over("changes", "a reviewer asks for changes"),
+            (.., Review::Changes) => over("changes", "a review asks for changes"),
             (Mergeable::Behind, ..) => over("behind", "its base has moved"),
             (_, Some(CheckState::Pending), _) => {
                 waiting(&format!("checks are pending: {}", names(CheckState::Pending)))

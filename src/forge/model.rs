@@ -34,7 +34,7 @@ pub(crate) struct Pull {
     /// The forge knows that no other check will appear, so none is waited for.
     pub checks_complete: bool,
     pub review: Review,
-    /// What the reviewers who ask for changes wrote.
+    /// What those who ask for changes wrote.
     pub comments: Vec<Comment>,
     pub auto_merge: bool,
     pub mergeable: Mergeable,

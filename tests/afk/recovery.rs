@@ -131,7 +131,9 @@ fn finishes() -> Value {
         format!("{NOTES}/tdd-log.md"): "RED: no slow\nGREEN: it passes\n",
         format!("{NOTES}/worker-report.md"): "Result: pass\n",
     });
-    let note = format!("'{}' status --json >\"$OUTSIDE/status\"", env!("CARGO_BIN_EXE_wf"));
+    // With the step's environment, the values would be withheld.
+    let wf = env!("CARGO_BIN_EXE_wf");
+    let note = format!(r#"env -i PATH="$PATH" '{wf}' status --json >"$OUTSIDE/status""#);
     json!({ "role": "worker", "append": files, "sh": note, "text": "Done.", "resumable": true })
 }
 

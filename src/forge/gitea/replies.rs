@@ -134,7 +134,7 @@ pub(super) fn checks(statuses: Vec<Status>, base: &Branch) -> Vec<Check> {
     checks
 }
 
-/// What each reviewer's last word adds up to, and the reviews that ask for changes to `head`.
+/// What each person's last word adds up to, and the reviews that ask for changes to `head`.
 pub(super) fn review(mut all: Vec<Opinion>, head: &str, base: &Branch) -> (Review, Vec<Opinion>) {
     all.retain(|it| matches!(&*it.state, "APPROVED" | "REQUEST_CHANGES"));
     all.sort_by_key(|it| it.id);
