@@ -110,3 +110,21 @@ fn giving_up_a_restored_task_closes_the_pull_request_of_the_earlier_run() {
     task.wf(&["answer", "again", "abandon"]).expect(3);
     assert_has(&task.read_outside("origin.git/wf-pulls/1.json").to_lowercase(), r#""closed""#);
 }
+
+#[test]
+fn a_task_whose_pull_request_was_closed_goes_on_only_by_permission_and_on_a_new_branch() {
+    let task = Task::new();
+    task.accepted(&[crate::task::calls_for("review")], &[]).expect(3);
+    task.someone_else(r#"pr "close" number="1""#);
+    task.answer("sign-off").expect(1);
+    let old_branch = format!("rev-parse legion/{}", task.id());
+    let closed_at = task.origin(&old_branch);
+
+    let restored = call("analyst", "restore", json!({"drift": "", "contract": terms()}));
+    let args = task.arguments("again", &[restored], &[&format!("task={}", task.id())]);
+    task.wf(&args.iter().map(String::as_str).collect::<Vec<_>>()).expect(3).says("on a new branch");
+    task.wf(&["answer", "again", "permit"]).expect(3).says("Do you sign off");
+    task.wf(&["answer", "again", "sign-off"]).expect(0);
+    assert_eq!(task.read("src/app.txt"), "one\ntwo\ntwo\n");
+    assert_eq!(task.origin(&old_branch), closed_at);
+}

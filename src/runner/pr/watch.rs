@@ -18,9 +18,11 @@ impl<F: Forge> Step<'_, F> {
             Some(ours) => self.forge.find(&ours.branch).await?,
             None => Vec::new(),
         };
-        let open = found.iter().filter(|it| it.state == State::Open).max_by_key(|it| it.number);
-        let (number, url) = open.map_or((0, ""), |pull| (pull.number, &pull.url));
-        Ok(Reply::done(Value::record([("number", int(number)), ("url", url.into())])))
+        let best = found.iter().max_by_key(|pull| (pull.state == State::Open, pull.number));
+        let (number, url) = best.map_or((0, ""), |pull| (pull.number, &pull.url));
+        let finished = best.map(|pull| pull.state).filter(|state| *state != State::Open);
+        let result = Value::record([("number", int(number)), ("url", url.into())]);
+        Ok(outcome(finished.map_or("done", State::name), result, ""))
     }
 
     pub(super) async fn status(&self) -> Tried<Reply> {

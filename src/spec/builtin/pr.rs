@@ -16,7 +16,12 @@ pub(super) static STEPS: &[Builtin] = &[
         either: &["template", "body"],
         ..PLAIN
     },
-    Builtin { label: "pr/find", result: "{number: int, url: string}", ..PLAIN },
+    Builtin {
+        label: "pr/find",
+        result: "{number: int, url: string}",
+        outcomes: &["merged", "closed"],
+        ..PLAIN
+    },
     Builtin { label: "pr/update", changes: true, ..PLAIN },
     Builtin { label: "pr/status", result: PULL, outcomes: &["merged", "closed"], ..PLAIN },
     Builtin {
