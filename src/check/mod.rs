@@ -29,7 +29,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use self::graph::Order;
-use crate::diagnostic::{Code, Diagnostics, Problem};
+use crate::diagnostic::{Code, Diagnostics, Problem, Span};
 use crate::spec::{self, Files, Loaded, Pinned, Workflow};
 
 /// A workflow that has passed every check. Only this can run.
@@ -39,6 +39,21 @@ pub(crate) struct Checked {
     /// The name of the workflow's own file among `files`.
     pub file: String,
     pub files: Arc<Pinned>,
+    /// The names of `files`, by the ids that spans hold.
+    names: Arc<[String]>,
+}
+
+impl Checked {
+    /// The name of the file that a span of this workflow lies in.
+    pub fn file_of(&self, span: Span) -> &str {
+        &self.names[span.file.0]
+    }
+
+    /// The workflow that this one extends. Its `files` are still all of the fork's.
+    pub fn base(&self) -> Option<Checked> {
+        let workflow = self.workflow.base.clone()?;
+        Some(Self { file: self.file_of(workflow.name.span).to_owned(), workflow, ..self.clone() })
+    }
 }
 
 /// Loads and checks a workflow. There is one to run unless the diagnostics hold an error.
@@ -110,6 +125,7 @@ fn finish(Loaded { workflow, problems, sources }: Loaded) -> (Option<Checked>, D
                     .map(|source| (source.name.clone(), source.text.to_string()))
                     .collect(),
             ),
+            names: sources.iter().map(|source| source.name.clone()).collect(),
             workflow,
         });
     (checked, Diagnostics::new(problems, sources))

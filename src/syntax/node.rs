@@ -2,7 +2,7 @@ use crate::diagnostic::{Span, Spanned, Text};
 
 /// A node as KDL has it, whichever syntax it was written in. Every value is text, as typed: what
 /// it means depends on where it stands.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Node {
     pub name: Spanned<String>,
     pub args: Vec<Text>,

@@ -79,6 +79,7 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
     let declared = std::mem::take(&mut lower.names.workflow);
     let (name, doc) = (name_of(header), header.doc());
     let mut workflow = Workflow { name, doc, start, goal, roles, requirements, states, ..declared };
+    workflow.tree = document.clone().into();
     workflow.mentioned = lower.names.looked_up.take();
     workflow.returns = lower.return_type(&workflow);
     lower.check_places(&workflow);

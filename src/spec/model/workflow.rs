@@ -1,10 +1,12 @@
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::{DONE, End, FAIL, Requirement, Role, State, Step, StepKind, Table};
 use crate::diagnostic::Spanned;
 use crate::expr::{Expr, Schema, Scope, Signature, Type, Value};
+use crate::syntax::Node;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Workflow {
@@ -27,6 +29,18 @@ pub(crate) struct Workflow {
     pub returns: Option<Type>,
     /// The names that an expression, a template, a type or a count reads.
     pub mentioned: BTreeSet<(Namespace, String)>,
+    /// The document, with every base merged in. It has no `extends` and no short forms.
+    pub tree: Arc<Node>,
+    /// The workflow that this one extends.
+    pub base: Option<Arc<Workflow>>,
+    /// The inherited requirements that this workflow, or one of its bases, has dropped.
+    pub waivers: Vec<Waiver>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Waiver {
+    pub name: Spanned<String>,
+    pub reason: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
