@@ -132,7 +132,9 @@ static REQUIRE: Shape = Shape::new("require", "A rule about paths.").args(NAME).
 
 static STATE: Shape = Shape::new("state", "Steps, and the routes that their outcome takes.")
     .args(NAME)
-    .keys(&[DOC])
+    .keys(&[
+        Key::optional("group", Kind::Text, "A heading in the docs, for the states from here on."),
+        DOC])
     .groups(&[
         Group::new("steps", Layout::Tagged, &STEPS),
         Group::new("routes", Layout::Tagged, &[&ROUTE]),
