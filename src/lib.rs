@@ -7,6 +7,7 @@ mod brief;
 mod bundled;
 mod check;
 mod cli;
+mod compare;
 mod diagnostic;
 mod expr;
 mod forge;

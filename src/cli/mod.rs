@@ -4,6 +4,7 @@ mod commands;
 mod exit;
 mod onlooker;
 mod options;
+mod revision;
 mod session;
 mod validation;
 mod view;
@@ -51,6 +52,7 @@ enum Command {
     Schema(schema::Args),
     Test(test::Args),
     Eval(eval::Args),
+    Diff(diff::Args),
     Demo(demo::Args),
     Mcp(mcp::Args),
 }
@@ -104,6 +106,7 @@ fn dispatch(cli: Cli) -> Result<Exit, Failure> {
         Command::Schema(args) => args.run(),
         Command::Test(args) => args.run(&session),
         Command::Eval(args) => args.run(&session),
+        Command::Diff(args) => args.run(&session),
         Command::Demo(args) => args.run(&session),
     }
 }

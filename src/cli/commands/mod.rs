@@ -3,6 +3,7 @@ pub(super) mod brief;
 pub(super) mod cancel;
 pub(super) mod comment;
 pub(super) mod demo;
+pub(super) mod diff;
 pub(super) mod eval;
 pub(super) mod explain;
 pub(super) mod lessons;

@@ -1,5 +1,6 @@
 //! What a person sees of a run.
 
+mod differences;
 mod keyboard;
 mod lines;
 mod question;
@@ -9,6 +10,7 @@ mod watcher;
 use std::fmt::Display;
 use std::io::Write;
 
+pub(super) use self::differences::differences;
 pub(super) use lines::describe;
 pub(super) use question::{Left, ask, can_ask};
 pub(super) use report::report;

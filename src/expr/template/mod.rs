@@ -10,7 +10,9 @@ mod render;
 mod skeleton;
 mod tags;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use regex::{Captures, Regex};
 
 use self::lower::Lowering;
 use self::node::Node;
@@ -27,6 +29,8 @@ pub(crate) struct Template {
     nodes: Option<Arc<[Node]>>,
     reads: Vec<Spanned<String>>,
     tag_bytes: usize,
+    /// The texts that it includes, in reading order.
+    included: Vec<Arc<str>>,
 }
 
 impl Template {
@@ -37,11 +41,24 @@ impl Template {
         problems: &mut Vec<Problem>,
     ) -> Template {
         if !text.value.contains("{{") {
-            return Template { text: text.clone(), nodes: None, reads: Vec::new(), tag_bytes: 0 };
+            let (reads, included) = (Vec::new(), Vec::new());
+            return Template { text: text.clone(), nodes: None, reads, tag_bytes: 0, included };
         }
-        let mut lowering = Lowering::new(scope, include, problems);
+        let mut included = Vec::new();
+        let mut recording = |name: &Spanned<String>, problems: &mut Vec<Problem>| {
+            include(name, problems).inspect(|text| included.push(text.as_str().into()))
+        };
+        let mut lowering = Lowering::new(scope, &mut recording, problems);
         let nodes = Some(lowering.file(text).into());
-        Template { text: text.clone(), nodes, tag_bytes: lowering.tag_bytes, reads: lowering.reads }
+        let Lowering { tag_bytes, reads, .. } = lowering;
+        Template { text: text.clone(), nodes, tag_bytes, reads, included }
+    }
+
+    /// Its text as written, with each included file in place of the tag that names it.
+    pub fn with_includes(&self) -> String {
+        let mut texts = self.included.iter();
+        let whole = expand(self.text.as_str(), &mut texts);
+        texts.fold(whole, |whole, text| whole + text)
     }
 
     pub fn render(&self, env: &dyn Env) -> Result<String, EvalError> {
@@ -74,4 +91,14 @@ impl Template {
     pub fn reads(&self) -> Vec<Spanned<String>> {
         self.reads.clone()
     }
+}
+
+fn expand(text: &str, included: &mut std::slice::Iter<'_, Arc<str>>) -> String {
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\{\{~?\s*>[^}]*\}\}\n?").expect("the pattern is valid"));
+    let file = |tag: &Captures<'_>| match included.next() {
+        Some(text) => expand(text, included),
+        None => tag[0].to_owned(),
+    };
+    TAG.replace_all(text, file).into_owned()
 }

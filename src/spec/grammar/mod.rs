@@ -134,7 +134,8 @@ static STATE: Shape = Shape::new("state", "Steps, and the routes that their outc
     .args(NAME)
     .keys(&[
         Key::optional("group", Kind::Text, "A heading in the docs, for the states from here on."),
-        DOC])
+        DOC,
+    ])
     .groups(&[
         Group::new("steps", Layout::Tagged, &STEPS),
         Group::new("routes", Layout::Tagged, &[&ROUTE]),
