@@ -31,7 +31,8 @@ fn the_brief_comes_first_then_the_role_then_the_task() {
     let prompt = sandbox.read_outside("prompt");
     let brief = "# Mission Brief\n\n## goal\n\nPaint it\n\n## open\n\nWhich brush?\n\n## decisions\n\nRed\nMatt\n\n";
     assert!(prompt.starts_with(brief) && prompt.contains("- `walls/**`"), "{prompt}");
-    assert!(prompt.trim_end().ends_with("\n\nBe neat in run r.\n\nNow: Paint it"), "{prompt}");
+    assert!(prompt.contains("\n\nBe neat in run r.\n\n# The run's memory"), "{prompt}");
+    assert!(prompt.trim_end().ends_with("\n\nNow: Paint it"), "{prompt}");
 }
 
 #[test]
@@ -89,7 +90,8 @@ fn a_fallback_takes_over_after_a_timeout_with_both_instructions_and_its_own_agen
     sandbox.write_outside("spare.md", "Second rules.");
     let vars = sandbox.agent("hold").run(&["--role", "spare=cmd:cat"]).expect(0).vars();
     let told = vars["x"].as_str().unwrap();
-    assert!(told.trim_end().ends_with("First rules.\n\nSecond rules.\n\nGo."), "{told}");
+    assert!(told.contains("First rules.\n\nSecond rules.\n\n"), "{told}");
+    assert!(told.trim_end().ends_with("\n\nGo."), "{told}");
 }
 
 #[test]
