@@ -9,6 +9,7 @@ mod check;
 mod cli;
 mod compare;
 mod diagnostic;
+mod docs;
 mod expr;
 mod forge;
 mod git;

@@ -127,13 +127,9 @@ impl Proof {
     }
 }
 
-impl fmt::Display for Proof {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "{} ({}): {} states, {} routes",
-            self.workflow, self.file, self.states, self.routes
-        )?;
+impl Proof {
+    /// Each claim, with the facts that it rests on.
+    pub fn claims(&self) -> Vec<(String, Vec<String>)> {
         let tables: Vec<String> = self
             .tables
             .iter()
@@ -163,20 +159,34 @@ impl fmt::Display for Proof {
                 &self.trusted_commands,
             ),
         ];
-        for (claim, lines) in sections {
+        sections.iter().map(|(claim, facts)| (claim.to_string(), facts.to_vec())).collect()
+    }
+
+    pub fn cost(&self) -> String {
+        let most = match (&self.most_agent_calls, self.most_agent_calls_with_defaults) {
+            (None, _) => "finite, but too large a formula to work out".to_owned(),
+            (Some(formula), Some(number)) if *formula != number.to_string() => {
+                format!("{formula}\n  which is {number} with the default inputs")
+            }
+            (Some(formula), _) => formula.clone(),
+        };
+        format!(
+            "Cost. The most agent calls between two answers of a person, with every retry and repair:\n  {most}"
+        )
+    }
+}
+
+impl fmt::Display for Proof {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "{} ({}): {} states, {} routes",
+            self.workflow, self.file, self.states, self.routes
+        )?;
+        for (claim, lines) in self.claims() {
             writeln!(f, "\n{claim}")?;
             lines.iter().try_for_each(|line| writeln!(f, "  - {line}"))?;
         }
-        write!(
-            f,
-            "\nCost. The most agent calls between two answers of a person, with every retry and repair:\n  "
-        )?;
-        match (&self.most_agent_calls, self.most_agent_calls_with_defaults) {
-            (None, _) => write!(f, "finite, but too large a formula to work out"),
-            (Some(formula), Some(number)) if *formula != number.to_string() => {
-                write!(f, "{formula}\n  which is {number} with the default inputs")
-            }
-            (Some(formula), _) => write!(f, "{formula}"),
-        }
+        write!(f, "\n{}", self.cost())
     }
 }

@@ -1,0 +1,97 @@
+//! Parts of a large diagram that can be read on their own.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::{Diagram, Edge, Kind, Node, merged};
+
+impl Diagram {
+    /// A node for each group, and no faults. A diagram with no groups is its own overview.
+    pub fn overview(&self) -> Self {
+        if self.groups.is_empty() {
+            return self.clone().without_faults();
+        }
+        let mut nodes = vec![Node::new("", Kind::Start)];
+        for group in 0..self.groups.len() {
+            let members: Vec<&Node> = self.members(group).map(|(_, node)| node).collect();
+            let all_notes: IndexSet<&String> = members.iter().flat_map(|it| &it.notes).collect();
+            let roles: Vec<&str> =
+                all_notes.iter().filter_map(|it| it.strip_prefix("agent: ")).collect();
+            let mut notes: Vec<String> = roles.chunks(3).map(|some| some.join(", ")).collect();
+            let has = |kind: Kind| members.iter().any(|node| node.kind == kind);
+            notes.extend(has(Kind::Ask).then(|| "may ask a person".into()));
+            notes.extend(
+                (has(Kind::Success) || has(Kind::Failure)).then(|| "may end the run".into()),
+            );
+            let changed = members.iter().any(|node| node.changed);
+            nodes.push(Node { notes, changed, ..Node::new(&self.groups[group], Kind::Group) });
+        }
+        let place = |node: usize| if node == 0 { 0 } else { self.nodes[node].group + 1 };
+        let edges =
+            self.edges.iter().filter(|edge| !edge.fault && place(edge.from) != place(edge.to));
+        let edges = edges.map(|edge| Edge {
+            from: place(edge.from),
+            to: place(edge.to),
+            label: Vec::new(),
+            fault: false,
+        });
+        self.part(nodes, edges.collect())
+    }
+
+    /// One group's states, the ways in from earlier groups, and a node for each group that it leads to.
+    pub fn group(&self, group: usize) -> Self {
+        let mut nodes: Vec<Node> = Vec::new();
+        let mut places = IndexMap::new();
+        let group_of = |node: usize| self.nodes[node].group;
+        let entering =
+            self.edges.iter().filter(|it| group_of(it.from) != group && group_of(it.to) == group);
+        let from_earlier = entering.clone().any(|edge| group_of(edge.from) < group);
+        let is_first = group_of(0) == group;
+        let mut sources: IndexMap<usize, IndexSet<usize>> = IndexMap::new();
+        for edge in entering.filter(|it| group_of(it.from) < group || !(from_earlier || is_first)) {
+            sources.entry(edge.to).or_default().insert(edge.from);
+        }
+        for (at, node) in self.members(group) {
+            places.insert(at, nodes.len());
+            nodes.push(Node { group: 0, ..node.clone() });
+        }
+
+        let mut edges = Vec::new();
+        let mut exits: IndexMap<usize, (usize, IndexSet<&str>)> = IndexMap::new();
+        for edge in self.edges.iter().filter(|edge| group_of(edge.from) == group) {
+            let to = places.get(&edge.to).copied().unwrap_or_else(|| {
+                let (place, states) = exits.entry(group_of(edge.to)).or_insert_with(|| {
+                    nodes.push(Node::new(&self.groups[group_of(edge.to)], Kind::Elsewhere));
+                    (nodes.len() - 1, IndexSet::new())
+                });
+                states.insert(&self.nodes[edge.to].name);
+                *place
+            });
+            edges.push(Edge { from: places[&edge.from], to, ..edge.clone() });
+        }
+        for (place, states) in exits.into_values() {
+            nodes[place].notes = listed("to", states);
+        }
+        for (target, from) in sources {
+            let from =
+                listed("from", from.iter().map(|at| self.nodes[*at].name.as_str()).collect());
+            edges.push(Edge {
+                from: nodes.len(),
+                to: places[&target],
+                label: Vec::new(),
+                fault: false,
+            });
+            nodes.push(Node { notes: from, ..Node::new("", Kind::Elsewhere) });
+        }
+        self.part(nodes, edges)
+    }
+
+    fn part(&self, nodes: Vec<Node>, edges: Vec<Edge>) -> Self {
+        Self { title: self.title.clone(), groups: Vec::new(), nodes, edges: merged(edges) }
+    }
+}
+
+fn listed(lead: &str, names: IndexSet<&str>) -> Vec<String> {
+    let sentence = format!("{lead} {}", Vec::from_iter(names).join(", "));
+    let options = textwrap::Options::new(26).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(&sentence, options).into_iter().map(String::from).collect()
+}

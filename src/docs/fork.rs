@@ -1,0 +1,52 @@
+//! What a fork's page says of its base.
+
+use super::markdown::{Document, code, prose};
+use crate::check::Checked;
+use crate::compare::{Difference, Weight, compare};
+
+#[derive(Default)]
+pub(super) struct Fork {
+    base: Option<String>,
+    workflow: String,
+    differences: Vec<Difference>,
+}
+
+impl Fork {
+    pub fn of(workflow: &Checked) -> Self {
+        let Some(base) = workflow.base() else { return Self::default() };
+        Self {
+            differences: compare(&base, workflow),
+            base: Some(base.name.value.clone()),
+            workflow: workflow.name.value.clone(),
+        }
+    }
+
+    pub fn changes(&self, kind: &str, name: &str) -> bool {
+        let own = self.differences.iter().filter(|it| it.workflow == self.workflow);
+        own.into_iter().any(|it| it.kind == kind && it.name == name)
+    }
+
+    /// The name, with a mark if the fork adds or changes what it names.
+    pub fn name(&self, kind: &str, name: &str) -> String {
+        code(name) + if self.changes(kind, name) { " **(fork)**" } else { "" }
+    }
+
+    pub fn describe(&self, page: &mut Document) {
+        let Some(base) = self.base.as_deref().map(code) else { return };
+        page.add("## What differs from the base");
+        if self.differences.is_empty() {
+            return page.add(format!("This fork extends {base}, and changes nothing in it."));
+        }
+        page.add(format!(
+            "This fork extends {base}. What it adds or changes is marked **(fork)** below, and has a thick border in the diagrams."
+        ));
+        page.list(self.differences.iter().map(|difference| {
+            let weight = match difference.weight {
+                Weight::Weaker => "**Weaker:** ",
+                Weight::Stricter => "**Stricter:** ",
+                Weight::Other => "",
+            };
+            format!("{weight}{}", prose(&difference.text))
+        }));
+    }
+}

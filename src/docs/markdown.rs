@@ -1,0 +1,115 @@
+//! Markdown in which a workflow's own words stay text.
+
+use super::one_line;
+
+/// Blocks, with a blank line between them.
+#[derive(Default)]
+pub(super) struct Document(Vec<String>);
+
+impl Document {
+    pub fn add(&mut self, block: impl Into<String>) {
+        self.0.extend(Some(block.into()).filter(|block| !block.is_empty()));
+    }
+
+    pub fn fence(&mut self, language: &str, body: &str) {
+        let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+        let fence = "`".repeat(longest.max(2) + 1);
+        self.add(format!("{fence}{language}\n{}\n{fence}", body.trim_end()));
+    }
+
+    pub fn list(&mut self, items: impl IntoIterator<Item = String>) {
+        self.add(join(items.into_iter().map(|item| format!("- {item}")), "\n"));
+    }
+
+    /// A column in which every cell is empty is left out.
+    pub fn table(&mut self, head: &[impl AsRef<str>], rows: &[Vec<String>]) {
+        let used: Vec<usize> =
+            (0..head.len()).filter(|at| rows.iter().any(|row| !row[*at].is_empty())).collect();
+        if used.is_empty() {
+            return;
+        }
+        let line = |cells: &[String]| {
+            format!("| {} |", join(used.iter().map(|at| cells[*at].replace('|', "\\|")), " | "))
+        };
+        let head: Vec<String> = head.iter().map(|cell| cell.as_ref().to_owned()).collect();
+        let body = join(rows.iter().map(|row| line(row)), "\n");
+        self.add(format!("{}\n|{}\n{body}", line(&head), "---|".repeat(used.len())));
+    }
+
+    /// A heading, a word of introduction and a table, or nothing if there are no rows.
+    pub fn section(&mut self, title: &str, lead: &str, head: &[&str], rows: &[Vec<String>]) {
+        if !rows.is_empty() {
+            self.add(format!("## {title}"));
+            self.add(lead);
+            self.table(head, rows);
+        }
+    }
+
+    pub fn finish(self) -> String {
+        self.0.join("\n\n") + "\n"
+    }
+}
+
+pub(super) fn join(parts: impl IntoIterator<Item = String>, between: &str) -> String {
+    parts.into_iter().collect::<Vec<_>>().join(between)
+}
+
+/// The lines of one cell.
+pub(super) fn lines(parts: impl IntoIterator<Item = String>) -> String {
+    join(parts.into_iter().filter(|part| !part.is_empty()), "<br>")
+}
+
+/// Text in which nothing is markup.
+pub(super) fn text(raw: &str) -> String {
+    escape(&one_line(raw))
+}
+
+/// A description, in which words between backticks are code and nothing else is markup.
+pub(super) fn prose(raw: &str) -> String {
+    let raw = one_line(raw);
+    let parts: Vec<&str> = raw.split('`').collect();
+    if parts.len().is_multiple_of(2) || raw.contains("``") {
+        return escape(&raw);
+    }
+    let part = |(at, part): (usize, &&str)| if at % 2 == 0 { escape(part) } else { code(part) };
+    parts.iter().enumerate().map(part).collect()
+}
+
+pub(super) fn code(raw: &str) -> String {
+    // Spaces within a line are kept, since they matter in a command or a default.
+    let raw: String = raw.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
+    if raw.is_empty() {
+        "`\"\"`".into()
+    } else if raw.contains('`') || raw.contains("\\|") || raw.ends_with('!') {
+        format!("<code>{}</code>", escape(&raw))
+    } else {
+        format!("`{raw}`")
+    }
+}
+
+fn escape(raw: &str) -> String {
+    let mut escaped = String::new();
+    for (at, c) in raw.char_indices() {
+        let (before, after) = (&raw[..at], &raw[at + c.len_utf8()..]);
+        let is_number = || at > 0 && before.bytes().all(|byte| byte.is_ascii_digit());
+        let is_markup = match c {
+            '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '&' | '~' | '#' | '$' | '@' => true,
+            '_' => {
+                !(before.ends_with(char::is_alphanumeric)
+                    && after.starts_with(char::is_alphanumeric))
+            }
+            '-' | '+' => at == 0,
+            '.' => is_number() || before.ends_with("www"),
+            ')' => is_number(),
+            ':' => after.starts_with("//"),
+            _ => false,
+        };
+        // In a skill, `!` before a code span is a command that the agent's program runs.
+        if c == '!' && after.is_empty() {
+            escaped += "&#33;";
+        } else {
+            escaped.extend(is_markup.then_some('\\').into_iter().chain([c]));
+        }
+    }
+    escaped
+}
