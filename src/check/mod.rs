@@ -62,12 +62,29 @@ pub(crate) fn check(name: &str, files: Files<'_>) -> (Option<Checked>, Diagnosti
     // The gaps that a mistake leaves in the model would only lead the proofs to false ones.
     let is_whole = !loaded.problems.iter().any(Problem::is_error);
     for workflow in loaded.workflow.iter().flat_map(|workflow| workflow.with_callees()) {
+        let known = loaded.problems.len();
         hidden_read::check(workflow, &mut loaded.problems);
         if is_whole && !loaded.problems.iter().any(|problem| problem.code == Code::Limit) {
             loaded.problems.extend(prove(workflow));
         }
+        blame_fork(workflow, &mut loaded.problems[known..]);
     }
     finish(loaded)
+}
+
+/// Marks the mistakes that a fork causes in its base's text. The base is proved only to tell which.
+fn blame_fork(workflow: &Workflow, found: &mut [Problem]) {
+    let (Some(base), Some(extends)) = (&workflow.base, workflow.extends) else { return };
+    if found.iter().all(|problem| problem.span.file == extends.span.file) {
+        return;
+    }
+    let mut inherited = prove_in(Order::Sweeps, base);
+    hidden_read::check(base, &mut inherited);
+    for problem in found {
+        if !inherited.iter().any(|old| (old.code, old.span) == (problem.code, problem.span)) {
+            extends.blame(problem);
+        }
+    }
 }
 
 /// The slower order runs only to find a mistake's shortest path, and may run out of room for that.

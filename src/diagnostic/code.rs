@@ -39,6 +39,7 @@ codes! {
     InvalidValue "invalid-value" Error,
     Misplaced "misplaced" Error,
     Recursion "recursion" Error,
+    BadAnchor "bad-anchor" Error,
     UnhandledOutcome "unhandled-outcome" Error,
     UnreachableState "unreachable-state" Error,
     NoExit "no-exit" Error,
@@ -53,6 +54,7 @@ codes! {
     HiddenRead "hidden-read" Error,
     Limit "limit" Error,
     Unused "unused" Warning,
+    Weakened "weakened" Warning,
     OldSyntax "old-syntax" Warning,
 }
 

@@ -17,8 +17,11 @@ impl Span {
         Self { file, start: range.start, end: range.end }
     }
 
-    /// The smallest span that covers both.
+    /// The smallest span that covers both, if they lie in one file. A fork's edits mix files in a line.
     pub fn to(self, other: Span) -> Span {
+        if self.file != other.file {
+            return self;
+        }
         Span::new(self.file, self.start.min(other.start)..self.end.max(other.end))
     }
 }

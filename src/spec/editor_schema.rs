@@ -28,6 +28,8 @@ pub(crate) fn editor_schema() -> Value {
 fn alternatives(shape: &Shape) -> Vec<&'static [&'static str]> {
     match shape.name {
         "agent" => vec![&[ARGS, "role"], &["prompt", "text"]],
+        "workflow" => vec![&["start", "extends"]],
+        "also" => vec![&["prompt", "text"]],
         "sh" => vec![&[ARGS, "eval"]],
         "type" => vec![&["schema", "is"]],
         "files" | "writes" | "hides-files" => vec![&[ARGS, "from"]],
@@ -47,7 +49,7 @@ fn alternatives(shape: &Shape) -> Vec<&'static [&'static str]> {
 
 fn may_stand_in(child: &Shape, parent: &Shape) -> bool {
     match child.name {
-        "end" | "converge" => parent.name == "state",
+        "end" | "converge" => !matches!(parent.name, "each" | "check"),
         "ask" => parent.name != "check",
         _ => true,
     }

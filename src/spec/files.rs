@@ -85,6 +85,12 @@ impl Files<'_> {
     /// The names of the files in the folder where this one was looked for.
     pub(super) fn neighbours(&self, location: &Location) -> Vec<String> {
         let Files::Disk(base) = self else { return Vec::new() };
+        if let Some(path) = location.name.strip_prefix(bundled::PREFIX) {
+            return match path.rsplit_once('/') {
+                Some((folder, _)) => bundled::under(folder).map(|(name, _)| name.into()).collect(),
+                None => bundled::workflow_names().map(|it| [bundled::PREFIX, it].concat()).collect(),
+            };
+        }
         let entries = base.join(&location.path).parent().and_then(|folder| folder.read_dir().ok());
         let mut names: Vec<String> = entries
             .into_iter()

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::allowance::Allowance;
 use super::files::{Files, Location};
-use super::{Workflow, grammar, lower};
+use super::{Extends, Workflow, grammar, lower, overlay};
 use crate::diagnostic::{Code, FileId, Problem, Sources, Span, Text, nearest};
 use crate::expr::MOST_PROBLEMS;
-use crate::syntax::{self, Language};
+use crate::syntax::{self, Language, Node};
 
 const MIB: u64 = 1 << 20;
 const MOST_CALL_DEPTH: usize = 16;
@@ -84,15 +84,19 @@ impl Loader<'_> {
 
     /// The workflow in the file that `name` names.
     pub fn workflow(&mut self, name: &Text) -> Option<Arc<Workflow>> {
+        self.nested(name, "calls cannot recurse", "calls")
+    }
+
+    fn nested(&mut self, name: &Text, on_cycle: &str, what: &str) -> Option<Arc<Workflow>> {
         let location = self.locate(name.as_str(), name.span);
         if self.calling.contains(&location.name) {
             let chain = format!("{} → {}", self.calling.join(" → "), location.name);
             self.problems
-                .push(Problem::new(Code::Recursion, name.span, "calls cannot recurse").help(chain));
+                .push(Problem::new(Code::Recursion, name.span, on_cycle).help(chain));
             return None;
         }
         if self.calling.len() == MOST_CALL_DEPTH {
-            let message = format!("calls are nested more than {MOST_CALL_DEPTH} deep");
+            let message = format!("{what} are nested more than {MOST_CALL_DEPTH} deep");
             self.problems.push(Problem::new(Code::Limit, name.span, message));
             return None;
         }
@@ -152,10 +156,32 @@ impl Loader<'_> {
         self.spec_bytes.spend(text.len(), span, &mut self.problems)?;
         self.calling.push(name.clone());
         let document = syntax::parse(language, file, &text, &grammar::FILE, &mut self.problems);
-        let workflow = document.and_then(|document| lower::workflow(self, &document)).map(Arc::new);
+        let workflow = document.and_then(|document| self.lower(&document)).map(Arc::new);
         self.calling.pop();
         self.workflows.insert(name, workflow.clone());
         workflow
+    }
+
+    fn lower(&mut self, document: &Node) -> Option<Workflow> {
+        let header = document.children_named("workflow").next();
+        let Some(named) = header.and_then(|header| header.prop("extends")) else {
+            overlay::refuse_short_forms(document, &mut self.problems);
+            return lower::workflow(self, document);
+        };
+        // A broken base or a failed edit would only bring false mistakes after it.
+        let known = self.problems.len();
+        let is_sound = |problems: &[Problem]| !problems[known..].iter().any(Problem::is_error);
+        let base = self.nested(named, "a workflow cannot extend itself", "forks and calls");
+        let base = base.filter(|_| is_sound(&self.problems))?;
+        let extends = Extends { span: named.span, first_own_file: FileId(self.locations.len()) };
+        let (tree, waivers) = overlay::merge(&base, document, &mut self.problems);
+        if !is_sound(&self.problems) {
+            return None;
+        }
+        let merged = self.problems.len();
+        let workflow = lower::workflow(self, &tree);
+        self.problems[merged..].iter_mut().for_each(|problem| extends.blame(problem));
+        Some(Workflow { base: Some(base), waivers, extends: Some(extends), ..workflow? })
     }
 
     fn open(&mut self, location: Location, named_at: Option<Span>, most: u64) -> Option<FileId> {

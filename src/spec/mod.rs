@@ -11,6 +11,7 @@ pub(crate) mod grammar;
 mod loader;
 mod lower;
 mod model;
+mod overlay;
 
 pub(crate) use builtin::Builtin;
 pub(crate) use editor_schema::editor_schema;

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::{Key, Kind, Node, Shape};
 use crate::diagnostic::{Code, Problem, Span, Spanned, nearest, one_of, suggestion};
 
-pub(super) fn conform(node: &mut Node, shape: &'static Shape, problems: &mut Vec<Problem>) {
+pub(crate) fn conform(node: &mut Node, shape: &'static Shape, problems: &mut Vec<Problem>) {
     check_args(node, shape, problems);
     match operation_keys(node, shape, problems) {
         Some(keys) => check_keys(node, shape, &keys, problems),

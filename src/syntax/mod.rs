@@ -8,6 +8,7 @@ mod kdl;
 mod node;
 mod yaml;
 
+pub(crate) use conform::conform;
 pub(crate) use grammar::{Args, Group, Key, Kind, Layout, Operation, Shape};
 pub(crate) use node::{Node, Prop};
 
@@ -58,7 +59,7 @@ pub(crate) fn parse(
         Language::Kdl => kdl::read(file, text, problems)?,
         Language::Yaml => yaml::read(file, text, root, problems)?,
     };
-    conform::conform(&mut document, root, problems);
+    conform(&mut document, root, problems);
     Some(document)
 }
 

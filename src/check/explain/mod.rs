@@ -93,6 +93,8 @@ fn page(code: Code) -> &'static str {
         Code::HiddenRead => include_str!("hidden-read.md"),
         Code::Limit => include_str!("limit.md"),
         Code::Unused => include_str!("unused.md"),
+        Code::BadAnchor => include_str!("bad-anchor.md"),
+        Code::Weakened => include_str!("weakened.md"),
         Code::OldSyntax => include_str!("old-syntax.md"),
     }
 }

@@ -61,6 +61,23 @@ impl Template {
         texts.fold(whole, |whole, text| whole + text)
     }
 
+    /// This template, a blank line, and `next`.
+    pub fn followed_by(mut self, next: Template) -> Template {
+        let gap = if self.text.value.ends_with('\n') { "\n" } else { "\n\n" };
+        if self.nodes.is_some() || next.nodes.is_some() {
+            let nodes = |template: &Template| match &template.nodes {
+                Some(nodes) => nodes.to_vec(),
+                None => vec![Node::Text(template.text.value.clone())],
+            };
+            let all = [nodes(&self), vec![Node::Text(gap.into())], nodes(&next)];
+            self.nodes = Some(all.concat().into());
+        }
+        self.text.value.extend([gap, next.text.as_str()]);
+        self.reads.extend(next.reads);
+        self.tag_bytes += next.tag_bytes;
+        self
+    }
+
     pub fn render(&self, env: &dyn Env) -> Result<String, EvalError> {
         self.render_escaped(env, str::to_owned)
     }

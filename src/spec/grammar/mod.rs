@@ -1,5 +1,6 @@
 //! Every node and key of the language.
 
+mod edits;
 mod steps;
 
 pub(crate) use steps::STEPS;
@@ -17,6 +18,9 @@ const TIMEOUT: Key =
     Key::optional("timeout", Kind::Duration, "How long one call may take, such as `10m`.");
 const PATTERNS: Key =
     Key::optional("from", Kind::Expr("list<string>"), "An expression that gives more patterns.");
+const MORE_PROMPT: Key =
+    Key::optional("prompt", Kind::TemplateFile, "The file that holds more of the prompt.");
+const MORE_TEXT: Key = Key::optional("text", Kind::Template, "More of the prompt.");
 
 pub(crate) static FILE: Shape = Shape::new("workflow", "A workflow.").groups(&[
     Group::new("workflow", Layout::Header, &[&HEADER]),
@@ -29,11 +33,14 @@ pub(crate) static FILE: Shape = Shape::new("workflow", "A workflow.").groups(&[
     Group::new("tables", Layout::Named, &[&TABLE]),
     Group::new("requires", Layout::Named, &[&REQUIRE]),
     Group::new("states", Layout::Named, &[&STATE]),
+    Group::new("waives", Layout::Named, &[&edits::WAIVE]),
+    Group::new("edits", Layout::Tagged, &edits::EDITS),
 ]);
 
 static HEADER: Shape = Shape::new("workflow", "The workflow's name.").args(NAME).keys(&[
     Key::required("format", Kind::Count, "The version of the language, which is 1."),
-    Key::required("start", Kind::Text, "The first state."),
+    Key::optional("start", Kind::Text, "The first state."),
+    Key::optional("extends", Kind::Text, "The workflow that this one changes: a file, or `builtin:NAME`."),
     Key::optional(
         "phase",
         Kind::Text,
@@ -73,6 +80,7 @@ static ROLE: Shape = Shape::new("role", "A part that an agent plays.")
             Kind::TemplateFile,
             "Standing instructions, for the system prompt.",
         ),
+        Key::optional("like", Kind::Text, "In a fork, the role that this one starts as a copy of."),
         TIMEOUT,
         Key::optional(
             "retries",
@@ -86,7 +94,10 @@ static ROLE: Shape = Shape::new("role", "A part that an agent plays.")
         Group::new("writes", Layout::Arguments, &[&WRITES]),
         Group::new("hides", Layout::Arguments, &[&HIDES]),
         Group::new("hides-files", Layout::Arguments, &[&HIDES_FILES]),
+        Group::new("also", Layout::Bodies, &[&ALSO]),
     ]);
+
+static ALSO: Shape = Shape::new("also", "A further paragraph of the prompt.").keys(&[MORE_PROMPT, MORE_TEXT, DOC]);
 
 static WRITES: Shape = Shape::new("writes", "What the role may change.")
     .args(Args::at_least(0, "globs"))
@@ -133,6 +144,9 @@ static REQUIRE: Shape = Shape::new("require", "A rule about paths.").args(NAME).
 static STATE: Shape = Shape::new("state", "Steps, and the routes that their outcome takes.")
     .args(NAME)
     .keys(&[
+        Key::optional("before", Kind::Text, "In a fork, the state whose ways in lead here first."),
+        Key::optional("after", Kind::Text, "In a fork, the `STATE[:OUTCOME]` that leads here."),
+
         Key::optional("group", Kind::Text, "A heading in the docs, for the states from here on."),
         DOC,
     ])

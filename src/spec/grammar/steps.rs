@@ -45,7 +45,7 @@ static AGENT: Shape =
         INTO,
         WHEN,
         DOC,
-    ]);
+    ]).groups(&[Group::new("also", Layout::Bodies, &[&super::ALSO])]);
 
 static RUN: Shape = Shape::new("run", "Runs a program with these arguments.")
     .args(Args::at_least(1, "a program"))
@@ -68,13 +68,13 @@ static SH: Shape = Shape::new("sh", "Runs a shell script, which is never a templ
     ])
     .groups(&[Group::new("env", Layout::Body, &[&ENV])]);
 
-static ENV: Shape = Shape::new("env", "Environment variables, whose values are templates.").open();
+pub(super) static ENV: Shape = Shape::new("env", "Environment variables, whose values are templates.").open();
 
 static GATE: Shape = Shape::new("gate", "Runs every check, and fails if any does.")
     .keys(&[INTO, WHEN, DOC])
     .groups(&[Group::new("checks", Layout::Tagged, &[&CHECK])]);
 
-static CHECK: Shape = Shape::new("check", "What must hold.")
+pub(super) static CHECK: Shape = Shape::new("check", "What must hold.")
     .args(NAME)
     .keys(&[
         Key::optional("that", Kind::Expr("bool"), "The condition, read after the steps."),
@@ -99,7 +99,7 @@ static ASK: Shape = Shape::new("ask", "Asks the person this question.")
     ])
     .groups(&[Group::new("choices", Layout::Named, &[&CHOICE])]);
 
-static CHOICE: Shape =
+pub(super) static CHOICE: Shape =
     Shape::new("choice", "An answer, which becomes the outcome.").args(NAME).keys(&[
         Key::optional("needs-text", Kind::Flag, "The person must say more than the choice."),
         DOC,
@@ -130,7 +130,7 @@ static CALL: Shape = Shape::new("call", "Runs the workflow in this file.")
     .keys(&[INTO, WHEN, DOC])
     .groups(&[Group::new("with", Layout::Named, &[&WITH])]);
 
-static WITH: Shape = Shape::new("with", "An input of the callee.")
+pub(super) static WITH: Shape = Shape::new("with", "An input of the callee.")
     .args(NAME)
     .keys(&[Key::required("value", Kind::Expr(""), "The input's value."), DOC]);
 

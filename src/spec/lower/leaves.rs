@@ -80,6 +80,21 @@ impl Lower<'_, '_> {
         Some(self.template(node.prop(key)?, kind))
     }
 
+    /// The prompt of a role or an agent step, with what its `also` lines add.
+    pub(super) fn prompt(&mut self, node: &Node) -> Option<Template> {
+        let mut parts = Vec::new();
+        for part in std::iter::once(node).chain(node.children_named("also")) {
+            if part.kind() != "role" {
+                let (file, text) = (part.prop("prompt"), part.prop("text"));
+                self.check_either(part, &[("prompt", file), ("text", text)]);
+            }
+            let file = self.template_at(part, "prompt", Kind::TemplateFile);
+            let text = self.template_at(part, "text", Kind::Template);
+            parts.extend(file.or(text));
+        }
+        parts.into_iter().reduce(Template::followed_by)
+    }
+
     pub(super) fn count(&mut self, node: &Node, key: &str, least: u32) -> Option<Count> {
         let text = node.prop(key)?;
         self.names.mention(Namespace::Value, text.as_str());

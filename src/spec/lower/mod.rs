@@ -131,6 +131,10 @@ impl Lower<'_, '_> {
             );
             self.report(problem.help("if the file was written for a later `wf`, upgrade `wf`"));
         }
+        if header.prop("start").is_none() {
+            let problem = Problem::new(Code::MissingKey, header.span(), "`workflow` needs `start`");
+            self.report(problem.help("`start`: The first state."));
+        }
         Some(header)
     }
 

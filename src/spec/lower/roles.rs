@@ -24,7 +24,7 @@ impl Lower<'_, '_> {
         }
         Role {
             name,
-            prompt: self.template_at(node, "prompt", Kind::TemplateFile),
+            prompt: self.prompt(node),
             timeout: self.template_at(node, "timeout", Kind::Duration),
             retries: self.count(node, "retries", 0).unwrap_or(Count::Fixed(0)),
             repairs: self.count(node, "repairs", 0).unwrap_or(Count::Fixed(DEFAULT_REPAIRS)),

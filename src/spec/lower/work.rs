@@ -10,15 +10,13 @@ use crate::syntax::{Kind, Node};
 impl Lower<'_, '_> {
     pub(super) fn agent(&mut self, node: &Node) -> Option<AgentStep> {
         self.check_either(node, &[("ROLE", node.arg()), ("role", node.prop("role"))]);
-        self.check_either(node, &[("prompt", node.prop("prompt")), ("text", node.prop("text"))]);
         let chooser = self.expr_at(node, "role", None);
         let roles = match (node.arg(), &chooser) {
             (Some(name), _) => vec![self.role_name(name.as_str(), name.span)],
             (None, Some(chooser)) => self.chosen_roles(chooser),
             (None, None) => Vec::new(),
         };
-        let file = self.template_at(node, "prompt", Kind::TemplateFile);
-        let text = self.template_at(node, "text", Kind::Template);
+        let prompt = self.prompt(node);
         Some(AgentStep {
             roles,
             chooser,
@@ -30,7 +28,7 @@ impl Lower<'_, '_> {
                 "continues",
                 Some(&fixed("{id: string, resumable: bool}?")),
             ),
-            prompt: file.or(text)?,
+            prompt: prompt?,
         })
     }
 

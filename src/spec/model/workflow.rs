@@ -4,7 +4,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::{DONE, End, FAIL, Requirement, Role, State, Step, StepKind, Table};
-use crate::diagnostic::Spanned;
+use crate::diagnostic::{FileId, Problem, Span, Spanned};
 use crate::expr::{Expr, Schema, Scope, Signature, Type, Value};
 use crate::syntax::Node;
 
@@ -35,6 +35,26 @@ pub(crate) struct Workflow {
     pub base: Option<Arc<Workflow>>,
     /// The inherited requirements that this workflow, or one of its bases, has dropped.
     pub waivers: Vec<Waiver>,
+    pub extends: Option<Extends>,
+}
+
+/// Where a fork names its base.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Extends {
+    pub span: Span,
+    /// The files that were read from here on are the fork's own.
+    pub first_own_file: FileId,
+}
+
+impl Extends {
+    /// Says so, if a mistake that the base alone does not have lies in the base's text.
+    pub fn blame(self, problem: &mut Problem) {
+        let file = problem.span.file;
+        if file != self.span.file && file < self.first_own_file {
+            let label = "the base alone has no such mistake: this fork's changes cause it";
+            problem.related.push(Spanned::new(label.into(), self.span));
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
