@@ -88,7 +88,9 @@ impl Files<'_> {
         if let Some(path) = location.name.strip_prefix(bundled::PREFIX) {
             return match path.rsplit_once('/') {
                 Some((folder, _)) => bundled::under(folder).map(|(name, _)| name.into()).collect(),
-                None => bundled::workflow_names().map(|it| [bundled::PREFIX, it].concat()).collect(),
+                None => {
+                    bundled::workflow_names().map(|it| [bundled::PREFIX, it].concat()).collect()
+                }
             };
         }
         let entries = base.join(&location.path).parent().and_then(|folder| folder.read_dir().ok());

@@ -91,8 +91,7 @@ impl Loader<'_> {
         let location = self.locate(name.as_str(), name.span);
         if self.calling.contains(&location.name) {
             let chain = format!("{} → {}", self.calling.join(" → "), location.name);
-            self.problems
-                .push(Problem::new(Code::Recursion, name.span, on_cycle).help(chain));
+            self.problems.push(Problem::new(Code::Recursion, name.span, on_cycle).help(chain));
             return None;
         }
         if self.calling.len() == MOST_CALL_DEPTH {

@@ -40,7 +40,11 @@ pub(crate) static FILE: Shape = Shape::new("workflow", "A workflow.").groups(&[
 static HEADER: Shape = Shape::new("workflow", "The workflow's name.").args(NAME).keys(&[
     Key::required("format", Kind::Count, "The version of the language, which is 1."),
     Key::optional("start", Kind::Text, "The first state."),
-    Key::optional("extends", Kind::Text, "The workflow that this one changes: a file, or `builtin:NAME`."),
+    Key::optional(
+        "extends",
+        Kind::Text,
+        "The workflow that this one changes: a file, or `builtin:NAME`.",
+    ),
     Key::optional(
         "phase",
         Kind::Text,
@@ -97,7 +101,8 @@ static ROLE: Shape = Shape::new("role", "A part that an agent plays.")
         Group::new("also", Layout::Bodies, &[&ALSO]),
     ]);
 
-static ALSO: Shape = Shape::new("also", "A further paragraph of the prompt.").keys(&[MORE_PROMPT, MORE_TEXT, DOC]);
+static ALSO: Shape =
+    Shape::new("also", "A further paragraph of the prompt.").keys(&[MORE_PROMPT, MORE_TEXT, DOC]);
 
 static WRITES: Shape = Shape::new("writes", "What the role may change.")
     .args(Args::at_least(0, "globs"))
@@ -146,7 +151,6 @@ static STATE: Shape = Shape::new("state", "Steps, and the routes that their outc
     .keys(&[
         Key::optional("before", Kind::Text, "In a fork, the state whose ways in lead here first."),
         Key::optional("after", Kind::Text, "In a fork, the `STATE[:OUTCOME]` that leads here."),
-
         Key::optional("group", Kind::Text, "A heading in the docs, for the states from here on."),
         DOC,
     ])

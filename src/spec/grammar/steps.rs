@@ -25,8 +25,9 @@ pub(crate) static STEPS: [&Shape; 19] = [
     &SHOW, &FILES, &READ, &WRITE, &GIT, &PR,
 ];
 
-static AGENT: Shape =
-    Shape::new("agent", "Has an agent play this role.").args(Args::optional("a role")).keys(&[
+static AGENT: Shape = Shape::new("agent", "Has an agent play this role.")
+    .args(Args::optional("a role"))
+    .keys(&[
         Key::optional("role", Kind::Expr(""), "An expression whose enum value names the role."),
         Key::optional("prompt", Kind::TemplateFile, "The file that holds the task."),
         Key::optional("text", Kind::Template, "The task."),
@@ -45,7 +46,8 @@ static AGENT: Shape =
         INTO,
         WHEN,
         DOC,
-    ]).groups(&[Group::new("also", Layout::Bodies, &[&super::ALSO])]);
+    ])
+    .groups(&[Group::new("also", Layout::Bodies, &[&super::ALSO])]);
 
 static RUN: Shape = Shape::new("run", "Runs a program with these arguments.")
     .args(Args::at_least(1, "a program"))
@@ -68,7 +70,8 @@ static SH: Shape = Shape::new("sh", "Runs a shell script, which is never a templ
     ])
     .groups(&[Group::new("env", Layout::Body, &[&ENV])]);
 
-pub(super) static ENV: Shape = Shape::new("env", "Environment variables, whose values are templates.").open();
+pub(super) static ENV: Shape =
+    Shape::new("env", "Environment variables, whose values are templates.").open();
 
 static GATE: Shape = Shape::new("gate", "Runs every check, and fails if any does.")
     .keys(&[INTO, WHEN, DOC])

@@ -13,4 +13,4 @@ pub(crate) use role::{Patterns, Role};
 pub(crate) use state::{Bound, Count, Route, State};
 pub(crate) use step::*;
 pub(crate) use table::{Cell, Column, Row, Table};
-pub(crate) use workflow::{Extends, Waiver, Let, NamedType, Namespace, Variable, Workflow};
+pub(crate) use workflow::{Extends, Let, NamedType, Namespace, Variable, Waiver, Workflow};

@@ -39,7 +39,8 @@ fn before(tree: &mut Node, new: &Text, target: &Text) -> Onward {
             ways_in.extend(node.props.iter_mut().filter(|prop| prop.key.value == "start"));
         } else if node.kind() == "state" && ![new, target].iter().any(|it| it.value == name(node)) {
             // A route with `resume` goes on with work that the target has begun.
-            let routes = node.children.iter_mut().filter(|it| it.kind() == "on" && !it.flag("resume"));
+            let routes =
+                node.children.iter_mut().filter(|it| it.kind() == "on" && !it.flag("resume"));
             let props = routes.flat_map(|route| &mut route.props);
             ways_in.extend(props.filter(|prop| prop.key.value == "goto"));
         }
@@ -100,9 +101,11 @@ fn other_state(tree: &Node, new: &Text, state: &str, span: Span) -> Result<usize
 
 /// Whether the state can end in `done` with none of its own routes taking that.
 fn leaves_done_open(state: &Node) -> bool {
-    !state.children.iter().filter(|line| line.prop("when").is_none()).any(|line| match line.kind() {
-        "on" => line.prop("max").is_none() && line.args.iter().any(|it| it.value == DONE),
-        kind => matches!(kind, "ask" | "converge" | "end"),
+    !state.children.iter().filter(|line| line.prop("when").is_none()).any(|line| {
+        match line.kind() {
+            "on" => line.prop("max").is_none() && line.args.iter().any(|it| it.value == DONE),
+            kind => matches!(kind, "ask" | "converge" | "end"),
+        }
     })
 }
 
