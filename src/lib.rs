@@ -8,6 +8,7 @@ mod bundled;
 mod check;
 mod cli;
 mod compare;
+mod config;
 mod diagnostic;
 mod docs;
 mod expr;

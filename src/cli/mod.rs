@@ -6,6 +6,8 @@ mod onlooker;
 mod options;
 mod revision;
 mod session;
+mod setup;
+mod team;
 mod validation;
 mod view;
 
@@ -24,10 +26,10 @@ use self::session::Session;
 #[command(name = "wf", version, max_term_width = 100, after_help = exit::HELP)]
 struct Cli {
     /// Work as if started in this folder
-    #[arg(short = 'C', global = true, value_name = "DIR")]
+    #[arg(short = 'C', global = true, value_name = "DIR", display_order = 900)]
     directory: Option<PathBuf>,
     /// Print one JSON object on standard output
-    #[arg(long, global = true)]
+    #[arg(long, global = true, display_order = 901)]
     json: bool,
     #[command(subcommand)]
     command: Command,
@@ -35,6 +37,7 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Init(init::Args),
     Run(run::Args),
     Resume(resume::Args),
     Answer(answer::Args),
@@ -57,6 +60,7 @@ enum Command {
     Diff(diff::Args),
     Demo(demo::Args),
     Mcp(mcp::Args),
+    Completions(completions::Args),
 }
 
 /// Runs the `wf` command with these arguments, of which the first is the program's name.
@@ -90,6 +94,8 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> ExitCode {
 fn dispatch(cli: Cli) -> Result<Exit, Failure> {
     let session = Session::new(cli.directory, cli.json)?;
     match cli.command {
+        Command::Init(args) => args.run(&session),
+        Command::Completions(args) => args.run(),
         Command::Run(args) => args.run(&session),
         Command::Resume(args) => args.run(&session),
         Command::Answer(args) => args.run(&session),

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::exit::Failure;
 use crate::agents::Agent;
+use crate::config::Key;
 use crate::diagnostic::{normalize, suggestion};
 use crate::expr::Value;
 use crate::runner::Bindings;
@@ -15,14 +16,14 @@ pub(super) struct Agents {
     /// The agent for every role: claude[:MODEL], cmd:PROGRAM ARG… or replay:FILE
     #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
-    /// The agent for one role
+    /// The agent for one role; repeat it for more
     #[arg(long, value_name = "ROLE=AGENT", value_parser = pair)]
     role: Vec<(String, String)>,
 }
 
 #[derive(Debug, Default, clap::Args)]
 pub(super) struct Settings {
-    /// Give a value: text as it is, lists and records as JSON
+    /// Give a value: text as it is, lists and records as JSON; repeat it for more
     #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
     pub set: Vec<(String, String)>,
 }
@@ -34,6 +35,11 @@ pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Agents {
+    pub fn given(&self) -> impl Iterator<Item = (Key, &str)> {
+        let roles = self.role.iter().map(|(role, agent)| (Key::Role(role.clone()), agent.as_str()));
+        self.agent.iter().map(|agent| (Key::Agent, agent.as_str())).chain(roles)
+    }
+
     pub fn bindings(&self, cwd: &Path) -> Result<Bindings, Failure> {
         let mut bindings = Bindings {
             all: self.agent.as_ref().map(|text| Agent::parse(text, cwd)).transpose()?,
@@ -47,6 +53,10 @@ impl Agents {
 }
 
 impl Settings {
+    pub fn given(&self) -> impl Iterator<Item = (Key, &str)> {
+        self.set.iter().map(|(name, value)| (Key::Input(name.clone()), value.as_str()))
+    }
+
     /// The values that were given, each read as its variable's type. `kind` is what to call those.
     pub fn values<'a>(
         &self,

@@ -1,5 +1,7 @@
 //! What the commands have in common: where they work, and how they see a run through.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::exit::{Exit, Failure};
@@ -16,6 +18,7 @@ pub(super) struct Session {
     pub json: bool,
     /// How a printed command starts, so that it works as typed from where the person is.
     pub program: String,
+    repo: OnceCell<Repo>,
 }
 
 impl Session {
@@ -29,11 +32,15 @@ impl Session {
         } else {
             "wf".into()
         };
-        Ok(Self { cwd, json, program })
+        Ok(Self { cwd, json, program, repo: OnceCell::new() })
     }
 
     pub fn repo(&self) -> Result<Repo, Failure> {
-        Ok(Repo::discover(&self.cwd)?)
+        if let Some(repo) = self.repo.get() {
+            return Ok(repo.clone());
+        }
+        let repo = Repo::discover(&self.cwd)?;
+        Ok(self.repo.get_or_init(|| repo).clone())
     }
 
     pub fn store(&self) -> Result<Store, Failure> {
@@ -44,10 +51,21 @@ impl Session {
         Ok(self.store()?.open(id)?)
     }
 
-    /// The file that `name` means: itself if it exists, else the bundled workflow of that name.
+    /// The bare names that mean a workflow here.
+    pub fn workflow_names(&self) -> BTreeSet<String> {
+        let team = self.team_workflows().into_iter().map(|(name, _)| name);
+        team.chain(bundled::workflow_names().map(Into::into)).collect()
+    }
+
+    /// The file that `name` means: itself if it exists, else the team's workflow of that name, else
+    /// the bundled one.
     pub fn locate(&self, name: &str) -> Result<String, Failure> {
         if self.cwd.join(name).is_file() {
             return Ok(name.to_owned());
+        }
+        if let Some(file) = self.team_workflow(name)? {
+            say(view::plain(&format!("`{name}` is this repository's {file}.")));
+            return Ok(file);
         }
         bundled::workflow(name).ok_or_else(|| {
             let path = self.cwd.join(name);
@@ -59,13 +77,13 @@ impl Session {
                 .flatten();
             let known = neighbours
                 .filter_map(|entry| entry.file_name().into_string().ok())
-                .chain(bundled::workflow_names().map(Into::into));
+                .chain(self.workflow_names());
             let advice =
                 match crate::diagnostic::nearest(name.rsplit('/').next().unwrap_or(name), known) {
                     Some(near) if !path.exists() => format!("did you mean `{near}`?"),
                     _ => format!(
-                        "name a .kdl or .yaml file, or a bundled workflow: {}",
-                        crate::diagnostic::one_of(bundled::workflow_names())
+                        "name a .kdl or .yaml file, or one of these workflows: {}",
+                        crate::diagnostic::one_of(self.workflow_names())
                     ),
                 };
             Failure::usage(format!("there is no workflow `{name}`; {advice}"))

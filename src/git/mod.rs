@@ -22,6 +22,7 @@ mod fetch;
 mod files;
 mod guard;
 mod head;
+mod hooks;
 mod ignore_rules;
 mod listing;
 mod name;

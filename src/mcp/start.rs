@@ -40,11 +40,11 @@ pub(super) fn offer() -> Offer {
                 goes on after this chat has ended. Its agents cost money and change the work tree, \
                 so leave the files alone meanwhile. Follow it with RunStatus.",
         arguments: json!({
-            "workflow": {"type": "string", "description": "A file or a bundled workflow's name."},
+            "workflow": {"type": "string", "description": "A file, or a workflow's name."},
             "inputs": {"type": "object", "description": "By name. Give the person's request word for word."},
             "agent": {
                 "type": "string",
-                "description": "For every role: claude[:MODEL], cmd:PROGRAM ARG… or replay:FILE.",
+                "description": "For every role: claude[:MODEL], cmd:PROGRAM ARG… or replay:FILE. By default, as the repository's settings say.",
             },
             "roles": {
                 "type": "object",
@@ -93,7 +93,11 @@ impl Start {
                 }
             }
         }
-        chat::status(cwd, Some(&id))
+        let mut status: Value = serde_json::from_str(&chat::status(cwd, Some(&id))?)?;
+        let setup = store.open(Some(&id))?.setup()?;
+        status["file"] = setup.file.into();
+        status["settings"] = setup.settings.into();
+        Ok(status.to_string())
     }
 
     fn arguments(&self) -> Result<Vec<String>, String> {

@@ -9,6 +9,7 @@ use super::{Progress, Result, RunError, Stop, tree_lock};
 use crate::agents::Agent;
 use crate::brief::Update;
 use crate::check::Checked;
+use crate::config::Taken;
 use crate::diagnostic::suggestion;
 use crate::expr::Value;
 use crate::git::Repo;
@@ -25,6 +26,8 @@ pub(crate) struct Launch {
     pub inputs: BTreeMap<String, Value>,
     pub agents: Bindings,
     pub id: Option<String>,
+    /// Which of the inputs and agents came from a settings file.
+    pub settings: Vec<Taken>,
 }
 
 /// The agents that the user chose.
@@ -69,7 +72,7 @@ impl Bindings {
 }
 
 pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
-    let Launch { workflow, started_in, repo, inputs, agents, id } = launch;
+    let Launch { workflow, started_in, repo, inputs, agents, id, settings } = launch;
     let tag = uuid::Uuid::new_v4().simple().to_string();
     let id = id.unwrap_or_else(|| new_id(&workflow.name.value, &tag));
     store::check_id(&id)?;
@@ -101,11 +104,15 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
         agents,
         tag,
         started: store::now(),
+        settings: settings.iter().map(Taken::to_string).collect(),
     };
+    let notes: Vec<Event> =
+        setup.settings.iter().map(|line| Event::Note { message: line.clone() }).collect();
     let machine = Machine::new(&workflow, &id, inputs);
     let (run, _lock) = Store::new(repo.common_dir()).create(&id, |run| {
         run.commit(Change {
             setup: Some(&setup),
+            events: &notes,
             files: Some(&workflow.files),
             machine: Some(&machine),
             standing: Some(&Standing::new(Status::Running, "")),

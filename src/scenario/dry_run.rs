@@ -9,6 +9,7 @@ use super::catalog::Catalog;
 use super::playback::{Call, MOST_STEPS, Playback};
 use super::reply::reply;
 use crate::agents::Agent;
+use crate::config::Key;
 use crate::expr::Value;
 use crate::git::Repo;
 use crate::machine::{Action, AgentAnswer, AgentReply, Origin, Reply, Session, Standalone};
@@ -33,7 +34,7 @@ pub(crate) struct DryRun {
 struct Setting {
     name: String,
     value: Value,
-    source: &'static str,
+    source: String,
 }
 
 #[derive(Serialize)]
@@ -52,7 +53,9 @@ struct Step {
 }
 
 impl DryRun {
-    pub fn of(Launch { workflow, repo, inputs, agents, id, .. }: Launch) -> Result<Self, RunError> {
+    pub fn of(
+        Launch { workflow, repo, inputs, agents, id, settings, .. }: Launch,
+    ) -> Result<Self, RunError> {
         id.as_deref().map(crate::store::check_id).transpose()?;
         let id = id.unwrap_or_else(|| format!("{MARK} for the run's id>"));
         match agents.resolve(&workflow, &BTreeMap::new()) {
@@ -62,11 +65,12 @@ impl DryRun {
         runner::check_inputs(&Standalone { workflow: &workflow, run: &id, values: &inputs })?;
         let mut dry_run = Self { workflow: workflow.file.clone(), ..Self::default() };
         for (name, input) in &workflow.inputs {
+            let taken = settings.iter().find(|taken| taken.setting.key == Key::Input(name.clone()));
             let (value, source) = match inputs.get(name) {
-                Some(value) => (value.clone(), "--set"),
+                Some(value) => (value.clone(), taken.map_or("--set", |taken| &taken.file)),
                 None => (input.default.clone().unwrap_or_default(), "default"),
             };
-            dry_run.inputs.push(Setting { name: name.clone(), value, source });
+            dry_run.inputs.push(Setting { name: name.clone(), value, source: source.to_owned() });
         }
         let catalog = Catalog::new(&workflow);
         let bound = |role: &str| agents.by_role.get(role).or(agents.all.as_ref());

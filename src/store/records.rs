@@ -27,6 +27,9 @@ pub(crate) struct Setup {
     /// What marks the run's processes.
     pub tag: String,
     pub started: String,
+    /// A line for each setting that it took from a file.
+    #[serde(default)]
+    pub settings: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use std::fs;
 use crate::examples::{Example, explanations};
 use crate::support::{Sandbox, project};
 
-const REPAIR: &str = "WF_WRITE=1 cargo test --test checks generated";
+pub const REPAIR: &str = "WF_WRITE=1 cargo test --test checks generated";
 
 const INTRODUCTION: &str = "# Checks
 
@@ -14,7 +14,7 @@ const INTRODUCTION: &str = "# Checks
 [pre-commit.md](pre-commit.md) says how to run the checks in a team.
 ";
 
-fn keep(path: &str, fresh: &str) {
+pub fn keep(path: &str, fresh: &str) {
     let current = fs::read_to_string(project(path)).unwrap_or_default().replace("\r\n", "\n");
     if current != fresh {
         let write = std::env::var_os("WF_WRITE").is_some_and(|value| value == "1");

@@ -76,3 +76,17 @@ fn a_commit_that_breaks_a_workflow_by_way_of_any_of_its_files_is_refused() {
     commit().expect(0).says("Passed");
     pre_commit(&team, &["run", "--all-files", "--verbose"]).expect(0).says("1 of 1 valid");
 }
+
+#[test]
+#[ignore = "needs pre-commit; .ci/run installs it"]
+fn pre_commit_runs_the_entry_that_init_adds() {
+    let sandbox = Sandbox::new();
+    sandbox.write("w.kdl", "workflow \"w\" format=1 start=\"nowhere\"");
+    let theirs = "repos:\n    -   repo: meta\n        hooks: [{id: identity}]\n";
+    for config in ["repos: []\n", theirs] {
+        sandbox.write(".pre-commit-config.yaml", config);
+        sandbox.wf(&["init", "--hook"]).expect(0);
+        sandbox.git(&["add", "-A"]);
+        pre_commit(&sandbox, &["run"]).expect(1).says("there is no state `nowhere`");
+    }
+}

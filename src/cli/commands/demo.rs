@@ -19,7 +19,7 @@ const DEMOS: &str = "fixtures/demos";
 /// Run a bundled workflow on a small sample project, with no account needed
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// Which demo
+    /// A bundled workflow's name: afk, handoff or legion [default: afk]
     name: Option<String>,
     /// An empty or new folder for the project, by default a temporary one
     #[arg(long)]
@@ -71,7 +71,15 @@ impl Args {
         }
         say("");
         let inside = Session::new(Some(dir.clone()), session.json)?;
-        inside.start(Launch { workflow, started_in: dir, repo, inputs, agents, id: None })
+        inside.start(Launch {
+            workflow,
+            started_in: dir,
+            repo,
+            inputs,
+            agents,
+            id: None,
+            settings: Vec::new(),
+        })
     }
 
     fn folder(&self, session: &Session) -> Result<PathBuf, Failure> {

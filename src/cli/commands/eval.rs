@@ -1,7 +1,9 @@
 use crate::check;
 use crate::cli::options::{Settings, require};
+use crate::cli::team::announce;
 use crate::cli::view::print_json;
 use crate::cli::{Exit, Failure, Session};
+use crate::config::Key;
 use crate::diagnostic::{Diagnostics, Sources, Text};
 use crate::expr::Expr;
 use crate::machine::Standalone;
@@ -10,20 +12,31 @@ use crate::spec::Files;
 /// Print the value of an expression over a workflow's inputs, variables, lets and tables, as JSON
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// A .kdl or .yaml file, or the name of a bundled workflow
+    /// A .kdl or .yaml file, or the name of a workflow in .wf/workflows or of a bundled one
     file: String,
-    /// The expression
+    /// The expression, such as 'max_rounds + 1'
     #[arg(allow_hyphen_values = true)]
     expr: String,
     #[command(flatten)]
     settings: Settings,
+    /// Leave out the committed and the personal settings
+    #[arg(long)]
+    no_settings: bool,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        let workflow = check::unproved(&session.locate(&self.file)?, Files::Disk(&session.cwd))?;
+        let file = session.locate(&self.file)?;
+        let workflow = check::unproved(&file, Files::Disk(&session.cwd))?;
         let variables = || workflow.inputs.values().chain(workflow.vars.values());
-        let values = self.settings.values("input or variable", variables())?;
+        let mut values = self.settings.values("input or variable", variables())?;
+        if !self.no_settings {
+            // No agent has a part in a value.
+            let settled = self.settings.given().map(|(key, _)| key).chain([Key::Agent]);
+            let chosen = session.settings(&file, &workflow, settled.collect())?;
+            announce(&chosen.taken);
+            values.extend(chosen.inputs);
+        }
 
         let (mut sources, mut problems) = (Sources::default(), Vec::new());
         let text = Text::whole(sources.add("expression", &self.expr), self.expr.as_str());

@@ -1,31 +1,55 @@
-use crate::cli::options::{Agents, Settings};
+use crate::cli::options::{Agents, Settings, require};
+use crate::cli::team::announce;
 use crate::cli::view::{plain, print, print_json};
 use crate::cli::{Exit, Failure, Session};
+use crate::config::Chosen;
 use crate::runner::Launch;
 use crate::scenario::DryRun;
 
+const EXAMPLES: &str = "Examples:
+  wf run afk --agent claude
+  wf run handoff --set 'task=Add a --quiet flag' --agent claude --role reviewer=claude:opus
+  wf run flow.kdl --dry-run";
+
 /// Validate a workflow, then run it in this repository
+///
+/// Agents and inputs come from the flags, then your personal settings, then .wf/config.kdl. The
+/// run says which settings it took.
 #[derive(Debug, clap::Args)]
+#[command(after_long_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
-    /// A .kdl or .yaml file, or the name of a bundled workflow
+    /// A .kdl or .yaml file, or the name of a workflow in .wf/workflows or of a bundled one
     file: String,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     agents: Agents,
-    /// A name for the run
+    /// A name for the run, by default made from the workflow's
     #[arg(long)]
     id: Option<String>,
     /// Show the inputs, the agents and the first prompts, and change nothing
     #[arg(long)]
     dry_run: bool,
+    /// Leave out the committed and the personal settings
+    #[arg(long)]
+    no_settings: bool,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
         let workflow = session.workflow(&self.file)?;
-        let (inputs, agents) =
-            (self.settings.inputs(&workflow)?, self.agents.bindings(&session.cwd)?);
+        let mut inputs = self.settings.values("input", workflow.inputs.values())?;
+        let mut agents = self.agents.bindings(&session.cwd)?;
+        let flags = self.agents.given().chain(self.settings.given()).map(|(key, _)| key);
+        let chosen = match self.no_settings {
+            true => Chosen::default(),
+            false => session.settings(&workflow.file, &workflow, flags.collect())?,
+        };
+        announce(&chosen.taken);
+        inputs.extend(chosen.inputs);
+        agents.by_role.extend(chosen.roles);
+        agents.all = agents.all.or(chosen.agent);
+        require(workflow.inputs.values(), &inputs)?;
         let launch = Launch {
             workflow,
             started_in: session.cwd.clone(),
@@ -33,6 +57,7 @@ impl Args {
             inputs,
             agents,
             id: self.id,
+            settings: chosen.taken,
         };
         if !self.dry_run {
             return session.start(launch);

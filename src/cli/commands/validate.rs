@@ -8,11 +8,11 @@ use crate::cli::view::{print, print_json, say};
 use crate::cli::{Exit, Failure, Session};
 use crate::diagnostic::Diagnostics;
 
-/// Check workflows, without running or writing anything
+/// Check workflows and settings, without running or writing anything
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
     /// Workflows, folders of them, bundled names, or prompts and schemas, which stand for the
-    /// workflows that use them [default: every workflow in the repository]
+    /// workflows that use them [default: every workflow in the repository, and .wf/config.kdl]
     files: Vec<String>,
     /// Take the files as a commit's changes: check the workflows that are or use one, and those
     /// that miss a file, and pass over the rest
@@ -38,7 +38,10 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
         let validated = match self.files.as_slice() {
             files if self.changed => validation::changed(session, files)?,
-            [] => validation::whole_repository(session)?,
+            [] => {
+                let workflows = validation::whole_repository(session)?.into_iter();
+                workflows.chain(validation::committed_settings(session)?).collect()
+            }
             files => validation::named(session, files)?,
         };
         let shown = validation::distinct(session, &validated);

@@ -14,13 +14,39 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
         let names = bundled::workflow_names().map(|name| format!("{}{name}", bundled::PREFIX));
         let mut all = validation::whole_repository(session)?;
+        let team = session.team_workflows();
+        // A name finds these also where git ignores them.
+        let unseen = team.iter().filter(|(_, file)| all.iter().all(|found| found.name != *file));
+        let unseen: Vec<String> = unseen.map(|(_, file)| file.clone()).collect();
+        let names = unseen.into_iter().chain(names);
         all.extend(validation::named(session, &names.collect::<Vec<_>>())?);
         if session.json {
-            print_json(&json!({ "workflows": all.iter().map(entry).collect::<Vec<_>>() }));
+            let entries = all.iter().map(|workflow| {
+                let mut entry = entry(workflow);
+                entry["run_as"] = run_as(&workflow.name, &team).into();
+                entry
+            });
+            print_json(&json!({ "workflows": entries.collect::<Vec<_>>() }));
         } else {
-            all.iter().for_each(|workflow| print(plain(&lines(workflow))));
+            all.iter().for_each(|workflow| {
+                print(plain(&lines(workflow, &run_as(&workflow.name, &team))))
+            });
         }
         Ok(Exit::Success)
+    }
+}
+
+/// The shortest name by which commands find this file.
+fn run_as(file: &str, team: &[(String, String)]) -> String {
+    match file.strip_prefix(bundled::PREFIX) {
+        Some(path) => {
+            let name = path.trim_start_matches("workflows/").trim_end_matches(".kdl");
+            let is_taken = team.iter().any(|(taken, _)| taken == name);
+            if is_taken { format!("{}{name}", bundled::PREFIX) } else { name.to_owned() }
+        }
+        None => {
+            team.iter().find(|(_, known)| known == file).map_or(file, |(name, _)| name).to_owned()
+        }
     }
 }
 
@@ -46,7 +72,8 @@ fn entry(Validated { name, checked, .. }: &Validated) -> Value {
     })
 }
 
-fn lines(Validated { name, checked, .. }: &Validated) -> String {
+fn lines(Validated { name, checked, .. }: &Validated, run_as: &str) -> String {
+    let name = if run_as == name { name.clone() } else { format!("{name}  (wf run {run_as})") };
     let Some(workflow) = checked else { return format!("{name}\n  has errors; see `wf validate`") };
     let input = |input: &Variable| {
         let need = if input.default.is_none() { " (required)" } else { "" };
@@ -54,5 +81,5 @@ fn lines(Validated { name, checked, .. }: &Validated) -> String {
         format!("\n  --set {}=<{}>{need}  {doc}", input.name.value, input.ty).trim_end().to_owned()
     };
     let purpose = workflow.doc.as_ref().map(|doc| format!("\n  {doc}")).unwrap_or_default();
-    name.clone() + &purpose + &workflow.inputs.values().map(input).collect::<String>()
+    name + &purpose + &workflow.inputs.values().map(input).collect::<String>()
 }

@@ -5,11 +5,13 @@ pub(super) mod github;
 mod recognise;
 pub(super) mod sarif;
 mod select;
+mod settings;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub(super) use select::{Validated, changed, named, whole_repository};
+pub(super) use settings::{Runnable, committed as committed_settings};
 
 use super::Session;
 use crate::bundled;

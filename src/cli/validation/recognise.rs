@@ -19,7 +19,7 @@ pub(super) fn is_scenario(path: &Path) -> bool {
 
 pub(super) fn is_workflow(path: &Path) -> bool {
     let Some(language) = Language::of(&path.to_string_lossy()) else { return false };
-    if is_scenario(path) || !path.is_file() {
+    if is_scenario(path) || super::settings::is_settings(path) || !path.is_file() {
         return false;
     }
     let mut bytes = Vec::new();

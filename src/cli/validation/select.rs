@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::recognise::{is_scenario, is_workflow};
-use super::{discover, identity};
+use super::{discover, identity, settings};
 use crate::check::{self, Checked};
 use crate::cli::{Failure, Session};
 use crate::diagnostic::{Code, Diagnostics, Problem, Sources, Span};
@@ -56,6 +56,10 @@ pub(in crate::cli) fn changed(
         workflow.files(session).any(|file| changed.contains(&file))
             || workflow.diagnostics.iter().any(|found| found.code == Code::MissingFile)
     });
+    // A workflow that has changed or gone may have lost what a setting names.
+    if !all.is_empty() || names.iter().any(|name| Language::of(name).is_some()) {
+        all.extend(settings::committed(session)?);
+    }
     Ok(all)
 }
 
@@ -68,6 +72,11 @@ pub(in crate::cli) fn named(
     let mut chosen = Vec::new();
     for name in names {
         let path = session.cwd.join(name);
+        if path.is_file() && settings::is_settings(&super::absolute(session, name)) {
+            chosen.extend(settings::check(session, &super::absolute(session, name))?);
+            continue;
+        }
+        session.team_workflow(name)?;
         let located = session.locate(name).ok();
         if let Some(workflow) = located.filter(|_| !path.is_file() || is_workflow(&path)) {
             chosen.push(Validated::new(session, workflow));

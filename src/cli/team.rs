@@ -1,0 +1,84 @@
+//! What a repository keeps in `.wf`: the workflows that a bare name means, and the settings.
+
+use std::path::{Path, PathBuf};
+
+use super::view::{plain, say};
+use super::{Failure, Session};
+use crate::config::{self, Chosen, Config, Key, Taken};
+use crate::diagnostic::Diagnostics;
+use crate::spec::Workflow;
+use crate::syntax::Language;
+
+impl Session {
+    /// The root of the work tree, or outside a repository the current folder.
+    pub fn root(&self) -> PathBuf {
+        self.repo().map_or_else(|_| self.cwd.clone(), |repo| repo.root().to_owned())
+    }
+
+    /// A path as it is typed in the current folder.
+    pub fn shown(&self, path: &Path) -> String {
+        let root = self.root();
+        let mut folders = self.cwd.ancestors().take_while(|it| it.starts_with(&root)).enumerate();
+        let near = folders.find_map(|(up, folder)| {
+            Some(Path::new(&"../".repeat(up)).join(path.strip_prefix(folder).ok()?))
+        });
+        near.as_deref().unwrap_or(path).to_string_lossy().into_owned()
+    }
+
+    /// Each of the team's workflows, as its name and its file.
+    pub fn team_workflows(&self) -> Vec<(String, String)> {
+        let entries =
+            self.root().join(config::WORKFLOWS).read_dir().into_iter().flatten().flatten();
+        let files = entries.map(|entry| entry.path()).filter(|path| path.is_file());
+        let mut found: Vec<_> = files
+            .map(|path| self.shown(&path))
+            .map(|file| (config::workflow_name(&file), file))
+            .filter(|(name, file)| Language::of(file).is_some() && !name.ends_with(".test"))
+            .collect();
+        found.sort();
+        found
+    }
+
+    /// The team's file for this name. A file that is itself so named comes first.
+    pub fn team_workflow(&self, name: &str) -> Result<Option<String>, Failure> {
+        if self.cwd.join(name).is_file() || name.contains(['/', ':']) {
+            return Ok(None);
+        }
+        let all = self.team_workflows().into_iter();
+        let mut files = all.filter(|(known, _)| known == name).map(|(_, file)| file);
+        match (files.next(), files.next()) {
+            (Some(one), Some(other)) => Err(Failure::usage(format!(
+                "`{name}` could be {one} or {other}; remove one, or name the file"
+            ))),
+            (file, _) => Ok(file),
+        }
+    }
+
+    pub fn config(&self, path: &Path) -> Result<Option<Config>, Diagnostics> {
+        Config::open(path, &self.shown(path))
+    }
+
+    /// What the settings files add, for the workflow in `file`, to the keys that flags have settled.
+    pub fn settings(
+        &self,
+        file: &str,
+        workflow: &Workflow,
+        flags: Vec<Key>,
+    ) -> Result<Chosen, Failure> {
+        let root = self.root();
+        let personal = self.repo().ok().map(|repo| config::personal(&repo));
+        let paths = personal.into_iter().chain([root.join(config::COMMITTED)]);
+        let files = paths.filter_map(|path| self.config(&path).transpose());
+        let files = files.collect::<Result<Vec<_>, _>>().map_err(bad_settings)?;
+        Chosen::of(&files, flags, &config::workflow_name(file), workflow, &root)
+            .map_err(bad_settings)
+    }
+}
+
+pub(super) fn announce<'a>(taken: impl IntoIterator<Item = &'a Taken>) {
+    taken.into_iter().for_each(|taken| say(plain(&taken.to_string())));
+}
+
+pub(super) fn bad_settings(diagnostics: Diagnostics) -> Failure {
+    Failure { diagnostics, ..Failure::usage("the settings have errors") }
+}

@@ -1,0 +1,95 @@
+//! Which settings a run takes.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+
+use super::judge::Misfit;
+use super::read::Entry;
+use super::{Config, Key, Setting};
+use crate::agents::Agent;
+use crate::diagnostic::Diagnostics;
+use crate::expr::{MOST_PROBLEMS, Value};
+use crate::spec::Workflow;
+
+/// What the files add to the flags.
+#[derive(Debug, Default)]
+pub(crate) struct Chosen {
+    pub agent: Option<Agent>,
+    pub roles: BTreeMap<String, Agent>,
+    pub inputs: BTreeMap<String, Value>,
+    pub taken: Vec<Taken>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Taken {
+    pub file: String,
+    pub setting: Setting,
+}
+
+impl fmt::Display for Taken {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "From {}: {}", self.file, self.setting)
+    }
+}
+
+impl Chosen {
+    /// `files` come strongest first, and `flags` are the keys that the command line has settled.
+    pub fn of(
+        files: &[Config],
+        flags: Vec<Key>,
+        name: &str,
+        workflow: &Workflow,
+        root: &Path,
+    ) -> Result<Self, Diagnostics> {
+        let (mut chosen, mut settled) = (Self::default(), flags);
+        for file in files {
+            let mut problems = Vec::new();
+            for scope in [Some(name), None] {
+                let stronger = settled.len();
+                let in_scope = |entry: &&Entry| entry.setting.workflow.as_deref() == scope;
+                for entry in file.entries.iter().filter(in_scope) {
+                    let setting = &entry.setting;
+                    let outcome = match setting.is_known(&[workflow]) {
+                        // It is for the workflows that have such a role or input.
+                        Err(_) if scope.is_none() => Ok(()),
+                        Ok(()) if !is_beaten(&setting.key, &settled[..stronger]) => {
+                            settled.push(setting.key.clone());
+                            chosen.take(&file.name, setting, workflow, root)
+                        }
+                        known => known,
+                    };
+                    problems.extend(outcome.err().map(|misfit| entry.problem(misfit)));
+                }
+            }
+            if !problems.is_empty() {
+                problems.truncate(MOST_PROBLEMS);
+                return Err(file.diagnostics(problems));
+            }
+        }
+        Ok(chosen)
+    }
+
+    fn take(
+        &mut self,
+        file: &str,
+        setting: &Setting,
+        workflow: &Workflow,
+        root: &Path,
+    ) -> Result<(), Misfit> {
+        match &setting.key {
+            Key::Agent => self.agent = Some(setting.agent(root)?),
+            Key::Role(role) => drop(self.roles.insert(role.clone(), setting.agent(root)?)),
+            Key::Input(name) => {
+                self.inputs.insert(name.clone(), setting.input(&workflow.inputs[name])?);
+            }
+        }
+        self.taken.push(Taken { file: file.to_owned(), setting: setting.clone() });
+        Ok(())
+    }
+}
+
+/// An agent for every role means every role, whatever a weaker place says of one.
+fn is_beaten(key: &Key, stronger: &[Key]) -> bool {
+    stronger.contains(key) || matches!(key, Key::Role(_)) && stronger.contains(&Key::Agent)
+}

@@ -1,0 +1,22 @@
+//! What a settings file may hold. A new setting is a shape here and a [`super::Key`].
+
+use crate::syntax::{Args, Group, Key, Kind, Layout, Shape};
+
+static AGENT: Shape = Shape::new("agent", "The agent for every role.").args(Args::one("an agent"));
+
+static ROLE: Shape = Shape::new("role", "Settings for one role.")
+    .args(Args::one("a role's name"))
+    .keys(&[Key::required("agent", Kind::Text, "The agent that plays it.")]);
+
+static SET: Shape = Shape::new("set", "An input's value, read as `--set` is.").args(Args {
+    what: "an input's name and a value",
+    least: 2,
+    most: 2,
+});
+
+static WORKFLOW: Shape = Shape::new("workflow", "Settings for one workflow.")
+    .args(Args::one("a workflow's name"))
+    .groups(&[Group::new("settings", Layout::Tagged, &[&AGENT, &ROLE, &SET])]);
+
+pub(super) static FILE: Shape = Shape::new("settings", "A repository's settings.")
+    .groups(&[Group::new("settings", Layout::Tagged, &[&AGENT, &ROLE, &SET, &WORKFLOW])]);

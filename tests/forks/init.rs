@@ -1,0 +1,219 @@
+//! `wf init`, with flags and in a terminal.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::settings::{OWN, TEAM, team};
+use crate::support::{Output, Sandbox};
+
+const HOOK: &str = ".git/hooks/pre-commit";
+
+fn init(sandbox: &Sandbox, flags: &[&str]) -> Output {
+    sandbox.wf(&[&["init"], flags].concat())
+}
+
+fn commit(sandbox: &Sandbox) -> Output {
+    let ours = Path::new(env!("CARGO_BIN_EXE_wf")).parent().unwrap();
+    let path = format!("{}:{}", ours.display(), std::env::var("PATH").unwrap());
+    sandbox.git(&["add", "-A"]);
+    Output::of(sandbox.command("git").args(["commit", "-m", "Try"]).env("PATH", path))
+}
+
+fn script(sandbox: &Sandbox, path: &str, text: &str, mode: u32) {
+    sandbox.write(path, text);
+    fs::set_permissions(sandbox.repo.join(path), Permissions::from_mode(mode)).unwrap();
+}
+
+#[test]
+fn it_picks_no_agent_and_starts_none() {
+    let sandbox = team();
+    init(&sandbox, &[]).expect(0).says("no terminal");
+    sandbox.wf(&["run", "note"]).expect(2).says("no agent is set");
+    init(&sandbox, &["--agent", "cmd:touch started"]).expect(0);
+    assert!(!sandbox.exists("started") && !sandbox.exists(HOOK));
+}
+
+#[test]
+fn any_text_comes_back_as_it_was_given_and_personal_settings_stay_out_of_git() {
+    let sandbox = team();
+    sandbox.commit("Add a workflow");
+    let text = "a \"b\" \\ } // 缓存\n\t\u{1b}\u{202e}\u{2028}$(x)";
+    init(&sandbox, &["--personal", "--workflow", "note", "--set", &format!("topic={text}")])
+        .expect(0);
+    assert_eq!(sandbox.wf(&["eval", "note", "topic"]).expect(0).json(), text);
+    assert!(sandbox.exists(OWN));
+    assert_eq!(sandbox.git(&["status", "--porcelain", "--ignored"]), "");
+}
+
+#[test]
+fn running_it_again_changes_only_what_is_named() {
+    let before = "// Ours.\nagent \"cmd:old\" // why\n/-agent \"claude\"\nworkflow \"note\" {\n    \
+                  set \"topic\" #\"}\"# // {braces}\n    /* } */\n}\n// End.";
+    let after = "// Ours.\nagent \"cmd:new\" // why\n/-agent \"claude\"\nworkflow \"note\" {\n    \
+                 set \"topic\" #\"}\"# // {braces}\n    /* } */\n    set \"length\" \"2\"\n}\n// End.";
+    let sandbox = team();
+    for (mark, line_end) in [("", "\n"), ("\u{feff}", "\r\n")] {
+        let saved = |text: &str| format!("{mark}{}", text.replace('\n', line_end));
+        sandbox.write(TEAM, saved(before));
+        init(&sandbox, &["--agent", "cmd:new"]).expect(0);
+        let flags = ["--workflow", "note", "--set", "length=2", "--set", "topic=}", "--json"];
+        assert_eq!(init(&sandbox, &flags).expect(0).json()["written"], json!([TEAM]));
+        assert_eq!(init(&sandbox, &flags).expect(0).json()["written"], json!([]));
+        assert_eq!(sandbox.read(TEAM), saved(after));
+    }
+}
+
+#[test]
+fn a_line_is_added_to_a_block_of_any_form() {
+    let sandbox = team();
+    for before in [
+        r#"workflow "note" { set "topic" "x" }"#,
+        r#"workflow "note" {}"#,
+        "workflow \"note\"\nworkflow \"afk\" { agent \"claude\" }",
+    ] {
+        sandbox.write(TEAM, before);
+        init(&sandbox, &["--workflow", "note", "--set", "length=2"]).expect(0);
+        assert_eq!(sandbox.wf(&["eval", "note", "length"]).expect(0).json(), 2);
+    }
+}
+
+#[test]
+fn a_mistake_writes_nothing() {
+    let sandbox = team();
+    for (flag, words) in [
+        ("--set=length=long", "a whole number"),
+        ("--set=topci=x", "did you mean `topic`?"),
+        ("--role=edtor=claude", "did you mean `editor`?"),
+        ("--agent=cluade", "did you mean `claude`?"),
+    ] {
+        init(&sandbox, &["--workflow", "note", "--hook", flag]).expect(2).says(words);
+        assert!(!sandbox.exists(TEAM) && !sandbox.exists(HOOK));
+    }
+    sandbox.write(TEAM, "agent \"unclosed");
+    init(&sandbox, &["--agent", "claude"]).expect(2).says("config.kdl");
+    assert_eq!(sandbox.read(TEAM), "agent \"unclosed");
+}
+
+#[test]
+fn the_hook_refuses_a_commit_that_breaks_the_settings() {
+    let sandbox = team();
+    init(&sandbox, &["--hook", "--workflow", "note", "--set", "length=2"]).expect(0);
+    commit(&sandbox).expect(0);
+    sandbox.git(&["mv", ".wf/workflows/note.kdl", ".wf/workflows/memo.kdl"]);
+    commit(&sandbox).expect(1).says("there is no workflow `note`");
+}
+
+#[test]
+fn an_existing_hook_in_the_hooks_path_still_runs() {
+    let sandbox = team();
+    sandbox.git(&["config", "core.hooksPath", "tools"]);
+    script(&sandbox, "tools/pre-commit", "#!/usr/bin/env sh\necho their check\nexit 0\n", 0o755);
+    sandbox.wf(&["-C", "deep", "init", "--hook"]).expect(0).says("../tools/pre-commit");
+    init(&sandbox, &["--hook"]).expect(0).says("Nothing needed changing");
+    commit(&sandbox).expect(0).says("their check");
+    sandbox.write(TEAM, "agnet");
+    commit(&sandbox).expect(1).says("did you mean `agent`?");
+    assert!(!sandbox.exists(HOOK));
+}
+
+#[test]
+fn a_hook_that_cannot_take_a_line_is_left_alone() {
+    let sandbox = team();
+    for (text, mode, words) in [
+        ("#!/usr/bin/env python3\n", 0o755, "no shell script"),
+        ("#!/bin/sh\n", 0o644, "not executable"),
+    ] {
+        script(&sandbox, HOOK, text, mode);
+        init(&sandbox, &["--hook"]).expect(2).says(words).says("xargs -0 wf validate");
+        assert_eq!(sandbox.read(HOOK), text);
+    }
+    sandbox.git(&["config", "--global", "core.hooksPath", "~/hooks"]);
+    init(&sandbox, &["--hook"]).expect(2).says("all your repositories");
+    assert!(!sandbox.home().join("hooks").exists() && !sandbox.exists(TEAM));
+}
+
+#[test]
+fn the_pre_commit_programs_file_gets_one_entry() {
+    let (sandbox, file) = (team(), ".pre-commit-config.yaml");
+    let theirs = "# Lint.\n-   repo: meta\n    hooks: [{id: identity}]\nfail_fast: true\n";
+    sandbox.write(file, format!("repos: # ours\n{theirs}"));
+    init(&sandbox, &["--hook"]).expect(0).says("pre-commit install");
+    init(&sandbox, &["--hook"]).expect(0).says("Nothing needed changing");
+    let text = sandbox.read(file);
+    assert!(text.starts_with("repos: # ours\n- repo: local\n") && text.ends_with(theirs), "{text}");
+    assert!(!sandbox.exists(HOOK));
+
+    sandbox.write(file, "repos: [{repo: meta}]\n");
+    init(&sandbox, &["--hook"]).expect(2).says("id: wf-validate");
+    init(&sandbox, &["--hook", "--personal"]).expect(0);
+    assert_eq!(sandbox.read(file), "repos: [{repo: meta}]\n");
+    assert!(sandbox.exists(HOOK));
+}
+
+/// In a real pseudo-terminal, which util-linux's `script` provides.
+#[cfg(target_os = "linux")]
+mod terminal {
+    use std::io::Write;
+    use std::process::Stdio;
+
+    use super::*;
+    use crate::support::wait_until;
+
+    /// Types each answer once its question is on the screen, and gives the exit code.
+    fn converse(sandbox: &Sandbox, dialogue: &[(&str, &str)]) -> Option<i32> {
+        sandbox.write_outside("screen", "");
+        let mut script = sandbox.command("script");
+        script.args(["-qefc", r#"exec "$WF" init"#, "../outside/screen"]);
+        script.env("WF", env!("CARGO_BIN_EXE_wf")).env("TERM", "xterm").env("SHELL", "/bin/sh");
+        let mut script = script.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+        let (mut keys, mut seen) = (script.stdin.take().unwrap(), 0);
+        for (question, answer) in dialogue {
+            wait_until(&format!("{question:?} is shown"), || {
+                let found =
+                    sandbox.read_outside("screen").get(seen..).and_then(|it| it.find(question));
+                found.inspect(|at| seen += at + question.len()).is_some()
+            });
+            keys.write_all(answer.as_bytes()).unwrap();
+        }
+        script.wait().unwrap().code()
+    }
+
+    #[test]
+    fn it_asks_and_asks_again_after_a_slip_and_enter_keeps_what_is_set() {
+        let sandbox = team();
+        let first = [
+            ("Agent for every role [not set]", "cluade\n"),
+            ("did you mean `claude`?", "cmd:cat\n"),
+            ("Workflow whose", "note\n"),
+            ("for author", "\n"),
+            ("for editor", "cmd:true\n"),
+            ("What it is about.", "length\n"),
+            ("Value of length", "long\n"),
+            ("a whole number", "3\n"),
+            ("Input to set", "\n"),
+            ("Workflow whose", "\n"),
+            ("before each commit?", "y\n"),
+        ];
+        assert_eq!(converse(&sandbox, &first), Some(0));
+        let saved = sandbox.read(TEAM);
+        let expected = "\nagent \"cmd:cat\"\n\nworkflow \"note\" {\n    \
+                        role \"editor\" agent=\"cmd:true\"\n    set \"length\" \"3\"\n}\n";
+        assert!(saved.ends_with(expected) && sandbox.exists(HOOK), "{saved}");
+
+        assert_eq!(converse(&sandbox, &[("[cmd:cat]", "\n"), ("Workflow whose", "\n")]), Some(0));
+        assert_eq!(sandbox.read(TEAM), saved);
+    }
+
+    #[test]
+    fn leaving_halfway_writes_nothing() {
+        let sandbox = team();
+        for (key, code) in [("\x03", 130), ("\x04", 1)] {
+            let dialogue = [("Agent for every role", "cmd:cat\n"), ("Workflow whose", key)];
+            assert_eq!(converse(&sandbox, &dialogue), Some(code));
+            assert!(!sandbox.exists(TEAM));
+        }
+    }
+}

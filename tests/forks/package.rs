@@ -1,0 +1,52 @@
+//! What `cargo package` ships, and the completions.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::support::{Output, Sandbox, project};
+
+/// The files that this source names in `include_str!` or `include_bytes!`.
+fn included_by(source: &str) -> Vec<PathBuf> {
+    let text = fs::read_to_string(project(source)).unwrap();
+    let pattern = regex::Regex::new(r#"include_(?:str|bytes)!\(\s*"([^"]+)""#).unwrap();
+    pattern.captures_iter(&text).map(|found| project(source).with_file_name(&found[1])).collect()
+}
+
+#[test]
+fn the_package_holds_every_embedded_file_and_no_tests_or_tools() {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["package", "--list", "--allow-dirty", "--offline"]).current_dir(project(""));
+    let listing = Output::of(&mut cargo).expect(0).stdout;
+    let packaged: BTreeSet<PathBuf> =
+        listing.lines().filter_map(|name| project(name).canonicalize().ok()).collect();
+
+    let table = include_str!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+    let bundled: Vec<_> =
+        table.lines().filter_map(|line| line.split('"').nth(1)).map(project).collect();
+    assert!(bundled.contains(&project("workflows/afk.kdl")));
+    let sources = listing.lines().filter(|name| name.starts_with("src/") && name.ends_with(".rs"));
+    for file in bundled.into_iter().chain(sources.flat_map(included_by)) {
+        assert!(packaged.contains(&file.canonicalize().unwrap()), "{file:?} is not packaged");
+    }
+    for needless in ["tests/", ".ci/", "benches/", "fixtures/fuzz/"] {
+        assert!(!listing.lines().any(|name| name.starts_with(needless)), "{needless} is packaged");
+    }
+}
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let sandbox = Sandbox::without_repository();
+    sandbox.write("wf.bash", sandbox.wf(&["completions", "bash"]).expect(0).stdout);
+    let script = r#". ./wf.bash; COMP_WORDS=(wf "$@"); COMP_CWORD=$#
+        _wf wf "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[*]}""#;
+    let complete = |words: &[&str]| {
+        Output::of(sandbox.command("bash").args(["-c", script, "bash"]).args(words))
+            .expect(0)
+            .stdout
+    };
+    assert_eq!(complete(&["ini"]), "init\n");
+    assert_eq!(complete(&["init", "--pe"]), "--personal\n");
+    assert_eq!(complete(&["validate", "--format", "sa"]), "sarif\n");
+}
