@@ -69,16 +69,15 @@ impl Session {
         let personal = self.repo().ok().map(|repo| config::personal(&repo));
         let paths = personal.into_iter().chain([root.join(config::COMMITTED)]);
         let files = paths.filter_map(|path| self.config(&path).transpose());
-        let files = files.collect::<Result<Vec<_>, _>>().map_err(bad_settings)?;
-        Chosen::of(&files, flags, &config::workflow_name(file), workflow, &root)
-            .map_err(bad_settings)
+        let refusal = |diagnostics| Failure {
+            diagnostics,
+            ..Failure::usage("the settings have errors; mend them, or add --no-settings")
+        };
+        let files = files.collect::<Result<Vec<_>, _>>().map_err(refusal)?;
+        Chosen::of(&files, flags, &config::workflow_name(file), workflow, &root).map_err(refusal)
     }
 }
 
 pub(super) fn announce<'a>(taken: impl IntoIterator<Item = &'a Taken>) {
     taken.into_iter().for_each(|taken| say(plain(&taken.to_string())));
-}
-
-pub(super) fn bad_settings(diagnostics: Diagnostics) -> Failure {
-    Failure { diagnostics, ..Failure::usage("the settings have errors") }
 }

@@ -123,7 +123,10 @@ fn a_chat_lists_and_validates_workflows() {
     sandbox.write("-bad.kdl", "workflow \"bad\" format=1 start=\"gone\"\n");
     let mut client = Client::outside(&sandbox);
     let listed = client.json("ListWorkflows", json!({}));
-    assert_eq!(listed["workflows"][0], json!({"file": "-bad.kdl", "valid": false}));
+    assert_eq!(
+        listed["workflows"][0],
+        json!({"file": "-bad.kdl", "run_as": "-bad.kdl", "valid": false})
+    );
     assert_has(&listed["workflows"][1].to_string(), &["afk.kdl", "max_rounds", "planner"]);
     let purpose = "Turn a folder of confirmed issues into tested, reviewed commits.";
     assert_eq!(listed["workflows"][1]["doc"], purpose);

@@ -7,11 +7,11 @@ use crate::cli::options::{Agents, Settings};
 use crate::cli::setup::Draft;
 use crate::cli::setup::hook::Hook;
 use crate::cli::setup::interview::{Interview, offer_hook};
-use crate::cli::team::bad_settings;
 use crate::cli::validation::Runnable;
 use crate::cli::view::{can_ask, plain, print_json, say};
 use crate::cli::{Exit, Failure, Session};
 use crate::config::{self, Config, Key, Known, Setting};
+use crate::diagnostic::Diagnostics;
 use crate::spec::Workflow;
 
 const NEW_FILE: &str = r#"// Settings for wf. Flags beat personal settings, which beat the team's. For example:
@@ -143,4 +143,8 @@ impl Args {
             say("The hook runs in each clone where `pre-commit install` has been run.");
         }
     }
+}
+
+fn bad_settings(diagnostics: Diagnostics) -> Failure {
+    Failure { diagnostics, ..Failure::usage("the settings have errors; mend them first") }
 }
