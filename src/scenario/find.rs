@@ -1,5 +1,6 @@
 //! Scenario files, and the workflows that they test.
 
+use std::collections::BTreeSet;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ const EXTENSIONS: [&str; 3] = ["kdl", "yaml", "yml"];
 const MOST_BYTES: u64 = 1 << 20;
 
 /// A scenario file as it was read.
+#[derive(Default)]
 pub(super) struct Document {
     pub tree: Option<Node>,
     pub sources: Sources,
@@ -52,12 +54,19 @@ fn spellings(stem: &str, cwd: &Path) -> Vec<String> {
 
 impl Document {
     pub fn open(name: &str, cwd: &Path) -> Self {
-        let (mut sources, mut problems) = (Sources::default(), Vec::new());
+        let mut document = Self::default();
+        document.tree = document.read(name, cwd);
+        document
+    }
+
+    /// Reads one more file, whose spans and mistakes join this one's.
+    pub fn read(&mut self, name: &str, cwd: &Path) -> Option<Node> {
+        let Self { sources, problems, .. } = self;
         let text = read(name, cwd);
         let file = sources.add(name, text.as_deref().unwrap_or_default());
-        let tree = match text {
+        match text {
             Ok(text) => Language::of(name).and_then(|language| {
-                syntax::parse(language, file, &text, &grammar::FILE, &mut problems)
+                syntax::parse(language, file, &text, &grammar::FILE, problems)
             }),
             Err(error) => {
                 problems.push(Problem::new(
@@ -67,8 +76,7 @@ impl Document {
                 ));
                 None
             }
-        };
-        Self { tree, sources, problems }
+        }
     }
 
     /// The workflow that the file `name` names, or else stands beside.
@@ -119,11 +127,25 @@ pub(crate) fn discover(cwd: &Path) -> Vec<String> {
     entries.flatten().filter_map(name).filter(is_ours).collect()
 }
 
-/// The scenario files of a workflow and of those that it calls.
+/// The scenario file that stands beside a workflow.
+pub(super) fn beside(workflow: &str, cwd: &Path) -> Option<String> {
+    spellings(&format!("{}.test", workflow.rsplit_once('.')?.0), cwd).into_iter().next()
+}
+
+/// The scenario files of a workflow, of its bases and of those that it calls.
 pub(crate) fn of_workflow(workflow: &Checked, cwd: &Path) -> Vec<String> {
+    let files = workflow.files.keys().map(String::as_str);
+    of_files(files.filter(|name| Language::of(name).is_some()).collect(), cwd)
+}
+
+/// The same without those of its bases, which are to be played on the fork and not on the base.
+pub(crate) fn own_files(workflow: &Checked, cwd: &Path) -> Vec<String> {
+    let files = workflow.with_callees().into_iter().map(|it| workflow.file_of(it.name.span));
+    of_files(files.collect(), cwd)
+}
+
+fn of_files(workflows: BTreeSet<&str>, cwd: &Path) -> Vec<String> {
     let same = |a: &str, b: &str| identity(a, cwd) == identity(b, cwd);
-    let workflows: Vec<&String> =
-        workflow.files.keys().filter(|name| Language::of(name).is_some()).collect();
     let beside = workflows
         .iter()
         .filter_map(|name| name.rsplit_once('.'))

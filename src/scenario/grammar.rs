@@ -27,11 +27,16 @@ pub(super) static FILE: Shape = Shape::new("scenarios", "Tests of one workflow."
     Group::new("subject", Layout::Body, &[&SUBJECT]),
     Group::new("defaults", Layout::Body, &[&DEFAULTS]),
     Group::new("fragments", Layout::Named, &[&FRAGMENT]),
+    Group::new("changes", Layout::Named, &[&CHANGES]),
     Group::new("scenarios", Layout::Named, &[&SCENARIO]),
 ]);
 
 static SUBJECT: Shape =
     Shape::new("subject", "The workflow that is tested.").args(Args::one("a workflow's file"));
+
+static CHANGES: Shape = Shape::new("changes", "A scenario of the base that the fork means to change.")
+    .args(Args::one("a scenario's name"))
+    .keys(&[Key::required("reason", Kind::Text, "What the fork does otherwise.")]);
 
 static DEFAULTS: Shape =
     Shape::new("defaults", "What every scenario falls back on.").keys(&[DOC]).groups(&[

@@ -24,6 +24,8 @@ pub(super) struct Scenario<'n> {
     pub inputs: BTreeMap<String, Value>,
     pub rules: Vec<Rule<'n>>,
     pub assertions: Vec<Assertion<'n>>,
+    /// Why a scenario of a base does not fit the fork.
+    pub misfits: Vec<Problem>,
 }
 
 struct Loader<'a, 'n> {
@@ -33,12 +35,35 @@ struct Loader<'a, 'n> {
     problems: &'a mut Vec<Problem>,
 }
 
+/// The scenarios of a workflow's `bases`, and those of its `own` file. Each file has the fragments
+/// of those before it, and all have the defaults of all, the nearest first.
 pub(super) fn scenarios<'n>(
-    document: &'n Node,
+    bases: &'n [Node],
+    own: Option<&'n Node>,
     catalog: &Catalog<'_>,
     problems: &mut Vec<Problem>,
-) -> Vec<Scenario<'n>> {
+) -> (Vec<Scenario<'n>>, Vec<Scenario<'n>>) {
     let mut loader = Loader { catalog, fragments: IndexMap::new(), used: HashSet::new(), problems };
+    let defaults = loader.defaults(bases, own);
+    let mut inherited = Vec::new();
+    for base in bases {
+        for node in base.children_named("fragment") {
+            let fragment = loader.inherit(|loader| loader.body(node, Source::Fragment));
+            loader.used.insert(fragment.name);
+            loader.fragments.insert(fragment.name, fragment);
+        }
+        for node in base.children_named("scenario") {
+            inherited.push(loader.inherit(|loader| loader.scenario(node, &defaults)));
+        }
+    }
+    (inherited, own.map_or_else(Vec::new, |own| own_scenarios(loader, own, &defaults)))
+}
+
+fn own_scenarios<'n>(
+    mut loader: Loader<'_, 'n>,
+    document: &'n Node,
+    defaults: &Scenario<'n>,
+) -> Vec<Scenario<'n>> {
     let mut names = HashSet::new();
     for node in &document.children {
         let name = node.arg().filter(|_| node.kind() != "subject").map(|name| name.as_str());
@@ -50,16 +75,13 @@ pub(super) fn scenarios<'n>(
             );
         }
     }
-    let defaults =
-        document.children_named("defaults").next().map(|node| loader.body(node, Source::Defaults));
-    let defaults = defaults.unwrap_or_default();
     for node in document.children_named("fragment") {
         let fragment = loader.body(node, Source::Fragment);
         loader.fragments.insert(fragment.name, fragment);
     }
     let scenarios: Vec<_> =
-        document.children_named("scenario").map(|node| loader.scenario(node, &defaults)).collect();
-    if scenarios.is_empty() {
+        document.children_named("scenario").map(|node| loader.scenario(node, defaults)).collect();
+    if scenarios.is_empty() && loader.catalog.workflow.base.is_none() {
         loader.report(Code::MissingKey, document.span(), "this file has no `scenario`".into());
     }
     for fragment in
@@ -101,6 +123,33 @@ pub(super) fn number(
 impl<'n> Loader<'_, 'n> {
     fn report(&mut self, code: Code, span: Span, message: String) {
         self.problems.push(Problem::new(code, span, message));
+    }
+
+    /// Keeps the mistakes with what a base's file holds: they show what the fork has changed.
+    fn inherit(&mut self, load: impl FnOnce(&mut Self) -> Scenario<'n>) -> Scenario<'n> {
+        let known = self.problems.len();
+        let mut loaded = load(self);
+        loaded.misfits.extend(self.problems.drain(known..).filter(Problem::is_error));
+        loaded
+    }
+
+    /// A base's default for something that the fork has dropped is left out.
+    fn defaults(&mut self, bases: &'n [Node], own: Option<&'n Node>) -> Scenario<'n> {
+        let of = |file: &'n Node| file.children_named("defaults").next();
+        let own = own.and_then(of).map(|node| self.body(node, Source::Defaults));
+        let mut all = own.unwrap_or_default();
+        for node in bases.iter().rev().filter_map(of) {
+            let mut base = self.inherit(|loader| loader.body(node, Source::Defaults));
+            let fits = |line: &Node| {
+                let texts = line.args.iter().chain(line.props.iter().map(|prop| &prop.value));
+                let mut spans = texts.map(|text| text.span).chain([line.name.span]);
+                !spans.any(|at| base.misfits.iter().any(|it| at.to(it.span) == at && at.file == it.span.file))
+            };
+            base.rules.retain(|rule| fits(rule.line));
+            all.rules.extend(base.rules);
+            all.inputs = base.inputs.into_iter().chain(all.inputs).collect();
+        }
+        all
     }
 
     fn scenario(&mut self, node: &'n Node, defaults: &Scenario<'n>) -> Scenario<'n> {
@@ -169,6 +218,9 @@ impl<'n> Loader<'_, 'n> {
                 .chain(std::mem::take(&mut body.inputs))
                 .collect();
             body.rules.extend_from_slice(&fragment.rules);
+            if body.misfits.is_empty() {
+                body.misfits.clone_from(&fragment.misfits);
+            }
             body.assertions.extend(fragment.assertions.iter().cloned());
         }
     }

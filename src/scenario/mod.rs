@@ -7,6 +7,7 @@ mod data;
 mod dry_run;
 mod find;
 mod grammar;
+mod inherited;
 mod load;
 mod matcher;
 mod playback;
@@ -16,6 +17,6 @@ mod script;
 mod suite;
 
 pub(crate) use dry_run::DryRun;
-pub(crate) use find::{discover, is_scenario_file, of_workflow};
+pub(crate) use find::{discover, is_scenario_file, of_workflow, own_files};
 pub(crate) use report::Report;
-pub(crate) use suite::run_file;
+pub(crate) use suite::{run_bases, run_file};

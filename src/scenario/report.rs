@@ -14,6 +14,8 @@ const MOST_STATES_SHOWN: usize = 80;
 #[derive(Default)]
 pub(crate) struct Report {
     pub(super) verdicts: Vec<Verdict>,
+    /// The scenarios of bases, as they go on their forks.
+    pub(super) inherited: Vec<Inherited>,
     /// Shared results that no scenario of their file used.
     pub(super) unused: Vec<Remark>,
     pub(super) coverage: Coverage,
@@ -29,6 +31,34 @@ pub(super) struct Verdict {
     pub passed: bool,
     pub failures: Vec<Remark>,
     pub path: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Inherited {
+    pub fork: String,
+    pub standing: Standing,
+    pub reason: Option<String>,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+}
+
+#[derive(Serialize, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Standing {
+    Same,
+    /// Changed, as a `changes` line says.
+    Meant,
+    Changed,
+    /// Not changed, although a `changes` line says so.
+    Unchanged,
+    /// It fails on the base too.
+    Broken,
+}
+
+impl Inherited {
+    pub fn passed(&self) -> bool {
+        matches!(self.standing, Standing::Same | Standing::Meant)
+    }
 }
 
 /// Something that is said of one line.
@@ -53,11 +83,11 @@ impl Remark {
 
 impl Report {
     pub fn is_empty(&self) -> bool {
-        self.verdicts.is_empty()
+        self.verdicts.is_empty() && self.inherited.is_empty()
     }
 
     pub fn passed(&self) -> bool {
-        self.unused.is_empty() && self.verdicts.iter().all(|verdict| verdict.passed)
+        self.unused.is_empty() && self.verdicts.iter().all(|verdict| verdict.passed) && self.inherited.iter().all(Inherited::passed)
     }
 
     pub fn is_covered(&self) -> bool {
@@ -71,6 +101,7 @@ impl Report {
         };
         json!({
             "scenarios": self.verdicts,
+            "inherited": self.inherited,
             "unused": self.unused,
             "coverage": { "routes": count(false), "rows": count(true), "missed": self.coverage.missed() },
             "diagnostics": self.diagnostics.iter().flat_map(Diagnostics::iter).collect::<Vec<_>>(),
@@ -85,40 +116,70 @@ impl fmt::Display for Remark {
     }
 }
 
+impl Verdict {
+    fn write_failure(&self, f: &mut fmt::Formatter<'_>, word: &str) -> fmt::Result {
+        writeln!(f, "{word:7} {} ({}:{})", self.name, self.file, self.line)?;
+        self.failures.iter().try_for_each(|failure| writeln!(f, "{failure}"))?;
+        let (cut, shown) = self.path.split_at(self.path.len().saturating_sub(MOST_STATES_SHOWN));
+        writeln!(f, "  path: {}{}\n", if cut.is_empty() { "" } else { "… " }, shown.join(" → "))
+    }
+}
+
+/// What one fork makes of its bases' scenarios. Those that go as before are only counted.
+fn write_inherited(f: &mut fmt::Formatter<'_>, all: &[Inherited]) -> fmt::Result {
+    writeln!(f, "\nInherited by {}:", all[0].fork)?;
+    for Inherited { standing, reason, verdict, .. } in all {
+        match standing {
+            Standing::Same => {}
+            Standing::Meant => {
+                writeln!(f, "meant   {}: {}", verdict.name, reason.as_deref().unwrap_or_default())?;
+            }
+            Standing::Changed => verdict.write_failure(f, "CHANGED")?,
+            Standing::Unchanged => verdict.write_failure(f, "FAILED")?,
+            Standing::Broken => verdict.write_failure(f, "FAILED ON THE BASE TOO:")?,
+        }
+    }
+    let count = |standing| all.iter().filter(|it| it.standing == standing).count();
+    let (same, changed) = (all.iter().filter(|it| it.verdict.passed).count(), count(Standing::Changed));
+    let (total, meant) = (all.len(), count(Standing::Meant));
+    writeln!(
+        f,
+        "{same} of {total} inherited scenarios go as before; changed as stated: {meant}; changed without a word: {changed}"
+    )?;
+    if changed > 0 {
+        writeln!(f, "If a change is meant, write `changes NAME reason=…` in the scenario file beside the fork.")?;
+    }
+    Ok(())
+}
+
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for verdict in &self.verdicts {
             if verdict.passed {
                 writeln!(f, "ok      {}", verdict.name)?;
-                continue;
+            } else {
+                verdict.write_failure(f, "FAILED")?;
             }
-            writeln!(f, "FAILED  {} ({}:{})", verdict.name, verdict.file, verdict.line)?;
-            verdict.failures.iter().try_for_each(|failure| writeln!(f, "{failure}"))?;
-            let (cut, shown) =
-                verdict.path.split_at(verdict.path.len().saturating_sub(MOST_STATES_SHOWN));
-            writeln!(
-                f,
-                "  path: {}{}\n",
-                if cut.is_empty() { "" } else { "… " },
-                shown.join(" → ")
-            )?;
         }
         self.unused.iter().try_for_each(|unused| writeln!(f, "FAILED\n{unused}"))?;
+        self.inherited.chunk_by(|a, b| a.fork == b.fork).try_for_each(|it| write_inherited(f, it))?;
         if !self.is_covered() {
             writeln!(f, "\nNot reached:")?;
         }
         for Remark { file, line, message, .. } in self.coverage.missed() {
             writeln!(f, "  {file}:{line}: {message}")?;
         }
-        let passed = self.verdicts.iter().filter(|verdict| verdict.passed).count();
+        let kept = self.inherited.iter().filter(|it| it.standing != Standing::Meant);
+        let total = self.verdicts.len() + kept.clone().count();
+        let passed = self.verdicts.iter().filter(|verdict| verdict.passed).count()
+            + kept.filter(|it| it.passed()).count();
         let (routes, rows) = (self.coverage.count(false), self.coverage.count(true));
         if routes.1 + rows.1 == 0 {
-            return write!(f, "\n{passed} of {} scenarios passed", self.verdicts.len());
+            return write!(f, "\n{passed} of {total} scenarios passed");
         }
         write!(
             f,
-            "\n{passed} of {} scenarios passed, and reached {} of {} routes and {} of {} table rows",
-            self.verdicts.len(),
+            "\n{passed} of {total} scenarios passed, and reached {} of {} routes and {} of {} table rows",
             routes.0,
             routes.1,
             rows.0,

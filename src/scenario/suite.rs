@@ -5,15 +5,16 @@ use std::path::Path;
 
 use super::assertion::{Assertion, Evidence};
 use super::catalog::Catalog;
-use super::find::Document;
+use super::find::{self, Document};
+use super::inherited;
 use super::load::{self, Scenario};
 use super::playback::{MOST_STEPS, Playback};
 use super::reply::reply;
 use super::report::{Remark, Report, Verdict};
 use super::script::Script;
 use crate::check::{self, Checked};
-use crate::diagnostic::{Code, Diagnostics, Problem, Span};
-use crate::machine::{Action, Standalone};
+use crate::diagnostic::{Code, Diagnostics, Problem, Sources, Span};
+use crate::machine::{Action, Branch, Standalone};
 use crate::spec::Files;
 
 const RUN_ID: &str = "test";
@@ -22,9 +23,9 @@ type Failure = (Span, String);
 
 /// Runs the scenarios whose names hold `only`, or all, and adds what was found to `report`.
 pub(crate) fn run_file(name: &str, only: Option<&str>, cwd: &Path, report: &mut Report) {
-    let document = Document::open(name, cwd);
+    let mut document = Document::open(name, cwd);
     let subject = document.subject(name, cwd);
-    let Document { tree, sources, mut problems } = document;
+    let Document { tree, problems, .. } = &mut document;
     if let (Some(tree), None) = (&tree, &subject) {
         let problem =
             Problem::new(Code::MissingFile, tree.span(), "there is no workflow beside this file");
@@ -39,59 +40,109 @@ pub(crate) fn run_file(name: &str, only: Option<&str>, cwd: &Path, report: &mut 
         report.diagnostics.extend(diagnostics.has_errors().then_some(diagnostics));
         workflow
     });
-    let (Some(tree), Some(workflow)) = (tree, workflow) else {
-        return report.diagnostics.push(Diagnostics::new(problems, sources));
+    let Some(workflow) = workflow.filter(|_| document.tree.is_some()) else {
+        return report.diagnostics.push(Diagnostics::new(document.problems, document.sources));
     };
-    let catalog = Catalog::new(&workflow);
-    let scenarios = load::scenarios(&tree, &catalog, &mut problems);
+    let beside = find::beside(&workflow.file, cwd);
+    let is_beside = beside.is_some_and(|it| find::identity(&it, cwd) == find::identity(name, cwd));
+    run(&workflow, document, is_beside, only, cwd, report);
+}
+
+/// Runs the scenarios that a fork inherits, unless it has a file beside it, with which they run.
+pub(crate) fn run_bases(fork: &Checked, only: Option<&str>, cwd: &Path, report: &mut Report) {
+    if fork.base.is_some() && find::beside(&fork.file, cwd).is_none() {
+        run(fork, Document::default(), true, only, cwd, report);
+    }
+}
+
+fn run(
+    workflow: &Checked,
+    mut document: Document,
+    with_bases: bool,
+    only: Option<&str>,
+    cwd: &Path,
+    report: &mut Report,
+) {
+    let bases = inherited::files(workflow, cwd, &mut document);
+    let Document { tree, sources, mut problems } = document;
+    let (own, catalog) = (tree.as_ref(), Catalog::new(workflow));
+    let (mut inherited, mut scenarios) = load::scenarios(&bases, own, &catalog, &mut problems);
+    let bases = if with_bases { bases.as_slice() } else { &[] };
+    own.inspect(|own| inherited::check_changes(bases, own, &mut problems));
     let refused = problems.iter().any(Problem::is_error);
     report.diagnostics.push(Diagnostics::new(problems, sources.clone()));
     if refused {
         return;
     }
 
-    let (mut reached, mut shared, mut all_passed) = (BTreeSet::new(), BTreeMap::new(), true);
-    for scenario in
-        scenarios.iter().filter(|scenario| only.is_none_or(|only| scenario.name.contains(only)))
-    {
+    let is_wanted = |scenario: &Scenario<'_>| only.is_none_or(|only| scenario.name.contains(only));
+    scenarios.retain(is_wanted);
+    inherited.retain(|scenario| with_bases && is_wanted(scenario));
+    let mut bench = Bench::new(workflow, &catalog, &sources);
+    let verdicts: Vec<Verdict> = scenarios.iter().map(|it| bench.judge(it)).collect();
+    let inherited = inherited::judge(&mut bench, &inherited, bases, own);
+    let all_passed = verdicts.iter().all(|it| it.passed) && inherited.iter().all(|it| it.passed());
+    report.verdicts.extend(verdicts);
+    report.inherited.extend(inherited);
+    if only.is_some() {
+        return;
+    }
+    // A scenario that failed may have stopped short of a result that it would have used.
+    let is_own = |span: &Span| own.is_some_and(|own| own.span().file == span.file);
+    let unused = bench.shared.iter().filter(|(at, used)| all_passed && **used == 0 && is_own(at));
+    report.unused.extend(
+        unused.map(|(span, _)| Remark::new(&sources, *span, "no scenario used this result".into())),
+    );
+    report.coverage.add(workflow, &bench.reached, cwd);
+}
+
+/// Plays scenarios on one workflow, and keeps what they have reached and used between them.
+pub(super) struct Bench<'w> {
+    pub workflow: &'w Checked,
+    catalog: &'w Catalog<'w>,
+    pub sources: &'w Sources,
+    reached: BTreeSet<Branch>,
+    shared: BTreeMap<Span, usize>,
+}
+
+impl<'w> Bench<'w> {
+    pub fn new(workflow: &'w Checked, catalog: &'w Catalog<'w>, sources: &'w Sources) -> Self {
+        Self { workflow, catalog, sources, reached: BTreeSet::new(), shared: BTreeMap::new() }
+    }
+
+    pub fn judge(&mut self, scenario: &Scenario<'_>) -> Verdict {
         let mut script = Script::new(&scenario.rules);
-        let (failures, path) = match start(scenario, &workflow, &catalog) {
+        let started = match scenario.misfits.first() {
+            Some(misfit) => Err((misfit.span, misfit.message.clone())),
+            None => start(scenario, self.workflow, self.catalog).map_err(|why| (scenario.span, why)),
+        };
+        let (failures, path) = match started {
             Ok(mut playback) => {
                 let failures = play(scenario, &mut script, &mut playback)
                     .unwrap_or_else(|failure| vec![failure]);
                 if failures.is_empty() {
-                    reached.extend(playback.reached);
+                    self.reached.extend(playback.reached);
                 }
                 (failures, playback.path)
             }
-            Err(reason) => (vec![(scenario.span, reason)], Vec::new()),
+            Err(failure) => (vec![failure], Vec::new()),
         };
         for tally in script.tallies().iter().filter(|tally| tally.rule.is_shared()) {
-            *shared.entry(tally.rule.line.span()).or_insert(0) += tally.used;
+            *self.shared.entry(tally.rule.line.span()).or_insert(0) += tally.used;
         }
-        all_passed &= failures.is_empty();
-        let Remark { file, line, .. } = Remark::new(&sources, scenario.span, String::new());
-        report.verdicts.push(Verdict {
+        let Remark { file, line, .. } = Remark::new(self.sources, scenario.span, String::new());
+        Verdict {
             name: scenario.name.into(),
             file,
             line,
             passed: failures.is_empty(),
             failures: failures
                 .into_iter()
-                .map(|(span, message)| Remark::new(&sources, span, message))
+                .map(|(span, message)| Remark::new(self.sources, span, message))
                 .collect(),
             path,
-        });
+        }
     }
-    if only.is_some() {
-        return;
-    }
-    // A scenario that failed may have stopped short of a result that it would have used.
-    let unused = shared.into_iter().filter(|(_, used)| all_passed && *used == 0);
-    report.unused.extend(
-        unused.map(|(span, _)| Remark::new(&sources, span, "no scenario used this result".into())),
-    );
-    report.coverage.add(&workflow, &reached, cwd);
 }
 
 fn start<'w>(

@@ -1,5 +1,6 @@
 use indexmap::IndexSet;
 
+use crate::check::Checked;
 use crate::cli::view::{colour_on_stderr, plain, print, print_json, say};
 use crate::cli::{Exit, Failure, Session};
 use crate::diagnostic::Diagnostics;
@@ -21,8 +22,12 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
         let mut report = Report::default();
-        for file in self.scenario_files(session)? {
+        let (files, named) = self.scenario_files(session)?;
+        for file in files {
             scenario::run_file(&file, self.only.as_deref(), &session.cwd, &mut report);
+        }
+        for workflow in named {
+            scenario::run_bases(&workflow, self.only.as_deref(), &session.cwd, &mut report);
         }
         let refused = report.diagnostics.iter().any(Diagnostics::has_errors);
         if report.is_empty() && !refused {
@@ -52,8 +57,9 @@ impl Args {
         })
     }
 
-    fn scenario_files(&self, session: &Session) -> Result<IndexSet<String>, Failure> {
-        let mut files = IndexSet::new();
+    /// The files to run, and the workflows that were named.
+    fn scenario_files(&self, session: &Session) -> Result<(IndexSet<String>, Vec<Checked>), Failure> {
+        let (mut files, mut named) = (IndexSet::new(), Vec::new());
         if self.files.is_empty() {
             files.extend(scenario::discover(&session.cwd));
         }
@@ -62,14 +68,16 @@ impl Args {
                 files.insert(name.clone());
                 continue;
             }
-            let found = scenario::of_workflow(&session.workflow(name)?, &session.cwd);
-            if found.is_empty() {
+            let workflow = session.workflow(name)?;
+            let found = scenario::own_files(&workflow, &session.cwd);
+            if found.is_empty() && scenario::of_workflow(&workflow, &session.cwd).is_empty() {
                 return Err(Failure::usage(format!(
                     "`{name}` has no scenarios; write NAME.test.kdl or NAME.test.yaml beside it"
                 )));
             }
             files.extend(found);
+            named.push(workflow);
         }
-        Ok(files)
+        Ok((files, named))
     }
 }
