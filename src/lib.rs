@@ -13,6 +13,7 @@ mod diagnostic;
 mod docs;
 mod expr;
 mod forge;
+mod fork;
 mod git;
 mod glob;
 mod machine;

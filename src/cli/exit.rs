@@ -7,6 +7,7 @@ use serde_json::json;
 use super::view::{colour_on_stderr, print_json, say};
 use crate::agents::AgentError;
 use crate::diagnostic::Diagnostics;
+use crate::fork::ForkError;
 use crate::git::GitError;
 use crate::runner::RunError;
 use crate::store::{Status, StoreError};
@@ -93,6 +94,16 @@ impl From<RunError> for Failure {
         match error {
             RunError::Spec(diagnostics) => Failure { diagnostics, ..failure },
             RunError::Broke { .. } => Failure { exit: Exit::Interrupted, ..failure },
+            _ => failure,
+        }
+    }
+}
+
+impl From<ForkError> for Failure {
+    fn from(error: ForkError) -> Self {
+        let failure = Failure::usage(error.to_string());
+        match error {
+            ForkError::Invalid(_, diagnostics) => Failure { diagnostics, ..failure },
             _ => failure,
         }
     }

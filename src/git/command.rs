@@ -134,7 +134,7 @@ impl Git {
         Ok(OsStr::from_bytes(output.strip_suffix(b"\n").unwrap_or(&output)).into())
     }
 
-    fn run_accepting(mut self, codes: &[i32]) -> Result<Vec<u8>> {
+    pub fn run_accepting(mut self, codes: &[i32]) -> Result<Vec<u8>> {
         let output = self.output()?;
         if output.status.code().is_some_and(|code| codes.contains(&code)) {
             return Ok(output.stdout);

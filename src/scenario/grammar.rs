@@ -23,7 +23,7 @@ const AFTER: Key = text("after", "How many matching steps go by first.");
 const LABEL: Args = Args::one("a step, such as `agent/author`, `sh` or `git/diff`");
 const STATES: Args = Args::at_least(1, "a state");
 
-pub(super) static FILE: Shape = Shape::new("scenarios", "Tests of one workflow.").groups(&[
+pub(crate) static FILE: Shape = Shape::new("scenarios", "Tests of one workflow.").groups(&[
     Group::new("subject", Layout::Body, &[&SUBJECT]),
     Group::new("defaults", Layout::Body, &[&DEFAULTS]),
     Group::new("fragments", Layout::Named, &[&FRAGMENT]),
@@ -34,9 +34,10 @@ pub(super) static FILE: Shape = Shape::new("scenarios", "Tests of one workflow."
 static SUBJECT: Shape =
     Shape::new("subject", "The workflow that is tested.").args(Args::one("a workflow's file"));
 
-static CHANGES: Shape = Shape::new("changes", "A scenario of the base that the fork means to change.")
-    .args(Args::one("a scenario's name"))
-    .keys(&[Key::required("reason", Kind::Text, "What the fork does otherwise.")]);
+static CHANGES: Shape =
+    Shape::new("changes", "A scenario of the base that the fork means to change.")
+        .args(Args::one("a scenario's name"))
+        .keys(&[Key::required("reason", Kind::Text, "What the fork does otherwise.")]);
 
 static DEFAULTS: Shape =
     Shape::new("defaults", "What every scenario falls back on.").keys(&[DOC]).groups(&[

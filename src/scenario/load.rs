@@ -143,7 +143,9 @@ impl<'n> Loader<'_, 'n> {
             let fits = |line: &Node| {
                 let texts = line.args.iter().chain(line.props.iter().map(|prop| &prop.value));
                 let mut spans = texts.map(|text| text.span).chain([line.name.span]);
-                !spans.any(|at| base.misfits.iter().any(|it| at.to(it.span) == at && at.file == it.span.file))
+                !spans.any(|at| {
+                    base.misfits.iter().any(|it| at.to(it.span) == at && at.file == it.span.file)
+                })
             };
             base.rules.retain(|rule| fits(rule.line));
             all.rules.extend(base.rules);

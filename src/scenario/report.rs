@@ -87,7 +87,9 @@ impl Report {
     }
 
     pub fn passed(&self) -> bool {
-        self.unused.is_empty() && self.verdicts.iter().all(|verdict| verdict.passed) && self.inherited.iter().all(Inherited::passed)
+        self.unused.is_empty()
+            && self.verdicts.iter().all(|verdict| verdict.passed)
+            && self.inherited.iter().all(Inherited::passed)
     }
 
     pub fn is_covered(&self) -> bool {
@@ -140,14 +142,18 @@ fn write_inherited(f: &mut fmt::Formatter<'_>, all: &[Inherited]) -> fmt::Result
         }
     }
     let count = |standing| all.iter().filter(|it| it.standing == standing).count();
-    let (same, changed) = (all.iter().filter(|it| it.verdict.passed).count(), count(Standing::Changed));
+    let (same, changed) =
+        (all.iter().filter(|it| it.verdict.passed).count(), count(Standing::Changed));
     let (total, meant) = (all.len(), count(Standing::Meant));
     writeln!(
         f,
         "{same} of {total} inherited scenarios go as before; changed as stated: {meant}; changed without a word: {changed}"
     )?;
     if changed > 0 {
-        writeln!(f, "If a change is meant, write `changes NAME reason=…` in the scenario file beside the fork.")?;
+        writeln!(
+            f,
+            "If a change is meant, write `changes NAME reason=…` in the scenario file beside the fork."
+        )?;
     }
     Ok(())
 }
@@ -162,7 +168,9 @@ impl fmt::Display for Report {
             }
         }
         self.unused.iter().try_for_each(|unused| writeln!(f, "FAILED\n{unused}"))?;
-        self.inherited.chunk_by(|a, b| a.fork == b.fork).try_for_each(|it| write_inherited(f, it))?;
+        self.inherited
+            .chunk_by(|a, b| a.fork == b.fork)
+            .try_for_each(|it| write_inherited(f, it))?;
         if !self.is_covered() {
             writeln!(f, "\nNot reached:")?;
         }
@@ -180,10 +188,7 @@ impl fmt::Display for Report {
         write!(
             f,
             "\n{passed} of {total} scenarios passed, and reached {} of {} routes and {} of {} table rows",
-            routes.0,
-            routes.1,
-            rows.0,
-            rows.1
+            routes.0, routes.1, rows.0, rows.1
         )
     }
 }

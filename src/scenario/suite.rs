@@ -114,7 +114,9 @@ impl<'w> Bench<'w> {
         let mut script = Script::new(&scenario.rules);
         let started = match scenario.misfits.first() {
             Some(misfit) => Err((misfit.span, misfit.message.clone())),
-            None => start(scenario, self.workflow, self.catalog).map_err(|why| (scenario.span, why)),
+            None => {
+                start(scenario, self.workflow, self.catalog).map_err(|why| (scenario.span, why))
+            }
         };
         let (failures, path) = match started {
             Ok(mut playback) => {

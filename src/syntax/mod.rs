@@ -6,11 +6,13 @@ mod conform;
 mod grammar;
 mod kdl;
 mod node;
+mod write;
 mod yaml;
 
 pub(crate) use conform::conform;
 pub(crate) use grammar::{Args, Group, Key, Kind, Layout, Operation, Shape};
 pub(crate) use node::{Node, Prop};
+pub(crate) use write::{Comments, first_difference, write};
 
 use crate::diagnostic::{Code, FileId, Problem, Span};
 

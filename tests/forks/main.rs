@@ -3,6 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod convert;
+mod copies;
 mod init;
+mod new_overlays;
 mod package;
 mod settings;

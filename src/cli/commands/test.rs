@@ -58,7 +58,10 @@ impl Args {
     }
 
     /// The files to run, and the workflows that were named.
-    fn scenario_files(&self, session: &Session) -> Result<(IndexSet<String>, Vec<Checked>), Failure> {
+    fn scenario_files(
+        &self,
+        session: &Session,
+    ) -> Result<(IndexSet<String>, Vec<Checked>), Failure> {
         let (mut files, mut named) = (IndexSet::new(), Vec::new());
         if self.files.is_empty() {
             files.extend(scenario::discover(&session.cwd));
