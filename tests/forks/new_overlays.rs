@@ -80,7 +80,7 @@ fn the_overlays_of_bundled_workflows_have_examples_that_draw_no_warning() {
 
 #[test]
 fn an_example_that_the_base_forbids_is_left_out() {
-    let rule = "require \"only failures are shown\" to=\"show\" through=\"build:fail\"\n";
+    let rule = "require \"only failures are shown\" to=\"show/*\" through=\"build:fail\"\n";
     let sandbox = with_base();
     sandbox.write(
         "up/ship.kdl",
