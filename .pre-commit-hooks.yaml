@@ -17,3 +17,19 @@
   args: [--]
   always_run: true
   require_serial: true
+
+- id: wf-docs
+  name: wf docs --check
+  description: Builds wf, and checks that the workflows' generated pages are up to date.
+  language: rust
+  entry: wf docs --check
+  pass_filenames: false
+  always_run: true
+
+- id: wf-docs-system
+  name: wf docs --check
+  description: Checks that the workflows' generated pages are up to date, with the wf on PATH.
+  language: system
+  entry: wf docs --check
+  pass_filenames: false
+  always_run: true

@@ -101,7 +101,8 @@ pub(super) fn roles(page: &mut Document, workflow: &Workflow, fork: &Fork) {
     }
     page.section(
         "Roles",
-        "`--agent` names the agent for every role, and `--role ROLE=AGENT` for one. A change outside a role's scope is undone.",
+        "`--agent` names the agent for every role, and `--role ROLE=AGENT` for one. A change outside a role's scope is undone. \
+         A pattern with `!…` takes paths away from the others.",
         &["role", "does", "may change", "is not shown", "limits"],
         &rows,
     );

@@ -133,10 +133,11 @@ pub(super) fn proved(page: &mut Document, workflow: &Checked) {
     page.add("## What was proved");
     page.add("`wf validate` proves this of every path, through the workflows that it calls too.");
     let mut claims = Vec::new();
-    for (claim, facts) in proof.claims() {
-        let facts = facts.iter().map(|fact| format!("\n  - {}", prose(fact)));
+    for (at, (claim, facts)) in proof.claims().into_iter().enumerate() {
+        // The first claim rests on the loop bounds, which have a table of their own.
+        let facts = facts.iter().filter(|_| at > 0).map(|fact| format!("\n  - {}", prose(fact)));
         claims.push(claim + &facts.collect::<String>());
     }
-    claims.push(prose(&proof.cost()));
+    claims.push(prose(&proof.cost().replace("\n  which", ", which")));
     page.list(claims);
 }

@@ -28,6 +28,23 @@ fn pre_commit(sandbox: &Sandbox, args: &[&str]) -> Output {
     run(sandbox, "python3", &[&["-m", "pre_commit"], args].concat())
 }
 
+/// A repository in which this hook is installed.
+fn team_with(hook: &str) -> Sandbox {
+    let hooks = Sandbox::new();
+    hooks.write(".pre-commit-hooks.yaml", fs::read(project(".pre-commit-hooks.yaml")).unwrap());
+    hooks.commit("Add the hooks");
+    let (url, rev) = (hooks.repo.display(), hooks.git(&["rev-parse", "HEAD"]));
+
+    let team = Sandbox::new();
+    let config =
+        format!("repos:\n- repo: file://{url}\n  rev: '{rev}'\n  hooks:\n  - id: {hook}\n");
+    team.write(".pre-commit-config.yaml", config);
+    pre_commit(&team, &["install"]).expect(0);
+    // This copies the hooks, whose repository is about to go.
+    pre_commit(&team, &["install-hooks"]).expect(0);
+    team
+}
+
 #[test]
 #[ignore = "needs pre-commit; .ci/run installs it"]
 fn pre_commit_accepts_the_manifest() {
@@ -38,17 +55,7 @@ fn pre_commit_accepts_the_manifest() {
 #[test]
 #[ignore = "needs pre-commit; .ci/run installs it"]
 fn a_commit_that_breaks_a_workflow_by_way_of_any_of_its_files_is_refused() {
-    let hooks = Sandbox::new();
-    hooks.write(".pre-commit-hooks.yaml", fs::read(project(".pre-commit-hooks.yaml")).unwrap());
-    hooks.commit("Add the hooks");
-    let (url, rev) = (hooks.repo.display(), hooks.git(&["rev-parse", "HEAD"]));
-
-    let team = Sandbox::new();
-    let config = format!(
-        "repos:\n- repo: file://{url}\n  rev: '{rev}'\n  hooks:\n  - id: wf-validate-system\n"
-    );
-    team.write(".pre-commit-config.yaml", config);
-    pre_commit(&team, &["install"]).expect(0);
+    let team = team_with("wf-validate-system");
     let commit = || {
         team.git(&["add", "-A"]);
         run(&team, "git", &["commit", "-m", "Change"])
@@ -89,4 +96,25 @@ fn pre_commit_runs_the_entry_that_init_adds() {
         sandbox.git(&["add", "-A"]);
         pre_commit(&sandbox, &["run"]).expect(1).says("there is no state `nowhere`");
     }
+}
+
+#[test]
+#[ignore = "needs pre-commit; .ci/run installs it"]
+fn a_commit_that_leaves_a_page_behind_is_refused() {
+    let team = team_with("wf-docs-system");
+    let commit = || {
+        team.git(&["add", "-A"]);
+        run(&team, "git", &["commit", "-m", "Change"])
+    };
+    team.write("flow/w.kdl", WORKFLOW);
+    team.write("flow/task.md", "Give a title.\n");
+    team.write("flow/answer.json", SCHEMA);
+    commit().expect(1).says("missing: docs/workflows/w.md").says("run:\n  wf docs\n");
+    team.wf(&["docs"]).expect(0);
+    commit().expect(0).says("Passed");
+
+    team.write("flow/w.kdl", WORKFLOW.replace("role \"r\"", "role \"r\" doc=\"Names it.\""));
+    commit().expect(1).says("stale: docs/workflows/w.md");
+    team.git(&["rm", "-qf", "flow/w.kdl"]);
+    commit().expect(1).says("left over: docs/workflows/w.md");
 }

@@ -20,7 +20,13 @@ impl Diagram {
             lines.extend(name.map(|_| "}".into()));
         }
         for edge in &self.edges {
-            let style = if edge.fault { ", style=dotted" } else { "" };
+            let style = if edge.fault {
+                ", style=dotted"
+            } else if edge.both_ways {
+                ", dir=both"
+            } else {
+                ""
+            };
             lines.push(format!(
                 "n{} -> n{} [label={}{style}]",
                 edge.from,

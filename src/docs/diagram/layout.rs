@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
+use super::columns::place;
 use super::ranks::ranks;
 use super::{Diagram, Kind};
 
 pub(super) const LINE_HEIGHT: f64 = 16.0;
 pub(super) const MARGIN: f64 = 36.0;
 const ROW_GAP: f64 = 26.0;
-const SLOT_GAP: f64 = 16.0;
 const SWEEPS: usize = 24;
 
 /// A node, a label, or the place where a line passes a row. `x` and `y` are its centre.
@@ -45,13 +45,10 @@ pub(super) fn layout(diagram: &Diagram) -> Layout {
     let mut rows = vec![Vec::new(); slots.iter().map(|slot| slot.row + 1).max().unwrap_or(0)];
     slots.iter().enumerate().for_each(|(at, slot)| rows[slot.row].push(at));
     untangle(&mut rows, &slots);
-    for sweep in 0..SWEEPS * 8 {
-        for step in 0..rows.len() {
-            let row = if sweep % 2 == 0 { step } else { rows.len() - 1 - step };
-            straighten(&rows[row], &mut slots, diagram.nodes.len());
-        }
-    }
+    place(&rows, &mut slots, diagram.nodes.len());
     let left = slots.iter().map(|slot| slot.x - slot.width / 2.0).fold(f64::MAX, f64::min);
+    // The names of the groups have the left side to themselves.
+    let left = left - extent(&diagram.groups, 8.0, (0.0, 0.0)).width;
     let (mut row_heights, mut top) = (Vec::new(), MARGIN);
     for row in &rows {
         let height = row.iter().map(|at| slots[*at].height).fold(0.0, f64::max);
@@ -79,7 +76,7 @@ fn slots(diagram: &Diagram) -> (Vec<Slot>, Vec<Vec<usize>>) {
         let onward = |row: usize| if to < from { row - 1 } else { row + 1 };
         let mut row = onward(from);
         let mut path = vec![edge.from, slots.len()];
-        slots.push(Slot { row, ..extent(&edge.label, 6.4, (6.0, 0.0)) });
+        slots.push(Slot { row, ..extent(&edge.label, 6.0, (6.0, 0.0)) });
         while row.abs_diff(to) > 1 {
             row = onward(row);
             path.push(*shared.entry((edge.to, row, edge.fault)).or_insert_with(|| {
@@ -141,42 +138,4 @@ fn crossings(row: &[usize], slots: &[Slot], places: &[f64]) -> usize {
         own.for_each(|end| ends.insert(ends.partition_point(|it| *it <= end), end));
     }
     count
-}
-
-/// Moves each slot towards its neighbours. Slots that would overlap move as one block.
-fn straighten(row: &[usize], slots: &mut [Slot], nodes: usize) {
-    struct Block {
-        first: usize,
-        pull: f64,
-        weight: f64,
-    }
-    let (mut blocks, mut offsets, mut edge) = (Vec::<Block>::new(), Vec::new(), 0.0);
-    for (first, &at) in row.iter().enumerate() {
-        let slot = &slots[at];
-        let offset = edge + slot.width / 2.0;
-        edge += slot.width + SLOT_GAP;
-        offsets.push(offset);
-        let mut block = Block { first, pull: (slot.x - offset) * 0.01, weight: 0.01 };
-        for &other in slot.links.iter().flatten() {
-            // A long line should be straight, and a link that nearly is should become so.
-            let stiffness = if at >= nodes && other >= nodes { 4.0 } else { 1.0 };
-            let weight = stiffness * 100.0 / ((slots[other].x - slot.x).abs() + 20.0);
-            block.pull += weight * (slots[other].x - offset);
-            block.weight += weight;
-        }
-        while let Some(left) = blocks.pop_if(|it| it.pull / it.weight > block.pull / block.weight) {
-            block = Block {
-                first: left.first,
-                pull: left.pull + block.pull,
-                weight: left.weight + block.weight,
-            };
-        }
-        blocks.push(block);
-    }
-    let mut end = row.len();
-    for block in blocks.iter().rev() {
-        (block.first..end)
-            .for_each(|at| slots[row[at]].x = block.pull / block.weight + offsets[at]);
-        end = block.first;
-    }
 }

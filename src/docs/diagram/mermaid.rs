@@ -5,7 +5,9 @@ use crate::docs::one_line;
 
 impl Diagram {
     pub fn mermaid(&self) -> String {
-        let mut lines = vec!["flowchart TD".to_owned()];
+        // Many ways in would stand side by side, and make the diagram too wide to read.
+        let ways_in = self.nodes.iter().filter(|node| node.name.is_empty()).count();
+        let mut lines = vec![format!("flowchart {}", if ways_in > 5 { "LR" } else { "TD" })];
         for group in 0..self.groups.len().max(1) {
             let name = self.groups.get(group);
             lines
@@ -14,7 +16,13 @@ impl Diagram {
             lines.extend(name.map(|_| "end".into()));
         }
         for edge in &self.edges {
-            let arrow = if edge.fault { "-.->" } else { "-->" };
+            let arrow = if edge.fault {
+                "-.->"
+            } else if edge.both_ways {
+                "<-->"
+            } else {
+                "-->"
+            };
             let label = Some(&edge.label).filter(|label| !label.is_empty());
             let label = label.map(|it| format!("|\"{}\"|", text(it))).unwrap_or_default();
             lines.push(format!("n{} {arrow}{label} n{}", edge.from, edge.to));

@@ -1,5 +1,6 @@
 //! A workflow as boxes and arrows, and the formats that it is drawn in.
 
+mod columns;
 mod dot;
 mod layout;
 mod mermaid;
@@ -31,6 +32,8 @@ struct Node {
     notes: Vec<String>,
     kind: Kind,
     group: usize,
+    /// For a node that stands for a group, its number on the page.
+    number: Option<usize>,
     /// Whether a fork adds or changes it.
     changed: bool,
 }
@@ -49,12 +52,14 @@ enum Kind {
     Elsewhere,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Edge {
     from: usize,
     to: usize,
     label: Vec<String>,
     fault: bool,
+    /// Whether it also stands for the way back.
+    both_ways: bool,
 }
 
 impl Kind {
@@ -76,7 +81,14 @@ impl Kind {
 
 impl Node {
     fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.to_owned(), notes: Vec::new(), kind, group: 0, changed: false }
+        Self {
+            name: name.to_owned(),
+            notes: Vec::new(),
+            kind,
+            group: 0,
+            number: None,
+            changed: false,
+        }
     }
 
     fn of(state: &State) -> Self {
@@ -111,7 +123,8 @@ impl Node {
     fn lines(&self) -> Vec<String> {
         let notes = self.notes.iter().map(|note| shorten(&one_line(note), LINE + 10));
         let name = Some(shorten(&one_line(&self.name), 100)).filter(|name| !name.is_empty());
-        name.into_iter().chain(notes).collect()
+        let number = self.number.map(|number| format!("{number}. ")).unwrap_or_default();
+        name.map(|name| number + &name).into_iter().chain(notes).collect()
     }
 }
 
@@ -134,7 +147,7 @@ impl Diagram {
         let start = index(&workflow.start.value);
         nodes[0].group = nodes[start].group;
 
-        let mut edges = vec![Edge { from: 0, to: start, label: Vec::new(), fault: false }];
+        let mut edges = vec![Edge { from: 0, to: start, ..Edge::default() }];
         for (name, state) in &workflow.states {
             for (at, route) in state.routes.iter().enumerate() {
                 edges.push(Edge {
@@ -142,6 +155,7 @@ impl Diagram {
                     to: index(&route.goto.value),
                     label: label(route, &state.routes[..at]),
                     fault: route.outcomes.iter().all(|it| Fault::named(&it.value).is_some()),
+                    both_ways: false,
                 });
             }
         }
@@ -168,14 +182,20 @@ impl Diagram {
 /// `done` goes without saying, and long conditions are left to the table of states.
 fn label(route: &Route, earlier: &[Route]) -> Vec<String> {
     let outcomes: Vec<&str> = route.outcomes.iter().map(|it| it.value.as_str()).collect();
-    let mut words = if outcomes == [DONE] { Vec::new() } else { vec![outcomes.join(", ")] };
+    let mut words = match outcomes.as_slice() {
+        [DONE] => Vec::new(),
+        all if all.len() == Fault::ALL.len() && all.iter().all(|it| Fault::named(it).is_some()) => {
+            vec!["any fault".into()]
+        }
+        all => all.chunks(2).map(|some| some.join(", ")).collect(),
+    };
     words.extend(route.when.iter().map(|when| format!("if {}", when.text.value)));
-    words.extend(route.bound.iter().map(|bound| format!("at most {}", bound.max)));
+    words.extend(route.bound.iter().map(|bound| format!("(at most {})", bound.max)));
     if words.is_empty() && earlier.iter().any(|other| other.takes(DONE)) {
         words.push("otherwise".into());
     }
     let line = one_line(&words.join(" "));
-    if line.chars().count() > LINE {
+    if outcomes.len() > 2 || line.chars().count() > LINE - 10 {
         return words.iter().map(|part| shorten(&one_line(part), LINE)).collect();
     }
     if line.is_empty() { Vec::new() } else { vec![line] }
@@ -190,11 +210,12 @@ fn merged(edges: Vec<Edge>) -> Vec<Edge> {
             continue;
         };
         first.fault &= edge.fault;
-        if first.label.is_empty() != edge.label.is_empty() {
-            first.label.push(DONE.into());
+        if first.label != edge.label {
+            first.label.extend(first.label.is_empty().then(|| DONE.into()));
+            let mut lines = edge.label.into_iter();
+            first.label.push(format!("or {}", lines.next().unwrap_or(DONE.into())));
+            first.label.extend(lines);
         }
-        let lines: IndexSet<String> = first.label.drain(..).chain(edge.label).collect();
-        first.label.extend(lines);
     }
     by_ends.into_values().collect()
 }

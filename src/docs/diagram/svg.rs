@@ -44,7 +44,7 @@ impl Diagram {
     }
 
     fn arrow(&self, edge: &Edge, path: &[usize], layout: &Layout) -> String {
-        let mut line = String::new();
+        let (mut line, mut tail) = (String::new(), String::new());
         let (mut tip, mut heading) = ((0.0, 0.0), 1.0);
         for (step, pair) in path.windows(2).enumerate() {
             let (from, to) = (&layout.slots[pair[0]], &layout.slots[pair[1]]);
@@ -60,6 +60,7 @@ impl Diagram {
             let y2 = if pair[1] == edge.to { y2 - heading * 7.0 } else { y2 };
             if step == 0 {
                 line += &format!("M{x1:.1} {:.1}", from.y + heading * from.height / 2.0);
+                tail.extend(edge.both_ways.then(|| format!("{line}l-4 {}h8z", 7.0 * heading)));
             }
             let middle = (y1 + y2) / 2.0;
             line += &format!(
@@ -81,7 +82,7 @@ impl Diagram {
             )
         };
         format!(
-            r#"<g class="wf-edge{class}" data-from="{}" data-to="{}" color="{LINE}"><path d="{line}V{:.1}" fill="none" stroke="currentColor"{dashes}/><path d="M{x:.1} {y:.1}l-4 {back}h8z" fill="currentColor"/>{label}</g>"#,
+            r#"<g class="wf-edge{class}" data-from="{}" data-to="{}" color="{LINE}"><path d="{line}V{:.1}" fill="none" stroke="currentColor"{dashes}/><path d="M{x:.1} {y:.1}l-4 {back}h8z{tail}" fill="currentColor"/>{label}</g>"#,
             name(edge.from),
             name(edge.to),
             y + back

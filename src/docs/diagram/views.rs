@@ -23,16 +23,14 @@ impl Diagram {
                 (has(Kind::Success) || has(Kind::Failure)).then(|| "may end the run".into()),
             );
             let changed = members.iter().any(|node| node.changed);
-            nodes.push(Node { notes, changed, ..Node::new(&self.groups[group], Kind::Group) });
+            nodes.push(Node { notes, changed, ..self.stand_in(group, Kind::Group) });
         }
         let place = |node: usize| if node == 0 { 0 } else { self.nodes[node].group + 1 };
-        let edges =
-            self.edges.iter().filter(|edge| !edge.fault && place(edge.from) != place(edge.to));
-        let edges = edges.map(|edge| Edge {
-            from: place(edge.from),
-            to: place(edge.to),
-            label: Vec::new(),
-            fault: false,
+        let ordinary = self.edges.iter().filter(|edge| !edge.fault);
+        let ways: IndexSet<_> = ordinary.map(|edge| (place(edge.from), place(edge.to))).collect();
+        let edges = ways.iter().filter_map(|&(from, to)| {
+            let both_ways = ways.contains(&(to, from));
+            (from < to || !both_ways).then(|| Edge { from, to, both_ways, ..Edge::default() })
         });
         self.part(nodes, edges.collect())
     }
@@ -60,7 +58,7 @@ impl Diagram {
         for edge in self.edges.iter().filter(|edge| group_of(edge.from) == group) {
             let to = places.get(&edge.to).copied().unwrap_or_else(|| {
                 let (place, states) = exits.entry(group_of(edge.to)).or_insert_with(|| {
-                    nodes.push(Node::new(&self.groups[group_of(edge.to)], Kind::Elsewhere));
+                    nodes.push(self.stand_in(group_of(edge.to), Kind::Elsewhere));
                     (nodes.len() - 1, IndexSet::new())
                 });
                 states.insert(&self.nodes[edge.to].name);
@@ -74,15 +72,14 @@ impl Diagram {
         for (target, from) in sources {
             let from =
                 listed("from", from.iter().map(|at| self.nodes[*at].name.as_str()).collect());
-            edges.push(Edge {
-                from: nodes.len(),
-                to: places[&target],
-                label: Vec::new(),
-                fault: false,
-            });
+            edges.push(Edge { from: nodes.len(), to: places[&target], ..Edge::default() });
             nodes.push(Node { notes: from, ..Node::new("", Kind::Elsewhere) });
         }
         self.part(nodes, edges)
+    }
+
+    fn stand_in(&self, group: usize, kind: Kind) -> Node {
+        Node { number: Some(group + 1), ..Node::new(&self.groups[group], kind) }
     }
 
     fn part(&self, nodes: Vec<Node>, edges: Vec<Edge>) -> Self {
@@ -91,7 +88,9 @@ impl Diagram {
 }
 
 fn listed(lead: &str, names: IndexSet<&str>) -> Vec<String> {
-    let sentence = format!("{lead} {}", Vec::from_iter(names).join(", "));
-    let options = textwrap::Options::new(26).word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::wrap(&sentence, options).into_iter().map(String::from).collect()
+    if names.len() > 3 {
+        return vec![format!("{lead} {} states", names.len())];
+    }
+    let line = |(at, name): (usize, &str)| format!("{} {name}", if at == 0 { lead } else { "or" });
+    names.into_iter().enumerate().map(line).collect()
 }

@@ -1,0 +1,26 @@
+//! What `wf` makes, as Chromium shows it. `.ci/install-browser` installs the scripts' packages.
+
+#[path = "../support/markup.rs"]
+mod markup;
+mod pages;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::env;
+use std::path::Path;
+
+use serde_json::Value;
+use support::{Output, Sandbox, project};
+
+/// Runs a script of this folder in the sandbox's repository, and returns the JSON that it prints.
+fn browse(sandbox: &Sandbox, script: &str, args: &[&str]) -> Value {
+    let packages = env::var_os("WF_TEST_BROWSER")
+        .expect("WF_TEST_BROWSER holds the path that .ci/install-browser prints");
+    let chromium = env::var_os("WF_TEST_CHROMIUM").expect("WF_TEST_CHROMIUM names Chromium");
+    let mut node = sandbox.command("node");
+    node.arg(project("tests/real_browser").join(script)).args(args);
+    node.env("NODE_PATH", Path::new(&packages).join("node_modules"))
+        .env("WF_TEST_CHROMIUM", chromium);
+    node.envs(env::var_os("WF_SCREENSHOTS").map(|folder| ("WF_SCREENSHOTS", folder)));
+    Output::of(&mut node).expect(0).json()
+}
