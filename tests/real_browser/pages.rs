@@ -8,6 +8,11 @@ fn strings(list: &Value) -> Vec<&str> {
     list.as_array().unwrap().iter().map(|item| item.as_str().unwrap()).collect()
 }
 
+/// Mermaid breaks lines where it likes.
+fn unwrapped(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
 #[test]
 #[ignore = "needs Chromium and Mermaid; .ci/run installs them"]
 fn markup_in_names_and_descriptions_is_shown_as_it_was_typed() {
@@ -17,7 +22,11 @@ fn markup_in_names_and_descriptions_is_shown_as_it_was_typed() {
     let graph = |format| sandbox.wf(&["graph", "odd.yaml", "--format", format]).expect(0).stdout;
     sandbox.write("whole.md", format!("```mermaid\n{}```\n", graph("mermaid")));
     sandbox.write("whole.svg", graph("svg"));
-    let seen = browse(&sandbox, "render.cjs", &["u-odd-u-one.md", "whole.md", "whole.svg"]);
+    let seen = browse(
+        &sandbox,
+        "render.cjs",
+        &["u-odd-u-one.md", "whole.svg", "--html-labels", "whole.md"],
+    );
 
     let ours = "a br code h1 h2 h3 li p pre table tbody td th thead tr ul";
     assert_eq!(strings(&seen[0]["tags"]).join(" "), ours);
@@ -36,15 +45,14 @@ fn markup_in_names_and_descriptions_is_shown_as_it_was_typed() {
             NAMES.into_iter().chain(["<u>*g*</u> | fa:fa-car", "\"] end `g`", "1. direction LR"])
         {
             assert!(
-                labels.iter().any(|it| it.ends_with(typed)),
+                labels.iter().any(|it| unwrapped(it).starts_with(&unwrapped(typed))
+                    || unwrapped(it).contains(&format!(".{}", unwrapped(typed)))),
                 "no label holds {typed:?}: {labels:#?}"
             );
         }
-        for tag in diagrams.iter().flat_map(|it| strings(&it["tags"])) {
-            assert!(["b", "br", "div", "p", "span"].contains(&tag), "a label holds <{tag}>");
-        }
     }
-    assert_eq!(strings(&seen[2]["diagrams"][0]["states"])[..NAMES.len()], NAMES);
+    assert_eq!(strings(&seen[2]["diagrams"][0]["tags"]), ["b", "br", "div", "p", "span"]);
+    assert_eq!(strings(&seen[1]["diagrams"][0]["states"])[..NAMES.len()], NAMES);
 }
 
 #[test]

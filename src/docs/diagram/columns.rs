@@ -14,9 +14,10 @@ struct Beside {
     distance: f64,
 }
 
-/// The first `nodes` slots are boxes, and the others belong to edges.
-pub(super) fn place(rows: &[Vec<usize>], slots: &mut [Slot], nodes: usize) {
-    let column = columns(rows, slots, nodes);
+/// The first `nodes` slots are boxes, and the others belong to edges. Columns end in the rows
+/// `breaks`, so that a wide group does not widen the others.
+pub(super) fn place(rows: &[Vec<usize>], slots: &mut [Slot], nodes: usize, breaks: &[usize]) {
+    let column = columns(rows, slots, nodes, breaks);
     let pairs = rows.iter().flat_map(|row| row.windows(2)).map(|pair| Beside {
         left: column[pair[0]],
         right: column[pair[1]],
@@ -50,11 +51,11 @@ pub(super) fn place(rows: &[Vec<usize>], slots: &mut [Slot], nodes: usize) {
 }
 
 /// For each slot, the topmost of its column. Columns never cross, and long lines have first choice.
-fn columns(rows: &[Vec<usize>], slots: &[Slot], nodes: usize) -> Vec<usize> {
+fn columns(rows: &[Vec<usize>], slots: &[Slot], nodes: usize, breaks: &[usize]) -> Vec<usize> {
     let mut places = vec![0; slots.len()];
     rows.iter().flat_map(|row| row.iter().enumerate()).for_each(|(at, slot)| places[*slot] = at);
     let mut column: Vec<usize> = (0..slots.len()).collect();
-    for row in rows {
+    for (_, row) in rows.iter().enumerate().filter(|(at, _)| !breaks.contains(at)) {
         let is_free = |at: usize, side: usize| at >= nodes || slots[at].links[side].len() == 1;
         let links = row
             .iter()

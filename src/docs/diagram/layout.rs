@@ -45,7 +45,9 @@ pub(super) fn layout(diagram: &Diagram) -> Layout {
     let mut rows = vec![Vec::new(); slots.iter().map(|slot| slot.row + 1).max().unwrap_or(0)];
     slots.iter().enumerate().for_each(|(at, slot)| rows[slot.row].push(at));
     untangle(&mut rows, &slots);
-    place(&rows, &mut slots, diagram.nodes.len());
+    let last_row = |group| diagram.members(group).map(|(at, _)| slots[at].row).max();
+    let breaks: Vec<usize> = (0..diagram.groups.len()).filter_map(last_row).collect();
+    place(&rows, &mut slots, diagram.nodes.len(), &breaks);
     let left = slots.iter().map(|slot| slot.x - slot.width / 2.0).fold(f64::MAX, f64::min);
     // The names of the groups have the left side to themselves.
     let left = left - extent(&diagram.groups, 8.0, (0.0, 0.0)).width;
