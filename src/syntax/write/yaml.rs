@@ -73,12 +73,13 @@ fn long_scalar(text: &str, indent: &str) -> String {
 }
 
 fn scalar(text: &str, in_flow: bool) -> String {
+    let breaks_flow = in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']);
     let is_plain = text.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && !text.ends_with(|c: char| c.is_whitespace() || c == ':')
         && !text.contains(needs_escape)
         && !text.contains(": ")
         && !text.contains(" #")
-        && !(in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
+        && !breaks_flow
         && !RESERVED.iter().any(|word| word.eq_ignore_ascii_case(text));
     if is_plain || is_integer(text) || matches!(text, "true" | "false") {
         text.to_owned()
