@@ -1,6 +1,7 @@
 //! Mistakes in a spec: where they are, what they are called, and how they are shown.
 
 mod code;
+mod excerpts;
 mod render;
 mod source;
 mod span;

@@ -1,8 +1,9 @@
 use std::fmt;
 
-use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, NamedSource};
+use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan};
 use serde::Serialize;
 
+use super::excerpts::Excerpts;
 use super::{Code, FileId, Problem, Sources, Span};
 
 /// Past this many, a report only counts: nobody reads further, and drawing them is slow.
@@ -167,7 +168,7 @@ impl Diagnostics {
 
     fn empty_drawing(&self, file: FileId, message: String) -> Drawing {
         let source = self.sources.get(file);
-        let source_text = NamedSource::new(&source.name, source.text.clone());
+        let source_text = Excerpts { name: source.name.clone(), text: source.text.clone() };
         Drawing {
             code: None,
             message,
@@ -210,7 +211,7 @@ struct Drawing {
     code: Option<Code>,
     message: String,
     help: Option<String>,
-    source_text: NamedSource<std::sync::Arc<str>>,
+    source_text: Excerpts,
     labels: Vec<LabeledSpan>,
     related: Vec<Drawing>,
 }

@@ -3,11 +3,11 @@
 use std::cell::LazyCell;
 use std::path::Path;
 
+use super::bench::Bench;
 use super::catalog::Catalog;
 use super::find::{self, Document};
 use super::load::{self, Scenario};
 use super::report::{Inherited, Remark, Standing};
-use super::suite::Bench;
 use crate::check::Checked;
 use crate::diagnostic::Problem;
 use crate::syntax::Node;

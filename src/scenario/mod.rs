@@ -1,6 +1,7 @@
 //! Runs of the real machine in which no work is done: scenario tests, and dry runs.
 
 mod assertion;
+mod bench;
 mod catalog;
 mod coverage;
 mod data;

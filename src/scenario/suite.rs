@@ -1,25 +1,16 @@
 //! Running the scenarios of one file.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::assertion::{Assertion, Evidence};
+use super::bench::Bench;
 use super::catalog::Catalog;
 use super::find::{self, Document};
 use super::inherited;
 use super::load::{self, Scenario};
-use super::playback::{MOST_STEPS, Playback};
-use super::reply::reply;
 use super::report::{Remark, Report, Verdict};
-use super::script::Script;
 use crate::check::{self, Checked};
-use crate::diagnostic::{Code, Diagnostics, Problem, Sources, Span};
-use crate::machine::{Action, Branch, Standalone};
+use crate::diagnostic::{Code, Diagnostics, Problem, Span};
 use crate::spec::Files;
-
-const RUN_ID: &str = "test";
-
-type Failure = (Span, String);
 
 /// Runs the scenarios whose names hold `only`, or all, and adds what was found to `report`.
 pub(crate) fn run_file(name: &str, only: Option<&str>, cwd: &Path, report: &mut Report) {
@@ -68,7 +59,9 @@ fn run(
     let (own, catalog) = (tree.as_ref(), Catalog::new(workflow));
     let (mut inherited, mut scenarios) = load::scenarios(&bases, own, &catalog, &mut problems);
     let bases = if with_bases { bases.as_slice() } else { &[] };
-    own.inspect(|own| inherited::check_changes(bases, own, &mut problems));
+    if let Some(own) = own {
+        inherited::check_changes(bases, own, &mut problems);
+    }
     let refused = problems.iter().any(Problem::is_error);
     report.diagnostics.push(Diagnostics::new(problems, sources.clone()));
     if refused {
@@ -94,115 +87,4 @@ fn run(
         unused.map(|(span, _)| Remark::new(&sources, *span, "no scenario used this result".into())),
     );
     report.coverage.add(workflow, &bench.reached, cwd);
-}
-
-/// Plays scenarios on one workflow, and keeps what they have reached and used between them.
-pub(super) struct Bench<'w> {
-    pub workflow: &'w Checked,
-    catalog: &'w Catalog<'w>,
-    pub sources: &'w Sources,
-    reached: BTreeSet<Branch>,
-    shared: BTreeMap<Span, usize>,
-}
-
-impl<'w> Bench<'w> {
-    pub fn new(workflow: &'w Checked, catalog: &'w Catalog<'w>, sources: &'w Sources) -> Self {
-        Self { workflow, catalog, sources, reached: BTreeSet::new(), shared: BTreeMap::new() }
-    }
-
-    pub fn judge(&mut self, scenario: &Scenario<'_>) -> Verdict {
-        let mut script = Script::new(&scenario.rules);
-        let started = match scenario.misfits.first() {
-            Some(misfit) => Err((misfit.span, misfit.message.clone())),
-            None => {
-                start(scenario, self.workflow, self.catalog).map_err(|why| (scenario.span, why))
-            }
-        };
-        let (failures, path) = match started {
-            Ok(mut playback) => {
-                let failures = play(scenario, &mut script, &mut playback)
-                    .unwrap_or_else(|failure| vec![failure]);
-                if failures.is_empty() {
-                    self.reached.extend(playback.reached);
-                }
-                (failures, playback.path)
-            }
-            Err(failure) => (vec![failure], Vec::new()),
-        };
-        for tally in script.tallies().iter().filter(|tally| tally.rule.is_shared()) {
-            *self.shared.entry(tally.rule.line.span()).or_insert(0) += tally.used;
-        }
-        let Remark { file, line, .. } = Remark::new(self.sources, scenario.span, String::new());
-        Verdict {
-            name: scenario.name.into(),
-            file,
-            line,
-            passed: failures.is_empty(),
-            failures: failures
-                .into_iter()
-                .map(|(span, message)| Remark::new(self.sources, span, message))
-                .collect(),
-            path,
-        }
-    }
-}
-
-fn start<'w>(
-    scenario: &Scenario<'_>,
-    workflow: &'w Checked,
-    catalog: &'w Catalog<'w>,
-) -> Result<Playback<'w>, String> {
-    let values = Standalone { workflow, run: RUN_ID, values: &scenario.inputs };
-    crate::runner::check_inputs(&values).map_err(|error| error.to_string())?;
-    Playback::start(workflow, catalog, RUN_ID, scenario.inputs.clone())
-        .map_err(|error| error.message)
-}
-
-/// The assertions that fail, or else why the run could not be played to its end.
-fn play(
-    scenario: &Scenario<'_>,
-    script: &mut Script<'_>,
-    playback: &mut Playback<'_>,
-) -> Result<Vec<Failure>, Failure> {
-    let (mut calls, mut question) = (Vec::new(), None);
-    while let Some(call) = playback.next_call() {
-        if calls.len() == MOST_STEPS {
-            let message = format!(
-                "the run was still going after {MOST_STEPS} steps, at {}; script a way out of its loop",
-                call.describe()
-            );
-            return Err((scenario.span, message));
-        }
-        match (script.rule_for(&call), &call.task.action) {
-            (None, Action::Ask(_)) => drop(question.get_or_insert_with(|| call.request())),
-            (rule, _) => {
-                let line = rule.as_ref().map(|rule| rule.line);
-                let span = line.map_or(scenario.span, |line| line.span());
-                let reply = rule
-                    .and_then(|rule| rule.computed)
-                    .map(|expr| playback.machine.eval(playback.workflow, &expr))
-                    .transpose()
-                    .map_err(|error| error.message)
-                    .and_then(|computed| reply(line, computed, &call))
-                    .map_err(|reason| (span, format!("{}: {reason}", call.describe())))?;
-                playback.reply(&call, reply);
-            }
-        }
-        calls.push(call);
-    }
-    let run = Evidence { playback, calls: &calls, question: question.as_deref() };
-    let mut failures: Vec<Failure> =
-        scenario.assertions.iter().filter_map(|assertion| assertion.failure(&run)).collect();
-    let expects_an_end =
-        scenario.assertions.iter().any(|assertion| matches!(assertion, Assertion::End(_)));
-    if !expects_an_end && matches!(playback.standing().0, "interrupted" | "waiting") {
-        failures.push((scenario.span, format!("no `end` says so, but {}", run.ending())));
-    }
-    failures.extend(
-        script
-            .tallies()
-            .iter()
-            .filter_map(|tally| Some((tally.rule.line.span(), tally.shortfall()?))),
-    );
-    Ok(failures)
 }

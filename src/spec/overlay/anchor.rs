@@ -75,9 +75,9 @@ impl<'a> Anchor<'a> {
         let wanted = self.args.first().map(Text::as_str);
         if !of_kind.iter().any(|node| self.starts(node)) {
             let near = |nodes: &[&Node]| {
-                let name_ = nearest(wanted?, nodes.iter().map(|node| name(node)))?;
-                let node = nodes.iter().find(|node| name(node) == name_)?;
-                Some(format!("did you mean `{} {name_:?}`?", node.kind()))
+                let meant = nearest(wanted?, nodes.iter().map(|node| name(node)))?;
+                let node = nodes.iter().find(|node| name(node) == meant)?;
+                Some(format!("did you mean `{} {meant:?}`?", node.kind()))
             };
             let is_known = of_kind.iter().any(|node| Some(name(node)) == wanted);
             if let Some(help) = near(&of_kind).or_else(|| near(&lines)).filter(|_| !is_known) {
