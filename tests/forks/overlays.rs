@@ -30,7 +30,7 @@ state "test" {
     }
     on "done" goto="finished"
     on "fail" max="tries" goto="work"
-    on "fail" "timeout" goto="stopped"
+    on "fail" "error" goto="stopped"
 }
 state "finished" { end "success" }
 state "stopped" { end "failure" }
@@ -127,11 +127,11 @@ fn each_short_form_changes_what_a_run_does() {
         ),
         (
             r#"state "log" after="test:fail" { show "Red." }"#,
-            "step run outcome=timeout; path work test stopped".into(),
+            "step run outcome=error; path work test stopped".into(),
         ),
         (
-            r#"state "log" after="test:timeout" { show "Slow." }"#,
-            "step run outcome=timeout; path work test log stopped".into(),
+            r#"state "log" after="test:error" { show "Slow." }"#,
+            "step run outcome=error; path work test log stopped".into(),
         ),
     ];
     for (edits, scenario) in cases {
