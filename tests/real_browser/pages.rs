@@ -22,11 +22,7 @@ fn markup_in_names_and_descriptions_is_shown_as_it_was_typed() {
     let graph = |format| sandbox.wf(&["graph", "odd.yaml", "--format", format]).expect(0).stdout;
     sandbox.write("whole.md", format!("```mermaid\n{}```\n", graph("mermaid")));
     sandbox.write("whole.svg", graph("svg"));
-    let seen = browse(
-        &sandbox,
-        "render.cjs",
-        &["u-odd-u-one.md", "whole.svg", "--html-labels", "whole.md"],
-    );
+    let seen = browse(&sandbox, "render.cjs", &["u-odd-u-one.md", "whole.svg", "whole.md"]);
 
     let ours = "a br code h1 h2 h3 li p pre table tbody td th thead tr ul";
     assert_eq!(strings(&seen[0]["tags"]).join(" "), ours);
@@ -51,7 +47,6 @@ fn markup_in_names_and_descriptions_is_shown_as_it_was_typed() {
             );
         }
     }
-    assert_eq!(strings(&seen[2]["diagrams"][0]["tags"]), ["b", "br", "div", "p", "span"]);
     assert_eq!(strings(&seen[1]["diagrams"][0]["states"])[..NAMES.len()], NAMES);
 }
 

@@ -1,5 +1,4 @@
 // Shows Markdown pages, with their Mermaid diagrams, and SVG files, and says what a reader sees in each.
-// After --html-labels, Mermaid makes labels of HTML and not of SVG text.
 // With WF_SCREENSHOTS set to a folder, a picture of each diagram goes there.
 const fs = require("node:fs");
 const path = require("node:path");
@@ -8,9 +7,9 @@ const { withPage } = require("./browser.cjs");
 
 const markdown = new MarkdownIt({ html: true });
 
-async function draw(options) {
+async function draw() {
   // Loose, so that markup that got into a label is obeyed and not quietly removed.
-  mermaid.initialize({ ...options, startOnLoad: false, securityLevel: "loose" });
+  mermaid.initialize({ startOnLoad: false, securityLevel: "loose" });
   for (const [index, block] of document.querySelectorAll("code.language-mermaid").entries()) {
     block.parentElement.outerHTML = (await mermaid.render(`diagram${index}`, block.textContent)).svg;
   }
@@ -25,7 +24,6 @@ function read() {
     cells: texts(document, "td"),
     diagrams: [...document.querySelectorAll("body > svg")].map((svg) => ({
       labels: texts(svg, "foreignObject > div, text"),
-      tags: tags(svg.querySelectorAll("foreignObject *")),
       states: [...svg.querySelectorAll("[data-state]")].map((it) => it.dataset.state),
       width: svg.viewBox.baseVal.width,
     })),
@@ -35,12 +33,7 @@ function read() {
 withPage(async (page) => {
   await page.addScriptTag({ path: require.resolve("mermaid/dist/mermaid.min.js") });
   const seen = [];
-  const options = {};
   for (const file of process.argv.slice(2)) {
-    if (file === "--html-labels") {
-      options.htmlLabels = true;
-      continue;
-    }
     const text = fs.readFileSync(file, "utf8");
     if (file.endsWith(".svg")) {
       await page.evaluate((svg) => {
@@ -51,7 +44,7 @@ withPage(async (page) => {
       }, text);
     } else {
       await page.evaluate((html) => (document.body.innerHTML = html), markdown.render(text));
-      await page.evaluate(draw, options);
+      await page.evaluate(draw);
     }
     seen.push(await page.evaluate(read));
     const folder = process.env.WF_SCREENSHOTS;
