@@ -7,6 +7,7 @@ mod support;
 
 mod convert;
 mod copies;
+mod diff;
 mod graphs;
 mod guide;
 mod inherited;
