@@ -6,17 +6,22 @@ use crate::compare::{Difference, Weight, compare};
 
 #[derive(Default)]
 pub(super) struct Fork {
+    /// How it stands to its base, in words.
     base: Option<String>,
     workflow: String,
     differences: Vec<Difference>,
 }
 
 impl Fork {
-    pub fn of(workflow: &Checked) -> Self {
-        let Some(base) = workflow.base() else { return Self::default() };
+    pub fn of(workflow: &Checked, copied_from: Option<&Checked>) -> Self {
+        let (base, relation) = match (copied_from, workflow.base()) {
+            (Some(origin), _) => (origin.clone(), "is a copy of"),
+            (None, Some(base)) => (base, "extends"),
+            (None, None) => return Self::default(),
+        };
         Self {
             differences: compare(&base, workflow),
-            base: Some(base.name.value.clone()),
+            base: Some(format!("{relation} {}", code(&base.name.value))),
             workflow: workflow.name.value.clone(),
         }
     }
@@ -32,13 +37,13 @@ impl Fork {
     }
 
     pub fn describe(&self, page: &mut Document) {
-        let Some(base) = self.base.as_deref().map(code) else { return };
+        let Some(base) = &self.base else { return };
         page.add("## What differs from the base");
         if self.differences.is_empty() {
-            return page.add(format!("This fork extends {base}, and changes nothing in it."));
+            return page.add(format!("This fork {base}, and changes nothing in it."));
         }
         page.add(format!(
-            "This fork extends {base}. What it adds or changes is marked **(fork)** below, and has a thick border in the diagrams."
+            "This fork {base}. What it adds or changes is marked **(fork)** below, and has a thick border in the diagrams."
         ));
         page.list(self.differences.iter().map(|difference| {
             let weight = match difference.weight {

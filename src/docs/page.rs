@@ -10,8 +10,8 @@ use crate::shell::quote;
 use crate::spec::{Count, Patterns, Role, State, Step, StepKind, Variable, Workflow};
 
 /// `source` names the workflow's file from the root of the repository.
-pub(crate) fn page(workflow: &Checked, source: &str) -> String {
-    let (mut page, fork) = (Document::default(), Fork::of(workflow));
+pub(crate) fn page(workflow: &Checked, source: &str, copied_from: Option<&Checked>) -> String {
+    let (mut page, fork) = (Document::default(), Fork::of(workflow, copied_from));
     page.add(folder::notice(source));
     page.add(format!("# {}", text(&workflow.name.value)));
     page.add(prose(workflow.doc.as_deref().unwrap_or_default()));

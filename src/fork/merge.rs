@@ -5,8 +5,7 @@ use serde::Serialize;
 use super::Result;
 use crate::diagnostic::normalize;
 use crate::git::merge_text;
-
-const LABELS: [&str; 3] = ["yours", "old base", "new base"];
+use crate::spec::MERGE_LABELS as LABELS;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

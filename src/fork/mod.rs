@@ -17,6 +17,7 @@ pub(crate) use copy::copy;
 pub(crate) use merge::Action;
 pub(crate) use origin::Origin;
 pub(crate) use overlay::overlay;
+pub(crate) use record::copied_from;
 pub(crate) use upgrade::{Upgrade, names};
 
 use crate::diagnostic::Diagnostics;

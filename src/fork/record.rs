@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::origin::place;
 use super::{Result, disk};
+use crate::check::{self, Checked};
 use crate::diagnostic::normalize;
 use crate::spec::Pinned;
 
@@ -80,4 +81,18 @@ impl Record {
         let lines = self.files.get(file)?;
         (place(root, &self.origin, file).ok()?? == target).then(|| lines.join("\n"))
     }
+}
+
+/// The workflow that a file is a copy of, as it was when it was copied or last upgraded.
+pub(crate) fn copied_from(root: &Path, file: &str) -> Result<Option<Checked>> {
+    if !file.starts_with(".wf/") {
+        return Ok(None);
+    }
+    for (_, record) in Record::other_copies(root, "")? {
+        let is_source = |source: &&String| record.base_of(root, source, file).is_some();
+        if let Some(source) = record.files.keys().find(is_source) {
+            return Ok(check::reopen(source, &record.files()).ok());
+        }
+    }
+    Ok(None)
 }

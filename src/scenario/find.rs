@@ -128,7 +128,7 @@ pub(crate) fn discover(cwd: &Path) -> Vec<String> {
 }
 
 /// The scenario file that stands beside a workflow.
-pub(super) fn beside(workflow: &str, cwd: &Path) -> Option<String> {
+pub(crate) fn beside(workflow: &str, cwd: &Path) -> Option<String> {
     spellings(&format!("{}.test", workflow.rsplit_once('.')?.0), cwd).into_iter().next()
 }
 

@@ -18,7 +18,7 @@ mod script;
 mod suite;
 
 pub(crate) use dry_run::DryRun;
-pub(crate) use find::{discover, is_scenario_file, of_workflow, own_files};
+pub(crate) use find::{beside, discover, is_scenario_file, of_workflow, own_files};
 pub(crate) use grammar::FILE as GRAMMAR;
 pub(crate) use report::Report;
 pub(crate) use suite::{run_bases, run_file};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::allowance::Allowance;
 use super::files::{Files, Location};
-use super::{Extends, Workflow, grammar, lower, overlay};
+use super::{Extends, Workflow, conflict, grammar, lower, overlay};
 use crate::diagnostic::{Code, FileId, Problem, Sources, Span, Text, nearest};
 use crate::expr::MOST_PROBLEMS;
 use crate::syntax::{self, Language, Node};
@@ -200,6 +200,7 @@ impl Loader<'_> {
                 let name = location.name.clone();
                 let file = self.add(location, &text);
                 self.read.insert(name, file);
+                self.problems.extend(conflict::first_mark(file, &text));
                 Some(file)
             }
             Err(error) => {

@@ -5,6 +5,7 @@
 
 mod allowance;
 mod builtin;
+mod conflict;
 mod editor_schema;
 mod files;
 pub(crate) mod grammar;
@@ -14,6 +15,7 @@ mod model;
 mod overlay;
 
 pub(crate) use builtin::Builtin;
+pub(crate) use conflict::MERGE_LABELS;
 pub(crate) use editor_schema::editor_schema;
 pub(crate) use files::{Files, Pinned, changed, tidy};
 pub(crate) use loader::{Loaded, load};

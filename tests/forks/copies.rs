@@ -240,3 +240,40 @@ fn bad_input_is_named_and_changes_nothing() {
     sandbox.wf(&["upgrade"]).expect(2).says("note.json` is damaged");
     assert_eq!(sandbox.read(COPY), NOTE);
 }
+
+#[test]
+fn a_conflict_in_a_prompt_reaches_no_agent() {
+    let sandbox = copied();
+    edit(&sandbox, PROMPT, "kind", "blunt");
+    edit(&sandbox, BASE_PROMPT, "kind", "fair");
+    sandbox.wf(&["upgrade"]).expect(1);
+    sandbox.wf(&["validate", "note"]).expect(1).says("left a conflict").says("author.md:3");
+    sandbox.wf(&["run", "note", "--agent", "cmd:true"]).expect(2).says("left a conflict");
+    sandbox.write(PROMPT, "\u{feff}Be fair.\r\n>>>>>>> new base\r\n");
+    sandbox.wf(&["validate", "note"]).expect(1).says("author.md:2");
+    sandbox.write(PROMPT, "Resolve these:\n<<<<<<< HEAD\n=======\n>>>>>>> topic\n");
+    sandbox.wf(&["validate", "note"]).expect(0);
+}
+
+#[test]
+fn the_page_of_a_copy_marks_what_differs_from_its_origin() {
+    let sandbox = copied();
+    edit(&sandbox, COPY, "default=2", "default=5");
+    // What the base has done since is not the team's change.
+    edit(&sandbox, "up/flows/lint.kdl", "\"make\"", "\"just\"");
+    sandbox.wf(&["-C", "up", "docs", "../.wf/workflows"]).expect(0).says("wrote: ../docs/");
+    let page = sandbox.read("docs/workflows/note.md");
+    for words in ["is a copy of `note`", "**Weaker:**", "`tries` **(fork)**"] {
+        assert!(page.contains(words), "{words}: {page}");
+    }
+    let callee = sandbox.read("docs/workflows/lint.md");
+    assert!(callee.contains("is a copy of `lint`, and changes nothing"), "{callee}");
+}
+
+#[test]
+fn a_diff_against_a_revision_says_once_which_file_it_took() {
+    let sandbox = copied();
+    sandbox.commit("Copy the workflow");
+    let ran = sandbox.wf(&["diff", "note", "--rev", "HEAD"]).expect(0);
+    assert_eq!(ran.stderr.matches("is this repository's").count(), 1);
+}

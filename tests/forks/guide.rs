@@ -29,6 +29,7 @@ fn afk_gets_a_fourth_reviewer_and_a_lint_gate_in_a_dozen_lines() {
 
 #[test]
 fn legion_gets_a_risk_rule() {
+    team().wf(&["validate", "legion"]).expect(0).says("changes the table `escalation`");
     let tested = team().wf(&["test", ".wf/workflows/legion.test.kdl", "--only", "risk is"]);
     tested.expect(0).says("Inherited by .wf/workflows/legion.kdl");
     let tested = team().wf(&["test", ".wf/workflows/legion.test.kdl", "--only", "billing"]);

@@ -62,3 +62,16 @@ fn a_forks_defaults_serve_the_inherited_scenarios() {
     sandbox.write("fork.test.kdl", r#"defaults { inputs team="Payments" }"#);
     assert_eq!(standings(&sandbox, "fork.kdl", 0), ["same", "same"]);
 }
+
+#[test]
+fn with_no_file_named_a_fork_plays_its_bases_scenarios_once() {
+    let sandbox = tested(r#"edit input "tries" default=2"#);
+    sandbox.wf(&["test"]).expect(1).says("CHANGED red").says("1 of 2 inherited");
+    sandbox.write("fork.test.kdl", r#"changes "red" reason="One more try.""#);
+    let report = sandbox.wf(&["test", "--json"]).expect(0).json();
+    assert_eq!(report["inherited"].as_array().unwrap().len(), 2);
+
+    let broken = "workflow \"top\" format=1 extends=\"../../fork.kdl\"\ndrop check \"gone\"";
+    sandbox.write(".wf/workflows/top.kdl", broken);
+    sandbox.wf(&["test"]).expect(2).says("bad-anchor");
+}

@@ -279,3 +279,64 @@ state "last" { end "success" message="As pinned." }"#;
         .says("the base has no `state \"last\"`");
     sandbox.wf(&["answer", "one", "go"]).expect(0).says("Noted.").says("As pinned.");
 }
+
+/// Each diagnostic of `fork.kdl`, as its code and its message.
+fn said(sandbox: &Sandbox) -> Vec<String> {
+    let text = |it: &Value, key: &str| it[key].as_str().unwrap().to_owned();
+    let all = found(sandbox, "fork.kdl");
+    all.iter().map(|it| format!("{}: {}", text(it, "code"), text(it, "message"))).collect()
+}
+
+#[test]
+fn changing_what_a_requirement_or_its_checks_read_draws_a_warning() {
+    let by_rule = BASE.replace(r#"when="checked""#, r#"when="checked && hours > 1""#);
+    let by_check = BASE.replace(r#"check "format" {"#, r#"check "format" when="hours > 1" {"#);
+    let by_command = BASE.replace(r#""make" "format""#, r#""make" "{{hours}}""#);
+    let row = r#"before row size="small" { row size="large" hours=0 }; drop row hours=8"#;
+    let hiding = r#"before row size="small" { row size="large" hours=0 }"#;
+    let binding = r#"edit let "hours" value="effort('small').hours""#;
+    for (base, edits, words) in [
+        (&by_rule, row, "table `effort`"),
+        (&by_rule, hiding, "table `effort`"),
+        (&by_check, "edit row hours=0 { where hours=8 }", "table `effort`"),
+        (&by_check, binding, "let `hours`"),
+        (&by_command, binding, "let `hours`"),
+    ] {
+        let sandbox = fork(edits);
+        let warning = format!("weakened: this changes the {words}");
+        assert!(!said(&sandbox).iter().any(|it| it.starts_with("weakened")), "{edits}");
+        sandbox.write("lib/base.kdl", base);
+        assert!(said(&sandbox).iter().any(|it| it.starts_with(&warning)), "{edits}");
+    }
+    let sandbox = fork("");
+    let afk = "workflow \"afk\" format=1 extends=\"builtin:afk\"";
+    sandbox
+        .write("fork.kdl", format!("{afk}\nlet \"strays\" value=\"work.files.filter(f, false)\""));
+    assert!(said(&sandbox).iter().any(|it| it.contains("replaces the let `strays`")));
+}
+
+#[test]
+fn a_state_placed_after_several_routes_cannot_lose_or_bend_their_choice() {
+    let own_way = r#"state "log" after="test:fail" { show "Red."; on "done" goto="stopped" }"#;
+    let asks =
+        r#"state "log" after="test:fail" { ask "Go?" { choice "go" }; on "go" goto="stopped" }"#;
+    let reads_last = r#"edit on "fail" when="last.step == 'gate'" { where goto="work" }
+        state "log" after="test:fail" { show "Red." }"#;
+    for (edits, words) in [(own_way, "are lost"), (asks, "are lost"), (reads_last, "read `last`")] {
+        let said = said(&fork(edits));
+        let [only] = said.as_slice() else { panic!("{edits}: {said:?}") };
+        assert!(only.starts_with("bad-anchor: `test:fail` has 2 routes"), "{only}");
+        assert!(only.contains(words), "{only}");
+    }
+    let one_route = r#"state "log" after="test" { show "Green."; on "done" goto="finished" }"#;
+    assert_eq!(said(&fork(one_route)), [] as [&str; 0]);
+}
+
+#[test]
+fn a_fork_has_at_most_a_thousand_edits_counting_inner_ones() {
+    let edits = |count: usize| "edit input \"tries\" default=2\n".repeat(count);
+    assert_eq!(said(&fork(&edits(1000))), [] as [&str; 0]);
+    for more in [edits(1001), edits(999) + r#"edit state "test" { drop check "format" }"#] {
+        assert_eq!(said(&fork(&more)), ["limit: this fork has more than 1000 edits"]);
+    }
+}

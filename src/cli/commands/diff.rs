@@ -26,16 +26,18 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        let first = load(session, &self.before)?;
         let (before, after) = match (&self.after, &self.rev) {
-            (Some(after), _) => (first, load(session, after)?),
+            (Some(after), _) => (load(session, &self.before)?, load(session, after)?),
             (None, Some(rev)) => {
-                (revision::load(session, rev, &session.locate(&self.before)?)?, first)
+                let file = session.locate(&self.before)?;
+                let now = check::unproved(&file, Files::Disk(&session.cwd))?;
+                (revision::load(session, rev, &file)?, now)
             }
             (None, None) => {
                 let advice = "extends nothing; name a second workflow, or a revision with --rev";
-                let base = first.base.clone();
-                (base.ok_or_else(|| Failure::usage(format!("`{}` {advice}", self.before)))?, first)
+                let fork = load(session, &self.before)?;
+                let base = fork.base.clone();
+                (base.ok_or_else(|| Failure::usage(format!("`{}` {advice}", self.before)))?, fork)
             }
         };
         let found = compare(&before, &after);

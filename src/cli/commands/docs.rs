@@ -11,6 +11,7 @@ use crate::cli::view::{plain, print, print_json, say};
 use crate::cli::{Exit, Failure, Session};
 use crate::docs::folder::{self, Standing};
 use crate::docs::{page, page_name, skill, skill_name};
+use crate::fork::copied_from;
 use crate::shell::{quote, quote_path};
 use crate::spec::tidy;
 
@@ -41,8 +42,7 @@ impl Args {
         let root = session.repo().map_or_else(|_| session.cwd.clone(), |it| it.root().to_owned());
         let usual = if self.skill { ".claude/skills" } else { "docs/workflows" };
         let out = self.out.as_ref().map_or(root.join(usual), |out| session.cwd.join(out));
-        let shown =
-            |path: &Path| path.strip_prefix(&session.cwd).unwrap_or(path).display().to_string();
+        let shown = |path: &Path| session.shown(path);
         let broke = |path: &Path, error: io::Error| {
             Failure::usage(format!("cannot use {}: {error}", shown(path)))
         };
@@ -148,7 +148,8 @@ impl Args {
             let (path, text) = if self.skill {
                 (out.join(skill_name(workflow)).join("SKILL.md"), skill(workflow, &source))
             } else {
-                (out.join(page_name(workflow) + ".md"), page(workflow, &source))
+                let origin = copied_from(root, &source)?;
+                (out.join(page_name(workflow) + ".md"), page(workflow, &source, origin.as_ref()))
             };
             if let Some(other) = pages.get(&path) {
                 return Err(Failure::usage(format!(

@@ -2,7 +2,7 @@ use indexmap::IndexSet;
 
 use crate::check::Checked;
 use crate::cli::view::{colour_on_stderr, plain, print, print_json, say};
-use crate::cli::{Exit, Failure, Session};
+use crate::cli::{Exit, Failure, Session, validation};
 use crate::diagnostic::Diagnostics;
 use crate::scenario::{self, Report};
 
@@ -22,7 +22,10 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
         let mut report = Report::default();
-        let (files, named) = self.scenario_files(session)?;
+        let (files, mut named) = self.scenario_files(session)?;
+        if self.files.is_empty() {
+            named = without_scenario_file(session, &mut report)?;
+        }
         for file in files {
             scenario::run_file(&file, self.only.as_deref(), &session.cwd, &mut report);
         }
@@ -83,4 +86,20 @@ impl Args {
         }
         Ok((files, named))
     }
+}
+
+/// The workflows that can have only inherited scenarios. A broken one of the team's is reported.
+fn without_scenario_file(session: &Session, report: &mut Report) -> Result<Vec<Checked>, Failure> {
+    let (team, mut valid) = (session.team_workflows(), Vec::new());
+    for found in validation::whole_repository(session)? {
+        match found.checked {
+            _ if scenario::beside(&found.name, &session.cwd).is_some() => {}
+            Some(workflow) => valid.push(workflow),
+            None if team.iter().any(|(_, file)| *file == found.name) => {
+                report.diagnostics.push(found.diagnostics);
+            }
+            None => {}
+        }
+    }
+    Ok(valid)
 }

@@ -3,6 +3,7 @@
 
 mod anchor;
 mod edit;
+mod footing;
 mod placement;
 mod requirements;
 

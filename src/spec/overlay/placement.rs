@@ -1,5 +1,9 @@
 //! Redirects routes for `state NAME before=STATE` and `after=STATE[:OUTCOME]`.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::anchor::declared;
 use super::{mistake, name};
 use crate::diagnostic::{Code, Problem, Span, Spanned, Text, suggestion};
@@ -25,10 +29,39 @@ pub(super) fn place(tree: &mut Node, state: &Node) -> Result<(), Box<Problem>> {
     let beside = declared(tree, "state", beside.split(':').next().unwrap_or(beside), new.span)?;
     let group = tree.children[beside].props.iter().find(|prop| prop.key.value == "group").cloned();
     super::inherit_keys(&mut tree.children[index], group.iter());
-    if leaves_done_open(&tree.children[index]) {
+    let is_open = leaves_done_open(&tree.children[index]);
+    if let Some(source) = state.prop("after").filter(|_| onward.len() > 1) {
+        check_choice_survives(&onward, is_open, new, source)?;
+    }
+    if is_open {
         tree.children[index].children.extend(onward);
     }
     Ok(())
+}
+
+/// A choice among several routes moves behind the new state, and must mean the same there.
+fn check_choice_survives(
+    routes: &[Node],
+    is_open: bool,
+    new: &Text,
+    source: &Text,
+) -> Result<(), Box<Problem>> {
+    static LAST: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(^|[^\w.'"])last\s*[.\[]"#).expect("the pattern is valid"));
+    let lines = routes.iter().flat_map(|route| std::iter::once(route).chain(&route.children));
+    let mut keys = lines.flat_map(|line| &line.props).filter(|prop| prop.key.value != "doc");
+    let (new, count) = (new.as_str(), routes.len());
+    let loss = if !is_open {
+        format!("`{new}` goes its own way, so their conditions, bounds and `set` steps are lost")
+    } else if keys.any(|prop| LAST.is_match(prop.value.as_str())) {
+        format!("they read `last`, which would then be a step of `{new}`")
+    } else {
+        return Ok(());
+    };
+    let message = format!("`{}` has {count} routes, and {loss}", source.value);
+    let help = "in place of `after`, use `before=STATE`, or edit the `goto` of the routes that \
+                should lead to the new state";
+    Err(mistake(Code::BadAnchor, source.span, message, help))
 }
 
 fn before(tree: &mut Node, new: &Text, target: &Text) -> Onward {

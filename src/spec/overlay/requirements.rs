@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::anchor::declared;
-use super::name;
+use super::{footing, name};
 use crate::diagnostic::{Code, Problem, Span, Spanned, Text};
 use crate::spec::{Requirement, Target, Waiver, Workflow};
 use crate::syntax::Node;
@@ -41,7 +41,7 @@ pub(super) fn waive(
     waivers
 }
 
-/// The states and `let`s that a requirement rests on. Its proof holds whatever they do.
+/// The states, `let`s and tables that a requirement rests on. Its proof holds whatever they do.
 pub(super) struct Guarded<'w>(HashMap<(&'static str, &'w str), Guard<'w>>);
 
 #[derive(Clone, Copy)]
@@ -64,11 +64,8 @@ impl<'w> Guarded<'w> {
                     guards.entry(("state", state.as_str())).or_insert(guard);
                 }
             }
-            for read in rule.when.iter().flat_map(|when| when.reads()) {
-                for binding in base.lets.keys().filter(|it| base.reads_through(&read.value, it)) {
-                    let guard = Guard { rule, has_routes: false };
-                    guards.entry(("let", binding.as_str())).or_insert(guard);
-                }
+            for key in footing::of(base, rule) {
+                guards.entry(key).or_insert(Guard { rule, has_routes: false });
             }
         }
         Self(guards)
@@ -84,19 +81,21 @@ impl<'w> Guarded<'w> {
     }
 
     fn guard(&self, node: &Node) -> Option<Guard<'w>> {
-        let kind = ["state", "let"].into_iter().find(|kind| *kind == node.kind())?;
+        let kind = ["state", "let", "table"].into_iter().find(|kind| *kind == node.kind())?;
         self.0.get(&(kind, name(node))).copied()
     }
 }
 
 impl Guard<'_> {
-    /// Whether all of `old` is still there, in order. More steps and checks take nothing away.
+    /// Whether all of `old` is still there, in order. More steps and checks take nothing away,
+    /// but one more row may hide those below it.
     fn is_kept(self, old: &Node, new: &Node) -> bool {
         let same = |a: Option<&Text>, b: Option<&Text>| a.map(Text::as_str) == b.map(Text::as_str);
         let mut keys = old.props.iter().chain(&new.props).map(|prop| prop.key.value.as_str());
         let mut lines = new.children.iter();
         let routes = |node: &Node| node.children_named("on").count();
         old.kind() == new.kind()
+            && old.children_named("row").count() == new.children_named("row").count()
             && old.args.iter().map(Text::as_str).eq(new.args.iter().map(Text::as_str))
             && keys.all(|key| key == "doc" || same(old.prop(key), new.prop(key)))
             && (!self.has_routes || routes(old) == routes(new))
@@ -112,9 +111,12 @@ impl Guard<'_> {
             name(old),
             rule.value
         );
-        Problem::new(Code::Weakened, at, message).related(rule.span, "the requirement").help(
+        let help = if kind == "table" {
+            "`wf` cannot tell whether the rows now ask for more or for less; show it with a scenario"
+        } else {
             "the requirement may still be proved, yet mean less; add to what is there, or \
-             `waive` the requirement and state one of your own",
-        )
+             `waive` the requirement and state one of your own"
+        };
+        Problem::new(Code::Weakened, at, message).related(rule.span, "the requirement").help(help)
     }
 }
