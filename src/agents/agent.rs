@@ -5,9 +5,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::claude::Claude;
+use super::claude::{CLAUDE, Claude};
 use super::cmd::Cmd;
 use super::replay::Replay;
+use super::vendor::Choice;
 use super::{AgentError, Answer, Request};
 use crate::diagnostic::nearest;
 use crate::process::{Supervisor, one_line};
@@ -28,11 +29,11 @@ impl Agent {
     /// Relative paths in `text` are anchored to `cwd`, so that they hold wherever the run goes on.
     pub(crate) fn parse(text: &str, cwd: &Path) -> Result<Agent, AgentError> {
         let text = text.trim();
-        let (name, rest) = text.split_once(':').map_or((text, None), |(a, b)| (a, Some(b)));
+        let (name, rest) = text.split_at(text.find([':', ' ', '\t']).unwrap_or(text.len()));
+        let rest = rest.strip_prefix(':');
         let incomplete = |form| Err(AgentError::Incomplete { text: text.to_owned(), form });
         match (name, rest) {
-            ("claude", Some("")) => incomplete("claude[:MODEL]"),
-            ("claude", model) => Ok(Agent::Claude(Claude::new(model))),
+            ("claude", _) => Ok(Agent::Claude(Claude(Choice::parse(text)?))),
             ("cmd", line) => Cmd::parse(line.unwrap_or_default(), cwd).map(Agent::Cmd),
             ("replay", None | Some("")) => incomplete("replay:FILE"),
             ("replay", Some(file)) => Replay::new(file, cwd).map(Agent::Replay),
@@ -52,13 +53,28 @@ impl Agent {
         }
     }
 
+    /// The version of a vendor's program. Asking spends nothing.
+    pub(crate) async fn version(
+        &self,
+        supervisor: &Supervisor,
+    ) -> Result<Option<String>, AgentError> {
+        let vendor = match self {
+            Agent::Claude(_) => &CLAUDE,
+            Agent::Cmd(_) | Agent::Replay(_) => return Ok(None),
+        };
+        vendor.version(supervisor).await.map(Some)
+    }
+
     pub(crate) fn is_replay(&self) -> bool {
         matches!(self, Agent::Replay(_))
     }
 
     /// The part of the system prompt that says how an agent reaches `wf`: by commands, if none is bound.
     pub(crate) fn tool_guide(agent: Option<&Self>, is_subtask: bool) -> String {
-        super::tools::guide(matches!(agent, Some(Agent::Claude(_))), is_subtask)
+        super::tools::guide(
+            !matches!(agent, None | Some(Agent::Cmd(_) | Agent::Replay(_))),
+            is_subtask,
+        )
     }
 
     /// `on_action` gets the agent's latest action as one line that is safe to print.
@@ -99,7 +115,7 @@ pub(super) fn anchor(path: &str, cwd: &Path) -> Result<String, AgentError> {
 impl fmt::Display for Agent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Agent::Claude(claude) => claude.fmt(f),
+            Agent::Claude(claude) => claude.0.fmt(f),
             Agent::Cmd(cmd) => cmd.fmt(f),
             Agent::Replay(replay) => replay.fmt(f),
         }

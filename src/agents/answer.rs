@@ -1,9 +1,11 @@
 //! What came back from an agent.
 
+use std::time::SystemTime;
+
 use serde::{Deserialize, Serialize};
 
-use super::OUTPUT_LIMIT;
-use crate::process::{Finished, ProcessError, tail};
+use super::{AgentError, OUTPUT_LIMIT};
+use crate::process::{Exit, Finished, ProcessError, tail};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Answer {
@@ -25,6 +27,15 @@ pub(crate) enum Ending {
     /// The reason never holds the agent's answer.
     Failed(String),
     TimedOut,
+    /// The program printed nothing for as long as the request allows.
+    Silent,
+    /// The account may go on at `reset`, where the program tells that.
+    UsageLimit {
+        reset: Option<SystemTime>,
+        reason: String,
+    },
+    /// The model's service is down or out of reach.
+    Outage(String),
     /// Another try would end the same way. The reason has the remedy.
     Unusable(String),
 }
@@ -48,6 +59,15 @@ impl Usage {
 }
 
 impl Ending {
+    /// The ending of a program that `wf` stopped for taking too long.
+    pub(super) fn cut_short(exit: Exit) -> Option<Self> {
+        match exit {
+            Exit::TimedOut => Some(Ending::TimedOut),
+            Exit::Silent => Some(Ending::Silent),
+            Exit::Code(_) | Exit::Signal(_) => None,
+        }
+    }
+
     /// `who` ended badly, with the end of its standard error as the explanation.
     pub(super) fn exited(who: &str, finished: &Finished) -> Self {
         match tail(&finished.stderr.text, 2000).as_str() {
@@ -68,6 +88,12 @@ impl From<ProcessError> for Ending {
         } else {
             Ending::Failed(error.to_string())
         }
+    }
+}
+
+impl From<AgentError> for Ending {
+    fn from(error: AgentError) -> Self {
+        Ending::Unusable(error.to_string())
     }
 }
 

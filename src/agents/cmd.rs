@@ -87,7 +87,7 @@ impl Cmd {
             _ if answers_in_text && finished.stdout.cut => {
                 Err(Ending::too_large("the agent's standard output"))
             }
-            Exit::TimedOut => Err(Ending::TimedOut),
+            exit if let Some(ending) = Ending::cut_short(exit) => Err(ending),
             Exit::Code(0) => {
                 let json = if answers_in_text { None } else { read_output(&output)? };
                 Ok(Ending::Answered { text: finished.stdout.text, json })

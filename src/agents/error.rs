@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use super::vendor::Vendor;
 use crate::process::ProcessError;
 
 #[derive(Debug, thiserror::Error)]
@@ -23,19 +24,20 @@ pub(crate) enum AgentError {
     #[error("the agent cannot run: {0}")]
     Program(#[from] ProcessError),
     #[error(
-        "Claude Code was not found: there is no `claude` on PATH; install it with \
-         `npm install -g @anthropic-ai/claude-code`, or set WF_CLAUDE to its path"
+        "{} was not found: there is no `{}` on PATH; install it with `npm install -g {}`, \
+         or set {} to its path",
+        .0.title, .0.name, .0.npm_package, .0.variable
     )]
-    ClaudeAbsent,
-    #[error("WF_CLAUDE does not name Claude Code's program: {0}")]
-    ClaudeMisplaced(ProcessError),
-    #[error("Claude Code is not logged in; run `claude auth login`, or set ANTHROPIC_API_KEY")]
-    ClaudeLoggedOut,
+    Absent(&'static Vendor),
+    #[error("{} does not name {}'s program: {}", .0.variable, .0.title, .1)]
+    Misplaced(&'static Vendor, ProcessError),
+    #[error("{} is not logged in; {}", .0.title, .0.login)]
+    LoggedOut(&'static Vendor),
     #[error(
-        "`claude auth status` {problem}\n\
-         check that Claude Code starts, and bring it up to date with `claude update`"
+        "`{} {command}` {problem}\ncheck that {} starts, and bring it up to date",
+        vendor.name, vendor.title
     )]
-    ClaudeBroken { problem: String },
+    Broken { vendor: &'static Vendor, command: &'static str, problem: String },
     #[error("cannot read the replay file {}: {cause}; check the path after `replay:`", path.display())]
     ReplayUnreadable { path: PathBuf, cause: io::Error },
     #[error("the replay file {} needs correcting: {problem}", path.display())]

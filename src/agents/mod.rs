@@ -11,6 +11,7 @@ mod error;
 mod replay;
 mod request;
 pub(crate) mod tools;
+mod vendor;
 
 pub(crate) use agent::Agent;
 pub(crate) use answer::{Answer, Ending, Usage};

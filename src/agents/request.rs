@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ending, OUTPUT_LIMIT, Tools};
+use super::{Ending, OUTPUT_LIMIT, Tools, Usage};
 use crate::process::{Job, one_line};
 
 #[derive(Clone, Debug)]
@@ -25,6 +25,10 @@ pub(crate) struct Request {
     pub(crate) schema: Option<serde_json::Value>,
     pub(crate) read_only: bool,
     pub(crate) timeout: Option<Duration>,
+    /// How long the program may print nothing.
+    pub(crate) idle: Option<Duration>,
+    /// What this conversation's earlier calls spent, for programs whose totals are cumulative.
+    pub(crate) spent: Option<Usage>,
     /// A UUID that names the conversation. It can be started only once.
     pub(crate) session: String,
     /// Go on with that conversation rather than start it.
@@ -62,6 +66,7 @@ impl Request {
             env,
             stdin: Some(stdin.into_bytes()),
             timeout: self.timeout,
+            idle: self.idle,
             log: Some(self.dir.join("transcript.log")),
             keep: OUTPUT_LIMIT,
         }

@@ -28,6 +28,7 @@ impl Site<'_> {
             env: Vec::new(),
             stdin: None,
             timeout: Some(TIMEOUT),
+            idle: None,
             log: None,
             keep: MOST_OUTPUT,
         }

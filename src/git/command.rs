@@ -101,6 +101,7 @@ impl Git {
             env: Vec::new(),
             stdin: None,
             timeout: None,
+            idle: None,
             log: None,
             keep: 1 << 20,
         }

@@ -20,6 +20,8 @@ pub(crate) struct Job {
     /// `None` is `/dev/null`.
     pub(crate) stdin: Option<Vec<u8>>,
     pub(crate) timeout: Option<Duration>,
+    /// How long the child may print nothing, on either stream.
+    pub(crate) idle: Option<Duration>,
     /// Gets both streams as they come, up to a cap. Made only if there is output.
     pub(crate) log: Option<PathBuf>,
     /// How many bytes of each stream to hold.
@@ -45,6 +47,8 @@ pub(crate) enum Exit {
     Code(i32),
     Signal(i32),
     TimedOut,
+    /// Ended for printing nothing for too long.
+    Silent,
 }
 
 impl From<ExitStatus> for Exit {
@@ -63,6 +67,7 @@ impl fmt::Display for Exit {
                 Err(_) => write!(f, "was ended by signal {number}"),
             },
             Exit::TimedOut => f.write_str("timed out"),
+            Exit::Silent => f.write_str("went silent"),
         }
     }
 }

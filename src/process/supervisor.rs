@@ -93,20 +93,24 @@ impl Supervisor {
         let log = RefCell::new(Log::new(job.log.take()));
         let (mut stdout, mut stderr) = (Tail::new(job.keep), Tail::new(job.keep));
         let mut lines = Lines::new(job.keep);
+        let heard = Cell::new(began);
         let exit = {
             let mut pipes = pin!(maybe_done(join3(
                 feed(child.stdin.take(), job.stdin.take()),
                 read_chunks(child.stdout.take(), |chunk| {
                     log.borrow_mut().write(chunk);
+                    heard.set(Instant::now());
                     stdout.push(chunk);
                     lines.push(chunk, &mut on_line);
                 }),
                 read_chunks(child.stderr.take(), |chunk| {
                     log.borrow_mut().write(chunk);
+                    heard.set(Instant::now());
                     stderr.push(chunk);
                 }),
             )));
-            let waited = beside(&mut pipes, wait(&mut child, job.timeout, &stop)).await;
+            let quiet = silence(job.idle, &heard);
+            let waited = beside(&mut pipes, wait(&mut child, job.timeout, quiet, &stop)).await;
             if matches!(waited, Waited::Exited(_)) {
                 let _ = timeout(DRAIN, &mut pipes).await;
             }
@@ -117,7 +121,7 @@ impl Supervisor {
             let _ = timeout(DRAIN, &mut pipes).await;
             match waited {
                 Waited::Exited(exit) => exit,
-                Waited::TimedOut => Ok(Exit::TimedOut),
+                Waited::Overdue(exit) => Ok(exit),
                 Waited::Stopped => {
                     last_status.map(|status| status.map_or(Exit::Signal(9), Exit::from))
                 }
@@ -174,20 +178,34 @@ impl Supervisor {
 
 enum Waited {
     Exited(io::Result<Exit>),
-    TimedOut,
+    Overdue(Exit),
     Stopped,
 }
 
-async fn wait(child: &mut Child, limit: Option<Duration>, stop: &Notify) -> Waited {
+async fn wait(
+    child: &mut Child,
+    limit: Option<Duration>,
+    silence: impl Future<Output = ()>,
+    stop: &Notify,
+) -> Waited {
+    let mut silence = pin!(silence);
     let mut deadline = pin!(sleep(limit.unwrap_or(Duration::MAX)));
     loop {
         tokio::select! {
             biased;
             status = child.wait() => return Waited::Exited(status.map(Exit::from)),
             () = stop.notified() => return Waited::Stopped,
-            () = &mut deadline => return Waited::TimedOut,
+            () = &mut deadline => return Waited::Overdue(Exit::TimedOut),
+            () = &mut silence => return Waited::Overdue(Exit::Silent),
             () = sleep(REAP_EVERY) => children::reap_ended_orphans(),
         }
+    }
+}
+
+/// Ends once nothing has been `heard` for `idle`.
+async fn silence(idle: Option<Duration>, heard: &Cell<Instant>) {
+    while let Some(left) = idle.unwrap_or(Duration::MAX).checked_sub(heard.get().elapsed()) {
+        sleep(left).await;
     }
 }
 

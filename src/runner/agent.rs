@@ -50,6 +50,8 @@ impl Context<'_> {
             schema: call.schema.clone(),
             read_only: call.writes.is_empty(),
             timeout: call.timeout,
+            idle: None,
+            spent: None,
             session: call.continues.clone().unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
             continues: call.continues.is_some(),
             earlier: if agent.is_replay() { self.run.agent_calls()? } else { Vec::new() },
@@ -74,6 +76,10 @@ impl Context<'_> {
             (Some(violation), _) => Err((Fault::Violation, violation)),
             (None, Ending::Answered { text, json }) => Ok(AgentAnswer { text, json }),
             (None, Ending::Failed(reason)) => Err((Fault::Error, reason)),
+            (None, Ending::UsageLimit { reason, .. } | Ending::Outage(reason)) => {
+                Err((Fault::Error, reason))
+            }
+            (None, Ending::Silent) => Err((Fault::Timeout, "the agent went silent".to_owned())),
             (None, Ending::TimedOut) => {
                 let limit = humantime::format_duration(call.timeout.unwrap_or_default());
                 Err((Fault::Timeout, format!("the agent was still at work after {limit}")))

@@ -49,6 +49,7 @@ impl Context<'_> {
             env: step.chain(call.env.iter().cloned()).collect(),
             stdin: call.stdin.clone().map(String::into_bytes),
             timeout: call.timeout,
+            idle: None,
             log: Some(self.task_file(task.id, ".log")),
             keep: if call.captured { MOST_CAPTURED_MIB << 20 } else { 64 << 10 },
         };
@@ -83,7 +84,7 @@ fn reply(call: &CommandCall, Finished { exit, stdout, stderr }: &Finished) -> Re
     let code = match *exit {
         Exit::Code(code) => code,
         Exit::Signal(signal) => 128 + signal,
-        Exit::TimedOut => {
+        Exit::TimedOut | Exit::Silent => {
             let limit = humantime::format_duration(call.timeout.unwrap_or_default());
             return Reply::fault(
                 Fault::Timeout,

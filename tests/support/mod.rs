@@ -102,7 +102,10 @@ impl Sandbox {
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("GIT_CEILING_DIRECTORIES", self.repo.parent().unwrap());
         // No test may reach an agent program that happens to be installed.
-        command.env("WF_CLAUDE", self.outside.join("no-such-claude"));
+        for name in ["claude", "codex", "opencode", "gemini"] {
+            let nothing = self.outside.join(format!("no-such-{name}"));
+            command.env(format!("WF_{}", name.to_uppercase()), nothing);
+        }
         command
     }
 

@@ -7,17 +7,15 @@ mod tests;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-use std::{env, fmt};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::schema::ToolSchema;
 use self::stream::Stream;
+use super::vendor::{Choice, Vendor};
 use super::{AgentError, Answer, Ending, Request};
-use crate::process::{Job, Supervisor, find_program, tail};
+use crate::process::Supervisor;
 
 /// With a snapshot, a conversation that goes on would keep the Mission Brief that it began with.
 const ALWAYS: &str = "-p --output-format stream-json --verbose --permission-prompts none \
@@ -28,38 +26,26 @@ const WRITING: &str = "--permission-mode acceptEdits --allowedTools Bash,mcp__wf
 const READ_ONLY: &str =
     "--restricted --permission-mode dontAsk --tools Read,Grep,Glob --allowedTools mcp__wf";
 
+pub(super) static CLAUDE: Vendor = Vendor {
+    name: "claude",
+    title: "Claude Code",
+    variable: "WF_CLAUDE",
+    npm_package: "@anthropic-ai/claude-code",
+    login: "run `claude auth login`, or set ANTHROPIC_API_KEY to a valid key",
+};
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Claude {
-    model: Option<String>,
-}
+pub(crate) struct Claude(pub(super) Choice);
 
 impl Claude {
-    pub(super) fn new(model: Option<&str>) -> Self {
-        Claude { model: model.map(str::to_owned) }
-    }
-
     /// Asks only whether credentials are present. Whether they are good shows at the first call.
     pub(super) async fn check(supervisor: &Supervisor) -> Result<(), AgentError> {
-        let job = Job {
-            program: program()?.into(),
-            args: vec!["auth".into(), "status".into()],
-            dir: PathBuf::from("."),
-            env: Vec::new(),
-            stdin: None,
-            timeout: Some(Duration::from_secs(60)),
-            log: None,
-            keep: 64 << 10,
-        };
-        let finished = supervisor.run(job, &mut |_| {}).await?;
+        let finished = CLAUDE.ask(&["auth", "status"], supervisor).await?;
         let status: Value = serde_json::from_str(&finished.stdout.text).unwrap_or_default();
         match status["loggedIn"].as_bool() {
             Some(true) => Ok(()),
-            Some(false) => Err(AgentError::ClaudeLoggedOut),
-            None => {
-                let stderr = tail(&finished.stderr.text, 500);
-                let problem = format!("{} and gave no status\n{stderr}", finished.exit);
-                Err(AgentError::ClaudeBroken { problem: problem.trim_end().to_owned() })
-            }
+            Some(false) => Err(AgentError::LoggedOut(&CLAUDE)),
+            None => Err(CLAUDE.broken("auth status", &finished)),
         }
     }
 
@@ -69,7 +55,7 @@ impl Claude {
         supervisor: &Supervisor,
         on_action: &dyn Fn(&str),
     ) -> Result<Answer, Ending> {
-        let program = program().map_err(|error| Ending::Unusable(error.to_string()))?;
+        let program = CLAUDE.program()?;
         let schema = request.schema.as_ref().map(ToolSchema::new).transpose()?;
         let args = self.arguments(request, schema.as_ref())?;
         let job = request.job(program.into(), args, as_plain_text(&request.prompt));
@@ -90,7 +76,7 @@ impl Claude {
         args.extend(["--mcp-config".into(), servers.into()]);
         let conversation = if request.continues { "--resume" } else { "--session-id" };
         args.extend([conversation.into(), request.session.clone().into()]);
-        args.extend(self.model.iter().map(|model| format!("--model={model}").into()));
+        args.extend(self.0.model.iter().map(|model| format!("--model={model}").into()));
         if !request.system.is_empty() {
             let file = request.hand_over("system.md", &request.system)?;
             args.extend(["--append-system-prompt-file".into(), file.into()]);
@@ -98,6 +84,7 @@ impl Claude {
         if let Some(schema) = schema {
             args.extend(["--json-schema".into(), schema.text().into()]);
         }
+        args.extend(self.0.flags.iter().map(Into::into));
         Ok(args)
     }
 }
@@ -110,26 +97,11 @@ fn mcp_config(request: &Request) -> Value {
     json!({"mcpServers": {"wf": {"command": command, "args": ["mcp"], "env": env, "alwaysLoad": true}}})
 }
 
-fn program() -> Result<PathBuf, AgentError> {
-    let here = Path::new(".");
-    match env::var_os("WF_CLAUDE").filter(|path| !path.is_empty()) {
-        Some(path) => find_program(&path, here).map_err(AgentError::ClaudeMisplaced),
-        None => find_program("claude".as_ref(), here).map_err(|_| AgentError::ClaudeAbsent),
-    }
-}
-
 /// Claude Code runs a prompt that starts with a slash as one of its own commands, and refuses an
 /// empty one.
 fn as_plain_text(prompt: &str) -> String {
     match prompt.trim_start().chars().next() {
         None | Some('/') => format!("Task:\n{prompt}"),
         Some(_) => prompt.to_owned(),
-    }
-}
-
-impl fmt::Display for Claude {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("claude")?;
-        self.model.iter().try_for_each(|model| write!(f, ":{model}"))
     }
 }

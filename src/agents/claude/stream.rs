@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::CLAUDE;
 use super::schema::ToolSchema;
 use crate::agents::{AgentError, Answer, Ending, OUTPUT_LIMIT, Usage};
 use crate::process::{Exit, Finished, one_line};
@@ -87,8 +88,8 @@ impl<'a> Stream<'a> {
 
     pub(super) fn answer(self, finished: &Finished, schema: Option<&ToolSchema>) -> Answer {
         let ending = match &self.result {
-            _ if self.is_locked_out() => bad_login(),
-            _ if finished.exit == Exit::TimedOut => Ending::TimedOut,
+            _ if self.is_locked_out() => CLAUDE.bad_login(),
+            _ if let Some(ending) = Ending::cut_short(finished.exit) => ending,
             Some(result) if result["is_error"] != false || result["subtype"] != "success" => {
                 failure(result, finished)
             }
@@ -109,31 +110,13 @@ impl<'a> Stream<'a> {
     }
 }
 
-fn bad_login() -> Ending {
-    Ending::Unusable(
-        "Claude Code's login was refused (HTTP 401); \
-         run `claude auth login`, or correct ANTHROPIC_API_KEY"
-            .to_owned(),
-    )
-}
-
 fn failure(result: &Value, finished: &Finished) -> Ending {
     if result["terminal_reason"] == "api_error" {
         // Here alone, `result` is the API's message and not the agent's answer.
-        let message = one_line(result["result"].as_str().unwrap_or_default(), 500);
+        let message = result["result"].as_str().unwrap_or_default();
         return match result["api_error_status"].as_u64() {
-            _ if result["api_error"] == "no_credential" => {
-                Ending::Unusable(AgentError::ClaudeLoggedOut.to_string())
-            }
-            Some(401) => bad_login(),
-            Some(status @ (402..=404)) => Ending::Unusable(format!(
-                "Claude Code's request was refused (HTTP {status}): {message}\n\
-                 check the model's name, and that the account may use it"
-            )),
-            Some(status) => {
-                Ending::Failed(format!("Claude Code's request failed (HTTP {status}): {message}"))
-            }
-            None => Ending::Failed(format!("Claude Code's request failed: {message}")),
+            _ if result["api_error"] == "no_credential" => AgentError::LoggedOut(&CLAUDE).into(),
+            status => CLAUDE.request_failed(status, message, None),
         };
     }
     match result["subtype"].as_str().unwrap_or_default() {

@@ -58,7 +58,7 @@ fn an_error_or_silence_is_a_failure_whatever_the_subtype_and_exit_code_say() {
     for event in [
         result(json!({"is_error": true, "result": "secret"})),
         result(json!({"subtype": "error_max_structured_output_retries", "result": "secret"})),
-        result(json!({"is_error": true, "terminal_reason": "api_error", "api_error_status": 500})),
+        result(json!({"is_error": true, "terminal_reason": "api_error", "api_error_status": 400})),
         json!({"type": "assistant"}),
     ] {
         let ending = hear(&[event], Exit::Code(0)).ending;

@@ -51,7 +51,7 @@ impl Replay {
             ending,
             resumable: entry.resumable,
             session: entry.session.clone(),
-            usage: None,
+            usage: entry.usage,
         })
     }
 }

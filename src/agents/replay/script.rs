@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use serde::de::Error;
@@ -9,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::edits::TreePath;
-use crate::agents::{AgentError, Call, Ending, OUTPUT_LIMIT};
+use crate::agents::{AgentError, Call, Ending, OUTPUT_LIMIT, Usage};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with the key `calls`")]
@@ -45,6 +46,11 @@ pub(super) struct Entry {
     error: Option<String>,
     #[serde(default)]
     timeout: bool,
+    /// Seconds until the limit is reset.
+    usage_limit: Option<u32>,
+    #[serde(default)]
+    outage: bool,
+    pub(super) usage: Option<Usage>,
     #[serde(default)]
     pub(super) resumable: bool,
     pub(super) session: Option<String>,
@@ -107,7 +113,8 @@ impl Entry {
 
     fn resolve(&mut self, folder: &Path) -> Result<(), String> {
         if self.endings().count() > 1 {
-            let endings = "`text`, `output`, `raw_output`, `error` and `timeout`";
+            let endings =
+                "`text`, `output`, `raw_output`, `error`, `timeout`, `usage_limit` and `outage`";
             return Err(format!("has several endings; keep one of {endings}"));
         }
         for source in self.copy.values_mut() {
@@ -128,6 +135,11 @@ impl Entry {
             self.raw_output.clone().map(with_json),
             self.error.clone().map(Ending::Failed),
             self.timeout.then_some(Ending::TimedOut),
+            self.usage_limit.map(|seconds| Ending::UsageLimit {
+                reset: Some(SystemTime::now() + Duration::from_secs(seconds.into())),
+                reason: "the replay file scripts a usage limit".to_owned(),
+            }),
+            self.outage.then(|| Ending::Outage("the replay file scripts an outage".to_owned())),
         ]
         .into_iter()
         .flatten()

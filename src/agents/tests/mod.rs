@@ -37,6 +37,8 @@ impl Bench {
             schema: None,
             read_only: false,
             timeout: Some(Duration::from_secs(120)),
+            idle: None,
+            spent: None,
             session: session.clone(),
             continues: false,
             earlier: Vec::new(),

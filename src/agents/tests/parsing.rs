@@ -5,7 +5,7 @@ use crate::agents::Agent;
 
 #[test]
 fn an_agent_is_stored_whole_and_shown_as_typed() {
-    for text in ["claude", "claude:vendor:model", "cmd:./a  'b c'", "replay:a b.json"] {
+    for text in ["claude", "claude:vendor:model --a 'b: c'", "cmd:./a  'b c'", "replay:a b.json"] {
         let agent = Agent::parse(text, Path::new("/home")).unwrap();
         let stored: Agent = serde_json::from_str(&serde_json::to_string(&agent).unwrap()).unwrap();
         assert_eq!(stored, agent);
@@ -21,7 +21,8 @@ fn a_mistake_is_named_with_its_remedy() {
         ("./agent.sh", "`cmd:PROGRAM ARG…`"),
         ("", "expected `claude[:MODEL]`"),
         ("codex:m", "no adapter for `codex`; wrap it"),
-        ("claude:", "write it as `claude[:MODEL]`"),
+        ("claude:", "write it as `NAME[:MODEL] [FLAG…]`"),
+        ("claude opus", "write it as `NAME[:MODEL] [FLAG…]`"),
         ("cmd: ", "write it as `cmd:PROGRAM ARG…`"),
         ("replay", "write it as `replay:FILE`"),
         ("cmd:a 'b", "unclosed quote"),

@@ -32,6 +32,7 @@ impl Bench {
             env: Vec::new(),
             stdin: None,
             timeout: Some(Duration::from_secs(120)),
+            idle: None,
             log: None,
             keep: 1 << 20,
         }
