@@ -1,5 +1,6 @@
 //! The command line. Data goes to standard output, and progress to standard error.
 
+mod background;
 mod commands;
 mod exit;
 mod onlooker;
@@ -8,6 +9,7 @@ mod revision;
 mod session;
 mod setup;
 mod team;
+mod trace;
 mod validation;
 mod view;
 
@@ -31,6 +33,9 @@ struct Cli {
     /// Print one JSON object on standard output
     #[arg(long, global = true, display_order = 901)]
     json: bool,
+    /// Trace each run, state and step on standard error
+    #[arg(long, short, global = true, display_order = 902)]
+    verbose: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -45,6 +50,7 @@ enum Command {
     Status(status::Args),
     List(list::Args),
     Log(log::Args),
+    Gc(gc::Args),
     Brief(brief::Args),
     Comment(comment::Args),
     Lessons(lessons::Args),
@@ -71,7 +77,7 @@ enum Command {
 /// While a workflow runs, the current executable is started once more to watch over its processes,
 /// so a program that calls this must pass on its own arguments unchanged.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let args: Vec<OsString> = args.into_iter().collect();
+    let mut args: Vec<OsString> = args.into_iter().collect();
     if let [_, command, tag] = args.as_slice()
         && command == crate::runner::WATCHDOG
     {
@@ -79,24 +85,38 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> ExitCode {
         return ExitCode::SUCCESS;
     }
     if let [_, command, rest @ ..] = args.as_slice()
-        && command == crate::mcp::DETACH
+        && command == crate::detach::LAUNCHER
     {
-        return match crate::mcp::detach(rest) {
+        return match crate::detach::launch(rest) {
             Ok(()) => ExitCode::SUCCESS,
             Err(error) => Failure::usage(format!("cannot start wf: {error}")).report(true).into(),
         };
     }
-    let cli = match Cli::try_parse_from(&args) {
+    let is_detached = args.get(1).is_some_and(|word| word == crate::detach::DETACHED);
+    if is_detached {
+        args.remove(1);
+    }
+    let mut cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         Err(error) => return exit::usage(&error, args.iter().any(|arg| arg == "--json")).into(),
     };
+    trace::show(cli.verbose);
+    cli.json |= is_detached;
     let json = cli.json;
-    dispatch(cli).unwrap_or_else(|failure| failure.report(json)).into()
+    dispatch(cli, &args, is_detached).unwrap_or_else(|failure| failure.report(json)).into()
 }
 
-fn dispatch(cli: Cli) -> Result<Exit, Failure> {
-    let session = Session::new(cli.directory, cli.json)?;
+fn dispatch(cli: Cli, words: &[OsString], is_detached: bool) -> Result<Exit, Failure> {
+    let mut session = Session::new(cli.directory, cli.json)?;
+    session.is_detached = is_detached;
     match cli.command {
+        Command::Run(run::Args { background, .. })
+        | Command::Resume(resume::Args { background, .. })
+        | Command::Answer(answer::Args { background, .. })
+            if background.detach && !is_detached =>
+        {
+            background::start(&session, &words[1..])
+        }
         Command::Init(args) => args.run(&session),
         Command::Completions(args) => args.run(),
         Command::Run(args) => args.run(&session),
@@ -106,6 +126,7 @@ fn dispatch(cli: Cli) -> Result<Exit, Failure> {
         Command::Status(args) => args.run(&session),
         Command::List(args) => args.run(&session),
         Command::Log(args) => args.run(&session),
+        Command::Gc(args) => args.run(&session),
         Command::Brief(args) => args.run(&session),
         Command::Comment(args) => args.run(&session),
         Command::Lessons(args) => args.run(&session),

@@ -8,6 +8,7 @@ use crate::agents::Agent;
 use crate::config::Key;
 use crate::diagnostic::{normalize, suggestion};
 use crate::expr::Value;
+use crate::notify::Listener;
 use crate::runner::Bindings;
 use crate::spec::{Variable, Workflow};
 
@@ -26,6 +27,32 @@ pub(super) struct Settings {
     /// Give a value: text as it is, lists and records as JSON; repeat it for more
     #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
     pub set: Vec<(String, String)>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct Listeners {
+    /// Run this when the run waits, stops or ends, with JSON on its standard input
+    #[arg(long, value_name = "COMMAND")]
+    notify: Option<String>,
+    /// POST JSON to this address when the run waits, stops or ends
+    #[arg(long, value_name = "URL")]
+    webhook: Option<String>,
+}
+
+impl Listeners {
+    pub fn given(&self) -> impl Iterator<Item = Key> {
+        let notify = self.notify.iter().map(|_| Key::Notify);
+        notify.chain(self.webhook.iter().map(|_| Key::Webhook))
+    }
+
+    /// These and the ones from the settings, unless one could never be told.
+    pub fn with(&self, settings: Vec<Listener>, cwd: &Path) -> Result<Vec<Listener>, Failure> {
+        let notify = self.notify.iter().map(|line| Listener::command(line, cwd));
+        let webhook = self.webhook.iter().map(|url| Listener::webhook(url));
+        let all = notify.chain(webhook).chain(settings.into_iter().map(Ok));
+        let checked = all.map(|listener| listener.and_then(|it| it.check().map(|()| it)));
+        checked.collect::<Result<_, _>>().map_err(Failure::usage)
+    }
 }
 
 pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {

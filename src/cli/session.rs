@@ -4,12 +4,13 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::background::Detached;
 use super::exit::{Exit, Failure};
 use super::view::{self, Watcher, colour_on_stderr, print_json, say};
 use crate::bundled;
 use crate::check::{self, Checked};
 use crate::git::Repo;
-use crate::runner::{self, Launch, Resume, Stop};
+use crate::runner::{self, Launch, Progress, Resume, Stop};
 use crate::spec::Files;
 use crate::store::{Run, Store};
 
@@ -18,6 +19,8 @@ pub(super) struct Session {
     pub json: bool,
     /// How a printed command starts, so that it works as typed from where the person is.
     pub program: String,
+    /// This is the `wf` that `--detach` has left to itself.
+    pub is_detached: bool,
     repo: OnceCell<Repo>,
 }
 
@@ -32,7 +35,7 @@ impl Session {
         } else {
             "wf".into()
         };
-        Ok(Self { cwd, json, program, repo: OnceCell::new() })
+        Ok(Self { cwd, json, program, is_detached: false, repo: OnceCell::new() })
     }
 
     pub fn repo(&self) -> Result<Repo, Failure> {
@@ -100,13 +103,20 @@ impl Session {
         Ok(checked)
     }
 
+    fn progress(&self) -> Box<dyn Progress> {
+        match self.is_detached {
+            true => Box::new(Detached(Watcher::plain())),
+            false => Box::new(Watcher::new()),
+        }
+    }
+
     pub fn start(&self, launch: Launch) -> Result<Exit, Failure> {
-        let stop = runner::block_on(runner::start(launch, &Watcher::new()))?;
+        let stop = runner::block_on(runner::start(launch, &*self.progress()))?;
         self.see_through(stop)
     }
 
     pub fn resume(&self, run: &Run, how: Resume) -> Result<Exit, Failure> {
-        let stop = runner::block_on(runner::resume(run, how, &Watcher::new()))?;
+        let stop = runner::block_on(runner::resume(run, how, &*self.progress()))?;
         self.see_through(stop)
     }
 
@@ -115,7 +125,7 @@ impl Session {
     fn see_through(&self, mut stop: Stop) -> Result<Exit, Failure> {
         let mut shown = false;
         while let Some(question) =
-            stop.summary.standing.question.as_ref().filter(|_| view::can_ask())
+            stop.summary.standing.question.as_ref().filter(|_| !self.is_detached && view::can_ask())
         {
             let answer = match view::ask(question) {
                 Ok(answer) => answer,

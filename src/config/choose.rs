@@ -10,6 +10,7 @@ use super::{Config, Key, Setting};
 use crate::agents::Agent;
 use crate::diagnostic::Diagnostics;
 use crate::expr::{MOST_PROBLEMS, Value};
+use crate::notify::{self, Listener};
 use crate::spec::Workflow;
 
 /// What the files add to the flags.
@@ -18,6 +19,7 @@ pub(crate) struct Chosen {
     pub agent: Option<Agent>,
     pub roles: BTreeMap<String, Agent>,
     pub inputs: BTreeMap<String, Value>,
+    pub listeners: Vec<Listener>,
     pub taken: Vec<Taken>,
 }
 
@@ -29,7 +31,13 @@ pub(crate) struct Taken {
 
 impl fmt::Display for Taken {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "From {}: {}", self.file, self.setting)
+        match self.setting.key {
+            // The rest of its address is often a password.
+            Key::Webhook => {
+                write!(f, "From {}: a webhook at {}", self.file, notify::host(&self.setting.value))
+            }
+            _ => write!(f, "From {}: {}", self.file, self.setting),
+        }
     }
 }
 
@@ -80,6 +88,7 @@ impl Chosen {
         match &setting.key {
             Key::Agent => self.agent = Some(setting.agent(root)?),
             Key::Role(role) => drop(self.roles.insert(role.clone(), setting.agent(root)?)),
+            Key::Notify | Key::Webhook => self.listeners.push(setting.listener(root)?),
             Key::Input(name) => {
                 self.inputs.insert(name.clone(), setting.input(&workflow.inputs[name])?);
             }

@@ -14,9 +14,15 @@ static SET: Shape = Shape::new("set", "An input's value, read as `--set` is.").a
     most: 2,
 });
 
+static NOTIFY: Shape = Shape::new("notify", "A command to run when a run waits, stops or ends.")
+    .args(Args::one("a command"));
+
+static WEBHOOK: Shape = Shape::new("webhook", "Where to POST when a run waits, stops or ends.")
+    .args(Args::one("a URL"));
+
 static WORKFLOW: Shape = Shape::new("workflow", "Settings for one workflow.")
     .args(Args::one("a workflow's name"))
-    .groups(&[Group::new("settings", Layout::Tagged, &[&AGENT, &ROLE, &SET])]);
+    .groups(&[Group::new("settings", Layout::Tagged, &[&AGENT, &ROLE, &SET, &NOTIFY, &WEBHOOK])]);
 
 pub(super) static FILE: Shape = Shape::new("settings", "A repository's settings.")
-    .groups(&[Group::new("settings", Layout::Tagged, &[&AGENT, &ROLE, &SET, &WORKFLOW])]);
+    .groups(&[Group::new("settings", Layout::Tagged, &[&AGENT, &ROLE, &SET, &NOTIFY, &WEBHOOK, &WORKFLOW])]);

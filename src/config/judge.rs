@@ -8,6 +8,7 @@ use super::{Config, Key, Setting};
 use crate::agents::Agent;
 use crate::diagnostic::{Code, Diagnostics, Problem, suggestion};
 use crate::expr::{MOST_PROBLEMS, Value};
+use crate::notify::Listener;
 use crate::spec::{Variable, Workflow};
 
 /// The workflows that settings can be for.
@@ -33,6 +34,9 @@ impl Setting {
     /// One of the workflows must have its role or input, and its value must do for each that has.
     pub fn fits(&self, workflows: &[&Workflow], root: &Path) -> Result<(), Misfit> {
         self.is_known(workflows)?;
+        if matches!(self.key, Key::Notify | Key::Webhook) {
+            return self.listener(root).map(drop);
+        }
         let Key::Input(name) = &self.key else { return self.agent(root).map(drop) };
         let mut inputs = workflows.iter().filter_map(|workflow| workflow.inputs.get(name));
         inputs.try_for_each(|input| self.input(input).map(drop))
@@ -41,6 +45,7 @@ impl Setting {
     pub(super) fn is_known(&self, workflows: &[&Workflow]) -> Result<(), Misfit> {
         let all = workflows.iter();
         let (kind, name, known): (_, _, BTreeSet<&str>) = match &self.key {
+            Key::Notify | Key::Webhook => return Ok(()),
             Key::Agent => return Ok(()),
             Key::Role(name) => ("role", name, all.flat_map(|it| roles_of(it)).collect()),
             Key::Input(name) => {
@@ -62,6 +67,14 @@ impl Setting {
     pub(super) fn agent(&self, root: &Path) -> Result<Agent, Misfit> {
         Agent::parse(&self.value, root)
             .map_err(|error| Misfit { code: Code::InvalidValue, message: error.to_string() })
+    }
+
+    pub(super) fn listener(&self, root: &Path) -> Result<Listener, Misfit> {
+        let listener = match self.key {
+            Key::Webhook => Listener::webhook(&self.value),
+            _ => Listener::command(&self.value, root),
+        };
+        listener.map_err(|message| Misfit { code: Code::InvalidValue, message })
     }
 
     pub(super) fn input(&self, input: &Variable) -> Result<Value, Misfit> {
@@ -86,7 +99,7 @@ impl Config {
         let strays = strays.map(|it| Problem::unknown_name("workflow", &it.value, it.span, &names));
         let misfits = self.entries.iter().filter_map(|entry| {
             let workflows = match &entry.setting {
-                Setting { key: Key::Agent, .. } => Vec::new(),
+                Setting { key: Key::Agent | Key::Notify | Key::Webhook, .. } => Vec::new(),
                 Setting { workflow: Some(name), .. } if !names.contains(name) => return None,
                 Setting { workflow, .. } => known.load(workflow.as_deref())?,
             };

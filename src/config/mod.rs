@@ -36,6 +36,8 @@ pub(crate) enum Key {
     Agent,
     Role(String),
     Input(String),
+    Notify,
+    Webhook,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +54,8 @@ impl fmt::Display for Setting {
         let value = quoted(&self.value);
         match &self.key {
             Key::Agent => write!(f, "agent {value}"),
+            Key::Notify => write!(f, "notify {value}"),
+            Key::Webhook => write!(f, "webhook {value}"),
             Key::Role(role) => write!(f, "role {} agent={value}", quoted(role)),
             Key::Input(input) => write!(f, "set {} {value}", quoted(input)),
         }

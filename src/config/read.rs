@@ -96,6 +96,8 @@ fn entry(node: &Node, workflow: Option<&Text>) -> Option<Entry> {
     let first = node.arg()?;
     let (key, name, value) = match node.kind() {
         "agent" => (Key::Agent, node.name.span, first),
+        "notify" => (Key::Notify, node.name.span, first),
+        "webhook" => (Key::Webhook, node.name.span, first),
         "role" => (Key::Role(first.value.clone()), first.span, node.prop("agent")?),
         "set" => (Key::Input(first.value.clone()), first.span, node.args.get(1)?),
         _ => return None,

@@ -110,6 +110,13 @@ impl Repo {
         self.git().args(["update-ref", &format!("refs/wf/{run}/{tree}"), &tree]).run().map(drop)
     }
 
+    /// Drops every ref of a run, and so leaves its snapshots to garbage collection.
+    pub(crate) fn forget(&self, run: &str) -> Result<()> {
+        let list = ["for-each-ref", "--format=delete %(refname)", &format!("refs/wf/{run}/")];
+        let orders = self.git().args(list).run()?;
+        self.git().args(["update-ref", "--no-deref", "--stdin"]).input(&orders)?.run().map(drop)
+    }
+
     pub(super) fn object(&self, name: &str) -> Result<Option<String>> {
         if name.starts_with(['-', '^']) || name.contains('\0') {
             return Ok(None);

@@ -17,7 +17,6 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-pub(crate) use self::start::{DETACH, detach};
 use crate::store::is_inside_step;
 
 /// Either way, it is text for the model.

@@ -2,12 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io::{self, BufRead, BufReader};
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
-use std::{env, thread};
+use std::process::Stdio;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,9 +11,6 @@ use serde_json::{Value, json};
 use super::{Offer, Outcome, chat, parse};
 use crate::git::Repo;
 use crate::store::Store;
-
-/// The hidden subcommand that starts `wf` again and leaves it to itself.
-pub(crate) const DETACH: &str = "__detach";
 
 /// In bytes. An input travels as one argument, of which Linux takes at most 128 KiB.
 const LONGEST_INPUT: usize = 100_000;
@@ -58,43 +51,18 @@ pub(super) fn offer() -> Offer {
     }
 }
 
-/// The new process has a session of its own, and no parent once this one has gone. So a client that
-/// ends its server's process group, or all its descendants, does not reach it.
-pub(crate) fn detach(args: &[OsString]) -> io::Result<()> {
-    nix::unistd::setsid()?;
-    Command::new(env::current_exe()?).args(args).spawn().map(drop)
-}
-
 impl Start {
     /// Returns once the run exists, or has been refused.
     fn run(self, cwd: &Path) -> Outcome {
         let store = Store::new(Repo::discover(cwd)?.common_dir());
-        let name = Path::new(&self.workflow).file_stem().unwrap_or_default().to_string_lossy();
-        let id = crate::runner::new_id(&name, &uuid::Uuid::new_v4().simple().to_string());
-        let mut command = Command::new(env::current_exe()?);
-        command
-            .args([DETACH, "run", "--json", "--id", &id])
-            .args(self.arguments()?)
-            .current_dir(cwd);
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut launcher = command.spawn().map_err(|error| format!("cannot start wf: {error}"))?;
-        let stdout = launcher.stdout.take().ok_or("wf was started without its output")?;
-        launcher.wait()?;
-
-        // The run prints one line, when it stops or is refused.
-        let (sender, printed) = mpsc::channel();
-        thread::spawn(move || sender.send(BufReader::new(stdout).split(b'\n').next()));
-        while store.open(Some(&id)).is_err() {
-            match printed.recv_timeout(Duration::from_millis(20)) {
-                Err(RecvTimeoutError::Timeout) => {}
-                line => {
-                    chat::unless_refused(&line.ok().flatten().transpose()?.unwrap_or_default())?;
-                    break;
-                }
-            }
-        }
-        let mut status: Value = serde_json::from_str(&chat::status(cwd, Some(&id))?)?;
-        let setup = store.open(Some(&id))?.setup()?;
+        let args = ["run".to_owned()].into_iter().chain(self.arguments()?);
+        let args: Vec<OsString> = args.map(Into::into).collect();
+        let line = crate::detach::start(&args, cwd, Stdio::null())
+            .map_err(|error| format!("cannot start wf: {error}"))?;
+        let started: Value = serde_json::from_str(&chat::unless_refused(&line)?)?;
+        let id = started["id"].as_str();
+        let mut status: Value = serde_json::from_str(&chat::status(cwd, id)?)?;
+        let setup = store.open(id)?.setup()?;
         status["file"] = setup.file.into();
         status["settings"] = setup.settings.into();
         Ok(status.to_string())

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use tracing::{Instrument, info_span};
 
 use super::Result;
 use super::command::put_back;
 use super::context::{Context, Performed};
 use super::recovery::{DETOUR, GUARD, unhide};
 use super::signals::Signals;
+use super::trace::{self, Spans};
 use crate::brief::Flows;
 use crate::check::Checked;
 use crate::git::Guard;
@@ -83,6 +85,7 @@ impl Driver<'_> {
             events: &events,
             ..change
         })?;
+        trace::stored(&events);
         self.context.progress.events(&events);
         self.queue.extend(tasks);
         Ok(())
@@ -91,7 +94,7 @@ impl Driver<'_> {
     /// Works until the run ends or must wait, and says whether Ctrl-C cut that short.
     pub async fn drive(mut self) -> Result<bool> {
         let context = self.context;
-        let cut = self.work().await;
+        let cut = self.work().instrument(info_span!("run", id = context.run.id)).await;
         if !matches!(cut, Ok(None)) {
             context.supervisor.stop_all().await;
             unhide(context.run, &context.repo())?;
@@ -130,6 +133,7 @@ impl Driver<'_> {
         cancel_poll.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let mut working = FuturesUnordered::new();
         let mut question = None;
+        let mut spans = Spans::default();
         loop {
             for task in self.queue.drain(..) {
                 match task.action {
@@ -140,7 +144,11 @@ impl Driver<'_> {
                             question: asked,
                         });
                     }
-                    _ => working.push(async move { (task.id, context.perform(&task).await) }),
+                    _ => {
+                        let span = spans.step(&task);
+                        let work = async move { (task.id, context.perform(&task).await) };
+                        working.push(work.instrument(span));
+                    }
                 }
             }
             if working.is_empty() {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::context::{Context, supervisor};
 use super::driver::Driver;
+use super::stop::conclude;
 use super::{Progress, Result, RunError, Stop, tree_lock};
 use crate::agents::Agent;
 use crate::brief::Update;
@@ -14,6 +15,7 @@ use crate::diagnostic::suggestion;
 use crate::expr::Value;
 use crate::git::Repo;
 use crate::machine::{Event, Machine, Standalone};
+use crate::notify::Listener;
 use crate::process::Supervisor;
 use crate::spec::{StepKind, Workflow};
 use crate::store::{self, Change, Setup, Standing, Status, Store};
@@ -25,6 +27,7 @@ pub(crate) struct Launch {
     pub repo: Repo,
     pub inputs: BTreeMap<String, Value>,
     pub agents: Bindings,
+    pub listeners: Vec<Listener>,
     pub id: Option<String>,
     /// Which of the inputs and agents came from a settings file.
     pub settings: Vec<Taken>,
@@ -72,7 +75,7 @@ impl Bindings {
 }
 
 pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
-    let Launch { workflow, started_in, repo, inputs, agents, id, settings } = launch;
+    let Launch { workflow, started_in, repo, inputs, agents, listeners, id, settings } = launch;
     let tag = uuid::Uuid::new_v4().simple().to_string();
     let id = id.unwrap_or_else(|| new_id(&workflow.name.value, &tag));
     store::check_id(&id)?;
@@ -102,6 +105,7 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
         work_tree,
         visit: None,
         agents,
+        listeners,
         tag,
         started: store::now(),
         settings: settings.iter().map(Taken::to_string).collect(),
@@ -109,7 +113,7 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
     let notes: Vec<Event> =
         setup.settings.iter().map(|line| Event::Note { message: line.clone() }).collect();
     let machine = Machine::new(&workflow, &id, inputs);
-    let (run, _lock) = Store::new(repo.common_dir()).create(&id, |run| {
+    let (run, lock) = Store::new(repo.common_dir()).create(&id, |run| {
         run.commit(Change {
             setup: Some(&setup),
             events: &notes,
@@ -136,10 +140,14 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
         team: Default::default(),
     };
     let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
-    driver.note(format!("Started the run `{id}` of {}.", context.setup.borrow().file))?;
-    driver.proceed()?;
-    let by_ctrl_c = driver.drive().await?;
-    Ok(Stop { summary: run.summary()?, by_ctrl_c })
+    progress.under_way(&run);
+    let driven = async {
+        driver.note(format!("Started the run `{id}` of {}.", context.setup.borrow().file))?;
+        driver.proceed()?;
+        driver.drive().await
+    }
+    .await;
+    conclude(context, lock, driven).await
 }
 
 pub(super) fn has_step(workflow: &Workflow, label: &str) -> bool {
@@ -160,7 +168,7 @@ pub(super) async fn agents_work(
     Ok(())
 }
 
-pub(crate) fn new_id(workflow: &str, tag: &str) -> String {
+fn new_id(workflow: &str, tag: &str) -> String {
     let words: Vec<&str> = workflow
         .split(|c: char| !c.is_ascii_alphanumeric())
         .filter(|word| !word.is_empty())

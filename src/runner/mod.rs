@@ -2,6 +2,7 @@
 
 mod agent;
 mod builtin;
+mod collect;
 mod command;
 mod context;
 mod driver;
@@ -15,18 +16,21 @@ mod recovery;
 mod remote;
 mod resume;
 mod signals;
+mod stop;
+mod trace;
 mod tree_lock;
 mod worktree;
 
 pub(crate) use builtin::look;
+pub(crate) use collect::{Collect, collect};
 pub(crate) use error::RunError;
 pub(crate) use inputs::check as check_inputs;
-pub(crate) use launch::{Bindings, Launch, new_id, start};
+pub(crate) use launch::{Bindings, Launch, start};
 pub(crate) use resume::{Answer, Resume, cancel, resume};
 pub(crate) use signals::Signals;
 
 use crate::machine::{Event, TaskId};
-use crate::store::Summary;
+use crate::store::{Run, Summary};
 
 type Result<T> = std::result::Result<T, RunError>;
 
@@ -35,6 +39,8 @@ pub(crate) const WATCHDOG: &str = "__watchdog";
 
 /// Whoever watches a run as it goes.
 pub(crate) trait Progress {
+    /// Nothing can refuse the run any more, and others see it as running.
+    fn under_way(&self, _run: &Run) {}
     /// All that has followed from one input.
     fn events(&self, events: &[Event]);
     fn event(&self, event: &Event) {
@@ -58,7 +64,10 @@ pub(crate) fn block_on<T>(operation: impl Future<Output = Result<T>>) -> Result<
         .enable_all()
         .build()
         .map_err(RunError::System)?;
-    let result = runtime.block_on(operation);
+    let result = runtime.block_on(async {
+        signals::outlive_file_size_limit()?;
+        operation.await
+    });
     // A git command whose step was dropped may still be on its way out.
     runtime.shutdown_timeout(std::time::Duration::from_secs(5));
     result

@@ -6,6 +6,7 @@ use super::context::{Context, supervisor};
 use super::driver::Driver;
 use super::launch::agents_work;
 use super::recovery::{GUARD, Leftovers, interrupted, put_tree_back};
+use super::stop::{conclude, notify};
 use super::{Bindings, Progress, Result, RunError, Stop, tree_lock};
 use crate::check::{self, Checked};
 use crate::diagnostic::suggestion;
@@ -36,7 +37,7 @@ pub(crate) struct Answer {
 }
 
 pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> Result<Stop> {
-    let _lock = run.lock()?.ok_or_else(|| RunError::Busy(run.id.clone()))?;
+    let lock = run.lock()?.ok_or_else(|| RunError::Busy(run.id.clone()))?;
     let standing = run.standing()?;
     let answered = how
         .answer
@@ -87,8 +88,15 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
     } else if let Some(message) = drift(&context.setup.borrow(), &driver.workflow, &run.id) {
         progress.event(&Event::Note { message });
     }
-    let by_ctrl_c = pick_up(&mut driver, answered)? && driver.drive().await?;
-    Ok(Stop { summary: run.summary()?, by_ctrl_c })
+    let driven = async {
+        let goes_on = pick_up(&mut driver, answered)?;
+        if driver.queue.iter().any(|task| !matches!(task.action, Action::Ask(_))) {
+            progress.under_way(run);
+        }
+        Ok(goes_on && driver.drive().await?)
+    }
+    .await;
+    conclude(context, lock, driven).await
 }
 
 /// Settles every task that has no result, and says whether the run can go on.
@@ -210,7 +218,7 @@ pub(crate) fn cancel(run: &Run, progress: &dyn Progress) -> Result<Summary> {
     }
     run.request_cancel()?;
     let begun = Instant::now();
-    let _lock = loop {
+    let lock = loop {
         match run.lock()? {
             Some(lock) => break lock,
             None if begun.elapsed() > CANCEL_WAIT => return Err(RunError::Busy(run.id.clone())),
@@ -225,10 +233,16 @@ pub(crate) fn cancel(run: &Run, progress: &dyn Progress) -> Result<Summary> {
                 .for_each(|message| progress.event(&Event::Note { message }));
             Guard::reopen(&repo, &run.dir.join(GUARD))?.map(Guard::end).transpose()?;
         }
-        run.commit(Change {
-            standing: Some(&Standing::new(Status::Cancelled, "")),
-            ..Change::default()
-        })?;
+        let standing = Standing::new(Status::Cancelled, "");
+        run.commit(Change { standing: Some(&standing), ..Change::default() })?;
+        drop(lock);
+        if !setup.listeners.is_empty() {
+            super::block_on(async {
+                let (machine, supervisor) = (run.machine()?, supervisor(&setup.tag)?);
+                notify(run, &setup, Some(machine.state()), &standing, &supervisor, progress).await;
+                Ok(())
+            })?;
+        }
     }
     Ok(run.summary()?)
 }

@@ -29,6 +29,12 @@ impl Signals {
     }
 }
 
+/// A write past the limit then fails with an error, as on a full disk.
+pub(super) fn outlive_file_size_limit() -> Result<()> {
+    let kind = SignalKind::from_raw(nix::libc::SIGXFSZ);
+    signal(kind).map(drop).map_err(RunError::System)
+}
+
 /// Listening for it would undo `nohup`. Where the system does not say, it is left alone too.
 fn is_hangup_ignored() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();

@@ -1,6 +1,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use rusqlite::ErrorCode::{DatabaseCorrupt, DiskFull, NotADatabase, ReadOnly, SystemIoFailure};
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StoreError {
     #[error("this repository has no runs yet; start one with `wf run FILE`")]
@@ -20,12 +22,50 @@ pub(crate) enum StoreError {
     Refused(String),
     #[error("cannot use {path}: {cause}; check its permissions and the free disk space")]
     Io { path: PathBuf, cause: io::Error },
-    #[error(
-        "the run's database failed: {0}; check the free disk space. If it is damaged, other runs are not affected"
-    )]
+    #[error("the run `{id}` is damaged: {cause}. Other runs are not affected; `wf gc {id}` removes it")]
+    Damaged { id: String, cause: String },
+    #[error("the run's database {}", explain(.0))]
     Database(#[from] rusqlite::Error),
-    #[error("a record in the run's database is damaged: {0}; other runs are not affected")]
+    #[error("a record in the run's database is damaged: {0}. {AFTER_DAMAGE}")]
     Record(#[from] serde_json::Error),
+}
+
+const AFTER_DAMAGE: &str = "Other runs are not affected; `wf gc` with its id removes it";
+
+impl StoreError {
+    /// Whether the run's data is at fault, and not the disk or this version of `wf`.
+    pub fn is_damage(&self) -> bool {
+        match self {
+            Self::Damaged { .. } | Self::Record(_) => true,
+            Self::Database(cause) => is_damage(cause),
+            _ => false,
+        }
+    }
+
+    pub(super) fn is_lack_of_room(&self) -> bool {
+        matches!(self, Self::Database(cause) if is_lack_of_room(cause))
+    }
+}
+
+pub(super) fn is_damage(error: &rusqlite::Error) -> bool {
+    // An error without a code is a row that is missing, or not of its type.
+    matches!(error.sqlite_error_code(), None | Some(DatabaseCorrupt | NotADatabase))
+}
+
+fn is_lack_of_room(error: &rusqlite::Error) -> bool {
+    matches!(error.sqlite_error_code(), Some(DiskFull | SystemIoFailure | ReadOnly))
+}
+
+fn explain(error: &rusqlite::Error) -> String {
+    if is_damage(error) {
+        format!("is damaged: {error}. {AFTER_DAMAGE}")
+    } else if is_lack_of_room(error) {
+        format!(
+            "cannot be written: {error}. Check the free disk space and its permissions; `wf gc` removes old runs. What was stored is kept"
+        )
+    } else {
+        format!("failed: {error}")
+    }
 }
 
 pub(super) trait At<T> {

@@ -53,25 +53,34 @@ impl Store {
         let run = Run::create(id, &dir)?;
         fill(&run)?;
         let started = humantime::format_rfc3339_nanos(SystemTime::now()).to_string();
-        fs::write(dir.join(STARTED), started).at(&dir)?;
+        // A full disk would leave it empty.
+        let draft = dir.join(STARTED).with_extension("new");
+        fs::write(&draft, started).and_then(|()| fs::rename(&draft, dir.join(STARTED))).at(&dir)?;
         Ok((run, lock))
     }
 
     /// The run with this id, or the latest.
     pub fn open(&self, id: Option<&str>) -> Result<Run> {
         let id = match id {
-            Some(id) if check_id(id).is_ok() && self.dir.join(id).join(STARTED).exists() => {
-                id.to_owned()
-            }
-            Some(id) => {
-                return Err(StoreError::Unknown {
-                    id: id.to_owned(),
-                    near: nearest(id, self.ids()?),
-                });
-            }
+            Some(id) => id.to_owned(),
             None => self.ids()?.into_iter().next().ok_or(StoreError::Empty)?,
         };
-        Run::open(&id, &self.dir.join(&id))
+        Run::open(&id, &self.folder(&id)?)
+    }
+
+    /// The folder of a run that exists, damaged or not.
+    pub fn folder(&self, id: &str) -> Result<PathBuf> {
+        let dir = self.dir.join(id);
+        if check_id(id).is_ok() && dir.join(STARTED).exists() {
+            return Ok(dir);
+        }
+        Err(StoreError::Unknown { id: id.to_owned(), near: nearest(id, self.ids()?) })
+    }
+
+    /// The caller holds the run's lock.
+    pub fn remove(&self, id: &str) -> Result<()> {
+        let dir = self.folder(id)?;
+        fs::remove_file(dir.join(STARTED)).and_then(|()| fs::remove_dir_all(&dir)).at(&dir)
     }
 
     /// Newest first.

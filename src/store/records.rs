@@ -10,6 +10,7 @@ use crate::agents::Agent;
 use crate::brief::Brief;
 use crate::expr::Value;
 use crate::machine::{Event, Question, TaskId};
+use crate::notify::Listener;
 
 /// How a run was started.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -24,6 +25,8 @@ pub(crate) struct Setup {
     pub visit: Option<Visit>,
     /// By role.
     pub agents: BTreeMap<String, Agent>,
+    /// Who is told when it waits, stops or ends.
+    pub listeners: Vec<Listener>,
     /// What marks the run's processes.
     pub tag: String,
     pub started: String,

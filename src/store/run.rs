@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::to_string;
 
-use super::error::At;
+use super::error::{At, is_damage};
 use super::{Lock, Result, Setup, Standing, StoreError, now};
 use crate::agents::Usage;
 use crate::brief::{Sight, Update};
@@ -62,11 +62,30 @@ impl Run {
     }
 
     pub(super) fn open(id: &str, dir: &Path) -> Result<Self> {
-        let run = Self::connect(id, dir, OpenFlags::empty())?;
+        let damaged = |cause: String| StoreError::Damaged { id: id.to_owned(), cause };
+        if !dir.join(DATABASE).exists() {
+            return Err(damaged(format!("its {DATABASE} is gone")));
+        }
+        let opened = match Self::connect(id, dir, OpenFlags::empty()) {
+            Err(error) if error.is_lack_of_room() => Self::connect_without_room(id, dir),
+            opened => opened,
+        };
+        let run = opened.map_err(|error| match error {
+            StoreError::Database(cause) if is_damage(&cause) => damaged(cause.to_string()),
+            error => error,
+        })?;
         match run.db.pragma_query_value(None, "user_version", |row| row.get(0))? {
+            0 => Err(damaged(format!("its {DATABASE} is empty"))),
             found if found > FORMAT => Err(StoreError::Format { id: id.to_owned(), found }),
             _ => Ok(run),
         }
+    }
+
+    /// Even a reader needs room for the file that connections share, unless it shuts the others out.
+    fn connect_without_room(id: &str, dir: &Path) -> Result<Self> {
+        let db = Connection::open(dir.join(DATABASE))?;
+        db.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA query_only = ON;")?;
+        Ok(Self { id: id.to_owned(), dir: dir.to_owned(), db })
     }
 
     fn connect(id: &str, dir: &Path, flags: OpenFlags) -> Result<Self> {

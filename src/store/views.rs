@@ -71,13 +71,19 @@ impl Run {
     }
 
     pub fn events(&self) -> Result<Vec<Logged>> {
-        self.rows("SELECT seq, time, event FROM events ORDER BY seq", |row| {
+        self.events_after(0)
+    }
+
+    pub fn events_after(&self, seq: i64) -> Result<Vec<Logged>> {
+        let sql = "SELECT seq, time, event FROM events WHERE seq > ?1 ORDER BY seq";
+        let read = |row: &rusqlite::Row<'_>| {
             Ok(Logged {
                 seq: row.get(0)?,
                 time: row.get(1)?,
                 event: serde_json::from_str(&row.get::<_, String>(2)?)?,
             })
-        })
+        };
+        self.db.prepare_cached(sql)?.query_and_then([seq], read)?.collect()
     }
 
     pub(super) fn rows<T>(

@@ -1,3 +1,4 @@
+use crate::cli::background::Detach;
 use crate::cli::onlooker::person_only;
 use crate::cli::{Exit, Failure, Session};
 use crate::diagnostic::normalize;
@@ -19,6 +20,8 @@ pub(in crate::cli) struct Args {
     /// Refuse the answer unless the open question is about this, such as a revision and its digest
     #[arg(long, value_name = "TEXT")]
     about: Option<String>,
+    #[command(flatten)]
+    pub background: Detach,
 }
 
 impl Args {

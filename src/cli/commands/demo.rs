@@ -72,6 +72,7 @@ impl Args {
         say("");
         let inside = Session::new(Some(dir.clone()), session.json)?;
         inside.start(Launch {
+            listeners: Vec::new(),
             workflow,
             started_in: dir,
             repo,

@@ -1,30 +1,39 @@
+use std::io::{self, Write};
+use std::time::Duration;
+
 use serde_json::json;
 
-use crate::cli::onlooker::Onlooker;
-use crate::cli::view::{describe, print, print_json, say};
+use crate::cli::onlooker::{Onlooker, person_only};
+use crate::cli::view::{colour_on_stderr, describe, print, print_json, report, say};
 use crate::cli::{Exit, Failure, Session};
+use crate::store::{Logged, Status};
+
+const POLL: Duration = Duration::from_millis(100);
 
 /// Show a run's states, steps, checks and routes
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
     /// The run, by default the latest
     id: Option<String>,
+    /// Go on until the run stops, and exit with its code; with --json, print an object a line
+    #[arg(long, short)]
+    follow: bool,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
         let onlooker = Onlooker::of(session, self.id.as_deref())?;
+        if self.follow {
+            // A step would wait for itself.
+            person_only("follow a run")?;
+            return follow(&onlooker, session);
+        }
         let (run, events) = (&onlooker.run, onlooker.events()?);
         if session.json {
             print_json(&json!({ "id": run.id, "events": events }));
             return Ok(Exit::Success);
         }
-        for logged in events {
-            if let Some(text) = describe(&logged.event, true, console::colors_enabled()) {
-                let clock = logged.time.get(11..19).unwrap_or_default();
-                print(format!("{clock} {}", text.replace('\n', "\n         ")));
-            }
-        }
+        events.iter().filter_map(text).for_each(print);
         if onlooker.sees_all {
             say(format!(
                 "\nTimes are UTC. Prompts, transcripts and command output are in {}, by task.",
@@ -33,4 +42,34 @@ impl Args {
         }
         Ok(Exit::Success)
     }
+}
+
+fn text(logged: &Logged) -> Option<String> {
+    let text = describe(&logged.event, true, console::colors_enabled())?;
+    let clock = logged.time.get(11..19).unwrap_or_default();
+    Some(format!("{clock} {}", text.replace('\n', "\n         ")))
+}
+
+fn follow(onlooker: &Onlooker, session: &Session) -> Result<Exit, Failure> {
+    let mut seen = 0;
+    let summary = loop {
+        // Asked first, so that the events below are all that led to it.
+        let stopped = (!onlooker.run.is_live()).then(|| onlooker.summary()).transpose()?;
+        for logged in onlooker.run.events_after(seen)? {
+            seen = logged.seq;
+            let line = if session.json { Some(json!(logged).to_string()) } else { text(&logged) };
+            if line.is_some_and(|line| writeln!(io::stdout(), "{line}").is_err()) {
+                return Ok(Exit::Success);
+            }
+        }
+        match stopped {
+            Some(summary) if summary.standing.status != Status::Running => break summary,
+            _ => std::thread::sleep(POLL),
+        }
+    };
+    say(format!("\n{}", report(&summary, &session.program, true, colour_on_stderr())));
+    if session.json {
+        print_json(&summary);
+    }
+    Ok(summary.standing.status.into())
 }

@@ -10,6 +10,7 @@ pub(super) mod docs;
 pub(super) mod eval;
 pub(super) mod explain;
 pub(super) mod fork;
+pub(super) mod gc;
 pub(super) mod graph;
 pub(super) mod init;
 pub(super) mod lessons;

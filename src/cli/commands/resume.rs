@@ -1,3 +1,4 @@
+use crate::cli::background::Detach;
 use crate::cli::onlooker::person_only;
 use crate::cli::options::Agents;
 use crate::cli::{Exit, Failure, Session};
@@ -13,6 +14,8 @@ pub(in crate::cli) struct Args {
     reload: bool,
     #[command(flatten)]
     agents: Agents,
+    #[command(flatten)]
+    pub background: Detach,
 }
 
 impl Args {

@@ -1,4 +1,5 @@
-use crate::cli::options::{Agents, Settings, require};
+use crate::cli::background::Detach;
+use crate::cli::options::{Agents, Listeners, Settings, require};
 use crate::cli::team::announce;
 use crate::cli::view::{plain, print, print_json};
 use crate::cli::{Exit, Failure, Session};
@@ -24,15 +25,19 @@ pub(in crate::cli) struct Args {
     settings: Settings,
     #[command(flatten)]
     agents: Agents,
+    #[command(flatten)]
+    listeners: Listeners,
     /// A name for the run, by default made from the workflow's
     #[arg(long)]
     id: Option<String>,
     /// Show the inputs, the agents and the first prompts, and change nothing
-    #[arg(long)]
+    #[arg(long, conflicts_with = "detach")]
     dry_run: bool,
     /// Leave out the committed and the personal settings
     #[arg(long)]
     no_settings: bool,
+    #[command(flatten)]
+    pub background: Detach,
 }
 
 impl Args {
@@ -41,6 +46,7 @@ impl Args {
         let mut inputs = self.settings.values("input", workflow.inputs.values())?;
         let mut agents = self.agents.bindings(&session.cwd)?;
         let flags = self.agents.given().chain(self.settings.given()).map(|(key, _)| key);
+        let flags = flags.chain(self.listeners.given());
         let chosen = match self.no_settings {
             true => Chosen::default(),
             false => session.settings(&workflow.file, &workflow, flags.collect())?,
@@ -50,12 +56,14 @@ impl Args {
         agents.by_role.extend(chosen.roles);
         agents.all = agents.all.or(chosen.agent);
         require(workflow.inputs.values(), &inputs)?;
+        let listeners = self.listeners.with(chosen.listeners, &session.cwd)?;
         let launch = Launch {
             workflow,
             started_in: session.cwd.clone(),
             repo: session.repo()?,
             inputs,
             agents,
+            listeners,
             id: self.id,
             settings: chosen.taken,
         };

@@ -39,6 +39,11 @@ impl Watcher {
         Self { bars, working: RefCell::default(), took: RefCell::default(), _quiet }
     }
 
+    /// Leaves the terminal alone, even if there is one.
+    pub fn plain() -> Self {
+        Self { bars: None, working: RefCell::default(), took: RefCell::default(), _quiet: None }
+    }
+
     fn line(&self, text: &str) {
         match &self.bars {
             Some(bars) => bars.suspend(|| say(text)),
