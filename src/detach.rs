@@ -19,7 +19,8 @@ pub(crate) const DETACHED: &str = "__detached";
 pub(crate) fn start(args: &[OsString], cwd: &Path, stderr: Stdio) -> io::Result<Vec<u8>> {
     let mut command = Command::new(env::current_exe()?);
     command.arg(LAUNCHER).args(args).current_dir(cwd);
-    let mut launcher = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(stderr).spawn()?;
+    let mut launcher =
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(stderr).spawn()?;
     let stdout = launcher.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
     launcher.wait()?;
     let mut line = Vec::new();

@@ -24,5 +24,9 @@ static WORKFLOW: Shape = Shape::new("workflow", "Settings for one workflow.")
     .args(Args::one("a workflow's name"))
     .groups(&[Group::new("settings", Layout::Tagged, &[&AGENT, &ROLE, &SET, &NOTIFY, &WEBHOOK])]);
 
-pub(super) static FILE: Shape = Shape::new("settings", "A repository's settings.")
-    .groups(&[Group::new("settings", Layout::Tagged, &[&AGENT, &ROLE, &SET, &NOTIFY, &WEBHOOK, &WORKFLOW])]);
+pub(super) static FILE: Shape =
+    Shape::new("settings", "A repository's settings.").groups(&[Group::new(
+        "settings",
+        Layout::Tagged,
+        &[&AGENT, &ROLE, &SET, &NOTIFY, &WEBHOOK, &WORKFLOW],
+    )]);

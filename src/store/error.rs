@@ -22,7 +22,9 @@ pub(crate) enum StoreError {
     Refused(String),
     #[error("cannot use {path}: {cause}; check its permissions and the free disk space")]
     Io { path: PathBuf, cause: io::Error },
-    #[error("the run `{id}` is damaged: {cause}. Other runs are not affected; `wf gc {id}` removes it")]
+    #[error(
+        "the run `{id}` is damaged: {cause}. Other runs are not affected; `wf gc {id}` removes it"
+    )]
     Damaged { id: String, cause: String },
     #[error("the run's database {}", explain(.0))]
     Database(#[from] rusqlite::Error),

@@ -5,7 +5,7 @@ use crate::support::Sandbox;
 
 const INTRODUCTION: &str = "# Commands
 
-Each command's `--help`. All take `-C DIR` and `--json`, whose objects
+Each command's `--help`. All take `-C DIR`, `-v` and `--json`, whose objects
 [getting-started.md](getting-started.md#output-and-exit-codes) describes.
 ";
 

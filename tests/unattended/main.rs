@@ -1,0 +1,11 @@
+//! Runs that nobody watches.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod background;
+mod faults;
+mod notifying;
+#[path = "../engine/rig.rs"]
+pub mod rig;
+mod storage;

@@ -1,0 +1,101 @@
+//! The command and the webhook that hear of a run.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::thread;
+
+use nix::sys::signal::Signal;
+use serde_json::{Value, json};
+
+use crate::rig::Sandbox;
+
+const ASKS: &str = r#"input "task" type="string" default="'x'"
+    state "a" { ask "{{task}}" { choice "yes" }; on "yes" goto="ok" }"#;
+const RECORD: &str = r#"sh -c 'cat >> "$OUTSIDE/told"'"#;
+
+fn told(sandbox: &Sandbox) -> Vec<Value> {
+    sandbox.read_outside("told").lines().map(|it| serde_json::from_str(it).unwrap()).collect()
+}
+
+fn events(sandbox: &Sandbox) -> Value {
+    told(sandbox).iter().map(|news| json!([news["event"], news["status"]])).collect()
+}
+
+fn server() -> (TcpListener, String) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/password", listener.local_addr().unwrap());
+    (listener, url)
+}
+
+/// Answers one request, and returns its head and its body.
+fn serve(listener: &TcpListener, status: &str) -> (String, Value) {
+    let mut stream = BufReader::new(listener.accept().unwrap().0);
+    let lines = stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
+    let head = lines.collect::<Vec<_>>().join("\n").to_lowercase();
+    let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+    let mut body = vec![0; length.parse().unwrap()];
+    stream.read_exact(&mut body).unwrap();
+    write!(stream.get_mut(), "HTTP/1.1 {status}\r\ncontent-length: 0\r\n\r\n").unwrap();
+    (head, serde_json::from_slice(&body).unwrap())
+}
+
+#[test]
+fn the_command_gets_json_and_a_later_edit_of_the_settings_changes_nothing() {
+    let sandbox = Sandbox::with(ASKS);
+    sandbox.write(".wf/config.kdl", format!("notify {RECORD:?}"));
+    let task = "'\"; $(touch ran) `touch ran`\n文";
+    sandbox.run(&["--set", &format!("task={task}")]).expect(3);
+    sandbox.write(".wf/config.kdl", r#"notify "touch ran""#);
+    sandbox.wf(&["answer", "r", "yes"]).expect(0);
+    assert_eq!(events(&sandbox), json!([["waits", "waiting"], ["ends", "success"]]));
+    assert_eq!(told(&sandbox)[0]["question"]["text"], task);
+    assert!(!sandbox.exists("ran"));
+}
+
+#[test]
+fn a_signal_and_a_cancel_are_told_and_a_flag_beats_the_settings() {
+    let sandbox =
+        Sandbox::with(r#"state "a" { sh ". $OUTSIDE/lib; hold"; on "done" "fail" goto="ok" }"#);
+    sandbox.write(".wf/config.kdl", r#"notify "touch ran""#);
+    sandbox.until_held(sandbox.run_command(&["--notify", RECORD])).stop(Signal::SIGTERM).expect(4);
+    sandbox.wf(&["cancel"]).expect(0);
+    assert_eq!(events(&sandbox), json!([["stops", "interrupted"], ["ends", "cancelled"]]));
+    assert!(!sandbox.exists("ran"));
+}
+
+#[test]
+fn the_webhook_gets_a_post_and_failures_are_noted_without_its_path() {
+    let (listener, url) = server();
+    let served = thread::spawn(move || ["200 OK", "500 Oops"].map(|it| serve(&listener, it)));
+    let sandbox = Sandbox::with(ASKS);
+    sandbox.write(".git/wf/config.kdl", format!("webhook {url:?}"));
+    sandbox.run(&["--notify", "sh -c 'echo broken >&2; exit 7'"]).expect(3);
+    sandbox.wf(&["answer", "r", "yes"]).expect(0);
+    let notes = sandbox.logged("note", "message");
+    assert!(notes.contains("`sh`: it exited with code 7: broken"), "{notes}");
+    assert_eq!(notes.matches("the webhook at 127.0.0.1: it answered 500").count(), 1, "{notes}");
+    assert!(!notes.contains("password"), "{notes}");
+    let [(head, waits), (_, ends)] = served.join().unwrap();
+    assert!(head.starts_with("post /password ") && head.contains("content-type: application/json"));
+    assert_eq!([&waits["id"], &waits["event"], &ends["event"]], ["r", "waits", "ends"]);
+}
+
+#[test]
+fn listeners_that_hang_are_given_up() {
+    let (_never_answers, url) = server();
+    let sandbox = Sandbox::with(ASKS);
+    let hang = "sh -c '. $OUTSIDE/lib; hold'";
+    sandbox.run(&["--notify", hang, "--webhook", &url]).expect(3);
+    assert_eq!(sandbox.logged("note", "message").matches("it timed out").count(), 2);
+    assert!(!sandbox.is_alive("held"));
+}
+
+#[test]
+fn a_listener_that_cannot_work_is_refused_at_the_start() {
+    let sandbox = Sandbox::with(ASKS);
+    sandbox.run(&["--notify", "./no-such"]).expect(2).says("the notify command `./no-such`");
+    sandbox.run(&["--notify", "echo 'open"]).expect(2).says("every quote closed");
+    sandbox.write(".wf/config.kdl", r#"webhook "no address""#);
+    sandbox.run(&[]).expect(2).says("http://");
+    sandbox.wf(&["validate", ".wf/config.kdl"]).expect(1).says("http://");
+}
