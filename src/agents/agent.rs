@@ -7,20 +7,22 @@ use serde::{Deserialize, Serialize};
 
 use super::claude::{CLAUDE, Claude};
 use super::cmd::Cmd;
+use super::codex::{CODEX, Codex};
 use super::replay::Replay;
 use super::vendor::Choice;
 use super::{AgentError, Answer, Request};
 use crate::diagnostic::nearest;
 use crate::process::{Supervisor, one_line};
 
-const WITH_ADAPTER: [&str; 3] = ["claude", "cmd", "replay"];
-const WITHOUT_ADAPTER: [&str; 3] = ["codex", "opencode", "gemini"];
+const WITH_ADAPTER: [&str; 4] = ["claude", "codex", "cmd", "replay"];
+const WITHOUT_ADAPTER: [&str; 2] = ["opencode", "gemini"];
 
 /// Stored with a run. It is displayed as the user typed it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Agent {
     Claude(Claude),
+    Codex(Codex),
     Cmd(Cmd),
     Replay(Replay),
 }
@@ -34,6 +36,7 @@ impl Agent {
         let incomplete = |form| Err(AgentError::Incomplete { text: text.to_owned(), form });
         match (name, rest) {
             ("claude", _) => Ok(Agent::Claude(Claude(Choice::parse(text)?))),
+            ("codex", _) => Ok(Agent::Codex(Codex(Choice::parse(text)?))),
             ("cmd", line) => Cmd::parse(line.unwrap_or_default(), cwd).map(Agent::Cmd),
             ("replay", None | Some("")) => incomplete("replay:FILE"),
             ("replay", Some(file)) => Replay::new(file, cwd).map(Agent::Replay),
@@ -48,6 +51,7 @@ impl Agent {
     pub(crate) async fn check(&self, supervisor: &Supervisor) -> Result<(), AgentError> {
         match self {
             Agent::Claude(_) => Claude::check(supervisor).await,
+            Agent::Codex(_) => CODEX.program().map(drop),
             Agent::Cmd(cmd) => cmd.check(),
             Agent::Replay(replay) => replay.check(),
         }
@@ -60,6 +64,7 @@ impl Agent {
     ) -> Result<Option<String>, AgentError> {
         let vendor = match self {
             Agent::Claude(_) => &CLAUDE,
+            Agent::Codex(_) => &CODEX,
             Agent::Cmd(_) | Agent::Replay(_) => return Ok(None),
         };
         vendor.version(supervisor).await.map(Some)
@@ -90,6 +95,7 @@ impl Agent {
         };
         let answer = match self {
             Agent::Claude(claude) => claude.call(request, supervisor, &on_action).await,
+            Agent::Codex(codex) => codex.call(request, supervisor, &on_action).await,
             Agent::Cmd(cmd) => cmd.call(request, supervisor, &on_action).await.map(Answer::from),
             Agent::Replay(replay) => replay.call(request, supervisor, &on_action).await,
         };
@@ -116,6 +122,7 @@ impl fmt::Display for Agent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Agent::Claude(claude) => claude.0.fmt(f),
+            Agent::Codex(codex) => codex.0.fmt(f),
             Agent::Cmd(cmd) => cmd.fmt(f),
             Agent::Replay(replay) => replay.fmt(f),
         }

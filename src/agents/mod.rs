@@ -7,6 +7,7 @@ mod agent;
 mod answer;
 mod claude;
 mod cmd;
+mod codex;
 mod error;
 mod replay;
 mod request;

@@ -10,9 +10,10 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::{Value, json};
 
-use crate::mock_model::{MockModel, ModelRequest, Reply};
+use crate::mock::anthropic::ModelRequest;
+use crate::mock::{MockModel, Reply};
 use crate::support::{Output, project, wait_until};
-use crate::{one_issue, run_afk, wf};
+use crate::{one_issue, run_afk};
 
 fn demo_file(name: &str) -> String {
     fs::read_to_string(project("fixtures/demos/afk").join(name)).unwrap()
@@ -26,9 +27,9 @@ fn role(request: &ModelRequest) -> String {
 
 /// What the model says, turn by turn, to act out one call of the demo.
 fn conversation(call: &Value, root: &Path) -> Vec<Reply> {
-    let read = |file: &str| Reply::Tool("Read", json!({"file_path": root.join(file)}));
+    let read = |file: &str| Reply::tool("Read", json!({"file_path": root.join(file)}));
     let write = |file: &str, text: String| {
-        Reply::Tool("Write", json!({"file_path": root.join(file), "content": text}))
+        Reply::tool("Write", json!({"file_path": root.join(file), "content": text}))
     };
     let mut replies = vec![read("lib/time.sh")];
     if let Some(output) = call.get("output") {
@@ -37,7 +38,7 @@ fn conversation(call: &Value, root: &Path) -> Vec<Reply> {
             issues.truncate(1);
         }
         replies.push(write("meddling.txt", "A read-only role has no such tool.".into()));
-        replies.push(Reply::Tool("StructuredOutput", output));
+        replies.push(Reply::tool("StructuredOutput", output));
         return replies;
     }
     let edits = |kind: &str| {
@@ -53,7 +54,7 @@ fn conversation(call: &Value, root: &Path) -> Vec<Reply> {
         replies.extend(old(file).map(|_| read(file)));
         replies.push(write(file, text));
     }
-    replies.push(Reply::Tool("Bash", json!({"command": "sh tests/run.sh"})));
+    replies.push(Reply::tool("Bash", json!({"command": "sh tests/run.sh"})));
     replies
 }
 
@@ -75,7 +76,7 @@ fn demo_model(root: &Path) -> MockModel {
 }
 
 #[test]
-#[ignore = "skipped: needs Claude Code; run WF_TEST_CLAUDE=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
 fn claude_code_takes_an_issue_through_review_and_a_fix_to_a_commit() {
     let sandbox = one_issue();
     let model = demo_model(&sandbox.repo);
@@ -120,7 +121,7 @@ fn claude_code_takes_an_issue_through_review_and_a_fix_to_a_commit() {
 }
 
 #[test]
-#[ignore = "skipped: needs Claude Code; run WF_TEST_CLAUDE=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
 fn a_run_that_is_stopped_while_the_model_thinks_resumes_to_its_commit() {
     let (sandbox, silent) = (one_issue(), MockModel::start(|_| Reply::Silence));
     let run =
@@ -129,6 +130,6 @@ fn a_run_that_is_stopped_while_the_model_thinks_resumes_to_its_commit() {
     kill(Pid::from_raw(run.id() as i32), Signal::SIGINT).unwrap();
     Output::from(run.wait_with_output().unwrap()).expect(130).says("wf resume");
 
-    Output::of(&mut wf(&sandbox, &demo_model(&sandbox.repo), &["resume"])).expect(0);
+    Output::of(&mut demo_model(&sandbox.repo).wf(&sandbox, &["resume"])).expect(0);
     assert_eq!(sandbox.git(&["log", "-1", "--format=%s"]), "Tell the length of a shift");
 }

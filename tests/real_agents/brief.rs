@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::mock_model::{MockModel, ModelRequest, Reply};
+use crate::mock::anthropic::ModelRequest;
+use crate::mock::{MockModel, Reply};
 use crate::support::{Output, Sandbox, wait_until};
-use crate::wf;
 
 const WORKFLOW: &str = r#"workflow "w" format=1 start="a"
 type "verdict" is="{ok: bool}"
@@ -25,21 +25,21 @@ fn step(request: &ModelRequest) -> &'static str {
 }
 
 #[test]
-#[ignore = "skipped: needs Claude Code; run WF_TEST_CLAUDE=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
 fn every_role_updates_the_brief_and_the_next_request_has_it_ahead_of_its_instructions() {
     let model = MockModel::start(|request| {
-        let update = |fields| Reply::Tool("mcp__wf__MissionUpdate", fields);
+        let update = |fields| Reply::tool("mcp__wf__MissionUpdate", fields);
         match (step(request), request.turn()) {
             ("step-write", 0) => update(json!({"done": "by the writer"})),
             ("step-write", 1) => Reply::Text("認証を直した".into()),
             ("step-read", 0) => update(json!({"open": "by the reader"})),
             ("step-read", 1) => {
-                Reply::Tool("mcp__wf__SearchTaskConversation", json!({"query": "認証"}))
+                Reply::tool("mcp__wf__SearchTaskConversation", json!({"query": "認証"}))
             }
             ("step-read", 2) => {
-                Reply::Tool("mcp__wf__RecordLessons", json!({"lessons": ["Mind it."]}))
+                Reply::tool("mcp__wf__RecordLessons", json!({"lessons": ["Mind it."]}))
             }
-            ("step-read", 3) => Reply::Tool("StructuredOutput", json!({"ok": true})),
+            ("step-read", 3) => Reply::tool("StructuredOutput", json!({"ok": true})),
             ("step-item", 0) => update(json!({"open": "by the item"})),
             _ => Reply::Text("Done.".into()),
         }
@@ -47,7 +47,7 @@ fn every_role_updates_the_brief_and_the_next_request_has_it_ahead_of_its_instruc
     let sandbox = Sandbox::new();
     sandbox.write_outside("role.md", "Standing instructions.");
     let file = sandbox.write_outside("w.kdl", WORKFLOW);
-    Output::of(&mut wf(&sandbox, &model, &["run", &file, "--agent", "claude"])).expect(0);
+    Output::of(&mut model.wf(&sandbox, &["run", &file, "--agent", "claude"])).expect(0);
 
     let requests = model.requests();
     let last = |name| requests.iter().rfind(|request| step(request) == name).unwrap();
@@ -81,10 +81,10 @@ state "b" { agent "reader" text="step-read"; end "success"; }
 "##;
 
 #[test]
-#[ignore = "skipped: needs Claude Code; run WF_TEST_CLAUDE=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
 fn a_run_that_a_chat_starts_calls_its_own_agent_after_the_chat_has_ended() {
     let model = MockModel::start(|request| match (step(request), request.turn()) {
-        ("", 0) => Reply::Tool(
+        ("", 0) => Reply::tool(
             "mcp__wf__StartWorkflow",
             json!({"workflow": "w.kdl", "inputs": {"task": "直して"}, "agent": "claude"}),
         ),
@@ -92,7 +92,7 @@ fn a_run_that_a_chat_starts_calls_its_own_agent_after_the_chat_has_ended() {
     });
     let sandbox = Sandbox::new();
     sandbox.write("w.kdl", HANDED_OVER);
-    let server = wf(&sandbox, &model, &[]);
+    let server = model.wf(&sandbox, &[]);
     let env = || server.get_envs().filter_map(|(name, value)| Some((name, value?)));
     let (_, claude) = env().find(|(name, _)| *name == "WF_CLAUDE").unwrap();
     let servers = json!({"mcpServers": {"wf": {

@@ -1,32 +1,21 @@
-//! The real Claude Code program, against a mock model on loopback.
+//! The real agent programs, against a mock model on loopback.
 
 mod afk;
 mod brief;
-#[path = "../support/mock_model.rs"]
-mod mock_model;
+mod conformance;
+mod mock;
 mod refusals;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::path::PathBuf;
 use std::process::Command;
 
-use mock_model::MockModel;
+use mock::MockModel;
 use support::{Sandbox, project};
-
-/// `wf` with the copy of Claude Code that was installed for the tests, and no other.
-fn wf(sandbox: &Sandbox, model: &MockModel, args: &[&str]) -> Command {
-    let claude =
-        std::env::var_os("WF_TEST_CLAUDE").map(PathBuf::from).filter(|path| path.is_absolute());
-    let claude = claude.expect("WF_TEST_CLAUDE holds the full path that .ci/install-agents prints");
-    let mut command = sandbox.wf_command(args);
-    command.env("WF_CLAUDE", claude).envs(model.claude_env()).env("CLAUDE_CODE_MAX_RETRIES", "0");
-    command
-}
 
 fn run_afk(sandbox: &Sandbox, model: &MockModel) -> Command {
     let workflow = project("workflows/afk.kdl");
-    wf(sandbox, model, &["run", workflow.to_str().unwrap(), "--agent", "claude", "--json"])
+    model.wf(sandbox, &["run", workflow.to_str().unwrap(), "--agent", "claude", "--json"])
 }
 
 /// The demo's project, with only its first issue.

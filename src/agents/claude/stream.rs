@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
 
@@ -20,6 +21,8 @@ pub(super) struct Stream<'a> {
     has_started: bool,
     refusals: u32,
     has_overflowed: bool,
+    /// When the limit that last refused a request is lifted.
+    reset: Option<SystemTime>,
     result: Option<Value>,
     usage: Option<Usage>,
 }
@@ -32,6 +35,7 @@ impl<'a> Stream<'a> {
             has_started: false,
             refusals: 0,
             has_overflowed: false,
+            reset: None,
             result: None,
             usage: None,
         }
@@ -51,6 +55,7 @@ impl<'a> Stream<'a> {
                     (self.on_action)(&self.describe(call));
                 }
             }
+            (Some("rate_limit_event"), _) => self.reset = reset(&event["rate_limit_info"]),
             (Some("result"), _) => {
                 self.usage = self.usage.into_iter().chain(usage(&event)).reduce(Usage::plus);
                 self.result = Some(event);
@@ -91,7 +96,7 @@ impl<'a> Stream<'a> {
             _ if self.is_locked_out() => CLAUDE.bad_login(),
             _ if let Some(ending) = Ending::cut_short(finished.exit) => ending,
             Some(result) if result["is_error"] != false || result["subtype"] != "success" => {
-                failure(result, finished)
+                failure(result, finished, self.reset)
             }
             Some(result) if finished.exit == Exit::Code(0) => Ending::Answered {
                 text: result["result"].as_str().unwrap_or_default().to_owned(),
@@ -110,13 +115,18 @@ impl<'a> Stream<'a> {
     }
 }
 
-fn failure(result: &Value, finished: &Finished) -> Ending {
+fn reset(limit: &Value) -> Option<SystemTime> {
+    let seconds = limit["resetsAt"].as_u64().filter(|_| limit["status"] == "rejected")?;
+    UNIX_EPOCH.checked_add(Duration::from_secs(seconds))
+}
+
+fn failure(result: &Value, finished: &Finished, reset: Option<SystemTime>) -> Ending {
     if result["terminal_reason"] == "api_error" {
         // Here alone, `result` is the API's message and not the agent's answer.
         let message = result["result"].as_str().unwrap_or_default();
         return match result["api_error_status"].as_u64() {
             _ if result["api_error"] == "no_credential" => AgentError::LoggedOut(&CLAUDE).into(),
-            status => CLAUDE.request_failed(status, message, None),
+            status => CLAUDE.request_failed(status, message, reset),
         };
     }
     match result["subtype"].as_str().unwrap_or_default() {

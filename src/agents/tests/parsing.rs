@@ -20,7 +20,7 @@ fn a_mistake_is_named_with_its_remedy() {
         ("cluade:opus", "did you mean `claude`?"),
         ("./agent.sh", "`cmd:PROGRAM ARG…`"),
         ("", "expected `claude[:MODEL]`"),
-        ("codex:m", "no adapter for `codex`; wrap it"),
+        ("codex '--a", "unclosed quote"),
         ("claude:", "write it as `NAME[:MODEL] [FLAG…]`"),
         ("claude opus", "write it as `NAME[:MODEL] [FLAG…]`"),
         ("cmd: ", "write it as `cmd:PROGRAM ARG…`"),

@@ -1,0 +1,63 @@
+//! The adapter's reading of events shaped like Codex's.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::schema;
+use super::stream::Stream;
+use crate::agents::{Ending, Usage};
+use crate::process::{Captured, Exit, Finished};
+
+fn hear(events: &[Value]) -> Ending {
+    let mut stream = Stream::new(Path::new("/tree"), &|_| {});
+    for event in events {
+        let _ = stream.read(event.to_string().as_bytes());
+    }
+    let (stdout, stderr) = (Captured::default(), Captured::default());
+    stream.answer(&Finished { exit: Exit::Code(0), stdout, stderr }, true, Usage::default()).ending
+}
+
+#[test]
+fn a_failed_turn_is_told_by_its_message() {
+    for (message, expected) in [
+        ("You’ve hit your usage limit. Try again later.", "UsageLimit"),
+        ("unexpected status 503 Service Unavailable: usage limit", "Outage"),
+        ("stream disconnected before completion: error sending request", "Outage"),
+        ("Missing environment variable: `KEY`.", "Unusable"),
+        ("The context window is full.", "Failed"),
+    ] {
+        let ending = hear(&[json!({"type": "turn.failed", "error": {"message": message}})]);
+        assert!(format!("{ending:?}").starts_with(expected), "{ending:?}");
+    }
+}
+
+#[test]
+fn neither_a_retry_nor_the_words_of_an_answer_fail_a_call() {
+    let text = "You’ve hit your usage limit. [1]";
+    let events = [
+        json!({"type": "error", "message": "Reconnecting... 1/5 (unexpected status 401)"}),
+        json!({"type": "item.completed", "item": {"type": "agent_message", "text": text}}),
+        json!({"type": "turn.completed"}),
+    ];
+    assert_eq!(hear(&events), Ending::Answered { text: text.into(), json: None });
+    assert!(matches!(hear(&events[..2]), Ending::Failed(_)));
+    assert_eq!(schema::answer_in("```json\n[1]\n```\n").as_deref(), Some("[1]"));
+}
+
+#[test]
+fn only_a_schema_that_keeps_the_strict_rules_is_sent_as_one() {
+    let object = |field: Value, required: &[&str]| json!({"type": "object", "properties": {"a": field}, "required": required, "additionalProperties": false});
+    let list = json!({"type": "array", "items": {"type": ["string", "null"]}});
+    assert!(schema::strict(&object(list.clone(), &["a"])).is_some());
+    for loose in [
+        object(list.clone(), &[]),
+        list,
+        object(json!({}), &["a"]),
+        object(json!({"type": "object"}), &["a"]),
+        object(json!({"type": "array"}), &["a"]),
+        object(json!({"type": "string", "not": {"const": ""}}), &["a"]),
+    ] {
+        assert_eq!(schema::strict(&loose), None, "{loose}");
+    }
+}

@@ -1,0 +1,87 @@
+//! A stand-in for the vendors' model APIs. A scenario says what the model does, and each vendor's
+//! [`Protocol`] puts that in its own words.
+
+pub mod anthropic;
+pub mod responses;
+mod server;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+pub use self::server::MockModel;
+use crate::support::Sandbox;
+
+/// What every reply reports as spent.
+pub const INPUT_TOKENS: u64 = 700;
+pub const OUTPUT_TOKENS: u64 = 30;
+
+/// One turn of the model, for any vendor.
+#[derive(Clone, Debug)]
+pub enum Act {
+    /// Writes a new file, by its path in the work tree and with its text, which is one whole line.
+    Write(&'static str, &'static str),
+    Run(String),
+    /// Calls one of the tools of `wf mcp`.
+    Wf(&'static str, Value),
+    /// Gives the step's structured output.
+    Answer(Value),
+    Say(&'static str),
+    Fail(u16),
+    Hang,
+}
+
+/// One turn of the model, with a vendor's own tools.
+#[derive(Clone, Debug)]
+pub enum Reply {
+    /// Ends the model's turn.
+    Text(String),
+    /// Calls a tool, by name and with its input.
+    Tool(String, Value),
+    /// Fails the request with this HTTP status.
+    Status(u16),
+    /// Says nothing until the client goes away.
+    Silence,
+}
+
+impl Reply {
+    pub fn tool(name: &str, input: Value) -> Self {
+        Reply::Tool(name.to_owned(), input)
+    }
+}
+
+pub trait Protocol: Sync {
+    /// The program's name.
+    fn name(&self) -> &'static str;
+    /// What follows `--agent`.
+    fn agent(&self) -> &'static str {
+        self.name()
+    }
+    /// Points the program at `url` with a dummy key, and turns off its retries and other traffic.
+    fn connect(&self, url: &str, sandbox: &Sandbox, command: &mut Command);
+    /// Puts configuration in the work tree that has the program run `script` with `sh`.
+    fn plant(&self, script: &str, sandbox: &Sandbox);
+    /// Whether a request to `path` asks the model for a turn. Any other gets 404.
+    fn is_turn(&self, path: &str, body: &Value) -> bool;
+    fn reply(&self, act: Act, work_tree: &Path) -> Reply;
+    /// The server-sent events of a `Text` or a `Tool`. `number` counts the requests.
+    fn events(&self, reply: Reply, number: usize, request: &Value) -> String;
+    fn error(&self, status: u16) -> Value;
+}
+
+/// The copy of a program that was installed for the tests.
+pub fn installed(name: &str) -> PathBuf {
+    let folder = std::env::var_os("WF_TEST_AGENTS").map(PathBuf::from);
+    let folder = folder.filter(|path| path.is_absolute());
+    folder.expect("WF_TEST_AGENTS holds the full path that .ci/install-agents prints").join(name)
+}
+
+/// Server-sent events that carry their name as `type` too.
+fn named_events(events: impl IntoIterator<Item = (&'static str, Value)>) -> String {
+    let event = |(kind, mut data): (&str, Value)| {
+        data["type"] = kind.into();
+        format!("event: {kind}\ndata: {data}\n\n")
+    };
+    events.into_iter().map(event).collect()
+}

@@ -1,0 +1,129 @@
+//! The mock's HTTP server, on loopback.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
+use std::path::Path;
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use serde_json::Value;
+
+use super::{Act, Protocol, Reply, installed};
+use crate::support::Sandbox;
+
+pub struct MockModel {
+    address: SocketAddr,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    protocol: &'static dyn Protocol,
+    choose: Box<dyn Fn(&Value) -> Reply + Send + Sync>,
+    requests: Mutex<Vec<Value>>,
+    is_closed: AtomicBool,
+}
+
+impl MockModel {
+    /// `choose` sees the whole conversation, so several can go on at once.
+    pub fn serve(
+        protocol: &'static dyn Protocol,
+        choose: impl Fn(&Value) -> Reply + Send + Sync + 'static,
+    ) -> Self {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("loopback is up");
+        let address = listener.local_addr().expect("a bound socket has an address");
+        let shared = Arc::new(Shared {
+            protocol,
+            choose: Box::new(choose),
+            requests: Mutex::default(),
+            is_closed: AtomicBool::new(false),
+        });
+        let server = Arc::clone(&shared);
+        thread::spawn(move || {
+            let clients = listener.incoming().flatten();
+            for client in clients.take_while(|_| !server.is_closed.load(Ordering::SeqCst)) {
+                let server = Arc::clone(&server);
+                thread::spawn(move || server.serve(&client));
+            }
+        });
+        MockModel { address, shared }
+    }
+
+    /// Each request takes the next act. After the last, the model says that it is done.
+    pub fn play(protocol: &'static dyn Protocol, work_tree: &Path, acts: Vec<Act>) -> Self {
+        let (work_tree, acts) = (work_tree.to_owned(), Mutex::new(VecDeque::from(acts)));
+        Self::serve(protocol, move |_| {
+            let act = acts.lock().unwrap().pop_front().unwrap_or(Act::Say("Done."));
+            protocol.reply(act, &work_tree)
+        })
+    }
+
+    /// `wf` with the copy of this vendor's program that was installed for the tests, and no other.
+    pub fn wf(&self, sandbox: &Sandbox, args: &[&str]) -> Command {
+        let (protocol, mut command) = (self.shared.protocol, sandbox.wf_command(args));
+        command.env(format!("WF_{}", protocol.name().to_uppercase()), installed(protocol.name()));
+        protocol.connect(&format!("http://{}", self.address), sandbox, &mut command);
+        command
+    }
+
+    /// Every request for a reply so far, oldest first.
+    pub fn bodies(&self) -> Vec<Value> {
+        self.shared.requests.lock().unwrap().clone()
+    }
+}
+
+impl Drop for MockModel {
+    fn drop(&mut self) {
+        self.shared.is_closed.store(true, Ordering::SeqCst);
+        // Wakes the listener, so that it sees the flag.
+        let _ = TcpStream::connect(self.address);
+    }
+}
+
+impl Shared {
+    fn serve(&self, mut client: &TcpStream) -> io::Result<()> {
+        let (target, body) = read_request(client)?;
+        let request: Value = serde_json::from_slice(&body).unwrap_or_default();
+        let fail = |client, status| {
+            respond(client, status, "application/json", &self.protocol.error(status).to_string())
+        };
+        let path = target.strip_prefix("POST ").and_then(|rest| rest.split([' ', '?']).next());
+        if !path.is_some_and(|path| self.protocol.is_turn(path, &request)) {
+            return fail(client, 404);
+        }
+        let number = {
+            let mut requests = self.requests.lock().unwrap();
+            requests.push(request.clone());
+            requests.len()
+        };
+        match (self.choose)(&request) {
+            Reply::Status(status) => fail(client, status),
+            Reply::Silence => io::copy(&mut client, &mut io::sink()).map(drop),
+            reply => {
+                let events = self.protocol.events(reply, number, &request);
+                respond(client, 200, "text/event-stream", &events)
+            }
+        }
+    }
+}
+
+/// The request line and the body.
+fn read_request(client: &TcpStream) -> io::Result<(String, Vec<u8>)> {
+    let mut reader = BufReader::new(client);
+    let lines = reader.by_ref().lines().map_while(Result::ok);
+    let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+    let length = head
+        .iter()
+        .find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
+    let mut body = vec![0; length.unwrap_or(0)];
+    reader.read_exact(&mut body)?;
+    Ok((head.into_iter().next().unwrap_or_default(), body))
+}
+
+fn respond(mut client: &TcpStream, status: u16, kind: &str, body: &str) -> io::Result<()> {
+    let length = body.len();
+    let headers = format!("content-type: {kind}\r\ncontent-length: {length}\r\nconnection: close");
+    client.write_all(format!("HTTP/1.1 {status} Scripted\r\n{headers}\r\n\r\n{body}").as_bytes())
+}
