@@ -23,6 +23,7 @@ mod notify;
 mod process;
 mod runner;
 mod scenario;
+mod secrets;
 mod shell;
 mod spec;
 mod store;

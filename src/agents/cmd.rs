@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::agent::anchor;
 use super::{AgentError, Ending, OUTPUT_LIMIT, Request};
 use crate::process::{Exit, Supervisor, find_program};
+use crate::secrets::SECRETS;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Cmd {
@@ -112,6 +113,10 @@ fn read_output(path: &Path) -> Result<Option<String>, Ending> {
         return Err(Ending::too_large("the file at WF_OUTPUT"));
     }
     let text = io::read_to_string(file.take(OUTPUT_LIMIT as u64)).map_err(failed)?;
+    if SECRETS.found_in(&text).is_some() {
+        // The file stays in the run's folder.
+        std::fs::write(path, SECRETS.mask(&text)).map_err(failed)?;
+    }
     let json = text.trim_start_matches('\u{feff}');
     Ok((!json.trim().is_empty()).then(|| json.to_owned()))
 }

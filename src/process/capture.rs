@@ -5,20 +5,28 @@ use std::collections::VecDeque;
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 use super::Captured;
+use crate::secrets::Secrets;
 
 const CHUNK: usize = 64 << 10;
 
+/// With `secrets`, `take` sees none of them.
 pub(super) async fn read_chunks(
     stream: Option<impl AsyncRead + Unpin>,
+    secrets: Option<&Secrets>,
     mut take: impl FnMut(&[u8]),
 ) {
     let Some(mut stream) = stream else { return };
     let mut chunk = Vec::with_capacity(CHUNK);
+    let mut pass_on = |bytes: &[u8]| take(&secrets.map_or(bytes.into(), |it| it.mask_bytes(bytes)));
     while let Ok(1..) = stream.read_buf(&mut chunk).await {
-        take(&chunk);
-        chunk.clear();
+        let settled = secrets.map_or(chunk.len(), |secrets| secrets.settled(&chunk));
+        pass_on(&chunk[..settled]);
+        chunk.drain(..settled);
         // A child that never pauses must not hold up timeouts, signals or other jobs.
         tokio::task::yield_now().await;
+    }
+    if !chunk.is_empty() {
+        pass_on(&chunk);
     }
 }
 

@@ -90,6 +90,8 @@ impl Supervisor {
                 stop.notify_one();
             }
         };
+        // A job with no log may be a credential helper, whose answer is needed as it is.
+        let secrets = job.log.is_some().then(|| &*crate::secrets::SECRETS);
         let log = RefCell::new(Log::new(job.log.take()));
         let (mut stdout, mut stderr) = (Tail::new(job.keep), Tail::new(job.keep));
         let mut lines = Lines::new(job.keep);
@@ -97,13 +99,13 @@ impl Supervisor {
         let exit = {
             let mut pipes = pin!(maybe_done(join3(
                 feed(child.stdin.take(), job.stdin.take()),
-                read_chunks(child.stdout.take(), |chunk| {
+                read_chunks(child.stdout.take(), secrets, |chunk| {
                     log.borrow_mut().write(chunk);
                     heard.set(Instant::now());
                     stdout.push(chunk);
                     lines.push(chunk, &mut on_line);
                 }),
-                read_chunks(child.stderr.take(), |chunk| {
+                read_chunks(child.stderr.take(), secrets, |chunk| {
                     log.borrow_mut().write(chunk);
                     heard.set(Instant::now());
                     stderr.push(chunk);

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use super::context::{Context, Performed};
 use super::recovery::GUARD;
-use super::{Result, RunError};
+use super::{Result, RunError, tampering};
 use crate::agents::{Agent, Ending, Request, Tools};
-use crate::git::{Changes, Guard};
+use crate::git::{Changes, Controls, Guard};
 use crate::machine::{AgentAnswer, AgentCall, AgentReply, Reply, Session, Task, TaskId};
 use crate::process::one_line;
 use crate::spec::Fault;
@@ -16,6 +16,7 @@ use crate::spec::Fault;
 #[derive(Default)]
 pub(super) struct Team {
     guard: Option<Guard>,
+    controls: Option<Controls>,
     /// With the violation that was found while each was working, if any.
     working: BTreeMap<TaskId, Option<String>>,
 }
@@ -120,6 +121,10 @@ impl Context<'_> {
             Some(guard) => guard,
             None => Guard::begin(&self.repo(), &self.run.id, &self.run.dir.join(GUARD))?,
         };
+        if team.controls.is_none() {
+            let controls = Controls::record(&self.repo(), &guard.nested())?;
+            tampering::watch(self.run, team.controls.insert(controls))?;
+        }
         team.guard.insert(guard).hide(&call.hidden)?;
         team.working.insert(task, None);
         Ok(())
@@ -127,7 +132,16 @@ impl Context<'_> {
 
     /// What the agent changed, and the violation that voids its step, if there is one.
     fn leave_team(&self, task: TaskId, call: &AgentCall) -> Result<(Changes, Option<String>)> {
-        let Team { guard, working } = &mut *self.team.borrow_mut();
+        let Team { guard, controls, working } = &mut *self.team.borrow_mut();
+        // This comes first, since the guard runs git.
+        let tampered = controls.as_ref().map(|it| tampering::undo(self.run, it)).transpose()?;
+        if let Some(message) = tampered.flatten() {
+            working.values_mut().for_each(|violation| add_to(violation, &message));
+        }
+        controls
+            .take_if(|_| working.len() == 1)
+            .map(|_| tampering::stop_watching(self.run))
+            .transpose()?;
         let patch = self.task_file(task, ".patch");
         let changes = guard
             .as_mut()
@@ -146,9 +160,7 @@ impl Context<'_> {
                 list(&changes.strays),
                 self.undone(&patch)
             );
-            for violation in working.values_mut() {
-                violation.get_or_insert_with(|| message.clone());
-            }
+            working.values_mut().for_each(|violation| add_to(violation, &message));
         }
         let violation = working.remove(&task).flatten();
         guard.take_if(|_| working.is_empty()).map(Guard::end).transpose()?;
@@ -167,6 +179,10 @@ impl Context<'_> {
         }
         text
     }
+}
+
+fn add_to(violation: &mut Option<String>, message: &str) {
+    *violation = Some(violation.take().map_or(message.into(), |earlier| earlier + "\n" + message));
 }
 
 /// File names as a Markdown list of bounded length.

@@ -16,7 +16,8 @@ use crate::brief::Flows;
 use crate::check::Checked;
 use crate::git::Guard;
 use crate::machine::{Action, Event, Input, Machine, Output, Phase, Task, TaskId};
-use crate::store::{Change, OpenQuestion, Standing, Status};
+use crate::secrets::SECRETS;
+use crate::store::{Change, OpenQuestion, Standing, Status, StoreError};
 
 const CANCEL_POLL: Duration = Duration::from_millis(100);
 
@@ -45,6 +46,7 @@ impl Driver<'_> {
         Performed { reply, usage, brief, notes }: Performed,
     ) -> Result<()> {
         self.context.progress.finished(task);
+        let reply = SECRETS.mask_within(reply).map_err(StoreError::from)?;
         let mut output = self.machine.transition(&self.workflow, Input::Reply(task, reply.clone()));
         output.events.splice(0..0, notes.into_iter().map(|message| Event::Note { message }));
         self.store(
@@ -97,6 +99,7 @@ impl Driver<'_> {
         let cut = self.work().instrument(info_span!("run", id = context.run.id)).await;
         if !matches!(cut, Ok(None)) {
             context.supervisor.stop_all().await;
+            super::tampering::undo_after_stop(context.run)?.map(|it| self.note(it)).transpose()?;
             unhide(context.run, &context.repo())?;
             if let Some(patch) = context.repo().come_back(&context.run.dir.join(DETOUR), false)? {
                 self.note(put_back(&patch))?;

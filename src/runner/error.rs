@@ -37,6 +37,16 @@ pub(crate) enum RunError {
         "the run `{run}` is at work in {tree}; wait for it, stop it with `wf cancel {run}`, or use another worktree"
     )]
     TreeBusy { run: String, tree: PathBuf },
+    #[error(
+        "the run `{id}` was killed during an agent step, and files that decide what git and wf run have changed since:\n\
+         {files}\n`wf resume {id}` asks whether to keep the changes. To end that run, cancel it first"
+    )]
+    Tampered { id: String, files: String },
+    #[error(
+        "an input or an agent holds the value of {0}, which wf takes for a secret and does not store; let the command read \
+         the variable itself, or if it is no secret, set WF_NOT_SECRETS={0}"
+    )]
+    Secret(String),
     #[error("the work tree {0} of this run is gone; bring it back, or cancel the run")]
     TreeGone(PathBuf),
     #[error("the run `{id}` has already ended ({status}); start a new one with `wf run`")]

@@ -34,6 +34,12 @@ pub(crate) fn check(values: &Standalone<'_>) -> Result<()> {
     })
 }
 
+/// What a run is started with must be stored as it is, so it cannot be masked.
+pub(super) fn refuse_secrets(mut values: impl Iterator<Item = impl ToString>) -> Result<()> {
+    let variable = values.find_map(|value| crate::secrets::SECRETS.found_in(&value.to_string()));
+    variable.map_or(Ok(()), |name| Err(RunError::Secret(name.to_owned())))
+}
+
 fn at_least(least: i64, count: &Count, values: &Standalone<'_>) -> Result<()> {
     let Count::Input(name) = count else { return Ok(()) };
     let number =

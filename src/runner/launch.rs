@@ -82,6 +82,8 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
     let agents = agents.resolve(&workflow, &BTreeMap::new())?;
     let values = Standalone { workflow: &workflow, run: &id, values: &inputs };
     super::inputs::check(&values)?;
+    super::inputs::refuse_secrets(agents.values())?;
+    super::inputs::refuse_secrets(inputs.values())?;
     let goal = workflow.goal.as_ref().map(|goal| values.eval(goal));
     let goal = goal.transpose().map_err(|error| RunError::Goal(error.message))?;
 

@@ -17,6 +17,7 @@ mod remote;
 mod resume;
 mod signals;
 mod stop;
+mod tampering;
 mod trace;
 mod tree_lock;
 mod worktree;

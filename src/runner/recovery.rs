@@ -14,18 +14,23 @@ pub(super) const GUARD: &str = "guard";
 /// In the run's folder: the state of the tree before a command with `at=`.
 pub(super) const DETOUR: &str = "detour";
 
-const KEEP: &str = "keep";
-const UNDO: &str = "undo";
+pub(super) const KEEP: &str = "keep";
+pub(super) const UNDO: &str = "undo";
 
 /// Ends what a killed run left going, and brings back the files that it had hidden or switched.
 /// There is a message if that overwrote anything.
 pub(super) fn put_tree_back(run: &Run, setup: &Setup, repo: &Repo) -> Result<Option<String>> {
-    if run.standing().is_ok_and(|standing| standing.status == Status::Running) {
-        crate::process::sweep(&setup.tag);
-    }
+    end_processes(run, setup);
+    super::tampering::refuse_unsettled(run)?;
     unhide(run, repo)?;
     let patch = repo.come_back(&run.dir.join(DETOUR), true)?;
     Ok(patch.map(|patch| format!("The run `{}` had switched some files, which are now back. Later edits to them are in {}", run.id, patch.display())))
+}
+
+pub(super) fn end_processes(run: &Run, setup: &Setup) {
+    if run.standing().is_ok_and(|standing| standing.status == Status::Running) {
+        crate::process::sweep(&setup.tag);
+    }
 }
 
 pub(super) fn unhide(run: &Run, repo: &Repo) -> Result<()> {

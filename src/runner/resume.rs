@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::context::{Context, supervisor};
 use super::driver::Driver;
 use super::launch::agents_work;
-use super::recovery::{GUARD, Leftovers, interrupted, put_tree_back};
+use super::recovery::{GUARD, Leftovers, end_processes, interrupted, put_tree_back};
 use super::stop::{conclude, notify};
 use super::{Bindings, Progress, Result, RunError, Stop, tree_lock};
 use crate::check::{self, Checked};
@@ -48,11 +48,23 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
         return Ok(Stop { summary: run.summary()?, by_ctrl_c: false });
     }
     let mut setup = run.setup()?;
+    end_processes(run, &setup);
+    let choice = answered.map(|(question, answer)| (question, answer.choice.as_str()));
+    if let Some(question) = super::tampering::settle(run, choice)? {
+        let standing = Standing::waiting(question);
+        run.commit(Change { standing: Some(&standing), ..Change::default() })?;
+        let summary = run.summary()?;
+        drop(lock);
+        let state = Some(summary.state.as_str());
+        notify(run, &setup, state, &standing, &supervisor(&setup.tag)?, progress).await;
+        return Ok(Stop { summary, by_ctrl_c: false });
+    }
     let repo = work_tree(&setup)?;
     let pinned = check::reopen(&setup.file, &run.files()?)?;
     let mut machine = run.machine()?;
     let workflow = if how.reload { reloaded(run, &setup, &pinned, &mut machine)? } else { pinned };
     setup.agents = how.agents.resolve(&workflow, &setup.agents)?;
+    super::inputs::refuse_secrets(setup.agents.values())?;
     let go_on = || match run.is_cancel_requested()? {
         true => Err(RunError::Ended { id: run.id.clone(), status: Status::Cancelled }),
         false => Ok(()),

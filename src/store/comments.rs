@@ -18,6 +18,7 @@ impl Run {
                 "a comment has 1 to {LONGEST} characters; put a longer text in a file, and name that"
             )));
         }
+        let text = &crate::secrets::SECRETS.mask(text);
         self.atomically(|| {
             let status = self.standing()?.status;
             if status.is_final() {

@@ -6,6 +6,7 @@ use super::{Result, Run, StoreError};
 use crate::brief::Lesson;
 use crate::diagnostic::normalize;
 use crate::machine::TaskId;
+use crate::secrets::SECRETS;
 
 /// In characters.
 const LONGEST: usize = 1000;
@@ -40,7 +41,9 @@ impl Run {
         }
         for text in texts {
             let sql = "INSERT OR IGNORE INTO lessons (task, text) VALUES (?1, ?2)";
-            self.db.prepare_cached(sql)?.execute(params![task, normalize(text).trim()])?;
+            self.db
+                .prepare_cached(sql)?
+                .execute(params![task, SECRETS.mask(normalize(text).trim())])?;
         }
         let sql = "SELECT count(*) FROM lessons WHERE task = ?1";
         if self.db.query_row(sql, [task], |row| row.get::<_, u32>(0))? > MOST_PER_STEP {

@@ -16,6 +16,7 @@ use super::{Lock, Result, Setup, Standing, StoreError, now};
 use crate::agents::Usage;
 use crate::brief::{Sight, Update};
 use crate::machine::{Event, Machine, Reply, Task, TaskId};
+use crate::secrets::SECRETS;
 use crate::spec::Pinned;
 
 const FORMAT: i64 = 1;
@@ -149,7 +150,7 @@ impl Run {
         for event in change.events {
             self.db
                 .prepare_cached("INSERT INTO events (time, event) VALUES (?1, ?2)")?
-                .execute([&time, &to_string(event)?])?;
+                .execute([&time, &to_string(&SECRETS.mask_within(event.clone())?)?])?;
         }
         self.note_unheard_comments(change.standing)?;
         if let Some(update) = change.brief {
@@ -158,7 +159,7 @@ impl Run {
             for (field, text) in brief.fields() {
                 self.db
                     .prepare_cached("INSERT OR REPLACE INTO brief VALUES (?1, ?2)")?
-                    .execute([field, text])?;
+                    .execute([field, &SECRETS.mask(text)])?;
             }
         }
         Ok(())

@@ -166,7 +166,8 @@ mod terminal {
     fn converse(sandbox: &Sandbox, dialogue: &[(&str, &str)]) -> Option<i32> {
         sandbox.write_outside("screen", "");
         let mut script = sandbox.command("script");
-        script.args(["-qefc", r#"exec "$WF" init"#, "../outside/screen"]);
+        // Tests that were started in the background inherit an ignored Ctrl-C.
+        script.args(["-qefc", r#"exec env --default-signal=INT "$WF" init"#, "../outside/screen"]);
         script.env("WF", env!("CARGO_BIN_EXE_wf")).env("TERM", "xterm").env("SHELL", "/bin/sh");
         let mut script = script.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
         let (mut keys, mut seen) = (script.stdin.take().unwrap(), 0);

@@ -8,4 +8,6 @@ mod faults;
 mod notifying;
 #[path = "../engine/rig.rs"]
 pub mod rig;
+mod secrets;
 mod storage;
+mod tampering;

@@ -19,7 +19,7 @@ const DEMOS: &str = "fixtures/demos";
 /// Run a bundled workflow on a small sample project, with no account needed
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// A bundled workflow's name: afk, handoff or legion [default: afk]
+    /// The bundled workflow to show, if not the usual one
     name: Option<String>,
     /// An empty or new folder for the project, by default a temporary one
     #[arg(long)]

@@ -95,7 +95,7 @@ impl Args {
         say(match &repair {
             Some(command) => format!("To bring the pages up to date, run:\n  {command}"),
             None if pages.is_empty() => {
-                "found no workflow here; name a bundled one, as in `wf docs afk`".into()
+                "found no workflow here; name a file, or one that `wf workflows` lists".into()
             }
             None => format!("{} up to date in {}", pages.len(), shown(&out)),
         });

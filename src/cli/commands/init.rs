@@ -17,8 +17,8 @@ use crate::spec::Workflow;
 const NEW_FILE: &str = r#"// Settings for wf. Flags beat personal settings, which beat the team's. For example:
 //
 //     agent "claude"
-//     workflow "afk" {
-//         role "planner" agent="claude:opus"
+//     workflow "NAME" {
+//         role "ROLE" agent="claude:opus"
 //         set "test_command" "make test"
 //     }
 
@@ -27,7 +27,7 @@ const NEW_FILE: &str = r#"// Settings for wf. Flags beat personal settings, whic
 const EXAMPLES: &str = "Examples:
   wf init
   wf init --agent claude --hook
-  wf init --workflow afk --set 'test_command=make test' --role planner=claude:opus
+  wf init --workflow NAME --set 'test_command=make test' --role ROLE=claude:opus
   wf init --personal --agent claude:sonnet";
 
 /// Set this repository up: agents, input values and the pre-commit hook

@@ -8,8 +8,8 @@ use crate::runner::Launch;
 use crate::scenario::DryRun;
 
 const EXAMPLES: &str = "Examples:
-  wf run afk --agent claude
-  wf run handoff --set 'task=Add a --quiet flag' --agent claude --role reviewer=claude:opus
+  wf run NAME --agent claude
+  wf run flow.kdl --set 'task=Add a --quiet flag' --agent claude --role critic=codex
   wf run flow.kdl --dry-run";
 
 /// Validate a workflow, then run it in this repository

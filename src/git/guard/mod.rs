@@ -86,6 +86,11 @@ impl Guard {
         Ok(disk::load(&dir.join(NOTE))?.map(|note| Guard { repo: repo.clone(), dir, note }))
     }
 
+    /// The repositories inside the work tree.
+    pub(crate) fn nested(&self) -> Vec<Repo> {
+        self.attached().skip(1).map(|(_, repo)| repo.clone()).collect()
+    }
+
     /// Sorts what has changed by the scope `writes`, and changes nothing.
     pub(crate) fn inspect(&self, writes: &Globs) -> Result<Changes> {
         Ok(summary(&self.judge(writes)?))

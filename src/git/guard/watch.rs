@@ -129,6 +129,8 @@ impl Watch {
             let name = &change.name;
             let full = self.prefix.join(name.bytes());
             !writes.matches(&full.text())
+                // A team's settings and workflows say what later runs may do.
+                || full.path().iter().next().is_some_and(|top| top.eq_ignore_ascii_case(".wf"))
                 || hidden.contains(name)
                 || hidden_folders.contains(name)
                 || name.folders().any(|folder| hidden.contains(&folder))
