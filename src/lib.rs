@@ -26,6 +26,7 @@ mod scenario;
 mod secrets;
 mod shell;
 mod spec;
+mod spending;
 mod store;
 mod syntax;
 

@@ -1,6 +1,7 @@
 //! The command line. Data goes to standard output, and progress to standard error.
 
 mod background;
+mod caps;
 mod commands;
 mod exit;
 mod onlooker;
@@ -43,6 +44,7 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     Init(init::Args),
+    Doctor(doctor::Args),
     Run(run::Args),
     Resume(resume::Args),
     Answer(answer::Args),
@@ -118,6 +120,7 @@ fn dispatch(cli: Cli, words: &[OsString], is_detached: bool) -> Result<Exit, Fai
             background::start(&session, &words[1..])
         }
         Command::Init(args) => args.run(&session),
+        Command::Doctor(args) => args.run(&session),
         Command::Completions(args) => args.run(),
         Command::Run(args) => args.run(&session),
         Command::Resume(args) => args.run(&session),

@@ -45,6 +45,7 @@ impl Onlooker {
         let mut summary = self.run.summary()?;
         if !self.sees_all {
             summary.vars.clear();
+            summary.waits.clear();
             summary.standing.message.clear();
             summary.standing.question = None;
         }
@@ -62,7 +63,7 @@ impl Onlooker {
 fn redact(event: &mut Event) -> bool {
     match event {
         Event::State { .. } | Event::Route { .. } | Event::Late { .. } => {}
-        Event::Started { item, .. } => *item = None,
+        Event::Started { item, .. } | Event::Spent { item, .. } => *item = None,
         Event::Retry { item, reason: text, .. } | Event::Ended { item, message: text, .. } => {
             *item = None;
             text.clear();

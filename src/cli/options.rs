@@ -20,6 +20,9 @@ pub(super) struct Agents {
     /// The agent for one role; repeat it for more
     #[arg(long, value_name = "ROLE=AGENT", value_parser = pair)]
     role: Vec<(String, String)>,
+    /// Who takes a role over on a usage limit or an outage; repeat it for more
+    #[arg(long, value_name = "ROLE=AGENT", value_parser = pair)]
+    fallback: Vec<(String, String)>,
 }
 
 #[derive(Debug, Default, clap::Args)]
@@ -64,7 +67,10 @@ pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {
 impl Agents {
     pub fn given(&self) -> impl Iterator<Item = (Key, &str)> {
         let roles = self.role.iter().map(|(role, agent)| (Key::Role(role.clone()), agent.as_str()));
-        self.agent.iter().map(|agent| (Key::Agent, agent.as_str())).chain(roles)
+        let fallbacks = self.fallback.iter();
+        let fallbacks =
+            fallbacks.map(|(role, agent)| (Key::Fallback(role.clone()), agent.as_str()));
+        self.agent.iter().map(|agent| (Key::Agent, agent.as_str())).chain(roles).chain(fallbacks)
     }
 
     pub fn bindings(&self, cwd: &Path) -> Result<Bindings, Failure> {
@@ -74,6 +80,9 @@ impl Agents {
         };
         for (role, text) in &self.role {
             bindings.by_role.insert(role.clone(), Agent::parse(text, cwd)?);
+        }
+        for (role, text) in &self.fallback {
+            bindings.fallbacks.insert(role.clone(), Agent::parse(text, cwd)?);
         }
         Ok(bindings)
     }

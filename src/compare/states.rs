@@ -12,7 +12,7 @@ pub(super) const SAFEGUARDS: [&str; 8] =
 /// Those of them that can do nothing else.
 const OBSTACLES: [&str; 3] = ["gate", "check", "ask"];
 /// Keys that only tell the person something, or name a result.
-const HARMLESS: [&str; 6] = ["message", "about", "into", "session", "timeout", "parallel"];
+const HARMLESS: [&str; 7] = ["message", "about", "into", "session", "timeout", "idle", "parallel"];
 
 pub(super) fn added(state: &Part) -> (Weight, String) {
     let list = |parts: Vec<&Part>, word: fn(&Part) -> String| {

@@ -12,12 +12,15 @@ use crate::diagnostic::Diagnostics;
 use crate::expr::{MOST_PROBLEMS, Value};
 use crate::notify::{self, Listener};
 use crate::spec::Workflow;
+use crate::spending::Cap;
 
 /// What the files add to the flags.
 #[derive(Debug, Default)]
 pub(crate) struct Chosen {
     pub agent: Option<Agent>,
     pub roles: BTreeMap<String, Agent>,
+    pub fallbacks: BTreeMap<String, Agent>,
+    pub caps: Vec<Cap>,
     pub inputs: BTreeMap<String, Value>,
     pub listeners: Vec<Listener>,
     pub taken: Vec<Taken>,
@@ -89,6 +92,8 @@ impl Chosen {
             Key::Agent => self.agent = Some(setting.agent(root)?),
             Key::Role(role) => drop(self.roles.insert(role.clone(), setting.agent(root)?)),
             Key::Notify | Key::Webhook => self.listeners.push(setting.listener(root)?),
+            Key::Fallback(role) => drop(self.fallbacks.insert(role.clone(), setting.agent(root)?)),
+            Key::Cap(measure) => self.caps.push(setting.cap(*measure)?),
             Key::Input(name) => {
                 self.inputs.insert(name.clone(), setting.input(&workflow.inputs[name])?);
             }

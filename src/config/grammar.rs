@@ -8,6 +8,22 @@ static ROLE: Shape = Shape::new("role", "Settings for one role.")
     .args(Args::one("a role's name"))
     .keys(&[Key::required("agent", Kind::Text, "The agent that plays it.")]);
 
+static FALLBACK: Shape =
+    Shape::new("fallback", "Who takes a role over on a usage limit or an outage.")
+        .args(Args::one("a role's name"))
+        .keys(&[Key::required("agent", Kind::Text, "The agent that takes over.")]);
+
+static COST: Shape = Shape::new("max-cost", "A cap on a run's cost.").args(Args::one("US dollars"));
+
+static CALLS: Shape =
+    Shape::new("max-calls", "A cap on a run's agent calls.").args(Args::one("a number"));
+
+static TIME: Shape =
+    Shape::new("max-time", "A cap on a run's working time.").args(Args::one("a time"));
+
+static OUTAGES: Shape = Shape::new("max-outages", "How often a step tries again after an outage.")
+    .args(Args::one("a number"));
+
 static SET: Shape = Shape::new("set", "An input's value, read as `--set` is.").args(Args {
     what: "an input's name and a value",
     least: 2,
@@ -22,11 +38,18 @@ static WEBHOOK: Shape = Shape::new("webhook", "Where to POST when a run waits, s
 
 static WORKFLOW: Shape = Shape::new("workflow", "Settings for one workflow.")
     .args(Args::one("a workflow's name"))
-    .groups(&[Group::new("settings", Layout::Tagged, &[&AGENT, &ROLE, &SET, &NOTIFY, &WEBHOOK])]);
+    .groups(&[Group::new(
+        "settings",
+        Layout::Tagged,
+        &[&AGENT, &ROLE, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY, &WEBHOOK],
+    )]);
 
 pub(super) static FILE: Shape =
     Shape::new("settings", "A repository's settings.").groups(&[Group::new(
         "settings",
         Layout::Tagged,
-        &[&AGENT, &ROLE, &SET, &NOTIFY, &WEBHOOK, &WORKFLOW],
+        &[
+            &AGENT, &ROLE, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY, &WEBHOOK,
+            &WORKFLOW,
+        ],
     )]);

@@ -10,6 +10,7 @@ use crate::diagnostic::{Code, Diagnostics, Problem, suggestion};
 use crate::expr::{MOST_PROBLEMS, Value};
 use crate::notify::Listener;
 use crate::spec::{Variable, Workflow};
+use crate::spending::{Cap, Measure};
 
 /// The workflows that settings can be for.
 pub(crate) trait Known {
@@ -37,6 +38,9 @@ impl Setting {
         if matches!(self.key, Key::Notify | Key::Webhook) {
             return self.listener(root).map(drop);
         }
+        if let Key::Cap(measure) = self.key {
+            return self.cap(measure).map(drop);
+        }
         let Key::Input(name) = &self.key else { return self.agent(root).map(drop) };
         let mut inputs = workflows.iter().filter_map(|workflow| workflow.inputs.get(name));
         inputs.try_for_each(|input| self.input(input).map(drop))
@@ -46,8 +50,10 @@ impl Setting {
         let all = workflows.iter();
         let (kind, name, known): (_, _, BTreeSet<&str>) = match &self.key {
             Key::Notify | Key::Webhook => return Ok(()),
-            Key::Agent => return Ok(()),
-            Key::Role(name) => ("role", name, all.flat_map(|it| roles_of(it)).collect()),
+            Key::Agent | Key::Cap(_) => return Ok(()),
+            Key::Role(name) | Key::Fallback(name) => {
+                ("role", name, all.flat_map(|it| roles_of(it)).collect())
+            }
             Key::Input(name) => {
                 ("input", name, all.flat_map(|it| it.inputs.keys()).map(String::as_str).collect())
             }
@@ -77,6 +83,10 @@ impl Setting {
         listener.map_err(|message| Misfit { code: Code::InvalidValue, message })
     }
 
+    pub(super) fn cap(&self, measure: Measure) -> Result<Cap, Misfit> {
+        measure.read(&self.value).map_err(|message| Misfit { code: Code::InvalidValue, message })
+    }
+
     pub(super) fn input(&self, input: &Variable) -> Result<Value, Misfit> {
         input.read(&self.value).map_err(|reason| Misfit {
             code: Code::TypeMismatch,
@@ -99,7 +109,9 @@ impl Config {
         let strays = strays.map(|it| Problem::unknown_name("workflow", &it.value, it.span, &names));
         let misfits = self.entries.iter().filter_map(|entry| {
             let workflows = match &entry.setting {
-                Setting { key: Key::Agent | Key::Notify | Key::Webhook, .. } => Vec::new(),
+                Setting { key: Key::Agent | Key::Cap(_) | Key::Notify | Key::Webhook, .. } => {
+                    Vec::new()
+                }
                 Setting { workflow: Some(name), .. } if !names.contains(name) => return None,
                 Setting { workflow, .. } => known.load(workflow.as_deref())?,
             };

@@ -14,6 +14,7 @@ pub(crate) use judge::{Known, roles_of};
 pub(crate) use read::Config;
 
 use crate::git::Repo;
+use crate::spending::Measure;
 
 /// From the root of the work tree.
 pub(crate) const COMMITTED: &str = ".wf/config.kdl";
@@ -35,6 +36,8 @@ pub(crate) fn workflow_name(file: &str) -> String {
 pub(crate) enum Key {
     Agent,
     Role(String),
+    Fallback(String),
+    Cap(Measure),
     Input(String),
     Notify,
     Webhook,
@@ -57,6 +60,8 @@ impl fmt::Display for Setting {
             Key::Notify => write!(f, "notify {value}"),
             Key::Webhook => write!(f, "webhook {value}"),
             Key::Role(role) => write!(f, "role {} agent={value}", quoted(role)),
+            Key::Fallback(role) => write!(f, "fallback {} agent={value}", quoted(role)),
+            Key::Cap(measure) => write!(f, "{} {value}", measure.name()),
             Key::Input(input) => write!(f, "set {} {value}", quoted(input)),
         }
     }

@@ -6,6 +6,7 @@ use std::{fs, io};
 
 use super::{Key, Setting, grammar};
 use crate::diagnostic::{Code, Diagnostics, Problem, Sources, Span, Text, normalize};
+use crate::spending::Measure;
 use crate::syntax::{self, Language, Node};
 
 const MOST_BYTES: u64 = 1 << 20;
@@ -99,8 +100,12 @@ fn entry(node: &Node, workflow: Option<&Text>) -> Option<Entry> {
         "notify" => (Key::Notify, node.name.span, first),
         "webhook" => (Key::Webhook, node.name.span, first),
         "role" => (Key::Role(first.value.clone()), first.span, node.prop("agent")?),
+        "fallback" => (Key::Fallback(first.value.clone()), first.span, node.prop("agent")?),
         "set" => (Key::Input(first.value.clone()), first.span, node.args.get(1)?),
-        _ => return None,
+        kind => {
+            let measure = Measure::ALL.into_iter().find(|measure| measure.name() == kind)?;
+            (Key::Cap(measure), node.name.span, first)
+        }
     };
     let workflow = workflow.map(|name| name.value.clone());
     let setting = Setting { workflow, key, value: value.value.clone() };

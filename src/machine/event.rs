@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::TaskId;
+use crate::agents::Usage;
 
 /// One line of a run's history.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -60,6 +61,13 @@ pub(crate) enum Event {
     /// A result came for a step that had already ended, and was ignored.
     Late {
         task: TaskId,
+    },
+    /// A call of an agent has ended. There is no `usage` if the agent reported none.
+    Spent {
+        task: TaskId,
+        step: String,
+        item: Option<String>,
+        usage: Option<Usage>,
     },
     /// Something that happened to the run from outside the workflow.
     Note {

@@ -44,6 +44,8 @@ pub(crate) struct AgentCall {
     pub writes: Globs,
     pub hidden: Globs,
     pub timeout: Option<Duration>,
+    /// How long the agent may print nothing, if the role says.
+    pub idle: Option<Duration>,
     /// The conversation to go on with.
     pub continues: Option<String>,
 }

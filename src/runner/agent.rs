@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::Duration;
 
 use super::context::{Context, Performed};
+use super::patience::{Player, hold_after};
 use super::recovery::GUARD;
 use super::{Result, RunError, tampering};
 use crate::agents::{Agent, Ending, Request, Tools};
@@ -11,6 +13,12 @@ use crate::git::{Changes, Controls, Guard};
 use crate::machine::{AgentAnswer, AgentCall, AgentReply, Reply, Session, Task, TaskId};
 use crate::process::one_line;
 use crate::spec::Fault;
+use crate::store::{CallEnd, Pause};
+
+/// A vendor's program prints nothing while its agent runs a long test suite.
+const DEFAULT_IDLE: Duration = Duration::from_secs(20 * 60);
+const CUT_SHORT: &str = "\n\n# An earlier try\n\nAn earlier try at this was cut short. What it \
+                         did in the files still stands, so look at that and go on from there.\n";
 
 /// The agents that are at work now. They share one tree, and so one guard.
 #[derive(Default)]
@@ -22,22 +30,33 @@ pub(super) struct Team {
 }
 
 impl Context<'_> {
-    pub(super) async fn agent(&self, task: &Task, call: &AgentCall) -> Result<Performed> {
-        let Some(agent) = self.setup.borrow().agents.get(&call.role).cloned() else {
-            return Ok(Reply::Halt {
-                message: RunError::NoAgent(format!("`{}`", call.role)).to_string(),
-            }
-            .into());
-        };
+    /// There is nothing to reply if a usage limit or an outage has put the call off.
+    pub(super) async fn call_agent(
+        &self,
+        task: &Task,
+        call: &AgentCall,
+        player: &Player,
+        pause: &mut Pause,
+    ) -> Result<Option<Performed>> {
+        let (agent, name) = (&player.agent, player.agent.to_string());
         let dir = self.task_file(task.id, "");
+        if pause.calls > 0 && dir.exists() {
+            let aside = self.task_file(task.id, &format!(".call-{}", pause.calls));
+            std::fs::rename(&dir, aside).map_err(RunError::System)?;
+        }
         std::fs::create_dir_all(&dir).map_err(RunError::System)?;
+        let begun = pause.conversation.take().filter(|(with, _)| *with == name);
+        let begun = begun.map(|(_, session)| session);
+        let cut_short = if begun.is_some() || pause.changed { CUT_SHORT } else { "" };
+        let continues = begun.or(call.continues.clone());
         let (key, handout) = self.run.admit(task.id, call.continues.as_deref())?;
         let program = std::env::current_exe().map_err(RunError::System)?;
         let system = [
             Some(call.system_prompt(&self.run.brief()?)),
             handout.lessons(),
-            Some(Agent::tool_guide(Some(&agent), task.nested)),
+            Some(Agent::tool_guide(Some(agent), task.nested)),
         ];
+        let is_vendor = !matches!(agent, Agent::Cmd(_) | Agent::Replay(_));
         let request = Request {
             run: self.run.id.clone(),
             state: task.state.clone(),
@@ -47,15 +66,19 @@ impl Context<'_> {
             dir,
             tools: Tools { program, store: self.run.dir.clone(), key },
             system: system.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
-            prompt: handout.with_comments(&call.prompt),
+            prompt: handout.with_comments(&call.prompt) + cut_short,
             schema: call.schema.clone(),
             read_only: call.writes.is_empty(),
             timeout: call.timeout,
-            idle: None,
-            spent: None,
-            session: call.continues.clone().unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
-            continues: call.continues.is_some(),
-            earlier: if agent.is_replay() { self.run.agent_calls()? } else { Vec::new() },
+            idle: call.idle.or(is_vendor.then_some(DEFAULT_IDLE)),
+            spent: continues.as_ref().map(|it| self.run.spent_in(it)).transpose()?.flatten(),
+            session: continues.clone().unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
+            continues: continues.is_some(),
+            earlier: if agent.is_replay() {
+                self.run.agent_calls(player.is_fallback)?
+            } else {
+                Vec::new()
+            },
         };
 
         std::fs::write(
@@ -66,46 +89,51 @@ impl Context<'_> {
 
         // Without its guard no step may be judged, so a failure here stops the run and is no fault.
         self.join_team(task.id, call).map_err(|cause| self.broke(cause))?;
+        let id = self.run.begin_call(task, &call.role, player.is_fallback)?;
         let answer = agent
             .call(&request, &self.supervisor, &|line| self.progress.action(task.id, line))
             .await;
+        let finished = matches!(answer.ending, Ending::Answered { .. });
+        let session = answer.session.unwrap_or(request.session);
+        let (usage, hold) = (answer.usage, hold_after(&answer.ending, player, pause));
+        let (agent, hold) = (name.clone(), hold.as_ref());
+        let end = CallEnd { id, agent, session: &session, usage, answered: finished, hold };
+        self.run.end_call(task, &call.role, end)?;
         let (changes, violation) =
             self.leave_team(task.id, call).map_err(|cause| self.broke(cause))?;
+        pause.calls += 1;
+        pause.changed |= !changes.within.is_empty();
+        if let Some(moved) = changes.head_moved {
+            self.note(format!(
+                "{moved} That was undone, and the files were judged as they stood."
+            ))?;
+        }
 
-        let finished = matches!(answer.ending, Ending::Answered { .. });
         let result = match (violation, answer.ending) {
             (Some(violation), _) => Err((Fault::Violation, violation)),
             (None, Ending::Answered { text, json }) => Ok(AgentAnswer { text, json }),
             (None, Ending::Failed(reason)) => Err((Fault::Error, reason)),
-            (None, Ending::UsageLimit { reason, .. } | Ending::Outage(reason)) => {
-                Err((Fault::Error, reason))
-            }
-            (None, Ending::Silent) => Err((Fault::Timeout, "the agent went silent".to_owned())),
             (None, Ending::TimedOut) => {
                 let limit = humantime::format_duration(call.timeout.unwrap_or_default());
                 Err((Fault::Timeout, format!("the agent was still at work after {limit}")))
             }
-            (None, Ending::Unusable(message)) => return Ok(Reply::Halt { message }.into()),
+            (None, Ending::Silent) => {
+                let limit = humantime::format_duration(request.idle.unwrap_or_default());
+                Err((Fault::Timeout, format!("the agent printed nothing for {limit}")))
+            }
+            (None, Ending::Unusable(message)) => return Ok(Some(Reply::Halt { message }.into())),
+            (None, Ending::UsageLimit { .. } | Ending::Outage(_)) => {
+                let has_work = !cut_short.is_empty() && request.continues
+                    || !changes.within.is_empty()
+                    || usage.is_some_and(|usage| usage.output_tokens > 0);
+                pause.conversation = (answer.resumable && has_work).then_some((name, session));
+                return Ok(None);
+            }
         };
-        let session = Session {
-            id: answer.session.unwrap_or(request.session),
-            resumable: answer.resumable,
-            finished,
-        };
-        let reply = Reply::Agent(AgentReply {
-            answer: result,
-            changed: !changes.within.is_empty(),
-            session,
-        });
-        let notes = changes.head_moved.map(|moved| {
-            format!("{moved} That was undone, and the files were judged as they stood.")
-        });
-        Ok(Performed {
-            reply,
-            usage: answer.usage,
-            brief: None,
-            notes: notes.into_iter().collect(),
-        })
+        let session = Session { id: session, resumable: answer.resumable, finished };
+        Ok(Some(
+            Reply::Agent(AgentReply { answer: result, changed: pause.changed, session }).into(),
+        ))
     }
 
     pub(super) fn broke(&self, cause: RunError) -> RunError {

@@ -2,8 +2,9 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 
 use super::agent::Team;
+use super::clock::Clock;
+use super::patience::Progressed;
 use super::{Progress, Result, RunError, WATCHDOG};
-use crate::agents::Usage;
 use crate::brief::Update;
 use crate::git::{GitError, Repo};
 use crate::machine::{Action, Reply, Task, TaskId};
@@ -21,12 +22,12 @@ pub(super) struct Context<'a> {
     pub supervisor: Supervisor,
     pub progress: &'a dyn Progress,
     pub team: RefCell<Team>,
+    pub clock: Clock,
 }
 
 /// A task's reply, and what is to be stored along with it.
 pub(super) struct Performed {
     pub reply: Reply,
-    pub usage: Option<Usage>,
     pub brief: Option<Update>,
     pub notes: Vec<String>,
 }
@@ -45,22 +46,23 @@ impl Context<'_> {
     }
 
     /// Only a failing store is an `Err`, since then not even a fault can be recorded.
-    pub async fn perform(&self, task: &Task) -> Result<Performed> {
+    pub async fn perform(&self, task: &Task) -> Result<Progressed> {
         let performed = match &task.action {
-            Action::Agent(call) => self.agent(task, call).await,
+            Action::Agent(call) => return self.agent(task, call).await,
             Action::Command(call) => self.command(task, call).await,
             Action::Builtin(operands) => self.builtin(task, operands).await,
             Action::Ask(_) => {
                 Ok(Reply::Halt { message: "only a person can answer a question".into() }.into())
             }
         };
-        match performed {
+        let performed = match performed {
             Err(RunError::Git(error @ GitError::Login(_))) => {
                 Ok(Reply::Halt { message: error.to_string() }.into())
             }
             Err(RunError::Git(error)) => Ok(Reply::fault(Fault::Error, error.to_string()).into()),
             other => other,
-        }
+        };
+        Ok(Progressed::Done(Box::new(performed?)))
     }
 
     /// Where a task keeps its transcript, its output and what it discards.
@@ -80,6 +82,6 @@ impl Context<'_> {
 
 impl From<Reply> for Performed {
     fn from(reply: Reply) -> Self {
-        Self { reply, usage: None, brief: None, notes: Vec::new() }
+        Self { reply, brief: None, notes: Vec::new() }
     }
 }

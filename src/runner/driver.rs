@@ -1,6 +1,6 @@
 //! The loop between the machine, the store and the tasks.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
@@ -9,6 +9,7 @@ use tracing::{Instrument, info_span};
 use super::Result;
 use super::command::put_back;
 use super::context::{Context, Performed};
+use super::patience::Progressed;
 use super::recovery::{DETOUR, GUARD, unhide};
 use super::signals::Signals;
 use super::trace::{self, Spans};
@@ -20,6 +21,8 @@ use crate::secrets::SECRETS;
 use crate::store::{Change, OpenQuestion, Standing, Status, StoreError};
 
 const CANCEL_POLL: Duration = Duration::from_millis(100);
+/// The most working time that a `kill -9` leaves uncounted.
+const CLOCK_SAVE: Duration = Duration::from_secs(15);
 
 pub(super) struct Driver<'a> {
     pub context: &'a Context<'a>,
@@ -43,7 +46,7 @@ impl Driver<'_> {
     pub fn deliver(
         &mut self,
         task: TaskId,
-        Performed { reply, usage, brief, notes }: Performed,
+        Performed { reply, brief, notes }: Performed,
     ) -> Result<()> {
         self.context.progress.finished(task);
         let reply = SECRETS.mask_within(reply).map_err(StoreError::from)?;
@@ -51,20 +54,12 @@ impl Driver<'_> {
         output.events.splice(0..0, notes.into_iter().map(|message| Event::Note { message }));
         self.store(
             output,
-            Change {
-                reply: Some((task, &reply)),
-                usage: usage.as_ref(),
-                brief: brief.as_ref(),
-                ..Change::default()
-            },
+            Change { reply: Some((task, &reply)), brief: brief.as_ref(), ..Change::default() },
         )
     }
 
     pub fn note(&self, message: String) -> Result<()> {
-        let events = [Event::Note { message }];
-        self.context.run.commit(Change { events: &events, ..Change::default() })?;
-        self.context.progress.event(&events[0]);
-        Ok(())
+        self.context.note(message)
     }
 
     fn store(
@@ -82,6 +77,7 @@ impl Driver<'_> {
         self.context.run.commit(Change {
             machine: Some(&self.machine),
             standing: Some(&standing),
+            worked: Some(self.context.clock.seconds()),
             tasks: &tasks,
             sights: &Flows::sights(&self.workflow, &tasks, &origins),
             events: &events,
@@ -125,7 +121,8 @@ impl Driver<'_> {
                 (Standing::new(Status::Cancelled, ""), false)
             }
         };
-        context.run.commit(Change { standing: Some(&standing), ..Change::default() })?;
+        let worked = Some(context.clock.seconds());
+        context.run.commit(Change { standing: Some(&standing), worked, ..Change::default() })?;
         Ok(ctrl_c)
     }
 
@@ -135,7 +132,8 @@ impl Driver<'_> {
         let mut cancel_poll = tokio::time::interval(CANCEL_POLL);
         cancel_poll.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let mut working = FuturesUnordered::new();
-        let mut question = None;
+        let (mut question, mut parked) = (None, None);
+        let mut clock_saved = Instant::now();
         let mut spans = Spans::default();
         loop {
             for task in self.queue.drain(..) {
@@ -149,15 +147,19 @@ impl Driver<'_> {
                     }
                     _ => {
                         let span = spans.step(&task);
-                        let work = async move { (task.id, context.perform(&task).await) };
+                        let work = async move {
+                            (task.id, context.clock.working(context.perform(&task)).await)
+                        };
                         working.push(work.instrument(span));
                     }
                 }
             }
             if working.is_empty() {
-                if let Some(question) = question {
+                let parked = parked.map(|why: String| Standing::new(Status::Interrupted, why));
+                if let Some(standing) = question.map(Standing::waiting).or(parked) {
                     context.run.commit(Change {
-                        standing: Some(&Standing::waiting(question)),
+                        standing: Some(&standing),
+                        worked: Some(context.clock.seconds()),
                         ..Change::default()
                     })?;
                 }
@@ -172,8 +174,18 @@ impl Driver<'_> {
                     if context.run.is_cancel_requested()? {
                         return Ok(Some(Cut::Cancel));
                     }
+                    if clock_saved.elapsed() > CLOCK_SAVE {
+                        context.run.save_worked(context.clock.seconds())?;
+                        clock_saved = Instant::now();
+                    }
                 }
-                Some((task, performed)) = working.next() => self.deliver(task, performed?)?,
+                Some((task, performed)) = working.next() => match performed? {
+                    Progressed::Done(performed) => self.deliver(task, *performed)?,
+                    Progressed::Parked(why) => {
+                        context.progress.finished(task);
+                        parked = Some(why);
+                    }
+                },
             }
         }
     }

@@ -13,7 +13,7 @@ pub(crate) fn check(values: &Standalone<'_>) -> Result<()> {
         [&role.retries, &role.repairs]
             .into_iter()
             .try_for_each(|count| at_least(0, count, values))?;
-        role.timeout.iter().try_for_each(|timeout| duration(timeout, values))?;
+        role.timeout.iter().chain(&role.idle).try_for_each(|timeout| duration(timeout, values))?;
     }
     let routes = workflow.states.values().flat_map(|state| &state.routes);
     routes

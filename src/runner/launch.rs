@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use super::clock::Clock;
 use super::context::{Context, supervisor};
 use super::driver::Driver;
 use super::stop::conclude;
@@ -18,6 +19,7 @@ use crate::machine::{Event, Machine, Standalone};
 use crate::notify::Listener;
 use crate::process::Supervisor;
 use crate::spec::{StepKind, Workflow};
+use crate::spending::{Cap, Caps};
 use crate::store::{self, Change, Setup, Standing, Status, Store};
 
 pub(crate) struct Launch {
@@ -28,6 +30,7 @@ pub(crate) struct Launch {
     pub inputs: BTreeMap<String, Value>,
     pub agents: Bindings,
     pub listeners: Vec<Listener>,
+    pub caps: Vec<Cap>,
     pub id: Option<String>,
     /// Which of the inputs and agents came from a settings file.
     pub settings: Vec<Taken>,
@@ -38,6 +41,8 @@ pub(crate) struct Launch {
 pub(crate) struct Bindings {
     pub all: Option<Agent>,
     pub by_role: BTreeMap<String, Agent>,
+    /// By role.
+    pub fallbacks: BTreeMap<String, Agent>,
 }
 
 impl Bindings {
@@ -50,7 +55,9 @@ impl Bindings {
         let workflows = workflow.with_callees();
         let declared: BTreeSet<&String> =
             workflows.iter().flat_map(|workflow| workflow.roles.keys()).collect();
-        if let Some(role) = self.by_role.keys().find(|role| !declared.contains(role)) {
+        if let Some(role) =
+            self.by_role.keys().chain(self.fallbacks.keys()).find(|role| !declared.contains(role))
+        {
             return Err(RunError::UnknownRole {
                 role: role.clone(),
                 suggestion: suggestion(role, declared),
@@ -75,20 +82,21 @@ impl Bindings {
 }
 
 pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
-    let Launch { workflow, started_in, repo, inputs, agents, listeners, id, settings } = launch;
+    let Launch { workflow, started_in, repo, inputs, agents, listeners, caps, id, settings } =
+        launch;
     let tag = uuid::Uuid::new_v4().simple().to_string();
     let id = id.unwrap_or_else(|| new_id(&workflow.name.value, &tag));
     store::check_id(&id)?;
-    let agents = agents.resolve(&workflow, &BTreeMap::new())?;
+    let (agents, fallbacks) = (agents.resolve(&workflow, &BTreeMap::new())?, agents.fallbacks);
     let values = Standalone { workflow: &workflow, run: &id, values: &inputs };
     super::inputs::check(&values)?;
-    super::inputs::refuse_secrets(agents.values())?;
+    super::inputs::refuse_secrets(agents.values().chain(fallbacks.values()))?;
     super::inputs::refuse_secrets(inputs.values())?;
     let goal = workflow.goal.as_ref().map(|goal| values.eval(goal));
     let goal = goal.transpose().map_err(|error| RunError::Goal(error.message))?;
 
     let supervisor = supervisor(&tag)?;
-    agents_work(agents.values(), &supervisor).await?;
+    agents_work(agents.values().chain(fallbacks.values()), &supervisor).await?;
     let commits = has_step(&workflow, "git/commit");
     if let Some(Err(error)) = commits.then(|| repo.check_identity()) {
         progress.event(&Event::Note { message: error.to_string() });
@@ -108,6 +116,8 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
         visit: None,
         agents,
         listeners,
+        fallbacks,
+        caps: Caps::default().with(&caps),
         tag,
         started: store::now(),
         settings: settings.iter().map(Taken::to_string).collect(),
@@ -140,6 +150,7 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
         supervisor,
         progress,
         team: Default::default(),
+        clock: Clock::starting_at(0.0),
     };
     let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
     progress.under_way(&run);

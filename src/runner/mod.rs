@@ -2,15 +2,18 @@
 
 mod agent;
 mod builtin;
+mod clock;
 mod collect;
 mod command;
 mod context;
+mod doctor;
 mod driver;
 mod error;
 mod files;
 mod git;
 mod inputs;
 mod launch;
+mod patience;
 mod pr;
 mod recovery;
 mod remote;
@@ -24,6 +27,7 @@ mod worktree;
 
 pub(crate) use builtin::look;
 pub(crate) use collect::{Collect, collect};
+pub(crate) use doctor::{Finding, examine};
 pub(crate) use error::RunError;
 pub(crate) use inputs::check as check_inputs;
 pub(crate) use launch::{Bindings, Launch, start};

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::clock::Clock;
 use super::context::{Context, supervisor};
 use super::driver::Driver;
 use super::launch::agents_work;
@@ -11,8 +12,9 @@ use super::{Bindings, Progress, Result, RunError, Stop, tree_lock};
 use crate::check::{self, Checked};
 use crate::diagnostic::suggestion;
 use crate::git::{Guard, Repo};
-use crate::machine::{Action, Event, Machine, Reply};
+use crate::machine::{Action, Event, Machine, Reply, Task};
 use crate::spec::{self, Files};
+use crate::spending::Cap;
 use crate::store::{self, Change, OpenQuestion, Run, Setup, Standing, Status, Summary};
 
 /// How long `cancel` waits for a live run to stop.
@@ -24,6 +26,7 @@ pub(crate) struct Resume {
     /// Go on with the spec as it is now, not as the run pinned it.
     pub reload: bool,
     pub agents: Bindings,
+    pub caps: Vec<Cap>,
 }
 
 #[derive(Debug)]
@@ -64,7 +67,9 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
     let mut machine = run.machine()?;
     let workflow = if how.reload { reloaded(run, &setup, &pinned, &mut machine)? } else { pinned };
     setup.agents = how.agents.resolve(&workflow, &setup.agents)?;
-    super::inputs::refuse_secrets(setup.agents.values())?;
+    setup.fallbacks.extend(how.agents.fallbacks.clone());
+    super::inputs::refuse_secrets(setup.agents.values().chain(setup.fallbacks.values()))?;
+    setup.caps = setup.caps.with(&how.caps);
     let go_on = || match run.is_cancel_requested()? {
         true => Err(RunError::Ended { id: run.id.clone(), status: Status::Cancelled }),
         false => Ok(()),
@@ -74,7 +79,10 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
         false => tree_lock::take(&repo, &run.id, progress)?,
     };
     let supervisor = supervisor(&setup.tag)?;
-    agents_work(how.agents.all.iter().chain(how.agents.by_role.values()), &supervisor).await?;
+    let Bindings { all, by_role, fallbacks } = &how.agents;
+    let named = all.iter().chain(by_role.values()).chain(fallbacks.values());
+    agents_work(named.clone(), &supervisor).await?;
+    named.into_iter().try_for_each(|agent| run.lift_hold(&agent.to_string()))?;
     run.commit(Change {
         setup: Some(&setup),
         files: how.reload.then_some(&workflow.files),
@@ -90,6 +98,7 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
         supervisor,
         progress,
         team: Default::default(),
+        clock: Clock::starting_at(run.worked_seconds()?),
     };
     let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
     if answered.is_none() && standing.question.is_none() {
@@ -129,7 +138,10 @@ fn pick_up(driver: &mut Driver<'_>, answered: Option<(&OpenQuestion, &Answer)>) 
             return Ok(false);
         }
     };
-    let was_working = tasks.iter().any(|task| interrupted(task, changed).is_some());
+    let pauses = context.run.pauses()?;
+    let cut_off =
+        |task: &Task| interrupted(task, changed).filter(|_| !pauses.contains_key(&task.id));
+    let was_working = tasks.iter().any(|task| cut_off(task).is_some());
     let is_answer = answered.is_some_and(|(question, _)| question.task.is_some());
     for task in tasks {
         let answer = answered.filter(|(question, _)| question.task == Some(task.id));
@@ -142,7 +154,7 @@ fn pick_up(driver: &mut Driver<'_>, answered: Option<(&OpenQuestion, &Answer)>) 
                 &store::now(),
             )
         });
-        match answer.or_else(|| interrupted(&task, changed)) {
+        match answer.or_else(|| cut_off(&task)) {
             Some(reply) => driver.deliver(task.id, reply.into())?,
             None => {
                 if !matches!(task.action, Action::Ask(_)) {

@@ -81,7 +81,7 @@ impl Line<'_> {
     fn agent(&self, step: &AgentStep, agent: &AgentCall, call: &Call<'_>) -> Result<Reply, String> {
         self.refuse(&["exit"], "to an agent")?;
         let mut faults = vec![Fault::Error, Fault::Interrupted, Fault::Violation];
-        faults.extend(agent.timeout.map(|_| Fault::Timeout));
+        faults.extend(agent.timeout.or(agent.idle).map(|_| Fault::Timeout));
         let answer = match (self.fault(call, &faults)?, &step.output) {
             (Some(fault), _) => Err(fault),
             (None, Some(schema)) => {

@@ -4,6 +4,7 @@
 //! and damage to one harms no other.
 
 mod caller;
+mod calls;
 mod comments;
 mod error;
 mod lessons;
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub(crate) use self::caller::{Caller, is_inside_step};
+pub(crate) use self::calls::{CallEnd, Hold, Pause, Wait};
 use self::error::At;
 pub(crate) use self::error::StoreError;
 pub(crate) use self::lock::Lock;

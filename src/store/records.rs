@@ -6,11 +6,13 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Wait;
 use crate::agents::Agent;
 use crate::brief::Brief;
 use crate::expr::Value;
 use crate::machine::{Event, Question, TaskId};
 use crate::notify::Listener;
+use crate::spending::{Caps, Spending};
 
 /// How a run was started.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -27,6 +29,9 @@ pub(crate) struct Setup {
     pub agents: BTreeMap<String, Agent>,
     /// Who is told when it waits, stops or ends.
     pub listeners: Vec<Listener>,
+    /// By role: who takes over on a usage limit or an outage.
+    pub fallbacks: BTreeMap<String, Agent>,
+    pub caps: Caps,
     /// What marks the run's processes.
     pub tag: String,
     pub started: String,
@@ -84,6 +89,12 @@ pub(crate) struct Summary {
     pub work_tree: PathBuf,
     pub vars: BTreeMap<String, Value>,
     pub brief: Brief,
+    pub spending: Spending,
+    pub worked_seconds: f64,
+    pub caps: Caps,
+    /// The flags for `resume` that raise the caps at which the run is parked.
+    pub raise_with: Vec<String>,
+    pub waits: Vec<Wait>,
 }
 
 #[derive(Debug, Clone, Serialize)]

@@ -13,7 +13,6 @@ use serde_json::to_string;
 
 use super::error::{At, is_damage};
 use super::{Lock, Result, Setup, Standing, StoreError, now};
-use crate::agents::Usage;
 use crate::brief::{Sight, Update};
 use crate::machine::{Event, Machine, Reply, Task, TaskId};
 use crate::secrets::SECRETS;
@@ -38,7 +37,8 @@ pub(crate) struct Change<'a> {
     pub machine: Option<&'a Machine>,
     pub standing: Option<&'a Standing>,
     pub reply: Option<(TaskId, &'a Reply)>,
-    pub usage: Option<&'a Usage>,
+    /// In seconds, since the run began.
+    pub worked: Option<f64>,
     pub brief: Option<&'a Update>,
     pub tasks: &'a [Task],
     pub sights: &'a [(TaskId, Sight)],
@@ -126,12 +126,12 @@ impl Run {
         self.put("files", change.files)?;
         self.put("machine", change.machine)?;
         self.put("standing", change.standing)?;
+        self.put("worked", change.worked.as_ref())?;
         self.put("updated", Some(&time))?;
         if let Some((task, reply)) = change.reply {
             self.follow_comments(task, reply, change.events)?;
-            let sql = "UPDATE tasks SET ended = ?2, reply = ?3, usage = ?4 WHERE id = ?1 AND ended IS NULL";
-            let usage = change.usage.map(to_string).transpose()?;
-            self.db.prepare_cached(sql)?.execute(params![task, time, to_string(reply)?, usage])?;
+            let sql = "UPDATE tasks SET ended = ?2, reply = ?3 WHERE id = ?1 AND ended IS NULL";
+            self.db.prepare_cached(sql)?.execute(params![task, time, to_string(reply)?])?;
         }
         for task in change.tasks {
             let sql = "INSERT INTO tasks (id, step, state, item, started, task) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
@@ -183,7 +183,7 @@ impl Run {
         Ok(self.text("cancel").optional()?.is_some())
     }
 
-    fn put<T: Serialize>(&self, key: &str, value: Option<&T>) -> Result<()> {
+    pub(super) fn put<T: Serialize>(&self, key: &str, value: Option<&T>) -> Result<()> {
         if let Some(value) = value {
             let sql = "INSERT INTO run VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = excluded.value";
             self.db.prepare_cached(sql)?.execute([key, &to_string(value)?])?;
@@ -195,6 +195,11 @@ impl Run {
         self.db
             .prepare_cached("SELECT value FROM run WHERE key = ?1")?
             .query_row([key], |row| row.get(0))
+    }
+
+    pub(super) fn get_or_default<T: DeserializeOwned + Default>(&self, key: &str) -> Result<T> {
+        let text = self.text(key).optional()?;
+        Ok(text.map(|text| serde_json::from_str(&text)).transpose()?.unwrap_or_default())
     }
 
     pub(super) fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T> {

@@ -1,4 +1,5 @@
--- The values that a run has one of, as JSON: setup, files, machine, standing, updated, cancel.
+-- The values that a run has one of, as JSON: setup, files, machine, standing, updated, cancel,
+-- spending, worked, holds.
 CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 -- A task is recorded before it starts. Its memo is what makes it safe to repeat after a crash.
@@ -9,7 +10,8 @@ CREATE TABLE tasks (
     item TEXT,
     started TEXT NOT NULL,
     ended TEXT,
-    usage TEXT,
+    -- For an agent step that is between two calls.
+    pause TEXT,
     memo TEXT,
     task TEXT NOT NULL,
     reply TEXT,
@@ -20,6 +22,17 @@ CREATE TABLE tasks (
     last_comment INTEGER
 );
 CREATE INDEX unfinished_tasks ON tasks (id) WHERE ended IS NULL;
+
+-- Each start of an agent. One that met a usage limit or an outage is `put_off`, and its task goes on.
+CREATE TABLE calls (
+    id INTEGER PRIMARY KEY,
+    task INTEGER NOT NULL,
+    by_fallback INTEGER NOT NULL,
+    put_off INTEGER NOT NULL DEFAULT 0,
+    session TEXT,
+    usage TEXT
+);
+CREATE INDEX calls_by_session ON calls (session);
 
 CREATE TABLE events (seq INTEGER PRIMARY KEY, time TEXT NOT NULL, event TEXT NOT NULL);
 

@@ -1,7 +1,6 @@
 //! Reading one run.
 
 use super::{Logged, Result, Run, Setup, Standing, Status, Summary};
-use crate::agents::Call;
 use crate::brief::{Brief, Update};
 use crate::machine::{Machine, Task};
 use crate::spec::Pinned;
@@ -33,7 +32,16 @@ impl Run {
             standing =
                 Standing::new(Status::Interrupted, "wf was stopped before the run had ended.");
         }
+        let (spending, worked_seconds) = (self.spending()?, self.worked_seconds()?);
+        let pauses = if standing.status.is_final() { Default::default() } else { self.pauses()? };
+        let is_parked = standing.status == Status::Interrupted && !pauses.is_empty();
+        let reached = setup.caps.reached(&spending, worked_seconds).into_iter();
         let summary = Summary {
+            raise_with: reached.filter(|_| is_parked).map(|cap| cap.flag).collect(),
+            waits: pauses.into_values().filter_map(|pause| pause.wait).collect(),
+            caps: setup.caps,
+            spending,
+            worked_seconds,
             id: self.id.clone(),
             workflow: setup.workflow,
             state: machine.state().to_owned(),
@@ -61,13 +69,6 @@ impl Run {
     pub fn unfinished_tasks(&self) -> Result<Vec<Task>> {
         let sql = "SELECT task FROM tasks WHERE ended IS NULL ORDER BY id";
         self.rows(sql, |row| Ok(serde_json::from_str(&row.get::<_, String>(0)?)?))
-    }
-
-    /// The agent calls that ran to their end, oldest first.
-    pub fn agent_calls(&self) -> Result<Vec<Call>> {
-        let sql = "SELECT state, substr(step, 7), item FROM tasks WHERE step LIKE 'agent/%' AND ended IS NOT NULL \
-                   AND reply ->> '$.halt' IS NULL AND reply ->> '$.agent.answer.Err[0]' IS NOT 'interrupted' ORDER BY id";
-        self.rows(sql, |row| Ok(Call { state: row.get(0)?, role: row.get(1)?, item: row.get(2)? }))
     }
 
     pub fn events(&self) -> Result<Vec<Logged>> {

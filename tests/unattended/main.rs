@@ -9,5 +9,6 @@ mod notifying;
 #[path = "../engine/rig.rs"]
 pub mod rig;
 mod secrets;
+mod spending;
 mod storage;
 mod tampering;

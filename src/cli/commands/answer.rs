@@ -1,4 +1,5 @@
 use crate::cli::background::Detach;
+use crate::cli::caps::CapFlags;
 use crate::cli::onlooker::person_only;
 use crate::cli::{Exit, Failure, Session};
 use crate::diagnostic::normalize;
@@ -21,6 +22,8 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "TEXT")]
     about: Option<String>,
     #[command(flatten)]
+    caps: CapFlags,
+    #[command(flatten)]
     pub background: Detach,
 }
 
@@ -35,7 +38,7 @@ impl Args {
         };
         session.resume(
             &session.open_run(Some(&self.id))?,
-            Resume { answer: Some(answer), ..Resume::default() },
+            Resume { answer: Some(answer), caps: self.caps.read()?, ..Resume::default() },
         )
     }
 }

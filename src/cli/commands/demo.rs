@@ -78,6 +78,7 @@ impl Args {
             repo,
             inputs,
             agents,
+            caps: Vec::new(),
             id: None,
             settings: Vec::new(),
         })

@@ -7,6 +7,7 @@ pub(super) mod convert;
 pub(super) mod demo;
 pub(super) mod diff;
 pub(super) mod docs;
+pub(super) mod doctor;
 pub(super) mod eval;
 pub(super) mod explain;
 pub(super) mod fork;

@@ -1,4 +1,5 @@
 use crate::cli::background::Detach;
+use crate::cli::caps::CapFlags;
 use crate::cli::onlooker::person_only;
 use crate::cli::options::Agents;
 use crate::cli::{Exit, Failure, Session};
@@ -15,6 +16,8 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     agents: Agents,
     #[command(flatten)]
+    caps: CapFlags,
+    #[command(flatten)]
     pub background: Detach,
 }
 
@@ -23,9 +26,13 @@ impl Args {
         if self.reload {
             person_only("change a run's workflow")?;
         }
+        if self.caps.keys().next().is_some() {
+            person_only("change a run's caps")?;
+        }
         let how = Resume {
             answer: None,
             reload: self.reload,
+            caps: self.caps.read()?,
             agents: self.agents.bindings(&session.cwd)?,
         };
         session.resume(&session.open_run(self.id.as_deref())?, how)

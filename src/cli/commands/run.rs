@@ -1,4 +1,5 @@
 use crate::cli::background::Detach;
+use crate::cli::caps::CapFlags;
 use crate::cli::options::{Agents, Listeners, Settings, require};
 use crate::cli::team::announce;
 use crate::cli::view::{plain, print, print_json};
@@ -26,6 +27,8 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     agents: Agents,
     #[command(flatten)]
+    caps: CapFlags,
+    #[command(flatten)]
     listeners: Listeners,
     /// A name for the run, by default made from the workflow's
     #[arg(long)]
@@ -47,6 +50,7 @@ impl Args {
         let mut agents = self.agents.bindings(&session.cwd)?;
         let flags = self.agents.given().chain(self.settings.given()).map(|(key, _)| key);
         let flags = flags.chain(self.listeners.given());
+        let (flags, caps) = (flags.chain(self.caps.keys()), self.caps.read()?);
         let chosen = match self.no_settings {
             true => Chosen::default(),
             false => session.settings(&workflow.file, &workflow, flags.collect())?,
@@ -54,6 +58,7 @@ impl Args {
         announce(&chosen.taken);
         inputs.extend(chosen.inputs);
         agents.by_role.extend(chosen.roles);
+        agents.fallbacks.extend(chosen.fallbacks);
         agents.all = agents.all.or(chosen.agent);
         require(workflow.inputs.values(), &inputs)?;
         let listeners = self.listeners.with(chosen.listeners, &session.cwd)?;
@@ -64,6 +69,7 @@ impl Args {
             inputs,
             agents,
             listeners,
+            caps: [chosen.caps, caps].concat(),
             id: self.id,
             settings: chosen.taken,
         };

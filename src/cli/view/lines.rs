@@ -6,6 +6,7 @@ use super::{indent, plain};
 use crate::machine::Event;
 use crate::process::one_line;
 use crate::spec::{DONE, Fault};
+use crate::spending::Tally;
 
 /// How many of a message's lines the live view shows. The log has them all.
 const MOST_LIVE_LINES: usize = 12;
@@ -89,6 +90,9 @@ pub(in crate::cli) fn describe(event: &Event, in_full: bool, colour: bool) -> Op
             let count =
                 count.map(|(count, max)| format!(" ({count} of {max})")).unwrap_or_default();
             dim(&plain(&format!("  on {outcome}{when} → {to}{count}")))
+        }
+        Event::Spent { step, item, usage, .. } => {
+            dim(&format!("  {} spent: {}", title(step, item.as_deref()), Tally::of_call(*usage)))
         }
         Event::Late { task } => format!("  a late result for task {task} was ignored"),
         Event::Note { message } => paint(Style::new().cyan(), &plain(message)),

@@ -5,6 +5,7 @@ mod keyboard;
 mod lines;
 mod question;
 mod report;
+mod spending;
 mod watcher;
 
 use std::fmt::Display;

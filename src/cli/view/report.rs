@@ -3,6 +3,7 @@
 use console::Style;
 
 use super::question::wording;
+use super::spending::spending;
 use super::{fill, plain};
 use crate::machine::Offer;
 use crate::shell::quote;
@@ -57,6 +58,12 @@ pub(in crate::cli) fn report(
                 lines.collect::<Vec<_>>().join("\n")
             )
         }
+        (None, Status::Interrupted) if !summary.raise_with.is_empty() => {
+            format!(
+                "To let it spend more:\n  {program} resume {id} {}",
+                summary.raise_with.join(" ")
+            )
+        }
         (None, Status::Interrupted) => format!("To go on:\n  {program} resume {id}"),
         (None, _) => format!("To see each step:\n  {program} log {id}"),
     };
@@ -66,6 +73,8 @@ pub(in crate::cli) fn report(
         .filter(|_| with_question)
         .map(|open| wording(open, colour))
         .unwrap_or_default();
-    let parts = [headline, plain(standing.message.trim_end()), question, next];
+    let waits: Vec<String> = summary.waits.iter().map(|wait| plain(&wait.to_string())).collect();
+    let message = plain(standing.message.trim_end());
+    let parts = [headline, message, waits.join("\n"), spending(summary), question, next];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }

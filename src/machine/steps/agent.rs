@@ -168,6 +168,7 @@ impl AgentFrame {
             writes: Globs::new(scope.patterns(&acting.writes)?),
             hidden: Globs::new(hidden),
             timeout: scope.duration(acting.timeout.as_ref())?,
+            idle: scope.duration(acting.idle.as_ref())?,
             continues: None,
         };
         if let (Some(continues), None) = (&step.continues, &self.fallback) {

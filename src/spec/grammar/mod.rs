@@ -87,6 +87,11 @@ static ROLE: Shape = Shape::new("role", "A part that an agent plays.")
         Key::optional("like", Kind::Text, "In a fork, the role that this one starts as a copy of."),
         TIMEOUT,
         Key::optional(
+            "idle",
+            Kind::Duration,
+            "How long the agent may print nothing before that is a `timeout`.",
+        ),
+        Key::optional(
             "retries",
             Kind::Count,
             "Further tries after `error` or `timeout`, while the tree is unchanged.",

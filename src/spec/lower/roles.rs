@@ -26,6 +26,7 @@ impl Lower<'_, '_> {
             name,
             prompt: self.prompt(node),
             timeout: self.template_at(node, "timeout", Kind::Duration),
+            idle: self.template_at(node, "idle", Kind::Duration),
             retries: self.count(node, "retries", 0).unwrap_or(Count::Fixed(0)),
             repairs: self.count(node, "repairs", 0).unwrap_or(Count::Fixed(DEFAULT_REPAIRS)),
             writes: self.patterns(node, "writes"),

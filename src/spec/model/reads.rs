@@ -16,6 +16,7 @@ impl Step {
                         role.prompt
                             .iter()
                             .chain(&role.timeout)
+                            .chain(&role.idle)
                             .chain(&role.writes.globs)
                             .chain(&role.hidden_files.globs),
                     );

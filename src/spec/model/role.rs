@@ -7,6 +7,7 @@ pub(crate) struct Role {
     pub name: Spanned<String>,
     pub prompt: Option<Template>,
     pub timeout: Option<Template>,
+    pub idle: Option<Template>,
     pub retries: Count,
     pub repairs: Count,
     pub writes: Patterns,

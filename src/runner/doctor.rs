@@ -1,0 +1,92 @@
+//! Whether a run could work here. Nothing is spent, and nothing is changed.
+
+use std::error::Error;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{Result, RunError};
+use crate::agents::Agent;
+use crate::forge::{self, Choice, Forge, GitHub, Gitea, Site};
+use crate::git::{Repo, git_job};
+use crate::process::Supervisor;
+use crate::secrets::SECRETS;
+
+const OLDEST_GIT: [u32; 2] = [2, 36];
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Finding {
+    pub subject: String,
+    pub ok: bool,
+    pub detail: String,
+}
+
+type Found = std::result::Result<String, Box<dyn Error>>;
+
+impl Finding {
+    pub fn new(subject: &str, found: Found) -> Self {
+        let ok = found.is_ok();
+        let detail = found.unwrap_or_else(|problem| problem.to_string());
+        let masked = |text: &str| SECRETS.mask(text).to_string();
+        Self { subject: masked(subject), ok, detail: masked(&detail) }
+    }
+}
+
+pub(crate) async fn examine(dir: &Path, agents: &[Agent]) -> Result<Vec<Finding>> {
+    let tag = uuid::Uuid::new_v4().simple().to_string();
+    let supervisor = &Supervisor::start(&tag, None).map_err(RunError::System)?;
+    let site = Site { supervisor, dir };
+    let mut findings = vec![Finding::new("git", git(site).await)];
+    match Repo::discover(dir) {
+        Ok(repo) => {
+            let identity = repo.check_identity().map(|()| "git knows who you are".into());
+            findings.push(Finding::new("identity", identity.map_err(Into::into)));
+            findings.push(Finding::new("forge", forge(site, &repo).await));
+        }
+        Err(problem) => findings.push(Finding::new("repository", Err(problem.into()))),
+    }
+    for agent in agents {
+        findings.push(Finding::new(&format!("agent {agent}"), ready(agent, supervisor).await));
+    }
+    Ok(findings)
+}
+
+async fn git(site: Site<'_>) -> Found {
+    let printed = site.run(git_job(site.dir, ["--version"])).await?.stdout.text;
+    let version = printed.split_whitespace().nth(2).unwrap_or("unknown");
+    let numbers = version.split('.').map_while(|number| number.parse::<u32>().ok());
+    if numbers.lt(OLDEST_GIT) {
+        let [major, minor] = OLDEST_GIT;
+        return Err(format!("version {version}; install git {major}.{minor} or later").into());
+    }
+    Ok(format!("version {version}"))
+}
+
+async fn ready(agent: &Agent, supervisor: &Supervisor) -> Found {
+    let version = agent.version(supervisor).await?;
+    let version = version.map(|version| format!("version {version}, ")).unwrap_or_default();
+    agent.check(supervisor).await.map_err(|problem| format!("{version}{problem}"))?;
+    Ok(format!("{version}ready"))
+}
+
+async fn forge(site: Site<'_>, repo: &Repo) -> Found {
+    // Asking for the remote of a repository that has none would make one.
+    if site.run(git_job(site.dir, ["remote"])).await?.stdout.text.trim().is_empty() {
+        return Ok("there is no remote, so pull requests stay on this disk".into());
+    }
+    let remote = repo.remote(None)?;
+    // Any branch will do to try the login.
+    let branch = "wf-doctor";
+    let root = match forge::choose(site, &remote.url, remote.folder()).await? {
+        Choice::Local(folder) => return Ok(format!("local, in {}", folder.display())),
+        Choice::GitHub(address) => {
+            GitHub::new(site, address.clone()).find(branch).await?;
+            address.root
+        }
+        Choice::Gitea(address) => {
+            Gitea::open(site, address.clone(), &remote.url).await?.find(branch).await?;
+            address.root
+        }
+    };
+    Ok(format!("{root} shows its pull requests to your login"))
+}

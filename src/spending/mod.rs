@@ -1,0 +1,7 @@
+//! What a run has spent, and the caps that its person has put on that.
+
+mod caps;
+mod tally;
+
+pub(crate) use caps::{Cap, Caps, Measure};
+pub(crate) use tally::{Spending, Tally};
