@@ -86,6 +86,8 @@ pub(super) fn roles(page: &mut Document, workflow: &Workflow, fork: &Fork) {
         let name = &role.name.value;
         let hidden = role.hides.iter().map(|value| code(&value.value));
         let timeout = role.timeout.iter().map(|it| format!("time: {}", code(it.text.as_str())));
+        let timeout = timeout
+            .chain(role.idle.iter().map(|it| format!("silence: {}", code(it.text.as_str()))));
         let retries = Some(&role.retries).filter(|count| **count != Count::Fixed(0));
         vec![
             place(workflow, owner, fork.name("role", name)),

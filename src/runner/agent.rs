@@ -40,8 +40,8 @@ impl Context<'_> {
     ) -> Result<Option<Performed>> {
         let (agent, name) = (&player.agent, player.agent.to_string());
         let dir = self.task_file(task.id, "");
-        if pause.calls > 0 && dir.exists() {
-            let aside = self.task_file(task.id, &format!(".call-{}", pause.calls));
+        let aside = self.task_file(task.id, &format!(".call-{}", pause.calls));
+        if pause.calls > 0 && !aside.exists() {
             std::fs::rename(&dir, aside).map_err(RunError::System)?;
         }
         std::fs::create_dir_all(&dir).map_err(RunError::System)?;

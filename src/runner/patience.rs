@@ -54,6 +54,9 @@ impl Context<'_> {
             let free_at = |player: &Player| hold(player).map_or(now, |hold| hold.until.max(now));
             let Some(player) = players.iter().min_by_key(|player| free_at(player)) else {
                 self.run.pause(task.id, &Pause { outages: [0; 2], ..pause })?;
+                // The person's resume is the next try, with no backoff before it.
+                let mut tried = self.players(call)?.into_iter();
+                tried.try_for_each(|player| self.run.lift_hold(&player.agent.to_string()))?;
                 let role = &call.role;
                 return Ok(Progressed::Parked(format!(
                     "`{role}` has given up waiting for an outage to end. {trouble}"

@@ -104,7 +104,7 @@ fn outages_are_tried_again_up_to_a_bound_and_then_park_the_run() {
     let agent = replay(&sandbox, "script", script);
     sandbox.run(&["--agent", &agent, "--max-outages", "1"]).expect(4).says("given up waiting");
     assert_eq!(calls(&sandbox), 2);
-    sandbox.wf(&["resume", "--agent", &agent]).expect(0);
+    assert!(!sandbox.resume().expect(0).stderr.contains("waits until"));
     assert_eq!(sandbox.logged("ended", "outcome"), "done");
 }
 
