@@ -5,9 +5,9 @@ use std::process::{Command, Stdio};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::mock::{Act, MockModel, Protocol};
+use crate::mock::{Act, INPUT_TOKENS, MockModel, OUTPUT_TOKENS, Protocol};
 use crate::support::{Output, Sandbox, wait_until};
 
 macro_rules! conformance {
@@ -72,6 +72,15 @@ impl Trial {
     fn told(&self, number: usize, text: &str) -> bool {
         self.model.bodies()[number].to_string().contains(text)
     }
+
+    /// The input and output tokens of each call.
+    fn tokens(&self) -> Vec<[u64; 2]> {
+        let tokens = |event: &Value| {
+            let usage = &event["usage"];
+            Some([usage["input_tokens"].as_u64()?, usage["output_tokens"].as_u64()?])
+        };
+        self.sandbox.events().iter().filter_map(tokens).collect()
+    }
 }
 
 fn a_writer_writes_and_its_conversation_goes_on_with_usage_per_call(vendor: Vendor) {
@@ -92,6 +101,8 @@ fn a_writer_writes_and_its_conversation_goes_on_with_usage_per_call(vendor: Vend
     for text in ["first-task", "first-answer", "second-task", r"## done\n\nby the writer"] {
         assert!(trial.told(4, text), "the second call was not told {text}");
     }
+    let turns = |count: u64| [count * INPUT_TOKENS, count * OUTPUT_TOKENS];
+    assert_eq!(trial.tokens(), [turns(4), turns(1)]);
 }
 
 fn a_reader_cannot_write_but_updates_the_brief_and_gives_structured_output(vendor: Vendor) {

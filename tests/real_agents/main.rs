@@ -2,7 +2,9 @@
 
 mod afk;
 mod brief;
+mod codex;
 mod conformance;
+mod limits;
 mod mock;
 mod refusals;
 #[path = "../support/mod.rs"]

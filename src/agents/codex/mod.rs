@@ -1,5 +1,6 @@
 //! `codex[:MODEL]`: OpenAI's Codex, through `codex exec`.
 
+mod reset;
 mod schema;
 mod stream;
 #[cfg(test)]
@@ -61,6 +62,10 @@ impl Codex {
         args.extend(settings.into_iter().flat_map(|setting| ["-c".into(), setting.into()]));
         args.extend(self.0.model.iter().map(|model| format!("--model={model}").into()));
         args.extend(self.0.flags.iter().map(Into::into));
+        // This outranks `sandbox_mode`, by which the user's flags may widen a writing role's sandbox.
+        if request.read_only {
+            args.push("--sandbox=read-only".into());
+        }
         if request.continues {
             args.extend(["resume".into(), request.session.clone().into()]);
         }
@@ -70,7 +75,11 @@ impl Codex {
         let mut stream = Stream::new(&request.work_tree, on_action);
         let finished = supervisor.run_until(job, &mut |line| stream.read(line)).await?;
         let earlier = request.spent.filter(|_| request.continues).unwrap_or_default();
-        Ok(stream.answer(&finished, request.schema.is_some(), earlier))
+        let mut answer = stream.answer(&finished, request.schema.is_some(), earlier);
+        if let Ending::UsageLimit { reset, reason } = &mut answer.ending {
+            *reset = reset::time_in(reason, request, supervisor).await;
+        }
+        Ok(answer)
     }
 }
 
@@ -89,7 +98,6 @@ fn settings(request: &Request) -> Vec<String> {
         // In a trusted project, Codex starts the servers and hooks that the work tree names.
         let tree = toml(&request.work_tree.to_string_lossy());
         settings.extend([
-            r#"sandbox_mode="read-only""#.to_owned(),
             format!(r#"projects={{{tree}={{trust_level="untrusted"}}}}"#),
             "project_doc_max_bytes=0".to_owned(),
         ]);

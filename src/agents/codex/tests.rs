@@ -61,3 +61,14 @@ fn only_a_schema_that_keeps_the_strict_rules_is_sent_as_one() {
         assert_eq!(schema::strict(&loose), None, "{loose}");
     }
 }
+
+#[test]
+fn a_reset_is_read_to_the_end_of_its_minute() {
+    let minutes = |when| {
+        let wait = super::reset::wait(when, "2026-12-31T11:00:00".parse().unwrap());
+        wait.map(|wait| wait.as_secs() / 60)
+    };
+    assert_eq!(minutes("12:05 PM."), Some(66));
+    assert_eq!(minutes("Jan 1st, 2027 1:00 AM."), Some(14 * 60 + 1));
+    assert_eq!([minutes("9:00 AM."), minutes("dawn.")], [None, None]);
+}

@@ -134,3 +134,14 @@ async fn abandon(bench: &Bench, script: &str) -> Pid {
         pid = bench.pid_in("pid") => pid,
     }
 }
+
+#[tokio::test]
+async fn a_job_is_ended_once_both_its_streams_are_silent() {
+    let bench = Bench::new();
+    let talk = "for i in 1 2 3 4 5 6 7 8 9 10; do echo . >&$fd; sleep 0.25; done";
+    let job = bench.job(&format!("{}; for fd in 1 2; do {talk}; done; sleep 600", leave("")));
+    let finished = bench.run(Job { idle: Some(Duration::from_secs(2)), ..job }).await;
+    assert_eq!(finished.exit, Exit::Silent);
+    assert_eq!([finished.stdout, finished.stderr].map(|it| it.text.lines().count()), [10, 10]);
+    assert!(!is_running(bench.pid_in("pid").await));
+}

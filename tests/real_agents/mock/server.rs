@@ -6,7 +6,7 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 
 use serde_json::Value;
@@ -23,6 +23,7 @@ struct Shared {
     protocol: &'static dyn Protocol,
     choose: Box<dyn Fn(&Value) -> Reply + Send + Sync>,
     requests: Mutex<Vec<Value>>,
+    failure: OnceLock<(String, Value)>,
     is_closed: AtomicBool,
 }
 
@@ -38,6 +39,7 @@ impl MockModel {
             protocol,
             choose: Box::new(choose),
             requests: Mutex::default(),
+            failure: OnceLock::new(),
             is_closed: AtomicBool::new(false),
         });
         let server = Arc::clone(&shared);
@@ -68,6 +70,11 @@ impl MockModel {
         command
     }
 
+    /// Gives every error these header lines and this body.
+    pub fn fail_with(&self, headers: String, body: Value) {
+        self.shared.failure.set((headers, body)).unwrap();
+    }
+
     /// Every request for a reply so far, oldest first.
     pub fn bodies(&self) -> Vec<Value> {
         self.shared.requests.lock().unwrap().clone()
@@ -87,7 +94,10 @@ impl Shared {
         let (target, body) = read_request(client)?;
         let request: Value = serde_json::from_slice(&body).unwrap_or_default();
         let fail = |client, status| {
-            respond(client, status, "application/json", &self.protocol.error(status).to_string())
+            let plain = (String::new(), self.protocol.error(status));
+            let (headers, body) = self.failure.get().unwrap_or(&plain);
+            let headers = format!("{headers}content-type: application/json");
+            respond(client, status, &headers, &body.to_string())
         };
         let path = target.strip_prefix("POST ").and_then(|rest| rest.split([' ', '?']).next());
         if !path.is_some_and(|path| self.protocol.is_turn(path, &request)) {
@@ -103,7 +113,7 @@ impl Shared {
             Reply::Silence => io::copy(&mut client, &mut io::sink()).map(drop),
             reply => {
                 let events = self.protocol.events(reply, number, &request);
-                respond(client, 200, "text/event-stream", &events)
+                respond(client, 200, "content-type: text/event-stream", &events)
             }
         }
     }
@@ -122,8 +132,8 @@ fn read_request(client: &TcpStream) -> io::Result<(String, Vec<u8>)> {
     Ok((head.into_iter().next().unwrap_or_default(), body))
 }
 
-fn respond(mut client: &TcpStream, status: u16, kind: &str, body: &str) -> io::Result<()> {
+fn respond(mut client: &TcpStream, status: u16, headers: &str, body: &str) -> io::Result<()> {
     let length = body.len();
-    let headers = format!("content-type: {kind}\r\ncontent-length: {length}\r\nconnection: close");
+    let headers = format!("{headers}\r\ncontent-length: {length}\r\nconnection: close");
     client.write_all(format!("HTTP/1.1 {status} Scripted\r\n{headers}\r\n\r\n{body}").as_bytes())
 }
