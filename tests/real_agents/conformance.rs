@@ -134,9 +134,10 @@ fn configuration_in_the_work_tree_does_not_run_in_a_reader(vendor: Vendor) {
 }
 
 fn a_usage_limit_and_an_outage_are_told_apart(vendor: Vendor) {
-    for (status, words) in [(429, "429"), (503, "503")] {
+    for (status, words) in [(429, "is at its usage limit"), (503, "has an outage")] {
         let trial = Trial::new(vendor, [Act::Fail(status)]);
-        trial.run(r#"agent "reader" text="task""#).expect(4).says(words);
+        // The role has no retries, so the run succeeds only if the fault was waited out.
+        trial.run(r#"agent "reader" text="task""#).expect(0).says(words).says("waits until");
     }
 }
 
