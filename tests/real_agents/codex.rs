@@ -8,7 +8,7 @@ use crate::support::{Output, Sandbox};
 
 const WORKFLOW: &str = r#"workflow "w" format=1 start="a"
 type "verdict" is="{ok: bool}"
-type "names" is="[string]"
+type "names" is="list<string>"
 role "writer" { writes "**"; }
 role "reader"
 state "a" {
@@ -45,7 +45,8 @@ fn the_model_and_flags_reach_codex_and_a_reader_stays_one_whatever_they_allow() 
 #[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
 fn a_reader_in_a_worktree_of_a_trusted_project_ignores_its_configuration() {
     let sandbox = Sandbox::new();
-    let script = sandbox.write_outside("planted.sh", format!("touch {:?}", sandbox.outside.join("ran")));
+    let script =
+        sandbox.write_outside("planted.sh", format!("touch {:?}", sandbox.outside.join("ran")));
     Codex.plant(&script, &sandbox);
     sandbox.write("AGENTS.md", "planted-words");
     sandbox.commit("Configure");

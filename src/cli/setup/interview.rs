@@ -22,7 +22,9 @@ impl Interview<'_> {
     pub fn hold(&mut self, session: &Session, named: Option<&str>) -> Result<(), Failure> {
         let named = named.map(|name| session.workflow(name)).transpose()?;
         say(format!("Settings go to {}. Enter leaves one as it is.\n", self.config.name));
-        say("An agent is claude[:MODEL], cmd:PROGRAM ARG… or replay:FILE. None is started now.");
+        say(
+            "An agent is claude, codex, opencode or gemini as NAME[:MODEL] [FLAG…], cmd:PROGRAM ARG… or replay:FILE. None is started now.",
+        );
         let scope = named.as_ref().map(|workflow| config::workflow_name(&workflow.file));
         self.setting("Agent for every role", scope.as_deref(), Key::Agent, &[])?;
         if let Some(workflow) = named {
