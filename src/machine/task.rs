@@ -28,7 +28,7 @@ pub(crate) struct Task {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Action {
-    Agent(AgentCall),
+    Agent(Box<AgentCall>),
     Command(CommandCall),
     Ask(Question),
     /// The operands of the built-in step that the task's label names, as a record.

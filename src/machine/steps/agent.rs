@@ -179,7 +179,7 @@ impl AgentFrame {
         if let Some(repair) = repair {
             repair.rewrite(&mut call);
         }
-        self.task = turn.start(scope, self.label(), Action::Agent(call));
+        self.task = turn.start(scope, self.label(), Action::Agent(Box::new(call)));
         *frame = Some(Frame::Agent(self));
         Ok(Poll::Pending)
     }
