@@ -52,14 +52,15 @@ impl Baseline {
     /// Looks at the work tree, and writes the index that describes it to `index`.
     pub fn take(repo: &Repo, index: &Path) -> Result<Baseline> {
         let real_modes = has_modes(repo)?;
-        let stage = Stage::copy_of(repo, &repo.index_file())?.with_real_modes(real_modes);
-        let sparse = stage.uncover()?;
-        let survey = stage.catch_up(&["--ignored=matching"])?;
-        let tree = stage.tree()?;
+        let stage = Stage::copy_of(repo, &repo.index_file())?.for_baseline(real_modes);
+        let (survey, sparse) = stage.catch_up_fully(&["--ignored=matching"])?;
+        let tree = stage.tree_after(&survey)?;
         disk::make_parent(index)?;
         disk::copy_index(&stage.file(), index)?;
 
-        let entries = Objects::open(repo)?.list(&tree)?;
+        let entries = Objects::open(repo)?.list_where(&tree, |name, entry| {
+            entry.is_folder() || entry.is_submodule() || name.ends_with(b".gitignore")
+        })?;
         let names = entries.iter().map(|(name, _)| name).chain(&survey.ignored);
         let mut baseline = Baseline {
             rules: IgnoreRules::copy(repo, names)?,
@@ -93,9 +94,9 @@ impl Baseline {
 
     /// Compares the work tree with the baseline. Files in `also` count even if they are ignored.
     pub fn drift(&self, repo: &Repo, index: &Path, also: &BTreeSet<Name>) -> Result<Drift> {
-        let stage = Stage::copy_of(repo, index)?.with_real_modes(self.real_modes);
+        let stage = Stage::copy_of(repo, index)?.for_baseline(self.real_modes);
         if self.sparse {
-            stage.uncover()?;
+            stage.uncover(&stage.covers()?)?;
         }
         let options = ["--ignored=matching", "--ignore-submodules=all"];
         let mut survey = Survey::take(stage.git(), &options)?;

@@ -29,7 +29,7 @@ impl Repo {
         // Not uncovered: assume-unchanged and skip-worktree are how people keep local edits, such
         // as passwords, out of commits.
         let stage = Stage::copy_of(self, &self.index_file())?;
-        stage.catch_up(&[])?;
+        stage.catch_up()?;
         let before = self.tree("HEAD")?;
         let (chosen, others): (Vec<Change>, Vec<Change>) = Objects::open(self)?
             .changes(&before, &stage.tree()?)?

@@ -36,16 +36,33 @@ impl Objects {
         }
     }
 
+    pub fn tree_of(&self, commit: &str) -> Result<String> {
+        Ok(self.0.find_commit(Oid::from_str(commit)?)?.tree_id().to_string())
+    }
+
     /// Everything in a tree, folders included, in no particular order.
     pub fn list(&self, tree: &str) -> Result<Vec<(Name, Entry)>> {
+        self.list_where(tree, |_, _| true)
+    }
+
+    /// The entries that are `wanted`, by their last name. Other folders are not entered.
+    pub fn list_where(
+        &self,
+        tree: &str,
+        wanted: impl Fn(&[u8], Entry) -> bool,
+    ) -> Result<Vec<(Name, Entry)>> {
         let mut all = Vec::new();
         let mut pending = vec![(Name::default(), Oid::from_str(tree)?)];
         while let Some((folder, id)) = pending.pop() {
-            for (name, entry) in self.children(&folder, Some(id))? {
-                if entry.is_folder() {
-                    pending.push((name.clone(), entry.id));
+            for child in &self.0.find_tree(id)? {
+                let entry = Entry { mode: child.filemode(), id: child.id() };
+                if wanted(child.name_bytes(), entry) {
+                    let name = folder.join(child.name_bytes());
+                    if entry.is_folder() {
+                        pending.push((name.clone(), entry.id));
+                    }
+                    all.push((name, entry));
                 }
-                all.push((name, entry));
             }
         }
         Ok(all)

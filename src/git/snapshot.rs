@@ -1,3 +1,6 @@
+use std::{panic, thread};
+
+use super::objects::Objects;
 use super::stage::Stage;
 use super::status::Survey;
 use super::{Repo, Result};
@@ -7,25 +10,57 @@ impl Repo {
     ///
     /// A submodule counts as its commit. Other nested repositories are left out.
     pub(crate) fn snapshot(&self) -> Result<String> {
-        self.stage_all()?.tree()
+        let stage = Stage::copy_of(self, &self.index_file())?;
+        let (survey, _) = stage.catch_up_fully(&[])?;
+        stage.tree_after(&survey)
     }
 
     pub(super) fn stage_all(&self) -> Result<Stage<'_>> {
         let stage = Stage::copy_of(self, &self.index_file())?;
-        stage.uncover()?;
-        stage.catch_up(&[])?;
+        stage.catch_up_fully(&[])?;
         Ok(stage)
     }
 }
 
 impl Stage<'_> {
-    /// Records all that differs on disk, and returns what `git status` said with `options`.
-    pub(super) fn catch_up(&self, options: &[&str]) -> Result<Survey> {
+    /// Records what git sees to differ on disk.
+    pub(super) fn catch_up(&self) -> Result<()> {
+        self.record_all(&self.look(&[])?)
+    }
+
+    /// Records all that differs on disk, also in files that git is told to look away from. Returns
+    /// what `git status` said with `options`, and whether the checkout is sparse.
+    pub(super) fn catch_up_fully(&self, options: &[&str]) -> Result<(Survey, bool)> {
+        // Few indexes have such files, so the first look does not wait to hear of them.
+        let (first_look, covers) = thread::scope(|scope| {
+            let covers = scope.spawn(|| self.covers());
+            (self.look(options), covers.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
+        });
+        let covers = covers?;
+        let survey = if self.uncover(&covers)? { self.look(options)? } else { first_look? };
+        self.record_all(&survey)?;
+        Ok((survey, covers.sparse))
+    }
+
+    fn look(&self, options: &[&str]) -> Result<Survey> {
         // Git may refresh this copy, so that files with stale times are hashed only once.
         let git = self.git().env("GIT_OPTIONAL_LOCKS", "1");
-        let survey = Survey::take(git, &[&["--ignore-submodules=dirty"], options].concat())?;
+        Survey::take(git, &[&["--ignore-submodules=dirty"], options].concat())
+    }
+
+    fn record_all(&self, survey: &Survey) -> Result<()> {
         let untracked = survey.untracked.iter().filter(|name| name.reserved_part().is_none());
-        self.record(survey.changed.iter().chain(untracked))?;
-        Ok(survey)
+        self.record(survey.changed.iter().chain(untracked))
+    }
+
+    /// The tree that [`Stage::catch_up_fully`] has made. If nothing differed, git need not be asked.
+    pub(super) fn tree_after(&self, survey: &Survey) -> Result<String> {
+        let Survey { head, staged, changed, untracked, .. } = survey;
+        match &head.commit {
+            Some(commit) if staged.is_empty() && changed.is_empty() && untracked.is_empty() => {
+                Objects::open(self.repo)?.tree_of(commit)
+            }
+            _ => self.tree(),
+        }
     }
 }

@@ -23,12 +23,20 @@ const THOROUGH: &[&str] = &[
 pub(super) struct Stage<'a> {
     pub repo: &'a Repo,
     folder: tempfile::TempDir,
-    real_modes: bool,
+    settings: Vec<&'static str>,
+}
+
+/// The entries with a bit that makes git look away from their file.
+pub(super) struct Covers {
+    assumed: Vec<Name>,
+    skipped: Vec<Name>,
+    /// Some files are left out of the checkout on purpose. They are in neither list.
+    pub sparse: bool,
 }
 
 impl<'a> Stage<'a> {
     pub fn empty(repo: &'a Repo) -> Result<Stage<'a>> {
-        Ok(Stage { repo, folder: disk::scratch()?, real_modes: false })
+        Ok(Stage { repo, folder: disk::scratch()?, settings: Vec::new() })
     }
 
     pub fn copy_of(repo: &'a Repo, index: &Path) -> Result<Stage<'a>> {
@@ -37,9 +45,12 @@ impl<'a> Stage<'a> {
         Ok(stage)
     }
 
-    /// Reads executable bits from the disk, whatever `core.fileMode` says.
-    pub fn with_real_modes(self, real_modes: bool) -> Stage<'a> {
-        Stage { real_modes, ..self }
+    /// With `real_modes`, executable bits are read from the disk, whatever `core.fileMode` says.
+    pub fn for_baseline(mut self, real_modes: bool) -> Stage<'a> {
+        // The checksum is half the cost of writing an index, and no other program reads this one.
+        self.settings.push("index.skipHash=true");
+        self.settings.extend(real_modes.then_some("core.fileMode=true"));
+        self
     }
 
     pub fn file(&self) -> PathBuf {
@@ -47,13 +58,10 @@ impl<'a> Stage<'a> {
     }
 
     pub fn git(&self) -> Git {
-        let git = self.repo.git().env("GIT_INDEX_FILE", self.file()).with(THOROUGH);
-        if self.real_modes { git.with(&["core.fileMode=true"]) } else { git }
+        self.repo.git().env("GIT_INDEX_FILE", self.file()).with(THOROUGH).with(&self.settings)
     }
 
-    /// Clears the bits that make git look away from a file. Those of files that are left out of
-    /// the checkout on purpose stay; returns whether there are any.
-    pub fn uncover(&self) -> Result<bool> {
+    pub fn covers(&self) -> Result<Covers> {
         let (mut assumed, mut skipped, mut sparse) = (Vec::new(), Vec::new(), false);
         for record in records(&self.git().args(["ls-files", "-v", "-z"]).run()?) {
             let [tag, b' ', name @ ..] = record else { continue };
@@ -68,9 +76,14 @@ impl<'a> Stage<'a> {
                 }
             }
         }
-        update_index(self.git(), &["--no-assume-unchanged"], &assumed)?;
-        update_index(self.git(), &["--no-skip-worktree"], &skipped)?;
-        Ok(sparse)
+        Ok(Covers { assumed, skipped, sparse })
+    }
+
+    /// Clears the bits, and says whether there were any.
+    pub fn uncover(&self, Covers { assumed, skipped, .. }: &Covers) -> Result<bool> {
+        update_index(self.git(), &["--no-assume-unchanged"], assumed)?;
+        update_index(self.git(), &["--no-skip-worktree"], skipped)?;
+        Ok(!assumed.is_empty() || !skipped.is_empty())
     }
 
     /// Makes these entries match the disk, ignored or not.

@@ -27,6 +27,7 @@ const WITHHELD: &[&str] = &[
     "WF_OUTPUT",
     "WF_STORE",
     "WF_KEY",
+    "WF_CRASH_AT",
     "CLAUDECODE",
     "CLAUDE_PID",
     "CLAUDE_CODE_CHILD_NOTES_DIR",

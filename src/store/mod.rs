@@ -6,6 +6,7 @@
 mod caller;
 mod calls;
 mod comments;
+mod crash_point;
 mod error;
 mod lessons;
 mod lock;

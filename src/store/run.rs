@@ -96,6 +96,8 @@ impl Run {
         )?;
         db.busy_timeout(Duration::from_secs(30))?;
         db.pragma_update(None, "synchronous", "FULL")?;
+        // A short log is soon written over, and that syncs in half the time of a file that grows.
+        db.pragma_update(None, "wal_autocheckpoint", 256)?;
         Ok(Self { id: id.to_owned(), dir: dir.to_owned(), db })
     }
 
@@ -116,7 +118,7 @@ impl Run {
     pub(super) fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         let result = work()?;
-        transaction.commit()?;
+        self.at_crash_point(|| Ok(transaction.commit()?))?;
         Ok(result)
     }
 
@@ -167,11 +169,15 @@ impl Run {
 
     /// What an earlier try of this task noted before it acted. The first try notes `fresh`.
     pub fn memo<T: Serialize + DeserializeOwned>(&self, task: TaskId, fresh: T) -> Result<T> {
-        let sql = "UPDATE tasks SET memo = coalesce(memo, ?2) WHERE id = ?1";
-        self.db.prepare_cached(sql)?.execute(params![task, to_string(&fresh)?])?;
-        let stored: String =
-            self.db.query_row("SELECT memo FROM tasks WHERE id = ?1", [task], |row| row.get(0))?;
-        Ok(serde_json::from_str(&stored)?)
+        let sql = "SELECT memo FROM tasks WHERE id = ?1";
+        if let Some(stored) =
+            self.db.query_row(sql, [task], |row| row.get::<_, Option<String>>(0))?
+        {
+            return Ok(serde_json::from_str(&stored)?);
+        }
+        let (sql, text) = ("UPDATE tasks SET memo = ?2 WHERE id = ?1", to_string(&fresh)?);
+        self.atomically(|| Ok(self.db.execute(sql, params![task, text])?))?;
+        Ok(fresh)
     }
 
     /// Asks whoever holds the lock to cancel the run.

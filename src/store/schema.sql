@@ -18,10 +18,12 @@ CREATE TABLE tasks (
     -- For an agent step or a question: what it may see, and what its words may give away.
     sight TEXT,
     -- For an agent step: what it shows to call a tool, and the newest comment that it was given.
-    key TEXT UNIQUE,
+    key TEXT,
     last_comment INTEGER
 );
 CREATE INDEX unfinished_tasks ON tasks (id) WHERE ended IS NULL;
+CREATE UNIQUE INDEX task_keys ON tasks (key) WHERE key IS NOT NULL;
+CREATE INDEX conversations ON tasks (reply ->> '$.agent.session.id') WHERE key IS NOT NULL;
 
 -- Each start of an agent. One that met a usage limit or an outage is `put_off`, and its task goes on.
 CREATE TABLE calls (

@@ -15,7 +15,8 @@ impl Run {
             let sql = "UPDATE tasks SET key = ?2, last_comment = ?3 WHERE id = ?1";
             self.db.execute(sql, params![task, key, comments.last().map(|comment| comment.id)])?;
             if let Some(session) = continues {
-                let sql = "SELECT id FROM tasks WHERE reply ->> '$.agent.session.id' = ?1";
+                let sql = "SELECT id FROM tasks \
+                           WHERE key IS NOT NULL AND reply ->> '$.agent.session.id' = ?1";
                 let mut earlier = self.db.prepare_cached(sql)?;
                 let earlier = earlier.query_map([session], |row| row.get(0))?;
                 self.has_read(task, earlier.collect::<rusqlite::Result<Vec<_>>>()?)?;

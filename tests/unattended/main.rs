@@ -11,4 +11,6 @@ pub mod rig;
 mod secrets;
 mod spending;
 mod storage;
+mod sweep;
 mod tampering;
+mod together;
