@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::agent::anchor;
 use super::{AgentError, Ending, OUTPUT_LIMIT, Request};
-use crate::process::{Exit, Supervisor, find_program};
+use crate::process::{Exit, SHORT_TAIL, Supervisor, find_program};
 use crate::secrets::SECRETS;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,7 +83,11 @@ impl Cmd {
             }
             ControlFlow::Continue(())
         };
-        let finished = supervisor.run_until(job, &mut on_line).await?;
+        if !answers_in_text {
+            job.keep = SHORT_TAIL;
+        }
+        let tails = [job.keep, SHORT_TAIL];
+        let finished = supervisor.run_keeping(job, tails, &mut on_line).await?;
         match finished.exit {
             _ if answers_in_text && finished.stdout.cut => {
                 Err(Ending::too_large("the agent's standard output"))

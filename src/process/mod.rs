@@ -20,7 +20,7 @@ pub(crate) use error::ProcessError;
 pub(crate) use job::{Captured, Exit, Finished, Job};
 pub(crate) use preview::{one_line, tail};
 pub(crate) use shutdown::sweep;
-pub(crate) use supervisor::Supervisor;
+pub(crate) use supervisor::{SHORT_TAIL, Supervisor};
 pub(crate) use watchdog::watch;
 
 #[cfg(test)]

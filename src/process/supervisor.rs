@@ -29,6 +29,8 @@ const DRAIN: Duration = Duration::from_millis(250);
 /// Process ids cannot come round again within this time.
 const RECENT: Duration = Duration::from_millis(200);
 const REAP_EVERY: Duration = Duration::from_millis(500);
+/// Enough of a stream to say what went wrong.
+pub(crate) const SHORT_TAIL: usize = 64 << 10;
 
 /// One for each running `wf`.
 pub(crate) struct Supervisor {
@@ -70,13 +72,25 @@ impl Supervisor {
             on_line(line);
             ControlFlow::Continue(())
         };
-        self.run_until(job, &mut never_stop).await
+        let keep = job.keep;
+        self.run_keeping(job, [keep, keep], &mut never_stop).await
     }
 
-    /// Like [`Self::run`], but `on_line` can have the job ended early.
+    /// For a job whose output is read line by line, so that only the end of each stream is kept.
+    /// `on_line` can have the job ended early.
     pub(crate) async fn run_until(
         &self,
+        job: Job,
+        on_line: &mut dyn FnMut(&[u8]) -> ControlFlow<()>,
+    ) -> Result<Finished, ProcessError> {
+        self.run_keeping(job, [SHORT_TAIL, SHORT_TAIL], on_line).await
+    }
+
+    /// Like [`Self::run_until`], with the bytes to keep of standard output and standard error.
+    pub(crate) async fn run_keeping(
+        &self,
         mut job: Job,
+        tails: [usize; 2],
         on_line: &mut dyn FnMut(&[u8]) -> ControlFlow<()>,
     ) -> Result<Finished, ProcessError> {
         let mark = self.mark.narrowed(&self.jobs_started.get().to_string());
@@ -93,7 +107,7 @@ impl Supervisor {
         // A job with no log may be a credential helper, whose answer is needed as it is.
         let secrets = job.log.is_some().then(|| &*crate::secrets::SECRETS);
         let log = RefCell::new(Log::new(job.log.take()));
-        let (mut stdout, mut stderr) = (Tail::new(job.keep), Tail::new(job.keep));
+        let [mut stdout, mut stderr] = tails.map(Tail::new);
         let mut lines = Lines::new(job.keep);
         let heard = Cell::new(began);
         let exit = {

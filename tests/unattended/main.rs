@@ -5,6 +5,7 @@ mod support;
 
 mod background;
 mod faults;
+mod flood;
 mod notifying;
 #[path = "../engine/rig.rs"]
 pub mod rig;
