@@ -8,14 +8,15 @@ use serde::{Deserialize, Serialize};
 use super::claude::{CLAUDE, Claude};
 use super::cmd::Cmd;
 use super::codex::{CODEX, Codex};
+use super::gemini::{GEMINI, Gemini};
+use super::opencode::{OPENCODE, OpenCode};
 use super::replay::Replay;
 use super::vendor::Choice;
 use super::{AgentError, Answer, Request};
 use crate::diagnostic::nearest;
 use crate::process::{Supervisor, one_line};
 
-const WITH_ADAPTER: [&str; 4] = ["claude", "codex", "cmd", "replay"];
-const WITHOUT_ADAPTER: [&str; 2] = ["opencode", "gemini"];
+const NAMES: [&str; 6] = ["claude", "codex", "opencode", "gemini", "cmd", "replay"];
 
 /// Stored with a run. It is displayed as the user typed it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +24,9 @@ const WITHOUT_ADAPTER: [&str; 2] = ["opencode", "gemini"];
 pub(crate) enum Agent {
     Claude(Claude),
     Codex(Codex),
+    #[serde(rename = "opencode")]
+    OpenCode(OpenCode),
+    Gemini(Gemini),
     Cmd(Cmd),
     Replay(Replay),
 }
@@ -37,12 +41,11 @@ impl Agent {
         match (name, rest) {
             ("claude", _) => Ok(Agent::Claude(Claude(Choice::parse(text)?))),
             ("codex", _) => Ok(Agent::Codex(Codex(Choice::parse(text)?))),
+            ("opencode", _) => Ok(Agent::OpenCode(OpenCode(Choice::parse(text)?))),
+            ("gemini", _) => Ok(Agent::Gemini(Gemini(Choice::parse(text)?))),
             ("cmd", line) => Cmd::parse(line.unwrap_or_default(), cwd).map(Agent::Cmd),
             ("replay", None | Some("")) => incomplete("replay:FILE"),
             ("replay", Some(file)) => Replay::new(file, cwd).map(Agent::Replay),
-            _ if WITHOUT_ADAPTER.contains(&name) => {
-                Err(AgentError::NoAdapter { name: name.into() })
-            }
             _ => Err(unknown(name)),
         }
     }
@@ -52,6 +55,9 @@ impl Agent {
         match self {
             Agent::Claude(_) => Claude::check(supervisor).await,
             Agent::Codex(_) => CODEX.program().map(drop),
+            // Some of its models need no login.
+            Agent::OpenCode(_) => OPENCODE.version(supervisor).await.map(drop),
+            Agent::Gemini(_) => Gemini::check(supervisor).await,
             Agent::Cmd(cmd) => cmd.check(),
             Agent::Replay(replay) => replay.check(),
         }
@@ -65,6 +71,8 @@ impl Agent {
         let vendor = match self {
             Agent::Claude(_) => &CLAUDE,
             Agent::Codex(_) => &CODEX,
+            Agent::OpenCode(_) => &OPENCODE,
+            Agent::Gemini(_) => &GEMINI,
             Agent::Cmd(_) | Agent::Replay(_) => return Ok(None),
         };
         vendor.version(supervisor).await.map(Some)
@@ -96,6 +104,8 @@ impl Agent {
         let answer = match self {
             Agent::Claude(claude) => claude.call(request, supervisor, &on_action).await,
             Agent::Codex(codex) => codex.call(request, supervisor, &on_action).await,
+            Agent::OpenCode(opencode) => opencode.call(request, supervisor, &on_action).await,
+            Agent::Gemini(gemini) => gemini.call(request, supervisor, &on_action).await,
             Agent::Cmd(cmd) => cmd.call(request, supervisor, &on_action).await.map(Answer::from),
             Agent::Replay(replay) => replay.call(request, supervisor, &on_action).await,
         };
@@ -104,9 +114,12 @@ impl Agent {
 }
 
 fn unknown(name: &str) -> AgentError {
-    let hint = match nearest(name, WITH_ADAPTER.iter().chain(&WITHOUT_ADAPTER)) {
+    let hint = match nearest(name, NAMES.iter()) {
         Some(near) => format!("did you mean `{near}`?"),
-        None => "expected `claude[:MODEL]`, `cmd:PROGRAM ARG…` or `replay:FILE`".to_owned(),
+        None => {
+            "expected `claude`, `codex`, `opencode`, `gemini`, `cmd:PROGRAM ARG…` or `replay:FILE`"
+                .to_owned()
+        }
     };
     AgentError::Unknown { name: one_line(name, 100), hint }
 }
@@ -123,6 +136,8 @@ impl fmt::Display for Agent {
         match self {
             Agent::Claude(claude) => claude.0.fmt(f),
             Agent::Codex(codex) => codex.0.fmt(f),
+            Agent::OpenCode(opencode) => opencode.0.fmt(f),
+            Agent::Gemini(gemini) => gemini.0.fmt(f),
             Agent::Cmd(cmd) => cmd.fmt(f),
             Agent::Replay(replay) => replay.fmt(f),
         }

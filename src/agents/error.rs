@@ -10,11 +10,6 @@ use crate::process::ProcessError;
 pub(crate) enum AgentError {
     #[error("unknown agent `{name}`; {hint}")]
     Unknown { name: String, hint: String },
-    #[error(
-        "this version of wf has no adapter for `{name}`; \
-         wrap it in a script and use `cmd:SCRIPT`, or use `claude`"
-    )]
-    NoAdapter { name: String },
     #[error("the agent `{text}` is incomplete; write it as `{form}`")]
     Incomplete { text: String, form: &'static str },
     #[error("the agent `{text}` has an unclosed quote or ends in a backslash; quote as in a shell")]
@@ -38,6 +33,8 @@ pub(crate) enum AgentError {
         vendor.name, vendor.title
     )]
     Broken { vendor: &'static Vendor, command: &'static str, problem: String },
+    #[error("cannot prepare the files for {}: {}", .0.title, .1)]
+    Unprepared(&'static Vendor, io::Error),
     #[error("cannot read the replay file {}: {cause}; check the path after `replay:`", path.display())]
     ReplayUnreadable { path: PathBuf, cause: io::Error },
     #[error("the replay file {} needs correcting: {problem}", path.display())]

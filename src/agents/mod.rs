@@ -5,10 +5,14 @@
 
 mod agent;
 mod answer;
+mod asked_json;
 mod claude;
 mod cmd;
 mod codex;
+mod desk;
 mod error;
+mod gemini;
+mod opencode;
 mod replay;
 mod request;
 pub(crate) mod tools;

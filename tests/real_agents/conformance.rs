@@ -36,6 +36,8 @@ macro_rules! conformance {
 
 conformance!(claude: crate::mock::anthropic::Claude);
 conformance!(codex: crate::mock::responses::Codex);
+conformance!(opencode: crate::mock::chat::OpenCode);
+conformance!(gemini: crate::mock::gemini::Gemini);
 
 type Vendor = &'static dyn Protocol;
 

@@ -4,6 +4,7 @@ mod afk;
 mod brief;
 mod codex;
 mod conformance;
+mod desk;
 mod limits;
 mod mock;
 mod refusals;

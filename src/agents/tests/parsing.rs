@@ -19,7 +19,7 @@ fn a_mistake_is_named_with_its_remedy() {
     for (text, expected) in [
         ("cluade:opus", "did you mean `claude`?"),
         ("./agent.sh", "`cmd:PROGRAM ARG…`"),
-        ("", "expected `claude[:MODEL]`"),
+        ("", "expected `claude`, `codex`"),
         ("codex '--a", "unclosed quote"),
         ("claude:", "write it as `NAME[:MODEL] [FLAG…]`"),
         ("claude opus", "write it as `NAME[:MODEL] [FLAG…]`"),

@@ -2,6 +2,8 @@
 //! [`Protocol`] puts that in its own words.
 
 pub mod anthropic;
+pub mod chat;
+pub mod gemini;
 pub mod responses;
 mod server;
 

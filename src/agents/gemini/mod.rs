@@ -1,0 +1,110 @@
+//! `gemini[:MODEL] [FLAG…]`: Gemini CLI, headless.
+
+mod home;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use self::home::Home;
+use self::stream::Stream;
+use super::vendor::{Choice, Vendor};
+use super::{AgentError, Answer, Ending, Request, asked_json, desk};
+use crate::process::{Exit, Job, Supervisor};
+
+const ALWAYS: &str = "--output-format=stream-json --allowed-mcp-server-names=wf";
+const WRITING: &str = "--approval-mode=yolo";
+/// The paths start at the desk, because Gemini CLI would split a full one at its commas.
+const READ_ONLY: &str =
+    "--approval-mode=default --policy=read-only.toml --include-directories=work-tree";
+
+const NO_LOGIN: Exit = Exit::Code(41);
+const NO_INPUT: Exit = Exit::Code(42);
+
+pub(super) static GEMINI: Vendor = Vendor {
+    name: "gemini",
+    title: "Gemini CLI",
+    variable: "WF_GEMINI",
+    npm_package: "@google/gemini-cli",
+    login: "run `gemini` and sign in, or set GEMINI_API_KEY to a valid key",
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Gemini(pub(super) Choice);
+
+impl Gemini {
+    /// Given no prompt, Gemini CLI looks for credentials, and then stops for want of input.
+    pub(super) async fn check(supervisor: &Supervisor) -> Result<(), AgentError> {
+        let program = GEMINI.program()?.into();
+        let unprepared = |cause| AgentError::Unprepared(&GEMINI, cause);
+        let dir = tempfile::tempdir().map_err(unprepared)?;
+        let home = Home::new(dir.path(), dir.path(), "check").map_err(unprepared)?;
+        let job = Job {
+            program,
+            args: ALWAYS.split(' ').map(Into::into).collect(),
+            dir: dir.path().to_owned(),
+            env: home.env(),
+            stdin: None,
+            timeout: Some(Duration::from_secs(120)),
+            idle: None,
+            log: None,
+            keep: 64 << 10,
+        };
+        let finished = supervisor.run(job, &mut |_| {}).await?;
+        match finished.exit {
+            NO_INPUT => Ok(()),
+            NO_LOGIN => Err(AgentError::LoggedOut(&GEMINI)),
+            _ => Err(GEMINI.broken("</dev/null", &finished)),
+        }
+    }
+
+    pub(super) async fn call(
+        &self,
+        request: &Request,
+        supervisor: &Supervisor,
+        on_action: &dyn Fn(&str),
+    ) -> Result<Answer, Ending> {
+        let job = self
+            .job(&GEMINI.program()?, request)
+            .map_err(|cause| Ending::Failed(AgentError::Unprepared(&GEMINI, cause).to_string()))?;
+        let mut stream = Stream::new(&request.work_tree, on_action);
+        let finished = supervisor.run_until(job, &mut |line| stream.read(line)).await?;
+        Ok(stream.answer(&finished, request.schema.is_some()))
+    }
+
+    fn job(&self, program: &Path, request: &Request) -> io::Result<Job> {
+        let (start, access) = if request.read_only {
+            (request.dir.join("desk"), READ_ONLY)
+        } else {
+            (request.work_tree.clone(), WRITING)
+        };
+        if request.read_only {
+            desk::clear(&start)?;
+        }
+        let home = Home::new(&request.dir, &start, &request.session)?;
+        if request.read_only {
+            std::fs::write(start.join("read-only.toml"), include_str!("read-only.toml"))?;
+            std::os::unix::fs::symlink(&request.work_tree, start.join("work-tree"))?;
+            home.pin_env_file(&start)?;
+        }
+        home.add_system_prompt(&desk::system_prompt(request))?;
+        home.add_tools(request)?;
+        let command = home.add_task(&asked_json::task(request))?;
+
+        let mut args: Vec<String> =
+            ALWAYS.split(' ').chain(access.split(' ')).map(Into::into).collect();
+        let conversation = if request.continues { "--resume" } else { "--session-id" };
+        args.push(format!("{conversation}={}", request.session));
+        args.extend(self.0.model.iter().map(|model| format!("--model={model}")));
+        let args = args.iter().chain(&self.0.flags).map(Into::into).collect();
+        let mut job = request.job(program.into(), args, command);
+        job.dir = start;
+        job.env.extend(home.env());
+        Ok(job)
+    }
+}

@@ -1,0 +1,32 @@
+// OpenCode prints nothing while it retries a request, which may be for hours. This plugin prints an
+// event for each retry, with the HTTP status that OpenCode's own notice leaves out.
+// @ts-check
+
+/** @typedef {{type: string, attempt?: number, message?: string, next?: number}} Status */
+/** @typedef {{event: {type: string, properties: {status?: Status, sessionID?: string}}}} Notice */
+
+export const reportRetries = async () => {
+  /** @type {{statusCode?: number, retryAfter?: string | null}} */
+  let refusal = {};
+  globalThis.fetch = new Proxy(globalThis.fetch, {
+    /** @type {(fetch: Function, self: unknown, args: unknown[]) => Promise<Response>} */
+    async apply(fetch, self, args) {
+      refusal = {};
+      /** @type {Response} */
+      const response = await Reflect.apply(fetch, self, args);
+      if (!response.ok) {
+        refusal = { statusCode: response.status, retryAfter: response.headers.get("retry-after") };
+      }
+      return response;
+    },
+  });
+  return {
+    /** @type {(notice: Notice) => Promise<void>} */
+    async event({ event }) {
+      const { status, sessionID } = event.properties;
+      if (event.type === "session.status" && status?.type === "retry") {
+        process.stdout.write(JSON.stringify({ ...status, ...refusal, sessionID }) + "\n");
+      }
+    },
+  };
+};
