@@ -1,9 +1,8 @@
 //! Removing a run that is of no more use.
 
-use std::fs;
 use std::time::SystemTime;
 
-use super::recovery::{DETOUR, GUARD};
+use super::recovery::put_aside;
 use super::{Result, RunError};
 use crate::git::Repo;
 use crate::store::{Lock, Store, StoreError};
@@ -33,10 +32,7 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: Collect, dry_run: bool) -> R
             return refuse(format!("it is {status}; end it first with `wf cancel {id}`"));
         }
         (Err(error), Collect::Named) if error.is_damage() => {
-            let mut asides = [GUARD, DETOUR].into_iter().map(|name| dir.join(name));
-            if let Some(aside) =
-                asides.find(|it| fs::read_dir(it).is_ok_and(|mut all| all.next().is_some()))
-            {
+            if let Some(aside) = put_aside(&dir) {
                 return refuse(format!(
                     "it was stopped in a step, and {} may hold or name the only copy of some of your files; take what you need, and delete that folder",
                     aside.display()

@@ -3,18 +3,21 @@
 use std::time::{Duration, SystemTime};
 
 use super::context::{Context, Performed};
+use super::stop::notify;
 use super::{Result, RunError};
 use crate::agents::{Agent, Ending};
 use crate::machine::{AgentCall, Event, Reply, Task};
 use crate::process::one_line;
 use crate::secrets::SECRETS;
-use crate::store::{Change, Hold, Pause, Wait};
+use crate::store::{Change, Hold, Pause, Standing, Status, Wait};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30 * 60);
 /// No vendor's limit lasts longer than a week, so a later reset is tried before it is believed.
 const LONGEST_WAIT: Duration = Duration::from_secs(8 * 24 * 60 * 60);
 /// Timers stand still while a laptop sleeps, so the wall clock is read this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(10);
+/// The run's listeners do not hear of a shorter wait.
+const WORTH_TELLING: Duration = Duration::from_secs(60);
 
 pub(super) enum Progressed {
     Done(Box<Performed>),
@@ -107,8 +110,14 @@ impl Context<'_> {
         let (message, action) = (wait.to_string(), format!("waiting until {}", wait.until));
         pause.wait = Some(wait);
         self.run.pause(task.id, pause)?;
-        self.note(message)?;
+        self.note(message.clone())?;
         self.progress.action(task.id, &action);
+        if *until > SystemTime::now() + WORTH_TELLING {
+            let (setup, standing) =
+                (self.setup.borrow().clone(), Standing::new(Status::Running, message));
+            notify(self.run, &setup, Some(&task.state), &standing, &self.supervisor, self.progress)
+                .await;
+        }
         let sleep = async {
             while let Ok(left) = until.duration_since(SystemTime::now()) {
                 tokio::time::sleep(left.min(LONGEST_SLEEP)).await;

@@ -1,5 +1,7 @@
 //! What a stop in the middle of a step leaves to be dealt with.
 
+use std::path::{Path, PathBuf};
+
 use super::Result;
 use super::agent::list;
 use super::context::Context;
@@ -31,6 +33,12 @@ pub(super) fn end_processes(run: &Run, setup: &Setup) {
     if run.standing().is_ok_and(|standing| standing.status == Status::Running) {
         crate::process::sweep(&setup.tag);
     }
+}
+
+/// Where a step that never ended has left files, in the run's folder `dir`.
+pub(super) fn put_aside(dir: &Path) -> Option<PathBuf> {
+    let mut folders = [GUARD, DETOUR].into_iter().map(|name| dir.join(name));
+    folders.find(|folder| folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()))
 }
 
 pub(super) fn unhide(run: &Run, repo: &Repo) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use super::recovery::put_tree_back;
+use super::recovery::{put_aside, put_tree_back};
 use super::{Progress, Result, RunError};
 use crate::git::Repo;
 use crate::machine::Event;
@@ -18,12 +18,20 @@ pub(super) fn take(repo: &Repo, id: &str, progress: &dyn Progress) -> Result<Loc
     let holder = fs::read_to_string(&path).unwrap_or_default();
     let lock = lock
         .ok_or_else(|| RunError::TreeBusy { run: holder.clone(), tree: repo.root().to_owned() })?;
-    if let Ok(earlier) = Store::new(repo.common_dir()).open(Some(&holder))
-        && let Ok(setup) = earlier.setup()
+    let store = Store::new(repo.common_dir());
+    let message = match store.open(Some(&holder)).and_then(|run| Ok((run.setup()?, run))) {
         // A run that has moved on left nothing here, and may be alive.
-        && setup.work_tree == repo.root()
-        && let Some(message) = put_tree_back(&earlier, &setup, repo)?
-    {
+        Ok((setup, earlier)) if setup.work_tree == repo.root() => put_tree_back(&earlier, &setup, repo)?,
+        // Only its database said which work tree the files belong in.
+        Err(error) if error.is_damage() => put_aside(&store.folder(&holder)?).map(|aside| {
+            format!(
+                "The run `{holder}` is damaged, and was stopped in a step. Files that are missing from the work tree may be in {}",
+                aside.display()
+            )
+        }),
+        _ => None,
+    };
+    if let Some(message) = message {
         progress.event(&Event::Note { message });
     }
     fs::write(&path, id).map_err(RunError::System)?;

@@ -7,7 +7,7 @@ use std::thread;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::rig::Sandbox;
+use crate::rig::{Output, Sandbox, wait_until};
 
 const ASKS: &str = r#"input "task" type="string" default="'x'"
     state "a" { ask "{{task}}" { choice "yes" }; on "yes" goto="ok" }"#;
@@ -61,6 +61,33 @@ fn a_signal_and_a_cancel_are_told_and_a_flag_beats_the_settings() {
     sandbox.wf(&["cancel"]).expect(0);
     assert_eq!(events(&sandbox), json!([["stops", "interrupted"], ["ends", "cancelled"]]));
     assert!(!sandbox.exists("ran"));
+}
+
+#[test]
+fn a_long_wait_for_a_usage_limit_is_told_and_a_short_one_is_not() {
+    let sandbox =
+        Sandbox::with(r#"role "r"; state "a" { agent "r" text="Go."; on "done" goto="ok" }"#);
+    let script = json!([{"role": "r", "usage_limit": 1}, {"role": "r", "usage_limit": 7200}]);
+    let file = sandbox.write_outside("script.json", json!({"calls": script}).to_string());
+    let agent = format!("replay:{file}");
+    let mut run = sandbox.spawn(sandbox.run_command(&["--agent", &agent, "--notify", RECORD]));
+    wait_until("the second limit is met", || run.stderr().matches("usage limit").count() >= 2);
+    wait_until("it is told", || sandbox.read_outside("told").ends_with('\n'));
+    sandbox.wf(&["cancel"]).expect(0);
+    run.finish().expect(1);
+    assert_eq!(events(&sandbox), json!([["waits", "running"], ["ends", "cancelled"]]));
+    assert!(told(&sandbox)[0]["message"].as_str().unwrap().contains("usage limit"));
+}
+
+#[test]
+fn a_secret_from_the_environment_is_not_passed_on() {
+    let sandbox = Sandbox::with(
+        r#"state "a" { sh "echo got $API_TOKEN; exit 1"; on "done" "fail" goto="no" }"#,
+    );
+    let secret = "0123456789abcdefghij";
+    Output::of(sandbox.run_command(&["--notify", RECORD]).env("API_TOKEN", secret)).expect(1);
+    let told = sandbox.read_outside("told");
+    assert!(told.contains("got ") && !told.contains(secret), "{told}");
 }
 
 #[test]

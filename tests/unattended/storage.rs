@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use crate::rig::{Output, Sandbox};
@@ -80,13 +81,24 @@ fn a_damaged_run_is_named_harms_no_other_and_is_removed_only_by_name() {
         start(&sandbox, "new", "end").expect(0);
         assert_eq!(listed(&sandbox), json!(["new", "good"]));
         sandbox.wf(&["gc", "--older-than=0s"]).expect(0).says("The run `bad` stays");
-        sandbox.write(".git/wf/runs/bad/guard/hidden", "mine");
-        sandbox.wf(&["gc", "bad"]).expect(1).says("only copy");
-        fs::remove_dir_all(database.with_file_name("guard")).unwrap();
         sandbox.wf(&["gc", "bad"]).expect(0);
         assert!(!has_refs(&sandbox, "bad"));
     }
     sandbox.wf(&["answer", "good", "yes"]).expect(0);
+}
+
+#[test]
+fn files_that_a_damaged_run_had_hidden_are_pointed_to_and_never_removed() {
+    let sandbox = Sandbox::with(
+        r#"role "r" { hides-files "notes/*" }; state "a" { agent "r" text="Go."; on "done" goto="ok" }"#,
+    );
+    sandbox.write("notes/mine", "only here");
+    sandbox.agent("hold").held_run().stop(Signal::SIGKILL);
+    fs::remove_file(sandbox.repo.join(".git/wf/runs/r/run.db")).unwrap();
+    sandbox.spec(SPEC);
+    start(&sandbox, "new", "end").expect(0).says("runs/r/guard");
+    sandbox.wf(&["gc", "r"]).expect(1).says("only copy");
+    assert_eq!(sandbox.read(".git/wf/runs/r/guard/hidden/notes/mine"), "only here");
 }
 
 #[test]
