@@ -1,5 +1,8 @@
 //! Inline workflows, scripted agents, and runs in the background.
 
+// Each test binary uses its own part of this module.
+#![allow(dead_code)]
+
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};

@@ -8,7 +8,7 @@ mod faults;
 mod flood;
 mod notifying;
 #[path = "../engine/rig.rs"]
-pub mod rig;
+mod rig;
 mod secrets;
 mod spending;
 mod storage;

@@ -62,7 +62,8 @@ fn a_damaged_run_is_named_harms_no_other_and_is_removed_only_by_name() {
     let sandbox = Sandbox::with(SPEC);
     start(&sandbox, "good", "ask").expect(3);
     let database = sandbox.repo.join(".git/wf/runs/bad/run.db");
-    let damages: [fn(Vec<u8>) -> Option<Vec<u8>>; 5] = [
+    type Damage = fn(Vec<u8>) -> Option<Vec<u8>>;
+    let damages: [Damage; 5] = [
         |_| None,
         |_| Some(Vec::new()),
         |bytes| Some(vec![b'x'; bytes.len()]),
