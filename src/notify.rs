@@ -40,6 +40,14 @@ impl Listener {
         }
     }
 
+    /// All that was given, which messages must not show.
+    pub fn in_full(&self) -> String {
+        match self {
+            Self::Command { program, args, .. } => format!("{program} {}", args.join(" ")),
+            Self::Webhook(url) => url.clone(),
+        }
+    }
+
     /// Finds what would stop every call, and calls nothing.
     pub fn check(&self) -> Result<(), String> {
         let Self::Command { program, dir, .. } = self else { return Ok(()) };

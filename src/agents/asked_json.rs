@@ -1,22 +1,24 @@
-//! Structured output from a program that takes no schema: asked for in the task, and taken from
+//! Structured output where a program cannot take the schema: asked for in the task, and taken from
 //! the end of the last message.
 
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use super::{Ending, Request};
 
 /// The task, with how to answer it. It is never blank, which the programs refuse.
 pub(super) fn task(request: &Request) -> String {
     let prompt = if request.prompt.trim().is_empty() { "Task:" } else { &request.prompt };
-    match &request.schema {
-        None => prompt.to_owned(),
-        Some(schema) => format!(
-            "{prompt}\n\n# How to answer\n\n\
-             A program reads your answer. End your last message with one code block, opened by a \
-             line that is exactly ```json, and put nothing after it. The block holds one JSON \
-             value that fits this JSON Schema:\n\n{schema}\n"
-        ),
-    }
+    prompt.to_owned() + &request.schema.as_ref().map(how_to_answer).unwrap_or_default()
+}
+
+pub(super) fn how_to_answer(schema: &Value) -> String {
+    format!(
+        "\n\n# How to answer\n\n\
+         A program reads your answer. End your last message with one code block, opened by a \
+         line that is exactly ```json, and put nothing after it. The block holds one JSON \
+         value that fits this JSON Schema:\n\n{schema}\n"
+    )
 }
 
 pub(super) fn answered(text: String, wants_json: bool) -> Ending {

@@ -43,8 +43,8 @@ pub(crate) enum RunError {
     )]
     Tampered { id: String, files: String },
     #[error(
-        "an input or an agent holds the value of {0}, which wf takes for a secret and does not store; let the command read \
-         the variable itself, or if it is no secret, set WF_NOT_SECRETS={0}"
+        "an input, an agent, a notify command or a webhook holds the value of {0}, which wf takes for a secret and does not \
+         store; let a command read the variable itself, or if it is no secret, set WF_NOT_SECRETS={0}"
     )]
     Secret(String),
     #[error("the work tree {0} of this run is gone; bring it back, or cancel the run")]

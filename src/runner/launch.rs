@@ -92,6 +92,7 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
     super::inputs::check(&values)?;
     super::inputs::refuse_secrets(agents.values().chain(fallbacks.values()))?;
     super::inputs::refuse_secrets(inputs.values())?;
+    super::inputs::refuse_secrets(listeners.iter().map(Listener::in_full))?;
     let goal = workflow.goal.as_ref().map(|goal| values.eval(goal));
     let goal = goal.transpose().map_err(|error| RunError::Goal(error.message))?;
 

@@ -59,14 +59,24 @@ fn no_file_of_a_run_and_nothing_that_it_prints_holds_a_secret() {
 }
 
 #[test]
-fn a_secret_as_an_input_or_in_an_agent_is_refused_before_it_is_stored() {
+fn a_secret_in_an_input_an_agent_or_a_listener_is_refused_before_it_is_stored() {
     let sandbox = Sandbox::new();
     let spec = sandbox.write_outside("leak.kdl", SPEC);
     let (task, agent) = (format!("task=Use {SECRET}"), format!("cmd:true '{SECRET}'"));
-    for args in [&["--agent", "cmd:true", "--set", &task][..], &["--agent", &agent]] {
+    let notify = format!("true '{SECRET}'");
+    for args in [
+        &["--agent", "cmd:true", "--set", &task][..],
+        &["--agent", &agent],
+        &["--agent", "cmd:true", "--notify", &notify],
+    ] {
         wf(&sandbox, &[&["run", &spec], args].concat())
             .expect(2)
             .says("WF_NOT_SECRETS=DEPLOY_TOKEN");
     }
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let hook = "0123456789abcdefghij";
+    let url = format!("http://127.0.0.1:{}/{hook}", server.local_addr().unwrap().port());
+    let mut command = sandbox.wf_command(&["run", &spec, "--agent", "cmd:true", "--webhook", &url]);
+    Output::of(command.env("HOOK_KEY", hook)).expect(2).says("WF_NOT_SECRETS=HOOK_KEY");
     assert!(!sandbox.exists(".git/wf/runs"));
 }

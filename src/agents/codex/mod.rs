@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use self::stream::Stream;
 use super::vendor::{Choice, Vendor};
-use super::{Answer, Ending, Request};
+use super::{Answer, Ending, Request, asked_json};
 use crate::process::Supervisor;
 
 pub(super) static CODEX: Vendor = Vendor {
@@ -56,7 +56,7 @@ impl Codex {
                     let file = request.hand_over("schema.json", &strict.to_string())?;
                     args.extend(["--output-schema".into(), file.into()]);
                 }
-                None => input += &schema::in_words(schema),
+                None => input += &asked_json::how_to_answer(schema),
             }
         }
         args.extend(settings.into_iter().flat_map(|setting| ["-c".into(), setting.into()]));

@@ -45,19 +45,3 @@ fn is_strict(schema: &Value, depth: usize) -> bool {
             plain => PLAIN_KEYWORDS.contains(&plain),
         })
 }
-
-/// For the end of the prompt. The runner checks the answer either way.
-pub(super) fn in_words(schema: &Value) -> String {
-    format!(
-        "\n\n# Your answer\n\nYour last message must be JSON and nothing else, \
-         and must match this JSON Schema:\n\n{schema}\n"
-    )
-}
-
-/// The JSON that a last message consists of, bare or in one code block.
-pub(super) fn answer_in(message: &str) -> Option<String> {
-    let message = message.trim();
-    let fenced = message.strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
-    let json = fenced.map_or(message, |block| block.strip_prefix("json").unwrap_or(block).trim());
-    serde_json::from_str::<serde::de::IgnoredAny>(json).is_ok().then(|| json.to_owned())
-}

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{CODEX, schema};
-use crate::agents::{Answer, Ending, OUTPUT_LIMIT, Usage};
+use super::CODEX;
+use crate::agents::{Answer, Ending, OUTPUT_LIMIT, Usage, asked_json};
 use crate::process::{Exit, Finished, one_line};
 
 /// How Codex words a fault of the service or the network that it gives no status for.
@@ -97,10 +97,9 @@ impl<'a> Stream<'a> {
             _ if let Some(ending) = Ending::cut_short(finished.exit) => ending,
             Some(last) if last["type"] == "turn.failed" => failure(text(&last["error"]["message"])),
             _ if self.has_overflowed => Ending::too_large("a message from Codex"),
-            Some(_) if finished.exit == Exit::Code(0) => Ending::Answered {
-                json: wants_json.then(|| schema::answer_in(&self.message)).flatten(),
-                text: self.message,
-            },
+            Some(_) if finished.exit == Exit::Code(0) => {
+                asked_json::answered(self.message, wants_json)
+            }
             None if finished.exit == Exit::Code(2) => Ending::Unusable(format!(
                 "Codex refused its arguments; correct the agent's flags: {}",
                 one_line(&finished.stderr.text, 500)

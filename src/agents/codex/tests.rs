@@ -42,7 +42,6 @@ fn neither_a_retry_nor_the_words_of_an_answer_fail_a_call() {
     ];
     assert_eq!(hear(&events), Ending::Answered { text: text.into(), json: None });
     assert!(matches!(hear(&events[..2]), Ending::Failed(_)));
-    assert_eq!(schema::answer_in("```json\n[1]\n```\n").as_deref(), Some("[1]"));
 }
 
 #[test]

@@ -1,15 +1,8 @@
-use std::fs::{self, Permissions};
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
 
+use super::program;
 use crate::rig::{Output, Sandbox};
-
-fn program(sandbox: &Sandbox, name: &str, script: &str) -> String {
-    let path = sandbox.write_outside(name, format!("#!/bin/sh\n{script}\n"));
-    fs::set_permissions(&path, Permissions::from_mode(0o755)).unwrap();
-    path
-}
 
 /// With a stand-in for Claude Code, which notes how it is called.
 fn doctor(sandbox: &Sandbox, logged_in: bool, args: &[&str]) -> Output {

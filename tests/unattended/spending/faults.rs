@@ -3,8 +3,8 @@ use std::time::SystemTime;
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use super::{ONE_STEP, THREE_STEPS, calls, replay, usage};
-use crate::rig::{Background, Sandbox, wait_until};
+use super::{ONE_STEP, THREE_STEPS, calls, program, replay, usage};
+use crate::rig::{Background, Output, Sandbox, wait_until};
 
 fn until_waiting(sandbox: &Sandbox, command: std::process::Command) -> Background {
     let mut run = sandbox.spawn(command);
@@ -30,6 +30,23 @@ fn a_usage_limit_is_waited_out_and_spends_no_retry() {
     assert_eq!(sandbox.read("src/half"), "half");
     let prompt = |dir: &str| sandbox.read(&format!(".git/wf/runs/r/tasks/{dir}/prompt.md"));
     assert!(prompt("1").contains("cut short") && !prompt("1.call-1").contains("cut short"));
+}
+
+#[test]
+fn a_usage_limit_with_no_reset_backs_off_ever_longer_and_is_no_outage() {
+    let sandbox = Sandbox::with(ONE_STEP);
+    let script = r#"[ "$1" = auth ] && echo '{"loggedIn": true}' && exit
+        echo '{"type": "result", "is_error": true, "terminal_reason": "api_error", "api_error_status": 429}'
+        exit 1"#;
+    let mut command = sandbox.run_command(&["--agent", "claude", "--max-outages", "0"]);
+    command.args(["--max-calls", "3"]).env("WF_CLAUDE", program(&sandbox, "claude", script));
+    let stop = Output::of(&mut command);
+    stop.expect(4).says("at its usage limit").says("--max-calls");
+    assert_eq!(calls(&sandbox), 3);
+    let notes = sandbox.logged("note", "message");
+    let ends = notes.split("waits until ").skip(1);
+    let ends: Vec<_> = ends.map(|rest| humantime::parse_rfc3339(&rest[..20]).unwrap()).collect();
+    assert!(ends[1].duration_since(ends[0]).unwrap().as_secs() >= 4, "{notes}");
 }
 
 #[test]
@@ -111,16 +128,12 @@ fn outages_are_tried_again_up_to_a_bound_and_then_park_the_run() {
 #[test]
 fn an_agent_that_cannot_work_stops_the_run_at_once_and_its_usage_is_kept() {
     let sandbox = Sandbox::with(&ONE_STEP.replacen("{", "retries=3 {", 1));
-    let script = r#"#!/bin/sh
-        case "$*" in "auth status") echo '{"loggedIn": true}'; exit;; --version) echo 1.0.0; exit;; esac
+    let script = r#"case "$*" in "auth status") echo '{"loggedIn": true}'; exit;; --version) echo 1.0.0; exit;; esac
         echo '{"type": "result", "subtype": "success", "is_error": true, "api_error_status": 401, "result": "no",
             "terminal_reason": "api_error",
             "model_usage_since_last_result": {"m": {"inputTokens": 7, "outputTokens": 1, "costUSD": 0.5}}}' | tr -d '\n'; echo; exit 1"#;
-    let program = sandbox.write_outside("claude", script);
-    std::fs::set_permissions(&program, std::os::unix::fs::PermissionsExt::from_mode(0o755))
-        .unwrap();
     let mut command = sandbox.run_command(&["--agent", "claude", "--fallback", "author=cmd:true"]);
-    let stop = crate::rig::Output::of(command.env("WF_CLAUDE", program));
+    let stop = Output::of(command.env("WF_CLAUDE", program(&sandbox, "claude", script)));
     let spent = &stop.expect(4).says("login was refused").json()["spending"];
     assert_eq!((&spent["calls"], &spent["cost_usd"]), (&json!(1), &json!(0.5)));
 }

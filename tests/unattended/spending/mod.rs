@@ -5,6 +5,9 @@ mod doctor;
 mod faults;
 mod totals;
 
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
 use serde_json::{Value, json};
 
 use crate::rig::Sandbox;
@@ -21,6 +24,12 @@ const THREE_STEPS: &str = r#"role "author"
 /// Writes a replay file, and gives the agent that plays it.
 fn replay(sandbox: &Sandbox, name: &str, calls: Value) -> String {
     format!("replay:{}", sandbox.write_outside(name, json!({ "calls": calls }).to_string()))
+}
+
+fn program(sandbox: &Sandbox, name: &str, script: &str) -> String {
+    let path = sandbox.write_outside(name, format!("#!/bin/sh\n{script}\n"));
+    fs::set_permissions(&path, Permissions::from_mode(0o755)).unwrap();
+    path
 }
 
 fn usage(cost: impl Into<Value>) -> Value {
