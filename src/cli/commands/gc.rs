@@ -10,7 +10,7 @@ use crate::runner::{Collect, collect};
 const EXAMPLES: &str = "Examples:
   wf gc --dry-run
   wf gc --older-than 7d
-  wf gc afk-3f9c21";
+  wf gc fix-3f9c21";
 
 /// Remove old runs that have ended, and their git refs
 ///
