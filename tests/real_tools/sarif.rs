@@ -17,7 +17,11 @@ fn a_log_of_every_code_and_an_empty_one_meet_the_sarif_schema() {
 
     let explained = sandbox.wf(&["explain", "--json"]).expect(0).json();
     for (index, one) in explained["codes"].as_array().unwrap().iter().enumerate() {
-        sandbox.write(&format!("é {index}%.kdl"), one["wrong"][0]["text"].as_str().unwrap());
+        for file in one["wrong"].as_array().unwrap() {
+            let main = format!("flow.{}", file["language"].as_str().unwrap());
+            let name = file["file"].as_str().unwrap_or(&main);
+            sandbox.write(&format!("é {index}%/{name}"), file["text"].as_str().unwrap());
+        }
     }
     let outside = sandbox.write_outside("empty file.kdl", "");
     let mut log = sandbox.wf(&["validate", ".", &outside, "--format", "sarif"]).expect(1).json();
