@@ -18,6 +18,9 @@ const CATCH_UP_PAUSES: [Duration; 4] = [
     Duration::from_secs(3),
     Duration::from_secs(6),
 ];
+/// How long auto-merge has the first turn.
+const AUTO_MERGE_LOOKS: u32 = 30;
+const AUTO_MERGE_PAUSE: Duration = Duration::from_secs(1);
 
 impl<F: Forge> Step<'_, F> {
     pub(super) async fn open(&self) -> Tried<Reply> {
@@ -86,6 +89,14 @@ impl<F: Forge> Step<'_, F> {
     }
 
     pub(super) async fn merge(&self) -> Tried<Reply> {
+        // Gitea squashes twice if it is asked to while its auto-merge is at work.
+        for _ in 0..AUTO_MERGE_LOOKS {
+            let pull = self.forge.view(self.number()?).await?;
+            if pull.state != State::Open || !pull.auto_merge {
+                break;
+            }
+            tokio::time::sleep(AUTO_MERGE_PAUSE).await;
+        }
         let merge = async |pull: &Pull| self.forge.merge(pull.number, &pull.head).await;
         self.with_our_head(|pull| pull.state == State::Merged, merge).await
     }
