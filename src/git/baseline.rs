@@ -94,7 +94,10 @@ impl Baseline {
 
     /// Compares the work tree with the baseline. Files in `also` count even if they are ignored.
     pub fn drift(&self, repo: &Repo, index: &Path, also: &BTreeSet<Name>) -> Result<Drift> {
-        let stage = Stage::copy_of(repo, index)?.for_baseline(self.real_modes);
+        // Only in a sparse checkout is the index written to.
+        let stage =
+            if self.sparse { Stage::copy_of(repo, index)? } else { Stage::view_of(repo, index)? };
+        let stage = stage.for_baseline(self.real_modes);
         if self.sparse {
             stage.uncover(&stage.covers()?)?;
         }
@@ -124,12 +127,29 @@ impl Baseline {
         let recordable = |name: &Name| name.reserved_part().is_none() && !elsewhere(name);
         touched.extend(survey.untracked.into_iter().filter(recordable));
         touched.extend(also.iter().filter(|name| disk::is_file(repo.root(), name)).cloned());
-        let mut changes = Vec::new();
-        if !touched.is_empty() {
-            stage.record(&touched)?;
-            changes = Objects::open(repo)?.changes(&self.tree, &stage.tree()?)?;
-        }
+        let changes = if touched.is_empty() { Vec::new() } else { self.changes(stage, &touched)? };
         Ok(Drift { changes, foreign, caches, head: survey.head })
+    }
+
+    /// How the `touched` files differ. They go into an index of their own, since writing a large one
+    /// is slow. A sparse checkout needs the `whole`, for the attributes files that it lacks on disk.
+    fn changes(&self, whole: Stage, touched: &[Name]) -> Result<Vec<Change>> {
+        let repo = whole.repo;
+        let (stage, before) = if self.sparse {
+            (whole, self.tree.clone())
+        } else {
+            let (objects, mut entries) = (Objects::open(repo)?, Vec::new());
+            for name in touched {
+                let entry = objects.entry(&self.tree, name)?.filter(|entry| !entry.is_folder());
+                entries.extend(entry.map(|entry| (name, Some(entry))));
+            }
+            let stage = Stage::empty(repo)?.for_baseline(self.real_modes);
+            stage.set(entries.into_iter())?;
+            let before = stage.tree()?;
+            (stage, before)
+        };
+        stage.record(touched)?;
+        Objects::open(repo)?.changes(&before, &stage.tree()?)
     }
 
     /// Brings back the empty folders of submodules, without which git calls them deleted.

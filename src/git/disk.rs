@@ -1,7 +1,7 @@
 //! File operations that follow no symlink and lose nothing when `wf` is killed halfway.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -127,6 +127,26 @@ pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
             Ok(None)
         }
         result => result.map(Some).at(path),
+    }
+}
+
+/// Whether two files hold the same bytes, or are both missing. Neither is held in memory.
+pub(super) fn are_equal(one: &Path, other: &Path) -> Result<bool> {
+    if !one.exists() || !other.exists() {
+        return Ok(one.exists() == other.exists());
+    }
+    let open = |path: &Path| {
+        Ok::<_, super::GitError>(BufReader::with_capacity(64 << 10, File::open(path).at(path)?))
+    };
+    let (mut left, mut right) = (open(one)?, open(other)?);
+    loop {
+        let (these, those) = (left.fill_buf().at(one)?, right.fill_buf().at(other)?);
+        let shared = these.len().min(those.len());
+        if shared == 0 || these[..shared] != those[..shared] {
+            return Ok(these.is_empty() && those.is_empty());
+        }
+        left.consume(shared);
+        right.consume(shared);
     }
 }
 

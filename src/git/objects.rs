@@ -13,6 +13,8 @@ pub(super) struct Objects(Repository);
 
 impl Objects {
     pub fn open(repo: &Repo) -> Result<Objects> {
+        // Git does not hash what it reads either, and for a large tree that is much of the time.
+        git2::opts::strict_hash_verification(false);
         let folder = repo.common_dir().join("objects");
         let text = folder.to_str().ok_or(io::Error::other("its name is not UTF-8")).at(&folder)?;
         let database = Odb::new()?;

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use super::change::Entry;
 use super::command::Git;
+use super::error::At;
 use super::name::{Name, listing, records};
 use super::{Repo, Result, disk};
 
@@ -42,6 +43,13 @@ impl<'a> Stage<'a> {
     pub fn copy_of(repo: &'a Repo, index: &Path) -> Result<Stage<'a>> {
         let stage = Stage::empty(repo)?;
         disk::copy_index(index, &stage.file())?;
+        Ok(stage)
+    }
+
+    /// Saves the copy, for a caller that only reads.
+    pub fn view_of(repo: &'a Repo, index: &Path) -> Result<Stage<'a>> {
+        let stage = Stage::empty(repo)?;
+        std::os::unix::fs::symlink(index, stage.file()).at(index)?;
         Ok(stage)
     }
 

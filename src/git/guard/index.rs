@@ -17,7 +17,7 @@ const LOCK_PAUSE: Duration = Duration::from_millis(30);
 /// Makes the user's index a copy of `saved`.
 pub(super) fn install(repo: &Repo, saved: &Path) -> Result<()> {
     let index = repo.index_file();
-    if disk::read(&index)? == disk::read(saved)? {
+    if disk::are_equal(&index, saved)? {
         return Ok(());
     }
     if !saved.exists() {
