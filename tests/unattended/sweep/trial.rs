@@ -95,9 +95,10 @@ impl Trial {
     /// Whether all that was at work is simply repeated by a resume.
     pub fn only_repeats(&self) -> bool {
         let steps = self.column("SELECT step FROM tasks WHERE ended IS NULL");
-        let is_own = |step: &String| {
-            !step.starts_with("agent/") && !["run", "sh", "ask"].contains(&step.as_str())
-        };
+        // The last two store the run's move by themselves, so repeating them shifts the count.
+        let others = ["run", "sh", "ask", "git/worktree", "git/cleanup"];
+        let is_own =
+            |step: &String| !step.starts_with("agent/") && !others.contains(&step.as_str());
         !steps.is_empty() && steps.iter().all(is_own)
     }
 
