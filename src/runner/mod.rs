@@ -12,6 +12,7 @@ mod error;
 mod files;
 mod git;
 mod inputs;
+mod keep_or_undo;
 mod launch;
 mod patience;
 mod pr;

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use super::Result;
 use super::agent::list;
 use super::context::Context;
-use crate::git::{Changes, Guard, Repo};
+use super::keep_or_undo::{Answered, Decision, KeepOrUndo};
+use crate::git::{Guard, Repo};
 use crate::glob::Globs;
-use crate::machine::{Action, AgentReply, Offer, Question, Reply, Session, Task};
+use crate::machine::{Action, AgentReply, Reply, Session, Task};
 use crate::spec::Fault;
 use crate::store::{OpenQuestion, Run, Setup, Status};
 
@@ -16,14 +17,15 @@ pub(super) const GUARD: &str = "guard";
 /// In the run's folder: the state of the tree before a command with `at=`.
 pub(super) const DETOUR: &str = "detour";
 
-pub(super) const KEEP: &str = "keep";
-pub(super) const UNDO: &str = "undo";
-
-/// Ends what a killed run left going, and brings back the files that it had hidden or switched.
-/// There is a message if that overwrote anything.
+/// Ends what a killed run left going, and then calls [`bring_files_back`].
 pub(super) fn put_tree_back(run: &Run, setup: &Setup, repo: &Repo) -> Result<Option<String>> {
     end_processes(run, setup);
     super::tampering::refuse_unsettled(run)?;
+    bring_files_back(run, repo)
+}
+
+/// For those that a killed run had hidden or switched. There is a message if that overwrote anything.
+pub(super) fn bring_files_back(run: &Run, repo: &Repo) -> Result<Option<String>> {
     unhide(run, repo)?;
     let patch = repo.come_back(&run.dir.join(DETOUR), true)?;
     Ok(patch.map(|patch| format!("The run `{}` had switched some files, which are now back. Later edits to them are in {}", run.id, patch.display())))
@@ -49,7 +51,6 @@ pub(super) fn unhide(run: &Run, repo: &Repo) -> Result<()> {
 /// What an interrupted agent step turns out to have left.
 pub(super) enum Leftovers {
     Settled {
-        changed: bool,
         note: Option<String>,
     },
     /// Changes that may be the agent's or the person's.
@@ -57,15 +58,9 @@ pub(super) enum Leftovers {
 }
 
 impl Context<'_> {
-    /// `answer` is the question that was asked about them before, and the person's choice. It counts
-    /// only while the changes are still those that the question listed.
-    pub(super) fn leftovers(
-        &self,
-        tasks: &[Task],
-        answer: Option<(&OpenQuestion, &str)>,
-    ) -> Result<Leftovers> {
+    pub(super) fn leftovers(&self, tasks: &[Task], answered: Answered<'_>) -> Result<Leftovers> {
         let Some(mut guard) = Guard::reopen(&self.repo(), &self.run.dir.join(GUARD))? else {
-            return Ok(Leftovers::Settled { changed: false, note: None });
+            return Ok(Leftovers::Settled { note: None });
         };
         let agents = tasks.iter().filter_map(|task| {
             if let Action::Agent(call) = &task.action { Some((task.id, call)) } else { None }
@@ -75,56 +70,37 @@ impl Context<'_> {
         let changes = guard.inspect(&writes)?;
         let mut note = None;
         if !changes.strays.is_empty() || changes.head_moved.is_some() {
-            let question = question(&changes);
-            match answer.filter(|(asked, _)| asked.question == question) {
-                Some((_, UNDO)) => {
+            let details =
+                [list(&changes.strays), changes.head_moved.unwrap_or_default()].join("\n");
+            let question = KeepOrUndo {
+                text: "An agent step was interrupted, and there are changes outside its write scope. They may be the agent's or yours. What should become of them?",
+                details: details.trim(),
+                if_kept: "Leave them as they are.",
+                if_undone: "Save them as a patch, and undo them.",
+            };
+            note = Some(match question.decide(self.run, answered)? {
+                Decision::Keep => format!("The person kept these changes:\n{}", question.details),
+                Decision::Undo => {
                     let patch = self.task_file(task, ".patch");
                     guard.enforce(&writes, &patch)?;
-                    note = Some(self.undone(&patch));
+                    self.undone(&patch)
                 }
-                Some(_) => {
-                    note = Some(format!("The person kept these changes:\n{}", question.details))
-                }
-                None => {
-                    let same =
-                        self.run.standing()?.question.filter(|open| open.question == question);
-                    let id = format!("q{task}-{}", &uuid::Uuid::new_v4().simple().to_string()[..4]);
-                    return Ok(Leftovers::Unclear(same.unwrap_or(OpenQuestion {
-                        id,
-                        task: None,
-                        question,
-                    })));
-                }
-            }
+                Decision::Open(question) => return Ok(Leftovers::Unclear(question)),
+            });
         }
         guard.end()?;
-        Ok(Leftovers::Settled { changed: !changes.within.is_empty(), note })
-    }
-}
-
-fn question(changes: &Changes) -> Question {
-    let offer = |name: &str, doc: &str| Offer {
-        name: name.into(),
-        needs_text: false,
-        doc: Some(doc.into()),
-    };
-    let details =
-        [list(&changes.strays), changes.head_moved.clone().unwrap_or_default()].join("\n");
-    Question {
-        text: "An agent step was interrupted, and there are changes outside its write scope. They may be the agent's or yours. What should become of them?".into(),
-        about: String::new(),
-        details: details.trim().to_owned(),
-        choices: vec![offer(KEEP, "Leave them as they are."), offer(UNDO, "Save them as a patch, and undo them.")],
+        Ok(Leftovers::Settled { note })
     }
 }
 
 /// The reply to a task that was at work when `wf` stopped, unless it is safe to do again.
-pub(super) fn interrupted(task: &Task, changed: bool) -> Option<Reply> {
+pub(super) fn interrupted(task: &Task) -> Option<Reply> {
     let message = "wf was stopped during this step".to_owned();
     match task.action {
         Action::Agent(_) => Some(Reply::Agent(AgentReply {
             answer: Err((Fault::Interrupted, message)),
-            changed,
+            // It may have, and that rules out a silent second try.
+            changed: true,
             session: Session::default(),
         })),
         Action::Command(_) => Some(Reply::fault(Fault::Interrupted, message)),

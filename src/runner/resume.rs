@@ -124,12 +124,10 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
 fn pick_up(driver: &mut Driver<'_>, answered: Option<(&OpenQuestion, &Answer)>) -> Result<bool> {
     let context = driver.context;
     let tasks = context.run.unfinished_tasks()?;
-    let changed = match context
+    match context
         .leftovers(&tasks, answered.map(|(question, answer)| (question, answer.choice.as_str())))?
     {
-        Leftovers::Settled { changed, note } => {
-            note.map_or(Ok(()), |note| driver.note(note)).map(|()| changed)?
-        }
+        Leftovers::Settled { note } => note.map_or(Ok(()), |note| driver.note(note))?,
         Leftovers::Unclear(question) => {
             context.run.commit(Change {
                 standing: Some(&Standing::waiting(question)),
@@ -137,10 +135,9 @@ fn pick_up(driver: &mut Driver<'_>, answered: Option<(&OpenQuestion, &Answer)>) 
             })?;
             return Ok(false);
         }
-    };
+    }
     let pauses = context.run.pauses()?;
-    let cut_off =
-        |task: &Task| interrupted(task, changed).filter(|_| !pauses.contains_key(&task.id));
+    let cut_off = |task: &Task| interrupted(task).filter(|_| !pauses.contains_key(&task.id));
     let was_working = tasks.iter().any(|task| cut_off(task).is_some());
     let is_answer = answered.is_some_and(|(question, _)| question.task.is_some());
     for task in tasks {

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use super::agent::list;
-use super::recovery::{KEEP, UNDO};
+use super::keep_or_undo::{Answered, Decision, KeepOrUndo};
 use super::{Result, RunError};
 use crate::git::Controls;
-use crate::machine::{Offer, Question};
 use crate::store::{OpenQuestion, Run};
 
 /// In the run's folder: those files as they were before the agents that are at work.
@@ -51,35 +50,19 @@ pub(super) fn refuse_unsettled(run: &Run) -> Result<()> {
     }
 }
 
-/// After a kill the changes may be the person's own, so they are asked. `answer` is the question
-/// that was open and its choice, which counts only while the changes are those that it listed.
-pub(super) fn settle(
-    run: &Run,
-    answer: Option<(&OpenQuestion, &str)>,
-) -> Result<Option<OpenQuestion>> {
+/// After a kill the changes may be the person's own, so they are asked.
+pub(super) fn settle(run: &Run, answered: Answered<'_>) -> Result<Option<OpenQuestion>> {
     let files = since_the_kill(run)?;
-    if files.is_empty() {
-        return Ok(None);
-    }
-    let offer = |name: &str, doc: &str| Offer {
-        name: name.into(),
-        needs_text: false,
-        doc: Some(doc.into()),
+    let question = KeepOrUndo {
+        text: "An agent step was interrupted, and these files, which decide what git and wf run, have changed since it began. Are the changes yours?",
+        details: &named(&files),
+        if_kept: "They are, so leave them.",
+        if_undone: "Set them aside, and put the files back.",
     };
-    let question = Question {
-        text: "An agent step was interrupted, and these files, which decide what git and wf run, have changed since it began. Are the changes yours?".into(),
-        about: String::new(),
-        details: named(&files),
-        choices: vec![offer(KEEP, "They are, so leave them."), offer(UNDO, "Set them aside, and put the files back.")],
-    };
-    match answer.filter(|(asked, _)| asked.question == question) {
-        Some((_, UNDO)) => undo_after_stop(run).map(|_| None),
-        Some(_) => stop_watching(run).map(|()| None),
-        None => {
-            let same = run.standing()?.question.filter(|open| open.question == question);
-            let id = format!("q-{}", &uuid::Uuid::new_v4().simple().to_string()[..4]);
-            Ok(Some(same.unwrap_or(OpenQuestion { id, task: None, question })))
-        }
+    match if files.is_empty() { Decision::Keep } else { question.decide(run, answered)? } {
+        Decision::Keep => stop_watching(run).map(|()| None),
+        Decision::Undo => undo_after_stop(run).map(|_| None),
+        Decision::Open(question) => Ok(Some(question)),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Duration;
 
-use super::recovery::{put_aside, put_tree_back};
+use super::recovery::{bring_files_back, put_aside, put_tree_back};
 use super::{Progress, Result, RunError};
 use crate::git::Repo;
 use crate::machine::Event;
@@ -21,7 +21,10 @@ pub(super) fn take(repo: &Repo, id: &str, progress: &dyn Progress) -> Result<Loc
     let store = Store::new(repo.common_dir());
     let message = match store.open(Some(&holder)).and_then(|run| Ok((run.setup()?, run))) {
         // A run that has moved on left nothing here, and may be alive.
-        Ok((setup, earlier)) if setup.work_tree == repo.root() => put_tree_back(&earlier, &setup, repo)?,
+        Ok((setup, _)) if setup.work_tree != repo.root() => None,
+        // Its own resume has dealt with the rest.
+        Ok((_, earlier)) if holder == id => bring_files_back(&earlier, repo)?,
+        Ok((setup, earlier)) => put_tree_back(&earlier, &setup, repo)?,
         // Only its database said which work tree the files belong in.
         Err(error) if error.is_damage() => put_aside(&store.folder(&holder)?).map(|aside| {
             format!(
