@@ -78,7 +78,7 @@ impl<F: Forge> Step<'_, F> {
             };
             let enable =
                 async |pull: &Pull| self.forge.enable_auto_merge(pull.number, &pull.head).await;
-            return self.with_our_head(is_on, enable).await;
+            return self.with_our_head(is_on, |_| false, enable).await;
         }
         let is_off = |pull: &Pull| pull.state != State::Open || !pull.auto_merge;
         let pull = self.forge.view(self.number()?).await?;
@@ -90,15 +90,9 @@ impl<F: Forge> Step<'_, F> {
 
     pub(super) async fn merge(&self) -> Tried<Reply> {
         // Gitea squashes twice if it is asked to while its auto-merge is at work.
-        for _ in 0..AUTO_MERGE_LOOKS {
-            let pull = self.forge.view(self.number()?).await?;
-            if pull.state != State::Open || !pull.auto_merge {
-                break;
-            }
-            tokio::time::sleep(AUTO_MERGE_PAUSE).await;
-        }
+        let is_at_work = |pull: &Pull| pull.auto_merge;
         let merge = async |pull: &Pull| self.forge.merge(pull.number, &pull.head).await;
-        self.with_our_head(|pull| pull.state == State::Merged, merge).await
+        self.with_our_head(|pull| pull.state == State::Merged, is_at_work, merge).await
     }
 
     pub(super) async fn close(&self) -> Tried<Reply> {
@@ -117,22 +111,29 @@ impl<F: Forge> Step<'_, F> {
     }
 
     /// Acts on an open pull request, unless the goal is reached or the head is not the run's.
+    /// While the forge is at work on the same goal, it has the first turn.
     async fn with_our_head(
         &self,
         is_reached: impl Fn(&Pull) -> bool,
+        is_at_work: impl Fn(&Pull) -> bool,
         act: impl AsyncFnOnce(&Pull) -> Result<(), ForgeError>,
     ) -> Tried<Reply> {
         let mut pauses = CATCH_UP_PAUSES.into_iter();
+        let mut turns = 0..AUTO_MERGE_LOOKS;
         let why = loop {
             let (pull, head) = self.look().await?;
-            match (head, pauses.next()) {
+            let pause = match head {
                 _ if is_reached(&pull) => return Ok(Reply::done(Value::Null)),
                 _ if pull.state != State::Open => break "the pull request is closed",
-                (Head::Ours, _) => return self.confirm(act(&pull).await, is_reached).await,
-                (Head::Foreign, _) => break "someone else has pushed to the branch",
-                (Head::Outdated, None) => break "the forge does not show the last push yet",
-                (Head::Outdated, Some(pause)) => tokio::time::sleep(pause).await,
-            }
+                Head::Ours if is_at_work(&pull) && turns.next().is_some() => AUTO_MERGE_PAUSE,
+                Head::Ours => return self.confirm(act(&pull).await, is_reached).await,
+                Head::Foreign => break "someone else has pushed to the branch",
+                Head::Outdated => match pauses.next() {
+                    Some(pause) => pause,
+                    None => break "the forge does not show the last push yet",
+                },
+            };
+            tokio::time::sleep(pause).await;
         };
         Ok(Reply::fail(Value::Null, why))
     }
