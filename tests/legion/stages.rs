@@ -97,3 +97,11 @@ fn evidence_that_git_ignores_is_refused() {
     task.accepted(&[ignored], &[]).expect(0).says("git ignores them");
     assert_eq!(task.stages(), "classify brainstorm engineer engineer verify-change");
 }
+
+#[test]
+fn a_new_worktree_is_set_up_before_any_stage_works_in_it() {
+    let task = Task::new();
+    let setup = r#"setup=echo "set-up:${PWD##*/}" >> "$OUTSIDE/stages""#;
+    task.start(&[], &[setup]).expect(3);
+    assert_eq!(task.stages(), format!("classify set-up:{} brainstorm", task.id()));
+}
