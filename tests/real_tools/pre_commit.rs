@@ -28,7 +28,12 @@ fn pre_commit(sandbox: &Sandbox, args: &[&str]) -> Output {
     run(sandbox, "python3", &[&["-m", "pre_commit"], args].concat())
 }
 
-/// A repository in which this hook is installed.
+fn commit(team: &Sandbox) -> Output {
+    team.git(&["add", "-A"]);
+    run(team, "git", &["commit", "-m", "Change"])
+}
+
+/// A repository in which this hook is installed, with a workflow that is not yet committed.
 fn team_with(hook: &str) -> Sandbox {
     let hooks = Sandbox::new();
     hooks.write(".pre-commit-hooks.yaml", fs::read(project(".pre-commit-hooks.yaml")).unwrap());
@@ -42,6 +47,9 @@ fn team_with(hook: &str) -> Sandbox {
     pre_commit(&team, &["install"]).expect(0);
     // This copies the hooks, whose repository is about to go.
     pre_commit(&team, &["install-hooks"]).expect(0);
+    team.write("flow/w.kdl", WORKFLOW);
+    team.write("flow/task.md", "Give a title.\n");
+    team.write("flow/answer.json", SCHEMA);
     team
 }
 
@@ -56,18 +64,11 @@ fn pre_commit_accepts_the_manifest() {
 #[ignore = "needs pre-commit; .ci/run installs it"]
 fn a_commit_that_breaks_a_workflow_by_way_of_any_of_its_files_is_refused() {
     let team = team_with("wf-validate-system");
-    let commit = || {
-        team.git(&["add", "-A"]);
-        run(&team, "git", &["commit", "-m", "Change"])
-    };
-    team.write("flow/w.kdl", WORKFLOW);
-    team.write("flow/task.md", "Give a title.\n");
-    team.write("flow/answer.json", SCHEMA);
     team.write("--other.yaml", "not: [a workflow\n");
-    commit().expect(0).says("Passed");
+    commit(&team).expect(0).says("Passed");
 
     let refused = |text: &str| {
-        commit().expect(1).says(text);
+        commit(&team).expect(1).says(text);
         team.git(&["reset", "-q", "--hard"]);
     };
     team.write("flow/task.md", "Give a {{slip}}.\n");
@@ -80,7 +81,7 @@ fn a_commit_that_breaks_a_workflow_by_way_of_any_of_its_files_is_refused() {
     refused("there is no file `flow/task.md`");
 
     team.write("README.md", "# Changed\n");
-    commit().expect(0).says("Passed");
+    commit(&team).expect(0).says("Passed");
     pre_commit(&team, &["run", "--all-files", "--verbose"]).expect(0).says("1 of 1 valid");
 }
 
@@ -102,19 +103,12 @@ fn pre_commit_runs_the_entry_that_init_adds() {
 #[ignore = "needs pre-commit; .ci/run installs it"]
 fn a_commit_that_leaves_a_page_behind_is_refused() {
     let team = team_with("wf-docs-system");
-    let commit = || {
-        team.git(&["add", "-A"]);
-        run(&team, "git", &["commit", "-m", "Change"])
-    };
-    team.write("flow/w.kdl", WORKFLOW);
-    team.write("flow/task.md", "Give a title.\n");
-    team.write("flow/answer.json", SCHEMA);
-    commit().expect(1).says("missing: docs/workflows/w.md").says("run:\n  wf docs\n");
+    commit(&team).expect(1).says("missing: docs/workflows/w.md").says("run:\n  wf docs\n");
     team.wf(&["docs"]).expect(0);
-    commit().expect(0).says("Passed");
+    commit(&team).expect(0).says("Passed");
 
     team.write("flow/w.kdl", WORKFLOW.replace("role \"r\"", "role \"r\" doc=\"Names it.\""));
-    commit().expect(1).says("stale: docs/workflows/w.md");
+    commit(&team).expect(1).says("stale: docs/workflows/w.md");
     team.git(&["rm", "-qf", "flow/w.kdl"]);
-    commit().expect(1).says("left over: docs/workflows/w.md");
+    commit(&team).expect(1).says("left over: docs/workflows/w.md");
 }
