@@ -28,7 +28,10 @@ mod shell;
 mod spec;
 mod spending;
 mod store;
+mod subcommand;
 mod syntax;
+mod timeline;
+mod web;
 
 use std::path::Path;
 

@@ -16,6 +16,7 @@ mod opencode;
 mod replay;
 mod request;
 pub(crate) mod tools;
+mod transcript;
 mod vendor;
 
 pub(crate) use agent::Agent;
@@ -23,6 +24,7 @@ pub(crate) use answer::{Answer, Ending, Usage};
 pub(crate) use error::AgentError;
 pub(crate) use request::{Call, Request};
 pub(crate) use tools::Tools;
+pub(crate) use transcript::{Passage, passages};
 
 /// The most that an agent's answer may hold, in bytes.
 const OUTPUT_LIMIT: usize = 32 << 20;

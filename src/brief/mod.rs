@@ -19,7 +19,7 @@ pub(crate) const FIELDS: [&str; 7] =
     ["goal", "done", "open", "clarifications", "user_constraints", "decisions", "current_focus"];
 
 /// In Unicode scalar values.
-const LONGEST_FIELD: usize = 2000;
+pub(crate) const LONGEST_FIELD: usize = 2000;
 const CUT_MARK: &str = "…[truncated]";
 
 #[derive(Debug, Clone, Default, PartialEq)]

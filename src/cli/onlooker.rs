@@ -62,14 +62,18 @@ impl Onlooker {
 /// Leaves only names that stand in the spec, and says whether anything is left.
 fn redact(event: &mut Event) -> bool {
     match event {
-        Event::State { .. } | Event::Route { .. } | Event::Late { .. } => {}
+        Event::State { .. } | Event::Late { .. } => {}
+        Event::Route { facts, passed_over, .. } => {
+            facts.clear();
+            passed_over.clear();
+        }
         Event::Started { item, .. } | Event::Spent { item, .. } => *item = None,
         Event::Retry { item, reason: text, .. } | Event::Ended { item, message: text, .. } => {
             *item = None;
             text.clear();
         }
         Event::Check { why, .. } => why.clear(),
-        Event::Converge { .. } | Event::Note { .. } => return false,
+        Event::Converge { .. } | Event::Row(_) | Event::Note { .. } => return false,
     }
     true
 }

@@ -1,20 +1,53 @@
 //! Markdown in which a workflow's own words stay text.
 
+use super::diagram::Diagram;
 use super::one_line;
+
+/// Mermaid refuses a diagram with more edges, or more text.
+const MOST_EDGES: usize = 500;
+const MOST_TEXT: usize = 50_000;
 
 /// Blocks, with a blank line between them.
 #[derive(Default)]
-pub(super) struct Document(Vec<String>);
+pub(super) struct Document(pub Vec<Block>);
+
+pub(crate) enum Block {
+    Markdown(String),
+    Diagram(Diagram),
+}
+
+impl Block {
+    fn into_markdown(self) -> String {
+        match self {
+            Block::Markdown(text) => text,
+            Block::Diagram(diagram) => match diagram.mermaid() {
+                mermaid if diagram.edges.len() > MOST_EDGES || mermaid.len() > MOST_TEXT => {
+                    "This is too large for Mermaid to draw. `group=` on some states splits it."
+                        .into()
+                }
+                mermaid => fenced("mermaid", &mermaid),
+            },
+        }
+    }
+}
+
+fn fenced(language: &str, body: &str) -> String {
+    let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{}\n{fence}", body.trim_end())
+}
 
 impl Document {
     pub fn add(&mut self, block: impl Into<String>) {
-        self.0.extend(Some(block.into()).filter(|block| !block.is_empty()));
+        self.0.extend(Some(block.into()).filter(|block| !block.is_empty()).map(Block::Markdown));
     }
 
     pub fn fence(&mut self, language: &str, body: &str) {
-        let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-        let fence = "`".repeat(longest.max(2) + 1);
-        self.add(format!("{fence}{language}\n{}\n{fence}", body.trim_end()));
+        self.add(fenced(language, body));
+    }
+
+    pub fn draw(&mut self, diagram: Diagram) {
+        self.0.push(Block::Diagram(diagram));
     }
 
     pub fn list(&mut self, items: impl IntoIterator<Item = String>) {
@@ -46,7 +79,7 @@ impl Document {
     }
 
     pub fn finish(self) -> String {
-        self.0.join("\n\n") + "\n"
+        join(self.0.into_iter().map(Block::into_markdown), "\n\n") + "\n"
     }
 }
 

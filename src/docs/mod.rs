@@ -10,7 +10,8 @@ mod rules;
 mod skill;
 mod states;
 
-pub(crate) use self::page::page;
+pub(crate) use self::markdown::Block;
+pub(crate) use self::page::{blocks, page};
 pub(crate) use self::skill::{skill, skill_name};
 use crate::spec::Workflow;
 use crate::syntax::Node;

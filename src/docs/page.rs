@@ -1,7 +1,7 @@
 //! A workflow's page, and the parts that say how to run it and who does what.
 
 use super::fork::Fork;
-use super::markdown::{Document, code, join, lines, prose, text};
+use super::markdown::{Block, Document, code, join, lines, prose, text};
 use super::{described, folder, one_line, rules, states};
 use crate::bundled;
 use crate::check::Checked;
@@ -11,8 +11,17 @@ use crate::spec::{Count, Patterns, Role, State, Step, StepKind, Variable, Workfl
 
 /// `source` names the workflow's file from the root of the repository.
 pub(crate) fn page(workflow: &Checked, source: &str, copied_from: Option<&Checked>) -> String {
+    let page = Document(blocks(workflow, source, copied_from));
+    format!("{}\n\n{}", folder::notice(source), page.finish())
+}
+
+/// The same, for a reader that draws the diagrams itself.
+pub(crate) fn blocks(
+    workflow: &Checked,
+    source: &str,
+    copied_from: Option<&Checked>,
+) -> Vec<Block> {
     let (mut page, fork) = (Document::default(), Fork::of(workflow, copied_from));
-    page.add(folder::notice(source));
     page.add(format!("# {}", text(&workflow.name.value)));
     page.add(prose(workflow.doc.as_deref().unwrap_or_default()));
     fork.describe(&mut page);
@@ -34,7 +43,7 @@ pub(crate) fn page(workflow: &Checked, source: &str, copied_from: Option<&Checke
     rules::bounds(&mut page, workflow);
     rules::trusted(&mut page, workflow);
     rules::proved(&mut page, workflow);
-    page.finish()
+    page.0
 }
 
 /// The command that starts a run, with a place for each input that has no default.

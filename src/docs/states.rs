@@ -10,22 +10,18 @@ use super::{described, one_line, rules, shorten};
 use crate::expr::Expr;
 use crate::spec::{Program, Route, State, Step, StepKind, Workflow};
 
-const KEY: &str = "Blue boxes run an agent, yellow ones ask a person, hexagons hold a gate, and green and red ones end the run. \
+const KEY: &str = "Blue boxes run an agent, yellow ones ask a person, purple ones hold a gate, and green and red ones end the run. \
     A dotted arrow is a fault, such as a timeout. A fault with no arrow interrupts the run.";
-
-/// Mermaid refuses a diagram with more edges, or more text.
-const MOST_EDGES: usize = 500;
-const MOST_TEXT: usize = 50_000;
 
 pub(super) fn overview(page: &mut Document, workflow: &Workflow, fork: &Fork) {
     let whole = Diagram::marked(workflow, |state| fork.changes("state", state));
     page.add("## How it goes");
     if whole.groups.len() > 1 {
         page.add("Each box is a group of states, with a diagram of its own under [States](#states). Faults are left out here.");
-        draw(page, &whole.overview());
+        page.draw(whole.overview());
     } else {
         page.add(KEY);
-        draw(page, &whole);
+        page.draw(whole);
     }
     let callees = workflow.with_callees();
     if callees.len() > 1 {
@@ -51,7 +47,7 @@ pub(super) fn details(page: &mut Document, workflow: &Workflow, fork: &Fork) {
     for (index, (group, states)) in groups.iter().enumerate() {
         if groups.len() > 1 {
             page.add(format!("### {}. {}", index + 1, text(group)));
-            draw(page, &whole.group(index));
+            page.draw(whole.group(index));
         }
         let row = |state: &&State| {
             let name = &state.name.value;
@@ -71,15 +67,6 @@ pub(super) fn details(page: &mut Document, workflow: &Workflow, fork: &Fork) {
             &["state", "what happens", "routes"],
             &states.iter().map(row).collect::<Vec<_>>(),
         );
-    }
-}
-
-fn draw(page: &mut Document, diagram: &Diagram) {
-    let mermaid = diagram.mermaid();
-    if diagram.edges.len() > MOST_EDGES || mermaid.len() > MOST_TEXT {
-        page.add("This is too large for Mermaid to draw. `group=` on some states splits it.");
-    } else {
-        page.fence("mermaid", &mermaid);
     }
 }
 

@@ -50,8 +50,7 @@ impl Expr {
     }
 
     pub fn eval(&self, env: &dyn Env) -> Result<Value, EvalError> {
-        let _descent = env.budget().descend(LEVELS_PER_CALL)?;
-        Evaluator::new(env).eval(&self.root)
+        self.root.eval(env)
     }
 
     /// Each use of a value of the scope, in reading order.
@@ -63,5 +62,13 @@ impl Expr {
             }
         });
         names
+    }
+}
+
+impl Term {
+    /// It must not be from inside a comprehension, whose variable would have no value.
+    pub fn eval(&self, env: &dyn Env) -> Result<Value, EvalError> {
+        let _descent = env.budget().descend(LEVELS_PER_CALL)?;
+        Evaluator::new(env).eval(self)
     }
 }

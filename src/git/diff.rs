@@ -49,21 +49,29 @@ impl Repo {
     }
 }
 
-/// Appends one file's part of the patch, and returns whether the patch is within the limit.
-/// It works on bare bytes, so that `.gitattributes` has no say.
-fn describe(objects: &Objects, change: &Change, patch: &mut String) -> Result<bool> {
-    let label = |side: &str| {
+/// The file's names on the old and the new side.
+fn labels(change: &Change) -> [String; 2] {
+    ["a", "b"].map(|side| {
         let label = format!("{side}/{}", change.name.text());
         if label.contains(char::is_control) { format!("{label:?}") } else { label }
-    };
-    let (a, b) = (label("a"), label("b"));
-    *patch += &format!("diff --git {a} {b}\n");
-    *patch += &match (change.old.map(|it| it.mode), change.new.map(|it| it.mode)) {
+    })
+}
+
+pub(super) fn heading(change: &Change) -> String {
+    let modes = match (change.old.map(|it| it.mode), change.new.map(|it| it.mode)) {
         (None, Some(new)) => format!("new file mode {new:o}\n"),
         (Some(old), None) => format!("deleted file mode {old:o}\n"),
         (Some(old), Some(new)) if old != new => format!("old mode {old:o}\nnew mode {new:o}\n"),
         _ => String::new(),
     };
+    format!("diff --git {}\n{modes}", labels(change).join(" "))
+}
+
+/// Appends one file's part of the patch, and returns whether the patch is within the limit.
+/// It works on bare bytes, so that `.gitattributes` has no say.
+pub(super) fn describe(objects: &Objects, change: &Change, patch: &mut String) -> Result<bool> {
+    let [a, b] = labels(change);
+    *patch += &heading(change);
     let read = |side: Option<Entry>| side.map_or(Ok(Vec::new()), |entry| objects.read(entry));
     let (old, new) = (read(change.old)?, read(change.new)?);
     let a = if change.old.is_some() { &a } else { "/dev/null" };

@@ -30,6 +30,11 @@ impl Objects {
         Ok(self.0.find_blob(entry.id)?.content().to_vec())
     }
 
+    /// In bytes, without reading it.
+    pub fn size(&self, entry: Entry) -> Result<usize> {
+        Ok(if entry.is_submodule() { 0 } else { self.0.odb()?.read_header(entry.id)?.0 })
+    }
+
     pub fn entry(&self, tree: &str, name: &Name) -> Result<Option<Entry>> {
         match self.0.find_tree(Oid::from_str(tree)?)?.get_path(name.path()) {
             Ok(entry) => Ok(Some(Entry { mode: entry.filemode(), id: entry.id() })),

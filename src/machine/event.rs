@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::TaskId;
+use super::{Fact, Lookup, PassedOver, TaskId};
 use crate::agents::Usage;
 
 /// One line of a run's history.
@@ -26,11 +26,14 @@ pub(crate) enum Event {
     },
     /// A try of an agent step was not good enough, and another follows.
     Retry {
+        task: Option<TaskId>,
         step: String,
         item: Option<String>,
         reason: String,
     },
     Ended {
+        /// There is none for a step that only holds others, or that needs no outside work.
+        task: Option<TaskId>,
         step: String,
         item: Option<String>,
         outcome: String,
@@ -57,7 +60,13 @@ pub(crate) enum Event {
         index: usize,
         when: Option<String>,
         count: Option<(u32, u32)>,
+        /// What `when` compared.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        facts: Vec<Fact>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        passed_over: Vec<PassedOver>,
     },
+    Row(Lookup),
     /// A result came for a step that had already ended, and was ignored.
     Late {
         task: TaskId,

@@ -16,9 +16,10 @@ mod task;
 mod tests;
 mod trace;
 mod turn;
+mod why;
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 use std::task::Poll;
 
 use serde::{Deserialize, Serialize};
@@ -27,8 +28,10 @@ pub(crate) use self::event::Event;
 use self::frames::{Ending, Flow};
 pub(crate) use self::scope::Standalone;
 pub(crate) use self::task::*;
+use self::trace::Used;
 pub(crate) use self::trace::{Branch, Origin};
 use self::turn::{Site, Turn};
+pub(crate) use self::why::{Fact, Lookup, PassedOver};
 use crate::check::Checked;
 use crate::expr::{EvalError, Expr, Value};
 use crate::spec::Fault;
@@ -107,8 +110,8 @@ impl Machine {
 
     /// The value of an expression where the run stands, outside any `each` or callee.
     pub fn eval(&self, workflow: &Checked, expr: &Expr) -> Result<Value, EvalError> {
-        let reached = &RefCell::default();
-        let site = Site { workflow, run: &self.id, item: None, nested: false, reached };
+        let used = &Used::default();
+        let site = Site { workflow, run: &self.id, item: None, nested: false, used };
         let (Flow { state, last, .. }, vars) = (&self.flow, &mut self.flow.vars.clone());
         scope::Scope { site, state, last, vars, outer: Vec::new() }.eval(expr)
     }
@@ -122,9 +125,9 @@ impl Machine {
             Input::Proceed => {}
             Input::Reply(task, reply) => turn.reply = Some((task, reply)),
         }
-        let reached = &RefCell::default();
+        let used = &Rc::clone(&turn.used);
         while self.phase == Phase::Running {
-            let site = Site { workflow, run: &self.id, item: None, nested: false, reached };
+            let site = Site { workflow, run: &self.id, item: None, nested: false, used };
             let Poll::Ready(ended) = self.flow.poll(site, &mut turn) else { break };
             self.phase = match ended.ending {
                 Ending::End { success, .. } => Phase::Ended { success, message: ended.message },
@@ -145,6 +148,6 @@ impl Machine {
             turn.record(Event::Late { task });
         }
         self.next_task = turn.next_task;
-        Output { reached: reached.take(), ..turn.output }
+        turn.finish()
     }
 }

@@ -1,7 +1,7 @@
 use super::frames::{Ended, Flow, Last};
 use super::scope::Scope;
 use super::turn::{Site, Turn};
-use super::{Branch, Event};
+use super::{Branch, Event, PassedOver};
 use crate::expr::EvalError;
 use crate::spec::{State, StepKind};
 
@@ -34,10 +34,14 @@ impl Flow {
             outer: Vec::new(),
         };
 
+        let mut passed_over = Vec::new();
         for (index, route) in
             state.routes.iter().enumerate().filter(|(_, route)| route.takes(outcome))
         {
+            let when = route.when.as_ref().map(|when| when.text.value.clone());
+            let (to, facts) = (route.goto.value.clone(), scope.facts(route.when.as_ref()));
             if !scope.holds(route.when.as_ref())? {
+                passed_over.push(PassedOver { to, when, facts, used_up: None });
                 continue;
             }
             let mut counted = None;
@@ -52,6 +56,7 @@ impl Flow {
                 )?;
                 let count = self.counts.get(&key).copied().unwrap_or(0);
                 if count >= max {
+                    passed_over.push(PassedOver { to, when, facts, used_up: Some(max) });
                     continue;
                 }
                 counted = Some((key, count + 1, max));
@@ -62,14 +67,16 @@ impl Flow {
                     scope.vars.set(&set.var.value, value);
                 }
             }
-            site.reached.borrow_mut().insert(Branch::route(site.workflow, state, index));
+            site.used.branches.borrow_mut().insert(Branch::route(site.workflow, state, index));
             turn.record(Event::Route {
                 workflow: site.workflow.name.value.clone(),
                 from: state.name.value.clone(),
                 outcome: outcome.to_owned(),
-                to: route.goto.value.clone(),
+                to,
                 index,
-                when: route.when.as_ref().map(|when| when.text.value.clone()),
+                when,
+                facts,
+                passed_over,
                 count: counted.as_ref().map(|(_, count, max)| (*count, *max)),
             });
             self.counts.extend(counted.map(|(key, count, _)| (key, count)));

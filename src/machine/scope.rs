@@ -4,12 +4,16 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use super::Branch;
 use super::frames::{Flow, Last, Vars};
+use super::trace::Used;
 use super::turn::Site;
-use crate::expr::{Budget, Env, EvalError, Expr, Template, Value};
+use super::{Branch, Lookup};
+use crate::expr::{Budget, Env, EvalError, Expr, Template, Term, Value};
 use crate::glob::Globs;
 use crate::spec::{Bound, Count, Patterns, Workflow};
+
+/// Between two events. A loop over a long list could make any number.
+const MOST_LOOKUPS: usize = 20;
 
 pub(super) struct Scope<'a> {
     pub site: Site<'a>,
@@ -30,11 +34,18 @@ impl Scope<'_> {
     }
 
     fn env(&self) -> Evaluation<'_> {
-        Evaluation { scope: self, budget: Budget::default(), lets: RefCell::default() }
+        let (budget, lets) = Default::default();
+        Evaluation { scope: self, purpose: Purpose::Wording, budget, lets }
+    }
+
+    /// Evaluates terms without that counting as a use of anything.
+    pub fn peek<'t>(&self, terms: impl Iterator<Item = &'t Term>) -> Vec<Option<Value>> {
+        let env = Evaluation { purpose: Purpose::Explaining, ..self.env() };
+        terms.map(|term| term.eval(&env).ok()).collect()
     }
 
     pub fn eval(&self, expr: &Expr) -> Result<Value, EvalError> {
-        expr.eval(&self.env()).map_err(|error| {
+        expr.eval(&Evaluation { purpose: Purpose::Deciding, ..self.env() }).map_err(|error| {
             EvalError::new(format!("`{}` cannot be evaluated: {error}", expr.text.value.trim()))
         })
     }
@@ -97,8 +108,18 @@ impl Scope<'_> {
 /// One evaluation, within which nothing changes, so each `let` is computed once.
 struct Evaluation<'a> {
     scope: &'a Scope<'a>,
+    purpose: Purpose,
     budget: Budget,
     lets: RefCell<HashMap<String, Value>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    /// The rows that it is given go in the log.
+    Deciding,
+    /// They only count as reached.
+    Wording,
+    Explaining,
 }
 
 impl Env for Evaluation<'_> {
@@ -134,15 +155,23 @@ impl Env for Evaluation<'_> {
     }
 
     fn table(&self, name: &str, givens: &[Value]) -> Result<Value, EvalError> {
-        let Site { workflow, reached, .. } = self.scope.site;
-        let row = workflow.tables.get(name).and_then(|table| {
-            let index = table.lookup(givens)?;
-            reached.borrow_mut().insert(Branch::row(workflow, table, index));
-            table.rows.get(index)
-        });
-        row.map(|row| row.result.clone()).ok_or_else(|| {
+        let Site { workflow, used, .. } = self.scope.site;
+        let found = workflow.tables.get(name).and_then(|it| Some((it, it.lookup(givens)?)));
+        let (table, index) = found.ok_or_else(|| {
             EvalError::new(format!("no row of `{name}` matches {}", Value::from(givens.to_vec())))
-        })
+        })?;
+        let result = &table.rows[index].result;
+        if self.purpose != Purpose::Explaining {
+            used.branches.borrow_mut().insert(Branch::row(workflow, table, index));
+        }
+        let mut lookups = used.lookups.borrow_mut();
+        if self.purpose == Purpose::Deciding && lookups.len() < MOST_LOOKUPS {
+            let lookup = Lookup::new(table, index, givens, result);
+            if !lookups.contains(&lookup) {
+                lookups.push(lookup);
+            }
+        }
+        Ok(result.clone())
     }
 
     fn budget(&self) -> &Budget {
@@ -168,9 +197,8 @@ impl Standalone<'_> {
 
     fn within<T>(&self, work: impl FnOnce(&Scope<'_>) -> T) -> T {
         let Flow { mut vars, last, state, .. } = Flow::new(self.workflow, self.values.clone());
-        let reached = &RefCell::default();
-        let site =
-            Site { workflow: self.workflow, run: self.run, item: None, nested: false, reached };
+        let used = &Used::default();
+        let site = Site { workflow: self.workflow, run: self.run, item: None, nested: false, used };
         work(&Scope { site, state: &state, last: &last, vars: &mut vars, outer: Vec::new() })
     }
 }

@@ -7,7 +7,7 @@ use super::frames::{Cursor, Ended, Ending, Frame};
 use super::scope::Scope;
 use super::steps::{self, EachFrame};
 use super::turn::Turn;
-use super::{Event, Origin};
+use super::{Event, Origin, TaskId};
 use crate::expr::{EvalError, Value};
 use crate::spec::{DONE, Step, StepKind};
 
@@ -28,9 +28,11 @@ pub(super) fn poll(
 ) -> Poll<Ended> {
     let mut latest = Ended::outcome(DONE, Value::Null);
     while let Some(step) = steps.get(cursor.index) {
-        latest = match poll_step(step, cursor, scope, memory.as_deref_mut(), turn) {
+        let polled = poll_step(step, cursor, scope, memory.as_deref_mut(), turn);
+        let task = turn.answered.take();
+        latest = match polled {
             Ok(Some(Poll::Pending)) => return Poll::Pending,
-            Ok(Some(Poll::Ready(ended))) => conclude(step, ended, scope, turn),
+            Ok(Some(Poll::Ready(ended))) => conclude(step, task, ended, scope, turn),
             Ok(None) => {
                 step.into.iter().for_each(|name| scope.vars.unset(&name.value));
                 Ended { step: step.label(), ..Ended::outcome(DONE, Value::Null) }
@@ -98,7 +100,13 @@ fn poll_step(
     Ok(Some(poll))
 }
 
-fn conclude(step: &Step, mut ended: Ended, scope: &mut Scope<'_>, turn: &mut Turn) -> Ended {
+fn conclude(
+    step: &Step,
+    task: Option<TaskId>,
+    mut ended: Ended,
+    scope: &mut Scope<'_>,
+    turn: &mut Turn,
+) -> Ended {
     if ended.step.is_empty() {
         ended.step = step.label();
     }
@@ -112,6 +120,7 @@ fn conclude(step: &Step, mut ended: Ended, scope: &mut Scope<'_>, turn: &mut Tur
     }
     if !matches!(step.kind, StepKind::Set(_) | StepKind::End(_)) {
         turn.record(Event::Ended {
+            task,
             step: ended.step.clone(),
             item: scope.site.item.map(str::to_owned),
             outcome: ended.outcome_name().to_owned(),

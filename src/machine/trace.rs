@@ -1,5 +1,9 @@
-//! Which parts of a workflow a run has used. None of this is stored.
+//! Which parts of a workflow a run has used.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use super::Lookup;
 use crate::diagnostic::{FileId, Span};
 use crate::spec::{State, Step, Table, Workflow};
 
@@ -15,6 +19,14 @@ pub(crate) struct Branch {
     /// The state or the table.
     pub owner: String,
     pub index: usize,
+}
+
+/// What evaluation has come upon during one input.
+#[derive(Default)]
+pub(super) struct Used {
+    pub branches: RefCell<BTreeSet<Branch>>,
+    /// Those that are not in the log yet.
+    pub lookups: RefCell<Vec<Lookup>>,
 }
 
 impl Origin {

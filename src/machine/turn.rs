@@ -1,8 +1,8 @@
-use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::scope::Scope;
-use super::{Action, Branch, Event, Origin, Output, Reply, Task, TaskId};
+use super::trace::Used;
+use super::{Action, Event, Lookup, Origin, Output, Reply, Task, TaskId};
 use crate::expr::EvalError;
 use crate::spec::Workflow;
 
@@ -16,6 +16,11 @@ pub(super) struct Turn {
     pub output: Output,
     /// The step that is being polled.
     pub origin: Origin,
+    /// The task whose reply that step has just taken.
+    pub answered: Option<TaskId>,
+    pub used: Rc<Used>,
+    /// The lookups that were logged since a state was last entered.
+    logged: Vec<Lookup>,
     states_entered: u32,
 }
 
@@ -26,7 +31,7 @@ pub(super) struct Site<'a> {
     pub run: &'a str,
     pub item: Option<&'a str>,
     pub nested: bool,
-    pub reached: &'a RefCell<BTreeSet<Branch>>,
+    pub used: &'a Used,
 }
 
 impl Turn {
@@ -36,12 +41,33 @@ impl Turn {
             next_task,
             output: Output::default(),
             origin: Origin::default(),
+            answered: None,
+            used: Rc::default(),
+            logged: Vec::new(),
             states_entered: 0,
         }
     }
 
     pub fn record(&mut self, event: Event) {
+        self.log_lookups();
+        if matches!(event, Event::State { .. }) {
+            self.logged.clear();
+        }
         self.output.events.push(event);
+    }
+
+    fn log_lookups(&mut self) {
+        for lookup in self.used.lookups.take() {
+            if !self.logged.contains(&lookup) {
+                self.output.events.push(Event::Row(lookup.clone()));
+                self.logged.push(lookup);
+            }
+        }
+    }
+
+    pub fn finish(mut self) -> Output {
+        self.log_lookups();
+        Output { reached: self.used.branches.take(), ..self.output }
     }
 
     pub fn start(&mut self, scope: &Scope<'_>, step: String, action: Action) -> TaskId {
@@ -73,7 +99,9 @@ impl Turn {
     }
 
     pub fn reply_to(&mut self, task: TaskId) -> Option<Reply> {
-        self.reply.take_if(|(id, _)| *id == task).map(|(_, reply)| reply)
+        let (_, reply) = self.reply.take_if(|(id, _)| *id == task)?;
+        self.answered = Some(task);
+        Some(reply)
     }
 
     pub fn enter_state(&mut self) -> Result<(), EvalError> {

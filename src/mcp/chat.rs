@@ -1,12 +1,12 @@
 //! The tools of a person's own agent. Each is a `wf` command, and gives what that does with `--json`.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Offer, Outcome, parse, start, step};
+use crate::subcommand::{self, Failed};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -58,25 +58,15 @@ pub(super) fn offers() -> Vec<Offer> {
 
 /// The run's variables are left out: they can hold whole diffs, and would flood a chat.
 pub(super) fn status(cwd: &Path, id: Option<&str>) -> Outcome {
-    let mut summary: serde_json::Map<String, Value> =
-        serde_json::from_str(&wf(cwd, "status", id)?)?;
+    let mut summary = call(cwd, "status", id)?;
     summary.remove("vars");
     Ok(Value::from(summary).to_string())
 }
 
 fn wf(cwd: &Path, command: &str, argument: Option<&str>) -> Outcome {
-    let mut wf = Command::new(std::env::current_exe()?);
-    wf.args([command, "--json", "--"]).args(argument).current_dir(cwd).stdin(Stdio::null());
-    unless_refused(&wf.output()?.stdout)
+    Ok(Value::from(call(cwd, command, argument)?).to_string())
 }
 
-/// What a command printed, which is an error if it holds one.
-pub(super) fn unless_refused(printed: &[u8]) -> Outcome {
-    let object: Value = serde_json::from_slice(printed)
-        .map_err(|_| "wf ended without an answer; try the same command in a terminal")?;
-    if object.get("error").is_some() {
-        Err(object.to_string().into())
-    } else {
-        Ok(object.to_string())
-    }
+fn call(cwd: &Path, command: &str, argument: Option<&str>) -> Result<Map<String, Value>, Failed> {
+    subcommand::call(cwd, &[command, "--"].into_iter().chain(argument).collect::<Vec<_>>())
 }

@@ -1,9 +1,7 @@
 //! Starts a run that outlives the server and whatever started that.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::path::Path;
-use std::process::Stdio;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -11,9 +9,7 @@ use serde_json::{Value, json};
 use super::{Offer, Outcome, chat, parse};
 use crate::git::Repo;
 use crate::store::Store;
-
-/// In bytes. An input travels as one argument, of which Linux takes at most 128 KiB.
-const LONGEST_INPUT: usize = 100_000;
+use crate::subcommand;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -56,11 +52,8 @@ impl Start {
     fn run(self, cwd: &Path) -> Outcome {
         let store = Store::new(Repo::discover(cwd)?.common_dir());
         let args = ["run".to_owned()].into_iter().chain(self.arguments()?);
-        let args: Vec<OsString> = args.map(Into::into).collect();
-        let line = crate::detach::start(&args, cwd, Stdio::null())
-            .map_err(|error| format!("cannot start wf: {error}"))?;
-        let started: Value = serde_json::from_str(&chat::unless_refused(&line)?)?;
-        let id = started["id"].as_str();
+        let started = subcommand::start(cwd, &args.collect::<Vec<_>>())?;
+        let id = started.get("id").and_then(Value::as_str);
         let mut status: Value = serde_json::from_str(&chat::status(cwd, id)?)?;
         let setup = store.open(id)?.setup()?;
         status["file"] = setup.file.into();
@@ -84,14 +77,8 @@ impl Start {
 /// `--FLAG=NAME=TEXT`, unless a command line would change it or could not hold it.
 fn option(flag: &str, name: &str, text: &str) -> Result<String, String> {
     if name.contains(['=', '\0']) {
-        Err(format!("{name:?} is no name of an input or a role; ListWorkflows gives them"))
-    } else if text.contains('\0') {
-        Err(format!("`{name}` holds a NUL character; take it out"))
-    } else if text.len() > LONGEST_INPUT {
-        Err(format!(
-            "`{name}` is longer than {LONGEST_INPUT} bytes; put the text in a file, and name that"
-        ))
-    } else {
-        Ok(format!("--{flag}={name}={text}"))
+        return Err(format!("{name:?} is no name of an input or a role; ListWorkflows gives them"));
     }
+    subcommand::check_text(&format!("`{name}`"), text)?;
+    Ok(format!("--{flag}={name}={text}"))
 }

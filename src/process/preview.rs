@@ -36,7 +36,8 @@ pub(crate) fn one_line(text: &str, chars: usize) -> String {
     line.into_iter().collect()
 }
 
-fn plain(text: &str) -> String {
+/// Without colour codes, or any character that moves or reorders text but newlines and tabs.
+pub(crate) fn plain(text: &str) -> String {
     let text = if text.contains('\x1b') { ESCAPES.replace_all(text, "") } else { text.into() };
     let reorders_text = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     text.replace("\r\n", "\n")

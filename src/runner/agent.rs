@@ -190,6 +190,7 @@ impl Context<'_> {
             );
             working.values_mut().for_each(|violation| add_to(violation, &message));
         }
+        self.run.keep_edits(task, &changes.edits)?;
         let violation = working.remove(&task).flatten();
         guard.take_if(|_| working.is_empty()).map(Guard::end).transpose()?;
         Ok((changes, violation))

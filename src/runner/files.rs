@@ -14,6 +14,7 @@ use crate::git::{GitError, Repo};
 use crate::glob::Globs;
 use crate::machine::{Reply, Task};
 use crate::spec::Fault;
+use crate::store::{LONGEST_REPORT, is_report};
 
 const MOST_READ_MIB: usize = 16;
 
@@ -70,10 +71,16 @@ impl Context<'_> {
             }
             _ => Some(0),
         };
-        Ok(match put(&path, text, keep) {
-            Ok(()) => Reply::done(Value::Null),
-            Err(error) => Reply::fault(Fault::Error, format!("cannot write {name:?}: {error}")),
-        })
+        if let Err(error) = put(&path, text, keep) {
+            return Ok(Reply::fault(Fault::Error, format!("cannot write {name:?}: {error}")));
+        }
+        // What was appended to may hold more than this run's steps have written.
+        if is_report(name)
+            && let Ok(whole) = read_start(&path, LONGEST_REPORT + 1)
+        {
+            self.run.keep_report(task.id, name, &String::from_utf8_lossy(&whole))?;
+        }
+        Ok(Reply::done(Value::Null))
     }
 }
 

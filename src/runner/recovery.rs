@@ -71,7 +71,7 @@ impl Context<'_> {
         let mut note = None;
         if !changes.strays.is_empty() || changes.head_moved.is_some() {
             let details =
-                [list(&changes.strays), changes.head_moved.unwrap_or_default()].join("\n");
+                [list(&changes.strays), changes.head_moved.clone().unwrap_or_default()].join("\n");
             let question = KeepOrUndo {
                 text: "An agent step was interrupted, and there are changes outside its write scope. They may be the agent's or yours. What should become of them?",
                 details: details.trim(),
@@ -88,6 +88,7 @@ impl Context<'_> {
                 Decision::Open(question) => return Ok(Leftovers::Unclear(question)),
             });
         }
+        self.run.keep_edits(task, &changes.edits)?;
         guard.end()?;
         Ok(Leftovers::Settled { note })
     }

@@ -48,6 +48,15 @@ impl Tally {
         tally
     }
 
+    pub fn cost(&self) -> String {
+        let cost = dollars(self.known_cost_usd);
+        match self.calls_of_unknown_cost {
+            0 => cost,
+            all if all == self.calls => "cost unknown".into(),
+            some => format!("{cost} and {some} of unknown cost"),
+        }
+    }
+
     pub fn begin(&mut self) {
         self.calls += 1;
         self.calls_of_unknown_tokens += 1;
@@ -78,12 +87,7 @@ impl fmt::Display for Tally {
             all if all == self.calls => write!(f, "tokens unknown, "),
             _ => write!(f, "at least {tokens}, "),
         }?;
-        let cost = dollars(self.known_cost_usd);
-        match self.calls_of_unknown_cost {
-            0 => write!(f, "{cost}"),
-            all if all == self.calls => write!(f, "cost unknown"),
-            some => write!(f, "{cost} and {some} of unknown cost"),
-        }
+        f.write_str(&self.cost())
     }
 }
 

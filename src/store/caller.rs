@@ -5,10 +5,10 @@ use std::path::Path;
 
 use rusqlite::OptionalExtension;
 
-use super::{Change, Found, Result, Run, Status, StoreError};
+use super::{Found, Result, Run, Status, StoreError};
 use crate::agents::tools::{KEY_VARIABLE, STORE_VARIABLE};
 use crate::brief::{Brief, Lesson, Update};
-use crate::machine::{Event, Task};
+use crate::machine::Task;
 
 /// Whether this process descends from a step of some run, and so does not speak for the person.
 pub(crate) fn is_inside_step() -> bool {
@@ -42,11 +42,8 @@ impl Caller {
                         .into(),
                 ));
             }
-            let fields: Vec<&str> = update.fields.iter().map(|(name, _)| name.as_str()).collect();
             let role = task.step.trim_start_matches("agent/");
-            let message = format!("`{role}` changed the brief: {}.", fields.join(", "));
-            let events = &[Event::Note { message }];
-            self.run.write(Change { brief: Some(update), events, ..Change::default() })?;
+            self.run.write_brief(&format!("`{role}`"), update)?;
             self.run.brief()
         })
     }

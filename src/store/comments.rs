@@ -10,7 +10,25 @@ use crate::spec::{DONE, Fault};
 /// In characters.
 const LONGEST: usize = 20_000;
 
+pub(crate) struct Said {
+    pub comment: Comment,
+    /// The question that it came with an answer to.
+    pub task: Option<TaskId>,
+    /// No agent step has been given it yet.
+    pub is_unheard: bool,
+}
+
 impl Run {
+    /// Oldest first.
+    pub fn comments(&self) -> Result<Vec<Said>> {
+        let sql = "SELECT id, text, task, id > (SELECT coalesce(max(last_comment), 0) FROM tasks \
+                   WHERE key IS NOT NULL) AND task IS NULL FROM comments ORDER BY id";
+        self.rows(sql, |row| {
+            let comment = Comment { id: row.get(0)?, text: row.get(1)? };
+            Ok(Said { comment, task: row.get(2)?, is_unheard: row.get(3)? })
+        })
+    }
+
     /// Leaves a message for the next agent step, and gives its number.
     pub fn add_comment(&self, text: &str) -> Result<i64> {
         if !(1..=LONGEST).contains(&text.trim().chars().count()) {

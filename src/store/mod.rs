@@ -3,17 +3,21 @@
 //! Each run has a folder and a SQLite database of its own, so that runs never wait for each other
 //! and damage to one harms no other.
 
+mod brief;
 mod caller;
 mod calls;
+mod changes;
 mod comments;
 mod crash_point;
 mod error;
+mod history;
 mod lessons;
 mod lock;
 mod records;
 mod run;
 mod search;
 mod sights;
+mod steps;
 mod views;
 
 use std::fs;
@@ -22,12 +26,14 @@ use std::time::SystemTime;
 
 pub(crate) use self::caller::{Caller, is_inside_step};
 pub(crate) use self::calls::{CallEnd, Hold, Pause, Wait};
+pub(crate) use self::changes::{LONGEST_REPORT, Report, Round, is_report};
 use self::error::At;
 pub(crate) use self::error::StoreError;
 pub(crate) use self::lock::Lock;
 pub(crate) use self::records::*;
 pub(crate) use self::run::{Change, Run};
 pub(crate) use self::search::Found;
+pub(crate) use self::steps::{StepFile, StepRecord};
 use crate::diagnostic::nearest;
 
 type Result<T> = std::result::Result<T, StoreError>;

@@ -116,10 +116,14 @@ impl Run {
 
     /// No other process writes between what `work` reads and what it writes.
     pub(super) fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        let transaction = self.begin()?;
         let result = work()?;
         self.at_crash_point(|| Ok(transaction.commit()?))?;
         Ok(result)
+    }
+
+    pub(super) fn begin(&self) -> Result<Transaction<'_>> {
+        Ok(Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?)
     }
 
     pub(super) fn write(&self, change: Change<'_>) -> Result<()> {
@@ -132,8 +136,17 @@ impl Run {
         self.put("updated", Some(&time))?;
         if let Some((task, reply)) = change.reply {
             self.follow_comments(task, reply, change.events)?;
-            let sql = "UPDATE tasks SET ended = ?2, reply = ?3 WHERE id = ?1 AND ended IS NULL";
-            self.db.prepare_cached(sql)?.execute(params![task, time, to_string(reply)?])?;
+            let outcome = change.events.iter().find_map(|event| match event {
+                Event::Ended { task: Some(_), outcome, .. } => Some(outcome),
+                _ => None,
+            });
+            let sql = "UPDATE tasks SET ended = ?2, reply = ?3, outcome = ?4 WHERE id = ?1 AND ended IS NULL";
+            self.db.prepare_cached(sql)?.execute(params![
+                task,
+                time,
+                to_string(reply)?,
+                outcome
+            ])?;
         }
         for task in change.tasks {
             let sql = "INSERT INTO tasks (id, step, state, item, started, task) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";

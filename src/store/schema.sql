@@ -10,6 +10,8 @@ CREATE TABLE tasks (
     item TEXT,
     started TEXT NOT NULL,
     ended TEXT,
+    -- What the machine made of the reply. There is none if it tried again, or could not go on.
+    outcome TEXT,
     -- For an agent step that is between two calls.
     pause TEXT,
     memo TEXT,
@@ -34,6 +36,7 @@ CREATE TABLE calls (
     session TEXT,
     usage TEXT
 );
+CREATE INDEX calls_by_task ON calls (task);
 CREATE INDEX calls_by_session ON calls (session);
 
 CREATE TABLE events (seq INTEGER PRIMARY KEY, time TEXT NOT NULL, event TEXT NOT NULL);
@@ -50,3 +53,10 @@ CREATE TABLE lessons (
 );
 
 CREATE TABLE brief (field TEXT PRIMARY KEY, text TEXT NOT NULL);
+
+-- What a call of an agent changed inside its write scope, as a diff for reading.
+CREATE TABLE diffs (id INTEGER PRIMARY KEY, task INTEGER NOT NULL, files INTEGER NOT NULL, patch TEXT NOT NULL);
+CREATE INDEX diffs_by_task ON diffs (task);
+
+-- Each Markdown file that a step wrote, as the last such step left it.
+CREATE TABLE reports (path TEXT PRIMARY KEY, task INTEGER NOT NULL, text TEXT NOT NULL);

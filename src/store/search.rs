@@ -1,13 +1,11 @@
 //! Looks through a run's comments and transcripts.
 
 use std::fmt;
-use std::fs::File;
-use std::io::ErrorKind;
 
 use serde::Serialize;
 
 use super::error::At;
-use super::{Result, Run, StoreError};
+use super::{Result, Run, StepFile, StoreError};
 use crate::brief::{Query, Sight};
 use crate::machine::TaskId;
 
@@ -95,11 +93,9 @@ impl Run {
         if let Some(excerpt) = self.in_column(query, answer, task.into())? {
             return Ok(Some(excerpt));
         }
-        let log = self.dir.join(format!("tasks/{task}/transcript.log"));
-        match File::open(&log).and_then(|file| query.excerpt(file)) {
-            Ok(None) => {}
-            Err(error) if error.kind() == ErrorKind::NotFound => {}
-            other => return other.at(&log),
+        let log = self.open_step_file(task, StepFile::Transcript(None))?;
+        if let Some(excerpt) = log.map_or(Ok(None), |file| query.excerpt(file)).at(&self.dir)? {
+            return Ok(Some(excerpt));
         }
         let prompt = "SELECT task ->> '$.action.agent.prompt' FROM tasks WHERE id = ?1";
         self.in_column(query, prompt, task.into())

@@ -1,7 +1,6 @@
 //! Reading one run.
 
-use super::{Logged, Result, Run, Setup, Standing, Status, Summary};
-use crate::brief::{Brief, Update};
+use super::{Result, Run, Setup, Standing, Status, Summary};
 use crate::machine::{Machine, Task};
 use crate::spec::Pinned;
 
@@ -57,34 +56,10 @@ impl Run {
         Ok(summary)
     }
 
-    pub fn brief(&self) -> Result<Brief> {
-        let fields =
-            self.rows("SELECT field, text FROM brief", |row| Ok((row.get(0)?, row.get(1)?)))?;
-        let mut brief = Brief::default();
-        brief.apply(&Update { fields, append: false });
-        Ok(brief)
-    }
-
     /// The tasks that have no result yet, oldest first.
     pub fn unfinished_tasks(&self) -> Result<Vec<Task>> {
         let sql = "SELECT task FROM tasks WHERE ended IS NULL ORDER BY id";
         self.rows(sql, |row| Ok(serde_json::from_str(&row.get::<_, String>(0)?)?))
-    }
-
-    pub fn events(&self) -> Result<Vec<Logged>> {
-        self.events_after(0)
-    }
-
-    pub fn events_after(&self, seq: i64) -> Result<Vec<Logged>> {
-        let sql = "SELECT seq, time, event FROM events WHERE seq > ?1 ORDER BY seq";
-        let read = |row: &rusqlite::Row<'_>| {
-            Ok(Logged {
-                seq: row.get(0)?,
-                time: row.get(1)?,
-                event: serde_json::from_str(&row.get::<_, String>(2)?)?,
-            })
-        };
-        self.db.prepare_cached(sql)?.query_and_then([seq], read)?.collect()
     }
 
     pub(super) fn rows<T>(

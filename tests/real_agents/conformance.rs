@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::mock::{Act, INPUT_TOKENS, MockModel, OUTPUT_TOKENS, Protocol};
 use crate::support::{Output, Sandbox, wait_until};
+use crate::ui::Ui;
 
 macro_rules! conformance {
     ($vendor:ident: $protocol:expr) => {
@@ -105,6 +106,12 @@ fn a_writer_writes_and_its_conversation_goes_on_with_usage_per_call(vendor: Vend
     }
     let turns = |count: u64| [count * INPUT_TOKENS, count * OUTPUT_TOKENS];
     assert_eq!(trial.tokens(), [turns(4), turns(1)]);
+
+    let id = trial.sandbox.wf(&["status", "--json"]).json()["id"].take();
+    let step = Ui::start(&trial.sandbox).page(&format!("/runs/{}/steps/1", id.as_str().unwrap()));
+    let transcript = step.part(r#"<div class="conversation">"#);
+    transcript.shows(&["note.txt", "cp note.txt copy.txt", "MissionUpdate", "first-answer"]);
+    transcript.lacks(r#""type":"#);
 }
 
 fn a_reader_cannot_write_but_updates_the_brief_and_gives_structured_output(vendor: Vendor) {

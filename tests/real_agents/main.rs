@@ -10,6 +10,8 @@ mod mock;
 mod refusals;
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../support/ui.rs"]
+mod ui;
 
 use std::process::Command;
 

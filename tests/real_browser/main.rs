@@ -3,8 +3,13 @@
 #[path = "../support/markup.rs"]
 mod markup;
 mod pages;
+#[path = "../engine/rig.rs"]
+mod rig;
+mod runs;
 #[path = "../support/mod.rs"]
 mod support;
+#[path = "../support/ui.rs"]
+mod ui;
 
 use std::env;
 use std::path::Path;

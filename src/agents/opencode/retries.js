@@ -9,7 +9,7 @@ export const reportRetries = async () => {
   /** @type {{statusCode?: number, retryAfter?: string | null}} */
   let refusal = {};
   globalThis.fetch = new Proxy(globalThis.fetch, {
-    /** @type {(fetch: Function, self: unknown, args: unknown[]) => Promise<Response>} */
+    /** @type {(fetch: typeof globalThis.fetch, self: unknown, args: unknown[]) => Promise<Response>} */
     async apply(fetch, self, args) {
       refusal = {};
       /** @type {Response} */

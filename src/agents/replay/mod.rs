@@ -15,6 +15,7 @@ use super::agent::anchor;
 use super::cmd::Cmd;
 use super::{AgentError, Answer, Ending, Request};
 use crate::process::Supervisor;
+use crate::secrets::SECRETS;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Replay {
@@ -62,6 +63,9 @@ async fn play(
     supervisor: &Supervisor,
     on_action: &dyn Fn(&str),
 ) -> Result<Ending, Ending> {
+    if !entry.say.is_empty() {
+        request.hand_over("transcript.log", &SECRETS.mask(&(entry.say.join("\n") + "\n")))?;
+    }
     let speech = async {
         for line in &entry.say {
             on_action(line);

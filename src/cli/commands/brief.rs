@@ -3,7 +3,6 @@ use crate::cli::onlooker::caller;
 use crate::cli::options::pair;
 use crate::cli::view::{plain, print, print_json, say};
 use crate::cli::{Exit, Failure, Session};
-use crate::store::Change;
 
 /// Show or edit a run's Mission Brief, also while the run is going
 #[derive(Debug, clap::Args)]
@@ -27,7 +26,7 @@ impl Args {
                 Some(caller) => caller.update_brief(&update)?,
                 None => {
                     let run = session.open_run(id)?;
-                    run.commit(Change { brief: Some(&update), ..Change::default() })?;
+                    run.edit_brief(&update, |_| true)?;
                     run.brief()?
                 }
             },

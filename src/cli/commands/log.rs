@@ -4,9 +4,10 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::cli::onlooker::{Onlooker, person_only};
-use crate::cli::view::{colour_on_stderr, describe, print, print_json, report, say};
+use crate::cli::view::{colour_on_stderr, describe, print, print_json, report, say, why};
 use crate::cli::{Exit, Failure, Session};
-use crate::store::{Logged, Status};
+use crate::store::{Logged, Run, Status};
+use crate::timeline;
 
 const POLL: Duration = Duration::from_millis(100);
 
@@ -18,6 +19,9 @@ pub(in crate::cli) struct Args {
     /// Go on until the run stops, and exit with its code; with --json, print an object a line
     #[arg(long, short)]
     follow: bool,
+    /// Add each step's duration, cost, result and files, and why each route was taken
+    #[arg(long, conflicts_with = "follow")]
+    why: bool,
 }
 
 impl Args {
@@ -27,6 +31,11 @@ impl Args {
             // A step would wait for itself.
             person_only("follow a run")?;
             return follow(&onlooker, session);
+        }
+        if self.why {
+            // It would show what a role hides.
+            person_only("ask why")?;
+            return explain(&onlooker.run, session);
         }
         let (run, events) = (&onlooker.run, onlooker.events()?);
         if session.json {
@@ -50,12 +59,27 @@ fn text(logged: &Logged) -> Option<String> {
     Some(format!("{clock} {}", text.replace('\n', "\n         ")))
 }
 
+fn explain(run: &Run, session: &Session) -> Result<Exit, Failure> {
+    let events = run.events()?;
+    if session.json {
+        let steps = (1..=run.last_task()?).filter_map(|task| run.step(task).transpose());
+        let steps = steps.collect::<Result<Vec<_>, _>>()?;
+        print_json(&json!({ "id": run.id, "events": events, "steps": steps }));
+        return Ok(Exit::Success);
+    }
+    for visit in timeline::visits(run, events)? {
+        print(why(run, &visit)?);
+    }
+    say("\nTimes are UTC.");
+    Ok(Exit::Success)
+}
+
 fn follow(onlooker: &Onlooker, session: &Session) -> Result<Exit, Failure> {
     let mut seen = 0;
     let summary = loop {
         // Asked first, so that the events below are all that led to it.
         let stopped = (!onlooker.run.is_live()).then(|| onlooker.summary()).transpose()?;
-        for logged in onlooker.run.events_after(seen)? {
+        for logged in onlooker.run.events_in(seen + 1..=i64::MAX)? {
             seen = logged.seq;
             let line = if session.json { Some(json!(logged).to_string()) } else { text(&logged) };
             if line.is_some_and(|line| writeln!(io::stdout(), "{line}").is_err()) {

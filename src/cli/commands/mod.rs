@@ -24,6 +24,7 @@ pub(super) mod schema;
 pub(super) mod search;
 pub(super) mod status;
 pub(super) mod test;
+pub(super) mod ui;
 pub(super) mod upgrade;
 pub(super) mod validate;
 pub(super) mod workflows;

@@ -12,14 +12,7 @@ pub(in crate::cli) struct Args {}
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        let names = bundled::workflow_names().map(|name| format!("{}{name}", bundled::PREFIX));
-        let mut all = validation::whole_repository(session)?;
-        let team = session.team_workflows();
-        // A name finds these also where git ignores them.
-        let unseen = team.iter().filter(|(_, file)| all.iter().all(|found| found.name != *file));
-        let unseen: Vec<String> = unseen.map(|(_, file)| file.clone()).collect();
-        let names = unseen.into_iter().chain(names);
-        all.extend(validation::named(session, &names.collect::<Vec<_>>())?);
+        let (all, team) = (validation::runnable_here(session)?, session.team_workflows());
         if session.json {
             let entries = all.iter().map(|workflow| {
                 let mut entry = entry(workflow);

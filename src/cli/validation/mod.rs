@@ -10,7 +10,7 @@ mod settings;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-pub(super) use select::{Validated, changed, named, whole_repository};
+pub(super) use select::{Validated, changed, named, runnable_here, whole_repository};
 pub(super) use settings::{Runnable, committed as committed_settings};
 
 use super::Session;

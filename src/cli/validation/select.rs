@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::recognise::{is_scenario, is_workflow};
 use super::{discover, identity, settings};
+use crate::bundled;
 use crate::check::{self, Checked};
 use crate::cli::{Failure, Session};
 use crate::diagnostic::{Code, Diagnostics, Problem, Sources, Span};
@@ -42,6 +43,18 @@ impl Validated {
 
 pub(in crate::cli) fn whole_repository(session: &Session) -> Result<Vec<Validated>, Failure> {
     Ok(discover::all(session)?.into_iter().map(|name| Validated::new(session, name)).collect())
+}
+
+/// The repository's, and then the bundled ones.
+pub(in crate::cli) fn runnable_here(session: &Session) -> Result<Vec<Validated>, Failure> {
+    let mut all = whole_repository(session)?;
+    // A name finds the team's also where git ignores them.
+    let team = session.team_workflows().into_iter().map(|(_, file)| file);
+    let unseen = team.filter(|file| all.iter().all(|found| found.name != *file));
+    let shipped = bundled::workflow_names().map(|name| format!("{}{name}", bundled::PREFIX));
+    let names: Vec<String> = unseen.chain(shipped).collect();
+    all.extend(named(session, &names)?);
+    Ok(all)
 }
 
 /// The workflows that are or use one of these files, and those that miss a file: a list of changes

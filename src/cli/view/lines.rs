@@ -7,18 +7,10 @@ use crate::machine::Event;
 use crate::process::one_line;
 use crate::spec::{DONE, Fault};
 use crate::spending::Tally;
+use crate::timeline::title;
 
 /// How many of a message's lines the live view shows. The log has them all.
 const MOST_LIVE_LINES: usize = 12;
-
-/// A step as the person would name it.
-pub(super) fn title(step: &str, item: Option<&str>) -> String {
-    let name = plain(&step.strip_prefix("agent/").unwrap_or(step).replace('/', " "));
-    match item.filter(|item| *item != name) {
-        Some(item) => format!("{name} [{}]", one_line(item, 40)),
-        None => name,
-    }
-}
 
 /// The lines for an event. With `in_full`, nothing is left out or cut short.
 pub(in crate::cli) fn describe(event: &Event, in_full: bool, colour: bool) -> Option<String> {
@@ -44,10 +36,10 @@ pub(in crate::cli) fn describe(event: &Event, in_full: bool, colour: bool) -> Op
         Event::Started { task, step, item, .. } if in_full => {
             dim(&format!("  {} started (task {task})", title(step, item.as_deref())))
         }
-        Event::Retry { step, item, reason } => {
+        Event::Retry { step, item, reason, .. } => {
             format!("  ↻ {} is tried again{}", title(step, item.as_deref()), detail(reason))
         }
-        Event::Ended { step, item, outcome, message } => {
+        Event::Ended { step, item, outcome, message, .. } => {
             let title = title(step, item.as_deref());
             let is_fault = Fault::named(outcome).is_some();
             match step.as_str() {
@@ -96,7 +88,7 @@ pub(in crate::cli) fn describe(event: &Event, in_full: bool, colour: bool) -> Op
         }
         Event::Late { task } => format!("  a late result for task {task} was ignored"),
         Event::Note { message } => paint(Style::new().cyan(), &plain(message)),
-        Event::Started { .. } | Event::Route { .. } => return None,
+        Event::Started { .. } | Event::Route { .. } | Event::Row(_) => return None,
     })
 }
 

@@ -7,6 +7,7 @@ mod question;
 mod report;
 mod spending;
 mod watcher;
+mod why;
 
 use std::fmt::Display;
 use std::io::Write;
@@ -16,6 +17,7 @@ pub(super) use lines::describe;
 pub(super) use question::{Left, ask, can_ask};
 pub(super) use report::report;
 pub(super) use watcher::Watcher;
+pub(super) use why::why;
 
 /// Data, on standard output. A reader that has gone away is no error.
 pub(super) fn print(text: impl Display) {

@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 use indicatif::{MultiProgress, ProgressBar, ProgressState, ProgressStyle};
 
 use super::keyboard::QuietControls;
-use super::lines::title;
 use super::{colour_on_stderr, describe, plain, say, width};
 use crate::machine::{Event, TaskId};
 use crate::runner::Progress;
 use crate::spec::DONE;
+use crate::timeline::title;
 
 /// Without a terminal, an agent's actions are printed no more often than this.
 const PLAIN_PACE: Duration = Duration::from_secs(5);

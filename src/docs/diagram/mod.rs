@@ -6,10 +6,12 @@ mod layout;
 mod mermaid;
 mod ranks;
 mod svg;
+mod trail;
 mod views;
 
 use indexmap::{IndexMap, IndexSet};
 
+use self::trail::Mark;
 use super::groups::groups;
 use super::{one_line, shorten};
 use crate::spec::{DONE, Fault, Route, State, Step, StepKind, Workflow};
@@ -36,6 +38,7 @@ struct Node {
     number: Option<usize>,
     /// Whether a fork adds or changes it.
     changed: bool,
+    mark: Mark,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,6 +63,7 @@ pub(super) struct Edge {
     fault: bool,
     /// Whether it also stands for the way back.
     both_ways: bool,
+    is_taken: bool,
 }
 
 impl Kind {
@@ -88,6 +92,7 @@ impl Node {
             group: 0,
             number: None,
             changed: false,
+            mark: Mark::default(),
         }
     }
 
@@ -155,7 +160,7 @@ impl Diagram {
                     to: index(&route.goto.value),
                     label: label(route, &state.routes[..at]),
                     fault: route.outcomes.iter().all(|it| Fault::named(&it.value).is_some()),
-                    both_ways: false,
+                    ..Edge::default()
                 });
             }
         }
@@ -210,6 +215,7 @@ fn merged(edges: Vec<Edge>) -> Vec<Edge> {
             continue;
         };
         first.fault &= edge.fault;
+        first.is_taken |= edge.is_taken;
         if first.label != edge.label {
             first.label.extend(first.label.is_empty().then(|| DONE.into()));
             let mut lines = edge.label.into_iter();

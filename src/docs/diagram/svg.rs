@@ -70,6 +70,7 @@ impl Diagram {
         let (x, y, back) = (tip.0, tip.1, -7.0 * heading);
         let (class, dashes) =
             if edge.fault { (" wf-fault", r#" stroke-dasharray="2 3""#) } else { ("", "") };
+        let taken = if edge.is_taken { " wf-taken" } else { "" };
         let name = |at: usize| escape(&self.nodes[at].name);
         let slot = &layout.slots[path[1]];
         let label = if edge.label.is_empty() {
@@ -82,7 +83,7 @@ impl Diagram {
             )
         };
         format!(
-            r#"<g class="wf-edge{class}" data-from="{}" data-to="{}" color="{LINE}"><path d="{line}V{:.1}" fill="none" stroke="currentColor"{dashes}/><path d="M{x:.1} {y:.1}l-4 {back}h8z{tail}" fill="currentColor"/>{label}</g>"#,
+            r#"<g class="wf-edge{class}{taken}" data-from="{}" data-to="{}" color="{LINE}"><path d="{line}V{:.1}" fill="none" stroke="currentColor"{dashes}/><path d="M{x:.1} {y:.1}l-4 {back}h8z{tail}" fill="currentColor"/>{label}</g>"#,
             name(edge.from),
             name(edge.to),
             y + back
@@ -104,6 +105,7 @@ impl Diagram {
 
 fn shape(node: &Node, slot: &Slot) -> String {
     let ((class, fill, stroke), name) = (node.kind.look(), escape(&node.name));
+    let class = class.to_owned() + node.mark.class();
     let identity = match node.kind {
         Kind::Start => format!(r#"class="wf-{class}""#),
         Kind::Group | Kind::Elsewhere => format!(r#"class="wf-{class}" data-group="{name}""#),
@@ -115,9 +117,24 @@ fn shape(node: &Node, slot: &Slot) -> String {
         _ => 3,
     };
     let dashes = if node.kind == Kind::Elsewhere { r#" stroke-dasharray="4 3""# } else { "" };
+    let count = count(node, slot);
     let (bounds, text) = (bounds(slot), text(&node.lines(), slot, !node.name.is_empty()));
     format!(
-        r#"<g {identity}><rect {bounds} rx="{radius}" fill="{fill}" stroke="{stroke}"{dashes}/>{text}</g>"#
+        r#"<g {identity}><rect {bounds} rx="{radius}" fill="{fill}" stroke="{stroke}"{dashes}/>{text}{count}</g>"#
+    )
+}
+
+/// On the corner of a state that was entered more than once.
+fn count(node: &Node, slot: &Slot) -> String {
+    let times = Some(node.mark.arrivals).filter(|times| *times > 1);
+    let Some(label) = times.map(|times| format!("{times}×")) else { return String::new() };
+    let (x, y) = (slot.x + slot.width / 2.0, slot.y - slot.height / 2.0);
+    let width = 7.0 * label.chars().count() as f64 + 8.0;
+    format!(
+        r#"<g class="wf-count"><rect x="{:.1}" y="{:.1}" width="{width}" height="16" rx="8"/><text x="{x:.1}" y="{:.1}" font-size="11">{label}</text></g>"#,
+        x - width / 2.0,
+        y - 8.0,
+        y + 4.0
     )
 }
 

@@ -2,6 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::trail::Mark;
 use super::{Diagram, Edge, Kind, Node, merged};
 
 impl Diagram {
@@ -10,7 +11,7 @@ impl Diagram {
         if self.groups.is_empty() {
             return self.clone().without_faults();
         }
-        let mut nodes = vec![Node::new("", Kind::Start)];
+        let mut nodes = vec![Node { group: 0, ..self.nodes[0].clone() }];
         for group in 0..self.groups.len() {
             let members: Vec<&Node> = self.members(group).map(|(_, node)| node).collect();
             let all_notes: IndexSet<&String> = members.iter().flat_map(|it| &it.notes).collect();
@@ -26,11 +27,24 @@ impl Diagram {
             nodes.push(Node { notes, changed, ..self.stand_in(group, Kind::Group) });
         }
         let place = |node: usize| if node == 0 { 0 } else { self.nodes[node].group + 1 };
-        let ordinary = self.edges.iter().filter(|edge| !edge.fault);
-        let ways: IndexSet<_> = ordinary.map(|edge| (place(edge.from), place(edge.to))).collect();
+        let between = |wanted: fn(&&Edge) -> bool| -> IndexSet<_> {
+            self.edges
+                .iter()
+                .filter(wanted)
+                .map(|edge| (place(edge.from), place(edge.to)))
+                .collect()
+        };
+        let (ways, taken) = (between(|it| !it.fault || it.is_taken), between(|it| it.is_taken));
         let edges = ways.iter().filter_map(|&(from, to)| {
             let both_ways = ways.contains(&(to, from));
-            (from < to || !both_ways).then(|| Edge { from, to, both_ways, ..Edge::default() })
+            let is_taken = taken.contains(&(from, to)) || both_ways && taken.contains(&(to, from));
+            (from < to || !both_ways).then(|| Edge {
+                from,
+                to,
+                both_ways,
+                is_taken,
+                ..Edge::default()
+            })
         });
         self.part(nodes, edges.collect())
     }
@@ -45,7 +59,10 @@ impl Diagram {
         let from_earlier = entering.clone().any(|edge| group_of(edge.from) < group);
         let is_first = group_of(0) == group;
         let mut sources: IndexMap<usize, IndexSet<usize>> = IndexMap::new();
-        for edge in entering.filter(|it| group_of(it.from) < group || !(from_earlier || is_first)) {
+        for edge in entering
+            .clone()
+            .filter(|it| group_of(it.from) < group || it.is_taken || !(from_earlier || is_first))
+        {
             sources.entry(edge.to).or_default().insert(edge.from);
         }
         for (at, node) in self.members(group) {
@@ -72,14 +89,22 @@ impl Diagram {
         for (target, from) in sources {
             let from =
                 listed("from", from.iter().map(|at| self.nodes[*at].name.as_str()).collect());
-            edges.push(Edge { from: nodes.len(), to: places[&target], ..Edge::default() });
-            nodes.push(Node { notes: from, ..Node::new("", Kind::Elsewhere) });
+            let is_taken = entering.clone().any(|edge| edge.to == target && edge.is_taken);
+            edges.push(Edge {
+                from: nodes.len(),
+                to: places[&target],
+                is_taken,
+                ..Edge::default()
+            });
+            let mark = Mark { is_visited: is_taken, ..Mark::default() };
+            nodes.push(Node { notes: from, mark, ..Node::new("", Kind::Elsewhere) });
         }
         self.part(nodes, edges)
     }
 
     fn stand_in(&self, group: usize, kind: Kind) -> Node {
-        Node { number: Some(group + 1), ..Node::new(&self.groups[group], kind) }
+        let mark = Mark::of_all(self.members(group).map(|(_, node)| node.mark));
+        Node { number: Some(group + 1), mark, ..Node::new(&self.groups[group], kind) }
     }
 
     fn part(&self, nodes: Vec<Node>, edges: Vec<Edge>) -> Self {

@@ -1,5 +1,6 @@
 //! Holding agents to their write scopes, and keeping files out of their sight.
 
+mod edits;
 mod hiding;
 mod index;
 mod watch;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::edits::Edit;
 use self::watch::{Verdict, Watch};
 use super::change::names;
 use super::error::At;
@@ -43,6 +45,7 @@ struct Note {
 pub(crate) struct Changes {
     /// Changed files inside the write scope, sorted.
     pub within: Vec<String>,
+    pub edits: Vec<Edit>,
     /// Changed files outside it, sorted.
     pub strays: Vec<String>,
     /// A sentence, if `HEAD` is on another commit or branch.
@@ -93,7 +96,7 @@ impl Guard {
 
     /// Sorts what has changed by the scope `writes`, and changes nothing.
     pub(crate) fn inspect(&self, writes: &Globs) -> Result<Changes> {
-        Ok(summary(&self.judge(writes)?))
+        summary(&self.judge(writes)?)
     }
 
     /// Saves what has changed outside `writes` to `patch` and undoes it. `HEAD` and the index go
@@ -133,7 +136,7 @@ impl Guard {
                 move_beside(patch, root, &prefix.join(name.bytes()))
             })?;
         }
-        let mut changes = summary(&verdicts);
+        let mut changes = summary(&verdicts)?;
         changes.strays.extend(texts(&cleared));
         changes.strays.sort();
         changes.strays.dedup();
@@ -167,7 +170,7 @@ impl Guard {
     }
 }
 
-fn summary(verdicts: &[Verdict]) -> Changes {
+fn summary(verdicts: &[Verdict]) -> Result<Changes> {
     let (mut within, mut strays, mut moves) = (Vec::new(), Vec::new(), Vec::new());
     for verdict in verdicts {
         let prefix = &verdict.watch.prefix;
@@ -177,5 +180,6 @@ fn summary(verdicts: &[Verdict]) -> Changes {
         moves.extend(verdict.head_moved.as_deref());
     }
     let head_moved = (!moves.is_empty()).then(|| moves.join(" "));
-    Changes { within: texts(&within), strays: texts(&strays), head_moved }
+    let edits = edits::edits(verdicts)?;
+    Ok(Changes { within: texts(&within), edits, strays: texts(&strays), head_moved })
 }

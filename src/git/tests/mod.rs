@@ -81,7 +81,7 @@ impl Fixture {
         self.sh(script);
         let changes = guard.enforce(&Globs::new(scope), &self.beside("patch")).unwrap();
         let left = guard.inspect(&Globs::new(scope)).unwrap();
-        assert_eq!(left, Changes { within: changes.within.clone(), ..Changes::default() });
+        assert_eq!(left, Changes { strays: Vec::new(), head_moved: None, ..changes.clone() });
         guard.end().unwrap();
         changes
     }

@@ -136,7 +136,9 @@ impl AgentFrame {
     }
 
     fn announce(&self, reason: String, scope: &Scope<'_>, turn: &mut Turn) {
+        let task = turn.answered.take();
         turn.record(Event::Retry {
+            task,
             step: self.label(),
             item: scope.site.item.map(str::to_owned),
             reason,

@@ -1,0 +1,59 @@
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::cli::onlooker::person_only;
+use crate::cli::validation::{self, Validated};
+use crate::cli::view::{print, print_json, say};
+use crate::cli::{Exit, Failure, Session};
+use crate::web::{Server, Site, Workflow};
+
+/// Show this repository's runs and workflows in a web page, and answer what is waiting
+#[derive(Debug, clap::Args)]
+pub(in crate::cli) struct Args {
+    /// The port on 127.0.0.1; 0 takes a free one
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    port: u16,
+    /// Only print the address, and open no browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        person_only("open the web page")?;
+        let (repo, port) = (session.repo()?, self.port);
+        let server = Server::listen(port).map_err(|error| {
+            Failure::usage(format!(
+                "cannot listen on port {port}: {error}; --port 0 takes a free one"
+            ))
+        })?;
+        let address = server.address();
+        if session.json {
+            print_json(&json!({ "address": address }))
+        } else {
+            print(&address)
+        }
+        say("Whoever has this address can act on your runs. Ctrl-C ends the page, and no run.");
+        if !self.no_open
+            && let Err(error) = open::that_detached(&address)
+        {
+            say(format!("No browser could be opened ({error}), so open the address yourself."));
+        }
+        let root = repo.root().to_owned();
+        let workflows = Box::new(move || workflows(&root).map_err(|failure| failure.message));
+        let served = server.serve(Site { repo, workflows });
+        served
+            .map(|()| Exit::Success)
+            .map_err(|error| Failure::usage(format!("cannot serve the page: {error}")))
+    }
+}
+
+fn workflows(root: &Path) -> Result<Vec<Workflow>, Failure> {
+    let all = validation::runnable_here(&Session::new(Some(root.to_owned()), false)?)?;
+    let workflow = |Validated { name, checked, diagnostics }| Workflow {
+        file: name,
+        checked: checked.ok_or(diagnostics),
+    };
+    Ok(all.into_iter().map(workflow).collect())
+}

@@ -1,0 +1,89 @@
+//! Copies of what steps did to the work tree, which outlast the tree and its worktrees.
+
+use std::path::Path;
+
+use rusqlite::{OptionalExtension, params};
+
+use super::{Result, Run};
+use crate::diagnostic::normalize;
+use crate::git::Edit;
+use crate::machine::TaskId;
+use crate::secrets::SECRETS;
+
+/// In bytes. The rest is cut off.
+pub(crate) const LONGEST_REPORT: usize = 1 << 20;
+
+/// One call of an agent that changed files.
+pub(crate) struct Round {
+    /// Counts from 1 within the run.
+    pub number: i64,
+    pub task: TaskId,
+    pub files: u32,
+}
+
+pub(crate) struct Report {
+    pub path: String,
+    /// The step that wrote it last.
+    pub task: TaskId,
+}
+
+pub(crate) fn is_report(path: &str) -> bool {
+    let ending = Path::new(path).extension().unwrap_or_default();
+    ["md", "markdown"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+}
+
+impl Run {
+    /// After a kill the same edits may come again, and are still one round.
+    pub fn keep_edits(&self, task: TaskId, edits: &[Edit]) -> Result<()> {
+        if edits.is_empty() {
+            return Ok(());
+        }
+        let patch: String = edits.iter().map(|edit| edit.diff.as_str()).collect();
+        let files = u32::try_from(edits.len()).unwrap_or(u32::MAX);
+        let sql = "INSERT INTO diffs (task, files, patch) SELECT ?1, ?2, ?3 WHERE ?3 IS NOT \
+                   (SELECT patch FROM diffs WHERE task = ?1 ORDER BY id DESC LIMIT 1)";
+        self.atomically(|| {
+            self.db.prepare_cached(sql)?.execute(params![task, files, SECRETS.mask(&patch)])?;
+            for Edit { file, text, .. } in edits.iter().filter(|edit| is_report(&edit.file)) {
+                text.iter().try_for_each(|text| self.keep_report(task, file, text))?;
+            }
+            Ok(())
+        })
+    }
+
+    pub fn keep_report(&self, task: TaskId, path: &str, text: &str) -> Result<()> {
+        let is_cut = text.len() > LONGEST_REPORT;
+        let mut text = SECRETS.mask(&normalize(text));
+        if is_cut {
+            text.truncate(text.floor_char_boundary(LONGEST_REPORT));
+            text += "\n\n…[truncated]";
+        }
+        let sql = "INSERT OR REPLACE INTO reports (path, task, text) VALUES (?1, ?2, ?3)";
+        self.db.prepare_cached(sql)?.execute(params![SECRETS.mask(path), task, text])?;
+        Ok(())
+    }
+
+    /// Oldest first.
+    pub fn rounds(&self) -> Result<Vec<Round>> {
+        self.rows("SELECT id, task, files FROM diffs ORDER BY id", |row| {
+            Ok(Round { number: row.get(0)?, task: row.get(1)?, files: row.get(2)? })
+        })
+    }
+
+    pub fn diff(&self, round: i64) -> Result<Option<String>> {
+        let sql = "SELECT patch FROM diffs WHERE id = ?1";
+        Ok(self.db.query_row(sql, [round], |row| row.get(0)).optional()?)
+    }
+
+    /// The one that was written last comes first.
+    pub fn reports(&self) -> Result<Vec<Report>> {
+        self.rows("SELECT path, task FROM reports ORDER BY task DESC, path", |row| {
+            Ok(Report { path: row.get(0)?, task: row.get(1)? })
+        })
+    }
+
+    pub fn report(&self, path: &str) -> Result<Option<String>> {
+        let sql = "SELECT text FROM reports WHERE path = ?1";
+        Ok(self.db.query_row(sql, [path], |row| row.get(0)).optional()?)
+    }
+}

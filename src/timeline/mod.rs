@@ -1,0 +1,67 @@
+//! A run's events as visits of states, with each step in one piece and each decision explained.
+
+mod reasons;
+mod step;
+
+use std::collections::HashMap;
+
+pub(crate) use self::reasons::{Sentence, reasons};
+pub(crate) use self::step::{Step, Verdict, length, result, title};
+use crate::machine::{Event, TaskId};
+use crate::store::{Logged, Run, StoreError};
+
+/// What happened in one state of the run's own workflow, and in those that it called.
+#[derive(Default)]
+pub(crate) struct Visit {
+    /// Its state and its time. There are none for what comes before the first of these events.
+    pub entered: Option<(String, String)>,
+    pub seq: i64,
+    pub entries: Vec<Entry>,
+}
+
+pub(crate) enum Entry {
+    Step(Box<Step>),
+    Event(Box<Logged>),
+}
+
+pub(crate) fn visits(run: &Run, events: Vec<Logged>) -> Result<Vec<Visit>, StoreError> {
+    let (mut visits, mut visit) = (Vec::new(), Visit::default());
+    let mut places: HashMap<TaskId, usize> = HashMap::new();
+    for logged in events {
+        match &logged.event {
+            Event::State { state, called: false, .. } => {
+                let entered = Some((state.clone(), logged.time));
+                let next = Visit { entered, seq: logged.seq, entries: Vec::new() };
+                visits.push(std::mem::replace(&mut visit, next));
+                places.clear();
+            }
+            Event::Started { task, check, .. } => {
+                places.insert(*task, visit.entries.len());
+                let step = Step::read(run, *task)?.map(|it| Step { check: check.clone(), ..it });
+                visit.entries.extend(step.map(|step| Entry::Step(Box::new(step))));
+            }
+            Event::Ended { task: Some(task), message, .. }
+            | Event::Retry { task: Some(task), reason: message, .. } => {
+                if let Some(Entry::Step(step)) =
+                    places.get(task).and_then(|at| visit.entries.get_mut(*at))
+                {
+                    step.message.clone_from(message);
+                }
+            }
+            Event::Spent { .. } => {}
+            // Their checks, counts and items have spoken for them.
+            Event::Ended { step, .. } if ["gate", "converge", "each"].contains(&step.as_str()) => {}
+            row @ Event::Row(_) if visit.has(row) => {}
+            _ => visit.entries.push(Entry::Event(Box::new(logged))),
+        }
+    }
+    visits.push(visit);
+    visits.retain(|visit| visit.entered.is_some() || !visit.entries.is_empty());
+    Ok(visits)
+}
+
+impl Visit {
+    fn has(&self, event: &Event) -> bool {
+        self.entries.iter().any(|entry| matches!(entry, Entry::Event(it) if it.event == *event))
+    }
+}

@@ -1,0 +1,76 @@
+// The editors of the Mission Brief. Each remembers the version that it began with, and says so when
+// the field has moved on from that.
+
+/**
+ * @param {EventTarget | null} inside
+ */
+function editorAround(inside) {
+  const field = inside instanceof Element ? inside.closest(".field") : null;
+  if (!(field instanceof HTMLElement)) return null;
+  /** @type {(selector: string) => HTMLElement} */
+  const part = (selector) => /** @type {HTMLElement} */ (field.querySelector(selector));
+  return {
+    field,
+    part,
+    form: /** @type {HTMLFormElement} */ (part("form")),
+    text: /** @type {HTMLTextAreaElement} */ (part("textarea")),
+    replaces: /** @type {HTMLInputElement} */ (part("[name=replaces]")),
+  };
+}
+
+/** @typedef {NonNullable<ReturnType<typeof editorAround>>} Editor */
+
+/** @param {Editor} editor */
+function review({ field, part, text, replaces }) {
+  const hasMoved = replaces.value !== field.dataset.version;
+  part(".conflict").hidden = part(".replace").hidden = !hasMoved;
+  part(".save").hidden = hasMoved;
+  const [length, most] = [[...text.value].length, Number(text.dataset.most)];
+  part(".length").textContent = `${length} of ${most} characters${length > most ? "; the rest will be cut off" : ""}`;
+  part(".length").classList.toggle("over", length > most);
+}
+
+/** @param {Editor} editor */
+function open(editor) {
+  const { field, form, part, text, replaces } = editor;
+  text.value = field.dataset.text ?? "";
+  replaces.value = field.dataset.version ?? "";
+  part(".refusal").textContent = "";
+  form.hidden = false;
+  review(editor);
+  text.focus();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const editor = editorAround(target);
+  const button = target instanceof Element ? target.closest("button") : null;
+  if (!editor || !button) return;
+  if (button.matches(".edit")) open(editor);
+  if (button.matches(".close")) editor.form.reset();
+  if (button.matches(".replace")) editor.replaces.value = editor.field.dataset.version ?? "";
+});
+
+document.addEventListener("reset", ({ target }) => {
+  const editor = editorAround(target);
+  if (!editor) return;
+  editor.form.hidden = true;
+  editor.part(".edit").focus();
+});
+
+document.addEventListener("keydown", ({ target, key }) => {
+  const editor = editorAround(target);
+  // Escape never throws typing away.
+  if (key === "Escape" && editor && editor.text.value === editor.field.dataset.text) editor.form.reset();
+});
+
+document.addEventListener("input", ({ target }) => {
+  const editor = editorAround(target);
+  if (editor) review(editor);
+});
+
+document.addEventListener("wf:refreshed", () => {
+  for (const form of document.querySelectorAll(".field form:not([hidden], [aria-busy])")) {
+    const editor = editorAround(form);
+    if (editor) review(editor);
+  }
+});

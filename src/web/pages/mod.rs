@@ -1,0 +1,24 @@
+//! A file for each page, and for each large part of one.
+
+mod brief;
+mod changes;
+mod comments;
+mod graph;
+mod log;
+mod overview;
+mod question;
+mod run;
+mod runs;
+mod step;
+mod timeline;
+mod workflows;
+
+pub(super) use self::changes::{changes, round_text};
+pub(super) use self::graph::graph;
+pub(super) use self::log::Reading;
+pub(super) use self::overview::overview;
+pub(super) use self::run::RunView;
+pub(super) use self::runs::runs;
+pub(super) use self::step::{step, step_text};
+pub(super) use self::timeline::timeline;
+pub(super) use self::workflows::{WhichWorkflow, workflows};

@@ -1,0 +1,112 @@
+//! Where a run stands, and all that the person can say to it.
+
+use maud::{Markup, html};
+
+use super::run::{RunView, Tab};
+use super::timeline::step_row;
+use super::{brief, comments, question};
+use crate::process::plain;
+use crate::store::Status;
+use crate::timeline::Step;
+use crate::web::html::{Page, counted, markdown, words};
+use crate::web::link::Link;
+use crate::web::problem::Result;
+
+pub(in crate::web) fn overview(view: &RunView) -> Result<Page> {
+    let content = html! {
+        div.columns {
+            div {
+                @match &view.summary.standing.question {
+                    Some(open) => (question::card(view, open)),
+                    None => (standing(view)?),
+                }
+                (brief::card(view))
+            }
+            div { (comments::card(view)?) (spending(view)) (lessons(view)?) (setup(view)?) }
+        }
+    };
+    Ok(view.page(Tab::Overview, view.link(Tab::Overview), content))
+}
+
+fn standing(view: &RunView) -> Result<Markup> {
+    let (status, message) = (view.status(), &view.summary.standing.message);
+    let title = match status {
+        Status::Running | Status::Waiting => "At work",
+        Status::Interrupted => "Interrupted",
+        Status::Success => "Ended in success",
+        Status::Failure => "Ended in failure",
+        Status::Cancelled => "Cancelled",
+    };
+    let tasks = if status == Status::Running { view.run.unfinished_tasks()? } else { Vec::new() };
+    Ok(html! {
+        section #standing class={ "card tinted " (status) } {
+            h2 { (title) }
+            @if status.is_final() { (markdown(message)) } @else if !message.is_empty() { p.lines { (words(message)) } }
+            @if status == Status::Cancelled { p { "Its changes are still in the work tree." } }
+            @for wait in &view.summary.waits { p { (words(&wait.to_string())) } }
+            @if !tasks.is_empty() {
+                ol.entries {
+                    @for task in tasks { @if let Some(step) = Step::read(&view.run, task.id)? { (step_row(view, &step)) } }
+                }
+            }
+            @if status != Status::Running {
+                p.links {
+                    a href=(view.link(Tab::Changes)) { "What it changed" }
+                    a href=(view.link(Tab::Timeline).at("latest")) { "How it got here" }
+                }
+            }
+        }
+    })
+}
+
+fn spending(view: &RunView) -> Markup {
+    let (spent, caps) = (&view.summary.spending, view.summary.caps.to_string());
+    html! {
+        section.card #spending {
+            h2 { "Spending" }
+            @if spent.total.calls == 0 { p.quiet { "No agent has been called." } } @else {
+                table.figures {
+                    @for (role, tally) in &spent.roles {
+                        tr title=(tally) { th scope="row" { (role) } td { (counted(tally.calls, "call")) } td { (tally.cost()) } }
+                    }
+                }
+                p.quiet { "In all: " (spent.total) }
+            }
+            @if !caps.is_empty() { p.quiet { "Caps: " (caps) } }
+        }
+    }
+}
+
+fn lessons(view: &RunView) -> Result<Markup> {
+    let lessons = view.run.lessons()?;
+    Ok(html! {
+        @if !lessons.is_empty() {
+            section.card #lessons {
+                h2 { "Lessons" }
+                ul.said {
+                    @for lesson in &lessons {
+                        li { a.quiet href=(Link::step(&view.run.id, lesson.task)) { (lesson.role) } p.lines { (plain(&lesson.text)) } }
+                    }
+                }
+            }
+        }
+    })
+}
+
+fn setup(view: &RunView) -> Result<Markup> {
+    let setup = view.run.setup()?;
+    let mut by_agent = indexmap::IndexMap::<String, Vec<&str>>::new();
+    for (role, agent) in &setup.agents {
+        by_agent.entry(agent.to_string()).or_default().push(role);
+    }
+    Ok(html! {
+        section.card #setup {
+            h2 { "Setup" }
+            dl {
+                dt { "Workflow" } dd { code { (setup.file) } }
+                dt { "Work tree" } dd { code { (setup.work_tree.display()) } }
+                @for (agent, roles) in &by_agent { dt { (roles.join(", ")) } dd { code { (agent) } } }
+            }
+        }
+    })
+}

@@ -1,0 +1,45 @@
+//! The question that a run waits at.
+
+use maud::{Markup, html};
+
+use super::run::{RunView, Tab};
+use crate::process::plain;
+use crate::store::OpenQuestion;
+use crate::web::html::{block, markdown, refusal, words};
+
+pub(super) fn card(view: &RunView, open: &OpenQuestion) -> Markup {
+    let question = &open.question;
+    html! {
+        // Another question is another element, so that nothing typed for one is sent to the next.
+        section.card.tinted.waiting id={ "question-" (open.id) } {
+            p.eyebrow { "Waiting for your answer" }
+            h2.lines { (words(&question.text)) }
+            @if !question.about.is_empty() { p.quiet { "About " code { (plain(&question.about)) } } }
+            @if !question.details.trim().is_empty() {
+                div.evidence tabindex="0" role="group" aria-label="Evidence" { (markdown(&question.details)) }
+                details { summary { "The evidence as plain text" } (block(&question.details)) }
+            }
+            p.links {
+                a href=(view.link(Tab::Changes)) { "What it changed" }
+                a href=(view.link(Tab::Timeline).at("latest")) { "How it got here" }
+            }
+            form #answer action=(view.action("answer")) {
+                input type="hidden" name="question" value=(open.id);
+                label for="answer-text" { "In your own words" }
+                textarea #answer-text name="text" rows="3" {}
+                ul.choices {
+                    @for offer in &question.choices {
+                        li {
+                            button name="choice" value=(offer.name) data-needs-text[offer.needs_text] { (offer.name) }
+                            span.quiet {
+                                (words(offer.doc.as_deref().unwrap_or_default()))
+                                @if offer.needs_text { " " span.tag { "needs your words" } }
+                            }
+                        }
+                    }
+                }
+                (refusal())
+            }
+        }
+    }
+}

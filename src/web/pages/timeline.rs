@@ -1,0 +1,195 @@
+//! A run from state to state: its steps, its checks and its decisions.
+
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::run::{RunView, Tab};
+use crate::machine::Event;
+use crate::process::{one_line, plain};
+use crate::store::{Logged, Status};
+use crate::timeline::{self, Entry, Step, Verdict, Visit, length, reasons, title};
+use crate::web::html::{Page, clock, empty, sentence, words};
+use crate::web::link::Link;
+use crate::web::problem::Result;
+
+const EVENTS_PER_PAGE: i64 = 1000;
+/// In characters. A step's page has the whole.
+const LONGEST_MESSAGE: usize = 2000;
+
+#[derive(Deserialize)]
+pub(in crate::web) struct Stretch {
+    /// The first event. By default the page ends with the latest.
+    from: Option<u32>,
+}
+
+pub(in crate::web) fn timeline(view: &RunView, Stretch { from }: Stretch) -> Result<Page> {
+    let (home, last) = (view.link(Tab::Timeline), view.run.last_seq()?);
+    let first = from.map_or(last - EVENTS_PER_PAGE + 1, i64::from).max(1);
+    let next = first + EVENTS_PER_PAGE;
+    let visits = timeline::visits(&view.run, view.run.events_in(first..=next - 1)?)?;
+    let starting = |seq: i64| home.clone().with("from", seq.max(1));
+    let pager = |id: &str| {
+        html! {
+            @if first > 1 || next <= last {
+                nav.pager id=(id) aria-label={ "Pages, " (id) } {
+                    @if first > 1 {
+                        a href=(starting(1)) { "Start" }
+                        a href=(starting(first - EVENTS_PER_PAGE).at("latest")) { "Earlier" }
+                    }
+                    span.quiet { "Events " (first.min(last)) " to " (last.min(next - 1)) " of " (last) }
+                    @if next <= last {
+                        a href=(starting(next)) { "Later" }
+                        a href=(home.clone().at("latest")) { "Latest" }
+                    }
+                }
+            }
+        }
+    };
+    let content = html! {
+        div.toolbar #view {
+            label.quiet { input #all-steps type="checkbox"; " Also show the steps that only read, write and keep notes" }
+            a href="#latest" { "To the end" }
+        }
+        (pager("above"))
+        @if visits.is_empty() { (empty("Nothing here", "The run has no events from this point on.")) }
+        ol.visits #visits { @for it in &visits { (visit(view, it)) } }
+        (pager("below"))
+        div #latest {}
+    };
+    Ok(view.page(Tab::Timeline, home.clone().with_any("from", from), content))
+}
+
+fn visit(view: &RunView, visit: &Visit) -> Markup {
+    html! {
+        li.visit id={ "visit-" (visit.seq) } {
+            @if let Some((state, time)) = &visit.entered { h2 { (state) (clock(time)) } }
+            ol.entries {
+                @for entry in &visit.entries {
+                    @match entry {
+                        Entry::Step(step) => (step_row(view, step)),
+                        Entry::Event(logged) => (event_row(logged)),
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn mark(view: &RunView, verdict: Verdict) -> Markup {
+    match (verdict, view.status()) {
+        (Verdict::Open, Status::Running) => sign("working", "", "at work"),
+        (Verdict::Open, _) => sign("open", "…", "not finished"),
+        (Verdict::Good, _) => passed(true),
+        (Verdict::Bad, _) => passed(false),
+        (Verdict::Neutral, _) => sign("neutral", "•", "ended"),
+    }
+}
+
+fn passed(is_good: bool) -> Markup {
+    if is_good { sign("good", "✓", "passed") } else { sign("bad", "✗", "failed") }
+}
+
+fn sign(class: &str, symbol: &str, label: &str) -> Markup {
+    html! { span class={ "mark " (class) } role="img" aria-label=(label) { (symbol) } }
+}
+
+/// Its duration and its cost. A step that was cut off has no duration.
+pub(super) fn figures(view: &RunView, step: &Step) -> Markup {
+    let is_timed =
+        step.record.ended.is_some() || matches!(view.status(), Status::Running | Status::Waiting);
+    html! {
+        @if step.record.spent.calls > 0 && step.record.ended.is_some() {
+            span title=(step.record.spent) { (step.record.spent.cost()) }
+        }
+        @if let Some(duration) = step.duration().filter(|_| is_timed) { span { (length(duration)) } }
+    }
+}
+
+pub(super) fn step_row(view: &RunView, step: &Step) -> Markup {
+    let (record, verdict) = (&step.record, step.verdict());
+    let is_clerical = [
+        "read",
+        "write",
+        "files",
+        "brief",
+        "nonce",
+        "show",
+        "git/snapshot",
+        "git/status",
+        "git/diff",
+    ];
+    let is_minor = verdict == Verdict::Good && is_clerical.contains(&record.step.as_str());
+    html! {
+        li.step.agent[step.is_agent()].minor[is_minor] id={ "step-" (record.task) } {
+            (mark(view, verdict))
+            div {
+                a.name href=(Link::step(&view.run.id, record.task)) { (step.title()) }
+                @if step.is_agent() { " " span.tag.agent { "agent" } }
+                @if matches!(verdict, Verdict::Bad | Verdict::Neutral) { " " span.tag { (step.outcome()) } }
+                @if !step.subject.is_empty() { " " span.subject { (step.subject) } }
+                @if let Some(check) = &step.check { " " span.quiet { "for “" (check) "”" } }
+                @for round in &record.rounds { " " a.tag href=(Link::round(&view.run.id, *round)) { "diff" } }
+                @if verdict != Verdict::Good { (message(&step.message)) }
+            }
+            span.figures { (figures(view, step)) }
+        }
+    }
+}
+
+fn event_row(Logged { seq, event, .. }: &Logged) -> Markup {
+    let why = html! { @for reason in reasons(event) { p { (sentence(&reason)) } } };
+    let (class, sign, text) = match event {
+        Event::Route { .. } => ("route", sign("neutral", "→", "route"), why),
+        Event::Row(_) => ("reason", sign("neutral", "▦", "table row"), why),
+        Event::Converge { .. } => ("reason", sign("neutral", "↘", "convergence"), why),
+        Event::Check { name, passed: is_good, why } => (
+            "check",
+            passed(*is_good),
+            html! { (name) " " span.tag.gate { "check" } (message(why)) },
+        ),
+        Event::State { workflow, state, .. } => (
+            "called",
+            sign("neutral", "▹", "called state"),
+            html! { (workflow) ": " strong { (state) } },
+        ),
+        Event::Ended { step, item, outcome, message: text, .. } => {
+            let sign = match Verdict::of(outcome) {
+                Verdict::Bad => passed(false),
+                _ => sign("neutral", "•", "ended"),
+            };
+            (
+                "ended",
+                sign,
+                html! { (title(step, item.as_deref())) " " span.tag { (outcome) } (message(text)) },
+            )
+        }
+        Event::Note { message } => (
+            "note",
+            sign("neutral", "i", "note"),
+            html! { p.lines { (words(&shortened(message))) } },
+        ),
+        Event::Late { task } => (
+            "note",
+            sign("neutral", "i", "note"),
+            html! { "A late result for task " (task) " was ignored." },
+        ),
+        Event::Started { .. } | Event::Retry { .. } | Event::Spent { .. } => return html! {},
+    };
+    html! { li class=(class) id={ "event-" (seq) } { (sign) div { (text) } } }
+}
+
+fn message(text: &str) -> Markup {
+    let text = plain(&shortened(text));
+    html! {
+        @match text.trim().lines().count() {
+            0 => {},
+            1..=4 => p.message { (text.trim()) },
+            _ => details { summary { (one_line(&text, 100)) } p.message { (text.trim()) } },
+        }
+    }
+}
+
+fn shortened(text: &str) -> String {
+    let end = text.char_indices().nth(LONGEST_MESSAGE);
+    end.map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}

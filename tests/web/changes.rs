@@ -1,0 +1,86 @@
+//! The diff of each round, and the reports.
+
+use nix::sys::signal::Signal;
+
+use crate::rig::{Output, Sandbox};
+use crate::ui::Ui;
+use crate::{ASKS, waiting};
+
+#[test]
+fn each_round_keeps_its_own_diff_whatever_becomes_of_the_files() {
+    let (sandbox, ui) = waiting(
+        r#"if first round; then echo one > 記録.txt; printf 'a\0b' > image.bin; else echo two >> 記録.txt; rm README.md; fi"#,
+    );
+    sandbox.wf(&["answer", "r", "yes"]).expect(0);
+    sandbox.git(&["clean", "-fq"]);
+    let first =
+        ["Round 1", "By author in a", "image.bin new binary", "記録.txt new +1 −0", "1 +one"];
+    ui.page("/runs/r/changes?round=1").shows(&first).lacks("two");
+    let second =
+        ["Rounds 2", "Round 2", "README.md deleted +0 −1", "記録.txt +1 −0", "1 1 one 2 +two"];
+    ui.page("/runs/r/changes").shows(&second);
+    assert!(ui.page("/runs/r/rounds/2").body.ends_with(" one\n+two\n"));
+}
+
+#[test]
+fn a_round_that_a_kill_cut_short_is_kept_too() {
+    let sandbox = Sandbox::with(ASKS);
+    sandbox
+        .agent("first call || exit 0; echo half > work.txt; hold")
+        .held_run()
+        .stop(Signal::SIGKILL);
+    sandbox.resume().expect(3);
+    Ui::start(&sandbox).page("/runs/r/changes").shows(&["Rounds 1", "work.txt", "+half"]);
+}
+
+#[test]
+fn reports_are_rendered_and_what_was_undone_is_with_its_step() {
+    let sandbox = Sandbox::with(
+        r###"role "author" { writes "notes/**" }
+        state "a" { agent "author" text="Go."; on "done" "violation" goto="b" }
+        state "b" {
+            write "report.md" text="# Result\n"
+            write "report.md" text="| a |\n|---|\n| **b** |\n" mode="append"
+            on "done" goto="ok"
+        }"###,
+    );
+    let script = r#"mkdir notes; printf '\357\273\277# Plan\r\n\r\n- first\r\n' > notes/plan.md; echo stray > stray.md"#;
+    sandbox.agent(script).run(&[]).expect(0);
+    let ui = Ui::start(&sandbox);
+    ui.page("/runs/r/changes").shows(&["Reports 2 report.md plan.md notes"]).lacks("stray");
+    let rendered =
+        |path: &str| ui.page(&format!("/runs/r/changes?report={path}")).body.replace('\n', "");
+    assert!(rendered("notes/plan.md").contains("<h3>Plan</h3><ul><li>first</li></ul>"));
+    let report = rendered("report.md");
+    assert!(report.contains("<h3>Result</h3>") && report.contains("<td><strong>b</strong></td>"));
+    ui.page("/runs/r/steps/1").shows(&[
+        "violation",
+        "Changes that were undone",
+        "stray.md",
+        "+stray",
+    ]);
+}
+
+#[test]
+fn a_huge_change_is_named_and_a_long_one_is_a_link_away() {
+    let (_sandbox, ui) = waiting("seq 500000 > huge.txt; seq 5000 > long.txt");
+    let page = ui.page("/runs/r/changes");
+    page.shows(&["huge.txt", "too large to show", "long.txt", "Left out here", "The whole diff"])
+        .lacks("+5000");
+    assert!(ui.page("/runs/r/rounds/1").body.ends_with("+5000\n"));
+}
+
+#[test]
+fn a_secret_that_is_written_to_a_file_is_on_no_page() {
+    const SECRET: &str = "s3cr3t-0123456789abcdef";
+    let sandbox = Sandbox::with(
+        r#"role "author" { writes "notes.md" }
+        state "a" { agent "author" text="Go."; on "done" "violation" goto="ok" }"#,
+    );
+    sandbox.agent("echo $API_TOKEN | tee notes.md stray.txt");
+    Output::of(sandbox.run_command(&[]).env("API_TOKEN", SECRET)).expect(0);
+    let ui = Ui::of(sandbox.wf_command(&["ui", "--no-open"]).env("API_TOKEN", SECRET));
+    for path in ["changes", "changes?report=notes.md", "rounds/1", "steps/1", "steps/1/undone"] {
+        ui.page(&format!("/runs/r/{path}")).shows(&["[secret:API_TOKEN]"]).lacks(SECRET);
+    }
+}
