@@ -67,7 +67,9 @@ impl Scope<'_> {
     /// The values that a condition compares. One that only a guard before it makes safe is left out.
     pub(super) fn facts(&self, condition: Option<&Expr>) -> Vec<Fact> {
         let Some(condition) = condition else { return Vec::new() };
-        let terms = compared(&condition.root, self.site.workflow);
+        let mut terms = compared(&condition.root, self.site.workflow);
+        // Its own value goes without saying.
+        terms.retain(|(_, term)| !std::ptr::eq(*term, &condition.root));
         let values = self.peek(terms.iter().map(|(_, term)| *term));
         let known = terms.iter().zip(values);
         known.filter_map(|((text, _), value)| Some(Fact::new(text, &value?))).collect()

@@ -91,6 +91,7 @@ fn subject(action: &Action) -> String {
             .iter()
             .find_map(|name| operands.field(name))
             .map(Value::to_string)
+            .filter(|text| text != "[]")
             .unwrap_or_default(),
     }
 }
@@ -98,7 +99,8 @@ fn subject(action: &Action) -> String {
 /// A step as the person would name it.
 pub(crate) fn title(step: &str, item: Option<&str>) -> String {
     let name = one_line(&step.strip_prefix("agent/").unwrap_or(step).replace('/', " "), usize::MAX);
-    match item.filter(|item| *item != name) {
+    // The start of a record's JSON tells no item from another.
+    match item.filter(|item| *item != name && !item.starts_with('{')) {
         Some(item) => format!("{name} [{}]", one_line(item, 40)),
         None => name,
     }

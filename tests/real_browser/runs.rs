@@ -86,14 +86,16 @@ fn script_tags_from_an_agent_are_shown_as_text() {
     }
 }
 
-/// Gives the demo these answers, and tours its pages.
-fn is_accessible_and_fits_a_phone(demo: &str, answers: &[&str], code: i32) {
+/// Gives the demo this answer, if any, and tours its pages.
+fn is_accessible_and_fits_a_phone(demo: &str, answer: Option<&str>, status: &str) {
     let sandbox = Sandbox::without_repository();
-    let id =
-        sandbox.wf(&["demo", demo, "--dir", "demo", "--json"]).expect(code).json()["id"].take();
-    for choice in answers {
-        sandbox.wf(&["-C", "demo", "answer", id.as_str().unwrap(), choice]).expect(code);
+    let mut run = sandbox.wf(&["demo", demo, "--dir", "demo", "--json"]).json();
+    if let Some(choice) = answer {
+        run = sandbox
+            .wf(&["-C", "demo", "answer", run["id"].as_str().unwrap(), choice, "--json"])
+            .json();
     }
+    assert_eq!(run["status"], status, "{run}");
     let ui = Ui::of(&mut sandbox.wf_command(&["-C", "demo", "ui", "--no-open"]));
     let pages = browse(&sandbox, "tour.cjs", &[demo, &ui.address]);
     let pages = pages.as_object().unwrap();
@@ -104,17 +106,17 @@ fn is_accessible_and_fits_a_phone(demo: &str, answers: &[&str], code: i32) {
 #[test]
 #[ignore = "needs Chromium and axe-core; .ci/run installs them"]
 fn the_afk_demo_is_accessible_and_fits_a_phone() {
-    is_accessible_and_fits_a_phone("afk", &[], 0);
+    is_accessible_and_fits_a_phone("afk", None, "success");
 }
 
 #[test]
 #[ignore = "needs Chromium and axe-core; .ci/run installs them"]
 fn the_handoff_demo_is_accessible_and_fits_a_phone() {
-    is_accessible_and_fits_a_phone("handoff", &["approve"], 3);
+    is_accessible_and_fits_a_phone("handoff", Some("approve"), "waiting");
 }
 
 #[test]
 #[ignore = "needs Chromium and axe-core; .ci/run installs them"]
 fn the_legion_demo_is_accessible_and_fits_a_phone() {
-    is_accessible_and_fits_a_phone("legion", &[], 3);
+    is_accessible_and_fits_a_phone("legion", Some("accept"), "success");
 }

@@ -72,6 +72,18 @@ fn an_agents_and_a_persons_text_is_text_on_every_page() {
 }
 
 #[test]
+fn evidence_is_shown_with_every_character_that_markdown_would_drop() {
+    const EVIDENCE: &str = r"rm *a* \$b __c__ &amp; `d`";
+    let sandbox = Sandbox::with(
+        r#"state "a" { ask "May it?" details="details.md" { choice "yes" }; on "yes" goto="ok" }"#,
+    );
+    sandbox.write_outside("details.md", format!("## Commands\n\n{EVIDENCE}\n\n[aside]: unseen"));
+    sandbox.run(&[]).expect(3);
+    let shown = ["## Commands", EVIDENCE, "[aside]: unseen", "Read it as Markdown"];
+    Ui::start(&sandbox).page("/runs/r").shows(&shown);
+}
+
+#[test]
 fn a_workflows_names_and_descriptions_are_text_on_every_page() {
     let sandbox = Sandbox::new();
     sandbox.write("odd.yaml", markup::workflow());

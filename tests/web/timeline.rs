@@ -70,7 +70,7 @@ fn the_timeline_has_each_step_its_checks_and_the_reason_for_each_route() {
         "task 2 in a",
         "$0.25",
         "Result",
-        r#""left": 2"#,
+        "left 2",
         "Prompt",
         "Count what is left.",
         "Transcript",

@@ -85,6 +85,7 @@ impl Diagram {
         }
         for (place, states) in exits.into_values() {
             nodes[place].notes = listed("to", states);
+            nodes[place].mark.is_visited = edges.iter().any(|it| it.to == place && it.is_taken);
         }
         for (target, from) in sources {
             let from =

@@ -12,21 +12,21 @@ const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
 
-/// Text that an agent may have written. Its headings rank below the page's own.
+/// Text that an agent may have written. Its headings rank below the page's own, and skip no level.
 pub(in crate::web) fn markdown(text: &str) -> Markup {
     if text.len() > LONGEST {
         return block(text);
     }
-    let (text, mut targets) = (plain(text), Vec::new());
-    let lower = |level| HeadingLevel::try_from(level as usize + 2).unwrap_or(HeadingLevel::H6);
+    let (text, mut targets, mut open) = (plain(text), Vec::new(), Vec::new());
+    let rank = |depth: usize| HeadingLevel::try_from(depth + 2).unwrap_or(HeadingLevel::H6);
     let events = Parser::new_ext(&text, OPTIONS).map(|event| match event {
-        Event::Start(Tag::Heading { level, .. }) => Event::Start(Tag::Heading {
-            level: lower(level),
-            id: None,
-            classes: Vec::new(),
-            attrs: Vec::new(),
-        }),
-        Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(lower(level))),
+        Event::Start(Tag::Heading { level, .. }) => {
+            open.retain(|outer| *outer < level);
+            open.push(level);
+            let level = rank(open.len());
+            Event::Start(Tag::Heading { level, id: None, classes: Vec::new(), attrs: Vec::new() })
+        }
+        Event::End(TagEnd::Heading(_)) => Event::End(TagEnd::Heading(rank(open.len()))),
         Event::SoftBreak => Event::HardBreak,
         other => inert(other, &mut targets),
     });

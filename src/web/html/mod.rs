@@ -4,13 +4,15 @@ mod diff;
 mod frame;
 mod markdown;
 mod text;
+mod value;
 
 use maud::{Markup, PreEscaped, html};
 
 pub(super) use self::diff::diff;
 pub(super) use self::frame::{Page, Section};
 pub(super) use self::markdown::{generated, markdown};
-pub(super) use self::text::{ago, block, clock, counted, sentence, words};
+pub(super) use self::text::{ago, block, clock, counted, sentence, verbatim, words};
+pub(super) use self::value::structured;
 use super::link::Link;
 use crate::docs::diagram::Diagram;
 use crate::store::Status;

@@ -26,6 +26,15 @@ pub(in crate::web) fn block(text: &str) -> Markup {
     html! { pre.block tabindex="0" { (plain(text).trim_matches('\n')) } }
 }
 
+/// Every character of a text that is to be approved. Markdown would take the stars out of a command.
+pub(in crate::web) fn verbatim(text: &str) -> Markup {
+    html! {
+        @for line in plain(text).trim_matches('\n').split_inclusive('\n') {
+            @if line.starts_with('#') { strong { (line) } } @else { (line) }
+        }
+    }
+}
+
 pub(in crate::web) fn sentence(sentence: &Sentence) -> Markup {
     html! { @for (words, code) in &sentence.0 { (words) @if !code.is_empty() { code { (code) } } } }
 }

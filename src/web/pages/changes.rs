@@ -55,7 +55,7 @@ pub(in crate::web) fn changes(view: &RunView, mut wanted: Wanted) -> Result<Page
                 @for Report { path, .. } in &reports {
                     @let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
                     (choice(&home.clone().with("report", path), wanted.report.as_ref() == Some(path), html! {
-                        span { (plain(name)) } span.quiet title=(folder) { (plain(folder)) }
+                        span { (plain(name)) } span.quiet.folder title=(folder) { bdi { (plain(folder)) } }
                     }))
                 }
             }

@@ -103,7 +103,7 @@ fn path(view: &RunView, latest: &[Logged]) -> Markup {
             ol {
                 @for Logged { seq, time, event } in latest {
                     @if let Event::State { state, called, .. } = event {
-                        li.called[*called] id={ "path-" (seq) } { a href=(link(*seq)) { (state) } (clock(time)) }
+                        li.called[*called] id={ "path-" (seq) } { a href=(link(*seq)) title=(state) { (state) } (clock(time)) }
                     }
                 }
             }

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::run::{RunView, Tab};
 use crate::process::plain;
 use crate::store::OpenQuestion;
-use crate::web::html::{block, markdown, refusal, words};
+use crate::web::html::{markdown, refusal, verbatim, words};
 
 pub(super) fn card(view: &RunView, open: &OpenQuestion) -> Markup {
     let question = &open.question;
@@ -16,8 +16,8 @@ pub(super) fn card(view: &RunView, open: &OpenQuestion) -> Markup {
             h2.lines { (words(&question.text)) }
             @if !question.about.is_empty() { p.quiet { "About " code { (plain(&question.about)) } } }
             @if !question.details.trim().is_empty() {
-                div.evidence tabindex="0" role="group" aria-label="Evidence" { (markdown(&question.details)) }
-                details { summary { "The evidence as plain text" } (block(&question.details)) }
+                pre.evidence tabindex="0" role="group" aria-label="Evidence" { (verbatim(&question.details)) }
+                details { summary { "Read it as Markdown" } div.rendered { (markdown(&question.details)) } }
             }
             p.links {
                 a href=(view.link(Tab::Changes)) { "What it changed" }

@@ -8,7 +8,7 @@ use crate::process::one_line;
 use crate::store::{Run, Status, Summary};
 use crate::timeline::length;
 use crate::web::Site;
-use crate::web::html::{Page, Section, ago, badge, choice, refusal};
+use crate::web::html::{Page, Section, ago, badge, choice, refusal, words};
 use crate::web::link::Link;
 use crate::web::problem::Result;
 
@@ -67,7 +67,7 @@ impl RunView {
             header.run-head #run-head {
                 div {
                     p.quiet { a href=(Link::runs()) { "Runs" } " / " (run.id) }
-                    h1 { (goal(run)) }
+                    h1 { (words(&goal(run))) }
                     ul.facts {
                         li { (badge(self.status())) }
                         li { (run.workflow) " in " (place(run)) }

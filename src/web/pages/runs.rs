@@ -62,7 +62,7 @@ fn row(run: &Summary) -> Markup {
             a.run href=(Link::run(&run.id)) {
                 span.status { (badge(run.standing.status)) }
                 span.what {
-                    strong { (goal(run)) }
+                    strong { (words(&goal(run))) }
                     span.quiet { (run.workflow) " · " (run.id) }
                     @if !news.trim().is_empty() { span.news { (words(&one_line(&news, 200))) } }
                 }

@@ -4,15 +4,17 @@ use std::fs::File;
 use std::io::Read;
 
 use maud::{Markup, html};
+use serde_json::Value;
 
 use super::log::{Reading, log};
 use super::run::{RunView, Tab};
 use super::timeline::{figures, mark};
 use crate::machine::{Action, Reply, TaskId};
 use crate::secrets::SECRETS;
+use crate::spending::Tally;
 use crate::store::{Run, StepFile};
 use crate::timeline::{self, Step};
-use crate::web::html::{Page, block, choice, clock, diff, markdown, words};
+use crate::web::html::{Page, block, choice, clock, diff, structured, words};
 use crate::web::link::Link;
 use crate::web::problem::{Problem, Result};
 
@@ -47,10 +49,9 @@ pub(in crate::web) fn step(view: &RunView, task: TaskId, reading: Reading) -> Re
             p.figures {
                 span { "task " (task) " in " code { (record.state) } }
                 span { "started " (clock(&record.started)) }
-                (figures(view, &step))
+                (figures(view, &step, Tally::to_string))
                 @for round in &record.rounds { a href=(Link::round(&run.id, *round)) { "Its diff" } }
             }
-            @if record.spent.calls > 0 && record.ended.is_some() { p.quiet { (record.spent) } }
             @if !earlier.is_empty() {
                 nav.chips aria-label="Calls" {
                     @for it in earlier.iter().copied().map(Some).chain([None]) {
@@ -62,7 +63,16 @@ pub(in crate::web) fn step(view: &RunView, task: TaskId, reading: Reading) -> Re
             }
         }
         @if let Some(result) = reply.as_ref().and_then(|reply| result(&action, reply)) {
-            section.card #result { h2 { "Result" } (clipped(&result, &whole("result"))) }
+            section.card #result {
+                h2 { "Result" }
+                @match serde_json::from_str(&result).ok().filter(|_| result.len() <= MOST_SHOWN) {
+                    Some(value @ (Value::Object(_) | Value::Array(_))) => {
+                        (structured(&value))
+                        p.quiet { a href=(whole("result")) { "As JSON" } }
+                    },
+                    _ => (clipped(&result, &whole("result"))),
+                }
+            }
         }
         section.card #given { (given(&action, open(StepFile::Prompt(call))?, &whole("prompt"))?) }
         @if let Some((title, part, file)) = printed {
@@ -143,7 +153,7 @@ fn given(action: &Action, prompt: Option<File>, whole: &Link) -> Result<Markup> 
                 (start(&call.arguments.iter().map(|word| crate::shell::quote(word)).collect::<Vec<_>>().join(" ")))
                 @if let Some(at) = &call.at { p.quiet { "In the snapshot " code { (at) } } }
             },
-            Action::Ask(question) => { h2 { "Question" } p.lines { (words(&question.text)) } (markdown(&question.details)) },
+            Action::Ask(question) => { h2 { "Question" } p.lines { (words(&question.text)) } (start(&question.details)) },
             Action::Builtin(operands) => { h2 { "Given" } (start(&format!("{:#}", operands.to_json()))) },
         }
     })

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use super::run::{RunView, Tab};
 use crate::machine::Event;
 use crate::process::{one_line, plain};
+use crate::spending::Tally;
 use crate::store::{Logged, Status};
 use crate::timeline::{self, Entry, Step, Verdict, Visit, length, reasons, title};
 use crate::web::html::{Page, clock, empty, sentence, words};
@@ -15,6 +16,9 @@ use crate::web::problem::Result;
 const EVENTS_PER_PAGE: i64 = 1000;
 /// In characters. A step's page has the whole.
 const LONGEST_MESSAGE: usize = 2000;
+/// Steps that are folded away when they go well.
+const CLERICAL: [&str; 9] =
+    ["read", "write", "files", "brief", "nonce", "show", "git/snapshot", "git/status", "git/diff"];
 
 #[derive(Deserialize)]
 pub(in crate::web) struct Stretch {
@@ -94,12 +98,12 @@ fn sign(class: &str, symbol: &str, label: &str) -> Markup {
 }
 
 /// Its duration and its cost. A step that was cut off has no duration.
-pub(super) fn figures(view: &RunView, step: &Step) -> Markup {
+pub(super) fn figures(view: &RunView, step: &Step, spent: fn(&Tally) -> String) -> Markup {
     let is_timed =
         step.record.ended.is_some() || matches!(view.status(), Status::Running | Status::Waiting);
     html! {
         @if step.record.spent.calls > 0 && step.record.ended.is_some() {
-            span title=(step.record.spent) { (step.record.spent.cost()) }
+            span title=(step.record.spent) { (spent(&step.record.spent)) }
         }
         @if let Some(duration) = step.duration().filter(|_| is_timed) { span { (length(duration)) } }
     }
@@ -107,18 +111,7 @@ pub(super) fn figures(view: &RunView, step: &Step) -> Markup {
 
 pub(super) fn step_row(view: &RunView, step: &Step) -> Markup {
     let (record, verdict) = (&step.record, step.verdict());
-    let is_clerical = [
-        "read",
-        "write",
-        "files",
-        "brief",
-        "nonce",
-        "show",
-        "git/snapshot",
-        "git/status",
-        "git/diff",
-    ];
-    let is_minor = verdict == Verdict::Good && is_clerical.contains(&record.step.as_str());
+    let is_minor = verdict == Verdict::Good && CLERICAL.contains(&record.step.as_str());
     html! {
         li.step.agent[step.is_agent()].minor[is_minor] id={ "step-" (record.task) } {
             (mark(view, verdict))
@@ -131,7 +124,7 @@ pub(super) fn step_row(view: &RunView, step: &Step) -> Markup {
                 @for round in &record.rounds { " " a.tag href=(Link::round(&view.run.id, *round)) { "diff" } }
                 @if verdict != Verdict::Good { (message(&step.message)) }
             }
-            span.figures { (figures(view, step)) }
+            span.figures { (figures(view, step, Tally::cost)) }
         }
     }
 }
