@@ -5,12 +5,14 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::beside::beside;
 use super::change::Change;
 use super::error::At;
 use super::head::Head;
 use super::ignore_rules::IgnoreRules;
 use super::name::{Name, records};
 use super::objects::Objects;
+use super::outline::outline;
 use super::stage::Stage;
 use super::status::Survey;
 use super::{Repo, Result, disk};
@@ -56,11 +58,7 @@ impl Baseline {
         let (survey, sparse) = stage.catch_up_fully(&["--ignored=matching"])?;
         let tree = stage.tree_after(&survey)?;
         disk::make_parent(index)?;
-        disk::copy_index(&stage.file(), index)?;
-
-        let entries = Objects::open(repo)?.list_where(&tree, |name, entry| {
-            entry.is_folder() || entry.is_submodule() || name.ends_with(b".gitignore")
-        })?;
+        let entries = outline(repo, &tree)?;
         let names = entries.iter().map(|(name, _)| name).chain(&survey.ignored);
         let mut baseline = Baseline {
             rules: IgnoreRules::copy(repo, names)?,
@@ -87,7 +85,10 @@ impl Baseline {
                 baseline.vacant.push(name);
             }
         }
-        baseline.unrecorded.extend(baseline.unseen_by_git(repo)?);
+        let (unseen, copied) =
+            beside(|| baseline.unseen_by_git(repo), || disk::copy_index(&stage.file(), index));
+        copied?;
+        baseline.unrecorded.extend(unseen?);
         baseline.unrecorded.extend(survey.untracked.iter().filter_map(Name::reserved_part));
         Ok(baseline)
     }
@@ -102,12 +103,14 @@ impl Baseline {
             stage.uncover(&stage.covers()?)?;
         }
         let options = ["--ignored=matching", "--ignore-submodules=all"];
-        let mut survey = Survey::take(stage.git(), &options)?;
+        let (survey, unseen) =
+            beside(|| Survey::take(stage.git(), &options), || self.unseen_by_git(repo));
+        let mut survey = survey?;
         self.apply_old_rules(&stage, &mut survey)?;
 
         let caches: Vec<Name> =
             survey.untracked.iter().filter_map(|name| self.cache_tagged_by(repo, name)).collect();
-        let mut foreign: BTreeSet<Name> = self.unseen_by_git(repo)?.into_iter().collect();
+        let mut foreign: BTreeSet<Name> = unseen?.into_iter().collect();
         foreign.extend(survey.untracked.iter().filter_map(Name::reserved_part));
         let replaced = survey.changed.iter().filter(|name| has_git(repo, name));
         for folder in survey.repositories.iter().chain(replaced) {

@@ -5,6 +5,7 @@
 
 mod attendant;
 mod baseline;
+mod beside;
 mod blend;
 mod blocks;
 mod branch;
@@ -30,6 +31,7 @@ mod merge_text;
 mod name;
 mod objects;
 mod origin;
+mod outline;
 mod patch;
 mod published;
 mod push;

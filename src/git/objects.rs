@@ -49,27 +49,13 @@ impl Objects {
 
     /// Everything in a tree, folders included, in no particular order.
     pub fn list(&self, tree: &str) -> Result<Vec<(Name, Entry)>> {
-        self.list_where(tree, |_, _| true)
-    }
-
-    /// The entries that are `wanted`, by their last name. Other folders are not entered.
-    pub fn list_where(
-        &self,
-        tree: &str,
-        wanted: impl Fn(&[u8], Entry) -> bool,
-    ) -> Result<Vec<(Name, Entry)>> {
         let mut all = Vec::new();
         let mut pending = vec![(Name::default(), Oid::from_str(tree)?)];
         while let Some((folder, id)) = pending.pop() {
-            for child in &self.0.find_tree(id)? {
-                let entry = Entry { mode: child.filemode(), id: child.id() };
-                if wanted(child.name_bytes(), entry) {
-                    let name = folder.join(child.name_bytes());
-                    if entry.is_folder() {
-                        pending.push((name.clone(), entry.id));
-                    }
-                    all.push((name, entry));
-                }
+            for (name, entry) in self.children(id, |_, _| true)? {
+                let name = folder.join(name.bytes());
+                pending.extend(entry.is_folder().then(|| (name.clone(), entry.id)));
+                all.push((name, entry));
             }
         }
         Ok(all)
@@ -83,14 +69,14 @@ impl Objects {
         let mut pending =
             vec![(Name::default(), Some(Oid::from_str(from)?), Some(Oid::from_str(to)?))];
         while let Some((folder, from, to)) = pending.pop() {
-            let mut sides: BTreeMap<Name, (Option<Entry>, Option<Entry>)> = BTreeMap::new();
-            for (name, entry) in self.children(&folder, from)? {
-                sides.entry(name).or_default().0 = Some(entry);
+            let mut sides: BTreeMap<Name, [Option<Entry>; 2]> = BTreeMap::new();
+            for (side, tree) in [from, to].into_iter().enumerate() {
+                let children = tree.map(|tree| self.children(tree, |_, _| true)).transpose()?;
+                for (name, entry) in children.into_iter().flatten() {
+                    sides.entry(folder.join(name.bytes())).or_default()[side] = Some(entry);
+                }
             }
-            for (name, entry) in self.children(&folder, to)? {
-                sides.entry(name).or_default().1 = Some(entry);
-            }
-            for (name, (old, new)) in sides {
+            for (name, [old, new]) in sides {
                 if subtree(old) != subtree(new) {
                     pending.push((name.clone(), subtree(old), subtree(new)));
                 }
@@ -103,12 +89,16 @@ impl Objects {
         Ok(changes)
     }
 
-    fn children(&self, folder: &Name, tree: Option<Oid>) -> Result<Vec<(Name, Entry)>> {
-        let Some(tree) = tree else { return Ok(Vec::new()) };
-        let tree = self.0.find_tree(tree)?;
+    /// The entries of one folder that are `wanted`, by their last name.
+    pub fn children(
+        &self,
+        folder: Oid,
+        wanted: impl Fn(&[u8], Entry) -> bool,
+    ) -> Result<Vec<(Name, Entry)>> {
         let describe = |it: git2::TreeEntry| {
-            (folder.join(it.name_bytes()), Entry { mode: it.filemode(), id: it.id() })
+            let entry = Entry { mode: it.filemode(), id: it.id() };
+            wanted(it.name_bytes(), entry).then(|| (Name::new(it.name_bytes()), entry))
         };
-        Ok(tree.iter().map(describe).collect())
+        Ok(self.0.find_tree(folder)?.iter().filter_map(describe).collect())
     }
 }

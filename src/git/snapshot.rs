@@ -1,5 +1,4 @@
-use std::{panic, thread};
-
+use super::beside::beside;
 use super::objects::Objects;
 use super::stage::Stage;
 use super::status::Survey;
@@ -32,10 +31,7 @@ impl Stage<'_> {
     /// what `git status` said with `options`, and whether the checkout is sparse.
     pub(super) fn catch_up_fully(&self, options: &[&str]) -> Result<(Survey, bool)> {
         // Few indexes have such files, so the first look does not wait to hear of them.
-        let (first_look, covers) = thread::scope(|scope| {
-            let covers = scope.spawn(|| self.covers());
-            (self.look(options), covers.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
-        });
+        let (first_look, covers) = beside(|| self.look(options), || self.covers());
         let covers = covers?;
         let survey = if self.uncover(&covers)? { self.look(options)? } else { first_look? };
         self.record_all(&survey)?;
