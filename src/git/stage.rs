@@ -29,9 +29,8 @@ pub(super) struct Stage<'a> {
 
 /// The entries with a bit that makes git look away from their file.
 pub(super) struct Covers {
-    assumed: Vec<Name>,
-    skipped: Vec<Name>,
-    /// Some files are left out of the checkout on purpose. They are in neither list.
+    names: BTreeSet<Name>,
+    /// Some files are left out of the checkout on purpose. They are not among the names.
     pub sparse: bool,
 }
 
@@ -70,28 +69,34 @@ impl<'a> Stage<'a> {
     }
 
     pub fn covers(&self) -> Result<Covers> {
-        let (mut assumed, mut skipped, mut sparse) = (Vec::new(), Vec::new(), false);
+        let (mut names, mut sparse) = (BTreeSet::new(), false);
         for record in records(&self.git().args(["ls-files", "-v", "-z"]).run()?) {
-            let [tag, b' ', name @ ..] = record else { continue };
-            if matches!(tag, b'h' | b's') {
-                assumed.push(Name::new(name));
-            }
-            if matches!(tag, b'S' | b's') {
-                let name = Name::new(name);
-                match disk::stat(self.repo.root(), &name) {
-                    Some(_) => skipped.push(name),
-                    None => sparse = true,
-                }
+            let [tag @ (b'h' | b'S' | b's'), b' ', name @ ..] = record else { continue };
+            let name = Name::new(name);
+            if *tag == b'h' || disk::stat(self.repo.root(), &name).is_some() {
+                names.insert(name);
+            } else {
+                sparse = true;
             }
         }
-        Ok(Covers { assumed, skipped, sparse })
+        Ok(Covers { names, sparse })
     }
 
-    /// Clears the bits, and says whether there were any.
-    pub fn uncover(&self, Covers { assumed, skipped, .. }: &Covers) -> Result<bool> {
-        update_index(self.git(), &["--no-assume-unchanged"], assumed)?;
-        update_index(self.git(), &["--no-skip-worktree"], skipped)?;
-        Ok(!assumed.is_empty() || !skipped.is_empty())
+    /// Says whether there were any. The entries are written anew, without their bits and their
+    /// times: git has not watched these files, so equal times do not show that one is unchanged.
+    pub fn uncover(&self, Covers { names, .. }: &Covers) -> Result<bool> {
+        if names.is_empty() {
+            return Ok(false);
+        }
+        let is_covered = |record: &&[u8]| {
+            let name = record.splitn(2, |byte| *byte == b'\t').nth(1);
+            name.is_some_and(|name| names.contains(&Name::new(name)))
+        };
+        let all = self.git().args(["ls-files", "--stage", "-z"]).run()?;
+        let entries: Vec<&[u8]> =
+            records(&all).filter(is_covered).flat_map(|it| [it, b"\0"]).collect();
+        feed_index(self.git().args(["update-index", "-z", "--index-info"]), &entries.concat())?;
+        Ok(true)
     }
 
     /// Makes these entries match the disk, ignored or not.

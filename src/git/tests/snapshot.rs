@@ -19,6 +19,17 @@ fn index_bits_hide_nothing_and_the_index_is_untouched() {
 }
 
 #[test]
+fn a_file_that_git_did_not_watch_is_read_even_if_its_size_and_time_are_the_same() {
+    for bit in ["--assume-unchanged", "--skip-worktree"] {
+        let f = Fixture::new(&format!(
+            "touch -t 202001010000 src/a; git add src/a; git update-index {bit} src/a
+             echo 1 > src/a; touch -t 202001010000 src/a"
+        ));
+        assert_eq!(changed(&f), ["src/a"], "{bit}");
+    }
+}
+
+#[test]
 fn sparse_checkouts_and_split_indexes_are_read_whole() {
     for setup in ["git sparse-checkout set --sparse-index src", "git update-index --split-index"] {
         let f = Fixture::new(setup);
