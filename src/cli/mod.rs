@@ -31,7 +31,7 @@ struct Cli {
     /// Work as if started in this folder
     #[arg(short = 'C', global = true, value_name = "DIR", display_order = 900)]
     directory: Option<PathBuf>,
-    /// Print one JSON object on standard output
+    /// Print the result as JSON on standard output
     #[arg(long, global = true, display_order = 901)]
     json: bool,
     /// Trace each run, state and step on standard error

@@ -131,6 +131,17 @@ fn two_workflows_cannot_share_a_page() {
 }
 
 #[test]
+fn a_bundled_workflow_does_not_take_the_page_of_its_fork() {
+    let team = Sandbox::new();
+    team.wf(&["fork", "handoff"]).expect(0);
+    team.wf(&["docs"]).expect(0);
+    team.wf(&["docs", "builtin:handoff"])
+        .expect(2)
+        .says("is the page of .wf/workflows/handoff.kdl");
+    team.wf(&["docs", "--check"]).expect(0);
+}
+
+#[test]
 fn a_fork_s_page_marks_what_differs() {
     let team = team();
     team.write(

@@ -18,7 +18,8 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 #[test]
 fn every_whole_workflow_in_the_manual_is_valid_with_no_warning() {
     let mut checked = 0;
-    for page in ["README.md", "docs/getting-started.md", "docs/language.md"] {
+    for page in ["README.md", "docs/getting-started.md", "docs/language.md", "docs/pull-request.md"]
+    {
         for language in ["kdl", "yaml"] {
             for block in blocks(page, language).iter().filter(|block| block.starts_with("workflow"))
             {

@@ -19,7 +19,7 @@ const DEMOS: &str = "fixtures/demos";
 /// Run a bundled workflow on a small sample project, with no account needed
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
-    /// The bundled workflow to show, if not the usual one
+    #[arg(help = choices())]
     name: Option<String>,
     /// An empty or new folder for the project, by default a temporary one
     #[arg(long)]
@@ -111,11 +111,21 @@ impl Args {
     }
 }
 
-fn find(wanted: Option<&str>) -> Result<(&'static str, Demo), Failure> {
-    let manifests = bundled::under(DEMOS).filter_map(|(path, text)| {
+fn demos() -> impl Iterator<Item = (&'static str, Demo)> {
+    bundled::under(DEMOS).filter_map(|(path, text)| {
         Some((path.strip_suffix("/demo.json")?, serde_json::from_str(text).ok()?))
-    });
-    let mut demos: Vec<(&str, Demo)> = manifests.collect();
+    })
+}
+
+fn choices() -> String {
+    let named = |(name, demo): (&str, Demo)| {
+        if demo.default { format!("{name} (the default)") } else { name.to_owned() }
+    };
+    format!("The bundled workflow to show: {}", demos().map(named).collect::<Vec<_>>().join(", "))
+}
+
+fn find(wanted: Option<&str>) -> Result<(&'static str, Demo), Failure> {
+    let mut demos: Vec<(&str, Demo)> = demos().collect();
     match demos
         .iter()
         .position(|(name, demo)| wanted.map_or(demo.default, |wanted| wanted == *name))

@@ -59,6 +59,14 @@ impl Args {
                     shown(path)
                 )));
             }
+            let own = earlier.get(path).filter(|source| root.join(source).is_file());
+            if let Some(own) = own.filter(|_| is_bundled(&page.source)) {
+                return Err(Failure::usage(format!(
+                    "{} is the page of {own}; name another folder with --out for that of {}",
+                    shown(path),
+                    page.source
+                )));
+            }
             standings.insert(path, standing);
         }
         // With some files named, the pages of other workflows are none of this command's business.

@@ -46,7 +46,7 @@ impl Args {
         }
         let (wf, name) = (&session.program, quote_path(forked.name.as_ref()));
         say(format!(
-            "`{wf} run {name}` now takes this file. Edit it, check it with `{wf} test {name}`, and commit .wf.\n\
+            "`{wf} run {name}` now takes this file. Edit it, check it with `{wf} validate`, and commit .wf.\n\
              `{wf} upgrade` needs {}, the record of its base.",
             forked.record
         ));
