@@ -72,7 +72,7 @@ fn redact(event: &mut Event) -> bool {
             *item = None;
             text.clear();
         }
-        Event::Check { why, .. } => why.clear(),
+        Event::Check { why: text, .. } | Event::Stopped { message: text, .. } => text.clear(),
         Event::Converge { .. } | Event::Row(_) | Event::Note { .. } => return false,
     }
     true

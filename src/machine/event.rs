@@ -78,6 +78,11 @@ pub(crate) enum Event {
         item: Option<String>,
         usage: Option<Usage>,
     },
+    /// The run has ended or was interrupted, or `wf` itself has a question.
+    Stopped {
+        status: String,
+        message: String,
+    },
     /// Something that happened to the run from outside the workflow.
     Note {
         message: String,

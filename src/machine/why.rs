@@ -12,7 +12,7 @@ const MOST_FACTS: usize = 8;
 const LONGEST_TEXT: usize = 120;
 
 /// An expression or a column, and the start of its value as JSON.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Fact {
     pub of: String,
     pub is: String,
@@ -29,7 +29,7 @@ pub(crate) struct PassedOver {
 }
 
 /// The row of a table that an expression was given. `row` counts from 1.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Lookup {
     pub table: String,
     pub row: usize,

@@ -10,12 +10,11 @@ use super::Result;
 use super::command::put_back;
 use super::context::{Context, Performed};
 use super::patience::Progressed;
-use super::recovery::{DETOUR, GUARD, unhide};
+use super::recovery::{DETOUR, give_up_guard, unhide};
 use super::signals::Signals;
 use super::trace::{self, Spans};
 use crate::brief::Flows;
 use crate::check::Checked;
-use crate::git::Guard;
 use crate::machine::{Action, Event, Input, Machine, Output, Phase, Task, TaskId};
 use crate::secrets::SECRETS;
 use crate::store::{Change, OpenQuestion, Standing, Status, StoreError};
@@ -115,9 +114,7 @@ impl Driver<'_> {
                 ctrl_c,
             ),
             Some(Cut::Cancel) => {
-                Guard::reopen(&context.repo(), &context.run.dir.join(GUARD))?
-                    .map(Guard::end)
-                    .transpose()?;
+                give_up_guard(context.run, &context.repo())?;
                 (Standing::new(Status::Cancelled, ""), false)
             }
         };

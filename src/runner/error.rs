@@ -39,9 +39,14 @@ pub(crate) enum RunError {
     TreeBusy { run: String, tree: PathBuf },
     #[error(
         "the run `{id}` was killed during an agent step, and files that decide what git and wf run have changed since:\n\
-         {files}\n`wf resume {id}` asks whether to keep the changes. To end that run, cancel it first"
+         {files}\n`wf resume {id}` asks whether to keep the changes. To end that run too, use `wf cancel {id}` before it"
     )]
     Tampered { id: String, files: String },
+    #[error(
+        "the run `{id}` will be cancelled once you have said whether to keep the changes to these files, \
+         which decide what git and wf run:\n{files}\n`wf resume {id}` asks you, and starts no step"
+    )]
+    CancelWaits { id: String, files: String },
     #[error(
         "an input, an agent, a notify command or a webhook holds the value of {0}, which wf takes for a secret and does not \
          store; let a command read the variable itself, or if it is no secret, set WF_NOT_SECRETS={0}"

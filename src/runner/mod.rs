@@ -2,6 +2,7 @@
 
 mod agent;
 mod builtin;
+mod cancel;
 mod clock;
 mod collect;
 mod command;
@@ -27,12 +28,13 @@ mod tree_lock;
 mod worktree;
 
 pub(crate) use builtin::look;
+pub(crate) use cancel::cancel;
 pub(crate) use collect::{Collect, collect};
 pub(crate) use doctor::{Finding, examine};
 pub(crate) use error::RunError;
 pub(crate) use inputs::check as check_inputs;
 pub(crate) use launch::{Bindings, Launch, start};
-pub(crate) use resume::{Answer, Resume, cancel, resume};
+pub(crate) use resume::{Answer, Resume, resume};
 pub(crate) use signals::Signals;
 
 use crate::machine::{Event, TaskId};

@@ -6,7 +6,7 @@ use super::Result;
 use super::agent::list;
 use super::context::Context;
 use super::keep_or_undo::{Answered, Decision, KeepOrUndo};
-use crate::git::{Guard, Repo};
+use crate::git::{Edit, Guard, Repo};
 use crate::glob::Globs;
 use crate::machine::{Action, AgentReply, Reply, Session, Task};
 use crate::spec::Fault;
@@ -48,6 +48,22 @@ pub(super) fn unhide(run: &Run, repo: &Repo) -> Result<()> {
     Ok(())
 }
 
+/// For a run that is cancelled: what an unfinished agent step has changed stays, and is its round.
+pub(super) fn give_up_guard(run: &Run, repo: &Repo) -> Result<()> {
+    let Some(guard) = Guard::reopen(repo, &run.dir.join(GUARD))? else { return Ok(()) };
+    let tasks = run.unfinished_tasks()?;
+    let task = tasks.iter().find(|task| matches!(task.action, Action::Agent(_)));
+    // A tree that git cannot read must not keep the run from ending.
+    if let (Some(task), Ok(edits)) = (task, all_edits(&guard)) {
+        run.keep_edits(task.id, &edits)?;
+    }
+    Ok(guard.end()?)
+}
+
+fn all_edits(guard: &Guard) -> Result<Vec<Edit>> {
+    Ok(guard.inspect(&Globs::new(["**"]))?.edits)
+}
+
 /// What an interrupted agent step turns out to have left.
 pub(super) enum Leftovers {
     Settled {
@@ -67,7 +83,7 @@ impl Context<'_> {
         });
         let task = agents.clone().next().map_or(0, |(task, _)| task);
         let writes = Globs::new(agents.flat_map(|(_, call)| call.writes.patterns()));
-        let changes = guard.inspect(&writes)?;
+        let mut changes = guard.inspect(&writes)?;
         let mut note = None;
         if !changes.strays.is_empty() || changes.head_moved.is_some() {
             let details =
@@ -79,13 +95,20 @@ impl Context<'_> {
                 if_undone: "Save them as a patch, and undo them.",
             };
             note = Some(match question.decide(self.run, answered)? {
-                Decision::Keep => format!("The person kept these changes:\n{}", question.details),
+                Decision::Keep => {
+                    changes.edits = all_edits(&guard)?;
+                    format!("The person kept these changes:\n{}", question.details)
+                }
                 Decision::Undo => {
+                    self.run.keep_round(task, &changes.edits)?;
                     let patch = self.task_file(task, ".patch");
                     guard.enforce(&writes, &patch)?;
                     self.undone(&patch)
                 }
-                Decision::Open(question) => return Ok(Leftovers::Unclear(question)),
+                Decision::Open(question) => {
+                    self.run.keep_round(task, &all_edits(&guard)?)?;
+                    return Ok(Leftovers::Unclear(question));
+                }
             });
         }
         self.run.keep_edits(task, &changes.edits)?;

@@ -1,24 +1,19 @@
-//! Going on with a stored run, and giving one up.
-
-use std::time::{Duration, Instant};
+//! Going on with a stored run.
 
 use super::clock::Clock;
 use super::context::{Context, supervisor};
 use super::driver::Driver;
 use super::launch::agents_work;
-use super::recovery::{GUARD, Leftovers, end_processes, interrupted, put_tree_back};
+use super::recovery::{Leftovers, end_processes, interrupted};
 use super::stop::{conclude, notify};
-use super::{Bindings, Progress, Result, RunError, Stop, tree_lock};
+use super::{Bindings, Progress, Result, RunError, Stop, cancel, tree_lock};
 use crate::check::{self, Checked};
 use crate::diagnostic::suggestion;
-use crate::git::{Guard, Repo};
+use crate::git::Repo;
 use crate::machine::{Action, Event, Machine, Reply, Task};
 use crate::spec::{self, Files};
 use crate::spending::Cap;
-use crate::store::{self, Change, OpenQuestion, Run, Setup, Standing, Status, Summary};
-
-/// How long `cancel` waits for a live run to stop.
-const CANCEL_WAIT: Duration = Duration::from_secs(60);
+use crate::store::{self, Change, OpenQuestion, Run, Setup, Standing, Status};
 
 #[derive(Debug, Default)]
 pub(crate) struct Resume {
@@ -52,6 +47,10 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
     }
     let mut setup = run.setup()?;
     end_processes(run, &setup);
+    // The files that went with it would look like tampering.
+    if !setup.work_tree.exists() {
+        return Err(RunError::TreeGone(setup.work_tree));
+    }
     let choice = answered.map(|(question, answer)| (question, answer.choice.as_str()));
     if let Some(question) = super::tampering::settle(run, choice)? {
         let standing = Standing::waiting(question);
@@ -61,6 +60,12 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
         let state = Some(summary.state.as_str());
         notify(run, &setup, state, &standing, &supervisor(&setup.tag)?, progress).await;
         return Ok(Stop { summary, by_ctrl_c: false });
+    }
+    if run.is_cancel_requested()? {
+        return Ok(Stop {
+            summary: cancel::carry_out(run, lock, progress).await?,
+            by_ctrl_c: false,
+        });
     }
     let repo = work_tree(&setup)?;
     let pinned = check::reopen(&setup.file, &run.files()?)?;
@@ -208,7 +213,7 @@ fn open_question<'a>(
     Ok(open)
 }
 
-fn work_tree(setup: &Setup) -> Result<Repo> {
+pub(super) fn work_tree(setup: &Setup) -> Result<Repo> {
     let repo = Repo::discover(&setup.work_tree).ok().filter(|repo| repo.root() == setup.work_tree);
     repo.ok_or_else(|| RunError::TreeGone(setup.work_tree.clone()))
 }
@@ -230,40 +235,4 @@ fn drift(setup: &Setup, pinned: &Checked, id: &str) -> Option<String> {
             changed.join(", ")
         )
     })
-}
-
-pub(crate) fn cancel(run: &Run, progress: &dyn Progress) -> Result<Summary> {
-    let standing = run.standing()?;
-    if standing.status.is_final() {
-        return Err(RunError::Ended { id: run.id.clone(), status: standing.status });
-    }
-    run.request_cancel()?;
-    let begun = Instant::now();
-    let lock = loop {
-        match run.lock()? {
-            Some(lock) => break lock,
-            None if begun.elapsed() > CANCEL_WAIT => return Err(RunError::Busy(run.id.clone())),
-            None => {}
-        }
-    };
-    if !run.standing()?.status.is_final() {
-        let setup = run.setup()?;
-        if let Ok(repo) = work_tree(&setup) {
-            put_tree_back(run, &setup, &repo)?
-                .into_iter()
-                .for_each(|message| progress.event(&Event::Note { message }));
-            Guard::reopen(&repo, &run.dir.join(GUARD))?.map(Guard::end).transpose()?;
-        }
-        let standing = Standing::new(Status::Cancelled, "");
-        run.commit(Change { standing: Some(&standing), ..Change::default() })?;
-        drop(lock);
-        if !setup.listeners.is_empty() {
-            super::block_on(async {
-                let (machine, supervisor) = (run.machine()?, supervisor(&setup.tag)?);
-                notify(run, &setup, Some(machine.state()), &standing, &supervisor, progress).await;
-                Ok(())
-            })?;
-        }
-    }
-    Ok(run.summary()?)
 }

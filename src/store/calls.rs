@@ -91,8 +91,8 @@ impl Run {
             spending.count(&task.state, role, Tally::begin);
             self.put("spending", Some(&spending))?;
             self.db.execute("UPDATE tasks SET pause = NULL WHERE id = ?1", [task.id])?;
-            let sql = "INSERT INTO calls (task, by_fallback) VALUES (?1, ?2)";
-            Ok(self.db.prepare_cached(sql)?.insert(params![task.id, by_fallback])?)
+            let sql = "INSERT INTO calls (task, by_fallback, started) VALUES (?1, ?2, ?3)";
+            Ok(self.db.prepare_cached(sql)?.insert(params![task.id, by_fallback, super::now()])?)
         })
     }
 
@@ -112,9 +112,16 @@ impl Run {
                     self.put("holds", Some(&holds))?;
                 }
             }
-            let sql = "UPDATE calls SET session = ?2, usage = ?3, put_off = ?4 WHERE id = ?1";
+            let sql =
+                "UPDATE calls SET session = ?2, usage = ?3, put_off = ?4, ended = ?5 WHERE id = ?1";
             let stored = usage.as_ref().map(to_string).transpose()?;
-            self.db.prepare_cached(sql)?.execute(params![id, session, stored, hold.is_some()])?;
+            self.db.prepare_cached(sql)?.execute(params![
+                id,
+                session,
+                stored,
+                hold.is_some(),
+                super::now()
+            ])?;
             let (step, item) = (task.step.clone(), task.item.clone());
             let events = &[Event::Spent { task: task.id, step, item, usage }];
             self.write(Change { events, ..Change::default() })
@@ -138,7 +145,7 @@ impl Run {
     /// The calls that ran to their end, oldest first: those of fallback agents, or the others.
     pub fn agent_calls(&self, by_fallback: bool) -> Result<Vec<Call>> {
         let sql = "SELECT state, substr(step, 7), item FROM calls JOIN tasks ON tasks.id = calls.task \
-                   WHERE by_fallback = ?1 AND (put_off OR ended IS NOT NULL AND reply ->> '$.halt' IS NULL \
+                   WHERE by_fallback = ?1 AND (put_off OR tasks.ended IS NOT NULL AND reply ->> '$.halt' IS NULL \
                    AND reply ->> '$.agent.answer.Err[0]' IS NOT 'interrupted') ORDER BY calls.id";
         let mut select = self.db.prepare_cached(sql)?;
         let calls = select.query_and_then([by_fallback], |row| {

@@ -33,22 +33,31 @@ pub(crate) fn is_report(path: &str) -> bool {
 }
 
 impl Run {
-    /// After a kill the same edits may come again, and are still one round.
+    /// The round of the task's latest call, and its reports.
     pub fn keep_edits(&self, task: TaskId, edits: &[Edit]) -> Result<()> {
         if edits.is_empty() {
             return Ok(());
         }
-        let patch: String = edits.iter().map(|edit| edit.diff.as_str()).collect();
-        let files = u32::try_from(edits.len()).unwrap_or(u32::MAX);
-        let sql = "INSERT INTO diffs (task, files, patch) SELECT ?1, ?2, ?3 WHERE ?3 IS NOT \
-                   (SELECT patch FROM diffs WHERE task = ?1 ORDER BY id DESC LIMIT 1)";
         self.atomically(|| {
-            self.db.prepare_cached(sql)?.execute(params![task, files, SECRETS.mask(&patch)])?;
             for Edit { file, text, .. } in edits.iter().filter(|edit| is_report(&edit.file)) {
                 text.iter().try_for_each(|text| self.keep_report(task, file, text))?;
             }
-            Ok(())
+            self.keep_round(task, edits)
         })
+    }
+
+    /// It takes the place of what an earlier look at the same call found.
+    pub fn keep_round(&self, task: TaskId, edits: &[Edit]) -> Result<()> {
+        let sql = "SELECT max(id) FROM calls WHERE task = ?1";
+        let call: Option<i64> = self.db.query_row(sql, [task], |row| row.get(0))?;
+        self.db.execute("DELETE FROM diffs WHERE call = ?1", [call])?;
+        if call.is_some() && !edits.is_empty() {
+            let patch: String = edits.iter().map(|edit| edit.diff.as_str()).collect();
+            let files = u32::try_from(edits.len()).unwrap_or(u32::MAX);
+            let sql = "INSERT INTO diffs (task, call, files, patch) VALUES (?1, ?2, ?3, ?4)";
+            self.db.execute(sql, params![task, call, files, SECRETS.mask(&patch)])?;
+        }
+        Ok(())
     }
 
     pub fn keep_report(&self, task: TaskId, path: &str, text: &str) -> Result<()> {

@@ -31,7 +31,10 @@ impl Run {
 
     /// Leaves a message for the next agent step, and gives its number.
     pub fn add_comment(&self, text: &str) -> Result<i64> {
-        if !(1..=LONGEST).contains(&text.trim().chars().count()) {
+        if text.trim().is_empty() {
+            return Err(StoreError::Refused("the comment is empty".into()));
+        }
+        if text.trim().chars().count() > LONGEST {
             return Err(StoreError::Refused(format!(
                 "a comment has 1 to {LONGEST} characters; put a longer text in a file, and name that"
             )));

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use rusqlite::{Params, Row};
 
-use super::{Logged, Result, Run};
-use crate::machine::TaskId;
+use super::{Logged, OpenQuestion, Result, Run, Standing, Status};
+use crate::machine::{Event, TaskId};
 
 /// How often a run took the routes from one state to another.
 pub(crate) struct Passage {
@@ -45,6 +45,21 @@ impl Run {
         let read =
             |row: &Row<'_>| Ok(Passage { from: row.get(0)?, to: row.get(1)?, times: row.get(2)? });
         self.db.prepare_cached(sql)?.query_and_then([workflow], read)?.collect()
+    }
+
+    /// What the log is to say if the run comes to stand like this. An `ask` step speaks for itself.
+    pub(super) fn stop_event(&self, standing: Option<&Standing>) -> Option<Event> {
+        let Standing { status, message, question } = standing?;
+        let message = match question {
+            None if *status != Status::Running => message.clone(),
+            Some(OpenQuestion { task: None, question, .. }) => {
+                format!("{}\n{}", question.text, question.details)
+            }
+            _ => return None,
+        };
+        let is_known = |old: Standing| old.status == *status && old.question == *question;
+        (!self.standing().is_ok_and(is_known))
+            .then(|| Event::Stopped { status: status.to_string(), message })
     }
 
     fn logged(&self, condition: &str, values: impl Params) -> Result<Vec<Logged>> {

@@ -127,7 +127,7 @@ impl Run {
     }
 
     pub(super) fn write(&self, change: Change<'_>) -> Result<()> {
-        let time = now();
+        let (time, stop) = (now(), self.stop_event(change.standing));
         self.put("setup", change.setup)?;
         self.put("files", change.files)?;
         self.put("machine", change.machine)?;
@@ -162,7 +162,7 @@ impl Run {
         for (task, sight) in change.sights {
             self.put_sight(*task, sight)?;
         }
-        for event in change.events {
+        for event in change.events.iter().chain(&stop) {
             self.db
                 .prepare_cached("INSERT INTO events (time, event) VALUES (?1, ?2)")?
                 .execute([&time, &to_string(&SECRETS.mask_within(event.clone())?)?])?;

@@ -33,6 +33,8 @@ CREATE TABLE calls (
     task INTEGER NOT NULL,
     by_fallback INTEGER NOT NULL,
     put_off INTEGER NOT NULL DEFAULT 0,
+    started TEXT NOT NULL,
+    ended TEXT,
     session TEXT,
     usage TEXT
 );
@@ -54,8 +56,14 @@ CREATE TABLE lessons (
 
 CREATE TABLE brief (field TEXT PRIMARY KEY, text TEXT NOT NULL);
 
--- What a call of an agent changed inside its write scope, as a diff for reading.
-CREATE TABLE diffs (id INTEGER PRIMARY KEY, task INTEGER NOT NULL, files INTEGER NOT NULL, patch TEXT NOT NULL);
+-- What a call of an agent changed and was not undone, as a diff for reading.
+CREATE TABLE diffs (
+    id INTEGER PRIMARY KEY,
+    task INTEGER NOT NULL,
+    call INTEGER NOT NULL UNIQUE,
+    files INTEGER NOT NULL,
+    patch TEXT NOT NULL
+);
 CREATE INDEX diffs_by_task ON diffs (task);
 
 -- Each Markdown file that a step wrote, as the last such step left it.

@@ -27,8 +27,16 @@ pub(crate) struct StepRecord {
     /// A step that has ended has none if it was tried again, or stopped the run.
     pub outcome: Option<String>,
     pub spent: Tally,
+    pub calls: Vec<CallTimes>,
     /// The rounds in which it changed files.
     pub rounds: Vec<i64>,
+}
+
+/// Of one start of an agent. One that was cut off never ends.
+#[derive(Debug, Serialize)]
+pub(crate) struct CallTimes {
+    pub started: String,
+    pub ended: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -55,15 +63,19 @@ impl Run {
                 ended: row.get(4)?,
                 outcome: row.get(5)?,
                 spent: Tally::default(),
+                calls: Vec::new(),
                 rounds: Vec::new(),
             })
         };
         let found = self.db.prepare_cached(sql)?.query_row([task], read).optional()?;
         let Some(mut record) = found else { return Ok(None) };
-        let mut calls = self.db.prepare_cached("SELECT usage FROM calls WHERE task = ?1")?;
-        for usage in calls.query_map([task], |row| row.get::<_, Option<String>>(0))? {
+        let sql = "SELECT started, ended, usage FROM calls WHERE task = ?1 ORDER BY id";
+        let mut select = self.db.prepare_cached(sql)?;
+        let mut calls = select.query([task])?;
+        while let Some(call) = calls.next()? {
+            record.calls.push(CallTimes { started: call.get(0)?, ended: call.get(1)? });
             record.spent.begin();
-            if let Some(usage) = usage? {
+            if let Some(usage) = call.get::<_, Option<String>>(2)? {
                 record.spent.report(from_str(&usage)?);
             }
         }

@@ -5,9 +5,9 @@ mod step;
 
 use std::collections::HashMap;
 
-pub(crate) use self::reasons::{Sentence, reasons};
+pub(crate) use self::reasons::{Sentence, reasons, same_rows};
 pub(crate) use self::step::{Step, Verdict, length, result, title};
-use crate::machine::{Event, TaskId};
+use crate::machine::{Event, Lookup, TaskId};
 use crate::store::{Logged, Run, StoreError};
 
 /// What happened in one state of the run's own workflow, and in those that it called.
@@ -22,11 +22,15 @@ pub(crate) struct Visit {
 pub(crate) enum Entry {
     Step(Box<Step>),
     Event(Box<Logged>),
+    /// Rows that were given again for the same values.
+    SameRows(Vec<Lookup>),
 }
 
 pub(crate) fn visits(run: &Run, events: Vec<Logged>) -> Result<Vec<Visit>, StoreError> {
     let (mut visits, mut visit) = (Vec::new(), Visit::default());
     let mut places: HashMap<TaskId, usize> = HashMap::new();
+    // With the visit that last had each.
+    let mut rows: HashMap<Lookup, i64> = HashMap::new();
     for logged in events {
         match &logged.event {
             Event::State { state, called: false, .. } => {
@@ -51,7 +55,11 @@ pub(crate) fn visits(run: &Run, events: Vec<Logged>) -> Result<Vec<Visit>, Store
             Event::Spent { .. } => {}
             // Their checks, counts and items have spoken for them.
             Event::Ended { step, .. } if ["gate", "converge", "each"].contains(&step.as_str()) => {}
-            row @ Event::Row(_) if visit.has(row) => {}
+            Event::Row(row) => match rows.insert(row.clone(), visit.seq) {
+                None => visit.entries.push(Entry::Event(Box::new(logged))),
+                Some(seq) if seq == visit.seq => {}
+                Some(_) => visit.repeat(row),
+            },
             _ => visit.entries.push(Entry::Event(Box::new(logged))),
         }
     }
@@ -61,7 +69,14 @@ pub(crate) fn visits(run: &Run, events: Vec<Logged>) -> Result<Vec<Visit>, Store
 }
 
 impl Visit {
-    fn has(&self, event: &Event) -> bool {
-        self.entries.iter().any(|entry| matches!(entry, Entry::Event(it) if it.event == *event))
+    fn repeat(&mut self, row: &Lookup) {
+        match self.entries.last_mut() {
+            Some(Entry::SameRows(rows)) => {
+                if rows.iter().all(|it| (&it.table, it.row) != (&row.table, row.row)) {
+                    rows.push(row.clone());
+                }
+            }
+            _ => self.entries.push(Entry::SameRows(vec![row.clone()])),
+        }
     }
 }

@@ -67,8 +67,17 @@ pub(crate) fn reasons(event: &Event) -> Vec<Sentence> {
                     .words(format!(": {measure} left{before}. {meaning}")),
             ]
         }
+        Event::Stopped { status, .. } => vec![new().code("The run stops as ", status).words(".")],
         _ => Vec::new(),
     }
+}
+
+pub(crate) fn same_rows(lookups: &[Lookup]) -> Sentence {
+    let named = lookups.iter().enumerate().fold(Sentence::default(), |so_far, (at, it)| {
+        let lead = if at == 0 { "As before: " } else { ", " };
+        so_far.code(lead, &it.table).words(format!(" row {}", it.row))
+    });
+    named.words(".")
 }
 
 fn not_taken(PassedOver { to, when, facts, used_up }: &PassedOver) -> Sentence {

@@ -55,7 +55,9 @@ impl Step {
     }
 
     pub fn title(&self) -> String {
-        title(&self.record.step, self.record.item.as_deref())
+        let StepRecord { step, item, .. } = &self.record;
+        // Their path says more than their item.
+        title(step, item.as_deref().filter(|_| !["read", "write"].contains(&step.as_str())))
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -71,11 +73,27 @@ impl Step {
         self.record.outcome.as_deref().unwrap_or(otherwise)
     }
 
-    /// Up to now, if it has not ended.
-    pub fn duration(&self) -> Option<Duration> {
+    /// Whether it is an agent step that waits for a cap, a usage limit or an outage.
+    pub fn is_held(&self) -> bool {
+        let is_calling = self.record.calls.last().is_some_and(|call| call.ended.is_none());
+        self.is_agent() && self.record.ended.is_none() && !is_calling
+    }
+
+    /// For an agent, that of its calls. Nobody knows it for a step that was cut off, and one that
+    /// has not ended has it only while the run `is_going`.
+    pub fn duration(&self, is_going: bool) -> Option<Duration> {
+        let StepRecord { started, ended, outcome, calls, .. } = &self.record;
         let time = |text: &String| humantime::parse_rfc3339(text).ok();
-        let end = self.record.ended.as_ref().map_or(Some(SystemTime::now()), time)?;
-        end.duration_since(time(&self.record.started)?).ok()
+        let now = (is_going && ended.is_none()).then(SystemTime::now);
+        let between = |start, end: &Option<String>| {
+            end.as_ref().map_or(now, time)?.duration_since(time(start)?).ok()
+        };
+        match outcome.as_deref().and_then(Fault::named) {
+            Some(Fault::Interrupted) => None,
+            _ if !self.is_agent() => between(started, ended),
+            _ if calls.is_empty() => None,
+            _ => calls.iter().map(|call| between(&call.started, &call.ended)).sum(),
+        }
     }
 }
 
@@ -99,8 +117,7 @@ fn subject(action: &Action) -> String {
 /// A step as the person would name it.
 pub(crate) fn title(step: &str, item: Option<&str>) -> String {
     let name = one_line(&step.strip_prefix("agent/").unwrap_or(step).replace('/', " "), usize::MAX);
-    // The start of a record's JSON tells no item from another.
-    match item.filter(|item| *item != name && !item.starts_with('{')) {
+    match item.filter(|item| *item != name) {
         Some(item) => format!("{name} [{}]", one_line(item, 40)),
         None => name,
     }

@@ -72,7 +72,7 @@ fn an_agent_cannot_speak_as_the_person() {
 #[test]
 fn a_comment_that_no_step_could_use_is_refused() {
     let sandbox = parked("");
-    sandbox.wf(&["comment", " "]).expect(2).says("1 to 20000 characters");
+    sandbox.wf(&["comment", " "]).expect(2).says("the comment is empty");
     sandbox.wf(&["comment", &"x".repeat(20_001)]).expect(2).says("1 to 20000 characters");
     sandbox.wf(&["comment", "r"]).expect(2).says("add the message");
     sandbox.wf(&["answer", "r", "yes"]).expect(0);

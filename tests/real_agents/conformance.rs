@@ -109,7 +109,7 @@ fn a_writer_writes_and_its_conversation_goes_on_with_usage_per_call(vendor: Vend
 
     let id = trial.sandbox.wf(&["status", "--json"]).json()["id"].take();
     let step = Ui::start(&trial.sandbox).page(&format!("/runs/{}/steps/1", id.as_str().unwrap()));
-    let transcript = step.part(r#"<div class="conversation">"#);
+    let transcript = step.part(r#"<div class="conversation""#);
     transcript.shows(&["note.txt", "cp note.txt copy.txt", "MissionUpdate", "first-answer"]);
     transcript.lacks(r#""type":"#);
 }

@@ -42,6 +42,34 @@ fn edits_of_the_brief_reach_the_next_prompt_and_an_answer_finishes_the_run() {
 
 #[test]
 #[ignore = "needs Chromium; .ci/run installs it"]
+fn typed_text_outlasts_another_tab_and_an_answer_from_elsewhere() {
+    let sandbox = Sandbox::with(ASKS);
+    sandbox.run(&[]).expect(3);
+    let mut elsewhere = sandbox.command("sh");
+    elsewhere.args([
+        "-c",
+        r#". "$OUTSIDE/lib"; await typed; "$0" answer r yes"#,
+        env!("CARGO_BIN_EXE_wf"),
+    ]);
+    let _elsewhere = sandbox.spawn(elsewhere);
+    let seen = visit(&sandbox, "drafts");
+    assert_eq!(
+        seen,
+        json!({"kept": ["Half an answer", "Half a field"], "unsent": "Half an answer"})
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it"]
+fn a_growing_log_is_followed_until_the_person_scrolls_up() {
+    let sandbox = Sandbox::with(ASKS);
+    sandbox.agent("seq 40000; await more; seq 40001 50000; await most; seq 50001 60000; hold");
+    let _run = sandbox.spawn(sandbox.run_command(&[]));
+    assert_eq!(visit(&sandbox, "scroll"), json!({"isAtEnd": true, "hasStayed": true}));
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it"]
 fn the_keyboard_alone_changes_the_theme_comments_and_answers() {
     let sandbox = Sandbox::with(ASKS);
     sandbox.run(&[]).expect(3);

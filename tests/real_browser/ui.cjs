@@ -67,6 +67,43 @@ const visits = {
     return { warnedEarly, theirs, stayed };
   },
 
+  async drafts(page) {
+    await link(page, "Mend the gate");
+    const open = page.locator("#field-open");
+    await page.locator("#answer-text").fill("Half an answer");
+    await button(open, "Edit open");
+    await page.keyboard.type("Half a field");
+    await link(page, "What it changed");
+    await link(page, "Overview");
+    await open.locator("textarea").waitFor();
+    const kept = [await page.locator("#answer-text").inputValue(), await open.locator("textarea").inputValue()];
+    await button(open, "Save");
+    await appears(open.locator(".value"), "Half a field");
+    release("typed");
+    await appears(page, "The run moved on before you sent this.");
+    const unsent = await page.locator("#unsent pre").innerText();
+    await button(page.locator("#unsent"), "Discard");
+    await page.locator("#unsent").waitFor({ state: "hidden" });
+    return { kept, unsent };
+  },
+
+  async scroll(page) {
+    await link(page, "Mend the gate");
+    await link(page, "author");
+    const log = page.locator(".conversation");
+    const firstLine = async () => (await log.innerText()).split("\n", 1)[0];
+    await appears(log, "40000");
+    release("more");
+    await appears(log, "50000");
+    const isAtEnd = await log.evaluate((it) => it.scrollTop > 0 && it.scrollHeight - it.scrollTop - it.clientHeight < 4);
+    await log.press("Home");
+    await page.locator("main[data-live*='at=']").waitFor();
+    const before = await firstLine();
+    release("most");
+    await page.getByRole("link", { name: "Later" }).waitFor();
+    return { isAtEnd, hasStayed: before === (await firstLine()) };
+  },
+
   async keyboard(page) {
     await page.setViewportSize({ width: 360, height: 740 });
     const reach = async (selector) => {

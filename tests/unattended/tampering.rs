@@ -107,6 +107,37 @@ fn after_a_kill_nothing_runs_until_the_person_has_said_whose_it_is() {
 }
 
 #[test]
+fn a_cancel_after_a_kill_waits_for_that_answer_and_then_starts_no_step() {
+    let sandbox = Sandbox::new();
+    let mut run = trapping(&sandbox);
+    run.kill().unwrap();
+    run.wait().unwrap();
+    sandbox.wf(&["cancel", "r"]).expect(2).says("will be cancelled once you have said");
+    sandbox.wf(&["resume", "r"]).expect(3).says(".git/config");
+    let ended = sandbox.wf(&["answer", "r", "undo", "--json", "--detach"]).expect(1).json();
+    assert_eq!(ended["status"], "cancelled");
+    assert_eq!(sandbox.events().iter().filter(|event| event["kind"] == "started").count(), 1);
+    assert!(!is_sprung(&sandbox) && !sandbox.read(".git/config").contains("hooksPath"));
+}
+
+#[test]
+fn a_removed_worktree_is_not_taken_for_tampering() {
+    let sandbox = Sandbox::new();
+    sandbox.git(&["worktree", "add", "-q", "../second"]);
+    let mut second = sandbox.wf_command(&["-C", "../second"]);
+    let mut run = second
+        .args(arguments(&sandbox, "r", r#"touch "$OUTSIDE/begun"; sleep 600"#))
+        .spawn()
+        .unwrap();
+    wait_until("the agent works", || sandbox.outside.join("begun").exists());
+    run.kill().unwrap();
+    run.wait().unwrap();
+    sandbox.git(&["worktree", "remove", "--force", "../second"]);
+    sandbox.wf(&["resume", "r"]).expect(2).says("is gone; bring it back, or cancel the run");
+    sandbox.wf(&["cancel", "r"]).expect(0);
+}
+
+#[test]
 fn a_run_that_began_meanwhile_does_not_bring_the_change_back() {
     let sandbox = Sandbox::new();
     sandbox.git(&["worktree", "add", "-q", "../second"]);

@@ -113,6 +113,17 @@ fn a_killed_run_is_resumed_and_a_working_one_is_cancelled() {
 }
 
 #[test]
+fn the_page_outlasts_the_worktree_that_it_was_started_in() {
+    let (sandbox, _) = waiting("");
+    sandbox.git(&["worktree", "add", "-q", "../second"]);
+    let ui = Ui::of(&mut sandbox.wf_command(&["-C", "../second", "ui", "--no-open"]));
+    sandbox.git(&["worktree", "remove", "../second"]);
+    ui.page("/workflows").lacks("second");
+    answer(&ui, "yes", "").expect(204);
+    ends_in(&sandbox, "success");
+}
+
+#[test]
 fn a_cap_is_raised_only_as_the_page_has_offered() {
     let sandbox = Sandbox::with(ASKS);
     sandbox.run(&["--max-calls", "1"]).expect(3);

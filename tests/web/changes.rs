@@ -62,12 +62,63 @@ fn reports_are_rendered_and_what_was_undone_is_with_its_step() {
 }
 
 #[test]
-fn a_huge_change_is_named_and_a_long_one_is_a_link_away() {
-    let (_sandbox, ui) = waiting("seq 500000 > huge.txt; seq 5000 > long.txt");
+fn a_huge_change_is_only_named_and_a_long_one_hides_no_other() {
+    let (_sandbox, ui) =
+        waiting("seq 500000 > huge.txt; seq 9000 > long.txt; echo end > short.txt");
+    let shown = [
+        "huge.txt new too large to show",
+        "long.txt new +9000",
+        "Left out here: 8501 lines",
+        "short.txt",
+        "+end",
+    ];
+    ui.page("/runs/r/changes").shows(&shown);
+    assert!(ui.page("/runs/r/rounds/1").body.contains("\n+9000\n"));
+}
+
+#[test]
+fn a_change_of_line_endings_can_be_seen() {
+    let (_sandbox, ui) =
+        waiting(r"printf '# Sample\r\n' > README.md; printf 'a\r\n' > windows.txt");
     let page = ui.page("/runs/r/changes");
-    page.shows(&["huge.txt", "too large to show", "long.txt", "Left out here", "The whole diff"])
-        .lacks("+5000");
-    assert!(ui.page("/runs/r/rounds/1").body.ends_with("+5000\n"));
+    page.shows(&["-# Sample 1 +# Sample CR"]);
+    page.part("windows.txt").shows(&["+a"]).lacks("CR");
+}
+
+#[test]
+fn what_a_cancelled_step_leaves_is_its_round() {
+    for is_killed_first in [false, true] {
+        let sandbox = Sandbox::with(ASKS);
+        let (mut run, ui) =
+            (sandbox.agent("echo half > work.txt; hold").held_run(), Ui::start(&sandbox));
+        if is_killed_first {
+            run.stop(Signal::SIGKILL);
+            ui.page("/runs/r/changes").shows(&["once you resume or cancel"]);
+        }
+        sandbox.wf(&["cancel", "r"]).expect(0);
+        ui.page("/runs/r/changes").shows(&["Rounds 1", "work.txt", "+half"]);
+        ui.page("/runs/r/timeline").shows(&["The run stops as cancelled."]);
+    }
+}
+
+#[test]
+fn changes_that_may_be_kept_or_undone_can_be_read_before_the_answer() {
+    for choice in ["keep", "undo"] {
+        let sandbox = Sandbox::with(&ASKS.replace("**", "work.txt"));
+        sandbox.agent("first call || exit 0; echo half > work.txt; echo astray > stray.txt; hold");
+        sandbox.held_run().stop(Signal::SIGKILL);
+        sandbox.resume().expect(3);
+        let ui = Ui::start(&sandbox);
+        ui.page("/runs/r/changes").shows(&["Rounds 1", "+astray", "+half"]);
+        ui.page("/runs/r/timeline").shows(&[
+            "The run stops as waiting.",
+            "outside its write scope",
+            "stray.txt",
+        ]);
+        sandbox.wf(&["answer", "r", choice]).expect(3);
+        let text = ui.page("/runs/r/changes").shows(&["Rounds 1", "+half"]).text();
+        assert_eq!(text.contains("+astray"), choice == "keep");
+    }
 }
 
 #[test]

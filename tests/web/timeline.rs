@@ -107,6 +107,35 @@ fn log_why_gives_the_same_in_the_terminal() {
 }
 
 #[test]
+fn each_stop_has_its_reason_and_a_step_takes_only_as_long_as_its_calls() {
+    const MESSAGE: &str = "src/__init__.py: 2*3*4";
+    let sandbox = Sandbox::with(&format!(
+        r#"role "author"
+        table "kind" {{ given "n" type="int"; gives "known" type="bool"; row known=#true }}
+        state "a" {{ agent "author" text="Go."; on "done" when="kind(1).known" max=1 goto="a"; on "done" goto="b" }}
+        state "b" {{ end "failure" message="{MESSAGE}" }}"#
+    ));
+    sandbox.run(&["--max-calls", "1"]).expect(4);
+    // As if the run had been parked since long ago.
+    let store = rusqlite::Connection::open(sandbox.repo.join(".git/wf/runs/r/run.db")).unwrap();
+    store.execute("UPDATE tasks SET started = '2020-01-01T00:00:00Z'", []).unwrap();
+    sandbox.wf(&["resume", "--max-calls", "2"]).expect(1);
+
+    let ui = Ui::start(&sandbox);
+    let stops = [
+        "stops as interrupted. It has reached its cap",
+        "Resumed",
+        "As before: kind row 1.",
+        "stops as failure.",
+        MESSAGE,
+    ];
+    ui.page("/runs/r/timeline").shows(&stops).lacks(" h ");
+    ui.page("/runs/r").shows(&["Ended in failure", MESSAGE]);
+    let why = sandbox.wf(&["log", "--why"]).expect(0).says("It has reached its cap").says(MESSAGE);
+    assert!(!why.stdout.contains(" h "), "{why:?}");
+}
+
+#[test]
 fn a_step_learns_no_hidden_value_from_the_reasons() {
     let sandbox = Sandbox::with(
         r#"var "verdict" type="string" default="top-secret"

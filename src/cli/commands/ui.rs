@@ -22,7 +22,8 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
         person_only("open the web page")?;
-        let (repo, port) = (session.repo()?, self.port);
+        // A linked worktree may be removed while the page is open.
+        let (repo, port) = (session.repo()?.main_workspace()?, self.port);
         let server = Server::listen(port).map_err(|error| {
             Failure::usage(format!(
                 "cannot listen on port {port}: {error}; --port 0 takes a free one"

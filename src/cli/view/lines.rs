@@ -88,7 +88,9 @@ pub(in crate::cli) fn describe(event: &Event, in_full: bool, colour: bool) -> Op
         }
         Event::Late { task } => format!("  a late result for task {task} was ignored"),
         Event::Note { message } => paint(Style::new().cyan(), &plain(message)),
-        Event::Started { .. } | Event::Route { .. } | Event::Row(_) => return None,
+        Event::Started { .. } | Event::Route { .. } | Event::Row(_) | Event::Stopped { .. } => {
+            return None;
+        }
     })
 }
 

@@ -6,7 +6,7 @@ use super::{describe, indent, plain};
 use crate::machine::Event;
 use crate::process::one_line;
 use crate::store::{Run, StepFile, StoreError};
-use crate::timeline::{self, Entry, Step, Verdict, Visit, length, reasons};
+use crate::timeline::{self, Entry, Step, Verdict, Visit, length, reasons, same_rows};
 
 /// In characters. The whole of it is on the step's page in `wf ui`.
 const LONGEST_RESULT: usize = 300;
@@ -15,12 +15,16 @@ pub(in crate::cli) fn why(run: &Run, visit: &Visit) -> Result<String, StoreError
     let mut lines = Vec::new();
     if let Some((state, time)) = &visit.entered {
         let state = style(format!("▸ {}", plain(state))).bold();
-        lines.push(format!("{state}  {}", style(time.get(11..19).unwrap_or_default()).dim()));
+        lines.push(format!(
+            "{state}  {}",
+            style(time.get(..19).unwrap_or_default().replace('T', " ")).dim()
+        ));
     }
     for entry in &visit.entries {
         match entry {
             Entry::Step(it) => lines.extend(step(run, it)?),
             Entry::Event(logged) => lines.extend(event(&logged.event)),
+            Entry::SameRows(rows) => lines.push(format!("  • {}", same_rows(rows))),
         }
     }
     Ok(lines.join("\n"))
@@ -33,7 +37,11 @@ fn event(event: &Event) -> Vec<String> {
     }
     let first = if matches!(event, Event::Route { .. }) { "  →" } else { "  •" };
     let marks = std::iter::once(first).chain(std::iter::repeat("   "));
-    marks.zip(reasons).map(|(mark, sentence)| format!("{mark} {sentence}")).collect()
+    let message = match event {
+        Event::Stopped { message, .. } if !message.trim().is_empty() => Some(indent(message, 6)),
+        _ => None,
+    };
+    marks.zip(reasons).map(|(mark, sentence)| format!("{mark} {sentence}")).chain(message).collect()
 }
 
 fn step(run: &Run, step: &Step) -> Result<Vec<String>, StoreError> {
@@ -49,7 +57,7 @@ fn step(run: &Run, step: &Step) -> Result<Vec<String>, StoreError> {
         head += &format!(": {}", plain(step.outcome()));
     }
     let mut figures = vec![format!("task {task}")];
-    figures.extend(step.record.ended.as_ref().and(step.duration()).map(length));
+    figures.extend(step.duration(false).map(length));
     figures.extend((step.record.spent.calls > 0).then(|| step.record.spent.to_string()));
     let mut lines =
         vec![format!("  {mark} {head} {}", style(format!("({})", figures.join(", "))).dim())];

@@ -68,9 +68,12 @@ document.addEventListener("input", ({ target }) => {
   if (editor) review(editor);
 });
 
-document.addEventListener("wf:refreshed", () => {
+function reviewAll() {
   for (const form of document.querySelectorAll(".field form:not([hidden], [aria-busy])")) {
     const editor = editorAround(form);
     if (editor) review(editor);
   }
-});
+}
+
+document.addEventListener("wf:refreshed", reviewAll);
+reviewAll();

@@ -31,9 +31,13 @@ document.addEventListener("submit", async (event) => {
   const reason = await send(form, event.submitter);
   form.ariaBusy = null;
   for (const place of form.querySelectorAll(".refusal")) place.textContent = reason;
-  // The page may have moved on and dropped the form, whose refusal must still be seen.
-  if (reason && !form.isConnected) alert(reason);
-  if (!reason) form.reset();
+  if (!reason) {
+    form.reset();
+    document.dispatchEvent(new CustomEvent("wf:sent", { detail: form }));
+  } else if (!form.isConnected) {
+    // The page has moved on and dropped the form, whose refusal must still be seen.
+    alert(reason);
+  }
   document.dispatchEvent(new Event("wf:refresh"));
 });
 

@@ -3,6 +3,7 @@
 
 const PAUSE_MS = 1000;
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
+const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "numeric" });
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const contact = /** @type {HTMLElement} */ (document.querySelector("#contact"));
 
@@ -15,7 +16,8 @@ function showLocalTimes(page) {
   for (const time of page.querySelectorAll("time")) {
     const date = new Date(time.dateTime);
     time.title = date.toString();
-    if (time.matches(".clock")) time.textContent = CLOCK.format(date);
+    const isToday = date.toDateString() === new Date().toDateString();
+    if (time.matches(".clock")) time.textContent = (isToday ? CLOCK : DAY).format(date);
   }
 }
 
@@ -71,7 +73,9 @@ function show(html) {
   if (!fresh) return;
   const wasAtEnd = scrollY > 0 && innerHeight + scrollY >= document.body.scrollHeight - 4;
   showLocalTimes(page);
+  const focused = document.activeElement;
   update(main, fresh);
+  if (!focused?.isConnected) main.focus({ preventScroll: true });
   document.title = page.title;
   if (wasAtEnd && document.querySelector("#latest")) scrollTo(0, document.body.scrollHeight);
   document.dispatchEvent(new Event("wf:refreshed"));

@@ -6,7 +6,10 @@ use super::counted;
 use crate::web::link::Link;
 
 /// Browsers grow slow with more, and the whole is a link away.
-const MOST_LINES: usize = 4000;
+const MOST_FILES: usize = 1000;
+const MOST_LINES: usize = 5000;
+/// Where there are several, so that a lock file does not crowd out the rest.
+const MOST_OF_A_FILE: usize = 500;
 const LONGEST_LINE: usize = 1000;
 
 #[derive(Default)]
@@ -15,6 +18,7 @@ struct File<'a> {
     /// Whether it is new or deleted, or why it has no lines.
     remarks: Vec<&'a str>,
     lines: Vec<Line<'a>>,
+    left_out: u64,
     added: u64,
     removed: u64,
 }
@@ -27,37 +31,41 @@ struct Line<'a> {
 
 /// `whole` leads to the same as plain text.
 pub(in crate::web) fn diff(patch: &str, whole: &Link) -> Markup {
-    let (files, left_out) = parse(patch);
+    let files = parse(patch);
     html! {
-        @for (at, file) in files.iter().enumerate() {
+        @for (at, file) in files.iter().take(MOST_FILES).enumerate() {
+            @let has_crlf_alone = file.lines.iter().all(|line| line.class == "hunk" || line.text.ends_with('\r'));
             details.file id={ "file-" (at) } open {
                 summary {
                     span.name { (visible(file.name)) }
                     @for remark in &file.remarks { span.tag { (visible(remark)) } }
-                    span.added { "+" (file.added) } span.removed { "−" (file.removed) }
+                    @if file.added + file.removed > 0 { span.added { "+" (file.added) } span.removed { "−" (file.removed) } }
                 }
                 table.diff {
                     @for Line { class, numbers, text } in &file.lines {
                         tr class=(class) {
                             @for number in numbers { td.number { @if let Some(number) = number { (number) } } }
-                            td { (visible(text)) }
+                            @match text.strip_suffix('\r') {
+                                Some(text) => td { (visible(text)) @if !has_crlf_alone { span.tag { "CR" } } },
+                                None => td { (visible(text)) },
+                            }
                         }
                     }
+                    @if file.left_out > 0 { tr.hunk { td colspan="3" { "Left out here: " (counted(file.left_out, "line")) } } }
                 }
             }
         }
         p.quiet {
-            @if left_out > 0 { "Left out here: " (counted(left_out as u64, "more line")) ". " }
+            @if files.len() > MOST_FILES { "Left out here: " (counted((files.len() - MOST_FILES) as u64, "file")) ". " }
             a href=(whole) { "The whole diff as plain text" }
         }
     }
 }
 
-/// Also gives the number of lines that were not read.
-fn parse(patch: &str) -> (Vec<File<'_>>, usize) {
-    let (mut files, mut next) = (Vec::<File>::new(), None::<[u64; 2]>);
-    let mut lines = patch.lines();
-    for text in lines.by_ref().take(MOST_LINES) {
+fn parse(patch: &str) -> Vec<File<'_>> {
+    let (mut files, mut next, mut room) = (Vec::<File>::new(), None::<[u64; 2]>, MOST_LINES);
+    let most = if patch.contains("\ndiff --git ") { MOST_OF_A_FILE } else { MOST_LINES };
+    for text in patch.split('\n') {
         if let Some(names) = text.strip_prefix("diff --git ") {
             files.push(File { name: name(names), ..File::default() });
             next = None;
@@ -85,9 +93,14 @@ fn parse(patch: &str) -> (Vec<File<'_>>, usize) {
         });
         file.added += u64::from(class == "added");
         file.removed += u64::from(class == "removed");
-        file.lines.push(Line { class, numbers, text });
+        if room > 0 && file.lines.len() < most {
+            room -= 1;
+            file.lines.push(Line { class, numbers, text });
+        } else {
+            file.left_out += 1;
+        }
     }
-    (files, lines.count())
+    files
 }
 
 /// From `a/NAME b/NAME`. No diff of ours has a rename, so the halves are equal.
@@ -140,7 +153,7 @@ mod tests {
     fn lines_are_numbered_and_none_is_taken_for_a_header() {
         let patch = "diff --git a/b c b/b c\nnew file mode 100644\n--- /dev/null\n+++ b/b c\n\
                      @@ -7,2 +9,2 @@\n same\n--- gone\n+++ come\n+diff --git a/x b/x\n";
-        let (files, left_out) = parse(patch);
+        let files = parse(patch);
         let [file] = files.as_slice() else { panic!("{} files", files.len()) };
         assert_eq!(
             (file.name, &file.remarks[..], file.added, file.removed),
@@ -151,7 +164,6 @@ mod tests {
             numbers,
             [[Some(7), Some(9)], [Some(8), None], [None, Some(10)], [None, Some(11)]]
         );
-        assert_eq!(left_out, 0);
     }
 
     #[test]

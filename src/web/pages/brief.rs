@@ -12,7 +12,7 @@ pub(super) fn card(view: &RunView) -> Markup {
     html! {
         section.card #brief {
             h2 { "Mission Brief" }
-            p.quiet { "Every agent step is given this, as it stands when the step starts." }
+            @if !view.status().is_final() { p.quiet #brief-use { "Every agent step is given this, as it stands when the step starts." } }
             @for (name, text) in view.summary.brief.fields() { (field(view, name, text)) }
         }
     }
@@ -23,9 +23,9 @@ fn field(view: &RunView, name: &str, text: &str) -> Markup {
     html! {
         div.field id={ "field-" (name) } data-text=(text) data-version=(version(text)) {
             h3 { (title) }
-            button.edit type="button" aria-label={ "Edit " (title) } { "Edit" }
+            button.edit type="button" aria-label={ "Edit " (title) } hidden[view.status().is_final()] { "Edit" }
             @if text.trim().is_empty() { p.value.quiet { "Empty" } } @else { p.value.lines { (plain(text).trim_end()) } }
-            form action=(view.action("brief")) data-keep hidden {
+            form action=(view.action("brief")) data-draft={ "brief " (name) } data-keep hidden {
                 p.conflict role="alert" hidden {
                     "This field was changed while you were editing it. Its new text is above, and yours is below."
                 }

@@ -4,9 +4,9 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::run::{RunView, Tab};
-use crate::machine::TaskId;
+use crate::machine::{Action, TaskId};
 use crate::process::plain;
-use crate::store::{Report, Round, Run};
+use crate::store::{Report, Round, Run, Status};
 use crate::timeline::title;
 use crate::web::html::{Page, block, choice, clock, counted, diff, empty, markdown};
 use crate::web::link::Link;
@@ -29,17 +29,29 @@ pub(in crate::web) fn changes(view: &RunView, mut wanted: Wanted) -> Result<Page
         let report = reports.first().filter(|_| latest.is_none());
         wanted = Wanted { round: latest, report: report.map(|report| report.path.clone()) };
     }
+    let is_cut_off = view.status() == Status::Interrupted
+        && run.unfinished_tasks()?.iter().any(|task| matches!(task.action, Action::Agent(_)));
+    let unfinished = html! {
+        @if is_cut_off {
+            p.card.tinted.interrupted #unfinished { "If the unfinished agent step has changed files, that is shown once you resume or cancel the run." }
+        }
+    };
     let shown = match &wanted {
         Wanted { report: Some(path), .. } => report(run, &reports, path)?,
         Wanted { round: Some(number), .. } => round(run, &rounds, *number)?,
         _ => {
-            let advice = "A diff appears here for each agent step that changes files, and so does each Markdown file that the run writes.";
-            return Ok(view.page(Tab::Changes, home, empty("No changes", advice)));
+            let advice = "A diff appears here when an agent step that changed files has ended, and so does each Markdown file that the run writes.";
+            return Ok(view.page(
+                Tab::Changes,
+                home,
+                html! { (unfinished) (empty("No changes", advice)) },
+            ));
         }
     };
     let middle = wanted.round.or(latest).unwrap_or_default();
     let listed = rounds.iter().filter(|round| round.number.abs_diff(middle) <= ROUNDS_LISTED);
     let content = html! {
+        (unfinished)
         div.split {
             nav.index #index aria-label="Changes" {
                 @if !rounds.is_empty() { h2 { "Rounds" span.count { (rounds.len()) } } }

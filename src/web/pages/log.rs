@@ -45,7 +45,7 @@ pub(super) fn log(
             @if end < size { a href=(starting(end)) { "Later" } a href=(page.clone().at("log")) { "End" } }
             a href=(whole) { "All of it, as printed" }
         }
-        div.conversation { @for it in &passages { (passage(it)) } }
+        div.conversation tabindex="0" role="group" aria-label="The log" data-stretch=(starting(start)) { @for it in &passages { (passage(it)) } }
     })
 }
 

@@ -2,13 +2,13 @@
 
 use maud::{Markup, html};
 
-use super::run::{RunView, Tab};
+use super::run::{RunView, Tab, held};
 use super::timeline::step_row;
 use super::{brief, comments, question};
 use crate::process::plain;
 use crate::store::Status;
 use crate::timeline::Step;
-use crate::web::html::{Page, counted, markdown, words};
+use crate::web::html::{Page, counted, verbatim};
 use crate::web::link::Link;
 use crate::web::problem::Result;
 
@@ -16,6 +16,12 @@ pub(in crate::web) fn overview(view: &RunView) -> Result<Page> {
     let content = html! {
         div.columns {
             div {
+                section.card.tinted.interrupted #unsent role="status" data-keep hidden {
+                    h2 { "Not sent" }
+                    p { "The run moved on before you sent this." }
+                    pre.block tabindex="0" {}
+                    button type="button" { "Discard" }
+                }
                 @match &view.summary.standing.question {
                     Some(open) => (question::card(view, open)),
                     None => (standing(view)?),
@@ -31,6 +37,7 @@ pub(in crate::web) fn overview(view: &RunView) -> Result<Page> {
 fn standing(view: &RunView) -> Result<Markup> {
     let (status, message) = (view.status(), &view.summary.standing.message);
     let title = match status {
+        Status::Running if !view.summary.waits.is_empty() => "Waiting for an agent",
         Status::Running | Status::Waiting => "At work",
         Status::Interrupted => "Interrupted",
         Status::Success => "Ended in success",
@@ -41,9 +48,9 @@ fn standing(view: &RunView) -> Result<Markup> {
     Ok(html! {
         section #standing class={ "card tinted " (status) } {
             h2 { (title) }
-            @if status.is_final() { (markdown(message)) } @else if !message.is_empty() { p.lines { (words(message)) } }
+            @if !message.trim().is_empty() { p.lines { (verbatim(message)) } }
             @if status == Status::Cancelled { p { "Its changes are still in the work tree." } }
-            @for wait in &view.summary.waits { p { (words(&wait.to_string())) } }
+            @for wait in &view.summary.waits { p { (held(wait)) } }
             @if !tasks.is_empty() {
                 ol.entries {
                     @for task in tasks { @if let Some(step) = Step::read(&view.run, task.id)? { (step_row(view, &step)) } }

@@ -23,7 +23,7 @@ pub(super) fn card(view: &RunView, open: &OpenQuestion) -> Markup {
                 a href=(view.link(Tab::Changes)) { "What it changed" }
                 a href=(view.link(Tab::Timeline).at("latest")) { "How it got here" }
             }
-            form #answer action=(view.action("answer")) {
+            form #answer action=(view.action("answer")) data-draft={ "answer " (open.id) } {
                 input type="hidden" name="question" value=(open.id);
                 label for="answer-text" { "In your own words" }
                 textarea #answer-text name="text" rows="3" {}

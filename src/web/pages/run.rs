@@ -5,10 +5,10 @@ use std::time::Duration;
 use maud::{Markup, html};
 
 use crate::process::one_line;
-use crate::store::{Run, Status, Summary};
+use crate::store::{Run, Status, Summary, Wait};
 use crate::timeline::length;
 use crate::web::Site;
-use crate::web::html::{Page, Section, ago, badge, choice, refusal, words};
+use crate::web::html::{Page, Section, ago, badge, choice, clock, refusal, words};
 use crate::web::link::Link;
 use crate::web::problem::Result;
 
@@ -117,6 +117,10 @@ impl RunView {
 pub(super) fn goal(run: &Summary) -> String {
     let goal = run.brief.fields().next().map(|(_, text)| text).unwrap_or_default();
     one_line(goal.lines().find(|line| !line.trim().is_empty()).unwrap_or(&run.workflow), 140)
+}
+
+pub(super) fn held(Wait { role, until, reason }: &Wait) -> Markup {
+    html! { code { (role) } " waits until " (clock(until)) ". " (words(&one_line(reason, 200))) }
 }
 
 pub(super) fn place(run: &Summary) -> Markup {

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::run::{goal, place};
+use super::run::{goal, held, place};
 use crate::process::one_line;
 use crate::store::{Status, Summary};
 use crate::web::Site;
@@ -54,9 +54,8 @@ pub(in crate::web) fn runs(site: &Site) -> Result<Page> {
 }
 
 fn row(run: &Summary) -> Markup {
-    let question = run.standing.question.as_ref().map(|open| open.question.text.clone());
-    let wait = run.waits.first().map(|wait| format!("`{}` waits: {}", wait.role, wait.reason));
-    let news = question.or(wait).unwrap_or_else(|| run.standing.message.clone());
+    let question = run.standing.question.as_ref().map(|open| &open.question.text);
+    let news = one_line(question.unwrap_or(&run.standing.message), 200);
     html! {
         li id={ "run-" (run.id) } {
             a.run href=(Link::run(&run.id)) {
@@ -64,7 +63,8 @@ fn row(run: &Summary) -> Markup {
                 span.what {
                     strong { (words(&goal(run))) }
                     span.quiet { (run.workflow) " · " (run.id) }
-                    @if !news.trim().is_empty() { span.news { (words(&one_line(&news, 200))) } }
+                    @if !news.is_empty() { span.news { (words(&news)) } }
+                    @if let Some(wait) = run.waits.first() { span.news { (held(wait)) } }
                 }
                 span.where { (place(run)) }
                 span.age { (ago(&run.started)) }

@@ -45,7 +45,7 @@ pub(in crate::web) fn step(view: &RunView, task: TaskId, reading: Reading) -> Re
             @if task < run.last_task()? { a href=(Link::step(&run.id, task + 1)) { "Next step" } }
         }
         section.card.step-head #step {
-            h2 { (mark(view, step.verdict())) (step.title()) span.tag { (step.outcome()) } }
+            h2 { (mark(view, &step)) (step.title()) span.tag { (step.outcome()) } }
             p.figures {
                 span { "task " (task) " in " code { (record.state) } }
                 span { "started " (clock(&record.started)) }

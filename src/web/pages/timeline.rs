@@ -8,7 +8,7 @@ use crate::machine::Event;
 use crate::process::{one_line, plain};
 use crate::spending::Tally;
 use crate::store::{Logged, Status};
-use crate::timeline::{self, Entry, Step, Verdict, Visit, length, reasons, title};
+use crate::timeline::{self, Entry, Step, Verdict, Visit, length, reasons, same_rows, title};
 use crate::web::html::{Page, clock, empty, sentence, words};
 use crate::web::link::Link;
 use crate::web::problem::Result;
@@ -72,6 +72,7 @@ fn visit(view: &RunView, visit: &Visit) -> Markup {
                     @match entry {
                         Entry::Step(step) => (step_row(view, step)),
                         Entry::Event(logged) => (event_row(logged)),
+                        Entry::SameRows(rows) => li.reason { (sign("neutral", "▦", "table rows")) div { (sentence(&same_rows(rows))) } },
                     }
                 }
             }
@@ -79,9 +80,9 @@ fn visit(view: &RunView, visit: &Visit) -> Markup {
     }
 }
 
-pub(super) fn mark(view: &RunView, verdict: Verdict) -> Markup {
-    match (verdict, view.status()) {
-        (Verdict::Open, Status::Running) => sign("working", "", "at work"),
+pub(super) fn mark(view: &RunView, step: &Step) -> Markup {
+    match (step.verdict(), view.status()) {
+        (Verdict::Open, Status::Running) if !step.is_held() => sign("working", "", "at work"),
         (Verdict::Open, _) => sign("open", "…", "not finished"),
         (Verdict::Good, _) => passed(true),
         (Verdict::Bad, _) => passed(false),
@@ -97,15 +98,14 @@ fn sign(class: &str, symbol: &str, label: &str) -> Markup {
     html! { span class={ "mark " (class) } role="img" aria-label=(label) { (symbol) } }
 }
 
-/// Its duration and its cost. A step that was cut off has no duration.
+/// Its duration and its cost.
 pub(super) fn figures(view: &RunView, step: &Step, spent: fn(&Tally) -> String) -> Markup {
-    let is_timed =
-        step.record.ended.is_some() || matches!(view.status(), Status::Running | Status::Waiting);
+    let is_going = matches!(view.status(), Status::Running | Status::Waiting);
     html! {
         @if step.record.spent.calls > 0 && step.record.ended.is_some() {
             span title=(step.record.spent) { (spent(&step.record.spent)) }
         }
-        @if let Some(duration) = step.duration().filter(|_| is_timed) { span { (length(duration)) } }
+        @if let Some(duration) = step.duration(is_going) { span { (length(duration)) } }
     }
 }
 
@@ -114,7 +114,7 @@ pub(super) fn step_row(view: &RunView, step: &Step) -> Markup {
     let is_minor = verdict == Verdict::Good && CLERICAL.contains(&record.step.as_str());
     html! {
         li.step.agent[step.is_agent()].minor[is_minor] id={ "step-" (record.task) } {
-            (mark(view, verdict))
+            (mark(view, step))
             div {
                 a.name href=(Link::step(&view.run.id, record.task)) { (step.title()) }
                 @if step.is_agent() { " " span.tag.agent { "agent" } }
@@ -134,6 +134,9 @@ fn event_row(Logged { seq, event, .. }: &Logged) -> Markup {
     let (class, sign, text) = match event {
         Event::Route { .. } => ("route", sign("neutral", "→", "route"), why),
         Event::Row(_) => ("reason", sign("neutral", "▦", "table row"), why),
+        Event::Stopped { message: text, .. } => {
+            ("stopped", sign("neutral", "■", "stop"), html! { (why) (message(text)) })
+        }
         Event::Converge { .. } => ("reason", sign("neutral", "↘", "convergence"), why),
         Event::Check { name, passed: is_good, why } => (
             "check",

@@ -1,0 +1,62 @@
+// What is typed and not yet sent outlasts a look at another tab, and also the form that it was for.
+
+const unsent = document.querySelector("#unsent");
+const prefix = `draft ${location.pathname} `;
+let isSending = false;
+
+/** @param {EventTarget | null} inside */
+function formAround(inside) {
+  const form = inside instanceof Element ? inside.closest("form[data-draft]") : null;
+  return form instanceof HTMLFormElement ? form : null;
+}
+
+/** @returns {Map<string, Record<string, string>>} By the names of their forms. */
+function drafts() {
+  const ours = Object.entries(sessionStorage).filter(([key]) => key.startsWith(prefix));
+  return new Map(ours.map(([key, values]) => [key.slice(prefix.length), JSON.parse(values)]));
+}
+
+/** @param {string | undefined} name */
+function forget(name) {
+  sessionStorage.removeItem(prefix + name);
+}
+
+/** @param {string} name */
+function formNamed(name) {
+  return formAround(document.querySelector(`form[data-draft="${CSS.escape(name)}"]`));
+}
+
+function orphans() {
+  return [...drafts()].filter(([name, { text }]) => text.trim() && !formNamed(name));
+}
+
+function showOrphans() {
+  const place = unsent?.querySelector("pre");
+  if (isSending || !place || !(unsent instanceof HTMLElement)) return;
+  const text = orphans().map(([, { text }]) => text).join("\n\n");
+  if (place.textContent !== text) place.textContent = text;
+  unsent.hidden = !text;
+}
+
+for (const [name, values] of drafts()) {
+  const form = formNamed(name);
+  if (!form) continue;
+  for (const [field, value] of Object.entries(values)) Object.assign(form.elements.namedItem(field) ?? {}, { value });
+  form.hidden = false;
+}
+showOrphans();
+
+document.addEventListener("input", ({ target }) => {
+  const form = formAround(target);
+  if (form) sessionStorage.setItem(prefix + form.dataset.draft, JSON.stringify(Object.fromEntries(new FormData(form))));
+});
+document.addEventListener("reset", ({ target }) => forget(formAround(target)?.dataset.draft));
+document.addEventListener("submit", ({ target }) => (isSending = formAround(target) !== null));
+// The form may have left the page by then, and its reset would not be heard.
+document.addEventListener("wf:sent", (event) => forget(/** @type {CustomEvent} */ (event).detail.dataset.draft));
+document.addEventListener("wf:refresh", () => (isSending = false));
+document.addEventListener("wf:refreshed", showOrphans);
+unsent?.querySelector("button")?.addEventListener("click", () => {
+  for (const [name] of orphans()) forget(name);
+  showOrphans();
+});
