@@ -6,7 +6,7 @@ function follow() {
   const current = document.querySelector("#detail .wf-current[data-state]");
   const frame = current?.closest(".diagram");
   if (!current || !frame) return;
-  const place = `${current.getAttribute("data-state")} ${frame.scrollWidth}`;
+  const place = `${current.getAttribute("data-state")} ${frame.scrollWidth} ${frame.clientWidth}`;
   if (place === followed) return;
   followed = place;
   const [box, view] = [current.getBoundingClientRect(), frame.getBoundingClientRect()];
@@ -22,4 +22,5 @@ document.addEventListener("click", ({ target }) => {
 
 document.addEventListener("wf:refreshed", follow);
 document.addEventListener("change", follow);
+addEventListener("resize", follow);
 follow();
