@@ -150,12 +150,15 @@ const visits = {
   },
 
   async read(page) {
+    // Each page is read once its own script has brought it up to date.
+    await page.addInitScript(() => {
+      document.addEventListener("wf:refreshed", () => document.body.setAttribute("data-refreshed", ""));
+    });
+    await page.reload();
     const seen = [];
     for (const name of [null, "<script>", "Timeline", "author", "Changes", /^notes\.md/]) {
-      if (name) await link(page, name);
-      // Once as it was sent, and once as the page's own script has updated it.
-      await page.waitForLoadState();
-      await page.evaluate(() => new Promise((done) => document.addEventListener("wf:refreshed", done)));
+      if (name) await page.goto(await page.getByRole("link", { name }).first().evaluate((it) => it.href));
+      await page.locator("body[data-refreshed]").waitFor();
       seen.push(
         await page.evaluate(() => ({
           text: document.querySelector("#content, main:not(:has(#content))").innerText,

@@ -2,18 +2,23 @@
 
 let isFollowing = !new URLSearchParams(location.search).has("at");
 
+/** @param {Element} log */
+function isAtEnd(log) {
+  return log.scrollTop + log.clientHeight >= log.scrollHeight - 4;
+}
+
 function settle() {
   const [log, main] = [document.querySelector(".conversation"), document.querySelector("main")];
   if (!(log instanceof HTMLElement) || !main) return;
-  if (isFollowing) log.scrollTop = log.scrollHeight;
-  else main.dataset.live = log.dataset.stretch;
+  if (!isFollowing) main.dataset.live = log.dataset.stretch;
+  else if (!isAtEnd(log)) log.scrollTop = log.scrollHeight;
 }
 
 document.addEventListener(
   "scroll",
   ({ target }) => {
     if (!(target instanceof Element && target.matches(".conversation"))) return;
-    isFollowing = target.scrollTop + target.clientHeight >= target.scrollHeight - 4;
+    isFollowing = isAtEnd(target);
     if (!isFollowing) settle();
   },
   { capture: true },
