@@ -45,12 +45,8 @@ fn scope(project: &Project) -> bool {
 }
 
 fn long_run(project: &Project) -> bool {
-    for (id, steps) in [("short", 10), ("long", 10_000)] {
-        let end = r#"state "end" { end "success" }"#;
-        let ask = r#"ask "Go on?" { choice "yes"; choice "no" }; on "yes" "no" goto="end""#;
-        let flow = project.flow(id, end, TRUE, steps, ask);
-        time(&mut project.wf(&["run", &flow, "--id", id]), WAITING);
-    }
+    project.park_after("short", 10);
+    project.park_after("long", 10_000);
     let mut met = true;
     for (verb, code) in [("status", 0), ("resume", WAITING)] {
         let [long, short] =

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{ExitCode, Stdio};
 
 use serde_json::json;
-use support::{Project, TRUE, WAITING, json, measure, row, time};
+use support::{Project, json, measure, row, time};
 
 const MOST_MS: f64 = 1000.0;
 
@@ -17,12 +17,8 @@ fn main() -> ExitCode {
 }
 
 fn steps(project: &Project) -> bool {
-    for (id, steps) in [("small", 10), ("large", 10_000)] {
-        let end = r#"state "end" { end "success" }"#;
-        let ask = r#"ask "Go on?" { choice "yes" }; on "yes" goto="end""#;
-        let flow = project.flow(id, end, TRUE, steps, ask);
-        time(&mut project.wf(&["run", &flow, "--id", id]), WAITING);
-    }
+    project.park_after("small", 10);
+    project.park_after("large", 10_000);
     let pages =
         [("Overview", ""), ("Graph", "/graph"), ("Timeline", "/timeline"), ("A step", "/steps/10")];
     pages.iter().fold(true, |met, (name, page)| {

@@ -103,6 +103,14 @@ impl Project {
         self.write(&format!("{name}.kdl"), &text)
     }
 
+    /// Leaves a run waiting at a question after so many steps.
+    pub fn park_after(&self, id: &str, steps: usize) {
+        let end = r#"state "end" { end "success" }"#;
+        let ask = r#"ask "Go on?" { choice "yes"; choice "no" }; on "yes" "no" goto="end""#;
+        let flow = self.flow(id, end, TRUE, steps, ask);
+        time(&mut self.wf(&["run", &flow, "--id", id]), WAITING);
+    }
+
     pub fn agent(&self, script: &str) -> String {
         format!("cmd:sh '{}'", self.write("agent.sh", script))
     }
