@@ -9,6 +9,7 @@ mod check;
 mod cli;
 mod compare;
 mod config;
+mod cut;
 mod detach;
 mod diagnostic;
 mod docs;

@@ -12,6 +12,7 @@ pub(crate) use self::flows::Flows;
 pub(crate) use self::handout::{Comment, Handout, Lesson};
 pub(crate) use self::query::Query;
 pub(crate) use self::sight::{Exposure, Sight};
+use crate::cut::cut_after;
 use crate::diagnostic::{normalize, one_of, suggestion};
 use crate::expr::Value;
 
@@ -89,10 +90,7 @@ impl Brief {
 
 /// Cutting what was cut before changes nothing.
 fn cut(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_FIELD) {
-        Some((offset, _)) => format!("{}{CUT_MARK}", &text[..offset]),
-        None => text.to_owned(),
-    }
+    cut_after(text, LONGEST_FIELD, CUT_MARK)
 }
 
 /// In a field that is full, the oldest lines make room.

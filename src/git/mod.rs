@@ -49,11 +49,12 @@ mod undone;
 mod worktree;
 
 pub(crate) use attendant::{Attendant, NO_PROMPTS};
+pub(crate) use branch::digest;
 pub(crate) use cleanup::Spent;
 pub(crate) use commit::Commit;
 pub(crate) use controls::Controls;
 pub(crate) use error::GitError;
-pub(crate) use guard::{Changes, Edit, Guard};
+pub(crate) use guard::{Changes, Edit, Guard, is_report};
 pub(crate) use listing::unignored_files;
 pub(crate) use merge_text::merge_text;
 pub(crate) use published::{Published, git_job};

@@ -49,16 +49,7 @@ impl Objects {
 
     /// Everything in a tree, folders included, in no particular order.
     pub fn list(&self, tree: &str) -> Result<Vec<(Name, Entry)>> {
-        let mut all = Vec::new();
-        let mut pending = vec![(Name::default(), Oid::from_str(tree)?)];
-        while let Some((folder, id)) = pending.pop() {
-            for (name, entry) in self.children(id, |_, _| true)? {
-                let name = folder.join(name.bytes());
-                pending.extend(entry.is_folder().then(|| (name.clone(), entry.id)));
-                all.push((name, entry));
-            }
-        }
-        Ok(all)
+        walk(tree, |folder| self.children(folder, |_, _| true))
     }
 
     /// The files that differ, sorted. Folders that are equal are not opened.
@@ -101,4 +92,20 @@ impl Objects {
         };
         Ok(self.0.find_tree(folder)?.iter().filter_map(describe).collect())
     }
+}
+
+/// What `children` gives for a tree and for each folder that it gives, under their full names.
+pub(super) fn walk(
+    tree: &str,
+    mut children: impl FnMut(Oid) -> Result<Vec<(Name, Entry)>>,
+) -> Result<Vec<(Name, Entry)>> {
+    let (mut all, mut pending) = (Vec::new(), vec![(Name::default(), Oid::from_str(tree)?)]);
+    while let Some((folder, id)) = pending.pop() {
+        for (name, entry) in children(id)? {
+            let name = folder.join(name.bytes());
+            pending.extend(entry.is_folder().then(|| (name.clone(), entry.id)));
+            all.push((name, entry));
+        }
+    }
+    Ok(all)
 }

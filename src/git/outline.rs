@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::change::Entry;
 use super::name::Name;
-use super::objects::Objects;
+use super::objects::{Objects, walk};
 use super::{Repo, Result};
 
 thread_local! {
@@ -22,19 +22,12 @@ pub(super) fn outline(repo: &Repo, tree: &str) -> Result<Vec<(Name, Entry)>> {
     let is_wanted = |name: &[u8], entry: Entry| {
         entry.is_folder() || entry.is_submodule() || name.ends_with(b".gitignore")
     };
-    let (mut all, mut pending) = (Vec::new(), vec![(Name::default(), Oid::from_str(tree)?)]);
     READ.with_borrow_mut(|read| {
-        while let Some((folder, id)) = pending.pop() {
-            let children = match read.entry(id) {
-                Occupied(known) => known.into_mut(),
-                Vacant(place) => place.insert(objects.children(id, is_wanted)?),
-            };
-            for (name, entry) in children {
-                let name = folder.join(name.bytes());
-                pending.extend(entry.is_folder().then(|| (name.clone(), entry.id)));
-                all.push((name, *entry));
-            }
-        }
-        Ok(all)
+        walk(tree, |folder| {
+            Ok(match read.entry(folder) {
+                Occupied(known) => known.get().clone(),
+                Vacant(place) => place.insert(objects.children(folder, is_wanted)?).clone(),
+            })
+        })
     })
 }

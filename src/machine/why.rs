@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::scope::Scope;
+use crate::cut::cut_after;
 use crate::expr::{BinaryOp, Expr, Term, TermKind, Type, Value};
 use crate::spec::{Column, Table, Workflow};
 
@@ -39,14 +40,8 @@ pub(crate) struct Lookup {
 
 impl Fact {
     fn new(of: &str, value: &Value) -> Self {
+        let start = |text: &str| cut_after(text, LONGEST_TEXT, "…");
         Self { of: start(of), is: start(&value.to_json().to_string()) }
-    }
-}
-
-fn start(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_TEXT) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
     }
 }
 

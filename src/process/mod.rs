@@ -18,7 +18,7 @@ mod watchdog;
 pub(crate) use command::find_program;
 pub(crate) use error::ProcessError;
 pub(crate) use job::{Captured, Exit, Finished, Job};
-pub(crate) use preview::{one_line, plain, tail};
+pub(crate) use preview::{is_unsafe_to_show, one_line, plain, tail};
 pub(crate) use shutdown::sweep;
 pub(crate) use supervisor::{SHORT_TAIL, Supervisor};
 pub(crate) use watchdog::watch;

@@ -39,12 +39,16 @@ pub(crate) fn one_line(text: &str, chars: usize) -> String {
 /// Without colour codes, or any character that moves or reorders text but newlines and tabs.
 pub(crate) fn plain(text: &str) -> String {
     let text = if text.contains('\x1b') { ESCAPES.replace_all(text, "") } else { text.into() };
-    let reorders_text = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     text.replace("\r\n", "\n")
         .chars()
         .map(|c| if c == '\r' { '\n' } else { c })
-        .filter(|&c| matches!(c, '\n' | '\t') || !(c.is_control() || reorders_text(c)))
+        .filter(|&c| !is_unsafe_to_show(c))
         .collect()
+}
+
+pub(crate) fn is_unsafe_to_show(c: char) -> bool {
+    let reorders_text = matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    reorders_text || c.is_control() && !matches!(c, '\n' | '\t')
 }
 
 #[cfg(test)]

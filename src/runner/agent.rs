@@ -39,8 +39,8 @@ impl Context<'_> {
         pause: &mut Pause,
     ) -> Result<Option<Performed>> {
         let (agent, name) = (&player.agent, player.agent.to_string());
-        let dir = self.task_file(task.id, "");
-        let aside = self.task_file(task.id, &format!(".call-{}", pause.calls));
+        let dir = self.run.call_folder(task.id, None);
+        let aside = self.run.call_folder(task.id, Some(pause.calls));
         if pause.calls > 0 && !aside.exists() {
             std::fs::rename(&dir, aside).map_err(RunError::System)?;
         }
@@ -170,7 +170,7 @@ impl Context<'_> {
             .take_if(|_| working.len() == 1)
             .map(|_| tampering::stop_watching(self.run))
             .transpose()?;
-        let patch = self.task_file(task, ".patch");
+        let patch = self.run.task_file(task, ".patch");
         let changes = guard
             .as_mut()
             .map(|guard| guard.enforce(&call.writes, &patch))

@@ -26,7 +26,7 @@ impl Context<'_> {
             self.repo().come_back(&journal, false).map_err(|cause| self.broke(cause.into()))?;
         let mut performed = Performed::from(reply?);
         if let Some(saved) = dropped {
-            let patch = self.task_file(task.id, ".patch");
+            let patch = self.run.task_file(task.id, ".patch");
             std::fs::rename(saved, &patch).map_err(RunError::System)?;
             performed.notes.push(put_back(&patch));
         }
@@ -50,7 +50,7 @@ impl Context<'_> {
             stdin: call.stdin.clone().map(String::into_bytes),
             timeout: call.timeout,
             idle: None,
-            log: Some(self.task_file(task.id, ".log")),
+            log: Some(self.run.task_file(task.id, ".log")),
             keep: if call.captured { MOST_CAPTURED_MIB << 20 } else { 64 << 10 },
         };
         let mut on_line = |line: &[u8]| {

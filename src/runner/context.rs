@@ -1,5 +1,4 @@
 use std::cell::RefCell;
-use std::path::PathBuf;
 
 use super::agent::Team;
 use super::clock::Clock;
@@ -7,7 +6,7 @@ use super::patience::Progressed;
 use super::{Progress, Result, RunError, WATCHDOG};
 use crate::brief::Update;
 use crate::git::{GitError, Repo};
-use crate::machine::{Action, Reply, Task, TaskId};
+use crate::machine::{Action, Reply, Task};
 use crate::process::Supervisor;
 use crate::spec::Fault;
 use crate::store::{Lock, Run, Setup};
@@ -63,11 +62,6 @@ impl Context<'_> {
             other => other,
         };
         Ok(Progressed::Done(Box::new(performed?)))
-    }
-
-    /// Where a task keeps its transcript, its output and what it discards.
-    pub fn task_file(&self, task: TaskId, suffix: &str) -> PathBuf {
-        self.run.dir.join(format!("tasks/{task}{suffix}"))
     }
 
     /// The command that brings back what a patch holds.

@@ -10,11 +10,11 @@ use super::builtin::Operands;
 use super::context::Context;
 use crate::diagnostic::normalize;
 use crate::expr::Value;
-use crate::git::{GitError, Repo};
+use crate::git::{GitError, Repo, is_report};
 use crate::glob::Globs;
 use crate::machine::{Reply, Task};
 use crate::spec::Fault;
-use crate::store::{LONGEST_REPORT, is_report};
+use crate::store::LONGEST_REPORT;
 
 const MOST_READ_MIB: usize = 16;
 

@@ -74,7 +74,7 @@ impl Context<'_> {
     }
 
     pub(super) async fn git_restore(&self, task: &Task, operands: Operands) -> Result<Reply> {
-        let patch = self.task_file(task.id, ".patch");
+        let patch = self.run.task_file(task.id, ".patch");
         self.with_repo(move |repo| {
             let files = repo.restore(
                 &repo.tree(operands.required("from"))?,
@@ -121,7 +121,7 @@ impl Context<'_> {
         let plan =
             self.run.memo(task.id, self.with_repo(move |repo| repo.plan_rebase(&onto)).await?)?;
         let [journal, patch] =
-            [".conflicts", ".patch"].map(|suffix| self.task_file(task.id, suffix));
+            [".conflicts", ".patch"].map(|suffix| self.run.task_file(task.id, suffix));
         self.attending(move |repo, by| {
             let rebased = repo.rebase(by, &plan, operands.flag("mark"), &journal, &patch)?;
             let head = repo.head()?;

@@ -101,7 +101,7 @@ impl Context<'_> {
                 }
                 Decision::Undo => {
                     self.run.keep_round(task, &changes.edits)?;
-                    let patch = self.task_file(task, ".patch");
+                    let patch = self.run.task_file(task, ".patch");
                     guard.enforce(&writes, &patch)?;
                     self.undone(&patch)
                 }

@@ -81,7 +81,7 @@ impl Context<'_> {
             notes.extend(kept.map(|reason| format!("  The remote's branch stays: {reason}")));
         }
         let _left = self.move_to(home, home_lock, None)?;
-        let bin = self.task_file(task.id, ".removed");
+        let bin = self.run.task_file(task.id, ".removed");
         self.attending(move |_, by| spent.remove(by, &bin)).await?;
         Ok(Performed { notes, ..Reply::done(result(text(&path), true)).into() })
     }

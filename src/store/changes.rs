@@ -1,7 +1,5 @@
 //! Copies of what steps did to the work tree, which outlast the tree and its worktrees.
 
-use std::path::Path;
-
 use rusqlite::{OptionalExtension, params};
 
 use super::{Result, Run};
@@ -27,11 +25,6 @@ pub(crate) struct Report {
     pub task: TaskId,
 }
 
-pub(crate) fn is_report(path: &str) -> bool {
-    let ending = Path::new(path).extension().unwrap_or_default();
-    ["md", "markdown"].iter().any(|known| ending.eq_ignore_ascii_case(known))
-}
-
 impl Run {
     /// The round of the task's latest call, and its reports.
     pub fn keep_edits(&self, task: TaskId, edits: &[Edit]) -> Result<()> {
@@ -39,8 +32,8 @@ impl Run {
             return Ok(());
         }
         self.atomically(|| {
-            for Edit { file, text, .. } in edits.iter().filter(|edit| is_report(&edit.file)) {
-                text.iter().try_for_each(|text| self.keep_report(task, file, text))?;
+            for Edit { file, report, .. } in edits {
+                report.iter().try_for_each(|text| self.keep_report(task, file, text))?;
             }
             self.keep_round(task, edits)
         })

@@ -26,7 +26,7 @@ use std::time::SystemTime;
 
 pub(crate) use self::caller::{Caller, is_inside_step};
 pub(crate) use self::calls::{CallEnd, Hold, Pause, Wait};
-pub(crate) use self::changes::{LONGEST_REPORT, Report, Round, is_report};
+pub(crate) use self::changes::{LONGEST_REPORT, Report, Round};
 use self::error::At;
 pub(crate) use self::error::StoreError;
 pub(crate) use self::lock::Lock;

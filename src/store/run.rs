@@ -116,14 +116,10 @@ impl Run {
 
     /// No other process writes between what `work` reads and what it writes.
     pub(super) fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let transaction = self.begin()?;
+        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
         let result = work()?;
         self.at_crash_point(|| Ok(transaction.commit()?))?;
         Ok(result)
-    }
-
-    pub(super) fn begin(&self) -> Result<Transaction<'_>> {
-        Ok(Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?)
     }
 
     pub(super) fn write(&self, change: Change<'_>) -> Result<()> {

@@ -100,14 +100,23 @@ impl Run {
         Ok(self.db.query_row("SELECT coalesce(max(id), 0) FROM tasks", [], |row| row.get(0))?)
     }
 
+    /// Where a task keeps its transcript, its output and what it discards.
+    pub fn task_file(&self, task: TaskId, suffix: &str) -> PathBuf {
+        self.dir.join(format!("tasks/{task}{suffix}"))
+    }
+
+    /// Of an agent's last call, or of the earlier one with this number.
+    pub fn call_folder(&self, task: TaskId, call: Option<u32>) -> PathBuf {
+        self.task_file(task, &call.map(|number| format!(".call-{number}")).unwrap_or_default())
+    }
+
     pub fn step_path(&self, task: TaskId, file: StepFile) -> PathBuf {
-        let call = |number: Option<u32>| number.map(|it| format!(".call-{it}")).unwrap_or_default();
-        self.dir.join(match file {
-            StepFile::Prompt(number) => format!("tasks/{task}{}/prompt.md", call(number)),
-            StepFile::Transcript(number) => format!("tasks/{task}{}/transcript.log", call(number)),
-            StepFile::Output => format!("tasks/{task}.log"),
-            StepFile::Undone => format!("tasks/{task}.patch"),
-        })
+        match file {
+            StepFile::Prompt(call) => self.call_folder(task, call).join("prompt.md"),
+            StepFile::Transcript(call) => self.call_folder(task, call).join("transcript.log"),
+            StepFile::Output => self.task_file(task, ".log"),
+            StepFile::Undone => self.task_file(task, ".patch"),
+        }
     }
 
     /// An agent can write in its task's folder, so only a regular file inside the run's counts.

@@ -2,12 +2,12 @@
 
 use axum::http::StatusCode;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 use super::Site;
 use super::problem::{Problem, Result};
 use crate::brief::Update;
 use crate::diagnostic::normalize;
+use crate::git::digest;
 use crate::store::Run;
 use crate::subcommand::{self, check_text};
 
@@ -41,7 +41,7 @@ pub(super) struct Resume {
 
 /// Stands for a field's text, which a page would not give back byte for byte.
 pub(super) fn version(text: &str) -> String {
-    Sha256::digest(text).iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+    digest(text.as_bytes())
 }
 
 pub(super) fn edit_brief(_: &Site, run: &Run, Edit { field, text, replaces }: Edit) -> Result<()> {

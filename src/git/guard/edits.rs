@@ -1,5 +1,7 @@
 //! The changes that were let stand, in a form for reading.
 
+use std::path::Path;
+
 use super::watch::Verdict;
 use crate::git::Result;
 use crate::git::change::Change;
@@ -14,8 +16,13 @@ const MOST_OF_ALL: usize = 16 << 20;
 pub(crate) struct Edit {
     pub file: String,
     pub diff: String,
-    /// As it is now, unless it is gone, too large or no regular file.
-    pub text: Option<String>,
+    /// A Markdown file's text, unless it is gone, too large or no regular file.
+    pub report: Option<String>,
+}
+
+pub(crate) fn is_report(path: &str) -> bool {
+    let ending = Path::new(path).extension().unwrap_or_default();
+    ["md", "markdown"].iter().any(|known| ending.eq_ignore_ascii_case(known))
 }
 
 pub(super) fn edits(verdicts: &[Verdict]) -> Result<Vec<Edit>> {
@@ -25,7 +32,7 @@ pub(super) fn edits(verdicts: &[Verdict]) -> Result<Vec<Edit>> {
         for change in &verdict.within {
             let name = verdict.watch.prefix.join(change.name.bytes());
             let change = Change { name, ..change.clone() };
-            let mut edit = Edit { file: change.name.text(), diff: String::new(), text: None };
+            let mut edit = Edit { file: change.name.text(), diff: String::new(), report: None };
             let sides = change.old.into_iter().chain(change.new);
             let size = sides.map(|entry| objects.size(entry)).sum::<Result<usize>>()?;
             if size > MOST_OF_A_FILE.min(room) {
@@ -33,9 +40,9 @@ pub(super) fn edits(verdicts: &[Verdict]) -> Result<Vec<Edit>> {
             } else {
                 room -= size;
                 describe(&objects, &change, &mut edit.diff)?;
-                let new = change.new.filter(|entry| entry.is_regular());
+                let new = change.new.filter(|entry| entry.is_regular() && is_report(&edit.file));
                 let bytes = new.map(|entry| objects.read(entry)).transpose()?;
-                edit.text = bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+                edit.report = bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
             }
             edits.push(edit);
         }

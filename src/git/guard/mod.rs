@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::edits::Edit;
+pub(crate) use self::edits::{Edit, is_report};
 use self::watch::{Verdict, Watch};
 use super::change::names;
 use super::error::At;

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::counted;
+use crate::process::is_unsafe_to_show;
 use crate::web::link::Link;
 
 /// Browsers grow slow with more, and the whole is a link away.
@@ -130,15 +131,11 @@ fn remark(header: &str) -> Option<&'static str> {
 
 /// Whoever reads a change must see the characters that would hide or reorder a part of it.
 fn visible(line: &str) -> String {
-    let is_hidden = |c: char| {
-        c.is_control() && c != '\t'
-            || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-    };
     let mut shown = String::new();
     for (at, c) in line.chars().enumerate() {
         match c {
             _ if at == LONGEST_LINE => return shown + "…",
-            _ if is_hidden(c) => shown.extend(c.escape_unicode()),
+            _ if is_unsafe_to_show(c) => shown.extend(c.escape_unicode()),
             _ => shown.push(c),
         }
     }

@@ -56,12 +56,7 @@ fn standing(view: &RunView) -> Result<Markup> {
                     @for task in tasks { @if let Some(step) = Step::read(&view.run, task.id)? { (step_row(view, &step)) } }
                 }
             }
-            @if status != Status::Running {
-                p.links {
-                    a href=(view.link(Tab::Changes)) { "What it changed" }
-                    a href=(view.link(Tab::Timeline).at("latest")) { "How it got here" }
-                }
-            }
+            @if status != Status::Running { (view.look_back()) }
         }
     })
 }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::run::{RunView, Tab};
+use super::run::RunView;
 use crate::process::plain;
 use crate::store::OpenQuestion;
 use crate::web::html::{markdown, refusal, verbatim, words};
@@ -19,10 +19,7 @@ pub(super) fn card(view: &RunView, open: &OpenQuestion) -> Markup {
                 pre.evidence tabindex="0" role="group" aria-label="Evidence" { (verbatim(&question.details)) }
                 details { summary { "Read it as Markdown" } div.rendered { (markdown(&question.details)) } }
             }
-            p.links {
-                a href=(view.link(Tab::Changes)) { "What it changed" }
-                a href=(view.link(Tab::Timeline).at("latest")) { "How it got here" }
-            }
+            (view.look_back())
             form #answer action=(view.action("answer")) data-draft={ "answer " (open.id) } {
                 input type="hidden" name="question" value=(open.id);
                 label for="answer-text" { "In your own words" }

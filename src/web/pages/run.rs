@@ -60,6 +60,16 @@ impl RunView {
         Link::run(&self.run.id).under(name)
     }
 
+    /// Links to what has led up to a stop.
+    pub(super) fn look_back(&self) -> Markup {
+        html! {
+            p.links {
+                a href=(self.link(Tab::Changes)) { "What it changed" }
+                a href=(self.link(Tab::Timeline).at("latest")) { "How it got here" }
+            }
+        }
+    }
+
     /// `live` is the address of the same content, as the run goes on.
     pub(super) fn page(&self, tab: Tab, live: Link, content: Markup) -> Page {
         let run = &self.summary;

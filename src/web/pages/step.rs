@@ -65,8 +65,8 @@ pub(in crate::web) fn step(view: &RunView, task: TaskId, reading: Reading) -> Re
         @if let Some(result) = reply.as_ref().and_then(|reply| result(&action, reply)) {
             section.card #result {
                 h2 { "Result" }
-                @match serde_json::from_str(&result).ok().filter(|_| result.len() <= MOST_SHOWN) {
-                    Some(value @ (Value::Object(_) | Value::Array(_))) => {
+                @match (result.len() <= MOST_SHOWN).then(|| serde_json::from_str(&result)) {
+                    Some(Ok(value @ (Value::Object(_) | Value::Array(_)))) => {
                         (structured(&value))
                         p.quiet { a href=(whole("result")) { "As JSON" } }
                     },
@@ -138,7 +138,6 @@ fn result(action: &Action, reply: &Reply) -> Option<String> {
 }
 
 fn given(action: &Action, prompt: Option<File>, whole: &Link) -> Result<Markup> {
-    let start = |text: &str| block(&text[..text.floor_char_boundary(MOST_SHOWN)]);
     Ok(html! {
         @match action {
             Action::Agent(call) => {
@@ -159,9 +158,13 @@ fn given(action: &Action, prompt: Option<File>, whole: &Link) -> Result<Markup> 
     })
 }
 
+fn start(text: &str) -> Markup {
+    block(&text[..text.floor_char_boundary(MOST_SHOWN)])
+}
+
 fn clipped(text: &str, whole: &Link) -> Markup {
     html! {
-        (block(&text[..text.floor_char_boundary(MOST_SHOWN)]))
+        (start(text))
         @if text.len() > MOST_SHOWN { p.quiet { "This is the start. " a href=(whole) { "All of it, as plain text" } } }
     }
 }

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::run::{RunView, Tab};
+use crate::cut::cut_after;
 use crate::machine::Event;
 use crate::process::{one_line, plain};
 use crate::spending::Tally;
@@ -162,7 +163,7 @@ fn event_row(Logged { seq, event, .. }: &Logged) -> Markup {
         Event::Note { message } => (
             "note",
             sign("neutral", "i", "note"),
-            html! { p.lines { (words(&shortened(message))) } },
+            html! { p.lines { (words(&cut_after(message, LONGEST_MESSAGE, "…"))) } },
         ),
         Event::Late { task } => (
             "note",
@@ -175,7 +176,7 @@ fn event_row(Logged { seq, event, .. }: &Logged) -> Markup {
 }
 
 fn message(text: &str) -> Markup {
-    let text = plain(&shortened(text));
+    let text = plain(&cut_after(text, LONGEST_MESSAGE, "…"));
     html! {
         @match text.trim().lines().count() {
             0 => {},
@@ -183,9 +184,4 @@ fn message(text: &str) -> Markup {
             _ => details { summary { (one_line(&text, 100)) } p.message { (text.trim()) } },
         }
     }
-}
-
-fn shortened(text: &str) -> String {
-    let end = text.char_indices().nth(LONGEST_MESSAGE);
-    end.map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
