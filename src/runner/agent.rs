@@ -13,7 +13,7 @@ use crate::git::{Changes, Controls, Guard};
 use crate::machine::{AgentAnswer, AgentCall, AgentReply, Reply, Session, Task, TaskId};
 use crate::process::one_line;
 use crate::spec::Fault;
-use crate::store::{CallEnd, Pause};
+use crate::store::{CallEnd, Pause, StepFile};
 
 /// A vendor's program prints nothing while its agent runs a long test suite.
 const DEFAULT_IDLE: Duration = Duration::from_secs(20 * 60);
@@ -82,7 +82,7 @@ impl Context<'_> {
         };
 
         std::fs::write(
-            request.dir.join("prompt.md"),
+            self.run.step_path(task.id, StepFile::Prompt(None)),
             format!("{}\n\n---\n\n{}", request.system, request.prompt),
         )
         .map_err(RunError::System)?;
@@ -170,7 +170,7 @@ impl Context<'_> {
             .take_if(|_| working.len() == 1)
             .map(|_| tampering::stop_watching(self.run))
             .transpose()?;
-        let patch = self.run.task_file(task, ".patch");
+        let patch = self.run.step_path(task, StepFile::Undone);
         let changes = guard
             .as_mut()
             .map(|guard| guard.enforce(&call.writes, &patch))

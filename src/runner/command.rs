@@ -8,6 +8,7 @@ use super::{Result, RunError};
 use crate::machine::{CommandCall, Reply, Task};
 use crate::process::{Exit, Finished, Job, one_line, tail};
 use crate::spec::Fault;
+use crate::store::StepFile;
 
 const MOST_CAPTURED_MIB: usize = 16;
 /// How many characters of each stream go into `last.message`.
@@ -26,7 +27,7 @@ impl Context<'_> {
             self.repo().come_back(&journal, false).map_err(|cause| self.broke(cause.into()))?;
         let mut performed = Performed::from(reply?);
         if let Some(saved) = dropped {
-            let patch = self.run.task_file(task.id, ".patch");
+            let patch = self.run.step_path(task.id, StepFile::Undone);
             std::fs::rename(saved, &patch).map_err(RunError::System)?;
             performed.notes.push(put_back(&patch));
         }
@@ -50,7 +51,7 @@ impl Context<'_> {
             stdin: call.stdin.clone().map(String::into_bytes),
             timeout: call.timeout,
             idle: None,
-            log: Some(self.run.task_file(task.id, ".log")),
+            log: Some(self.run.step_path(task.id, StepFile::Output)),
             keep: if call.captured { MOST_CAPTURED_MIB << 20 } else { 64 << 10 },
         };
         let mut on_line = |line: &[u8]| {

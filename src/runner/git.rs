@@ -8,6 +8,7 @@ use crate::git::{Commit, GitError, Rebased, Repo};
 use crate::machine::{Reply, Task};
 use crate::process::{one_line, tail};
 use crate::spec::Fault;
+use crate::store::StepFile;
 
 pub(super) fn status(repo: &Repo) -> std::result::Result<Reply, GitError> {
     let status = repo.status()?;
@@ -74,7 +75,7 @@ impl Context<'_> {
     }
 
     pub(super) async fn git_restore(&self, task: &Task, operands: Operands) -> Result<Reply> {
-        let patch = self.run.task_file(task.id, ".patch");
+        let patch = self.run.step_path(task.id, StepFile::Undone);
         self.with_repo(move |repo| {
             let files = repo.restore(
                 &repo.tree(operands.required("from"))?,
@@ -120,8 +121,8 @@ impl Context<'_> {
         let onto = operands.required("onto").to_owned();
         let plan =
             self.run.memo(task.id, self.with_repo(move |repo| repo.plan_rebase(&onto)).await?)?;
-        let [journal, patch] =
-            [".conflicts", ".patch"].map(|suffix| self.run.task_file(task.id, suffix));
+        let journal = self.run.task_file(task.id, ".conflicts");
+        let patch = self.run.step_path(task.id, StepFile::Undone);
         self.attending(move |repo, by| {
             let rebased = repo.rebase(by, &plan, operands.flag("mark"), &journal, &patch)?;
             let head = repo.head()?;

@@ -10,7 +10,7 @@ use crate::git::{Edit, Guard, Repo};
 use crate::glob::Globs;
 use crate::machine::{Action, AgentReply, Reply, Session, Task};
 use crate::spec::Fault;
-use crate::store::{OpenQuestion, Run, Setup, Status};
+use crate::store::{OpenQuestion, Run, Setup, Status, StepFile};
 
 /// In the run's folder: the state of the tree before the agents that are at work.
 pub(super) const GUARD: &str = "guard";
@@ -101,7 +101,7 @@ impl Context<'_> {
                 }
                 Decision::Undo => {
                     self.run.keep_round(task, &changes.edits)?;
-                    let patch = self.run.task_file(task, ".patch");
+                    let patch = self.run.step_path(task, StepFile::Undone);
                     guard.enforce(&writes, &patch)?;
                     self.undone(&patch)
                 }

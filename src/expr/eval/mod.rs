@@ -13,6 +13,7 @@ use std::sync::Arc;
 use regex::Regex;
 
 use super::{Budget, Env, EvalError, Term, TermKind, Type, Value};
+use crate::cut::cut_after;
 use crate::glob::Globs;
 
 type Outcome<T = Value> = Result<T, EvalError>;
@@ -150,9 +151,8 @@ fn member(term: &Term, target: &Term, value: &Value, key: &str) -> Outcome {
 }
 
 fn failure(term: &Term, reason: impl Display) -> EvalError {
-    let source = term.to_string();
-    let more = if source.chars().count() > 120 { "…" } else { "" };
-    EvalError::new(format!("`{source:.120}{more}` has no value: {reason}"))
+    let source = cut_after(&term.to_string(), 120, "…");
+    EvalError::new(format!("`{source}` has no value: {reason}"))
 }
 
 /// The [`Env`] gave something that its scope had not promised.
