@@ -51,7 +51,7 @@ impl Checked {
 
     /// The workflow that this one extends. Its `files` are still all of the fork's.
     pub fn base(&self) -> Option<Checked> {
-        let workflow = self.workflow.base.clone()?;
+        let workflow = self.workflow.parent.clone()?;
         Some(Self { file: self.file_of(workflow.name.span).to_owned(), workflow, ..self.clone() })
     }
 }
@@ -74,7 +74,7 @@ pub(crate) fn check(name: &str, files: Files<'_>) -> (Option<Checked>, Diagnosti
 
 /// Marks the mistakes that a fork causes in its base's text. The base is proved only to tell which.
 fn blame_fork(workflow: &Workflow, found: &mut [Problem]) {
-    let (Some(base), Some(extends)) = (&workflow.base, workflow.extends) else { return };
+    let (Some(base), Some(extends)) = (&workflow.parent, workflow.extends) else { return };
     if found.iter().all(|problem| problem.span.file == extends.span.file) {
         return;
     }

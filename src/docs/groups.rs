@@ -23,7 +23,7 @@ pub(super) fn groups(workflow: &Workflow) -> IndexMap<&str, Vec<&State>> {
 /// Where a fork's states stand in the merged file says little, so the base's keep their groups, and a
 /// new one joins a state that leads to it.
 fn membership(workflow: &Workflow) -> HashMap<&str, &str> {
-    let mut known = workflow.base.as_deref().map(membership).unwrap_or_default();
+    let mut known = workflow.parent.as_deref().map(membership).unwrap_or_default();
     let holds_on = known.is_empty();
     let mut current = None;
     for node in workflow.tree.children_named("state") {

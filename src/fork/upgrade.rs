@@ -40,7 +40,7 @@ pub(crate) fn names(root: &Path) -> Vec<String> {
 
 fn base_named_by(root: &Path, file: &str) -> Option<String> {
     let loaded = spec::load(file, Files::Disk(root));
-    let base = loaded.workflow?.base.clone()?;
+    let base = loaded.workflow?.parent.clone()?;
     Some(loaded.sources.get(base.name.span.file).name.clone())
 }
 

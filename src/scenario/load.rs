@@ -81,7 +81,7 @@ fn own_scenarios<'n>(
     }
     let scenarios: Vec<_> =
         document.children_named("scenario").map(|node| loader.scenario(node, defaults)).collect();
-    if scenarios.is_empty() && loader.catalog.workflow.base.is_none() {
+    if scenarios.is_empty() && loader.catalog.workflow.parent.is_none() {
         loader.report(Code::MissingKey, document.span(), "this file has no `scenario`".into());
     }
     for fragment in

@@ -41,7 +41,7 @@ pub(crate) fn run_file(name: &str, only: Option<&str>, cwd: &Path, report: &mut 
 
 /// Runs the scenarios that a fork inherits, unless it has a file beside it, with which they run.
 pub(crate) fn run_bases(fork: &Checked, only: Option<&str>, cwd: &Path, report: &mut Report) {
-    if fork.base.is_some() && find::beside(&fork.file, cwd).is_none() {
+    if fork.parent.is_some() && find::beside(&fork.file, cwd).is_none() {
         run(fork, Document::default(), true, only, cwd, report);
     }
 }

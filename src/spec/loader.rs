@@ -180,7 +180,7 @@ impl Loader<'_> {
         let merged = self.problems.len();
         let workflow = lower::workflow(self, &tree);
         self.problems[merged..].iter_mut().for_each(|problem| extends.blame(problem));
-        Some(Workflow { base: Some(base), waivers, extends: Some(extends), ..workflow? })
+        Some(Workflow { parent: Some(base), waivers, extends: Some(extends), ..workflow? })
     }
 
     fn open(&mut self, location: Location, named_at: Option<Span>, most: u64) -> Option<FileId> {

@@ -36,7 +36,7 @@ impl Args {
             (None, None) => {
                 let advice = "extends nothing; name a second workflow, or a revision with --rev";
                 let fork = load(session, &self.before)?;
-                let base = fork.base.clone();
+                let base = fork.parent.clone();
                 (base.ok_or_else(|| Failure::usage(format!("`{}` {advice}", self.before)))?, fork)
             }
         };

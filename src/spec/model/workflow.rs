@@ -32,7 +32,7 @@ pub(crate) struct Workflow {
     /// The document, with every base merged in. It has no `extends` and no short forms.
     pub tree: Arc<Node>,
     /// The workflow that this one extends.
-    pub base: Option<Arc<Workflow>>,
+    pub parent: Option<Arc<Workflow>>,
     /// The inherited requirements that this workflow, or one of its bases, has dropped.
     pub waivers: Vec<Waiver>,
     pub extends: Option<Extends>,
