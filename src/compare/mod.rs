@@ -4,6 +4,7 @@
 //! more through counts as weaker, since a person who is told too much loses only a moment.
 
 mod bypass;
+mod calls;
 mod declarations;
 mod outline;
 mod pairing;
@@ -13,8 +14,7 @@ mod states;
 use serde::Serialize;
 
 use self::outline::Part;
-use self::pairing::{Pair, by_key};
-use crate::spec::{StepKind, Workflow};
+use crate::spec::Workflow;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -44,8 +44,10 @@ pub(crate) fn compare(before: &Workflow, after: &Workflow) -> Vec<Difference> {
     let mut pairs = vec![(before, after)];
     let mut next = 0;
     while let Some((before, after)) = pairs.get(next).copied() {
-        declarations::compare(&mut Findings::new(before, after, &mut found));
-        for (old, new) in called_by_both(before, after) {
+        let mut findings = Findings::new(before, after, &mut found);
+        declarations::compare(&mut findings);
+        calls::newly_unconfined(&mut findings);
+        for (old, new) in calls::by_both(before, after) {
             if !pairs.iter().any(|pair| std::ptr::eq(pair.0, old) && std::ptr::eq(pair.1, new)) {
                 pairs.push((old, new));
             }
@@ -54,32 +56,6 @@ pub(crate) fn compare(before: &Workflow, after: &Workflow) -> Vec<Difference> {
     }
     found.sort_by_key(|difference| difference.weight);
     found
-}
-
-/// The callees of one state, by their order there.
-fn called_by_both<'w>(
-    before: &'w Workflow,
-    after: &'w Workflow,
-) -> Vec<(&'w Workflow, &'w Workflow)> {
-    let callees = |workflow: &'w Workflow, state: &str| -> Vec<&'w Workflow> {
-        let steps = workflow.states.get(state).into_iter().flat_map(|state| &state.steps);
-        let callee = |step: &'w crate::spec::Step| match &step.kind {
-            StepKind::Call(call) => Some(&*call.workflow),
-            _ => None,
-        };
-        steps.flat_map(|step| step.with_inner()).filter_map(callee).collect()
-    };
-    let mut both = Vec::new();
-    for state in before.states.keys() {
-        let (old, new) = (callees(before, state), callees(after, state));
-        if old.len() == new.len() {
-            both.extend(old.into_iter().zip(new));
-        } else {
-            let pairs = by_key(&old, &new, |callee| callee.name.value.clone());
-            both.extend(pairs.into_iter().filter_map(Pair::both).map(|(old, new)| (*old, *new)));
-        }
-    }
-    both
 }
 
 /// Gathers the differences between two workflows, one declaration at a time.

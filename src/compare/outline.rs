@@ -82,6 +82,12 @@ impl Part {
         kinds.contains(&self.kind) || self.children.iter().any(|child| child.holds(kinds))
     }
 
+    /// Whether this part, or one inside it, has this key. Those of `env` are only data.
+    pub fn holds_key(&self, name: &str) -> bool {
+        (self.kind != "env" && self.keys.contains_key(name))
+            || self.children.iter().any(|child| child.holds_key(name))
+    }
+
     pub fn changes_to<'p>(&'p self, new: &'p Part) -> Vec<Change<'p>> {
         let added = new.keys.keys().filter(|key| !self.keys.contains_key(*key));
         let all = self.keys.keys().chain(added);

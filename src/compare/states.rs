@@ -24,7 +24,12 @@ pub(super) fn added(state: &Part) -> (Weight, String) {
     });
     let steps = if steps.is_empty() { steps } else { format!(", with {steps}") };
     let routes = if routes.is_empty() { routes } else { format!(". It routes {routes}") };
-    (if state.holds(&OBSTACLES) { Stricter } else { Other }, steps + &routes)
+    let weight = match state {
+        _ if unlocks(state) => Weaker,
+        _ if state.holds(&OBSTACLES) => Stricter,
+        _ => Other,
+    };
+    (weight, steps + unconfined(state) + &routes)
 }
 
 pub(super) fn changed(findings: &mut Findings<'_>, old: &Part, new: &Part) {
@@ -92,19 +97,33 @@ fn inside(findings: &mut Findings<'_>, place: &str, old: &Part, new: &Part, in_c
             }
             Pair::Added(part) => {
                 let weight = match part.kind {
-                    _ if UNLOCKING.iter().any(|key| part.key(key).is_some()) => Weaker,
+                    _ if unlocks(part) => Weaker,
                     "end" if part.name() == "success" => Weaker,
                     _ if part.holds(&OBSTACLES) => Stricter,
                     _ => Other,
                 };
-                findings.note(weight, format!("{place} {} is new.", named(part)));
+                findings
+                    .note(weight, format!("{place} {} is new{}.", named(part), unconfined(part)));
             }
         }
     }
 }
 
 /// Keys that allow what `wf` otherwise refuses.
-const UNLOCKING: [&str; 2] = ["trust", "default-branch"];
+const UNLOCKING: [&str; 3] = ["trust", "default-branch", "unconfined"];
+
+fn unlocks(part: &Part) -> bool {
+    UNLOCKING.iter().any(|key| part.holds_key(key))
+}
+
+/// What to add of a new part, whose name does not show why it is weaker.
+fn unconfined(part: &Part) -> &'static str {
+    match part.key("unconfined") {
+        _ if !part.holds_key("unconfined") => "",
+        Some(_) => ", and runs unconfined",
+        None => ", and holds an unconfined step",
+    }
+}
 
 fn named(part: &Part) -> String {
     match part.kind {

@@ -42,6 +42,7 @@ pub(crate) fn blocks(
     rules::tables(&mut page, workflow, &fork);
     rules::bounds(&mut page, workflow);
     rules::trusted(&mut page, workflow);
+    rules::unconfined(&mut page, workflow);
     rules::proved(&mut page, workflow);
     page.0
 }

@@ -3,7 +3,7 @@
 use super::fork::Fork;
 use super::markdown::{Document, code, join, lines, prose, text};
 use super::page::{all_steps, place};
-use super::states::{expression, program};
+use super::states::{self, expression, program};
 use super::{declaration, described};
 use crate::check::Checked;
 use crate::spec::{Bound, Cell, Check, Count, Step, StepKind, Workflow};
@@ -125,6 +125,19 @@ pub(super) fn trusted(page: &mut Document, workflow: &Workflow) {
         "The workflow marks these as trusted. They run with your rights.",
         &["state", "command", "why it may run"],
         &trusted_rows(workflow),
+    );
+}
+
+pub(super) fn unconfined(page: &mut Document, workflow: &Workflow) {
+    let rows = all_steps(workflow).into_iter().filter_map(|(owner, state, step)| {
+        let reason = prose(step.unconfined()?);
+        Some(vec![place(workflow, owner, code(&state.name.value)), states::step(step)?, reason])
+    });
+    page.section(
+        "Unconfined steps",
+        "These run without confinement, so they can read and change whatever you can.",
+        &["state", "step", "why"],
+        &rows.collect::<Vec<_>>(),
     );
 }
 

@@ -67,5 +67,6 @@ pub(crate) fn skill(workflow: &Checked, source: &str) -> String {
     page::questions(&mut skill, workflow);
     page::roles(&mut skill, workflow, &Fork::default());
     rules::trusted(&mut skill, workflow);
+    rules::unconfined(&mut skill, workflow);
     skill.finish()
 }

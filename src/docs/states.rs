@@ -71,7 +71,7 @@ pub(super) fn details(page: &mut Document, workflow: &Workflow, fork: &Fork) {
 }
 
 /// Steps that only keep the run's own notes are left out.
-fn step(it: &Step) -> Option<String> {
+pub(super) fn step(it: &Step) -> Option<String> {
     Some(match &it.kind {
         StepKind::Set(_) => return None,
         StepKind::Builtin(step) if matches!(step.builtin.label, "brief" | "nonce") => return None,

@@ -48,6 +48,9 @@ pub(crate) struct AgentCall {
     pub idle: Option<Duration>,
     /// The conversation to go on with.
     pub continues: Option<String>,
+    /// Whether the spec lets it run without confinement.
+    #[serde(default)]
+    pub unconfined: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -59,6 +62,9 @@ pub(crate) struct CommandCall {
     pub at: Option<String>,
     /// Whether its output is read, or only its exit code and last lines.
     pub captured: bool,
+    /// Whether the spec lets it run without confinement.
+    #[serde(default)]
+    pub unconfined: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

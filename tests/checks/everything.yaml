@@ -35,7 +35,7 @@ states:
       - {agent: author, text: Go., output: answer, fallback: spare}
       - {run: [make, 1], env: {CI: 1}, expect: any}
       - {sh: {eval: topic}, expect: any}
-      - {sh: "true", expect: any}
+      - {sh: "true", expect: any, unconfined: It starts containers.}
       - gate: [{check: first, that: count == 0}]
       - gate:
         checks: [{check: second, steps: [{run: make}]}]

@@ -203,3 +203,48 @@ fn a_fork_alone_is_held_against_its_base_and_a_waiver_comes_first() {
          Other differences:\n- The enum `colour` is new.\n"
     );
 }
+
+#[test]
+fn an_unconfined_step_is_weaker_wherever_it_appears() {
+    let step = r#"run "up" unconfined="Docker.""#;
+    for (old, new, told) in [
+        (
+            r#"text="Do it.""#,
+            r#"text="Do it." unconfined="Docker.""#.to_owned(),
+            "In `work`, the step `agent author` now has unconfined `Docker.`.",
+        ),
+        (
+            "show ",
+            format!("{step}; show "),
+            "In `a`, the step `run up` is new, and runs unconfined.",
+        ),
+        (
+            "gate {",
+            format!(r#"gate {{ check "up" {{ {step} }}"#),
+            "In `test`, the check `up` is new, and holds an unconfined step.",
+        ),
+        (
+            r#"state "shipped""#,
+            format!(r#"state "up" {{ {step} }}; state "shipped""#),
+            "The state `up` is new, with `run up`, and holds an unconfined step.",
+        ),
+    ] {
+        assert_eq!(after_edit(old, &new), format!("weaker: {told}"));
+    }
+}
+
+#[test]
+fn a_new_call_of_an_unconfined_step_is_weaker_and_confining_one_is_stricter() {
+    let sandbox = Sandbox::without_repository();
+    write(&sandbox, "a", "", "");
+    write(&sandbox, "b", "call ", r#"call "up.kdl"; call "#);
+    let up = NOTES.replace("notes", "up").replace("show", "sh");
+    sandbox.write("b/up.kdl", up.replace(r#""Noted.""#, r#""up" unconfined="Docker.""#));
+    sandbox.write("a/up.kdl", up.replace("Noted.", "up"));
+    let diff = |old, new| sandbox.wf(&["diff", old, new, "--fail-if-weaker"]);
+    diff("a/ship.kdl", "b/ship.kdl")
+        .expect(1)
+        .says("In `review`, the new call of `up` runs an unconfined step.");
+    diff("b/ship.kdl", "b/ship.kdl").expect(0);
+    diff("b/up.kdl", "a/up.kdl").expect(0).says("no longer has unconfined `Docker.`");
+}

@@ -193,6 +193,7 @@ fn each_mistake_and_warning_is_placed_in_the_fork() {
             "duplicate",
             "twice",
         ),
+        (r#"edit run "make" "test" unconfined="Docker.""#, "weakened", "changes the state `test`"),
         (r#"drop check "format""#, "weakened", "changes the state `test`"),
         (r#"edit check "tests" when="careful""#, "weakened", "changes the state `test`"),
         (r#"edit run "make" "test" expect="any""#, "weakened", "changes the state `test`"),

@@ -218,3 +218,23 @@ fn markup_stays_text_in_a_page_and_a_skill() {
         holds(&page, &[&format!("| `{name}` | ")]);
     }
 }
+
+#[test]
+fn a_page_lists_every_unconfined_step_with_its_reason() {
+    let team = team();
+    team.wf(&["docs"]).expect(0);
+    assert!(!team.read(PAGE).contains("Unconfined"));
+    let flow = FLOW
+        .replace(r#"into="test""#, r#"into="test" unconfined="It *looks* around.""#)
+        .replace(r#"run "make""#, r#"run "make" unconfined="Docker.""#)
+        .replace("    ask ", "    call \"up.kdl\"\n    ask ");
+    team.write("flows/ship.kdl", flow);
+    let up = r#"workflow "up" format=1 start="a"
+        state "a" { sh "up" expect="any" unconfined="It logs in."; end "success" }"#;
+    team.write("flows/up.kdl", up);
+    team.wf(&["docs"]).expect(0);
+    let rows = "| `check` | agent `judge` | It \\*looks\\* around. |\n\
+                | `check` | run `make` | Docker. |\n\
+                | `a` in `up` | run `up` | It logs in. |\n";
+    holds(&team.read(PAGE), &["## Unconfined steps", rows]);
+}

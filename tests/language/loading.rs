@@ -186,3 +186,23 @@ fn characters_that_cannot_be_seen_are_named() {
     assert_found(&errors(&[("w.kdl", "\u{1b}[32mworkflow")]), &[("syntax", "\u{1b}")]);
     assert_found(&errors(&[("w.yaml", "workflow:\u{a0}w\nformat: 1\n")]), &[("syntax", "\u{a0}")]);
 }
+
+#[test]
+fn an_unconfined_step_needs_a_reason() {
+    for step in
+        [r#"agent "r" text="Go.""#, r#"run "make" expect="any""#, r#"sh "make" expect="any""#]
+    {
+        let with = |reason: &str| kdl_errors("role \"r\"", &format!("{step} unconfined={reason}"));
+        assert_found(&with(r#""It starts containers.""#), &[]);
+        for reason in [r#""""#, r#"" \t""#, "#true", "#false"] {
+            assert_found(&with(reason), &[("invalid-value", reason)]);
+        }
+    }
+    assert_found(
+        &kdl_errors("", r#"show "x" unconfined="Why.""#),
+        &[("unknown-key", "unconfined")],
+    );
+    let yaml = "workflow: w\nformat: 1\nstart: s\nstates:\n  s:\n    steps:\n      \
+                - {sh: make, expect: any, unconfined: ' '}\n      - end: success\n";
+    assert_found(&errors(&[("w.yaml", yaml)]), &[("invalid-value", "' '")]);
+}

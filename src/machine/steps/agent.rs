@@ -172,6 +172,7 @@ impl AgentFrame {
             timeout: scope.duration(acting.timeout.as_ref())?,
             idle: scope.duration(acting.idle.as_ref())?,
             continues: None,
+            unconfined: step.unconfined.is_some(),
         };
         if let (Some(continues), None) = (&step.continues, &self.fallback) {
             let session = scope.eval(continues)?;

@@ -139,6 +139,7 @@ fn command_call(
         timeout: scope.duration(command.timeout.as_ref())?,
         at: command.at.as_ref().map(|at| scope.eval(at)).transpose()?.map(|at| at.to_string()),
         captured: step.into.is_some() || command.output.is_some() || command.is_result,
+        unconfined: command.unconfined.is_some(),
     })
 }
 

@@ -19,6 +19,8 @@ const AT: Key = Key::optional(
 );
 const TRUST: Key =
     Key::optional("trust", Kind::Text, "Why a command that came from an agent may run.");
+const UNCONFINED: Key =
+    Key::optional("unconfined", Kind::Text, "Why this step must run without confinement.");
 
 pub(crate) static STEPS: [&Shape; 19] = [
     &AGENT, &RUN, &SH, &GATE, &ASK, &EACH, &CONVERGE, &CALL, &END, &SET, &BRIEF, &WAIT, &NONCE,
@@ -43,6 +45,7 @@ static AGENT: Shape = Shape::new("agent", "Has an agent play this role.")
             Kind::Expr("{id: string, resumable: bool}?"),
             "A conversation to go on with.",
         ),
+        UNCONFINED,
         INTO,
         WHEN,
         DOC,
@@ -51,7 +54,7 @@ static AGENT: Shape = Shape::new("agent", "Has an agent play this role.")
 
 static RUN: Shape = Shape::new("run", "Runs a program with these arguments.")
     .args(Args::at_least(1, "a program"))
-    .keys(&[EXPECT, STDIN, OUTPUT, TIMEOUT, AT, TRUST, INTO, WHEN, DOC])
+    .keys(&[EXPECT, STDIN, OUTPUT, TIMEOUT, AT, TRUST, UNCONFINED, INTO, WHEN, DOC])
     .groups(&[Group::new("env", Layout::Body, &[&ENV])]);
 
 static SH: Shape = Shape::new("sh", "Runs a shell script, which is never a template.")
@@ -64,6 +67,7 @@ static SH: Shape = Shape::new("sh", "Runs a shell script, which is never a templ
         TIMEOUT,
         AT,
         TRUST,
+        UNCONFINED,
         INTO,
         WHEN,
         DOC,

@@ -28,8 +28,20 @@ impl Lower<'_, '_> {
                 "continues",
                 Some(&fixed("{id: string, resumable: bool}?")),
             ),
+            unconfined: self.unconfined(node),
             prompt: prompt?,
         })
+    }
+
+    fn unconfined(&mut self, node: &Node) -> Option<String> {
+        let reason = node.prop("unconfined")?;
+        // `unconfined=#false` would otherwise do the opposite of what it says.
+        if matches!(reason.as_str().trim(), "" | "true" | "false") {
+            let problem =
+                Problem::new(Code::InvalidValue, reason.span, "`unconfined` needs a reason");
+            self.report(problem.help("say why this step cannot be confined, or remove the key"));
+        }
+        Some(reason.value.clone())
     }
 
     fn role_name(&mut self, name: &str, span: Span) -> String {
@@ -87,6 +99,7 @@ impl Lower<'_, '_> {
             timeout: self.template_at(node, "timeout", Kind::Duration),
             at: self.expr_at(node, "at", Some(&Type::String)),
             trust: node.prop("trust").map(spanned),
+            unconfined: self.unconfined(node),
             is_result: false,
             program: self.program(node)?,
         })

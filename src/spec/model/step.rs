@@ -39,6 +39,8 @@ pub(crate) struct AgentStep {
     pub fallback: Option<String>,
     pub session: Option<Spanned<String>>,
     pub continues: Option<Expr>,
+    /// Why it runs without confinement, if it does.
+    pub unconfined: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -51,6 +53,8 @@ pub(crate) struct CommandStep {
     pub timeout: Option<Template>,
     pub at: Option<Expr>,
     pub trust: Option<Spanned<String>>,
+    /// Why it runs without confinement, if it does.
+    pub unconfined: Option<String>,
     /// Whether an `each` gathers its result.
     pub is_result: bool,
 }
@@ -214,6 +218,15 @@ impl Step {
             _ => Vec::new(),
         };
         std::iter::once(self).chain(inner.into_iter().flat_map(Step::with_inner)).collect()
+    }
+
+    /// Why this step, apart from those inside it, runs without confinement.
+    pub fn unconfined(&self) -> Option<&str> {
+        match &self.kind {
+            StepKind::Agent(agent) => agent.unconfined.as_deref(),
+            StepKind::Command(command) => command.unconfined.as_deref(),
+            _ => None,
+        }
     }
 
     /// Whether this step, apart from those inside it, may change the work tree or the repository.
