@@ -3,6 +3,8 @@ workflow: everything
 format: 1
 start: work
 goal: topic
+base: "'HEAD'"
+mirror: "[topic]"
 inputs:
   topic: {type: string, default: caching, doc: What it is about.}
 vars:

@@ -248,3 +248,23 @@ fn a_new_call_of_an_unconfined_step_is_weaker_and_confining_one_is_stricter() {
     diff("b/ship.kdl", "b/ship.kdl").expect(0);
     diff("b/up.kdl", "a/up.kdl").expect(0).says("no longer has unconfined `Docker.`");
 }
+
+#[test]
+fn the_base_and_the_mirror_are_compared_inherited_and_converted() {
+    let keys = r#"start="work" base="'HEAD'" mirror="[suite]""#;
+    assert_eq!(
+        after_edit(r#"start="work""#, keys),
+        "other: The workflow `ship` now has base `'HEAD'`.\n\
+         other: The workflow `ship` now has mirror `[suite]`."
+    );
+    let sandbox = Sandbox::without_repository();
+    write(&sandbox, ".", r#"start="work""#, keys);
+    sandbox.write("ours.kdl", r#"workflow "ours" format=1 extends="ship.kdl" base="'main'""#);
+    assert_eq!(
+        sandbox.wf(&["diff", "ours.kdl"]).expect(0).stdout,
+        "Other differences:\n- The workflow `ours` has base `'main'` in place of `'HEAD'`.\n"
+    );
+    sandbox
+        .write("ship.yaml", sandbox.wf(&["convert", "ship.kdl", "--to", "yaml"]).expect(0).stdout);
+    sandbox.wf(&["diff", "ship.kdl", "ship.yaml"]).expect(0).says("the same process");
+}

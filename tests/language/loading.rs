@@ -1,5 +1,5 @@
 use crate::support::Sandbox;
-use crate::{assert_found, errors, kdl, kdl_errors};
+use crate::{all, assert_found, errors, kdl, kdl_errors};
 
 #[test]
 fn mistakes_of_every_kind_come_in_one_pass_also_from_prompts_and_schemas() {
@@ -205,4 +205,23 @@ fn an_unconfined_step_needs_a_reason() {
     let yaml = "workflow: w\nformat: 1\nstart: s\nstates:\n  s:\n    steps:\n      \
                 - {sh: make, expect: any, unconfined: ' '}\n      - end: success\n";
     assert_found(&errors(&[("w.yaml", yaml)]), &[("invalid-value", "' '")]);
+}
+
+#[test]
+fn the_base_and_the_mirror_are_typed_and_read_before_the_first_step() {
+    let with = |keys: &str, declarations: &str, steps: &str| -> Vec<_> {
+        let spec = kdl(declarations, steps).replace("start=", &format!("{keys} start="));
+        all(&[("w.kdl", &spec)]).into_iter().map(|(_, found)| found).collect()
+    };
+    // Nothing else reads these, and neither draws `unused`.
+    let inputs = r#"input "rev" type="string"; input "folder" type="string""#;
+    assert_found(&with(r#"base="rev" mirror="[folder]""#, inputs, ""), &[]);
+    assert_found(
+        &with(r#"base="[rev]" mirror="folder""#, inputs, ""),
+        &[("type-mismatch", "[rev]"), ("type-mismatch", "folder")],
+    );
+    assert_found(&with(r#"base="HEAD""#, "", ""), &[("unknown-name", "HEAD")]);
+    for keys in [r#"base="later""#, r#"mirror="[later]""#] {
+        assert_found(&with(keys, "", r#"nonce into="later""#), &[("unset-variable", "later")]);
+    }
 }

@@ -39,7 +39,9 @@ pub(in crate::check) fn build<'w>(
         resumed: false,
     };
     let start = builder.node(site);
-    builder.read_expr(site, start, workflow.goal.as_ref());
+    for expr in [&workflow.goal, &workflow.base, &workflow.mirror] {
+        builder.read_expr(site, start, expr.as_ref());
+    }
     builder.graph.ends =
         builder.workflow(site, start, Bdd::TRUE).into_iter().map(|(node, _)| node).collect();
     (builder.graph, site.frame)

@@ -51,6 +51,16 @@ static HEADER: Shape = Shape::new("workflow", "The workflow's name.").args(NAME)
         "The variable whose value tells the person where the run stands.",
     ),
     Key::optional("goal", Kind::Expr("string"), "The first `goal` of the Mission Brief."),
+    Key::optional(
+        "base",
+        Kind::Expr("string"),
+        "The revision at which the run's workspace starts.",
+    ),
+    Key::optional(
+        "mirror",
+        Kind::Expr("list<string>"),
+        "Globs of the files that `write` steps also write to the person's checkout.",
+    ),
     DOC,
 ]);
 

@@ -67,6 +67,8 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
         .prop("start")
         .map_or_else(|| Spanned::new(String::new(), header.span()), |name| lower.state_name(name));
     let goal = lower.expr_at(header, "goal", Some(&Type::String));
+    let base = lower.expr_at(header, "base", Some(&Type::String));
+    let mirror = lower.expr_at(header, "mirror", Some(&types::fixed("list<string>")));
     if let Some(name) = header.prop("phase").map(spanned) {
         if !lower.names.vars.contains_key(&name.value) {
             lower.report(lower.unknown_variable(&name));
@@ -78,7 +80,8 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
     let requirements = requirements.values().map(|node| lower.requirement(node)).collect();
     let declared = std::mem::take(&mut lower.names.workflow);
     let (name, doc) = (name_of(header), header.doc());
-    let mut workflow = Workflow { name, doc, start, goal, roles, requirements, states, ..declared };
+    let mut workflow =
+        Workflow { name, doc, start, goal, base, mirror, roles, requirements, states, ..declared };
     workflow.tree = document.clone().into();
     workflow.mentioned = lower.names.looked_up.take();
     workflow.returns = lower.return_type(&workflow);

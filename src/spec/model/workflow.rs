@@ -14,6 +14,10 @@ pub(crate) struct Workflow {
     pub doc: Option<String>,
     pub start: Spanned<String>,
     pub goal: Option<Expr>,
+    /// The revision at which a run's workspace starts. A callee's does not count.
+    pub base: Option<Expr>,
+    /// Globs of the files that `write` steps also write to the checkout. A callee's do not count.
+    pub mirror: Option<Expr>,
     /// The variable that tells the person where the run stands.
     pub phase: Option<String>,
     pub inputs: IndexMap<String, Variable>,
