@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::judge::Misfit;
 use super::read::Entry;
@@ -23,6 +23,10 @@ pub(crate) struct Chosen {
     pub caps: Vec<Cap>,
     pub inputs: BTreeMap<String, Value>,
     pub listeners: Vec<Listener>,
+    /// Absolute paths, which need not exist.
+    pub may_write: Vec<PathBuf>,
+    pub pass_env: Vec<String>,
+    pub setup: Option<String>,
     pub taken: Vec<Taken>,
 }
 
@@ -65,7 +69,7 @@ impl Chosen {
                         // It is for the workflows that have such a role or input.
                         Err(_) if scope.is_none() => Ok(()),
                         Ok(()) if !is_beaten(&setting.key, &settled[..stronger]) => {
-                            settled.push(setting.key.clone());
+                            settled.extend(Some(setting.key.clone()).filter(|key| !key.adds_up()));
                             chosen.take(&file.name, setting, workflow, root)
                         }
                         known => known,
@@ -94,6 +98,9 @@ impl Chosen {
             Key::Notify | Key::Webhook => self.listeners.push(setting.listener(root)?),
             Key::Fallback(role) => drop(self.fallbacks.insert(role.clone(), setting.agent(root)?)),
             Key::Cap(measure) => self.caps.push(setting.cap(*measure)?),
+            Key::MayWrite => self.may_write.push(setting.path(root)?),
+            Key::PassEnv => self.pass_env.push(setting.variable()?),
+            Key::Setup => self.setup = Some(setting.script()?),
             Key::Input(name) => {
                 self.inputs.insert(name.clone(), setting.input(&workflow.inputs[name])?);
             }

@@ -36,12 +36,25 @@ static NOTIFY: Shape = Shape::new("notify", "A command to run when a run waits, 
 static WEBHOOK: Shape = Shape::new("webhook", "Where to POST when a run waits, stops or ends.")
     .args(Args::one("a URL"));
 
+static MAY_WRITE: Shape =
+    Shape::new("may-write", "Further files or folders that confined steps may write.")
+        .args(Args::at_least(1, "a path"));
+
+static PASS_ENV: Shape = Shape::new("pass-env", "Withheld variables that confined steps inherit.")
+    .args(Args::at_least(1, "a variable's name"));
+
+static SETUP: Shape = Shape::new("setup", "A shell command to run once in each new workspace.")
+    .args(Args::one("a command"));
+
 static WORKFLOW: Shape = Shape::new("workflow", "Settings for one workflow.")
     .args(Args::one("a workflow's name"))
     .groups(&[Group::new(
         "settings",
         Layout::Tagged,
-        &[&AGENT, &ROLE, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY, &WEBHOOK],
+        &[
+            &AGENT, &ROLE, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY, &WEBHOOK,
+            &MAY_WRITE, &PASS_ENV, &SETUP,
+        ],
     )]);
 
 pub(super) static FILE: Shape =
@@ -50,6 +63,6 @@ pub(super) static FILE: Shape =
         Layout::Tagged,
         &[
             &AGENT, &ROLE, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY, &WEBHOOK,
-            &WORKFLOW,
+            &MAY_WRITE, &PASS_ENV, &SETUP, &WORKFLOW,
         ],
     )]);

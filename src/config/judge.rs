@@ -24,6 +24,12 @@ pub(crate) struct Misfit {
     pub message: String,
 }
 
+impl Misfit {
+    pub(super) fn invalid(message: impl Into<String>) -> Self {
+        Self { code: Code::InvalidValue, message: message.into() }
+    }
+}
+
 /// With those of the workflows that it calls, each once.
 pub(crate) fn roles_of(workflow: &Workflow) -> Vec<&str> {
     let mut seen = BTreeSet::new();
@@ -35,15 +41,18 @@ impl Setting {
     /// One of the workflows must have its role or input, and its value must do for each that has.
     pub fn fits(&self, workflows: &[&Workflow], root: &Path) -> Result<(), Misfit> {
         self.is_known(workflows)?;
-        if matches!(self.key, Key::Notify | Key::Webhook) {
-            return self.listener(root).map(drop);
+        match &self.key {
+            Key::Agent | Key::Role(_) | Key::Fallback(_) => self.agent(root).map(drop),
+            Key::Notify | Key::Webhook => self.listener(root).map(drop),
+            Key::Cap(measure) => self.cap(*measure).map(drop),
+            Key::MayWrite => self.path(root).map(drop),
+            Key::PassEnv => self.variable().map(drop),
+            Key::Setup => self.script().map(drop),
+            Key::Input(name) => {
+                let mut inputs = workflows.iter().filter_map(|workflow| workflow.inputs.get(name));
+                inputs.try_for_each(|input| self.input(input).map(drop))
+            }
         }
-        if let Key::Cap(measure) = self.key {
-            return self.cap(measure).map(drop);
-        }
-        let Key::Input(name) = &self.key else { return self.agent(root).map(drop) };
-        let mut inputs = workflows.iter().filter_map(|workflow| workflow.inputs.get(name));
-        inputs.try_for_each(|input| self.input(input).map(drop))
     }
 
     pub(super) fn is_known(&self, workflows: &[&Workflow]) -> Result<(), Misfit> {
@@ -51,6 +60,7 @@ impl Setting {
         let (kind, name, known): (_, _, BTreeSet<&str>) = match &self.key {
             Key::Notify | Key::Webhook => return Ok(()),
             Key::Agent | Key::Cap(_) => return Ok(()),
+            Key::MayWrite | Key::PassEnv | Key::Setup => return Ok(()),
             Key::Role(name) | Key::Fallback(name) => {
                 ("role", name, all.flat_map(|it| roles_of(it)).collect())
             }
@@ -71,8 +81,7 @@ impl Setting {
 
     /// Its paths start at the root, so that it means the same from every folder.
     pub(super) fn agent(&self, root: &Path) -> Result<Agent, Misfit> {
-        Agent::parse(&self.value, root)
-            .map_err(|error| Misfit { code: Code::InvalidValue, message: error.to_string() })
+        Agent::parse(&self.value, root).map_err(|error| Misfit::invalid(error.to_string()))
     }
 
     pub(super) fn listener(&self, root: &Path) -> Result<Listener, Misfit> {
@@ -80,11 +89,11 @@ impl Setting {
             Key::Webhook => Listener::webhook(&self.value),
             _ => Listener::command(&self.value, root),
         };
-        listener.map_err(|message| Misfit { code: Code::InvalidValue, message })
+        listener.map_err(Misfit::invalid)
     }
 
     pub(super) fn cap(&self, measure: Measure) -> Result<Cap, Misfit> {
-        measure.read(&self.value).map_err(|message| Misfit { code: Code::InvalidValue, message })
+        measure.read(&self.value).map_err(Misfit::invalid)
     }
 
     pub(super) fn input(&self, input: &Variable) -> Result<Value, Misfit> {
@@ -109,9 +118,7 @@ impl Config {
         let strays = strays.map(|it| Problem::unknown_name("workflow", &it.value, it.span, &names));
         let misfits = self.entries.iter().filter_map(|entry| {
             let workflows = match &entry.setting {
-                Setting { key: Key::Agent | Key::Cap(_) | Key::Notify | Key::Webhook, .. } => {
-                    Vec::new()
-                }
+                Setting { key, .. } if !key.names_a_declaration() => Vec::new(),
                 Setting { workflow: Some(name), .. } if !names.contains(name) => return None,
                 Setting { workflow, .. } => known.load(workflow.as_deref())?,
             };

@@ -5,6 +5,7 @@ mod edit;
 mod grammar;
 mod judge;
 mod read;
+mod workspace;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -41,6 +42,23 @@ pub(crate) enum Key {
     Input(String),
     Notify,
     Webhook,
+    /// One of the paths on a line. Each is a setting of its own.
+    MayWrite,
+    /// One of the names on a line.
+    PassEnv,
+    Setup,
+}
+
+impl Key {
+    /// Whether every value counts, and not only the strongest.
+    fn adds_up(&self) -> bool {
+        matches!(self, Key::MayWrite | Key::PassEnv)
+    }
+
+    /// Whether it can be judged only against a workflow.
+    fn names_a_declaration(&self) -> bool {
+        matches!(self, Key::Role(_) | Key::Fallback(_) | Key::Input(_))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,6 +77,9 @@ impl fmt::Display for Setting {
             Key::Agent => write!(f, "agent {value}"),
             Key::Notify => write!(f, "notify {value}"),
             Key::Webhook => write!(f, "webhook {value}"),
+            Key::MayWrite => write!(f, "may-write {value}"),
+            Key::PassEnv => write!(f, "pass-env {value}"),
+            Key::Setup => write!(f, "setup {value}"),
             Key::Role(role) => write!(f, "role {} agent={value}", quoted(role)),
             Key::Fallback(role) => write!(f, "fallback {} agent={value}", quoted(role)),
             Key::Cap(measure) => write!(f, "{} {value}", measure.name()),

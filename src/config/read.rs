@@ -63,10 +63,10 @@ impl Config {
         for node in tree.iter().flat_map(|tree| &tree.children) {
             match node.arg().filter(|_| node.kind() == "workflow") {
                 Some(name) => {
-                    entries.extend(node.children.iter().filter_map(|it| entry(it, Some(name))));
+                    entries.extend(node.children.iter().flat_map(|it| entries_of(it, Some(name))));
                     blocks.push(name.clone());
                 }
-                None => entries.extend(entry(node, None)),
+                None => entries.extend(entries_of(node, None)),
             }
         }
         problems.extend(repeated(&entries));
@@ -93,12 +93,27 @@ fn read(path: &Path) -> io::Result<String> {
     }
 }
 
-fn entry(node: &Node, workflow: Option<&Text>) -> Option<Entry> {
+fn entries_of(node: &Node, workflow: Option<&Text>) -> Vec<Entry> {
+    let Some((key, name, value)) = meaning(node) else { return Vec::new() };
+    let values = if key.adds_up() { &node.args[..] } else { std::slice::from_ref(value) };
+    let entry = |value: &Text| {
+        let workflow = workflow.map(|name| name.value.clone());
+        let setting = Setting { workflow, key: key.clone(), value: value.value.clone() };
+        Entry { setting, name, value: value.span }
+    };
+    values.iter().map(entry).collect()
+}
+
+/// What a line sets, where it names that, and its first value.
+fn meaning(node: &Node) -> Option<(Key, Span, &Text)> {
     let first = node.arg()?;
-    let (key, name, value) = match node.kind() {
+    Some(match node.kind() {
         "agent" => (Key::Agent, node.name.span, first),
         "notify" => (Key::Notify, node.name.span, first),
         "webhook" => (Key::Webhook, node.name.span, first),
+        "may-write" => (Key::MayWrite, node.name.span, first),
+        "pass-env" => (Key::PassEnv, node.name.span, first),
+        "setup" => (Key::Setup, node.name.span, first),
         "role" => (Key::Role(first.value.clone()), first.span, node.prop("agent")?),
         "fallback" => (Key::Fallback(first.value.clone()), first.span, node.prop("agent")?),
         "set" => (Key::Input(first.value.clone()), first.span, node.args.get(1)?),
@@ -106,15 +121,13 @@ fn entry(node: &Node, workflow: Option<&Text>) -> Option<Entry> {
             let measure = Measure::ALL.into_iter().find(|measure| measure.name() == kind)?;
             (Key::Cap(measure), node.name.span, first)
         }
-    };
-    let workflow = workflow.map(|name| name.value.clone());
-    let setting = Setting { workflow, key, value: value.value.clone() };
-    Some(Entry { setting, name, value: value.span })
+    })
 }
 
 fn repeated(entries: &[Entry]) -> Vec<Problem> {
     let mut seen = BTreeMap::new();
-    let again = entries.iter().filter_map(|Entry { setting, name, .. }| {
+    let single = entries.iter().filter(|entry| !entry.setting.key.adds_up());
+    let again = single.filter_map(|Entry { setting, name, .. }| {
         let first = seen.insert((&setting.workflow, &setting.key), *name)?;
         let problem = Problem::new(Code::Duplicate, *name, "this is set twice");
         Some(problem.label("again here").related(first, "first here").help("keep one of them"))

@@ -218,3 +218,13 @@ mod terminal {
         }
     }
 }
+
+#[test]
+fn lines_with_several_values_stay_as_they_are() {
+    let lines = "may-write \"a\" \"}\"\nmay-write \"a\"\npass-env \"A\" \"B\"\nsetup \"make\"\n";
+    let sandbox = team();
+    sandbox.write(TEAM, format!("{lines}workflow \"note\" {{\n{lines}}}\n"));
+    init(&sandbox, &["--workflow", "note", "--set", "length=2"]).expect(0);
+    let after = format!("{lines}workflow \"note\" {{\n{lines}    set \"length\" \"2\"\n}}\n");
+    assert_eq!(sandbox.read(TEAM), after);
+}

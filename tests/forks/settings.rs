@@ -73,6 +73,25 @@ fn a_run_in_a_subfolder_takes_the_teams_workflow_and_settings_and_says_so() {
 }
 
 #[test]
+fn paths_and_variables_add_up_and_the_strongest_setup_wins() {
+    let sandbox = team();
+    let config = r#"may-write "a" "~/b"; may-write "c"; pass-env "A"; setup "all"
+        workflow "note" { may-write "d"; pass-env "B" "C"; setup "one" }
+        workflow "afk" { may-write "other" }"#;
+    sandbox.write(TEAM, config);
+    let taken = |file: &str| {
+        let (run, from) =
+            (sandbox.wf(&["run", "note", "--dry-run"]).expect(0), format!("From {file}: "));
+        run.stderr.lines().filter_map(|it| it.strip_prefix(&from)).collect::<Vec<_>>().join("; ")
+    };
+    let all = r#"may-write "d"; pass-env "B"; pass-env "C"; setup "one"; may-write "a"; may-write "~/b"; may-write "c"; pass-env "A""#;
+    assert_eq!(taken(TEAM), all);
+    let own = r#"may-write "e"; pass-env "D"; setup "mine""#;
+    sandbox.write(OWN, own);
+    assert_eq!([taken(OWN), taken(TEAM)], [own, &all.replace(r#"setup "one"; "#, "")]);
+}
+
+#[test]
 fn eval_takes_the_inputs_and_no_agent() {
     let sandbox = team();
     sandbox.write(TEAM, r#"role "author" agent="nobody"; set "length" 4"#);
@@ -121,6 +140,14 @@ fn a_mistake_stops_a_run_and_fails_validation_at_its_place() {
         (r#"agent "cluade""#, "invalid-value", 7, "did you mean `claude`?"),
         (r#"agnet "cmd:a""#, "unknown-key", 1, "did you mean `agent`?"),
         (r#"set "topic""#, "missing-key", 1, "a value"),
+        (r#"may-write"#, "missing-key", 1, "a path"),
+        (r#"may-write "out" """#, "invalid-value", 17, "a file or a folder"),
+        (r#"may-write "~ann/x""#, "invalid-value", 11, "only `~/`"),
+        (r#"pass-env "A" "B=c""#, "invalid-value", 14, "a variable's name"),
+        (r#"pass-env "1A""#, "invalid-value", 10, "a variable's name"),
+        (r#"pass-env """#, "invalid-value", 10, "a variable's name"),
+        (r#"setup " ""#, "invalid-value", 7, "a shell command"),
+        (r#"setup "a"; setup "b""#, "duplicate", 12, "set twice"),
         (r#"set "topic" 1; set "topic" 2"#, "duplicate", 20, "set twice"),
     ] {
         sandbox.write(TEAM, format!("workflow \"note\" {{\n{line}\n}}\n"));
