@@ -23,6 +23,7 @@ mod mcp;
 mod notify;
 mod process;
 mod runner;
+mod sandbox;
 mod scenario;
 mod secrets;
 mod shell;

@@ -68,12 +68,10 @@ impl Listener {
             program: program.into(),
             args: args.iter().map(Into::into).collect(),
             dir: dir.clone(),
-            env: Vec::new(),
             stdin: Some(format!("{json}\n").into_bytes()),
             timeout: Some(LIMIT),
-            idle: None,
-            log: None,
             keep: 1000,
+            ..Job::default()
         };
         let done = supervisor.run(job, &mut |_| {}).await.map_err(|error| error.to_string())?;
         match (done.exit, one_line(&done.stderr.text, 300)) {

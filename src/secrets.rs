@@ -1,7 +1,8 @@
-//! The secrets in `wf`'s environment, and keeping them out of what it stores.
+//! The secrets in `wf`'s environment and in `.env` files, and keeping them out of what it stores.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::ops::Deref;
+use std::sync::{LazyLock, PoisonError, RwLock};
 
 use regex::bytes::{Captures, Regex, RegexBuilder};
 use serde::Serialize;
@@ -22,12 +23,36 @@ const TELLTALES: [&str; 11] = [
     "PAT",
 ];
 
-pub(crate) static SECRETS: LazyLock<Secrets> = LazyLock::new(|| {
+pub(crate) static SECRETS: LazyLock<Known> = LazyLock::new(|| {
     let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
-    Secrets::among(
-        &std::env::vars_os().map(|(name, value)| (text(name), text(value))).collect::<Vec<_>>(),
-    )
+    let variables: Vec<_> = std::env::vars_os().map(|(name, it)| (text(name), text(it))).collect();
+    Known(RwLock::new((Box::leak(Secrets::among(&variables).into()), variables)))
 });
+
+type Variable = (String, String);
+
+/// The secrets that this process knows by now, with the variables that they were found among.
+pub(crate) struct Known(RwLock<(&'static Secrets, Vec<Variable>)>);
+
+impl Known {
+    pub fn learn(&self, mut more: Vec<Variable>) {
+        let (secrets, variables) = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
+        more.retain(|variable| !variables.contains(variable));
+        if !more.is_empty() {
+            variables.extend(more);
+            // Streams that are being masked still borrow the earlier set.
+            *secrets = Box::leak(Secrets::among(variables).into());
+        }
+    }
+}
+
+impl Deref for Known {
+    type Target = Secrets;
+
+    fn deref(&self) -> &Secrets {
+        self.0.read().unwrap_or_else(PoisonError::into_inner).0
+    }
+}
 
 pub(crate) struct Secrets {
     /// Each spelling of a secret with its variable's name, longest first.
@@ -76,6 +101,18 @@ impl Secrets {
     /// The name of a variable whose secret the text holds.
     pub fn found_in(&self, text: &str) -> Option<&str> {
         self.pattern.as_ref()?.find(text.as_bytes()).map(|found| self.name_of(found.as_bytes()))
+    }
+
+    /// The same for a secret that a file holds now, and did not hold before.
+    pub fn added(&self, before: &[u8], now: &[u8]) -> Option<&str> {
+        let pattern = self.pattern.as_ref()?;
+        let is_new =
+            |secret: &&[u8]| pattern.find_iter(before).all(|old| old.as_bytes() != *secret);
+        pattern.find_iter(now).map(|found| found.as_bytes()).find(is_new).map(|it| self.name_of(it))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pattern.is_none()
     }
 
     pub fn mask_bytes<'b>(&self, bytes: &'b [u8]) -> Cow<'b, [u8]> {

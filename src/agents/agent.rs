@@ -1,7 +1,7 @@
 //! The user's choice of agent.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -76,6 +76,14 @@ impl Agent {
             Agent::Cmd(_) | Agent::Replay(_) => return Ok(None),
         };
         vendor.version(supervisor).await.map(Some)
+    }
+
+    /// With each file that its command line names as `reach` has it.
+    pub(crate) fn with_paths(&self, reach: &mut dyn FnMut(&Path) -> PathBuf) -> Agent {
+        match self {
+            Agent::Cmd(cmd) => Agent::Cmd(cmd.with_paths(reach)),
+            other => other.clone(),
+        }
     }
 
     pub(crate) fn is_replay(&self) -> bool {

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use nix::fcntl::OFlag;
@@ -14,7 +14,6 @@ use serde::{Deserialize, Serialize};
 use super::agent::anchor;
 use super::{AgentError, Ending, OUTPUT_LIMIT, Request};
 use crate::process::{Exit, SHORT_TAIL, Supervisor, find_program};
-use crate::secrets::SECRETS;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Cmd {
@@ -44,6 +43,20 @@ impl Cmd {
     pub(super) fn shell(script: &str) -> Cmd {
         let args = vec!["-c".to_owned(), script.to_owned()];
         Cmd { typed: "sh".to_owned(), program: "/bin/sh".to_owned(), args }
+    }
+
+    pub(super) fn with_paths(&self, reach: &mut dyn FnMut(&Path) -> PathBuf) -> Cmd {
+        let mut word = |word: &String| match Path::new(word) {
+            path if path.is_absolute() && path.is_file() => {
+                reach(path).to_string_lossy().into_owned()
+            }
+            _ => word.clone(),
+        };
+        Cmd {
+            program: word(&self.program),
+            args: self.args.iter().map(word).collect(),
+            ..self.clone()
+        }
     }
 
     pub(super) fn check(&self) -> Result<(), AgentError> {
@@ -117,10 +130,6 @@ fn read_output(path: &Path) -> Result<Option<String>, Ending> {
         return Err(Ending::too_large("the file at WF_OUTPUT"));
     }
     let text = io::read_to_string(file.take(OUTPUT_LIMIT as u64)).map_err(failed)?;
-    if SECRETS.found_in(&text).is_some() {
-        // The file stays in the run's folder.
-        std::fs::write(path, SECRETS.mask(&text)).map_err(failed)?;
-    }
     let json = text.trim_start_matches('\u{feff}');
     Ok((!json.trim().is_empty()).then(|| json.to_owned()))
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ending, OUTPUT_LIMIT, Tools, Usage};
 use crate::process::{Job, one_line};
+use crate::sandbox::Sandbox;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Request {
@@ -16,9 +17,16 @@ pub(crate) struct Request {
     pub(crate) state: String,
     pub(crate) role: String,
     pub(crate) item: Option<String>,
+    /// The root of the workspace, as the agent sees it.
     pub(crate) work_tree: PathBuf,
-    /// A new, empty folder outside the work tree, for this attempt's files.
+    /// The same, as `wf` sees it.
+    pub(crate) root: PathBuf,
+    /// A new, empty folder outside the work tree, which this call alone can read and write.
     pub(crate) dir: PathBuf,
+    /// A folder that lasts as long as the workspace. No step can reach it unless its sandbox says so.
+    pub(crate) lasting: PathBuf,
+    pub(crate) transcript: PathBuf,
+    pub(crate) sandbox: Option<Sandbox>,
     pub(crate) tools: Tools,
     pub(crate) system: String,
     pub(crate) prompt: String,
@@ -62,13 +70,14 @@ impl Request {
         Job {
             program,
             args,
-            dir: self.work_tree.clone(),
+            dir: self.root.clone(),
             env,
             stdin: Some(stdin.into_bytes()),
             timeout: self.timeout,
             idle: self.idle,
-            log: Some(self.dir.join("transcript.log")),
+            log: Some(self.transcript.clone()),
             keep: OUTPUT_LIMIT,
+            sandbox: self.sandbox.clone(),
         }
     }
 

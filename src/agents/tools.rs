@@ -13,7 +13,7 @@ pub(crate) const KEY_VARIABLE: &str = "WF_KEY";
 pub(crate) struct Tools {
     /// `wf` itself.
     pub(crate) program: PathBuf,
-    /// The run's folder.
+    /// Where the runner listens for it.
     pub(crate) store: PathBuf,
     /// Tells the store which task is calling.
     pub(crate) key: String,

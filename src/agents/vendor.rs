@@ -72,12 +72,9 @@ impl Vendor {
             program: self.program()?.into(),
             args: args.iter().map(Into::into).collect(),
             dir: PathBuf::from("."),
-            env: Vec::new(),
-            stdin: None,
             timeout: Some(Duration::from_secs(60)),
-            idle: None,
-            log: None,
             keep: 64 << 10,
+            ..Job::default()
         };
         Ok(supervisor.run(job, &mut |_| {}).await?)
     }

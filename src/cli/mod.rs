@@ -4,6 +4,7 @@ mod background;
 mod caps;
 mod commands;
 mod exit;
+mod helpers;
 mod onlooker;
 mod options;
 mod revision;
@@ -23,6 +24,7 @@ use clap::{Parser, Subcommand};
 use self::commands::*;
 use self::exit::{Exit, Failure};
 use self::session::Session;
+use crate::runner::relay;
 
 /// Runs coding-agent processes from KDL or YAML files.
 #[derive(Debug, Parser)]
@@ -49,6 +51,7 @@ enum Command {
     Resume(resume::Args),
     Answer(answer::Args),
     Cancel(cancel::Args),
+    Apply(apply::Args),
     Status(status::Args),
     List(list::Args),
     Log(log::Args),
@@ -75,34 +78,39 @@ enum Command {
     Completions(completions::Args),
 }
 
+impl Command {
+    fn is_open_to_steps(&self) -> bool {
+        use Command::{Brief, Lessons, List, Log, Mcp, Search, Status};
+        matches!(self, Brief(_) | Lessons(_) | List(_) | Log(_) | Mcp(_) | Search(_) | Status(_))
+    }
+}
+
 /// Runs the `wf` command with these arguments, of which the first is the program's name.
 ///
 /// While a workflow runs, the current executable is started once more to watch over its processes,
 /// so a program that calls this must pass on its own arguments unchanged.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> ExitCode {
     let mut args: Vec<OsString> = args.into_iter().collect();
-    if let [_, command, tag] = args.as_slice()
-        && command == crate::runner::WATCHDOG
-    {
-        crate::process::watch(&tag.to_string_lossy());
-        return ExitCode::SUCCESS;
+    if let Some(code) = helpers::run(args.get(1..).unwrap_or_default()) {
+        return code;
     }
-    if let [_, command, rest @ ..] = args.as_slice()
-        && command == crate::detach::LAUNCHER
-    {
-        return match crate::detach::launch(rest) {
-            Ok(()) => ExitCode::SUCCESS,
-            Err(error) => Failure::usage(format!("cannot start wf: {error}")).report(true).into(),
-        };
-    }
+    let is_for_step = args.get(1).is_some_and(|word| word == relay::FOR_STEP);
     let is_detached = args.get(1).is_some_and(|word| word == crate::detach::DETACHED);
-    if is_detached {
+    if is_detached || is_for_step {
         args.remove(1);
     }
     let mut cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         Err(error) => return exit::usage(&error, args.iter().any(|arg| arg == "--json")).into(),
     };
+    if is_for_step {
+        cli.directory = None;
+        if !cli.command.is_open_to_steps() {
+            return Failure::usage("a step cannot have its run do that").report(cli.json).into();
+        }
+    } else if let Some(code) = helpers::forward(&cli, &args) {
+        return code;
+    }
     trace::show(cli.verbose);
     cli.json |= is_detached;
     let json = cli.json;
@@ -127,6 +135,7 @@ fn dispatch(cli: Cli, words: &[OsString], is_detached: bool) -> Result<Exit, Fai
         Command::Resume(args) => args.run(&session),
         Command::Answer(args) => args.run(&session),
         Command::Cancel(args) => args.run(&session),
+        Command::Apply(args) => args.run(&session),
         Command::Status(args) => args.run(&session),
         Command::List(args) => args.run(&session),
         Command::Log(args) => args.run(&session),

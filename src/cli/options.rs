@@ -42,6 +42,13 @@ pub(super) struct Listeners {
     webhook: Option<String>,
 }
 
+#[derive(Debug, Clone, Copy, clap::Args)]
+pub(super) struct Confinement {
+    /// Let agents and commands run with all your rights, from now on in this run
+    #[arg(long)]
+    pub unconfined: bool,
+}
+
 impl Listeners {
     pub fn given(&self) -> impl Iterator<Item = Key> {
         let notify = self.notify.iter().map(|_| Key::Notify);

@@ -115,7 +115,8 @@ impl Session {
         self.see_through(stop)
     }
 
-    pub fn resume(&self, run: &Run, how: Resume) -> Result<Exit, Failure> {
+    pub fn resume(&self, run: &Run, mut how: Resume) -> Result<Exit, Failure> {
+        how.settings = self.isolation_now(run);
         let stop = runner::block_on(runner::resume(run, how, &*self.progress()))?;
         self.see_through(stop)
     }
@@ -127,6 +128,10 @@ impl Session {
         while let Some(question) =
             stop.summary.standing.question.as_ref().filter(|_| !self.is_detached && view::can_ask())
         {
+            stop.summary
+                .whereabouts()
+                .into_iter()
+                .for_each(|place| say(format!("\n{}", view::plain(&place))));
             let answer = match view::ask(question) {
                 Ok(answer) => answer,
                 Err(left) => {
@@ -137,7 +142,11 @@ impl Session {
             let run = self.open_run(Some(&stop.summary.id))?;
             stop = runner::block_on(runner::resume(
                 &run,
-                Resume { answer: Some(answer), ..Resume::default() },
+                Resume {
+                    answer: Some(answer),
+                    settings: self.isolation_now(&run),
+                    ..Resume::default()
+                },
                 &Watcher::new(),
             ))?;
         }

@@ -7,6 +7,7 @@ use super::{Failure, Session};
 use crate::config::{self, Chosen, Config, Key, Taken};
 use crate::diagnostic::Diagnostics;
 use crate::spec::Workflow;
+use crate::store::{Isolation, Run};
 use crate::syntax::Language;
 
 impl Session {
@@ -76,8 +77,40 @@ impl Session {
         let files = files.collect::<Result<Vec<_>, _>>().map_err(refusal)?;
         Chosen::of(&files, flags, &config::workflow_name(file), workflow, &root).map_err(refusal)
     }
+
+    /// What the settings of a run's checkout say of its workspace by now, unless it was started
+    /// without them or they have errors. What is new to the run is announced.
+    pub fn isolation_now(&self, run: &Run) -> Option<Isolation> {
+        let setup = run.setup().ok().filter(|setup| setup.isolation.follows_settings)?;
+        let there = Session::new(Some(setup.checkout.clone()), false).ok()?;
+        let personal = there.repo().ok().map(|repo| config::personal(&repo));
+        let paths = personal.into_iter().chain([setup.checkout.join(config::COMMITTED)]);
+        let files =
+            paths.filter_map(|path| there.config(&path).transpose()).collect::<Result<Vec<_>, _>>();
+        let chosen = Chosen::for_workspace(
+            &files.ok()?,
+            &config::workflow_name(&setup.file),
+            &setup.checkout,
+        )?;
+        let (now, before) = (isolation(&chosen), &setup.isolation);
+        if (&now.may_write, &now.pass_env, &now.setup)
+            != (&before.may_write, &before.pass_env, &before.setup)
+        {
+            announce(&chosen.taken);
+        }
+        Some(now)
+    }
 }
 
 pub(super) fn announce<'a>(taken: impl IntoIterator<Item = &'a Taken>) {
     taken.into_iter().for_each(|taken| say(plain(&taken.to_string())));
+}
+
+pub(super) fn isolation(Chosen { may_write, pass_env, setup, .. }: &Chosen) -> Isolation {
+    Isolation {
+        may_write: may_write.clone(),
+        pass_env: pass_env.clone(),
+        setup: setup.clone(),
+        ..Isolation::default()
+    }
 }

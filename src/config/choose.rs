@@ -85,6 +85,25 @@ impl Chosen {
         Ok(chosen)
     }
 
+    /// Only `may-write`, `pass-env` and `setup`, which need no workflow to be judged.
+    pub fn for_workspace(files: &[Config], name: &str, root: &Path) -> Option<Self> {
+        let mut chosen = Self::default();
+        for (file, scope) in files.iter().flat_map(|file| [(file, Some(name)), (file, None)]) {
+            for setting in file.settings().filter(|setting| setting.workflow.as_deref() == scope) {
+                match setting.key {
+                    Key::MayWrite => chosen.may_write.push(setting.path(root).ok()?),
+                    Key::PassEnv => chosen.pass_env.push(setting.variable().ok()?),
+                    Key::Setup if chosen.setup.is_none() => {
+                        chosen.setup = Some(setting.script().ok()?)
+                    }
+                    _ => continue,
+                }
+                chosen.taken.push(Taken { file: file.name.clone(), setting: setting.clone() });
+            }
+        }
+        Some(chosen)
+    }
+
     fn take(
         &mut self,
         file: &str,

@@ -1,11 +1,14 @@
 //! Running the programs that a forge is reached through.
 
+use std::error::Error;
 use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
 use super::{ForgeError, Result};
+use crate::git::StepFolder;
 use crate::process::{Exit, Finished, Job, Supervisor};
+use crate::sandbox::Sandbox;
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 const MOST_OUTPUT: usize = 16 << 20;
@@ -14,8 +17,10 @@ const MOST_OUTPUT: usize = 16 << 20;
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
     pub supervisor: &'a Supervisor,
-    /// The root of the run's work tree.
+    /// The root of the checkout.
     pub dir: &'a Path,
+    /// Makes a sandbox for a command that runs an agent's code, if the run has one.
+    pub sandbox: &'a dyn Fn() -> std::result::Result<Option<(Sandbox, StepFolder)>, Box<dyn Error>>,
 }
 
 impl Site<'_> {
@@ -25,12 +30,9 @@ impl Site<'_> {
             program: program.into(),
             args: args.into_iter().map(Into::into).collect(),
             dir: self.dir.to_owned(),
-            env: Vec::new(),
-            stdin: None,
             timeout: Some(TIMEOUT),
-            idle: None,
-            log: None,
             keep: MOST_OUTPUT,
+            ..Job::default()
         }
     }
 

@@ -2,14 +2,15 @@
 
 use std::fs::{self, File, Permissions, TryLockError};
 use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 
 use super::command::{Git, line};
 use super::error::At;
-use super::{GitError, Repo, Result, disk};
-use crate::process::{Exit, Finished, Job, ProcessError, tail};
+use super::{GitError, Repo, Result, Workspace, disk};
+use crate::process::{Exit, Finished, Job, tail};
 
 /// Nobody sees a prompt, so whatever would ask must fail. Credential helpers and agents still answer.
 pub(crate) const NO_PROMPTS: &[(&str, &str)] = &[
@@ -24,8 +25,8 @@ pub(crate) const NO_PROMPTS: &[(&str, &str)] = &[
 /// GnuPG's agent asks for a passphrase by itself, terminal or not, and only an option stops it.
 const GPG_WRAPPER: &str = "#!/bin/sh\nexec \"$WF_GPG\" --pinentry-mode=error \"$@\"\n";
 
-/// A job, and where its result goes.
-pub(crate) type Errand = (Job, oneshot::Sender<std::result::Result<Finished, ProcessError>>);
+/// A job, the workspace whose hooks it may run if that is not the run's, and where its result goes.
+pub(crate) type Errand = (Job, Option<Workspace>, oneshot::Sender<Result<Finished>>);
 
 /// Hands commands from a blocking thread to the run's supervisor, which keeps them off the
 /// terminal and ends them with the run.
@@ -38,9 +39,17 @@ impl Attendant {
     }
 
     pub(crate) fn run(&self, job: Job) -> Result<Finished> {
+        self.send(job, None)
+    }
+
+    pub(super) fn run_in(&self, workspace: &Workspace, job: Job) -> Result<Finished> {
+        self.send(job, Some(workspace.clone()))
+    }
+
+    fn send(&self, job: Job, workspace: Option<Workspace>) -> Result<Finished> {
         let (sender, result) = oneshot::channel();
-        self.0.send((job, sender)).map_err(|_| GitError::Stopped)?;
-        Ok(result.blocking_recv().map_err(|_| GitError::Stopped)??)
+        self.0.send((job, workspace, sender)).map_err(|_| GitError::Stopped)?;
+        result.blocking_recv().map_err(|_| GitError::Stopped)?
     }
 
     pub(super) fn pause(&self) -> Result<()> {
@@ -50,8 +59,7 @@ impl Attendant {
 
     /// Waits until no other run is changing the refs, settings and list of work trees that all share.
     pub(super) fn turn(&self, repo: &Repo) -> Result<File> {
-        let path = repo.common_dir().join("wf/shared.lock");
-        disk::make_parent(&path)?;
+        let path = repo.shared_lock()?;
         let file = File::create(&path).at(&path)?;
         loop {
             match file.try_lock() {
@@ -67,7 +75,7 @@ impl Repo {
     /// Git as the user has set it up, hooks and all, except that it asks nothing.
     pub(super) fn users_git(&self) -> Result<Git> {
         // Upkeep in the background would be ended with the command. Git's words are read in English.
-        let git = Git::new(self.root()).with(&["gc.auto=0", "maintenance.auto=false"]);
+        let git = self.with_confined_hooks()?.with(&["gc.auto=0", "maintenance.auto=false"]);
         let git = NO_PROMPTS.iter().fold(git, |git, (name, value)| git.env(name, value));
         let git = git.env("LANGUAGE", "en");
         let named = ["config", "--type=path", "--get-regexp", r"^gpg\.(openpgp\.)?program$"];
@@ -84,6 +92,12 @@ impl Repo {
             fs::rename(&draft, &wrapper).at(&wrapper)?;
         }
         Ok(git.env("WF_GPG", gpg).with(&[&format!("gpg.program={}", wrapper.display())]))
+    }
+
+    pub(super) fn shared_lock(&self) -> Result<PathBuf> {
+        let path = self.checkout().common_dir().join("wf/shared.lock");
+        disk::make_parent(&path)?;
+        Ok(path)
     }
 
     pub(super) fn setting(&self, key: &str) -> Result<Option<String>> {

@@ -31,8 +31,6 @@ pub(super) struct Baseline {
     vacant: Vec<Name>,
     /// Those of them that have a folder. In a sparse checkout, some do not.
     placeholders: Vec<Name>,
-    /// The user's index differs from `HEAD`.
-    pub has_staged: bool,
     folders: BTreeSet<Name>,
     /// What git did not record: ignored files and folders, and names that it refuses.
     unrecorded: BTreeSet<Name>,
@@ -45,8 +43,6 @@ pub(super) struct Drift {
     pub changes: Vec<Change>,
     /// New things that no patch can hold, such as nested repositories.
     pub foreign: BTreeSet<Name>,
-    /// New cache folders that ignore themselves.
-    pub caches: Vec<Name>,
     pub head: Head,
 }
 
@@ -57,6 +53,7 @@ impl Baseline {
         let stage = Stage::copy_of(repo, &repo.index_file())?.for_baseline(real_modes);
         let (survey, sparse) = stage.catch_up_fully(&["--ignored=matching"])?;
         let tree = stage.tree_after(&survey)?;
+        repo.keep_originals(&tree, survey.differing())?;
         disk::make_parent(index)?;
         let entries = outline(repo, &tree)?;
         let names = entries.iter().map(|(name, _)| name).chain(&survey.ignored);
@@ -67,7 +64,6 @@ impl Baseline {
             repositories: survey.repositories.into_iter().collect(),
             vacant: Vec::new(),
             placeholders: Vec::new(),
-            has_staged: !survey.staged.is_empty(),
             folders: BTreeSet::new(),
             unrecorded: survey.ignored.into_iter().collect(),
             real_modes,
@@ -108,8 +104,8 @@ impl Baseline {
         let mut survey = survey?;
         self.apply_old_rules(&stage, &mut survey)?;
 
-        let caches: Vec<Name> =
-            survey.untracked.iter().filter_map(|name| self.cache_tagged_by(repo, name)).collect();
+        let installs: Vec<Name> =
+            survey.untracked.iter().filter_map(|name| self.install_marked_by(repo, name)).collect();
         let mut foreign: BTreeSet<Name> = unseen?.into_iter().collect();
         foreign.extend(survey.untracked.iter().filter_map(Name::reserved_part));
         let replaced = survey.changed.iter().filter(|name| has_git(repo, name));
@@ -121,7 +117,7 @@ impl Baseline {
         }
         // A nested repository that lost its `.git` is not a set of new files.
         let elsewhere = |name: &Name| {
-            caches.iter().any(|cache| name.is_within(cache))
+            installs.iter().any(|install| name.is_within(install))
                 || name.folders().any(|folder| self.repositories.contains(&folder))
         };
         foreign.retain(|name| !self.unrecorded.contains(name) && !elsewhere(name));
@@ -131,7 +127,7 @@ impl Baseline {
         touched.extend(survey.untracked.into_iter().filter(recordable));
         touched.extend(also.iter().filter(|name| disk::is_file(repo.root(), name)).cloned());
         let changes = if touched.is_empty() { Vec::new() } else { self.changes(stage, &touched)? };
-        Ok(Drift { changes, foreign, caches, head: survey.head })
+        Ok(Drift { changes, foreign, head: survey.head })
     }
 
     /// How the `touched` files differ. They go into an index of their own, since writing a large one
@@ -205,12 +201,12 @@ impl Baseline {
         Ok(found)
     }
 
-    /// The new folder that `tag` marks as a cache, if that folder ignores all of itself.
-    fn cache_tagged_by(&self, repo: &Repo, tag: &Name) -> Option<Name> {
-        let folder = tag.folders().next().filter(|_| tag.is_called("CACHEDIR.TAG"))?;
-        let rules = folder.join(".gitignore");
-        disk::stat(repo.root(), &rules).filter(|found| found.is_file())?;
-        let rules = fs::read_to_string(repo.on_disk(&rules)).ok()?;
+    /// The new folder that ignores all of itself with the file `rules`, as caches, virtual
+    /// environments and husky's hooks do.
+    fn install_marked_by(&self, repo: &Repo, rules: &Name) -> Option<Name> {
+        let folder = rules.folders().next().filter(|_| rules.is_called(".gitignore"))?;
+        disk::stat(repo.root(), rules).filter(|found| found.is_file())?;
+        let rules = fs::read_to_string(repo.on_disk(rules)).ok()?;
         (rules.lines().any(|rule| rule.trim() == "*") && self.is_new(&folder)).then_some(folder)
     }
 

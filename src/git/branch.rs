@@ -29,7 +29,7 @@ impl Repo {
         self.object(&format!("refs/heads/{branch}"))
     }
 
-    pub(super) fn commit_named(&self, name: &str) -> Result<String> {
+    pub(crate) fn commit_named(&self, name: &str) -> Result<String> {
         let commit = match self.object(name)? {
             Some(object) => self.object(&format!("{object}^{{commit}}"))?,
             None => None,

@@ -1,11 +1,13 @@
 use std::collections::BTreeSet;
 
 use git2::Oid;
+use serde::{Deserialize, Serialize};
 
 use super::name::Name;
 
 /// What a tree holds at one name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "(i32, String)", into = "(i32, String)")]
 pub(super) struct Entry {
     pub mode: i32,
     pub id: Oid,
@@ -29,8 +31,22 @@ impl Entry {
     }
 }
 
+impl From<Entry> for (i32, String) {
+    fn from(entry: Entry) -> Self {
+        (entry.mode, entry.id.to_string())
+    }
+}
+
+impl TryFrom<(i32, String)> for Entry {
+    type Error = git2::Error;
+
+    fn try_from((mode, id): (i32, String)) -> Result<Self, git2::Error> {
+        Ok(Entry { mode, id: Oid::from_str(&id)? })
+    }
+}
+
 /// A file that differs between two trees.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Change {
     pub name: Name,
     pub old: Option<Entry>,

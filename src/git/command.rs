@@ -98,12 +98,8 @@ impl Git {
             program: "env".into(),
             args: unset.into_iter().chain(set).chain(git).collect(),
             dir: self.dir,
-            env: Vec::new(),
-            stdin: None,
-            timeout: None,
-            idle: None,
-            log: None,
             keep: 1 << 20,
+            ..Job::default()
         }
     }
 

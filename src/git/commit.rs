@@ -2,10 +2,11 @@ use std::collections::BTreeSet;
 
 use super::attendant::refusal;
 use super::change::{Change, names, new_sides, old_sides};
+use super::head::Head;
 use super::name::{Name, records};
 use super::objects::Objects;
 use super::stage::{Stage, set_entries};
-use super::{Attendant, GitError, Repo, Result};
+use super::{Attendant, GitError, Leak, Repo, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Commit {
@@ -15,6 +16,8 @@ pub(crate) enum Commit {
     Nothing,
     /// What a hook, the signing program or git gave as the reason.
     Refused(String),
+    /// It would have published a secret.
+    Leaks(Leak),
 }
 
 impl Repo {
@@ -28,7 +31,7 @@ impl Repo {
     ) -> Result<Commit> {
         // Not uncovered: assume-unchanged and skip-worktree are how people keep local edits, such
         // as passwords, out of commits.
-        let stage = Stage::copy_of(self, &self.index_file())?;
+        let stage = Stage::for_hooks(self)?;
         stage.catch_up()?;
         let before = self.tree("HEAD")?;
         let (chosen, others): (Vec<Change>, Vec<Change>) = Objects::open(self)?
@@ -39,6 +42,9 @@ impl Repo {
             // An earlier call may have been killed between its commit and this.
             self.unstage(&|name| wanted(&name.text()))?;
             return Ok(Commit::Nothing);
+        }
+        if let Some(leak) = self.leak_in(&chosen, message)? {
+            return Ok(Commit::Leaks(leak));
         }
         self.check_identity()?;
         if let Some(operation) = self.operations_under_way().first() {
@@ -55,6 +61,7 @@ impl Repo {
             stage.set(new_sides(&chosen))?;
             stage.git().args(["update-index", "-q", "--refresh"]).ask()?;
         }
+        let parent = self.object("HEAD")?;
         let git = self.users_git()?.env("GIT_INDEX_FILE", stage.file());
         let mut job = git.args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]).job();
         job.stdin = Some(message.into());
@@ -63,6 +70,10 @@ impl Repo {
         }
         // A hook may have added files of its own.
         let committed = self.changes(&before, "HEAD", &|_| true)?;
+        if let Some(leak) = self.leak_in(&committed, "")? {
+            Head { commit: parent, ..self.position()? }.put_back(self)?;
+            return Ok(Commit::Leaks(leak));
+        }
         let committed: BTreeSet<&Name> = names(&committed).collect();
         self.unstage(&|name| committed.contains(name) || wanted(&name.text()))?;
         Ok(Commit::Made(self.git().args(["rev-parse", "--verify", "HEAD"]).line()?))

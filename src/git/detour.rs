@@ -1,7 +1,7 @@
 //! Showing another snapshot in the work tree for a moment.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -34,7 +34,6 @@ impl Repo {
             !ignored && !change.is_submodule()
         });
         let baseline = Baseline::take(self, &journal.join(INDEX))?;
-        self.git().args(["update-ref", &ref_name(&baseline), &baseline.tree]).run()?;
         let shown = changes
             .iter()
             .map(|it| (it.name.clone(), it.old.map(|entry| entry.id.to_string())))
@@ -43,17 +42,21 @@ impl Repo {
         self.undo(&changes, &|_| Ok(()))
     }
 
-    /// Ends [`Repo::run_at`], and drops what has changed since, except in ignored files. That may
-    /// be a person's work, so it is saved to the patch that is returned.
+    /// Ends [`Repo::run_at`], and drops what has changed since, except in ignored files. That is
+    /// saved to `patch`, and the result says whether there was any.
     ///
-    /// After a crash it most likely is, and only the switched files are put back.
-    pub(crate) fn come_back(&self, journal: &Path, after_crash: bool) -> Result<Option<PathBuf>> {
+    /// After a crash it may be a person's work, and only the switched files are put back.
+    pub(crate) fn come_back(
+        &self,
+        journal: &Path,
+        patch: &Path,
+        after_crash: bool,
+    ) -> Result<bool> {
         let Some(Detour { baseline, shown }) = disk::load(&journal.join(NOTE))? else {
-            return Ok(None);
+            return Ok(false);
         };
         let switched: BTreeSet<Name> = shown.iter().map(|(name, _)| name.clone()).collect();
         let drift = baseline.drift(self, &journal.join(INDEX), &switched)?;
-        let patch = disk::with_suffix(journal, ".patch");
         let (changes, _) =
             split_for_undo(drift.changes, |it| !after_crash || switched.contains(&it.name));
         let is_news = |change: &Change| {
@@ -61,16 +64,11 @@ impl Repo {
         };
         // The switch itself stays out of the patch, so that applying it brings back only the news.
         let (news, switch) = split_for_undo(changes, is_news);
-        let saved = (!news.is_empty()).then(|| patch.clone());
         if !after_crash {
-            drift.foreign.iter().try_for_each(|name| move_beside(&patch, self.root(), name))?;
-            for name in &drift.caches {
-                disk::remove(&self.on_disk(name))?;
-                disk::prune(self.root(), name);
-            }
+            drift.foreign.iter().try_for_each(|name| move_beside(patch, self.root(), name))?;
         }
-        self.save_and_undo(&news, &patch)?;
-        self.undo(&switch, &|name| move_beside(&patch, self.root(), name))?;
+        self.save_and_undo(&news, patch)?;
+        self.undo(&switch, &|name| move_beside(patch, self.root(), name))?;
         if !after_crash {
             baseline.put_back_placeholders(self)?;
         }
@@ -78,12 +76,6 @@ impl Repo {
         disk::remove(&journal.join(INDEX))?;
         // It stays if the caller keeps other files there.
         _ = std::fs::remove_dir(journal);
-        self.git().args(["update-ref", "-d", &ref_name(&baseline)]).run()?;
-        Ok(saved)
+        Ok(!news.is_empty())
     }
-}
-
-/// Meanwhile the snapshot is the only copy of uncommitted work, so a ref protects it.
-fn ref_name(baseline: &Baseline) -> String {
-    format!("refs/wf-detour/{}", baseline.tree)
 }

@@ -3,6 +3,7 @@
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -48,10 +49,23 @@ pub(super) fn children(root: &Path, folder: &Name) -> Result<Vec<(Name, fs::File
 /// Removes a file or a whole folder, if it is there.
 pub(super) fn remove(path: &Path) -> Result<()> {
     match path.symlink_metadata() {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path).at(path),
+        Ok(found) if found.is_dir() => fs::remove_dir_all(path)
+            .or_else(|_| {
+                open_up(path);
+                fs::remove_dir_all(path)
+            })
+            .at(path),
         Ok(_) => fs::remove_file(path).at(path),
         Err(_) => Ok(()),
     }
+}
+
+/// Some tools, and overlays, leave folders that not even their owner may change.
+fn open_up(folder: &Path) {
+    _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    folders.for_each(|entry| open_up(&entry.path()));
 }
 
 /// Removes the folders above `name` that are empty, except the one that `wf` runs in.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 /// Something about the repository or its surroundings that stops an operation.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum GitError {
-    #[error("git is not installed, or not on PATH; install git 2.36 or later")]
+    #[error("git is not installed, or not on PATH; install git 2.38 or later")]
     NotInstalled,
     #[error("{0} is not in a git repository; change to one, or run `git init` there")]
     NotARepository(PathBuf),
@@ -50,6 +50,14 @@ pub(crate) enum GitError {
     Stalled { key: &'static str, limit: std::time::Duration },
     #[error("git's setting {key} is {value:?}; give a duration like `90s` or `10m`")]
     BadDuration { key: &'static str, value: String },
+    #[error(
+        "wf keeps its workspaces in {0}, which is inside this checkout; set XDG_STATE_HOME to a folder outside it"
+    )]
+    WorkspacesInside(PathBuf),
+    #[error(
+        "cannot make a workspace in {folder}: {cause}. `wf gc` frees room there, and XDG_STATE_HOME names another place"
+    )]
+    NoWorkspace { folder: PathBuf, cause: Box<GitError> },
     #[error("the run was stopped")]
     Stopped,
     #[error(transparent)]

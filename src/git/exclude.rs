@@ -1,71 +1,40 @@
-//! The lines of `.git/info/exclude` that keep runs' worktrees out of the main workspace's status.
+//! The lines of `.git/info/exclude` that keep runs' worktrees out of the checkout's status.
 
-use std::fs::{self, File};
-use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::error::At;
 use super::{Repo, Result, disk};
 
 /// Stands above each such line.
 const HEADING: &[u8] = b"# A worktree of wf\n";
-/// In a worktree's git folder: its line, which thus lasts as long as the worktree does.
-const RULE: &str = "wf-exclude";
 
 impl Repo {
     pub(super) fn exclude_file(&self) -> PathBuf {
         self.common_dir().join("info/exclude")
     }
 
-    /// Call it on the main workspace.
-    pub(super) fn hide_worktree(&self, tree: &Repo) -> Result<()> {
-        let Ok(path) = tree.root().strip_prefix(self.root()) else { return Ok(()) };
-        let literal = path.as_os_str().as_bytes().iter().flat_map(|&byte| match byte {
-            b'\\' | b'*' | b'?' | b'[' => vec![b'\\', byte],
+    /// Adds or removes the line for `path`. The caller has its turn among the runs.
+    pub(super) fn exclude(&self, path: &Path, is_excluded: bool) -> Result<()> {
+        let Ok(path) = path.strip_prefix(self.root()) else { return Ok(()) };
+        let literal = path.as_os_str().as_encoded_bytes().iter().flat_map(|&byte| match byte {
+            b'\\' | b'*' | b'?' | b'[' | b' ' => vec![b'\\', byte],
             b'\n' => vec![b'?'],
             _ => vec![byte],
         });
-        let rule: Vec<u8> = [b'/'].into_iter().chain(literal).chain(*b"/\n").collect();
-        disk::write(&tree.git_dir().join(RULE), &rule)?;
-        self.rewrite_excludes(|now| now)
-    }
-
-    /// Gives the file the text that `choose` makes of the present one, with a line for each
-    /// worktree that there is now. Other runs make and remove theirs at any time.
-    pub(super) fn rewrite_excludes(
-        &self,
-        choose: impl FnOnce(Option<Vec<u8>>) -> Option<Vec<u8>>,
-    ) -> Result<()> {
-        let folder = self.common_dir();
-        let _lock = File::open(folder).and_then(|it| it.lock().map(|()| it)).at(folder)?;
-        let file = self.exclude_file();
-        let now = disk::read(&file)?;
-        let mut text = choose(now.clone()).map(|text| without_worktrees(&text));
-        let trees = fs::read_dir(folder.join("worktrees")).into_iter().flatten().flatten();
-        let mut rules: Vec<_> = trees.flat_map(|tree| fs::read(tree.path().join(RULE))).collect();
-        rules.sort();
-        for rule in rules {
-            let text = text.get_or_insert_default();
-            if text.last().is_some_and(|&last| last != b'\n') {
-                text.push(b'\n');
+        let rule: Vec<u8> = [b'/'].into_iter().chain(literal).collect();
+        let old = disk::read(&self.exclude_file())?.unwrap_or_default();
+        let (mut lines, mut text) =
+            (old.split_inclusive(|&byte| byte == b'\n').peekable(), Vec::new());
+        let is_rule =
+            |line: &&[u8]| matches!(line.strip_prefix(rule.as_slice()), Some(b"\n" | b"/\n"));
+        while let Some(line) = lines.next() {
+            if line != HEADING || lines.next_if(is_rule).is_none() {
+                text.extend(line);
             }
-            text.extend([HEADING, &rule].concat());
         }
-        match text {
-            text if text == now => Ok(()),
-            Some(text) => disk::write(&file, &text),
-            None => disk::remove(&file),
+        if is_excluded {
+            text.extend(text.last().filter(|last| **last != b'\n').map(|_| b'\n'));
+            text.extend([HEADING, &rule, b"\n"].concat());
         }
+        if text == old { Ok(()) } else { disk::write(&self.exclude_file(), &text) }
     }
-}
-
-fn without_worktrees(text: &[u8]) -> Vec<u8> {
-    let (mut lines, mut kept) = (text.split_inclusive(|&byte| byte == b'\n'), Vec::new());
-    while let Some(line) = lines.next() {
-        match line {
-            HEADING => _ = lines.next(),
-            _ => kept.extend(line),
-        }
-    }
-    kept
 }

@@ -9,6 +9,7 @@ impl Repo {
         by: &Attendant,
         remote: &Remote,
         before: &str,
+        with_hooks: bool,
     ) -> Result<Verdict<()>> {
         let (base, tip) = self.fetch_base(by, remote)?;
         if self.branch()?.as_ref() != Some(&base) {
@@ -33,7 +34,9 @@ impl Repo {
             return Ok(Err(reason));
         }
         let options = ["--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
-        let merge = self.users_git()?.args(["merge", "--quiet"]).args(options).args([&tip]);
+        let hooks: &[&str] = if with_hooks { &[] } else { &["core.hooksPath=/dev/null"] };
+        let merge =
+            self.users_git()?.with(hooks).args(["merge", "--quiet"]).args(options).args([&tip]);
         match refusal(&by.run(merge.job())?) {
             Some(reason) => Ok(Err(reason)),
             None => self.update_submodules(by, &[]).map(Ok),

@@ -65,7 +65,7 @@ impl Repo {
     pub(super) fn fetch_base(&self, by: &Attendant, remote: &Remote) -> Result<(String, String)> {
         if let Some(folder) = remote.folder().filter(|_| remote.is_private) {
             let _turn = by.turn(self)?;
-            self.feed(&folder)?;
+            self.checkout().feed(&folder)?;
         }
         let base = self.default_branch(by, remote)?;
         let head = self.fetch_branch(by, remote, &base)?;
@@ -95,8 +95,13 @@ impl Repo {
         branch: Option<&str>,
     ) -> Result<Offer> {
         let name = branch.map(|branch| format!("refs/heads/{branch}"));
-        let git =
-            self.git_towards(from)?.args(["ls-remote", "--symref", "--", &from.target, "HEAD"]);
+        let git = self.checkout().git_towards(from)?.args([
+            "ls-remote",
+            "--symref",
+            "--",
+            &from.target,
+            "HEAD",
+        ]);
         let listing = succeeded("ls-remote", self.transfer(by, git.args(&name))?)?.stdout.text;
         let rows = || listing.lines().filter_map(|row| row.split_once('\t'));
         let head = rows().filter(|row| row.1 == "HEAD");
@@ -111,8 +116,13 @@ impl Repo {
     }
 
     fn fetch_branch(&self, by: &Attendant, remote: &Remote, branch: &str) -> Result<String> {
-        let _turn = by.turn(self)?;
         let tracking = remote.tracking(branch);
+        if self.private.is_some() {
+            // What comes to the checkout is there for all its workspaces.
+            let tip = self.checkout().fetch_branch(by, remote, branch)?;
+            return self.set_ref(&tracking, &tip).map(|()| tip);
+        }
+        let _turn = by.turn(self)?;
         let mut tries = 1;
         loop {
             let git = self

@@ -1,19 +1,32 @@
 use std::collections::BTreeSet;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use super::name::{Name, texts};
 use super::objects::Objects;
-use super::{Repo, Result, disk};
+use super::{Repo, Result, Workspace, disk};
 use crate::glob::Globs;
 
 impl Repo {
     /// The files that match, sorted: on disk, ignored ones too, or in the snapshot `at`.
     pub(crate) fn files(&self, globs: &Globs, at: Option<&str>) -> Result<Vec<String>> {
-        let Some(at) = at else { return Ok(texts(&self.files_on_disk(globs)?)) };
+        let Some(at) = at else {
+            let shared = Workspace::of(self).map(|it| it.shared_files(globs)).transpose()?;
+            return Ok(texts(self.files_on_disk(globs)?.iter().chain(shared.iter().flatten())));
+        };
         let tree = self.tree(at)?;
         let entries = Objects::open(self)?.list(&tree)?;
         let files = entries.iter().filter(|(_, it)| !it.is_folder() && !it.is_submodule());
         Ok(texts(files.map(|(name, _)| name).filter(|name| globs.matches(&name.text()))))
+    }
+
+    /// Like [`Repo::resolve`], but a file that a workspace shares with the checkout is found there.
+    pub(crate) fn resolve_to_read(&self, path: &str) -> Result<PathBuf> {
+        match (Workspace::of(self), plain_name(path)) {
+            (Some(workspace), Some(name)) if workspace.is_shared(&name)? => {
+                self.checkout().resolve(path)
+            }
+            _ => self.resolve(path),
+        }
     }
 
     /// The bytes of a file in a snapshot. A symlink reads as its target.
@@ -47,7 +60,7 @@ impl Repo {
 }
 
 /// The name that `path` spells, unless it is absolute or goes up.
-fn plain_name(path: &str) -> Option<Name> {
+pub(super) fn plain_name(path: &str) -> Option<Name> {
     Path::new(path).components().try_fold(Name::default(), |name, part| match part {
         Component::CurDir => Some(name),
         Component::Normal(part) if !path.contains('\0') => Some(name.join(part.as_encoded_bytes())),

@@ -15,7 +15,7 @@ pub(super) struct Head {
 impl Head {
     /// Moves `HEAD` and its branch here. The index and the work tree stay as they are.
     pub fn put_back(&self, repo: &Repo) -> Result<()> {
-        let git = |verb| repo.git().args([verb, "-m", "wf: put back after an agent step"]);
+        let git = |verb| repo.git().args([verb, "-m", "wf: put back"]);
         let target = match &self.branch {
             Some(branch) => Name::new("refs/heads").join(branch.bytes()),
             None => Name::new("HEAD"),
@@ -46,7 +46,7 @@ impl fmt::Display for Head {
 }
 
 /// What git leaves in its folder while an operation is under way, and that operation's command.
-const OPERATIONS: &[(&str, &str)] = &[
+pub(super) const OPERATIONS: &[(&str, &str)] = &[
     ("MERGE_HEAD", "merge"),
     ("rebase-merge", "rebase"),
     ("rebase-apply/applying", "am"),
@@ -56,6 +56,10 @@ const OPERATIONS: &[(&str, &str)] = &[
 ];
 
 impl Repo {
+    pub(super) fn position(&self) -> Result<Head> {
+        Ok(Head { branch: self.branch()?.map(Name::new), commit: self.object("HEAD")? })
+    }
+
     /// The commands, such as `merge`, that were started and not finished.
     pub(super) fn operations_under_way(&self) -> Vec<String> {
         let started = OPERATIONS.iter().filter(|(mark, _)| self.git_dir().join(mark).exists());

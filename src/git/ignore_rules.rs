@@ -77,11 +77,6 @@ impl IgnoreRules {
             .ask()?;
         Ok(records(&answer).filter_map(|name| name.strip_prefix(b"./")).map(Name::new).collect())
     }
-
-    /// Undoes edits to `.git/info/exclude`, which would blind every later check.
-    pub fn put_back_local(&self, repo: &Repo) -> Result<()> {
-        repo.rewrite_excludes(|_| self.local.clone())
-    }
 }
 
 fn default_global_file() -> Option<PathBuf> {

@@ -1,12 +1,13 @@
 use std::collections::BTreeMap;
 use std::io;
+use std::path::{Path, PathBuf};
 
 use git2::{Odb, Oid, Repository};
 
 use super::change::{Change, Entry};
 use super::error::At;
 use super::name::Name;
-use super::{Repo, Result};
+use super::{Repo, Result, disk};
 
 /// The object database, opened alone so that the format of the refs does not matter.
 pub(super) struct Objects(Repository);
@@ -15,7 +16,7 @@ impl Objects {
     pub fn open(repo: &Repo) -> Result<Objects> {
         // Git does not hash what it reads either, and for a large tree that is much of the time.
         git2::opts::strict_hash_verification(false);
-        let folder = repo.common_dir().join("objects");
+        let folder = repo.objects_dir();
         let text = folder.to_str().ok_or(io::Error::other("its name is not UTF-8")).at(&folder)?;
         let database = Odb::new()?;
         database.add_disk_alternate(text)?;
@@ -45,6 +46,11 @@ impl Objects {
 
     pub fn tree_of(&self, commit: &str) -> Result<String> {
         Ok(self.0.find_commit(Oid::from_str(commit)?)?.tree_id().to_string())
+    }
+
+    pub fn message_of(&self, commit: &str) -> Result<String> {
+        let commit = self.0.find_commit(Oid::from_str(commit)?)?;
+        Ok(String::from_utf8_lossy(commit.message_raw_bytes()).into_owned())
     }
 
     /// Everything in a tree, folders included, in no particular order.
@@ -92,6 +98,13 @@ impl Objects {
         };
         Ok(self.0.find_tree(folder)?.iter().filter_map(describe).collect())
     }
+}
+
+/// Makes `folder` an object database that also has what the `lenders` have.
+pub(super) fn borrow(folder: &Path, lenders: &[PathBuf]) -> Result<()> {
+    let lines = lenders.iter().flat_map(|path| [path.as_os_str().as_encoded_bytes(), b"\n"]);
+    let (file, text) = (folder.join("info/alternates"), lines.collect::<Vec<_>>().concat());
+    if disk::read(&file)?.as_ref() == Some(&text) { Ok(()) } else { disk::write(&file, &text) }
 }
 
 /// What `children` gives for a tree and for each folder that it gives, under their full names.

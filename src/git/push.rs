@@ -2,7 +2,8 @@
 
 use super::attendant::refusal;
 use super::branch::pushed_ref;
-use super::{Attendant, GitError, Remote, Repo, Result};
+use super::fetch::succeeded;
+use super::{Attendant, GitError, Remote, Repo, Result, disk};
 
 pub(crate) struct Allowed {
     /// Replacing commits that were once the branch's own.
@@ -57,14 +58,30 @@ impl Repo {
                 lease = Some(tip.as_str());
             }
         }
+        if let Some(leak) = self.leak_in_unpushed(&head, remote, tips.iter().flatten())? {
+            return Ok(Pushed::Refused(leak.to_string()));
+        }
         let pushed = match tips.iter().all(|tip| tip.as_ref() == Some(&head)) {
             true => Pushed::Done,
-            false => self.send(by, remote, &name, &name, lease)?,
+            false => {
+                self.push_large_files(by, remote, branch)?;
+                self.send(by, remote, &name, &name, lease)?
+            }
         };
         if matches!(pushed, Pushed::Done) {
             self.set_ref(&pushed_ref(remote, branch), &head)?;
         }
         Ok(pushed)
+    }
+
+    /// Git LFS does this from a hook, which in a workspace is confined and has no login.
+    fn push_large_files(&self, by: &Attendant, remote: &Remote, branch: &str) -> Result<()> {
+        let hook = disk::read(&self.checkout().hook("pre-push")?)?.unwrap_or_default();
+        if self.private.is_some() && String::from_utf8_lossy(&hook).contains("git lfs pre-push") {
+            let push = self.git_towards(remote)?.args(["lfs", "push", &remote.target, branch]);
+            succeeded("lfs push", self.transfer(by, push)?)?;
+        }
+        Ok(())
     }
 
     /// Deletes a remote's branch, or says why it stays.

@@ -44,7 +44,7 @@ impl Repo {
         if let Some(operation) = self.operations_under_way().first() {
             return Ok(Some(format!("`git {operation}` is under way; finish or abort it first")));
         }
-        let survey = Survey::take(self.git(), &["--ignore-submodules=untracked"])?;
+        let survey = Survey::take(self.git(), &["--ignore-submodules=dirty"])?;
         Ok(uncommitted(&texts(survey.staged.iter().chain(&survey.changed))))
     }
 
@@ -92,7 +92,7 @@ impl Repo {
             }
         }
         if self.commit_named("HEAD")? != plan.head {
-            self.update_submodules(by, &["--init"])?;
+            self.after_switch(by)?;
         }
         Ok(Rebased::Done)
     }
@@ -126,7 +126,7 @@ impl Repo {
             let reason = "wf: the commits became changes, with their conflicts marked";
             self.git().args(["update-ref", "-m", reason, "HEAD", &plan.onto, &plan.head]).run()?;
         }
-        self.update_submodules(by, &["--init"])?;
+        self.after_switch(by)?;
         Ok(Rebased::Conflict(files))
     }
 

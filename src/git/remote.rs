@@ -35,6 +35,9 @@ impl Remote {
 impl Repo {
     /// The remote of that name. With no name: the only one, else `origin`.
     pub(crate) fn remote(&self, wanted: Option<&str>) -> Result<Remote> {
+        if self.private.is_some() {
+            return self.checkout().remote(wanted);
+        }
         let listing = self.git().args(["remote"]).line()?;
         let names: Vec<&str> = listing.lines().collect();
         let name = match (wanted.filter(|name| !name.is_empty()), names.as_slice()) {
@@ -48,7 +51,7 @@ impl Repo {
         }
         let urls = self.git().args(["config", "--get-all", &format!("remote.{name}.url")]).ask()?;
         let url = line(&urls).lines().next().unwrap_or_default().to_owned();
-        let place = self.main_workspace()?.root().join(url.strip_prefix("file://").unwrap_or(&url));
+        let place = self.main_checkout()?.root().join(url.strip_prefix("file://").unwrap_or(&url));
         let folder = [disk::with_suffix(&place, ".git"), place]
             .into_iter()
             .rfind(|place| place.join("objects").is_dir() || place.join(".git").exists())
@@ -58,7 +61,7 @@ impl Repo {
     }
 
     /// The user's git, for a command that reaches `remote`. Git would take a relative path from the
-    /// worktree that it is in, but the user meant it from the main workspace.
+    /// worktree that it is in, but the user meant it from the main checkout.
     pub(super) fn git_towards(&self, remote: &Remote) -> Result<Git> {
         let git = self.users_git()?;
         let is_relative = !remote.url.starts_with('/') && !remote.url.starts_with("file://");

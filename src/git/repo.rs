@@ -1,8 +1,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::command::{Git, line};
 use super::error::At;
+use super::workspace::Private;
 use super::{GitError, Result};
 
 /// A repository with a work tree.
@@ -11,9 +13,19 @@ pub(crate) struct Repo {
     root: PathBuf,
     git_dir: PathBuf,
     common_dir: PathBuf,
+    /// Where new objects go, if not among the repository's own.
+    #[serde(default)]
+    objects: Option<PathBuf>,
+    /// Set for a workspace, and for the repositories in it.
+    #[serde(default)]
+    pub(super) private: Option<Arc<Private>>,
 }
 
 impl Repo {
+    pub(super) fn new(root: PathBuf, git_dir: PathBuf, common_dir: PathBuf) -> Repo {
+        Repo { root, git_dir, common_dir, objects: None, private: None }
+    }
+
     /// Finds the repository that `dir` is in.
     pub(crate) fn discover(dir: &Path) -> Result<Repo> {
         let ask = |args: &[&str]| Git::new(dir).env("LC_ALL", "C").args(["rev-parse"]).args(args);
@@ -34,11 +46,7 @@ impl Repo {
             let path = dir.join(ask(&[option]).path()?);
             path.canonicalize().at(&path)
         };
-        Ok(Repo {
-            root: folder("--show-toplevel")?,
-            git_dir: folder("--git-dir")?,
-            common_dir: folder("--git-common-dir")?,
-        })
+        Ok(Repo::new(folder("--show-toplevel")?, folder("--git-dir")?, folder("--git-common-dir")?))
     }
 
     /// Makes `dir` a repository on branch `main`, with its files committed. The user's global
@@ -83,6 +91,21 @@ impl Repo {
         &self.common_dir
     }
 
+    /// The person's checkout that this is a workspace of, or else this itself.
+    pub(crate) fn checkout(&self) -> &Repo {
+        self.private.as_ref().map_or(self, |private| &private.checkout)
+    }
+
+    pub(super) fn objects_dir(&self) -> PathBuf {
+        self.objects.clone().unwrap_or_else(|| self.common_dir.join("objects"))
+    }
+
+    /// The same repository, but writing its objects to `folder`, and reading those in `also` too.
+    pub(super) fn writing_to(&self, folder: &Path, also: &[PathBuf]) -> Result<Repo> {
+        super::objects::borrow(folder, &[&[self.objects_dir()], also].concat())?;
+        Ok(Repo { objects: Some(folder.to_owned()), ..self.clone() })
+    }
+
     /// Checks that git has an author and a committer for a commit.
     pub(crate) fn check_identity(&self) -> Result<()> {
         for identity in ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"] {
@@ -117,6 +140,10 @@ impl Repo {
         self.git().args(["update-ref", "--no-deref", "--stdin"]).input(&orders)?.run().map(drop)
     }
 
+    pub(crate) fn forget_anchors(&self, run: &str) -> Result<()> {
+        self.forget(&format!("{run}/base"))
+    }
+
     pub(super) fn object(&self, name: &str) -> Result<Option<String>> {
         if name.starts_with(['-', '^']) || name.contains('\0') {
             return Ok(None);
@@ -125,7 +152,7 @@ impl Repo {
         Ok(output.status.success().then(|| line(&output.stdout)))
     }
 
-    fn empty_tree(&self) -> Result<String> {
+    pub(super) fn empty_tree(&self) -> Result<String> {
         self.git().args(["mktree"]).line()
     }
 
@@ -139,12 +166,21 @@ impl Repo {
 
     /// Git for bookkeeping: pinned to this work tree, with no hooks and no optional writes.
     pub(super) fn git(&self) -> Git {
-        Git::new(&self.root)
-            .env("GIT_DIR", &self.git_dir)
-            .env("GIT_WORK_TREE", &self.root)
+        self.pinned_git()
             .env("GIT_LITERAL_PATHSPECS", "1")
             .env("GIT_OPTIONAL_LOCKS", "0")
             .env("GIT_NO_REPLACE_OBJECTS", "1")
             .with(&["core.hooksPath=/dev/null", "core.fsmonitor=false"])
+    }
+
+    /// In a workspace, the common folder is one that no step can write. So nothing that a step puts
+    /// into its own git configuration is ever read, let alone run, by `wf`.
+    pub(super) fn pinned_git(&self) -> Git {
+        let mut git =
+            Git::new(&self.root).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root);
+        if self.private.is_some() {
+            git = git.env("GIT_COMMON_DIR", &self.common_dir);
+        }
+        self.objects.iter().fold(git, |git, folder| git.env("GIT_OBJECT_DIRECTORY", folder))
     }
 }

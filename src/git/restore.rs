@@ -20,13 +20,7 @@ impl Repo {
         patch: &Path,
     ) -> Result<Vec<String>> {
         let to = self.tree(to)?;
-        let stage = self.stage_all()?;
-        let objects = Objects::open(self)?;
-        // A file that seems deleted may only have become ignored.
-        let changes = objects.changes(&to, &stage.tree()?)?;
-        let deleted = changes.iter().filter(|change| change.new.is_none()).map(|it| &it.name);
-        stage.record(deleted.filter(|name| disk::is_file(self.root(), name)))?;
-        let mut changes = objects.changes(&to, &stage.tree()?)?;
+        let mut changes = Objects::open(self)?.changes(&to, &self.snapshot_after(&to)?)?;
         changes.retain(|change| !change.is_submodule());
         let (changes, _) = split_for_undo(changes, |change| wanted(&change.name.text()));
         self.save_and_undo(&changes, patch)?;
@@ -77,7 +71,9 @@ impl Repo {
             let git = stage.git().args(["checkout-index", "--force", "-z", "--stdin"]);
             git.input(&listing(batch))?.run()?;
         }
+        let objects = Objects::open(self)?;
         for (change, before) in written {
+            self.put_original_back(&objects, change)?;
             if let Some(before) = before.filter(Metadata::is_file) {
                 let path = self.on_disk(&change.name);
                 follow_on(&path, change, &before).at(&path)?;

@@ -2,7 +2,7 @@ use super::beside::beside;
 use super::objects::Objects;
 use super::stage::Stage;
 use super::status::Survey;
-use super::{Repo, Result};
+use super::{Repo, Result, disk};
 
 impl Repo {
     /// The id of a tree with every file of the work tree that git does not ignore.
@@ -11,13 +11,22 @@ impl Repo {
     pub(crate) fn snapshot(&self) -> Result<String> {
         let stage = Stage::copy_of(self, &self.index_file())?;
         let (survey, _) = stage.catch_up_fully(&[])?;
-        stage.tree_after(&survey)
+        let tree = stage.tree_after(&survey)?;
+        self.keep_originals(&tree, survey.differing()).map(|()| tree)
     }
 
-    pub(super) fn stage_all(&self) -> Result<Stage<'_>> {
-        let stage = Stage::copy_of(self, &self.index_file())?;
-        stage.catch_up_fully(&[])?;
-        Ok(stage)
+    /// A snapshot that also has the files of `earlier` that have only become ignored since.
+    pub(super) fn snapshot_after(&self, earlier: &str) -> Result<String> {
+        let tree = self.snapshot()?;
+        let changes = Objects::open(self)?.changes(earlier, &tree)?;
+        let gone = changes.iter().filter(|change| change.new.is_none()).map(|it| &it.name);
+        let ignored: Vec<_> = gone.filter(|name| disk::is_file(self.root(), name)).collect();
+        if ignored.is_empty() {
+            return Ok(tree);
+        }
+        let stage = Stage::holding(self, &tree)?;
+        stage.record(ignored)?;
+        stage.tree()
     }
 }
 

@@ -45,6 +45,20 @@ impl<'a> Stage<'a> {
         Ok(stage)
     }
 
+    pub fn holding(repo: &'a Repo, tree: &str) -> Result<Stage<'a>> {
+        let stage = Stage::empty(repo)?;
+        stage.git().args(["read-tree", tree]).run()?;
+        Ok(stage)
+    }
+
+    /// A copy of the index that a confined hook can change too.
+    pub fn for_hooks(repo: &'a Repo) -> Result<Stage<'a>> {
+        let folder = tempfile::tempdir_in(repo.git_dir()).at(repo.git_dir())?;
+        let stage = Stage { repo, folder, settings: Vec::new() };
+        disk::copy_index(&repo.index_file(), &stage.file())?;
+        Ok(stage)
+    }
+
     /// Saves the copy, for a caller that only reads.
     pub fn view_of(repo: &'a Repo, index: &Path) -> Result<Stage<'a>> {
         let stage = Stage::empty(repo)?;

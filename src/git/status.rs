@@ -16,8 +16,12 @@ pub(crate) struct Status {
 
 impl Repo {
     pub(crate) fn status(&self) -> Result<Status> {
-        let Survey { head, staged, changed, untracked, repositories, .. } =
-            Survey::take(self.git(), &["--ignore-submodules=none"])?;
+        // Git itself would look into a submodule with whatever configuration a step gave that.
+        let Survey { head, staged, mut changed, untracked, repositories, .. } =
+            Survey::take(self.git(), &["--ignore-submodules=dirty"])?;
+        for (name, inner) in self.submodules()? {
+            changed.extend((!inner.status()?.files.is_empty()).then_some(name));
+        }
         Ok(Status {
             files: texts([staged, changed, untracked, repositories].iter().flatten()),
             branch: head.branch.map(|name| name.text()).unwrap_or_default(),
@@ -47,6 +51,11 @@ impl Survey {
         let mut survey = Survey::default();
         records(&listing).for_each(|record| survey.add(record));
         Ok(survey)
+    }
+
+    /// The files that differ from `HEAD`.
+    pub fn differing(&self) -> impl Iterator<Item = &Name> {
+        self.staged.iter().chain(&self.changed).chain(&self.untracked)
     }
 
     pub fn add_untracked(&mut self, name: &[u8]) {

@@ -26,8 +26,7 @@ impl Repo {
         if let Some(keep) = keep {
             self.keep_blocks(&mut changes, keep)?;
         }
-        let stage = Stage::empty(self)?;
-        stage.git().args(["read-tree", &tree]).run()?;
+        let stage = Stage::holding(self, &tree)?;
         stage.set(old_sides(&changes))?;
         stage.tree()
     }
@@ -35,8 +34,7 @@ impl Repo {
     /// A snapshot like `tree`, but without the files that match.
     pub(crate) fn without(&self, tree: &str, globs: &Globs) -> Result<String> {
         let files = Objects::open(self)?.list(tree)?;
-        let stage = Stage::empty(self)?;
-        stage.git().args(["read-tree", tree]).run()?;
+        let stage = Stage::holding(self, tree)?;
         stage.set(
             files
                 .iter()

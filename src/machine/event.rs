@@ -78,7 +78,7 @@ pub(crate) enum Event {
         item: Option<String>,
         usage: Option<Usage>,
     },
-    /// The run has ended or was interrupted, or `wf` itself has a question.
+    /// The run has ended or was interrupted.
     Stopped {
         status: String,
         message: String,

@@ -11,6 +11,7 @@ use nix::unistd::{AccessFlags, access};
 
 use super::mark::Mark;
 use super::{Job, ProcessError, one_line};
+use crate::sandbox;
 
 /// Variables that describe whatever started `wf`, and would mislead a child.
 const WITHHELD: &[&str] = &[
@@ -61,21 +62,33 @@ impl Launcher {
 
     /// The child leads a process group of its own, whichever way it is launched.
     pub(super) fn command(&self, job: &Job, mark: &Mark) -> Result<Command, ProcessError> {
+        let wf = || env::current_exe().map_err(|cause| ProcessError::new(job, cause));
+        let program = || if job.sandbox.is_some() { wf() } else { locate(job) };
         let mut command;
         match self {
-            Self::Direct => {
+            Self::Direct if job.sandbox.is_none() => {
                 command = Command::new(anchored(&job.program, &job.dir));
+                command.process_group(0);
+            }
+            Self::Direct => {
+                command = Command::new(wf()?);
                 command.process_group(0);
             }
             Self::Session(setsid) => {
                 command = Command::new(setsid);
-                command.arg(locate(job)?);
+                command.arg(program()?);
             }
             Self::Unstoppable => {
                 command = Command::new("/bin/sh");
-                command.args(["-c", r#"trap '' TTIN TTOU; exec "$@""#, "sh"]).arg(locate(job)?);
+                command.args(["-c", r#"trap '' TTIN TTOU; exec "$@""#, "sh"]).arg(program()?);
                 command.process_group(0);
             }
+        }
+        if let Some(sandbox) = &job.sandbox {
+            let mut sandbox = sandbox.clone();
+            sandbox.env.retain(|(name, _)| job.env.iter().all(|(own, _)| own != name));
+            let json = sandbox.to_json().map_err(|cause| ProcessError::new(job, cause))?;
+            command.arg(sandbox::LAUNCHER).arg(&job.program).env(sandbox::VARIABLE, json);
         }
         for name in WITHHELD {
             command.env_remove(name);

@@ -9,7 +9,9 @@ use std::time::Duration;
 
 use nix::sys::signal::Signal;
 
-#[derive(Clone, Debug)]
+use crate::sandbox::Sandbox;
+
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Job {
     /// Looked up on `PATH`, or from `dir` if it has a slash.
     pub(crate) program: OsString,
@@ -26,6 +28,7 @@ pub(crate) struct Job {
     pub(crate) log: Option<PathBuf>,
     /// How many bytes of each stream to hold.
     pub(crate) keep: usize,
+    pub(crate) sandbox: Option<Sandbox>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +52,18 @@ pub(crate) enum Exit {
     TimedOut,
     /// Ended for printing nothing for too long.
     Silent,
+}
+
+impl Finished {
+    /// If it failed on a path that the sandbox refuses, says so on its standard error. Gives those words.
+    pub(crate) fn advise(&mut self, sandbox: &Sandbox) -> String {
+        let output =
+            || [&self.stdout, &self.stderr].map(|it| super::tail(&it.text, 16_000)).join("\n");
+        let advice = (self.exit != Exit::Code(0)).then(|| sandbox.advice(&output())).flatten();
+        let advice = advice.map(|advice| format!("\n{advice}\n")).unwrap_or_default();
+        self.stderr.text += &advice;
+        advice
+    }
 }
 
 impl From<ExitStatus> for Exit {

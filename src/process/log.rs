@@ -20,7 +20,7 @@ impl Log {
 
     /// A log that cannot be written is dropped, since the job's own work matters more.
     pub(super) fn write(&mut self, bytes: &[u8]) {
-        if self.try_write(bytes).is_err() {
+        if !bytes.is_empty() && self.try_write(bytes).is_err() {
             self.path = None;
         }
     }

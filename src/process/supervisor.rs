@@ -22,6 +22,7 @@ use super::log::Log;
 use super::mark::Mark;
 use super::watchdog::Watchdog;
 use super::{Exit, Finished, Job, ProcessError, children, shutdown, table};
+use crate::sandbox::{self, Sandbox};
 
 /// How long the pipes may stay open after the job's first process has gone: enough for a `tee`
 /// behind it to pass on what it holds.
@@ -105,7 +106,7 @@ impl Supervisor {
             }
         };
         // A job with no log may be a credential helper, whose answer is needed as it is.
-        let secrets = job.log.is_some().then(|| &*crate::secrets::SECRETS);
+        let secrets = job.log.is_some().then(|| &**crate::secrets::SECRETS);
         let log = RefCell::new(Log::new(job.log.take()));
         let [mut stdout, mut stderr] = tails.map(Tail::new);
         let mut lines = Lines::new(job.keep);
@@ -145,7 +146,16 @@ impl Supervisor {
         };
         lines.finish(&mut on_line);
         let exit = exit.map_err(|cause| ProcessError::new(&job, cause))?;
-        Ok(Finished { exit, stdout: stdout.finish(), stderr: stderr.finish() })
+        let mut finished = Finished { exit, stdout: stdout.finish(), stderr: stderr.finish() };
+        if let Some(sandbox) = &job.sandbox {
+            if exit == Exit::Code(sandbox::NOT_STARTED.into())
+                && let Some(cause) = Sandbox::launch_error(&finished.stderr.text)
+            {
+                return Err(ProcessError::new(&job, cause));
+            }
+            log.borrow_mut().write(finished.advise(sandbox).as_bytes());
+        }
+        Ok(finished)
     }
 
     /// Ends every descendant of every job.

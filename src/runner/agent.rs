@@ -1,15 +1,15 @@
 //! One call of an agent, inside the guard that enforces its role.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::time::Duration;
 
 use super::context::{Context, Performed};
+use super::isolation::Rights;
 use super::patience::{Player, hold_after};
-use super::recovery::GUARD;
-use super::{Result, RunError, tampering};
+use super::recovery::{GUARD, undone};
+use super::{Result, RunError};
 use crate::agents::{Agent, Ending, Request, Tools};
-use crate::git::{Changes, Controls, Guard};
+use crate::git::{Changes, Guard, Workspace};
 use crate::machine::{AgentAnswer, AgentCall, AgentReply, Reply, Session, Task, TaskId};
 use crate::process::one_line;
 use crate::spec::Fault;
@@ -24,7 +24,6 @@ const CUT_SHORT: &str = "\n\n# An earlier try\n\nAn earlier try at this was cut 
 #[derive(Default)]
 pub(super) struct Team {
     guard: Option<Guard>,
-    controls: Option<Controls>,
     /// With the violation that was found while each was working, if any.
     working: BTreeMap<TaskId, Option<String>>,
 }
@@ -57,14 +56,27 @@ impl Context<'_> {
             Some(Agent::tool_guide(Some(agent), task.nested)),
         ];
         let is_vendor = !matches!(agent, Agent::Cmd(_) | Agent::Replay(_));
+        let workspace = self.workspace().ok_or(RunError::Git(crate::git::GitError::Stopped))?;
+        let rights = match (call.unconfined, call.writes.is_empty()) {
+            (true, _) => Rights::Unconfined,
+            (false, true) => Rights::ReadOnly,
+            (false, false) => Rights::Usual,
+        };
+        workspace.unshare_matching(&call.hidden)?;
+        let (mut sandbox, folder) = self.sandbox_in(&workspace, rights)?;
+        let agent = &agent.with_paths(&mut |path| workspace.reach(&mut sandbox, path));
         let request = Request {
             run: self.run.id.clone(),
             state: task.state.clone(),
             role: call.role.clone(),
             item: task.item.clone(),
-            work_tree: self.repo().root().to_owned(),
-            dir,
-            tools: Tools { program, store: self.run.dir.clone(), key },
+            work_tree: sandbox.seen(workspace.root()),
+            root: workspace.root().to_owned(),
+            dir: folder.path(),
+            lasting: workspace.path("agents"),
+            transcript: self.run.step_path(task.id, StepFile::Transcript(None)),
+            sandbox: Some(sandbox),
+            tools: Tools { program, store: self.relay()?.address(), key },
             system: system.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
             prompt: handout.with_comments(&call.prompt) + cut_short,
             schema: call.schema.clone(),
@@ -88,7 +100,7 @@ impl Context<'_> {
         .map_err(RunError::System)?;
 
         // Without its guard no step may be judged, so a failure here stops the run and is no fault.
-        self.join_team(task.id, call).map_err(|cause| self.broke(cause))?;
+        self.join_team(&workspace, task.id, call).map_err(|cause| self.broke(cause))?;
         let id = self.run.begin_call(task, &call.role, player.is_fallback)?;
         let answer = agent
             .call(&request, &self.supervisor, &|line| self.progress.action(task.id, line))
@@ -100,7 +112,7 @@ impl Context<'_> {
         let end = CallEnd { id, agent, session: &session, usage, answered: finished, hold };
         self.run.end_call(task, &call.role, end)?;
         let (changes, violation) =
-            self.leave_team(task.id, call).map_err(|cause| self.broke(cause))?;
+            self.leave_team(&workspace, task.id, call).map_err(|cause| self.broke(cause))?;
         pause.calls += 1;
         pause.changed |= !changes.within.is_empty();
         if let Some(moved) = changes.head_moved {
@@ -143,33 +155,26 @@ impl Context<'_> {
         }
     }
 
-    fn join_team(&self, task: TaskId, call: &AgentCall) -> Result<()> {
+    fn join_team(&self, workspace: &Workspace, task: TaskId, call: &AgentCall) -> Result<()> {
         let mut team = self.team.borrow_mut();
         let guard = match team.guard.take() {
             Some(guard) => guard,
-            None => Guard::begin(&self.repo(), &self.run.id, &self.run.dir.join(GUARD))?,
+            None => Guard::begin(workspace.repo(), &workspace.path(GUARD))?,
         };
-        if team.controls.is_none() {
-            let controls = Controls::record(&self.repo(), &guard.nested())?;
-            tampering::watch(self.run, team.controls.insert(controls))?;
-        }
         team.guard.insert(guard).hide(&call.hidden)?;
         team.working.insert(task, None);
         Ok(())
     }
 
     /// What the agent changed, and the violation that voids its step, if there is one.
-    fn leave_team(&self, task: TaskId, call: &AgentCall) -> Result<(Changes, Option<String>)> {
-        let Team { guard, controls, working } = &mut *self.team.borrow_mut();
-        // This comes first, since the guard runs git.
-        let tampered = controls.as_ref().map(|it| tampering::undo(self.run, it)).transpose()?;
-        if let Some(message) = tampered.flatten() {
-            working.values_mut().for_each(|violation| add_to(violation, &message));
-        }
-        controls
-            .take_if(|_| working.len() == 1)
-            .map(|_| tampering::stop_watching(self.run))
-            .transpose()?;
+    fn leave_team(
+        &self,
+        workspace: &Workspace,
+        task: TaskId,
+        call: &AgentCall,
+    ) -> Result<(Changes, Option<String>)> {
+        let Team { guard, working } = &mut *self.team.borrow_mut();
+        workspace.repair()?;
         let patch = self.run.step_path(task, StepFile::Undone);
         let changes = guard
             .as_mut()
@@ -186,7 +191,7 @@ impl Context<'_> {
             let message = format!(
                 "{who} changed files outside its write scope:\n{}\n{}",
                 list(&changes.strays),
-                self.undone(&patch)
+                undone(workspace.root(), &patch)
             );
             working.values_mut().for_each(|violation| add_to(violation, &message));
         }
@@ -194,19 +199,6 @@ impl Context<'_> {
         let violation = working.remove(&task).flatten();
         guard.take_if(|_| working.is_empty()).map(Guard::end).transpose()?;
         Ok((changes, violation))
-    }
-
-    /// Says where the changes that were undone have gone.
-    pub(super) fn undone(&self, patch: &Path) -> String {
-        let mut text = "Those changes were undone.".to_owned();
-        if patch.exists() {
-            text += &format!(" To bring them back: {}", self.apply_command(patch));
-        }
-        let moved = patch.with_added_extension("files");
-        if moved.exists() {
-            text += &format!("\nWhat a patch cannot hold is in {}", moved.display());
-        }
-        text
     }
 }
 

@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 
 use super::context::supervisor;
-use super::recovery::{give_up_guard, put_tree_back};
-use super::resume::work_tree;
+use super::places::{Place, Places};
+use super::recovery::{clear_up, end_processes};
 use super::stop::notify;
 use super::{Progress, Result, RunError};
 use crate::machine::Event;
-use crate::store::{Change, Lock, Run, Standing, Status, Summary};
+use crate::store::{Change, Lock, Run, Setup, Standing, Status, Summary};
 
 /// For a live run to stop.
 const WAIT: Duration = Duration::from_secs(60);
@@ -30,27 +30,35 @@ pub(crate) fn cancel(run: &Run, progress: &dyn Progress) -> Result<Summary> {
     if run.standing()?.status.is_final() {
         return Ok(run.summary()?);
     }
-    super::block_on(carry_out(run, lock, progress)).map_err(|error| match error {
-        RunError::Tampered { id, files } => RunError::CancelWaits { id, files },
-        other => other,
-    })
+    super::block_on(carry_out(run, lock, progress))
 }
 
 /// For a run that no process moves on.
 pub(super) async fn carry_out(run: &Run, lock: Lock, progress: &dyn Progress) -> Result<Summary> {
-    let setup = run.setup()?;
-    if let Ok(repo) = work_tree(&setup) {
-        if let Some(message) = put_tree_back(run, &setup, &repo)? {
-            progress.event(&Event::Note { message });
+    let (mut setup, standing) = (run.setup()?, Standing::new(Status::Cancelled, ""));
+    end_processes(run, &setup);
+    match Places::of(run, &setup) {
+        Ok(places) => {
+            // A workspace that cannot be read must not keep the run from ending.
+            let notes = tidy(&places, &mut setup).unwrap_or_else(|cause| vec![cause.to_string()]);
+            notes.into_iter().for_each(|message| progress.event(&Event::Note { message }));
+            places.stop(&mut setup, standing.clone(), None)?;
         }
-        give_up_guard(run, &repo)?;
+        Err(_) => run.commit(Change { standing: Some(&standing), ..Change::default() })?,
     }
-    let standing = Standing::new(Status::Cancelled, "");
-    run.commit(Change { standing: Some(&standing), ..Change::default() })?;
     drop(lock);
     if !setup.listeners.is_empty() {
         let (machine, supervisor) = (run.machine()?, supervisor(&setup.tag)?);
         notify(run, &setup, Some(machine.state()), &standing, &supervisor, progress).await;
     }
     Ok(run.summary()?)
+}
+
+fn tidy(places: &Places<'_>, setup: &mut Setup) -> Result<Vec<String>> {
+    places.run.learn_secrets()?;
+    let mut notes = Vec::from_iter(places.migrate(setup)?);
+    if let Some(workspace) = places.workspace(Place::of(setup), setup)? {
+        notes.extend(clear_up(places.run, &places.occupy(workspace)?.workspace, true)?);
+    }
+    Ok(notes)
 }

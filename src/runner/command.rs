@@ -1,10 +1,10 @@
 //! `run` and `sh`.
 
-use std::path::Path;
-
+use super::Result;
 use super::context::{Context, Performed};
-use super::recovery::DETOUR;
-use super::{Result, RunError};
+use super::isolation::Rights;
+use super::recovery::{DETOUR, put_back};
+use crate::agents::tools::STORE_VARIABLE;
 use crate::machine::{CommandCall, Reply, Task};
 use crate::process::{Exit, Finished, Job, one_line, tail};
 use crate::spec::Fault;
@@ -16,30 +16,31 @@ const MESSAGE_TAIL: usize = 4000;
 
 impl Context<'_> {
     pub(super) async fn command(&self, task: &Task, call: &CommandCall) -> Result<Performed> {
-        let Some(at) = &call.at else { return Ok(self.run_program(task, call).await.into()) };
-        let journal = self.run.dir.join(DETOUR);
-        let reply: Result<Reply> =
-            match self.repo().tree(at).and_then(|tree| self.repo().run_at(&tree, &journal)) {
-                Ok(()) => Ok(self.run_program(task, call).await),
-                Err(error) => Err(error.into()),
-            };
+        let (Some(at), Some(workspace)) = (&call.at, self.workspace()) else {
+            return Ok(self.run_program(task, call).await?.into());
+        };
+        let (repo, journal) = (workspace.repo(), workspace.path(DETOUR));
+        let reply = match repo.tree(at).and_then(|tree| repo.run_at(&tree, &journal)) {
+            Ok(()) => self.run_program(task, call).await,
+            Err(error) => Err(error.into()),
+        };
+        let patch = self.run.step_path(task.id, StepFile::Undone);
         let dropped =
-            self.repo().come_back(&journal, false).map_err(|cause| self.broke(cause.into()))?;
-        let mut performed = Performed::from(reply?);
-        if let Some(saved) = dropped {
-            let patch = self.run.step_path(task.id, StepFile::Undone);
-            std::fs::rename(saved, &patch).map_err(RunError::System)?;
-            performed.notes.push(put_back(&patch));
-        }
-        Ok(performed)
+            repo.come_back(&journal, &patch, false).map_err(|cause| self.broke(cause.into()))?;
+        Ok(Performed { notes: Vec::from_iter(dropped.then(|| put_back(&patch))), ..reply?.into() })
     }
 
-    async fn run_program(&self, task: &Task, call: &CommandCall) -> Reply {
+    async fn run_program(&self, task: &Task, call: &CommandCall) -> Result<Reply> {
+        let rights = if call.unconfined { Rights::Unconfined } else { Rights::Usual };
+        let (sandbox, _folder) = self.sandbox(rights)?.unzip();
+        let relay = sandbox.as_ref().map(|_| self.relay()).transpose()?;
+        let relay = relay.map(|relay| relay.address().to_string_lossy().into_owned());
         let mut arguments = call.arguments.iter().map(Into::into);
         let step = [
             ("WF_RUN", Some(&self.run.id)),
             ("WF_STATE", Some(&task.state)),
             ("WF_ITEM", task.item.as_ref()),
+            (STORE_VARIABLE, relay.as_ref()),
         ];
         let step =
             step.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.clone())));
@@ -53,6 +54,7 @@ impl Context<'_> {
             idle: None,
             log: Some(self.run.step_path(task.id, StepFile::Output)),
             keep: if call.captured { MOST_CAPTURED_MIB << 20 } else { 64 << 10 },
+            sandbox,
         };
         let mut on_line = |line: &[u8]| {
             self.progress.action(
@@ -60,18 +62,15 @@ impl Context<'_> {
                 &one_line(&String::from_utf8_lossy(&line[..line.len().min(800)]), 200),
             );
         };
-        match self.supervisor.run(job, &mut on_line).await {
+        let finished = self.supervisor.run(job, &mut on_line).await;
+        self.workspace()
+            .map_or(Ok(()), |it| it.repair())
+            .map_err(|cause| self.broke(cause.into()))?;
+        Ok(match finished {
             Ok(finished) => reply(call, &finished),
             Err(error) => Reply::fault(Fault::Error, error.to_string()),
-        }
+        })
     }
-}
-
-pub(super) fn put_back(patch: &Path) -> String {
-    format!(
-        "Files that changed while the command ran were put back. The changes are in {}",
-        patch.display()
-    )
 }
 
 fn reply(call: &CommandCall, Finished { exit, stdout, stderr }: &Finished) -> Reply {

@@ -1,23 +1,29 @@
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use super::agent::Team;
 use super::clock::Clock;
 use super::patience::Progressed;
+use super::places::{Occupied, Places};
+use super::relay::Relay;
 use super::{Progress, Result, RunError, WATCHDOG};
 use crate::brief::Update;
-use crate::git::{GitError, Repo};
+use crate::git::{GitError, Repo, Workspace};
 use crate::machine::{Action, Reply, Task};
 use crate::process::Supervisor;
-use crate::spec::Fault;
-use crate::store::{Lock, Run, Setup};
+use crate::spec::{Fault, Workflow};
+use crate::store::{Run, Setup, Standing};
 
 /// What every task of a run works with.
 pub(super) struct Context<'a> {
     pub run: &'a Run,
     pub setup: RefCell<Setup>,
-    pub repo: RefCell<Repo>,
-    /// The lock of `repo`'s work tree.
-    pub tree_lock: RefCell<Lock>,
+    pub places: Places<'a>,
+    /// Whether the workflow needs a workspace, and its steps confinement.
+    pub is_isolated: bool,
+    pub occupied: RefCell<Option<Occupied>>,
+    /// Held while the workspace is made ready.
+    pub preparing: tokio::sync::Mutex<()>,
+    pub relay: OnceCell<Relay>,
     pub supervisor: Supervisor,
     pub progress: &'a dyn Progress,
     pub team: RefCell<Team>,
@@ -38,14 +44,54 @@ pub(super) fn supervisor(tag: &str) -> Result<Supervisor> {
     Supervisor::start(tag, Some(watchdog)).map_err(RunError::System)
 }
 
-impl Context<'_> {
-    /// The work tree that the run is in now.
-    pub fn repo(&self) -> Repo {
-        self.repo.borrow().clone()
+impl<'a> Context<'a> {
+    pub fn new(
+        places: Places<'a>,
+        setup: Setup,
+        workflow: &Workflow,
+        supervisor: Supervisor,
+        progress: &'a dyn Progress,
+    ) -> Result<Self> {
+        Ok(Context {
+            run: places.run,
+            clock: Clock::starting_at(places.run.worked_seconds()?),
+            is_isolated: super::isolation::is_needed(workflow) || setup.workspace.is_some(),
+            setup: setup.into(),
+            places,
+            occupied: RefCell::default(),
+            preparing: tokio::sync::Mutex::default(),
+            relay: OnceCell::new(),
+            supervisor,
+            progress,
+            team: RefCell::default(),
+        })
     }
 
-    /// Only a failing store is an `Err`, since then not even a fault can be recorded.
+    pub fn workspace(&self) -> Option<Workspace> {
+        self.occupied.borrow().as_ref().map(|occupied| occupied.workspace.clone())
+    }
+
+    pub fn has_workspace(&self) -> bool {
+        let setup = self.setup.borrow();
+        setup.workspace.is_some() || setup.visit.is_some()
+    }
+
+    pub fn stop(&self, standing: Standing) -> Result<()> {
+        self.places.stop(&mut self.setup.borrow_mut(), standing, Some(self.clock.seconds()))
+    }
+
+    /// The work tree that the run is in now.
+    pub fn repo(&self) -> Repo {
+        self.workspace().map_or_else(|| self.places.checkout.clone(), |it| it.repo().clone())
+    }
+
+    /// Only a failing store or workspace is an `Err`, since then not even a fault can be trusted.
     pub async fn perform(&self, task: &Task) -> Result<Progressed> {
+        if super::workspace::needs_files(task)
+            && let Err(message) = self.prepare().await?
+        {
+            return Ok(Progressed::Done(Box::new(Reply::Halt { message }.into())));
+        }
         let performed = match &task.action {
             Action::Agent(call) => return self.agent(task, call).await,
             Action::Command(call) => self.command(task, call).await,
@@ -55,22 +101,13 @@ impl Context<'_> {
             }
         };
         let performed = match performed {
-            Err(RunError::Git(error @ GitError::Login(_))) => {
+            Err(RunError::Git(error @ (GitError::Login(_) | GitError::NoWorkspace { .. }))) => {
                 Ok(Reply::Halt { message: error.to_string() }.into())
             }
             Err(RunError::Git(error)) => Ok(Reply::fault(Fault::Error, error.to_string()).into()),
             other => other,
         };
         Ok(Progressed::Done(Box::new(performed?)))
-    }
-
-    /// The command that brings back what a patch holds.
-    pub fn apply_command(&self, patch: &std::path::Path) -> String {
-        format!(
-            "git -C {} apply {}",
-            crate::shell::quote_path(self.repo().root()),
-            crate::shell::quote_path(patch)
-        )
     }
 }
 

@@ -8,11 +8,12 @@ use serde::Serialize;
 use super::{Result, RunError};
 use crate::agents::Agent;
 use crate::forge::{self, Choice, Forge, GitHub, Gitea, Site};
-use crate::git::{Repo, git_job};
+use crate::git::{Repo, Workspace, git_job};
 use crate::process::Supervisor;
+use crate::sandbox;
 use crate::secrets::SECRETS;
 
-const OLDEST_GIT: [u32; 2] = [2, 36];
+const OLDEST_GIT: [u32; 2] = [2, 38];
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Finding {
@@ -35,8 +36,11 @@ impl Finding {
 pub(crate) async fn examine(dir: &Path, agents: &[Agent]) -> Result<Vec<Finding>> {
     let tag = uuid::Uuid::new_v4().simple().to_string();
     let supervisor = &Supervisor::start(&tag, None).map_err(RunError::System)?;
-    let site = Site { supervisor, dir };
+    let site = Site { supervisor, dir, sandbox: &|| Ok(None) };
     let mut findings = vec![Finding::new("git", git(site).await)];
+    let confinement = sandbox::enforcement().map_err(|lack| RunError::CannotConfine(lack).into());
+    findings.push(Finding::new("confinement", confinement.map(Into::into)));
+    findings.push(Finding::new("workspaces", workspaces()));
     match Repo::discover(dir) {
         Ok(repo) => {
             let identity = repo.check_identity().map(|()| "git knows who you are".into());
@@ -60,6 +64,25 @@ async fn git(site: Site<'_>) -> Found {
         return Err(format!("version {version}; install git {major}.{minor} or later").into());
     }
     Ok(format!("version {version}"))
+}
+
+fn workspaces() -> Found {
+    let folder = sandbox::state_folder();
+    let nearest = folder.ancestors().find(|it| it.exists()).unwrap_or(&folder);
+    let shown = folder.display();
+    if nix::unistd::access(nearest, nix::unistd::AccessFlags::W_OK).is_err() {
+        return Err(
+            format!("{shown} cannot be written; name another place with XDG_STATE_HOME").into()
+        );
+    }
+    Ok(match Workspace::can_mount_in(nearest) {
+        true => format!(
+            "in {shown}; steps see theirs at the checkout's path, and share its large ignored folders"
+        ),
+        false => format!(
+            "in {shown}; there are no mount namespaces, so each gets a copy of the ignored files"
+        ),
+    })
 }
 
 async fn ready(agent: &Agent, supervisor: &Supervisor) -> Found {

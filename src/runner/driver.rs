@@ -7,10 +7,9 @@ use futures_util::stream::FuturesUnordered;
 use tracing::{Instrument, info_span};
 
 use super::Result;
-use super::command::put_back;
 use super::context::{Context, Performed};
 use super::patience::Progressed;
-use super::recovery::{DETOUR, give_up_guard, unhide};
+use super::recovery::clear_up;
 use super::signals::Signals;
 use super::trace::{self, Spans};
 use crate::brief::Flows;
@@ -32,7 +31,11 @@ pub(super) struct Driver<'a> {
 }
 
 enum Cut {
-    Signal { ctrl_c: bool },
+    /// No task is at work. Some may wait for a person, or be parked.
+    Idle(Option<Standing>),
+    Signal {
+        ctrl_c: bool,
+    },
     Cancel,
 }
 
@@ -66,12 +69,14 @@ impl Driver<'_> {
         Output { tasks, events, origins, .. }: Output,
         change: Change<'_>,
     ) -> Result<()> {
+        let has_workspace = self.context.has_workspace();
         let standing = match self.machine.phase() {
-            Phase::Running => Standing::new(Status::Running, ""),
-            Phase::Interrupted { message } => Standing::new(Status::Interrupted, message),
-            Phase::Ended { success, message } => {
-                Standing::new(if *success { Status::Success } else { Status::Failure }, message)
+            Phase::Interrupted { message } if !has_workspace => {
+                Standing::new(Status::Interrupted, message)
             }
+            Phase::Ended { success, message } if !has_workspace => ending(*success, message),
+            // With a workspace, the run stops only once its work is saved or delivered.
+            _ => Standing::new(Status::Running, ""),
         };
         self.context.run.commit(Change {
             machine: Some(&self.machine),
@@ -92,38 +97,34 @@ impl Driver<'_> {
     pub async fn drive(mut self) -> Result<bool> {
         let context = self.context;
         let cut = self.work().instrument(info_span!("run", id = context.run.id)).await;
-        if !matches!(cut, Ok(None)) {
+        if !matches!(cut, Ok(Cut::Idle(_))) {
             context.supervisor.stop_all().await;
-            super::tampering::undo_after_stop(context.run)?.map(|it| self.note(it)).transpose()?;
-            unhide(context.run, &context.repo())?;
-            if let Some(patch) = context.repo().come_back(&context.run.dir.join(DETOUR), false)? {
-                self.note(put_back(&patch))?;
-            }
+            let notes =
+                context.workspace().map(|it| clear_up(context.run, &it, false)).transpose()?;
+            notes.into_iter().flatten().try_for_each(|note| self.note(note))?;
         }
-        let (standing, ctrl_c) = match cut.map_err(|cause| context.broke(cause))? {
-            None => return Ok(false),
-            Some(Cut::Signal { ctrl_c }) => (
-                Standing::new(
-                    Status::Interrupted,
-                    if ctrl_c {
-                        "It was stopped by Ctrl-C."
-                    } else {
-                        "It was stopped by a signal."
-                    },
-                ),
-                ctrl_c,
-            ),
-            Some(Cut::Cancel) => {
-                give_up_guard(context.run, &context.repo())?;
-                (Standing::new(Status::Cancelled, ""), false)
+        let cut = cut.map_err(|cause| context.broke(cause))?;
+        let by_ctrl_c = matches!(cut, Cut::Signal { ctrl_c: true });
+        let standing = match (cut, self.machine.phase()) {
+            (Cut::Idle(Some(standing)), _) => standing,
+            (Cut::Idle(None), _) if !context.has_workspace() => return Ok(false),
+            (Cut::Idle(None), Phase::Ended { success, message }) => ending(*success, message),
+            (Cut::Idle(None), Phase::Interrupted { message }) => {
+                Standing::new(Status::Interrupted, message)
             }
+            (Cut::Idle(None), Phase::Running) => return Ok(false),
+            (Cut::Signal { ctrl_c: true }, _) => {
+                Standing::new(Status::Interrupted, "It was stopped by Ctrl-C.")
+            }
+            (Cut::Signal { .. }, _) => {
+                Standing::new(Status::Interrupted, "It was stopped by a signal.")
+            }
+            (Cut::Cancel, _) => Standing::new(Status::Cancelled, ""),
         };
-        let worked = Some(context.clock.seconds());
-        context.run.commit(Change { standing: Some(&standing), worked, ..Change::default() })?;
-        Ok(ctrl_c)
+        context.stop(standing).map(|()| by_ctrl_c)
     }
 
-    async fn work(&mut self) -> Result<Option<Cut>> {
+    async fn work(&mut self) -> Result<Cut> {
         let context = self.context;
         let mut signals = Signals::listen()?;
         let mut cancel_poll = tokio::time::interval(CANCEL_POLL);
@@ -138,7 +139,7 @@ impl Driver<'_> {
                     Action::Ask(asked) => {
                         question.get_or_insert(OpenQuestion {
                             id: format!("q{}", task.id),
-                            task: Some(task.id),
+                            task: task.id,
                             question: asked,
                         });
                     }
@@ -153,23 +154,16 @@ impl Driver<'_> {
             }
             if working.is_empty() {
                 let parked = parked.map(|why: String| Standing::new(Status::Interrupted, why));
-                if let Some(standing) = question.map(Standing::waiting).or(parked) {
-                    context.run.commit(Change {
-                        standing: Some(&standing),
-                        worked: Some(context.clock.seconds()),
-                        ..Change::default()
-                    })?;
-                }
-                return Ok(None);
+                return Ok(Cut::Idle(question.map(Standing::waiting).or(parked)));
             }
             // Tasks that never wait would otherwise keep signals from being seen.
             tokio::task::yield_now().await;
             tokio::select! {
                 biased;
-                ctrl_c = signals.next() => return Ok(Some(Cut::Signal { ctrl_c })),
+                ctrl_c = signals.next() => return Ok(Cut::Signal { ctrl_c }),
                 _ = cancel_poll.tick() => {
                     if context.run.is_cancel_requested()? {
-                        return Ok(Some(Cut::Cancel));
+                        return Ok(Cut::Cancel);
                     }
                     if clock_saved.elapsed() > CLOCK_SAVE {
                         context.run.save_worked(context.clock.seconds())?;
@@ -186,4 +180,8 @@ impl Driver<'_> {
             }
         }
     }
+}
+
+fn ending(success: bool, message: &str) -> Standing {
+    Standing::new(if success { Status::Success } else { Status::Failure }, message)
 }

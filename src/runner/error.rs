@@ -34,26 +34,33 @@ pub(crate) enum RunError {
     )]
     Busy(String),
     #[error(
-        "the run `{run}` is at work in {tree}; wait for it, stop it with `wf cancel {run}`, or use another worktree"
+        "the run `{0}` is at work in that worktree; wait for it, or stop it with `wf cancel {0}`"
     )]
-    TreeBusy { run: String, tree: PathBuf },
+    WorktreeBusy(String),
     #[error(
-        "the run `{id}` was killed during an agent step, and files that decide what git and wf run have changed since:\n\
-         {files}\n`wf resume {id}` asks whether to keep the changes. To end that run too, use `wf cancel {id}` before it"
+        "this machine cannot confine agents and the commands that run their code: {0}. To let them run with all \
+         your rights, as inside a container of their own, add --unconfined"
     )]
-    Tampered { id: String, files: String },
-    #[error(
-        "the run `{id}` will be cancelled once you have said whether to keep the changes to these files, \
-         which decide what git and wf run:\n{files}\n`wf resume {id}` asks you, and starts no step"
-    )]
-    CancelWaits { id: String, files: String },
+    CannotConfine(&'static str),
+    #[error("the workflow's `{key}` cannot work: {reason}")]
+    BadHeader { key: &'static str, reason: String },
     #[error(
         "an input, an agent, a notify command or a webhook holds the value of {0}, which wf takes for a secret and does not \
          store; let a command read the variable itself, or if it is no secret, set WF_NOT_SECRETS={0}"
     )]
     Secret(String),
     #[error("the work tree {0} of this run is gone; bring it back, or cancel the run")]
-    TreeGone(PathBuf),
+    CheckoutGone(PathBuf),
+    #[error(
+        "the workspace {root} of the run `{id}` is gone. Bring it back to go on. Otherwise `wf apply {id}` gives you \
+         the work as it was when the run last stopped, and `wf cancel {id}` ends the run"
+    )]
+    WorkspaceGone { id: String, root: PathBuf },
+    #[error(
+        "this clone was copied while the run `{0}` was at work or had been killed, and its workspace belongs to the \
+         original. Resume it there, or end it here with `wf cancel {0}`"
+    )]
+    CopiedAtWork(String),
     #[error("the run `{id}` has already ended ({status}); start a new one with `wf run`")]
     Ended { id: String, status: Status },
     #[error("the run `{0}` is not waiting for an answer; `wf status {0}` says where it stands")]

@@ -3,7 +3,7 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Result;
 use super::builtin::Operands;
@@ -27,7 +27,7 @@ pub(super) fn list(repo: &Repo, operands: &Operands) -> std::result::Result<Repl
 
 pub(super) fn read(repo: &Repo, operands: &Operands) -> Result<Reply> {
     let name = operands.required("path");
-    let path = repo.resolve(name)?;
+    let path = repo.resolve_to_read(name)?;
     let bytes = match operands.text("at") {
         Some(at) => Ok(repo.read_at(&repo.tree(at)?, name)?),
         None => path.is_file().then(|| read_start(&path, (MOST_READ_MIB << 20) + 1)).transpose(),
@@ -48,31 +48,41 @@ pub(super) fn read(repo: &Repo, operands: &Operands) -> Result<Reply> {
 impl Context<'_> {
     pub(super) fn write(&self, task: &Task, operands: &Operands) -> Result<Reply> {
         let name = operands.required("path");
-        let path = self.repo().resolve(name)?;
         let text = operands.text("template").unwrap_or(operands.required("text"));
-        if path.exists() && !path.is_file() {
-            return Ok(Reply::fault(
-                Fault::Error,
-                format!("cannot write {name:?}: it is not a regular file"),
-            ));
-        }
-        let keep = match operands.text("mode") {
-            Some("append") => {
-                Some(self.run.memo(task.id, path.metadata().map_or(0, |file| file.len()))?)
+        let path = self.repo().resolve(name)?;
+        let is_mirrored = self.workspace().is_some()
+            && Globs::new(&self.setup.borrow().isolation.mirror).matches(name);
+        let mirror = is_mirrored.then(|| self.places.checkout.resolve(name)).transpose()?;
+        let paths: Vec<&PathBuf> = [&path].into_iter().chain(&mirror).collect();
+        let mode = operands.text("mode");
+        for path in &paths {
+            if path.exists() && !path.is_file() {
+                return Ok(Reply::fault(
+                    Fault::Error,
+                    format!("cannot write {name:?}: it is not a regular file"),
+                ));
             }
-            Some("create") if !path.exists() => None,
-            Some("create")
-                if read_start(&path, text.len() + 1).is_ok_and(|old| old == text.as_bytes()) =>
-            {
-                return Ok(Reply::done(Value::Null));
-            }
-            Some("create") => {
+            let is_other = || {
+                path.exists()
+                    && !read_start(path, text.len() + 1).is_ok_and(|old| old == text.as_bytes())
+            };
+            if mode == Some("create") && is_other() {
                 return Ok(Reply::fail(Value::Null, format!("{name:?} already holds other text")));
             }
-            _ => Some(0),
+        }
+        let length = |path: &Path| path.metadata().map_or(0, |file| file.len());
+        let lengths = match mode {
+            Some("append") => {
+                self.run.memo(task.id, [length(&path), mirror.as_deref().map_or(0, length)])?
+            }
+            _ => [0, 0],
         };
-        if let Err(error) = put(&path, text, keep) {
-            return Ok(Reply::fault(Fault::Error, format!("cannot write {name:?}: {error}")));
+        for (path, length) in
+            paths.iter().zip(lengths).filter(|(path, _)| mode != Some("create") || !path.exists())
+        {
+            if let Err(error) = put(path, text, (mode != Some("create")).then_some(length)) {
+                return Ok(Reply::fault(Fault::Error, format!("cannot write {name:?}: {error}")));
+            }
         }
         // What was appended to may hold more than this run's steps have written.
         if is_report(name)

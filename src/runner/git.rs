@@ -111,6 +111,7 @@ impl Context<'_> {
                     let made = head != before;
                     Reply::done(result(head, made))
                 }
+                Commit::Leaks(leak) => Reply::fail(result(before, false), leak.to_string()),
                 Commit::Refused(output) => Reply::fail(result(before, false), tail(&output, 4000)),
             })
         })

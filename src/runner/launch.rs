@@ -3,24 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use super::clock::Clock;
 use super::context::{Context, supervisor};
 use super::driver::Driver;
+use super::places::Places;
 use super::stop::conclude;
-use super::{Progress, Result, RunError, Stop, tree_lock};
+use super::{Progress, Result, RunError, Stop};
 use crate::agents::Agent;
 use crate::brief::Update;
 use crate::check::Checked;
 use crate::config::Taken;
 use crate::diagnostic::suggestion;
 use crate::expr::Value;
-use crate::git::Repo;
+use crate::git::{self, Repo};
+use crate::glob::Globs;
 use crate::machine::{Event, Machine, Standalone};
 use crate::notify::Listener;
 use crate::process::Supervisor;
+use crate::secrets::SECRETS;
 use crate::spec::{StepKind, Workflow};
 use crate::spending::{Cap, Caps};
-use crate::store::{self, Change, Setup, Standing, Status, Store};
+use crate::store::{self, Change, Isolation, Setup, Standing, Status, Store};
 
 pub(crate) struct Launch {
     pub workflow: Checked,
@@ -31,6 +33,7 @@ pub(crate) struct Launch {
     pub agents: Bindings,
     pub listeners: Vec<Listener>,
     pub caps: Vec<Cap>,
+    pub isolation: Isolation,
     pub id: Option<String>,
     /// Which of the inputs and agents came from a settings file.
     pub settings: Vec<Taken>,
@@ -82,14 +85,29 @@ impl Bindings {
 }
 
 pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
-    let Launch { workflow, started_in, repo, inputs, agents, listeners, caps, id, settings } =
-        launch;
+    let Launch {
+        workflow,
+        started_in,
+        repo,
+        inputs,
+        agents,
+        listeners,
+        caps,
+        mut isolation,
+        id,
+        settings,
+    } = launch;
     let tag = uuid::Uuid::new_v4().simple().to_string();
     let id = id.unwrap_or_else(|| new_id(&workflow.name.value, &tag));
     store::check_id(&id)?;
     let (agents, fallbacks) = (agents.resolve(&workflow, &BTreeMap::new())?, agents.fallbacks);
     let values = Standalone { workflow: &workflow, run: &id, values: &inputs };
     super::inputs::check(&values)?;
+    super::isolation::check(&workflow, &isolation)?;
+    read_header(&values, &repo, &mut isolation)?;
+    let env_files = repo.env_files()?;
+    SECRETS.learn(git::env_variables(repo.root(), &env_files));
+    super::inputs::refuse_secrets(isolation.setup.iter())?;
     super::inputs::refuse_secrets(agents.values().chain(fallbacks.values()))?;
     super::inputs::refuse_secrets(inputs.values())?;
     super::inputs::refuse_secrets(listeners.iter().map(Listener::in_full))?;
@@ -103,18 +121,18 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
         progress.event(&Event::Note { message: error.to_string() });
     }
 
-    let tree_lock = match tree_lock::takes_turns(&workflow) {
-        true => tree_lock::wait_for(&repo, &id, progress, || Ok(())).await?,
-        false => tree_lock::take(&repo, &id, progress)?,
-    };
-    let (name, file, work_tree) =
-        (workflow.name.value.clone(), workflow.file.clone(), repo.root().to_owned());
     let setup = Setup {
-        workflow: name,
-        file,
+        workflow: workflow.name.value.clone(),
+        file: workflow.file.clone(),
         started_in,
-        work_tree,
+        checkout: repo.root().to_owned(),
+        common_dir: repo.common_dir().to_owned(),
+        has_moved: false,
+        workspace: None,
         visit: None,
+        branch: None,
+        isolation,
+        env_files,
         agents,
         listeners,
         fallbacks,
@@ -143,20 +161,17 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
         })
     })?;
 
-    let context = Context {
-        run: &run,
-        setup: setup.into(),
-        repo: repo.into(),
-        tree_lock: tree_lock.into(),
-        supervisor,
-        progress,
-        team: Default::default(),
-        clock: Clock::starting_at(0.0),
-    };
+    let context =
+        Context::new(Places { run: &run, checkout: repo }, setup, &workflow, supervisor, progress)?;
     let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
-    progress.under_way(&run);
     let driven = async {
         driver.note(format!("Started the run `{id}` of {}.", context.setup.borrow().file))?;
+        // Once the caller has its answer, the person may change the checkout.
+        context.ensure_workspace().await?;
+        progress.under_way(&run);
+        if let Err(message) = context.prepare().await? {
+            return context.stop(Standing::new(Status::Interrupted, message)).map(|()| false);
+        }
         driver.proceed()?;
         driver.drive().await
     }
@@ -164,7 +179,22 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
     conclude(context, lock, driven).await
 }
 
-pub(super) fn has_step(workflow: &Workflow, label: &str) -> bool {
+fn read_header(values: &Standalone<'_>, repo: &Repo, isolation: &mut Isolation) -> Result<()> {
+    let bad = |key, reason: String| RunError::BadHeader { key, reason };
+    if let Some(base) = &values.workflow.base {
+        let revision = values.eval(base).map_err(|error| bad("base", error.message))?.to_string();
+        isolation.base =
+            Some(repo.commit_named(&revision).map_err(|error| bad("base", error.to_string()))?);
+    }
+    if let Some(mirror) = &values.workflow.mirror {
+        let globs = values.eval(mirror).map_err(|error| bad("mirror", error.message))?;
+        isolation.mirror = globs.as_list().into_iter().flatten().map(Value::to_string).collect();
+    }
+    let mistake = isolation.mirror.iter().find_map(|pattern| Globs::mistake_in(pattern));
+    mistake.map_or(Ok(()), |reason| Err(bad("mirror", reason)))
+}
+
+fn has_step(workflow: &Workflow, label: &str) -> bool {
     let workflows = workflow.with_callees();
     workflows.iter().flat_map(|workflow| workflow.steps()).any(|step| step.label() == label)
 }

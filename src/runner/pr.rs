@@ -5,6 +5,7 @@ mod watch;
 
 use super::builtin::Operands;
 use super::context::Context;
+use super::isolation::Rights;
 use super::{Result, RunError};
 use crate::expr::Value;
 use crate::forge::{self, Choice, Forge, ForgeError, GitHub, Gitea, Local, Site};
@@ -44,8 +45,12 @@ impl Context<'_> {
     async fn at_forge(&self, task: &Task, operands: &Operands) -> Tried<Reply> {
         let wanted = operands.text("remote").map(str::to_owned);
         let remote = &self.with_repo(move |repo| repo.remote(wanted.as_deref())).await?;
-        let (context, repo) = (self, self.repo());
-        let site = Site { supervisor: &self.supervisor, dir: repo.root() };
+        let (context, sandbox) = (self, || Ok(self.sandbox(Rights::Usual)?));
+        let site = Site {
+            supervisor: &self.supervisor,
+            dir: self.places.checkout.root(),
+            sandbox: &sandbox,
+        };
         match forge::choose(site, &remote.url, remote.folder()).await? {
             Choice::Local(folder) => {
                 let forge = Local::open(site, &folder).await?;

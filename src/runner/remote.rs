@@ -3,9 +3,12 @@
 use super::Result;
 use super::builtin::Operands;
 use super::context::Context;
+use super::isolation::Rights;
 use crate::expr::Value;
-use crate::git::{Allowed, Attendant, GitError, Pushed, Remote, Repo};
+use crate::git::{Allowed, Attendant, GitError, Pushed, Remote, Repo, Workspace};
 use crate::machine::Reply;
+use crate::process::{Finished, Job};
+use crate::sandbox;
 
 impl Context<'_> {
     /// The remote's real default branch, as it says itself.
@@ -60,11 +63,28 @@ impl Context<'_> {
     ) -> Result<T> {
         let (attendant, mut errands) = Attendant::new();
         let serve = async {
-            while let Some((mut job, result)) = errands.recv().await {
-                job.env.push(("WF_RUN".into(), self.run.id.clone()));
-                _ = result.send(self.supervisor.run(job, &mut |_| {}).await);
+            while let Some((job, workspace, result)) = errands.recv().await {
+                _ = result.send(self.run_git(job, workspace.or_else(|| self.workspace())).await);
             }
         };
         tokio::join!(self.with_repo(move |repo| work(repo, &attendant)), serve).0
+    }
+
+    async fn run_git(
+        &self,
+        mut job: Job,
+        workspace: Option<Workspace>,
+    ) -> std::result::Result<Finished, GitError> {
+        job.env.push(("WF_RUN".into(), self.run.id.clone()));
+        let Some(workspace) = workspace.filter(|workspace| workspace.root() == job.dir) else {
+            return Ok(self.supervisor.run(job, &mut |_| {}).await?);
+        };
+        let (hooks, _folder) = self.sandbox_in(&workspace, Rights::Usual)?;
+        let json =
+            hooks.to_json().map_err(|cause| GitError::Io { path: job.dir.clone(), cause })?;
+        job.env.push((sandbox::VARIABLE.into(), json));
+        let mut finished = self.supervisor.run(job, &mut |_| {}).await?;
+        finished.advise(&hooks);
+        workspace.repair().map(|()| finished)
     }
 }

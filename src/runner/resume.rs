@@ -1,19 +1,18 @@
 //! Going on with a stored run.
 
-use super::clock::Clock;
 use super::context::{Context, supervisor};
 use super::driver::Driver;
 use super::launch::agents_work;
-use super::recovery::{Leftovers, end_processes, interrupted};
-use super::stop::{conclude, notify};
-use super::{Bindings, Progress, Result, RunError, Stop, cancel, tree_lock};
+use super::places::Places;
+use super::recovery::{end_processes, interrupted};
+use super::stop::conclude;
+use super::{Bindings, Progress, Result, RunError, Stop, cancel};
 use crate::check::{self, Checked};
 use crate::diagnostic::suggestion;
-use crate::git::Repo;
 use crate::machine::{Action, Event, Machine, Reply, Task};
 use crate::spec::{self, Files};
 use crate::spending::Cap;
-use crate::store::{self, Change, OpenQuestion, Run, Setup, Standing, Status};
+use crate::store::{self, Change, Isolation, OpenQuestion, Run, Setup, Standing, Status};
 
 #[derive(Debug, Default)]
 pub(crate) struct Resume {
@@ -22,6 +21,9 @@ pub(crate) struct Resume {
     pub reload: bool,
     pub agents: Bindings,
     pub caps: Vec<Cap>,
+    pub is_unconfined: bool,
+    /// The settings for the workspace as they are now, since a stop often asks for a change in them.
+    pub settings: Option<Isolation>,
 }
 
 #[derive(Debug)]
@@ -42,32 +44,22 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
         .as_ref()
         .map(|answer| Ok::<_, RunError>((open_question(run, &standing, answer)?, answer)))
         .transpose()?;
+    let mut setup = run.setup()?;
     if standing.status.is_final() {
+        // A kill may have come between the end and this.
+        Places::of(run, &setup).ok().map_or(Ok(()), |places| places.release(&setup))?;
         return Ok(Stop { summary: run.summary()?, by_ctrl_c: false });
     }
-    let mut setup = run.setup()?;
     end_processes(run, &setup);
-    // The files that went with it would look like tampering.
-    if !setup.work_tree.exists() {
-        return Err(RunError::TreeGone(setup.work_tree));
-    }
-    let choice = answered.map(|(question, answer)| (question, answer.choice.as_str()));
-    if let Some(question) = super::tampering::settle(run, choice)? {
-        let standing = Standing::waiting(question);
-        run.commit(Change { standing: Some(&standing), ..Change::default() })?;
-        let summary = run.summary()?;
-        drop(lock);
-        let state = Some(summary.state.as_str());
-        notify(run, &setup, state, &standing, &supervisor(&setup.tag)?, progress).await;
-        return Ok(Stop { summary, by_ctrl_c: false });
-    }
     if run.is_cancel_requested()? {
         return Ok(Stop {
             summary: cancel::carry_out(run, lock, progress).await?,
             by_ctrl_c: false,
         });
     }
-    let repo = work_tree(&setup)?;
+    let places = Places::of(run, &setup)?;
+    setup.env_files = places.checkout.env_files()?;
+    crate::secrets::SECRETS.learn(crate::git::env_variables(&setup.checkout, &setup.env_files));
     let pinned = check::reopen(&setup.file, &run.files()?)?;
     let mut machine = run.machine()?;
     let workflow = if how.reload { reloaded(run, &setup, &pinned, &mut machine)? } else { pinned };
@@ -75,36 +67,28 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
     setup.fallbacks.extend(how.agents.fallbacks.clone());
     super::inputs::refuse_secrets(setup.agents.values().chain(setup.fallbacks.values()))?;
     setup.caps = setup.caps.with(&how.caps);
-    let go_on = || match run.is_cancel_requested()? {
-        true => Err(RunError::Ended { id: run.id.clone(), status: Status::Cancelled }),
-        false => Ok(()),
-    };
-    let tree_lock = match setup.visit.is_none() && tree_lock::takes_turns(&workflow) {
-        true => tree_lock::wait_for(&repo, &run.id, progress, go_on).await?,
-        false => tree_lock::take(&repo, &run.id, progress)?,
-    };
+    setup.isolation.is_unconfined |= how.is_unconfined;
+    if let Some(Isolation { may_write, pass_env, setup: script, .. }) = how.settings.clone() {
+        super::inputs::refuse_secrets(script.iter())?;
+        setup.isolation = Isolation { may_write, pass_env, setup: script, ..setup.isolation };
+    }
+    super::isolation::check(&workflow, &setup.isolation)?;
     let supervisor = supervisor(&setup.tag)?;
     let Bindings { all, by_role, fallbacks } = &how.agents;
     let named = all.iter().chain(by_role.values()).chain(fallbacks.values());
     agents_work(named.clone(), &supervisor).await?;
     named.into_iter().try_for_each(|agent| run.lift_hold(&agent.to_string()))?;
+    let migrated = places.migrate(&mut setup)?;
+    let context = Context::new(places, setup, &workflow, supervisor, progress)?;
+    migrated.map_or(Ok(()), |note| context.note(note))?;
+    context.return_to_workspace()?;
     run.commit(Change {
-        setup: Some(&setup),
+        setup: Some(&context.setup.borrow()),
         files: how.reload.then_some(&workflow.files),
         machine: Some(&machine),
         ..Change::default()
     })?;
 
-    let context = Context {
-        run,
-        setup: setup.into(),
-        repo: repo.into(),
-        tree_lock: tree_lock.into(),
-        supervisor,
-        progress,
-        team: Default::default(),
-        clock: Clock::starting_at(run.worked_seconds()?),
-    };
     let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
     if answered.is_none() && standing.question.is_none() {
         driver.note(format!("Resumed the run `{}`, in `{}`.", run.id, driver.machine.state()))?;
@@ -115,38 +99,29 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
         progress.event(&Event::Note { message });
     }
     let driven = async {
-        let goes_on = pick_up(&mut driver, answered)?;
+        let is_unready = context.workspace().is_some() || run.last_task()? == 0;
+        if is_unready && let Err(message) = context.prepare().await? {
+            return context.stop(Standing::new(Status::Interrupted, message)).map(|()| false);
+        }
+        pick_up(&mut driver, answered)?;
         if driver.queue.iter().any(|task| !matches!(task.action, Action::Ask(_))) {
             progress.under_way(run);
         }
-        Ok(goes_on && driver.drive().await?)
+        driver.drive().await
     }
     .await;
     conclude(context, lock, driven).await
 }
 
-/// Settles every task that has no result, and says whether the run can go on.
-fn pick_up(driver: &mut Driver<'_>, answered: Option<(&OpenQuestion, &Answer)>) -> Result<bool> {
+/// Settles every task that has no result.
+fn pick_up(driver: &mut Driver<'_>, answered: Option<(&OpenQuestion, &Answer)>) -> Result<()> {
     let context = driver.context;
     let tasks = context.run.unfinished_tasks()?;
-    match context
-        .leftovers(&tasks, answered.map(|(question, answer)| (question, answer.choice.as_str())))?
-    {
-        Leftovers::Settled { note } => note.map_or(Ok(()), |note| driver.note(note))?,
-        Leftovers::Unclear(question) => {
-            context.run.commit(Change {
-                standing: Some(&Standing::waiting(question)),
-                ..Change::default()
-            })?;
-            return Ok(false);
-        }
-    }
     let pauses = context.run.pauses()?;
     let cut_off = |task: &Task| interrupted(task).filter(|_| !pauses.contains_key(&task.id));
     let was_working = tasks.iter().any(|task| cut_off(task).is_some());
-    let is_answer = answered.is_some_and(|(question, _)| question.task.is_some());
     for task in tasks {
-        let answer = answered.filter(|(question, _)| question.task == Some(task.id));
+        let answer = answered.filter(|(question, _)| question.task == task.id);
         let answer = answer.map(|(question, answer)| {
             Reply::answered(
                 &question.question,
@@ -173,10 +148,10 @@ fn pick_up(driver: &mut Driver<'_>, answered: Option<(&OpenQuestion, &Answer)>) 
         }
     }
     // What an answer leads to is new, and not something to try again.
-    if was_working || !is_answer {
+    if was_working || answered.is_none() {
         driver.proceed()?;
     }
-    Ok(true)
+    Ok(())
 }
 
 fn open_question<'a>(
@@ -211,11 +186,6 @@ fn open_question<'a>(
         });
     }
     Ok(open)
-}
-
-pub(super) fn work_tree(setup: &Setup) -> Result<Repo> {
-    let repo = Repo::discover(&setup.work_tree).ok().filter(|repo| repo.root() == setup.work_tree);
-    repo.ok_or_else(|| RunError::TreeGone(setup.work_tree.clone()))
 }
 
 fn reloaded(run: &Run, setup: &Setup, pinned: &Checked, machine: &mut Machine) -> Result<Checked> {

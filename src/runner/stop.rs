@@ -15,7 +15,7 @@ pub(super) async fn conclude(
     lock: Lock,
     driven: Result<bool>,
 ) -> Result<Stop> {
-    let Context { run, setup, tree_lock, supervisor, progress, .. } = context;
+    let Context { run, setup, occupied, supervisor, progress, .. } = context;
     let stop = driven.and_then(|by_ctrl_c| Ok(Stop { summary: run.summary()?, by_ctrl_c }));
     let stop = stop.map_err(|error| match error {
         RunError::Broke { .. } => error,
@@ -26,7 +26,7 @@ pub(super) async fn conclude(
         Err(error) => (None, record(run, error)),
     };
     // Whoever is told may answer at once.
-    drop((tree_lock, lock));
+    drop((occupied, lock));
     notify(run, &setup.into_inner(), state, &standing, &supervisor, progress).await;
     stop
 }
@@ -62,7 +62,7 @@ pub(super) async fn notify(
         "status": standing.status,
         "message": standing.message,
         "question": standing.question,
-        "work_tree": setup.work_tree.to_string_lossy(),
+        "work_tree": setup.work_tree().to_string_lossy(),
         "time": store::now(),
         "text": format!("The run {} {event} ({}).", run.id, standing.status),
     });

@@ -1,151 +1,156 @@
 //! The `git` steps that take a run into a worktree and out of it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::builtin::Operands;
 use super::context::{Context, Performed};
-use super::tree_lock;
-use super::{Result, RunError};
+use super::places::Place;
+use super::{Result, RunError, recovery};
 use crate::expr::Value;
-use crate::git::{Repo, Spent, Verdict, Wanted};
+use crate::git::{Workspace, Worktree};
 use crate::glob::Globs;
 use crate::machine::{Reply, Task};
-use crate::store::{Change, Lock, Visit};
+use crate::store::Visit;
 
 impl Context<'_> {
     pub(super) async fn git_worktree(&self, task: &Task, operands: Operands) -> Result<Performed> {
-        let home = self.main_workspace().await?;
-        let _lock = self.borrow_tree(&home).await?;
-        let path = home.resolve(operands.required("path"))?;
-        let branch = operands.required("branch").to_owned();
-        let made = self.run.memo(task.id, home.sibling(&path).is_none())?;
+        let checkout = self.places.source(Place::Worktree)?;
+        let path = checkout.resolve_link(operands.required("path"))?;
+        let worktree = Worktree { path, branch: operands.required("branch").to_owned() };
+        let is_new =
+            worktree.workspace(&checkout)?.is_none() && worktree.linked(&checkout).is_none();
+        let (made, root): (bool, PathBuf) =
+            self.run.memo(task.id, (is_new, Workspace::fresh_root(&checkout)))?;
         let result = |made: bool| {
-            let branch = ("branch", branch.as_str().into());
-            Value::record([("path", text(&path)), branch, ("made", made.into())])
+            let branch = ("branch", worktree.branch.as_str().into());
+            Value::record([("path", text(&worktree.path)), branch, ("made", made.into())])
         };
-        let (main, place) = (home.clone(), path.clone());
-        let tree = self.attending(move |_, by| {
-            let wanted = Wanted {
-                path: &place,
-                branch: operands.required("branch"),
-                from: operands.required("from"),
-                copy: &Globs::new(operands.list("copy").unwrap_or_default()),
-            };
-            main.worktree(by, &main.remote(operands.text("remote"))?, &wanted)
+        let (wanted, owner, keys) = (worktree.clone(), self.places.owner()?, operands.clone());
+        let opened = self.attending(move |_, by| {
+            wanted.open(
+                by,
+                &checkout,
+                &checkout.remote(keys.text("remote"))?,
+                keys.required("from"),
+                &root,
+                owner,
+            )
         });
-        let visit = Visit { home: home.root().to_owned(), branch: branch.clone() };
-        let entered = match tree.await? {
-            Ok(tree) => self.enter(tree, visit)?,
-            Err(reason) => Err(reason),
+        let workspace = match opened.await? {
+            Ok(workspace) => workspace,
+            Err(reason) => return Ok(Reply::fail(result(false), reason).into()),
         };
-        Ok(match entered {
-            Ok(()) => {
-                let note = format!("  Working in {}, on the branch {branch}", path.display());
-                Performed { notes: vec![note], ..Reply::done(result(made)).into() }
-            }
-            Err(reason) => Reply::fail(result(false), reason).into(),
-        })
+        let mut notes = vec![format!(
+            "  Working in {}, on the branch {}",
+            worktree.path.display(),
+            worktree.branch
+        )];
+        if self.workspace().is_none_or(|here| here.root() != workspace.root()) {
+            let occupied = match self.places.occupy(workspace.clone()) {
+                Err(busy @ RunError::WorktreeBusy(_)) => {
+                    return Ok(Reply::fail(result(false), busy.to_string()).into());
+                }
+                occupied => occupied?,
+            };
+            notes.extend(
+                recovery::clear_up(self.run, &workspace, true)?
+                    .into_iter()
+                    .chain(workspace.left_out()?),
+            );
+            self.leave()?;
+            self.begin_work(Place::Worktree, &workspace)?;
+            let visit =
+                Visit { worktree: worktree.clone(), workspace: Some(workspace.root().to_owned()) };
+            self.change_setup(|setup| setup.visit = Some(visit))?;
+            self.occupied.replace(Some(occupied));
+        }
+        workspace.unshare_matching(&Globs::new(operands.list("copy").unwrap_or_default()))?;
+        if let Err(message) = self.prepare().await? {
+            return Ok(Reply::Halt { message }.into());
+        }
+        Ok(Performed { notes, ..Reply::done(result(made)).into() })
+    }
+
+    /// Saves the work where the run is. Its own workspace goes if that holds none, since it would be stale.
+    fn leave(&self) -> Result<()> {
+        let setup = self.setup.borrow().clone();
+        let place = Place::of(&setup);
+        if let Some((work, workspace)) = self.places.save(place, &setup)?
+            && place == Place::Own
+            && work.is_empty(&self.places.checkout)?
+        {
+            crate::git::Work::share_new_refs(&workspace)?;
+            self.change_setup(|setup| setup.workspace = None)?;
+            self.occupied.take();
+            self.places.release(&self.setup.borrow())?;
+        }
+        Ok(())
     }
 
     pub(super) async fn git_cleanup(&self, task: &Task, operands: Operands) -> Result<Performed> {
         // The run leaves before the worktree goes, so a second try must be told where it was.
-        let here = self.setup.borrow().clone();
-        let place = self.run.memo(task.id, here.visit.map(|visit| (here.work_tree, visit)))?;
+        let visit = self.run.memo(task.id, self.setup.borrow().visit.clone())?;
         let result =
             |path, removed: bool| Value::record([("path", path), ("removed", removed.into())]);
-        let Some((path, visit)): Option<(PathBuf, Visit)> = place else {
+        let Some(Visit { worktree, workspace: Some(root) }) = visit else {
             return Ok(Reply::done(result("".into(), false)).into());
         };
-        let home = self.main_workspace().await?;
-        let remote = home.remote(operands.text("remote"))?;
-        let stays = |reason: String| {
-            let message = format!("{} stays: {reason}", path.display());
-            Ok(Reply::fail(result(text(&path), false), message).into())
-        };
-        if let Some(tree) = home.sibling(&path)
-            && let Err(reason) = self.enter(tree, visit.clone())?
-        {
-            return stays(reason);
-        }
-        // Waiting comes first, so that no time passes between the search for work and the removal.
-        let home_lock = self.borrow_tree(&home).await?;
-        let spent = Spent { home: home.clone(), remote, path: path.clone(), branch: visit.branch };
-        let searched = spent.clone();
-        if let Some(reason) = self.attending(move |_, by| searched.work(by)).await? {
-            return stays(reason);
-        }
+        let (checkout, path) = (self.places.source(Place::Worktree)?, text(&worktree.path));
+        let remote = checkout.remote(operands.text("remote"))?;
         let mut notes = Vec::new();
-        if operands.flag("remote-branch") {
-            let spent = spent.clone();
-            let kept = self.attending(move |_, by| spent.delete_remote_branch(by)).await?;
-            notes.extend(kept.map(|reason| format!("  The remote's branch stays: {reason}")));
+        if let Some(workspace) = self.workspace().filter(|_| self.setup.borrow().visit.is_some()) {
+            let (spent, remote) = (worktree.clone(), remote.clone());
+            let verdict =
+                self.attending(move |repo, by| match spent.work(by, &workspace, &remote)? {
+                    Some(reason) => Ok(Err(reason)),
+                    None if operands.flag("remote-branch") => {
+                        spent.delete_remote_branch(by, repo, &remote).map(Ok)
+                    }
+                    None => Ok(Ok(None)),
+                });
+            match verdict.await? {
+                Ok(kept) => notes
+                    .extend(kept.map(|reason| format!("  The remote's branch stays: {reason}"))),
+                Err(reason) => {
+                    let message = format!("{} stays: {reason}", worktree.path.display());
+                    return Ok(Reply::fail(result(path, false), message).into());
+                }
+            }
+            self.change_setup(|setup| setup.visit = None)?;
         }
-        let _left = self.move_to(home, home_lock, None)?;
-        let bin = self.run.task_file(task.id, ".removed");
-        self.attending(move |_, by| spent.remove(by, &bin)).await?;
-        Ok(Performed { notes, ..Reply::done(result(text(&path), true)).into() })
+        let left = self.occupied.take();
+        self.attending(move |_, by| worktree.remove(by, &checkout, &remote, &root)).await?;
+        drop(left);
+        self.places.work(Place::Worktree)?.map(crate::git::Work::discard).transpose()?;
+        self.return_to_workspace()?;
+        Ok(Performed { notes, ..Reply::done(result(path, true)).into() })
     }
 
     pub(super) async fn git_fast_forward(&self, task: &Task, operands: Operands) -> Result<Reply> {
-        let home = self.main_workspace().await?;
-        let _lock = self.borrow_tree(&home).await?;
-        let before = self.run.memo(task.id, home.head()?)?;
+        let checkout = self.places.source(Place::Worktree)?;
+        let before = self.run.memo(task.id, checkout.head()?)?;
+        if self.setup.borrow().visit.is_none() {
+            self.leave()?;
+        }
+        // A hook in the tree may be an agent's work, and here nothing would confine it.
+        let with_hooks = !self.is_isolated;
         self.attending(move |_, by| {
-            let verdict = home.fast_forward(by, &home.remote(operands.text("remote"))?, &before)?;
-            let head = home.head()?;
+            let remote = checkout.remote(operands.text("remote"))?;
+            let verdict = checkout.fast_forward(by, &remote, &before, with_hooks)?;
+            let head = checkout.head()?;
             let result = Value::record([("moved", (head != before).into()), ("head", head.into())]);
             Ok(match verdict {
                 Ok(()) => Reply::done(result),
-                Err(reason) => {
-                    Reply::fail(result, format!("{} is untouched: {reason}", home.root().display()))
-                }
+                Err(reason) => Reply::fail(
+                    result,
+                    format!("{} is untouched: {reason}", checkout.root().display()),
+                ),
             })
         })
         .await
     }
-
-    async fn main_workspace(&self) -> Result<Repo> {
-        let Some(Visit { home, .. }) = self.setup.borrow().visit.clone() else {
-            return self.with_repo(Repo::main_workspace).await;
-        };
-        self.repo().sibling(&home).ok_or(RunError::TreeGone(home))
-    }
-
-    /// The lock of a work tree, once it is free. There is none to take if the run is in it.
-    async fn borrow_tree(&self, tree: &Repo) -> Result<Option<Lock>> {
-        if tree.root() == self.repo().root() {
-            return Ok(None);
-        }
-        tree_lock::wait_for(tree, &self.run.id, self.progress, || Ok(())).await.map(Some)
-    }
-
-    /// Moves into a worktree, unless another run is at work there.
-    fn enter(&self, tree: Repo, visit: Visit) -> Result<Verdict<()>> {
-        let lock = match tree.root() == self.repo().root() {
-            true => None,
-            false => match tree_lock::take(&tree, &self.run.id, self.progress) {
-                Err(busy @ RunError::TreeBusy { .. }) => return Ok(Err(busy.to_string())),
-                lock => Some(lock?),
-            },
-        };
-        self.move_to(tree, lock, Some(visit)).map(|_| Ok(()))
-    }
-
-    /// Returns the lock of the tree that was left. The move is stored before that can be let go.
-    fn move_to(
-        &self,
-        tree: Repo,
-        lock: Option<Lock>,
-        visit: Option<Visit>,
-    ) -> Result<Option<Lock>> {
-        let mut setup = self.setup.borrow_mut();
-        (setup.work_tree, setup.visit) = (tree.root().to_owned(), visit);
-        self.run.commit(Change { setup: Some(&setup), ..Change::default() })?;
-        self.repo.replace(tree);
-        Ok(lock.map(|lock| self.tree_lock.replace(lock)))
-    }
 }
 
-fn text(path: &std::path::Path) -> Value {
+fn text(path: &Path) -> Value {
     path.to_string_lossy().into_owned().into()
 }

@@ -27,6 +27,7 @@ impl Run {
     }
 
     pub(super) fn write_brief(&self, author: &str, update: &Update) -> Result<()> {
+        self.learn_secrets()?;
         let fields: Vec<&str> = update.fields.iter().map(|(name, _)| name.as_str()).collect();
         let message = format!("{author} changed the brief: {}.", fields.join(", "));
         let events = &[Event::Note { message }];

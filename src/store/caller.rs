@@ -10,6 +10,9 @@ use crate::agents::tools::{KEY_VARIABLE, STORE_VARIABLE};
 use crate::brief::{Brief, Lesson, Update};
 use crate::machine::Task;
 
+pub(crate) const STEP_HAS_ENDED: &str =
+    "the step that this was called from is no longer at work, so nothing was done";
+
 /// Whether this process descends from a step of some run, and so does not speak for the person.
 pub(crate) fn is_inside_step() -> bool {
     ["WF_RUN", "WF_MARKS", KEY_VARIABLE].iter().any(|name| env::var_os(name).is_some())
@@ -29,6 +32,9 @@ impl Caller {
             ));
         };
         let dir = Path::new(&dir);
+        if !dir.is_dir() {
+            return Err(StoreError::Refused(STEP_HAS_ENDED.into()));
+        }
         let id = dir.file_name().unwrap_or_default().to_string_lossy();
         Ok(Self { run: Run::open(&id, dir)?, key })
     }
@@ -84,10 +90,7 @@ impl Caller {
         let is_going = self.run.is_live() && self.run.standing()?.status == Status::Running;
         match task.filter(|_| is_going) {
             Some(task) => Ok(serde_json::from_str(&task)?),
-            None => Err(StoreError::Refused(
-                "the step that this was called from is no longer at work, so nothing was done"
-                    .into(),
-            )),
+            None => Err(StoreError::Refused(STEP_HAS_ENDED.into())),
         }
     }
 }

@@ -39,6 +39,7 @@ impl Run {
                 "a comment has 1 to {LONGEST} characters; put a longer text in a file, and name that"
             )));
         }
+        self.learn_secrets()?;
         let text = &crate::secrets::SECRETS.mask(text);
         self.atomically(|| {
             let status = self.standing()?.status;

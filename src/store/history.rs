@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use rusqlite::{Params, Row};
 
-use super::{Logged, OpenQuestion, Result, Run, Standing, Status};
+use super::{Logged, Result, Run, Standing, Status};
 use crate::machine::{Event, TaskId};
 
 /// How often a run took the routes from one state to another.
@@ -50,16 +50,10 @@ impl Run {
     /// What the log is to say if the run comes to stand like this. An `ask` step speaks for itself.
     pub(super) fn stop_event(&self, standing: Option<&Standing>) -> Option<Event> {
         let Standing { status, message, question } = standing?;
-        let message = match question {
-            None if *status != Status::Running => message.clone(),
-            Some(OpenQuestion { task: None, question, .. }) => {
-                format!("{}\n{}", question.text, question.details)
-            }
-            _ => return None,
-        };
-        let is_known = |old: Standing| old.status == *status && old.question == *question;
-        (!self.standing().is_ok_and(is_known))
-            .then(|| Event::Stopped { status: status.to_string(), message })
+        let is_news = question.is_none()
+            && *status != Status::Running
+            && !self.standing().is_ok_and(|old| old.status == *status);
+        is_news.then(|| Event::Stopped { status: status.to_string(), message: message.clone() })
     }
 
     fn logged(&self, condition: &str, values: impl Params) -> Result<Vec<Logged>> {

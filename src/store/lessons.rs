@@ -39,6 +39,7 @@ impl Run {
         if texts.is_empty() || !texts.iter().all(fits) {
             return refused(format!("give one or more lessons, of 1 to {LONGEST} characters each"));
         }
+        self.learn_secrets()?;
         for text in texts {
             let sql = "INSERT OR IGNORE INTO lessons (task, text) VALUES (?1, ?2)";
             self.db

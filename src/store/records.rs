@@ -7,45 +7,10 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Wait;
-use crate::agents::Agent;
 use crate::brief::Brief;
 use crate::expr::Value;
 use crate::machine::{Event, Question, TaskId};
-use crate::notify::Listener;
 use crate::spending::{Caps, Spending};
-
-/// How a run was started.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Setup {
-    pub workflow: String,
-    /// The workflow's file, relative to `started_in`.
-    pub file: String,
-    pub started_in: PathBuf,
-    /// Where the run works now.
-    pub work_tree: PathBuf,
-    /// Set while that is a worktree into which a step has taken it.
-    pub visit: Option<Visit>,
-    /// By role.
-    pub agents: BTreeMap<String, Agent>,
-    /// Who is told when it waits, stops or ends.
-    pub listeners: Vec<Listener>,
-    /// By role: who takes over on a usage limit or an outage.
-    pub fallbacks: BTreeMap<String, Agent>,
-    pub caps: Caps,
-    /// What marks the run's processes.
-    pub tag: String,
-    pub started: String,
-    /// A line for each setting that it took from a file.
-    #[serde(default)]
-    pub settings: Vec<String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Visit {
-    /// The main workspace, to which the run goes back.
-    pub home: PathBuf,
-    pub branch: String,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -69,8 +34,8 @@ pub(crate) struct Standing {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct OpenQuestion {
     pub id: String,
-    /// The `ask` step's task. There is none when `wf` itself asks.
-    pub task: Option<TaskId>,
+    /// The `ask` step's task.
+    pub task: TaskId,
     #[serde(flatten)]
     pub question: Question,
 }
@@ -87,6 +52,9 @@ pub(crate) struct Summary {
     pub started: String,
     pub updated: String,
     pub work_tree: PathBuf,
+    pub checkout: PathBuf,
+    /// The branch that has the work, if that is not the checkout's.
+    pub branch: Option<String>,
     pub vars: BTreeMap<String, Value>,
     pub brief: Brief,
     pub spending: Spending,
@@ -103,6 +71,17 @@ pub(crate) struct Logged {
     pub time: String,
     #[serde(flatten)]
     pub event: Event,
+}
+
+impl Summary {
+    /// A sentence that says where the work is, unless that is the checkout.
+    pub fn whereabouts(&self) -> Option<String> {
+        let folder =
+            (self.work_tree != self.checkout).then(|| format!("in {}", self.work_tree.display()));
+        let branch = self.branch.as_ref().map(|branch| format!("on the branch {branch}"));
+        let places: Vec<String> = folder.into_iter().chain(branch).collect();
+        (!places.is_empty()).then(|| format!("The work is {}.", places.join(", ")))
+    }
 }
 
 impl Status {

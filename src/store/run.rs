@@ -18,7 +18,7 @@ use crate::machine::{Event, Machine, Reply, Task, TaskId};
 use crate::secrets::SECRETS;
 use crate::spec::Pinned;
 
-const FORMAT: i64 = 1;
+pub(super) const FORMAT: i64 = 2;
 const DATABASE: &str = "run.db";
 
 #[derive(Debug)]

@@ -119,7 +119,7 @@ impl Run {
         }
     }
 
-    /// An agent can write in its task's folder, so only a regular file inside the run's counts.
+    /// An unconfined step can write in the run's folder, so only a regular file inside the run's counts.
     pub fn open_step_file(&self, task: TaskId, file: StepFile) -> Result<Option<File>> {
         let path = self.step_path(task, file);
         let real = match path.canonicalize() {

@@ -1,14 +1,10 @@
 //! Reading one run.
 
-use super::{Result, Run, Setup, Standing, Status, Summary};
+use super::{Result, Run, Standing, Status, Summary};
 use crate::machine::{Machine, Task};
 use crate::spec::Pinned;
 
 impl Run {
-    pub fn setup(&self) -> Result<Setup> {
-        self.get("setup")
-    }
-
     pub fn files(&self) -> Result<Pinned> {
         self.get("files")
     }
@@ -19,7 +15,9 @@ impl Run {
 
     /// As it was stored, which for a killed run is still `running`.
     pub fn standing(&self) -> Result<Standing> {
-        self.get("standing")
+        let mut stored = self.get("standing")?;
+        super::format_1::upgrade_standing(&mut stored);
+        Ok(serde_json::from_value(stored)?)
     }
 
     pub fn summary(&self) -> Result<Summary> {
@@ -36,6 +34,7 @@ impl Run {
         let is_parked = standing.status == Status::Interrupted && !pauses.is_empty();
         let reached = setup.caps.reached(&spending, worked_seconds).into_iter();
         let summary = Summary {
+            work_tree: setup.work_tree().to_owned(),
             raise_with: reached.filter(|_| is_parked).map(|cap| cap.flag).collect(),
             waits: pauses.into_values().filter_map(|pause| pause.wait).collect(),
             caps: setup.caps,
@@ -48,7 +47,8 @@ impl Run {
             standing,
             started: setup.started,
             updated: self.get("updated")?,
-            work_tree: setup.work_tree,
+            checkout: setup.checkout,
+            branch: setup.visit.map(|visit| visit.worktree.branch).or(setup.branch),
             vars: machine.values().clone(),
             brief: self.brief()?,
         };
@@ -60,6 +60,13 @@ impl Run {
     pub fn unfinished_tasks(&self) -> Result<Vec<Task>> {
         let sql = "SELECT task FROM tasks WHERE ended IS NULL ORDER BY id";
         self.rows(sql, |row| Ok(serde_json::from_str(&row.get::<_, String>(0)?)?))
+    }
+
+    /// The paths that `write` steps have been given.
+    pub fn written_files(&self) -> Result<Vec<String>> {
+        let sql =
+            "SELECT DISTINCT task ->> '$.action.builtin.path' FROM tasks WHERE step = 'write'";
+        self.rows(sql, |row| Ok(row.get(0)?))
     }
 
     pub(super) fn rows<T>(

@@ -54,6 +54,10 @@ impl Server {
         Ok(Self { port: listener.local_addr()?.port(), listener })
     }
 
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
     pub fn address(&self) -> String {
         format!("http://{}:{}{}", Ipv4Addr::LOCALHOST, self.port, Link::runs())
     }

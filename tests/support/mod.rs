@@ -98,6 +98,7 @@ impl Sandbox {
         command.current_dir(&self.repo).env_clear().stdin(Stdio::null());
         command.env("PATH", std::env::var_os("PATH").unwrap());
         command.env("HOME", self.home()).env("OUTSIDE", &self.outside).env("TMPDIR", &self.outside);
+        command.env("WF_MAY_WRITE", &self.outside);
         command
             .env("GIT_CONFIG_NOSYSTEM", "1")
             .env("GIT_CEILING_DIRECTORIES", self.repo.parent().unwrap());

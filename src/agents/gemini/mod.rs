@@ -49,11 +49,9 @@ impl Gemini {
             args: ALWAYS.split(' ').map(Into::into).collect(),
             dir: dir.path().to_owned(),
             env: home.env(),
-            stdin: None,
             timeout: Some(Duration::from_secs(120)),
-            idle: None,
-            log: None,
             keep: 64 << 10,
+            ..Job::default()
         };
         let finished = supervisor.run(job, &mut |_| {}).await?;
         match finished.exit {
@@ -81,7 +79,7 @@ impl Gemini {
         let (start, access) = if request.read_only {
             (request.dir.join("desk"), READ_ONLY)
         } else {
-            (request.work_tree.clone(), WRITING)
+            (request.root.clone(), WRITING)
         };
         if request.read_only {
             desk::clear(&start)?;

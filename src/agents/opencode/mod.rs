@@ -43,7 +43,7 @@ impl OpenCode {
         let mut job = request.job(program.into(), args, asked_json::task(request));
         job.env.push(config::variable(request)?);
         if let Some(name) = desk {
-            job.dir = request.tools.store.join("desks").join(name.to_string());
+            job.dir = request.lasting.join("desks").join(name.to_string());
             desk::clear(&job.dir).map_err(|cause| {
                 Ending::Failed(format!("cannot make {}: {cause}", job.dir.display()))
             })?;

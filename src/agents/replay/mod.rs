@@ -64,7 +64,8 @@ async fn play(
     on_action: &dyn Fn(&str),
 ) -> Result<Ending, Ending> {
     if !entry.say.is_empty() {
-        request.hand_over("transcript.log", &SECRETS.mask(&(entry.say.join("\n") + "\n")))?;
+        std::fs::write(&request.transcript, SECRETS.mask(&(entry.say.join("\n") + "\n")))
+            .map_err(|cause| Ending::Failed(format!("cannot write the transcript: {cause}")))?;
     }
     let speech = async {
         for line in &entry.say {
@@ -75,7 +76,7 @@ async fn play(
         }
     };
     timeout(request.timeout.unwrap_or(Duration::MAX), speech).await.or(Err(Ending::TimedOut))?;
-    edits::apply(entry, &request.work_tree).map_err(Ending::Failed)?;
+    edits::apply(entry, &request.root).map_err(Ending::Failed)?;
     let unscripted = match &entry.sh {
         Some(script) => Cmd::shell(script).call(request, supervisor, on_action).await?,
         None => Ending::Answered { text: String::new(), json: None },

@@ -3,7 +3,7 @@ use crate::cli::view::{Watcher, colour_on_stderr, print_json, report, say};
 use crate::cli::{Exit, Failure, Session};
 use crate::runner;
 
-/// Stop a run for good, and leave its changes in the work tree
+/// Stop a run for good, and keep its work for `wf apply`
 #[derive(Debug, clap::Args)]
 pub(in crate::cli) struct Args {
     /// The run, by default the latest

@@ -6,13 +6,14 @@ use serde::Deserialize;
 
 use crate::agents::Agent;
 use crate::bundled;
-use crate::cli::options::{Agents, Settings};
+use crate::cli::options::{Agents, Confinement, Settings};
 use crate::cli::view::say;
 use crate::cli::{Exit, Failure, Session};
 use crate::diagnostic::suggestion;
 use crate::git::Repo;
 use crate::runner::Launch;
 use crate::shell::quote_path;
+use crate::store::Isolation;
 
 const DEMOS: &str = "fixtures/demos";
 
@@ -26,6 +27,8 @@ pub(in crate::cli) struct Args {
     dir: Option<PathBuf>,
     #[command(flatten)]
     agents: Agents,
+    #[command(flatten)]
+    confinement: Confinement,
 }
 
 /// A demo's `demo.json`.
@@ -79,6 +82,10 @@ impl Args {
             inputs,
             agents,
             caps: Vec::new(),
+            isolation: Isolation {
+                is_unconfined: self.confinement.unconfined,
+                ..Isolation::default()
+            },
             id: None,
             settings: Vec::new(),
         })

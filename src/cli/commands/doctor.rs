@@ -10,7 +10,7 @@ use crate::runner::{self, Finding};
 
 const NO_AGENT: &str = "none is set; name one with --agent, or save one with `wf init`";
 
-/// Check git, your agents and the forge
+/// Check git, confinement, your agents and the forge
 ///
 /// The agents are those that the flags name, or else all in the settings. It calls no model and
 /// changes nothing, and exits with 1 if it finds a problem.

@@ -12,10 +12,10 @@ const EXAMPLES: &str = "Examples:
   wf gc --older-than 7d
   wf gc fix-3f9c21";
 
-/// Remove old runs that have ended, and their git refs
+/// Remove old runs that have ended, with their workspaces and git refs
 ///
-/// A run that is working, waiting or interrupted stays, and so does every worktree and branch. A
-/// damaged run is removed only when it is named.
+/// A run that is working, waiting or interrupted stays, and so does every worktree and branch.
+/// So does a run that has the only copy of some work. A damaged run is removed only when it is named.
 #[derive(Debug, clap::Args)]
 #[command(after_long_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
@@ -25,6 +25,9 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "AGE", default_value = "30d", conflicts_with = "ids")]
     #[arg(value_parser = humantime::parse_duration)]
     older_than: Duration,
+    /// Remove the named runs even if they have work that was never applied
+    #[arg(long, requires = "ids")]
+    discard: bool,
     /// Say what would be removed, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -40,7 +43,7 @@ impl Args {
         let named = !self.ids.is_empty();
         let before = SystemTime::now().checked_sub(self.older_than);
         let which = match named {
-            true => Collect::Named,
+            true => Collect::Named { discard: self.discard },
             false => Collect::EndedBefore(before.unwrap_or(SystemTime::UNIX_EPOCH)),
         };
         let (mut removed, mut kept) = (Vec::new(), Vec::new());

@@ -1,4 +1,5 @@
 pub(super) mod answer;
+pub(super) mod apply;
 pub(super) mod brief;
 pub(super) mod cancel;
 pub(super) mod comment;

@@ -1,7 +1,7 @@
 use crate::cli::background::Detach;
 use crate::cli::caps::CapFlags;
 use crate::cli::onlooker::person_only;
-use crate::cli::options::Agents;
+use crate::cli::options::{Agents, Confinement};
 use crate::cli::{Exit, Failure, Session};
 use crate::runner::Resume;
 
@@ -18,6 +18,8 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     caps: CapFlags,
     #[command(flatten)]
+    confinement: Confinement,
+    #[command(flatten)]
     pub background: Detach,
 }
 
@@ -29,7 +31,12 @@ impl Args {
         if self.caps.keys().next().is_some() {
             person_only("change a run's caps")?;
         }
+        if self.confinement.unconfined {
+            person_only("lift a run's confinement")?;
+        }
         let how = Resume {
+            is_unconfined: self.confinement.unconfined,
+            settings: None,
             answer: None,
             reload: self.reload,
             caps: self.caps.read()?,

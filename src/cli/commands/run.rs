@@ -1,12 +1,13 @@
 use crate::cli::background::Detach;
 use crate::cli::caps::CapFlags;
-use crate::cli::options::{Agents, Listeners, Settings, require};
-use crate::cli::team::announce;
+use crate::cli::options::{Agents, Confinement, Listeners, Settings, require};
+use crate::cli::team::{announce, isolation};
 use crate::cli::view::{plain, print, print_json};
 use crate::cli::{Exit, Failure, Session};
 use crate::config::Chosen;
 use crate::runner::Launch;
 use crate::scenario::DryRun;
+use crate::store::Isolation;
 
 const EXAMPLES: &str = "Examples:
   wf run NAME --agent claude
@@ -30,6 +31,8 @@ pub(in crate::cli) struct Args {
     caps: CapFlags,
     #[command(flatten)]
     listeners: Listeners,
+    #[command(flatten)]
+    confinement: Confinement,
     /// A name for the run, by default made from the workflow's
     #[arg(long)]
     id: Option<String>,
@@ -56,6 +59,11 @@ impl Args {
             false => session.settings(&workflow.file, &workflow, flags.collect())?,
         };
         announce(&chosen.taken);
+        let isolation = Isolation {
+            is_unconfined: self.confinement.unconfined,
+            follows_settings: !self.no_settings,
+            ..isolation(&chosen)
+        };
         inputs.extend(chosen.inputs);
         agents.by_role.extend(chosen.roles);
         agents.fallbacks.extend(chosen.fallbacks);
@@ -70,6 +78,7 @@ impl Args {
             agents,
             listeners,
             caps: [chosen.caps, caps].concat(),
+            isolation,
             id: self.id,
             settings: chosen.taken,
         };

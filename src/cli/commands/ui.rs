@@ -1,3 +1,6 @@
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
 use serde_json::json;
@@ -23,7 +26,7 @@ impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
         person_only("open the web page")?;
         // A linked worktree may be removed while the page is open.
-        let (repo, port) = (session.repo()?.main_workspace()?, self.port);
+        let (repo, port) = (session.repo()?.main_checkout()?, self.port);
         let server = Server::listen(port).map_err(|error| {
             Failure::usage(format!(
                 "cannot listen on port {port}: {error}; --port 0 takes a free one"
@@ -37,7 +40,7 @@ impl Args {
         }
         say("Whoever has this address can act on your runs. Ctrl-C ends the page, and no run.");
         if !self.no_open
-            && let Err(error) = open::that_detached(&address)
+            && let Err(error) = open_in_browser(&address, server.port())
         {
             say(format!("No browser could be opened ({error}), so open the address yourself."));
         }
@@ -48,6 +51,25 @@ impl Args {
             .map(|()| Exit::Success)
             .map_err(|error| Failure::usage(format!("cannot serve the page: {error}")))
     }
+}
+
+/// By way of a page that no step can read, since any process can read a browser's command line.
+fn open_in_browser(address: &str, port: u16) -> io::Result<()> {
+    let folder = crate::sandbox::state_folder();
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+    let page = folder.join(format!("ui-{port}.html"));
+    let mut file =
+        fs::File::options().write(true).create(true).truncate(true).mode(0o600).open(&page)?;
+    write!(
+        file,
+        r#"<!doctype html><title>wf</title><meta http-equiv="refresh" content="0; url={address}">"#
+    )?;
+    open::that_detached(&page)?;
+    std::thread::spawn(move || {
+        std::thread::sleep(std::time::Duration::from_secs(60));
+        fs::remove_file(page)
+    });
+    Ok(())
 }
 
 fn workflows(root: &Path) -> Result<Vec<Workflow>, Failure> {

@@ -24,9 +24,7 @@ pub(in crate::cli) fn report(
         Status::Interrupted => format!("The run `{id}` is interrupted, in `{state}`{phase}."),
         Status::Success => format!("The run `{id}` ended in success."),
         Status::Failure => format!("The run `{id}` ended in failure, in `{state}`{phase}."),
-        Status::Cancelled => format!(
-            "The run `{id}` was cancelled, in `{state}`{phase}. Its changes are still in the work tree."
-        ),
+        Status::Cancelled => format!("The run `{id}` was cancelled, in `{state}`{phase}."),
     };
     let tone = match standing.status {
         Status::Success => Style::new().green(),
@@ -35,6 +33,13 @@ pub(in crate::cli) fn report(
         Status::Running | Status::Cancelled => Style::new(),
     };
     let headline = tone.bold().force_styling(colour).apply_to(fill("", &headline)).to_string();
+    let apply = format!("{program} apply {id}");
+    let whereabouts = summary.whereabouts().map(|place| match standing.status {
+        Status::Waiting | Status::Interrupted => {
+            format!("{} `{apply}` merges it into your checkout as it is.", plain(&place))
+        }
+        _ => plain(&place),
+    });
     let next = match (&standing.question, standing.status) {
         (Some(open), _) => {
             let command = |Offer { name, needs_text, .. }: &Offer| {
@@ -65,6 +70,9 @@ pub(in crate::cli) fn report(
             )
         }
         (None, Status::Interrupted) => format!("To go on:\n  {program} resume {id}"),
+        (None, status) if status.is_final() && whereabouts.is_some() => {
+            format!("To merge it into your checkout:\n  {apply}")
+        }
         (None, _) => format!("To see each step:\n  {program} log {id}"),
     };
     let question = standing
@@ -75,6 +83,14 @@ pub(in crate::cli) fn report(
         .unwrap_or_default();
     let waits: Vec<String> = summary.waits.iter().map(|wait| plain(&wait.to_string())).collect();
     let message = plain(standing.message.trim_end());
-    let parts = [headline, message, waits.join("\n"), spending(summary), question, next];
+    let parts = [
+        headline,
+        message,
+        waits.join("\n"),
+        spending(summary),
+        whereabouts.unwrap_or_default(),
+        question,
+        next,
+    ];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }

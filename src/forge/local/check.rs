@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::broken;
 use super::repository::Repository;
 use crate::forge::{ForgeError, Result};
+use crate::git::StepFolder;
 use crate::process::{Exit, Job, tail};
+use crate::sandbox::state_folder;
 
 const MOST_OUTPUT: usize = 4000;
 
@@ -26,14 +28,25 @@ pub(super) async fn run(
     head: &str,
     time: Option<Duration>,
 ) -> Result<Option<Checked>> {
-    let clone = tempfile::Builder::new().prefix("wf-check-").tempdir();
-    let clone = clone.map_err(|cause| broken(&std::env::temp_dir(), cause))?;
-    repository.check_out(head, clone.path()).await?;
     let site = repository.site;
+    let (mut sandbox, folder) =
+        (site.sandbox)().map_err(|cause| ForgeError::Broken(cause.to_string()))?.unzip();
+    let parent = folder.as_ref().map_or_else(std::env::temp_dir, StepFolder::path);
+    let clone = tempfile::Builder::new().prefix("wf-check-").tempdir_in(&parent);
+    let clone = clone.map_err(|cause| broken(&parent, cause))?;
+    repository.check_out(head, clone.path()).await?;
+    if let Some(rules) = sandbox.as_mut().and_then(|sandbox| sandbox.rules.as_mut()) {
+        // The check is of the clone, and has no business in the workspace.
+        rules.writable.retain(|path| !path.starts_with(state_folder()) || *path == parent);
+    }
     // One stream keeps the output in order. A hook's variables would aim git at the work tree.
     let script = r#"unset $(git rev-parse --local-env-vars); exec sh -c "$0" 2>&1"#;
-    let job =
-        Job { dir: clone.path().into(), timeout: time, ..site.job("sh", ["-c", script, command]) };
+    let job = Job {
+        dir: clone.path().into(),
+        timeout: time,
+        sandbox,
+        ..site.job("sh", ["-c", script, command])
+    };
     let finished = match site.run(job).await {
         Err(ForgeError::Outage(_)) => return Ok(None),
         finished => finished?,

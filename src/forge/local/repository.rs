@@ -82,7 +82,7 @@ impl<'a> Repository<'a> {
     }
 
     pub async fn check_out(&self, commit: &str, folder: &Path) -> Result<()> {
-        let clone = ["clone", "--quiet", "--shared", "--no-checkout", "--"].map(OsStr::new);
+        let clone = ["clone", "--quiet", "--no-hardlinks", "--no-checkout", "--"].map(OsStr::new);
         let places = [self.git_dir.as_os_str(), folder.as_os_str()];
         self.run(git_job(folder, clone.into_iter().chain(places))).await?;
         self.run(git_job(folder, ["checkout", "--quiet", "--detach", commit])).await.map(drop)

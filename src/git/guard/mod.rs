@@ -32,8 +32,6 @@ pub(crate) struct Guard {
 
 #[derive(Serialize, Deserialize)]
 struct Note {
-    /// The folder of refs that protects the snapshots.
-    refs: String,
     /// The work tree, then the repositories in it, outer ones first.
     watches: Vec<Watch>,
     /// Files that were to be moved away. Those that are in the vault are hidden now.
@@ -54,30 +52,21 @@ pub(crate) struct Changes {
 
 impl Guard {
     /// Notes the work tree, `HEAD`, the index and the ignore rules in the folder `dir`.
-    pub(crate) fn begin(repo: &Repo, run: &str, dir: &Path) -> Result<Guard> {
+    pub(crate) fn begin(repo: &Repo, dir: &Path) -> Result<Guard> {
         let dir = std::path::absolute(dir).at(dir)?;
         if dir.join(NOTE).exists() {
             return Err(GitError::Unfinished(dir));
         }
-        let refs = format!("refs/wf/{run}/guard");
         let mut watches = Vec::new();
         let mut pending = vec![(Name::default(), repo.clone())];
         while let Some((prefix, repo)) = pending.pop() {
             let watch = Watch::begin(&repo, prefix, &dir, watches.len())?;
-            watch.hold(&repo, &refs)?;
             for name in &watch.baseline.repositories {
-                let root = repo.on_disk(name);
-                // Left alone: one that git cannot open, and another work tree of this repository.
-                if let Ok(inner) = Repo::discover(&root)
-                    && inner.root() == root
-                    && inner.common_dir() != repo.common_dir()
-                {
-                    pending.push((watch.prefix.join(name.bytes()), inner));
-                }
+                pending.extend(repo.nested(name).map(|it| (watch.prefix.join(name.bytes()), it)));
             }
             watches.push(watch);
         }
-        let note = Note { refs, watches, hidden: BTreeSet::new() };
+        let note = Note { watches, hidden: BTreeSet::new() };
         let guard = Guard { repo: repo.clone(), dir, note };
         guard.save()?;
         Ok(guard)
@@ -89,12 +78,8 @@ impl Guard {
         Ok(disk::load(&dir.join(NOTE))?.map(|note| Guard { repo: repo.clone(), dir, note }))
     }
 
-    /// The repositories inside the work tree.
-    pub(crate) fn nested(&self) -> Vec<Repo> {
-        self.attached().skip(1).map(|(_, repo)| repo.clone()).collect()
-    }
-
     /// Sorts what has changed by the scope `writes`, and changes nothing.
+    #[cfg(test)]
     pub(crate) fn inspect(&self, writes: &Globs) -> Result<Changes> {
         summary(&self.judge(writes)?)
     }
@@ -147,9 +132,6 @@ impl Guard {
     pub(crate) fn end(mut self) -> Result<()> {
         self.unhide()?;
         disk::remove(&self.dir.join(NOTE))?;
-        for (_, repo) in self.attached() {
-            Watch::release(repo, &self.note.refs)?;
-        }
         disk::remove(&self.dir)
     }
 

@@ -9,7 +9,6 @@ use crate::git::change::{Change, Entry, split_for_undo};
 use crate::git::name::Name;
 use crate::git::objects::Objects;
 use crate::git::patch::move_beside;
-use crate::git::stage::Stage;
 use crate::git::{Repo, Result, disk};
 use crate::glob::Globs;
 
@@ -39,7 +38,6 @@ pub(super) struct Verdict<'a> {
     /// The nested repository is gone, so nothing more is known.
     pub lost: bool,
     pub head_moved: Option<String>,
-    caches: Vec<Name>,
 }
 
 impl Watch {
@@ -56,22 +54,6 @@ impl Watch {
         };
         disk::copy_index(&repo.index_file(), &watch.saved_index(dir))?;
         Ok(watch)
-    }
-
-    /// Protects from garbage collection what only the guard still knows of.
-    pub fn hold(&self, repo: &Repo, refs: &str) -> Result<()> {
-        let mut commands = format!("update {refs}/tree\0{}\0\0", self.baseline.tree);
-        // An index with conflicts makes no tree.
-        if self.baseline.has_staged
-            && let Ok(tree) = Stage::copy_of(repo, &repo.index_file())?.tree()
-        {
-            commands += &format!("update {refs}/index\0{tree}\0\0");
-        }
-        update_refs(repo, &commands)
-    }
-
-    pub fn release(repo: &Repo, refs: &str) -> Result<()> {
-        update_refs(repo, &format!("delete {refs}/tree\0\0delete {refs}/index\0\0"))
     }
 
     pub fn repo<'a>(&'a self, outermost: &'a Repo) -> &'a Repo {
@@ -116,7 +98,6 @@ impl Watch {
             foreign: Vec::new(),
             lost: self.is_lost(outermost),
             head_moved: None,
-            caches: Vec::new(),
         };
         if verdict.lost {
             return Ok(verdict);
@@ -138,7 +119,6 @@ impl Watch {
                     && outermost.locate(full.path()).is_err()
         });
         verdict.foreign = drift.foreign.iter().map(|it| self.prefix.join(it.bytes())).collect();
-        verdict.caches = drift.caches;
         if drift.head != self.baseline.head {
             let place = self.nested.as_ref().map(|_| format!(" of {}", self.prefix.text()));
             let (place, from, to) = (place.unwrap_or_default(), &self.baseline.head, drift.head);
@@ -180,11 +160,6 @@ impl Verdict<'_> {
     /// Undoes the strays, and all that was done to git's own state.
     pub fn put_back(&self, dir: &Path, make_room: &dyn Fn(&Name) -> Result<()>) -> Result<()> {
         let Verdict { watch, repo, .. } = self;
-        for cache in &self.caches {
-            // Another agent may still be writing there. The check after it gets what is left.
-            _ = disk::remove(&repo.on_disk(cache));
-            disk::prune(repo.root(), cache);
-        }
         if !self.strays.is_empty() {
             repo.undo(&self.strays, make_room)?;
         }
@@ -197,13 +172,8 @@ impl Verdict<'_> {
             watch.baseline.head.put_back(repo)?;
         }
         watch.baseline.put_back_placeholders(repo)?;
-        watch.baseline.rules.put_back_local(repo)?;
         index::install(repo, &watch.saved_index(dir))
     }
-}
-
-fn update_refs(repo: &Repo, commands: &str) -> Result<()> {
-    repo.git().args(["update-ref", "-z", "--stdin"]).input(commands.as_bytes())?.run().map(drop)
 }
 
 fn baseline_index(dir: &Path, number: usize) -> PathBuf {

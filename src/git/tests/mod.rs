@@ -72,7 +72,7 @@ impl Fixture {
     }
 
     fn guard(&self) -> Guard {
-        Guard::begin(&self.repo, "run", &self.beside("guard")).unwrap()
+        Guard::begin(&self.repo, &self.beside("guard")).unwrap()
     }
 
     /// Runs `script` as an agent that may write `scope`.

@@ -29,12 +29,9 @@ impl Bench {
             program: "sh".into(),
             args: vec!["-c".into(), script.into()],
             dir: self.dir.path().to_owned(),
-            env: Vec::new(),
-            stdin: None,
             timeout: Some(Duration::from_secs(120)),
-            idle: None,
-            log: None,
             keep: 1 << 20,
+            ..Job::default()
         }
     }
 

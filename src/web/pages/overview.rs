@@ -49,7 +49,9 @@ fn standing(view: &RunView) -> Result<Markup> {
         section #standing class={ "card tinted " (status) } {
             h2 { (title) }
             @if !message.trim().is_empty() { p.lines { (verbatim(message)) } }
-            @if status == Status::Cancelled { p { "Its changes are still in the work tree." } }
+            @if let Some(place) = view.summary.whereabouts().filter(|_| status != Status::Running) {
+                p { (place) " To merge it into your checkout: " code { "wf apply " (view.run.id) } }
+            }
             @for wait in &view.summary.waits { p { (held(wait)) } }
             @if !tasks.is_empty() {
                 ol.entries {
@@ -106,7 +108,7 @@ fn setup(view: &RunView) -> Result<Markup> {
             h2 { "Setup" }
             dl {
                 dt { "Workflow" } dd { code { (setup.file) } }
-                dt { "Work tree" } dd { code { (setup.work_tree.display()) } }
+                dt { "Work tree" } dd { code { (setup.work_tree().display()) } }
                 @for (agent, roles) in &by_agent { dt { (roles.join(", ")) } dd { code { (agent) } } }
             }
         }

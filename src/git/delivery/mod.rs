@@ -1,0 +1,137 @@
+//! A run's work, and bringing it to the checkout without harming the person's.
+
+mod branch;
+mod landing;
+mod merge;
+mod plan;
+mod saving;
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::landing::{LANDER, land};
+use super::head::Head;
+use super::name::Name;
+use super::{Repo, Result, disk};
+use crate::glob::Globs;
+
+const RECORD: &str = "work.json";
+
+/// What has been done in one workspace, as of its run's last stop. It is kept in the run's folder with
+/// its git objects, so it goes wherever the clone goes, and outlasts the workspace.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Work {
+    #[serde(skip)]
+    folder: PathBuf,
+    /// The root of the workspace.
+    pub workspace: PathBuf,
+    /// The run's latest task when this was saved.
+    pub task: u32,
+    /// The branch of the checkout that has the commits, if they could not be delivered.
+    pub branch: Option<String>,
+    /// The files in which the checkout differed from the workspace after the last delivery.
+    pub others: Vec<String>,
+    /// Files that are written to the checkout as the run goes, and so are no part of a delivery.
+    mirrored: Globs,
+    /// The repository, and then those in it.
+    parts: Vec<Part>,
+    /// New files that git ignores, and that the workflow wrote for the person.
+    reports: Vec<Name>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Part {
+    prefix: Name,
+    /// The checkout's commit from which the workspace borrows all that is older.
+    origin: Option<String>,
+    /// What the checkout has had.
+    base: Point,
+    now: Point,
+}
+
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Point {
+    head: Head,
+    /// A snapshot, with the uncommitted changes.
+    tree: String,
+}
+
+/// How far a delivery may go where the checkout has moved on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Merge {
+    Never,
+    UnlessClashing,
+    WithMarkers,
+}
+
+pub(crate) enum Delivery {
+    Done,
+    /// These files have conflict markers, or are as the person had them.
+    Marked(Vec<String>),
+    /// Nothing was changed, since these files were changed on both sides.
+    Clash(Vec<String>),
+    /// Nothing was changed, for this reason.
+    Blocked(String),
+}
+
+impl Work {
+    pub(crate) fn load(folder: &Path) -> Result<Option<Work>> {
+        let work: Option<Work> = disk::load(&folder.join(RECORD))?;
+        Ok(work.map(|work| Work { folder: folder.to_owned(), ..work }))
+    }
+
+    fn store(&self) -> Result<()> {
+        disk::save(&self.folder.join(RECORD), self)
+    }
+
+    pub(crate) fn discard(self) -> Result<()> {
+        disk::remove(&self.folder.join(RECORD))?;
+        disk::remove(&self.folder)
+    }
+
+    /// Whether there is nothing that the checkout has not had.
+    pub(crate) fn is_empty(&self, checkout: &Repo) -> Result<bool> {
+        let view = self.view(checkout)?;
+        for part in &self.parts {
+            let is_same = part.base.tree == part.now.tree
+                || part.prefix.is_root()
+                    && self.changes(&view.repo, part, &part.base.tree, &part.now.tree)?.is_empty();
+            if part.has_commits() || !is_same {
+                return Ok(false);
+            }
+        }
+        Ok(self.reports.is_empty())
+    }
+
+    /// The files that differ between two snapshots of a part, but for mirrored ones.
+    fn changes(
+        &self,
+        repo: &Repo,
+        part: &Part,
+        from: &str,
+        to: &str,
+    ) -> Result<Vec<super::change::Change>> {
+        let mut changes = super::objects::Objects::open(repo)?.changes(from, to)?;
+        changes.retain(|it| !self.mirrored.matches(&part.prefix.join(it.name.bytes()).text()));
+        Ok(changes)
+    }
+
+    /// `repo` with the work's objects, in which new ones can be made that leave no trace.
+    fn view(&self, repo: &Repo) -> Result<View> {
+        let scratch = tempfile::tempdir_in(&self.folder);
+        let scratch = super::error::At::at(scratch, &self.folder)?;
+        Ok(View { repo: repo.writing_to(scratch.path(), &[self.folder.join("objects")])?, scratch })
+    }
+}
+
+struct View {
+    repo: Repo,
+    scratch: tempfile::TempDir,
+}
+
+impl Part {
+    fn has_commits(&self) -> bool {
+        self.now.head.commit != self.base.head.commit
+    }
+}

@@ -1,0 +1,335 @@
+//! Working out a delivery. Nothing here changes the checkout.
+
+use std::collections::BTreeSet;
+use std::fs::{self, Metadata};
+use std::os::unix::fs::{MetadataExt, symlink};
+use std::path::{Path, PathBuf};
+
+use nix::unistd::{AccessFlags, access};
+
+use super::landing::{Landing, Moves};
+use super::{Delivery, Merge, Part, Point, View, Work};
+use crate::git::change::{Change, new_sides};
+use crate::git::error::At;
+use crate::git::name::{Name, listing, texts};
+use crate::git::objects::Objects;
+use crate::git::stage::Stage;
+use crate::git::{GitError, Repo, Result, Workspace, disk};
+
+/// What one repository of the checkout is to become.
+struct Plan<'a> {
+    part: &'a Part,
+    repo: Repo,
+    view: View,
+    from: Point,
+    commit: Option<String>,
+    files: Vec<Change>,
+    clashes: Vec<Name>,
+    /// How the files stood before they were looked at.
+    stamps: Vec<(PathBuf, Option<Stamp>)>,
+}
+
+type Stamp = (u64, u64, i64, i64);
+
+impl Work {
+    /// All of it arrives, or none. Files come from the `workspace` if it is still there, byte for byte.
+    pub(crate) fn deliver(
+        &mut self,
+        checkout: &Repo,
+        workspace: Option<&Workspace>,
+        merge: Merge,
+    ) -> Result<Delivery> {
+        let lock = checkout.shared_lock()?;
+        let turn = fs::File::create(&lock).and_then(|file| file.lock().map(|()| file)).at(&lock)?;
+        let mut plans = Vec::new();
+        for part in self.parts.iter().filter(|part| part.prefix.is_root() || part.base != part.now)
+        {
+            let repo = if part.prefix.is_root() {
+                Some(checkout.clone())
+            } else {
+                checkout.nested(&part.prefix)
+            };
+            let Some(repo) = repo else {
+                return Ok(Delivery::Blocked(format!(
+                    "{} is no longer a repository",
+                    part.prefix.text()
+                )));
+            };
+            match self.plan(part, repo, merge)? {
+                Ok(plan) => plans.push(plan),
+                Err(reason) => return Ok(Delivery::Blocked(reason)),
+            }
+        }
+        let full = |plan: &Plan<'_>| {
+            plan.clashes.iter().map(|it| plan.part.prefix.join(it.bytes())).collect::<Vec<_>>()
+        };
+        let clashes = texts(&plans.iter().flat_map(full).collect::<Vec<_>>());
+        if !clashes.is_empty() && merge != Merge::WithMarkers {
+            return Ok(Delivery::Clash(clashes));
+        }
+        let mut landing = Landing::default();
+        for plan in &plans {
+            let source = workspace.map(|workspace| workspace.repo().on_disk(&plan.part.prefix));
+            let mut moves = plan.stage(source.as_deref())?;
+            if let Some(source) = source.filter(|_| plan.part.prefix.is_root()) {
+                plan.stage_reports(&self.reports, &source, &mut moves)?;
+            }
+            if let Some(reason) = plan.obstacle(&moves)? {
+                return Ok(Delivery::Blocked(reason));
+            }
+            landing.repositories.push(moves);
+        }
+        for plan in &plans {
+            plan.receive_commits()?;
+        }
+        for plan in &plans {
+            if plan.stamps.iter().any(|(path, was)| stamp(path) != *was)
+                || plan.repo.position()? != plan.from.head
+            {
+                return Ok(Delivery::Blocked(
+                    "your checkout changed while wf was looking at it".into(),
+                ));
+            }
+        }
+        let others = plans.first().map(|plan| self.others(plan)).transpose()?.unwrap_or_default();
+        let mut delivered = Work { others, ..self.clone() };
+        if clashes.is_empty() {
+            delivered.parts.iter_mut().for_each(|part| part.base = part.now.clone());
+            delivered.reports.clear();
+        }
+        landing.carry_out(&delivered, turn)?;
+        drop(plans);
+        *self = delivered;
+        Ok(if clashes.is_empty() { Delivery::Done } else { Delivery::Marked(clashes) })
+    }
+
+    fn plan<'a>(
+        &self,
+        part: &'a Part,
+        repo: Repo,
+        merge: Merge,
+    ) -> Result<crate::git::Verdict<Plan<'a>>> {
+        let (view, Part { base, now, .. }) = (self.view(&repo)?, part);
+        let work = self.changes(&view.repo, part, &base.tree, &now.tree)?;
+        let stamps = work
+            .iter()
+            .map(|it| repo.on_disk(&it.name))
+            .map(|it| (it.clone(), stamp(&it)))
+            .collect();
+        let head = repo.position()?;
+        if let Some(operation) = repo
+            .operations_under_way()
+            .first()
+            .filter(|_| part.has_commits() || merge != Merge::Never)
+        {
+            return Ok(Err(format!("`git {operation}` is under way in your checkout")));
+        }
+        let from = Point { tree: view.repo.snapshot_after(&base.tree)?, head };
+        let mut plan = Plan {
+            part,
+            repo,
+            view,
+            commit: from.head.commit.clone(),
+            from,
+            files: Vec::new(),
+            clashes: Vec::new(),
+            stamps,
+        };
+        if part.has_commits()
+            && let Err(reason) = plan.choose_commit(merge)?
+        {
+            return Ok(Err(reason));
+        }
+        let objects = Objects::open(&plan.view.repo)?;
+        for change in work.iter().filter(|change| !change.is_submodule()) {
+            match objects.entry(&plan.from.tree, &change.name)?.filter(|entry| !entry.is_folder()) {
+                theirs if theirs == change.new => {}
+                theirs if theirs == change.old && merge == Merge::Never => {
+                    plan.files.push(change.clone())
+                }
+                _ if merge == Merge::Never => plan.clashes.push(change.name.clone()),
+                _ => {}
+            }
+        }
+        if merge != Merge::Never {
+            let result = Stage::holding(&plan.view.repo, &base.tree)?;
+            result.set(new_sides(&work))?;
+            let (tree, clashes) =
+                plan.view.repo.merge_trees(&base.tree, &plan.from.tree, &result.tree()?)?;
+            plan.files = Objects::open(&plan.view.repo)?.changes(&plan.from.tree, &tree)?;
+            plan.files.retain(|change| !change.is_submodule());
+            plan.clashes.extend(clashes);
+        }
+        Ok(Ok(plan))
+    }
+
+    fn others(&self, plan: &Plan<'_>) -> Result<Vec<String>> {
+        let objects = Objects::open(&plan.view.repo)?;
+        let mut others =
+            self.changes(&plan.view.repo, plan.part, &plan.part.now.tree, &plan.from.tree)?;
+        for change in &plan.files {
+            if objects.entry(&plan.part.now.tree, &change.name)?.filter(|it| !it.is_folder())
+                == change.new
+            {
+                others.retain(|other| other.name != change.name);
+            }
+        }
+        Ok(texts(others.iter().map(|change| &change.name)))
+    }
+}
+
+impl Plan<'_> {
+    fn choose_commit(&mut self, merge: Merge) -> Result<crate::git::Verdict<()>> {
+        let (repo, Part { base, now, .. }) = (&self.view.repo, self.part);
+        let (theirs, Some(tip)) = (&self.from.head, &now.head.commit) else { return Ok(Ok(())) };
+        if let Some(leak) = repo.leak_in_commits(&self.part.range())? {
+            return Ok(Err(leak.to_string()));
+        }
+        let is_unmoved = theirs.commit == base.head.commit || theirs.commit == now.head.commit;
+        match merge {
+            Merge::Never if now.head.branch != base.head.branch => {
+                return Ok(Err(format!("the run has moved to {}", now.head)));
+            }
+            Merge::Never if theirs.branch != base.head.branch => {
+                return Ok(Err("your checkout is on another branch now".into()));
+            }
+            _ if is_unmoved => self.commit = Some(tip.clone()),
+            Merge::Never => return Ok(Err("your branch has moved since the run began".into())),
+            _ => match repo.replay(&self.part.range(), theirs.commit.as_deref())? {
+                Ok(commit) => self.commit = commit,
+                Err(clashes) => self.clashes = clashes,
+            },
+        }
+        Ok(Ok(()))
+    }
+
+    /// Makes the new files ready beside the work, so that a full disk shows before anything is changed.
+    fn stage(&self, source: Option<&Path>) -> Result<Moves> {
+        let (repo, folder) = (&self.view.repo, self.view.scratch.path().join("files"));
+        let objects = Objects::open(repo)?;
+        let (written, removed): (Vec<&Change>, Vec<&Change>) =
+            self.files.iter().partition(|it| it.new.is_some());
+        let mut from_git = Vec::new();
+        for Change { name, new, .. } in &written {
+            match source.filter(|root| disk::is_file(root, name)) {
+                Some(root) if objects.entry(&self.part.now.tree, name)? == *new => {
+                    copy(&root.join(name.path()), &folder.join(name.path()))?;
+                }
+                _ => from_git.push(name),
+            }
+        }
+        if !from_git.is_empty() {
+            let stage = Stage::holding(repo, &self.from.tree)?;
+            stage.set(new_sides(&self.files))?;
+            let write = stage
+                .git()
+                .args(["checkout-index", "-z", "--stdin", "--prefix"])
+                .args([folder.join("")]);
+            write.input(&listing(from_git))?.run()?;
+        }
+        let trees = [&self.from.head.commit, &self.commit]
+            .map(|it| it.as_ref().map_or_else(|| repo.empty_tree(), |it| objects.tree_of(it)));
+        let [old, new] = trees;
+        let committed = objects.changes(&old?, &new?)?;
+        let names = |changes: Vec<&Change>| changes.into_iter().map(|it| it.name.clone()).collect();
+        Ok(Moves {
+            repo: self.repo.clone(),
+            staged: folder,
+            written: names(written),
+            removed: names(removed),
+            committed,
+            head: self.from.head.clone(),
+            commit: self.commit.clone(),
+        })
+    }
+
+    fn stage_reports(&self, reports: &[Name], source: &Path, moves: &mut Moves) -> Result<()> {
+        let is_free = |name: &&Name| {
+            self.repo.on_disk(name).symlink_metadata().is_err()
+                && disk::obstacle(self.repo.root(), name).is_none()
+        };
+        for name in reports.iter().filter(is_free).filter(|name| disk::is_file(source, name)) {
+            copy(&source.join(name.path()), &moves.staged.join(name.path()))?;
+            moves.written.push(name.clone());
+        }
+        Ok(())
+    }
+
+    /// What would be lost although no snapshot shows it: an ignored file, or a staged version.
+    fn obstacle(&self, moves: &Moves) -> Result<Option<String>> {
+        let (root, removed) = (self.repo.root(), moves.removed.iter().collect::<BTreeSet<_>>());
+        for Change { name, old, new } in &self.files {
+            let (path, staged) = (self.repo.on_disk(name), moves.staged.join(name.path()));
+            let is_taken = match disk::stat(root, name) {
+                _ if new.is_none() => false,
+                None => disk::obstacle(root, name).is_some_and(|file| !removed.contains(&file)),
+                Some(found) if found.is_dir() => {
+                    let inside = walkdir::WalkDir::new(&path).into_iter().flatten();
+                    let mut files = inside.filter(|entry| !entry.file_type().is_dir());
+                    files.any(|file| {
+                        !removed.iter().any(|name| self.repo.on_disk(name) == file.path())
+                    })
+                }
+                Some(found) => {
+                    old.is_none() && !(found.is_file() && disk::are_equal(&path, &staged)?)
+                }
+            };
+            if is_taken {
+                return Ok(Some(format!(
+                    "something of yours stands in the way of {}",
+                    name.text()
+                )));
+            }
+            let folder = path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(root);
+            if access(folder, AccessFlags::W_OK).is_err() {
+                return Ok(Some(format!("{} cannot be written", folder.display())));
+            }
+        }
+        if moves.committed.is_empty() {
+            return Ok(None);
+        }
+        let Ok(index) = Stage::copy_of(&self.view.repo, &self.repo.index_file())?.tree() else {
+            return Ok(Some("your checkout has unresolved conflicts".into()));
+        };
+        let objects = Objects::open(&self.view.repo)?;
+        for Change { name, old, new } in &moves.committed {
+            let file = |tree: &str| {
+                Ok::<_, GitError>(objects.entry(tree, name)?.filter(|it| !it.is_folder()))
+            };
+            if ![*old, *new, file(&self.part.base.tree)?].contains(&file(&index)?) {
+                return Ok(Some(format!("you have staged a change to {}", name.text())));
+            }
+        }
+        Ok(None)
+    }
+
+    fn receive_commits(&self) -> Result<()> {
+        match self.commit.as_ref().filter(|_| self.commit != self.from.head.commit) {
+            Some(commit) => {
+                self.repo.receive(&self.view.repo, commit, self.from.head.commit.as_slice())
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+impl Part {
+    /// The run's own commits, for `git rev-list`.
+    pub(super) fn range(&self) -> Vec<String> {
+        let known = self.base.head.commit.iter().map(|commit| format!("^{commit}"));
+        self.now.head.commit.iter().cloned().chain(known).collect()
+    }
+}
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    let stamp = |found: Metadata| (found.ino(), found.len(), found.ctime(), found.ctime_nsec());
+    path.symlink_metadata().ok().map(stamp)
+}
+
+fn copy(from: &Path, to: &Path) -> Result<()> {
+    disk::make_parent(to)?;
+    match fs::read_link(from) {
+        Ok(target) => symlink(target, to).at(to),
+        Err(_) => fs::copy(from, to).map(drop).at(to),
+    }
+}

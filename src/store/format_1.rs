@@ -1,0 +1,50 @@
+//! Reading the records of store format 1. They are rewritten only when the run is moved on.
+
+use serde_json::{Value, json};
+
+use super::run::FORMAT;
+use super::{Isolation, Result, Run};
+
+/// Such a run worked in `work_tree`, which during a `visit` was a linked worktree of `home`.
+pub(super) fn upgrade_setup(setup: &mut Value) {
+    let Some(fields) = setup.as_object_mut() else { return };
+    let Some(work_tree) = fields.remove("work_tree") else { return };
+    let visit = fields.remove("visit").unwrap_or_default();
+    let checkout = visit.get("home").unwrap_or(&work_tree).clone();
+    let visit = visit
+        .get("branch")
+        .map(|branch| json!({"worktree": {"path": work_tree, "branch": branch}}));
+    let added = json!({
+        "checkout": checkout, "common_dir": "", "visit": visit, "isolation": Isolation { follows_settings: true, ..Isolation::default() }, "env_files": [],
+    });
+    fields.extend(added.as_object().cloned().unwrap_or_default());
+}
+
+/// `wf` itself could ask whose some changes were. They now stay where they are, so there is nothing to ask.
+pub(super) fn upgrade_standing(standing: &mut Value) {
+    if standing["question"].is_object() && standing["question"]["task"].is_null() {
+        let details = standing["question"]["details"].as_str().unwrap_or_default();
+        let message = format!(
+            "An agent step was interrupted. These changes were made since it began, and stay in your checkout:\n{details}"
+        );
+        *standing = json!({"status": "interrupted", "message": message, "question": null});
+    }
+}
+
+impl Run {
+    pub fn is_format_1(&self) -> Result<bool> {
+        Ok(self.db.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0))? == 1)
+    }
+
+    pub fn leave_format_1(&self) -> Result<()> {
+        // What steps that were cut off had noted: an append now notes its mirror's length too, and a
+        // worktree is found by looking.
+        self.atomically(|| {
+            Ok(self.db.execute_batch(&format!(
+                "UPDATE tasks SET memo = json_array(memo + 0, 0) WHERE ended IS NULL AND step = 'write' AND memo IS NOT NULL;
+                 UPDATE tasks SET memo = NULL WHERE ended IS NULL AND step IN ('git/worktree', 'git/cleanup');
+                 PRAGMA user_version = {FORMAT};"
+            ))?)
+        })
+    }
+}
