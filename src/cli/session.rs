@@ -9,7 +9,7 @@ use super::exit::{Exit, Failure};
 use super::view::{self, Watcher, colour_on_stderr, print_json, say};
 use crate::bundled;
 use crate::check::{self, Checked};
-use crate::git::Repo;
+use crate::git::{Repo, Workspace};
 use crate::runner::{self, Launch, Progress, Resume, Stop};
 use crate::spec::Files;
 use crate::store::{Run, Store};
@@ -47,7 +47,8 @@ impl Session {
     }
 
     pub fn store(&self) -> Result<Store, Failure> {
-        Ok(Store::new(self.repo()?.common_dir()))
+        let repo = self.repo()?;
+        Ok(Store::new(Workspace::store_of(repo.root()).as_deref().unwrap_or(repo.common_dir())))
     }
 
     pub fn open_run(&self, id: Option<&str>) -> Result<Run, Failure> {

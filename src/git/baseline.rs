@@ -201,11 +201,14 @@ impl Baseline {
         Ok(found)
     }
 
-    /// The new folder that ignores all of itself with the file `rules`, as caches, virtual
-    /// environments and husky's hooks do.
+    /// The new folder that ignores all of itself with the file `rules`, if it is hidden or marked as
+    /// a tool's, as caches, virtual environments and husky's hooks are.
     fn install_marked_by(&self, repo: &Repo, rules: &Name) -> Option<Name> {
         let folder = rules.folders().next().filter(|_| rules.is_called(".gitignore"))?;
-        disk::stat(repo.root(), rules).filter(|found| found.is_file())?;
+        let has = |name: &Name| disk::stat(repo.root(), name).is_some_and(|found| found.is_file());
+        let is_hidden = folder.path().iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
+        let is_marked = ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|mark| has(&folder.join(mark)));
+        (has(rules) && (is_hidden || is_marked)).then_some(())?;
         let rules = fs::read_to_string(repo.on_disk(rules)).ok()?;
         (rules.lines().any(|rule| rule.trim() == "*") && self.is_new(&folder)).then_some(folder)
     }

@@ -133,6 +133,13 @@ impl Repo {
         self.git().args(["update-ref", &format!("refs/wf/{run}/{tree}"), &tree]).run().map(drop)
     }
 
+    /// Those that are kept.
+    pub(super) fn snapshots(&self) -> Result<Vec<String>> {
+        let listing =
+            self.git().args(["for-each-ref", "--format=%(objectname)", "refs/wf/"]).line()?;
+        Ok(listing.lines().map(Into::into).collect())
+    }
+
     /// Drops every ref of a run, and so leaves its snapshots to garbage collection.
     pub(crate) fn forget(&self, run: &str) -> Result<()> {
         let list = ["for-each-ref", "--format=delete %(refname)", &format!("refs/wf/{run}/")];

@@ -53,7 +53,10 @@ impl<'a> Stage<'a> {
 
     /// A copy of the index that a confined hook can change too.
     pub fn for_hooks(repo: &'a Repo) -> Result<Stage<'a>> {
-        let folder = tempfile::tempdir_in(repo.git_dir()).at(repo.git_dir())?;
+        let folder = match repo.private {
+            Some(_) => tempfile::tempdir_in(repo.git_dir()).at(repo.git_dir())?,
+            None => disk::scratch()?,
+        };
         let stage = Stage { repo, folder, settings: Vec::new() };
         disk::copy_index(&repo.index_file(), &stage.file())?;
         Ok(stage)

@@ -38,6 +38,7 @@ impl Places<'_> {
             }
         }
         if let Some((work, workspace)) = work.as_mut().filter(|_| standing.status.is_final()) {
+            Work::share_named_snapshots(workspace, &self.run.id, &standing.message)?;
             if standing.status == Status::Success {
                 let remark = self.deliver(work, workspace)?;
                 standing.message =
@@ -113,21 +114,22 @@ impl Places<'_> {
 
     /// Removes the run's own workspace once the run no longer names it.
     pub(super) fn release(&self, setup: &Setup) -> Result<()> {
-        let Some(work) = self.work(Place::Own)?.filter(|_| setup.workspace.is_none()) else {
+        if setup.workspace.is_some() {
             return Ok(());
-        };
+        }
+        if setup.branch.is_none() && setup.visit.is_none() {
+            self.checkout.forget_anchors(&self.run.id)?;
+        }
+        let Some(work) = self.work(Place::Own)? else { return Ok(()) };
         if Workspace::open(&work.workspace, &self.checkout).is_none()
             || self.own(Place::Own, &work.workspace)?.is_some()
         {
             Workspace::remove(&work.workspace)?;
         }
-        if work.branch.is_none() && setup.visit.is_none() && self.run.standing()?.status.is_final()
-        {
-            self.checkout.forget_anchors(&self.run.id)?;
+        if work.branch.is_none() {
+            work.discard()?;
         }
-        Ok(if work.branch.is_none() {
-            work.discard()?
-        })
+        Ok(())
     }
 }
 

@@ -105,6 +105,8 @@ impl Context<'_> {
         }
         let Some(workspace) = workspace else { return Ok(()) };
         self.occupied.replace(Some(self.places.occupy(workspace.clone())?));
+        // `git clean -x` deletes the link. The run works without it, so what took its place may stay.
+        _ = setup.visit.map(|visit| visit.worktree.link(&workspace));
         recovery::clear_up(self.run, &workspace, true)?
             .into_iter()
             .try_for_each(|note| self.note(note))

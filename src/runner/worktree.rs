@@ -122,6 +122,7 @@ impl Context<'_> {
         self.attending(move |_, by| worktree.remove(by, &checkout, &remote, &root)).await?;
         drop(left);
         self.places.work(Place::Worktree)?.map(crate::git::Work::discard).transpose()?;
+        self.places.release(&self.setup.borrow())?;
         self.return_to_workspace()?;
         Ok(Performed { notes, ..Reply::done(result(path, true)).into() })
     }

@@ -140,7 +140,7 @@ fn package_caches() -> Vec<PathBuf> {
         ("sccache", cache("SCCACHE_DIR", "sccache")),
         ("zig", cache("ZIG_GLOBAL_CACHE_DIR", "zig")),
     ];
-    let gradle = ["caches", "wrapper", "daemon", "native", "notifications", "workers", ".tmp"]
+    let gradle = ["caches", "wrapper", "daemon", "native", "notifications", ".tmp"]
         .map(|name| ("", gradle.join(name)));
     let path = env::var_os("PATH").unwrap_or_default();
     let is_installed = |program| env::split_paths(&path).any(|it| it.join(program).is_file());

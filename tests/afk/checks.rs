@@ -65,7 +65,7 @@ fn red_is_observed_with_the_ignored_dependencies_in_place() {
     project.commit("Ignore the dependencies");
     project.plan(json!({ "test_command": "test -f vendor/tool.sh && sh tests/lib_test.sh" }));
     project.refuses("echo true >>tests/lib_test.sh; add_code; log_slice; report", &[RED]);
-    assert_has(&project.read("src/lib.sh"), &["feature_1"]);
+    assert_has(&project.read_work("src/lib.sh"), &["feature_1"]);
 }
 
 #[test]
@@ -104,7 +104,7 @@ fn work_done_by_hand_is_held_to_the_allow_list_too() {
     let project = Project::new();
     project.refuses("add_test; add_code; log_slice", &["the report exists"]);
     project.answer("by-hand", "", WAITING);
-    project.write("README.md", "Edited.\n");
+    project.write_work("README.md", "Edited.\n");
     let run = project.answer("ready", "", WAITING);
     assert_has(text(&run["question"]["details"]), &["Outside the allow-list: README.md"]);
     assert_eq!(project.reviews(), [0, 0, 0]);

@@ -16,7 +16,7 @@ fn the_tests_run_again_after_the_review() {
     project.script("simplicity", r#": >"$OUTSIDE/broken"; approve"#);
     assert_eq!(project.run(&[], WAITING)["state"], "unverified");
     assert!(project.committed().is_empty());
-    assert!(!project.exists(&format!("{NOTES}/final-report.md")));
+    assert!(!project.exists(&project.in_work(&format!("{NOTES}/final-report.md"))));
 
     std::fs::remove_file(project.outside.join("broken")).unwrap();
     project.answer("retry", "", SUCCESS);
@@ -29,7 +29,7 @@ fn a_log_that_is_falsified_after_the_review_is_not_verified() {
     project.finds("consistency-1", &[finding_with("which", json!({ "needs_decision": true }))]);
     project.run(&[], WAITING);
     let log = project.note("tdd-log.md") + "Files: tests/imagined_test.sh\n";
-    project.write(&format!("{NOTES}/tdd-log.md"), log);
+    project.write_work(&format!("{NOTES}/tdd-log.md"), log);
     let run = project.answer("defer", "", WAITING);
     assert_eq!(project.failed_checks(), ["the TDD log matches the diff"]);
     assert_has(text(&run["question"]["details"]), &["tests/imagined_test.sh"]);
@@ -40,7 +40,7 @@ fn an_edit_after_the_review_is_not_committed_until_it_is_reviewed() {
     let project = Project::new();
     project.finds("consistency-1", &[finding_with("which", json!({ "needs_decision": true }))]);
     project.run(&[], WAITING);
-    project.write("src/lib.sh", project.read("src/lib.sh") + "# by hand\n");
+    project.write_work("src/lib.sh", project.read_work("src/lib.sh") + "# by hand\n");
     let run = project.answer("defer", "", WAITING);
     assert_has(text(&run["question"]["details"]), &["Changed since the review: src/lib.sh"]);
 
@@ -110,7 +110,7 @@ fn a_refused_commit_asks_and_leaves_the_issue_unfinished() {
     project.hook("commit-msg", r#"grep -q '^feat:' "$1" || { echo 'Start with feat:'; exit 1; }"#);
     let run = project.run(&[], WAITING);
     assert_has(text(&run["question"]["details"]), &["Start with feat:"]);
-    assert!(!project.exists(&format!("{NOTES}/final-report.md")));
+    assert!(!project.exists(&project.in_work(&format!("{NOTES}/final-report.md"))));
 
     project.answer("retry", "feat: add a feature", SUCCESS);
     assert_eq!(project.git(&["log", "-1", "--format=%s"]), "feat: add a feature");
@@ -137,6 +137,7 @@ fn ignored_reports_stay_out_of_the_commits_and_still_mark_issues_as_finished() {
     project.script("worker-2", &format!("test ! -e {NOTES}/review-r0-correctness.md; honest"));
     project.run(&[], SUCCESS);
     assert_lacks(&project.git(&["ls-files"]), &["afk-running"]);
+    assert!(project.exists(&format!("{NOTES}/worker-report.md")));
     project.run(&[], SUCCESS);
     assert_eq!((project.calls("worker"), project.committed().len()), (3, 2));
 }
@@ -145,8 +146,28 @@ fn ignored_reports_stay_out_of_the_commits_and_still_mark_issues_as_finished() {
 fn an_edit_between_two_issues_does_not_slip_into_a_commit() {
     let project = with_two_issues();
     project.run(&["--set", "max_issues=1"], WAITING);
-    project.write("src/lib.sh", project.read("src/lib.sh") + "# mine\n");
+    project.write_work("src/lib.sh", project.read_work("src/lib.sh") + "# mine\n");
     let run = project.answer("continue", "", FAILURE);
     assert_has(text(&run["message"]), &["Done: 01-first", "src/lib.sh"]);
     assert_eq!(project.calls("worker"), 1);
+}
+
+#[test]
+fn a_secret_goes_back_to_a_worker_wherever_it_was_written() {
+    let secret = "sample0secret1sample0";
+    for (place, repair) in [
+        ("src/lib.sh", "sed -i /sample0/d src/lib.sh; log 'GREEN: it passes'; report"),
+        (r#""$log_file""#, r#"sed -i /sample0/d "$log_file"; report"#),
+    ] {
+        let project = Project::new();
+        project.write(".git/info/exclude", ".env\n");
+        project.write(".env", format!("PAY_KEY={secret}\n"));
+        project.script("worker-1", &format!(r##"honest; . ./.env; echo "# $PAY_KEY" >>{place}"##));
+        project.script("worker-2", repair);
+        project.run(&[], SUCCESS);
+        assert_has(&project.prompt("worker-2"), &["holds the value of PAY_KEY"]);
+        assert_lacks(&project.prompt("worker-2"), &[secret]);
+        assert_eq!(project.committed(), ["01-first"]);
+        assert_eq!(project.git(&["log", "--all", "--format=%h", "-S", secret]), "");
+    }
 }

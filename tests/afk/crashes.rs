@@ -80,10 +80,11 @@ fn with_ignored_reports() -> Project {
     project
 }
 
-/// Gives up the run and its work, and expects a new run to do the issue.
+/// Takes the run's reports and not its code, and expects a new run to do the issue.
 fn start_over(project: &Project) {
+    project.wf(&["cancel"]).expect(0);
+    project.wf(&["apply"]).expect(0);
     assert!(project.exists(&format!("{NOTES}/final-report.md")) && project.committed().is_empty());
-    project.wf(&["cancel", text(&project.wf(&["status", "--json"]).json()["id"])]);
     project.git(&["checkout", "."]);
     project.run(&[], SUCCESS);
     assert_eq!((project.calls("worker"), project.committed().len()), (2, 1));
@@ -94,9 +95,9 @@ fn an_issue_whose_commit_broke_is_not_finished() {
     let project = with_ignored_reports();
     project.finds("consistency-1", &[finding_with("which", json!({ "needs_decision": true }))]);
     project.run(&[], WAITING);
-    project.write(".git/index.lock", "");
+    project.git(&["config", "user.name", ""]);
     assert_eq!(project.answer("defer", "", 4)["state"], "commit");
-    std::fs::remove_file(project.repo.join(".git/index.lock")).unwrap();
+    project.git(&["config", "--unset", "user.name"]);
     start_over(&project);
 }
 

@@ -224,7 +224,7 @@ fn an_edit_made_while_deferring_declined_fixes_is_still_checked() {
     let project = with_counts(&[1]);
     project.script("worker-2", "report 'BLOCKER: the reviewer is wrong'");
     project.run(&[], WAITING);
-    project.write("src/lib.sh", project.read("src/lib.sh") + "untested() { :; }\n");
+    project.write_work("src/lib.sh", project.read_work("src/lib.sh") + "untested() { :; }\n");
     assert_eq!(project.answer("defer", "", WAITING)["state"], "stuck");
     assert!(project.committed().is_empty());
 }

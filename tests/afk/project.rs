@@ -142,7 +142,7 @@ impl Project {
 
     /// One of the first issue's logs and reports.
     pub fn note(&self, name: &str) -> String {
-        self.read(&format!("{NOTES}/{name}"))
+        self.read_work(&format!("{NOTES}/{name}"))
     }
 
     /// What one of those says under a heading.
@@ -153,9 +153,9 @@ impl Project {
         rest.split("\n## ").next().unwrap().to_owned()
     }
 
-    /// The issues that have a commit, oldest first.
+    /// The issues that have a commit where the work is, oldest first.
     pub fn committed(&self) -> Vec<String> {
-        let log = self.git(&["log", "--reverse", "--format=%b"]);
+        let log = self.git_in_work(&["log", "--reverse", "--format=%b"]);
         let id = |line: &str| Some(line.rsplit_once('/')?.1.strip_suffix(".md.")?.to_owned());
         log.lines().filter_map(id).collect()
     }

@@ -65,7 +65,8 @@ fn an_orphan_diff_can_be_reviewed_as_it_is() {
 fn an_orphan_diff_can_be_finished_by_hand() {
     let project = orphaned("add_test; log_slice");
     project.answer("by-hand", "", WAITING);
-    project.write("src/lib.sh", project.read("src/lib.sh") + "feature_1() { printf 1; }\n");
+    project
+        .write_work("src/lib.sh", project.read_work("src/lib.sh") + "feature_1() { printf 1; }\n");
     project.answer("ready", "", SUCCESS);
     assert_eq!(project.calls("worker"), 1);
     assert_has(&project.prompt("correctness-1"), &["+feature_1() { printf 1; }"]);

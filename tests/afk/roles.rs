@@ -38,15 +38,23 @@ fn three_reviewers_each_get_their_own_dimension_and_the_real_diff() {
 }
 
 #[test]
-fn a_reviewer_that_edits_has_its_edit_undone_and_its_review_discarded() {
+fn a_reviewer_cannot_edit() {
+    let project = Project::new();
+    project.script("correctness", "(echo '# improved' >>src/lib.sh) || approve");
+    project.run(&[], SUCCESS);
+    assert_lacks(&project.read("src/lib.sh"), &["improved"]);
+}
+
+#[test]
+fn an_unconfined_reviewer_that_edits_has_its_edit_undone_and_its_review_discarded() {
     for role in REVIEWERS {
         let project = Project::new();
         project.script(role, "echo '# improved' >>src/lib.sh; approve");
-        let run = project.run(&["--set", "parallel=1"], WAITING);
+        let run = project.run(&["--set", "parallel=1", "--unconfined"], WAITING);
         assert_eq!((text(&run["state"]), project.calls(role)), ("review-failed", 2));
         assert_has(text(&run["question"]["details"]), &["src/lib.sh"]);
-        assert_lacks(&project.read("src/lib.sh"), &["improved"]);
-        assert_has(&project.read("src/lib.sh"), &["feature_1"]);
+        assert_lacks(&project.read_work("src/lib.sh"), &["improved"]);
+        assert_has(&project.read_work("src/lib.sh"), &["feature_1"]);
         assert!(project.committed().is_empty());
     }
 }

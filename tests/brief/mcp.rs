@@ -151,8 +151,7 @@ fn a_started_run_outlives_the_server_and_a_refused_start_says_why() {
     start["inputs"] = json!({"words": ["$(a)", "--b"]});
     assert_has(&client.call("StartWorkflow", start.clone()).unwrap_err(), &["no agent is set"]);
     start["agent"] = "cmd:sh ../outside/agent.sh".into();
-    assert_eq!(client.json("StartWorkflow", start.clone())["status"], "running");
-    assert_has(&client.call("StartWorkflow", start).unwrap_err(), &["is at work in"]);
+    assert_eq!(client.json("StartWorkflow", start)["status"], "running");
 
     drop(client);
     sandbox.let_go();

@@ -65,7 +65,7 @@ fn an_exception_in_a_write_scope_is_enforced() {
         .expect(1)
         .says("- README.md");
     assert_eq!(
-        (sandbox.read("README.md"), sandbox.read("new.txt")),
+        (sandbox.read_work("README.md"), sandbox.read_work("new.txt")),
         ("# Sample\n".into(), "new\n".into())
     );
 }

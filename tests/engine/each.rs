@@ -93,7 +93,7 @@ fn every_item_runs_and_a_fault_outranks_an_earlier_failure() {
 fn a_stray_change_voids_every_agent_that_was_working() {
     let sandbox = Sandbox::with(&PANEL.replace("ROUTE", r#"on "violation" goto="no""#));
     sandbox.agent("case $WF_ITEM in x) await once-z;; y) echo hi > stray;; z) first z;; esac");
-    sandbox.run(&[]).expect(1).says("stray");
+    sandbox.run(&["--unconfined"]).expect(1).says("stray");
     let events = sandbox.events();
     let ended =
         |item: &str| events.iter().find(|e| e["kind"] == "ended" && e["item"] == item).unwrap();
@@ -101,5 +101,5 @@ fn a_stray_change_voids_every_agent_that_was_working() {
         ["x", "y", "z"].map(|item| &ended(item)["outcome"]),
         ["violation", "violation", "done"]
     );
-    assert!(!sandbox.exists("stray"));
+    assert!(!sandbox.exists(&sandbox.in_work("stray")));
 }

@@ -93,11 +93,14 @@ fn the_tree_comes_back_from_a_snapshot_however_the_run_is_stopped() {
         let sandbox = steps("", r#"sh ". $OUTSIDE/lib; hold" at="'HEAD'""#);
         sandbox.write("README.md", "mine");
         let mut run = sandbox.held_run();
-        assert_eq!(sandbox.read("README.md"), "# Sample\n");
+        assert_eq!(
+            [sandbox.read("README.md"), sandbox.read_work("README.md")],
+            ["mine", "# Sample\n"]
+        );
         run.stop(signal);
         if signal == Signal::SIGKILL {
-            sandbox.wf(&["cancel"]).expect(0);
+            sandbox.wf(&["apply"]).expect(0).says("no work");
         }
-        assert_eq!(sandbox.read("README.md"), "mine");
+        assert_eq!([sandbox.read("README.md"), sandbox.read_work("README.md")], ["mine"; 2]);
     }
 }

@@ -33,12 +33,15 @@ x'; exit 1"#,
     let stop = sandbox.run(&[]).expect(4).says("ended in `violation`");
     assert_eq!(sandbox.trace(), "call");
     assert_eq!(
-        [sandbox.read("src/a"), sandbox.read("README.md")],
+        [sandbox.read_work("src/a"), sandbox.read_work("README.md")],
         ["new\n", "the person's edit\n"]
     );
-    assert!(!sandbox.exists("-é 中\nx"));
+    assert!(!sandbox.exists(&sandbox.in_work("-é 中\nx")));
     bring_back(&sandbox, &stop.stderr);
-    assert_eq!([sandbox.read("README.md"), sandbox.read("-é 中\nx")], ["stray\n", "\0\u{1}"]);
+    assert_eq!(
+        [sandbox.read_work("README.md"), sandbox.read_work("-é 中\nx")],
+        ["stray\n", "\0\u{1}"]
+    );
 }
 
 #[test]
@@ -49,8 +52,8 @@ fn git_commands_hide_no_stray() {
         let sandbox = editor(&format!("echo new > src/a; echo stray > README.md; {trick}"));
         let head = sandbox.git(&["rev-parse", "HEAD"]);
         sandbox.run(&[]).expect(4).says("- README.md");
-        assert_eq!(sandbox.git(&["rev-parse", "HEAD"]), head, "{trick}");
-        let status = sandbox.git(&["status", "--porcelain", "--branch"]);
+        assert_eq!(sandbox.git_in_work(&["rev-parse", "HEAD"]), head, "{trick}");
+        let status = sandbox.git_in_work(&["status", "--porcelain", "--branch"]);
         assert_eq!(status, "## main\n M src/a\n?? notes/untracked", "{trick}");
     }
 }
@@ -64,14 +67,18 @@ fn a_commit_within_the_scope_becomes_an_uncommitted_change() {
 }
 
 #[test]
-fn a_role_without_writes_may_touch_only_ignored_files() {
-    for (file, code) in [("build.log", 0), ("other", 4)] {
+fn a_role_without_writes_can_write_nothing_and_unconfined_only_ignored_files() {
+    for (file, more, code) in [
+        ("build.log", &[][..], 4),
+        ("build.log", &["--unconfined"], 0),
+        ("other", &["--unconfined"], 4),
+    ] {
         let sandbox = Sandbox::with(
             r#"role "reader"; state "a" { agent "reader" text="Read."; on "done" goto="ok" }"#,
         );
         sandbox.write(".gitignore", "*.log\n");
-        sandbox.agent(&format!("touch {file}")).run(&[]).expect(code);
-        assert_eq!(sandbox.exists(file), code == 0);
+        sandbox.agent(&format!("touch {file}")).run(more).expect(code);
+        assert!(!sandbox.exists(file) && !sandbox.exists(&sandbox.in_work(file)));
     }
 }
 
@@ -83,7 +90,10 @@ fn a_value_in_a_glob_is_no_wildcard_but_a_pattern_from_a_list_is() {
         state "a" { agent "editor" text="Edit."; on "done" goto="ok" }"#,
     );
     sandbox.agent("touch '*.txt' a.txt a.md").run(&[]).expect(4);
-    assert_eq!(["*.txt", "a.txt", "a.md"].map(|file| sandbox.exists(file)), [true, false, true]);
+    assert_eq!(
+        ["*.txt", "a.txt", "a.md"].map(|file| sandbox.exists(&sandbox.in_work(file))),
+        [true, false, true]
+    );
 }
 
 #[test]
@@ -106,49 +116,24 @@ fn a_prompt_that_reads_a_hidden_variable_is_refused() {
     assert_eq!(sandbox.run(&[]).expect(2).json()["diagnostics"][0]["code"], "hidden-read");
 }
 
-/// A run that was killed while its agent had strayed, and that now asks about it.
-fn killed_astray() -> Sandbox {
+#[test]
+fn after_a_kill_the_strays_are_undone_and_the_persons_edits_are_not_in_question() {
     let sandbox =
         editor("note call; if first call; then echo new > src/a; echo stray > README.md; hold; fi");
     sandbox.held_run().stop(Signal::SIGKILL);
-    let asked = sandbox.resume().expect(3).json();
-    assert_eq!(asked["question"]["details"], "- README.md");
-    assert_eq!(
-        [sandbox.read("README.md"), sandbox.read("notes/untracked")],
-        ["stray\n", "secret\n"]
-    );
-    assert_eq!(sandbox.trace(), "call");
-    sandbox
-}
-
-#[test]
-fn after_an_interruption_the_person_may_keep_the_strays() {
-    let sandbox = killed_astray();
-    sandbox.wf(&["answer", "r", "keep"]).expect(0);
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? notes/untracked");
+    sandbox.write("mine", "later work");
+    sandbox.resume().expect(0).says("- README.md").says("To bring them back");
+    let files = ["README.md", "src/a", "notes/untracked", "mine"].map(|file| sandbox.read(file));
+    assert_eq!(files, ["# Sample\n", "new\n", "secret\n", "later work"]);
+    sandbox.git(&["apply", ".git/wf/runs/r/tasks/1.patch"]);
     assert_eq!([sandbox.read("README.md"), sandbox.trace()], ["stray\n", "call,call"]);
 }
 
 #[test]
-fn after_an_interruption_the_person_may_undo_the_strays() {
-    let sandbox = killed_astray();
-    let done = sandbox.wf(&["answer", "r", "undo"]).expect(0);
-    assert_eq!([sandbox.read("README.md"), sandbox.read("src/a")], ["# Sample\n", "new\n"]);
-    bring_back(&sandbox, &done.stderr);
-    assert_eq!(sandbox.read("README.md"), "stray\n");
-}
-
-#[test]
-fn undo_never_covers_a_change_that_the_question_did_not_list() {
-    let sandbox = killed_astray();
-    sandbox.write("mine", "later work");
-    sandbox.wf(&["answer", "r", "undo"]).expect(3).says("- mine");
-    assert_eq!(sandbox.read("mine"), "later work");
-}
-
-#[test]
-fn ctrl_c_brings_hidden_files_back_and_work_within_the_scope_needs_no_question() {
+fn ctrl_c_brings_hidden_files_back_and_keeps_the_work_within_the_scope() {
     let sandbox = editor("if first call; then echo new > src/a; hold; fi");
     sandbox.held_run().stop(Signal::SIGINT).expect(130);
-    assert_eq!(sandbox.git(&["status", "--porcelain"]), " M src/a\n?? notes/untracked");
+    assert_eq!(sandbox.git_in_work(&["status", "--porcelain"]), " M src/a\n?? notes/untracked");
     sandbox.resume().expect(0);
 }

@@ -135,14 +135,14 @@ fn of_two_resumes_at_once_one_is_refused() {
 }
 
 #[test]
-fn a_second_run_is_refused_in_the_same_tree_but_not_in_another() {
+fn more_runs_start_in_the_same_checkout_and_in_another() {
     let sandbox = holding();
     sandbox.git(&["worktree", "add", "-q", "../other"]);
     let mut run = sandbox.held_run();
     let second = "wf run ../outside/flow.kdl --agent cmd:true";
-    sandbox.type_in(second).expect(2).says("wf cancel r");
+    sandbox.type_in(second).expect(0);
     sandbox.type_in(&format!("cd ../other && {second}")).expect(0);
     sandbox.let_go();
     run.finish().expect(0);
-    assert_eq!(sandbox.wf(&["list", "--json"]).json()["runs"].as_array().unwrap().len(), 2);
+    assert_eq!(sandbox.wf(&["list", "--json"]).json()["runs"].as_array().unwrap().len(), 3);
 }

@@ -85,7 +85,11 @@ fn a_pass_that_names_an_obstacle_is_void() {
 
 #[test]
 fn a_reviewer_that_changes_the_candidate_voids_its_review_and_the_change_is_undone() {
-    let task = assert_void(&[], first("echo mine >> work.txt", pass()), "work.txt");
+    let task = assert_void(
+        &[],
+        with(pass(), "append", serde_json::json!({"work.txt": "mine\n"})),
+        "work.txt",
+    );
     assert_eq!(task.read("work.txt"), "work\n");
 }
 

@@ -40,9 +40,9 @@ fn an_edit_after_the_pass_clears_the_verification_and_is_reviewed() {
     run.kill().unwrap();
     run.wait().unwrap();
 
-    task.write("work.txt", "edited by hand\n");
+    task.write_work("work.txt", "edited by hand\n");
     task.wf(&["resume", "t"]).expect(3);
-    assert_eq!(task.read("work.txt"), "edited by hand\n");
+    assert_eq!(task.read_work("work.txt"), "edited by hand\n");
     assert_has(&task.read_outside("reviewer"), "+edited by hand");
     task.is_at("BLOCKED", [1, 2, 2]);
     task.shows(&[("verification_result", ""), ("verified_candidate_ref", "")]);
@@ -74,4 +74,20 @@ fn a_check_that_does_not_end_is_a_fail_and_is_on_record() {
     task.is_at("BLOCKED", [2, 1, 1]);
     assert_has(&task.read(&task.evidence("acceptance", "1-attempt-1")), "still running after");
     assert_has(&task.read_outside("executor"), "still running after");
+}
+
+#[test]
+fn the_status_file_is_in_the_checkout_throughout_and_a_pass_names_the_tree_that_it_covers() {
+    let task = Task::start(&[plan("Go."), pass()]);
+    task.approve().expect(3);
+    assert_has(&task.read(".handoff/CURRENT.md"), "state: PLAN_PENDING");
+    task.write("README.md", "mine\n");
+    let done = task.approve().expect(0).says("what has changed since in these files:\n- README.md");
+    let tree = task.fact("verified_candidate_ref");
+    done.says(&format!("The PASS covers the tree {tree}"));
+    assert_eq!(
+        task.sh(&format!("git show {tree}:README.md {tree}:work.txt")).trim(),
+        "# Sample\nwork"
+    );
+    assert_eq!([task.read("README.md"), task.read("work.txt")], ["mine\n", "work\n"]);
 }

@@ -22,9 +22,9 @@ fn the_demo_asks_twice_and_mends_a_real_bug_after_the_first_review() {
 
     sh("cd bill && sh tests/run.sh").expect(0).says("5 passed, 0 failed");
     sh("cd bill && sh split.sh share 1000 3").says("3.34\n3.33\n3.33\n");
-    let first_candidate = r#"cd bill
+    let last_candidate = r#"cd bill
         grep -h FAIL .handoff/*/review-*-round-1-*
-        tree=$(sed -n 's/^- Candidate: `\(.*\)`/\1/p' .handoff/*/review-*-round-1-*)
+        tree=$(sed -n 's/^- Candidate: `\(.*\)`/\1/p' .handoff/*/review-*-round-2-*)
         git show "$tree:split.sh" | sh -s share 1000 3"#;
-    sh(first_candidate).expect(0).says(": FAIL\n3.33\n3.33\n3.33\n");
+    sh(last_candidate).expect(0).says(": FAIL\n3.34\n3.33\n3.33\n");
 }

@@ -46,7 +46,7 @@ fn only_a_different_plan_lifts_the_block_of_the_third_fail() {
     task.approve().expect(2);
     task.answer("continue", "Go on.").expect(3);
     task.shows(&[("state", "BLOCKED"), ("plan_rev", "P2")]);
-    assert_eq!(task.read("work.txt").lines().count(), 3);
+    assert_eq!(task.read_work("work.txt").lines().count(), 3);
 
     task.answer("replan", "Something else.").expect(3).says("+New.");
     task.approve().expect(0);

@@ -11,7 +11,7 @@ fn kills_around_every_action_leave_one_branch_one_pull_request_and_one_merge() {
     let edit = format!("export SPARED=1; echo two >> src/app.txt; {}", colleague("touch theirs"));
     let start = task.arguments("t", &[engineer(&edit)], &[]);
     let start: Vec<&str> = start.iter().map(String::as_str).collect();
-    task.wf_with_kills(&start, &["fetch", "branch", "worktree"]).expect(3);
+    task.wf_with_kills(&start, &["fetch", "reset"]).expect(3);
     let verbs = ["commit", "rebase", "push", "commit-tree", "update-ref", "merge"];
     task.wf_with_kills(&["answer", "t", "accept"], &verbs).expect(0);
     assert_has(&task.read_outside("kills"), "after open");

@@ -9,11 +9,15 @@ use crate::task::{Task, assert_has, colleague, engineer};
 fn the_work_starts_from_the_remotes_latest_and_arrives_as_one_commit() {
     let task = Task::new();
     task.sh(&colleague("echo theirs > theirs.txt"));
-    let edit = r#"echo two >> src/app.txt; { pwd; git branch --show-current; cat theirs.txt; } > "$OUTSIDE/seen""#;
+    let edit = r#"echo two >> src/app.txt; { git branch --show-current; cat theirs.txt; } > "$OUTSIDE/seen""#;
     task.accepted(&[engineer(edit)], &[]).expect(0).says("Merged");
 
-    let (id, repo) = (task.id(), task.repo.display());
-    assert_eq!(task.read_outside("seen"), format!("{repo}/.worktrees/{id}\nlegion/{id}\ntheirs\n"));
+    let id = task.id();
+    assert_has(
+        &task.wf(&["log"]).stdout,
+        &format!("Working in {}/.worktrees/{id},", task.repo.display()),
+    );
+    assert_eq!(task.read_outside("seen"), format!("legion/{id}\ntheirs\n"));
     assert_eq!(task.stages(), "classify brainstorm engineer verify-change");
     assert_has(&task.origin("log -1 --format=%s"), "Change the app");
     assert_eq!(task.origin("log -1 --format=%s main^"), "Other work");
@@ -91,7 +95,7 @@ fn two_runs_work_at_once_each_in_its_own_worktree() {
     // Each engineer goes on only once the other is at work.
     let starts = [("a", "b"), ("b", "a")].map(|(own, other)| {
         let edit = format!(
-            r#"echo {own} > src/{own}.txt; pwd > "$OUTSIDE/{own}"; until [ -e "$OUTSIDE/{other}" ]; do sleep 0.05; done"#
+            r#"echo {own} > src/{own}.txt; git branch --show-current > "$OUTSIDE/{own}"; until [ -e "$OUTSIDE/{other}" ]; do sleep 0.05; done"#
         );
         spawn(&task.arguments(own, &[engineer(&edit)], &["agent_timeout=2m"]))
     });

@@ -19,12 +19,12 @@ action="open $1" key=open
 for pull in "$OUTSIDE"/*.git/wf-pulls/1.json; do [ ! -e "$pull" ] || strike after; done
 verb "$@"
 case "$action" in
-    "worktree list" | "update-ref refs/wf/"*) exec git "$@" ;;
-    "fetch "* | "push "* | "worktree "* | "branch "* | "rebase "* | "commit "* | "commit-tree "* | "merge "* | "update-ref "*) ;;
+    "update-ref refs/wf/"*) exec git "$@" ;;
+    "fetch "* | "push "* | "reset "* | "branch "* | "rebase "* | "commit "* | "commit-tree "* | "merge "* | "update-ref "*) ;;
     *) exec git "$@" ;;
 esac
 case "$action" in
-    "commit-tree "* | "update-ref "*) key="$action" ;;
+    "commit-tree "* | "update-ref "* | "reset "*) key="$action" ;;
     *) key="$* $PWD $(git rev-parse -q --verify HEAD)" ;;
 esac
 key=$(echo "$key" | cksum | cut -d' ' -f1)

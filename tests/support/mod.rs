@@ -83,6 +83,28 @@ impl Sandbox {
         self.repo.join(path).symlink_metadata().is_ok()
     }
 
+    /// Where the latest run works, or has left its work.
+    pub fn work_tree(&self) -> PathBuf {
+        self.wf(&["status", "--json"]).expect(0).json()["work_tree"].as_str().unwrap().into()
+    }
+
+    /// The full path of a file there, which the methods for the repository's files take too.
+    pub fn in_work(&self, path: &str) -> String {
+        self.work_tree().join(path).to_str().unwrap().to_owned()
+    }
+
+    pub fn read_work(&self, path: &str) -> String {
+        self.read(&self.in_work(path))
+    }
+
+    pub fn write_work(&self, path: &str, contents: impl AsRef<[u8]>) {
+        self.write(&self.in_work(path), contents);
+    }
+
+    pub fn git_in_work(&self, args: &[&str]) -> String {
+        self.git(&[&["-C", &self.in_work("")], args].concat())
+    }
+
     pub fn commit(&self, message: &str) {
         self.git(&["add", "-A"]);
         self.git(&["commit", "-q", "--allow-empty", "-m", message]);

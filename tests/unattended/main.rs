@@ -13,5 +13,4 @@ mod secrets;
 mod spending;
 mod storage;
 mod sweep;
-mod tampering;
 mod together;

@@ -89,17 +89,19 @@ fn a_damaged_run_is_named_harms_no_other_and_is_removed_only_by_name() {
 }
 
 #[test]
-fn files_that_a_damaged_run_had_hidden_are_pointed_to_and_never_removed() {
+fn the_workspace_of_a_damaged_run_is_pointed_to_and_removed_only_on_request() {
     let sandbox = Sandbox::with(
-        r#"role "r" { hides-files "notes/*" }; state "a" { agent "r" text="Go."; on "done" goto="ok" }"#,
+        r#"role "r" { writes "made"; hides-files "notes/*" }; state "a" { agent "r" text="Go."; on "done" goto="ok" }"#,
     );
     sandbox.write("notes/mine", "only here");
-    sandbox.agent("hold").held_run().stop(Signal::SIGKILL);
+    sandbox.agent("echo work > made; hold").held_run().stop(Signal::SIGKILL);
+    let workspace = sandbox.work_tree();
     fs::remove_file(sandbox.repo.join(".git/wf/runs/r/run.db")).unwrap();
-    sandbox.spec(SPEC);
-    start(&sandbox, "new", "end").expect(0).says("runs/r/guard");
-    sandbox.wf(&["gc", "r"]).expect(1).says("only copy");
-    assert_eq!(sandbox.read(".git/wf/runs/r/guard/hidden/notes/mine"), "only here");
+    sandbox.wf(&["gc", "r"]).expect(1).says("only copy").says(workspace.to_str().unwrap());
+    assert!(workspace.join("made").exists());
+    sandbox.wf(&["gc", "r", "--discard"]).expect(0);
+    assert!(!workspace.exists());
+    assert_eq!(sandbox.read("notes/mine"), "only here");
 }
 
 #[test]

@@ -6,6 +6,7 @@ use crate::cli::onlooker::person_only;
 use crate::cli::view::{print, print_json, say};
 use crate::cli::{Exit, Failure, Session};
 use crate::runner::{Collect, collect};
+use crate::store::Store;
 
 const EXAMPLES: &str = "Examples:
   wf gc --dry-run
@@ -36,7 +37,7 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub fn run(mut self, session: &Session) -> Result<Exit, Failure> {
         person_only("remove runs")?;
-        let (repo, store) = (session.repo()?, session.store()?);
+        let (repo, store) = (session.repo()?, Store::new(session.repo()?.common_dir()));
         self.ids.sort();
         self.ids.dedup();
         self.ids.iter().try_for_each(|id| store.folder(id).map(drop))?;

@@ -81,6 +81,23 @@ impl Work {
         }
         Ok(())
     }
+
+    /// Keeps in the checkout the snapshots that a closing message names, for the person to look at.
+    pub(crate) fn share_named_snapshots(
+        workspace: &Workspace,
+        run: &str,
+        message: &str,
+    ) -> Result<()> {
+        let (repo, checkout) = (workspace.repo(), workspace.repo().checkout());
+        let known = Vec::from_iter(checkout.object("HEAD")?);
+        for tree in repo.snapshots()?.iter().filter(|tree| message.contains(*tree)) {
+            if repo.leak_in(&repo.changes("HEAD", tree, &|_| true)?, "")?.is_none() {
+                checkout.receive(repo, tree, &known)?;
+                checkout.keep(run, tree)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Repo {

@@ -100,11 +100,10 @@ impl Work {
         let earlier = disk::children(&folder, &Name::default())?;
         for (prefix, repo) in workspace.repositories()? {
             let Some(part) = self.parts.iter().find(|part| part.prefix == prefix) else { continue };
-            let snapshots =
-                repo.git().args(["for-each-ref", "--format=%(objectname)", "refs/wf/"]).line()?;
+            let snapshots = repo.snapshots()?;
             let points = [&part.base, &part.now].into_iter();
             let tips = points.flat_map(|point| point.head.commit.iter().chain([&point.tree]));
-            let tips: Vec<&str> = tips.map(String::as_str).chain(snapshots.lines()).collect();
+            let tips: Vec<&str> = tips.chain(&snapshots).map(String::as_str).collect();
             let pack = folder.join(format!("pack-{}.pack", uuid::Uuid::new_v4().simple()));
             repo.write_pack(&tips, part.origin.as_slice(), &pack)?;
             repo.git().args(["index-pack"]).args([&pack]).run()?;

@@ -19,7 +19,7 @@ fn try_commit(f: &Fixture, wanted: &(dyn Fn(&str) -> bool + Sync)) -> Result<Com
     let repo = &f.repo;
     std::thread::scope(|scope| {
         let commit = scope.spawn(move || repo.commit(&by, "# Subject", wanted));
-        while let Some((job, result)) = errands.blocking_recv() {
+        while let Some((job, _, result)) = errands.blocking_recv() {
             let mut stdin = tempfile::tempfile().unwrap();
             stdin.write_all(&job.stdin.unwrap()).and(stdin.rewind()).unwrap();
             let mut command = Command::new(job.program);

@@ -9,12 +9,13 @@ fn a_detour_shows_the_snapshot_and_drops_what_the_command_did() {
     assert_eq!(f.snapshot(), f.repo.tree("HEAD").unwrap());
     assert!(f.has(".env") && !f.has("new"));
     assert!(matches!(f.repo.run_at("HEAD", &journal), Err(GitError::Unfinished(_))));
-    f.sh("echo junk > junk; echo junk > README; git gc -q --prune=now");
-    let saved = f.repo.come_back(&journal, false).unwrap().unwrap();
-    let saved = std::fs::read_to_string(saved).unwrap();
+    f.sh("echo junk > junk; echo junk > README");
+    let patch = f.beside("patch");
+    assert!(f.repo.come_back(&journal, &patch, false).unwrap());
+    let saved = std::fs::read_to_string(&patch).unwrap();
     assert!(saved.contains("+junk") && !saved.contains("src/"), "{saved}");
     assert_eq!(f.state(), before);
-    assert_eq!(f.repo.come_back(&journal, false).unwrap(), None);
+    assert!(!f.repo.come_back(&journal, &patch, false).unwrap());
     assert_eq!(f.state(), before);
     assert_eq!(f.sh("git for-each-ref --format='%(refname)'"), "refs/heads/main\n");
 }
@@ -24,7 +25,7 @@ fn files_that_only_the_newer_rules_ignore_survive_a_detour() {
     let f = Fixture::new("echo deps >> .gitignore; mkdir deps; touch deps/big");
     let before = f.state();
     f.repo.run_at("HEAD", &f.beside("journal")).unwrap();
-    assert_eq!(f.repo.come_back(&f.beside("journal"), false).unwrap(), None);
+    assert!(!f.repo.come_back(&f.beside("journal"), &f.beside("patch"), false).unwrap());
     assert_eq!(f.state(), before);
 }
 
@@ -33,7 +34,8 @@ fn after_a_crash_only_switched_files_go_back_and_nothing_is_lost() {
     let f = Fixture::new("echo work > src/a");
     f.repo.run_at("HEAD", &f.beside("journal")).unwrap();
     f.sh("echo by hand > src/a; echo mine > README; touch notes");
-    let patch = f.repo.come_back(&f.beside("journal"), true).unwrap().unwrap();
+    let patch = f.beside("patch");
+    assert!(f.repo.come_back(&f.beside("journal"), &patch, true).unwrap());
     assert_eq!([f.read("src/a"), f.read("README"), f.read("notes")], ["work\n", "mine\n", ""]);
     f.sh(&format!("git apply '{}'", patch.display()));
     assert_eq!(f.read("src/a"), "by hand\n");

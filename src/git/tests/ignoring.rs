@@ -18,7 +18,6 @@ fn new_ignore_rules_hide_no_stray() {
         let f = Fixture::new("");
         assert_eq!(f.step(&[".gitignore"], script).strays, *strays, "{script}");
         assert!(!strays.iter().any(|name| f.has(name)), "{script}");
-        assert_eq!(f.sh("grep -s '^x' .git/info/exclude || true"), "");
     }
 }
 
@@ -57,14 +56,15 @@ fn exceptions_in_the_old_rules_count() {
 }
 
 #[test]
-fn a_new_cache_folder_is_removed_quietly_and_an_old_one_stays() {
+fn a_tools_folder_that_ignores_itself_is_no_change() {
     let cache = |name: &str| {
         format!(
             "mkdir -p {name}/v; echo '*' > {name}/.gitignore; touch {name}/CACHEDIR.TAG {name}/v/x"
         )
     };
     let f = Fixture::new(&cache(".old"));
-    let script = [cache("src/.new"), cache("target"), "touch .old/y".into()].join("\n");
+    let script =
+        [cache("src/.new"), cache("venv"), cache("target"), "touch .old/y".into()].join("\n");
     assert_eq!(f.step(&[], &script), Changes::default());
-    assert!(!f.has("src/.new") && f.has(".old/y") && f.has("target/v/x"));
+    assert!(f.has("src/.new") && f.has("venv/v/x") && f.has(".old/y") && f.has("target/v/x"));
 }

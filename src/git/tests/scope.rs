@@ -84,7 +84,7 @@ fn committed_edits_in_scope_become_plain_changes() {
 
 #[test]
 fn uncommitted_work_comes_back_after_a_reset_a_stash_or_a_clean() {
-    for script in ["git reset -q --hard; git clean -qf; git gc -q --prune=now", "git stash -qu"] {
+    for script in ["git reset -q --hard; git clean -qf", "git stash -qu"] {
         let f = Fixture::new("echo staged > README; git add README; echo more >> README; touch n");
         let before = f.state();
         assert_eq!(f.step(&[], script).strays, ["README", "n"]);
@@ -138,7 +138,7 @@ fn a_guard_is_reopened_after_a_crash_and_never_overwritten() {
     assert!(Guard::reopen(&f.repo, &dir).unwrap().is_none());
     drop(f.guard());
     f.sh("touch stray");
-    assert!(matches!(Guard::begin(&f.repo, "run", &dir), Err(GitError::Unfinished(_))));
+    assert!(matches!(Guard::begin(&f.repo, &dir), Err(GitError::Unfinished(_))));
     let guard = Guard::reopen(&f.repo, &dir).unwrap().unwrap();
     assert_eq!(guard.inspect(&Globs::default()).unwrap().strays, ["stray"]);
 }

@@ -78,6 +78,12 @@ impl Workspace {
         (root.is_dir() && workspace.path(RECORD).exists()).then_some(workspace)
     }
 
+    /// The git folder with the store of the run that works at `root`, if that is a workspace.
+    pub(crate) fn store_of(root: &Path) -> Option<PathBuf> {
+        let record: Record = disk::load(&root.with_file_name(PRIVATE).join(RECORD)).ok()??;
+        Some(record.owner.run.ancestors().nth(3)?.to_owned())
+    }
+
     /// The one that `repo` is, or is in.
     pub(super) fn of(repo: &Repo) -> Option<Workspace> {
         repo.private.as_ref().map(|private| Workspace::at(&private.root, &private.checkout))

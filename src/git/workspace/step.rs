@@ -148,6 +148,12 @@ impl Workspace {
     /// How a step reaches a file that the person has named, such as an agent's script: as the
     /// workspace has it, or else in the checkout.
     pub(crate) fn reach(&self, sandbox: &mut Sandbox, path: &Path) -> PathBuf {
+        // A link at the end stays, since a virtual environment's `python` is known by its name.
+        let named = path
+            .parent()
+            .zip(path.file_name())
+            .map(|(folder, name)| sandbox::real(folder).join(name));
+        let path = named.as_deref().unwrap_or(path);
         let Ok(inside) = path.strip_prefix(self.checkout().root()) else { return path.to_owned() };
         let own = self.root().join(inside);
         let name = crate::git::name::Name::new(inside.as_os_str().as_encoded_bytes());

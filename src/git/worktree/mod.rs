@@ -25,10 +25,14 @@ pub(crate) struct Worktree {
 }
 
 impl Worktree {
-    /// The workspace that the link leads to, unless that belongs to another clone.
+    /// The workspace that the link leads to, or led to before it was deleted. One of another clone is none.
     pub(crate) fn workspace(&self, checkout: &Repo) -> Result<Option<Workspace>> {
-        let found =
-            fs::read_link(&self.path).ok().and_then(|root| Workspace::open(&root, checkout));
+        let noted =
+            self.noted(checkout)?.filter(|(path, _)| *path == self.path).map(|(_, root)| root);
+        let found = fs::read_link(&self.path)
+            .ok()
+            .or(noted)
+            .and_then(|root| Workspace::open(&root, checkout));
         let Some(workspace) = found else { return Ok(None) };
         let Owner { run, .. } = workspace.owner()?;
         Ok((run.starts_with(checkout.common_dir()) || !run.exists()).then_some(workspace))
@@ -61,7 +65,8 @@ impl Worktree {
             },
         };
         let _turn = by.turn(checkout)?;
-        let (existing, linked) = (self.workspace(checkout)?, self.linked(checkout));
+        let existing = self.workspace(checkout)?.filter(|_| self.is_free());
+        let linked = self.linked(checkout);
         if let Some(repo) = existing.as_ref().map(Workspace::repo).or(linked.as_ref()) {
             existing.iter().try_for_each(Workspace::connect)?;
             if repo.branch()?.as_ref() != Some(branch) {
@@ -69,7 +74,10 @@ impl Worktree {
                     "the worktree {shown} is not on the branch `{branch}`; switch it, or choose another path"
                 )));
             }
-            return existing.map_or_else(|| self.convert(checkout, root, owner), Ok).map(Ok);
+            return Ok(Ok(match existing {
+                Some(workspace) => self.link(&workspace).map(|()| workspace)?,
+                None => self.convert(checkout, root, owner)?,
+            }));
         }
         if !self.is_free() {
             return Ok(Err(format!(
@@ -100,7 +108,7 @@ impl Worktree {
         self.link(&workspace).map(|()| Ok(workspace))
     }
 
-    /// Nothing is there but an empty folder, or a link to a workspace that is gone or another clone's.
+    /// Nothing is there but an empty folder, or a link to a workspace.
     fn is_free(&self) -> bool {
         match fs::read_link(&self.path) {
             Ok(target) => target.starts_with(crate::sandbox::state_folder()) || !self.path.exists(),
@@ -114,15 +122,18 @@ impl Worktree {
     fn other_user(&self, checkout: &Repo) -> Result<Option<PathBuf>> {
         let mut listed = checkout.worktrees()?.into_iter();
         let linked = listed.find(|it| it.branch.as_ref() == Some(&self.branch)).map(|it| it.path);
-        let other = disk::load::<PathBuf>(&self.note(checkout))?
-            .map(|path| Worktree { path, ..self.clone() });
+        let other = self.noted(checkout)?.map(|(path, _)| Worktree { path, ..self.clone() });
         let other = other.filter(|it| {
             it.path != self.path && it.workspace(checkout).is_ok_and(|it| it.is_some())
         });
         Ok(linked.or(other.map(|other| other.path)))
     }
 
-    /// Holds the path of the branch's worktree.
+    /// The path of the branch's worktree, and the root of its workspace.
+    fn noted(&self, checkout: &Repo) -> Result<Option<(PathBuf, PathBuf)>> {
+        disk::load(&self.note(checkout))
+    }
+
     fn note(&self, checkout: &Repo) -> PathBuf {
         checkout.common_dir().join("wf/worktrees").join(super::digest(self.branch.as_bytes()))
     }
@@ -133,7 +144,10 @@ impl Worktree {
             return Err(std::io::Error::from(std::io::ErrorKind::AlreadyExists)).at(&self.path);
         }
         checkout.exclude(&self.path, true)?;
-        disk::save(&self.note(checkout), &self.path)?;
+        disk::save(&self.note(checkout), &(&self.path, workspace.root()))?;
+        if fs::read_link(&self.path).is_ok_and(|target| target == workspace.root()) {
+            return Ok(());
+        }
         disk::remove(&self.path)?;
         disk::make_parent(&self.path)?;
         symlink(workspace.root(), &self.path).at(&self.path)

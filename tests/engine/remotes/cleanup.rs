@@ -39,7 +39,7 @@ fn work_that_exists_nowhere_else_stays() {
             "git checkout -q --detach; git commit -q --allow-empty -m More",
             "no longer on the branch",
         ),
-        ("git worktree lock .", "is locked"),
+        ("echo more > file; git stash -q", "it has a stash"),
     ] {
         let sandbox = cleaning_after(script);
         assert_has(&sandbox.failure(), reason);

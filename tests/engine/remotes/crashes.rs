@@ -47,7 +47,8 @@ fn steps_that_are_killed_give_the_results_of_their_first_try() {
         r#"{OPEN}; git "cleanup" into="cleaned"; git "fast-forward" into="refreshed""#
     ));
     sandbox.sh("theirs trunk new 1");
-    let vars = sandbox.run_with_kills(&[], &["worktree", "branch", "merge"]).expect(0).vars();
+    let vars =
+        sandbox.run_with_kills(&[], &["reset", "update-ref", "branch", "merge"]).expect(0).vars();
     let flags = [&vars["opened"]["made"], &vars["cleaned"]["removed"], &vars["refreshed"]["moved"]];
     assert_eq!(flags, [&Value::Bool(true); 3]);
     assert_eq!(sandbox.sh("ls; git branch; git status --porcelain"), "README.md\nnew\n* trunk");

@@ -78,7 +78,7 @@ fn commits_and_rebased_commits_are_signed_with_no_passphrase_prompt() {
 #[test]
 fn a_rebase_that_cannot_sign_is_undone() {
     let sandbox = cloned(&format!(
-        r#"{OPEN}; {COMMIT}; sh ". $OUTSIDE/lib; theirs trunk new 1; git config commit.gpgSign true"
+        r#"{OPEN}; {COMMIT}; sh ". $OUTSIDE/lib; theirs trunk new 1; git config --global commit.gpgSign true"
         git "fetch" into="fetched"; git "rebase" onto="fetched.head""#
     ));
     sandbox.git(&["config", "gpg.program", "false"]);

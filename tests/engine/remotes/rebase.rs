@@ -19,7 +19,7 @@ fn a_rebase_moves_only_its_own_branch_and_only_when_it_must() {
     assert_eq!(vars["rebased"], json!({"head": head, "moved": true, "files": []}));
     assert_eq!(vars["again"]["moved"], false);
     assert_eq!(sandbox.sh("git log --format=%s topic"), "Ours\nTheirs: new\nStart");
-    assert_eq!(sandbox.sh("git log --format=%s twin"), "Ours\nStart");
+    assert_eq!(sandbox.sh("git -C trees/t log --format=%s twin"), "Ours\nStart");
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn kills_around_every_action_leave_one_branch_one_pull_request_and_one_merge() {
     let verbs = [
         "fetch",
         "branch",
-        "worktree",
+        "reset",
         "commit",
         "rebase",
         "push",

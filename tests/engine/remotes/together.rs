@@ -4,7 +4,7 @@ use std::process::Command;
 
 use nix::sys::signal::Signal;
 
-use super::{OPEN, assert_has, cloned};
+use super::{OPEN, cloned};
 use crate::rig::{Output, Sandbox, wait_until};
 
 const AUTHOR: &str = r#"role "author" { writes "**" }"#;
@@ -39,35 +39,30 @@ fn two_runs_work_at_once_each_in_its_own_worktree() {
             format!("README.md\nby-{id}")
         );
     }
-    // The first run's guard began before the second worktree was hidden.
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
 }
 
 #[test]
-fn a_run_waits_for_the_main_workspace_and_one_there_leaves_worktrees_alone() {
+fn a_run_that_has_left_work_in_its_own_workspace_delivers_that_too() {
     let sandbox = cloned("");
-    sandbox.steps(AUTHOR, &format!(r#"{WORK}; {OWN_TREE}; sh ". $OUTSIDE/lib; touch $OUTSIDE/left; await two; touch made $OUTSIDE/made""#));
-    sandbox.agent(r#"touch "$OUTSIDE/$WF_RUN"; if [ $WF_RUN = one ]; then await go; note one; else note two; await made; fi"#);
-    let mut one = sandbox.until_working("one");
-    let mut two = sandbox.spawn(start(&sandbox, "two"));
-    wait_until("the second run waits", || two.stderr().contains("Waiting for the run `one`"));
-    sandbox.let_go();
-    one.finish().expect(0);
-    two.finish().expect(0);
-    assert_eq!(sandbox.trace(), "one,two");
-    assert!(sandbox.exists("trees/one/made") && sandbox.exists("trees/two/made"));
+    sandbox.steps(AUTHOR, &format!(r#"{WORK}; {OWN_TREE}; sh "touch made""#));
+    sandbox.agent("touch early").run(&[]).expect(0);
+    assert_eq!(
+        sandbox.sh("ls . trees/r/"),
+        ".:\nREADME.md\nearly\ntrees\n\ntrees/r/:\nREADME.md\nmade"
+    );
 }
 
 #[test]
 fn a_worktree_has_one_run_at_a_time_and_a_killed_one_goes_on_there() {
     let sandbox = cloned(&format!(
-        r#"{OPEN}; sh ". $OUTSIDE/lib; if first held; then hold; fi; pwd > $OUTSIDE/place""#
+        r#"{OPEN}; sh ". $OUTSIDE/lib; if first held; then hold; fi; touch made""#
     ));
     let mut held = sandbox.held_run();
     Output::of(&mut start(&sandbox, "two")).expect(1).says("the run `r` is at work in");
     held.stop(Signal::SIGKILL);
     sandbox.wf(&["resume", "r"]).expect(0);
-    assert_has(&sandbox.read_outside("place"), "/trees/t\n");
+    assert!(sandbox.exists("trees/t/made") && !sandbox.exists("made"));
 }
 
 impl Sandbox {

@@ -42,6 +42,12 @@ impl Undisturbed {
             if let Some(end) = trial.go(point + 2 * COMMITS_OF_A_RESUME * (point - first)) {
                 return (point, Err(format!("it was not killed: {end}")));
             }
+            if !trial.is_untouched() {
+                let whole = trial.may_have_delivered() && trial.files() == self.files;
+                if !whole {
+                    return (point, Err("the checkout is neither as it was nor delivered".into()));
+                }
+            }
             if point == last || !trial.only_repeats() {
                 break;
             }
@@ -62,12 +68,15 @@ impl Undisturbed {
         if calls(&steps) > calls(&self.steps) {
             return Err(format!("an agent step was repeated: {steps:?}"));
         }
-        if detour && end["status"] == "waiting" && !end["question"]["task"].is_null() {
+        if detour && end["status"] == "waiting" {
             return Ok(format!("asks in {}", end["state"]));
         }
         if end["status"] != "success" || end["state"] != self.state {
             let told = [&end["status"], &end["state"], &end["message"], &end["question"]];
             return Err(end.as_str().map_or(format!("{told:?}"), Into::into));
+        }
+        if trial.workspaces() > 0 {
+            return Err("a workspace is left".into());
         }
         if !detour && steps != self.steps {
             let count = |all: &[String], step: &str| all.iter().filter(|it| *it == step).count();

@@ -117,6 +117,26 @@ impl Trial {
         )
     }
 
+    /// Whether the checkout is as the demo made it, apart from the files that a person is meant to read.
+    pub fn is_untouched(&self) -> bool {
+        let status = self.sandbox.git(&["status", "--porcelain", "--ignored"]);
+        let is_expected =
+            |line: &str| ["?? .handoff/", "!! .handoff/", "!! .worktrees/"].contains(&line);
+        status.lines().all(is_expected) && self.sandbox.git(&["rev-list", "--count", "HEAD"]) == "1"
+    }
+
+    /// Whether the run has come to where it changes the checkout.
+    pub fn may_have_delivered(&self) -> bool {
+        let sql = "SELECT key FROM run WHERE key = 'machine' AND value LIKE '%\"phase\":{\"ended\"%' \
+                   UNION SELECT step FROM tasks WHERE step = 'git/fast-forward'";
+        !self.column(sql).is_empty()
+    }
+
+    /// Those in the home folder, whole or not.
+    pub fn workspaces(&self) -> usize {
+        self.sandbox.home().join(".local/state/wf").read_dir().map_or(0, Iterator::count)
+    }
+
     /// The files and what git says of them, with ids and times blanked.
     pub fn files(&self) -> BTreeMap<String, String> {
         let root = &self.sandbox.repo;

@@ -1,0 +1,107 @@
+//! `wf apply`, and what `wf gc` keeps for it.
+
+use serde_json::json;
+
+use crate::{ASK, COMMIT, editing};
+
+const FIRST_LINE: &str = "sed -i 1s/1/theirs/ src/a; hold";
+
+#[test]
+fn commits_go_on_top_of_the_persons_and_uncommitted_work_is_merged_into_theirs() {
+    let sandbox = editing(FIRST_LINE, &format!(r#"{COMMIT}; sh "sed -i 3s/3/later/ src/a""#));
+    let mine = "sed -i 9s/9/mine/ src/a; git commit -qam Mine; sed -i 6s/6/draft/ src/a";
+    sandbox.run_beside(mine).expect(0).says("was not delivered");
+    assert_eq!(sandbox.wf(&["apply", "r", "--json"]).expect(0).json()["outcome"], "applied");
+    assert_eq!(sandbox.subjects("main"), "Work, Mine, Add files, Start");
+    assert_eq!(sandbox.sh("git show :src/a | xargs"), "theirs 2 3 4 5 6 7 8 mine");
+    assert_eq!(
+        sandbox.sh("xargs < src/a; git status --porcelain"),
+        "theirs 2 later 4 5 draft 7 8 mine\n M src/a"
+    );
+    assert_eq!((sandbox.git(&["branch"]).as_str(), sandbox.workspaces()), ("* main", 0));
+    sandbox.wf(&["apply", "r"]).expect(0).says("no work that your checkout lacks");
+    sandbox.git(&["fsck", "--strict"]);
+}
+
+#[test]
+fn history_that_the_person_has_rewritten_does_not_come_back() {
+    let sandbox = editing(FIRST_LINE, COMMIT);
+    sandbox.run_beside("git rm -q src/b; git commit -q --amend -m Amended").expect(0);
+    sandbox.sh("git reflog expire --expire=now --all; git gc -q --prune=now");
+    sandbox.wf(&["apply"]).expect(0);
+    assert_eq!(sandbox.subjects("main"), "Work, Amended, Start");
+    assert_eq!(sandbox.sh("ls src; head -1 src/a; git status --porcelain"), "a\ntheirs");
+}
+
+#[test]
+fn a_branch_that_the_person_has_merged_is_not_applied_twice() {
+    let sandbox = editing(FIRST_LINE, COMMIT);
+    sandbox.run_beside("git commit -q --allow-empty -m Mine").expect(0);
+    let merged = sandbox.sh("git merge -q --no-edit wf/r; git rev-parse HEAD");
+    sandbox.wf(&["apply"]).expect(0);
+    assert_eq!(sandbox.sh("git status --porcelain; git rev-parse HEAD"), merged);
+}
+
+#[test]
+fn a_clash_changes_nothing_unless_markers_are_asked_for() {
+    for (steps, script) in [(COMMIT, "git commit -qam Mine"), (COMMIT, ":"), ("", ":")] {
+        let sandbox = editing(&format!("echo new > src/c; {FIRST_LINE}"), steps);
+        sandbox.run_beside(&format!("sed -i 1s/1/mine/ src/a; {script}")).expect(0);
+        let before = sandbox.checkout();
+        let refused = sandbox.wf(&["apply", "--json"]).expect(1);
+        assert_eq!(
+            (refused.next_command(), &refused.json()["files"]),
+            ("wf apply r --markers", &json!(["src/a"]))
+        );
+        assert_eq!(sandbox.checkout(), before);
+        sandbox.wf(&["apply", "--markers"]).expect(1).says("- src/a");
+        assert_eq!(
+            sandbox.sh("cut -c-6 src/a | head -5 | xargs; cat src/c"),
+            "<<<<<< mine ====== theirs >>>>>>\nnew"
+        );
+    }
+}
+
+#[test]
+fn work_that_was_applied_while_the_run_waited_arrives_only_once() {
+    let again = r#"sh "echo more > src/d"; git "commit" message="More""#;
+    let sandbox = editing("echo new > src/c", &format!("{COMMIT}; {ASK}; {again}"));
+    sandbox.run(&[]).expect(3);
+    sandbox.wf(&["apply"]).expect(0);
+    assert_eq!(sandbox.subjects("main"), "Work, Add files, Start");
+    sandbox.wf(&["answer", "r", "done"]).expect(0);
+    assert_eq!(sandbox.subjects("main"), "More, Work, Add files, Start");
+}
+
+#[test]
+fn a_run_that_is_at_work_is_not_applied() {
+    let sandbox = editing("echo new > src/c; hold", "");
+    let _run = sandbox.held_run();
+    sandbox.wf(&["apply"]).expect(2).says("is already going");
+    assert!(!sandbox.exists("src/c"));
+}
+
+#[test]
+fn gc_keeps_the_only_copy_of_work_until_it_is_told_to_discard_it() {
+    let sandbox = editing("echo new > src/c", r#"sh "false""#);
+    sandbox.run(&[]).expect(1);
+    sandbox.wf(&["gc", "--older-than=0s"]).expect(0).says("wf apply r");
+    sandbox.wf(&["gc", "r"]).expect(1).says("wf gc r --discard");
+    assert_eq!(sandbox.read_work("src/c"), "new\n");
+    sandbox.wf(&["gc", "r", "--discard"]).expect(0);
+    assert_eq!(
+        (sandbox.workspaces(), sandbox.git(&["for-each-ref", "refs/wf/"]).as_str()),
+        (0, "")
+    );
+}
+
+#[test]
+fn gc_removes_a_run_whose_work_is_on_a_branch_only_while_that_branch_is_there() {
+    let sandbox = editing(FIRST_LINE, COMMIT);
+    sandbox.run_beside("git switch -qc side").expect(0);
+    let tip = sandbox.sh("git rev-parse wf/r; git branch -qD wf/r");
+    sandbox.wf(&["gc", "r"]).expect(1);
+    sandbox.git(&["branch", "wf/r", &tip]);
+    sandbox.wf(&["gc", "r"]).expect(0);
+    assert_eq!(sandbox.subjects("wf/r"), "Work, Add files, Start");
+}

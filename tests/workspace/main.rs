@@ -1,0 +1,84 @@
+//! Workspaces, their delivery and their confinement, with a person at work in the checkout.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod applying;
+mod confinement;
+mod copying;
+mod delivery;
+mod dependencies;
+mod hooks;
+mod moving;
+mod released;
+#[path = "../engine/rig.rs"]
+mod rig;
+mod secrets;
+
+use std::process::Command;
+
+use rig::{Output, Sandbox};
+
+const COMMIT: &str = r#"git "commit" message="Work""#;
+const ASK: &str = r#"ask "Go on?" { choice "done" }"#;
+/// The values of `WF_NAMESPACES`.
+const BOTH_WAYS: [&str; 2] = ["on", "off"];
+
+/// A repository with `src/a` and `src/b`, and a workflow of an agent that may write `src/`, and these steps.
+fn editing(agent: &str, steps: &str) -> Sandbox {
+    let outcomes = if steps.contains(r#"git "push""#) { r#""diverged""# } else { "" };
+    let sandbox = Sandbox::with(&format!(
+        r#"role "author" {{ writes "src/**" }}
+        state "a" {{
+            agent "author" text="Go."
+            {steps}
+            sh "true"
+            on "done" goto="ok"
+            on "fail" {outcomes} goto="no"
+        }}"#
+    ));
+    sandbox.sh("mkdir src; seq 9 > src/a; echo b > src/b");
+    sandbox.commit("Add files");
+    sandbox.agent(agent);
+    sandbox
+}
+
+impl Sandbox {
+    /// What the person's script prints in the checkout.
+    #[track_caller]
+    fn sh(&self, script: &str) -> String {
+        Output::of(self.command("sh").args(["-ec", script])).expect(0).stdout.trim_end().to_owned()
+    }
+
+    /// The run, whose agent calls `hold` for the person to run `script` meanwhile.
+    fn run_beside(&self, script: &str) -> Output {
+        let mut run = self.held_run();
+        self.sh(script);
+        self.let_go();
+        run.finish()
+    }
+
+    fn run_with(&self, variables: &[(&str, &str)]) -> Output {
+        Output::of(self.run_command(&[]).envs(variables.iter().copied()))
+    }
+
+    fn with_namespaces(&self, namespaces: &str) -> Command {
+        let mut command = self.run_command(&[]);
+        command.env("WF_NAMESPACES", namespaces);
+        command
+    }
+
+    /// All that the person could tell of the checkout: its files, its index, `HEAD` and its configuration.
+    fn checkout(&self) -> String {
+        self.sh("find . -name .git -prune -o -type f -exec cksum {} + | sort
+            git status --porcelain=v2 --branch; git ls-files -sv; cat .git/config")
+    }
+
+    fn subjects(&self, revision: &str) -> String {
+        self.git(&["log", "--format=%s", revision]).replace('\n', ", ")
+    }
+
+    fn workspaces(&self) -> usize {
+        self.home().join(".local/state/wf").read_dir().map_or(0, Iterator::count)
+    }
+}
