@@ -122,7 +122,7 @@ fn trusted_rows(workflow: &Workflow) -> Vec<Vec<String>> {
 pub(super) fn trusted(page: &mut Document, workflow: &Workflow) {
     page.section(
         "Commands that come from an agent",
-        "The workflow marks these as trusted. They run with your rights.",
+        "The workflow marks these as trusted. They are confined like any other, unless a step says otherwise.",
         &["state", "command", "why it may run"],
         &trusted_rows(workflow),
     );

@@ -37,8 +37,10 @@ impl Context<'_> {
         if !self.is_isolated || self.workspace().is_some() {
             return Ok(());
         }
-        let Setup { workspace: root, isolation, .. } = self.setup.borrow().clone();
-        let root = root.unwrap_or_else(|| Workspace::fresh_root(&self.places.checkout));
+        let Setup { workspace: unfinished, isolation, has_moved, .. } = self.setup.borrow().clone();
+        // In a copy of the clone, that would be the original's.
+        unfinished.filter(|_| !has_moved).iter().try_for_each(|root| Workspace::remove(root))?;
+        let root = Workspace::fresh_root(&self.places.checkout);
         // The run knows the place first, so that a kill leaves nothing that no one would remove.
         self.change_setup(|setup| setup.workspace = Some(root.clone()))?;
         let (checkout, owner) = (self.places.checkout.clone(), self.places.owner()?);
@@ -130,6 +132,7 @@ impl Context<'_> {
         work.rebuild(&workspace, &place.work_folder(&self.run.dir))?;
         if let Some(visit) = setup.visit.as_ref().filter(|_| place == Place::Worktree) {
             visit.worktree.link(&workspace)?;
+            visit.worktree.share_branch(&workspace)?;
         }
         set_root(&mut self.setup.borrow_mut(), place, &root);
         self.note(format!(

@@ -81,7 +81,7 @@ fn logins() -> Vec<PathBuf> {
         named_or("GH_CONFIG_DIR", config_home().join("gh")),
         named_or("CLOUDSDK_CONFIG", config_home().join("gcloud")),
         home_or("AZURE_CONFIG_DIR", ".azure"),
-        home_or("AWS_SHARED_CREDENTIALS_FILE", ".aws/credentials"),
+        home_or("AWS_SHARED_CREDENTIALS_FILE", ".aws"),
         home_or("GNUPGHOME", ".gnupg"),
         home_or("PASSWORD_STORE_DIR", ".password-store"),
         cache_home().join("git/credential"),

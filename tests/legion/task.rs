@@ -106,7 +106,7 @@ impl Task {
         self.wf(&["run", &spec]).expect(0);
     }
 
-    /// Asserts that nothing of the task is left but its merge, which the main workspace has.
+    /// Asserts that nothing of the task is left but its merge, which the checkout has.
     #[track_caller]
     pub fn is_tidy(&self) {
         assert_eq!(self.git(&["worktree", "list"]).lines().count(), 1);

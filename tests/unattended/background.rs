@@ -26,7 +26,7 @@ fn a_detached_run_goes_on_and_is_followed_to_each_stop() {
     let mut lines: Vec<Value> = lines.lines().map(|it| serde_json::from_str(it).unwrap()).collect();
     assert_eq!(lines.pop().unwrap(), sandbox.status());
     assert_eq!(lines, sandbox.events());
-    assert!(sandbox.read(".git/wf/runs/r/detached.log").contains("Started the run `r`"));
+    assert!(sandbox.read(".git/wf/runs/r/detached.log").contains("wf answer r"));
 
     sandbox.wf(&["answer", "r", "agian", "--detach"]).expect(2).says("did you mean `again`");
     let answered = sandbox.wf(&["answer", "r", "again", "--detach", "--json"]).expect(0);

@@ -146,5 +146,8 @@ fn the_browser_is_given_the_address_unless_it_is_not_wanted() {
     start(&["ui", "--no-open"]).page("/");
     let ui = start(&["ui"]);
     wait_until("the browser opens", || sandbox.read_outside("opened").ends_with('\n'));
-    assert_eq!(sandbox.read_outside("opened").trim(), ui.address);
+    // Steps can read command lines, but not that folder.
+    let opened = std::path::PathBuf::from(sandbox.read_outside("opened").trim());
+    assert!(opened.starts_with(sandbox.home().join(".local/state/wf")));
+    assert!(fs::read_to_string(opened).unwrap().contains(&ui.address));
 }

@@ -102,23 +102,15 @@ fn what_a_cancelled_step_leaves_is_its_round() {
 }
 
 #[test]
-fn changes_that_may_be_kept_or_undone_can_be_read_before_the_answer() {
-    for choice in ["keep", "undo"] {
-        let sandbox = Sandbox::with(&ASKS.replace("**", "work.txt"));
-        sandbox.agent("first call || exit 0; echo half > work.txt; echo astray > stray.txt; hold");
-        sandbox.held_run().stop(Signal::SIGKILL);
-        sandbox.resume().expect(3);
-        let ui = Ui::start(&sandbox);
-        ui.page("/runs/r/changes").shows(&["Rounds 1", "+astray", "+half"]);
-        ui.page("/runs/r/timeline").shows(&[
-            "The run stops as waiting.",
-            "outside its write scope",
-            "stray.txt",
-        ]);
-        sandbox.wf(&["answer", "r", choice]).expect(3);
-        let text = ui.page("/runs/r/changes").shows(&["Rounds 1", "+half"]).text();
-        assert_eq!(text.contains("+astray"), choice == "keep");
-    }
+fn the_round_of_a_step_that_was_killed_leaves_out_what_was_undone() {
+    let sandbox = Sandbox::with(&ASKS.replace("**", "work.txt"));
+    sandbox.agent("first call || exit 0; echo half > work.txt; echo astray > stray.txt; hold");
+    sandbox.held_run().stop(Signal::SIGKILL);
+    sandbox.resume().expect(3);
+    let ui = Ui::start(&sandbox);
+    let text = ui.page("/runs/r/changes").shows(&["Rounds 1", "+half"]).text();
+    assert!(!text.contains("+astray"));
+    ui.page("/runs/r/timeline").shows(&["stray.txt"]);
 }
 
 #[test]

@@ -163,7 +163,7 @@ fn work_in_a_submodule_arrives_with_the_rest_or_not_at_all() {
             "git -C src/lib log > /dev/null && echo new | tee src/c > src/lib/README.md; hold",
             "",
         );
-        sandbox.sh("git clone -q . ../outside/lib; git -c protocol.file.allow=always submodule -q add ../outside/lib src/lib");
+        sandbox.sh("git clone -q . ../outside/library; git -c protocol.file.allow=always submodule -q add ../outside/library src/lib");
         sandbox.commit("Add a submodule");
         sandbox.run_beside(script).expect(0);
         assert_eq!(sandbox.sh("git status --porcelain"), status);

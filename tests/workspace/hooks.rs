@@ -37,7 +37,7 @@ fn a_hook_that_formats_and_stages_shapes_the_commit() {
         Output::of(&mut sandbox.with_namespaces(namespaces)).expect(0);
         assert_eq!(
             sandbox.sh("git status -s; git show :src/c; git log -1 --format=%B"),
-            "neat\nWorkChecked"
+            "neat\nWork\nChecked"
         );
     }
 }
@@ -58,7 +58,7 @@ fn nothing_that_a_step_puts_into_git_makes_wf_run_or_write_anything() {
         "echo '[broken' >> .git/config".into(),
     ] {
         let sandbox = editing("echo new > src/c", &format!(r#"sh "sh $OUTSIDE/trap"; git "status" into="status"; {COMMIT}; sh "false""#));
-        sandbox.sh("git clone -q . ../outside/lib; git -c protocol.file.allow=always submodule -q add ../outside/lib src/lib");
+        sandbox.sh("git clone -q . ../outside/library; git -c protocol.file.allow=always submodule -q add ../outside/library src/lib");
         sandbox.commit("Add a submodule");
         sandbox.write_outside("trap", &script);
         let before = sandbox.checkout();

@@ -22,12 +22,9 @@ fn stored(name: &str) -> Sandbox {
         let moved = value
             .to_string()
             .replace(&format!("/tmp/wf-fixture/{name}/repo"), sandbox.repo.to_str().unwrap());
-        assert!(
-            asked_by_wf.contains(&key.as_str())
-                || status[key] == serde_json::from_str::<Value>(&moved).unwrap(),
-            "{key}: {}",
-            status[key]
-        );
+        // The fixtures spell 0.0 as 0.
+        let shown = status[key].to_string().replace(":0.0,", ":0,");
+        assert!(asked_by_wf.contains(&key.as_str()) || shown == moved, "{key}: {shown}");
     }
     assert_eq!(sandbox.wf(&["log", "r", "--json"]).json(), released["log"]);
     sandbox

@@ -64,6 +64,8 @@ impl Work {
         let list = ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags"];
         let copied = workspace.copied_refs()?;
         let known = Vec::from_iter(checkout.object("HEAD")?);
+        // A branch with no commit yet gets its first by delivery, with the files.
+        let current = checkout.branch()?.map(|branch| format!("refs/heads/{branch}"));
         for (tip, name) in
             repo.git().args(list).line()?.lines().filter_map(|line| line.split_once(' '))
         {
@@ -72,6 +74,7 @@ impl Work {
                 .chain(known.iter().map(|it| format!("^{it}")))
                 .collect();
             if !copied.contains(name)
+                && current.as_deref() != Some(name)
                 && checkout.object(name)?.is_none()
                 && repo.leak_in_commits(&range)?.is_none()
             {

@@ -3,19 +3,22 @@
 //! Line endings and filters make a blob differ from its file, and git's way back gives what a fresh
 //! checkout would have, which need not be what was there.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
 use super::Workspace;
 use crate::git::change::{Change, Entry};
 use crate::git::error::At;
-use crate::git::name::Name;
+use crate::git::name::{Name, records};
 use crate::git::objects::Objects;
 use crate::git::{Repo, Result, digest, disk};
 
 /// Git LFS gives back the same bytes, and its files are large.
 const POINTER: &[u8] = b"version https://git-lfs.";
 const LARGEST_POINTER: usize = 1024;
+/// Has the names of the snapshots that were on disk. A file of theirs with no original was as its blob.
+const SEEN: &str = "seen";
 
 impl Repo {
     /// For those of `names` that are on disk as the snapshot `tree` has just found them.
@@ -31,7 +34,7 @@ impl Repo {
                 self.keep_original(&workspace, &objects, name, entry)?;
             }
         }
-        Ok(())
+        self.note_seen(&workspace, tree)
     }
 
     pub(super) fn keep_all_originals(&self) -> Result<()> {
@@ -41,12 +44,12 @@ impl Repo {
         let unconverted = ":(exclude,attr:!text !crlf !eol !filter !ident !working-tree-encoding)";
         let list = self.git().env("GIT_LITERAL_PATHSPECS", "0").args(["ls-files", "-z", "--", "."]);
         let listing = list.args((!is_set).then_some(unconverted)).run()?;
-        let names: std::collections::BTreeSet<Name> =
-            crate::git::name::records(&listing).map(Name::new).collect();
+        let names: BTreeSet<Name> = records(&listing).map(Name::new).collect();
         if names.is_empty() {
             return Ok(());
         }
         let tree = self.snapshot()?;
+        self.note_seen(&workspace, &tree)?;
         let objects = Objects::open(self)?;
         let mut entries = objects.list(&tree)?.into_iter().filter(|(name, _)| names.contains(name));
         entries.try_for_each(|(name, entry)| self.keep_original(&workspace, &objects, &name, entry))
@@ -65,12 +68,13 @@ impl Repo {
         // A partial clone may lack the blob.
         let Ok(size) = objects.size(entry) else { return Ok(()) };
         let copy = self.original(workspace, name, entry);
+        disk::remove(&copy)?;
         if found.len() == size as u64
             || size <= LARGEST_POINTER && objects.read(entry)?.starts_with(POINTER)
         {
-            return disk::remove(&copy);
+            return Ok(());
         }
-        disk::remove(&copy).and_then(|()| disk::make_parent(&copy).map(drop))?;
+        disk::make_parent(&copy)?;
         fs::copy(&path, &copy).map(drop).at(&copy)
     }
 
@@ -89,10 +93,15 @@ impl Repo {
         if let Some(bytes) = disk::read(&self.original(&workspace, &change.name, old))? {
             return fs::write(&path, bytes).at(&path);
         }
+        if path.metadata().at(&path)?.len() == objects.size(old)? as u64 {
+            return Ok(());
+        }
         // For a version that was never on disk, the one that it replaces shows what is usual.
-        let was_converted =
+        let is_usual =
             change.new.is_some_and(|new| self.original(&workspace, &change.name, new).exists());
-        if was_converted || path.metadata().at(&path)?.len() == objects.size(old)? as u64 {
+        let mut seen = workspace.path(SEEN).read_dir().into_iter().flatten().flatten();
+        let has_it = |tree: &str| objects.entry(tree, &change.name).is_ok_and(|it| it == Some(old));
+        if is_usual && !seen.any(|tree| has_it(&tree.file_name().to_string_lossy())) {
             return Ok(());
         }
         let blob = objects.read(old)?;
@@ -103,6 +112,11 @@ impl Repo {
             fs::write(&path, blob).at(&path)?;
         }
         Ok(())
+    }
+
+    fn note_seen(&self, workspace: &Workspace, tree: &str) -> Result<()> {
+        let note = workspace.path(SEEN).join(tree);
+        fs::create_dir_all(&note).at(&note)
     }
 
     fn original(&self, workspace: &Workspace, name: &Name, entry: Entry) -> PathBuf {

@@ -123,7 +123,11 @@ pub(in crate::spec) const OPERATIONS: &[Operation] = &[
             Key::required("path", Kind::Path, "The worktree's folder."),
             Key::required("branch", Kind::Template, "The branch that it is on."),
             Key::required("from", Kind::Expr("string"), "Where the branch starts, if it is new."),
-            Key::optional("copy", LIST, "Globs of git-ignored files to copy into a new worktree."),
+            Key::optional(
+                "copy",
+                LIST,
+                "Globs of git-ignored files of which a new worktree needs its own copy.",
+            ),
             REMOTE,
         ],
     },

@@ -56,7 +56,7 @@ impl Sandbox {
         ));
     }
 
-    /// What a script prints in the main workspace.
+    /// What a script prints in the checkout.
     #[track_caller]
     fn sh(&self, script: &str) -> String {
         let script = format!(". \"$OUTSIDE/lib\"\n{script}");
@@ -72,7 +72,7 @@ impl Sandbox {
         self.on_remote("branch --format='%(refname:short)'").replace('\n', " ")
     }
 
-    /// Writes a shell program, at a path from the main workspace.
+    /// Writes a shell program, at a path from the checkout.
     fn program(&self, path: &str, script: &str) -> String {
         self.write(path, format!("#!/bin/sh\n. \"$OUTSIDE/lib\"\n{script}\n"));
         let path = self.repo.join(path).canonicalize().unwrap();
