@@ -21,10 +21,14 @@ pub(crate) struct Request {
     pub(crate) work_tree: PathBuf,
     /// The same, as `wf` sees it.
     pub(crate) root: PathBuf,
+    /// The person's checkout, of which the workspace is a copy.
+    pub(crate) checkout: PathBuf,
     /// A new, empty folder outside the work tree, which this call alone can read and write.
     pub(crate) dir: PathBuf,
     /// A folder that lasts as long as the workspace. No step can reach it unless its sandbox says so.
     pub(crate) lasting: PathBuf,
+    /// Where the run keeps what its agents need to go on with a conversation. No step can reach it.
+    pub(crate) conversations: PathBuf,
     pub(crate) transcript: PathBuf,
     pub(crate) sandbox: Option<Sandbox>,
     pub(crate) tools: Tools,
