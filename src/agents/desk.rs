@@ -8,11 +8,8 @@ use std::path::Path;
 
 use super::Request;
 
-/// Makes `desk` afresh. It is a repository, so that the search for settings goes no further up.
-pub(super) fn clear(desk: &Path) -> io::Result<()> {
-    if desk.exists() {
-        std::fs::remove_dir_all(desk)?;
-    }
+/// It is a repository, so that the search for settings goes no further up.
+pub(super) fn make(desk: &Path) -> io::Result<()> {
     git2::Repository::init(desk).map(drop).map_err(io::Error::other)
 }
 

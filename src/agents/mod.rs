@@ -12,6 +12,7 @@ mod codex;
 mod desk;
 mod error;
 mod gemini;
+mod home;
 mod opencode;
 mod replay;
 mod request;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{env, fmt};
+use std::{env, fmt, io};
 
 use serde::{Deserialize, Serialize};
 
@@ -95,6 +95,10 @@ impl Vendor {
         let stderr = tail(&finished.stderr.text, 500);
         let problem = format!("{} and gave no answer\n{stderr}", finished.exit);
         AgentError::Broken { vendor: self, command, problem: problem.trim_end().to_owned() }
+    }
+
+    pub(super) fn unprepared(&'static self, cause: io::Error) -> Ending {
+        Ending::Failed(AgentError::Unprepared(self, cause).to_string())
     }
 
     pub(super) fn bad_login(&self) -> Ending {

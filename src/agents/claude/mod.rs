@@ -1,5 +1,6 @@
 //! `claude[:MODEL]`: Claude Code in print mode.
 
+mod home;
 mod schema;
 mod stream;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 
 use self::schema::ToolSchema;
 use self::stream::Stream;
+use super::home::Home;
 use super::vendor::{Choice, Vendor};
 use super::{AgentError, Answer, Ending, Request};
 use crate::process::Supervisor;
@@ -57,24 +59,27 @@ impl Claude {
     ) -> Result<Answer, Ending> {
         let program = CLAUDE.program()?;
         let schema = request.schema.as_ref().map(ToolSchema::new).transpose()?;
-        let args = self.arguments(request, schema.as_ref())?;
-        let job = request.job(program.into(), args, as_plain_text(&request.prompt));
+        let mut home = Home::for_call(&CLAUDE, request, home::furnish, home::CONVERSATION)?;
+        let args = self.arguments(request, schema.as_ref(), home.continues)?;
+        let mut job = request.job(program.into(), args, as_plain_text(&request.prompt));
+        job.env.extend(home::env(&home, request));
         let mut stream = Stream::new(&request.work_tree, on_action);
-        let finished = supervisor.run_until(job, &mut |line| stream.read(line)).await?;
-        Ok(stream.answer(&finished, schema.as_ref()))
+        let finished = home.run(job, supervisor, &mut |line| stream.read(line)).await?;
+        Ok(home.close(request, stream.answer(&finished, schema.as_ref())))
     }
 
     fn arguments(
         &self,
         request: &Request,
         schema: Option<&ToolSchema>,
+        continues: bool,
     ) -> Result<Vec<OsString>, Ending> {
         let access = if request.read_only { READ_ONLY } else { WRITING };
         let mut args: Vec<OsString> =
             ALWAYS.split(' ').chain(access.split(' ')).map(Into::into).collect();
         let servers = request.hand_over("mcp.json", &mcp_config(request).to_string())?;
         args.extend(["--mcp-config".into(), servers.into()]);
-        let conversation = if request.continues { "--resume" } else { "--session-id" };
+        let conversation = if continues { "--resume" } else { "--session-id" };
         args.extend([conversation.into(), request.session.clone().into()]);
         args.extend(self.0.model.iter().map(|model| format!("--model={model}").into()));
         if !request.system.is_empty() {

@@ -1,6 +1,8 @@
 //! `codex[:MODEL]`: OpenAI's Codex, through `codex exec`.
 
+mod home;
 mod reset;
+mod sandbox;
 mod schema;
 mod stream;
 #[cfg(test)]
@@ -12,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::stream::Stream;
+use super::home::Home;
 use super::vendor::{Choice, Vendor};
 use super::{Answer, Ending, Request, asked_json};
 use crate::process::Supervisor;
@@ -39,13 +42,17 @@ impl Codex {
         supervisor: &Supervisor,
         on_action: &dyn Fn(&str),
     ) -> Result<Answer, Ending> {
+        let furnish = |home: &mut Home| home::furnish(home, request);
+        let mut home = Home::for_call(&CODEX, request, furnish, home::CONVERSATION)?;
         let mut args: Vec<OsString> = ALWAYS.split(' ').map(Into::into).collect();
-        let mut settings = settings(request);
+        // Or a conversation would go on in the workspace where it began.
+        args.extend(["--cd".into(), request.work_tree.clone().into()]);
+        let mut settings = settings(request, &home);
         let mut input = format!("# Task\n\n{}", request.prompt);
 
         // A conversation that goes on keeps the instructions that it began with.
         let instructions = toml(&request.system);
-        if request.continues || instructions.len() > LONGEST_INSTRUCTIONS {
+        if home.continues || instructions.len() > LONGEST_INSTRUCTIONS {
             input = format!("{}\n\n{input}", request.system);
         } else {
             settings.push(format!("developer_instructions={instructions}"));
@@ -61,33 +68,31 @@ impl Codex {
         }
         args.extend(settings.into_iter().flat_map(|setting| ["-c".into(), setting.into()]));
         args.extend(self.0.model.iter().map(|model| format!("--model={model}").into()));
-        args.extend(self.0.flags.iter().map(Into::into));
-        // This outranks `sandbox_mode`, by which the user's flags may widen a writing role's sandbox.
-        if request.read_only {
-            args.push("--sandbox=read-only".into());
-        }
-        if request.continues {
+        args.extend(sandbox::around(&self.0.flags, request).into_iter().map(Into::into));
+        if home.continues {
             args.extend(["resume".into(), request.session.clone().into()]);
         }
         args.extend(["--", "-"].map(Into::into));
 
-        let job = request.job(CODEX.program()?.into(), args, input);
+        let mut job = request.job(CODEX.program()?.into(), args, input);
+        job.env.extend(home::env(&home));
         let mut stream = Stream::new(&request.work_tree, on_action);
-        let finished = supervisor.run_until(job, &mut |line| stream.read(line)).await?;
-        let earlier = request.spent.filter(|_| request.continues).unwrap_or_default();
+        let finished = home.run(job, supervisor, &mut |line| stream.read(line)).await?;
+        let earlier = request.spent.filter(|_| home.continues).unwrap_or_default();
         let mut answer = stream.answer(&finished, request.schema.is_some(), earlier);
         if let Ending::UsageLimit { reset, reason } = &mut answer.ending {
             *reset = reset::time_in(reason, request, supervisor).await;
         }
-        Ok(answer)
+        Ok(home.close(request, answer))
     }
 }
 
-fn settings(request: &Request) -> Vec<String> {
+fn settings(request: &Request, home: &Home) -> Vec<String> {
     let passed_on: Vec<&str> =
         request.tools.env().map(|(name, _)| name).into_iter().chain(["WF_RUN"]).collect();
     let mut settings = vec![
         r#"approval_policy="never""#.to_owned(),
+        format!("sqlite_home={}", toml(&home.path("").to_string_lossy())),
         format!("mcp_servers.wf.command={}", toml(&request.tools.program.to_string_lossy())),
         r#"mcp_servers.wf.args=["mcp"]"#.to_owned(),
         format!("mcp_servers.wf.env_vars={}", json!(passed_on)),
@@ -101,8 +106,6 @@ fn settings(request: &Request) -> Vec<String> {
             format!(r#"projects={{{tree}={{trust_level="untrusted"}}}}"#),
             "project_doc_max_bytes=0".to_owned(),
         ]);
-    } else {
-        settings.push(r#"sandbox_mode="workspace-write""#.to_owned());
     }
     settings
 }

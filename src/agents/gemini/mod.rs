@@ -6,16 +6,17 @@ mod stream;
 mod tests;
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use self::home::Home;
 use self::stream::Stream;
+use super::home::Home;
 use super::vendor::{Choice, Vendor};
 use super::{AgentError, Answer, Ending, Request, asked_json, desk};
 use crate::process::{Exit, Job, Supervisor};
+use crate::sandbox::real;
 
 const ALWAYS: &str = "--output-format=stream-json --allowed-mcp-server-names=wf";
 const WRITING: &str = "--approval-mode=yolo";
@@ -43,12 +44,13 @@ impl Gemini {
         let program = GEMINI.program()?.into();
         let unprepared = |cause| AgentError::Unprepared(&GEMINI, cause);
         let dir = tempfile::tempdir().map_err(unprepared)?;
-        let home = Home::new(dir.path(), dir.path(), "check").map_err(unprepared)?;
+        let mut home = Home::new(dir.path()).map_err(unprepared)?;
+        home::furnish(&mut home, &real(dir.path())).map_err(unprepared)?;
         let job = Job {
             program,
             args: ALWAYS.split(' ').map(Into::into).collect(),
             dir: dir.path().to_owned(),
-            env: home.env(),
+            env: home::env(&home),
             timeout: Some(Duration::from_secs(120)),
             keep: 64 << 10,
             ..Job::default()
@@ -67,42 +69,45 @@ impl Gemini {
         supervisor: &Supervisor,
         on_action: &dyn Fn(&str),
     ) -> Result<Answer, Ending> {
-        let job = self
-            .job(&GEMINI.program()?, request)
-            .map_err(|cause| Ending::Failed(AgentError::Unprepared(&GEMINI, cause).to_string()))?;
+        let program = GEMINI.program()?;
+        let desk = request.read_only.then(|| request.dir.join("desk"));
+        let start = desk.as_ref().unwrap_or(&request.work_tree);
+        let furnish = |home: &mut Home| home::furnish(home, start);
+        let mut home = Home::for_call(&GEMINI, request, furnish, home::CONVERSATION)?;
+        let job =
+            self.job(&program, request, &home, desk).map_err(|cause| GEMINI.unprepared(cause))?;
         let mut stream = Stream::new(&request.work_tree, on_action);
-        let finished = supervisor.run_until(job, &mut |line| stream.read(line)).await?;
-        Ok(stream.answer(&finished, request.schema.is_some()))
+        let finished = home.run(job, supervisor, &mut |line| stream.read(line)).await?;
+        Ok(home.close(request, stream.answer(&finished, request.schema.is_some())))
     }
 
-    fn job(&self, program: &Path, request: &Request) -> io::Result<Job> {
-        let (start, access) = if request.read_only {
-            (request.dir.join("desk"), READ_ONLY)
-        } else {
-            (request.root.clone(), WRITING)
-        };
-        if request.read_only {
-            desk::clear(&start)?;
+    fn job(
+        &self,
+        program: &Path,
+        request: &Request,
+        home: &Home,
+        desk: Option<PathBuf>,
+    ) -> io::Result<Job> {
+        if let Some(desk) = &desk {
+            desk::make(desk)?;
+            std::fs::write(desk.join("read-only.toml"), include_str!("read-only.toml"))?;
+            std::os::unix::fs::symlink(&request.work_tree, desk.join("work-tree"))?;
+            home::pin_env_file(desk)?;
         }
-        let home = Home::new(&request.dir, &start, &request.session)?;
-        if request.read_only {
-            std::fs::write(start.join("read-only.toml"), include_str!("read-only.toml"))?;
-            std::os::unix::fs::symlink(&request.work_tree, start.join("work-tree"))?;
-            home.pin_env_file(&start)?;
-        }
-        home.add_system_prompt(&desk::system_prompt(request))?;
-        home.add_tools(request)?;
-        let command = home.add_task(&asked_json::task(request))?;
+        home::add_system_prompt(home, &desk::system_prompt(request))?;
+        home::add_tools(home, request)?;
+        let command = home::add_task(home, &asked_json::task(request))?;
 
+        let access = if request.read_only { READ_ONLY } else { WRITING };
         let mut args: Vec<String> =
             ALWAYS.split(' ').chain(access.split(' ')).map(Into::into).collect();
-        let conversation = if request.continues { "--resume" } else { "--session-id" };
+        let conversation = if home.continues { "--resume" } else { "--session-id" };
         args.push(format!("{conversation}={}", request.session));
         args.extend(self.0.model.iter().map(|model| format!("--model={model}")));
         let args = args.iter().chain(&self.0.flags).map(Into::into).collect();
         let mut job = request.job(program.into(), args, command);
-        job.dir = start;
-        job.env.extend(home.env());
+        job.dir = desk.unwrap_or(job.dir);
+        job.env.extend(home::env(home));
         Ok(job)
     }
 }

@@ -1,19 +1,24 @@
 //! `opencode[:PROVIDER/MODEL] [FLAG…]`: OpenCode's `run`.
 
 mod config;
+mod home;
 mod stream;
 #[cfg(test)]
 mod tests;
 
 use std::ffi::OsString;
+use std::io;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use uuid::Uuid;
+use sha2::{Digest, Sha256};
 
 use self::stream::Stream;
+use super::home::Home;
 use super::vendor::{Choice, Vendor};
 use super::{Answer, Ending, Request, asked_json, desk};
-use crate::process::Supervisor;
+use crate::process::{Job, Supervisor};
+use crate::sandbox::real;
 
 /// A title saves the request that would make one up. Some errors are named in the log alone.
 const ALWAYS: &str = "run --format json --title wf --print-logs --log-level ERROR";
@@ -37,24 +42,20 @@ impl OpenCode {
         on_action: &dyn Fn(&str),
     ) -> Result<Answer, Ending> {
         let program = OPENCODE.program()?;
-        let Conversation { desk, id } =
-            Conversation::new(request.continues.then_some(&*request.session), request.read_only);
-        let args = self.arguments(request.read_only, id);
-        let mut job = request.job(program.into(), args, asked_json::task(request));
-        job.env.push(config::variable(request)?);
-        if let Some(name) = desk {
-            job.dir = request.lasting.join("desks").join(name.to_string());
-            desk::clear(&job.dir).map_err(|cause| {
-                Ending::Failed(format!("cannot make {}: {cause}", job.dir.display()))
-            })?;
+        let mut home = Home::for_call(&OPENCODE, request, home::furnish, home::CONVERSATION)?;
+        let mut job = request.job(program.into(), Vec::new(), asked_json::task(request));
+        if request.read_only {
+            move_to_desk(&mut job, request).map_err(|cause| OPENCODE.unprepared(cause))?;
         }
+        let mark = mark_of(if request.read_only { &job.dir } else { &request.work_tree });
+        let earlier = request.session.strip_suffix(&mark).filter(|_| home.continues);
+        job.args = self.arguments(request.read_only, earlier);
+        job.env.extend(home::env(&home).chain([config::variable(request)?]));
         let mut stream = Stream::new(&request.work_tree, on_action);
-        let finished = supervisor.run_until(job, &mut |line| stream.read(line)).await?;
+        let finished = home.run(job, supervisor, &mut |line| stream.read(line)).await?;
         let mut answer = stream.answer(&finished, request.schema.is_some());
-        if let (Some(desk), Some(id)) = (desk, &mut answer.session) {
-            *id = format!("{id}@{desk}");
-        }
-        Ok(answer)
+        answer.session = answer.session.map(|id| id + &mark);
+        Ok(home.close(request, answer))
     }
 
     fn arguments(&self, read_only: bool, conversation: Option<&str>) -> Vec<OsString> {
@@ -67,23 +68,19 @@ impl OpenCode {
     }
 }
 
-/// OpenCode ties a conversation to the folder where it began, so a read-only one is stored as
-/// `ID@DESK`, and none passes between a read-only role and a writing one.
-#[derive(Debug, PartialEq)]
-struct Conversation<'a> {
-    desk: Option<Uuid>,
-    /// `None` starts a new one.
-    id: Option<&'a str>,
+/// The desk outlasts the call, so that a conversation can go on there.
+fn move_to_desk(job: &mut Job, request: &Request) -> io::Result<()> {
+    job.dir = request.lasting.join("desk");
+    desk::make(&job.dir)?;
+    if let Some(rules) = job.sandbox.as_mut().and_then(|sandbox| sandbox.rules.as_mut()) {
+        rules.readable.push(real(&job.dir));
+    }
+    Ok(())
 }
 
-impl<'a> Conversation<'a> {
-    fn new(earlier: Option<&'a str>, read_only: bool) -> Self {
-        let earlier = earlier.and_then(|stored| match stored.split_once('@') {
-            Some((id, desk)) => Some(Conversation { desk: Some(desk.parse().ok()?), id: Some(id) }),
-            None => Some(Conversation { desk: None, id: Some(stored) }),
-        });
-        earlier
-            .filter(|earlier| earlier.desk.is_some() == read_only)
-            .unwrap_or_else(|| Conversation { desk: read_only.then(Uuid::new_v4), id: None })
-    }
+/// OpenCode goes on with a conversation in the folder where it began, wherever it is started. So
+/// its id is stored with this mark of the folder, and a call in another one starts afresh.
+fn mark_of(folder: &Path) -> String {
+    let digest = Sha256::digest(folder.as_os_str().as_encoded_bytes());
+    format!("@{:08x}", u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]))
 }

@@ -3,8 +3,8 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
+use super::config;
 use super::stream::Stream;
-use super::{Conversation, config};
 use crate::agents::{Answer, Ending, Usage};
 use crate::process::{Captured, Exit, Finished};
 
@@ -67,17 +67,6 @@ fn a_retry_ends_the_call_and_only_a_header_gives_the_reset() {
     assert!(matches!(ending(Value::Null), Ending::UsageLimit { reset: None, .. }));
     let next = Some(SystemTime::UNIX_EPOCH + Duration::from_secs(9));
     assert!(matches!(ending(json!("9")), Ending::UsageLimit { reset, .. } if reset == next));
-}
-
-#[test]
-fn a_conversation_stays_with_its_kind_of_role() {
-    let read = format!("ses_1@{}", uuid::Uuid::nil());
-    assert_eq!(Conversation::new(Some("ses_1"), false).id, Some("ses_1"));
-    let same = Conversation { desk: Some(uuid::Uuid::nil()), id: Some("ses_1") };
-    assert_eq!(Conversation::new(Some(&read), true), same);
-    assert_eq!(Conversation::new(Some(&read), false), Conversation { desk: None, id: None });
-    let fresh = Conversation::new(Some("ses_1"), true);
-    assert!(fresh.desk.is_some() && fresh.id.is_none());
 }
 
 #[test]

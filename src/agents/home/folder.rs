@@ -1,0 +1,66 @@
+//! A folder that a step can write, held open so that no link which it makes leads `wf` elsewhere.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use rustix::fs::{Dir, Mode, OFlags, openat, renameat};
+
+/// What Claude Code files beside its conversations, and would load as instructions.
+const MEMORY: &str = "memory";
+const LARGEST_READ: u64 = 1 << 20;
+const DEEPEST: usize = 16;
+
+pub(super) struct Folder(File);
+
+impl Folder {
+    pub(super) fn open(path: &Path) -> io::Result<Folder> {
+        File::open(path).map(Folder)
+    }
+
+    pub(super) fn read(&self, name: &OsStr) -> io::Result<Vec<u8>> {
+        let mut contents = Vec::new();
+        self.entry(name)?.take(LARGEST_READ).read_to_end(&mut contents)?;
+        Ok(contents)
+    }
+
+    /// The file is replaced at once, and only its owner may read it.
+    pub(super) fn write(&self, name: &OsStr, contents: &[u8]) -> io::Result<()> {
+        let aside = format!(".wf-{}", uuid::Uuid::new_v4());
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+        File::from(openat(&self.0, &aside, flags, Mode::RUSR | Mode::WUSR)?).write_all(contents)?;
+        Ok(renameat(&self.0, &aside, &self.0, name)?)
+    }
+
+    /// Copies plain files and folders, and nothing else.
+    pub(super) fn copy_to(&self, target: &Path) -> io::Result<()> {
+        self.copy_levels(target, DEEPEST)
+    }
+
+    fn copy_levels(&self, target: &Path, levels: usize) -> io::Result<()> {
+        fs::create_dir_all(target)?;
+        for entry in Dir::read_from(&self.0)? {
+            let entry = entry?;
+            let name = OsStr::from_bytes(entry.file_name().to_bytes());
+            if [".", "..", MEMORY].iter().any(|skipped| name == *skipped) {
+                continue;
+            }
+            let Ok(mut file) = self.entry(name) else { continue };
+            let kind = file.metadata()?.file_type();
+            if kind.is_file() {
+                io::copy(&mut file, &mut File::create(target.join(name))?)?;
+            } else if kind.is_dir() && levels > 0 {
+                Folder(file).copy_levels(&target.join(name), levels - 1)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn entry(&self, name: &OsStr) -> io::Result<File> {
+        // Without `NONBLOCK`, opening a FIFO would wait for a writer.
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+        Ok(openat(&self.0, name, flags, Mode::empty())?.into())
+    }
+}
