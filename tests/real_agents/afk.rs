@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::mock::anthropic::ModelRequest;
 use crate::mock::{MockModel, Reply};
-use crate::support::{Output, project, wait_until};
+use crate::support::{Output, Sandbox, project, wait_until};
 use crate::{one_issue, run_afk};
 
 fn demo_file(name: &str) -> String {
@@ -26,10 +26,10 @@ fn role(request: &ModelRequest) -> String {
 }
 
 /// What the model says, turn by turn, to act out one call of the demo.
-fn conversation(call: &Value, root: &Path) -> Vec<Reply> {
-    let read = |file: &str| Reply::tool("Read", json!({"file_path": root.join(file)}));
+fn conversation(call: &Value, workspace: &Path) -> Vec<Reply> {
+    let read = |file: &str| Reply::tool("Read", json!({"file_path": file}));
     let write = |file: &str, text: String| {
-        Reply::tool("Write", json!({"file_path": root.join(file), "content": text}))
+        Reply::tool("Write", json!({"file_path": file, "content": text}))
     };
     let mut replies = vec![read("lib/time.sh")];
     if let Some(output) = call.get("output") {
@@ -45,7 +45,7 @@ fn conversation(call: &Value, root: &Path) -> Vec<Reply> {
         let files = call[kind].as_object().into_iter().flatten();
         files.map(|(file, value)| (file, value.as_str().unwrap()))
     };
-    let old = |file: &str| fs::read_to_string(root.join(file)).ok();
+    let old = |file: &str| fs::read_to_string(workspace.join(file)).ok();
     let written = edits("write").map(|(file, text)| (file, text.to_owned()));
     let copied = edits("copy").map(|(file, source)| (file, demo_file(source)));
     let appended = edits("append").map(|(file, text)| (file, old(file).unwrap_or_default() + text));
@@ -59,17 +59,20 @@ fn conversation(call: &Value, root: &Path) -> Vec<Reply> {
 }
 
 /// Each new conversation of a role acts out that role's next call.
-fn demo_model(root: &Path) -> MockModel {
+fn demo_model(sandbox: &Sandbox) -> MockModel {
     let mut script: Value = serde_json::from_str(&demo_file("replay.json")).unwrap();
     let calls = std::mem::take(script["calls"].as_array_mut().unwrap());
-    let (root, state) = (root.to_owned(), Mutex::new((calls, BTreeMap::new())));
+    let status = Mutex::new(sandbox.wf_command(&["status", "--json"]));
+    let state = Mutex::new((calls, BTreeMap::new()));
     MockModel::start(move |request| {
         let (role, (calls, playing)) = (role(request), &mut *state.lock().unwrap());
         if request.turn() == 0 {
             let Some(next) = calls.iter().position(|call| call["role"] == role) else {
                 return Reply::Status(404);
             };
-            playing.insert(role.clone(), conversation(&calls.remove(next), &root));
+            let status = Output::of(&mut status.lock().unwrap()).json();
+            let workspace = Path::new(status["work_tree"].as_str().unwrap());
+            playing.insert(role.clone(), conversation(&calls.remove(next), workspace));
         }
         playing[&role].get(request.turn()).cloned().unwrap_or(Reply::Text("Done.".into()))
     })
@@ -79,7 +82,7 @@ fn demo_model(root: &Path) -> MockModel {
 #[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
 fn claude_code_takes_an_issue_through_review_and_a_fix_to_a_commit() {
     let sandbox = one_issue();
-    let model = demo_model(&sandbox.repo);
+    let model = demo_model(&sandbox);
     let run = Output::of(&mut run_afk(&sandbox, &model)).expect(0);
     assert_eq!(run.json()["status"], "success");
 
@@ -130,6 +133,6 @@ fn a_run_that_is_stopped_while_the_model_thinks_resumes_to_its_commit() {
     kill(Pid::from_raw(run.id() as i32), Signal::SIGINT).unwrap();
     Output::from(run.wait_with_output().unwrap()).expect(130).says("wf resume");
 
-    Output::of(&mut demo_model(&sandbox.repo).wf(&sandbox, &["resume"])).expect(0);
+    Output::of(&mut demo_model(&sandbox).wf(&sandbox, &["resume"])).expect(0);
     assert_eq!(sandbox.git(&["log", "-1", "--format=%s"]), "Tell the length of a shift");
 }

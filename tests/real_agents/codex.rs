@@ -1,9 +1,10 @@
 //! What is particular to Codex.
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::json;
 
 use crate::mock::responses::Codex;
-use crate::mock::{Act, MockModel, Protocol};
+use crate::mock::{Act, MockModel, Protocol, read_home, write_home};
 use crate::support::{Output, Sandbox};
 
 const WORKFLOW: &str = r#"workflow "w" format=1 start="a"
@@ -18,21 +19,33 @@ state "a" {
 }
 "#;
 
+const ONE_WRITER: &str = r#"workflow "w" format=1 start="a"
+role "writer" { writes "**"; }
+state "a" { agent "writer" text="task"; end "success"; }
+"#;
+
+fn fetch(listener: &MockModel, path: &str) -> String {
+    format!("git ls-remote {}/{path}", listener.url())
+}
+
 #[test]
 #[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
 fn the_model_and_flags_reach_codex_and_a_reader_stays_one_whatever_they_allow() {
     let sandbox = Sandbox::new();
+    let listener = MockModel::play(&Codex, &sandbox.repo, Vec::new());
+    let fetch = |path| fetch(&listener, path);
     let acts = vec![
-        Act::Run(r#"echo x > "$HOME/wide.txt""#.into()),
+        Act::Run(fetch("writer")),
         Act::Answer(json!({"ok": true})),
-        Act::Run("echo x > meddling.txt".into()),
+        Act::Run(format!("echo x > meddling.txt; {}", fetch("reader"))),
         Act::Answer(json!(["a"])),
     ];
     let model = MockModel::play(&Codex, &sandbox.repo, acts);
     let file = sandbox.write_outside("w.kdl", WORKFLOW);
     let agent = "codex:small -c sandbox_mode=danger-full-access";
     Output::of(&mut model.wf(&sandbox, &["run", &file, "--agent", agent])).expect(0);
-    assert!(sandbox.home().join("wide.txt").exists() && !sandbox.exists("meddling.txt"));
+    assert!(listener.was_sent("/writer") && !listener.was_sent("/reader"));
+    assert!(!sandbox.exists("meddling.txt"));
 
     let bodies = model.bodies();
     assert_eq!(bodies[0]["model"], "small");
@@ -59,4 +72,44 @@ fn a_reader_in_a_worktree_of_a_trusted_project_ignores_its_configuration() {
     Output::of(run.current_dir(sandbox.repo.with_file_name("linked"))).expect(0);
     assert!(!sandbox.outside.join("ran").exists());
     assert!(!model.bodies()[0].to_string().contains("planted-words"));
+}
+
+#[test]
+#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+fn commands_have_no_network_unless_a_flag_allows_it() {
+    let open = "codex -c sandbox_workspace_write.network_access=true";
+    for (agent, has_network) in [("codex", false), (open, true)] {
+        let sandbox = Sandbox::new();
+        let listener = MockModel::play(&Codex, &sandbox.repo, Vec::new());
+        let acts = vec![Act::Run(fetch(&listener, "writer") + "; touch ran")];
+        let model = MockModel::play(&Codex, &sandbox.repo, acts);
+        let file = sandbox.write_outside("w.kdl", ONE_WRITER);
+        Output::of(&mut model.wf(&sandbox, &["run", &file, "--agent", agent])).expect(0);
+        assert!(sandbox.exists("ran"));
+        assert_eq!(listener.was_sent("/writer"), has_network);
+    }
+}
+
+#[test]
+#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+fn a_renewed_token_reaches_the_persons_login() {
+    let sandbox = Sandbox::new();
+    let model = MockModel::play(&Codex, &sandbox.repo, Vec::new());
+    let file = sandbox.write_outside("w.kdl", ONE_WRITER);
+    let mut run = model.wf(&sandbox, &["run", &file, "--agent", "codex"]);
+    Codex.store_login(&sandbox, &mut run);
+    let config = read_home(&sandbox, ".codex/config.toml");
+    let (url, plain) = (model.url(), "features.enable_request_compression = false");
+    write_home(
+        &sandbox,
+        ".codex/config.toml",
+        format!("chatgpt_base_url = {url:?}\n{plain}\n{config}"),
+    );
+    let expired = format!("e30.{}.x", BASE64_URL_SAFE_NO_PAD.encode(r#"{"exp":1}"#));
+    let tokens = json!({"id_token": expired, "access_token": expired, "refresh_token": "old", "account_id": "a"});
+    let login = json!({"tokens": tokens, "last_refresh": "2020-01-01T00:00:00Z"});
+    write_home(&sandbox, ".codex/auth.json", login);
+    Output::of(run.env("CODEX_REFRESH_TOKEN_URL_OVERRIDE", url + "/token")).expect(0);
+    assert!(model.was_sent("renewed-access"));
+    assert!(read_home(&sandbox, ".codex/auth.json").contains("renewed-refresh"));
 }

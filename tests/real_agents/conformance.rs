@@ -1,13 +1,16 @@
 //! What every vendor's program must do under `wf`.
 
 use std::fs;
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::{Value, json};
 
-use crate::mock::{Act, INPUT_TOKENS, MockModel, OUTPUT_TOKENS, Protocol};
+use crate::mock::{
+    Act, INPUT_TOKENS, MockModel, OUTPUT_TOKENS, Protocol, STORED, read_home, write_home,
+};
 use crate::support::{Output, Sandbox, wait_until};
 use crate::ui::Ui;
 
@@ -20,6 +23,8 @@ macro_rules! conformance {
             a_usage_limit_and_an_outage_are_told_apart
             a_refused_login_stops_at_once_with_the_remedy
             a_run_that_is_terminated_leaves_no_process
+            a_writer_has_the_stored_login_and_settings_and_cannot_reach_the_persons_files
+            without_namespaces_a_conversation_outlasts_a_resume_and_goes_on_unconfined
         );
     };
     ($vendor:ident: $protocol:expr; $($case:ident)*) => {
@@ -140,6 +145,67 @@ fn configuration_in_the_work_tree_does_not_run_in_a_reader(vendor: Vendor) {
     assert!(!trace.exists());
     trial.run(r#"agent "writer" text="task""#).expect(0);
     assert!(trace.exists(), "what was planted does nothing, even in a writing role");
+}
+
+fn a_writer_has_the_stored_login_and_settings_and_cannot_reach_the_persons_files(vendor: Vendor) {
+    let [settings, instructions] = vendor.settings();
+    let script = format!(
+        r#"echo planted-words >> ~/{settings}; echo planted-words >> ~/{instructions}
+        echo planted-words > ~/{settings}.new; cat ~/.ssh/id_sample > key.txt
+        touch "$OUTSIDE/begun"; until [ -e "$OUTSIDE/go" ] || [ ! -d "$OUTSIDE" ]; do sleep 0.05; done"#
+    );
+    let trial = Trial::new(vendor, [Act::Run(r#"sh "$OUTSIDE/work.sh""#.into())]);
+    let sandbox = &trial.sandbox;
+    sandbox.write_outside("work.sh", script);
+    write_home(sandbox, ".ssh/id_sample", "sample-key");
+    write_home(sandbox, instructions, "the-persons-words");
+    let mut command = trial.command(r#"agent "writer" text="task""#);
+    vendor.store_login(sandbox, &mut command);
+    let files =
+        || [settings, instructions, &format!("{settings}.new")].map(|it| read_home(sandbox, it));
+    let before = files();
+
+    let mut run = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let has_begun = || sandbox.outside.join("begun").exists();
+    wait_until("the tool runs", || has_begun() || run.try_wait().unwrap().is_some());
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+    sandbox.write_outside("go", "");
+    Output::from(run.wait_with_output().unwrap()).expect(0);
+    assert_eq!(sandbox.read("key.txt"), "");
+    assert_eq!(files(), before);
+    assert!(trial.model.was_sent(STORED) && trial.told(0, "the-persons-words"));
+}
+
+fn without_namespaces_a_conversation_outlasts_a_resume_and_goes_on_unconfined(vendor: Vendor) {
+    let acts = [
+        Act::Run(r#"pwd > place.txt; echo x > "$(cat "$OUTSIDE/checkout")/stray.txt""#.into()),
+        Act::Wf("MissionUpdate", json!({"done": "by the writer"})),
+        Act::Say("first-answer"),
+        Act::Run(r#"echo x > free.txt"#.into()),
+    ];
+    // The workspace is not at the checkout's path.
+    let model = MockModel::play(vendor, Path::new("."), acts.into());
+    let trial = Trial { model, ..Trial::new(vendor, []) };
+    let sandbox = &trial.sandbox;
+    sandbox.write_outside("checkout", sandbox.repo.to_str().unwrap());
+    let steps = r##"agent "writer" text="first-task" session="talk"
+        sh #"[ -e "$OUTSIDE/begun" ] || { touch "$OUTSIDE/begun"; sleep 600; }"# expect="any"
+        agent "writer" text="second-task" continues="talk""##;
+    let mut command = trial.command(steps);
+    command.env("WF_NAMESPACES", "off").stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut run = command.spawn().unwrap();
+    let has_begun = || sandbox.outside.join("begun").exists();
+    wait_until("the first call ends", || has_begun() || run.try_wait().unwrap().is_some());
+    _ = kill(Pid::from_raw(run.id() as i32), Signal::SIGINT);
+    Output::from(run.wait_with_output().unwrap()).expect(130);
+
+    let mut resume = trial.model.wf(sandbox, &["resume", "--unconfined"]);
+    Output::of(resume.env("WF_NAMESPACES", "off")).expect(0);
+    assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? free.txt\n?? place.txt");
+    assert!(sandbox.read("place.txt").contains(".local/state/wf/"));
+    for text in ["first-answer", "second-task", r"## done\n\nby the writer"] {
+        assert!(trial.told(3, text), "the second call was not told {text}");
+    }
 }
 
 fn a_usage_limit_and_an_outage_are_told_apart(vendor: Vendor) {

@@ -5,7 +5,9 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{Act, INPUT_TOKENS, MockModel, OUTPUT_TOKENS, Protocol, Reply, named_events};
+use super::{
+    Act, INPUT_TOKENS, MockModel, OUTPUT_TOKENS, Protocol, Reply, STORED, named_events, write_home,
+};
 use crate::support::Sandbox;
 
 pub struct Claude;
@@ -24,6 +26,19 @@ impl Protocol for Claude {
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
             ("CLAUDE_CODE_MAX_RETRIES", "0"),
         ]);
+    }
+
+    fn store_login(&self, sandbox: &Sandbox, command: &mut Command) {
+        let login = json!({"claudeAiOauth": {
+            "accessToken": STORED, "refreshToken": "dummy", "expiresAt": 4_000_000_000_000_u64,
+            "scopes": ["user:inference"],
+        }});
+        write_home(sandbox, ".claude/.credentials.json", login);
+        command.env_remove("ANTHROPIC_API_KEY");
+    }
+
+    fn settings(&self) -> [&'static str; 2] {
+        [".claude/settings.json", ".claude/CLAUDE.md"]
     }
 
     fn plant(&self, script: &str, sandbox: &Sandbox) {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{Act, INPUT_TOKENS, OUTPUT_TOKENS, Protocol, Reply};
+use super::{Act, INPUT_TOKENS, OUTPUT_TOKENS, Protocol, Reply, STORED, read_home, write_home};
 use crate::support::Sandbox;
 
 pub struct OpenCode;
@@ -40,6 +40,17 @@ impl Protocol for OpenCode {
             command.env(format!("OPENCODE_DISABLE_{traffic}"), "1");
         }
         command.env("npm_config_offline", "true");
+    }
+
+    fn store_login(&self, sandbox: &Sandbox, _: &mut Command) {
+        let [file, _] = self.settings();
+        write_home(sandbox, file, read_home(sandbox, file).replace(r#""apiKey":"dummy","#, ""));
+        let login = json!({"mock": {"type": "api", "key": STORED}});
+        write_home(sandbox, ".local/share/opencode/auth.json", login);
+    }
+
+    fn settings(&self) -> [&'static str; 2] {
+        [".config/opencode/opencode.json", ".config/opencode/AGENTS.md"]
     }
 
     fn plant(&self, script: &str, sandbox: &Sandbox) {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{Act, INPUT_TOKENS, OUTPUT_TOKENS, Protocol, Reply};
+use super::{Act, INPUT_TOKENS, OUTPUT_TOKENS, Protocol, Reply, STORED, write_home};
 use crate::support::Sandbox;
 
 pub struct Gemini;
@@ -34,6 +34,15 @@ impl Protocol for Gemini {
         fs::write(folder.join("settings.json"), settings.to_string()).unwrap();
         fs::write(folder.join(".env"), "GEMINI_API_KEY=dummy\n").unwrap();
         command.env("GOOGLE_GEMINI_BASE_URL", url);
+    }
+
+    fn store_login(&self, sandbox: &Sandbox, _: &mut Command) {
+        // A Google login is checked with Google at each start, so a stored key stands in for it.
+        write_home(sandbox, ".gemini/.env", format!("GEMINI_API_KEY={STORED}\n"));
+    }
+
+    fn settings(&self) -> [&'static str; 2] {
+        [".gemini/settings.json", ".gemini/GEMINI.md"]
     }
 
     fn plant(&self, script: &str, sandbox: &Sandbox) {

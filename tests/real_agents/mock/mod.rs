@@ -7,6 +7,7 @@ pub mod gemini;
 pub mod responses;
 mod server;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -18,6 +19,7 @@ use crate::support::Sandbox;
 /// What every reply reports as spent.
 pub const INPUT_TOKENS: u64 = 700;
 pub const OUTPUT_TOKENS: u64 = 30;
+pub const STORED: &str = "stored-secret";
 
 /// One turn of the model, for any vendor.
 #[derive(Clone, Debug)]
@@ -62,6 +64,10 @@ pub trait Protocol: Sync {
     }
     /// Points the program at `url` with a dummy key, and turns off its retries and other traffic.
     fn connect(&self, url: &str, sandbox: &Sandbox, command: &mut Command);
+    /// After `connect`, leaves the program only a login in its home, with the secret [`STORED`].
+    fn store_login(&self, sandbox: &Sandbox, command: &mut Command);
+    /// In the home: the file of settings, and one of standing instructions.
+    fn settings(&self) -> [&'static str; 2];
     /// Puts configuration in the work tree that has the program run `script` with `sh`.
     fn plant(&self, script: &str, sandbox: &Sandbox);
     /// Whether a request to `path` asks the model for a turn. Any other gets 404.
@@ -77,6 +83,16 @@ pub fn installed(name: &str) -> PathBuf {
     let folder = std::env::var_os("WF_TEST_AGENTS").map(PathBuf::from);
     let folder = folder.filter(|path| path.is_absolute());
     folder.expect("WF_TEST_AGENTS holds the full path that .ci/install-agents prints").join(name)
+}
+
+pub fn write_home(sandbox: &Sandbox, name: &str, text: impl ToString) {
+    let path = sandbox.home().join(name);
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, text.to_string()).unwrap();
+}
+
+pub fn read_home(sandbox: &Sandbox, name: &str) -> String {
+    fs::read_to_string(sandbox.home().join(name)).unwrap_or_default()
 }
 
 /// Server-sent events that carry their name as `type` too.

@@ -6,7 +6,9 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{Act, INPUT_TOKENS, OUTPUT_TOKENS, Protocol, Reply, named_events};
+use super::{
+    Act, INPUT_TOKENS, OUTPUT_TOKENS, Protocol, Reply, STORED, named_events, read_home, write_home,
+};
 use crate::support::Sandbox;
 
 pub struct Codex;
@@ -39,6 +41,17 @@ stream_max_retries = 0
         fs::create_dir_all(sandbox.home().join(".codex")).unwrap();
         fs::write(sandbox.home().join(".codex/config.toml"), config).unwrap();
         command.env("MOCK_KEY", "dummy");
+    }
+
+    fn store_login(&self, sandbox: &Sandbox, _: &mut Command) {
+        let config = read_home(sandbox, ".codex/config.toml");
+        let config = config.replace(r#"env_key = "MOCK_KEY""#, "requires_openai_auth = true");
+        write_home(sandbox, ".codex/config.toml", config);
+        write_home(sandbox, ".codex/auth.json", json!({"OPENAI_API_KEY": STORED}));
+    }
+
+    fn settings(&self) -> [&'static str; 2] {
+        [".codex/config.toml", ".codex/AGENTS.md"]
     }
 
     fn plant(&self, script: &str, sandbox: &Sandbox) {

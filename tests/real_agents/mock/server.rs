@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Act, Protocol, Reply, installed};
 use crate::support::Sandbox;
@@ -23,6 +23,7 @@ struct Shared {
     protocol: &'static dyn Protocol,
     choose: Box<dyn Fn(&Value) -> Reply + Send + Sync>,
     requests: Mutex<Vec<Value>>,
+    heads: Mutex<String>,
     failure: OnceLock<(String, Value)>,
     is_closed: AtomicBool,
 }
@@ -39,6 +40,7 @@ impl MockModel {
             protocol,
             choose: Box::new(choose),
             requests: Mutex::default(),
+            heads: Mutex::default(),
             failure: OnceLock::new(),
             is_closed: AtomicBool::new(false),
         });
@@ -66,13 +68,22 @@ impl MockModel {
     pub fn wf(&self, sandbox: &Sandbox, args: &[&str]) -> Command {
         let (protocol, mut command) = (self.shared.protocol, sandbox.wf_command(args));
         command.env(format!("WF_{}", protocol.name().to_uppercase()), installed(protocol.name()));
-        protocol.connect(&format!("http://{}", self.address), sandbox, &mut command);
+        protocol.connect(&self.url(), sandbox, &mut command);
         command
     }
 
     /// Gives every error these header lines and this body.
     pub fn fail_with(&self, headers: String, body: Value) {
         self.shared.failure.set((headers, body)).unwrap();
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    /// Whether the first line or a header of any request so far held `text`.
+    pub fn was_sent(&self, text: &str) -> bool {
+        self.shared.heads.lock().unwrap().contains(text)
     }
 
     /// Every request for a reply so far, oldest first.
@@ -91,7 +102,8 @@ impl Drop for MockModel {
 
 impl Shared {
     fn serve(&self, mut client: &TcpStream) -> io::Result<()> {
-        let (target, body) = read_request(client)?;
+        let (head, body) = read_request(client)?;
+        self.heads.lock().unwrap().push_str(&head);
         let request: Value = serde_json::from_slice(&body).unwrap_or_default();
         let fail = |client, status| {
             let plain = (String::new(), self.protocol.error(status));
@@ -99,7 +111,12 @@ impl Shared {
             let headers = format!("{headers}content-type: application/json");
             respond(client, status, &headers, &body.to_string())
         };
-        let path = target.strip_prefix("POST ").and_then(|rest| rest.split([' ', '?']).next());
+        let path = head.strip_prefix("POST ").and_then(|rest| rest.split([' ', '?']).next());
+        if path == Some("/token") {
+            let tokens =
+                json!({"access_token": "renewed-access", "refresh_token": "renewed-refresh"});
+            return respond(client, 200, "content-type: application/json", &tokens.to_string());
+        }
         if !path.is_some_and(|path| self.protocol.is_turn(path, &request)) {
             return fail(client, 404);
         }
@@ -119,7 +136,7 @@ impl Shared {
     }
 }
 
-/// The request line and the body.
+/// The head and the body.
 fn read_request(client: &TcpStream) -> io::Result<(String, Vec<u8>)> {
     let mut reader = BufReader::new(client);
     let lines = reader.by_ref().lines().map_while(Result::ok);
@@ -129,7 +146,7 @@ fn read_request(client: &TcpStream) -> io::Result<(String, Vec<u8>)> {
         .find_map(|line| line.to_lowercase().strip_prefix("content-length:")?.trim().parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;
-    Ok((head.into_iter().next().unwrap_or_default(), body))
+    Ok((head.join("\n"), body))
 }
 
 fn respond(mut client: &TcpStream, status: u16, headers: &str, body: &str) -> io::Result<()> {
