@@ -9,7 +9,14 @@ use std::time::Duration;
 use support::{Project, TRUE, WAITING, json, measure, row, time};
 
 fn main() -> ExitCode {
-    measure(&[("steps", steps), ("scope", scope), ("long", long_run), ("memory", memory)])
+    measure(&[
+        ("steps", steps),
+        ("scope", scope),
+        ("workspace", workspace),
+        ("confinement", confinement),
+        ("long", long_run),
+        ("memory", memory),
+    ])
 }
 
 fn steps(project: &Project) -> bool {
@@ -21,7 +28,7 @@ fn steps(project: &Project) -> bool {
     ratio_row("300 steps that run `true`", wf, "a bash loop", bash, 2.0)
 }
 
-fn scope(project: &Project) -> bool {
+fn commit_many_files(project: &Project) {
     for number in 0..50_000 {
         let folder = project.root.join(format!("part{}/module{}", number / 2500, number / 50));
         fs::create_dir_all(&folder).expect("a folder in the project");
@@ -33,6 +40,20 @@ fn scope(project: &Project) -> bool {
     project.git(&["commit", "-qm", "Add files"]);
     project.git(&["repack", "-adq", "--window=0"]);
     project.git(&["status"]);
+}
+
+/// An ignored folder of so many files of 100 kB.
+fn install_packages(project: &Project, files: usize) {
+    fs::write(project.root.join(".git/info/exclude"), "node_modules\n").expect("a rule");
+    for number in 0..files {
+        let folder = project.root.join(format!("node_modules/package{}", number / 20));
+        fs::create_dir_all(&folder).expect("a folder in the project");
+        fs::write(folder.join(format!("file{number}.js")), [b';'; 100_000]).expect("a file");
+    }
+}
+
+fn scope(project: &Project) -> bool {
+    commit_many_files(project);
     let agent = project.agent("echo more >> part0/module0/file0.txt");
     let run = |steps: usize| {
         let (role, step) =
@@ -42,6 +63,47 @@ fn scope(project: &Project) -> bool {
     };
     let [one, five, status] = medians(7, [run(1), run(5), (project.run("git", &["status"]), 0)]);
     ratio_row("an agent step in 50,000 files", (five - one) / 4.0, "`git status`", status, 3.0)
+}
+
+fn workspace(project: &Project) -> bool {
+    commit_many_files(project);
+    install_packages(project, 20_000);
+    let declarations = r#"role "author"; state "end" { agent "author" text="Go."; on "done" goto="over" }
+        state "over" { end "success" }"#;
+    let ask = r#"ask "Go on?" { choice "yes"; choice "no" }; on "yes" "no" goto="end""#;
+    let flow = project.flow("workspace", declarations, TRUE, 1, ask);
+    let mut times = [const { Vec::new() }; 3];
+    let mut timed = |case: usize, mut command: Command, code: i32| {
+        time(&mut project.run("sync", &[]), 0);
+        times[case].push(time(&mut command, code));
+    };
+    // Nothing is removed between rounds, since ext4 is slow to use an inode again.
+    for round in 0..5 {
+        let run = || project.wf(&["run", &flow, "--agent", "cmd:true"]);
+        timed(0, run(), WAITING);
+        time(&mut project.run("mv", &["node_modules", ".."]), 0);
+        timed(1, run(), WAITING);
+        timed(2, project.run("git", &["worktree", "add", "-q", &format!("../tree{round}")]), 0);
+        time(&mut project.run("mv", &["../node_modules", "."]), 0);
+    }
+    let [with, without, git] = times.map(median);
+    // A tenth is allowed for noise.
+    ratio_row("a workspace of 50,000 files", without, "`git worktree add`", git, 1.5)
+        & ratio_row("the same with 2 GB of ignored files", with, "without them", without, 1.1)
+}
+
+fn confinement(project: &Project) -> bool {
+    install_packages(project, 1000);
+    let agent = r#"agent "author" text="Go."; on "done" goto="end""#;
+    let declarations = r#"role "author"; state "end" { end "success" }"#;
+    let confined = project.flow("confined", declarations, TRUE, 300, agent);
+    let free = project.flow("free", "", TRUE, 300, r#"end "success""#);
+    let runs =
+        [project.wf(&["run", &confined, "--agent", "cmd:true"]), project.wf(&["run", &free])];
+    let [confined, free] = medians(7, runs.map(|run| (run, 0))).map(|total| total / 300.0);
+    let added = confined - free;
+    let cells = format!("{confined:.1} ms | in place, {free:.1} ms | {added:.1} ms more");
+    row("a confined step that runs `true`", &format!("{cells} | at most 10 ms more"), added <= 10.0)
 }
 
 fn long_run(project: &Project) -> bool {
@@ -107,8 +169,10 @@ fn medians<const N: usize>(rounds: usize, mut commands: [(Command, i32); N]) -> 
             times.push(time(command, *code));
         }
     }
-    times.map(|mut times| {
-        times.sort();
-        times[rounds / 2].as_secs_f64() * 1000.0
-    })
+    times.map(median)
+}
+
+fn median(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_secs_f64() * 1000.0
 }

@@ -13,6 +13,8 @@ use crate::sandbox::Sandbox;
 const TIMEOUT: Duration = Duration::from_secs(120);
 const MOST_OUTPUT: usize = 16 << 20;
 
+type Confined = std::result::Result<Option<(Sandbox, StepFolder)>, Box<dyn Error>>;
+
 /// Where a backend works from.
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
@@ -20,7 +22,7 @@ pub(crate) struct Site<'a> {
     /// The root of the checkout.
     pub dir: &'a Path,
     /// Makes a sandbox for a command that runs an agent's code, if the run has one.
-    pub sandbox: &'a dyn Fn() -> std::result::Result<Option<(Sandbox, StepFolder)>, Box<dyn Error>>,
+    pub sandbox: &'a dyn Fn() -> Confined,
 }
 
 impl Site<'_> {

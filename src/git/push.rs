@@ -64,7 +64,7 @@ impl Repo {
         let pushed = match tips.iter().all(|tip| tip.as_ref() == Some(&head)) {
             true => Pushed::Done,
             false => {
-                self.push_large_files(by, remote, branch)?;
+                self.push_large_files(by, remote, &head)?;
                 self.send(by, remote, &name, &name, lease)?
             }
         };
@@ -74,12 +74,19 @@ impl Repo {
         Ok(pushed)
     }
 
-    /// Git LFS does this from a hook, which in a workspace is confined and has no login.
-    fn push_large_files(&self, by: &Attendant, remote: &Remote, branch: &str) -> Result<()> {
-        let hook = disk::read(&self.checkout().hook("pre-push")?)?.unwrap_or_default();
+    /// Git LFS does this from a hook, which in a workspace is confined and has no login. So it is done
+    /// from the checkout, which has the large files, and an `.lfsconfig` that no step wrote.
+    fn push_large_files(&self, by: &Attendant, remote: &Remote, commit: &str) -> Result<()> {
+        let checkout = self.checkout();
+        let hook = disk::read(&checkout.hook("pre-push")?)?.unwrap_or_default();
         if self.private.is_some() && String::from_utf8_lossy(&hook).contains("git lfs pre-push") {
-            let push = self.git_towards(remote)?.args(["lfs", "push", &remote.target, branch]);
-            succeeded("lfs push", self.transfer(by, push)?)?;
+            let git = checkout
+                .git_towards(remote)?
+                .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", self.objects_dir());
+            succeeded(
+                "lfs push",
+                self.transfer(by, git.args(["lfs", "push", &remote.target, commit]))?,
+            )?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::patience::{Player, hold_after};
 use super::recovery::{GUARD, undone};
 use super::{Result, RunError};
 use crate::agents::{Agent, Ending, Request, Tools};
-use crate::git::{Changes, Guard, Workspace};
+use crate::git::{Changes, GitError, Guard, Workspace};
 use crate::machine::{AgentAnswer, AgentCall, AgentReply, Reply, Session, Task, TaskId};
 use crate::process::one_line;
 use crate::spec::Fault;
@@ -56,7 +56,7 @@ impl Context<'_> {
             Some(Agent::tool_guide(Some(agent), task.nested)),
         ];
         let is_vendor = !matches!(agent, Agent::Cmd(_) | Agent::Replay(_));
-        let workspace = self.workspace().ok_or(RunError::Git(crate::git::GitError::Stopped))?;
+        let workspace = self.workspace().ok_or(RunError::Git(GitError::Stopped))?;
         let rights = match (call.unconfined, call.writes.is_empty()) {
             (true, _) => Rights::Unconfined,
             (false, true) => Rights::ReadOnly,

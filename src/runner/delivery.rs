@@ -4,6 +4,7 @@ use super::agent::list;
 use super::places::{Place, Places};
 use super::{Result, RunError, recovery};
 use crate::git::{Delivery, Merge, Work, Workspace};
+use crate::machine::Event;
 use crate::store::{Change, Run, Setup, Standing, Status};
 
 pub(crate) enum Applied {
@@ -158,9 +159,7 @@ pub(crate) fn apply(run: &Run, with_markers: bool) -> Result<Applied> {
     if place == Place::Own && run.standing()?.status.is_final() {
         work.drop_branch(&places.checkout)?;
         places.note_whereabouts(&mut setup, &work)?;
-        let events = &[crate::machine::Event::Note {
-            message: "The work was applied to the checkout.".into(),
-        }];
+        let events = &[Event::Note { message: "The work was applied to the checkout.".into() }];
         run.commit(Change { setup: Some(&setup), events, ..Change::default() })?;
         places.release(&setup)?;
     }

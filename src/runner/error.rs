@@ -42,6 +42,8 @@ pub(crate) enum RunError {
          your rights, as inside a container of their own, add --unconfined"
     )]
     CannotConfine(&'static str),
+    #[error("a step cannot start another run in its workspace; have the workflow `call` that one")]
+    InsideStep,
     #[error("the workflow's `{key}` cannot work: {reason}")]
     BadHeader { key: &'static str, reason: String },
     #[error(

@@ -100,6 +100,9 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
     let tag = uuid::Uuid::new_v4().simple().to_string();
     let id = id.unwrap_or_else(|| new_id(&workflow.name.value, &tag));
     store::check_id(&id)?;
+    if store::is_inside_step() && repo.is_workspace()? {
+        return Err(RunError::InsideStep);
+    }
     let (agents, fallbacks) = (agents.resolve(&workflow, &BTreeMap::new())?, agents.fallbacks);
     let values = Standalone { workflow: &workflow, run: &id, values: &inputs };
     super::inputs::check(&values)?;

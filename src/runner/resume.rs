@@ -9,7 +9,9 @@ use super::stop::conclude;
 use super::{Bindings, Progress, Result, RunError, Stop, cancel};
 use crate::check::{self, Checked};
 use crate::diagnostic::suggestion;
+use crate::git::env_variables;
 use crate::machine::{Action, Event, Machine, Reply, Task};
+use crate::secrets::SECRETS;
 use crate::spec::{self, Files};
 use crate::spending::Cap;
 use crate::store::{self, Change, Isolation, OpenQuestion, Run, Setup, Standing, Status};
@@ -59,7 +61,7 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
     }
     let places = Places::of(run, &setup)?;
     setup.env_files = places.checkout.env_files()?;
-    crate::secrets::SECRETS.learn(crate::git::env_variables(&setup.checkout, &setup.env_files));
+    SECRETS.learn(env_variables(&setup.checkout, &setup.env_files));
     let pinned = check::reopen(&setup.file, &run.files()?)?;
     let mut machine = run.machine()?;
     let workflow = if how.reload { reloaded(run, &setup, &pinned, &mut machine)? } else { pinned };

@@ -6,7 +6,7 @@ use super::context::Context;
 use super::isolation::Rights;
 use super::places::Place;
 use super::{Result, RunError, recovery};
-use crate::git::{Verdict, Work, Workspace};
+use crate::git::{GitError, Verdict, Work, Workspace};
 use crate::glob::Globs;
 use crate::machine::{Action, Event, Task};
 use crate::process::{Exit, Job, tail};
@@ -78,8 +78,7 @@ impl Context<'_> {
             sandbox: Some(sandbox),
             ..Job::default()
         };
-        let finished =
-            self.supervisor.run(job, &mut |_| {}).await.map_err(crate::git::GitError::from)?;
+        let finished = self.supervisor.run(job, &mut |_| {}).await.map_err(GitError::from)?;
         workspace.repair()?;
         if finished.exit == Exit::Code(0) {
             return Ok(Ok(workspace.mark_set_up()?));

@@ -7,7 +7,7 @@ use super::context::{Context, Performed};
 use super::places::Place;
 use super::{Result, RunError, recovery};
 use crate::expr::Value;
-use crate::git::{Workspace, Worktree};
+use crate::git::{Work, Workspace, Worktree};
 use crate::glob::Globs;
 use crate::machine::{Reply, Task};
 use crate::store::Visit;
@@ -58,6 +58,7 @@ impl Context<'_> {
                     .chain(workspace.left_out()?),
             );
             self.leave()?;
+            worktree.share_branch(&workspace)?;
             self.begin_work(Place::Worktree, &workspace)?;
             let visit =
                 Visit { worktree: worktree.clone(), workspace: Some(workspace.root().to_owned()) };
@@ -79,7 +80,7 @@ impl Context<'_> {
             && place == Place::Own
             && work.is_empty(&self.places.checkout)?
         {
-            crate::git::Work::share_new_refs(&workspace)?;
+            Work::share_new_refs(&workspace)?;
             self.change_setup(|setup| setup.workspace = None)?;
             self.occupied.take();
             self.places.release(&self.setup.borrow())?;
@@ -121,7 +122,7 @@ impl Context<'_> {
         let left = self.occupied.take();
         self.attending(move |_, by| worktree.remove(by, &checkout, &remote, &root)).await?;
         drop(left);
-        self.places.work(Place::Worktree)?.map(crate::git::Work::discard).transpose()?;
+        self.places.work(Place::Worktree)?.map(Work::discard).transpose()?;
         self.places.release(&self.setup.borrow())?;
         self.return_to_workspace()?;
         Ok(Performed { notes, ..Reply::done(result(path, true)).into() })

@@ -1,5 +1,6 @@
 //! Confinement on Linux.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io;
@@ -87,7 +88,7 @@ fn allow(
         let entries = path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         // A folder that cannot be listed may still be passed through.
         let passed = inside.iter().filter_map(|hole| hole.strip_prefix(path).ok()?.iter().next());
-        let entries: std::collections::BTreeSet<PathBuf> =
+        let entries: BTreeSet<PathBuf> =
             entries.chain(passed.map(|name| path.join(name))).collect();
         let mut others = entries.iter().filter(|entry| !inside.contains(entry));
         return others.try_for_each(|entry| allow(ruleset, entry, access, &inside));

@@ -8,6 +8,7 @@ use std::path::Path;
 use nix::mount::{MsFlags, mount};
 use nix::sched::{CloneFlags, unshare};
 use nix::unistd::{getegid, geteuid};
+use uuid::Uuid;
 
 use super::Mounts;
 
@@ -24,8 +25,9 @@ pub(super) fn enter(mounts: &Mounts) -> io::Result<()> {
         fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
     }
     mount(NONE, "/", NONE, MsFlags::MS_REC | MsFlags::MS_SLAVE, NONE)?;
-    for (number, folder) in overlays.iter().enumerate() {
-        let scratch = scratch.as_ref().map(|scratch| scratch.join(number.to_string()));
+    for folder in overlays {
+        // A volatile overlay cannot use its folder twice, and one commit may start several hooks.
+        let scratch = scratch.as_ref().map(|it| it.join(Uuid::new_v4().simple().to_string()));
         overlay(&checkout.join(folder), &workspace.join(folder), scratch.as_deref())?;
     }
     let bind = |from, to| mount(Some(from), to, NONE, MsFlags::MS_BIND | MsFlags::MS_REC, NONE);

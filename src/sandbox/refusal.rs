@@ -1,6 +1,6 @@
 //! Telling a failed step which path it was refused. The system does not say, so its output is read.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -39,7 +39,7 @@ impl Sandbox {
     }
 
     /// The file that the step means by `path`.
-    fn outside(&self, path: &Path) -> std::path::PathBuf {
+    fn outside(&self, path: &Path) -> PathBuf {
         let mounts = self.mounts.as_ref();
         let inside =
             mounts.and_then(|it| Some(it.workspace.join(path.strip_prefix(&it.checkout).ok()?)));

@@ -113,6 +113,8 @@ fn a_failure_in_the_wrong_environment_is_recorded_as_noise() {
 
 /// Runs with a replayed worker, whose conversations can be resumed, and gives the states of its calls.
 fn replayed(project: &Project, calls: &[Value], code: i32) -> Vec<String> {
+    let mut calls = calls.to_vec();
+    calls.iter_mut().rev().skip(1).for_each(|call| call["session"] = "earlier".into());
     let script = project.write_outside("worker.json", json!({ "calls": calls }).to_string());
     project.run(&["--role", &format!("worker=replay:{script}")], code);
     let started = |event: &&Value| event["kind"] == "started" && event["step"] == "agent/worker";
@@ -124,7 +126,6 @@ fn times_out(resumable: bool) -> Value {
     json!({ "role": "worker", "append": test, "timeout": true, "resumable": resumable })
 }
 
-/// Finishes the issue, and notes which conversation the call before it had.
 fn finishes() -> Value {
     let files = json!({
         "src/lib.sh": "slow() { echo done; }\n",
@@ -132,17 +133,12 @@ fn finishes() -> Value {
         format!("{NOTES}/tdd-log.md"): "RED: no slow\nGREEN: it passes\n",
         format!("{NOTES}/worker-report.md"): "Result: pass\n",
     });
-    // With the step's environment, the values would be withheld.
-    let wf = env!("CARGO_BIN_EXE_wf");
-    let note = format!(r#"env -i PATH="$PATH" '{wf}' status --json >"$OUTSIDE/status""#);
-    json!({ "role": "worker", "append": files, "sh": note, "text": "Done.", "resumable": true })
+    json!({ "role": "worker", "append": files, "text": "Done.", "resumable": true })
 }
 
 /// Whether the call that `finishes` went on with the conversation of the call before it.
 fn continued(project: &Project) -> bool {
-    let before: Value = serde_json::from_str(&project.read_outside("status")).unwrap();
-    let after = project.wf(&["status", "--json"]).json();
-    text(&before["vars"]["session"]["id"]) == text(&after["vars"]["session"]["id"])
+    project.wf(&["status", "--json"]).json()["vars"]["session"]["id"] == "earlier"
 }
 
 #[test]

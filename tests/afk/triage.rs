@@ -77,6 +77,8 @@ fn a_human_item_stops_the_loop_before_any_fix() {
     assert_eq!(project.calls("worker"), 1);
     assert_has(&project.section("triage-r0.md", "For the person"), &["which format"]);
     project.answer("stop", "", FAILURE);
+    assert_lacks(&project.read("src/lib.sh"), &["feature_1"]);
+    project.wf(&["apply"]).expect(0);
     assert_has(&project.read("src/lib.sh"), &["feature_1"]);
     assert!(project.committed().is_empty());
 }

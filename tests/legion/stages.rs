@@ -78,7 +78,7 @@ fn a_stage_agent_cannot_start_a_workflow() {
     );
     task.accepted(&[nesting], &[]).expect(0);
     assert!(!task.outside.join("started").exists());
-    assert_has(&task.read_outside("refusal"), "run");
+    assert_has(&task.read_outside("refusal"), "cannot start another run");
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn evidence_that_git_ignores_is_refused() {
 #[test]
 fn a_new_worktree_is_set_up_before_any_stage_works_in_it() {
     let task = Task::new();
-    let setup = r#"setup=echo "set-up:${PWD##*/}" >> "$OUTSIDE/stages""#;
+    let setup = r#"setup=echo "set-up:$(git branch --show-current)" >> "$OUTSIDE/stages""#;
     task.start(&[], &[setup]).expect(3);
-    assert_eq!(task.stages(), format!("classify set-up:{} brainstorm", task.id()));
+    assert_eq!(task.stages(), format!("classify set-up:legion/{} brainstorm", task.id()));
 }

@@ -1,7 +1,7 @@
 //! The checkout's ignored files in a workspace.
 
 use crate::rig::{Output, Sandbox};
-use crate::{ASK, BOTH_WAYS, editing};
+use crate::{ASK, BOTH_WAYS, COMMIT, editing};
 
 /// With a `deps/` that is large enough to be shared, and a `.env` and a `data/` that are copied.
 fn installed(agent: &str, steps: &str) -> Sandbox {
@@ -26,6 +26,15 @@ fn they_are_there_and_what_the_run_does_to_them_stays_in_the_workspace() {
         assert_eq!(vars["y"]["text"], "1\n");
         assert_eq!((sandbox.checkout(), sandbox.workspaces()), (before, 0));
     }
+}
+
+#[test]
+fn each_hook_of_a_commit_has_them() {
+    let sandbox = installed("echo new > src/c", COMMIT);
+    sandbox.sh(r#"cd .git/hooks; printf '#!/bin/sh\necho 2 >> deps/one/x' > pre-commit
+        printf '#!/bin/sh\nxargs < deps/one/x > "$1"' > commit-msg; chmod +x pre-commit commit-msg"#);
+    sandbox.run(&[]).expect(0);
+    assert_eq!(sandbox.subjects("main"), "1 2, Add files, Start");
 }
 
 #[test]

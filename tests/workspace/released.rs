@@ -24,6 +24,7 @@ fn stored(name: &str) -> Sandbox {
             .replace(&format!("/tmp/wf-fixture/{name}/repo"), sandbox.repo.to_str().unwrap());
         // The fixtures spell 0.0 as 0.
         let shown = status[key].to_string().replace(":0.0,", ":0,");
+        let shown = shown.strip_suffix(".0").unwrap_or(&shown);
         assert!(asked_by_wf.contains(&key.as_str()) || shown == moved, "{key}: {shown}");
     }
     assert_eq!(sandbox.wf(&["log", "r", "--json"]).json(), released["log"]);

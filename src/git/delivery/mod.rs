@@ -5,14 +5,18 @@ mod landing;
 mod merge;
 mod plan;
 mod saving;
+mod staging;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::landing::{LANDER, land};
+use super::change::Change;
+use super::error::At;
 use super::head::Head;
 use super::name::Name;
+use super::objects::Objects;
 use super::{Repo, Result, disk};
 use crate::glob::Globs;
 
@@ -105,22 +109,15 @@ impl Work {
     }
 
     /// The files that differ between two snapshots of a part, but for mirrored ones.
-    fn changes(
-        &self,
-        repo: &Repo,
-        part: &Part,
-        from: &str,
-        to: &str,
-    ) -> Result<Vec<super::change::Change>> {
-        let mut changes = super::objects::Objects::open(repo)?.changes(from, to)?;
+    fn changes(&self, repo: &Repo, part: &Part, from: &str, to: &str) -> Result<Vec<Change>> {
+        let mut changes = Objects::open(repo)?.changes(from, to)?;
         changes.retain(|it| !self.mirrored.matches(&part.prefix.join(it.name.bytes()).text()));
         Ok(changes)
     }
 
     /// `repo` with the work's objects, in which new ones can be made that leave no trace.
     fn view(&self, repo: &Repo) -> Result<View> {
-        let scratch = tempfile::tempdir_in(&self.folder);
-        let scratch = super::error::At::at(scratch, &self.folder)?;
+        let scratch = tempfile::tempdir_in(&self.folder).at(&self.folder)?;
         Ok(View { repo: repo.writing_to(scratch.path(), &[self.folder.join("objects")])?, scratch })
     }
 }

@@ -1,29 +1,26 @@
 //! Working out a delivery. Nothing here changes the checkout.
 
-use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
-use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use nix::unistd::{AccessFlags, access};
-
-use super::landing::{Landing, Moves};
+use super::landing::Landing;
 use super::{Delivery, Merge, Part, Point, View, Work};
 use crate::git::change::{Change, new_sides};
 use crate::git::error::At;
-use crate::git::name::{Name, listing, texts};
+use crate::git::name::{Name, texts};
 use crate::git::objects::Objects;
 use crate::git::stage::Stage;
-use crate::git::{GitError, Repo, Result, Workspace, disk};
+use crate::git::{Repo, Result, Verdict, Workspace};
 
 /// What one repository of the checkout is to become.
-struct Plan<'a> {
-    part: &'a Part,
-    repo: Repo,
-    view: View,
-    from: Point,
-    commit: Option<String>,
-    files: Vec<Change>,
+pub(super) struct Plan<'a> {
+    pub part: &'a Part,
+    pub repo: Repo,
+    pub view: View,
+    pub from: Point,
+    pub commit: Option<String>,
+    pub files: Vec<Change>,
     clashes: Vec<Name>,
     /// How the files stood before they were looked at.
     stamps: Vec<(PathBuf, Option<Stamp>)>,
@@ -103,12 +100,7 @@ impl Work {
         Ok(if clashes.is_empty() { Delivery::Done } else { Delivery::Marked(clashes) })
     }
 
-    fn plan<'a>(
-        &self,
-        part: &'a Part,
-        repo: Repo,
-        merge: Merge,
-    ) -> Result<crate::git::Verdict<Plan<'a>>> {
+    fn plan<'a>(&self, part: &'a Part, repo: Repo, merge: Merge) -> Result<Verdict<Plan<'a>>> {
         let (view, Part { base, now, .. }) = (self.view(&repo)?, part);
         let work = self.changes(&view.repo, part, &base.tree, &now.tree)?;
         let stamps = work
@@ -179,7 +171,7 @@ impl Work {
 }
 
 impl Plan<'_> {
-    fn choose_commit(&mut self, merge: Merge) -> Result<crate::git::Verdict<()>> {
+    fn choose_commit(&mut self, merge: Merge) -> Result<Verdict<()>> {
         let (repo, Part { base, now, .. }) = (&self.view.repo, self.part);
         let (theirs, Some(tip)) = (&self.from.head, &now.head.commit) else { return Ok(Ok(())) };
         if let Some(leak) = repo.leak_in_commits(&self.part.range())? {
@@ -203,106 +195,6 @@ impl Plan<'_> {
         Ok(Ok(()))
     }
 
-    /// Makes the new files ready beside the work, so that a full disk shows before anything is changed.
-    fn stage(&self, source: Option<&Path>) -> Result<Moves> {
-        let (repo, folder) = (&self.view.repo, self.view.scratch.path().join("files"));
-        let objects = Objects::open(repo)?;
-        let (written, removed): (Vec<&Change>, Vec<&Change>) =
-            self.files.iter().partition(|it| it.new.is_some());
-        let mut from_git = Vec::new();
-        for Change { name, new, .. } in &written {
-            match source.filter(|root| disk::is_file(root, name)) {
-                Some(root) if objects.entry(&self.part.now.tree, name)? == *new => {
-                    copy(&root.join(name.path()), &folder.join(name.path()))?;
-                }
-                _ => from_git.push(name),
-            }
-        }
-        if !from_git.is_empty() {
-            let stage = Stage::holding(repo, &self.from.tree)?;
-            stage.set(new_sides(&self.files))?;
-            let write = stage
-                .git()
-                .args(["checkout-index", "-z", "--stdin", "--prefix"])
-                .args([folder.join("")]);
-            write.input(&listing(from_git))?.run()?;
-        }
-        let trees = [&self.from.head.commit, &self.commit]
-            .map(|it| it.as_ref().map_or_else(|| repo.empty_tree(), |it| objects.tree_of(it)));
-        let [old, new] = trees;
-        let committed = objects.changes(&old?, &new?)?;
-        let names = |changes: Vec<&Change>| changes.into_iter().map(|it| it.name.clone()).collect();
-        Ok(Moves {
-            repo: self.repo.clone(),
-            staged: folder,
-            written: names(written),
-            removed: names(removed),
-            committed,
-            head: self.from.head.clone(),
-            commit: self.commit.clone(),
-        })
-    }
-
-    fn stage_reports(&self, reports: &[Name], source: &Path, moves: &mut Moves) -> Result<()> {
-        let is_free = |name: &&Name| {
-            self.repo.on_disk(name).symlink_metadata().is_err()
-                && disk::obstacle(self.repo.root(), name).is_none()
-        };
-        for name in reports.iter().filter(is_free).filter(|name| disk::is_file(source, name)) {
-            copy(&source.join(name.path()), &moves.staged.join(name.path()))?;
-            moves.written.push(name.clone());
-        }
-        Ok(())
-    }
-
-    /// What would be lost although no snapshot shows it: an ignored file, or a staged version.
-    fn obstacle(&self, moves: &Moves) -> Result<Option<String>> {
-        let (root, removed) = (self.repo.root(), moves.removed.iter().collect::<BTreeSet<_>>());
-        for Change { name, old, new } in &self.files {
-            let (path, staged) = (self.repo.on_disk(name), moves.staged.join(name.path()));
-            let is_taken = match disk::stat(root, name) {
-                _ if new.is_none() => false,
-                None => disk::obstacle(root, name).is_some_and(|file| !removed.contains(&file)),
-                Some(found) if found.is_dir() => {
-                    let inside = walkdir::WalkDir::new(&path).into_iter().flatten();
-                    let mut files = inside.filter(|entry| !entry.file_type().is_dir());
-                    files.any(|file| {
-                        !removed.iter().any(|name| self.repo.on_disk(name) == file.path())
-                    })
-                }
-                Some(found) => {
-                    old.is_none() && !(found.is_file() && disk::are_equal(&path, &staged)?)
-                }
-            };
-            if is_taken {
-                return Ok(Some(format!(
-                    "something of yours stands in the way of {}",
-                    name.text()
-                )));
-            }
-            let folder = path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(root);
-            if access(folder, AccessFlags::W_OK).is_err() {
-                return Ok(Some(format!("{} cannot be written", folder.display())));
-            }
-        }
-        if moves.committed.is_empty() {
-            return Ok(None);
-        }
-        let Ok(index) = Stage::copy_of(&self.view.repo, &self.repo.index_file())?.tree() else {
-            return Ok(Some("your checkout has unresolved conflicts".into()));
-        };
-        let objects = Objects::open(&self.view.repo)?;
-        for Change { name, old, new } in &moves.committed {
-            let file = |tree: &str| {
-                Ok::<_, GitError>(objects.entry(tree, name)?.filter(|it| !it.is_folder()))
-            };
-            if ![*old, *new, file(&self.part.base.tree)?].contains(&file(&index)?) {
-                return Ok(Some(format!("you have staged a change to {}", name.text())));
-            }
-        }
-        Ok(None)
-    }
-
     fn receive_commits(&self) -> Result<()> {
         match self.commit.as_ref().filter(|_| self.commit != self.from.head.commit) {
             Some(commit) => {
@@ -324,12 +216,4 @@ impl Part {
 fn stamp(path: &Path) -> Option<Stamp> {
     let stamp = |found: Metadata| (found.ino(), found.len(), found.ctime(), found.ctime_nsec());
     path.symlink_metadata().ok().map(stamp)
-}
-
-fn copy(from: &Path, to: &Path) -> Result<()> {
-    disk::make_parent(to)?;
-    match fs::read_link(from) {
-        Ok(target) => symlink(target, to).at(to),
-        Err(_) => fs::copy(from, to).map(drop).at(to),
-    }
 }

@@ -1,10 +1,13 @@
 //! Recording the work in a workspace, and making a workspace of it again.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::Path;
 
 use super::{Part, Point, Work};
 use crate::git::error::At;
+use crate::git::files::plain_name;
+use crate::git::head::Head;
 use crate::git::name::Name;
 use crate::git::objects::Objects;
 use crate::git::{Repo, Result, Workspace, disk};
@@ -41,7 +44,7 @@ impl Work {
         if let Some(commit) = fork.flatten().next() {
             part.base.tree = repo.tree(&commit)?;
             part.origin = Some(commit.clone());
-            part.base.head = crate::git::head::Head { commit: Some(commit), ..head };
+            part.base.head = Head { commit: Some(commit), ..head };
         }
         Ok(())
     }
@@ -70,9 +73,8 @@ impl Work {
     /// With a folder that the checkout lacks come the other files in it, such as an agent's log.
     fn find_reports(&self, repo: &Repo, written: &[String]) -> Result<Vec<Name>> {
         let is_new = |name: &Name| repo.checkout().on_disk(name).symlink_metadata().is_err();
-        let mut names: std::collections::BTreeSet<Name> =
-            written.iter().filter_map(|it| crate::git::files::plain_name(it)).collect();
-        let folders: std::collections::BTreeSet<Name> =
+        let mut names: BTreeSet<Name> = written.iter().filter_map(|it| plain_name(it)).collect();
+        let folders: BTreeSet<Name> =
             names.iter().filter_map(|name| name.folders().next()).collect();
         for folder in folders.iter().filter(|it| is_new(it) && disk::is_folder(repo.root(), it)) {
             names.extend(disk::children(repo.root(), folder)?.into_iter().map(|(name, _)| name));
@@ -115,7 +117,8 @@ impl Work {
     /// Keeps the commit that the work rests on from the checkout's garbage collection.
     pub(crate) fn anchor(&self, checkout: &Repo, run: &str) -> Result<()> {
         let origin = self.parts.first().and_then(|part| part.origin.as_deref());
-        origin.map_or(Ok(()), |commit| {
+        // A worktree may be ahead of all that the checkout has.
+        origin.filter(|commit| checkout.commit_named(commit).is_ok()).map_or(Ok(()), |commit| {
             checkout.set_ref(&format!("refs/wf/{run}/base/{commit}"), commit)
         })
     }

@@ -18,6 +18,15 @@ const LEFT_OUT: [&str; 9] = [
     "lfs.storage",
 ];
 
+const MARK: &str = "wf.workspace";
+
+impl Repo {
+    /// As a step can tell, which may find its workspace at the checkout's path.
+    pub(crate) fn is_workspace(&self) -> Result<bool> {
+        Ok(self.setting(MARK)?.is_some())
+    }
+}
+
 pub(super) struct Config(Vec<(String, Option<String>)>);
 
 impl Config {
@@ -67,6 +76,7 @@ impl Config {
                 .collect(),
         )
         .with("extensions.preciousObjects", "true")
+        .with(MARK, "true")
         .with("gc.auto", "0")
         .with("maintenance.auto", "false")
     }

@@ -49,9 +49,9 @@ impl<'a> Copier<'a> {
         thread::scope(|scope| {
             let copy = |share: &'_ [Name]| share.iter().try_for_each(|name| self.file(name));
             let shares = names.chunks(names.len().div_ceil(threads).max(64));
-            let workers: Vec<_> = shares.map(|share| scope.spawn(move || copy(share))).collect();
-            workers.into_iter().try_for_each(|worker| {
-                worker.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
+            let copies: Vec<_> = shares.map(|share| scope.spawn(move || copy(share))).collect();
+            copies.into_iter().try_for_each(|thread| {
+                thread.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause))
             })
         })
     }

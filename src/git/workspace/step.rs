@@ -1,11 +1,13 @@
 //! The sandbox of one step in a workspace.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{env, fs};
 
 use super::Workspace;
 use crate::git::error::At;
+use crate::git::name::Name;
 use crate::git::{Result, disk};
 use crate::sandbox::{self, Mounts, Rules, Sandbox};
 
@@ -128,7 +130,7 @@ impl Workspace {
 
     /// Those that name something in the checkout, such as `PATH` with an active virtual environment.
     fn relocated_variables(&self) -> Vec<(String, Option<String>)> {
-        let relocated = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+        let relocated = |(name, value): (OsString, OsString)| {
             let moved = env::join_paths(
                 env::split_paths(&value).map(|path| self.counterpart(&path).unwrap_or(path)),
             )
@@ -156,7 +158,7 @@ impl Workspace {
         let path = named.as_deref().unwrap_or(path);
         let Ok(inside) = path.strip_prefix(self.checkout().root()) else { return path.to_owned() };
         let own = self.root().join(inside);
-        let name = crate::git::name::Name::new(inside.as_os_str().as_encoded_bytes());
+        let name = Name::new(inside.as_os_str().as_encoded_bytes());
         if own.exists() || self.is_shared(&name).unwrap_or(false) {
             return sandbox.seen(&own);
         }

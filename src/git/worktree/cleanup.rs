@@ -5,6 +5,7 @@ use crate::git::branch::pushed_ref;
 use crate::git::name::Name;
 use crate::git::rebase::uncommitted;
 use crate::git::{Attendant, Remote, Repo, Result, Workspace, disk};
+use std::path::Path;
 
 impl Worktree {
     /// What would be lost with it.
@@ -102,7 +103,7 @@ impl Worktree {
         by: &Attendant,
         checkout: &Repo,
         remote: &Remote,
-        root: &std::path::Path,
+        root: &Path,
     ) -> Result<()> {
         let Worktree { path, branch } = self;
         let is_default = checkout.default_branch(by, remote)? == *branch;

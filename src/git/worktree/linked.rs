@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::Worktree;
+use crate::git::command::Git;
 use crate::git::name::records;
 use crate::git::{GitError, Owner, Repo, Result, Workspace, disk};
 
@@ -35,7 +36,7 @@ impl Repo {
 
     /// The first work tree of the repository in `common_dir`.
     pub(crate) fn first_work_tree(common_dir: &Path) -> Option<Repo> {
-        let git = crate::git::command::Git::new(common_dir.parent()?).env("GIT_DIR", common_dir);
+        let git = Git::new(common_dir.parent()?).env("GIT_DIR", common_dir);
         Repo::work_tree_at(&git.args(["rev-parse", "--show-toplevel"]).path().ok()?, common_dir)
     }
 

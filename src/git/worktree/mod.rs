@@ -13,6 +13,7 @@ use super::attendant::refusal;
 use super::error::At;
 use super::name::Name;
 use super::{Attendant, Owner, Remote, Repo, Result, Verdict, Workspace, disk};
+use crate::sandbox::state_folder;
 
 /// In the workspace's private folder: where the checkout's branch was last put.
 const SHARED_TIP: &str = "shared-tip";
@@ -111,7 +112,7 @@ impl Worktree {
     /// Nothing is there but an empty folder, or a link to a workspace.
     fn is_free(&self) -> bool {
         match fs::read_link(&self.path) {
-            Ok(target) => target.starts_with(crate::sandbox::state_folder()) || !self.path.exists(),
+            Ok(target) => target.starts_with(state_folder()) || !self.path.exists(),
             Err(_) => {
                 !self.path.exists() || self.path.read_dir().is_ok_and(|mut it| it.next().is_none())
             }
