@@ -1,7 +1,10 @@
 //! Changing a branch on a remote, never over commits of someone else.
 
+use std::{env, io};
+
 use super::attendant::refusal;
 use super::branch::pushed_ref;
+use super::error::At;
 use super::fetch::succeeded;
 use super::{Attendant, GitError, Remote, Repo, Result, disk};
 
@@ -80,9 +83,11 @@ impl Repo {
         let checkout = self.checkout();
         let hook = disk::read(&checkout.hook("pre-push")?)?.unwrap_or_default();
         if self.private.is_some() && String::from_utf8_lossy(&hook).contains("git lfs pre-push") {
-            let git = checkout
-                .git_towards(remote)?
-                .env("GIT_ALTERNATE_OBJECT_DIRECTORIES", self.objects_dir());
+            // Git LFS does not follow one folder's alternates to the next.
+            let folders = [self.objects_dir(), self.git_dir().join("objects")];
+            let folders = env::join_paths(folders).map_err(io::Error::other).at(self.root())?;
+            let git =
+                checkout.git_towards(remote)?.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", folders);
             succeeded(
                 "lfs push",
                 self.transfer(by, git.args(["lfs", "push", &remote.target, commit]))?,

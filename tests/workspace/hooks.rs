@@ -85,3 +85,23 @@ fn a_teams_settings_and_workflows_are_outside_every_write_scope() {
         assert!(!sandbox.exists(&sandbox.in_work(file)));
     }
 }
+
+#[test]
+#[ignore = "needs git-lfs"]
+fn large_files_of_git_lfs_are_there_and_reach_the_checkout_and_the_remote() {
+    let sandbox = editing(
+        "set -e; git lfs install; cat src/a.bin src/a.bin > src/b.bin; git add src/b.bin",
+        &format!(r#"{COMMIT}; git "push" default-branch=#true"#),
+    );
+    sandbox.sh("git lfs install; git lfs track '*.bin'; echo large > src/a.bin");
+    sandbox.commit("Add a large file");
+    sandbox.sh(r#"git init -qb main --bare "$OUTSIDE/remote"
+        git remote add origin "file://$OUTSIDE/remote"; git push -q origin main"#);
+    sandbox.run(&[]).expect(0);
+    assert!(sandbox.git(&["show", "main:src/b.bin"]).starts_with("version https://git-lfs"));
+    let cloned = r#"git clone -q "file://$OUTSIDE/remote" ../clone; git status -s"#;
+    assert_eq!(
+        sandbox.sh(&format!("{cloned}; cat src/b.bin ../clone/src/b.bin | xargs")),
+        "large large large large"
+    );
+}
