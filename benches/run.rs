@@ -73,18 +73,23 @@ fn workspace(project: &Project) -> bool {
     let ask = r#"ask "Go on?" { choice "yes"; choice "no" }; on "yes" "no" goto="end""#;
     let flow = project.flow("workspace", declarations, TRUE, 1, ask);
     let mut times = [const { Vec::new() }; 3];
-    let mut timed = |case: usize, mut command: Command, code: i32| {
-        time(&mut project.run("sync", &[]), 0);
-        times[case].push(time(&mut command, code));
-    };
     // Nothing is removed between rounds, since ext4 is slow to use an inode again.
-    for round in 0..5 {
-        let run = || project.wf(&["run", &flow, "--agent", "cmd:true"]);
-        timed(0, run(), WAITING);
-        time(&mut project.run("mv", &["node_modules", ".."]), 0);
-        timed(1, run(), WAITING);
-        timed(2, project.run("git", &["worktree", "add", "-q", &format!("../tree{round}")]), 0);
-        time(&mut project.run("mv", &["../node_modules", "."]), 0);
+    for (round, case) in [0, 1, 2, 1, 2, 0, 2, 0, 1].repeat(2).into_iter().enumerate() {
+        let (packages, aside) = (project.root.join("node_modules"), project.root.join("../aside"));
+        let mut command = match case {
+            // This returns when the workspace is ready for the first step.
+            0 | 1 => project.wf(&["run", &flow, "--agent", "cmd:true", "--detach"]),
+            _ => project.run("git", &["worktree", "add", "-q", &format!("../tree{round}")]),
+        };
+        if case != 0 {
+            fs::rename(&packages, &aside).expect("a folder that can be moved");
+        }
+        time(&mut project.run("sync", &[]), 0);
+        times[case].push(time(&mut command, 0));
+        time(&mut project.wf(&["log", "--follow"]), WAITING);
+        if case != 0 {
+            fs::rename(&aside, &packages).expect("a folder that can be moved");
+        }
     }
     let [with, without, git] = times.map(median);
     // A tenth is allowed for noise.

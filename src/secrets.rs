@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Deref;
+use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, PoisonError, RwLock};
 
 use regex::bytes::{Captures, Regex, RegexBuilder};
@@ -9,19 +10,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Words in a variable's name.
-const TELLTALES: [&str; 11] = [
-    "TOKEN",
-    "SECRET",
-    "PASSWORD",
-    "PASSWD",
-    "PASS",
-    "PASSPHRASE",
-    "KEY",
-    "APIKEY",
-    "CREDENTIAL",
-    "CREDENTIALS",
-    "PAT",
-];
+const TELLTALES: [&str; 4] = ["PASS", "KEY", "PAT", "PWD"];
+/// These also count at the end of a word, as in `PGPASSWORD`.
+const ENDINGS: [&str; 8] =
+    ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIAL", "CREDENTIALS"];
 
 pub(crate) static SECRETS: LazyLock<Known> = LazyLock::new(|| {
     let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
@@ -70,7 +62,9 @@ impl Secrets {
         let mut spellings = Vec::new();
         for (name, value) in variables.iter().filter(|(name, _)| !lists("WF_NOT_SECRETS", name)) {
             let value = value.trim();
-            let is_named = name.to_uppercase().split('_').any(|word| TELLTALES.contains(&word));
+            let is_named = name.to_uppercase().split('_').any(|word| {
+                TELLTALES.contains(&word) || ENDINGS.iter().any(|it| word.ends_with(it))
+            });
             let secret = match lists("WF_SECRETS", name) || (is_named && is_unguessable(value)) {
                 true => Some(value),
                 false => url_password(value).filter(|password| is_unguessable(password)),
@@ -175,7 +169,15 @@ impl Secrets {
 fn is_unguessable(value: &str) -> bool {
     let is_mixed =
         value.contains(|c: char| c.is_ascii_digit()) && value.contains(char::is_alphabetic);
-    !value.starts_with(['/', '~']) && value.len() >= if is_mixed { 8 } else { 16 }
+    !is_path(value) && value.len() >= if is_mixed { 8 } else { 16 }
+}
+
+/// A key in Base64 may start with a slash too.
+fn is_path(value: &str) -> bool {
+    let top = || Path::new(value).iter().take(2).collect::<PathBuf>();
+    value.starts_with("~/")
+        || value.starts_with('/')
+            && (!value.contains(char::is_uppercase) || value.contains('.') || top().exists())
 }
 
 fn url_password(value: &str) -> Option<&str> {
@@ -203,6 +205,9 @@ mod tests {
             ("DATABASE_URL", "postgres://app:s3cr3t-pw@db/app"),
             ("DB_PASSWORD", "postgres"),
             ("SSH_KEY", "/home/me/.ssh/id_ed25519"),
+            ("PGPASSWORD", "pg123456"),
+            ("MYSQL_PWD", "my123456"),
+            ("AWS_SECRET_ACCESS_KEY", "/Sample0/KEY"),
             ("MONKEY", "banana123"),
             ("CACHE_KEY", "linux-x86-64"),
             ("PIN", "0451"),
@@ -213,6 +218,7 @@ mod tests {
             known.mask("abc12345 s3cr3t-pw 0451"),
             "[secret:api_key] [secret:DATABASE_URL] [secret:PIN]"
         );
+        assert!(["pg123456", "my123456", "/Sample0/KEY"].iter().all(|it| known.mask(it) != *it));
         let plain = "postgres /home/me/.ssh/id_ed25519 banana123 linux-x86-64";
         assert_eq!(known.mask(plain), plain);
     }

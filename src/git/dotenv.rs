@@ -1,5 +1,8 @@
 //! The variables in a checkout's ignored `.env` files.
 
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::name::{Name, records};
@@ -8,12 +11,16 @@ use super::{Repo, Result};
 const LARGEST: u64 = 1 << 20;
 
 impl Repo {
-    /// Those that git ignores, outside folders that it ignores whole, from the root.
+    /// Those that git ignores, from the root. A folder that it ignores whole is searched only at its top.
     pub(crate) fn env_files(&self) -> Result<Vec<PathBuf>> {
         let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-        let listing = self.git().args(list).run()?;
-        let files = records(&listing).map(Name::new).filter(|name| is_env_file(name.path()));
-        Ok(files.filter_map(|name| name.path().to_str().map(PathBuf::from)).collect())
+        let mut files = BTreeSet::new();
+        for name in records(&self.git().args(list).run()?).map(Name::new) {
+            let inside = self.on_disk(&name).read_dir().into_iter().flatten().flatten();
+            files.extend(inside.map(|entry| name.path().join(entry.file_name())));
+            files.insert(name.path().to_owned());
+        }
+        Ok(files.into_iter().filter(|file| is_env_file(file) && file.to_str().is_some()).collect())
     }
 }
 
@@ -22,25 +29,31 @@ fn is_env_file(path: &Path) -> bool {
     name.starts_with(".env") || name.ends_with(".env")
 }
 
-/// What the `ignored` files set. A value that a sample beside them shows, as `.env.example` does, is no secret.
+/// What the `ignored` files set. A value that a committed sample beside them shows, as `.env.example`
+/// does, is no secret.
 pub(crate) fn env_variables(root: &Path, ignored: &[PathBuf]) -> Vec<(String, String)> {
-    let ignored: Vec<PathBuf> = ignored.iter().map(|name| root.join(name)).collect();
-    let own = |file: &PathBuf| {
+    let repo = LazyCell::new(|| Repo::discover(root).ok());
+    let committed = |file: PathBuf| {
+        let name = file.strip_prefix(root).ok()?.to_str()?;
+        repo.as_ref()?.read_at("HEAD", name).ok().flatten()
+    };
+    let own = |name: &PathBuf| {
+        let file = root.join(name);
         let beside = file.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten();
-        let samples = beside
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(|it| is_env_file(it) && !ignored.contains(it));
-        let public: Vec<_> = samples.flat_map(|sample| read(&sample)).collect();
-        read(file).into_iter().filter(move |variable| !public.contains(variable))
+        let samples =
+            beside.flatten().map(|entry| entry.path()).filter(|it| is_env_file(it) && *it != file);
+        let public: Vec<_> =
+            samples.filter_map(committed).flat_map(|bytes| parse(&bytes)).collect();
+        let is_readable =
+            file.metadata().is_ok_and(|found| found.is_file() && found.len() <= LARGEST);
+        let bytes = is_readable.then(|| fs::read(file).ok()).flatten().unwrap_or_default();
+        parse(&bytes).into_iter().filter(move |variable| !public.contains(variable))
     };
     ignored.iter().flat_map(own).collect()
 }
 
-fn read(file: &Path) -> Vec<(String, String)> {
-    let is_readable = file.metadata().is_ok_and(|found| found.is_file() && found.len() <= LARGEST);
-    let bytes = is_readable.then(|| std::fs::read(file).ok()).flatten().unwrap_or_default();
-    let text = crate::diagnostic::normalize(&String::from_utf8_lossy(&bytes));
+fn parse(bytes: &[u8]) -> Vec<(String, String)> {
+    let text = crate::diagnostic::normalize(&String::from_utf8_lossy(bytes));
     // Tools disagree on `$` and on spaces, so each line also counts as it is written.
     let as_written = text.lines().filter_map(|line| {
         let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;

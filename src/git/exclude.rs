@@ -12,22 +12,23 @@ impl Repo {
         self.common_dir().join("info/exclude")
     }
 
+    /// Whether `path` has such a line, and so was a run's worktree.
+    pub(super) fn is_excluded(&self, path: &Path) -> Result<bool> {
+        let (Some(rule), Some(text)) = (self.rule(path), disk::read(&self.exclude_file())?) else {
+            return Ok(false);
+        };
+        let lines: Vec<&[u8]> = text.split_inclusive(|&byte| byte == b'\n').collect();
+        Ok(lines.windows(2).any(|pair| pair[0] == HEADING && is_line(&rule, pair[1])))
+    }
+
     /// Adds or removes the line for `path`. The caller has its turn among the runs.
     pub(super) fn exclude(&self, path: &Path, is_excluded: bool) -> Result<()> {
-        let Ok(path) = path.strip_prefix(self.root()) else { return Ok(()) };
-        let literal = path.as_os_str().as_encoded_bytes().iter().flat_map(|&byte| match byte {
-            b'\\' | b'*' | b'?' | b'[' | b' ' => vec![b'\\', byte],
-            b'\n' => vec![b'?'],
-            _ => vec![byte],
-        });
-        let rule: Vec<u8> = [b'/'].into_iter().chain(literal).collect();
+        let Some(rule) = self.rule(path) else { return Ok(()) };
         let old = disk::read(&self.exclude_file())?.unwrap_or_default();
         let (mut lines, mut text) =
             (old.split_inclusive(|&byte| byte == b'\n').peekable(), Vec::new());
-        let is_rule =
-            |line: &&[u8]| matches!(line.strip_prefix(rule.as_slice()), Some(b"\n" | b"/\n"));
         while let Some(line) = lines.next() {
-            if line != HEADING || lines.next_if(is_rule).is_none() {
+            if line != HEADING || lines.next_if(|line| is_line(&rule, line)).is_none() {
                 text.extend(line);
             }
         }
@@ -37,4 +38,18 @@ impl Repo {
         }
         if text == old { Ok(()) } else { disk::write(&self.exclude_file(), &text) }
     }
+
+    fn rule(&self, path: &Path) -> Option<Vec<u8>> {
+        let path = path.strip_prefix(self.root()).ok()?;
+        let literal = path.as_os_str().as_encoded_bytes().iter().flat_map(|&byte| match byte {
+            b'\\' | b'*' | b'?' | b'[' | b' ' => vec![b'\\', byte],
+            b'\n' => vec![b'?'],
+            _ => vec![byte],
+        });
+        Some([b'/'].into_iter().chain(literal).collect())
+    }
+}
+
+fn is_line(rule: &[u8], line: &[u8]) -> bool {
+    matches!(line.strip_prefix(rule), Some(b"\n" | b"/\n"))
 }

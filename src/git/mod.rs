@@ -39,6 +39,7 @@ mod published;
 mod push;
 mod rebase;
 mod remote;
+mod replaced;
 mod repo;
 mod resolve;
 mod restore;

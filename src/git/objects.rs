@@ -86,6 +86,11 @@ impl Objects {
         Ok(changes)
     }
 
+    /// The entry, unless it is a folder.
+    pub fn file(&self, tree: &str, name: &Name) -> Result<Option<Entry>> {
+        Ok(self.entry(tree, name)?.filter(|entry| !entry.is_folder()))
+    }
+
     /// The entries of one folder that are `wanted`, by their last name.
     pub fn children(
         &self,

@@ -163,6 +163,10 @@ impl Repo {
         self.git().args(["mktree"]).line()
     }
 
+    pub(super) fn tree_or_empty(&self, commit: Option<&str>) -> Result<String> {
+        commit.map_or_else(|| self.empty_tree(), |commit| self.tree(commit))
+    }
+
     pub(super) fn index_file(&self) -> PathBuf {
         self.git_dir.join("index")
     }

@@ -54,8 +54,13 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: Collect, dry_run: bool) -> R
                 Places::of(run, setup).unwrap_or_else(|_| Places { run, checkout: repo.clone() });
             // The person may have worked there since the run ended.
             let saved = if discard { None } else { places.save(Place::Own, setup)? };
-            let work = saved.map_or(stored, |(work, _)| work);
-            !work.is_empty(&places.checkout)? && !work.is_on_branch(&places.checkout)?
+            let work = saved.as_ref().map_or(&stored, |(work, _)| work);
+            let is_safe =
+                work.is_empty(&places.checkout)? || work.is_on_branch(&places.checkout)?;
+            if let Some((_, workspace)) = saved.as_ref().filter(|_| is_safe && !dry_run) {
+                places.rescue_refs(workspace)?;
+            }
+            !is_safe
         }
         (_, _, Some(work)) => work.workspace.exists() || !work.is_empty(repo)?,
     };

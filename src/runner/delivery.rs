@@ -3,17 +3,18 @@
 use super::agent::list;
 use super::places::{Place, Places};
 use super::{Result, RunError, recovery};
-use crate::git::{Delivery, Merge, Work, Workspace};
+use crate::git::{Delivery, Merge, Repo, Work, Workspace};
 use crate::machine::Event;
 use crate::store::{Change, Run, Setup, Standing, Status};
 
-pub(crate) enum Applied {
-    Nothing,
-    Done,
-    /// With conflict markers in these files.
-    Marked(Vec<String>),
-    Clash(Vec<String>),
-    Blocked(String),
+const NOT_DELIVERED: &str = "The work was not delivered";
+
+#[derive(Default)]
+pub(crate) struct Applied {
+    /// There is none if the checkout had all the work.
+    pub delivery: Option<Delivery>,
+    /// Says what else was saved from the workspace.
+    pub rescue: Option<String>,
 }
 
 impl Places<'_> {
@@ -40,12 +41,13 @@ impl Places<'_> {
         }
         if let Some((work, workspace)) = work.as_mut().filter(|_| standing.status.is_final()) {
             Work::share_named_snapshots(workspace, &self.run.id, &standing.message)?;
-            if standing.status == Status::Success {
-                let remark = self.deliver(work, workspace)?;
+            let is_success = standing.status == Status::Success;
+            let delivery = is_success.then(|| self.deliver(work, workspace)).transpose()?;
+            let rescue = self.note_whereabouts(setup, work, Some(workspace))?;
+            for remark in delivery.into_iter().chain(rescue) {
                 standing.message =
-                    [standing.message.trim_end(), &remark].join("\n\n").trim().to_owned();
+                    [standing.message.trim_end(), &remark].join("\n\n").trim().into();
             }
-            self.note_whereabouts(setup, work)?;
         }
         self.run.commit(Change {
             setup: Some(setup),
@@ -74,6 +76,7 @@ impl Places<'_> {
     /// Gives what the closing message must add.
     fn deliver(&self, work: &mut Work, workspace: &Workspace) -> Result<String> {
         Work::share_new_refs(workspace)?;
+        work.take_back_undone(&self.checkout)?;
         let delivery = match work.is_empty(&self.checkout)? {
             true => Delivery::Done,
             false => work.deliver(&self.checkout, Some(workspace), Merge::Never)?,
@@ -95,22 +98,38 @@ impl Places<'_> {
         let id = &self.run.id;
         work.put_on_branch(&self.checkout, &format!("wf/{id}"))?;
         let place = match &work.branch {
-            Some(branch) => format!("Its commits are on the branch {branch}"),
+            Some(branch) => format!("It is on the branch {branch}"),
             None => format!("It is in {}", workspace.root().display()),
         };
         Ok(format!(
-            "The work was not delivered: {reason}\n{place}, and `wf apply {id}` merges it into your checkout. \
-             The run's checks and reviews cover that work without your later changes."
+            "{NOT_DELIVERED}: {reason}\n{place}, and `wf apply {id}` merges it into your checkout. \
+             The run's checks and reviews cover that work, and not the merge."
         ))
     }
 
-    /// For a run that has ended.
-    fn note_whereabouts(&self, setup: &mut Setup, work: &Work) -> Result<()> {
+    /// For a run that has ended. Gives what the person is to be told.
+    fn note_whereabouts(
+        &self,
+        setup: &mut Setup,
+        work: &Work,
+        workspace: Option<&Workspace>,
+    ) -> Result<Option<String>> {
         setup.branch = work.branch.clone();
-        if work.is_empty(&self.checkout)? || work.is_on_branch(&self.checkout)? {
-            setup.workspace = None;
+        if !work.is_empty(&self.checkout)? && !work.is_on_branch(&self.checkout)? {
+            return Ok(None);
         }
-        Ok(())
+        setup.workspace = None;
+        workspace.map_or(Ok(None), |workspace| self.rescue_refs(workspace))
+    }
+
+    pub(super) fn rescue_refs(&self, workspace: &Workspace) -> Result<Option<String>> {
+        let saved = Work::rescue_refs(workspace, &self.run.id)?;
+        Ok((!saved.is_empty()).then(|| {
+            format!(
+                "The workspace had other branches or stashes, which you now have as:\n{}",
+                list(&saved)
+            )
+        }))
     }
 
     /// Removes the run's own workspace once the run no longer names it.
@@ -118,50 +137,61 @@ impl Places<'_> {
         if setup.workspace.is_some() {
             return Ok(());
         }
-        if setup.branch.is_none() && setup.visit.is_none() {
+        let work = self.work(Place::Own)?;
+        let is_kept = work.as_ref().is_some_and(|work| work.branch.is_some() || work.was_applied);
+        if !is_kept && setup.visit.is_none() {
             self.checkout.forget_anchors(&self.run.id)?;
         }
-        let Some(work) = self.work(Place::Own)? else { return Ok(()) };
+        let Some(work) = work else { return Ok(()) };
         if Workspace::open(&work.workspace, &self.checkout).is_none()
             || self.own(Place::Own, &work.workspace)?.is_some()
         {
             Workspace::remove(&work.workspace)?;
         }
-        if work.branch.is_none() {
+        if !is_kept {
             work.discard()?;
         }
         Ok(())
     }
 }
 
-/// Merges a stopped run's work into its checkout.
-pub(crate) fn apply(run: &Run, with_markers: bool) -> Result<Applied> {
+/// Merges a stopped run's work into a checkout, by default its own.
+pub(crate) fn apply(run: &Run, into: Option<Repo>, with_markers: bool) -> Result<Applied> {
     let _lock = run.lock()?.ok_or_else(|| RunError::Busy(run.id.clone()))?;
     let mut setup = run.setup()?;
-    let (places, place) = (Places::of(run, &setup)?, Place::of(&setup));
+    let places =
+        into.map_or_else(|| Places::of(run, &setup), |checkout| Ok(Places { run, checkout }))?;
+    let place = Place::of(&setup);
     run.learn_secrets()?;
     recovery::end_processes(run, &setup);
     let occupied = places.workspace(place, &setup)?.map(|it| places.occupy(it)).transpose()?;
     let workspace = occupied.as_ref().map(|it| &it.workspace);
     workspace.map(|it| recovery::clear_up(run, it, true)).transpose()?;
     places.save(place, &setup)?;
-    let Some(mut work) = places.work(place)? else { return Ok(Applied::Nothing) };
+    let Some(mut work) = places.work(place)? else { return Ok(Applied::default()) };
+    work.take_back_undone(&places.checkout)?;
     let merge = if with_markers { Merge::WithMarkers } else { Merge::UnlessClashing };
-    let applied = match work.is_empty(&places.checkout)? {
-        true => Applied::Nothing,
-        false => match work.deliver(&places.checkout, workspace, merge)? {
-            Delivery::Done => Applied::Done,
-            Delivery::Marked(files) => return Ok(Applied::Marked(files)),
-            Delivery::Clash(files) => return Ok(Applied::Clash(files)),
-            Delivery::Blocked(reason) => return Ok(Applied::Blocked(reason)),
-        },
+    let delivery = match work.is_empty(&places.checkout)? {
+        true => None,
+        false => Some(work.deliver(&places.checkout, workspace, merge)?),
     };
-    if place == Place::Own && run.standing()?.status.is_final() {
+    let (mut standing, mut rescue) = (run.standing()?, None);
+    if matches!(delivery, None | Some(Delivery::Done))
+        && place == Place::Own
+        && standing.status.is_final()
+    {
         work.drop_branch(&places.checkout)?;
-        places.note_whereabouts(&mut setup, &work)?;
+        rescue = places.note_whereabouts(&mut setup, &work, workspace)?;
+        let end = standing.message.rfind(NOT_DELIVERED).unwrap_or(standing.message.len());
+        standing.message = standing.message[..end].trim_end().into();
         let events = &[Event::Note { message: "The work was applied to the checkout.".into() }];
-        run.commit(Change { setup: Some(&setup), events, ..Change::default() })?;
+        run.commit(Change {
+            setup: Some(&setup),
+            standing: Some(&standing),
+            events,
+            ..Change::default()
+        })?;
         places.release(&setup)?;
     }
-    Ok(applied)
+    Ok(Applied { delivery, rescue })
 }

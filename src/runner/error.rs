@@ -51,7 +51,9 @@ pub(crate) enum RunError {
          store; let a command read the variable itself, or if it is no secret, set WF_NOT_SECRETS={0}"
     )]
     Secret(String),
-    #[error("the work tree {0} of this run is gone; bring it back, or cancel the run")]
+    #[error(
+        "the work tree {0} of this run is gone; bring it back, or cancel the run. `wf apply` in another one brings the work there"
+    )]
     CheckoutGone(PathBuf),
     #[error(
         "the workspace {root} of the run `{id}` is gone. Bring it back to go on. Otherwise `wf apply {id}` gives you \

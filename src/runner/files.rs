@@ -70,6 +70,18 @@ impl Context<'_> {
                 return Ok(Reply::fail(Value::Null, format!("{name:?} already holds other text")));
             }
         }
+        if let Some(mirror) = mirror.as_ref().filter(|_| mode != Some("append")) {
+            let checkout = &self.places.checkout;
+            if mode != Some("create")
+                && let Some(copy) = checkout.keep_before_mirroring(name, &self.run.dir)?
+            {
+                self.note(format!(
+                    "The run rewrites {name}. Your version is now {}",
+                    copy.display()
+                ))?;
+            }
+            checkout.note_mirrored(mirror, text.as_bytes())?;
+        }
         let length = |path: &Path| path.metadata().map_or(0, |file| file.len());
         let lengths = match mode {
             Some("append") => {

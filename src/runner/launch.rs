@@ -129,6 +129,11 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
         file: workflow.file.clone(),
         started_in,
         checkout: repo.root().to_owned(),
+        linked_as: repo
+            .git_dir()
+            .strip_prefix(repo.common_dir().join("worktrees"))
+            .ok()
+            .map(Into::into),
         common_dir: repo.common_dir().to_owned(),
         has_moved: false,
         workspace: None,

@@ -81,6 +81,7 @@ impl Context<'_> {
             && work.is_empty(&self.places.checkout)?
         {
             Work::share_new_refs(&workspace)?;
+            self.places.rescue_refs(&workspace)?.map(|note| self.note(note)).transpose()?;
             self.change_setup(|setup| setup.workspace = None)?;
             self.occupied.take();
             self.places.release(&self.setup.borrow())?;

@@ -11,6 +11,9 @@ static REFUSED: LazyLock<Regex> = LazyLock::new(|| {
     let signs = "(?i)permission denied|EACCES|operation not permitted|read-only file system";
     Regex::new(signs).expect("the pattern is valid")
 });
+static MOUNTED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("(?i)resource busy|cross-device link").expect("the pattern is valid")
+});
 static PATH: LazyLock<Regex> = LazyLock::new(|| {
     let quoted_or_bare = r#"['"`‘](/[^'"`’\n]+)['"`’]|(?:^|[\s(=])(/[^\s:'"`,)]+)"#;
     Regex::new(quoted_or_bare).expect("the pattern is valid")
@@ -19,6 +22,15 @@ static PATH: LazyLock<Regex> = LazyLock::new(|| {
 impl Sandbox {
     /// What to tell the person about a step that failed with this output, if the rules may be why.
     pub fn advice(&self, output: &str) -> Option<String> {
+        if self.mounts.as_ref().is_some_and(|it| !it.overlays.is_empty())
+            && MOUNTED.is_match(output)
+        {
+            return Some(
+                "wf: a large ignored folder shows through from your checkout, and cannot be removed, \
+                 nor the folders in it renamed. With WF_NAMESPACES=off, a run or a resume gets a copy."
+                    .into(),
+            );
+        }
         let rules = self.rules.as_ref()?;
         let lines: Vec<&str> = output.lines().collect();
         let at = lines.iter().rposition(|line| REFUSED.is_match(line))?;
@@ -57,10 +69,13 @@ fn explain(rules: &Rules, path: &Path) -> String {
     } else if path.starts_with(super::state_folder()) {
         format!("wf: this step may not write {shown}: its role is read-only, or that is wf's own.")
     } else {
+        // What `may-write` names is made as a folder if it is missing.
+        let what =
+            if path.exists() { "it" } else { "its folder, or once it exists the path itself," };
         let verb = if rules.may_read(path) { "write" } else { "use" };
         format!(
-            "wf: this step is confined, and may not {verb} {shown}. To allow that, add the path \
-             or its folder to the setting `may-write`."
+            "wf: this step is confined, and may not {verb} {shown}. To allow that, add {what} \
+             to the setting `may-write`."
         )
     }
 }

@@ -76,8 +76,10 @@ pub(crate) struct Logged {
 impl Summary {
     /// A sentence that says where the work is, unless that is the checkout.
     pub fn whereabouts(&self) -> Option<String> {
-        let folder =
-            (self.work_tree != self.checkout).then(|| format!("in {}", self.work_tree.display()));
+        let folder = (self.work_tree != self.checkout).then(|| match self.work_tree.exists() {
+            true => format!("in {}", self.work_tree.display()),
+            false => "saved as of the run's last stop, though its workspace is gone".into(),
+        });
         let branch = self.branch.as_ref().map(|branch| format!("on the branch {branch}"));
         let places: Vec<String> = folder.into_iter().chain(branch).collect();
         (!places.is_empty()).then(|| format!("The work is {}.", places.join(", ")))

@@ -21,6 +21,8 @@ pub(crate) struct Setup {
     pub started_in: PathBuf,
     /// The root of the person's work tree.
     pub checkout: PathBuf,
+    /// If that is a linked worktree, git's name for it, which stays when it is moved.
+    pub linked_as: Option<PathBuf>,
     /// The git folder that held the store when this was written.
     pub common_dir: PathBuf,
     /// The clone has been moved or copied since. The paths here are already those of its new place.
@@ -92,7 +94,12 @@ impl Run {
         let setup = Setup::deserialize(&stored)?;
         let here = self.common_dir();
         if setup.common_dir == here {
-            return Ok(setup);
+            let name = setup.linked_as.as_ref().filter(|_| !setup.checkout.exists());
+            let Some(root) = name.and_then(|name| Repo::linked_root(here, name)) else {
+                return Ok(setup);
+            };
+            relocate(&mut stored, &setup.checkout, &root);
+            return Ok(Setup::deserialize(stored)?);
         }
         if Repo::work_tree_at(&setup.checkout, here).is_some() {
             return Ok(Setup { common_dir: here.to_owned(), ..setup });

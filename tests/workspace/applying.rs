@@ -105,3 +105,42 @@ fn gc_removes_a_run_whose_work_is_on_a_branch_only_while_that_branch_is_there() 
     sandbox.wf(&["gc", "r"]).expect(0);
     assert_eq!(sandbox.subjects("wf/r"), "Work, Add files, Start");
 }
+
+#[test]
+fn work_that_was_applied_and_undone_can_be_applied_again_until_it_is_removed() {
+    let sandbox = editing(FIRST_LINE, COMMIT);
+    sandbox.run_beside("git switch -qc wrong").expect(0);
+    sandbox.wf(&["apply"]).expect(0);
+    assert!(!sandbox.wf(&["status"]).stdout.contains("wf/r"));
+    sandbox.sh(
+        "git switch -q main; git branch -qD wrong; sed -i 9s/9/mine/ src/a; git commit -qam Mine
+        git reflog expire --expire=now --all; git gc -q --prune=now",
+    );
+    sandbox.wf(&["resume"]).expect(0);
+    sandbox.wf(&["apply"]).expect(0).says("is in your checkout");
+    sandbox.wf(&["apply"]).expect(0).says("no work");
+    assert_eq!(sandbox.subjects("main"), "Work, Mine, Add files, Start");
+    sandbox.wf(&["gc", "r"]).expect(0);
+    assert_eq!(sandbox.git(&["for-each-ref", "refs/wf"]), "");
+}
+
+#[test]
+fn a_success_delivers_what_the_person_had_applied_for_a_look_and_undone() {
+    let sandbox = editing("echo new | tee src/b > src/c", ASK);
+    sandbox.run(&[]).expect(3);
+    sandbox.wf(&["apply"]).expect(0);
+    sandbox.sh("git checkout -q .");
+    sandbox.wf(&["answer", "r", "done"]).expect(0);
+    assert_eq!(sandbox.sh("cat src/b src/c"), "new\nnew");
+}
+
+#[test]
+fn it_goes_to_the_work_tree_where_it_is_typed_also_if_the_runs_own_is_gone() {
+    let sandbox = editing("echo new > src/c", ASK);
+    let start = "git worktree add -q ../linked; cd ../linked; wf run ../outside/flow.kdl --id r";
+    sandbox.type_in(&format!(r#"{start} --agent "cmd:sh -c 'echo new > src/c'""#)).expect(3);
+    sandbox.sh("git worktree remove ../linked");
+    sandbox.wf(&["answer", "r", "done"]).expect(2).says("`wf apply` in another");
+    sandbox.wf(&["apply"]).expect(0);
+    assert_eq!(sandbox.read("src/c"), "new\n");
+}

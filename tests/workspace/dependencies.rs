@@ -140,3 +140,13 @@ fn an_ordinary_install_is_no_violation_and_stays_in_the_workspace() {
     assert_eq!(sandbox.vars()["seen"]["stdout"], ".husky/_\npyvenv.cfg\n");
     assert_eq!(sandbox.checkout(), before);
 }
+
+#[test]
+fn a_step_that_cannot_remove_a_shared_folder_is_told_the_remedy() {
+    let sandbox = installed("", r#"sh "rm -r deps""#);
+    if sandbox.wf(&["doctor"]).stdout.contains("share its large ignored folders") {
+        sandbox.run(&[]).expect(1).says("WF_NAMESPACES=off");
+        sandbox.wf(&["gc", "r"]).expect(0);
+    }
+    Output::of(&mut sandbox.with_namespaces("off")).expect(0);
+}

@@ -8,6 +8,7 @@ mod confinement;
 mod copying;
 mod delivery;
 mod dependencies;
+mod drafts;
 mod hooks;
 mod moving;
 mod released;

@@ -133,3 +133,13 @@ fn the_person_can_edit_and_answer_from_inside_the_workspace() {
         .says("?? c");
     assert_eq!(sandbox.git(&["show", "HEAD:src/c"]), "mine");
 }
+
+#[test]
+fn a_run_follows_its_linked_worktree() {
+    let sandbox = editing("", ASK);
+    let start = "git worktree add -q ../linked; cd ../linked; wf run ../outside/flow.kdl --id r";
+    sandbox.type_in(&format!(r#"{start} --agent "cmd:sh -c 'echo new > src/c'""#)).expect(3);
+    sandbox.sh("git worktree move ../linked ../moved");
+    sandbox.wf(&["answer", "r", "done"]).expect(0);
+    assert!(sandbox.exists("../moved/src/c") && !sandbox.exists("src/c"));
+}

@@ -92,3 +92,17 @@ fn a_commands_commit_with_a_secret_is_neither_pushed_nor_delivered_even_if_a_lat
         );
     }
 }
+
+#[test]
+fn a_sample_that_is_not_committed_makes_nothing_public() {
+    let sandbox = with_env("", COMMIT);
+    sandbox.sh("cp .env .env.example");
+    sandbox.run(&[]).expect(1).says(".env.example holds the value of PAY_KEY");
+}
+
+#[test]
+fn one_at_the_top_of_an_ignored_folder_counts() {
+    let sandbox = with_env("echo $PAY_KEY > src/c", COMMIT);
+    sandbox.sh("echo local/ >> .git/info/exclude; mkdir local; mv .env local/");
+    sandbox.run(&[]).expect(1).says("src/c holds the value of PAY_KEY");
+}

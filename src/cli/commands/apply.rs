@@ -3,6 +3,7 @@ use serde_json::json;
 use crate::cli::onlooker::person_only;
 use crate::cli::view::{plain, print_json, say};
 use crate::cli::{Exit, Failure, Session};
+use crate::git::{Delivery, Workspace};
 use crate::runner::{self, Applied};
 
 /// Merge a stopped run's work into your checkout
@@ -25,14 +26,16 @@ impl Args {
         let (id, program) = (&run.id, &session.program);
         let listed =
             |files: &[String]| files.iter().map(|file| format!("\n- {file}")).collect::<String>();
-        let (outcome, message, files) = match runner::apply(&run, self.markers)? {
-            Applied::Nothing => {
+        let here = Some(session.repo()?).filter(|repo| Workspace::store_of(repo.root()).is_none());
+        let Applied { delivery, rescue } = runner::apply(&run, here, self.markers)?;
+        let (outcome, mut message, files) = match delivery {
+            None => {
                 ("nothing", format!("The run `{id}` has no work that your checkout lacks."), vec![])
             }
-            Applied::Done => {
+            Some(Delivery::Done) => {
                 ("applied", format!("The work of `{id}` is in your checkout."), vec![])
             }
-            Applied::Marked(files) => {
+            Some(Delivery::Marked(files)) => {
                 let message = format!(
                     "The work of `{id}` is in your checkout, but these files clash:{}\n\nResolve them, with your side first between the markers. \
                      The run keeps its copy of the work until:\n  {program} gc {id} --discard",
@@ -40,17 +43,18 @@ impl Args {
                 );
                 ("marked", message, files)
             }
-            Applied::Clash(files) => {
+            Some(Delivery::Clash(files)) => {
                 let message = format!(
                     "Nothing was changed, since the work of `{id}` clashes with yours in:{}\n\nTo get it with conflict markers:\n  {program} apply {id} --markers",
                     listed(&files)
                 );
                 ("clash", message, files)
             }
-            Applied::Blocked(reason) => {
+            Some(Delivery::Blocked(reason)) => {
                 ("blocked", format!("Nothing was changed: {reason}"), vec![])
             }
         };
+        message.extend(rescue.map(|rescue| format!("\n{rescue}")));
         say(plain(&message));
         if session.json {
             print_json(

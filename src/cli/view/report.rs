@@ -83,12 +83,13 @@ pub(in crate::cli) fn report(
         .unwrap_or_default();
     let waits: Vec<String> = summary.waits.iter().map(|wait| plain(&wait.to_string())).collect();
     let message = plain(standing.message.trim_end());
+    let is_told = message.contains(&format!("`wf apply {id}`"));
     let parts = [
         headline,
         message,
         waits.join("\n"),
         spending(summary),
-        whereabouts.unwrap_or_default(),
+        whereabouts.filter(|_| !is_told).unwrap_or_default(),
         question,
         next,
     ];

@@ -19,7 +19,7 @@ impl Work {
         // A branch `wf` leaves no room for `wf/ID`.
         for name in [name.to_owned(), format!("{}-{tip:.7}", name.replace('/', "-"))] {
             if checkout.tip(&name)?.as_ref() == Some(tip)
-                || checkout.create_ref(&format!("refs/heads/{name}"), tip)
+                || checkout.move_ref(&format!("refs/heads/{name}"), tip, "")
             {
                 self.branch = Some(name);
                 break;
@@ -58,31 +58,74 @@ impl Work {
         self.store()
     }
 
-    /// Gives the checkout the tags and branches that steps have made, where it has none of that name.
+    /// Gives the checkout the tags and branches that steps have made, and their commits on other
+    /// branches, wherever the person has done nothing since.
     pub(crate) fn share_new_refs(workspace: &Workspace) -> Result<()> {
         let (repo, checkout) = (workspace.repo(), workspace.repo().checkout());
-        let list = ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags"];
-        let copied = workspace.copied_refs()?;
-        let known = Vec::from_iter(checkout.object("HEAD")?);
-        // A branch with no commit yet gets its first by delivery, with the files.
-        let current = checkout.branch()?.map(|branch| format!("refs/heads/{branch}"));
-        for (tip, name) in
-            repo.git().args(list).line()?.lines().filter_map(|line| line.split_once(' '))
-        {
-            let range: Vec<String> = [tip.to_owned()]
-                .into_iter()
-                .chain(known.iter().map(|it| format!("^{it}")))
-                .collect();
-            if !copied.contains(name)
-                && current.as_deref() != Some(name)
-                && checkout.object(name)?.is_none()
-                && repo.leak_in_commits(&range)?.is_none()
+        let (copied, known) = (workspace.copied_refs()?, Vec::from_iter(checkout.object("HEAD")?));
+        let full = |branch: String| format!("refs/heads/{branch}");
+        let in_use: Vec<String> =
+            checkout.worktrees()?.into_iter().filter_map(|it| it.branch).map(full).collect();
+        let own = repo.branch()?.map(full);
+        for (tip, name) in repo.tips(&["refs/heads", "refs/tags"])? {
+            let was = copied.get(&name);
+            let is_advanced = |was: &String| {
+                *was != tip
+                    && name.starts_with("refs/heads/")
+                    && own.as_ref() != Some(&name)
+                    && repo.contains(&tip, was).unwrap_or(false)
+            };
+            if was.is_none_or(is_advanced)
+                && !in_use.contains(&name)
+                && checkout.object(&name)?.as_ref() == was
+                && !repo.adds_secret(&tip, &known)?
             {
-                checkout.receive(repo, tip, &known)?;
-                checkout.create_ref(name, tip);
+                checkout.receive(repo, &tip, &known)?;
+                checkout.move_ref(&name, &tip, was.map_or("", String::as_str));
             }
         }
         Ok(())
+    }
+
+    /// Before a workspace goes: saves the other branches and the stashes that only it has, and gives
+    /// the names under which the checkout has them.
+    pub(crate) fn rescue_refs(workspace: &Workspace, run: &str) -> Result<Vec<String>> {
+        let (repo, checkout) = (workspace.repo(), workspace.repo().checkout());
+        let (copied, known) = (workspace.copied_refs()?, Vec::from_iter(checkout.object("HEAD")?));
+        let stashes = repo.git().args(["rev-list", "-g", "--glob=refs/stash*", "--"]).line()?;
+        let stashes = stashes.lines().map(|tip| (tip.to_owned(), "stash".to_owned()));
+        let mut saved = Vec::new();
+        for (tip, name) in repo.tips(&["refs/heads"])?.into_iter().chain(stashes) {
+            let holders = [
+                "for-each-ref",
+                "--count=1",
+                "--contains",
+                &tip,
+                "refs/heads",
+                "refs/tags",
+                "refs/remotes",
+            ];
+            if copied.get(&name) == Some(&tip)
+                || repo.contains("HEAD", &tip).unwrap_or(false)
+                || checkout.git().args(holders).line().is_ok_and(|holder| !holder.is_empty())
+            {
+                continue;
+            }
+            checkout.receive(repo, &tip, &known)?;
+            let name =
+                format!("{}-{tip:.7}", name.trim_start_matches("refs/heads/").replace('/', "-"));
+            let branch = format!("wf/{run}-{name}");
+            // `git push --all` must not take a secret along.
+            let is_branch = !repo.adds_secret(&tip, &known)?
+                && checkout.move_ref(&format!("refs/heads/{branch}"), &tip, "");
+            let hidden = format!("refs/wf/{run}/kept/{name}");
+            saved.push(if is_branch {
+                branch
+            } else {
+                checkout.set_ref(&hidden, &tip).map(|()| hidden)?
+            });
+        }
+        Ok(saved)
     }
 
     /// Keeps in the checkout the snapshots that a closing message names, for the person to look at.
@@ -104,11 +147,21 @@ impl Work {
 }
 
 impl Repo {
-    /// Says whether there was room for it.
-    fn create_ref(&self, name: &str, object: &str) -> bool {
-        self.git()
-            .args(["update-ref", "--create-reflog", "-m", "wf", name, object, ""])
-            .run()
-            .is_ok()
+    /// Says whether that could be done. With no `old` object, the ref must be new.
+    fn move_ref(&self, name: &str, object: &str, old: &str) -> bool {
+        let update = ["update-ref", "--create-reflog", "-m", "wf", name, object, old];
+        self.git().args(update).run().is_ok()
+    }
+
+    /// Each ref under these prefixes, after its object.
+    fn tips(&self, prefixes: &[&str]) -> Result<Vec<(String, String)>> {
+        let list = self.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
+        let pair = |line: &str| line.split_once(' ').map(|(tip, name)| (tip.into(), name.into()));
+        Ok(list.args(prefixes).line()?.lines().filter_map(pair).collect())
+    }
+
+    fn adds_secret(&self, tip: &str, known: &[String]) -> Result<bool> {
+        let range = [tip.to_owned()].into_iter().chain(known.iter().map(|it| format!("^{it}")));
+        Ok(self.leak_in_commits(&range.collect::<Vec<_>>())?.is_some())
     }
 }

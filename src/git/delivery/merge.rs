@@ -35,8 +35,7 @@ impl Repo {
     ) -> Result<std::result::Result<Option<String>, Vec<Name>>> {
         let list = self.git().args(["rev-list", "--reverse", "--first-parent"]).args(range);
         let commits = list.args(onto.map(|onto| format!("^{onto}"))).args(["--"]).line()?;
-        let tree =
-            |commit: Option<&str>| commit.map_or_else(|| self.empty_tree(), |it| self.tree(it));
+        let tree = |commit: Option<&str>| self.tree_or_empty(commit);
         let mut tip = onto.map(str::to_owned);
         for commit in commits.lines() {
             let (parent, ours) = (self.object(&format!("{commit}^"))?, tree(tip.as_deref())?);

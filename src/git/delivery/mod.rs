@@ -36,6 +36,8 @@ pub(crate) struct Work {
     pub branch: Option<String>,
     /// The files in which the checkout differed from the workspace after the last delivery.
     pub others: Vec<String>,
+    /// The record then stays until the run is removed, so that it can be applied again.
+    pub was_applied: bool,
     /// Files that are written to the checkout as the run goes, and so are no part of a delivery.
     mirrored: Globs,
     /// The repository, and then those in it.
@@ -51,6 +53,8 @@ struct Part {
     origin: Option<String>,
     /// What the checkout has had.
     base: Point,
+    /// What `base` was before the first delivery, since the person may undo that.
+    start: Option<Point>,
     now: Point,
 }
 
@@ -108,6 +112,22 @@ impl Work {
         Ok(self.reports.is_empty())
     }
 
+    /// Takes what was delivered for work again, if some of it is no longer in the checkout.
+    pub(crate) fn take_back_undone(&mut self, checkout: &Repo) -> Result<()> {
+        for index in 0..self.parts.len() {
+            let part = &self.parts[index];
+            let (Some(start), Some(repo)) = (&part.start, part.repo_in(checkout)) else { continue };
+            let view = self.view(&repo)?;
+            let theirs = view.repo.snapshot_after(&part.base.tree)?;
+            let (merged, clashes) = view.repo.merge_trees(&start.tree, &theirs, &part.base.tree)?;
+            let missing = self.changes(&view.repo, part, &theirs, &merged)?;
+            if missing.iter().any(|it| !it.is_submodule() && !clashes.contains(&it.name)) {
+                self.parts[index].base = start.clone();
+            }
+        }
+        Ok(())
+    }
+
     /// The files that differ between two snapshots of a part, but for mirrored ones.
     fn changes(&self, repo: &Repo, part: &Part, from: &str, to: &str) -> Result<Vec<Change>> {
         let mut changes = Objects::open(repo)?.changes(from, to)?;
@@ -128,6 +148,10 @@ struct View {
 }
 
 impl Part {
+    fn repo_in(&self, checkout: &Repo) -> Option<Repo> {
+        if self.prefix.is_root() { Some(checkout.clone()) } else { checkout.nested(&self.prefix) }
+    }
+
     fn has_commits(&self) -> bool {
         self.now.head.commit != self.base.head.commit
     }

@@ -41,12 +41,7 @@ impl Work {
         let mut plans = Vec::new();
         for part in self.parts.iter().filter(|part| part.prefix.is_root() || part.base != part.now)
         {
-            let repo = if part.prefix.is_root() {
-                Some(checkout.clone())
-            } else {
-                checkout.nested(&part.prefix)
-            };
-            let Some(repo) = repo else {
+            let Some(repo) = part.repo_in(checkout) else {
                 return Ok(Delivery::Blocked(format!(
                     "{} is no longer a repository",
                     part.prefix.text()
@@ -78,6 +73,7 @@ impl Work {
         }
         for plan in &plans {
             plan.receive_commits()?;
+            plan.keep_uncommitted(checkout, self.folder.parent().unwrap_or(&self.folder))?;
         }
         for plan in &plans {
             if plan.stamps.iter().any(|(path, was)| stamp(path) != *was)
@@ -91,8 +87,11 @@ impl Work {
         let others = plans.first().map(|plan| self.others(plan)).transpose()?.unwrap_or_default();
         let mut delivered = Work { others, ..self.clone() };
         if clashes.is_empty() {
-            delivered.parts.iter_mut().for_each(|part| part.base = part.now.clone());
+            for part in &mut delivered.parts {
+                part.start.get_or_insert(std::mem::replace(&mut part.base, part.now.clone()));
+            }
             delivered.reports.clear();
+            delivered.was_applied |= merge != Merge::Never;
         }
         landing.carry_out(&delivered, turn)?;
         drop(plans);
@@ -134,7 +133,7 @@ impl Work {
         }
         let objects = Objects::open(&plan.view.repo)?;
         for change in work.iter().filter(|change| !change.is_submodule()) {
-            match objects.entry(&plan.from.tree, &change.name)?.filter(|entry| !entry.is_folder()) {
+            match objects.file(&plan.from.tree, &change.name)? {
                 theirs if theirs == change.new => {}
                 theirs if theirs == change.old && merge == Merge::Never => {
                     plan.files.push(change.clone())
@@ -143,7 +142,11 @@ impl Work {
                 _ => {}
             }
         }
-        if merge != Merge::Never {
+        if merge == Merge::Never {
+            if let Some(reason) = plan.objection(&work)? {
+                return Ok(Err(reason));
+            }
+        } else {
             let result = Stage::holding(&plan.view.repo, &base.tree)?;
             result.set(new_sides(&work))?;
             let (tree, clashes) =
@@ -160,9 +163,7 @@ impl Work {
         let mut others =
             self.changes(&plan.view.repo, plan.part, &plan.part.now.tree, &plan.from.tree)?;
         for change in &plan.files {
-            if objects.entry(&plan.part.now.tree, &change.name)?.filter(|it| !it.is_folder())
-                == change.new
-            {
+            if objects.file(&plan.part.now.tree, &change.name)? == change.new {
                 others.retain(|other| other.name != change.name);
             }
         }
@@ -175,7 +176,7 @@ impl Plan<'_> {
         let (repo, Part { base, now, .. }) = (&self.view.repo, self.part);
         let (theirs, Some(tip)) = (&self.from.head, &now.head.commit) else { return Ok(Ok(())) };
         if let Some(leak) = repo.leak_in_commits(&self.part.range())? {
-            return Ok(Err(leak.to_string()));
+            return Ok(Err(format!("{leak}\nAmend that commit in the run's workspace first.")));
         }
         let is_unmoved = theirs.commit == base.head.commit || theirs.commit == now.head.commit;
         match merge {
@@ -193,6 +194,49 @@ impl Plan<'_> {
             },
         }
         Ok(Ok(()))
+    }
+
+    /// Why what was uncommitted when the run began makes this a matter for the person.
+    fn objection(&self, work: &[Change]) -> Result<Option<String>> {
+        let (repo, Part { base, now, start, .. }) = (&self.view.repo, self.part);
+        let start = start.as_ref().unwrap_or(base);
+        let [before, after] = [start, now].map(|it| repo.tree_or_empty(it.head.commit.as_deref()));
+        let (objects, after) = (Objects::open(repo)?, after?);
+        let (mut dropped, mut outdated) = (Vec::new(), Vec::new());
+        for Change { name, old: committed, new: draft } in objects.changes(&before?, &start.tree)? {
+            let file = |tree: &str| objects.file(tree, &name);
+            let is_moved = draft.is_none() || work.iter().any(|change| change.new == draft);
+            if self.files.iter().any(|it| it.name == name && it.old == draft && it.new == committed)
+                && !is_moved
+            {
+                dropped.push(name.text());
+            } else if self.part.has_commits()
+                && file(&after)? != committed
+                && ![draft, file(&base.tree)?, file(&now.tree)?].contains(&file(&self.from.tree)?)
+            {
+                outdated.push(name.text());
+            }
+        }
+        Ok(match (dropped.join(", "), outdated.join(", ")) {
+            (files, _) if !files.is_empty() => {
+                Some(format!("the run has thrown away what you had not committed in {files}"))
+            }
+            (_, files) if !files.is_empty() => Some(format!(
+                "the run has committed a draft of yours that you have changed since, in {files}"
+            )),
+            _ => None,
+        })
+    }
+
+    fn keep_uncommitted(&self, checkout: &Repo, run_dir: &Path) -> Result<()> {
+        let committed = self.view.repo.tree_or_empty(self.from.head.commit.as_deref())?;
+        let objects = Objects::open(&self.view.repo)?;
+        for Change { name, old, .. } in &self.files {
+            if old.is_some_and(|it| it.is_regular()) && objects.file(&committed, name)? != *old {
+                checkout.keep_replaced(&self.repo.on_disk(name), run_dir)?;
+            }
+        }
+        Ok(())
     }
 
     fn receive_commits(&self) -> Result<()> {

@@ -19,7 +19,13 @@ impl Work {
         let mut parts = Vec::new();
         for (prefix, repo) in workspace.repositories()? {
             let base = Point { head: repo.position()?, tree: repo.snapshot()? };
-            parts.push(Part { prefix, origin: base.head.commit.clone(), now: base.clone(), base });
+            parts.push(Part {
+                prefix,
+                origin: base.head.commit.clone(),
+                now: base.clone(),
+                start: None,
+                base,
+            });
         }
         let (folder, root) = (folder.to_owned(), workspace.root().to_owned());
         let work = Work {
@@ -28,6 +34,7 @@ impl Work {
             task: 0,
             branch: None,
             others: Vec::new(),
+            was_applied: false,
             mirrored,
             parts,
             reports: Vec::new(),
@@ -43,7 +50,7 @@ impl Work {
             head.commit.iter().map(|theirs| repo.git().args(["merge-base", "HEAD", theirs]).line());
         if let Some(commit) = fork.flatten().next() {
             part.base.tree = repo.tree(&commit)?;
-            part.origin = Some(commit.clone());
+            (part.origin, part.start) = (Some(commit.clone()), None);
             part.base.head = Head { commit: Some(commit), ..head };
         }
         Ok(())
@@ -103,7 +110,7 @@ impl Work {
         for (prefix, repo) in workspace.repositories()? {
             let Some(part) = self.parts.iter().find(|part| part.prefix == prefix) else { continue };
             let snapshots = repo.snapshots()?;
-            let points = [&part.base, &part.now].into_iter();
+            let points = [&part.base, &part.now].into_iter().chain(&part.start);
             let tips = points.flat_map(|point| point.head.commit.iter().chain([&point.tree]));
             let tips: Vec<&str> = tips.chain(&snapshots).map(String::as_str).collect();
             let pack = folder.join(format!("pack-{}.pack", uuid::Uuid::new_v4().simple()));

@@ -14,7 +14,7 @@ use crate::git::error::At;
 use crate::git::name::{Name, listing};
 use crate::git::objects::Objects;
 use crate::git::stage::Stage;
-use crate::git::{GitError, Result, disk};
+use crate::git::{Result, disk};
 
 impl Plan<'_> {
     /// Makes the new files ready beside the work, so that a full disk shows before anything is changed.
@@ -41,9 +41,8 @@ impl Plan<'_> {
                 .args([folder.join("")]);
             write.input(&listing(from_git))?.run()?;
         }
-        let trees = [&self.from.head.commit, &self.commit]
-            .map(|it| it.as_ref().map_or_else(|| repo.empty_tree(), |it| objects.tree_of(it)));
-        let [old, new] = trees;
+        let [old, new] =
+            [&self.from.head.commit, &self.commit].map(|it| repo.tree_or_empty(it.as_deref()));
         let committed = objects.changes(&old?, &new?)?;
         let names = |changes: Vec<&Change>| changes.into_iter().map(|it| it.name.clone()).collect();
         Ok(Moves {
@@ -107,9 +106,7 @@ impl Plan<'_> {
         };
         let objects = Objects::open(&self.view.repo)?;
         for Change { name, old, new } in &moves.committed {
-            let file = |tree: &str| {
-                Ok::<_, GitError>(objects.entry(tree, name)?.filter(|it| !it.is_folder()))
-            };
+            let file = |tree: &str| objects.file(tree, name);
             if ![*old, *new, file(&self.part.base.tree)?].contains(&file(&index)?) {
                 return Ok(Some(format!("you have staged a change to {}", name.text())));
             }

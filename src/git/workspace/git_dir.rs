@@ -3,6 +3,7 @@
 //! Steps have a `.git` to do with as they like. `wf` shares its index and refs, but takes its
 //! configuration from the private folder and writes its objects there. Both borrow the checkout's.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -54,11 +55,11 @@ impl Workspace {
         self.connect()
     }
 
-    /// The names of the refs that the workspace began with.
-    pub(in crate::git) fn copied_refs(&self) -> Result<std::collections::BTreeSet<String>> {
+    /// The refs that the workspace began with, and their objects.
+    pub(in crate::git) fn copied_refs(&self) -> Result<BTreeMap<String, String>> {
         let listing = disk::read(&self.path(COPIED_REFS))?.unwrap_or_default();
-        let name = |line: &str| Some(line.split_once(' ')?.1.to_owned());
-        Ok(String::from_utf8_lossy(&listing).lines().filter_map(name).collect())
+        let entry = |line: &str| line.split_once(' ').map(|(tip, name)| (name.into(), tip.into()));
+        Ok(String::from_utf8_lossy(&listing).lines().filter_map(entry).collect())
     }
 
     /// Points the workspace at the checkout where that is now, and takes over its configuration.

@@ -11,7 +11,7 @@ use crate::git::name::records;
 use crate::git::{GitError, Owner, Repo, Result, Workspace, disk};
 
 /// One entry of `git worktree list`.
-pub(super) struct Listed {
+pub(in crate::git) struct Listed {
     pub path: PathBuf,
     pub branch: Option<String>,
 }
@@ -40,7 +40,14 @@ impl Repo {
         Repo::work_tree_at(&git.args(["rev-parse", "--show-toplevel"]).path().ok()?, common_dir)
     }
 
-    pub(super) fn worktrees(&self) -> Result<Vec<Listed>> {
+    /// Where the linked worktree of this name is now.
+    pub(crate) fn linked_root(common_dir: &Path, name: &Path) -> Option<PathBuf> {
+        let git_dir = common_dir.join("worktrees").join(name);
+        let pointer = fs::read_to_string(git_dir.join("gitdir")).ok()?;
+        git_dir.join(pointer.trim_end()).parent()?.canonicalize().ok()
+    }
+
+    pub(in crate::git) fn worktrees(&self) -> Result<Vec<Listed>> {
         let mut all = Vec::<Listed>::new();
         for record in records(&self.git().args(["worktree", "list", "--porcelain", "-z"]).run()?) {
             if let Some(path) = record.strip_prefix(b"worktree ") {

@@ -68,6 +68,12 @@ impl Worktree {
         let _turn = by.turn(checkout)?;
         let existing = self.workspace(checkout)?.filter(|_| self.is_free());
         let linked = self.linked(checkout);
+        // One that a run of store format 1 has left becomes a workspace.
+        if linked.is_some() && !checkout.is_excluded(path)? {
+            return Ok(Err(format!(
+                "{shown} is a worktree of your own, and steps never work in one; start wf there, or choose another path"
+            )));
+        }
         if let Some(repo) = existing.as_ref().map(Workspace::repo).or(linked.as_ref()) {
             existing.iter().try_for_each(Workspace::connect)?;
             if repo.branch()?.as_ref() != Some(branch) {

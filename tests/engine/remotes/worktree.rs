@@ -56,9 +56,10 @@ fn a_worktree_a_local_branch_and_a_remote_branch_are_each_reused() {
 }
 
 #[test]
-fn a_linked_worktree_at_the_path_becomes_the_runs_with_all_its_files() {
+fn a_linked_worktree_of_an_earlier_release_becomes_a_workspace_with_all_its_files() {
     let sandbox = cloned(&format!(r#"{OPEN}; git "status" into="status""#));
-    sandbox.sh("git worktree add -q trees/t -b topic; echo log > .git/info/exclude
+    sandbox.sh("git worktree add -q trees/t -b topic
+        printf 'log\\n# A worktree of wf\\n/trees/t/\\n' > .git/info/exclude
         cd trees/t; echo 1 > log; echo 2 > staged; git add staged; echo 3 > README.md");
     assert_eq!(sandbox.vars()["status"]["files"], json!(["README.md", "staged"]));
     assert_eq!(
@@ -72,12 +73,12 @@ fn a_linked_worktree_at_the_path_becomes_the_runs_with_all_its_files() {
 fn what_is_in_the_way_stays_as_it_is() {
     for (script, reason) in [
         ("mkdir -p trees/t; echo mine > trees/t/file", "is no worktree"),
-        ("git worktree add -q trees/t -b other; echo mine > trees/t/file", "not on the branch"),
+        ("git worktree add -q trees/t -b topic; echo mine > trees/t/file", "worktree of your own"),
     ] {
         let sandbox = cloned(OPEN);
         sandbox.sh(script);
         assert_has(&sandbox.failure(), reason);
-        assert_eq!(sandbox.sh("cat trees/t/file; git branch --list topic"), "mine");
+        assert_eq!(sandbox.sh("cat trees/t/file; find trees -type l"), "mine");
     }
 }
 
