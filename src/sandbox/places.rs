@@ -1,6 +1,7 @@
 //! What every confined step may write, and what none may touch.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::{env, fs};
 
 use super::{Rules, real};
@@ -61,6 +62,11 @@ pub(crate) fn state_folder() -> PathBuf {
 impl Rules {
     /// The rules that hold for every step.
     pub fn usual() -> Rules {
+        static USUAL: LazyLock<Rules> = LazyLock::new(Rules::find_usual);
+        USUAL.clone()
+    }
+
+    fn find_usual() -> Rules {
         let devices = DEVICES.iter().map(|name| PathBuf::from("/dev").join(name));
         let resolved = |paths: Vec<PathBuf>| paths.iter().map(|path| real(path)).collect();
         Rules {
