@@ -53,7 +53,7 @@ pub(crate) fn env_variables(root: &Path, ignored: &[PathBuf]) -> Vec<(String, St
 }
 
 fn parse(bytes: &[u8]) -> Vec<(String, String)> {
-    let text = crate::diagnostic::normalize(&String::from_utf8_lossy(bytes));
+    let text = crate::diagnostic::normalize(&String::from_utf8_lossy(bytes)).replace('\r', "\n");
     // Tools disagree on `$` and on spaces, so each line also counts as it is written.
     let as_written = text.lines().filter_map(|line| {
         let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;

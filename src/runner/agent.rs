@@ -75,7 +75,7 @@ impl Context<'_> {
             checkout: self.places.checkout.root().to_owned(),
             dir: folder.path(),
             lasting: workspace.path("agents"),
-            conversations: self.run.dir.join("conversations"),
+            conversations: self.run.conversations(),
             transcript: self.run.step_path(task.id, StepFile::Transcript(None)),
             sandbox: Some(sandbox),
             tools: Tools { program, store: self.relay()?.address(), key },

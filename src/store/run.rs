@@ -111,7 +111,17 @@ impl Run {
     }
 
     pub fn commit(&self, change: Change<'_>) -> Result<()> {
-        self.atomically(|| self.write(change))
+        let has_ended = change.standing.is_some_and(|standing| standing.status.is_final());
+        self.atomically(|| self.write(change))?;
+        if has_ended {
+            _ = fs::remove_dir_all(self.conversations());
+        }
+        Ok(())
+    }
+
+    /// The agent programs' own records. They cannot be masked, so they go when the run ends.
+    pub fn conversations(&self) -> PathBuf {
+        self.dir.join("conversations")
     }
 
     /// No other process writes between what `work` reads and what it writes.

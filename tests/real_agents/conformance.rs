@@ -113,6 +113,7 @@ fn a_writer_writes_and_its_conversation_goes_on_with_usage_per_call(vendor: Vend
     assert_eq!(trial.tokens(), [turns(4), turns(1)]);
 
     let id = trial.sandbox.wf(&["status", "--json"]).json()["id"].take();
+    assert!(!trial.sandbox.exists(&format!(".git/wf/runs/{}/conversations", id.as_str().unwrap())));
     let step = Ui::start(&trial.sandbox).page(&format!("/runs/{}/steps/1", id.as_str().unwrap()));
     let transcript = step.part(r#"<div class="conversation""#);
     transcript.shows(&["note.txt", "cp note.txt copy.txt", "MissionUpdate", "first-answer"]);

@@ -23,6 +23,7 @@ fn a_value_is_masked_however_the_file_spells_it() {
     for (file, text) in [
         (".env", format!("\u{feff}PAY_KEY={SECRET}\r\n")),
         (".env", format!("not a line\nexport PAY_KEY='{SECRET}' # live\n")),
+        (".env", format!("# Old\rPAY_KEY={SECRET}\rB=1\r")),
         (".env", format!("URL=postgres://app:{SECRET}@db/app\n")),
         ("src/.env.local", format!("PAY_KEY = \"{SECRET}\"\n")),
     ] {
