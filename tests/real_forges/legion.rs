@@ -15,8 +15,10 @@ fn a_request_is_merged_after_a_failed_check_and_a_rebase() {
     task.git(&["remote", "remove", "origin"]);
     let hosted = Hosted::origin_of(&task);
     hosted.protect(json!({"enable_status_check": true, "status_check_contexts": ["tests"]}));
-    let mend = format!("echo three >> src/app.txt; {}", colleague("echo theirs > theirs.txt"));
-    let calls = [engineer("echo two >> src/app.txt"), engineer(&mend)];
+    // An agent has no login, so it only waits while the colleague pushes.
+    let mend = r#"echo three >> src/app.txt; touch "$OUTSIDE/mending"
+        until [ -e "$OUTSIDE/pushed" ]; do sleep 0.1; done"#;
+    let calls = [engineer("echo two >> src/app.txt"), engineer(mend)];
     task.start(&calls, &["risk=medium", "poll=200ms"]).expect(3);
 
     let mut answer = task.wf_command(&["answer", "t", "accept"]);
@@ -30,6 +32,12 @@ fn a_request_is_merged_after_a_failed_check_and_a_rebase() {
             head != earlier || run.try_wait().unwrap().is_some()
         });
         hosted.status(&head, "tests", state, words);
+        if state == "failure" {
+            wait_until("the engineer mends it", || task.outside.join("mending").exists());
+            let push = colleague("echo theirs > theirs.txt");
+            Output::of(task.command("sh").args(["-c", &push])).expect(0);
+            task.write_outside("pushed", "");
+        }
     }
     Output::from(run.wait_with_output().unwrap()).expect(0).says("Merged: http://127.0.0.1");
 
@@ -37,6 +45,7 @@ fn a_request_is_merged_after_a_failed_check_and_a_rebase() {
     assert!(pulls.len() == 1 && pulls[0]["merged"] == true, "{pulls:#?}");
     assert_eq!(pulls[0]["merge_commit_sha"], task.git(&["rev-parse", "HEAD"]));
     assert_has(&task.read_outside("engineer"), "three is missing");
+    task.git(&["fetch", "-q", "origin", "refs/pull/1/head"]);
     assert_eq!(task.git(&["show", &format!("{head}:theirs.txt")]), "theirs");
     assert_eq!(task.git(&["log", "--format=%s", "-2"]), "Change the app (#1)\nOther work");
     assert_eq!(task.read("src/app.txt"), "one\ntwo\nthree\n");
