@@ -105,3 +105,15 @@ fn a_new_worktree_is_set_up_before_any_stage_works_in_it() {
     task.start(&[], &[setup]).expect(3);
     assert_eq!(task.stages(), format!("classify set-up:legion/{} brainstorm", task.id()));
 }
+
+#[test]
+fn a_secret_goes_back_to_the_engineer_and_is_never_pushed() {
+    let (task, secret) = (Task::new(), "sample0secret1sample0");
+    task.write(".git/info/exclude", ".env\n");
+    task.write(".env", format!("PAY_KEY={secret}\n"));
+    let calls = [engineer("cat .env >> src/app.txt"), engineer("sed -i s/=.*/=/ src/app.txt")];
+    task.accepted(&calls, &[]).expect(0);
+    assert_has(&task.read_outside("engineer"), "src/app.txt holds the value of PAY_KEY");
+    assert_eq!(task.read("src/app.txt"), "one\nPAY_KEY=\n");
+    assert_eq!(task.git(&["log", "--all", "--format=%h", "-S", secret]), "");
+}
