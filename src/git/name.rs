@@ -17,6 +17,10 @@ impl Name {
         Name(bytes.strip_suffix(b"/").unwrap_or(bytes).to_vec())
     }
 
+    pub fn of_path(path: &Path) -> Name {
+        Name::new(path.as_os_str().as_encoded_bytes())
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.0
     }

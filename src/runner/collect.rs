@@ -55,8 +55,7 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: Collect, dry_run: bool) -> R
             // The person may have worked there since the run ended.
             let saved = if discard { None } else { places.save(Place::Own, setup)? };
             let work = saved.as_ref().map_or(&stored, |(work, _)| work);
-            let is_safe =
-                work.is_empty(&places.checkout)? || work.is_on_branch(&places.checkout)?;
+            let is_safe = work.is_safe(&places.checkout)?;
             if let Some((_, workspace)) = saved.as_ref().filter(|_| is_safe && !dry_run) {
                 places.rescue_refs(workspace)?;
             }

@@ -115,7 +115,7 @@ impl Places<'_> {
         workspace: Option<&Workspace>,
     ) -> Result<Option<String>> {
         setup.branch = work.branch.clone();
-        if !work.is_empty(&self.checkout)? && !work.is_on_branch(&self.checkout)? {
+        if !work.is_safe(&self.checkout)? {
             return Ok(None);
         }
         setup.workspace = None;

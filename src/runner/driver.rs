@@ -69,15 +69,9 @@ impl Driver<'_> {
         Output { tasks, events, origins, .. }: Output,
         change: Change<'_>,
     ) -> Result<()> {
-        let has_workspace = self.context.has_workspace();
-        let standing = match self.machine.phase() {
-            Phase::Interrupted { message } if !has_workspace => {
-                Standing::new(Status::Interrupted, message)
-            }
-            Phase::Ended { success, message } if !has_workspace => ending(*success, message),
-            // With a workspace, the run stops only once its work is saved or delivered.
-            _ => Standing::new(Status::Running, ""),
-        };
+        // With a workspace, the run stops only once its work is saved or delivered.
+        let stop = self.stop_in_phase().filter(|_| !self.context.has_workspace());
+        let standing = stop.unwrap_or_else(|| Standing::new(Status::Running, ""));
         self.context.run.commit(Change {
             machine: Some(&self.machine),
             standing: Some(&standing),
@@ -105,23 +99,30 @@ impl Driver<'_> {
         }
         let cut = cut.map_err(|cause| context.broke(cause))?;
         let by_ctrl_c = matches!(cut, Cut::Signal { ctrl_c: true });
-        let standing = match (cut, self.machine.phase()) {
-            (Cut::Idle(Some(standing)), _) => standing,
-            (Cut::Idle(None), _) if !context.has_workspace() => return Ok(false),
-            (Cut::Idle(None), Phase::Ended { success, message }) => ending(*success, message),
-            (Cut::Idle(None), Phase::Interrupted { message }) => {
-                Standing::new(Status::Interrupted, message)
-            }
-            (Cut::Idle(None), Phase::Running) => return Ok(false),
-            (Cut::Signal { ctrl_c: true }, _) => {
+        let standing = match cut {
+            Cut::Idle(Some(standing)) => standing,
+            Cut::Idle(None) => match self.stop_in_phase().filter(|_| context.has_workspace()) {
+                Some(standing) => standing,
+                None => return Ok(false),
+            },
+            Cut::Signal { ctrl_c: true } => {
                 Standing::new(Status::Interrupted, "It was stopped by Ctrl-C.")
             }
-            (Cut::Signal { .. }, _) => {
-                Standing::new(Status::Interrupted, "It was stopped by a signal.")
-            }
-            (Cut::Cancel, _) => Standing::new(Status::Cancelled, ""),
+            Cut::Signal { .. } => Standing::new(Status::Interrupted, "It was stopped by a signal."),
+            Cut::Cancel => Standing::new(Status::Cancelled, ""),
         };
         context.stop(standing).map(|()| by_ctrl_c)
+    }
+
+    /// How the run stands if the machine has stopped.
+    fn stop_in_phase(&self) -> Option<Standing> {
+        let (status, message) = match self.machine.phase() {
+            Phase::Running => return None,
+            Phase::Interrupted { message } => (Status::Interrupted, message),
+            Phase::Ended { success: true, message } => (Status::Success, message),
+            Phase::Ended { success: false, message } => (Status::Failure, message),
+        };
+        Some(Standing::new(status, message))
     }
 
     async fn work(&mut self) -> Result<Cut> {
@@ -180,8 +181,4 @@ impl Driver<'_> {
             }
         }
     }
-}
-
-fn ending(success: bool, message: &str) -> Standing {
-    Standing::new(if success { Status::Success } else { Status::Failure }, message)
 }

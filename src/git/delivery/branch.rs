@@ -28,8 +28,12 @@ impl Work {
         self.store()
     }
 
-    /// Whether that branch has all there is, so that the workspace can go.
-    pub(crate) fn is_on_branch(&self, checkout: &Repo) -> Result<bool> {
+    /// Whether the checkout or that branch has all there is, so that the workspace can go.
+    pub(crate) fn is_safe(&self, checkout: &Repo) -> Result<bool> {
+        Ok(self.is_empty(checkout)? || self.is_on_branch(checkout)?)
+    }
+
+    fn is_on_branch(&self, checkout: &Repo) -> Result<bool> {
         let (Some(branch), [part, nested @ ..]) = (&self.branch, self.parts.as_slice()) else {
             return Ok(false);
         };

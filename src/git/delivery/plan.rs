@@ -131,18 +131,15 @@ impl Work {
         {
             return Ok(Err(reason));
         }
-        let objects = Objects::open(&plan.view.repo)?;
-        for change in work.iter().filter(|change| !change.is_submodule()) {
-            match objects.file(&plan.from.tree, &change.name)? {
-                theirs if theirs == change.new => {}
-                theirs if theirs == change.old && merge == Merge::Never => {
-                    plan.files.push(change.clone())
-                }
-                _ if merge == Merge::Never => plan.clashes.push(change.name.clone()),
-                _ => {}
-            }
-        }
         if merge == Merge::Never {
+            let objects = Objects::open(&plan.view.repo)?;
+            for change in work.iter().filter(|change| !change.is_submodule()) {
+                match objects.file(&plan.from.tree, &change.name)? {
+                    theirs if theirs == change.new => {}
+                    theirs if theirs == change.old => plan.files.push(change.clone()),
+                    _ => plan.clashes.push(change.name.clone()),
+                }
+            }
             if let Some(reason) = plan.objection(&work)? {
                 return Ok(Err(reason));
             }

@@ -64,8 +64,7 @@ impl<'a> Copier<'a> {
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
             let inside = entry.path().strip_prefix(self.from).unwrap_or(entry.path());
-            let (name, place) =
-                (Name::new(inside.as_os_str().as_encoded_bytes()), self.to.join(inside));
+            let (name, place) = (Name::of_path(inside), self.to.join(inside));
             match (entry.file_type().is_dir(), is_wanted(&name)) {
                 (true, true) => fs::create_dir_all(&place).at(&place)?,
                 (true, false) => walk.skip_current_dir(),

@@ -122,9 +122,7 @@ impl Workspace {
     /// Takes on the submodules that `wf` itself has just checked out.
     pub(super) fn adopt_submodules(&self) -> Result<()> {
         let known = self.record()?.nested;
-        let name = |path: &Path| {
-            Some(Name::new(path.strip_prefix(self.root()).ok()?.as_os_str().as_encoded_bytes()))
-        };
+        let name = |path: &Path| path.strip_prefix(self.root()).ok().map(Name::of_path);
         let (mut pending, mut added) = (vec![self.repo.clone()], Vec::new());
         while let Some(outer) = pending.pop() {
             for inner in outer.gitlinks()?.iter().filter_map(|name| outer.discover_nested(name)) {

@@ -158,7 +158,7 @@ impl Workspace {
         let path = named.as_deref().unwrap_or(path);
         let Ok(inside) = path.strip_prefix(self.checkout().root()) else { return path.to_owned() };
         let own = self.root().join(inside);
-        let name = Name::new(inside.as_os_str().as_encoded_bytes());
+        let name = Name::of_path(inside);
         if own.exists() || self.is_shared(&name).unwrap_or(false) {
             return sandbox.seen(&own);
         }

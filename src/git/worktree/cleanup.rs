@@ -114,7 +114,7 @@ impl Worktree {
         checkout.exclude(path, false)?;
         disk::remove(&self.note(checkout))?;
         if let Ok(inside) = path.strip_prefix(checkout.root()) {
-            disk::prune(checkout.root(), &Name::new(inside.as_os_str().as_encoded_bytes()));
+            disk::prune(checkout.root(), &Name::of_path(inside));
         }
         let is_in_use = checkout.worktrees()?.iter().any(|it| it.branch.as_ref() == Some(branch));
         if !is_default && !is_in_use && checkout.tip(branch)?.is_some() {
