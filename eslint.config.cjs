@@ -5,8 +5,8 @@ const globals = require("globals");
 
 module.exports = [
   { files: ["**/*.{js,cjs}"], ...js.configs.recommended },
-  { files: ["src/web/**/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["src/agents/**/*.js", "**/*.cjs"], languageOptions: { globals: globals.node } },
+  { files: ["src/frontends/web/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["src/host/agents/**/*.js", "**/*.cjs"], languageOptions: { globals: globals.node } },
   // Some of their functions are run in the page.
   {
     files: ["tests/real_browser/*.cjs", "benches/*.cjs"],

@@ -2,43 +2,20 @@
 //!
 //! [`validate`] checks a workflow file, and [`main`] is the `wf` command.
 
-mod agents;
-mod brief;
-mod bundled;
-mod check;
-mod cli;
-mod compare;
-mod config;
-mod cut;
-mod detach;
-mod diagnostic;
-mod docs;
-mod expr;
-mod forge;
-mod fork;
-mod git;
-mod glob;
-mod machine;
-mod mcp;
-mod notify;
-mod process;
-mod runner;
-mod sandbox;
-mod scenario;
-mod secrets;
-mod shell;
-mod spec;
-mod spending;
-mod store;
-mod subcommand;
-mod syntax;
-mod timeline;
-mod web;
+mod authoring;
+mod engine;
+mod frontends;
+mod host;
+mod language;
+mod runtime;
+mod shared;
 
 use std::path::Path;
 
-pub use cli::main;
-pub use diagnostic::{Code, Diagnostic, Diagnostics, Related, Severity};
+use language::{check, spec};
+
+pub use frontends::cli::main;
+pub use language::diagnostic::{Code, Diagnostic, Diagnostics, Related, Severity};
 
 /// Checks the workflow in a `.kdl` or `.yaml` file, and the files that it names.
 ///

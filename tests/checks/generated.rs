@@ -47,7 +47,7 @@ fn the_page_of_checks_is_up_to_date() {
             }
         }
     }
-    let notice = format!("<!-- Generated from src/check/explain/ by `{REPAIR}`. -->");
+    let notice = format!("<!-- Generated from src/language/check/explain/ by `{REPAIR}`. -->");
     keep("docs/checks.md", &format!("{notice}\n\n{INTRODUCTION}\n{table}{sections}"));
 }
 

@@ -4,6 +4,7 @@ mod discovery;
 mod examples;
 mod formats;
 mod generated;
+mod layers;
 mod reference;
 mod schema;
 #[path = "../support/mod.rs"]

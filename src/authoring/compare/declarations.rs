@@ -1,0 +1,186 @@
+//! Differences in the header, values, types, roles, tables and requirements.
+
+use super::Weight::{self, Other, Stricter, Weaker};
+use super::outline::{Part, quoted};
+use super::pairing::{Pair, by_key, in_order};
+use super::{Findings, bypass, prompts, states};
+use crate::language::spec::{Count, StepKind, Workflow, grammar};
+
+pub(super) fn compare(findings: &mut Findings<'_>) {
+    let [old, new] = [findings.before, findings.after].map(|it| Part::of(&it.tree, &grammar::FILE));
+    let key = |part: &Part| {
+        (part.kind, if part.kind == "workflow" { String::new() } else { part.name().into() })
+    };
+    for pair in by_key(&old.children, &new.children, key) {
+        let (Pair::Both(_, part) | Pair::Removed(part) | Pair::Added(part) | Pair::Moved(part)) =
+            pair;
+        findings.subject = (part.kind, part.name().to_owned());
+        let noun = if part.kind == "require" { "requirement" } else { part.kind };
+        let what = format!("The {noun} {}", quoted(part.name()));
+        match pair {
+            Pair::Both(old, new) => changed(findings, &what, old, new),
+            Pair::Removed(part) => removed(findings, &what, part),
+            Pair::Added(part) | Pair::Moved(part) => added(findings, &what, part),
+        }
+    }
+    bypass::compare(findings);
+}
+
+fn removed(findings: &mut Findings<'_>, what: &str, part: &Part) {
+    let waiver = findings.after.waivers.iter().find(|waiver| waiver.name.value == part.name());
+    match (part.kind, waiver) {
+        ("require", Some(waiver)) => {
+            findings.note(Weaker, format!("{what} is waived: {}.", quoted(&waiver.reason)))
+        }
+        ("require", None) => findings.note(Weaker, format!("{what} is gone.")),
+        _ => findings.note(
+            if part.holds(&states::SAFEGUARDS) { Weaker } else { Other },
+            format!("{what} is gone."),
+        ),
+    }
+}
+
+fn added(findings: &mut Findings<'_>, what: &str, part: &Part) {
+    let (weight, more) = match part.kind {
+        "require" => (Stricter, format!(": {}", part.cells())),
+        "role" => match entries(part, "writes") {
+            globs if globs.is_empty() => (Other, ", and is read-only".into()),
+            globs => (Weaker, format!(", and may write {}", quoted(&globs.join(" ")))),
+        },
+        "state" => states::added(part),
+        _ => (Other, String::new()),
+    };
+    findings.note(weight, format!("{what} is new{more}."));
+}
+
+fn changed(findings: &mut Findings<'_>, what: &str, old: &Part, new: &Part) {
+    let name = new.name();
+    findings.keys(what, old, new, |findings, change| match (new.kind, change.key) {
+        ("require", _) | ("workflow", "start") => Weaker,
+        ("input", "default") if bounds_a_loop(findings.after, name) => {
+            states::weigh_bound(findings, change)
+        }
+        ("input" | "var" | "let", "default" | "value") if decides(findings.after, name) => Weaker,
+        _ => Other,
+    });
+    match new.kind {
+        "enum" => enumeration(findings, what, old, new),
+        "type" => prompts::schema(findings, what, name),
+        "table" => table(findings, what, old, new),
+        "role" => {
+            scope(findings, what, old, new);
+            prompts::role(findings, what, name);
+        }
+        "state" => {
+            states::changed(findings, old, new);
+            prompts::state(findings, name);
+        }
+        _ => {}
+    }
+}
+
+fn bounds_a_loop(workflow: &Workflow, input: &str) -> bool {
+    let routes = workflow.states.values().flat_map(|state| &state.routes);
+    let converges = workflow.steps().filter_map(|step| match &step.kind {
+        StepKind::Converge(converge) => Some(&converge.bound),
+        _ => None,
+    });
+    let mut bounds = routes.filter_map(|route| route.bound.as_ref()).chain(converges);
+    bounds.any(|bound| matches!(&bound.max, Count::Input(name) if name.value == input))
+}
+
+/// Whether a requirement, a check or a write scope reads the value.
+fn decides(workflow: &Workflow, value: &str) -> bool {
+    let checks = workflow.steps().flat_map(|step| match &step.kind {
+        StepKind::Gate(checks) => checks.as_slice(),
+        _ => &[],
+    });
+    let conditions = checks.flat_map(|check| check.that.iter().chain(&check.when));
+    let exemptions = workflow.requirements.iter().flat_map(|requirement| &requirement.when);
+    let scopes = workflow.roles.values().flat_map(|role| role.writes.reads());
+    let mut reads = conditions.chain(exemptions).flat_map(|expr| expr.reads()).chain(scopes);
+    reads.any(|read| workflow.reads_through(&read.value, value))
+}
+
+fn enumeration(findings: &mut Findings<'_>, what: &str, old: &Part, new: &Part) {
+    for pair in by_key(&old.args, &new.args, String::clone) {
+        // Such an enum says who takes part.
+        match pair {
+            Pair::Removed(value) => {
+                let weight = if findings.before.roles.contains_key(value) { Weaker } else { Other };
+                findings.note(weight, format!("{what} loses {}.", quoted(value)));
+            }
+            Pair::Added(value) => findings.note(Other, format!("{what} gains {}.", quoted(value))),
+            _ => {}
+        }
+    }
+}
+
+fn table(findings: &mut Findings<'_>, what: &str, old: &Part, new: &Part) {
+    let [old_columns, new_columns] = [old, new].map(|it| it.children_where(|kind| kind != "row"));
+    if old_columns != new_columns {
+        let names = new_columns
+            .iter()
+            .map(|it| format!("{}: {}", it.name(), it.key("type").unwrap_or_default()));
+        findings.note(
+            Other,
+            format!(
+                "{what} now has the columns {}.",
+                quoted(&names.collect::<Vec<_>>().join(", "))
+            ),
+        );
+    }
+    let givens = |row: &&Part| -> Vec<Option<String>> {
+        let givens = new_columns.iter().filter(|column| column.kind == "given");
+        givens.map(|column| row.key(column.name()).map(str::to_owned)).collect()
+    };
+    let [old_rows, new_rows] = [old, new].map(|it| it.children_where(|kind| kind == "row"));
+    let place = |row: &Part| new_rows.iter().position(|it| std::ptr::eq(*it, row)).unwrap_or(0) + 1;
+    for pair in in_order(&old_rows, &new_rows, givens) {
+        let text = match pair {
+            Pair::Both(old, new) => format!("has {} in place of {}", new.cells(), old.cells()),
+            Pair::Removed(row) => format!("loses the row {}", row.cells()),
+            Pair::Added(row) => format!("gains {} as row {}", row.cells(), place(row)),
+            Pair::Moved(row) => format!("now has {} as row {}", row.cells(), place(row)),
+        };
+        findings.note(Other, format!("{what} {text}."));
+    }
+}
+
+/// The patterns or names of a role's children of one kind.
+fn entries(role: &Part, kind: &str) -> Vec<String> {
+    let lists = role.children.iter().filter(|child| child.kind == kind);
+    lists
+        .flat_map(|list| {
+            list.args.iter().cloned().chain(list.key("from").map(|from| format!("from={from}")))
+        })
+        .collect()
+}
+
+fn scope(findings: &mut Findings<'_>, what: &str, old: &Part, new: &Part) {
+    for (kind, verb) in [("writes", "write"), ("hides", "read"), ("hides-files", "see")] {
+        let (old, new) = (entries(old, kind), entries(new, kind));
+        for pair in in_order(&old, &new, String::clone) {
+            let (entry, is_added) = match pair {
+                Pair::Added(entry) => (entry, true),
+                Pair::Removed(entry) => (entry, false),
+                // The last pattern that matches decides, so order counts once one of them excludes.
+                Pair::Moved(entry) if new.iter().any(|entry| entry.starts_with('!')) => {
+                    findings.note(
+                        Weaker,
+                        format!("{what} has {} elsewhere in its {kind}.", quoted(entry)),
+                    );
+                    continue;
+                }
+                _ => continue,
+            };
+            let grants = (kind == "writes") != entry.starts_with('!');
+            let (weight, may): (Weight, _) =
+                if grants == is_added { (Weaker, "now") } else { (Stricter, "no longer") };
+            findings.note(
+                weight,
+                format!("{what} may {may} {verb} {}.", quoted(entry.trim_start_matches('!'))),
+            );
+        }
+    }
+}

@@ -1,0 +1,61 @@
+use super::{Diagram, Kind, Node};
+use crate::authoring::docs::one_line;
+
+impl Diagram {
+    pub fn dot(&self) -> String {
+        let mut lines = vec![
+            format!("digraph {} {{", quoted(&[one_line(&self.title)])),
+            "graph [fontname=\"sans-serif\"]".into(),
+            "node [fontname=\"sans-serif\"]".into(),
+            "edge [fontname=\"sans-serif\", fontsize=11]".into(),
+        ];
+        for group in 0..self.groups.len().max(1) {
+            let name = self.groups.get(group).map(|name| quoted(&[one_line(name)]));
+            lines.extend(
+                name.iter().map(|name| format!("subgraph cluster_{group} {{ label={name}")),
+            );
+            lines.extend(
+                self.members(group).map(|(at, node)| format!("n{at} [{}]", attributes(node))),
+            );
+            lines.extend(name.map(|_| "}".into()));
+        }
+        for edge in &self.edges {
+            let style = if edge.fault {
+                ", style=dotted"
+            } else if edge.both_ways {
+                ", dir=both"
+            } else {
+                ""
+            };
+            lines.push(format!(
+                "n{} -> n{} [label={}{style}]",
+                edge.from,
+                edge.to,
+                quoted(&edge.label)
+            ));
+        }
+        lines.join("\n    ") + "\n}\n"
+    }
+}
+
+fn attributes(node: &Node) -> String {
+    let (_, fill, stroke) = node.kind.look();
+    let (shape, style) = match node.kind {
+        Kind::Start => ("circle, width=0.2", "filled"),
+        Kind::Gate => ("hexagon", "filled"),
+        Kind::Ask | Kind::Success | Kind::Failure => ("box", "filled,rounded"),
+        Kind::Elsewhere => ("box", "dashed,rounded"),
+        Kind::Plain | Kind::Agent | Kind::Group => ("box", "filled"),
+    };
+    let label = quoted(&node.lines());
+    format!(
+        "label={label}, shape={shape}, style=\"{style}\", fillcolor=\"{fill}\", color=\"{stroke}\""
+    )
+}
+
+/// Graphviz reads backslashes and HTML's entities in a label.
+fn quoted(lines: &[String]) -> String {
+    let escape =
+        |line: &String| line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+    format!("\"{}\"", lines.iter().map(escape).collect::<Vec<_>>().join("\\n"))
+}

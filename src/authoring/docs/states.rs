@@ -1,0 +1,116 @@
+//! The diagrams and the tables of states on a page.
+
+use indexmap::IndexSet;
+
+use super::diagram::Diagram;
+use super::fork::Fork;
+use super::groups::groups;
+use super::markdown::{Document, code, join, lines, prose, text};
+use super::{described, one_line, rules, shorten};
+use crate::language::expr::Expr;
+use crate::language::spec::{Program, Route, State, Step, StepKind, Workflow};
+
+const KEY: &str = "Blue boxes run an agent, yellow ones ask a person, purple ones hold a gate, and green and red ones end the run. \
+    A dotted arrow is a fault, such as a timeout. A fault with no arrow interrupts the run.";
+
+pub(super) fn overview(page: &mut Document, workflow: &Workflow, fork: &Fork) {
+    let whole = Diagram::marked(workflow, |state| fork.changes("state", state));
+    page.add("## How it goes");
+    if whole.groups.len() > 1 {
+        page.add("Each box is a group of states, with a diagram of its own under [States](#states). Faults are left out here.");
+        page.draw(whole.overview());
+    } else {
+        page.add(KEY);
+        page.draw(whole);
+    }
+    let callees = workflow.with_callees();
+    if callees.len() > 1 {
+        page.add("It calls other workflows:");
+        page.list(callees[1..].iter().map(|callee| {
+            let doc = callee.doc.iter().map(|doc| format!(": {}", prose(doc)));
+            code(&callee.name.value) + &doc.collect::<String>()
+        }));
+    }
+}
+
+pub(super) fn details(page: &mut Document, workflow: &Workflow, fork: &Fork) {
+    let whole = Diagram::marked(workflow, |state| fork.changes("state", state));
+    let groups = groups(workflow);
+    page.add("## States");
+    page.add(format!(
+        "A run starts in {}. Of the routes out of a state, it takes the first that matches.",
+        code(&workflow.start.value)
+    ));
+    if groups.len() > 1 {
+        page.add(format!("{KEY} Dashed boxes stand for other groups."));
+    }
+    for (index, (group, states)) in groups.iter().enumerate() {
+        if groups.len() > 1 {
+            page.add(format!("### {}. {}", index + 1, text(group)));
+            page.draw(whole.group(index));
+        }
+        let row = |state: &&State| {
+            let name = &state.name.value;
+            let work: IndexSet<String> = state.steps.iter().filter_map(step).collect();
+            let work = if work.is_empty() {
+                String::new()
+            } else {
+                format!("Steps: {}", join(work, ", "))
+            };
+            vec![
+                fork.name("state", name),
+                lines([prose(&described(workflow, "state", name)), work]),
+                lines(state.routes.iter().map(|it| route(workflow, it))),
+            ]
+        };
+        page.table(
+            &["state", "what happens", "routes"],
+            &states.iter().map(row).collect::<Vec<_>>(),
+        );
+    }
+}
+
+/// Steps that only keep the run's own notes are left out.
+pub(super) fn step(it: &Step) -> Option<String> {
+    Some(match &it.kind {
+        StepKind::Set(_) => return None,
+        StepKind::Builtin(step) if matches!(step.builtin.label, "brief" | "nonce") => return None,
+        StepKind::Agent(agent) => {
+            format!("agent {}", join(agent.roles.iter().map(|role| code(role)), " or "))
+        }
+        StepKind::Command(command) => {
+            format!("run {}", code(&shorten(&program(&command.program), 60)))
+        }
+        StepKind::Each(each) => {
+            let inner: IndexSet<String> = each.steps.iter().filter_map(step).collect();
+            if inner.is_empty() {
+                return None;
+            }
+            format!("for each of {} ({})", expression(&each.list), join(inner, ", "))
+        }
+        StepKind::Call(call) => format!("call {}", code(&call.workflow.name.value)),
+        StepKind::End(end) => format!("end in {}", if end.success { "success" } else { "failure" }),
+        _ => it.label().replace('/', " "),
+    })
+}
+
+pub(super) fn program(program: &Program) -> String {
+    one_line(&match program {
+        Program::Arguments(words) => join(words.iter().map(|word| word.text.value.clone()), " "),
+        Program::Script(script) => script.value.clone(),
+        Program::Eval(script) => script.text.value.clone(),
+    })
+}
+
+pub(super) fn expression(expr: &Expr) -> String {
+    code(&join(expr.text.value.lines().map(|line| line.trim().to_owned()), " "))
+}
+
+fn route(workflow: &Workflow, route: &Route) -> String {
+    let mut words = join(route.outcomes.iter().map(|outcome| text(&outcome.value)), ", ");
+    words.extend(route.when.iter().map(|when| format!(" if {}", expression(when))));
+    words.extend(
+        route.bound.iter().map(|it| format!(" (at most {})", rules::count(workflow, &it.max))),
+    );
+    format!("{words} → {}", code(&route.goto.value))
+}

@@ -1,0 +1,84 @@
+//! A team's own versions of workflows under `.wf`, and bringing them up to date with their bases.
+//!
+//! Files are named relative to the root of the work tree.
+
+mod convert;
+mod copy;
+pub(crate) mod disk;
+mod examples;
+mod merge;
+mod origin;
+mod overlay;
+mod record;
+mod upgrade;
+
+pub(crate) use convert::convert;
+pub(crate) use copy::copy;
+pub(crate) use merge::Action;
+pub(crate) use origin::Origin;
+pub(crate) use overlay::overlay;
+pub(crate) use record::copied_from;
+pub(crate) use upgrade::{Upgrade, names};
+
+use crate::host::git::GitError;
+use crate::language::diagnostic::Diagnostics;
+use crate::language::syntax::Language;
+
+const WORKFLOWS: &str = ".wf/workflows";
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ForkError {
+    #[error("{0}")]
+    Refused(String),
+    #[error("{0}")]
+    Invalid(String, Diagnostics),
+    #[error(transparent)]
+    Git(#[from] GitError),
+}
+
+type Result<T> = std::result::Result<T, ForkError>;
+
+impl From<String> for ForkError {
+    fn from(message: String) -> Self {
+        Self::Refused(message)
+    }
+}
+
+/// What forking did.
+#[derive(Debug, serde::Serialize)]
+pub(crate) struct Forked {
+    pub name: String,
+    pub file: String,
+    pub origin: String,
+    pub record: String,
+    pub written: Vec<String>,
+    /// Files that were there already, and are used as they are.
+    pub shared: Vec<String>,
+}
+
+pub(crate) fn extension(language: Language) -> &'static str {
+    match language {
+        Language::Kdl => "kdl",
+        Language::Yaml => "yaml",
+    }
+}
+
+/// The name and the file of each of the team's workflows.
+fn team_workflows(root: &std::path::Path) -> Vec<(String, String)> {
+    let files = disk::list(root, WORKFLOWS).into_iter();
+    files
+        .filter(|file| {
+            Language::of(file).is_some() && !crate::authoring::scenario::is_scenario_file(file)
+        })
+        .map(|file| (stem(&file).to_owned(), format!("{WORKFLOWS}/{file}")))
+        .collect()
+}
+
+fn file_of(root: &std::path::Path, name: &str) -> Option<String> {
+    team_workflows(root).into_iter().find(|(known, _)| known == name).map(|(_, file)| file)
+}
+
+fn stem(file: &str) -> &str {
+    let name = file.rsplit('/').next().unwrap_or(file);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}

@@ -1,0 +1,80 @@
+//! The workflow that a fork starts from, and where its files go in a copy.
+
+use std::path::{Path, PathBuf};
+
+use super::{ForkError, Result, WORKFLOWS, disk, stem};
+use crate::authoring::scenario;
+use crate::language::bundled;
+use crate::language::check::{self, Checked};
+use crate::language::spec::{Files, Pinned, tidy};
+
+pub(crate) struct Origin {
+    pub workflow: Checked,
+}
+
+impl Origin {
+    /// `file` is a bundled name, or a path from `cwd`.
+    pub fn find(root: &Path, cwd: &Path, file: &str) -> Result<Self> {
+        if file.starts_with(bundled::PREFIX) {
+            return Self::open(root, file);
+        }
+        let file = relative(root, &cwd.join(file));
+        if file.starts_with(".wf/") {
+            return Err(format!("`{file}` is the team's own already; edit it in place").into());
+        }
+        Self::open(root, &file)
+    }
+
+    pub(super) fn open(root: &Path, file: &str) -> Result<Self> {
+        match check::check(file, Files::Disk(root)) {
+            (Some(workflow), _) => Ok(Self { workflow }),
+            (None, found) => {
+                Err(ForkError::Invalid(format!("the base `{file}` is not valid"), found))
+            }
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        stem(&self.workflow.file)
+    }
+
+    /// The workflow's files and its scenarios.
+    pub(super) fn with_scenarios(&self, root: &Path) -> Result<Pinned> {
+        let mut files = Pinned::clone(&self.workflow.files);
+        for name in scenario::of_workflow(&self.workflow, root) {
+            let has_place = matches!(place(root, &self.workflow.file, &name), Ok(Some(_)));
+            if has_place && !name.starts_with(".wf/") {
+                files.insert(tidy(&name), disk::source(root, &name)?);
+            }
+        }
+        Ok(files)
+    }
+}
+
+/// Where a copy of `origin` has this file of it: as far from the workflow as it was, so that no
+/// path needs changing. A file that is named from anywhere in the same way is not copied.
+pub(super) fn place(root: &Path, origin: &str, file: &str) -> Result<Option<String>> {
+    if file.starts_with('/')
+        || file.starts_with(bundled::PREFIX) != origin.starts_with(bundled::PREFIX)
+    {
+        return Ok(None);
+    }
+    let path = |name: &str| root.join(name.trim_start_matches(bundled::PREFIX));
+    let place = tidy(&format!("{WORKFLOWS}/{}", relative(&path(origin).join(".."), &path(file))));
+    if !place.starts_with(".wf/") {
+        return Err(format!(
+            "`{origin}` uses `{file}`, which a copy would need outside `.wf`; \
+             move it nearer to the workflow, or fork without `--copy`"
+        )
+        .into());
+    }
+    Ok(Some(place))
+}
+
+/// The way from one absolute path to another.
+pub(super) fn relative(folder: &Path, file: &Path) -> String {
+    let [folder, file] = [folder, file].map(|path| PathBuf::from(tidy(&path.to_string_lossy())));
+    let common = folder.iter().zip(&file).take_while(|(a, b)| a == b).count();
+    let up = folder.iter().skip(common).map(|_| "..".as_ref());
+    up.chain(file.iter().skip(common)).collect::<PathBuf>().to_string_lossy().into_owned()
+}

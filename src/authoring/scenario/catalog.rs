@@ -1,0 +1,85 @@
+//! The steps and states of a workflow and its callees, as a scenario names them.
+
+use crate::engine::machine::Origin;
+use crate::language::spec::{Step, StepKind, Workflow};
+
+pub(super) struct Catalog<'w> {
+    pub workflow: &'w Workflow,
+    /// The steps that hand out work.
+    pub entries: Vec<Entry<'w>>,
+    /// A callee's are `CALLEE/STATE`.
+    pub states: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'w> {
+    pub workflow: &'w Workflow,
+    pub state: &'w str,
+    pub check: Option<&'w str>,
+    pub step: &'w Step,
+}
+
+impl<'w> Catalog<'w> {
+    pub fn new(workflow: &'w Workflow) -> Self {
+        let mut catalog = Self { workflow, entries: Vec::new(), states: Vec::new() };
+        for workflow in workflow.with_callees() {
+            for (name, state) in &workflow.states {
+                catalog.states.push(catalog.state_name(&workflow.name.value, name));
+                for step in &state.steps {
+                    catalog.add(Entry { workflow, state: name, check: None, step });
+                }
+            }
+        }
+        catalog
+    }
+
+    fn add(&mut self, entry: Entry<'w>) {
+        match &entry.step.kind {
+            StepKind::Gate(checks) => {
+                for check in checks {
+                    for step in &check.steps {
+                        self.add(Entry { check: Some(&check.name.value), step, ..entry });
+                    }
+                }
+            }
+            StepKind::Each(each) => {
+                each.steps.iter().for_each(|step| self.add(Entry { step, ..entry }))
+            }
+            StepKind::Agent(_) | StepKind::Command(_) | StepKind::Ask(_) | StepKind::Builtin(_) => {
+                self.entries.push(entry)
+            }
+            StepKind::Converge(_) | StepKind::Call(_) | StepKind::End(_) | StepKind::Set(_) => {}
+        }
+    }
+
+    pub fn state_name(&self, workflow: &str, state: &str) -> String {
+        if workflow == self.workflow.name.value {
+            state.to_owned()
+        } else {
+            format!("{workflow}/{state}")
+        }
+    }
+
+    pub fn find(&self, origin: Origin, state: &str) -> Option<Entry<'w>> {
+        self.entries
+            .iter()
+            .find(|entry| Origin::of(entry.step) == origin && entry.state == state)
+            .copied()
+    }
+}
+
+impl<'w> Entry<'w> {
+    /// The labels that its tasks may have.
+    pub fn labels(&self) -> Vec<String> {
+        match &self.step.kind {
+            StepKind::Agent(agent) => {
+                agent.all_roles().map(|role| format!("agent/{role}")).collect()
+            }
+            _ => vec![self.step.label()],
+        }
+    }
+
+    pub fn variable(&self) -> Option<&'w str> {
+        self.step.into.as_ref().map(|name| name.value.as_str())
+    }
+}

@@ -1,0 +1,107 @@
+//! Values as a scenario writes them: YAML on one line, with dull fields left out.
+
+use std::sync::Arc;
+
+use crate::language::diagnostic::{FileId, Text};
+use crate::language::expr::{Type, Value};
+use crate::language::syntax::{self, Group, Key, Kind, Language, Layout, Shape};
+use crate::shared::suggest::suggestion;
+
+static DOCUMENT: Shape =
+    Shape::new("data", "").groups(&[Group::new("data", Layout::Body, &[&HOLDER])]);
+static HOLDER: Shape = Shape::new("data", "").keys(&[Key::required("value", Kind::Data, "")]);
+
+/// Reads `text` as a `ty`. A field that is left out is empty, zero, false or null.
+pub(super) fn read(text: &str, ty: &Type) -> Result<Value, String> {
+    if ty.required().is_text() || !text.trim_start().starts_with(['{', '[']) {
+        return ty.read(text);
+    }
+    let value = fill(&parse(text)?, ty, "")?;
+    ty.check(&value)?;
+    Ok(value)
+}
+
+/// Reads `computed` as a `ty`, with the fields that it lacks taken from `text`.
+pub(super) fn read_over(text: Option<&str>, computed: &Value, ty: &Type) -> Result<Value, String> {
+    let value = match (text.map(parse).transpose()?, computed) {
+        (None, _) => computed.clone(),
+        (Some(Value::Map(under)), Value::Map(over)) => Value::record(
+            under.iter().chain(over.iter()).map(|(name, value)| (name.as_str(), value.clone())),
+        ),
+        _ => return Err("`result` and `computed` go together only if both are records".into()),
+    };
+    let value = fill(&value, ty, "")?;
+    ty.check(&value)?;
+    Ok(value)
+}
+
+fn parse(text: &str) -> Result<Value, String> {
+    let document = format!("data:\n value:\n{}\n", textwrap::indent(text, "  "));
+    let mut problems = Vec::new();
+    let tree =
+        syntax::parse(Language::Yaml, FileId::default(), &document, &DOCUMENT, &mut problems);
+    if let Some(problem) = problems.first() {
+        return Err(format!("it is neither JSON nor YAML: {}", problem.message));
+    }
+    let json = tree.as_ref().and_then(|tree| tree.children.first()?.prop("value"));
+    serde_json::from_str(json.map_or("", Text::as_str)).map_err(|error| error.to_string())
+}
+
+fn fill(value: &Value, ty: &Type, path: &str) -> Result<Value, String> {
+    let inside = |name: &str| format!("{path}.{name}").trim_start_matches('.').to_owned();
+    Ok(match (ty.required(), value) {
+        (Type::List(ty), Value::List(items)) => {
+            let items =
+                items.iter().enumerate().map(|(at, item)| fill(item, ty, &format!("{path}[{at}]")));
+            items.collect::<Result<Vec<_>, _>>()?.into()
+        }
+        (Type::Map(ty), Value::Map(entries)) => {
+            let entry = |(name, value): (&String, &Value)| {
+                Ok((name.clone(), fill(value, ty, &inside(name))?))
+            };
+            Value::Map(Arc::new(entries.iter().map(entry).collect::<Result<_, String>>()?))
+        }
+        (Type::Record(record), Value::Map(given)) => {
+            if let Some(name) = given.keys().find(|name| !record.fields.contains_key(*name)) {
+                return Err(format!(
+                    "there is no field `{}`; {}",
+                    inside(name),
+                    suggestion(name, record.fields.keys())
+                ));
+            }
+            let mut fields = Vec::new();
+            for (name, ty) in &record.fields {
+                let value = match given.get(name) {
+                    Some(value) => fill(value, ty, &inside(name))?,
+                    None if ty.is_optional() => continue,
+                    None => zero(ty, &inside(name))?,
+                };
+                fields.push((name.as_str(), value));
+            }
+            Value::record(fields)
+        }
+        _ => value.clone(),
+    })
+}
+
+/// An enum has no zero: to pick one of its values would be to pick a route.
+pub(super) fn zero(ty: &Type, path: &str) -> Result<Value, String> {
+    Ok(match ty {
+        Type::Bool => false.into(),
+        Type::Int | Type::Double => Value::Int(0),
+        Type::String | Type::Path => "".into(),
+        Type::List(_) => Vec::<Value>::new().into(),
+        Type::Map(_) | Type::Record(_) => fill(&Value::record([]), ty, path)?,
+        Type::Enum(_) => {
+            return Err(format!(
+                "the field `{path}` must be given, since a `{ty}` has no empty value"
+            ));
+        }
+        Type::Optional(_) | Type::Json | Type::Unknown | Type::Never => Value::Null,
+    })
+}
+
+/// The type that one of `wf`'s own steps states for its result.
+pub(super) fn stated(ty: &str) -> Type {
+    Type::parse(&Text::whole(FileId::default(), ty), &|_| None, &[], &mut Vec::new())
+}

@@ -1,0 +1,170 @@
+//! Scenario files, and the workflows that they test.
+
+use std::collections::BTreeSet;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::grammar;
+use crate::language::bundled;
+use crate::language::check::Checked;
+use crate::language::diagnostic::{Code, Problem, Sources, Span};
+use crate::language::syntax::{self, Language, Node};
+use crate::shared::text::normalize;
+
+const EXTENSIONS: [&str; 3] = ["kdl", "yaml", "yml"];
+const MOST_BYTES: u64 = 1 << 20;
+
+/// A scenario file as it was read.
+#[derive(Default)]
+pub(super) struct Document {
+    pub tree: Option<Node>,
+    pub sources: Sources,
+    pub problems: Vec<Problem>,
+}
+
+/// `NAME`, of `NAME.test.kdl`.
+fn stem(file: &str) -> Option<&str> {
+    Language::of(file)?;
+    file.rsplit_once('.')?.0.strip_suffix(".test")
+}
+
+pub(crate) fn is_scenario_file(name: &str) -> bool {
+    stem(name).is_some()
+}
+
+fn read(name: &str, cwd: &Path) -> io::Result<String> {
+    if let Some(path) = name.strip_prefix(bundled::PREFIX) {
+        return bundled::read(path).map(normalize).ok_or(io::ErrorKind::NotFound.into());
+    }
+    let path = cwd.join(name);
+    let metadata = path.metadata()?;
+    if !metadata.is_file() || metadata.len() > MOST_BYTES {
+        return Err(io::Error::other("it is not a regular file of at most 1 MiB"));
+    }
+    Ok(normalize(&io::read_to_string(std::fs::File::open(path)?.take(MOST_BYTES))?))
+}
+
+/// The files that exist of `STEM.kdl`, `STEM.yaml` and `STEM.yml`.
+fn spellings(stem: &str, cwd: &Path) -> Vec<String> {
+    let exists = |name: &String| match name.strip_prefix(bundled::PREFIX) {
+        Some(path) => bundled::read(path).is_some(),
+        None => cwd.join(name).is_file(),
+    };
+    EXTENSIONS.iter().map(|extension| format!("{stem}.{extension}")).filter(exists).collect()
+}
+
+impl Document {
+    pub fn open(name: &str, cwd: &Path) -> Self {
+        let mut document = Self::default();
+        document.tree = document.read(name, cwd);
+        document
+    }
+
+    /// Reads one more file, whose spans and mistakes join this one's.
+    pub fn read(&mut self, name: &str, cwd: &Path) -> Option<Node> {
+        let Self { sources, problems, .. } = self;
+        let text = read(name, cwd);
+        let file = sources.add(name, text.as_deref().unwrap_or_default());
+        match text {
+            Ok(text) => Language::of(name).and_then(|language| {
+                syntax::parse(language, file, &text, &grammar::FILE, problems)
+            }),
+            Err(error) => {
+                problems.push(Problem::new(
+                    Code::MissingFile,
+                    Span::new(file, 0..0),
+                    format!("`{name}` cannot be read: {error}"),
+                ));
+                None
+            }
+        }
+    }
+
+    /// The workflow that the file `name` names, or else stands beside.
+    pub fn subject(&self, name: &str, cwd: &Path) -> Option<String> {
+        let Some(named) = self.tree.as_ref()?.children_named("subject").find_map(Node::arg) else {
+            return spellings(stem(name)?, cwd).into_iter().next();
+        };
+        let beside = Path::new(name).with_file_name(named.as_str()).to_string_lossy().into_owned();
+        let bundled = bundled::workflow(named.as_str()).filter(|_| !cwd.join(&beside).is_file());
+        Some(bundled.unwrap_or(beside))
+    }
+}
+
+/// The scenario files of the repository that `cwd` is in, or else under `cwd`. Ignored files are
+/// left out, and so are the `.test.yaml` files of other tools.
+pub(crate) fn discover(cwd: &Path) -> Vec<String> {
+    let repo = git2::Repository::discover(cwd).ok();
+    let root = repo
+        .as_ref()
+        .and_then(|repo| repo.workdir()?.canonicalize().ok())
+        .unwrap_or_else(|| cwd.into());
+    let up: PathBuf = cwd.strip_prefix(&root).into_iter().flatten().map(|_| "..").collect();
+    let wanted = |entry: &walkdir::DirEntry| {
+        let path = entry.path().strip_prefix(&root).unwrap_or(entry.path());
+        let ignored =
+            || repo.as_ref().is_some_and(|repo| repo.is_path_ignored(path).unwrap_or(false));
+        let other_repository = entry.file_type().is_dir() && entry.path().join(".git").exists();
+        entry.depth() == 0 || entry.file_name() != ".git" && !other_repository && !ignored()
+    };
+    let starts = |name: &str, word: &str| {
+        read(name, cwd).is_ok_and(|text| text.lines().any(|line| line.starts_with(word)))
+    };
+    let is_ours = |name: &String| {
+        stem(name).is_some_and(|stem| {
+            starts(name, "scenario")
+                || spellings(stem, cwd).iter().any(|beside| starts(beside, "workflow"))
+        })
+    };
+    let name = |entry: walkdir::DirEntry| {
+        let path = entry.path();
+        let relative = path
+            .strip_prefix(cwd)
+            .map(PathBuf::from)
+            .or_else(|_| path.strip_prefix(&root).map(|path| up.join(path)));
+        relative.ok()?.into_os_string().into_string().ok()
+    };
+    let entries = walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().filter_entry(wanted);
+    entries.flatten().filter_map(name).filter(is_ours).collect()
+}
+
+/// The scenario file that stands beside a workflow.
+pub(crate) fn beside(workflow: &str, cwd: &Path) -> Option<String> {
+    spellings(&format!("{}.test", workflow.rsplit_once('.')?.0), cwd).into_iter().next()
+}
+
+/// The scenario files of a workflow, of its bases and of those that it calls.
+pub(crate) fn of_workflow(workflow: &Checked, cwd: &Path) -> Vec<String> {
+    let files = workflow.files.keys().map(String::as_str);
+    of_files(files.filter(|name| Language::of(name).is_some()).collect(), cwd)
+}
+
+/// The same without those of its bases, which are to be played on the fork and not on the base.
+pub(crate) fn own_files(workflow: &Checked, cwd: &Path) -> Vec<String> {
+    let files = workflow.with_callees().into_iter().map(|it| workflow.file_of(it.name.span));
+    of_files(files.collect(), cwd)
+}
+
+fn of_files(workflows: BTreeSet<&str>, cwd: &Path) -> Vec<String> {
+    let same = |a: &str, b: &str| identity(a, cwd) == identity(b, cwd);
+    let beside = workflows
+        .iter()
+        .filter_map(|name| name.rsplit_once('.'))
+        .flat_map(|(stem, _)| spellings(&format!("{stem}.test"), cwd));
+    let elsewhere = discover(cwd).into_iter().filter(|name| {
+        let subject = Document::open(name, cwd).subject(name, cwd);
+        subject.is_some_and(|subject| workflows.iter().any(|workflow| same(workflow, &subject)))
+    });
+    let mut found: Vec<String> = Vec::new();
+    for name in beside.chain(elsewhere) {
+        if !found.iter().any(|known| same(known, &name)) {
+            found.push(name);
+        }
+    }
+    found
+}
+
+/// The same for every name of one file.
+pub(super) fn identity(name: &str, cwd: &Path) -> PathBuf {
+    cwd.join(name).canonicalize().unwrap_or_else(|_| name.into())
+}

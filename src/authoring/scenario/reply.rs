@@ -1,0 +1,225 @@
+//! A line of a script as the reply to one task. Only what that step could really give gets through.
+
+use super::data;
+use super::playback::Call;
+use crate::engine::machine::{Action, AgentAnswer, AgentCall, AgentReply, Reply, Session};
+use crate::language::diagnostic::Text;
+use crate::language::expr::{Schema, Type, Value};
+use crate::language::spec::{
+    AgentStep, BuiltinStep, CommandStep, DONE, Expect, FAIL, Fault, StepKind,
+};
+use crate::language::syntax::Node;
+use crate::shared::suggest::{one_of, suggestion};
+
+const SESSION_KEYS: [&str; 4] = ["session", "changed", "resumable", "finished"];
+
+/// With no line, the reply is the step's harmless default, if it has one.
+pub(super) fn reply(
+    line: Option<&Node>,
+    computed: Option<Value>,
+    call: &Call<'_>,
+) -> Result<Reply, String> {
+    let line = Line(line, computed);
+    match (&call.entry.step.kind, &call.task.action) {
+        (StepKind::Agent(step), Action::Agent(agent)) => line.agent(step, agent, call),
+        (StepKind::Command(step), _) => line.command(step, call),
+        (StepKind::Builtin(step), _) => line.builtin(step, call),
+        _ => line.answer(call),
+    }
+}
+
+/// With the present value of its `computed`.
+struct Line<'n>(Option<&'n Node>, Option<Value>);
+
+impl Line<'_> {
+    fn key(&self, name: &str) -> Option<&str> {
+        self.0?.prop(name).map(Text::as_str)
+    }
+
+    fn refuse(&self, keys: &[&str], reason: &str) -> Result<(), String> {
+        let found = keys.iter().find(|key| self.key(key).is_some());
+        found.map_or(Ok(()), |key| Err(format!("`{key}` does not apply {reason}")))
+    }
+
+    /// The fault and its message, if the outcome is one. Refuses an outcome that the step lacks.
+    fn fault(&self, call: &Call<'_>, faults: &[Fault]) -> Result<Option<(Fault, String)>, String> {
+        let Some(outcome) = self.key("outcome") else { return Ok(None) };
+        let mut known = call.entry.step.outcomes();
+        known.extend(faults.iter().map(|fault| fault.name()));
+        if !known.contains(outcome) {
+            return Err(format!("it cannot end in `{outcome}`; {}", suggestion(outcome, known)));
+        }
+        let Some(fault) = Fault::named(outcome) else { return Ok(None) };
+        self.refuse(&["result", "computed", "text", "exit"], "to a fault")?;
+        let message =
+            self.key("message").map_or_else(|| format!("a scripted {outcome}"), Into::into);
+        Ok(Some((fault, message)))
+    }
+
+    fn result(&self, ty: &Type) -> Result<Option<Value>, String> {
+        let value = match (self.key("result"), &self.1) {
+            (None, None) => return Ok(None),
+            (Some(text), None) => data::read(text, ty),
+            (text, Some(computed)) => data::read_over(text, computed, ty),
+        };
+        self.refuse(&["text"], "beside `result` or `computed`")?;
+        value.map(Some).map_err(|reason| format!("the result is not a `{ty}`: {reason}"))
+    }
+
+    /// The JSON of a step with `output`. It is never made up.
+    fn json(&self, schema: &Schema) -> Result<String, String> {
+        let Some(value) = self.result(schema.ty())? else {
+            let missing =
+                || format!("it gives a `{}`, so it needs a scripted `result`", schema.ty());
+            return self.key("text").map(Into::into).ok_or_else(missing);
+        };
+        match schema.violations(&value.to_json()).as_slice() {
+            [] => Ok(value.to_json().to_string()),
+            violations => {
+                Err(format!("the result does not fit the schema: {}", violations.join("; ")))
+            }
+        }
+    }
+
+    fn agent(&self, step: &AgentStep, agent: &AgentCall, call: &Call<'_>) -> Result<Reply, String> {
+        self.refuse(&["exit"], "to an agent")?;
+        let mut faults = vec![Fault::Error, Fault::Interrupted, Fault::Violation];
+        faults.extend(agent.timeout.or(agent.idle).map(|_| Fault::Timeout));
+        let answer = match (self.fault(call, &faults)?, &step.output) {
+            (Some(fault), _) => Err(fault),
+            (None, Some(schema)) => {
+                Ok(AgentAnswer { text: String::new(), json: Some(self.json(schema)?) })
+            }
+            (None, None) => {
+                let result = self.result(&Type::String)?;
+                let text = self.key("text").or(result.as_ref().and_then(Value::as_str));
+                if let (None, Some(variable)) = (text, call.entry.variable()) {
+                    return Err(format!(
+                        "its answer goes into `{variable}`, so it needs a scripted `text`"
+                    ));
+                }
+                Ok(AgentAnswer { text: text.unwrap_or_default().into(), json: None })
+            }
+        };
+        if answer.is_ok() {
+            self.refuse(&["message"], "to an agent that is `done`")?;
+        }
+        let flag = |name, default| self.key(name).map_or(default, |value| value == "true");
+        let session = Session {
+            id: self
+                .key("session")
+                .map(Into::into)
+                .or_else(|| agent.continues.clone())
+                .unwrap_or_else(|| format!("session-{}", call.task.id)),
+            resumable: flag("resumable", true),
+            finished: flag("finished", matches!(answer, Ok(_) | Err((Fault::Violation, _)))),
+        };
+        Ok(Reply::Agent(AgentReply { answer, changed: flag("changed", false), session }))
+    }
+
+    fn command(&self, step: &CommandStep, call: &Call<'_>) -> Result<Reply, String> {
+        self.refuse(&SESSION_KEYS, "to a command")?;
+        let mut faults = vec![Fault::Error, Fault::Interrupted];
+        faults.extend(step.timeout.as_ref().map(|_| Fault::Timeout));
+        if let Some((fault, message)) = self.fault(call, &faults)? {
+            return Ok(Reply::fault(fault, message));
+        }
+        let streams = match step.output {
+            Some(_) => None,
+            None => self.result(&data::stated("{code: int?, stdout: string, stderr: string}"))?,
+        };
+        let field = |name| streams.as_ref().and_then(|streams| streams.field(name));
+        let exit = self.key("exit").and_then(|code| code.parse().ok());
+        let wants_done = self.key("outcome").map(|outcome| outcome == DONE);
+        let implied = i64::from(wants_done.unwrap_or(true) == (step.expect == Expect::Fail));
+        let code = exit.or(field("code").and_then(Value::as_int)).unwrap_or(implied);
+        let done = step.expect == Expect::Any || (code == 0) == (step.expect == Expect::Success);
+        if wants_done.is_some_and(|wanted| wanted != done) {
+            return Err(format!(
+                "with the exit code {code} it ends in `{}`",
+                if done { DONE } else { FAIL }
+            ));
+        }
+        let stdout = match step.output.as_ref().filter(|_| done) {
+            Some(schema) => &self.json(schema)?,
+            None => {
+                field("stdout").and_then(Value::as_str).or(self.key("text")).unwrap_or_default()
+            }
+        };
+        let stderr = field("stderr").and_then(Value::as_str).unwrap_or_default();
+        let message = self
+            .key("message")
+            .map_or_else(|| format!("{stdout}{stderr}").trim_end().into(), Into::into);
+        Ok(Reply::exited(code, stdout, stderr, message))
+    }
+
+    fn builtin(&self, step: &BuiltinStep, call: &Call<'_>) -> Result<Reply, String> {
+        let label = step.builtin.label;
+        let reason = format!("to `{label}`");
+        self.refuse(&SESSION_KEYS, &reason)?;
+        self.refuse(if label == "read" { &["exit"] } else { &["exit", "text"] }, &reason)?;
+        if let Some((fault, message)) = self.fault(call, &[Fault::Error])? {
+            return Ok(Reply::fault(fault, message));
+        }
+        let outcome = self.key("outcome").unwrap_or(DONE);
+        let file = |text: Option<&str>| {
+            Value::record([
+                ("exists", text.is_some().into()),
+                ("text", text.unwrap_or_default().into()),
+            ])
+        };
+        let value = match &step.output {
+            // The machine finds the `fail` itself, in a file that is not there.
+            Some(_) if outcome == FAIL => return Ok(Reply::done(file(None))),
+            Some(schema) => file(Some(&self.json(schema)?)),
+            None if step.builtin.result.is_empty() => {
+                self.refuse(&["result", "computed"], &reason)?;
+                Value::Null
+            }
+            None => {
+                let ty = data::stated(step.builtin.result);
+                match (self.result(&ty)?, label) {
+                    (Some(value), _) => value,
+                    (None, "read") => file(self.key("text")),
+                    (None, "nonce") => format!("nonce-{}", call.task.id).into(),
+                    (None, "git/snapshot") => format!("snapshot-{}", call.task.id).into(),
+                    (None, "git/commit") if outcome == DONE => Value::record([
+                        ("id", format!("commit-{}", call.task.id).into()),
+                        ("made", true.into()),
+                    ]),
+                    (None, _) => data::zero(&ty, "")?,
+                }
+            }
+        };
+        Ok(Reply::Step {
+            outcome: outcome.into(),
+            value,
+            message: self.key("message").unwrap_or_default().into(),
+        })
+    }
+
+    fn answer(&self, call: &Call<'_>) -> Result<Reply, String> {
+        let choice = self.0.filter(|line| line.kind() == "answer").and_then(Node::arg);
+        let choice = choice.ok_or("a question takes an `answer`, not a `step`")?.as_str();
+        let Action::Ask(question) = &call.task.action else {
+            return Err("it is no question".into());
+        };
+        let offered = || question.choices.iter().map(|offer| &offer.name);
+        if !offered().any(|name| name == choice) {
+            return Err(format!("it has no choice `{choice}`, but {}", one_of(offered())));
+        }
+        if question.choices.iter().any(|offer| offer.name == choice && offer.needs_text)
+            && self.key("text").is_none()
+        {
+            return Err(format!("the choice `{choice}` needs `text`"));
+        }
+        let id = format!("q{}", call.task.id);
+        Ok(Reply::answered(
+            question,
+            choice,
+            self.key("text").unwrap_or_default(),
+            &id,
+            "2000-01-01T00:00:00Z",
+        ))
+    }
+}

@@ -1,0 +1,194 @@
+//! What `wf test` found.
+
+use std::fmt;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::coverage::Coverage;
+use crate::language::diagnostic::{Diagnostics, Sources, Span};
+
+/// A longer path is shown by its end.
+const MOST_STATES_SHOWN: usize = 80;
+
+#[derive(Default)]
+pub(crate) struct Report {
+    pub(super) verdicts: Vec<ScenarioResult>,
+    /// The scenarios of bases, as they go on their forks.
+    pub(super) inherited: Vec<Inherited>,
+    /// Shared results that no scenario of their file used.
+    pub(super) unused: Vec<Remark>,
+    pub(super) coverage: Coverage,
+    /// Of the scenario files, and of workflows that cannot run.
+    pub diagnostics: Vec<Diagnostics>,
+}
+
+#[derive(Serialize)]
+pub(super) struct ScenarioResult {
+    pub name: String,
+    pub file: String,
+    pub line: usize,
+    pub passed: bool,
+    pub failures: Vec<Remark>,
+    pub path: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Inherited {
+    pub fork: String,
+    pub standing: InheritedStatus,
+    pub reason: Option<String>,
+    #[serde(flatten)]
+    pub verdict: ScenarioResult,
+}
+
+#[derive(Serialize, Clone, Copy, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum InheritedStatus {
+    Same,
+    /// Changed, as a `changes` line says.
+    Meant,
+    Changed,
+    /// Not changed, although a `changes` line says so.
+    Unchanged,
+    /// It fails on the base too.
+    Broken,
+}
+
+impl Inherited {
+    pub fn passed(&self) -> bool {
+        matches!(self.standing, InheritedStatus::Same | InheritedStatus::Meant)
+    }
+}
+
+/// Something that is said of one line.
+#[derive(Serialize)]
+pub(super) struct Remark {
+    pub file: String,
+    pub line: usize,
+    column: usize,
+    message: String,
+    #[serde(skip)]
+    quoted: String,
+}
+
+impl Remark {
+    pub fn new(sources: &Sources, span: Span, message: String) -> Self {
+        let source = sources.get(span.file);
+        let (line, column) = source.position(span.start);
+        let quoted = source.text.lines().nth(line - 1).unwrap_or_default().trim();
+        Self { file: source.name.clone(), line, column, message, quoted: format!("{quoted:.200}") }
+    }
+}
+
+impl Report {
+    pub fn is_empty(&self) -> bool {
+        self.verdicts.is_empty() && self.inherited.is_empty()
+    }
+
+    pub fn passed(&self) -> bool {
+        self.unused.is_empty()
+            && self.verdicts.iter().all(|verdict| verdict.passed)
+            && self.inherited.iter().all(Inherited::passed)
+    }
+
+    pub fn is_covered(&self) -> bool {
+        self.coverage.missed().is_empty()
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        let count = |rows| {
+            let (reached, total) = self.coverage.count(rows);
+            json!({ "reached": reached, "total": total })
+        };
+        json!({
+            "scenarios": self.verdicts,
+            "inherited": self.inherited,
+            "unused": self.unused,
+            "coverage": { "routes": count(false), "rows": count(true), "missed": self.coverage.missed() },
+            "diagnostics": self.diagnostics.iter().flat_map(Diagnostics::iter).collect::<Vec<_>>(),
+        })
+    }
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { file, line, column, message, quoted } = self;
+        write!(f, "  {file}:{line}:{column}\n    | {quoted}\n{}", textwrap::indent(message, "    "))
+    }
+}
+
+impl ScenarioResult {
+    fn write_failure(&self, f: &mut fmt::Formatter<'_>, word: &str) -> fmt::Result {
+        writeln!(f, "{word:7} {} ({}:{})", self.name, self.file, self.line)?;
+        self.failures.iter().try_for_each(|failure| writeln!(f, "{failure}"))?;
+        let (cut, shown) = self.path.split_at(self.path.len().saturating_sub(MOST_STATES_SHOWN));
+        writeln!(f, "  path: {}{}\n", if cut.is_empty() { "" } else { "… " }, shown.join(" → "))
+    }
+}
+
+/// What one fork makes of its bases' scenarios. Those that go as before are only counted.
+fn write_inherited(f: &mut fmt::Formatter<'_>, all: &[Inherited]) -> fmt::Result {
+    writeln!(f, "\nInherited by {}:", all[0].fork)?;
+    for Inherited { standing, reason, verdict, .. } in all {
+        match standing {
+            InheritedStatus::Same => {}
+            InheritedStatus::Meant => {
+                writeln!(f, "meant   {}: {}", verdict.name, reason.as_deref().unwrap_or_default())?;
+            }
+            InheritedStatus::Changed => verdict.write_failure(f, "CHANGED")?,
+            InheritedStatus::Unchanged => verdict.write_failure(f, "FAILED")?,
+            InheritedStatus::Broken => verdict.write_failure(f, "FAILED ON THE BASE TOO:")?,
+        }
+    }
+    let count = |standing| all.iter().filter(|it| it.standing == standing).count();
+    let (same, changed) =
+        (all.iter().filter(|it| it.verdict.passed).count(), count(InheritedStatus::Changed));
+    let (total, meant) = (all.len(), count(InheritedStatus::Meant));
+    writeln!(
+        f,
+        "{same} of {total} inherited scenarios go as before; changed as stated: {meant}; changed without a word: {changed}"
+    )?;
+    if changed > 0 {
+        writeln!(
+            f,
+            "If a change is meant, write `changes NAME reason=…` in the scenario file beside the fork."
+        )?;
+    }
+    Ok(())
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for verdict in &self.verdicts {
+            if verdict.passed {
+                writeln!(f, "ok      {}", verdict.name)?;
+            } else {
+                verdict.write_failure(f, "FAILED")?;
+            }
+        }
+        self.unused.iter().try_for_each(|unused| writeln!(f, "FAILED\n{unused}"))?;
+        self.inherited
+            .chunk_by(|a, b| a.fork == b.fork)
+            .try_for_each(|it| write_inherited(f, it))?;
+        if !self.is_covered() {
+            writeln!(f, "\nNot reached:")?;
+        }
+        for Remark { file, line, message, .. } in self.coverage.missed() {
+            writeln!(f, "  {file}:{line}: {message}")?;
+        }
+        let kept = self.inherited.iter().filter(|it| it.standing != InheritedStatus::Meant);
+        let total = self.verdicts.len() + kept.clone().count();
+        let passed = self.verdicts.iter().filter(|verdict| verdict.passed).count()
+            + kept.filter(|it| it.passed()).count();
+        let (routes, rows) = (self.coverage.count(false), self.coverage.count(true));
+        if routes.1 + rows.1 == 0 {
+            return write!(f, "\n{passed} of {total} scenarios passed");
+        }
+        write!(
+            f,
+            "\n{passed} of {total} scenarios passed, and reached {} of {} routes and {} of {} table rows",
+            routes.0, routes.1, rows.0, rows.1
+        )
+    }
+}

@@ -1,0 +1,90 @@
+//! Running the scenarios of one file.
+
+use std::path::Path;
+
+use super::catalog::Catalog;
+use super::find::{self, Document};
+use super::harness::Harness;
+use super::inherited;
+use super::load::{self, Scenario};
+use super::report::{Remark, Report, ScenarioResult};
+use crate::language::check::{self, Checked};
+use crate::language::diagnostic::{Code, Diagnostics, Problem, Span};
+use crate::language::spec::Files;
+
+/// Runs the scenarios whose names hold `only`, or all, and adds what was found to `report`.
+pub(crate) fn run_file(name: &str, only: Option<&str>, cwd: &Path, report: &mut Report) {
+    let mut document = Document::open(name, cwd);
+    let subject = document.subject(name, cwd);
+    let Document { tree, problems, .. } = &mut document;
+    if let (Some(tree), None) = (&tree, &subject) {
+        let problem =
+            Problem::new(Code::MissingFile, tree.span(), "there is no workflow beside this file");
+        problems.push(
+            problem.help(
+                "`NAME.test.kdl` tests `NAME.kdl` or `NAME.yaml`; name another with `subject`",
+            ),
+        );
+    }
+    let workflow = subject.and_then(|subject| {
+        let (workflow, diagnostics) = check::check(&subject, Files::Disk(cwd));
+        report.diagnostics.extend(diagnostics.has_errors().then_some(diagnostics));
+        workflow
+    });
+    let Some(workflow) = workflow.filter(|_| document.tree.is_some()) else {
+        return report.diagnostics.push(Diagnostics::new(document.problems, document.sources));
+    };
+    let beside = find::beside(&workflow.file, cwd);
+    let is_beside = beside.is_some_and(|it| find::identity(&it, cwd) == find::identity(name, cwd));
+    run(&workflow, document, is_beside, only, cwd, report);
+}
+
+/// Runs the scenarios that a fork inherits, unless it has a file beside it, with which they run.
+pub(crate) fn run_bases(fork: &Checked, only: Option<&str>, cwd: &Path, report: &mut Report) {
+    if fork.parent.is_some() && find::beside(&fork.file, cwd).is_none() {
+        run(fork, Document::default(), true, only, cwd, report);
+    }
+}
+
+fn run(
+    workflow: &Checked,
+    mut document: Document,
+    with_bases: bool,
+    only: Option<&str>,
+    cwd: &Path,
+    report: &mut Report,
+) {
+    let bases = inherited::files(workflow, cwd, &mut document);
+    let Document { tree, sources, mut problems } = document;
+    let (own, catalog) = (tree.as_ref(), Catalog::new(workflow));
+    let (mut inherited, mut scenarios) = load::scenarios(&bases, own, &catalog, &mut problems);
+    let bases = if with_bases { bases.as_slice() } else { &[] };
+    if let Some(own) = own {
+        inherited::check_changes(bases, own, &mut problems);
+    }
+    let refused = problems.iter().any(Problem::is_error);
+    report.diagnostics.push(Diagnostics::new(problems, sources.clone()));
+    if refused {
+        return;
+    }
+
+    let is_wanted = |scenario: &Scenario<'_>| only.is_none_or(|only| scenario.name.contains(only));
+    scenarios.retain(is_wanted);
+    inherited.retain(|scenario| with_bases && is_wanted(scenario));
+    let mut bench = Harness::new(workflow, &catalog, &sources);
+    let verdicts: Vec<ScenarioResult> = scenarios.iter().map(|it| bench.judge(it)).collect();
+    let inherited = inherited::judge(&mut bench, &inherited, bases, own);
+    let all_passed = verdicts.iter().all(|it| it.passed) && inherited.iter().all(|it| it.passed());
+    report.verdicts.extend(verdicts);
+    report.inherited.extend(inherited);
+    if only.is_some() {
+        return;
+    }
+    // A scenario that failed may have stopped short of a result that it would have used.
+    let is_own = |span: &Span| own.is_some_and(|own| own.span().file == span.file);
+    let unused = bench.shared.iter().filter(|(at, used)| all_passed && **used == 0 && is_own(at));
+    report.unused.extend(
+        unused.map(|(span, _)| Remark::new(&sources, *span, "no scenario used this result".into())),
+    );
+    report.coverage.add(workflow, &bench.reached, cwd);
+}

@@ -1,0 +1,129 @@
+//! The Mission Brief: a short record of what a run is for, which heads every agent's system prompt.
+
+mod flows;
+mod handout;
+mod query;
+mod visibility;
+
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+pub(crate) use self::flows::Flows;
+pub(crate) use self::handout::{Comment, Handout, Lesson};
+pub(crate) use self::query::Query;
+pub(crate) use self::visibility::{Exposure, Visibility};
+use crate::language::expr::Value;
+use crate::shared::BRIEF_FIELDS;
+use crate::shared::suggest::{one_of, suggestion};
+use crate::shared::text::{cut_after, normalize};
+
+/// In Unicode scalar values.
+pub(crate) const LONGEST_FIELD: usize = 2000;
+const CUT_MARK: &str = "…[truncated]";
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Brief {
+    texts: [String; 7],
+}
+
+/// New text for some fields. The others stay as they are.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Update {
+    pub fields: Vec<(String, String)>,
+    /// Add each text as a line, rather than replace the field.
+    pub append: bool,
+}
+
+impl Update {
+    /// What a person or an agent asks for, or why it is no update.
+    pub fn checked(fields: Vec<(String, String)>) -> Result<Self, String> {
+        if fields.is_empty() {
+            return Err(format!(
+                "the update names no field; name one or more of {}",
+                one_of(BRIEF_FIELDS)
+            ));
+        }
+        if let Some((name, _)) =
+            fields.iter().find(|(name, _)| !BRIEF_FIELDS.contains(&name.as_str()))
+        {
+            return Err(format!(
+                "the brief has no field {name:?}; {}",
+                suggestion(name, BRIEF_FIELDS)
+            ));
+        }
+        let fields = fields.into_iter().map(|(name, text)| (name, normalize(&text))).collect();
+        Ok(Self { fields, append: false })
+    }
+
+    /// What a `brief` step with these operands changes.
+    pub fn of_step(operands: &Value) -> Self {
+        let field =
+            |name: &&str| Some(((*name).to_owned(), operands.field(name)?.as_str()?.to_owned()));
+        let append = operands.field("append") == Some(&Value::Bool(true));
+        Self { fields: BRIEF_FIELDS.iter().filter_map(field).collect(), append }
+    }
+}
+
+impl Brief {
+    pub fn fields(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        BRIEF_FIELDS.into_iter().zip(self.texts.iter().map(String::as_str))
+    }
+
+    pub fn apply(&mut self, update: &Update) {
+        for (field, old) in BRIEF_FIELDS.into_iter().zip(&mut self.texts) {
+            let Some((_, text)) = update.fields.iter().rfind(|(name, _)| name == field) else {
+                continue;
+            };
+            match (update.append, text.is_empty()) {
+                (false, _) => *old = cut(text),
+                (true, false) => *old = with_line(old, text),
+                (true, true) => {}
+            }
+        }
+    }
+
+    /// The fields that hold anything, as Markdown.
+    pub fn render(&self) -> Option<String> {
+        let filled = self.fields().filter(|(_, text)| !text.trim().is_empty());
+        let sections: Vec<String> =
+            filled.map(|(name, text)| format!("## {name}\n\n{}", text.trim_end())).collect();
+        (!sections.is_empty()).then(|| format!("# Mission Brief\n\n{}", sections.join("\n\n")))
+    }
+}
+
+/// Cutting what was cut before changes nothing.
+fn cut(text: &str) -> String {
+    cut_after(text, LONGEST_FIELD, CUT_MARK)
+}
+
+/// In a field that is full, the oldest lines make room.
+fn with_line(old: &str, line: &str) -> String {
+    let length = |text: &str| text.chars().count();
+    let old = old.strip_suffix('\n').unwrap_or(old);
+    if old.is_empty() {
+        return cut(line);
+    }
+    if length(old) + 1 + length(line) <= LONGEST_FIELD {
+        return format!("{old}\n{line}");
+    }
+    let Some(mut room) = LONGEST_FIELD.checked_sub(length(CUT_MARK) + 1 + length(line)) else {
+        return cut(line);
+    };
+    let mut kept = vec![line];
+    for earlier in old.rsplit('\n').take_while(|earlier| *earlier != CUT_MARK) {
+        let Some(left) = room.checked_sub(length(earlier) + 1) else { break };
+        room = left;
+        kept.push(earlier);
+    }
+    kept.push(CUT_MARK);
+    kept.reverse();
+    kept.join("\n")
+}
+
+impl Serialize for Brief {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(BRIEF_FIELDS.len()))?;
+        self.fields().try_for_each(|(name, text)| map.serialize_entry(name, text))?;
+        map.end()
+    }
+}

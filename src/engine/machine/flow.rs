@@ -1,0 +1,102 @@
+//! From state to state.
+
+use std::collections::BTreeMap;
+use std::task::{Poll, ready};
+
+use super::Event;
+use super::frames::{Cursor, Ended, Ending, Flow, Frame, Last, Vars};
+use super::scope::Scope;
+use super::sequence::{self, Memory};
+use super::turn::{StepContext, Turn};
+use crate::language::expr::{EvalError, Value};
+use crate::language::spec::{State, Workflow};
+
+impl Flow {
+    pub fn new(workflow: &Workflow, given: BTreeMap<String, Value>) -> Self {
+        let declared = workflow.inputs.iter().chain(&workflow.vars);
+        let defaults =
+            declared.filter_map(|(name, variable)| Some((name.clone(), variable.default.clone()?)));
+        Self {
+            state: workflow.start.value.clone(),
+            entered: false,
+            vars: Vars { values: defaults.chain(given).collect(), ..Vars::default() },
+            last: Last::default(),
+            cursor: Cursor::default(),
+            leaving: None,
+            counts: BTreeMap::new(),
+            measures: BTreeMap::new(),
+            unfinished: BTreeMap::new(),
+        }
+    }
+
+    /// Goes on until a step must wait, the workflow ends, or a fault finds no route.
+    pub fn poll(&mut self, site: StepContext<'_>, turn: &mut Turn) -> Poll<Ended> {
+        loop {
+            let Some(state) = site.workflow.states.get(&self.state) else {
+                return Poll::Ready(
+                    EvalError::new(format!("there is no state `{}`", self.state)).into(),
+                );
+            };
+            if !self.entered {
+                if let Err(error) = turn.enter_state() {
+                    return Poll::Ready(error.into());
+                }
+                self.entered = true;
+                turn.record(Event::State {
+                    workflow: site.workflow.name.value.clone(),
+                    state: self.state.clone(),
+                    called: site.nested,
+                });
+            }
+            let ended = match self.leaving.take() {
+                Some(ended) => ended,
+                None => ready!(self.run_steps(state, site, turn)),
+            };
+            if matches!(ended.ending, Ending::End { .. } | Ending::Halt) {
+                return Poll::Ready(ended);
+            }
+            let error = match self.take_route(state, &ended, site, turn) {
+                Ok(true) => continue,
+                Ok(false) if ended.is_unfinished() => return Poll::Ready(ended),
+                Ok(false) => EvalError::new(format!(
+                    "no route of `{}` takes `{}`",
+                    self.state,
+                    ended.outcome_name()
+                )),
+                Err(error) => error,
+            };
+            // The steps are finished, so the next try starts at the routes.
+            self.leaving = Some(ended);
+            return Poll::Ready(error.into());
+        }
+    }
+
+    fn run_steps(&mut self, state: &State, site: StepContext<'_>, turn: &mut Turn) -> Poll<Ended> {
+        let mut scope = Scope {
+            site,
+            state: &self.state,
+            last: &self.last,
+            vars: &mut self.vars,
+            outer: Vec::new(),
+        };
+        let mut memory = Memory {
+            counts: &mut self.counts,
+            measures: &mut self.measures,
+            unfinished: &mut self.unfinished,
+        };
+        sequence::poll(&state.steps, &mut self.cursor, &mut scope, Some(&mut memory), turn)
+    }
+
+    pub fn go_to(&mut self, next: &str, resume: bool) {
+        let Cursor { index, frame } = std::mem::take(&mut self.cursor);
+        let left = std::mem::replace(&mut self.state, next.to_owned());
+        match frame {
+            Some(Frame::Each(items)) => self.unfinished.insert(left, (index, items)),
+            _ => self.unfinished.remove(&left),
+        };
+        if !resume {
+            self.unfinished.remove(next);
+        }
+        self.entered = false;
+    }
+}

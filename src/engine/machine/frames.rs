@@ -1,0 +1,143 @@
+//! Where a run stands, as plain data that the store can keep.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::TaskId;
+use super::steps::{AgentFrame, EachFrame, GateFrame};
+use crate::language::expr::{EvalError, Value};
+use crate::language::spec::{DONE, Fault};
+
+/// One workflow at work: the run's own, or a callee.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Flow {
+    pub state: String,
+    pub entered: bool,
+    pub vars: Vars,
+    pub last: Last,
+    pub cursor: Cursor,
+    /// How the state ended, while no route has been found for that.
+    pub leaving: Option<Ended>,
+    /// By route or `converge`, and by the value of its `per`.
+    pub counts: BTreeMap<String, u32>,
+    pub measures: BTreeMap<String, i64>,
+    /// By state: the index of an `each` that ended early, and its items.
+    pub unfinished: BTreeMap<String, (usize, EachFrame)>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Vars {
+    pub values: BTreeMap<String, Value>,
+    /// Variables that are unset here, whatever they are outside the `each`.
+    pub masked: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Last {
+    pub step: String,
+    pub outcome: String,
+    pub message: String,
+}
+
+/// A place in a list of steps. After a fault it stays put, so polling it tries the step again.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Cursor {
+    pub index: usize,
+    pub frame: Option<Frame>,
+}
+
+/// What a step that has started remembers.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Frame {
+    Task(TaskId),
+    Agent(AgentFrame),
+    Gate(Box<GateFrame>),
+    Each(EachFrame),
+    Call(Box<Flow>),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Ended {
+    pub step: String,
+    pub ending: Ending,
+    pub message: String,
+    pub value: Value,
+    /// What a fault sets and unsets. It takes effect only if the fault is routed, since a second
+    /// try of the step must see what the first saw.
+    pub if_routed: Vars,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Ending {
+    Outcome(String),
+    Fault(Fault),
+    /// Like a fault that no route can take.
+    Halt,
+    End {
+        success: bool,
+        outcome: String,
+    },
+}
+
+impl Vars {
+    pub fn set(&mut self, name: &str, value: Value) {
+        self.masked.remove(name);
+        self.values.insert(name.to_owned(), value);
+    }
+
+    pub fn unset(&mut self, name: &str) {
+        self.values.remove(name);
+        self.masked.insert(name.to_owned());
+    }
+
+    pub fn apply(&mut self, changes: &Vars) {
+        changes.masked.iter().for_each(|name| self.unset(name));
+        changes.values.iter().for_each(|(name, value)| self.set(name, value.clone()));
+    }
+}
+
+impl Ended {
+    pub fn new(ending: Ending, message: impl Into<String>) -> Self {
+        Self {
+            step: String::new(),
+            ending,
+            message: message.into(),
+            value: Value::Null,
+            if_routed: Vars::default(),
+        }
+    }
+
+    pub fn outcome(outcome: &str, value: Value) -> Self {
+        Self { value, ..Self::new(Ending::Outcome(outcome.to_owned()), "") }
+    }
+
+    pub fn fault(fault: Fault, message: impl Into<String>) -> Self {
+        Self::new(Ending::Fault(fault), message)
+    }
+
+    pub fn is_done(&self) -> bool {
+        matches!(&self.ending, Ending::Outcome(outcome) if outcome == DONE)
+    }
+
+    /// Whether the step is to be tried again if nothing is routed.
+    pub fn is_unfinished(&self) -> bool {
+        matches!(self.ending, Ending::Fault(_) | Ending::Halt)
+    }
+
+    pub fn outcome_name(&self) -> &str {
+        match &self.ending {
+            Ending::Outcome(outcome) | Ending::End { outcome, .. } => outcome,
+            Ending::Fault(fault) => fault.name(),
+            Ending::Halt => Fault::Error.name(),
+        }
+    }
+}
+
+impl From<EvalError> for Ended {
+    fn from(error: EvalError) -> Self {
+        Self::new(Ending::Halt, error.message)
+    }
+}

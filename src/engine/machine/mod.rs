@@ -1,0 +1,153 @@
+//! The interpreter proper: a run's state and an input in, a new state and work to do out.
+//!
+//! It has no files, clock or randomness, so running, resuming and testing all share it. Each input
+//! polls the tree of frames from the root, and the step that was waiting for it takes it.
+
+mod event;
+mod flow;
+mod frames;
+mod reload;
+mod routes;
+mod scope;
+mod sequence;
+mod steps;
+mod task;
+#[cfg(test)]
+mod tests;
+mod trace;
+mod turn;
+mod why;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::task::Poll;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::event::Event;
+use self::frames::{Ending, Flow};
+pub(crate) use self::scope::Standalone;
+pub(crate) use self::task::*;
+use self::trace::Used;
+pub(crate) use self::trace::{Branch, Origin};
+use self::turn::{StepContext, Turn};
+pub(crate) use self::why::{Fact, Lookup, PassedOver};
+use crate::language::check::Checked;
+use crate::language::expr::{EvalError, Expr, Value};
+use crate::language::spec::Fault;
+
+/// All that a run is between two inputs.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Machine {
+    id: String,
+    flow: Flow,
+    next_task: TaskId,
+    phase: Phase,
+    /// The variable that the workflow names as its `phase`.
+    headline: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Phase {
+    Running,
+    /// By a fault with no route, or by an expression that cannot be evaluated.
+    Interrupted {
+        message: String,
+    },
+    Ended {
+        success: bool,
+        message: String,
+    },
+}
+
+#[derive(Debug)]
+pub(crate) enum Input {
+    /// Start, or try again what interrupted the run.
+    Proceed,
+    Reply(TaskId, Reply),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Output {
+    pub tasks: Vec<Task>,
+    pub events: Vec<Event>,
+    /// One for each task.
+    pub origins: Vec<Origin>,
+    /// The routes that were taken and the rows that matched.
+    pub reached: BTreeSet<Branch>,
+}
+
+impl Machine {
+    /// `inputs` holds those that have no default, and any others that were set.
+    pub fn new(workflow: &Checked, id: &str, inputs: BTreeMap<String, Value>) -> Self {
+        Self {
+            id: id.to_owned(),
+            flow: Flow::new(workflow, inputs),
+            next_task: 1,
+            phase: Phase::Running,
+            headline: workflow.phase.clone(),
+        }
+    }
+
+    pub fn phase(&self) -> &Phase {
+        &self.phase
+    }
+
+    pub fn state(&self) -> &str {
+        &self.flow.state
+    }
+
+    /// Where the run stands in the workflow's own word, if it has one.
+    pub fn headline(&self) -> Option<String> {
+        self.values().get(self.headline.as_ref()?).map(Value::to_string)
+    }
+
+    /// The inputs, and the variables that are set.
+    pub fn values(&self) -> &BTreeMap<String, Value> {
+        &self.flow.vars.values
+    }
+
+    /// The value of an expression where the run stands, outside any `each` or callee.
+    pub fn eval(&self, workflow: &Checked, expr: &Expr) -> Result<Value, EvalError> {
+        let used = &Used::default();
+        let site = StepContext { workflow, run: &self.id, item: None, nested: false, used };
+        let (Flow { state, last, .. }, vars) = (&self.flow, &mut self.flow.vars.clone());
+        scope::Scope { site, state, last, vars, outer: Vec::new() }.eval(expr)
+    }
+
+    pub fn transition(&mut self, workflow: &Checked, input: Input) -> Output {
+        let mut turn = Turn::new(self.next_task);
+        match input {
+            Input::Proceed if matches!(self.phase, Phase::Interrupted { .. }) => {
+                self.phase = Phase::Running
+            }
+            Input::Proceed => {}
+            Input::Reply(task, reply) => turn.reply = Some((task, reply)),
+        }
+        let used = &Rc::clone(&turn.used);
+        while self.phase == Phase::Running {
+            let site = StepContext { workflow, run: &self.id, item: None, nested: false, used };
+            let Poll::Ready(ended) = self.flow.poll(site, &mut turn) else { break };
+            self.phase = match ended.ending {
+                Ending::End { success, .. } => Phase::Ended { success, message: ended.message },
+                // Only a resume reports this fault, and a resume tries again what is not routed.
+                Ending::Fault(Fault::Interrupted) => Phase::Running,
+                Ending::Fault(fault) => Phase::Interrupted {
+                    message: format!(
+                        "`{}` ended in `{}`: {}",
+                        ended.step,
+                        fault.name(),
+                        ended.message
+                    ),
+                },
+                Ending::Outcome(_) | Ending::Halt => Phase::Interrupted { message: ended.message },
+            };
+        }
+        if let Some((task, _)) = turn.reply.take() {
+            turn.record(Event::Late { task });
+        }
+        self.next_task = turn.next_task;
+        turn.finish()
+    }
+}

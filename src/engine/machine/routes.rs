@@ -1,0 +1,89 @@
+use super::frames::{Ended, Flow, Last};
+use super::scope::Scope;
+use super::turn::{StepContext, Turn};
+use super::{Branch, Event, PassedOver};
+use crate::language::expr::EvalError;
+use crate::language::spec::{State, StepKind};
+
+impl Flow {
+    /// Takes the first route that matches. If there is none, or it cannot be evaluated, nothing changes.
+    pub fn take_route(
+        &mut self,
+        state: &State,
+        ended: &Ended,
+        site: StepContext<'_>,
+        turn: &mut Turn,
+    ) -> Result<bool, EvalError> {
+        let outcome = ended.outcome_name();
+        let last = if state.steps.is_empty() {
+            self.last.clone()
+        } else {
+            Last {
+                step: ended.step.clone(),
+                outcome: outcome.to_owned(),
+                message: ended.message.clone(),
+            }
+        };
+        let mut vars = self.vars.clone();
+        vars.apply(&ended.if_routed);
+        let scope = Scope {
+            site,
+            state: &state.name.value,
+            last: &last,
+            vars: &mut vars,
+            outer: Vec::new(),
+        };
+
+        let mut passed_over = Vec::new();
+        for (index, route) in
+            state.routes.iter().enumerate().filter(|(_, route)| route.takes(outcome))
+        {
+            let when = route.when.as_ref().map(|when| when.text.value.clone());
+            let (to, facts) = (route.goto.value.clone(), scope.facts(route.when.as_ref()));
+            if !scope.holds(route.when.as_ref())? {
+                passed_over.push(PassedOver { to, when, facts, used_up: None });
+                continue;
+            }
+            let mut counted = None;
+            if let Some(bound) = &route.bound {
+                // Named by its target, so that the count outlives most edits to the spec.
+                let twins = state.routes[..index]
+                    .iter()
+                    .filter(|other| other.bound.is_some() && other.goto.value == route.goto.value);
+                let (key, max) = scope.bound(
+                    &format!("route {} to {}", twins.count() + 1, route.goto.value),
+                    bound,
+                )?;
+                let count = self.counts.get(&key).copied().unwrap_or(0);
+                if count >= max {
+                    passed_over.push(PassedOver { to, when, facts, used_up: Some(max) });
+                    continue;
+                }
+                counted = Some((key, count + 1, max));
+            }
+            for step in &route.steps {
+                if let (StepKind::Set(set), true) = (&step.kind, scope.holds(step.when.as_ref())?) {
+                    let value = scope.eval(&set.to)?;
+                    scope.vars.set(&set.var.value, value);
+                }
+            }
+            site.used.branches.borrow_mut().insert(Branch::route(site.workflow, state, index));
+            turn.record(Event::Route {
+                workflow: site.workflow.name.value.clone(),
+                from: state.name.value.clone(),
+                outcome: outcome.to_owned(),
+                to,
+                index,
+                when,
+                facts,
+                passed_over,
+                count: counted.as_ref().map(|(_, count, max)| (*count, *max)),
+            });
+            self.counts.extend(counted.map(|(key, count, _)| (key, count)));
+            (self.vars, self.last) = (vars, last);
+            self.go_to(&route.goto.value, route.resume);
+            return Ok(true);
+        }
+        Ok(false)
+    }
+}

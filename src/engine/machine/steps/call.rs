@@ -1,0 +1,33 @@
+use std::task::Poll;
+
+use super::Progress;
+use crate::engine::machine::frames::{Ended, Ending, Flow, Frame};
+use crate::engine::machine::scope::Scope;
+use crate::engine::machine::turn::{StepContext, Turn};
+use crate::language::expr::EvalError;
+use crate::language::spec::Call;
+
+pub(in crate::engine::machine) fn call(
+    call: &Call,
+    frame: &mut Option<Frame>,
+    scope: &Scope<'_>,
+    turn: &mut Turn,
+) -> Progress {
+    let mut flow = match frame.take() {
+        Some(Frame::Call(flow)) => flow,
+        _ => {
+            let inputs =
+                call.inputs.iter().map(|(name, value)| Ok((name.clone(), scope.eval(value)?)));
+            Box::new(Flow::new(&call.workflow, inputs.collect::<Result<_, EvalError>>()?))
+        }
+    };
+    let poll =
+        flow.poll(StepContext { workflow: &call.workflow, nested: true, ..scope.site }, turn);
+    *frame = Some(Frame::Call(flow));
+    let Poll::Ready(Ended { ending, message, value, .. }) = poll else { return Ok(Poll::Pending) };
+    let ending = match ending {
+        Ending::End { outcome, .. } => Ending::Outcome(outcome),
+        unfinished => unfinished,
+    };
+    Ok(Poll::Ready(Ended { value, ..Ended::new(ending, message) }))
+}

@@ -1,0 +1,185 @@
+//! The work that the machine hands out, and what comes back.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::brief::Brief;
+use crate::language::expr::Value;
+use crate::language::spec::{DONE, FAIL, Fault};
+use crate::shared::glob::Globs;
+
+/// Counts up from 1 within a run. Each try of a step has its own.
+pub(crate) type TaskId = u32;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Task {
+    pub id: TaskId,
+    /// The step's label, such as `agent/author` or `git/diff`.
+    pub step: String,
+    pub state: String,
+    /// The item of the innermost `each`.
+    pub item: Option<String>,
+    /// Whether the step is inside an `each` or a called workflow.
+    pub nested: bool,
+    pub action: Action,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Action {
+    Agent(Box<AgentCall>),
+    Command(CommandCall),
+    Ask(Question),
+    /// The operands of the built-in step that the task's label names, as a record.
+    Builtin(Value),
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct AgentCall {
+    pub role: String,
+    pub instructions: String,
+    pub prompt: String,
+    pub schema: Option<serde_json::Value>,
+    pub writes: Globs,
+    pub hidden: Globs,
+    pub timeout: Option<Duration>,
+    /// How long the agent may print nothing, if the role says.
+    pub idle: Option<Duration>,
+    /// The conversation to go on with.
+    pub continues: Option<String>,
+    /// Whether the spec lets it run without confinement.
+    #[serde(default)]
+    pub unconfined: bool,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct CommandCall {
+    pub arguments: Vec<String>,
+    pub env: Vec<(String, String)>,
+    pub stdin: Option<String>,
+    pub timeout: Option<Duration>,
+    pub at: Option<String>,
+    /// Whether its output is read, or only its exit code and last lines.
+    pub captured: bool,
+    /// Whether the spec lets it run without confinement.
+    #[serde(default)]
+    pub unconfined: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Question {
+    pub text: String,
+    /// Names what is shown. An answer records it, and may be made to depend on it.
+    pub about: String,
+    pub details: String,
+    pub choices: Vec<Offer>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Offer {
+    pub name: String,
+    pub needs_text: bool,
+    pub doc: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reply {
+    /// From any step but an agent. A command is `done` when it exits 0, whatever was expected.
+    Step {
+        outcome: String,
+        value: Value,
+        message: String,
+    },
+    Agent(AgentReply),
+    Fault {
+        fault: Fault,
+        message: String,
+    },
+    /// Nothing will work until the person has mended something.
+    Halt {
+        message: String,
+    },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct AgentReply {
+    pub answer: Result<AgentAnswer, (Fault, String)>,
+    /// Whether the agent left changes in the work tree.
+    pub changed: bool,
+    pub session: Session,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct AgentAnswer {
+    pub text: String,
+    /// As the agent gave it, unchecked.
+    pub json: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Session {
+    pub id: String,
+    pub resumable: bool,
+    /// Whether the agent came to an end by itself, whatever became of its step.
+    pub finished: bool,
+}
+
+impl AgentCall {
+    pub fn system_prompt(&self, brief: &Brief) -> String {
+        let scope = match self.writes.patterns().as_slice() {
+            [] => "You are read-only: change no file. A change is undone, and voids your step."
+                .to_owned(),
+            patterns => format!(
+                "You may change only the files that match these patterns. Any other change is undone, and voids your step.\n\n{}",
+                patterns
+                    .iter()
+                    .map(|pattern| format!("- `{pattern}`"))
+                    .collect::<Vec<_>>()
+                    .join("\n")
+            ),
+        };
+        let role = format!(
+            "# Your role: {}\n\n{scope}\n\nDo not commit, stage, stash or switch branches.",
+            self.role
+        );
+        let parts = brief.render().into_iter().chain([role, self.instructions.clone()]);
+        parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+impl Reply {
+    pub fn done(value: impl Into<Value>) -> Self {
+        Reply::Step { outcome: DONE.into(), value: value.into(), message: String::new() }
+    }
+
+    pub fn fail(value: Value, message: impl Into<String>) -> Self {
+        Reply::Step { outcome: FAIL.into(), value, message: message.into() }
+    }
+
+    pub fn fault(fault: Fault, message: impl Into<String>) -> Self {
+        Reply::Fault { fault, message: message.into() }
+    }
+
+    pub fn exited(code: i64, stdout: &str, stderr: &str, message: String) -> Self {
+        let value = Value::record([
+            ("code", code.into()),
+            ("stdout", stdout.into()),
+            ("stderr", stderr.into()),
+        ]);
+        Reply::Step { outcome: if code == 0 { DONE } else { FAIL }.into(), value, message }
+    }
+
+    pub fn answered(question: &Question, choice: &str, text: &str, id: &str, time: &str) -> Self {
+        let fields = [
+            ("choice", choice),
+            ("text", text),
+            ("id", id),
+            ("time", time),
+            ("about", &question.about),
+        ];
+        let value = Value::record(fields.map(|(name, text)| (name, text.into())));
+        Reply::Step { outcome: choice.into(), value, message: text.into() }
+    }
+}

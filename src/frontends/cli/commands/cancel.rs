@@ -1,0 +1,23 @@
+use crate::frontends::cli::view::{Watcher, colour_on_stderr, print_json, report, say};
+use crate::frontends::cli::viewer::person_only;
+use crate::frontends::cli::{Exit, Failure, Session};
+use crate::runtime::runner;
+
+/// Stop a run for good, and keep its work for `wf apply`
+#[derive(Debug, clap::Args)]
+pub(in crate::frontends::cli) struct Args {
+    /// The run, by default the latest
+    id: Option<String>,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        person_only("cancel a run")?;
+        let summary = runner::cancel(&session.open_run(self.id.as_deref())?, &Watcher::new())?;
+        say(report(&summary, &session.program, true, colour_on_stderr()));
+        if session.json {
+            print_json(&summary);
+        }
+        Ok(Exit::Success)
+    }
+}

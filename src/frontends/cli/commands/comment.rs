@@ -1,0 +1,43 @@
+use serde_json::json;
+
+use crate::frontends::cli::view::{print_json, say};
+use crate::frontends::cli::{Exit, Failure, Session};
+use crate::runtime::store::{Status, is_inside_step};
+use crate::shared::text::normalize;
+
+/// Send a message to a running or parked run, for its next agent step
+#[derive(Debug, clap::Args)]
+#[command(override_usage = "wf comment [OPTIONS] [ID] <TEXT>")]
+pub(in crate::frontends::cli) struct Args {
+    /// The run, by default the latest, and then the message as one argument
+    #[arg(value_name = "[ID] TEXT", required = true, num_args = 1..=2)]
+    words: Vec<String>,
+}
+
+impl Args {
+    pub fn run(mut self, session: &Session) -> Result<Exit, Failure> {
+        if is_inside_step() {
+            return Err(Failure::usage(
+                "a comment is the person's own word, so it cannot be sent from inside a step",
+            ));
+        }
+        let text = normalize(&self.words.pop().unwrap_or_default());
+        let id = self.words.pop();
+        if id.is_none() && session.store()?.ids()?.contains(&text) {
+            return Err(Failure::usage(format!("`{text}` is a run; add the message after it")));
+        }
+        let run = session.open_run(id.as_deref())?;
+        let label = format!("comment:{}", run.add_comment(&text)?);
+        say(format!("The next agent step of `{}` gets this, as {label}.", run.id));
+        if run.summary()?.standing.status != Status::Running {
+            say(format!(
+                "The run is parked. To see how it goes on:\n  {} status {}",
+                session.program, run.id
+            ));
+        }
+        if session.json {
+            print_json(&json!({ "id": run.id, "label": label }));
+        }
+        Ok(Exit::Success)
+    }
+}

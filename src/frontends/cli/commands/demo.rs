@@ -1,0 +1,160 @@
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::Deserialize;
+
+use crate::frontends::cli::options::{Agents, Confinement, Settings};
+use crate::frontends::cli::view::say;
+use crate::frontends::cli::{Exit, Failure, Session};
+use crate::host::agents::Agent;
+use crate::host::git::Repo;
+use crate::language::bundled;
+use crate::runtime::runner::Launch;
+use crate::runtime::store::Isolation;
+use crate::shared::shell::quote_path;
+use crate::shared::suggest::suggestion;
+
+const DEMOS: &str = "fixtures/demos";
+
+/// Run a bundled workflow on a small sample project, with no account needed
+#[derive(Debug, clap::Args)]
+pub(in crate::frontends::cli) struct Args {
+    #[arg(help = choices())]
+    name: Option<String>,
+    /// An empty or new folder for the project, by default a temporary one
+    #[arg(long)]
+    dir: Option<PathBuf>,
+    #[command(flatten)]
+    agents: Agents,
+    #[command(flatten)]
+    confinement: Confinement,
+}
+
+/// A demo's `demo.json`.
+#[derive(Deserialize)]
+struct Demo {
+    #[serde(default)]
+    default: bool,
+    about: String,
+    workflow: String,
+    replay: String,
+    #[serde(default)]
+    set: BTreeMap<String, String>,
+    /// Whether the project gets a bare remote.
+    #[serde(default)]
+    origin: bool,
+    #[serde(default)]
+    git_config: BTreeMap<String, String>,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let (name, demo) = find(self.name.as_deref())?;
+        let mut agents = self.agents.bindings(&session.cwd)?;
+        let workflow = session.workflow(&format!("{}{}", bundled::PREFIX, demo.workflow))?;
+        let inputs = Settings { set: demo.set.into_iter().collect() }.inputs(&workflow)?;
+
+        let dir = self.folder(session)?;
+        unpack(&format!("{DEMOS}/{name}/project"), &dir)?;
+        let repo = Repo::init(&dir, "Start the sample project")?;
+        if demo.origin {
+            repo.add_bare_origin()?;
+        }
+        demo.git_config.iter().try_for_each(|(key, value)| repo.configure(key, value))?;
+        say(format!("{}\nThe project is in {}.", demo.about, dir.display()));
+        if agents.all.is_none() {
+            let scripts = repo.git_dir().join("wf/demo");
+            unpack(&format!("{DEMOS}/{name}"), &scripts)?;
+            agents.all = Some(Agent::parse(&format!("replay:{}", demo.replay), &scripts)?);
+            say(
+                "The agents are replayed from a script. Git, the tests, the gates and the commits are real.",
+            );
+            say("To have a real agent do the same task, add `--agent claude`.");
+        }
+        say("");
+        let inside = Session::new(Some(dir.clone()), session.json)?;
+        inside.start(Launch {
+            listeners: Vec::new(),
+            workflow,
+            started_in: dir,
+            repo,
+            inputs,
+            agents,
+            caps: Vec::new(),
+            isolation: Isolation {
+                is_unconfined: self.confinement.unconfined,
+                ..Isolation::default()
+            },
+            id: None,
+            settings: Vec::new(),
+        })
+    }
+
+    fn folder(&self, session: &Session) -> Result<PathBuf, Failure> {
+        let made = match &self.dir {
+            Some(dir)
+                if session
+                    .cwd
+                    .join(dir)
+                    .read_dir()
+                    .is_ok_and(|mut entries| entries.next().is_some()) =>
+            {
+                return Err(Failure::usage(format!(
+                    "{} is not empty; give --dir a new or empty folder",
+                    quote_path(dir)
+                )));
+            }
+            Some(dir) => fs::create_dir_all(session.cwd.join(dir)).map(|()| session.cwd.join(dir)),
+            None => {
+                tempfile::Builder::new().prefix("wf-demo-").tempdir().map(tempfile::TempDir::keep)
+            }
+        };
+        made.and_then(fs::canonicalize).map_err(|error| {
+            Failure::usage(format!(
+                "cannot make a folder for the demo: {error}; choose one with --dir"
+            ))
+        })
+    }
+}
+
+fn demos() -> impl Iterator<Item = (&'static str, Demo)> {
+    bundled::under(DEMOS).filter_map(|(path, text)| {
+        Some((path.strip_suffix("/demo.json")?, serde_json::from_str(text).ok()?))
+    })
+}
+
+fn choices() -> String {
+    let named = |(name, demo): (&str, Demo)| {
+        if demo.default { format!("{name} (the default)") } else { name.to_owned() }
+    };
+    format!("The bundled workflow to show: {}", demos().map(named).collect::<Vec<_>>().join(", "))
+}
+
+fn find(wanted: Option<&str>) -> Result<(&'static str, Demo), Failure> {
+    let mut demos: Vec<(&str, Demo)> = demos().collect();
+    match demos
+        .iter()
+        .position(|(name, demo)| wanted.map_or(demo.default, |wanted| wanted == *name))
+    {
+        Some(index) => Ok(demos.swap_remove(index)),
+        None => {
+            let wanted = wanted.unwrap_or_default();
+            Err(Failure::usage(format!(
+                "there is no demo `{wanted}`; {}",
+                suggestion(wanted, demos.iter().map(|(name, _)| name))
+            )))
+        }
+    }
+}
+
+fn unpack(folder: &str, to: &Path) -> Result<(), Failure> {
+    let write = |(name, text): (&str, &str)| -> io::Result<()> {
+        let path = to.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(to))?;
+        fs::write(path, text)
+    };
+    bundled::under(folder)
+        .try_for_each(write)
+        .map_err(|error| Failure::usage(format!("cannot write in {}: {error}", to.display())))
+}

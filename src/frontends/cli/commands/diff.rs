@@ -1,0 +1,62 @@
+use std::sync::Arc;
+
+use serde_json::json;
+
+use crate::authoring::compare::{Weight, compare};
+use crate::frontends::cli::view::{differences, print, print_json};
+use crate::frontends::cli::{Exit, Failure, Session, revision};
+use crate::language::check;
+use crate::language::spec::{Files, Workflow};
+
+/// Say in words how two workflows differ, with what got weaker first
+#[derive(Debug, clap::Args)]
+pub(in crate::frontends::cli) struct Args {
+    /// The earlier workflow: a file, a name, or REVISION:FILE. Alone, it is held against its base
+    before: String,
+    /// The later workflow, in the same forms
+    after: Option<String>,
+    /// Hold the one workflow against its version at this git revision
+    #[arg(long, value_name = "REVISION", conflicts_with = "after")]
+    rev: Option<String>,
+    /// Exit with 1 if anything got weaker
+    #[arg(long)]
+    fail_if_weaker: bool,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let (before, after) = match (&self.after, &self.rev) {
+            (Some(after), _) => (load(session, &self.before)?, load(session, after)?),
+            (None, Some(rev)) => {
+                let file = session.locate(&self.before)?;
+                let now = check::unproved(&file, Files::Disk(&session.cwd))?;
+                (revision::load(session, rev, &file)?, now)
+            }
+            (None, None) => {
+                let advice = "extends nothing; name a second workflow, or a revision with --rev";
+                let fork = load(session, &self.before)?;
+                let base = fork.parent.clone();
+                (base.ok_or_else(|| Failure::usage(format!("`{}` {advice}", self.before)))?, fork)
+            }
+        };
+        let found = compare(&before, &after);
+        if session.json {
+            print_json(&json!({ "differences": found }));
+        } else {
+            print(differences(&found, &after.name.value));
+        }
+        let fails = self.fail_if_weaker && found.iter().any(|it| it.weight == Weight::Weaker);
+        Ok(if fails { Exit::Failure } else { Exit::Success })
+    }
+}
+
+/// It need not pass the proofs: how it differs may be why it does not.
+fn load(session: &Session, name: &str) -> Result<Arc<Workflow>, Failure> {
+    match (session.locate(name), name.split_once(':')) {
+        (Ok(file), _) => Ok(check::unproved(&file, Files::Disk(&session.cwd))?),
+        (Err(_), Some((rev, file))) if !name.starts_with(crate::language::bundled::PREFIX) => {
+            revision::load(session, rev, file)
+        }
+        (Err(failure), _) => Err(failure),
+    }
+}

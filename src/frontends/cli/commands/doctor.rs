@@ -1,0 +1,78 @@
+use console::style;
+use serde_json::json;
+
+use crate::frontends::cli::options::Agents;
+use crate::frontends::cli::view::{plain, print, print_json};
+use crate::frontends::cli::{Exit, Failure, Session};
+use crate::host::agents::Agent;
+use crate::runtime::runner::{self, Finding};
+use crate::runtime::settings::{self, Key};
+
+const NO_AGENT: &str = "none is set; name one with --agent, or save one with `wf init`";
+
+/// Check git, confinement, your agents and the forge
+///
+/// The agents are those that the flags name, or else all in the settings. It calls no model and
+/// changes nothing, and exits with 1 if it finds a problem.
+#[derive(Debug, clap::Args)]
+pub(in crate::frontends::cli) struct Args {
+    #[command(flatten)]
+    agents: Agents,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let mut problems = Vec::new();
+        let mut named: Vec<String> = self.agents.given().map(|(_, text)| text.into()).collect();
+        let mut base = session.cwd.clone();
+        if named.is_empty() {
+            (named, base) = (configured(session, &mut problems), session.root());
+        }
+        if named.is_empty() {
+            problems.push(Finding::new("agent", Err(NO_AGENT.into())));
+        }
+        named.sort();
+        named.dedup();
+        let mut agents = Vec::new();
+        for text in named {
+            match Agent::parse(&text, &base) {
+                Ok(agent) => agents.push(agent),
+                Err(why) => problems.push(Finding::new(&format!("agent {text}"), Err(why.into()))),
+            }
+        }
+        let mut findings = runner::block_on(runner::examine(&session.cwd, &agents))?;
+        findings.extend(problems);
+        let ok = findings.iter().all(|finding| finding.ok);
+        if session.json {
+            print_json(&json!({ "ok": ok, "findings": findings }));
+        } else {
+            for Finding { subject, ok, detail } in findings {
+                let mark = if ok { style("✓").green() } else { style("✗").red() };
+                let text = plain(&format!("{subject}: {detail}")).replace('\n', "\n  ");
+                print(format!("{mark} {text}"));
+            }
+        }
+        Ok(if ok { Exit::Success } else { Exit::Failure })
+    }
+}
+
+/// Every agent in the settings, as it is written there.
+fn configured(session: &Session, problems: &mut Vec<Finding>) -> Vec<String> {
+    let personal = session.repo().ok().map(|repo| settings::personal(&repo));
+    let mut named = Vec::new();
+    for path in personal.into_iter().chain([session.root().join(settings::COMMITTED)]) {
+        match session.config(&path) {
+            Ok(file) => {
+                let settings = file.iter().flat_map(|file| file.settings());
+                let agents = settings
+                    .filter(|it| matches!(it.key, Key::Agent | Key::Role(_) | Key::Fallback(_)));
+                named.extend(agents.map(|setting| setting.value.clone()));
+            }
+            Err(errors) => {
+                let detail = format!("they have errors\n{}", errors.render(false).trim_end());
+                problems.push(Finding::new("settings", Err(detail.into())));
+            }
+        }
+    }
+    named
+}

@@ -1,0 +1,63 @@
+use crate::engine::machine::Standalone;
+use crate::frontends::cli::options::{Settings, require};
+use crate::frontends::cli::team::announce;
+use crate::frontends::cli::view::print_json;
+use crate::frontends::cli::{Exit, Failure, Session};
+use crate::language::check;
+use crate::language::diagnostic::{Diagnostics, Sources, Text};
+use crate::language::expr::Expr;
+use crate::language::spec::Files;
+use crate::runtime::settings::Key;
+
+/// Print the value of an expression over a workflow's inputs, variables, lets and tables, as JSON
+#[derive(Debug, clap::Args)]
+pub(in crate::frontends::cli) struct Args {
+    /// A .kdl or .yaml file, or the name of a workflow in .wf/workflows or of a bundled one
+    file: String,
+    /// The expression, such as 'max_rounds + 1'
+    #[arg(allow_hyphen_values = true)]
+    expr: String,
+    #[command(flatten)]
+    settings: Settings,
+    /// Leave out the committed and the personal settings
+    #[arg(long)]
+    no_settings: bool,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let file = session.locate(&self.file)?;
+        let workflow = check::unproved(&file, Files::Disk(&session.cwd))?;
+        let variables = || workflow.inputs.values().chain(workflow.vars.values());
+        let mut values = self.settings.values("input or variable", variables())?;
+        if !self.no_settings {
+            // No agent has a part in a value.
+            let settled = self.settings.given().map(|(key, _)| key).chain([Key::Agent]);
+            let chosen = session.settings(&file, &workflow, settled.collect())?;
+            announce(&chosen.taken);
+            values.extend(chosen.inputs);
+        }
+
+        let (mut sources, mut problems) = (Sources::default(), Vec::new());
+        let text = Text::whole(sources.add("expression", &self.expr), self.expr.as_str());
+        let expr = Expr::compile(&text, None, &*workflow, &mut problems);
+        if !problems.is_empty() {
+            return Err(Failure {
+                diagnostics: Diagnostics::new(problems, sources),
+                ..Failure::usage("the expression has errors")
+            });
+        }
+
+        match (Standalone { workflow: &workflow, run: "", values: &values }).eval(&expr) {
+            Ok(value) => print_json(&value),
+            Err(error) => {
+                let reads = expr.reads();
+                let is_read =
+                    |name: &str| reads.iter().any(|read| workflow.reads_through(&read.value, name));
+                require(variables().filter(|variable| is_read(&variable.name.value)), &values)?;
+                return Err(Failure { exit: Exit::Failure, ..Failure::usage(error.message) });
+            }
+        }
+        Ok(Exit::Success)
+    }
+}

@@ -1,0 +1,55 @@
+use super::convert::Syntax;
+use crate::authoring::fork::{self, Origin};
+use crate::frontends::cli::view::{print, print_json, say};
+use crate::frontends::cli::{Exit, Failure, Session};
+use crate::language::bundled;
+use crate::shared::shell::quote_path;
+
+/// Make the team's own version of a workflow, in .wf/workflows
+///
+/// Writes an overlay, which holds only your differences, with examples taken from the base.
+/// Nothing is ever overwritten.
+#[derive(Debug, clap::Args)]
+pub(in crate::frontends::cli) struct Args {
+    /// A bundled workflow, or a workflow's file
+    name: String,
+    /// Copy the whole workflow, with its callees, prompts, schemas and scenarios
+    #[arg(long)]
+    copy: bool,
+    /// The overlay's syntax
+    #[arg(long, value_enum, default_value = "kdl", conflicts_with = "copy")]
+    to: Syntax,
+}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let repo = session.repo()?;
+        // A name means the bundled workflow here, even where the team has its own.
+        let file = match bundled::workflow(&self.name) {
+            Some(bundled) if !session.cwd.join(&self.name).is_file() => bundled,
+            _ => session.locate(&self.name)?,
+        };
+        let origin = Origin::find(repo.root(), &session.cwd, &file)?;
+        let forked = if self.copy {
+            fork::copy(repo.root(), &origin)?
+        } else {
+            fork::overlay(repo.root(), &origin, self.to.into())?
+        };
+        if session.json {
+            print_json(&forked);
+        } else {
+            print(&forked.file);
+        }
+        if self.copy {
+            let (written, shared) = (forked.written.len(), forked.shared.len());
+            say(format!("Copied {}: {written} new, and {shared} there already.", forked.origin));
+        }
+        let (wf, name) = (&session.program, quote_path(forked.name.as_ref()));
+        say(format!(
+            "`{wf} run {name}` now takes this file. Edit it, check it with `{wf} validate`, and commit .wf.\n\
+             `{wf} upgrade` needs {}, the record of its base.",
+            forked.record
+        ));
+        Ok(Exit::Success)
+    }
+}

@@ -1,0 +1,60 @@
+use serde_json::json;
+
+use crate::frontends::cli::view::{plain, print, print_json, say};
+use crate::frontends::cli::{Exit, Failure, Session};
+use crate::runtime::store::{StoreError, Summary};
+
+/// List this repository's runs, newest first
+#[derive(Debug, clap::Args)]
+pub(in crate::frontends::cli) struct Args {}
+
+impl Args {
+    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let store = session.store()?;
+        let mut runs = Vec::new();
+        for id in store.ids()? {
+            match store.open(Some(&id)).and_then(|run| run.summary()) {
+                Ok(summary) => runs.push(summary),
+                Err(error) => say(format!("warning: the run `{id}` is left out: {error}")),
+            }
+        }
+        if session.json {
+            let entry = |run: &Summary| {
+                let Summary { id, workflow, state, standing, started, updated, .. } = run;
+                json!({ "id": id, "status": standing.status, "workflow": workflow, "state": state, "started": started, "updated": updated })
+            };
+            print_json(&json!({ "runs": runs.iter().map(entry).collect::<Vec<_>>() }));
+        } else if runs.is_empty() {
+            say(StoreError::Empty);
+        } else {
+            print_table(&runs);
+        }
+        Ok(Exit::Success)
+    }
+}
+
+fn print_table(runs: &[Summary]) {
+    let row = |run: &Summary| {
+        [
+            run.id.clone(),
+            run.standing.status.to_string(),
+            plain(&run.workflow),
+            plain(&run.state),
+            run.started.clone(),
+        ]
+    };
+    let rows: Vec<[String; 5]> = [["ID", "STATUS", "WORKFLOW", "STATE", "STARTED"].map(Into::into)]
+        .into_iter()
+        .chain(runs.iter().map(row))
+        .collect();
+    let widths: [usize; 5] = std::array::from_fn(|column| {
+        rows.iter().map(|row| console::measure_text_width(&row[column])).max().unwrap_or(0)
+    });
+    for row in &rows {
+        let cells = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| console::pad_str(cell, width, console::Alignment::Left, None));
+        print(cells.collect::<Vec<_>>().join("  ").trim_end());
+    }
+}

@@ -1,0 +1,122 @@
+//! How a command ends.
+
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use super::view::{colour_on_stderr, print_json, say};
+use crate::authoring::fork::ForkError;
+use crate::host::agents::AgentError;
+use crate::host::git::GitError;
+use crate::language::diagnostic::Diagnostics;
+use crate::runtime::runner::RunError;
+use crate::runtime::store::{Status, StoreError};
+
+pub(super) const HELP: &str = "Exit codes:
+  0    success
+  1    the run ended in failure or was cancelled, or a check found errors
+  2    wrong usage, or a spec that cannot run
+  3    waiting for a person
+  4    interrupted, and resumable
+  130  Ctrl-C";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Exit {
+    Success = 0,
+    Failure = 1,
+    Usage = 2,
+    Waiting = 3,
+    Interrupted = 4,
+    CtrlC = 130,
+}
+
+/// A command that could not do its work.
+#[derive(Debug)]
+pub(super) struct Failure {
+    pub exit: Exit,
+    pub message: String,
+    pub diagnostics: Diagnostics,
+}
+
+impl Failure {
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self { exit: Exit::Usage, message: message.into(), diagnostics: Diagnostics::default() }
+    }
+
+    pub fn report(self, json: bool) -> Exit {
+        say(format!(
+            "{}{} {}",
+            self.diagnostics.render(colour_on_stderr()),
+            console::style("error:").red().bold().for_stderr(),
+            self.message
+        ));
+        if json {
+            print_json(
+                &json!({ "error": self.message, "diagnostics": self.diagnostics.iter().collect::<Vec<_>>() }),
+            );
+        }
+        self.exit
+    }
+}
+
+pub(super) fn usage(error: &clap::Error, json: bool) -> Exit {
+    // With its reader gone there is nobody to tell.
+    let _ = error.print();
+    if !error.use_stderr() {
+        return Exit::Success;
+    }
+    if json {
+        print_json(&json!({ "error": error.render().to_string(), "diagnostics": [] }));
+    }
+    Exit::Usage
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        ExitCode::from(exit as u8)
+    }
+}
+
+impl From<Status> for Exit {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Success => Exit::Success,
+            Status::Failure | Status::Cancelled => Exit::Failure,
+            Status::Waiting => Exit::Waiting,
+            Status::Running | Status::Interrupted => Exit::Interrupted,
+        }
+    }
+}
+
+impl From<RunError> for Failure {
+    fn from(error: RunError) -> Self {
+        let failure = Failure::usage(error.to_string());
+        match error {
+            RunError::Spec(diagnostics) => Failure { diagnostics, ..failure },
+            RunError::Broke { .. } => Failure { exit: Exit::Interrupted, ..failure },
+            _ => failure,
+        }
+    }
+}
+
+impl From<ForkError> for Failure {
+    fn from(error: ForkError) -> Self {
+        let failure = Failure::usage(error.to_string());
+        match error {
+            ForkError::Invalid(_, diagnostics) => Failure { diagnostics, ..failure },
+            _ => failure,
+        }
+    }
+}
+
+macro_rules! by_way_of_run_error {
+    ($($error:ty),*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                RunError::from(error).into()
+            }
+        }
+    )*};
+}
+
+by_way_of_run_error!(AgentError, Diagnostics, GitError, StoreError);

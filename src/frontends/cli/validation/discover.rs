@@ -1,0 +1,57 @@
+//! Finds the workflows in a folder.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::recognise::is_workflow;
+use crate::frontends::cli::{Failure, Session};
+use crate::host::git::{GitError, Repo, unignored_files};
+use crate::language::spec::tidy;
+
+/// Those of the whole repository, or outside one, those under the current folder.
+pub(super) fn all(session: &Session) -> Result<Vec<String>, Failure> {
+    let repo = repository(&session.cwd)?;
+    let below_root = repo.as_ref().and_then(|repo| session.cwd.strip_prefix(repo.root()).ok());
+    let below_root = below_root.unwrap_or(Path::new(""));
+    let up = "../".repeat(below_root.components().count());
+    let shortest =
+        |name: String| match Path::new(&name).strip_prefix(Path::new(&up).join(below_root)) {
+            Ok(near) => near.to_string_lossy().into_owned(),
+            Err(_) => name,
+        };
+    Ok(list(session, &up, repo.is_some())?.into_iter().map(shortest).collect())
+}
+
+pub(super) fn under(session: &Session, folder: &str) -> Result<Vec<String>, Failure> {
+    list(session, folder, repository(&session.cwd.join(folder))?.is_some())
+}
+
+fn repository(dir: &Path) -> Result<Option<Repo>, Failure> {
+    match Repo::discover(dir) {
+        Ok(repo) => Ok(Some(repo)),
+        Err(GitError::NotARepository(_) | GitError::NotInstalled) => Ok(None),
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn list(session: &Session, folder: &str, in_repository: bool) -> Result<Vec<String>, Failure> {
+    let dir = session.cwd.join(folder);
+    let files = if in_repository { unignored_files(&dir)? } else { walk(&dir)? };
+    let workflows = files.iter().filter(|file| is_workflow(&dir.join(file)));
+    // A set, since git lists a file once for each side of a conflict.
+    let names: BTreeSet<String> =
+        workflows.map(|file| tidy(&Path::new(folder).join(file).to_string_lossy())).collect();
+    Ok(names.into_iter().collect())
+}
+
+fn walk(dir: &Path) -> Result<Vec<PathBuf>, Failure> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(dir).into_iter().filter_entry(|it| it.file_name() != ".git")
+    {
+        let entry = entry.map_err(|error| {
+            Failure::usage(format!("cannot look for workflows: {error}; name the files to check"))
+        })?;
+        files.extend(entry.path().strip_prefix(dir).map(Path::to_owned));
+    }
+    Ok(files)
+}

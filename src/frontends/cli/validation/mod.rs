@@ -1,0 +1,63 @@
+//! Which workflows `wf validate` checks, and the forms that its report takes.
+
+mod discover;
+pub(super) mod github;
+mod recognise;
+pub(super) mod sarif;
+mod select;
+mod settings;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+pub(super) use select::{Validated, changed, named, runnable_here, whole_repository};
+pub(super) use settings::{Runnable, committed as committed_settings};
+
+use super::Session;
+use crate::language::bundled;
+use crate::language::diagnostic::{Diagnostic, Diagnostics};
+use crate::language::spec::tidy;
+
+/// What to show of each workflow, so that a mistake in a file that several use is shown once.
+pub(super) fn distinct(session: &Session, validated: &[Validated]) -> Vec<Diagnostics> {
+    let mut seen = HashSet::new();
+    let mut is_new = |it: Diagnostic| {
+        seen.insert((identity(session, &it.file), it.line, it.column, it.code, it.message))
+    };
+    let each = validated.iter().map(|one| one.diagnostics.filtered(&mut is_new));
+    each.filter(|diagnostics| !diagnostics.is_empty()).collect()
+}
+
+/// The diagnostics, with files named from the root of the repository, as code hosts want them.
+pub(super) fn from_root(session: &Session, shown: &[Diagnostics]) -> Vec<Diagnostic> {
+    let root = session.repo().map_or_else(|_| session.cwd.clone(), |repo| repo.root().to_owned());
+    let rename = |file: &mut String| {
+        if !file.starts_with(bundled::PREFIX) {
+            let path = absolute(session, &*file);
+            *file = path.strip_prefix(&root).unwrap_or(&path).to_string_lossy().into_owned();
+        }
+    };
+    let mut all: Vec<Diagnostic> = shown.iter().flat_map(Diagnostics::iter).collect();
+    for diagnostic in &mut all {
+        rename(&mut diagnostic.file);
+        diagnostic.related.iter_mut().for_each(|related| rename(&mut related.file));
+    }
+    all
+}
+
+/// The message, with what a report for a person would draw around it.
+fn full_message(diagnostic: &Diagnostic) -> String {
+    let mut text = diagnostic.message.clone();
+    text.extend(diagnostic.label.iter().map(|label| format!("\nhere: {label}")));
+    text.extend(diagnostic.help.iter().map(|help| format!("\nhelp: {help}")));
+    text
+}
+
+fn absolute(session: &Session, name: impl AsRef<Path>) -> PathBuf {
+    tidy(&session.cwd.join(name).to_string_lossy()).into()
+}
+
+/// One path for all the names of a file, which need not exist.
+fn identity(session: &Session, name: &str) -> PathBuf {
+    session.cwd.join(name).canonicalize().unwrap_or_else(|_| absolute(session, name))
+}

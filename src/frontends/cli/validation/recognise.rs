@@ -1,0 +1,80 @@
+//! Tells a workflow from other KDL and YAML. It parses nothing, since a workflow with a syntax error
+//! is still a workflow, and it weighs several signs, since any one may be the misspelt word.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::language::syntax::Language;
+
+const MOST_READ: u64 = 1 << 20;
+/// No other tool's `workflow` with `states`, or `start` with `states`, reaches this.
+const ENOUGH: usize = 4;
+
+pub(super) fn is_scenario(path: &Path) -> bool {
+    let stem = Path::new(path.file_stem().unwrap_or_default());
+    Language::of(&path.to_string_lossy()).is_some()
+        && stem.extension().is_some_and(|it| it == "test")
+}
+
+pub(super) fn is_workflow(path: &Path) -> bool {
+    let Some(language) = Language::of(&path.to_string_lossy()) else { return false };
+    if is_scenario(path) || super::settings::is_settings(path) || !path.is_file() {
+        return false;
+    }
+    let mut bytes = Vec::new();
+    if File::open(path).and_then(|file| file.take(MOST_READ).read_to_end(&mut bytes)).is_err() {
+        // It may be one, and checking it says why it cannot be read.
+        return true;
+    }
+    // The signs are ASCII, so this finds them in any encoding, which the loader then names.
+    bytes.retain(|byte| byte.is_ascii() && *byte != 0);
+    looks_like_workflow(language, &String::from_utf8_lossy(&bytes))
+}
+
+fn looks_like_workflow(language: Language, text: &str) -> bool {
+    let entries = match language {
+        Language::Kdl => kdl_entries(text),
+        Language::Yaml => yaml_entries(text),
+    };
+    let has = |name: &str, fits: fn(&str) -> bool| {
+        usize::from(entries.iter().any(|(key, value)| *key == name && fits(value)))
+    };
+    let named = |value: &str| !value.is_empty() && !value.starts_with(['#', '{']);
+    let number = |value: &str| value.starts_with(|c: char| c.is_ascii_digit());
+    let weight = 2 * (has("workflow", named) + has("format", number) + has("extends", named))
+        + has("start", named)
+        + has("states", |_| true).max(has("state", named));
+    weight >= ENOUGH
+}
+
+/// The name of each node that starts a line with what follows it, and every `key=value`.
+fn kdl_entries(text: &str) -> Vec<(&str, &str)> {
+    let mut entries = Vec::new();
+    for line in text.lines().map(str::trim).filter(|line| !line.starts_with("//")) {
+        entries.extend(line.split_once(char::is_whitespace));
+        entries.extend(line.split_whitespace().filter_map(|word| word.split_once('=')));
+    }
+    entries.into_iter().map(unquoted).collect()
+}
+
+/// The keys of the outermost mapping, or all of them where that is written in braces.
+fn yaml_entries(text: &str) -> Vec<(&str, &str)> {
+    let is_content = |line: &&str| {
+        !line.trim().is_empty() && !line.trim().starts_with(['#', '%']) && !line.starts_with("---")
+    };
+    let lines: Vec<&str> = text.lines().filter(is_content).collect();
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let pieces: Vec<&str> = if lines.first().is_some_and(|line| line.trim().starts_with('{')) {
+        lines.iter().flat_map(|line| line.split(['{', ','])).collect()
+    } else {
+        let outermost = lines.first().map_or(0, |line| indent(line));
+        lines.into_iter().filter(|line| indent(line) <= outermost).collect()
+    };
+    pieces.into_iter().filter_map(|piece| piece.split_once(':')).map(unquoted).collect()
+}
+
+fn unquoted<'a>((key, value): (&'a str, &'a str)) -> (&'a str, &'a str) {
+    let bare = |text: &'a str| text.trim().trim_matches(['"', '\'']);
+    (bare(key), bare(value))
+}

@@ -1,0 +1,161 @@
+//! From the files on the command line to the workflows that they concern.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use super::recognise::{is_scenario, is_workflow};
+use super::{discover, identity, settings};
+use crate::frontends::cli::{Failure, Session};
+use crate::language::bundled;
+use crate::language::check::{self, Checked};
+use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources, Span};
+use crate::language::spec::Files;
+use crate::language::syntax::Language;
+
+#[derive(Clone)]
+pub(in crate::frontends::cli) struct Validated {
+    pub name: String,
+    pub checked: Option<Checked>,
+    pub diagnostics: Diagnostics,
+}
+
+impl Validated {
+    fn new(session: &Session, name: String) -> Self {
+        let (checked, diagnostics) = check::check(&name, Files::Disk(&session.cwd));
+        Self { name, checked, diagnostics }
+    }
+
+    fn refused(name: &str, message: String, help: &str) -> Self {
+        let mut sources = Sources::default();
+        let span = Span::new(sources.add(name, ""), 0..0);
+        let problem = Problem::new(Code::Syntax, span, message).help(help);
+        Self {
+            name: name.to_owned(),
+            checked: None,
+            diagnostics: Diagnostics::new(vec![problem], sources),
+        }
+    }
+
+    fn files(&self, session: &Session) -> impl Iterator<Item = PathBuf> {
+        self.diagnostics.files().map(|name| identity(session, name))
+    }
+}
+
+pub(in crate::frontends::cli) fn whole_repository(
+    session: &Session,
+) -> Result<Vec<Validated>, Failure> {
+    Ok(discover::all(session)?.into_iter().map(|name| Validated::new(session, name)).collect())
+}
+
+/// The repository's, and then the bundled ones.
+pub(in crate::frontends::cli) fn runnable_here(
+    session: &Session,
+) -> Result<Vec<Validated>, Failure> {
+    let mut all = whole_repository(session)?;
+    // A name finds the team's also where git ignores them.
+    let team = session.team_workflows().into_iter().map(|(_, file)| file);
+    let unseen = team.filter(|file| all.iter().all(|found| found.name != *file));
+    let shipped = bundled::workflow_names().map(|name| format!("{}{name}", bundled::PREFIX));
+    let names: Vec<String> = unseen.chain(shipped).collect();
+    all.extend(named(session, &names)?);
+    Ok(all)
+}
+
+/// The workflows that are or use one of these files, and those that miss a file: a list of changes
+/// seldom holds the deleted ones.
+pub(in crate::frontends::cli) fn changed(
+    session: &Session,
+    names: &[String],
+) -> Result<Vec<Validated>, Failure> {
+    let changed: HashSet<PathBuf> = names.iter().map(|name| identity(session, name)).collect();
+    let mut all = whole_repository(session)?;
+    all.retain(|workflow| {
+        workflow.files(session).any(|file| changed.contains(&file))
+            || workflow.diagnostics.iter().any(|found| found.code == Code::MissingFile)
+    });
+    // A workflow that has changed or gone may have lost what a setting names.
+    if !all.is_empty() || names.iter().any(|name| Language::of(name).is_some()) {
+        all.extend(settings::committed(session)?);
+    }
+    Ok(all)
+}
+
+/// Each name is a workflow, a folder of them, or a file that some use. Any other is an error.
+pub(in crate::frontends::cli) fn named(
+    session: &Session,
+    names: &[String],
+) -> Result<Vec<Validated>, Failure> {
+    let mut users = None;
+    let mut chosen = Vec::new();
+    for name in names {
+        let path = session.cwd.join(name);
+        if path.is_file() && settings::is_settings(&super::absolute(session, name)) {
+            chosen.extend(settings::check(session, &super::absolute(session, name))?);
+            continue;
+        }
+        session.team_workflow(name)?;
+        let located = session.locate(name).ok();
+        if let Some(workflow) = located.filter(|_| !path.is_file() || is_workflow(&path)) {
+            chosen.push(Validated::new(session, workflow));
+        } else if path.is_dir() {
+            let found = discover::under(session, name)?;
+            if found.is_empty() {
+                return Err(Failure::usage(format!(
+                    "there is no workflow in `{name}`; name a file to check one that git ignores"
+                )));
+            }
+            chosen.extend(found.into_iter().map(|name| Validated::new(session, name)));
+        } else {
+            let users = match &users {
+                Some(users) => users,
+                None => users.insert(Users::find(session)?),
+            };
+            let before = chosen.len();
+            chosen.extend(users.of(session, name).cloned());
+            if chosen.len() == before {
+                chosen.push(unused(session, name));
+            }
+        }
+    }
+    let mut seen = HashSet::new();
+    chosen.retain(|workflow| seen.insert(identity(session, &workflow.name)));
+    Ok(chosen)
+}
+
+/// The repository's workflows, by the files that they use.
+struct Users {
+    workflows: Vec<Validated>,
+    by_file: HashMap<PathBuf, Vec<usize>>,
+}
+
+impl Users {
+    fn find(session: &Session) -> Result<Self, Failure> {
+        let workflows = whole_repository(session)?;
+        let mut by_file: HashMap<PathBuf, Vec<usize>> = HashMap::new();
+        for (index, workflow) in workflows.iter().enumerate() {
+            workflow.files(session).for_each(|file| by_file.entry(file).or_default().push(index));
+        }
+        Ok(Self { workflows, by_file })
+    }
+
+    fn of(&self, session: &Session, name: &str) -> impl Iterator<Item = &Validated> {
+        let indices = self.by_file.get(&identity(session, name)).into_iter().flatten();
+        indices.map(|index| &self.workflows[*index])
+    }
+}
+
+fn unused(session: &Session, name: &str) -> Validated {
+    let path = session.cwd.join(name);
+    if path.is_file() && is_scenario(&path) {
+        let message = format!("`{name}` is a scenario, not a workflow");
+        Validated::refused(name, message, "run it with `wf test`")
+    } else if path.is_file() && Language::of(name).is_none() {
+        let message = format!("`{name}` is no workflow, and no workflow was found to use it");
+        let help =
+            "`wf validate` alone checks every workflow, and `--changed` passes over such files";
+        Validated::refused(name, message, help)
+    } else {
+        // The loader says what keeps it from being a workflow.
+        Validated::new(session, name.to_owned())
+    }
+}

@@ -1,0 +1,84 @@
+//! The timeline in the terminal, for `wf log --why`.
+
+use console::style;
+
+use super::{describe, indent, plain};
+use crate::engine::machine::Event;
+use crate::runtime::store::{Run, StepFile, StoreError};
+use crate::runtime::timeline::{self, CheckResult, Entry, Step, Visit, length, reasons, same_rows};
+use crate::shared::text::one_line;
+
+/// In characters. The whole of it is on the step's page in `wf ui`.
+const LONGEST_RESULT: usize = 300;
+
+pub(in crate::frontends::cli) fn why(run: &Run, visit: &Visit) -> Result<String, StoreError> {
+    let mut lines = Vec::new();
+    if let Some((state, time)) = &visit.entered {
+        let state = style(format!("▸ {}", plain(state))).bold();
+        lines.push(format!(
+            "{state}  {}",
+            style(time.get(..19).unwrap_or_default().replace('T', " ")).dim()
+        ));
+    }
+    for entry in &visit.entries {
+        match entry {
+            Entry::Step(it) => lines.extend(step(run, it)?),
+            Entry::Event(logged) => lines.extend(event(&logged.event)),
+            Entry::SameRows(rows) => lines.push(format!("  • {}", same_rows(rows))),
+        }
+    }
+    Ok(lines.join("\n"))
+}
+
+fn event(event: &Event) -> Vec<String> {
+    let reasons = reasons(event);
+    if reasons.is_empty() {
+        return describe(event, true, console::colors_enabled()).into_iter().collect();
+    }
+    let first = if matches!(event, Event::Route { .. }) { "  →" } else { "  •" };
+    let marks = std::iter::once(first).chain(std::iter::repeat("   "));
+    let message = match event {
+        Event::Stopped { message, .. } if !message.trim().is_empty() => Some(indent(message, 6)),
+        _ => None,
+    };
+    marks.zip(reasons).map(|(mark, sentence)| format!("{mark} {sentence}")).chain(message).collect()
+}
+
+fn step(run: &Run, step: &Step) -> Result<Vec<String>, StoreError> {
+    let (task, verdict) = (step.record.task, step.verdict());
+    let mark = match verdict {
+        CheckResult::Good => style("✓").green(),
+        CheckResult::Bad => style("✗").red(),
+        CheckResult::Neutral => style("•"),
+        CheckResult::Open => style("…").yellow(),
+    };
+    let mut head = format!("{} {}", step.title(), step.subject).trim_end().to_owned();
+    if verdict != CheckResult::Good {
+        head += &format!(": {}", plain(step.outcome()));
+    }
+    let mut figures = vec![format!("task {task}")];
+    figures.extend(step.duration(false).map(length));
+    figures.extend((step.record.spent.calls > 0).then(|| step.record.spent.to_string()));
+    let mut lines =
+        vec![format!("  {mark} {head} {}", style(format!("({})", figures.join(", "))).dim())];
+
+    let answer =
+        if step.is_agent() && verdict == CheckResult::Good { run.reply(task)? } else { None };
+    let answer = answer.map(|reply| one_line(&timeline::result(&reply), LONGEST_RESULT));
+    lines.extend(answer.filter(|it| !it.is_empty()).map(|it| format!("      result: {it}")));
+    if !step.message.trim().is_empty() {
+        lines.push(indent(&step.message, 6));
+    }
+    let files = [
+        ("prompt", StepFile::Prompt(None)),
+        ("transcript", StepFile::Transcript(None)),
+        ("output", StepFile::Output),
+        ("undone", StepFile::Undone),
+    ];
+    for (name, file) in files {
+        let path = run.step_path(task, file);
+        let line = style(format!("      {name}: {}", path.display())).dim();
+        lines.extend(path.exists().then(|| line.to_string()));
+    }
+    Ok(lines)
+}

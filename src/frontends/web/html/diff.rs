@@ -1,0 +1,170 @@
+//! A unified diff, file by file and with line numbers.
+
+use maud::{Markup, html};
+
+use super::counted;
+use crate::frontends::web::link::Link;
+use crate::shared::text::is_unsafe_to_show;
+
+/// Browsers grow slow with more, and the whole is a link away.
+const MOST_FILES: usize = 1000;
+const MOST_LINES: usize = 5000;
+/// Where there are several, so that a lock file does not crowd out the rest.
+const MOST_OF_A_FILE: usize = 500;
+const LONGEST_LINE: usize = 1000;
+
+#[derive(Default)]
+struct File<'a> {
+    name: &'a str,
+    /// Whether it is new or deleted, or why it has no lines.
+    remarks: Vec<&'a str>,
+    lines: Vec<Line<'a>>,
+    left_out: u64,
+    added: u64,
+    removed: u64,
+}
+
+struct Line<'a> {
+    class: &'static str,
+    numbers: [Option<u64>; 2],
+    text: &'a str,
+}
+
+/// `whole` leads to the same as plain text.
+pub(in crate::frontends::web) fn diff(patch: &str, whole: &Link) -> Markup {
+    let files = parse(patch);
+    html! {
+        @for (at, file) in files.iter().take(MOST_FILES).enumerate() {
+            @let has_crlf_alone = file.lines.iter().all(|line| line.class == "hunk" || line.text.ends_with('\r'));
+            details.file id={ "file-" (at) } open {
+                summary {
+                    span.name { (visible(file.name)) }
+                    @for remark in &file.remarks { span.tag { (visible(remark)) } }
+                    @if file.added + file.removed > 0 { span.added { "+" (file.added) } span.removed { "−" (file.removed) } }
+                }
+                table.diff {
+                    @for Line { class, numbers, text } in &file.lines {
+                        tr class=(class) {
+                            @for number in numbers { td.number { @if let Some(number) = number { (number) } } }
+                            @match text.strip_suffix('\r') {
+                                Some(text) => td { (visible(text)) @if !has_crlf_alone { span.tag { "CR" } } },
+                                None => td { (visible(text)) },
+                            }
+                        }
+                    }
+                    @if file.left_out > 0 { tr.hunk { td colspan="3" { "Left out here: " (counted(file.left_out, "line")) } } }
+                }
+            }
+        }
+        p.quiet {
+            @if files.len() > MOST_FILES { "Left out here: " (counted((files.len() - MOST_FILES) as u64, "file")) ". " }
+            a href=(whole) { "The whole diff as plain text" }
+        }
+    }
+}
+
+fn parse(patch: &str) -> Vec<File<'_>> {
+    let (mut files, mut next, mut room) = (Vec::<File>::new(), None::<[u64; 2]>, MOST_LINES);
+    let most = if patch.contains("\ndiff --git ") { MOST_OF_A_FILE } else { MOST_LINES };
+    for text in patch.split('\n') {
+        if let Some(names) = text.strip_prefix("diff --git ") {
+            files.push(File { name: name(names), ..File::default() });
+            next = None;
+            continue;
+        }
+        let Some(file) = files.last_mut() else { continue };
+        let (class, sides) = match (text.bytes().next(), next) {
+            (Some(b'@'), _) if text.starts_with("@@ ") => {
+                next = starts(text);
+                ("hunk", [false, false])
+            }
+            (_, None) => {
+                file.remarks.extend(remark(text));
+                continue;
+            }
+            (Some(b'+'), _) => ("added", [false, true]),
+            (Some(b'-'), _) => ("removed", [true, false]),
+            (Some(b' '), _) => ("same", [true, true]),
+            (None, _) => continue,
+            _ => ("hunk", [false, false]),
+        };
+        let numbers = [0, 1].map(|side| {
+            let number = next.as_mut().filter(|_| sides[side])?.get_mut(side)?;
+            Some(std::mem::replace(number, number.saturating_add(1)))
+        });
+        file.added += u64::from(class == "added");
+        file.removed += u64::from(class == "removed");
+        if room > 0 && file.lines.len() < most {
+            room -= 1;
+            file.lines.push(Line { class, numbers, text });
+        } else {
+            file.left_out += 1;
+        }
+    }
+    files
+}
+
+/// From `a/NAME b/NAME`. No diff of ours has a rename, so the halves are equal.
+fn name(both: &str) -> &str {
+    let first = both.get(..both.len() / 2).unwrap_or(both);
+    first.trim_matches('"').strip_prefix("a/").unwrap_or(first)
+}
+
+/// From `@@ -OLD,N +NEW,N @@`.
+fn starts(hunk: &str) -> Option<[u64; 2]> {
+    let mut sides =
+        hunk.split(' ').skip(1).map(|side| side.get(1..)?.split(',').next()?.parse().ok());
+    Some([sides.next()??, sides.next()??])
+}
+
+fn remark(header: &str) -> Option<&'static str> {
+    let known = [
+        ("new file", "new"),
+        ("deleted file", "deleted"),
+        ("new mode", "mode changed"),
+        ("Binary files", "binary"),
+        ("GIT binary patch", "binary"),
+        ("The change is too large", "too large to show"),
+    ];
+    known.into_iter().find(|(start, _)| header.starts_with(start)).map(|(_, remark)| remark)
+}
+
+/// Whoever reads a change must see the characters that would hide or reorder a part of it.
+fn visible(line: &str) -> String {
+    let mut shown = String::new();
+    for (at, c) in line.chars().enumerate() {
+        match c {
+            _ if at == LONGEST_LINE => return shown + "…",
+            _ if is_unsafe_to_show(c) => shown.extend(c.escape_unicode()),
+            _ => shown.push(c),
+        }
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_numbered_and_none_is_taken_for_a_header() {
+        let patch = "diff --git a/b c b/b c\nnew file mode 100644\n--- /dev/null\n+++ b/b c\n\
+                     @@ -7,2 +9,2 @@\n same\n--- gone\n+++ come\n+diff --git a/x b/x\n";
+        let files = parse(patch);
+        let [file] = files.as_slice() else { panic!("{} files", files.len()) };
+        assert_eq!(
+            (file.name, &file.remarks[..], file.added, file.removed),
+            ("b c", &["new"][..], 2, 1)
+        );
+        let numbers: Vec<_> = file.lines.iter().skip(1).map(|line| line.numbers).collect();
+        assert_eq!(
+            numbers,
+            [[Some(7), Some(9)], [Some(8), None], [None, Some(10)], [None, Some(11)]]
+        );
+    }
+
+    #[test]
+    fn characters_that_reorder_text_are_spelt_out() {
+        assert_eq!(visible("a\u{202e}\tb\x1b"), "a\\u{202e}\tb\\u{1b}");
+    }
+}

@@ -1,0 +1,61 @@
+//! Text, times and numbers.
+
+use std::time::SystemTime;
+
+use maud::{Markup, html};
+
+use crate::runtime::timeline::Sentence;
+use crate::shared::text::plain;
+
+/// A message, in which words between backticks are code and nothing else is markup.
+pub(in crate::frontends::web) fn words(text: &str) -> Markup {
+    let text = plain(text);
+    let parts: Vec<&str> = text.split('`').collect();
+    let is_paired = parts.len() % 2 == 1 && !text.contains("``");
+    html! {
+        @if is_paired {
+            @for (at, part) in parts.iter().enumerate() {
+                @if at % 2 == 0 { (part) } @else { code { (part) } }
+            }
+        } @else { (text) }
+    }
+}
+
+/// Text as it is, line for line.
+pub(in crate::frontends::web) fn block(text: &str) -> Markup {
+    html! { pre.block tabindex="0" { (plain(text).trim_matches('\n')) } }
+}
+
+/// Every character of a text that is to be approved. Markdown would take the stars out of a command.
+pub(in crate::frontends::web) fn verbatim(text: &str) -> Markup {
+    html! {
+        @for line in plain(text).trim_matches('\n').split_inclusive('\n') {
+            @if line.starts_with('#') { strong { (line) } } @else { (line) }
+        }
+    }
+}
+
+pub(in crate::frontends::web) fn sentence(sentence: &Sentence) -> Markup {
+    html! { @for (words, code) in &sentence.0 { (words) @if !code.is_empty() { code { (code) } } } }
+}
+
+pub(in crate::frontends::web) fn counted(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub(in crate::frontends::web) fn ago(time: &str) -> Markup {
+    let then = humantime::parse_rfc3339(time).ok();
+    let age = then.and_then(|then| SystemTime::now().duration_since(then).ok()).unwrap_or_default();
+    let age = match age.as_secs() / 60 {
+        0 => "just now".to_owned(),
+        minutes @ 1..60 => format!("{minutes} min ago"),
+        minutes @ 60..2880 => format!("{} h ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
+    };
+    html! { time datetime=(time) title=(time) { (age) } }
+}
+
+/// In UTC, until a script has put it in the reader's zone.
+pub(in crate::frontends::web) fn clock(time: &str) -> Markup {
+    html! { time.clock datetime=(time) title=(time) { (time.get(11..19).unwrap_or_default()) } }
+}

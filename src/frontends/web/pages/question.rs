@@ -1,0 +1,42 @@
+//! The question that a run waits at.
+
+use maud::{Markup, html};
+
+use super::run::RunView;
+use crate::frontends::web::html::{markdown, refusal, verbatim, words};
+use crate::runtime::store::OpenQuestion;
+use crate::shared::text::plain;
+
+pub(super) fn card(view: &RunView, open: &OpenQuestion) -> Markup {
+    let question = &open.question;
+    html! {
+        // Another question is another element, so that nothing typed for one is sent to the next.
+        section.card.tinted.waiting id={ "question-" (open.id) } {
+            p.eyebrow { "Waiting for your answer" }
+            h2.lines { (words(&question.text)) }
+            @if !question.about.is_empty() { p.quiet { "About " code { (plain(&question.about)) } } }
+            @if !question.details.trim().is_empty() {
+                pre.evidence tabindex="0" role="group" aria-label="Evidence" { (verbatim(&question.details)) }
+                details { summary { "Read it as Markdown" } div.rendered { (markdown(&question.details)) } }
+            }
+            (view.look_back())
+            form #answer action=(view.action("answer")) data-draft={ "answer " (open.id) } {
+                input type="hidden" name="question" value=(open.id);
+                label for="answer-text" { "In your own words" }
+                textarea #answer-text name="text" rows="3" {}
+                ul.choices {
+                    @for offer in &question.choices {
+                        li {
+                            button name="choice" value=(offer.name) data-needs-text[offer.needs_text] { (offer.name) }
+                            span.quiet {
+                                (words(offer.doc.as_deref().unwrap_or_default()))
+                                @if offer.needs_text { " " span.tag { "needs your words" } }
+                            }
+                        }
+                    }
+                }
+                (refusal())
+            }
+        }
+    }
+}

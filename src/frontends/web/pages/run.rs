@@ -1,0 +1,141 @@
+//! The head and the tabs that the pages of one run share.
+
+use std::time::Duration;
+
+use maud::{Markup, html};
+
+use crate::frontends::web::AppState;
+use crate::frontends::web::html::{Page, Section, ago, badge, choice, clock, refusal, words};
+use crate::frontends::web::link::Link;
+use crate::frontends::web::problem::Result;
+use crate::runtime::store::{Run, Status, Summary, Wait};
+use crate::runtime::timeline::length;
+use crate::shared::text::one_line;
+
+pub(in crate::frontends::web) struct RunView {
+    pub run: Run,
+    pub summary: Summary,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tab {
+    Overview,
+    Graph,
+    Timeline,
+    Changes,
+}
+
+impl Tab {
+    const ALL: [Tab; 4] = [Tab::Overview, Tab::Graph, Tab::Timeline, Tab::Changes];
+
+    fn name(self) -> &'static str {
+        match self {
+            Tab::Overview => "Overview",
+            Tab::Graph => "Graph",
+            Tab::Timeline => "Timeline",
+            Tab::Changes => "Changes",
+        }
+    }
+}
+
+impl RunView {
+    pub fn open(site: &AppState, id: &str) -> Result<Self> {
+        let run = site.store().open(Some(id))?;
+        Ok(Self { summary: run.summary()?, run })
+    }
+
+    pub(super) fn status(&self) -> Status {
+        self.summary.standing.status
+    }
+
+    pub(super) fn link(&self, tab: Tab) -> Link {
+        match tab {
+            Tab::Overview => Link::run(&self.run.id),
+            _ => Link::run(&self.run.id).under(tab.name().to_lowercase()),
+        }
+    }
+
+    /// Where a form is sent.
+    pub(super) fn action(&self, name: &str) -> Link {
+        Link::run(&self.run.id).under(name)
+    }
+
+    /// Links to what has led up to a stop.
+    pub(super) fn look_back(&self) -> Markup {
+        html! {
+            p.links {
+                a href=(self.link(Tab::Changes)) { "What it changed" }
+                a href=(self.link(Tab::Timeline).at("latest")) { "How it got here" }
+            }
+        }
+    }
+
+    /// `live` is the address of the same content, as the run goes on.
+    pub(super) fn page(&self, tab: Tab, live: Link, content: Markup) -> Page {
+        let run = &self.summary;
+        let body = html! {
+            header.run-head #run-head {
+                div {
+                    p.quiet { a href=(Link::runs()) { "Runs" } " / " (run.id) }
+                    h1 { (words(&goal(run))) }
+                    ul.facts {
+                        li { (badge(self.status())) }
+                        li { (run.workflow) " in " (place(run)) }
+                        li { "started " (ago(&run.started)) }
+                        li { (length(Duration::try_from_secs_f64(run.worked_seconds).unwrap_or_default())) " of work" }
+                        li { (run.spending.total.cost()) }
+                    }
+                }
+                div.actions #actions { (self.actions()) }
+            }
+            nav.tabs #tabs aria-label="This run" {
+                @for it in Tab::ALL {
+                    (choice(&self.link(it), it == tab, html! {
+                        (it.name())
+                        @if it == Tab::Overview && self.status() == Status::Waiting { span.dot role="img" aria-label="has a question" {} }
+                    }))
+                }
+            }
+            div #content { (content) }
+        };
+        let title = format!("{} · {} ({})", tab.name(), run.id, self.status());
+        Page { title, section: Section::Runs, live: Some(live), body }
+    }
+
+    fn actions(&self) -> Markup {
+        let raise = self.summary.raise_with.join(" ");
+        html! {
+            @if self.status() == Status::Interrupted {
+                form #resume action=(self.action("resume")) {
+                    input type="hidden" name="raise" value=(raise);
+                    button.primary { "Resume" @if !raise.is_empty() { " with " code { (raise) } } }
+                    (refusal())
+                }
+            }
+            @if !self.status().is_final() {
+                form #cancel action=(self.action("cancel"))
+                    data-confirm="Cancel this run for good? Its changes stay in the work tree." {
+                    button.danger { "Cancel run" }
+                    (refusal())
+                }
+            }
+        }
+    }
+}
+
+/// What a run is called: the start of its goal, or else its workflow's name.
+pub(super) fn goal(run: &Summary) -> String {
+    let goal = run.brief.fields().next().map(|(_, text)| text).unwrap_or_default();
+    one_line(goal.lines().find(|line| !line.trim().is_empty()).unwrap_or(&run.workflow), 140)
+}
+
+pub(super) fn held(Wait { role, until, reason }: &Wait) -> Markup {
+    html! { code { (role) } " waits until " (clock(until)) ". " (words(&one_line(reason, 200))) }
+}
+
+pub(super) fn place(run: &Summary) -> Markup {
+    html! {
+        code { (run.state) }
+        @if let Some(phase) = &run.phase { " " span.phase { (one_line(phase, 60)) } }
+    }
+}

@@ -1,0 +1,75 @@
+//! Every run of the repository.
+
+use maud::{Markup, html};
+
+use super::run::{goal, held, place};
+use crate::frontends::web::AppState;
+use crate::frontends::web::html::{Page, Section, ago, badge, empty, words};
+use crate::frontends::web::link::Link;
+use crate::frontends::web::problem::Result;
+use crate::runtime::store::{Status, Summary};
+use crate::shared::text::one_line;
+
+const GROUPS: [(&str, &[Status]); 4] = [
+    ("Waiting for you", &[Status::Waiting]),
+    ("Interrupted", &[Status::Interrupted]),
+    ("Running", &[Status::Running]),
+    ("Ended", &[Status::Success, Status::Failure, Status::Cancelled]),
+];
+
+pub(in crate::frontends::web) fn runs(site: &AppState) -> Result<Page> {
+    let (store, mut runs, mut unreadable) = (site.store(), Vec::new(), Vec::new());
+    for id in store.ids()? {
+        match store.open(Some(&id)).and_then(|run| run.summary()) {
+            Ok(summary) => runs.push((summary.standing.status, row(&summary))),
+            Err(error) => unreadable.push((id, error.to_string())),
+        }
+    }
+    let body = html! {
+        h1 { "Runs" }
+        @if runs.is_empty() && unreadable.is_empty() {
+            (empty("No runs yet", "Start one in this repository with `wf run`, and it appears here. Workflows lists what you can run."))
+        }
+        @for (at, (title, statuses)) in GROUPS.into_iter().enumerate() {
+            @let members: Vec<_> = runs.iter().filter(|(status, _)| statuses.contains(status)).collect();
+            @if !members.is_empty() {
+                section.group id={ "group-" (at) } {
+                    h2 { (title) span.count { (members.len()) } }
+                    ul.runs { @for (_, row) in members { (row) } }
+                }
+            }
+        }
+        @if !unreadable.is_empty() {
+            section.group #unreadable {
+                h2 { "Cannot be read" span.count { (unreadable.len()) } }
+                ul.runs { @for (id, why) in &unreadable { li.unreadable { strong { (id) } p.sentence { (words(why)) } } } }
+            }
+        }
+    };
+    let title = match runs.iter().filter(|(status, _)| *status == Status::Waiting).count() {
+        0 => "Runs".to_owned(),
+        waiting => format!("({waiting}) Runs"),
+    };
+    Ok(Page { title, section: Section::Runs, live: Some(Link::runs()), body })
+}
+
+fn row(run: &Summary) -> Markup {
+    let question = run.standing.question.as_ref().map(|open| &open.question.text);
+    let news = one_line(question.unwrap_or(&run.standing.message), 200);
+    html! {
+        li id={ "run-" (run.id) } {
+            a.run href=(Link::run(&run.id)) {
+                span.status { (badge(run.standing.status)) }
+                span.what {
+                    strong { (words(&goal(run))) }
+                    span.quiet { (run.workflow) " · " (run.id) }
+                    @if !news.is_empty() { span.news { (words(&news)) } }
+                    @if let Some(wait) = run.waits.first() { span.news { (held(wait)) } }
+                }
+                span.where { (place(run)) }
+                span.age { (ago(&run.started)) }
+                span.cost { (run.spending.total.cost()) }
+            }
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Why a request could not be met.
+
+use axum::http::StatusCode;
+
+use crate::frontends::subcommand::Failed;
+use crate::runtime::store::StoreError;
+
+pub(super) type Result<T> = std::result::Result<T, Problem>;
+
+pub(super) struct Problem {
+    pub status: StatusCode,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn missing(message: impl Into<String>) -> Self {
+        Self { status: StatusCode::NOT_FOUND, message: message.into() }
+    }
+
+    pub fn refused(message: impl Into<String>) -> Self {
+        Self { status: StatusCode::BAD_REQUEST, message: message.into() }
+    }
+
+    pub fn broken(cause: impl ToString) -> Self {
+        Self { status: StatusCode::INTERNAL_SERVER_ERROR, message: cause.to_string() }
+    }
+}
+
+impl From<StoreError> for Problem {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Unknown { .. } => Self::missing(error.to_string()),
+            StoreError::Refused(reason) => Self::refused(reason),
+            _ => Self::broken(error),
+        }
+    }
+}
+
+impl From<Failed> for Problem {
+    fn from(failed: Failed) -> Self {
+        match failed {
+            Failed::Refused(printed) => {
+                Self::refused(printed["error"].as_str().unwrap_or_default())
+            }
+            _ => Self::broken(failed),
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! `cmd:PROGRAM ARG…`: any program as an agent.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use nix::fcntl::OFlag;
+use serde::{Deserialize, Serialize};
+
+use super::agent::anchor;
+use super::{AgentError, Ending, OUTPUT_LIMIT, Request};
+use crate::host::process::{Exit, SHORT_TAIL, Supervisor, find_program};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Cmd {
+    typed: String,
+    program: String,
+    args: Vec<String>,
+}
+
+impl Cmd {
+    pub(super) fn parse(line: &str, cwd: &Path) -> Result<Cmd, AgentError> {
+        let text = || format!("cmd:{line}");
+        let words = shlex::split(line).ok_or_else(|| AgentError::Quoting { text: text() })?;
+        let Some((program, args)) = words.split_first().filter(|(first, _)| !first.is_empty())
+        else {
+            return Err(AgentError::Incomplete { text: text(), form: "cmd:PROGRAM ARG…" });
+        };
+        let anchor_if =
+            |is_path, word: &String| if is_path { anchor(word, cwd) } else { Ok(word.clone()) };
+        let args = args.iter().map(|arg| anchor_if(cwd.join(arg).is_file(), arg));
+        Ok(Cmd {
+            typed: line.to_owned(),
+            program: anchor_if(program.contains('/'), program)?,
+            args: args.collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub(super) fn shell(script: &str) -> Cmd {
+        let args = vec!["-c".to_owned(), script.to_owned()];
+        Cmd { typed: "sh".to_owned(), program: "/bin/sh".to_owned(), args }
+    }
+
+    pub(super) fn with_paths(&self, reach: &mut dyn FnMut(&Path) -> PathBuf) -> Cmd {
+        let mut word = |word: &String| match Path::new(word) {
+            path if path.is_absolute() && path.is_file() => {
+                reach(path).to_string_lossy().into_owned()
+            }
+            _ => word.clone(),
+        };
+        Cmd {
+            program: word(&self.program),
+            args: self.args.iter().map(word).collect(),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), AgentError> {
+        find_program(self.program.as_ref(), Path::new("."))?;
+        Ok(())
+    }
+
+    pub(super) async fn call(
+        &self,
+        request: &Request,
+        supervisor: &Supervisor,
+        on_action: &dyn Fn(&str),
+    ) -> Result<Ending, Ending> {
+        let input = match request.system.as_str() {
+            "" => request.prompt.clone(),
+            system => format!("{}\n\n{}", system.trim_end_matches('\n'), request.prompt),
+        };
+        let args = self.args.iter().map(Into::into).collect();
+        let mut job = request.job(self.program.clone().into(), args, input);
+        let output = request.dir.join("output.json");
+        job.env.push(("WF_OUTPUT".to_owned(), output.to_string_lossy().into_owned()));
+        if let Some(schema) = &request.schema {
+            let file = request.hand_over("schema.json", &format!("{schema:#}\n"))?;
+            job.env.push(("WF_SCHEMA".to_owned(), file.to_string_lossy().into_owned()));
+        }
+
+        let answers_in_text = request.schema.is_none();
+        let mut printed = 0_usize;
+        let mut pace = Pace::default();
+        let mut on_line = |line: &[u8]| {
+            if pace.allows_another() {
+                on_action(&String::from_utf8_lossy(line.get(..4096).unwrap_or(line)));
+            }
+            printed = printed.saturating_add(line.len() + 1);
+            if answers_in_text && printed > OUTPUT_LIMIT + 1 {
+                return ControlFlow::Break(());
+            }
+            ControlFlow::Continue(())
+        };
+        if !answers_in_text {
+            job.keep = SHORT_TAIL;
+        }
+        let tails = [job.keep, SHORT_TAIL];
+        let finished = supervisor.run_keeping(job, tails, &mut on_line).await?;
+        match finished.exit {
+            _ if answers_in_text && finished.stdout.cut => {
+                Err(Ending::too_large("the agent's standard output"))
+            }
+            exit if let Some(ending) = Ending::cut_short(exit) => Err(ending),
+            Exit::Code(0) => {
+                let json = if answers_in_text { None } else { read_output(&output)? };
+                Ok(Ending::Answered { text: finished.stdout.text, json })
+            }
+            _ => Err(Ending::exited("the agent", &finished)),
+        }
+    }
+}
+
+fn read_output(path: &Path) -> Result<Option<String>, Ending> {
+    let failed = |cause: io::Error| Ending::Failed(format!("cannot read WF_OUTPUT: {cause}"));
+    // Without the flag, opening a FIFO would wait for a writer.
+    let file = match File::options().read(true).custom_flags(OFlag::O_NONBLOCK.bits()).open(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+        opened => opened.map_err(failed)?,
+    };
+    let metadata = file.metadata().map_err(failed)?;
+    if !metadata.is_file() {
+        return Err(Ending::Failed("WF_OUTPUT is not a regular file".to_owned()));
+    }
+    if metadata.len() > OUTPUT_LIMIT as u64 {
+        return Err(Ending::too_large("the file at WF_OUTPUT"));
+    }
+    let text = io::read_to_string(file.take(OUTPUT_LIMIT as u64)).map_err(failed)?;
+    let json = text.trim_start_matches('\u{feff}');
+    Ok((!json.trim().is_empty()).then(|| json.to_owned()))
+}
+
+/// Keeps a flood of lines from becoming a flood of actions.
+#[derive(Default)]
+struct Pace {
+    since: Option<Instant>,
+    count: u32,
+}
+
+impl Pace {
+    fn allows_another(&mut self) -> bool {
+        if self.since.is_none_or(|since| since.elapsed() > Duration::from_millis(250)) {
+            *self = Pace { since: Some(Instant::now()), count: 0 };
+        }
+        self.count += 1;
+        self.count <= 20
+    }
+}
+
+impl fmt::Display for Cmd {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "cmd:{}", self.typed)
+    }
+}

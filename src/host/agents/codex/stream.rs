@@ -1,0 +1,141 @@
+//! Reads the events of `codex exec --json`.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::CODEX;
+use crate::host::agents::{Answer, Ending, OUTPUT_LIMIT, asked_json};
+use crate::host::process::{Exit, Finished};
+use crate::shared::Usage;
+use crate::shared::text::one_line;
+
+/// How Codex words a fault of the service or the network that it gives no status for.
+const OUTAGES: [&str; 6] = [
+    "high demand",
+    "at capacity",
+    "stream disconnected",
+    "error sending request",
+    "Connection failed",
+    "timed out",
+];
+
+pub(super) struct Stream<'a> {
+    work_tree: &'a Path,
+    on_action: &'a dyn Fn(&str),
+    thread: Option<String>,
+    message: String,
+    refusals: u32,
+    has_overflowed: bool,
+    /// `turn.completed` or `turn.failed`. An `error` may be followed by a retry that succeeds.
+    last: Option<Value>,
+}
+
+impl<'a> Stream<'a> {
+    pub(super) fn new(work_tree: &'a Path, on_action: &'a dyn Fn(&str)) -> Self {
+        Stream {
+            work_tree,
+            on_action,
+            thread: None,
+            message: String::new(),
+            refusals: 0,
+            has_overflowed: false,
+            last: None,
+        }
+    }
+
+    /// Breaks when waiting any longer is pointless.
+    pub(super) fn read(&mut self, line: &[u8]) -> ControlFlow<()> {
+        self.has_overflowed |= line.len() >= OUTPUT_LIMIT;
+        let event: Value = serde_json::from_slice(line).unwrap_or_default();
+        match text(&event["type"]) {
+            "thread.started" => self.thread = event["thread_id"].as_str().map(str::to_owned),
+            "item.started" | "item.completed" => self.item(&event["item"]),
+            "error" => {
+                let message = text(&event["message"]);
+                self.refusals = if status_in(message) == Some(401) { self.refusals + 1 } else { 0 };
+                (self.on_action)(&format!("Waiting for the model ({message})"));
+            }
+            "turn.completed" | "turn.failed" => self.last = Some(event),
+            _ => {}
+        }
+        if self.is_locked_out() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// A refused login gets one retry, in case Codex has renewed a token.
+    fn is_locked_out(&self) -> bool {
+        self.refusals >= 2
+    }
+
+    fn item(&mut self, item: &Value) {
+        self.refusals = 0;
+        match text(&item["type"]) {
+            "agent_message" => self.message = text(&item["text"]).to_owned(),
+            "command_execution" => (self.on_action)(&format!("Run {}", text(&item["command"]))),
+            "mcp_tool_call" => (self.on_action)(text(&item["tool"])),
+            "file_change" => {
+                let path = Path::new(text(&item["changes"][0]["path"]));
+                let relative = path.strip_prefix(self.work_tree).unwrap_or(path);
+                (self.on_action)(&format!("Edit {}", relative.display()));
+            }
+            _ => {}
+        }
+    }
+
+    /// Codex counts from the start of the conversation, of which `earlier` calls spent a part.
+    pub(super) fn answer(self, finished: &Finished, wants_json: bool, earlier: Usage) -> Answer {
+        let totals = self.last.as_ref().and_then(|last| last.get("usage"));
+        let usage = totals.map(|totals| {
+            let since = |key, before| totals[key].as_u64().unwrap_or(0).saturating_sub(before);
+            Usage {
+                input_tokens: since("input_tokens", earlier.input_tokens),
+                output_tokens: since("output_tokens", earlier.output_tokens),
+                cost_usd: None,
+            }
+        });
+        let ending = match &self.last {
+            _ if self.is_locked_out() => CODEX.bad_login(),
+            _ if let Some(ending) = Ending::cut_short(finished.exit) => ending,
+            Some(last) if last["type"] == "turn.failed" => failure(text(&last["error"]["message"])),
+            _ if self.has_overflowed => Ending::too_large("a message from Codex"),
+            Some(_) if finished.exit == Exit::Code(0) => {
+                asked_json::answered(self.message, wants_json)
+            }
+            None if finished.exit == Exit::Code(2) => Ending::Unusable(format!(
+                "Codex refused its arguments; correct the agent's flags: {}",
+                one_line(&finished.stderr.text, 500)
+            )),
+            _ => Ending::exited("Codex gave no result, and", finished),
+        };
+        Answer { ending, resumable: self.thread.is_some(), session: self.thread, usage }
+    }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// Codex reports a failure in words alone.
+fn failure(message: &str) -> Ending {
+    let reason = format!("Codex: {}", one_line(message, 500));
+    let says = |words: &str| message.contains(words);
+    match status_in(message) {
+        Some(status) => CODEX.request_failed(Some(status), message, None),
+        None if says("usage limit") || says("Rate limit") => {
+            Ending::UsageLimit { reset: None, reason }
+        }
+        None if says("Missing environment variable") || says("sign in again") => {
+            Ending::Unusable(format!("{reason}\n{}", CODEX.login))
+        }
+        None if OUTAGES.into_iter().any(says) => Ending::Outage(reason),
+        None => Ending::Failed(reason),
+    }
+}
+
+fn status_in(message: &str) -> Option<u64> {
+    let (_, rest) = ["unexpected status ", "last status: "]
+        .into_iter()
+        .find_map(|lead| message.split_once(lead))?;
+    rest.get(..3)?.parse().ok()
+}

@@ -1,0 +1,27 @@
+//! An empty project from which a read-only role looks at the work tree.
+//!
+//! OpenCode and Gemini CLI run the plugins and hooks of the folder that they start in, and a
+//! writing role may have put some in the work tree.
+
+use std::io;
+use std::path::Path;
+
+use super::Request;
+
+/// It is a repository, so that the search for settings goes no further up.
+pub(super) fn make(empty_project: &Path) -> io::Result<()> {
+    git2::Repository::init(empty_project).map(drop).map_err(io::Error::other)
+}
+
+pub(super) fn system_prompt(request: &Request) -> String {
+    if !request.read_only {
+        return request.system.clone();
+    }
+    format!(
+        "{}\n\n# Where the project is\n\n\
+         The project is in `{}`, not in your working directory. Paths in your task start from \
+         there. Give your tools absolute paths, also when you search.",
+        request.system,
+        request.work_tree.display()
+    )
+}

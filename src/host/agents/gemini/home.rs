@@ -1,0 +1,97 @@
+//! What Gemini CLI finds in its home.
+//!
+//! Gemini CLI has no flag for an MCP server or an addition to the system prompt, and takes an extra
+//! settings file only from a folder that root owns.
+
+use std::collections::BTreeMap;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{fs, io};
+
+use regex::Regex;
+use serde_json::{Value, json};
+
+use crate::host::agents::Request;
+use crate::host::agents::home::{Home, unless_absent};
+use crate::host::sandbox::home_or;
+
+const VARIABLE: &str = "GEMINI_CLI_HOME";
+const FOLDER: &str = ".gemini";
+const MEMORY: &str = ".gemini/GEMINI.md";
+pub(super) const CONVERSATION: &str = ".gemini/tmp/wf/chats";
+const OWN: &[&str] = &["*.lock", "commands", "extensions", "history", "tmp"];
+
+fn users(name: &str) -> PathBuf {
+    home_or(VARIABLE, "").join(name)
+}
+
+/// For a call that starts in the folder `start`.
+pub(super) fn furnish(home: &mut Home, start: &Path) -> io::Result<()> {
+    home.link(FOLDER, &users(FOLDER), OWN)?;
+    symlink(users(".env"), home.path(".env"))?;
+    // Conversations are filed by the starting folder. With one name for all, they go on from any.
+    let start = start.to_string_lossy();
+    home.write(".gemini/tmp/wf/.project_root", &*start)?;
+    home.write(".gemini/projects.json", json!({"projects": {start: "wf"}}).to_string())?;
+    home.lend_login(FOLDER, &users(".gemini/oauth_creds.json"))
+}
+
+pub(super) fn env(home: &Home) -> Vec<(String, String)> {
+    // Without the last, the program starts itself a second time.
+    let switches = ["GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_NO_RELAUNCH"];
+    let switches = switches.map(|name| (name.to_owned(), "true".to_owned()));
+    switches.into_iter().chain([home.variable(VARIABLE, "")]).collect()
+}
+
+/// Gemini CLI loads the first `.env` on the way up from `desk`, where a writing role may have put one.
+pub(super) fn pin_env_file(empty_project: &Path) -> io::Result<()> {
+    let pinned = empty_project.join(FOLDER).join(".env");
+    fs::create_dir(empty_project.join(FOLDER))?;
+    match [users(".gemini/.env"), users(".env")].iter().find(|file| file.is_file()) {
+        Some(file) => symlink(file, pinned),
+        None => fs::write(pinned, ""),
+    }
+}
+
+/// The home's memory joins the program's own system prompt, anew at each call.
+pub(super) fn add_system_prompt(home: &Home, text: &str) -> io::Result<()> {
+    let users = unless_absent(fs::read(users(MEMORY)))?.unwrap_or_default();
+    let users = String::from_utf8_lossy(&users);
+    home.write(MEMORY, format!("{users}\n\n{}\n", without_imports(text)))
+}
+
+pub(super) fn add_tools(home: &Home, request: &Request) -> io::Result<()> {
+    let mut env = BTreeMap::from(request.tools.env());
+    env.insert("WF_RUN", request.run.clone());
+    let command = request.tools.program.to_string_lossy();
+    let extension = json!({
+        "name": "wf",
+        "version": env!("CARGO_PKG_VERSION"),
+        "mcpServers": {"wf": {"command": command, "args": ["mcp"], "env": env}},
+    });
+    home.write(".gemini/extensions/wf/gemini-extension.json", extension.to_string())
+}
+
+/// Gives the custom command that sends `task`. Unlike standard input, its text is searched for
+/// neither a leading `/` nor `@file`.
+pub(super) fn add_task(home: &Home, task: &str) -> io::Result<String> {
+    // A command of the same name in the work tree would win.
+    let name = format!("wf-task-{}", uuid::Uuid::new_v4());
+    home.write(&format!("{FOLDER}/commands/{name}.toml"), command_file(task))?;
+    Ok(format!("/{name}"))
+}
+
+/// In a memory file, a word that starts with `@` is replaced by the file that it names.
+pub(super) fn without_imports(text: &str) -> String {
+    static IMPORT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(^|\s)(@[A-Za-z./])").expect("the pattern is valid"));
+    IMPORT.replace_all(text, r"$1\$2").into_owned()
+}
+
+/// In a command, `!{…}` runs a shell, `@{…}` reads a file, and `{{args}}` is filled in.
+pub(super) fn command_file(task: &str) -> String {
+    let inert = task.replace("!{", r"!\{").replace("@{", r"@\{").replace("{{args}}", r"{\{args}}");
+    // A JSON string is a TOML string, but for this one character.
+    format!("prompt = {}\n", Value::from(inert)).replace('\u{7f}', r"\u007f")
+}

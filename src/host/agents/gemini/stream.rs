@@ -1,0 +1,127 @@
+//! Reads Gemini CLI's `stream-json` events.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde_json::Value;
+
+use super::{GEMINI, NO_LOGIN};
+use crate::host::agents::{AgentError, Answer, Ending, OUTPUT_LIMIT, asked_json};
+use crate::host::process::{Exit, Finished};
+use crate::shared::Usage;
+use crate::shared::text::one_line;
+
+/// The inputs that say most about a tool call, best first.
+const SUBJECTS: [&str; 6] = ["command", "file_path", "pattern", "query", "dir_path", "prompt"];
+/// The program exits with a failed request's HTTP status, modulo 256.
+const STATUSES: [u64; 11] = [400, 401, 402, 403, 404, 408, 429, 500, 502, 503, 504];
+const NO_CONNECTION: [&str; 5] =
+    ["fetch failed", "ECONNREFUSED", "ECONNRESET", "ENOTFOUND", "ETIMEDOUT"];
+
+pub(super) struct Stream<'a> {
+    work_tree: &'a Path,
+    on_action: &'a dyn Fn(&str),
+    has_started: bool,
+    has_overflowed: bool,
+    /// What the model has said since it last used a tool.
+    text: String,
+    /// An error that the result does not repeat.
+    complaint: Option<Value>,
+    result: Option<Value>,
+}
+
+impl<'a> Stream<'a> {
+    pub(super) fn new(work_tree: &'a Path, on_action: &'a dyn Fn(&str)) -> Self {
+        Stream {
+            work_tree,
+            on_action,
+            has_started: false,
+            has_overflowed: false,
+            text: String::new(),
+            complaint: None,
+            result: None,
+        }
+    }
+
+    /// Breaks when waiting any longer is pointless.
+    pub(super) fn read(&mut self, line: &[u8]) -> ControlFlow<()> {
+        let event: Value = serde_json::from_slice(line).unwrap_or_default();
+        match event["type"].as_str() {
+            Some("init") => self.has_started = true,
+            Some("message") if event["role"] == "assistant" => {
+                self.text.push_str(event["content"].as_str().unwrap_or_default());
+            }
+            Some("tool_use") => {
+                self.text.clear();
+                (self.on_action)(&self.describe(&event));
+            }
+            Some("error") if event["severity"] == "error" => self.complaint = Some(event),
+            Some("result") => self.result = Some(event),
+            _ => {}
+        }
+        self.has_overflowed |= line.len().max(self.text.len()) >= OUTPUT_LIMIT;
+        if self.has_overflowed { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn describe(&self, call: &Value) -> String {
+        let tool = call["tool_name"].as_str().unwrap_or_default();
+        let input = &call["parameters"];
+        let subject = SUBJECTS.iter().find_map(|key| input[key].as_str()).unwrap_or("");
+        let relative = Path::new(subject).strip_prefix(self.work_tree).ok().and_then(Path::to_str);
+        format!("{tool} {}", relative.unwrap_or(subject))
+    }
+
+    pub(super) fn answer(self, finished: &Finished, wants_json: bool) -> Answer {
+        let error = self.result.as_ref().and_then(|result| result.get("error"));
+        let error = error.or(self.complaint.as_ref());
+        let ending = match (Ending::cut_short(finished.exit), error, &self.result) {
+            _ if self.has_overflowed => Ending::too_large("a message from Gemini CLI"),
+            (Some(ending), ..) => ending,
+            _ if finished.exit == NO_LOGIN => AgentError::LoggedOut(&GEMINI).into(),
+            (_, Some(error), _) => failure(error, finished),
+            (.., Some(result))
+                if result["status"] == "success" && finished.exit == Exit::Code(0) =>
+            {
+                asked_json::answered(self.text, wants_json)
+            }
+            _ => Ending::exited("Gemini CLI gave no answer, and", finished),
+        };
+        let usage = self.result.as_ref().and_then(usage);
+        Answer { ending, resumable: self.has_started, session: None, usage }
+    }
+}
+
+fn failure(error: &Value, finished: &Finished) -> Ending {
+    let message = error["message"].as_str().unwrap_or_default();
+    let is_exit_code = |status: &u64| finished.exit == Exit::Code((status % 256) as i32);
+    let status = match error["type"].as_str() {
+        // Google refuses a bad key with HTTP 400.
+        _ if message.contains("API key not valid") || message.contains("API key expired") => {
+            return Ending::Unusable(format!("Gemini CLI's key was refused; {}", GEMINI.login));
+        }
+        Some("TerminalQuotaError") => Some(429),
+        Some("ModelNotFoundError") => Some(404),
+        _ => STATUSES.into_iter().find(is_exit_code),
+    };
+    if status.is_some() || NO_CONNECTION.iter().any(|sign| message.contains(sign)) {
+        return GEMINI.request_failed(status, message, reset(message));
+    }
+    let reason = one_line(message, 500);
+    Ending::exited(&format!("Gemini CLI reported an error ({reason}), and"), finished)
+}
+
+fn reset(message: &str) -> Option<SystemTime> {
+    let leads = ["reset after ", "retry after ", "retry in "];
+    let (_, rest) = leads.iter().find_map(|lead| message.split_once(lead))?;
+    let wait = rest.split_whitespace().next()?.trim_end_matches(|c: char| !c.is_alphabetic());
+    SystemTime::now().checked_add(humantime::parse_duration(wait).ok()?)
+}
+
+/// Thinking is billed as output, and shows only in the total. Gemini CLI knows no prices.
+fn usage(result: &Value) -> Option<Usage> {
+    let tokens = |key: &str| result["stats"][key].as_u64();
+    let input_tokens = tokens("input_tokens")?;
+    let rest = tokens("total_tokens").unwrap_or_default().saturating_sub(input_tokens);
+    Some(Usage { input_tokens, output_tokens: tokens("output_tokens")?.max(rest), cost_usd: None })
+}

@@ -1,0 +1,85 @@
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde_json::{Value, json};
+
+use super::home::{command_file, without_imports};
+use super::stream::Stream;
+use crate::host::agents::{Answer, Ending};
+use crate::host::process::{Captured, Exit, Finished};
+use crate::shared::Usage;
+
+fn answer(events: &[Value], code: i32) -> Answer {
+    let mut stream = Stream::new(Path::new("/tree"), &|_| {});
+    let _ = events.iter().try_for_each(|event| stream.read(event.to_string().as_bytes()));
+    let (stdout, stderr) = (Captured::default(), Captured::default());
+    stream.answer(&Finished { exit: Exit::Code(code), stdout, stderr }, true)
+}
+
+fn says(text: &str) -> Value {
+    json!({"type": "message", "role": "assistant", "content": text, "delta": true})
+}
+
+fn success() -> Value {
+    let stats = json!({"total_tokens": 130, "input_tokens": 100, "output_tokens": 20});
+    json!({"type": "result", "status": "success", "stats": stats})
+}
+
+fn fails(kind: &str, message: &str, code: i32) -> Ending {
+    let error = json!({"type": kind, "message": message});
+    answer(&[json!({"type": "result", "status": "error", "error": error})], code).ending
+}
+
+#[test]
+fn the_answer_is_what_follows_the_last_tool() {
+    let tool = json!({"type": "tool_use", "tool_name": "glob"});
+    let answer = answer(&[says("[0]"), tool, says("[1,"), says("2]"), success()], 0);
+    let json = Some("[1,2]".into());
+    assert_eq!(answer.ending, Ending::Answered { text: "[1,2]".into(), json });
+    assert_eq!(answer.usage, Some(Usage { input_tokens: 100, output_tokens: 30, cost_usd: None }));
+}
+
+#[test]
+fn exit_zero_is_no_answer() {
+    let complaint = json!({"type": "error", "severity": "error", "message": "Loop detected"});
+    for events in [vec![says("[]")], vec![says("[]"), complaint, success()]] {
+        assert!(matches!(answer(&events, 0).ending, Ending::Failed(_)), "{events:?}");
+    }
+}
+
+#[test]
+fn faults_are_told_apart_by_error_events_alone() {
+    assert!(matches!(fails("Error", "", 173), Ending::UsageLimit { reset: None, .. }));
+    assert!(matches!(fails("Error", "", 247), Ending::Outage(_)));
+    assert!(matches!(fails("Error", "TypeError: fetch failed", 1), Ending::Outage(_)));
+    assert!(matches!(fails("Error", "", 144), Ending::Failed(_)));
+    for refused in [fails("Error", "", 145), fails("Error", "API key not valid.", 144)] {
+        assert!(matches!(refused, Ending::Unusable(why) if why.contains("GEMINI_API_KEY")));
+    }
+    let quoted = answer(&[says("[API Error: 429] quota will reset after 2h"), success()], 0);
+    assert!(matches!(quoted.ending, Ending::Answered { json: None, .. }));
+}
+
+#[test]
+fn a_limit_gives_its_reset() {
+    for (message, seconds) in
+        [("[Your quota will reset after 2h3m4s.]", 7384.0), ("Please retry in 340.5s.\n", 340.5)]
+    {
+        let before = SystemTime::now();
+        let Ending::UsageLimit { reset: Some(reset), .. } = fails("TerminalQuotaError", message, 1)
+        else {
+            panic!("no reset in {message}");
+        };
+        let wait = reset.duration_since(before).unwrap().as_secs_f64();
+        assert!((seconds..seconds + 60.0).contains(&wait), "{wait}");
+    }
+}
+
+#[test]
+fn text_neither_runs_nor_reads_anything() {
+    assert_eq!(
+        command_file("/x @a !{ls} @{a} {{args}}\n\u{7f}"),
+        concat!(r#"prompt = "/x @a !\\{ls} @\\{a} {\\{args}}\n\u007f""#, "\n")
+    );
+    assert_eq!(without_imports("@a b@c.d @./e @@"), r"\@a b@c.d \@./e @@");
+}

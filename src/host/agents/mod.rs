@@ -1,0 +1,36 @@
+//! The programs that play a role, behind one interface.
+//!
+//! A back end passes a request on and reports what came back. Checking the answer, retrying and
+//! enforcing write scopes are the runner's work.
+
+mod agent;
+mod answer;
+mod asked_json;
+mod claude;
+mod cmd;
+mod codex;
+mod empty_project;
+mod error;
+mod gemini;
+mod home;
+mod opencode;
+mod replay;
+mod request;
+pub(crate) mod tools;
+mod transcript;
+mod vendor;
+
+pub(crate) use agent::Agent;
+pub(crate) use answer::{Answer, Ending};
+pub(crate) use error::AgentError;
+pub(crate) use request::{CallSite, Request};
+pub(crate) use tools::Tools;
+pub(crate) use transcript::{TranscriptEntry, passages};
+
+/// The most that an agent's answer may hold, in bytes.
+const OUTPUT_LIMIT: usize = 32 << 20;
+/// The most characters in the line that shows an agent's latest action.
+const ACTION_WIDTH: usize = 200;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,67 @@
+//! The layer of configuration that `wf` puts over the user's own.
+
+use std::collections::BTreeMap;
+use std::env;
+
+use serde_json::{Value, json};
+
+use crate::host::agents::tools::{LESSONS, SEARCH, UPDATE};
+use crate::host::agents::{Ending, Request, empty_project};
+
+/// An agent's rules come last, so those in the user's configuration cannot widen them.
+pub(super) const READER: &str = "wf-read-only";
+
+const INLINE: &str = "OPENCODE_CONFIG_CONTENT";
+const FILE: &str = "OPENCODE_CONFIG";
+
+/// OpenCode takes two extra layers. This is one that the user has left free.
+pub(super) fn variable(request: &Request) -> Result<(String, String), Ending> {
+    let is_free = |name| env::var_os(name).is_none_or(|value| value.is_empty());
+    let text = literal(&layer(request)?);
+    if is_free(INLINE) {
+        Ok((INLINE.to_owned(), text))
+    } else if is_free(FILE) {
+        let file = request.hand_over("opencode.json", &text)?;
+        Ok((FILE.to_owned(), file.to_string_lossy().into_owned()))
+    } else {
+        Err(Ending::Unusable(format!(
+            "{INLINE} and {FILE} are both set, and wf needs one of them; \
+             move its settings to ~/.config/opencode/opencode.json, and unset it"
+        )))
+    }
+}
+
+fn layer(request: &Request) -> Result<Value, Ending> {
+    // An agent's `prompt` would replace OpenCode's own, where `instructions` add to it.
+    let system = request.hand_over("system.md", &empty_project::system_prompt(request))?;
+    let plugin = request.hand_over("retries.js", include_str!("retries.js"))?;
+    let mut env = BTreeMap::from(request.tools.env());
+    env.insert("WF_RUN", request.run.clone());
+    let command = [&request.tools.program.to_string_lossy(), "mcp"];
+    let mut layer = json!({
+        "instructions": [system.to_string_lossy()],
+        "plugin": [plugin.to_string_lossy()],
+        "mcp": {"wf": {"type": "local", "command": command, "environment": env, "enabled": true}},
+        "snapshot": false,
+    });
+    if request.read_only {
+        let work_tree = request.work_tree.join("*").to_string_lossy().into_owned();
+        // The last rule that matches wins, and `*` sorts first.
+        let mut rules = json!({
+            "*": "deny", "read": "allow", "grep": "allow", "glob": "allow",
+            "external_directory": {work_tree: "allow"},
+        });
+        for tool in [UPDATE, SEARCH, LESSONS] {
+            rules[format!("wf_{tool}")] = "allow".into();
+        }
+        layer["agent"] = json!({READER: {"mode": "primary", "permission": rules}});
+        // For an agent that is not found, OpenCode falls back on one that writes.
+        layer["permission"] = rules;
+    }
+    Ok(layer)
+}
+
+/// OpenCode fills in `{env:…}` and `{file:…}` before it parses the text.
+pub(super) fn literal(layer: &Value) -> String {
+    layer.to_string().replace("{env:", r"\u007benv:").replace("{file:", r"\u007bfile:")
+}

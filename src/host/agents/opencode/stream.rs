@@ -1,0 +1,135 @@
+//! Reads OpenCode's JSON events, and those that `retries.js` adds.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use serde_json::Value;
+
+use super::OPENCODE;
+use crate::host::agents::{AgentError, Answer, Ending, OUTPUT_LIMIT, asked_json};
+use crate::host::process::{Exit, Finished};
+use crate::shared::Usage;
+use crate::shared::text::one_line;
+
+/// The inputs that say most about a tool call, best first.
+const SUBJECTS: [&str; 7] =
+    ["command", "filePath", "pattern", "url", "query", "description", "path"];
+
+pub(super) struct Stream<'a> {
+    work_tree: &'a Path,
+    on_action: &'a dyn Fn(&str),
+    session: Option<String>,
+    /// What the model said in its latest step, and why that step ended.
+    text: String,
+    reason: Option<String>,
+    error: Option<Value>,
+    /// Why `wf` ended the call.
+    stopped: Option<Ending>,
+    usage: Option<Usage>,
+}
+
+impl<'a> Stream<'a> {
+    pub(super) fn new(work_tree: &'a Path, on_action: &'a dyn Fn(&str)) -> Self {
+        Stream {
+            work_tree,
+            on_action,
+            session: None,
+            text: String::new(),
+            reason: None,
+            error: None,
+            stopped: None,
+            usage: None,
+        }
+    }
+
+    /// Breaks when waiting any longer is pointless.
+    pub(super) fn read(&mut self, line: &[u8]) -> ControlFlow<()> {
+        let event: Value = serde_json::from_slice(line).unwrap_or_default();
+        let part = &event["part"];
+        self.session = self.session.take().or_else(|| event["sessionID"].as_str().map(Into::into));
+        match event["type"].as_str() {
+            Some("step_start") => (self.text, self.reason) = (String::new(), None),
+            Some("text") => {
+                self.text.push_str(if self.text.is_empty() { "" } else { "\n" });
+                self.text.push_str(part["text"].as_str().unwrap_or_default());
+            }
+            Some("tool_use") => (self.on_action)(&self.describe(part)),
+            Some("step_finish") => {
+                self.reason = part["reason"].as_str().map(Into::into);
+                self.usage = self.usage.into_iter().chain(usage(part)).reduce(Usage::plus);
+            }
+            Some("retry") => self.retrying(&event),
+            Some("error") => _ = self.error.get_or_insert_with(|| event["error"].clone()),
+            _ => {}
+        }
+        if line.len().max(self.text.len()) >= OUTPUT_LIMIT {
+            self.stopped = Some(Ending::too_large("a message from OpenCode"));
+        }
+        if self.stopped.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// The waiting is left to `wf`, which shows it and counts it.
+    fn retrying(&mut self, event: &Value) {
+        let message = event["message"].as_str().unwrap_or_default();
+        let next = event["next"].as_u64().map(Duration::from_millis);
+        let next = next.and_then(|next| SystemTime::UNIX_EPOCH.checked_add(next));
+        // Without the header, the time is OpenCode's own guess.
+        let reset = next.filter(|_| event["retryAfter"].is_string());
+        self.stopped = Some(OPENCODE.request_failed(event["statusCode"].as_u64(), message, reset));
+    }
+
+    fn describe(&self, call: &Value) -> String {
+        let input = &call["state"]["input"];
+        let subject = SUBJECTS.iter().find_map(|key| input[key].as_str()).unwrap_or("");
+        let relative = Path::new(subject).strip_prefix(self.work_tree).ok().and_then(Path::to_str);
+        format!("{} {}", call["tool"].as_str().unwrap_or_default(), relative.unwrap_or(subject))
+    }
+
+    pub(super) fn answer(self, finished: &Finished, wants_json: bool) -> Answer {
+        let early = self.stopped.or_else(|| Ending::cut_short(finished.exit));
+        let ending = match (early, &self.error, self.reason.as_deref()) {
+            (Some(ending), ..) => ending,
+            (_, Some(error), _) => failure(error, finished),
+            (.., Some(reason @ ("tool-calls" | "length" | "content-filter" | "error"))) => {
+                Ending::exited(&format!("OpenCode stopped early ({reason}), and"), finished)
+            }
+            (.., Some(_)) if finished.exit == Exit::Code(0) => {
+                asked_json::answered(self.text, wants_json)
+            }
+            _ => Ending::exited("OpenCode gave no answer, and", finished),
+        };
+        let resumable = self.session.is_some();
+        Answer { ending, resumable, session: self.session, usage: self.usage }
+    }
+}
+
+fn failure(error: &Value, finished: &Finished) -> Ending {
+    let message = error["data"]["message"].as_str().unwrap_or_default();
+    match error["name"].as_str().unwrap_or_default() {
+        "APIError" => OPENCODE.request_failed(error["data"]["statusCode"].as_u64(), message, None),
+        "ProviderAuthError" => AgentError::LoggedOut(&OPENCODE).into(),
+        _ if finished.stderr.text.contains("ModelNotFoundError") => Ending::Unusable(
+            "OpenCode does not know the model, or is not logged in to its provider; \
+             write it as `opencode:PROVIDER/MODEL`, from the list that `opencode models` prints"
+                .to_owned(),
+        ),
+        name => {
+            let reason = one_line(&format!("{name}: {message}"), 500);
+            Ending::exited(&format!("OpenCode reported an error ({reason}), and"), finished)
+        }
+    }
+}
+
+/// OpenCode gives a cost of zero for a model whose prices it does not know.
+fn usage(step: &Value) -> Option<Usage> {
+    let tokens = step.get("tokens")?;
+    let sum = |counts: &[&str]| {
+        counts.iter().filter_map(|at| tokens.pointer(at)?.as_u64()).fold(0, u64::saturating_add)
+    };
+    Some(Usage {
+        input_tokens: sum(&["/input", "/cache/read", "/cache/write"]),
+        output_tokens: sum(&["/output", "/reasoning"]),
+        cost_usd: step["cost"].as_f64().filter(|cost| *cost > 0.0),
+    })
+}

@@ -1,0 +1,120 @@
+//! A transcript as a conversation. The vendors' programs print an event a line, each in its own way.
+
+use serde_json::Value;
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum TranscriptEntry {
+    /// What the agent said or thought.
+    Words(String),
+    Call {
+        tool: String,
+        input: String,
+    },
+    /// What a tool gave back, or an error.
+    Output(String),
+    /// A line that is no event, as it was printed.
+    Printed(String),
+}
+
+/// Events that only keep the program's books are left out.
+pub(crate) fn passages(transcript: &str) -> Vec<TranscriptEntry> {
+    let mut all: Vec<TranscriptEntry> = Vec::new();
+    for line in transcript.lines() {
+        let event: Value = serde_json::from_str(line).unwrap_or_default();
+        let found = read(&event).unwrap_or_else(|| vec![TranscriptEntry::Printed(line.to_owned())]);
+        for passage in found {
+            match (all.last_mut(), passage) {
+                (Some(TranscriptEntry::Printed(so_far)), TranscriptEntry::Printed(more)) => {
+                    so_far.push('\n');
+                    *so_far += &more;
+                }
+                (Some(TranscriptEntry::Words(so_far)), TranscriptEntry::Words(more))
+                    if event["delta"] == true =>
+                {
+                    *so_far += &more;
+                }
+                (_, TranscriptEntry::Words(text) | TranscriptEntry::Output(text))
+                    if text.is_empty() => {}
+                (_, passage) => all.push(passage),
+            }
+        }
+    }
+    all
+}
+
+fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
+    let (item, part) = (&event["item"], &event["part"]);
+    Some(match event["type"].as_str()? {
+        // Claude Code
+        "assistant" | "user" => {
+            event["message"]["content"].as_array()?.iter().filter_map(block).collect()
+        }
+        "system" | "rate_limit_event" | "result" => Vec::new(),
+        // Codex
+        "item.completed" => match item["type"].as_str()? {
+            "agent_message" | "reasoning" => vec![TranscriptEntry::Words(text(&item["text"]))],
+            "command_execution" => used("Run", &item["command"], &item["aggregated_output"]),
+            "file_change" => used("Edit", &item["changes"], &Value::Null),
+            "mcp_tool_call" => {
+                used(&text(&item["tool"]), &item["arguments"], &item["result"]["content"])
+            }
+            "error" => vec![TranscriptEntry::Output(text(&item["message"]))],
+            _ => return None,
+        },
+        "thread.started" | "turn.started" | "turn.completed" | "item.started" => Vec::new(),
+        // OpenCode
+        "text" | "reasoning" => vec![TranscriptEntry::Words(part["text"].as_str()?.to_owned())],
+        "tool_use" if part.is_object() => {
+            let state = &part["state"];
+            used(
+                &text(&part["tool"]),
+                &state["input"],
+                state.get("output").unwrap_or(&state["error"]),
+            )
+        }
+        "step_start" | "step_finish" => Vec::new(),
+        // Gemini CLI
+        "message" if event["role"] == "assistant" => {
+            vec![TranscriptEntry::Words(text(&event["content"]))]
+        }
+        "tool_use" => used(event["tool_name"].as_str()?, &event["parameters"], &Value::Null),
+        "tool_result" => {
+            vec![TranscriptEntry::Output(text(event.get("output").unwrap_or(&event["error"])))]
+        }
+        "init" | "message" => Vec::new(),
+        _ => return None,
+    })
+}
+
+fn block(block: &Value) -> Option<TranscriptEntry> {
+    Some(match block["type"].as_str()? {
+        kind @ ("text" | "thinking") => TranscriptEntry::Words(text(&block[kind])),
+        "tool_use" => {
+            TranscriptEntry::Call { tool: text(&block["name"]), input: text(&block["input"]) }
+        }
+        "tool_result" => TranscriptEntry::Output(text(&block["content"])),
+        _ => return None,
+    })
+}
+
+fn used(tool: &str, input: &Value, output: &Value) -> Vec<TranscriptEntry> {
+    vec![
+        TranscriptEntry::Call { tool: tool.to_owned(), input: text(input) },
+        TranscriptEntry::Output(text(output)),
+    ]
+}
+
+/// Without JSON's quotes and escapes, which would make a file's contents unreadable.
+fn text(value: &Value) -> String {
+    let lines: Vec<String> = match value {
+        Value::Null => Vec::new(),
+        Value::String(words) => vec![words.clone()],
+        Value::Array(items) => items.iter().map(text).collect(),
+        Value::Object(_) if value["type"] == "text" => vec![text(&value["text"])],
+        Value::Object(fields) => {
+            fields.iter().map(|(name, value)| format!("{name}: {}", text(value))).collect()
+        }
+        other => vec![other.to_string()],
+    };
+    lines.join("\n")
+}

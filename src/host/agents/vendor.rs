@@ -1,0 +1,132 @@
+//! What the adapters of the vendors' programs have in common.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{env, fmt, io};
+
+use serde::{Deserialize, Serialize};
+
+use super::{AgentError, Ending};
+use crate::host::process::{Exit, Finished, Job, Supervisor, find_program};
+use crate::shared::text::{one_line, tail};
+
+/// `NAME[:MODEL] [FLAG…]`
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Choice {
+    typed: String,
+    pub(super) model: Option<String>,
+    pub(super) flags: Vec<String>,
+}
+
+impl Choice {
+    pub(super) fn parse(text: &str) -> Result<Self, AgentError> {
+        let words = shlex::split(text).ok_or_else(|| AgentError::Quoting { text: text.into() })?;
+        let mut words = words.into_iter();
+        let first = words.next().unwrap_or_default();
+        let model = first.split_once(':').map(|(_, model)| model.to_owned());
+        let flags: Vec<String> = words.collect();
+        // A bare word would reach the program as its prompt, or as a subcommand.
+        if model.as_deref() == Some("") || flags.first().is_some_and(|flag| !flag.starts_with('-'))
+        {
+            return Err(AgentError::Incomplete {
+                text: text.into(), form: "NAME[:MODEL] [FLAG…]"
+            });
+        }
+        Ok(Choice { typed: text.to_owned(), model, flags })
+    }
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.typed)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Vendor {
+    /// The program's name on `PATH`.
+    pub(super) name: &'static str,
+    pub(super) title: &'static str,
+    /// Names the program, in place of `PATH`.
+    pub(super) variable: &'static str,
+    pub(super) npm_package: &'static str,
+    /// The remedy for a login that is missing or refused.
+    pub(super) login: &'static str,
+}
+
+impl Vendor {
+    pub(super) fn program(&'static self) -> Result<PathBuf, AgentError> {
+        let here = Path::new(".");
+        match env::var_os(self.variable).filter(|path| !path.is_empty()) {
+            Some(path) => find_program(&path, here).map_err(|why| AgentError::Misplaced(self, why)),
+            None => find_program(self.name.as_ref(), here).map_err(|_| AgentError::Absent(self)),
+        }
+    }
+
+    /// Runs a command of the program that calls no model.
+    pub(super) async fn ask(
+        &'static self,
+        args: &[&str],
+        supervisor: &Supervisor,
+    ) -> Result<Finished, AgentError> {
+        let job = Job {
+            program: self.program()?.into(),
+            args: args.iter().map(Into::into).collect(),
+            dir: PathBuf::from("."),
+            timeout: Some(Duration::from_secs(60)),
+            keep: 64 << 10,
+            ..Job::default()
+        };
+        Ok(supervisor.run(job, &mut |_| {}).await?)
+    }
+
+    pub(super) async fn version(
+        &'static self,
+        supervisor: &Supervisor,
+    ) -> Result<String, AgentError> {
+        let finished = self.ask(&["--version"], supervisor).await?;
+        let mut words = finished.stdout.text.split_whitespace();
+        match words.find(|word| word.starts_with(|first: char| first.is_ascii_digit())) {
+            Some(version) if finished.exit == Exit::Code(0) => Ok(one_line(version, 100)),
+            _ => Err(self.broken("--version", &finished)),
+        }
+    }
+
+    pub(super) fn broken(&'static self, command: &'static str, finished: &Finished) -> AgentError {
+        let stderr = tail(&finished.stderr.text, 500);
+        let problem = format!("{} and gave no answer\n{stderr}", finished.exit);
+        AgentError::Broken { vendor: self, command, problem: problem.trim_end().to_owned() }
+    }
+
+    pub(super) fn unprepared(&'static self, cause: io::Error) -> Ending {
+        Ending::Failed(AgentError::Unprepared(self, cause).to_string())
+    }
+
+    pub(super) fn bad_login(&self) -> Ending {
+        Ending::Unusable(format!("{}'s login was refused (HTTP 401); {}", self.title, self.login))
+    }
+
+    /// What a failed request to the model means. With no `status`, there was no connection.
+    pub(super) fn request_failed(
+        &self,
+        status: Option<u64>,
+        message: &str,
+        reset: Option<SystemTime>,
+    ) -> Ending {
+        let (title, message) = (self.title, one_line(message, 500));
+        let Some(status) = status else {
+            return Ending::Outage(format!("{title} cannot reach its model: {message}"));
+        };
+        let failed = format!("{title}'s request failed (HTTP {status}): {message}");
+        match status {
+            401 => self.bad_login(),
+            402..=404 => Ending::Unusable(format!(
+                "{title}'s request was refused (HTTP {status}): {message}\n\
+                 check the model's name, and that the account may use it"
+            )),
+            429 => Ending::UsageLimit { reset, reason: failed },
+            408 | 500.. => Ending::Outage(failed),
+            _ => Ending::Failed(failed),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The refs that a run leaves in the checkout.
+
+use super::Work;
+use crate::host::git::{Repo, Result};
+use crate::host::workspace::Workspace;
+
+impl Work {
+    /// Puts the commits on a new branch called `name`, or close to it, unless they hold a secret.
+    pub(crate) fn put_on_branch(&mut self, checkout: &Repo, name: &str) -> Result<()> {
+        let Some(part) = self.parts.first().filter(|part| part.has_commits()) else {
+            return Ok(());
+        };
+        let (view, Some(tip)) = (self.view(checkout)?, &part.now.head.commit) else {
+            return Ok(());
+        };
+        if view.repo.leak_in_commits(&part.range())?.is_some() {
+            return Ok(());
+        }
+        checkout.receive(&view.repo, tip, part.origin.as_slice())?;
+        // A branch `wf` leaves no room for `wf/ID`.
+        for name in [name.to_owned(), format!("{}-{tip:.7}", name.replace('/', "-"))] {
+            if checkout.tip(&name)?.as_ref() == Some(tip)
+                || checkout.move_ref(&format!("refs/heads/{name}"), tip, "")
+            {
+                self.branch = Some(name);
+                break;
+            }
+        }
+        self.store()
+    }
+
+    /// Whether the checkout or that branch has all there is, so that the workspace can go.
+    pub(crate) fn is_safe(&self, checkout: &Repo) -> Result<bool> {
+        Ok(self.is_empty(checkout)? || self.is_on_branch(checkout)?)
+    }
+
+    fn is_on_branch(&self, checkout: &Repo) -> Result<bool> {
+        let (Some(branch), [part, nested @ ..]) = (&self.branch, self.parts.as_slice()) else {
+            return Ok(false);
+        };
+        let (view, Some(tip)) = (self.view(checkout)?, &part.now.head.commit) else {
+            return Ok(false);
+        };
+        let uncommitted = self.changes(&view.repo, part, &view.repo.tree(tip)?, &part.now.tree)?;
+        let changed = self.changes(&view.repo, part, &part.base.tree, &part.now.tree)?;
+        Ok(checkout
+            .tip(branch)?
+            .is_some_and(|theirs| view.repo.contains(&theirs, tip).unwrap_or(false))
+            && uncommitted.iter().all(|it| changed.iter().all(|own| own.name != it.name))
+            && nested.iter().all(|part| part.base == part.now)
+            && self.reports.is_empty())
+    }
+
+    /// Deletes that branch once its commits are delivered, unless the person has taken it up.
+    pub(crate) fn drop_branch(&mut self, checkout: &Repo) -> Result<()> {
+        let tip = self.parts.first().and_then(|part| part.now.head.commit.clone());
+        if let Some(branch) =
+            self.branch.take().filter(|it| checkout.tip(it).is_ok_and(|now| now == tip))
+        {
+            // Git refuses if it is checked out.
+            checkout.git().args(["branch", "--quiet", "-D", "--", &branch]).output()?;
+        }
+        self.store()
+    }
+
+    /// Gives the checkout the tags and branches that steps have made, and their commits on other
+    /// branches, wherever the person has done nothing since.
+    pub(crate) fn share_new_refs(workspace: &Workspace) -> Result<()> {
+        let (repo, checkout) = (workspace.repo(), workspace.repo().checkout());
+        let (copied, known) = (workspace.copied_refs()?, Vec::from_iter(checkout.object("HEAD")?));
+        let full = |branch: String| format!("refs/heads/{branch}");
+        let in_use: Vec<String> =
+            checkout.worktrees()?.into_iter().filter_map(|it| it.branch).map(full).collect();
+        let own = repo.branch()?.map(full);
+        for (tip, name) in repo.tips(&["refs/heads", "refs/tags"])? {
+            let was = copied.get(&name);
+            let is_advanced = |was: &String| {
+                *was != tip
+                    && name.starts_with("refs/heads/")
+                    && own.as_ref() != Some(&name)
+                    && repo.contains(&tip, was).unwrap_or(false)
+            };
+            if was.is_none_or(is_advanced)
+                && !in_use.contains(&name)
+                && checkout.object(&name)?.as_ref() == was
+                && !repo.adds_secret(&tip, &known)?
+            {
+                checkout.receive(repo, &tip, &known)?;
+                checkout.move_ref(&name, &tip, was.map_or("", String::as_str));
+            }
+        }
+        Ok(())
+    }
+
+    /// Before a workspace goes: saves the other branches and the stashes that only it has, and gives
+    /// the names under which the checkout has them.
+    pub(crate) fn rescue_refs(workspace: &Workspace, run: &str) -> Result<Vec<String>> {
+        let (repo, checkout) = (workspace.repo(), workspace.repo().checkout());
+        let (copied, known) = (workspace.copied_refs()?, Vec::from_iter(checkout.object("HEAD")?));
+        let stashes = repo.git().args(["rev-list", "-g", "--glob=refs/stash*", "--"]).line()?;
+        let stashes = stashes.lines().map(|tip| (tip.to_owned(), "stash".to_owned()));
+        let mut saved = Vec::new();
+        for (tip, name) in repo.tips(&["refs/heads"])?.into_iter().chain(stashes) {
+            let holders = [
+                "for-each-ref",
+                "--count=1",
+                "--contains",
+                &tip,
+                "refs/heads",
+                "refs/tags",
+                "refs/remotes",
+            ];
+            if copied.get(&name) == Some(&tip)
+                || repo.contains("HEAD", &tip).unwrap_or(false)
+                || checkout.git().args(holders).line().is_ok_and(|holder| !holder.is_empty())
+            {
+                continue;
+            }
+            checkout.receive(repo, &tip, &known)?;
+            let name =
+                format!("{}-{tip:.7}", name.trim_start_matches("refs/heads/").replace('/', "-"));
+            let branch = format!("wf/{run}-{name}");
+            // `git push --all` must not take a secret along.
+            let is_branch = !repo.adds_secret(&tip, &known)?
+                && checkout.move_ref(&format!("refs/heads/{branch}"), &tip, "");
+            let hidden = format!("refs/wf/{run}/kept/{name}");
+            saved.push(if is_branch {
+                branch
+            } else {
+                checkout.set_ref(&hidden, &tip).map(|()| hidden)?
+            });
+        }
+        Ok(saved)
+    }
+
+    /// Keeps in the checkout the snapshots that a closing message names, for the person to look at.
+    pub(crate) fn share_named_snapshots(
+        workspace: &Workspace,
+        run: &str,
+        message: &str,
+    ) -> Result<()> {
+        let (repo, checkout) = (workspace.repo(), workspace.repo().checkout());
+        let known = Vec::from_iter(checkout.object("HEAD")?);
+        for tree in repo.snapshots()?.iter().filter(|tree| message.contains(*tree)) {
+            if repo.leak_in(&repo.changes("HEAD", tree, &|_| true)?, "")?.is_none() {
+                checkout.receive(repo, tree, &known)?;
+                checkout.keep(run, tree)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Repo {
+    /// Says whether that could be done. With no `old` object, the ref must be new.
+    fn move_ref(&self, name: &str, object: &str, old: &str) -> bool {
+        let update = ["update-ref", "--create-reflog", "-m", "wf", name, object, old];
+        self.git().args(update).run().is_ok()
+    }
+
+    /// Each ref under these prefixes, after its object.
+    fn tips(&self, prefixes: &[&str]) -> Result<Vec<(String, String)>> {
+        let list = self.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
+        let pair = |line: &str| line.split_once(' ').map(|(tip, name)| (tip.into(), name.into()));
+        Ok(list.args(prefixes).line()?.lines().filter_map(pair).collect())
+    }
+
+    fn adds_secret(&self, tip: &str, known: &[String]) -> Result<bool> {
+        let range = [tip.to_owned()].into_iter().chain(known.iter().map(|it| format!("^{it}")));
+        Ok(self.leak_in_commits(&range.collect::<Vec<_>>())?.is_some())
+    }
+}

@@ -1,0 +1,119 @@
+//! The moment in which the checkout changes.
+//!
+//! A process of its own does this, so that killing `wf` cannot leave half a delivery. If the machine
+//! stops instead, the next delivery finds the files that have arrived, and does the rest.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Work;
+use crate::host::git::change::{Change, new_sides};
+use crate::host::git::command::line;
+use crate::host::git::error::At;
+use crate::host::git::head::Head;
+use crate::host::git::name::Name;
+use crate::host::git::stage::set_entries;
+use crate::host::git::{GitError, Repo, Result, disk};
+
+/// The hidden subcommand.
+pub(crate) const LANDER: &str = "__land";
+/// An editor's `git status` holds the index for a moment.
+const LOCK_TRIES: u32 = 100;
+const LOCK_PAUSE: Duration = Duration::from_millis(30);
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Landing {
+    pub repositories: Vec<Moves>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Moves {
+    pub repo: Repo,
+    /// Holds the `written` files.
+    pub staged: PathBuf,
+    pub written: Vec<Name>,
+    pub removed: Vec<Name>,
+    /// How the new commit differs from `head`.
+    pub committed: Vec<Change>,
+    pub head: Head,
+    pub commit: Option<String>,
+}
+
+impl Moves {
+    /// The branch moves last: with the files alone the checkout shows the work as uncommitted, but
+    /// with the commit alone it would show its undoing.
+    fn make(&self) -> Result<()> {
+        let Moves { repo, head, .. } = self;
+        for name in &self.removed {
+            disk::remove(&repo.on_disk(name))?;
+            disk::prune(repo.root(), name);
+        }
+        for name in &self.written {
+            let place = repo.on_disk(name);
+            if disk::is_folder(repo.root(), name) {
+                disk::remove(&place)?;
+            }
+            disk::relocate(&self.staged.join(name.path()), &place)?;
+        }
+        let Some(commit) = self.commit.as_ref().filter(|_| self.commit != head.commit) else {
+            return Ok(());
+        };
+        let mut tries = 1..LOCK_TRIES;
+        while let Err(error) = set_entries(repo.git(), new_sides(&self.committed)) {
+            tries.next().ok_or(error)?;
+            std::thread::sleep(LOCK_PAUSE);
+        }
+        let name = head
+            .branch
+            .as_ref()
+            .map_or(Name::new("HEAD"), |it| Name::new("refs/heads").join(it.bytes()));
+        let update =
+            repo.git().args(["update-ref", "--no-deref", "-m", "wf: deliver"]).args([name.path()]);
+        update.args([commit, head.commit.as_deref().unwrap_or_default()]).run()?;
+        _ = repo.git().args(["update-index", "-q", "--unmerged", "--refresh"]).output();
+        Ok(())
+    }
+
+    fn await_index(&self) -> Result<()> {
+        let lock = self.repo.git_dir().join("index.lock");
+        let mut tries = 0..LOCK_TRIES;
+        while !self.committed.is_empty() && lock.exists() {
+            tries.next().ok_or_else(|| GitError::IndexLocked(lock.clone()))?;
+            std::thread::sleep(LOCK_PAUSE);
+        }
+        Ok(())
+    }
+}
+
+impl Landing {
+    /// `delivered` is stored once all has arrived. The lock `turn` is held until then, come what may.
+    pub fn carry_out(&self, delivered: &Work, turn: File) -> Result<()> {
+        self.repositories.iter().try_for_each(Moves::await_index)?;
+        let folder = &delivered.folder;
+        disk::save(&folder.join("landing.json"), self)?;
+        disk::save(&folder.join("landed.json"), delivered)?;
+        let mut lander = Command::new(std::env::current_exe().at(folder)?);
+        lander.arg(LANDER).arg(folder).process_group(0).stdin(turn).stdout(Stdio::null());
+        let output = lander.stderr(Stdio::piped()).output().at(folder)?;
+        match output.status.success() {
+            true => Ok(()),
+            false => Err(io::Error::other(line(&output.stderr)))
+                .at(self.repositories.first().map_or(folder, |it| it.repo.root())),
+        }
+    }
+}
+
+/// The lander's `main`.
+pub(crate) fn land(folder: &Path) -> Result<()> {
+    let landing: Landing = disk::load(&folder.join("landing.json"))?.unwrap_or_default();
+    // A submodule's commit is there before the outer repository names it.
+    landing.repositories.iter().rev().try_for_each(Moves::make)?;
+    fs::rename(folder.join("landed.json"), folder.join(super::RECORD)).at(folder)?;
+    disk::remove(&folder.join("landing.json"))
+}

@@ -1,0 +1,76 @@
+//! Merging without a work tree.
+
+use crate::host::git::name::{Name, records};
+use crate::host::git::objects::Objects;
+use crate::host::git::{Repo, Result};
+
+impl Repo {
+    /// The merged tree, with conflict markers, and the files that clash.
+    pub(super) fn merge_trees(
+        &self,
+        base: &str,
+        ours: &str,
+        theirs: &str,
+    ) -> Result<(String, Vec<Name>)> {
+        // Before 2.45, git merges only commits, from the base that it finds for them.
+        let base = self.stand_in(base, None)?;
+        let sides = [self.stand_in(ours, Some(&base))?, self.stand_in(theirs, Some(&base))?];
+        let merge = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"];
+        let output = self.git().args(merge).args(sides).ask()?;
+        let mut records = records(&output).map(Name::new);
+        Ok((records.next().unwrap_or_default().text(), records.collect()))
+    }
+
+    fn stand_in(&self, tree: &str, parent: Option<&str>) -> Result<String> {
+        let git = self.git().with(&["user.name=wf", "user.email=wf@example.invalid"]);
+        let parent = parent.into_iter().flat_map(|parent| ["-p", parent]);
+        git.args(["commit-tree", "--no-gpg-sign", "-m", "wf", tree]).args(parent).line()
+    }
+
+    /// Puts the commits of `range` on top of `onto`, and gives the last, or else the files that clash.
+    pub(super) fn replay(
+        &self,
+        range: &[String],
+        onto: Option<&str>,
+    ) -> Result<std::result::Result<Option<String>, Vec<Name>>> {
+        let list = self.git().args(["rev-list", "--reverse", "--first-parent"]).args(range);
+        let commits = list.args(onto.map(|onto| format!("^{onto}"))).args(["--"]).line()?;
+        let tree = |commit: Option<&str>| self.tree_or_empty(commit);
+        let mut tip = onto.map(str::to_owned);
+        for commit in commits.lines() {
+            let (parent, ours) = (self.object(&format!("{commit}^"))?, tree(tip.as_deref())?);
+            let (merged, clashes) =
+                self.merge_trees(&tree(parent.as_deref())?, &ours, &self.tree(commit)?)?;
+            if !clashes.is_empty() {
+                return Ok(Err(clashes));
+            }
+            if merged != ours {
+                tip = Some(self.commit_like(commit, &merged, tip.as_deref())?);
+            }
+        }
+        Ok(Ok(tip))
+    }
+
+    fn commit_like(&self, model: &str, tree: &str, parent: Option<&str>) -> Result<String> {
+        self.check_identity()?;
+        let author = [
+            "log",
+            "-1",
+            "--no-show-signature",
+            "--date=raw",
+            "--format=%an%n%ae%n%ad",
+            model,
+            "--",
+        ];
+        let author = self.git().args(author).line()?;
+        let names = ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"].into_iter();
+        let git =
+            names.zip(author.lines()).fold(self.git(), |git, (name, value)| git.env(name, value));
+        let is_signed =
+            self.git().args(["config", "--type=bool", "--get", "commit.gpgSign"]).ask()?
+                == b"true\n";
+        let git = git.args(["commit-tree", tree]).args(is_signed.then_some("-S"));
+        let git = git.args(parent.into_iter().flat_map(|parent| ["-p", parent]));
+        git.input(Objects::open(self)?.message_of(model)?.as_bytes())?.line()
+    }
+}

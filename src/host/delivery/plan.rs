@@ -1,0 +1,261 @@
+//! Working out a delivery. Nothing here changes the checkout.
+
+use std::fs::{self, Metadata};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::landing::Landing;
+use super::{Delivery, Merge, Part, Point, View, Work};
+use crate::host::git::change::{Change, new_sides};
+use crate::host::git::error::At;
+use crate::host::git::name::{Name, texts};
+use crate::host::git::objects::Objects;
+use crate::host::git::stage::Stage;
+use crate::host::git::{OrRefusal, Repo, Result};
+use crate::host::workspace::Workspace;
+
+/// What one repository of the checkout is to become.
+pub(super) struct Plan<'a> {
+    pub part: &'a Part,
+    pub repo: Repo,
+    pub view: View,
+    pub from: Point,
+    pub commit: Option<String>,
+    pub files: Vec<Change>,
+    clashes: Vec<Name>,
+    /// How the files stood before they were looked at.
+    stamps: Vec<(PathBuf, Option<Stamp>)>,
+}
+
+type Stamp = (u64, u64, i64, i64);
+
+impl Work {
+    /// All of it arrives, or none. Files come from the `workspace` if it is still there, byte for byte.
+    pub(crate) fn deliver(
+        &mut self,
+        checkout: &Repo,
+        workspace: Option<&Workspace>,
+        merge: Merge,
+    ) -> Result<Delivery> {
+        let lock = checkout.shared_lock()?;
+        let turn = fs::File::create(&lock).and_then(|file| file.lock().map(|()| file)).at(&lock)?;
+        let mut plans = Vec::new();
+        for part in self.parts.iter().filter(|part| part.prefix.is_root() || part.base != part.now)
+        {
+            let Some(repo) = part.repo_in(checkout) else {
+                return Ok(Delivery::Blocked(format!(
+                    "{} is no longer a repository",
+                    part.prefix.text()
+                )));
+            };
+            match self.plan(part, repo, merge)? {
+                Ok(plan) => plans.push(plan),
+                Err(reason) => return Ok(Delivery::Blocked(reason)),
+            }
+        }
+        let full = |plan: &Plan<'_>| {
+            plan.clashes.iter().map(|it| plan.part.prefix.join(it.bytes())).collect::<Vec<_>>()
+        };
+        let clashes = texts(&plans.iter().flat_map(full).collect::<Vec<_>>());
+        if !clashes.is_empty() && merge != Merge::WithMarkers {
+            return Ok(Delivery::Clash(clashes));
+        }
+        let mut landing = Landing::default();
+        for plan in &plans {
+            let source = workspace.map(|workspace| workspace.repo().on_disk(&plan.part.prefix));
+            let mut moves = plan.stage(source.as_deref())?;
+            if let Some(source) = source.filter(|_| plan.part.prefix.is_root()) {
+                plan.stage_reports(&self.reports, &source, &mut moves)?;
+            }
+            if let Some(reason) = plan.obstacle(&moves)? {
+                return Ok(Delivery::Blocked(reason));
+            }
+            landing.repositories.push(moves);
+        }
+        for plan in &plans {
+            plan.receive_commits()?;
+            plan.keep_uncommitted(checkout, self.folder.parent().unwrap_or(&self.folder))?;
+        }
+        for plan in &plans {
+            if plan.stamps.iter().any(|(path, was)| stamp(path) != *was)
+                || plan.repo.position()? != plan.from.head
+            {
+                return Ok(Delivery::Blocked(
+                    "your checkout changed while wf was looking at it".into(),
+                ));
+            }
+        }
+        let others = plans.first().map(|plan| self.others(plan)).transpose()?.unwrap_or_default();
+        let mut delivered = Work { others, ..self.clone() };
+        if clashes.is_empty() {
+            for part in &mut delivered.parts {
+                part.start.get_or_insert(std::mem::replace(&mut part.base, part.now.clone()));
+            }
+            delivered.reports.clear();
+            delivered.was_applied |= merge != Merge::Never;
+        }
+        landing.carry_out(&delivered, turn)?;
+        drop(plans);
+        *self = delivered;
+        Ok(if clashes.is_empty() { Delivery::Done } else { Delivery::Marked(clashes) })
+    }
+
+    fn plan<'a>(&self, part: &'a Part, repo: Repo, merge: Merge) -> Result<OrRefusal<Plan<'a>>> {
+        let (view, Part { base, now, .. }) = (self.view(&repo)?, part);
+        let work = self.changes(&view.repo, part, &base.tree, &now.tree)?;
+        let stamps = work
+            .iter()
+            .map(|it| repo.on_disk(&it.name))
+            .map(|it| (it.clone(), stamp(&it)))
+            .collect();
+        let head = repo.position()?;
+        if let Some(operation) = repo
+            .operations_under_way()
+            .first()
+            .filter(|_| part.has_commits() || merge != Merge::Never)
+        {
+            return Ok(Err(format!("`git {operation}` is under way in your checkout")));
+        }
+        let from = Point { tree: view.repo.snapshot_after(&base.tree)?, head };
+        let mut plan = Plan {
+            part,
+            repo,
+            view,
+            commit: from.head.commit.clone(),
+            from,
+            files: Vec::new(),
+            clashes: Vec::new(),
+            stamps,
+        };
+        if part.has_commits()
+            && let Err(reason) = plan.choose_commit(merge)?
+        {
+            return Ok(Err(reason));
+        }
+        if merge == Merge::Never {
+            let objects = Objects::open(&plan.view.repo)?;
+            for change in work.iter().filter(|change| !change.is_submodule()) {
+                match objects.file(&plan.from.tree, &change.name)? {
+                    theirs if theirs == change.new => {}
+                    theirs if theirs == change.old => plan.files.push(change.clone()),
+                    _ => plan.clashes.push(change.name.clone()),
+                }
+            }
+            if let Some(reason) = plan.objection(&work)? {
+                return Ok(Err(reason));
+            }
+        } else {
+            let result = Stage::holding(&plan.view.repo, &base.tree)?;
+            result.set(new_sides(&work))?;
+            let (tree, clashes) =
+                plan.view.repo.merge_trees(&base.tree, &plan.from.tree, &result.tree()?)?;
+            plan.files = Objects::open(&plan.view.repo)?.changes(&plan.from.tree, &tree)?;
+            plan.files.retain(|change| !change.is_submodule());
+            plan.clashes.extend(clashes);
+        }
+        Ok(Ok(plan))
+    }
+
+    fn others(&self, plan: &Plan<'_>) -> Result<Vec<String>> {
+        let objects = Objects::open(&plan.view.repo)?;
+        let mut others =
+            self.changes(&plan.view.repo, plan.part, &plan.part.now.tree, &plan.from.tree)?;
+        for change in &plan.files {
+            if objects.file(&plan.part.now.tree, &change.name)? == change.new {
+                others.retain(|other| other.name != change.name);
+            }
+        }
+        Ok(texts(others.iter().map(|change| &change.name)))
+    }
+}
+
+impl Plan<'_> {
+    fn choose_commit(&mut self, merge: Merge) -> Result<OrRefusal<()>> {
+        let (repo, Part { base, now, .. }) = (&self.view.repo, self.part);
+        let (theirs, Some(tip)) = (&self.from.head, &now.head.commit) else { return Ok(Ok(())) };
+        if let Some(leak) = repo.leak_in_commits(&self.part.range())? {
+            return Ok(Err(format!("{leak}\nAmend that commit in the run's workspace first.")));
+        }
+        let is_unmoved = theirs.commit == base.head.commit || theirs.commit == now.head.commit;
+        match merge {
+            Merge::Never if now.head.branch != base.head.branch => {
+                return Ok(Err(format!("the run has moved to {}", now.head)));
+            }
+            Merge::Never if theirs.branch != base.head.branch => {
+                return Ok(Err("your checkout is on another branch now".into()));
+            }
+            _ if is_unmoved => self.commit = Some(tip.clone()),
+            Merge::Never => return Ok(Err("your branch has moved since the run began".into())),
+            _ => match repo.replay(&self.part.range(), theirs.commit.as_deref())? {
+                Ok(commit) => self.commit = commit,
+                Err(clashes) => self.clashes = clashes,
+            },
+        }
+        Ok(Ok(()))
+    }
+
+    /// Why what was uncommitted when the run began makes this a matter for the person.
+    fn objection(&self, work: &[Change]) -> Result<Option<String>> {
+        let (repo, Part { base, now, start, .. }) = (&self.view.repo, self.part);
+        let start = start.as_ref().unwrap_or(base);
+        let [before, after] = [start, now].map(|it| repo.tree_or_empty(it.head.commit.as_deref()));
+        let (objects, after) = (Objects::open(repo)?, after?);
+        let (mut dropped, mut outdated) = (Vec::new(), Vec::new());
+        for Change { name, old: committed, new: draft } in objects.changes(&before?, &start.tree)? {
+            let file = |tree: &str| objects.file(tree, &name);
+            let is_moved = draft.is_none() || work.iter().any(|change| change.new == draft);
+            if self.files.iter().any(|it| it.name == name && it.old == draft && it.new == committed)
+                && !is_moved
+            {
+                dropped.push(name.text());
+            } else if self.part.has_commits()
+                && file(&after)? != committed
+                && ![draft, file(&base.tree)?, file(&now.tree)?].contains(&file(&self.from.tree)?)
+            {
+                outdated.push(name.text());
+            }
+        }
+        Ok(match (dropped.join(", "), outdated.join(", ")) {
+            (files, _) if !files.is_empty() => {
+                Some(format!("the run has thrown away what you had not committed in {files}"))
+            }
+            (_, files) if !files.is_empty() => Some(format!(
+                "the run has committed a draft of yours that you have changed since, in {files}"
+            )),
+            _ => None,
+        })
+    }
+
+    fn keep_uncommitted(&self, checkout: &Repo, run_dir: &Path) -> Result<()> {
+        let committed = self.view.repo.tree_or_empty(self.from.head.commit.as_deref())?;
+        let objects = Objects::open(&self.view.repo)?;
+        for Change { name, old, .. } in &self.files {
+            if old.is_some_and(|it| it.is_regular()) && objects.file(&committed, name)? != *old {
+                checkout.keep_replaced(&self.repo.on_disk(name), run_dir)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn receive_commits(&self) -> Result<()> {
+        match self.commit.as_ref().filter(|_| self.commit != self.from.head.commit) {
+            Some(commit) => {
+                self.repo.receive(&self.view.repo, commit, self.from.head.commit.as_slice())
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+impl Part {
+    /// The run's own commits, for `git rev-list`.
+    pub(super) fn range(&self) -> Vec<String> {
+        let known = self.base.head.commit.iter().map(|commit| format!("^{commit}"));
+        self.now.head.commit.iter().cloned().chain(known).collect()
+    }
+}
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    let stamp = |found: Metadata| (found.ino(), found.len(), found.ctime(), found.ctime_nsec());
+    path.symlink_metadata().ok().map(stamp)
+}

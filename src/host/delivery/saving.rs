@@ -1,0 +1,186 @@
+//! Recording the work in a workspace, and making a workspace of it again.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::Path;
+
+use super::{Part, Point, Work};
+use crate::host::git::error::At;
+use crate::host::git::files::plain_name;
+use crate::host::git::head::Head;
+use crate::host::git::name::Name;
+use crate::host::git::objects::Objects;
+use crate::host::git::{Repo, Result, disk};
+use crate::host::workspace::Workspace;
+use crate::shared::glob::Globs;
+
+impl Work {
+    /// Takes the workspace as it is for what the checkout has.
+    pub(crate) fn begin(folder: &Path, workspace: &Workspace, mirrored: Globs) -> Result<Work> {
+        let mut parts = Vec::new();
+        for (prefix, repo) in workspace.repositories()? {
+            let base = Point { head: repo.position()?, tree: repo.snapshot()? };
+            parts.push(Part {
+                prefix,
+                origin: base.head.commit.clone(),
+                now: base.clone(),
+                start: None,
+                base,
+            });
+        }
+        let (folder, root) = (folder.to_owned(), workspace.root().to_owned());
+        let work = Work {
+            folder,
+            workspace: root,
+            task: 0,
+            branch: None,
+            others: Vec::new(),
+            was_applied: false,
+            mirrored,
+            parts,
+            reports: Vec::new(),
+        };
+        work.pack(workspace).map(|()| work)
+    }
+
+    /// For a branch of its own, all that the checkout's branch lacks is work.
+    pub(crate) fn rebase_on(&mut self, workspace: &Workspace) -> Result<()> {
+        let (repo, head) = (workspace.repo(), workspace.repo().checkout().position()?);
+        let Some(part) = self.parts.first_mut() else { return Ok(()) };
+        let fork =
+            head.commit.iter().map(|theirs| repo.git().args(["merge-base", "HEAD", theirs]).line());
+        if let Some(commit) = fork.flatten().next() {
+            part.base.tree = repo.tree(&commit)?;
+            (part.origin, part.start) = (Some(commit.clone()), None);
+            part.base.head = Head { commit: Some(commit), ..head };
+        }
+        Ok(())
+    }
+
+    /// `written` are the files that the workflow's own steps have written.
+    pub(crate) fn save(
+        &mut self,
+        workspace: &Workspace,
+        task: u32,
+        written: &[String],
+    ) -> Result<()> {
+        let repositories = workspace.repositories()?;
+        for part in &mut self.parts {
+            if let Some((_, repo)) = repositories.iter().find(|(prefix, _)| *prefix == part.prefix)
+            {
+                // A step that has deleted `.git` has not undone the history.
+                let head = Some(repo.position()?).filter(|head| head.commit.is_some());
+                let tree = repo.snapshot_after(&part.base.tree)?;
+                part.now = Point { head: head.unwrap_or_else(|| part.now.head.clone()), tree };
+            }
+        }
+        (self.task, self.reports) = (task, self.find_reports(workspace.repo(), written)?);
+        self.pack(workspace)
+    }
+
+    /// With a folder that the checkout lacks come the other files in it, such as an agent's log.
+    fn find_reports(&self, repo: &Repo, written: &[String]) -> Result<Vec<Name>> {
+        let is_new = |name: &Name| repo.checkout().on_disk(name).symlink_metadata().is_err();
+        let mut names: BTreeSet<Name> = written.iter().filter_map(|it| plain_name(it)).collect();
+        let folders: BTreeSet<Name> =
+            names.iter().filter_map(|name| name.folders().next()).collect();
+        for folder in folders.iter().filter(|it| is_new(it) && disk::is_folder(repo.root(), it)) {
+            names.extend(disk::children(repo.root(), folder)?.into_iter().map(|(name, _)| name));
+        }
+        let (objects, mut reports) = (Objects::open(repo)?, Vec::new());
+        let is_nested =
+            |name: &Name| self.parts.iter().skip(1).any(|part| name.is_within(&part.prefix));
+        for name in names
+            .into_iter()
+            .filter(|it| is_new(it) && !is_nested(it) && disk::is_file(repo.root(), it))
+        {
+            if !self.mirrored.matches(&name.text())
+                && objects.entry(&self.parts[0].now.tree, &name)?.is_none()
+            {
+                reports.push(name);
+            }
+        }
+        Ok(reports)
+    }
+
+    /// Stores the record, with one pack of each part's objects in place of the earlier ones.
+    fn pack(&self, workspace: &Workspace) -> Result<()> {
+        let folder = self.folder.join("objects/pack");
+        std::fs::create_dir_all(&folder).at(&folder)?;
+        let earlier = disk::children(&folder, &Name::default())?;
+        for (prefix, repo) in workspace.repositories()? {
+            let Some(part) = self.parts.iter().find(|part| part.prefix == prefix) else { continue };
+            let snapshots = repo.snapshots()?;
+            let points = [&part.base, &part.now].into_iter().chain(&part.start);
+            let tips = points.flat_map(|point| point.head.commit.iter().chain([&point.tree]));
+            let tips: Vec<&str> = tips.chain(&snapshots).map(String::as_str).collect();
+            let pack = folder.join(format!("pack-{}.pack", uuid::Uuid::new_v4().simple()));
+            repo.write_pack(&tips, part.origin.as_slice(), &pack)?;
+            repo.git().args(["index-pack"]).args([&pack]).run()?;
+        }
+        self.store()?;
+        earlier.iter().try_for_each(|(name, _)| disk::remove(&folder.join(name.path())))
+    }
+
+    /// Keeps the commit that the work rests on from the checkout's garbage collection.
+    pub(crate) fn anchor(&self, checkout: &Repo, run: &str) -> Result<()> {
+        let origin = self.parts.first().and_then(|part| part.origin.as_deref());
+        // A worktree may be ahead of all that the checkout has.
+        origin.filter(|commit| checkout.commit_named(commit).is_ok()).map_or(Ok(()), |commit| {
+            checkout.set_ref(&format!("refs/wf/{run}/base/{commit}"), commit)
+        })
+    }
+
+    /// Makes a fresh copy of the checkout what the workspace was, but for its ignored files.
+    pub(crate) fn rebuild(&self, workspace: &Workspace, folder: &Path) -> Result<Work> {
+        let packs = self.folder.join("objects/pack");
+        let packs = disk::children(&packs, &Name::default())?
+            .into_iter()
+            .map(|(name, _)| packs.join(name.path()));
+        let packs: Vec<_> =
+            packs.filter(|path| path.extension().is_some_and(|it| it == "pack")).collect();
+        for (prefix, repo) in workspace.repositories()? {
+            let Some(part) = self.parts.iter().find(|part| part.prefix == prefix) else { continue };
+            packs.iter().try_for_each(|pack| repo.read_pack(pack))?;
+            repo.reset_to(&part.now.head)?;
+            repo.restore(&part.now.tree, &|_| true, &workspace.path("tmp/rebuilt.patch"))?;
+        }
+        let work = Work {
+            folder: folder.to_owned(),
+            workspace: workspace.root().to_owned(),
+            ..self.clone()
+        };
+        work.pack(workspace).map(|()| work)
+    }
+}
+
+impl Repo {
+    /// Writes what the `tips` have and the `known` commits lack.
+    pub(super) fn write_pack(&self, tips: &[&str], known: &[String], file: &Path) -> Result<()> {
+        let known = known.iter().map(|commit| format!("^{commit}\n^{commit}^{{tree}}\n"));
+        let revisions: String = tips.iter().map(|tip| format!("{tip}\n")).chain(known).collect();
+        let output = File::create(file).at(file)?;
+        let git = self.git().args(["pack-objects", "--quiet", "--revs", "--stdout"]);
+        git.input(revisions.as_bytes())?
+            .prepare(|command| _ = command.stdout(output))
+            .run()
+            .map(drop)
+    }
+
+    fn read_pack(&self, file: &Path) -> Result<()> {
+        let input = File::open(file).at(file)?;
+        self.git()
+            .args(["unpack-objects", "-q"])
+            .prepare(|command| _ = command.stdin(input))
+            .run()
+            .map(drop)
+    }
+
+    /// Takes from `other` the history of `tip`, so that it needs nothing from there any more.
+    pub(crate) fn receive(&self, other: &Repo, tip: &str, known: &[String]) -> Result<()> {
+        let scratch = disk::scratch()?;
+        let pack = scratch.path().join("pack");
+        other.write_pack(&[tip], known, &pack)?;
+        self.read_pack(&pack)
+    }
+}

@@ -1,0 +1,143 @@
+//! Requests to one repository's part of Gitea's API.
+
+use std::io::ErrorKind;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use ureq::http::{Method, Request};
+use ureq::tls::{RootCerts, TlsConfig};
+
+use super::login::{Login, remedy};
+use crate::host::forge::{Address, ForgeError, Result};
+use crate::shared::text::one_line;
+
+pub(super) const TIMEOUT: Duration = Duration::from_secs(60);
+/// A server may allow fewer, so a short page is not the last.
+pub(super) const PAGE_SIZE: usize = 50;
+const MOST_PAGES: usize = 1000;
+
+pub(super) struct Api {
+    agent: ureq::Agent,
+    address: Address,
+    login: Login,
+}
+
+impl Api {
+    pub fn new(address: Address, login: Login) -> Api {
+        let config = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            // A redirect would turn a POST into a GET, which then seems to have worked.
+            .max_redirects(0)
+            .timeout_global(Some(TIMEOUT))
+            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
+        Api { agent: config.build().into(), address, login }
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
+        self.parse(&self.send(Method::GET, path, None).await?)
+    }
+
+    /// Reads pages up to the first empty one, after passing over `gaps` of those. `path` ends in
+    /// `?` or `&`, and `items` takes the list out of a page.
+    pub async fn pages<P: DeserializeOwned, T>(
+        &self,
+        path: &str,
+        mut gaps: usize,
+        items: fn(P) -> Option<Vec<T>>,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        for page in 1..=MOST_PAGES {
+            let page = self.get(&format!("{path}limit={PAGE_SIZE}&page={page}")).await?;
+            match items(page).filter(|items| !items.is_empty()) {
+                Some(items) => all.extend(items),
+                None if gaps == 0 => return Ok(all),
+                None => gaps -= 1,
+            }
+        }
+        Err(ForgeError::Broken(format!("{} lists over {MOST_PAGES} pages", self.address.host())))
+    }
+
+    /// The reply's body. What the forge does not have is an error.
+    pub async fn send(&self, method: Method, path: &str, body: Option<Value>) -> Result<String> {
+        let Address { root, owner, name } = &self.address;
+        let missing = format!(
+            "{root} has no {owner}/{name}/{}, or hides it from this login",
+            path.split('?').next().unwrap_or_default()
+        );
+        let error = if method == Method::GET { ForgeError::Broken } else { ForgeError::Refused };
+        self.send_if_there(method, path, body).await?.ok_or(error(missing))
+    }
+
+    pub async fn send_if_there(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+    ) -> Result<Option<String>> {
+        let Address { root, owner, name } = &self.address;
+        let request = Request::builder()
+            .method(method)
+            .uri(format!("{root}/api/v1/repos/{owner}/{name}/{path}"))
+            .header("Authorization", &self.login.header)
+            .header("Content-Type", "application/json");
+        let agent = self.agent.clone();
+        let exchange = move || -> std::result::Result<(u16, String), ureq::Error> {
+            let mut reply = match body {
+                Some(body) => agent.run(request.body(body.to_string())?)?,
+                None => agent.run(request.body(())?)?,
+            };
+            Ok((reply.status().as_u16(), reply.body_mut().read_to_string()?))
+        };
+        match tokio::task::spawn_blocking(exchange).await {
+            Ok(Ok((200..300, body))) => Ok(Some(body)),
+            Ok(Ok((404, _))) => Ok(None),
+            Ok(Ok((status, body))) => Err(self.refusal(status, &body)),
+            Ok(Err(cause)) => Err(self.unreached(&cause)),
+            Err(cause) => Err(ForgeError::Broken(cause.to_string())),
+        }
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self, body: &str) -> Result<T> {
+        serde_json::from_str(body).map_err(|cause| {
+            ForgeError::Broken(format!(
+                "{} does not answer as Gitea does ({}); check `git config wf.forgeUrl`",
+                self.address.root,
+                one_line(&cause.to_string(), 200)
+            ))
+        })
+    }
+
+    fn refusal(&self, status: u16, body: &str) -> ForgeError {
+        let (host, source) = (self.address.host(), self.login.source);
+        let body = serde_json::from_str::<Value>(body).unwrap_or_default();
+        let said = match one_line(body["message"].as_str().unwrap_or_default(), 500) {
+            said if said.is_empty() => format!("{host} answers {status}"),
+            said => format!("{host} answers {status}: {said}"),
+        };
+        let login = |cause| remedy(&self.address, &format!("the login from {source} {cause}"));
+        match status {
+            // Gitea's own words here may quote the token.
+            401 => login(format!("is wrong for {host}, or has expired")),
+            403 if said.contains("scope") => login(format!("lacks a scope at {host}")),
+            300..=399 => ForgeError::Broken(format!(
+                "{host} redirects elsewhere; correct the remote's URL, or `git config wf.forgeUrl`"
+            )),
+            408 | 429 | 500.. => ForgeError::Outage(said),
+            _ => ForgeError::Refused(said),
+        }
+    }
+
+    fn unreached(&self, cause: &ureq::Error) -> ForgeError {
+        use ureq::Error::{ConnectProxyFailed, ConnectionFailed, HostNotFound, Io, Timeout};
+        let message = format!("{} cannot be reached: {cause}", self.address.host());
+        match cause {
+            // A certificate that is not trusted.
+            Io(cause) if cause.kind() == ErrorKind::InvalidData => ForgeError::Broken(message),
+            Io(_) | Timeout(_) | HostNotFound | ConnectionFailed | ConnectProxyFailed(_) => {
+                ForgeError::Outage(message)
+            }
+            _ => ForgeError::Broken(message),
+        }
+    }
+}

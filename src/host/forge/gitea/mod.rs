@@ -1,0 +1,115 @@
+//! Gitea and Forgejo, through the API that they share.
+
+mod api;
+mod login;
+mod replies;
+mod view;
+
+use std::convert::identity;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use ureq::http::Method;
+
+use self::api::{Api, PAGE_SIZE};
+use self::login::Login;
+use self::replies::PullRequest;
+use super::{Address, Forge, ForgeContext, ForgeError, Listed, Proposal, Pull, Result};
+
+/// Between two tries, while Gitea works out whether a pull request can be merged.
+const PAUSE: Duration = Duration::from_secs(1);
+const MERGE_TRIES: usize = 10;
+
+pub(crate) struct Gitea<'a> {
+    site: ForgeContext<'a>,
+    api: Api,
+}
+
+impl<'a> Gitea<'a> {
+    pub async fn open(site: ForgeContext<'a>, address: Address, remote_url: &str) -> Result<Self> {
+        let login = Login::find(site, &address, remote_url).await?;
+        Ok(Gitea { site, api: Api::new(address, login) })
+    }
+
+    async fn edit(&self, number: u64, fields: Value) -> Result<()> {
+        self.api.send(Method::PATCH, &format!("pulls/{number}"), Some(fields)).await.map(drop)
+    }
+
+    async fn squash(&self, number: u64, head: &str, when_ready: bool) -> Result<()> {
+        let form = json!({"Do": "squash", "head_commit_id": head, "merge_when_checks_succeed": when_ready});
+        let path = format!("pulls/{number}/merge");
+        let send = async || self.api.send(Method::POST, &path, Some(form.clone())).await.map(drop);
+        for _ in 1..MERGE_TRIES {
+            match send().await {
+                Err(ForgeError::Refused(why)) if why.contains("try again later") => {
+                    tokio::time::sleep(PAUSE).await;
+                }
+                sent => return sent,
+            }
+        }
+        send().await
+    }
+}
+
+impl Forge for Gitea<'_> {
+    /// The API cannot list by branch.
+    async fn find(&self, branch: &str) -> Result<Vec<Listed>> {
+        let mut all: Vec<PullRequest> = self.api.pages("pulls?state=open&", 0, identity).await?;
+        let latest = format!("pulls?state=closed&sort=recentupdate&limit={PAGE_SIZE}");
+        all.extend(self.api.get::<Vec<PullRequest>>(&latest).await?);
+        let mut found = Vec::new();
+        for pull in all {
+            if pull.head.label == branch && pull.head.repo_id == pull.base.repo_id {
+                found.push(self.listed(&pull).await?);
+            }
+        }
+        Ok(found)
+    }
+
+    async fn create(
+        &self,
+        &Proposal { branch, base, title, body }: &Proposal<'_>,
+    ) -> Result<Listed> {
+        let form = json!({"head": branch, "base": base, "title": title, "body": body});
+        let Some(made) = self.api.send_if_there(Method::POST, "pulls", Some(form)).await? else {
+            return Err(ForgeError::Refused(format!(
+                "the forge lacks the branch `{branch}` or `{base}`; push it"
+            )));
+        };
+        self.listed(&self.api.parse(&made)?).await
+    }
+
+    async fn update(&self, number: u64, title: Option<&str>, body: Option<&str>) -> Result<()> {
+        self.edit(number, json!({"title": title, "body": body})).await
+    }
+
+    async fn settle(&self, number: u64, _: Option<Duration>) -> Result<()> {
+        self.outlast_search(number).await
+    }
+
+    async fn view(&self, number: u64) -> Result<Pull> {
+        self.gather(number).await
+    }
+
+    async fn enable_auto_merge(&self, number: u64, head: &str) -> Result<()> {
+        if !self.base_of(&self.pull(number).await?).await?.enable_status_check {
+            return Err(ForgeError::Refused(
+                "the base branch requires no checks, so auto-merge would not wait for them".into(),
+            ));
+        }
+        self.squash(number, head, true).await
+    }
+
+    async fn disable_auto_merge(&self, number: u64) -> Result<()> {
+        let path = format!("pulls/{number}/merge");
+        self.api.send_if_there(Method::DELETE, &path, None).await.map(drop)
+    }
+
+    async fn merge(&self, number: u64, head: &str) -> Result<()> {
+        self.squash(number, head, false).await
+    }
+
+    async fn close(&self, number: u64) -> Result<()> {
+        self.edit(number, json!({"state": "closed"})).await
+    }
+}

@@ -1,0 +1,128 @@
+//! Gathering a pull request's state, which Gitea spreads over several replies.
+
+use std::convert::identity;
+
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+use ureq::http::Method;
+
+use super::api::PAGE_SIZE;
+use super::replies::{self, Branch, Happening, Protection, PullRequest, Remark, Statuses};
+use super::{Gitea, PAUSE};
+use crate::host::forge::{Comment, Listed, Mergeable, Pull, Result, State};
+use crate::host::git::git_job;
+use crate::host::process::Exit;
+
+const PAUSES_FOR_A_CONFLICT: usize = 8;
+
+impl Gitea<'_> {
+    pub(super) async fn pull(&self, number: u64) -> Result<PullRequest> {
+        self.api.get(&format!("pulls/{number}")).await
+    }
+
+    pub(super) async fn base_of(&self, pull: &PullRequest) -> Result<Branch> {
+        self.api.get(&format!("branches/{}", encoded(&pull.base.label))).await
+    }
+
+    pub(super) async fn listed(&self, pull: &PullRequest) -> Result<Listed> {
+        let (number, state, mut head) = (pull.number, pull.state(), pull.head.sha.clone());
+        if state != State::Open {
+            let path = format!("git/refs/pull/{number}/head");
+            if let Some(found) = self.api.send_if_there(Method::GET, &path, None).await? {
+                let found: Value = self.api.parse(&found)?;
+                head = found.get(0).unwrap_or(&found)["object"]["sha"]
+                    .as_str()
+                    .map_or(head, Into::into);
+            }
+        }
+        Ok(Listed { number, url: pull.html_url.clone(), state, head })
+    }
+
+    /// Gitea reports a conflict and its search for one alike, so only one that lasts is believed.
+    pub(super) async fn outlast_search(&self, number: u64) -> Result<()> {
+        for _ in 0..PAUSES_FOR_A_CONFLICT {
+            let pull = self.pull(number).await?;
+            let is_clear = pull.mergeable || pull.draft || pull.state() != State::Open;
+            if is_clear || self.is_up_to_date(&pull).await? {
+                break;
+            }
+            tokio::time::sleep(PAUSE).await;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn gather(&self, number: u64) -> Result<Pull> {
+        let pull = self.pull(number).await?;
+        let Listed { url, state, head, .. } = self.listed(&pull).await?;
+        if state != State::Open {
+            return Ok(Pull { number, url, state, head, ..Pull::default() });
+        }
+        let base = self.base_of(&pull).await?;
+        let statuses = format!("commits/{}/status?", encoded(&head));
+        let statuses = self.api.pages(&statuses, 0, |page: Statuses| page.statuses).await?;
+        let reviews = self.api.pages(&format!("pulls/{number}/reviews?"), 0, identity).await?;
+        let (review, objections) = replies::review(reviews, &head, &base);
+        let mut comments = Vec::new();
+        for objection in objections {
+            let path = format!("pulls/{number}/reviews/{}/comments", objection.id);
+            let remarks: Option<Vec<Remark>> = self.api.get(&path).await?;
+            let whole = Remark { path: String::new(), body: objection.body.clone() };
+            for Remark { path, body } in [whole].into_iter().chain(remarks.unwrap_or_default()) {
+                if !body.trim().is_empty() {
+                    comments.push(Comment { author: objection.author().into(), path, body });
+                }
+            }
+        }
+        Ok(Pull {
+            number,
+            url,
+            state,
+            head,
+            checks: replies::checks(statuses, &base),
+            checks_complete: false,
+            review,
+            comments,
+            auto_merge: self.is_scheduled(&pull).await?,
+            mergeable: self.mergeable(&pull, &base).await?,
+        })
+    }
+
+    /// Only the timeline tells whether auto-merge is on.
+    async fn is_scheduled(&self, pull: &PullRequest) -> Result<bool> {
+        // Comments on lines are dropped after the pages are cut, which can leave one empty.
+        let gaps = pull.review_comments.div_ceil(PAGE_SIZE);
+        let path = format!("issues/{}/timeline?", pull.number);
+        let timeline: Vec<Happening> = self.api.pages(&path, gaps, identity).await?;
+        let last = timeline.iter().rfind(|it| it.kind.ends_with("scheduled_merge"));
+        Ok(last.is_some_and(|it| it.kind == "pull_scheduled_merge"))
+    }
+
+    async fn mergeable(&self, pull: &PullRequest, base: &Branch) -> Result<Mergeable> {
+        if pull.draft {
+            return Ok(Mergeable::Blocked("its title marks it as work in progress".into()));
+        }
+        let rule = &base.effective_branch_protection_name;
+        Ok(match (pull.mergeable, self.is_up_to_date(pull).await?) {
+            (false, true) => Mergeable::Unknown,
+            (false, false) => Mergeable::Conflict,
+            (true, false) if !rule.is_empty() => {
+                let path = format!("branch_protections/{}", encoded(rule));
+                let rule: Protection = self.api.get(&path).await?;
+                if rule.block_on_outdated_branch { Mergeable::Behind } else { Mergeable::Yes }
+            }
+            (true, _) => Mergeable::Yes,
+        })
+    }
+
+    /// Gitea's merge base lags behind a push, so the local history is asked too.
+    async fn is_up_to_date(&self, pull: &PullRequest) -> Result<bool> {
+        let ask =
+            ["merge-base", "--is-ancestor", "--end-of-options", &pull.base.sha, &pull.head.sha];
+        Ok(pull.merge_base == pull.base.sha
+            || self.site.run(git_job(self.site.dir, ask)).await?.exit == Exit::Code(0))
+    }
+}
+
+fn encoded(segment: &str) -> String {
+    utf8_percent_encode(segment, NON_ALPHANUMERIC).to_string()
+}

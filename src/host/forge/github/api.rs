@@ -1,0 +1,85 @@
+//! Requests to GitHub through `gh api`, which holds the login.
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::reply;
+use crate::host::forge::{Address, ForgeContext, ForgeError, Result};
+use crate::host::process::{ProcessError, find_program};
+
+const MOST_PAGES: usize = 100;
+
+/// Whatever the user has set, `gh` asks nothing and prints the reply alone, with no colour.
+const PLAIN: [(&str, &str); 5] = [
+    ("GH_PROMPT_DISABLED", "1"),
+    ("GH_NO_UPDATE_NOTIFIER", "1"),
+    ("GH_FORCE_TTY", ""),
+    ("CLICOLOR_FORCE", "0"),
+    ("GH_DEBUG", "0"),
+];
+
+pub(super) struct Api<'a> {
+    pub site: ForgeContext<'a>,
+    pub address: Address,
+}
+
+impl Api<'_> {
+    /// The `data` of the reply. The query gets `$owner` and `$name` if it declares them.
+    pub async fn ask(&self, query: &str, mut variables: Value) -> Result<Value> {
+        if let Err(ProcessError::NotFound { .. }) = find_program("gh".as_ref(), self.site.dir) {
+            return Err(ForgeError::Login(format!(
+                "GitHub is reached through the program `gh`, which was not found; install it from \
+                 https://cli.github.com, then run `gh auth login --hostname {}`",
+                self.address.host()
+            )));
+        }
+        if query.contains("$owner") {
+            variables["owner"] = json!(self.address.owner);
+            variables["name"] = json!(self.address.name);
+        }
+        let mut job = self.site.job("gh", ["api", "graphql", "--include", "--input", "-"]);
+        // Unlike `--hostname`, the variable takes a port.
+        let env = PLAIN.into_iter().chain([("GH_HOST", self.address.host())]);
+        job.env = env.map(|(name, value)| (name.into(), value.into())).collect();
+        job.stdin = Some(json!({"query": query, "variables": variables}).to_string().into());
+        reply::data(&self.site.run(job).await?, self.address.host())
+    }
+
+    /// Runs a mutation.
+    pub async fn change(&self, mutation: &str, input: Value) -> Result<()> {
+        self.ask(mutation, json!({"input": input})).await.map(drop)
+    }
+
+    /// The `data` of each page of the list at the JSON pointer `list`.
+    pub async fn pages(&self, query: &str, mut variables: Value, list: &str) -> Result<Vec<Value>> {
+        let mut pages = Vec::new();
+        while pages.len() < MOST_PAGES {
+            let page = self.ask(query, variables.clone()).await?;
+            let info = page.pointer(&format!("{list}/pageInfo")).cloned().unwrap_or_default();
+            pages.push(page);
+            if info["hasNextPage"] != true {
+                return Ok(pages);
+            }
+            variables["after"] = info["endCursor"].clone();
+        }
+        Err(ForgeError::Broken(format!("a list on GitHub has more than {MOST_PAGES} pages")))
+    }
+
+    /// The items of all pages. GitHub gives null for some empty lists.
+    pub async fn list<T: DeserializeOwned>(
+        &self,
+        query: &str,
+        variables: Value,
+        list: &str,
+    ) -> Result<Vec<T>> {
+        let (pages, nodes) = (self.pages(query, variables, list).await?, format!("{list}/nodes"));
+        let items = pages.iter().filter_map(|page| page.pointer(&nodes)?.as_array()).flatten();
+        items.filter(|item| !item.is_null()).map(|item| read(item, "")).collect()
+    }
+}
+
+/// The part of `data` at a JSON pointer.
+pub(super) fn read<T: DeserializeOwned>(data: &Value, pointer: &str) -> Result<T> {
+    T::deserialize(data.pointer(pointer).unwrap_or(&Value::Null))
+        .map_err(|error| ForgeError::Broken(format!("GitHub's reply makes no sense: {error}")))
+}

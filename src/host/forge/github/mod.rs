@@ -1,0 +1,172 @@
+//! GitHub and GitHub Enterprise, through the `gh` program.
+
+mod api;
+mod checks;
+mod pull;
+mod queries;
+mod reply;
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use self::api::{Api, read};
+use self::pull::{Details, Entry, Opinion, Remark};
+use super::{
+    Address, Check, CheckState, Comment, Forge, ForgeContext, ForgeError, Listed, Mergeable,
+    Proposal, Pull, Result, Review, State,
+};
+
+/// GitHub works out whether a pull request can merge only once it is asked.
+const PAUSES: [u64; 5] = [250, 1000, 2000, 4000, 8000];
+
+pub(crate) struct GitHub<'a> {
+    api: Api<'a>,
+}
+
+impl<'a> GitHub<'a> {
+    pub fn new(site: ForgeContext<'a>, address: Address) -> Self {
+        Self { api: Api { site, address } }
+    }
+
+    async fn details(&self, number: u64) -> Result<Details> {
+        let data = self.api.ask(queries::PULL, json!({"number": number})).await?;
+        read(&data, "/repository/pullRequest")
+    }
+
+    async fn settled_details(&self, number: u64) -> Result<Details> {
+        let mut details = self.details(number).await?;
+        for pause in PAUSES {
+            if details.entry.state != State::Open || details.mergeable(false) != Mergeable::Unknown
+            {
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(pause)).await;
+            details = self.details(number).await?;
+        }
+        Ok(details)
+    }
+
+    async fn checks(&self, details: &Details) -> Result<Vec<Check>> {
+        let Entry { number, head_ref_oid: head, .. } = &details.entry;
+        let list = "/repository/object/statusCheckRollup/contexts";
+        let mut checks =
+            checks::latest(self.api.list(queries::CHECKS, json!({"head": head}), list).await?);
+        if details.is_blocked() {
+            let (base, number) = ("/repository/pullRequest/baseRef", json!({"number": number}));
+            for page in self.api.pages(queries::RULES, number, &format!("{base}/rules")).await? {
+                checks::add_required(&mut checks, page.pointer(base).unwrap_or(&Value::Null));
+            }
+        }
+        if details.is_in_merge_queue {
+            checks.push(checks::pending("merge queue", "the pull request is in the queue"));
+        }
+        Ok(checks)
+    }
+
+    async fn comments(&self, opinions: &[Opinion], head: &str) -> Result<Vec<Comment>> {
+        let mut comments = Vec::new();
+        for opinion in opinions.iter().filter(|opinion| opinion.asks_to_change(head)) {
+            let whole = Remark { path: String::new(), body: opinion.body.clone() };
+            let id = json!({"id": opinion.id});
+            let on_files = self.api.list(queries::COMMENTS, id, "/node/comments").await?;
+            let remarks = [whole].into_iter().chain(on_files);
+            let remarks = remarks.filter(|remark| !remark.body.trim().is_empty());
+            comments.extend(remarks.map(|remark| opinion.comment(remark)));
+        }
+        Ok(comments)
+    }
+}
+
+fn squash(details: &Details, head: &str) -> Value {
+    json!({"pullRequestId": details.id, "mergeMethod": "SQUASH", "expectedHeadOid": head})
+}
+
+impl Forge for GitHub<'_> {
+    async fn find(&self, branch: &str) -> Result<Vec<Listed>> {
+        let branch = json!({"branch": branch});
+        let all: Vec<Entry> =
+            self.api.list(queries::FIND, branch, "/repository/pullRequests").await?;
+        Ok(all.into_iter().filter(|entry| !entry.is_cross_repository).map(Listed::from).collect())
+    }
+
+    async fn create(&self, proposal: &Proposal<'_>) -> Result<Listed> {
+        let repository = self.api.ask(queries::REPOSITORY, json!({})).await?;
+        let input = json!({
+            "repositoryId": read::<String>(&repository, "/repository/id")?,
+            "headRefName": proposal.branch,
+            "baseRefName": proposal.base,
+            "title": proposal.title,
+            "body": proposal.body,
+        });
+        let data = self.api.ask(queries::CREATE, json!({"input": input})).await?;
+        read::<Entry>(&data, "/createPullRequest/pullRequest").map(Listed::from)
+    }
+
+    async fn update(&self, number: u64, title: Option<&str>, body: Option<&str>) -> Result<()> {
+        let mut input = json!({"pullRequestId": self.details(number).await?.id});
+        for (field, text) in [("title", title), ("body", body)] {
+            if let Some(text) = text {
+                input[field] = json!(text);
+            }
+        }
+        self.api.change(queries::UPDATE, input).await
+    }
+
+    async fn view(&self, number: u64) -> Result<Pull> {
+        let details = self.details(number).await?;
+        let list = "/repository/pullRequest/latestOpinionatedReviews";
+        let opinions = self.api.list(queries::REVIEWS, json!({"number": number}), list).await?;
+        let (checks, review) = (self.checks(&details).await?, details.review(&opinions));
+        let is_explained = matches!(review, Review::Required | Review::Changes)
+            || checks.iter().any(|check| check.state != CheckState::Passed);
+        Ok(Pull {
+            number,
+            checks,
+            checks_complete: false,
+            review,
+            comments: self.comments(&opinions, &details.entry.head_ref_oid).await?,
+            auto_merge: details.auto_merge_request.is_some() || details.is_in_merge_queue,
+            mergeable: details.mergeable(is_explained),
+            state: details.entry.state,
+            url: details.entry.url,
+            head: details.entry.head_ref_oid,
+        })
+    }
+
+    /// GitHub refuses when no rule holds the pull request back. Merging it instead, as
+    /// `gh pr merge --auto` does, would pass over checks that have yet to start.
+    async fn enable_auto_merge(&self, number: u64, head: &str) -> Result<()> {
+        let details = self.details(number).await?;
+        self.api.change(queries::ENABLE_AUTO_MERGE, squash(&details, head)).await
+    }
+
+    async fn disable_auto_merge(&self, number: u64) -> Result<()> {
+        let Details { id, is_in_merge_queue, .. } = self.details(number).await?;
+        if is_in_merge_queue {
+            return self.api.change(queries::DEQUEUE, json!({"id": id})).await;
+        }
+        self.api.change(queries::DISABLE_AUTO_MERGE, json!({"pullRequestId": id})).await
+    }
+
+    async fn merge(&self, number: u64, head: &str) -> Result<()> {
+        let details = self.settled_details(number).await?;
+        // The API would let an administrator merge past the rules, with no warning.
+        let obstacle = match details.mergeable(false) {
+            _ if details.is_merge_queue_enabled => {
+                "the base branch has a merge queue, which is entered through auto-merge".into()
+            }
+            Mergeable::Yes => return self.api.change(queries::MERGE, squash(&details, head)).await,
+            Mergeable::Unknown => "GitHub has not yet worked out whether it can merge".into(),
+            Mergeable::Conflict => "it conflicts with the base branch".into(),
+            Mergeable::Behind => "it is behind the base branch".into(),
+            Mergeable::Blocked(reason) => reason,
+        };
+        Err(ForgeError::Refused(obstacle))
+    }
+
+    async fn close(&self, number: u64) -> Result<()> {
+        let id = self.details(number).await?.id;
+        self.api.change(queries::CLOSE, json!({"pullRequestId": id})).await
+    }
+}

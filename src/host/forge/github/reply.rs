@@ -1,0 +1,210 @@
+//! Reads what `gh api --include` printed, and tells the kinds of trouble apart.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::host::forge::{ForgeError, Result};
+use crate::host::process::{Exit, Finished};
+use crate::shared::text::one_line;
+
+/// See `gh help exit-codes`. Some versions send the request with no token instead.
+const NEEDS_LOGIN: Exit = Exit::Code(4);
+
+/// Fields that only add detail, and that some tokens may not read.
+const OPTIONAL: [&str; 5] =
+    ["app", "workflowRun", "branchProtectionRule", "refUpdateRule", "rules"];
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Body {
+    data: Value,
+    errors: Vec<Problem>,
+    /// Comes with an HTTP error.
+    message: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Problem {
+    #[serde(rename = "type")]
+    kind: String,
+    message: String,
+    path: Vec<Value>,
+}
+
+/// The `data` of a GraphQL reply from `host`.
+pub(super) fn data(gh: &Finished, host: &str) -> Result<Value> {
+    if gh.exit == NEEDS_LOGIN {
+        return Err(login(host, "`gh` has no login"));
+    }
+    let Some((status, text)) = status_and_body(&gh.stdout.text) else {
+        return Err(unanswered(gh, host));
+    };
+    let body = serde_json::from_str::<Body>(text);
+    if status != 200 {
+        return Err(http_error(status, &body.unwrap_or_default().message, host));
+    }
+    let Ok(body) = body else {
+        return Err(match gh.exit {
+            Exit::Code(0) if !text.is_empty() => not_github(host, "its reply is not JSON"),
+            _ => ForgeError::Outage(format!("the reply from {host} broke off")),
+        });
+    };
+    match body.errors.iter().find(|problem| !problem.is_harmless()) {
+        Some(problem) => Err(problem.error(host)),
+        None if body.data.is_object() => Ok(body.data),
+        None => Err(not_github(host, "its reply holds no data")),
+    }
+}
+
+fn status_and_body(output: &str) -> Option<(u16, &str)> {
+    let status = output.strip_prefix("HTTP/")?.split_whitespace().nth(1)?.parse().ok()?;
+    Some((status, output.split_once("\n\r\n").map_or("", |(_, body)| body)))
+}
+
+fn unanswered(gh: &Finished, host: &str) -> ForgeError {
+    let said = one_line(&gh.stderr.text, 400);
+    // `gh` exits with 1 for any trouble. These two beginnings are a request that got no reply.
+    let is_network = said.starts_with("error connecting to") || said.starts_with("Post \"");
+    if is_network && !said.contains("x509:") {
+        ForgeError::Outage(format!("{host} cannot be reached: {said}"))
+    } else {
+        ForgeError::Broken(format!("`gh` {} with no reply that wf can read: {said}", gh.exit))
+    }
+}
+
+fn http_error(status: u16, message: &str, host: &str) -> ForgeError {
+    let said = format!("HTTP {status} {}", one_line(message, 400)).trim_end().to_owned();
+    match status {
+        401 => login(host, &said),
+        // With no token the limit is zero, and waiting would never end.
+        403 | 429 if message.contains("Authenticated requests") => login(host, "`gh` has no login"),
+        403 if !message.to_lowercase().contains("rate limit") => login(host, &said),
+        403 | 408 | 429 | 500.. => ForgeError::Outage(format!("{host} answers {said}")),
+        _ => not_github(host, &said),
+    }
+}
+
+impl Problem {
+    fn is_harmless(&self) -> bool {
+        let is_optional = |part: &Value| OPTIONAL.iter().any(|field| part == field);
+        self.kind == "FORBIDDEN" && self.path.iter().any(is_optional)
+    }
+
+    fn error(&self, host: &str) -> ForgeError {
+        let said = one_line(&self.message, 400);
+        let mentions = |words: &str| said.to_lowercase().contains(words);
+        match &*self.kind {
+            "RATE_LIMITED" | "RATE_LIMIT" | "SERVICE_UNAVAILABLE" | "INTERNAL" => {
+                ForgeError::Outage(format!("{host} answers: {said}"))
+            }
+            _ if mentions("something went wrong") || mentions("submitted too quickly") => {
+                ForgeError::Outage(format!("{host} answers: {said}"))
+            }
+            "INSUFFICIENT_SCOPES" => login(host, &said),
+            "FORBIDDEN" if mentions("saml") || mentions("not accessible by") => login(host, &said),
+            // A private repository is hidden from an account that may not see it.
+            "NOT_FOUND" if self.path == ["repository"] => login(host, &said),
+            "FORBIDDEN" | "UNPROCESSABLE" => ForgeError::Refused(said),
+            _ if self.is_about_a_mutation() => ForgeError::Refused(said),
+            _ => ForgeError::Broken(format!("{host} answers: {said}")),
+        }
+    }
+
+    fn is_about_a_mutation(&self) -> bool {
+        matches!(&self.path[..], [Value::String(field)] if field.contains("PullRequest"))
+    }
+}
+
+fn login(host: &str, why: &str) -> ForgeError {
+    ForgeError::Login(format!(
+        "{host} does not let wf in ({why}); run `gh auth login --hostname {host}`, or replace the \
+         token if `gh` takes it from a variable"
+    ))
+}
+
+fn not_github(host: &str, why: &str) -> ForgeError {
+    ForgeError::Broken(format!(
+        "{host} does not answer as GitHub does ({why}); check `wf.forge` and `wf.forgeUrl`"
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::host::process::Captured;
+
+    fn kind(code: i32, stdout: &str, stderr: &str) -> &'static str {
+        let captured = |text: &str| Captured { text: text.into(), cut: false };
+        let gh =
+            Finished { exit: Exit::Code(code), stdout: captured(stdout), stderr: captured(stderr) };
+        match data(&gh, "github.example") {
+            Ok(_) => "data",
+            Err(ForgeError::Login(_)) => "login",
+            Err(ForgeError::Refused(_)) => "refused",
+            Err(ForgeError::Outage(_)) => "outage",
+            Err(ForgeError::Broken(_)) => "broken",
+        }
+    }
+
+    fn printed(status: u16, body: impl std::fmt::Display) -> String {
+        format!("HTTP/2.0 {status} Words\nServer: github.com\r\n\r\n{body}")
+    }
+
+    #[test]
+    fn with_no_reply_only_the_network_is_waited_for() {
+        for (code, stderr, expected) in [
+            (4, "To get started with GitHub CLI", "login"),
+            (1, "error connecting to github.example\ncheck your internet connection", "outage"),
+            (1, "Post \"https://github.example/api/graphql\": EOF", "outage"),
+            (1, "Post \"https://github.example/api/graphql\": tls: x509: unknown", "broken"),
+            (1, "failed to read configuration", "broken"),
+        ] {
+            assert_eq!(kind(code, "", stderr), expected, "{stderr}");
+        }
+    }
+
+    #[test]
+    fn an_http_error_is_told_by_its_status_and_message() {
+        for (status, message, expected) in [
+            (401, "Bad credentials", "login"),
+            (403, "Resource protected by organization SAML enforcement.", "login"),
+            (403, "API rate limit exceeded. Authenticated requests get a higher one.", "login"),
+            (403, "You have exceeded a secondary rate limit.", "outage"),
+            (429, "", "outage"),
+            (502, "", "outage"),
+            (404, "Not Found", "broken"),
+        ] {
+            let output = printed(status, json!({"message": message}));
+            assert_eq!(kind(1, &output, ""), expected, "{status} {message}");
+        }
+        assert_eq!(kind(1, &printed(503, "<html>"), ""), "outage");
+        assert_eq!(kind(1, &printed(200, "{\"data\": {"), ""), "outage");
+        assert_eq!(kind(0, &printed(200, "<html>"), ""), "broken");
+        assert_eq!(kind(0, &printed(200, "{}"), ""), "broken");
+    }
+
+    #[test]
+    fn a_graphql_error_is_told_by_its_type_and_place() {
+        let denied = "Resource not accessible by personal access token";
+        for (name, path, message, expected) in [
+            ("RATE_LIMITED", "", "API rate limit exceeded", "outage"),
+            ("", "", "Something went wrong while executing your query.", "outage"),
+            ("UNPROCESSABLE", "createPullRequest", "was submitted too quickly", "outage"),
+            ("UNPROCESSABLE", "mergePullRequest", "Head branch was modified.", "refused"),
+            ("", "enablePullRequestAutoMerge", "Auto merge is not allowed", "refused"),
+            ("INSUFFICIENT_SCOPES", "", "Your token has not been granted", "login"),
+            ("NOT_FOUND", "repository", "Could not resolve to a Repository", "login"),
+            ("NOT_FOUND", "repository pullRequest", "Could not resolve", "broken"),
+            ("FORBIDDEN", "repository object statusCheckRollup", denied, "login"),
+            ("FORBIDDEN", "repository pullRequest baseRef branchProtectionRule", denied, "data"),
+        ] {
+            let path: Vec<_> = path.split_whitespace().collect();
+            let body =
+                json!({"data": {}, "errors": [{"type": name, "path": path, "message": message}]});
+            assert_eq!(kind(1, &printed(200, body), ""), expected, "{name} {message}");
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! What a wait makes of a pull request, and how long it pauses. No clock and no forge is asked here.
+
+use std::time::Duration;
+
+use super::{CheckState, Mergeable, Pull, Review, State};
+use crate::shared::text::one_line;
+
+const LEAST_PAUSE: Duration = Duration::from_millis(20);
+const MOST_POLLS_IN_A_PAUSE: u32 = 12;
+
+/// How the head that the forge shows relates to what the run pushed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Head {
+    Ours,
+    /// The forge has not caught up with the branch, so its checks are of another commit.
+    Outdated,
+    /// Someone else has pushed.
+    Foreign,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum WaitDecision {
+    /// An outcome of the step, and why.
+    Over(&'static str, String),
+    /// What is waited for, as a clause.
+    Waiting(String),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WaitPolicy {
+    pub poll: Duration,
+    pub grace: Duration,
+    pub limit: Option<Duration>,
+    /// Being ready to merge does not end the wait.
+    pub until_finished: bool,
+}
+
+impl WaitPolicy {
+    pub fn judge(&self, pull: &Pull, head: Head, waited: Duration) -> WaitDecision {
+        let over = |outcome, why: &str| WaitDecision::Over(outcome, why.into());
+        let waiting = |why: &str| WaitDecision::Waiting(why.into());
+        let names = |state| {
+            let names: Vec<_> = pull.checks_that_are(state).map(|check| &*check.name).collect();
+            one_line(&names.join(", "), 300)
+        };
+        match (pull.state, head) {
+            (State::Merged, _) => return over("merged", ""),
+            (State::Closed, _) => return over("closed", "it was closed without a merge"),
+            (_, Head::Outdated) => return waiting("the forge does not show the last push yet"),
+            (_, Head::Foreign) => return over("behind", "someone else has pushed to the branch"),
+            (State::Open, Head::Ours) => {}
+        }
+        match (&pull.mergeable, pull.check_state(), pull.review) {
+            (Mergeable::Conflict, ..) => over("conflict", "it conflicts with its base"),
+            (_, Some(CheckState::Failed), _) => {
+                over("failed", &format!("checks failed: {}", names(CheckState::Failed)))
+            }
+            (.., Review::Changes) => over("changes", "a review asks for changes"),
+            (Mergeable::Behind, ..) => over("behind", "its base has moved"),
+            (_, Some(CheckState::Pending), _) => {
+                waiting(&format!("checks are pending: {}", names(CheckState::Pending)))
+            }
+            (_, None, _) if !pull.checks_complete && waited < self.grace => {
+                waiting("no check has reported yet")
+            }
+            (.., Review::Required) => waiting("a review is required"),
+            (Mergeable::Unknown, ..) => waiting("the forge is working out whether it can merge"),
+            (Mergeable::Blocked(why), ..) => waiting(why),
+            (Mergeable::Yes, ..) if self.until_finished => waiting("it is ready, but not merged"),
+            (Mergeable::Yes, ..) => over("done", ""),
+        }
+    }
+
+    /// What remains of the limit, if there is one.
+    pub fn left(&self, waited: Duration) -> Option<Duration> {
+        self.limit.map(|limit| limit.saturating_sub(waited))
+    }
+
+    /// The pause before the next look, or `None` once the limit has passed. It follows from the
+    /// time waited alone, so a restart does not set it back.
+    pub fn pause(&self, waited: Duration) -> Option<Duration> {
+        let poll = self.poll.max(LEAST_PAUSE);
+        let pause = (waited / 2).clamp(poll, poll.saturating_mul(MOST_POLLS_IN_A_PAUSE));
+        let grace_left = self.grace.checked_sub(waited).filter(|left| !left.is_zero());
+        let pause = grace_left.into_iter().chain(self.left(waited)).fold(pause, Duration::min);
+        Some(pause).filter(|pause| !pause.is_zero())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CheckState::{Failed, Passed, Pending};
+    use super::*;
+    use crate::host::forge::Check;
+
+    const USUAL: WaitPolicy = WaitPolicy {
+        poll: Duration::from_secs(5),
+        grace: Duration::from_secs(60),
+        limit: None,
+        until_finished: false,
+    };
+
+    fn pull(checks: &[CheckState], review: Review, mergeable: Mergeable) -> Pull {
+        let check = |&state| Check { name: "ci".into(), url: "".into(), summary: "".into(), state };
+        Pull { checks: checks.iter().map(check).collect(), review, mergeable, ..Pull::default() }
+    }
+
+    fn outcome(patience: WaitPolicy, pull: &Pull, head: Head, seconds: u64) -> &'static str {
+        match patience.judge(pull, head, Duration::from_secs(seconds)) {
+            WaitDecision::Over(outcome, _) => outcome,
+            WaitDecision::Waiting(_) => "wait",
+        }
+    }
+
+    #[test]
+    fn what_needs_work_comes_before_what_needs_time() {
+        for (checks, review, mergeable, expected) in [
+            (&[Passed][..], Review::Approved, Mergeable::Yes, "done"),
+            (&[Passed, Pending], Review::None, Mergeable::Yes, "wait"),
+            (&[Pending, Failed], Review::Changes, Mergeable::Behind, "failed"),
+            (&[Failed], Review::None, Mergeable::Conflict, "conflict"),
+            (&[Pending], Review::Changes, Mergeable::Behind, "changes"),
+            (&[Pending], Review::Required, Mergeable::Behind, "behind"),
+            (&[Passed], Review::Required, Mergeable::Yes, "wait"),
+            (&[Passed], Review::None, Mergeable::Unknown, "wait"),
+            (&[Passed], Review::None, Mergeable::Blocked("it is a draft".into()), "wait"),
+        ] {
+            let pull = pull(checks, review, mergeable);
+            assert_eq!(outcome(USUAL, &pull, Head::Ours, 0), expected, "{pull:?}");
+        }
+    }
+
+    #[test]
+    fn no_checks_are_believed_only_after_the_grace() {
+        let bare = Pull::default();
+        assert_eq!(outcome(USUAL, &bare, Head::Ours, 59), "wait");
+        assert_eq!(outcome(USUAL, &bare, Head::Ours, 60), "done");
+        assert_eq!(outcome(USUAL, &Pull { checks_complete: true, ..bare }, Head::Ours, 0), "done");
+    }
+
+    #[test]
+    fn the_checks_of_another_head_do_not_count_but_its_end_does() {
+        for checks in [[Passed], [Failed]] {
+            let open = pull(&checks, Review::None, Mergeable::Yes);
+            assert_eq!(outcome(USUAL, &open, Head::Outdated, 999), "wait");
+            assert_eq!(outcome(USUAL, &open, Head::Foreign, 0), "behind");
+            for (state, end) in [(State::Merged, "merged"), (State::Closed, "closed")] {
+                assert_eq!(outcome(USUAL, &Pull { state, ..open.clone() }, Head::Foreign, 0), end);
+            }
+        }
+    }
+
+    #[test]
+    fn until_finished_waits_past_ready_but_not_past_a_failure() {
+        let patience = WaitPolicy { until_finished: true, ..USUAL };
+        for (check, expected) in [(Passed, "wait"), (Failed, "failed")] {
+            let pull = pull(&[check], Review::None, Mergeable::Yes);
+            assert_eq!(outcome(patience, &pull, Head::Ours, 0), expected);
+        }
+    }
+
+    #[test]
+    fn pauses_grow_to_twelve_polls_and_end_at_the_grace_and_the_limit() {
+        let patience = WaitPolicy { limit: Some(Duration::from_secs(1000)), ..USUAL };
+        let pause = |waited| patience.pause(Duration::from_secs(waited)).map(|it| it.as_secs());
+        let pauses = [0, 20, 58, 60, 500, 990].map(pause);
+        assert_eq!(pauses, [5, 10, 2, 30, 60, 10].map(Some));
+        assert_eq!([1000, 2000].map(pause), [None, None]);
+    }
+
+    #[test]
+    fn extreme_polls_neither_spin_nor_overflow() {
+        let pause =
+            |poll| WaitPolicy { poll, grace: Duration::ZERO, ..USUAL }.pause(Duration::ZERO);
+        assert_eq!(pause(Duration::ZERO), Some(LEAST_PAUSE));
+        assert_eq!(pause(Duration::MAX), Some(Duration::MAX));
+    }
+}

@@ -1,0 +1,61 @@
+//! Pull requests, behind one interface over the forges that hold them.
+//!
+//! A backend reports facts and carries out single actions. What makes a step safe to repeat, and
+//! what a wait makes of the facts, is the same for every forge and lives outside the backends.
+
+mod address;
+mod choose;
+mod context;
+mod error;
+mod gitea;
+mod github;
+mod judge;
+mod local;
+mod model;
+
+pub(crate) use address::Address;
+pub(crate) use choose::{Choice, choose};
+pub(crate) use context::ForgeContext;
+pub(crate) use error::ForgeError;
+pub(crate) use gitea::Gitea;
+pub(crate) use github::GitHub;
+pub(crate) use judge::{Head, WaitDecision, WaitPolicy};
+pub(crate) use local::Local;
+pub(crate) use model::{
+    Check, CheckState, Comment, Listed, Mergeable, Proposal, Pull, Review, State,
+};
+
+pub(crate) type Result<T> = std::result::Result<T, ForgeError>;
+
+/// The pull requests of one repository.
+///
+/// Callers look before they act, and look again after a refusal, so an action need not forgive
+/// being repeated.
+pub(crate) trait Forge {
+    /// The pull requests from this repository's `branch`, and none from a fork's branch of that
+    /// name. All the open ones, and at least the latest finished ones.
+    async fn find(&self, branch: &str) -> Result<Vec<Listed>>;
+
+    async fn create(&self, proposal: &Proposal<'_>) -> Result<Listed>;
+
+    /// `None` leaves that part as it is.
+    async fn update(&self, number: u64, title: Option<&str>, body: Option<&str>) -> Result<()>;
+
+    /// Does or awaits the slow work that a judgement needs and a plain view does not, such as
+    /// running checks. `time` is what remains of the wait.
+    async fn settle(&self, _number: u64, _time: Option<std::time::Duration>) -> Result<()> {
+        Ok(())
+    }
+
+    async fn view(&self, number: u64) -> Result<Pull>;
+
+    /// Has the forge squash-merge `head` once it is ready, which may be at once.
+    async fn enable_auto_merge(&self, number: u64, head: &str) -> Result<()>;
+
+    async fn disable_auto_merge(&self, number: u64) -> Result<()>;
+
+    /// Squash-merges, provided that the pull request's head is still `head`.
+    async fn merge(&self, number: u64, head: &str) -> Result<()>;
+
+    async fn close(&self, number: u64) -> Result<()>;
+}

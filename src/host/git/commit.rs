@@ -1,0 +1,99 @@
+use std::collections::BTreeSet;
+
+use super::change::{Change, names, new_sides, old_sides};
+use super::head::Head;
+use super::name::{Name, records};
+use super::objects::Objects;
+use super::stage::{Stage, set_entries};
+use super::supervised::refusal;
+use super::{GitError, Leak, Repo, Result, SupervisedGit};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Commit {
+    /// The new commit's id.
+    Made(String),
+    /// No wanted file differs from `HEAD`.
+    Nothing,
+    /// What a hook, the signing program or git gave as the reason.
+    Refused(String),
+    /// It would have published a secret.
+    Leaks(Leak),
+}
+
+impl Repo {
+    /// Commits the changed files that are wanted, whatever else is staged, through the
+    /// repository's hooks and signing.
+    pub(crate) fn commit(
+        &self,
+        by: &SupervisedGit,
+        message: &str,
+        wanted: &dyn Fn(&str) -> bool,
+    ) -> Result<Commit> {
+        // Not uncovered: assume-unchanged and skip-worktree are how people keep local edits, such
+        // as passwords, out of commits.
+        let stage = Stage::for_hooks(self)?;
+        stage.catch_up()?;
+        let before = self.tree("HEAD")?;
+        let (chosen, others): (Vec<Change>, Vec<Change>) = Objects::open(self)?
+            .changes(&before, &stage.tree()?)?
+            .into_iter()
+            .partition(|change| wanted(&change.name.text()));
+        if chosen.is_empty() {
+            // An earlier call may have been killed between its commit and this.
+            self.unstage(&|name| wanted(&name.text()))?;
+            return Ok(Commit::Nothing);
+        }
+        if let Some(leak) = self.leak_in(&chosen, message)? {
+            return Ok(Commit::Leaks(leak));
+        }
+        self.check_identity()?;
+        if let Some(operation) = self.operations_under_way().first() {
+            let reason = format!("`git {operation}` is under way; finish or abort it first");
+            return Ok(Commit::Refused(reason));
+        }
+        let lock = self.git_dir().join("index.lock");
+        if lock.exists() {
+            return Err(GitError::IndexLocked(lock));
+        }
+        stage.set(old_sides(&others))?;
+        if !others.is_empty() {
+            // A file that went back may have displaced a chosen folder of the same name.
+            stage.set(new_sides(&chosen))?;
+            stage.git().args(["update-index", "-q", "--refresh"]).ask()?;
+        }
+        let parent = self.object("HEAD")?;
+        let git = self.users_git()?.env("GIT_INDEX_FILE", stage.file());
+        let mut job = git.args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]).job();
+        job.stdin = Some(message.into());
+        if let Some(reason) = refusal(&by.run(job)?) {
+            return Ok(Commit::Refused(reason));
+        }
+        // A hook may have added files of its own.
+        let committed = self.changes(&before, "HEAD", &|_| true)?;
+        if let Some(leak) = self.leak_in(&committed, "")? {
+            Head { commit: parent, ..self.position()? }.put_back(self)?;
+            return Ok(Commit::Leaks(leak));
+        }
+        let committed: BTreeSet<&Name> = names(&committed).collect();
+        self.unstage(&|name| committed.contains(name) || wanted(&name.text()))?;
+        Ok(Commit::Made(self.git().args(["rev-parse", "--verify", "HEAD"]).line()?))
+    }
+
+    /// Makes some entries of the user's index match `HEAD`.
+    fn unstage(&self, chosen: &dyn Fn(&Name) -> bool) -> Result<()> {
+        let head = self.tree("HEAD")?;
+        let git = self.git().args(["diff-index", "--cached", "--name-only", "--no-renames", "-z"]);
+        let staged = git.args(["--ignore-submodules=none", &head, "--"]).run()?;
+        let objects = Objects::open(self)?;
+        let mut entries = Vec::new();
+        for name in records(&staged).map(Name::new).filter(chosen) {
+            let entry = objects.entry(&head, &name)?.filter(|entry| !entry.is_folder());
+            entries.push((name, entry));
+        }
+        set_entries(self.git(), entries.iter().map(|(name, entry)| (name, *entry)))?;
+        if !entries.is_empty() {
+            self.git().args(["update-index", "-q", "--unmerged", "--refresh"]).ask()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,178 @@
+//! Asking a remote what it has, and bringing that here.
+
+use std::time::Duration;
+
+use super::command::Git;
+use super::supervised::refusal;
+use super::{GitError, Remote, Repo, Result, SupervisedGit};
+use crate::host::process::{Exit, Finished};
+
+const LIMIT_KEY: &str = "wf.transferTimeout";
+const LIMIT: Duration = Duration::from_secs(30 * 60);
+const LOCK_TRIES: u32 = 20;
+
+/// How git and ssh say that they need a login.
+const NO_LOGIN: &[&str] = &[
+    "fatal: Authentication failed",
+    "fatal: could not read Username",
+    "fatal: could not read Password",
+    "fatal: unable to get password",
+    "returned error: 401",
+    "returned error: 403",
+    "Permission denied (",
+    "Host key verification failed",
+];
+
+pub(crate) struct Fetched {
+    pub base: String,
+    pub head: String,
+    /// The remote's commit of the current branch, if someone else has pushed to it.
+    pub theirs: Option<String>,
+}
+
+/// What a remote says of itself.
+pub(crate) struct Offer {
+    pub default_branch: Option<String>,
+    /// The commit of the branch that was asked about.
+    pub tip: Option<String>,
+}
+
+impl Repo {
+    pub(crate) fn default_branch(&self, by: &SupervisedGit, remote: &Remote) -> Result<String> {
+        let offer = self.offer(by, remote, None)?;
+        offer.default_branch.ok_or_else(|| GitError::NoDefaultBranch(remote.name.clone()))
+    }
+
+    /// Fetches the remote's default branch, and its side of the current one.
+    pub(crate) fn fetch(&self, by: &SupervisedGit, remote: &Remote) -> Result<Fetched> {
+        let (base, head) = self.fetch_base(by, remote)?;
+        let mut theirs = None;
+        if let Some(branch) = self.branch()? {
+            let tip = match branch == base {
+                true => Some(head.clone()),
+                false => self.fetch_if_there(by, remote, &branch)?,
+            };
+            if let Some(tip) = tip
+                && !self.was_own(remote, &branch, &tip)?
+            {
+                theirs = Some(tip);
+            }
+        }
+        Ok(Fetched { base, head, theirs })
+    }
+
+    /// The name and the commit of the remote's default branch.
+    pub(crate) fn fetch_base(
+        &self,
+        by: &SupervisedGit,
+        remote: &Remote,
+    ) -> Result<(String, String)> {
+        if let Some(folder) = remote.folder().filter(|_| remote.is_private) {
+            let _turn = by.turn(self)?;
+            self.checkout().feed(&folder)?;
+        }
+        let base = self.default_branch(by, remote)?;
+        let head = self.fetch_branch(by, remote, &base)?;
+        Ok((base, head))
+    }
+
+    pub(crate) fn fetch_if_there(
+        &self,
+        by: &SupervisedGit,
+        remote: &Remote,
+        branch: &str,
+    ) -> Result<Option<String>> {
+        if self.offer(by, remote, Some(branch))?.tip.is_none() {
+            return Ok(None);
+        }
+        match self.fetch_branch(by, remote, branch) {
+            // A forge deletes a branch as it merges it.
+            Err(GitError::Failed { output, .. }) if output.contains("find remote ref") => Ok(None),
+            tip => tip.map(Some),
+        }
+    }
+
+    pub(crate) fn offer(
+        &self,
+        by: &SupervisedGit,
+        from: &Remote,
+        branch: Option<&str>,
+    ) -> Result<Offer> {
+        let name = branch.map(|branch| format!("refs/heads/{branch}"));
+        let git = self.checkout().git_towards(from)?.args([
+            "ls-remote",
+            "--symref",
+            "--",
+            &from.target,
+            "HEAD",
+        ]);
+        let listing = succeeded("ls-remote", self.transfer(by, git.args(&name))?)?.stdout.text;
+        let rows = || listing.lines().filter_map(|row| row.split_once('\t'));
+        let head = rows().filter(|row| row.1 == "HEAD");
+        let tip = rows().find(|row| Some(row.1) == name.as_deref() && !row.0.starts_with("ref:"));
+        Ok(Offer {
+            default_branch: head
+                .filter_map(|row| row.0.strip_prefix("ref: refs/heads/"))
+                .map(Into::into)
+                .next(),
+            tip: tip.map(|row| row.0.into()),
+        })
+    }
+
+    fn fetch_branch(&self, by: &SupervisedGit, remote: &Remote, branch: &str) -> Result<String> {
+        let tracking = remote.tracking(branch);
+        if self.private.is_some() {
+            // What comes to the checkout is there for all its workspaces.
+            let tip = self.checkout().fetch_branch(by, remote, branch)?;
+            return self.set_ref(&tracking, &tip).map(|()| tip);
+        }
+        let _turn = by.turn(self)?;
+        let mut tries = 1;
+        loop {
+            let git = self
+                .git_towards(remote)?
+                .args(["fetch", "--no-tags", "--no-prune", "--no-write-fetch-head", "--refmap="])
+                .args(["--no-recurse-submodules", "--", &remote.target])
+                .args([format!("+refs/heads/{branch}:{tracking}")]);
+            let finished = self.transfer(by, git)?;
+            // An editor that fetches in the background does not wait for its turn.
+            if tries == LOCK_TRIES || !finished.stderr.text.contains("cannot lock ref") {
+                succeeded("fetch", finished)?;
+                return self.commit_named(&tracking);
+            }
+            tries += 1;
+            by.pause()?;
+        }
+    }
+
+    /// Runs a command that reaches a remote. A missing login and a stall are errors.
+    pub(crate) fn transfer(&self, by: &SupervisedGit, git: Git) -> Result<Finished> {
+        let limit = match self.setting(LIMIT_KEY)? {
+            Some(value) => humantime::parse_duration(&value)
+                .map_err(|_| GitError::BadDuration { key: LIMIT_KEY, value })?,
+            None => LIMIT,
+        };
+        let mut job = git.job();
+        job.timeout = Some(limit);
+        let finished = by.run(job)?;
+        let said = &finished.stderr.text;
+        // The last words of a push that a hook has refused, whatever that hook printed.
+        let was_refused = said.contains("failed to push some refs");
+        match said.lines().find(|line| NO_LOGIN.iter().any(|sign| line.contains(sign))) {
+            _ if finished.exit == Exit::TimedOut => {
+                Err(GitError::Stalled { key: LIMIT_KEY, limit })
+            }
+            Some(line) if finished.exit != Exit::Code(0) && !was_refused => {
+                Err(GitError::Login(line.trim().to_owned()))
+            }
+            _ => Ok(finished),
+        }
+    }
+}
+
+pub(crate) fn succeeded(command: &str, finished: Finished) -> Result<Finished> {
+    match refusal(&finished) {
+        Some(output) => Err(GitError::Failed { command: command.into(), output }),
+        None => Ok(finished),
+    }
+}

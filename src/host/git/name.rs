@@ -1,0 +1,113 @@
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+/// A path as git has it: bytes, relative to the root. The empty name is the root.
+///
+/// Callers see it as text, but files are always found by the bytes, which need not be UTF-8.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "Stored", into = "Stored")]
+pub(crate) struct Name(Vec<u8>);
+
+impl Name {
+    pub fn new(bytes: impl AsRef<[u8]>) -> Name {
+        let bytes = bytes.as_ref();
+        Name(bytes.strip_suffix(b"/").unwrap_or(bytes).to_vec())
+    }
+
+    pub fn of_path(path: &Path) -> Name {
+        Name::new(path.as_os_str().as_encoded_bytes())
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+
+    pub fn path(&self) -> &Path {
+        Path::new(OsStr::from_bytes(&self.0))
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.0).into_owned()
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn is_called(&self, file_name: &str) -> bool {
+        self.path().file_name().is_some_and(|name| name == file_name)
+    }
+
+    pub fn join(&self, rest: impl AsRef<[u8]>) -> Name {
+        if self.is_root() {
+            return Name::new(rest);
+        }
+        Name::new([&self.0, b"/".as_slice(), rest.as_ref()].concat())
+    }
+
+    /// The folders that lead to this name, innermost first, without the root.
+    pub fn folders(&self) -> impl Iterator<Item = Name> {
+        let folders = self.path().ancestors().skip(1);
+        folders.map(|path| Name::new(path.as_os_str().as_bytes())).filter(|name| !name.is_root())
+    }
+
+    pub fn is_within(&self, folder: &Name) -> bool {
+        self.path().starts_with(folder.path())
+    }
+
+    pub fn relative_to(&self, folder: &Name) -> Option<Name> {
+        let rest = self.path().strip_prefix(folder.path()).ok()?;
+        Some(Name::new(rest.as_os_str().as_bytes()))
+    }
+
+    /// The leading part that is called `.git` in any letter case, which git refuses to record.
+    pub fn reserved_part(&self) -> Option<Name> {
+        let reserved = |name: &Name| name.path().file_name().is_some_and(is_dot_git);
+        std::iter::once(self.clone()).chain(self.folders()).filter(reserved).last()
+    }
+}
+
+pub(crate) fn is_dot_git(part: &OsStr) -> bool {
+    part.eq_ignore_ascii_case(".git")
+}
+
+/// The records of a `-z` listing.
+pub(crate) fn records(listing: &[u8]) -> impl Iterator<Item = &[u8]> {
+    listing.split(|&byte| byte == 0).filter(|record| !record.is_empty())
+}
+
+/// Names as `-z --stdin` takes them.
+pub(crate) fn listing<'a>(names: impl IntoIterator<Item = &'a Name>) -> Vec<u8> {
+    names.into_iter().flat_map(|name| name.bytes().iter().copied().chain([0])).collect()
+}
+
+/// Names as sorted text, each once.
+pub(crate) fn texts<'a>(names: impl IntoIterator<Item = &'a Name>) -> Vec<String> {
+    let sorted: std::collections::BTreeSet<_> = names.into_iter().collect();
+    sorted.into_iter().map(Name::text).collect()
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Stored {
+    Text(String),
+    Bytes(Vec<u8>),
+}
+
+impl From<Name> for Stored {
+    fn from(name: Name) -> Stored {
+        String::from_utf8(name.0).map_or_else(|bad| Stored::Bytes(bad.into_bytes()), Stored::Text)
+    }
+}
+
+impl From<Stored> for Name {
+    fn from(stored: Stored) -> Name {
+        match stored {
+            Stored::Text(text) => Name(text.into_bytes()),
+            Stored::Bytes(bytes) => Name(bytes),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Repositories inside a work tree.
+
+use super::name::{Name, records};
+use super::{Repo, Result};
+use crate::host::workspace::Workspace;
+
+impl Repo {
+    /// The repository whose root is the folder `name`. In a workspace, one that a step has made is none.
+    pub(crate) fn nested(&self, name: &Name) -> Option<Repo> {
+        let Some(workspace) = Workspace::of(self) else { return self.discover_nested(name) };
+        let mut known = workspace.repositories().ok()?.into_iter().map(|(_, repo)| repo);
+        known.find(|repo| repo.root() == self.on_disk(name))
+    }
+
+    /// Left out: one that git cannot open, and another work tree of this repository.
+    pub(crate) fn discover_nested(&self, name: &Name) -> Option<Repo> {
+        let root = self.on_disk(name);
+        let inner = Repo::discover(&root).ok();
+        inner.filter(|inner| inner.root() == root && inner.common_dir() != self.common_dir())
+    }
+
+    /// Those that are checked out.
+    pub(crate) fn submodules(&self) -> Result<Vec<(Name, Repo)>> {
+        let checked_out = |name: Name| self.nested(&name).map(|inner| (name, inner));
+        Ok(self.gitlinks()?.into_iter().filter_map(checked_out).collect())
+    }
+
+    pub(crate) fn gitlinks(&self) -> Result<Vec<Name>> {
+        if !self.root().join(".gitmodules").exists() {
+            return Ok(Vec::new());
+        }
+        let listing = self.git().args(["ls-files", "--stage", "-z"]).run()?;
+        let links = records(&listing).filter(|record| record.starts_with(b"160000 "));
+        Ok(links
+            .filter_map(|record| record.splitn(2, |byte| *byte == b'\t').nth(1))
+            .map(Name::new)
+            .collect())
+    }
+
+    /// Left behind, a submodule would go into the next commit as a step back.
+    pub(crate) fn update_submodules(
+        &self,
+        by: &super::SupervisedGit,
+        options: &[&str],
+    ) -> Result<()> {
+        if self.root().join(".gitmodules").exists() {
+            // A workspace's hooks are the outer repository's.
+            let hooks: &[&str] =
+                if self.private.is_some() { &["core.hooksPath=/dev/null"] } else { &[] };
+            let update = self.users_git()?.with(hooks).args(["submodule", "update", "--recursive"]);
+            super::fetch::succeeded("submodule update", self.transfer(by, update.args(options))?)?;
+        }
+        Ok(())
+    }
+}

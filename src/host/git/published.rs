@@ -1,0 +1,59 @@
+//! Holding the head that a forge shows against what was pushed from here.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use super::command::Git;
+use super::{Remote, Repo, Result, SupervisedGit};
+use crate::host::process::Job;
+
+/// The current branch, and the commits that a pull request from it may rightly have as its head.
+#[derive(Clone, Debug)]
+pub(crate) struct Published {
+    pub branch: String,
+    tip: String,
+    pushed: Option<String>,
+}
+
+impl Published {
+    pub(crate) fn is_at(&self, commit: &str) -> bool {
+        self.tip == commit || self.pushed.as_deref() == Some(commit)
+    }
+
+    /// Whether nothing newer than `commit` can have been pushed from here.
+    pub(crate) fn ends_at(&self, commit: &str) -> bool {
+        self.tip == commit && self.pushed.as_deref().is_none_or(|pushed| pushed == commit)
+    }
+}
+
+impl Repo {
+    /// `None` if no branch is checked out, or it has no commit.
+    pub(crate) fn published(&self, remote: &Remote) -> Result<Option<Published>> {
+        let Some(branch) = self.branch()? else { return Ok(None) };
+        let pushed = self.pushed(remote, &branch)?;
+        Ok(self.tip(&branch)?.map(|tip| Published { branch, tip, pushed }))
+    }
+
+    pub(crate) fn remote_tip(
+        &self,
+        by: &SupervisedGit,
+        remote: &Remote,
+        branch: &str,
+    ) -> Result<Option<String>> {
+        Ok(self.offer(by, remote, Some(branch))?.tip)
+    }
+
+    /// Whether `commit` came to the remote from here. A push by a command leaves no record, so
+    /// without one any commit that the branch has had counts.
+    pub(crate) fn has_sent(&self, remote: &Remote, ours: &Published, commit: &str) -> Result<bool> {
+        Ok(ours.is_at(commit)
+            || ours.pushed.is_none()
+                && self.commit_named(commit).is_ok()
+                && self.was_own(remote, &ours.branch, commit)?)
+    }
+}
+
+/// A git command in `dir`, which no inherited variable aims at another repository.
+pub(crate) fn git_job(dir: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Job {
+    Git::new(dir).args(args).job()
+}

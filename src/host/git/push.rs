@@ -1,0 +1,166 @@
+//! Changing a branch on a remote, never over commits of someone else.
+
+use std::{env, io};
+
+use super::branch::pushed_ref;
+use super::error::At;
+use super::fetch::succeeded;
+use super::supervised::refusal;
+use super::{GitError, Remote, Repo, Result, SupervisedGit, disk};
+
+pub(crate) struct Allowed {
+    /// Replacing commits that were once the branch's own.
+    pub rewrite: bool,
+    pub default_branch: bool,
+}
+
+pub(crate) enum Pushed {
+    Done,
+    /// The remote's branch has commits that this push would drop.
+    Diverged,
+    Refused(String),
+}
+
+/// What the addresses that a push goes to say of a branch.
+struct Destination {
+    default_branches: Vec<String>,
+    tips: Vec<Option<String>>,
+}
+
+impl Repo {
+    pub(crate) fn push(
+        &self,
+        by: &SupervisedGit,
+        remote: &Remote,
+        branch: &str,
+        allowed: &Allowed,
+    ) -> Result<Pushed> {
+        let name = format!("refs/heads/{branch}");
+        let head = self.commit_named(&name)?;
+        let Destination { default_branches, tips } = self.destination(by, remote, branch)?;
+        let objection = match default_branches.is_empty() {
+            true => Some("may become"),
+            false => default_branches.iter().any(|default| default == branch).then_some("is"),
+        };
+        if let Some(verb) = objection.filter(|_| !allowed.default_branch) {
+            return Ok(Pushed::Refused(format!(
+                "`{branch}` {verb} the default branch of `{}`, which is pushed only with \
+                 `default-branch=#true`; work on another branch",
+                remote.name
+            )));
+        }
+        let mut lease = None;
+        for tip in tips.iter().flatten() {
+            if self.commit_named(tip).is_err() {
+                return Ok(Pushed::Diverged);
+            }
+            if !self.contains(&head, tip)? {
+                if !(allowed.rewrite && self.was_own(remote, branch, tip)?) {
+                    return Ok(Pushed::Diverged);
+                }
+                lease = Some(tip.as_str());
+            }
+        }
+        if let Some(leak) = self.leak_in_unpushed(&head, remote, tips.iter().flatten())? {
+            return Ok(Pushed::Refused(leak.to_string()));
+        }
+        let pushed = match tips.iter().all(|tip| tip.as_ref() == Some(&head)) {
+            true => Pushed::Done,
+            false => {
+                self.push_large_files(by, remote, &head)?;
+                self.send(by, remote, &name, &name, lease)?
+            }
+        };
+        if matches!(pushed, Pushed::Done) {
+            self.set_ref(&pushed_ref(remote, branch), &head)?;
+        }
+        Ok(pushed)
+    }
+
+    /// Git LFS does this from a hook, which in a workspace is confined and has no login. So it is done
+    /// from the checkout, which has the large files, and an `.lfsconfig` that no step wrote.
+    fn push_large_files(&self, by: &SupervisedGit, remote: &Remote, commit: &str) -> Result<()> {
+        let checkout = self.checkout();
+        let hook = disk::read(&checkout.hook("pre-push")?)?.unwrap_or_default();
+        if self.private.is_some() && String::from_utf8_lossy(&hook).contains("git lfs pre-push") {
+            // Git LFS does not follow one folder's alternates to the next.
+            let folders = [self.objects_dir(), self.git_dir().join("objects")];
+            let folders = env::join_paths(folders).map_err(io::Error::other).at(self.root())?;
+            let git =
+                checkout.git_towards(remote)?.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", folders);
+            succeeded(
+                "lfs push",
+                self.transfer(by, git.args(["lfs", "push", &remote.target, commit]))?,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Deletes a remote's branch, or says why it stays.
+    pub(crate) fn delete_remote_branch(
+        &self,
+        by: &SupervisedGit,
+        remote: &Remote,
+        branch: &str,
+    ) -> Result<Option<String>> {
+        const THEIRS: &str = "someone else has pushed to it";
+        let Destination { default_branches, tips } = self.destination(by, remote, branch)?;
+        let Some(tip) = tips.into_iter().flatten().next() else { return Ok(None) };
+        if default_branches.iter().any(|default| default == branch) {
+            return Ok(Some("it is the default branch".into()));
+        }
+        if self.commit_named(&tip).is_err() || !self.was_own(remote, branch, &tip)? {
+            return Ok(Some(THEIRS.into()));
+        }
+        Ok(match self.send(by, remote, "", &format!("refs/heads/{branch}"), Some(&tip))? {
+            Pushed::Done => None,
+            // A forge may be deleting it at the same time.
+            _ if self.destination(by, remote, branch)?.tips.iter().all(Option::is_none) => None,
+            Pushed::Diverged => Some(THEIRS.into()),
+            Pushed::Refused(reason) => Some(reason),
+        })
+    }
+
+    fn destination(
+        &self,
+        by: &SupervisedGit,
+        remote: &Remote,
+        branch: &str,
+    ) -> Result<Destination> {
+        let sides = self.push_sides(remote)?;
+        let (mut default_branches, mut tips) = (Vec::new(), Vec::new());
+        for side in &sides {
+            let offer = self.offer(by, side, Some(branch))?;
+            default_branches.extend(offer.default_branch);
+            tips.push(offer.tip);
+        }
+        if sides.iter().all(|side| side.target != remote.target) {
+            default_branches.extend(self.offer(by, remote, None)?.default_branch);
+        }
+        Ok(Destination { default_branches, tips })
+    }
+
+    /// With a `lease`, the remote's ref is replaced only if it is still that commit.
+    fn send(
+        &self,
+        by: &SupervisedGit,
+        remote: &Remote,
+        from: &str,
+        to: &str,
+        lease: Option<&str>,
+    ) -> Result<Pushed> {
+        let git = self.git_towards(remote)?.args(["push", "--porcelain", "--no-follow-tags"]);
+        let git = git.args(lease.map(|tip| format!("--force-with-lease={to}:{tip}")));
+        let finished =
+            self.transfer(by, git.args(["--", &remote.target, &format!("{from}:{to}")]))?;
+        let Some(output) = refusal(&finished) else { return Ok(Pushed::Done) };
+        let is_rejected = |row: &str| row.starts_with("!\t") && row.contains("\t[rejected]");
+        if finished.stdout.text.lines().any(is_rejected) {
+            Ok(Pushed::Diverged)
+        } else if finished.stderr.text.contains("failed to push some refs") {
+            Ok(Pushed::Refused(output))
+        } else {
+            Err(GitError::Failed { command: "push".into(), output })
+        }
+    }
+}

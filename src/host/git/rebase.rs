@@ -1,0 +1,162 @@
+//! Rebasing, which never leaves an operation under way.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::name::{Name, records, texts};
+use super::stage::update_index;
+use super::status::Survey;
+use super::supervised::refusal;
+use super::{GitError, Repo, Result, SupervisedGit, disk};
+
+/// Settings that would move other branches, or settle a conflict unseen.
+const PLAIN: &[&str] =
+    &["rebase.updateRefs=false", "rerere.enabled=false", "advice.mergeConflict=false"];
+
+/// How things stood before the first try, which a try after a crash cannot see any more.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct RebasePlan {
+    pub head: String,
+    onto: String,
+    obstacle: Option<String>,
+}
+
+pub(crate) enum Rebased {
+    Done,
+    Conflict(Vec<String>),
+    Refused(String),
+}
+
+impl Repo {
+    pub(crate) fn plan_rebase(&self, onto: &str) -> Result<RebasePlan> {
+        let detached = self.branch()?.is_none().then(|| GitError::Detached.to_string());
+        let obstacle = self.unsettled()?.or(detached);
+        Ok(RebasePlan {
+            head: self.commit_named("HEAD")?,
+            onto: self.commit_named(onto)?,
+            obstacle,
+        })
+    }
+
+    /// Why git must not move this work tree's files now. Untracked files are git's own to protect.
+    pub(crate) fn unsettled(&self) -> Result<Option<String>> {
+        if let Some(operation) = self.operations_under_way().first() {
+            return Ok(Some(format!("`git {operation}` is under way; finish or abort it first")));
+        }
+        let survey = Survey::take(self.git(), &["--ignore-submodules=dirty"])?;
+        Ok(uncommitted(&texts(survey.staged.iter().chain(&survey.changed))))
+    }
+
+    /// `journal` outlives a crash, and what the crash left is saved to `patch` before it is undone.
+    pub(crate) fn rebase(
+        &self,
+        by: &SupervisedGit,
+        plan: &RebasePlan,
+        mark: bool,
+        journal: &Path,
+        patch: &Path,
+    ) -> Result<Rebased> {
+        if let Some(files) = disk::load(journal)? {
+            return self.settle_on(by, plan, files);
+        }
+        if let Some(obstacle) = &plan.obstacle {
+            let is_needless =
+                self.operations_under_way().is_empty() && self.contains(&plan.head, &plan.onto)?;
+            return Ok(if is_needless {
+                Rebased::Done
+            } else {
+                Rebased::Refused(obstacle.clone())
+            });
+        }
+        if !self.operations_under_way().is_empty() {
+            self.save_patch(
+                &self.tree("HEAD")?,
+                &self.snapshot()?,
+                &|_| true,
+                &disk::free_path(patch),
+            )?;
+            self.abort(by)?;
+        }
+        if !self.contains("HEAD", &plan.onto)? {
+            let options = ["--merge", "--no-autostash", "--no-autosquash", "--no-fork-point"];
+            let git = self.users_git()?.with(PLAIN).args(["rebase", "--quiet"]).args(options);
+            if let Some(reason) = refusal(&by.run(git.args([&plan.onto]).job())?) {
+                let conflicts = texts(&self.unmerged()?);
+                self.abort(by)?;
+                return match conflicts.is_empty() {
+                    true => Ok(Rebased::Refused(reason)),
+                    false if mark => self.mark(by, plan, conflicts, journal),
+                    false => Ok(Rebased::Conflict(conflicts)),
+                };
+            }
+        }
+        if self.commit_named("HEAD")? != plan.head {
+            self.after_switch(by)?;
+        }
+        Ok(Rebased::Done)
+    }
+
+    /// One merge shows all conflicts at once, where a rebase shows those of one commit.
+    fn mark(
+        &self,
+        by: &SupervisedGit,
+        plan: &RebasePlan,
+        first: Vec<String>,
+        journal: &Path,
+    ) -> Result<Rebased> {
+        let merge = ["merge", "--quiet", "--no-commit", "--no-ff", "--no-squash", "--no-autostash"];
+        let merge = self.users_git()?.with(PLAIN).args(merge).args([&plan.onto]);
+        let reason = refusal(&by.run(merge.job())?);
+        let unmerged = self.unmerged()?;
+        if let Some(reason) = reason.filter(|_| unmerged.is_empty()) {
+            self.abort(by)?;
+            return Ok(Rebased::Refused(reason));
+        }
+        let files = if unmerged.is_empty() { first } else { texts(&unmerged) };
+        disk::save(journal, &files)?;
+        self.settle_on(by, plan, files)
+    }
+
+    /// Turns the merge into uncommitted changes on top of the newer commit.
+    fn settle_on(
+        &self,
+        by: &SupervisedGit,
+        plan: &RebasePlan,
+        files: Vec<String>,
+    ) -> Result<Rebased> {
+        if self.commit_named("HEAD")? == plan.head {
+            update_index(self.git(), &["--add", "--remove", "--replace"], &self.unmerged()?)?;
+            self.git().args(["merge", "--quit"]).run()?;
+            let reason = "wf: the commits became changes, with their conflicts marked";
+            self.git().args(["update-ref", "-m", reason, "HEAD", &plan.onto, &plan.head]).run()?;
+        }
+        self.after_switch(by)?;
+        Ok(Rebased::Conflict(files))
+    }
+
+    fn unmerged(&self) -> Result<Vec<Name>> {
+        let listing =
+            self.git().args(["diff-files", "--name-only", "--diff-filter=U", "-z"]).run()?;
+        Ok(records(&listing).map(Name::new).collect())
+    }
+
+    fn abort(&self, by: &SupervisedGit) -> Result<()> {
+        // A rebase leaves the marks of a cherry-pick too, and takes them along.
+        let started = self.operations_under_way();
+        if let Some(command) =
+            ["rebase", "merge"].into_iter().find(|it| started.iter().any(|name| name == it))
+        {
+            let abort = self.users_git()?.args([command, "--abort"]);
+            super::fetch::succeeded(command, by.run(abort.job())?)?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn uncommitted(files: &[String]) -> Option<String> {
+    const SHOWN: usize = 10;
+    let more = if files.len() > SHOWN { ", …" } else { "" };
+    let shown = files.iter().take(SHOWN).map(String::as_str).collect::<Vec<_>>().join(", ");
+    (!files.is_empty()).then(|| format!("there are uncommitted changes: {shown}{more}"))
+}

@@ -1,0 +1,121 @@
+use std::fs::{self, File, Metadata};
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use super::change::{Change, names, old_sides, split_for_undo};
+use super::error::At;
+use super::name::{Name, listing, texts};
+use super::objects::Objects;
+use super::patch::{PatchFile, move_beside};
+use super::stage::Stage;
+use super::{Repo, Result, disk};
+
+impl Repo {
+    /// Puts the wanted files back as they are in `to`, and returns them. What that discards is
+    /// first saved to `patch`.
+    pub(crate) fn restore(
+        &self,
+        to: &str,
+        wanted: &dyn Fn(&str) -> bool,
+        patch: &Path,
+    ) -> Result<Vec<String>> {
+        let to = self.tree(to)?;
+        let mut changes = Objects::open(self)?.changes(&to, &self.snapshot_after(&to)?)?;
+        changes.retain(|change| !change.is_submodule());
+        let (changes, _) = split_for_undo(changes, |change| wanted(&change.name.text()));
+        self.save_and_undo(&changes, patch)?;
+        Ok(texts(names(&changes)))
+    }
+
+    pub(crate) fn save_and_undo(&self, changes: &[Change], patch: &Path) -> Result<()> {
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let file = PatchFile::new(patch)?;
+        file.add(self, &Name::default(), changes)?;
+        file.keep()?;
+        self.undo(changes, &|name| move_beside(patch, self.root(), name))
+    }
+
+    /// Turns the work tree's files from the new side of `changes` into the old one.
+    ///
+    /// `make_room` is given whatever else is in the way, such as a folder of ignored files. If it
+    /// leaves that there, the file is not written.
+    pub(crate) fn undo(
+        &self,
+        changes: &[Change],
+        make_room: &dyn Fn(&Name) -> Result<()>,
+    ) -> Result<()> {
+        let root = self.root();
+        for change in changes.iter().filter(|change| change.old.is_none()) {
+            if disk::is_file(root, &change.name) {
+                disk::remove(&self.on_disk(&change.name))?;
+                disk::prune(root, &change.name);
+            }
+        }
+        let mut written = Vec::new();
+        for change in changes.iter().filter(|change| change.old.is_some()) {
+            if let Some(obstacle) = self.in_the_way(change) {
+                make_room(&obstacle)?;
+            }
+            if self.in_the_way(change).is_none() {
+                written.push((change, disk::stat(root, &change.name)));
+            }
+        }
+        let stage = Stage::empty(self)?;
+        stage.set(old_sides(changes))?;
+        // Attributes go first, because they decide how the other files are written.
+        let (attributes, others): (Vec<&Name>, Vec<&Name>) =
+            written.iter().map(|it| &it.0.name).partition(|name| name.is_called(".gitattributes"));
+        for batch in [attributes, others].into_iter().filter(|batch| !batch.is_empty()) {
+            let git = stage.git().args(["checkout-index", "--force", "-z", "--stdin"]);
+            git.input(&listing(batch))?.run()?;
+        }
+        let objects = Objects::open(self)?;
+        for (change, before) in written {
+            self.put_original_back(&objects, change)?;
+            if let Some(before) = before.filter(Metadata::is_file) {
+                let path = self.on_disk(&change.name);
+                follow_on(&path, change, &before).at(&path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What writing the old side of `change` would destroy, beside its new side.
+    fn in_the_way(&self, change: &Change) -> Option<Name> {
+        disk::obstacle(self.root(), &change.name).or_else(|| {
+            let found = disk::stat(self.root(), &change.name)?;
+            let harmless = match found.is_dir() {
+                true => fs::read_dir(self.on_disk(&change.name)).ok()?.next().is_none(),
+                false => change.new.is_some(),
+            };
+            (!harmless).then(|| change.name.clone())
+        })
+    }
+}
+
+/// Gives a rewritten file the permissions that it had, and a time that shows it has changed.
+fn follow_on(path: &Path, change: &Change, before: &Metadata) -> std::io::Result<()> {
+    let after = path.symlink_metadata()?;
+    if !after.is_file() {
+        return Ok(());
+    }
+    // Some caches, such as Python's, know a file only by its size and its time in whole seconds.
+    let seconds = before.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+    let next = UNIX_EPOCH.checked_add(Duration::from_secs(seconds.saturating_add(1)));
+    let next = next.unwrap_or(UNIX_EPOCH);
+    let same_bytes = change.old.map(|it| it.id) == change.new.map(|it| it.id);
+    if after.len() == before.len() && !same_bytes && after.modified()? < next {
+        // Waiting avoids a time in the future, which the next edit could then repeat.
+        let wait = next.duration_since(SystemTime::now()).unwrap_or_default();
+        if wait <= Duration::from_secs(1) {
+            std::thread::sleep(wait);
+        }
+        File::open(path)?.set_modified(next)?;
+    }
+    if change.old.map(|it| it.mode) == change.new.map(|it| it.mode) {
+        fs::set_permissions(path, before.permissions())?;
+    }
+    Ok(())
+}

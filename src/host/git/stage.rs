@@ -1,0 +1,162 @@
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::change::Entry;
+use super::command::Git;
+use super::error::At;
+use super::name::{Name, listing, records};
+use super::{Repo, Result, disk};
+
+/// Settings that would let git overlook a change, refuse a file, or spread the index over files.
+const THOROUGH: &[&str] = &[
+    "core.ignoreStat=false",
+    "core.trustctime=true",
+    "core.checkStat=default",
+    "core.untrackedCache=false",
+    "core.safecrlf=false",
+    "core.protectNTFS=false",
+    "core.protectHFS=false",
+    "core.splitIndex=false",
+    "index.sparse=false",
+];
+
+/// A temporary index, in which trees are built without touching the user's.
+pub(crate) struct Stage<'a> {
+    pub repo: &'a Repo,
+    folder: tempfile::TempDir,
+    settings: Vec<&'static str>,
+}
+
+/// The entries with a bit that makes git look away from their file.
+pub(crate) struct Covers {
+    names: BTreeSet<Name>,
+    /// Some files are left out of the checkout on purpose. They are not among the names.
+    pub sparse: bool,
+}
+
+impl<'a> Stage<'a> {
+    pub fn empty(repo: &'a Repo) -> Result<Stage<'a>> {
+        Ok(Stage { repo, folder: disk::scratch()?, settings: Vec::new() })
+    }
+
+    pub fn copy_of(repo: &'a Repo, index: &Path) -> Result<Stage<'a>> {
+        let stage = Stage::empty(repo)?;
+        disk::copy_index(index, &stage.file())?;
+        Ok(stage)
+    }
+
+    pub fn holding(repo: &'a Repo, tree: &str) -> Result<Stage<'a>> {
+        let stage = Stage::empty(repo)?;
+        stage.git().args(["read-tree", tree]).run()?;
+        Ok(stage)
+    }
+
+    /// A copy of the index that a confined hook can change too.
+    pub fn for_hooks(repo: &'a Repo) -> Result<Stage<'a>> {
+        let folder = match repo.private {
+            Some(_) => tempfile::tempdir_in(repo.git_dir()).at(repo.git_dir())?,
+            None => disk::scratch()?,
+        };
+        let stage = Stage { repo, folder, settings: Vec::new() };
+        disk::copy_index(&repo.index_file(), &stage.file())?;
+        Ok(stage)
+    }
+
+    /// Saves the copy, for a caller that only reads.
+    pub fn view_of(repo: &'a Repo, index: &Path) -> Result<Stage<'a>> {
+        let stage = Stage::empty(repo)?;
+        std::os::unix::fs::symlink(index, stage.file()).at(index)?;
+        Ok(stage)
+    }
+
+    /// With `real_modes`, executable bits are read from the disk, whatever `core.fileMode` says.
+    pub fn for_baseline(mut self, real_modes: bool) -> Stage<'a> {
+        // The checksum is half the cost of writing an index, and no other program reads this one.
+        self.settings.push("index.skipHash=true");
+        self.settings.extend(real_modes.then_some("core.fileMode=true"));
+        self
+    }
+
+    pub fn file(&self) -> PathBuf {
+        self.folder.path().join("index")
+    }
+
+    pub fn git(&self) -> Git {
+        self.repo.git().env("GIT_INDEX_FILE", self.file()).with(THOROUGH).with(&self.settings)
+    }
+
+    pub fn covers(&self) -> Result<Covers> {
+        let (mut names, mut sparse) = (BTreeSet::new(), false);
+        for record in records(&self.git().args(["ls-files", "-v", "-z"]).run()?) {
+            let [tag @ (b'h' | b'S' | b's'), b' ', name @ ..] = record else { continue };
+            let name = Name::new(name);
+            if *tag == b'h' || disk::stat(self.repo.root(), &name).is_some() {
+                names.insert(name);
+            } else {
+                sparse = true;
+            }
+        }
+        Ok(Covers { names, sparse })
+    }
+
+    /// Says whether there were any. The entries are written anew, without their bits and their
+    /// times: git has not watched these files, so equal times do not show that one is unchanged.
+    pub fn uncover(&self, Covers { names, .. }: &Covers) -> Result<bool> {
+        if names.is_empty() {
+            return Ok(false);
+        }
+        let is_covered = |record: &&[u8]| {
+            let name = record.splitn(2, |byte| *byte == b'\t').nth(1);
+            name.is_some_and(|name| names.contains(&Name::new(name)))
+        };
+        let all = self.git().args(["ls-files", "--stage", "-z"]).run()?;
+        let entries: Vec<&[u8]> =
+            records(&all).filter(is_covered).flat_map(|it| [it, b"\0"]).collect();
+        feed_index(self.git().args(["update-index", "-z", "--index-info"]), &entries.concat())?;
+        Ok(true)
+    }
+
+    /// Makes these entries match the disk, ignored or not.
+    pub fn record<'n>(&self, names: impl IntoIterator<Item = &'n Name>) -> Result<()> {
+        let root = self.repo.root();
+        let names: BTreeSet<&Name> = names.into_iter().collect();
+        let (present, gone): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| {
+            disk::is_file(root, name) || disk::stat(root, &name.join(".git")).is_some()
+        });
+        update_index(self.git(), &["--force-remove"], gone)?;
+        update_index(self.git(), &["--add", "--remove", "--replace"], present)
+    }
+
+    pub fn set<'n>(&self, entries: impl Iterator<Item = (&'n Name, Option<Entry>)>) -> Result<()> {
+        set_entries(self.git(), entries)
+    }
+
+    pub fn tree(&self) -> Result<String> {
+        self.git().args(["write-tree", "--missing-ok"]).line()
+    }
+}
+
+pub(crate) fn update_index<'n>(
+    git: Git,
+    options: &[&str],
+    names: impl IntoIterator<Item = &'n Name>,
+) -> Result<()> {
+    feed_index(git.args(["update-index", "-z"]).args(options).args(["--stdin"]), &listing(names))
+}
+
+/// Writes entries into the index that `git` uses. `None` removes one.
+pub(crate) fn set_entries<'n>(
+    git: Git,
+    entries: impl Iterator<Item = (&'n Name, Option<Entry>)>,
+) -> Result<()> {
+    let mut input = Vec::new();
+    for (name, entry) in entries {
+        let Entry { mode, id } = entry.unwrap_or(Entry { mode: 0, id: git2::Oid::ZERO_SHA1 });
+        input.extend([format!("{mode:o} {id}\t").as_bytes(), name.bytes(), b"\0"].concat());
+    }
+    feed_index(git.args(["update-index", "-z", "--index-info"]), &input)
+}
+
+fn feed_index(git: Git, input: &[u8]) -> Result<()> {
+    if input.is_empty() { Ok(()) } else { git.input(input)?.run().map(drop) }
+}

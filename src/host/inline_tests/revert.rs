@@ -1,0 +1,82 @@
+use std::collections::BTreeSet;
+
+use regex::Regex;
+
+use super::splice::splice;
+use crate::host::git::change::{Change, Entry, old_sides};
+use crate::host::git::objects::Objects;
+use crate::host::git::stage::Stage;
+use crate::host::git::{Repo, Result};
+use crate::shared::glob::Globs;
+
+impl Repo {
+    /// A snapshot like `tree`, but with `files` as they are in `since`. No file is touched.
+    ///
+    /// Blocks whose first line matches `keep` stay as they are in `tree`.
+    pub(crate) fn undone(
+        &self,
+        tree: &str,
+        since: &str,
+        files: &[String],
+        keep: Option<&Regex>,
+    ) -> Result<String> {
+        let files: BTreeSet<&str> = files.iter().map(String::as_str).collect();
+        let tree = self.tree(tree)?;
+        let mut changes = self.changes(since, &tree, &|file| files.contains(file))?;
+        if let Some(keep) = keep {
+            self.keep_blocks(&mut changes, keep)?;
+        }
+        let stage = Stage::holding(self, &tree)?;
+        stage.set(old_sides(&changes))?;
+        stage.tree()
+    }
+
+    /// A snapshot like `tree`, but without the files that match.
+    pub(crate) fn without(&self, tree: &str, globs: &Globs) -> Result<String> {
+        let files = Objects::open(self)?.list(tree)?;
+        let stage = Stage::holding(self, tree)?;
+        stage.set(
+            files
+                .iter()
+                .filter(|(name, _)| globs.matches(&name.text()))
+                .map(|(name, _)| (name, None)),
+        )?;
+        stage.tree()
+    }
+
+    /// Blends kept blocks into the old side of each change.
+    fn keep_blocks(&self, changes: &mut [Change], keep: &Regex) -> Result<()> {
+        let objects = Objects::open(self)?;
+        let text = |side: Option<Entry>| -> Result<Option<String>> {
+            Ok(match side {
+                None => Some(String::new()),
+                Some(entry) if entry.is_regular() => String::from_utf8(objects.read(entry)?).ok(),
+                Some(_) => None,
+            })
+        };
+        let extension = |change: &Change| change.name.path().extension().map(ToOwned::to_owned);
+        let mut blended = BTreeSet::new();
+        for change in changes.iter_mut() {
+            let (Some(old), Some(new)) = (text(change.old)?, text(change.new)?) else { continue };
+            let Some(result) = splice(&old, &new, keep) else { continue };
+            blended.extend(extension(change).filter(|_| result != old));
+            if let Some(new) = change.new {
+                change.old = Some(self.store(&result, change.old.unwrap_or(new))?);
+            }
+        }
+        // A kept block that has changed may declare a new module, whose file then has to exist.
+        for change in changes.iter_mut().filter(|change| change.old.is_none()) {
+            if let Some(new) = change.new.filter(|entry| entry.is_regular())
+                && extension(change).is_some_and(|extension| blended.contains(&extension))
+            {
+                change.old = Some(self.store("", new)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn store(&self, text: &str, like: Entry) -> Result<Entry> {
+        let git = self.git().args(["hash-object", "-w", "--no-filters", "--stdin"]);
+        Ok(Entry { id: git2::Oid::from_str(&git.input(text.as_bytes())?.line()?)?, ..like })
+    }
+}

@@ -1,0 +1,51 @@
+//! The changes that were let stand, in a form for reading.
+
+use std::path::Path;
+
+use super::watch::RepoChanges;
+use crate::host::git::Result;
+use crate::host::git::change::Change;
+use crate::host::git::diff::{describe, heading};
+use crate::host::git::objects::Objects;
+
+/// In bytes, of the two versions together. Past either, a file is only named.
+const MOST_OF_A_FILE: usize = 2 << 20;
+const MOST_OF_ALL: usize = 16 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Edit {
+    pub file: String,
+    pub diff: String,
+    /// A Markdown file's text, unless it is gone, too large or no regular file.
+    pub report: Option<String>,
+}
+
+pub(crate) fn is_report(path: &str) -> bool {
+    let ending = Path::new(path).extension().unwrap_or_default();
+    ["md", "markdown"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+}
+
+pub(super) fn edits(verdicts: &[RepoChanges]) -> Result<Vec<Edit>> {
+    let (mut edits, mut room) = (Vec::new(), MOST_OF_ALL);
+    for verdict in verdicts.iter().filter(|verdict| !verdict.within.is_empty()) {
+        let objects = Objects::open(verdict.repo)?;
+        for change in &verdict.within {
+            let name = verdict.watch.prefix.join(change.name.bytes());
+            let change = Change { name, ..change.clone() };
+            let mut edit = Edit { file: change.name.text(), diff: String::new(), report: None };
+            let sides = change.old.into_iter().chain(change.new);
+            let size = sides.map(|entry| objects.size(entry)).sum::<Result<usize>>()?;
+            if size > MOST_OF_A_FILE.min(room) {
+                edit.diff = heading(&change) + "The change is too large to show\n";
+            } else {
+                room -= size;
+                describe(&objects, &change, &mut edit.diff)?;
+                let new = change.new.filter(|entry| entry.is_regular() && is_report(&edit.file));
+                let bytes = new.map(|entry| objects.read(entry)).transpose()?;
+                edit.report = bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+            }
+            edits.push(edit);
+        }
+    }
+    Ok(edits)
+}

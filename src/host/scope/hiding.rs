@@ -1,0 +1,86 @@
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Guard, index};
+use crate::host::git::change::names;
+use crate::host::git::name::Name;
+use crate::host::git::{Result, disk};
+use crate::shared::glob::Globs;
+
+impl Guard {
+    /// Moves the files that match out of the work tree, until [`Guard::unhide`].
+    pub(crate) fn hide(&mut self, globs: &Globs) -> Result<()> {
+        let mut files = &self.repo.files_on_disk(globs)? - &self.hidden_now();
+        if files.is_empty() {
+            return Ok(());
+        }
+        // Hiding what a running agent has written would hide it from the scope check too.
+        for verdict in self.judge(&Globs::default())? {
+            for name in names(&verdict.strays) {
+                files.remove(&verdict.watch.prefix.join(name.bytes()));
+            }
+            files.retain(|file| !verdict.foreign.iter().any(|name| file.is_within(name)));
+        }
+        for watch in self.note.watches.iter_mut().filter(|watch| !watch.is_lost(&self.repo)) {
+            let (repo, saved) = (watch.repo(&self.repo), watch.saved_index(&self.dir));
+            let tracked = index::tracked(repo, &saved, &watch.own(&files), false)?;
+            watch.marked.extend(tracked);
+        }
+        self.note.hidden.extend(files.iter().cloned());
+        self.save()?;
+        for name in &files {
+            disk::relocate(&self.repo.on_disk(name), &self.vault().join(name.path()))?;
+            disk::prune(self.repo.root(), name);
+        }
+        self.mark(true)
+    }
+
+    /// Brings hidden files back. What stands in one's place gets the suffix `.displaced`.
+    pub(crate) fn unhide(&mut self) -> Result<()> {
+        if self.note.hidden.is_empty() {
+            return Ok(());
+        }
+        let root = self.repo.root();
+        for name in self.hidden_now() {
+            let (kept, home) = (self.vault().join(name.path()), self.repo.on_disk(&name));
+            let taken = disk::stat(root, &name).is_some() && !same_file_contents(&kept, &home);
+            if let Some(obstacle) = disk::obstacle(root, &name).or(taken.then_some(name)) {
+                let obstacle = self.repo.on_disk(&obstacle);
+                let aside = disk::free_path(&disk::with_suffix(&obstacle, ".displaced"));
+                disk::relocate(&obstacle, &aside)?;
+            }
+            disk::relocate(&kept, &home)?;
+        }
+        self.mark(false)?;
+        self.note.hidden.clear();
+        self.note.watches.iter_mut().for_each(|watch| watch.marked.clear());
+        self.save()
+    }
+
+    pub(super) fn hidden_now(&self) -> BTreeSet<Name> {
+        let vault = self.vault();
+        self.note.hidden.iter().filter(|name| disk::is_file(&vault, name)).cloned().collect()
+    }
+
+    /// With the skip-worktree bit, git neither misses a file nor checks it out.
+    fn mark(&self, skip: bool) -> Result<()> {
+        for (watch, repo) in self.attached() {
+            index::mark(repo, &watch.saved_index(&self.dir), &watch.marked, skip)?;
+            index::mark(repo, &repo.index_file(), &watch.marked, skip)?;
+        }
+        Ok(())
+    }
+
+    fn vault(&self) -> PathBuf {
+        self.dir.join("hidden")
+    }
+}
+
+fn same_file_contents(a: &Path, b: &Path) -> bool {
+    let read = |path: &Path| {
+        path.symlink_metadata().ok().filter(|found| found.is_file())?;
+        fs::read(path).ok()
+    };
+    read(a).is_some_and(|bytes| read(b) == Some(bytes))
+}

@@ -1,0 +1,81 @@
+//! Showing another snapshot in the work tree for a moment.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::baseline::Baseline;
+use crate::host::git::change::{Change, split_for_undo};
+use crate::host::git::name::Name;
+use crate::host::git::patch::move_beside;
+use crate::host::git::{GitError, Repo, Result, disk};
+
+const NOTE: &str = "detour.json";
+const INDEX: &str = "detour.index";
+
+/// The way back.
+#[derive(Serialize, Deserialize)]
+struct TemporaryCheckout {
+    baseline: Baseline,
+    /// Each file that was switched, with the blob that took its place.
+    shown: BTreeSet<(Name, Option<String>)>,
+}
+
+impl Repo {
+    /// Makes the work tree the snapshot `tree` until [`Repo::come_back`]. Ignored files stay.
+    pub(crate) fn run_at(&self, tree: &str, journal: &Path) -> Result<()> {
+        if journal.join(NOTE).exists() {
+            return Err(GitError::Unfinished(journal.to_owned()));
+        }
+        let mut changes = self.changes(tree, &self.snapshot()?, &|_| true)?;
+        changes.retain(|change| {
+            let ignored = change.new.is_none() && disk::is_file(self.root(), &change.name);
+            !ignored && !change.is_submodule()
+        });
+        let baseline = Baseline::take(self, &journal.join(INDEX))?;
+        let shown = changes
+            .iter()
+            .map(|it| (it.name.clone(), it.old.map(|entry| entry.id.to_string())))
+            .collect();
+        disk::save(&journal.join(NOTE), &TemporaryCheckout { baseline, shown })?;
+        self.undo(&changes, &|_| Ok(()))
+    }
+
+    /// Ends [`Repo::run_at`], and drops what has changed since, except in ignored files. That is
+    /// saved to `patch`, and the result says whether there was any.
+    ///
+    /// After a crash it may be a person's work, and only the switched files are put back.
+    pub(crate) fn come_back(
+        &self,
+        journal: &Path,
+        patch: &Path,
+        after_crash: bool,
+    ) -> Result<bool> {
+        let Some(TemporaryCheckout { baseline, shown }) = disk::load(&journal.join(NOTE))? else {
+            return Ok(false);
+        };
+        let switched: BTreeSet<Name> = shown.iter().map(|(name, _)| name.clone()).collect();
+        let drift = baseline.drift(self, &journal.join(INDEX), &switched)?;
+        let (changes, _) =
+            split_for_undo(drift.changes, |it| !after_crash || switched.contains(&it.name));
+        let is_news = |change: &Change| {
+            !shown.contains(&(change.name.clone(), change.new.map(|entry| entry.id.to_string())))
+        };
+        // The switch itself stays out of the patch, so that applying it brings back only the news.
+        let (news, switch) = split_for_undo(changes, is_news);
+        if !after_crash {
+            drift.foreign.iter().try_for_each(|name| move_beside(patch, self.root(), name))?;
+        }
+        self.save_and_undo(&news, patch)?;
+        self.undo(&switch, &|name| move_beside(patch, self.root(), name))?;
+        if !after_crash {
+            baseline.put_back_placeholders(self)?;
+        }
+        disk::remove(&journal.join(NOTE))?;
+        disk::remove(&journal.join(INDEX))?;
+        // It stays if the caller keeps other files there.
+        _ = std::fs::remove_dir(journal);
+        Ok(!news.is_empty())
+    }
+}

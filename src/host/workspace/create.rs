@@ -1,0 +1,104 @@
+//! Making a workspace.
+
+use std::collections::BTreeSet;
+use std::fs::{self, DirBuilder};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+
+use super::copy::Copier;
+use super::{Owner, RECORD, Record, Workspace};
+use crate::host::git::error::At;
+use crate::host::git::name::Name;
+use crate::host::git::parallel::in_parallel;
+use crate::host::git::status::Survey;
+use crate::host::git::{GitError, Repo, Result, disk};
+
+/// What a work tree holds, by names from its root.
+#[derive(Default)]
+struct Contents {
+    /// Outer ones first.
+    folders: Vec<Name>,
+    files: Vec<Name>,
+    ignored: Vec<Name>,
+    repositories: Vec<(Name, Repo)>,
+}
+
+impl Workspace {
+    /// Copies `source`, which is the checkout or a linked worktree of it, byte for byte.
+    pub(crate) fn create(
+        root: &Path,
+        checkout: &Repo,
+        source: &Repo,
+        owner: Owner,
+    ) -> Result<Self> {
+        let folder = root.ancestors().nth(2).unwrap_or(root).to_owned();
+        if folder.starts_with(checkout.root()) {
+            return Err(GitError::WorkspacesInside(folder));
+        }
+        let workspace = Workspace::at(root, checkout);
+        match Workspace::remove(root).and_then(|()| workspace.fill(source, owner)) {
+            Ok(()) => Ok(workspace),
+            Err(cause) => {
+                _ = Workspace::remove(root);
+                Err(GitError::NoWorkspace { folder, cause: cause.into() })
+            }
+        }
+    }
+
+    fn fill(&self, source: &Repo, owner: Owner) -> Result<()> {
+        let private = self.repo.common_dir();
+        DirBuilder::new().recursive(true).mode(0o700).create(private).at(private)?;
+        let mut record = Record { owner, ..Record::default() };
+        // Git's state comes first. What the person does meanwhile then shows as uncommitted changes.
+        self.make_git_dirs(source)?;
+        let mut contents = Contents::default();
+        let (listed, can_mount) =
+            in_parallel(|| contents.add(source, &Name::default()), || self.can_mount());
+        listed?;
+        for folder in contents.folders.iter().map(|name| self.repo.on_disk(name)) {
+            fs::create_dir_all(&folder).at(&folder)?;
+        }
+        Copier::exact(source.root(), self.root()).files(&contents.files)?;
+        for (name, inner) in &contents.repositories {
+            record.nested.push(self.make_nested(name, inner, source)?);
+        }
+        self.bring_ignored(source, contents.ignored, can_mount, &mut record)?;
+        let nested = record.nested.iter().map(|nested| nested.repo(self));
+        for repo in nested.chain([self.repo.clone()]) {
+            repo.git().args(["update-index", "-q", "--unmerged", "--refresh"]).ask()?;
+            repo.keep_all_originals()?;
+        }
+        disk::save(&self.path(RECORD), &record)
+    }
+}
+
+impl Contents {
+    fn add(&mut self, repo: &Repo, prefix: &Name) -> Result<()> {
+        let survey = Survey::take(repo.git(), &["--ignored=matching", "--ignore-submodules=all"])?;
+        let ignored: BTreeSet<Name> = survey.ignored.into_iter().collect();
+        let mut pending = vec![Name::default()];
+        while let Some(folder) = pending.pop() {
+            let full = prefix.join(folder.bytes());
+            let children = match disk::children(repo.root(), &folder) {
+                Err(_) if !repo.on_disk(&folder).exists() => continue,
+                children => children?,
+            };
+            if !folder.is_root() && children.iter().any(|(name, _)| name.is_called(".git")) {
+                if let Some(inner) = repo.nested(&folder) {
+                    self.repositories.push((full.clone(), inner.clone()));
+                    self.add(&inner, &full)?;
+                }
+                continue;
+            }
+            self.folders.push(full);
+            for (name, kind) in children.into_iter().filter(|(name, _)| !name.is_called(".git")) {
+                match ignored.contains(&name) {
+                    true => self.ignored.push(prefix.join(name.bytes())),
+                    false if kind.is_dir() => pending.push(name),
+                    false => self.files.push(prefix.join(name.bytes())),
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,230 @@
+//! The git folders of a workspace.
+//!
+//! Steps have a `.git` to do with as they like. `wf` shares its index and refs, but takes its
+//! configuration from the private folder and writes its objects there. Both borrow the checkout's.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Workspace;
+use super::config::Config;
+use super::copy::Copier;
+use crate::host::git::error::At;
+use crate::host::git::head::OPERATIONS;
+use crate::host::git::name::Name;
+use crate::host::git::objects::borrow;
+use crate::host::git::{Repo, Result, disk};
+
+/// What is copied from the git folder that work trees share, and from a work tree's own.
+const SHARED_FILES: [&str; 4] = ["info/exclude", "info/attributes", "shallow", "git-crypt"];
+const OWN_FILES: [&str; 2] = ["info/sparse-checkout", "MERGE_MSG"];
+
+const COPIED_REFS: &str = "copied-refs";
+
+/// A repository inside the workspace.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Nested {
+    root: Name,
+    git_dir: Name,
+    /// The files that tell git there what to run, as `wf` has left them.
+    pinned: Vec<(Name, Vec<u8>)>,
+}
+
+impl Nested {
+    pub fn repo(&self, workspace: &Workspace) -> Repo {
+        let [root, git_dir] = [&self.root, &self.git_dir].map(|name| workspace.repo.on_disk(name));
+        let mut repo = Repo::new(root, git_dir.clone(), git_dir);
+        repo.private = workspace.repo.private.clone();
+        repo
+    }
+}
+
+impl Workspace {
+    pub(super) fn make_git_dirs(&self, source: &Repo) -> Result<()> {
+        let (steps, private) = (self.repo.git_dir(), self.repo.common_dir());
+        copy_git_dir(source, steps)?;
+        copy_files(source.common_dir(), private, &SHARED_FILES)?;
+        fs::copy(steps.join("packed-refs"), self.path(COPIED_REFS)).at(steps)?;
+        for name in ["refs", "logs", "packed-refs"] {
+            symlink(steps.join(name), private.join(name)).at(private)?;
+        }
+        self.connect()
+    }
+
+    /// The refs that the workspace began with, and their objects.
+    pub(crate) fn copied_refs(&self) -> Result<BTreeMap<String, String>> {
+        let listing = disk::read(&self.path(COPIED_REFS))?.unwrap_or_default();
+        let entry = |line: &str| line.split_once(' ').map(|(tip, name)| (name.into(), tip.into()));
+        Ok(String::from_utf8_lossy(&listing).lines().filter_map(entry).collect())
+    }
+
+    /// Points the workspace at the checkout where that is now, and takes over its configuration.
+    pub(crate) fn connect(&self) -> Result<()> {
+        self.repair()?;
+        let (checkout, private) = (self.checkout(), self.repo.common_dir());
+        let storage = checkout.setting("lfs.storage")?.unwrap_or_else(|| "lfs".into());
+        let storage = checkout.common_dir().join(storage);
+        let config = Config::of(checkout)?.with("lfs.storage", storage.to_string_lossy());
+        disk::write(&private.join("config"), config.text().as_bytes())?;
+        borrow(
+            &self.repo.objects_dir(),
+            &[self.repo.git_dir().join("objects"), checkout.objects_dir()],
+        )?;
+        for (name, inner) in self.repositories()?.into_iter().skip(1) {
+            if let Some(source) = checkout.nested(&name) {
+                borrow(&inner.objects_dir(), &self.lenders(&source)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Where a step finds the objects of `source`, with a mount and without.
+    fn lenders(&self, source: &Repo) -> Result<Vec<PathBuf>> {
+        let objects = source.objects_dir();
+        let alias =
+            objects.strip_prefix(self.checkout().root()).map(|it| self.alias().join(it)).ok();
+        // Git complains of a lender that is missing, and not of an empty one.
+        alias.iter().try_for_each(|alias| fs::create_dir_all(alias).at(alias))?;
+        Ok([objects].into_iter().chain(alias).collect())
+    }
+
+    pub(super) fn alias(&self) -> PathBuf {
+        self.path("checkout")
+    }
+
+    /// Its git folder is where the checkout has it, since its lender's path may lead there.
+    pub(super) fn make_nested(&self, root: &Name, inner: &Repo, source: &Repo) -> Result<Nested> {
+        let git_dir = match inner.git_dir().strip_prefix(source.git_dir()) {
+            Ok(inside) => Name::new(".git").join(inside.as_os_str().as_encoded_bytes()),
+            Err(_) => root.join(".git"),
+        };
+        let place = self.repo.on_disk(&git_dir);
+        copy_git_dir(inner, &place)?;
+        borrow(&place.join("objects"), &self.lenders(inner)?)?;
+        if git_dir != root.join(".git") {
+            let up = "../".repeat(root.path().iter().count());
+            let pointer = [b"gitdir: ", up.as_bytes(), git_dir.bytes(), b"\n"].concat();
+            disk::write(&self.repo.on_disk(&root.join(".git")), &pointer)?;
+        }
+        Ok(self.pin(root.clone(), git_dir))
+    }
+
+    fn pin(&self, root: Name, git_dir: Name) -> Nested {
+        let read = |name: Name| Some((name.clone(), fs::read(self.repo.on_disk(&name)).ok()?));
+        let pinned = [root.join(".git"), git_dir.join("config")].into_iter().filter_map(read);
+        Nested { pinned: pinned.collect(), root, git_dir }
+    }
+
+    /// Takes on the submodules that `wf` itself has just checked out.
+    pub(super) fn adopt_submodules(&self) -> Result<()> {
+        let known = self.record()?.nested;
+        let name = |path: &Path| path.strip_prefix(self.root()).ok().map(Name::of_path);
+        let (mut pending, mut added) = (vec![self.repo.clone()], Vec::new());
+        while let Some(outer) = pending.pop() {
+            for inner in outer.gitlinks()?.iter().filter_map(|name| outer.discover_nested(name)) {
+                if let (Some(root), Some(git_dir)) = (name(inner.root()), name(inner.git_dir()))
+                    && known.iter().all(|nested| nested.root != root)
+                {
+                    added.push(self.pin(root, git_dir));
+                }
+                pending.push(inner);
+            }
+        }
+        self.update(|record| record.nested.extend(added))
+    }
+
+    /// The workspace's own, and then those in it that are still there, each with its folder.
+    pub(crate) fn repositories(&self) -> Result<Vec<(Name, Repo)>> {
+        let is_there = |nested: &&Nested| {
+            disk::stat(self.root(), &nested.root.join(".git")).is_some()
+                && disk::is_folder(self.root(), &nested.git_dir)
+        };
+        let record = self.record()?;
+        let nested =
+            record.nested.iter().filter(is_there).map(|it| (it.root.clone(), it.repo(self)));
+        Ok([(Name::default(), self.repo.clone())].into_iter().chain(nested).collect())
+    }
+
+    /// Makes what a step has done to the git folders harmless to `wf`, which runs git there unconfined.
+    pub(crate) fn repair(&self) -> Result<()> {
+        let (root, steps) = (self.root(), self.repo.git_dir());
+        if !disk::is_folder(root, &Name::new(".git")) {
+            disk::remove(steps)?;
+        }
+        let nested = self.record()?.nested;
+        let embedded = nested.iter().map(|it| &it.git_dir).filter(|it| disk::is_folder(root, it));
+        for git_dir in embedded.map(|name| self.repo.on_disk(name)).chain([steps.to_owned()]) {
+            remove_redirections(&git_dir)?;
+        }
+        for (name, bytes) in nested.iter().flat_map(|nested| &nested.pinned) {
+            let path = self.repo.on_disk(name);
+            let is_intact = |found: fs::Metadata| {
+                found.is_file() && fs::read(&path).is_ok_and(|it| it == *bytes)
+            };
+            if disk::stat(root, name).is_some_and(|found| !is_intact(found)) {
+                disk::remove(&path).and_then(|()| disk::write(&path, bytes))?;
+            }
+        }
+        fs::create_dir_all(steps.join("refs")).at(steps)?;
+        if !steps.join("HEAD").exists() {
+            disk::write(&steps.join("HEAD"), b"ref: refs/heads/main\n")?;
+        }
+        let lenders = [vec![self.repo.objects_dir()], self.lenders(self.checkout())?].concat();
+        borrow(&steps.join("objects"), &lenders)
+    }
+
+    /// After a stop in the middle of a git command, with none at work.
+    pub(crate) fn unlock(&self) -> Result<()> {
+        let files = walkdir::WalkDir::new(self.repo.git_dir()).into_iter().flatten();
+        let mut locks = files.filter(|it| it.path().extension().is_some_and(|it| it == "lock"));
+        locks.try_for_each(|lock| disk::remove(lock.path()))
+    }
+}
+
+/// Git would write through a link, and `commondir` sends it to other refs.
+fn remove_redirections(git_dir: &Path) -> Result<()> {
+    let entries = walkdir::WalkDir::new(git_dir).into_iter();
+    let entries = entries.filter_entry(|it| it.depth() != 1 || it.file_name() != "hooks").flatten();
+    let redirects = |it: &walkdir::DirEntry| {
+        it.path_is_symlink() || it.depth() == 1 && it.file_name() == "commondir"
+    };
+    entries.filter(redirects).try_for_each(|entry| disk::remove(entry.path()))
+}
+
+fn copy_git_dir(source: &Repo, to: &Path) -> Result<()> {
+    fs::create_dir_all(to.join("refs")).at(to)?;
+    let position = source.position()?;
+    let head = match (&position.branch, &position.commit) {
+        (Some(branch), _) => format!("ref: refs/heads/{}\n", branch.text()),
+        (None, commit) => format!("{}\n", commit.as_deref().unwrap_or_default()),
+    };
+    disk::write(&to.join("HEAD"), head.as_bytes())?;
+    let refs = source.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
+    let refs = refs.args(["refs/heads", "refs/tags", "refs/remotes", "refs/wf-pushed"]).run()?;
+    disk::write(&to.join("packed-refs"), &refs)?;
+    disk::copy_index(&source.index_file(), &to.join("index"))?;
+    disk::write(&to.join("config"), Config::of(source)?.for_steps().text().as_bytes())?;
+    copy_files(source.common_dir(), to, &SHARED_FILES)?;
+    let all = disk::children(source.git_dir(), &Name::default())?
+        .into_iter()
+        .map(|(name, _)| name.text());
+    let split_index: Vec<String> = all.filter(|name| name.starts_with("sharedindex.")).collect();
+    let own = OWN_FILES.into_iter().chain(OPERATIONS.iter().map(|(mark, _)| *mark));
+    copy_files(
+        source.git_dir(),
+        to,
+        &own.chain(split_index.iter().map(String::as_str)).collect::<Vec<_>>(),
+    )
+}
+
+fn copy_files(from: &Path, to: &Path, names: &[&str]) -> Result<()> {
+    for name in names.iter().filter(|name| from.join(name).exists()) {
+        disk::make_parent(&to.join(name))?;
+        Copier::exact(from, to).tree(&Name::new(name), &|_| true)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,154 @@
+//! A run's own copy of the checkout.
+//!
+//! It lies outside the checkout, because many tools look for their settings in the folders above
+//! them, and some pass over every path that has `.git` in it. Beside the tree is a private folder,
+//! which no step can write.
+
+mod config;
+mod copy;
+mod create;
+mod git_dir;
+mod hooks;
+mod ignored;
+mod originals;
+mod step;
+mod switch;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use self::git_dir::Nested;
+pub(crate) use self::step::{Access, StepFolder};
+use super::git::name::Name;
+use super::git::{Repo, Result, disk};
+use crate::host::sandbox::state_folder;
+
+const PRIVATE: &str = ".wf";
+/// It is written last, so half a workspace is none.
+const RECORD: &str = "workspace.json";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Workspace {
+    repo: Repo,
+    private: Arc<Private>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Private {
+    pub checkout: Repo,
+    root: PathBuf,
+    folder: PathBuf,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Record {
+    owner: Owner,
+    /// Ignored folders of which the workspace holds only its changes. A step sees the checkout's through them.
+    shared: Vec<Name>,
+    /// Ignored files and folders that were too large to copy.
+    left_out: Vec<Name>,
+    /// The latest change that was seen in the checkout's shared folders, in nanoseconds.
+    last_build: i128,
+    nested: Vec<Nested>,
+    is_set_up: bool,
+}
+
+/// The run that has last worked in a workspace.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Owner {
+    /// Its folder in the store, by which a clone is told from its copies.
+    pub run: PathBuf,
+    /// Its latest task.
+    pub task: u32,
+}
+
+impl Workspace {
+    /// A root for a new one. It has the checkout's name, which some tools take for the project's.
+    pub(crate) fn fresh_root(checkout: &Repo) -> PathBuf {
+        let name = checkout.root().file_name().filter(|name| *name != PRIVATE);
+        let id = uuid::Uuid::new_v4().simple().to_string();
+        state_folder().join(&id[..10]).join(name.unwrap_or("work".as_ref()))
+    }
+
+    /// `None` if it is gone, or was never finished.
+    pub(crate) fn open(root: &Path, checkout: &Repo) -> Option<Workspace> {
+        let workspace = Workspace::at(root, checkout);
+        (root.is_dir() && workspace.path(RECORD).exists()).then_some(workspace)
+    }
+
+    /// The git folder with the store of the run that works at `root`, if that is a workspace.
+    pub(crate) fn store_of(root: &Path) -> Option<PathBuf> {
+        let record: Record = disk::load(&root.with_file_name(PRIVATE).join(RECORD)).ok()??;
+        Some(record.owner.run.ancestors().nth(3)?.to_owned())
+    }
+
+    /// The one that `repo` is, or is in.
+    pub(super) fn of(repo: &Repo) -> Option<Workspace> {
+        repo.private.as_ref().map(|private| Workspace::at(&private.root, &private.checkout))
+    }
+
+    fn at(root: &Path, checkout: &Repo) -> Workspace {
+        let folder = root.with_file_name(PRIVATE);
+        let mut repo = Repo::new(root.to_owned(), root.join(".git"), folder.join("git"));
+        let private =
+            Arc::new(Private { checkout: checkout.clone(), root: root.to_owned(), folder });
+        repo.private = Some(Arc::clone(&private));
+        Workspace { repo, private }
+    }
+
+    pub(crate) fn repo(&self) -> &Repo {
+        &self.repo
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        self.repo.root()
+    }
+
+    fn checkout(&self) -> &Repo {
+        &self.private.checkout
+    }
+
+    /// A place in the private folder.
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.private.folder.join(name)
+    }
+
+    pub(crate) fn owner(&self) -> Result<Owner> {
+        Ok(self.record()?.owner)
+    }
+
+    pub(crate) fn set_owner(&self, owner: Owner) -> Result<()> {
+        self.update(|record| record.owner = owner)
+    }
+
+    pub(crate) fn is_set_up(&self) -> Result<bool> {
+        Ok(self.record()?.is_set_up)
+    }
+
+    pub(crate) fn mark_set_up(&self) -> Result<()> {
+        self.update(|record| record.is_set_up = true)
+    }
+
+    /// Removes the workspace at `root`, whole or not, and whatever it holds.
+    pub(crate) fn remove(root: &Path) -> Result<()> {
+        let private = root.with_file_name(PRIVATE);
+        disk::remove(&private.join(RECORD))?;
+        // The path comes from a file, and nothing but a workspace may go.
+        match root.parent().filter(|_| private.join("git").is_dir()) {
+            Some(folder) => disk::remove(root).and_then(|()| disk::remove(folder)),
+            None => Ok(()),
+        }
+    }
+
+    fn record(&self) -> Result<Record> {
+        Ok(disk::load(&self.path(RECORD))?.unwrap_or_default())
+    }
+
+    fn update(&self, change: impl FnOnce(&mut Record)) -> Result<()> {
+        let mut record = self.record()?;
+        change(&mut record);
+        disk::save(&self.path(RECORD), &record)
+    }
+}

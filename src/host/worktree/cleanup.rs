@@ -1,0 +1,128 @@
+//! Removing a worktree and its branch, when that loses nothing.
+
+use super::{SHARED_TIP, Worktree};
+use crate::host::git::branch::pushed_ref;
+use crate::host::git::name::Name;
+use crate::host::git::rebase::uncommitted;
+use crate::host::git::{Remote, Repo, Result, SupervisedGit, disk};
+use crate::host::workspace::Workspace;
+use std::path::Path;
+
+impl Worktree {
+    /// What would be lost with it.
+    pub(crate) fn work(
+        &self,
+        by: &SupervisedGit,
+        workspace: &Workspace,
+        remote: &Remote,
+    ) -> Result<Option<String>> {
+        let (repo, branch) = (workspace.repo(), &self.branch);
+        for tip in [repo.tip(branch)?, repo.checkout().tip(branch)?].into_iter().flatten() {
+            let is_outdated = disk::load(&workspace.path(SHARED_TIP))? == Some(tip.clone())
+                && repo.tip(branch)?.as_ref() != Some(&tip);
+            if !is_outdated && !self.is_published(by, repo, remote, &tip)? {
+                return Ok(Some(format!("`{branch}` has commits that were never pushed")));
+            }
+        }
+        if let Some(reason) = repo.unsettled()? {
+            return Ok(Some(reason));
+        }
+        if repo.branch()?.as_ref() != Some(branch) {
+            return Ok(Some(format!("it is no longer on the branch `{branch}`")));
+        }
+        // A snapshot also sees files that are marked assume-unchanged.
+        let mut files = repo.status()?.files;
+        if files.is_empty() {
+            let changes = repo.changes(&repo.tree("HEAD")?, &repo.snapshot()?, &|_| true)?;
+            files = changes.iter().map(|change| change.name.text()).collect();
+        }
+        if !files.is_empty() {
+            return Ok(uncommitted(&files));
+        }
+        for (name, inner) in workspace.repositories()? {
+            let own: &[&str] = if name.is_root() { &[] } else { &["HEAD", "--branches"] };
+            let list = inner.git().args(["rev-list", "--glob=refs/stash*"]).args(own);
+            let commits = list.args(["--not", "--remotes", "--tags"]).line()?;
+            // A submodule's branches that came from the checkout are still there.
+            let theirs = repo.checkout().nested(&name).filter(|_| !name.is_root());
+            if commits
+                .lines()
+                .any(|it| theirs.as_ref().is_none_or(|theirs| theirs.commit_named(it).is_err()))
+            {
+                return Ok(Some(match name.is_root() {
+                    true => "it has a stash".into(),
+                    false => {
+                        format!("the submodule {} has commits that were never pushed", name.text())
+                    }
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn is_published(
+        &self,
+        by: &SupervisedGit,
+        repo: &Repo,
+        remote: &Remote,
+        tip: &str,
+    ) -> Result<bool> {
+        let holds = |other: Option<String>| other.map_or(Ok(false), |it| repo.contains(&it, tip));
+        if holds(repo.pushed(remote, &self.branch)?)?
+            || holds(Some(repo.fetch_base(by, remote)?.1))?
+        {
+            return Ok(true);
+        }
+        let was_pushed_by_hand = holds(repo.fetch_if_there(by, remote, &self.branch)?)?;
+        if was_pushed_by_hand {
+            repo.set_ref(&pushed_ref(remote, &self.branch), tip)?;
+        }
+        Ok(was_pushed_by_hand)
+    }
+
+    /// Says why the remote's branch stays, if it does.
+    pub(crate) fn delete_remote_branch(
+        &self,
+        by: &SupervisedGit,
+        repo: &Repo,
+        remote: &Remote,
+    ) -> Result<Option<String>> {
+        let kept = repo.delete_remote_branch(by, remote, &self.branch)?;
+        if kept.is_none() {
+            let _turn = by.turn(repo)?;
+            repo.checkout()
+                .git()
+                .args(["update-ref", "-d", &remote.tracking(&self.branch)])
+                .run()?;
+        }
+        Ok(kept)
+    }
+
+    /// Removes the link and the checkout's branch, after [`Worktree::work`] has found nothing.
+    pub(crate) fn remove(
+        &self,
+        by: &SupervisedGit,
+        checkout: &Repo,
+        remote: &Remote,
+        root: &Path,
+    ) -> Result<()> {
+        let Worktree { path, branch } = self;
+        let is_default = checkout.default_branch(by, remote)? == *branch;
+        let turn = by.turn(checkout)?;
+        if std::fs::read_link(path).is_ok_and(|target| target == root) {
+            disk::remove(path)?;
+        }
+        checkout.exclude(path, false)?;
+        disk::remove(&self.note(checkout))?;
+        if let Ok(inside) = path.strip_prefix(checkout.root()) {
+            disk::prune(checkout.root(), &Name::of_path(inside));
+        }
+        let is_in_use = checkout.worktrees()?.iter().any(|it| it.branch.as_ref() == Some(branch));
+        if !is_default && !is_in_use && checkout.tip(branch)?.is_some() {
+            checkout.git().args(["branch", "--quiet", "-D", "--", branch]).run()?;
+        }
+        checkout.git().args(["update-ref", "-d", &pushed_ref(remote, branch)]).run()?;
+        drop(turn);
+        Workspace::remove(root)
+    }
+}

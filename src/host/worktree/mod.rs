@@ -1,0 +1,195 @@
+//! A workspace on a branch of its own, which a link in the checkout leads to.
+
+mod cleanup;
+mod linked;
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::git::error::At;
+use super::git::name::Name;
+use super::git::supervised::refusal;
+use super::git::{OrRefusal, Remote, Repo, Result, SupervisedGit, disk};
+use super::workspace::{Owner, Workspace};
+use crate::host::sandbox::state_folder;
+
+/// In the workspace's private folder: where the checkout's branch was last put.
+const SHARED_TIP: &str = "shared-tip";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Worktree {
+    /// The link.
+    pub path: PathBuf,
+    pub branch: String,
+}
+
+impl Worktree {
+    /// The workspace that the link leads to, or led to before it was deleted. One of another clone is none.
+    pub(crate) fn workspace(&self, checkout: &Repo) -> Result<Option<Workspace>> {
+        let noted =
+            self.noted(checkout)?.filter(|(path, _)| *path == self.path).map(|(_, root)| root);
+        let found = fs::read_link(&self.path)
+            .ok()
+            .or(noted)
+            .and_then(|root| Workspace::open(&root, checkout));
+        let Some(workspace) = found else { return Ok(None) };
+        let Owner { run, .. } = workspace.owner()?;
+        Ok((run.starts_with(checkout.common_dir()) || !run.exists()).then_some(workspace))
+    }
+
+    /// Finds the worktree, or makes it at `root`. `from` is where the branch starts, if neither the
+    /// checkout nor the remote has it.
+    pub(crate) fn open(
+        &self,
+        by: &SupervisedGit,
+        checkout: &Repo,
+        remote: &Remote,
+        from: &str,
+        root: &Path,
+        owner: Owner,
+    ) -> Result<OrRefusal<Workspace>> {
+        let Worktree { path, branch } = self;
+        let shown = path.display();
+        if !checkout.is_branch_name(branch)? {
+            return Ok(Err(format!("{branch:?} is not a name that git allows for a branch")));
+        }
+        if path == checkout.root() {
+            return Ok(Err(format!("{shown} is the checkout itself; choose a folder in it")));
+        }
+        let start = match checkout.tip(branch)? {
+            Some(tip) => tip,
+            None => match checkout.fetch_if_there(by, remote, branch)? {
+                Some(theirs) => theirs,
+                None => checkout.commit_named(from)?,
+            },
+        };
+        let _turn = by.turn(checkout)?;
+        let existing = self.workspace(checkout)?.filter(|_| self.is_free());
+        let linked = self.linked(checkout);
+        // One that a run of store format 1 has left becomes a workspace.
+        if linked.is_some() && !checkout.is_excluded(path)? {
+            return Ok(Err(format!(
+                "{shown} is a worktree of your own, and steps never work in one; start wf there, or choose another path"
+            )));
+        }
+        if let Some(repo) = existing.as_ref().map(Workspace::repo).or(linked.as_ref()) {
+            existing.iter().try_for_each(Workspace::connect)?;
+            if repo.branch()?.as_ref() != Some(branch) {
+                return Ok(Err(format!(
+                    "the worktree {shown} is not on the branch `{branch}`; switch it, or choose another path"
+                )));
+            }
+            return Ok(Ok(match existing {
+                Some(workspace) => self.link(&workspace).map(|()| workspace)?,
+                None => self.convert(checkout, root, owner)?,
+            }));
+        }
+        if !self.is_free() {
+            return Ok(Err(format!(
+                "{shown} is there already, and is no worktree; choose another path"
+            )));
+        }
+        if let Some(place) = self.other_user(checkout)? {
+            return Ok(Err(format!("the branch `{branch}` is checked out in {}", place.display())));
+        }
+        let workspace = Workspace::create(root, checkout, checkout, owner)?;
+        workspace.switch(by, Some(Name::new(branch)), start.clone())?;
+        let hook = [
+            "hook",
+            "run",
+            "--ignore-missing",
+            "post-checkout",
+            "--",
+            &"0".repeat(40),
+            &start,
+            "1",
+        ];
+        if let Some(reason) =
+            refusal(&by.run_in(&workspace, workspace.repo().users_git()?.args(hook).job())?)
+        {
+            return Workspace::remove(root).map(|()| Err(reason));
+        }
+        self.share_branch(&workspace)?;
+        self.link(&workspace).map(|()| Ok(workspace))
+    }
+
+    /// Nothing is there but an empty folder, or a link to a workspace.
+    fn is_free(&self) -> bool {
+        match fs::read_link(&self.path) {
+            Ok(target) => target.starts_with(state_folder()) || !self.path.exists(),
+            Err(_) => {
+                !self.path.exists() || self.path.read_dir().is_ok_and(|mut it| it.next().is_none())
+            }
+        }
+    }
+
+    /// Another work tree that is on the branch.
+    fn other_user(&self, checkout: &Repo) -> Result<Option<PathBuf>> {
+        let mut listed = checkout.worktrees()?.into_iter();
+        let linked = listed.find(|it| it.branch.as_ref() == Some(&self.branch)).map(|it| it.path);
+        let other = self.noted(checkout)?.map(|(path, _)| Worktree { path, ..self.clone() });
+        let other = other.filter(|it| {
+            it.path != self.path && it.workspace(checkout).is_ok_and(|it| it.is_some())
+        });
+        Ok(linked.or(other.map(|other| other.path)))
+    }
+
+    /// The path of the branch's worktree, and the root of its workspace.
+    fn noted(&self, checkout: &Repo) -> Result<Option<(PathBuf, PathBuf)>> {
+        disk::load(&self.note(checkout))
+    }
+
+    fn note(&self, checkout: &Repo) -> PathBuf {
+        checkout.common_dir().join("wf/worktrees").join(super::git::digest(self.branch.as_bytes()))
+    }
+
+    pub(crate) fn link(&self, workspace: &Workspace) -> Result<()> {
+        let checkout = workspace.repo().checkout();
+        if !self.is_free() {
+            return Err(std::io::Error::from(std::io::ErrorKind::AlreadyExists)).at(&self.path);
+        }
+        checkout.exclude(&self.path, true)?;
+        disk::save(&self.note(checkout), &(&self.path, workspace.root()))?;
+        if fs::read_link(&self.path).is_ok_and(|target| target == workspace.root()) {
+            return Ok(());
+        }
+        disk::remove(&self.path)?;
+        disk::make_parent(&self.path)?;
+        symlink(workspace.root(), &self.path).at(&self.path)
+    }
+
+    /// Brings the checkout's branch to the workspace's, unless the person has taken it up meanwhile,
+    /// or the commits hold a secret.
+    pub(crate) fn share_branch(&self, workspace: &Workspace) -> Result<()> {
+        let (repo, checkout, branch) =
+            (workspace.repo(), workspace.repo().checkout(), &self.branch);
+        let (Some(tip), theirs) = (repo.tip(branch)?, checkout.tip(branch)?) else { return Ok(()) };
+        let shared: Option<String> = disk::load(&workspace.path(SHARED_TIP))?;
+        if theirs.as_ref() != Some(&tip) {
+            let known: Vec<String> =
+                theirs.iter().cloned().chain(checkout.object("HEAD")?).collect();
+            let range =
+                [tip.clone(), "--not".into(), "--remotes".into()].into_iter().chain(known.clone());
+            if theirs.is_some() && theirs != shared
+                || checkout.worktrees()?.iter().any(|it| it.branch.as_ref() == Some(branch))
+                || theirs.is_some() && repo.leak_in_commits(&range.collect::<Vec<_>>())?.is_some()
+            {
+                return Ok(());
+            }
+            checkout.receive(repo, &tip, &known)?;
+            let update = [
+                "update-ref",
+                "--create-reflog",
+                "-m",
+                "wf",
+                &format!("refs/heads/{branch}"),
+                &tip,
+            ];
+            checkout.git().args(update).args([theirs.unwrap_or_default()]).run()?;
+        }
+        disk::save(&workspace.path(SHARED_TIP), &tip)
+    }
+}

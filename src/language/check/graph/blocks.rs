@@ -1,0 +1,106 @@
+//! `gate` and `each`, which go on after a part has failed. A flag remembers that one has.
+
+use indexmap::IndexSet;
+
+use super::build::{BuildContext, Builder, Exits};
+use super::{Edge, Lane, Mark, NodeId};
+use crate::language::check::logic::{Bdd, CellId};
+use crate::language::expr::{Template, TermKind, Value};
+use crate::language::spec::{Check, DONE, Each, FAIL, Fault};
+
+impl<'w> Builder<'w, '_> {
+    pub fn gate(&mut self, site: BuildContext<'w>, at: NodeId, checks: &'w [Check]) -> Exits<'w> {
+        let (flag, failed) = self.logic.new_flag();
+        let clean = self.logic.bdds.not(failed);
+        let mut at = self.then(site, at, |edge| (edge.sets, edge.after) = (vec![flag], clean));
+        let mut exits = Exits::new();
+        for check in checks {
+            let (runs, skipped) = self.unless_skipped(site, at, check.when.as_ref());
+            let (mut onward, mut failures) = (Vec::new(), Vec::new());
+            for (node, outcome) in self.sequence(site, runs, &check.steps, &mut Exits::new()) {
+                match &check.that {
+                    _ if Fault::named(outcome).is_some() => exits.push((node, outcome)),
+                    _ if outcome != DONE => failures.push(node),
+                    None => onward.push(node),
+                    Some(that) => {
+                        let (yes, no) = self.branch(site, node, that, true);
+                        onward.push(yes);
+                        failures.push(no);
+                    }
+                }
+            }
+            if let Some(failure) = self.join(site, &failures) {
+                self.read(site, failure, || {
+                    check.message.iter().flat_map(Template::reads).collect()
+                });
+                onward.push(
+                    self.then(site, failure, |edge| (edge.sets, edge.after) = (vec![flag], failed)),
+                );
+            }
+            onward.extend(skipped.map(|skipped| self.unset_results(site, skipped, &check.steps)));
+            let Some(next) = self.join(site, &onward) else { return exits };
+            at = next;
+        }
+        exits.extend(
+            [(clean, DONE), (failed, FAIL)]
+                .map(|(guard, outcome)| (self.then(site, at, |edge| edge.guard = guard), outcome)),
+        );
+        exits
+    }
+
+    /// Items are followed one after another, each from its first step.
+    pub fn each(&mut self, site: BuildContext<'w>, at: NodeId, each: &'w Each) -> Exits<'w> {
+        let (flag, stopped) = self.logic.new_flag();
+        let clean = self.logic.bdds.not(stopped);
+        let item = self.logic.cell(site.frame.instance, &each.item.value);
+        let inside =
+            BuildContext { region: self.graph.regions, faults: [true; 4], resumed: false, ..site };
+        self.graph.regions += 1;
+
+        let first = self.then(inside, at, |edge| {
+            (edge.lane, edge.sets, edge.after) = (Lane::IntoItems, vec![flag, item], clean)
+        });
+        let laid_before = self.graph.edges.len();
+        let ended = self.sequence(inside, first, &each.steps, &mut Exits::new());
+        let own: IndexSet<CellId> =
+            self.graph.edges[laid_before..].iter().flat_map(Edge::writes).chain([item]).collect();
+        let (over, between) = (self.node(inside), self.node(inside));
+        let mut outcomes = IndexSet::from([DONE]);
+        for (node, outcome) in ended {
+            let edge = self.link(inside, node, over);
+            edge.lane = Lane::AmongItems;
+            if outcome != DONE {
+                (edge.sets, edge.after) = (vec![flag], stopped);
+            }
+            outcomes.extend(site.cares_about(outcome).then_some(outcome));
+        }
+        self.logic.bdds.spend(own.len());
+        let edge = self.link(inside, over, between);
+        (edge.lane, edge.sets) = (Lane::AmongItems, own.into_iter().collect());
+        self.link(inside, between, first).lane = Lane::AmongItems;
+
+        let has_items = |list: &Value| list.as_list().is_some_and(|items| !items.is_empty());
+        let written_out =
+            matches!(&each.list.root.kind, TermKind::List(items) if !items.is_empty());
+        let never_empty = written_out
+            || self
+                .logic
+                .values(site.frame, &each.list)
+                .is_some_and(|lists| lists.iter().all(has_items));
+        let always_runs = never_empty && !site.resumed;
+        let exit = |outcome: &'w str| {
+            let guard = if outcome == DONE { clean } else { stopped };
+            let exit = self
+                .then(site, between, |edge| (edge.lane, edge.guard) = (Lane::AmongItems, guard));
+            let past = self.link(site, at, exit);
+            (past.lane, past.mark) = (Lane::PastItems, Mark::Items(each, inside.region, outcome));
+            if outcome == DONE {
+                let empty = self.link(site, at, exit);
+                (empty.lane, empty.inferred) = (Lane::AmongItems, true);
+                empty.guard = if always_runs { Bdd::FALSE } else { Bdd::TRUE };
+            }
+            (exit, outcome)
+        };
+        outcomes.into_iter().map(exit).collect()
+    }
+}

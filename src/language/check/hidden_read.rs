@@ -1,0 +1,178 @@
+//! No role is shown a value that it hides.
+
+use std::collections::HashSet;
+
+use crate::language::diagnostic::{Code, Problem, Span, Spanned};
+use crate::language::expr::{Expr, Template};
+use crate::language::spec::{AgentStep, Call, Each, Role, Step, StepKind, Workflow};
+
+pub(super) fn check(workflow: &Workflow, problems: &mut Vec<Problem>) {
+    let hidden: Vec<_> = workflow.roles.values().flat_map(|role| &role.hides).collect();
+    if hidden.is_empty() {
+        return;
+    }
+    let mut messages = Vec::new();
+    for step in workflow.steps() {
+        let StepKind::Gate(checks) = &step.kind else { continue };
+        let reads = checks.iter().flat_map(|check| &check.message).flat_map(Template::reads);
+        let telling = reads.filter(|read| {
+            hidden.iter().any(|name| workflow.reads_through(&read.value, &name.value))
+        });
+        messages
+            .extend(telling.map(|read| (step.into.as_ref().map(|name| name.value.as_str()), read)));
+    }
+    let mut walk =
+        Walk { workflow, messages, around: Vec::new(), reported: HashSet::new(), problems };
+    walk.briefed(&workflow.goal.iter().flat_map(Expr::reads).collect::<Vec<_>>());
+    workflow.states.values().for_each(|state| walk.steps(&state.steps));
+}
+
+struct Walk<'a> {
+    workflow: &'a Workflow,
+    /// Where the message of a check reads a hidden value, with the variable that takes its gate's result.
+    messages: Vec<(Option<&'a str>, Spanned<String>)>,
+    around: Vec<&'a Each>,
+    reported: HashSet<Span>,
+    problems: &'a mut Vec<Problem>,
+}
+
+impl<'a> Walk<'a> {
+    fn steps(&mut self, steps: &'a [Step]) {
+        for step in steps {
+            match &step.kind {
+                StepKind::Agent(agent) => {
+                    self.conversation(agent);
+                    let role = |name: &String| self.workflow.roles.get(name);
+                    let fallback = agent.fallback.as_ref().and_then(role);
+                    for first in agent.roles.iter().filter_map(role).collect::<Vec<_>>() {
+                        // A fallback stands in for the first role: it gets that role's instructions too.
+                        let shown = [
+                            agent.prompt.reads(),
+                            first.shown_reads(),
+                            fallback.map(Role::shown_reads).unwrap_or_default(),
+                        ];
+                        for role in std::iter::once(first).chain(fallback) {
+                            self.reads(
+                                &self.with_messages(shown.concat()),
+                                role,
+                                "this is shown to",
+                            );
+                        }
+                    }
+                }
+                StepKind::Builtin(brief) if brief.builtin.label == "brief" => {
+                    self.briefed(&brief.reads())
+                }
+                StepKind::Call(call) => self.call(call),
+                StepKind::Gate(checks) => checks.iter().for_each(|check| self.steps(&check.steps)),
+                StepKind::Each(each) => {
+                    self.around.push(each);
+                    self.steps(&each.steps);
+                    self.around.pop();
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn briefed(&mut self, reads: &[Spanned<String>]) {
+        let reads = self.with_messages(reads.to_vec());
+        for role in self.workflow.roles.values() {
+            self.reads(&reads, role, "the Mission Brief is shown to");
+        }
+    }
+
+    /// What a callee is given may reach the brief, or its own role of the same name.
+    fn call(&mut self, call: &Call) {
+        let given: Vec<_> = call.inputs.iter().flat_map(|(_, value)| value.reads()).collect();
+        let callees = call.workflow.with_callees();
+        if callees.iter().flat_map(|callee| callee.steps()).any(|step| step.label() == "brief") {
+            self.briefed(&given);
+        }
+        for (name, role) in &self.workflow.roles {
+            if callees.iter().any(|callee| callee.roles.contains_key(name)) {
+                self.reads(&given, role, "the callee may show this to");
+            }
+        }
+    }
+
+    /// Adds what the messages of checks read, where `last` or a gate's result would pass those on.
+    fn with_messages(&self, mut reads: Vec<Spanned<String>>) -> Vec<Spanned<String>> {
+        let is_read =
+            |name: &str| reads.iter().any(|read| self.workflow.reads_through(&read.value, name));
+        let passed_on = self
+            .messages
+            .iter()
+            .filter(|(result, _)| is_read("last") || result.is_some_and(is_read));
+        let more: Vec<_> = passed_on.map(|(_, read)| read.clone()).collect();
+        reads.extend(more);
+        reads
+    }
+
+    /// A conversation remembers all that its earlier steps were shown.
+    fn conversation(&mut self, agent: &'a AgentStep) {
+        let workflow = self.workflow;
+        let (mut pending, mut seen) = (vec![agent], HashSet::new());
+        while let Some(later) = pending.pop() {
+            let continued: Vec<_> = later.continues.iter().flat_map(Expr::reads).collect();
+            for step in continued.first().into_iter().flat_map(|_| workflow.steps()) {
+                let StepKind::Agent(earlier) = &step.kind else { continue };
+                let Some(session) = &earlier.session else { continue };
+                if continued.iter().any(|read| workflow.reads_through(&read.value, &session.value))
+                    && seen.insert(step.span)
+                {
+                    pending.push(earlier);
+                    let instructions = earlier
+                        .all_roles()
+                        .filter_map(|name| workflow.roles.get(name))
+                        .flat_map(Role::shown_reads);
+                    let shown = self.with_messages(
+                        earlier.prompt.reads().into_iter().chain(instructions).collect(),
+                    );
+                    for role in agent.roles.iter().filter_map(|name| workflow.roles.get(name)) {
+                        self.reads(&shown, role, "this conversation goes on with");
+                    }
+                }
+            }
+        }
+    }
+
+    fn reads(&mut self, reads: &[Spanned<String>], role: &Role, how: &str) {
+        for hidden in &role.hides {
+            for read in reads {
+                // One place is one mistake, however many roles it is shown to.
+                if !self.reveals(&read.value, &hidden.value) || !self.reported.insert(read.span) {
+                    continue;
+                }
+                let message =
+                    format!("{how} `{}`, which hides `{}`", role.name.value, hidden.value);
+                let label = if read.value == hidden.value {
+                    "read here".into()
+                } else {
+                    format!("this reads `{}`", hidden.value)
+                };
+                let problem = Problem::new(Code::HiddenRead, read.span, message)
+                    .label(label)
+                    .related(hidden.span, "hidden here");
+                self.problems
+                    .push(problem.help(
+                        "to release a part on purpose, `set` a variable to it and read that",
+                    ));
+            }
+        }
+    }
+
+    /// Whether `name` holds anything of `hidden`, also by way of the list that an item is from.
+    fn reveals(&self, name: &str, hidden: &str) -> bool {
+        let mut items: Vec<&str> = Vec::new();
+        let holds = |name: &str, items: &[&str]| {
+            items.contains(&name) || self.workflow.reads_through(name, hidden)
+        };
+        for each in &self.around {
+            if each.list.reads().iter().any(|read| holds(&read.value, &items)) {
+                items.push(&each.item.value);
+            }
+        }
+        holds(name, &items)
+    }
+}

@@ -1,0 +1,192 @@
+//! What was proved about a workflow, in words.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Checked;
+use super::cost::{self, Formula};
+use super::flow::Flow;
+use super::graph::Order;
+use crate::language::expr::Value;
+use crate::language::spec::{Bound, Program, StepKind, Workflow};
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Proof {
+    workflow: String,
+    file: String,
+    states: usize,
+    routes: usize,
+    tables: Vec<String>,
+    bounds: Vec<String>,
+    requirements: Vec<String>,
+    hidden: Vec<String>,
+    trusted_commands: Vec<String>,
+    /// There is none if it is too large to work out.
+    most_agent_calls: Option<String>,
+    most_agent_calls_with_defaults: Option<u128>,
+}
+
+impl Checked {
+    /// The most agent calls between two answers of a person.
+    pub fn most_agent_calls(&self) -> Option<Formula> {
+        cost::most_calls(&mut Flow::new(self, Order::Sweeps))
+    }
+
+    /// The value of a quantity in that formula, where the inputs decide it.
+    pub fn quantity(&self, name: &str, inputs: &BTreeMap<String, Value>) -> Option<u128> {
+        let input = |name: &str| inputs.get(name).or(self.inputs.get(name)?.default.as_ref());
+        match name.strip_prefix("size(").and_then(|rest| rest.strip_suffix(')')) {
+            Some(list) => Some(input(list)?.as_list()?.len() as u128),
+            None => Some(input(name)?.as_int()?.max(0).unsigned_abs().into()),
+        }
+    }
+
+    pub fn proof(&self) -> Proof {
+        let calls = self.most_agent_calls();
+        let mut proof = Proof {
+            workflow: self.name.value.clone(),
+            file: self.file.clone(),
+            states: 0,
+            routes: 0,
+            tables: Vec::new(),
+            bounds: Vec::new(),
+            requirements: Vec::new(),
+            hidden: Vec::new(),
+            trusted_commands: Vec::new(),
+            most_agent_calls_with_defaults: calls
+                .as_ref()
+                .and_then(|calls| calls.value(|name| self.quantity(name, &BTreeMap::new()))),
+            most_agent_calls: calls.map(|calls| calls.to_string()),
+        };
+        for (index, workflow) in self.with_callees().into_iter().enumerate() {
+            proof.add(
+                workflow,
+                &if index == 0 { String::new() } else { format!("{}: ", workflow.name.value) },
+            );
+        }
+        proof
+    }
+}
+
+impl Proof {
+    fn add(&mut self, workflow: &Workflow, prefix: &str) {
+        let times = |bound: &Bound| {
+            let per = bound
+                .per
+                .as_ref()
+                .map(|per| format!(" for each `{}`", per.root))
+                .unwrap_or_default();
+            format!("at most {} times{per}", bound.max)
+        };
+        self.states += workflow.states.len();
+        self.tables.extend(workflow.tables.keys().map(|name| format!("{prefix}{name}")));
+        self.requirements.extend(
+            workflow.requirements.iter().map(|rule| format!("{prefix}{}: {rule}", rule.name.value)),
+        );
+        for (name, role) in workflow.roles.iter().filter(|(_, role)| !role.hides.is_empty()) {
+            self.hidden.push(format!(
+                "{prefix}{name} is never shown {}",
+                crate::shared::suggest::one_of(role.hides.iter().map(|name| &name.value))
+            ));
+        }
+        for (name, state) in &workflow.states {
+            self.routes += state.routes.len();
+            let bounded = state.routes.iter().filter_map(|route| {
+                Some(format!(
+                    "{prefix}{name} → {} {}",
+                    route.goto.value,
+                    times(route.bound.as_ref()?)
+                ))
+            });
+            self.bounds.extend(bounded);
+            for step in state.steps.iter().flat_map(|step| step.with_inner()) {
+                match &step.kind {
+                    StepKind::Converge(converge) => self
+                        .bounds
+                        .push(format!("{prefix}{name} continues {}", times(&converge.bound))),
+                    StepKind::Command(command) => {
+                        let text = match &command.program {
+                            Program::Eval(script) => script.root.to_string(),
+                            Program::Script(script) => script.value.clone(),
+                            Program::Arguments(arguments) => arguments
+                                .iter()
+                                .map(|argument| argument.text.as_str())
+                                .collect::<Vec<_>>()
+                                .join(" "),
+                        };
+                        self.trusted_commands.extend(command.trust.iter().map(|reason| {
+                            format!("{prefix}{name} runs `{text}`: {}", reason.value)
+                        }));
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+impl Proof {
+    /// Each claim, with the facts that it rests on.
+    pub fn claims(&self) -> Vec<(String, Vec<String>)> {
+        let tables: Vec<String> = self
+            .tables
+            .iter()
+            .map(|name| format!("the table {name} has no gap and no dead row"))
+            .collect();
+        let marked = if self.trusted_commands.is_empty() { "." } else { ", except where marked:" };
+        let sections: [(&str, &[String]); 5] = [
+            (
+                "Termination. Every cycle passes a bound, waits for a person, or only polls.",
+                &self.bounds,
+            ),
+            (
+                if self.requirements.is_empty() {
+                    "Requirements. There are none."
+                } else {
+                    "Requirements. On every path:"
+                },
+                &self.requirements,
+            ),
+            (
+                "Coverage. Every outcome is routed, no route or state is dead, and every state can reach an end.",
+                &tables,
+            ),
+            ("Data. Every variable is set before it is read.", &self.hidden),
+            (
+                &format!("Commands. No text from an agent becomes a command{marked}"),
+                &self.trusted_commands,
+            ),
+        ];
+        sections.iter().map(|(claim, facts)| (claim.to_string(), facts.to_vec())).collect()
+    }
+
+    pub fn cost(&self) -> String {
+        let most = match (&self.most_agent_calls, self.most_agent_calls_with_defaults) {
+            (None, _) => "finite, but too large a formula to work out".to_owned(),
+            (Some(formula), Some(number)) if *formula != number.to_string() => {
+                format!("{formula}\n  which is {number} with the default inputs")
+            }
+            (Some(formula), _) => formula.clone(),
+        };
+        format!(
+            "Cost. The most agent calls between two answers of a person, with every retry and repair:\n  {most}"
+        )
+    }
+}
+
+impl fmt::Display for Proof {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "{} ({}): {} states, {} routes",
+            self.workflow, self.file, self.states, self.routes
+        )?;
+        for (claim, lines) in self.claims() {
+            writeln!(f, "\n{claim}")?;
+            lines.iter().try_for_each(|line| writeln!(f, "  - {line}"))?;
+        }
+        write!(f, "\n{}", self.cost())
+    }
+}

@@ -1,0 +1,181 @@
+//! Each `require` holds on every path.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+
+use super::flow::Flow;
+use super::graph::{Edge, Graph, Mark, NodeId, ROOT, Reach, Reasoning, START};
+use super::logic::{Bdd, Frame, Logic};
+use crate::language::diagnostic::{Code, Problem, Span};
+use crate::language::spec::{Fault, Place, Requirement, Step, StepKind, Target};
+
+/// Where the requirements' conditions are looked at.
+pub(super) fn tests<'w>(
+    frame: Frame<'w>,
+    graph: &Graph<'w>,
+    logic: &mut Logic<'w>,
+) -> Vec<(NodeId, Bdd)> {
+    let mut tests = Vec::new();
+    for rule in frame.workflow.requirements.iter().filter(|rule| rule.when.is_some()) {
+        let condition = logic.condition(frame, rule.when.as_ref());
+        if logic.bdds.spend(graph.edges.len() / 16) {
+            tests.extend(entries(graph, &rule.to).map(|(edge, _)| (edge.from, condition)));
+        }
+    }
+    tests
+}
+
+pub(super) fn check(flow: &mut Flow<'_>, problems: &mut Vec<Problem>) {
+    let Flow { workflow, frame, graph, logic, possible, .. } = flow;
+    for rule in &workflow.requirements {
+        if !logic.bdds.spend(graph.edges.len() / 16) {
+            return;
+        }
+        let condition = logic.condition(*frame, rule.when.as_ref());
+        let visits =
+            entries(graph, &rule.from).map(|(edge, _)| (edge.to, possible.values_at(edge.to)));
+        let starts = visits.chain(rule.from.is_empty().then_some((START, Bdd::TRUE)));
+        let reach = graph.search(logic, Reasoning::Full, starts, |edge| {
+            edge.is_real() && !passes(edge, &rule.through)
+        });
+        let arrivals = entries(graph, &rule.to).filter_map(|(edge, span)| {
+            Some((reach.first_visit(logic, edge.from, condition)?, edge.from, span))
+        });
+        let Some((visit, node, arrival)) = arrivals.min() else {
+            if !applies(rule, condition, graph, possible, logic) {
+                let problem = Problem::new(
+                    Code::Unused,
+                    rule.name.span,
+                    format!("the requirement `{}` applies to no path", rule.name.value),
+                );
+                problems.push(problem.help("no run gets from its `from` to its `to` with its `when` true, so it holds only because of that"));
+            }
+            continue;
+        };
+
+        let path = graph.path_to(logic, &reach, visit, condition);
+        let first = path.edges.first().map_or(node, |edge| graph.edges[*edge].from);
+        let mut problem = Problem::new(
+            Code::RequirementBroken,
+            rule.name.span,
+            format!("a path breaks the requirement `{}`", rule.name.value),
+        );
+        if let Some((_, span)) = entries(graph, &rule.from).find(|(edge, _)| edge.to == first) {
+            problem = problem.related(span, "from here");
+        }
+        let problem = path
+            .mark(graph, problem)
+            .related(arrival, format!("to here, without passing {}", spell(rule)));
+        problems.push(problem.help(format!(
+            "{}\nroute it through {}",
+            path.describe(graph),
+            spell(rule)
+        )));
+    }
+}
+
+/// Whether some path may lead from `from` to `to` at all.
+fn applies(
+    rule: &Requirement,
+    condition: Bdd,
+    graph: &Graph<'_>,
+    possible: &Reach,
+    logic: &mut Logic<'_>,
+) -> bool {
+    let arrivals = entries(graph, &rule.to).map(|(edge, _)| edge.from);
+    let goals: FxHashSet<NodeId> = arrivals
+        .filter(|node| logic.bdds.and(possible.values_at(*node), condition).is_possible())
+        .collect();
+    let mut pending: VecDeque<NodeId> = entries(graph, &rule.from)
+        .map(|(edge, _)| edge.to)
+        .chain(rule.from.is_empty().then_some(START))
+        .collect();
+    let mut seen = FxHashSet::default();
+    while let Some(node) = pending.pop_front().filter(|_| logic.bdds.spend(1)) {
+        if goals.contains(&node) {
+            return true;
+        }
+        let onward = graph.nodes[node].outgoing.iter().filter(|edge| possible.has_taken(**edge));
+        pending.extend(onward.map(|edge| graph.edges[*edge].to).filter(|next| seen.insert(*next)));
+    }
+    false
+}
+
+fn spell(rule: &Requirement) -> String {
+    crate::shared::suggest::one_of(rule.through.iter().map(Place::to_string))
+}
+
+/// The edges that may lead into one of these places, each with the span of what it enters.
+fn entries<'a, 'w>(
+    graph: &'a Graph<'w>,
+    places: &'a [Place],
+) -> impl Iterator<Item = (&'a Edge<'w>, Span)> {
+    graph.edges.iter().filter_map(move |edge| {
+        let (span, is_there) = match edge.mark {
+            Mark::EnterState(state) => (
+                state.name.span,
+                places.iter().any(|place| is_state(place, edge, &state.name.value)),
+            ),
+            // A callee's end is not the end of the run, which has its own.
+            Mark::EnterStep(Step { kind: StepKind::End(_), .. }) if edge.instance != ROOT => {
+                return None;
+            }
+            Mark::EnterStep(step)
+                if places.iter().any(|place| matches!(place.target, Target::Steps { .. })) =>
+            {
+                (
+                    step.span,
+                    labels(step)
+                        .iter()
+                        .any(|label| places.iter().any(|place| is_step(place, label))),
+                )
+            }
+            _ => return None,
+        };
+        is_there.then_some((edge, span))
+    })
+}
+
+/// Whether an edge surely leaves one of these places by a fitting outcome.
+fn passes(edge: &Edge<'_>, places: &[Place]) -> bool {
+    let fitting = |outcome: &str| {
+        let fits = |place: &&Place| {
+            place
+                .outcome
+                .as_ref()
+                .map_or(Fault::named(outcome).is_none(), |wanted| wanted == outcome)
+        };
+        places.iter().filter(fits).collect::<Vec<_>>()
+    };
+    match edge.mark {
+        Mark::TakeRoute(state, _, outcome) => {
+            fitting(outcome).iter().any(|place| is_state(place, edge, &state.name.value))
+        }
+        Mark::LeaveStep(step, outcome)
+            if places.iter().any(|place| matches!(place.target, Target::Steps { .. })) =>
+        {
+            labels(step)
+                .iter()
+                .all(|label| fitting(outcome).iter().any(|place| is_step(place, label)))
+        }
+        _ => false,
+    }
+}
+
+/// An agent step is one of several when its role is chosen, or has a fallback.
+fn labels(step: &Step) -> Vec<String> {
+    match &step.kind {
+        StepKind::Agent(agent) => agent.all_roles().map(|role| format!("agent/{role}")).collect(),
+        _ => vec![step.label()],
+    }
+}
+
+fn is_state(place: &Place, edge: &Edge<'_>, state: &str) -> bool {
+    edge.instance == ROOT && matches!(&place.target, Target::State(name) if name == state)
+}
+
+fn is_step(place: &Place, label: &str) -> bool {
+    let (own_kind, own_detail) = label.split_once('/').unwrap_or((label, ""));
+    matches!(&place.target, Target::Steps { kind, detail } if kind == own_kind && detail.as_ref().is_none_or(|detail| detail == own_detail))
+}

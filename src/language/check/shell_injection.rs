@@ -1,0 +1,162 @@
+//! No text from an agent becomes a command, unless the spec says why it may.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::commands::{code_among, code_in_script};
+use super::logic::Bdds;
+use super::taint::{Origin, Taint};
+use crate::language::diagnostic::{Code, Problem, Span, Text};
+use crate::language::expr::{Scope, Template};
+use crate::language::spec::{CommandStep, Program, Step, StepKind, Workflow};
+
+pub(super) fn check(workflow: &Workflow, work: &mut Bdds, problems: &mut Vec<Problem>) {
+    Search { work, problems, returned: FxHashMap::default() }.workflow(workflow, BTreeMap::new());
+}
+
+struct Search<'a, 'w> {
+    work: &'a mut Bdds,
+    problems: &'a mut Vec<Problem>,
+    /// By callee and the inputs that hold an agent's text.
+    returned: FxHashMap<(*const Workflow, Vec<&'w str>), Origin>,
+}
+
+impl<'w> Search<'_, 'w> {
+    /// Checks the commands, and says whether what the workflow returns may be an agent's text.
+    fn workflow(&mut self, workflow: &'w Workflow, inputs: BTreeMap<&'w str, Span>) -> Origin {
+        let key = (std::ptr::from_ref(workflow), inputs.keys().copied().collect());
+        if let Some(known) = self.returned.get(&key) {
+            return *known;
+        }
+        let mut taint = Taint::new(workflow, inputs);
+        let on_routes = |state: &'w crate::language::spec::State| {
+            state.routes.iter().flat_map(|route| &route.steps)
+        };
+        let steps: Vec<&Step> = workflow
+            .states
+            .values()
+            .flat_map(|state| state.steps.iter().chain(on_routes(state)))
+            .collect();
+        // A command that is found in one round is found again in the next, and shown once.
+        while self.work.spend(steps.len()) {
+            let known = taint.count();
+            steps.iter().for_each(|step| _ = self.follow(step, &mut taint));
+            if taint.count() == known {
+                break;
+            }
+        }
+        let origin = workflow.ends().find_map(|end| taint.of(&end.value.as_ref()?.root));
+        self.returned.insert(key, origin);
+        origin
+    }
+
+    /// Checks a step and marks what it sets. The origin is that of its result.
+    fn follow(&mut self, step: &'w Step, taint: &mut Taint<'w>) -> Origin {
+        let origin = match &step.kind {
+            StepKind::Ask(_) | StepKind::Converge(_) | StepKind::End(_) => None,
+            StepKind::Set(set) => {
+                let origin = taint.of(&set.to.root);
+                taint.mark(&set.var.value, origin);
+                origin
+            }
+            StepKind::Each(each) => {
+                let item = taint.of(&each.list.root);
+                taint.items.push((&each.item.value, item));
+                let last = each.steps.iter().fold(None, |_, step| self.follow(step, taint));
+                taint.items.pop();
+                last
+            }
+            StepKind::Gate(checks) => {
+                checks
+                    .iter()
+                    .flat_map(|check| &check.steps)
+                    .for_each(|step| _ = self.follow(step, taint));
+                Some(step.span)
+            }
+            StepKind::Call(call) => {
+                let inputs = call
+                    .inputs
+                    .iter()
+                    .filter_map(|(name, value)| Some((name.as_str(), taint.of(&value.root)?)))
+                    .collect();
+                self.workflow(&call.workflow, inputs)
+            }
+            StepKind::Builtin(builtin) => builtin.builtin.outside_text.then_some(step.span),
+            StepKind::Agent(_) => Some(step.span),
+            StepKind::Command(command) => {
+                self.problems.extend(injection(command, taint).filter(|_| command.trust.is_none()));
+                Some(step.span)
+            }
+        };
+        step.into.iter().for_each(|name| taint.mark(&name.value, origin));
+        origin
+    }
+}
+
+fn injection<'w>(command: &'w CommandStep, taint: &mut Taint<'w>) -> Option<Problem> {
+    let (span, origin) = match &command.program {
+        Program::Eval(script) => (script.text.span, taint.of(&script.root)?),
+        Program::Arguments(arguments) => {
+            let code = code_among(
+                &arguments.iter().map(|argument| argument.text.as_str()).collect::<Vec<_>>(),
+            );
+            let words = || code.words.iter().map(|at| &arguments[*at]);
+            let scripts = words()
+                .filter(|word| word.text.value.contains('$'))
+                .flat_map(|word| run_by(word.text.as_str(), command));
+            words()
+                .chain(command.stdin.iter().filter(|_| code.stdin))
+                .chain(scripts)
+                .find_map(|code| taint.of_template(code))?
+        }
+        Program::Script(script) => match template_in(script, taint.workflow) {
+            Some(problem) => return Some(problem),
+            None => run_by(script.as_str(), command)
+                .into_iter()
+                .find_map(|code| taint.of_template(code))?,
+        },
+    };
+    let mut problem =
+        Problem::new(Code::ShellInjection, span, "text from an agent would run as a command")
+            .label("this is run");
+    if origin.file != span.file || origin.end <= span.start || origin.start >= span.end {
+        problem = problem.related(origin, "an agent can choose what this gives");
+    }
+    Some(problem.help("pass it as data to a program that the spec names, or mark the step with `trust` and the reason why it may run"))
+}
+
+/// The environment variables, and the standard input, that a script runs.
+fn run_by<'w>(script: &str, command: &'w CommandStep) -> Vec<&'w Template> {
+    let (words, stdin) = code_in_script(script);
+    let is_run = |name: &str| {
+        let mut expansions = words.iter().flat_map(|word| word.split('$').skip(1));
+        expansions.any(|rest| {
+            rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next()
+                == Some(name)
+        })
+    };
+    let variables = command.env.iter().filter(|(name, _)| is_run(name)).map(|(_, value)| value);
+    variables.chain(command.stdin.iter().filter(|_| stdin)).collect()
+}
+
+/// `{{value}}` in a script would reach the shell as typed, which is never what was meant.
+fn template_in(script: &Text, workflow: &Workflow) -> Option<Problem> {
+    script.value.match_indices("{{").find_map(|(start, _)| {
+        let inside = script.value[start + 2..].trim_start_matches([' ', '{']);
+        let name = inside.split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+        let is_item = || {
+            workflow
+                .steps()
+                .any(|step| matches!(&step.kind, StepKind::Each(each) if each.item.value == name))
+        };
+        (workflow.value(name).is_some() || !name.is_empty() && is_item()).then(|| {
+            let span = script.span_of(start..script.value.len() - inside.len() + name.len());
+            Problem::new(Code::ShellInjection, span, "the text of `sh` is never a template").help(
+                format!(
+                    "hand `{name}` over in an `env` variable, and write `\"$NAME\"` in the script"
+                ),
+            )
+        })
+    })
+}

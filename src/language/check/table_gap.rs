@@ -1,0 +1,29 @@
+//! Every table has a row for all that it may be given.
+
+use super::logic::{Bdd, Logic};
+use crate::language::diagnostic::{Code, Problem};
+use crate::language::spec::Table;
+
+/// `rows` are the conditions under which each row matches.
+pub(super) fn check(
+    table: &Table,
+    rows: &[Bdd],
+    logic: &mut Logic<'_>,
+    problems: &mut Vec<Problem>,
+) {
+    let gap = rows.iter().fold(Bdd::TRUE, |rest, row| logic.bdds.without(rest, *row));
+    if !gap.is_possible() {
+        return;
+    }
+    let example = logic.example(&mut gap.clone(), gap).join(" and ");
+    let name = &table.name.value;
+    let message = if example.is_empty() {
+        format!("`{name}` has no rows")
+    } else {
+        format!("no row of `{name}` matches when {example}")
+    };
+    problems.push(
+        Problem::new(Code::TableGap, table.name.span, message)
+            .help("add a row for that, or a last row that leaves out every given"),
+    );
+}

@@ -1,0 +1,141 @@
+//! Every cycle passes a bound that it does not reset, waits for a person, or only polls.
+
+use rustc_hash::FxHashSet;
+
+use super::flow::Flow;
+use super::graph::{EdgeId, Graph, Mark, Path};
+use super::logic::Bdds;
+use crate::language::diagnostic::{Code, Problem};
+use crate::language::spec::{DONE, StepKind};
+
+pub(super) fn check(
+    Flow { graph, logic, plausible, .. }: &mut Flow<'_>,
+    problems: &mut Vec<Problem>,
+) {
+    // Regions are numbered from the outside in.
+    let mut with_agents = FxHashSet::default();
+    let mut edges: Vec<_> = graph.edges.iter().collect();
+    edges.sort_by_key(|edge| std::cmp::Reverse(graph.nodes[edge.from].region));
+    for edge in edges {
+        if starts_agent(edge.mark, &with_agents) {
+            with_agents.insert(graph.nodes[edge.from].region);
+        }
+    }
+    let mut loops = Loops { graph, bdds: &mut logic.bdds, with_agents };
+    for found in loops.unbounded(graph.unattended_edges(plausible)) {
+        problems.extend(loops.explain(found));
+    }
+}
+
+fn starts_agent(mark: Mark<'_>, regions_with_agents: &FxHashSet<usize>) -> bool {
+    match mark {
+        Mark::EnterStep(step) => matches!(step.kind, StepKind::Agent(_)),
+        Mark::Items(_, region, _) => regions_with_agents.contains(&region),
+        _ => false,
+    }
+}
+
+struct Loops<'a, 'w> {
+    graph: &'a Graph<'w>,
+    bdds: &'a mut Bdds,
+    with_agents: FxHashSet<usize>,
+}
+
+impl Loops<'_, '_> {
+    /// The loops that are left once every bound that holds, and then all polling, is taken out. A
+    /// run that never ends stays within one loop in the end, and takes none of its bounds any more.
+    fn unbounded(&mut self, edges: Vec<EdgeId>) -> Vec<Vec<EdgeId>> {
+        let (mut pending, mut found) = (vec![edges], Vec::new());
+        while let Some(edges) = pending.pop().filter(|edges| self.bdds.spend(edges.len())) {
+            for inner in
+                self.graph.components(&edges).inner.into_iter().filter(|inner| !inner.is_empty())
+            {
+                let (_, mut rest) = self.graph.split_at_bounds(&inner);
+                if rest.len() == inner.len() && self.agent_in(&inner).is_none() {
+                    rest.retain(|edge| !matches!(self.graph.edges[*edge].mark, Mark::LeaveStep(step, DONE) if step.label() == "wait"));
+                }
+                if rest.len() < inner.len() { pending.push(rest) } else { found.push(inner) }
+            }
+        }
+        found
+    }
+
+    fn agent_in(&self, edges: &[EdgeId]) -> Option<EdgeId> {
+        edges
+            .iter()
+            .copied()
+            .find(|edge| starts_agent(self.graph.edges[*edge].mark, &self.with_agents))
+    }
+
+    fn explain(&mut self, edges: Vec<EdgeId>) -> Option<Problem> {
+        let graph = self.graph;
+        let counter =
+            |edge: &EdgeId| graph.edges[*edge].counter.map(|counter| &graph.counters[counter]);
+        // A cycle with no bound at all is the plainer mistake, so that is the one to show.
+        let plain = self
+            .unbounded(edges.iter().copied().filter(|edge| counter(edge).is_none()).collect())
+            .pop();
+        let edges = plain.unwrap_or(edges);
+        let reset = edges.iter().find_map(|bounded| {
+            let resets = |edge: &&EdgeId| {
+                graph.edges[**edge]
+                    .writes()
+                    .any(|cell| counter(bounded).is_some_and(|it| it.per.contains(&cell)))
+            };
+            Some((*bounded, *counter(bounded).and(edges.iter().find(resets))?))
+        });
+        let mut stops: Vec<EdgeId> = reset.into_iter().flat_map(<[EdgeId; 2]>::from).collect();
+        if let Some(agent) =
+            self.agent_in(&edges).filter(|_| self.agent_in(&graph.tour(&edges, &stops)).is_none())
+        {
+            stops.push(agent);
+        }
+        stops.extend(edges.first().filter(|_| stops.is_empty()));
+        stops.dedup();
+
+        // It reads best from the state that is declared first, and the route back there is the one to bound.
+        let mut tour = graph.tour(&edges, &stops);
+        let state = |edge: &EdgeId| {
+            if let Mark::EnterState(state) = graph.edges[*edge].mark {
+                Some(state.name.span)
+            } else {
+                None
+            }
+        };
+        let first =
+            (0..tour.len()).filter_map(|index| Some((state(&tour[index])?, index))).min()?.1;
+        tour.rotate_left(first);
+        let route = |edge: &EdgeId| {
+            if let Mark::TakeRoute(_, route, _) = graph.edges[*edge].mark {
+                Some(route.span)
+            } else {
+                None
+            }
+        };
+        let span = tour.iter().rev().find_map(route)?;
+        let path = Path { edges: tour, ..Path::default() };
+
+        let mut problem = path
+            .mark(graph, Problem::new(Code::UnboundedLoop, span, "this loop can go on for ever"));
+        let mut remedy = "give one of its routes a `max`, with a further route for when that is used up, or pass an `ask`";
+        if let Some((bounded, resetting)) = reset {
+            let per = counter(&bounded)?;
+            let span = per.bound.per.as_ref().map_or(per.span, |per| per.text.span);
+            problem = problem.related(span, "the loop starts this count afresh");
+            let step = |edge: &EdgeId| {
+                if let Mark::LeaveStep(step, _) = graph.edges[*edge].mark {
+                    Some(step.span)
+                } else {
+                    None
+                }
+            };
+            if let Some(span) =
+                path.edges.iter().skip_while(|edge| **edge != resetting).take(2).find_map(step)
+            {
+                problem = problem.related(span, "by setting this");
+            }
+            remedy = "a bound with `per` does not count for a loop that sets what `per` reads: add one that this loop cannot reset";
+        }
+        Some(problem.help(format!("the cycle: {}\n{remedy}", path.spell(graph))))
+    }
+}

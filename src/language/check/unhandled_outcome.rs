@@ -1,0 +1,55 @@
+//! Every outcome but a fault has a route, for every case.
+
+use super::flow::Flow;
+use super::graph::{Mark, ROOT};
+use super::logic::Bdd;
+use crate::language::diagnostic::{Code, Problem};
+
+pub(super) fn check(
+    Flow { graph, logic, possible, .. }: &mut Flow<'_>,
+    problems: &mut Vec<Problem>,
+) {
+    for (node, state, outcome) in &graph.unrouted {
+        let Some(visit) = possible.first_visit(logic, *node, Bdd::TRUE) else { continue };
+        let path = graph.path_to(logic, possible, visit, Bdd::TRUE);
+        let name = &state.name.value;
+        let routes: Vec<_> = state.routes.iter().filter(|route| route.takes(outcome)).collect();
+        let message = match routes.as_slice() {
+            [] => format!("`{name}` has no route for `{outcome}`"),
+            _ => format!("`{name}` does not route every case of `{outcome}`"),
+        };
+        let mut problem = Problem::new(Code::UnhandledOutcome, state.name.span, message);
+
+        let own = |(index, id): (usize, &usize)| {
+            Some((index, graph.edges[*id].mark)).filter(|_| graph.edges[*id].instance == ROOT)
+        };
+        let mut source = None;
+        let mut routing_from = 0;
+        for (index, mark) in path.edges.iter().enumerate().filter_map(own) {
+            match mark {
+                Mark::EnterState(_) => (routing_from, source) = (index, None),
+                Mark::LeaveStep(step, _) => (routing_from, source) = (index, Some(step)),
+                _ => {}
+            }
+        }
+        if let Some(step) = source {
+            problem = problem.related(step.span, format!("this can end in `{outcome}`"));
+        }
+        for route in &routes {
+            problem = problem.related(
+                route.span,
+                if route.bound.is_some() { "this may be used up" } else { "this may not match" },
+            );
+        }
+        let example = path
+            .conditions(routing_from)
+            .map(|conditions| format!("nothing matches {conditions}\n"))
+            .unwrap_or_default();
+        let remedy = if routes.is_empty() {
+            "add a route"
+        } else {
+            "add a last route with no `when` and no `max`"
+        };
+        problems.push(problem.help(format!("{example}{remedy} for `{outcome}`")));
+    }
+}

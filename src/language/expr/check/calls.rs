@@ -1,0 +1,210 @@
+//! Global functions, tables and comprehensions.
+
+use super::collections::{element_of, read_as_map};
+use super::{Checker, Typed};
+use crate::language::diagnostic::{Code, Problem, Span, Spanned};
+use crate::language::expr::builtin::GLOBALS;
+use crate::language::expr::syntax::{Form, Syntax};
+use crate::language::expr::{
+    Builtin, Comprehension, Macro, Term, TermKind, Type, Value, is_builtin,
+};
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, name: &Spanned<String>, arguments: &[Syntax]) -> Typed {
+        let builtin = Builtin::written(&name.value).filter(|builtin| builtin.is_global());
+        match (name.value.as_str(), builtin, arguments) {
+            ("has", _, [argument]) => self.has(argument),
+            ("values", _, [argument]) => self.values(argument),
+            (_, Some(builtin), [argument]) => self.conversion(builtin, argument),
+            (global, ..) if is_builtin(global) => {
+                self.report(wrong_count(name, &["value"], arguments.len()));
+                self.invalid(None, arguments)
+            }
+            _ => self.table(name, arguments),
+        }
+    }
+
+    /// Still looks for mistakes in the arguments of a call that cannot be made.
+    pub(super) fn invalid(&mut self, receiver: Option<Term>, arguments: &[Syntax]) -> Typed {
+        let mut terms = Vec::from_iter(receiver);
+        for argument in arguments {
+            terms.push(self.infer(argument));
+        }
+        (TermKind::Invalid(terms), Type::Unknown)
+    }
+
+    fn conversion(&mut self, builtin: Builtin, argument: &Syntax) -> Typed {
+        let mut argument = self.infer(argument);
+        if builtin == Builtin::Size {
+            read_as_map(&mut argument, &Type::map(Type::Never));
+        }
+        let scalar = argument.ty.is_text() || argument.ty.is_number();
+        let (fits, wanted, ty) = match builtin {
+            Builtin::Size => {
+                (builtin.is_method_of(&argument.ty), "a string, a list or a map", Type::Int)
+            }
+            Builtin::Int => (scalar, "a string or a number", Type::Int),
+            Builtin::Fail => (argument.ty.is_text(), "a string", Type::Never),
+            Builtin::String => {
+                let wanted = "a string, a number or a bool (`json(…)` takes any value)";
+                (scalar || argument.ty == Type::Bool, wanted, Type::String)
+            }
+            _ => (true, "", Type::String),
+        };
+        if !fits {
+            self.refuse(&argument, wanted);
+        }
+        (TermKind::Builtin(builtin, vec![argument]), ty)
+    }
+
+    fn has(&mut self, argument: &Syntax) -> Typed {
+        let Form::Field(target, name) = &argument.form else {
+            let problem = Problem::new(
+                Code::Syntax,
+                argument.span,
+                "`has` takes a field, as in `has(record.field)`",
+            );
+            self.report(problem.help("to test an optional, write `.hasValue()`"));
+            return self.invalid(None, std::slice::from_ref(argument));
+        };
+        let target = self.infer(target);
+        self.field_type(&target, &name.value, name.span);
+        (TermKind::Has(Box::new(target), name.value.clone()), Type::Bool)
+    }
+
+    fn values(&mut self, argument: &Syntax) -> Typed {
+        let span = argument.span;
+        let problem = match &argument.form {
+            Form::Literal(Value::String(name)) => match self.scope.named_type(name) {
+                Some(Type::Enum(ty)) => {
+                    return (
+                        TermKind::Literal(ty.values.clone().into()),
+                        Type::list(Type::Enum(ty)),
+                    );
+                }
+                Some(Type::Unknown) => return self.invalid(None, &[]),
+                Some(_) => {
+                    Problem::new(Code::TypeMismatch, span, format!("`{name}` is not an enum"))
+                }
+                None => Problem::unknown_name("enum", name, span, self.scope.type_names()),
+            },
+            _ => Problem::new(
+                Code::Syntax,
+                span,
+                "expected an enum's name in quotes: `values('NAME')`",
+            ),
+        };
+        (TermKind::Invalid(Vec::new()), self.report(problem))
+    }
+
+    fn table(&mut self, name: &Spanned<String>, arguments: &[Syntax]) -> Typed {
+        let Some(signature) = self.scope.table(&name.value) else {
+            self.unknown_function(name);
+            return self.misnamed(None, arguments);
+        };
+        let counted = signature.givens.len() == arguments.len();
+        if !counted {
+            let givens: Vec<_> = signature.givens.iter().map(|(name, _)| name.as_str()).collect();
+            self.report(wrong_count(name, &givens, arguments.len()));
+        }
+        let mut terms = Vec::new();
+        for (at, argument) in arguments.iter().enumerate() {
+            let given = signature.givens.get(at).filter(|_| counted);
+            terms.push(self.check(argument, given.map(|(_, ty)| ty)));
+        }
+        (TermKind::Table(name.clone(), terms), signature.gives)
+    }
+
+    fn unknown_function(&mut self, Spanned { value: name, span }: &Spanned<String>) {
+        let known = self.scope.table_names().into_iter().chain(GLOBALS.map(str::to_owned));
+        let problem = Problem::unknown_name("table or function", name, *span, known);
+        self.report(if Builtin::written(name).is_some() || Macro::written(name).is_some() {
+            problem.help(format!("it is a method: write `value.{name}(…)`"))
+        } else {
+            problem
+        });
+    }
+
+    /// Like [`Self::invalid`], for what may be a misspelt macro whose variable must not be reported.
+    pub(super) fn misnamed(&mut self, receiver: Option<Term>, arguments: &[Syntax]) -> Typed {
+        let outer = self.locals.len();
+        if let [Syntax { form: Form::Name(variable), .. }, _, ..] = arguments
+            && receiver.is_some()
+        {
+            self.locals.push((variable.clone(), Type::Unknown));
+        }
+        let typed = self.invalid(receiver, arguments);
+        self.locals.truncate(outer);
+        typed
+    }
+
+    pub(super) fn comprehension(
+        &mut self,
+        (kind, span): (Macro, Span),
+        mut range: Term,
+        arguments: &[Syntax],
+        expected: Option<&Type>,
+    ) -> Typed {
+        let (variable, filter, body) = match arguments {
+            [Syntax { form: Form::Name(name), .. }, body] => (name, None, body),
+            [Syntax { form: Form::Name(name), .. }, filter, body] if kind == Macro::Map => {
+                (name, Some(filter), body)
+            }
+            _ => {
+                let message =
+                    format!("`{kind}` takes a name and an expression: `list.{kind}(x, …)`");
+                let ty = self.report(Problem::new(Code::Syntax, span, message));
+                return (TermKind::Invalid(vec![range]), ty);
+            }
+        };
+        read_as_map(&mut range, &Type::map(Type::Never));
+        let element = match &range.ty {
+            Type::List(element) => (**element).clone(),
+            Type::Map(_) => Type::String,
+            _ => self.refuse(&range, "a list or a map"),
+        };
+        self.locals.push((variable.clone(), element.clone()));
+        let filter = filter.map(|filter| self.check(filter, Some(&Type::Bool)));
+        let body = match kind {
+            Macro::Map => self.check(body, element_of(expected)),
+            Macro::SortBy => self.infer(body),
+            _ => self.check(body, Some(&Type::Bool)),
+        };
+        self.locals.pop();
+        if kind == Macro::SortBy && !is_sortable(&body.ty) {
+            self.refuse(&body, "a number, a string or a bool to sort by");
+        }
+        let ty = match kind {
+            Macro::Map => Type::list(body.ty.clone()),
+            Macro::Filter | Macro::SortBy => Type::list(element),
+            Macro::All | Macro::Exists | Macro::ExistsOne => Type::Bool,
+        };
+        let variable = variable.clone();
+        (
+            TermKind::Comprehension(Box::new(Comprehension {
+                kind,
+                range,
+                variable,
+                filter,
+                body,
+            })),
+            ty,
+        )
+    }
+}
+
+pub(super) fn is_sortable(ty: &Type) -> bool {
+    ty.is_text() || ty.is_number() || ty.is_open() || *ty == Type::Bool
+}
+
+pub(super) fn wrong_count(name: &Spanned<String>, parameters: &[&str], found: usize) -> Problem {
+    let Spanned { value: name, span } = name;
+    let count = parameters.len();
+    let plural = if count == 1 { "" } else { "s" };
+    Problem::new(
+        Code::TypeMismatch,
+        *span,
+        format!("`{name}` takes {count} argument{plural}, not {found}"),
+    )
+    .help(format!("write `{name}({})`", parameters.join(", ")))
+}

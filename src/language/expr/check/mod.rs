@@ -1,0 +1,121 @@
+//! Resolves the names of an expression and gives each part its type.
+
+mod calls;
+mod collections;
+mod methods;
+mod mistakes;
+mod operators;
+
+use super::syntax::{Form, Syntax};
+use super::{MOST_PROBLEMS, Scope, Term, TermKind, Type, Value};
+use crate::language::diagnostic::{Code, Problem, Span};
+use crate::shared::suggest::nearest;
+
+pub(super) use mistakes::{no_field, outside_enum};
+
+/// A term that lacks only its span.
+type Typed = (TermKind, Type);
+
+pub(super) struct Checker<'a> {
+    scope: &'a dyn Scope,
+    problems: &'a mut Vec<Problem>,
+    locals: Vec<(String, Type)>,
+    pub most_problems: usize,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(scope: &'a dyn Scope, problems: &'a mut Vec<Problem>) -> Self {
+        Self { scope, problems, locals: Vec::new(), most_problems: MOST_PROBLEMS }
+    }
+
+    /// What is expected is handed down into literals and branches, so that a mistake is reported
+    /// at the smallest part that makes it.
+    pub fn check(&mut self, syntax: &Syntax, expected: Option<&Type>) -> Term {
+        let span = syntax.span;
+        if self.problems.len() > self.most_problems {
+            return Term { kind: TermKind::Invalid(Vec::new()), span, ty: Type::Unknown };
+        }
+        let (kind, ty) = match &syntax.form {
+            Form::Literal(value) => literal(value),
+            Form::Name(name) => self.name(name, span, expected),
+            Form::List(items) => self.list(items, expected),
+            Form::Record(fields) => self.record(fields, span, expected),
+            Form::Field(target, name) => self.field(target, name),
+            Form::Index(target, index) => self.index(target, index),
+            Form::Not(operand) => self.not(operand),
+            Form::Negate(operand) => self.negate(operand),
+            Form::Binary(op, left, right) => self.binary(*op, left, right, expected),
+            Form::Conditional(test, a, b) => self.conditional(test, a, b, expected),
+            Form::Call(name, arguments) => self.call(name, arguments),
+            Form::Method(receiver, name, rest) => self.method(receiver, name, rest, expected),
+        };
+        self.finish(Term { kind, span, ty }, expected)
+    }
+
+    fn infer(&mut self, syntax: &Syntax) -> Term {
+        self.check(syntax, None)
+    }
+
+    fn finish(&mut self, mut term: Term, expected: Option<&Type>) -> Term {
+        // The type of a name, or of a part of one, was measured where it was made.
+        let is_new =
+            !matches!(term.kind, TermKind::Name(_) | TermKind::Local(_) | TermKind::Field(..));
+        if is_new && !term.ty.is_modest() {
+            let message = "the type of this value is too large or too deeply nested";
+            term.ty = self.report(Problem::new(Code::Limit, term.span, message));
+        } else if let Some(expected) = expected.filter(|expected| !expected.accepts(&term.ty)) {
+            term.ty = self.report(mistakes::mismatch(&term, expected));
+        }
+        term
+    }
+
+    fn name(&mut self, name: &str, span: Span, expected: Option<&Type>) -> Typed {
+        if let Some((_, ty)) = self.locals.iter().rfind(|(local, _)| local == name) {
+            return (TermKind::Local(name.to_owned()), ty.clone());
+        }
+        if let Some(ty) = self.scope.value(name) {
+            return (TermKind::Name(name.to_owned()), ty);
+        }
+        let mut known = self.scope.value_names();
+        known.extend(self.locals.iter().map(|(local, _)| local.clone()));
+        let mut problem = Problem::unknown_name("value", name, span, &known);
+        if let Some(Type::Enum(wanted)) = expected.map(Type::required)
+            && wanted.values.iter().any(|value| value == name)
+        {
+            problem = problem.help(format!("an enum's value is written in quotes: `'{name}'`"));
+        } else if self.scope.table(name).is_some() {
+            problem = problem.help(format!("`{name}` is a table; call it as `{name}(…)`"));
+        } else if nearest(name, &known).is_none()
+            && let Some(word) = nearest(name, ["true", "false", "null"])
+        {
+            problem = problem.help(format!("did you mean `{word}`?"));
+        }
+        (TermKind::Invalid(Vec::new()), self.report(problem))
+    }
+
+    /// Gives the type of whatever made the mistake.
+    fn report(&mut self, problem: Problem) -> Type {
+        self.problems.push(problem);
+        Type::Unknown
+    }
+
+    /// Reports that `term` is not what was wanted, unless it has been reported before.
+    fn refuse(&mut self, term: &Term, wanted: &str) -> Type {
+        if term.ty.is_open() {
+            term.ty.clone()
+        } else {
+            self.report(mistakes::unwanted(term, wanted))
+        }
+    }
+}
+
+fn literal(value: &Value) -> Typed {
+    let ty = match value {
+        Value::Bool(_) => Type::Bool,
+        Value::Int(_) => Type::Int,
+        Value::Double(_) => Type::Double,
+        Value::String(text) => Type::of_literals(vec![text.to_string()]),
+        _ => Type::optional(Type::Never),
+    };
+    (TermKind::Literal(value.clone()), ty)
+}

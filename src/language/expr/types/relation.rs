@@ -1,0 +1,84 @@
+//! Which types fit which.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{RecordType, Type};
+
+/// More literals than this are just strings, which keeps long lists cheap to check.
+const MOST_LITERALS: usize = 256;
+
+impl Type {
+    /// Whether a value of type `from` may stand where this type is expected.
+    pub fn accepts(&self, from: &Type) -> bool {
+        match (self, from) {
+            (Type::Unknown | Type::Json, _) | (_, Type::Unknown | Type::Never) => true,
+            (Type::Optional(to), from) => to.accepts(from.required()),
+            (Type::Bool, Type::Bool) | (Type::Int, Type::Int) => true,
+            (Type::Double, from) => from.is_number(),
+            (Type::String | Type::Path, from) => from.is_text(),
+            (Type::Enum(to), Type::Enum(from)) => {
+                Arc::ptr_eq(to, from) || from.values.iter().all(|value| to.values.contains(value))
+            }
+            (Type::List(to), Type::List(from)) | (Type::Map(to), Type::Map(from)) => {
+                to.accepts(from)
+            }
+            (Type::Record(to), Type::Record(from)) => {
+                Arc::ptr_eq(to, from) || to.misfit(from).is_none()
+            }
+            _ => false,
+        }
+    }
+
+    /// The narrowest type that accepts both.
+    pub fn join(&self, other: &Type) -> Option<Type> {
+        Some(match (self, other) {
+            (Type::Unknown, _) | (_, Type::Unknown) => Type::Unknown,
+            (Type::Never, ty) | (ty, Type::Never) => ty.clone(),
+            (Type::Optional(a), b) | (b, Type::Optional(a)) => {
+                Type::optional(a.join(b.required())?)
+            }
+            (Type::List(a), Type::List(b)) => Type::list(a.join(b)?),
+            (Type::Map(a), Type::Map(b)) => Type::map(a.join(b)?),
+            (Type::Record(a), Type::Record(b)) => {
+                let fields = a.joined_fields(b)?;
+                let same = [(self, a), (other, b)].into_iter().find(|(_, r)| r.fields == fields);
+                same.map_or_else(|| Type::of_fields(fields), |(ty, _)| ty.clone())
+            }
+            (Type::Enum(a), Type::Enum(b)) if b.declared && !a.declared => other.join(self)?,
+            (Type::Path, Type::String) => Type::String,
+            _ if self.accepts(other) => self.clone(),
+            _ if other.accepts(self) => other.clone(),
+            (Type::Enum(a), Type::Enum(b)) => {
+                let more = b.values.iter().filter(|value| !a.values.contains(value));
+                let values: Vec<String> = a.values.iter().chain(more).cloned().collect();
+                if values.len() > MOST_LITERALS { Type::String } else { Type::of_literals(values) }
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl RecordType {
+    /// The first field of this record that `from` does not supply.
+    pub(in crate::language::expr) fn misfit(&self, from: &RecordType) -> Option<(&String, &Type)> {
+        self.fields.iter().find(|(name, ty)| match from.fields.get(*name) {
+            Some(found) => !ty.accepts(found),
+            None => !ty.is_optional() && **ty != Type::Unknown,
+        })
+    }
+
+    /// A field that only one of the two has becomes optional.
+    fn joined_fields(&self, other: &Self) -> Option<BTreeMap<String, Type>> {
+        let all = self.fields.iter().chain(&other.fields);
+        let names: BTreeMap<_, _> = all.collect();
+        let joined = names.into_iter().map(|(name, ty)| {
+            let ty = match (self.fields.get(name), other.fields.get(name)) {
+                (Some(a), Some(b)) => a.join(b)?,
+                _ => Type::optional(ty.clone()),
+            };
+            Some((name.clone(), ty))
+        });
+        joined.collect()
+    }
+}

@@ -1,0 +1,191 @@
+//! Every node and key of the language.
+
+mod edits;
+mod steps;
+
+pub(crate) use steps::STEPS;
+
+use crate::language::syntax::{Args, Group, Key, Kind, Layout, Shape};
+
+const DOC: Key = Key::optional("doc", Kind::Text, "What this is for.");
+const NAME: Args = Args::one("a name");
+const TYPE: Key =
+    Key::required("type", Kind::Text, "A type, such as `string`, `list<path>` or `int?`.");
+const DEFAULT: Key = Key::optional("default", Kind::Data, "The first value, read as `--set` is.");
+const PER: Key =
+    Key::optional("per", Kind::Expr(""), "Each value of this expression has its own count.");
+const TIMEOUT: Key =
+    Key::optional("timeout", Kind::Duration, "How long one call may take, such as `10m`.");
+const PATTERNS: Key =
+    Key::optional("from", Kind::Expr("list<string>"), "An expression that gives more patterns.");
+const MORE_PROMPT: Key =
+    Key::optional("prompt", Kind::TemplateFile, "The file that holds more of the prompt.");
+const MORE_TEXT: Key = Key::optional("text", Kind::Template, "More of the prompt.");
+
+pub(crate) static FILE: Shape = Shape::new("workflow", "A workflow.").groups(&[
+    Group::new("workflow", Layout::Header, &[&HEADER]),
+    Group::new("inputs", Layout::Named, &[&INPUT]),
+    Group::new("vars", Layout::Named, &[&VAR]),
+    Group::new("lets", Layout::Named, &[&LET]),
+    Group::new("enums", Layout::Named, &[&ENUM]),
+    Group::new("types", Layout::Named, &[&NAMED_TYPE]),
+    Group::new("roles", Layout::Named, &[&ROLE]),
+    Group::new("tables", Layout::Named, &[&TABLE]),
+    Group::new("requires", Layout::Named, &[&REQUIRE]),
+    Group::new("states", Layout::Named, &[&STATE]),
+    Group::new("waives", Layout::Named, &[&edits::WAIVE]),
+    Group::new("edits", Layout::Tagged, &edits::EDITS),
+]);
+
+static HEADER: Shape = Shape::new("workflow", "The workflow's name.").args(NAME).keys(&[
+    Key::required("format", Kind::Count, "The version of the language, which is 1."),
+    Key::optional("start", Kind::Text, "The first state."),
+    Key::optional(
+        "extends",
+        Kind::Text,
+        "The workflow that this one changes: a file, or `builtin:NAME`.",
+    ),
+    Key::optional(
+        "phase",
+        Kind::Text,
+        "The variable whose value tells the person where the run stands.",
+    ),
+    Key::optional("goal", Kind::Expr("string"), "The first `goal` of the Mission Brief."),
+    Key::optional(
+        "base",
+        Kind::Expr("string"),
+        "The revision at which the run's workspace starts.",
+    ),
+    Key::optional(
+        "mirror",
+        Kind::Expr("list<string>"),
+        "Globs of the files that `write` steps also write to the person's checkout.",
+    ),
+    DOC,
+]);
+
+static INPUT: Shape =
+    Shape::new("input", "A value that the user sets.").args(NAME).keys(&[TYPE, DEFAULT, DOC]);
+
+static VAR: Shape =
+    Shape::new("var", "A value that `set` changes.").args(NAME).keys(&[TYPE, DEFAULT, DOC]);
+
+static LET: Shape = Shape::new("let", "A value that is computed when read.").args(NAME).keys(&[
+    Key::required("value", Kind::Expr(""), "The expression."),
+    Key { required: false, ..TYPE },
+    DOC,
+]);
+
+static ENUM: Shape = Shape::new("enum", "A type with these values.")
+    .args(Args::at_least(2, "a name and its values"))
+    .keys(&[DOC]);
+
+static NAMED_TYPE: Shape = Shape::new("type", "A named type.").args(NAME).keys(&[
+    Key::optional("schema", Kind::Text, "A JSON Schema file, with an optional `#/pointer`."),
+    Key::optional("is", Kind::Text, "The type that this name stands for."),
+    DOC,
+]);
+
+static ROLE: Shape = Shape::new("role", "A part that an agent plays.")
+    .args(NAME)
+    .keys(&[
+        Key::optional(
+            "prompt",
+            Kind::TemplateFile,
+            "Standing instructions, for the system prompt.",
+        ),
+        Key::optional("like", Kind::Text, "In a fork, the role that this one starts as a copy of."),
+        TIMEOUT,
+        Key::optional(
+            "idle",
+            Kind::Duration,
+            "How long the agent may print nothing before that is a `timeout`.",
+        ),
+        Key::optional(
+            "retries",
+            Kind::Count,
+            "Further tries after `error` or `timeout`, while the tree is unchanged.",
+        ),
+        Key::optional("repairs", Kind::Count, "How often invalid output goes back to the agent."),
+        DOC,
+    ])
+    .groups(&[
+        Group::new("writes", Layout::Arguments, &[&WRITES]),
+        Group::new("hides", Layout::Arguments, &[&HIDES]),
+        Group::new("hides-files", Layout::Arguments, &[&HIDES_FILES]),
+        Group::new("also", Layout::Bodies, &[&ALSO]),
+    ]);
+
+static ALSO: Shape =
+    Shape::new("also", "A further paragraph of the prompt.").keys(&[MORE_PROMPT, MORE_TEXT, DOC]);
+
+static WRITES: Shape = Shape::new("writes", "What the role may change.")
+    .args(Args::at_least(0, "globs"))
+    .keys(&[PATTERNS, DOC]);
+
+static HIDES: Shape = Shape::new("hides", "Values that the role's prompts cannot read.")
+    .args(Args::at_least(1, "a value's name"))
+    .keys(&[DOC]);
+
+static HIDES_FILES: Shape =
+    Shape::new("hides-files", "Files that are out of the work tree while the role works.")
+        .args(Args::at_least(0, "globs"))
+        .keys(&[PATTERNS, DOC]);
+
+static TABLE: Shape = Shape::new("table", "A decision table. The first matching row wins.")
+    .args(NAME)
+    .keys(&[DOC])
+    .groups(&[
+        Group::new("given", Layout::Named, &[&GIVEN]),
+        Group::new("gives", Layout::Named, &[&GIVES]),
+        Group::new("rows", Layout::Bodies, &[&ROW]),
+    ]);
+
+static GIVEN: Shape =
+    Shape::new("given", "A column that the caller fills.").args(NAME).keys(&[TYPE, DOC]);
+
+static GIVES: Shape = Shape::new("gives", "A column of the result.").args(NAME).keys(&[TYPE, DOC]);
+
+static ROW: Shape =
+    Shape::new("row", "Cells by column. An omitted given matches anything.").keys(&[DOC]).open();
+
+static REQUIRE: Shape = Shape::new("require", "A rule about paths.").args(NAME).keys(&[
+    Key::optional(
+        "from",
+        Kind::Text,
+        "Where the paths start: a state, `a|b`, or steps such as `agent/author`.",
+    ),
+    Key::required("to", Kind::Text, "Where the paths end."),
+    Key::required("through", Kind::Text, "What they must pass, with an optional `:OUTCOME`."),
+    Key::optional("when", Kind::Expr("bool"), "Paths on which this is false at `to` are exempt."),
+    DOC,
+]);
+
+static STATE: Shape = Shape::new("state", "Steps, and the routes that their outcome takes.")
+    .args(NAME)
+    .keys(&[
+        Key::optional("before", Kind::Text, "In a fork, the state whose ways in lead here first."),
+        Key::optional("after", Kind::Text, "In a fork, the `STATE[:OUTCOME]` that leads here."),
+        Key::optional("group", Kind::Text, "A heading in the docs, for the states from here on."),
+        DOC,
+    ])
+    .groups(&[
+        Group::new("steps", Layout::Tagged, &STEPS),
+        Group::new("routes", Layout::Tagged, &[&ROUTE]),
+    ]);
+
+static ROUTE: Shape = Shape::new("on", "The outcomes that this route takes.")
+    .args(Args::at_least(1, "an outcome"))
+    .keys(&[
+        Key::required("goto", Kind::Text, "The next state."),
+        Key::optional("when", Kind::Expr("bool"), "The route matches only if this is true."),
+        Key::optional("max", Kind::Count, "The route matches this many times."),
+        PER,
+        Key::optional(
+            "resume",
+            Kind::Flag,
+            "An `each` in the next state runs only its unfinished items.",
+        ),
+        DOC,
+    ])
+    .groups(&[Group::new("steps", Layout::Tagged, &[&steps::SET])]);

@@ -1,0 +1,218 @@
+use super::{DOC, NAME, PER, TIMEOUT};
+use crate::language::spec::builtin;
+use crate::language::syntax::{Args, Group, Key, Kind, Layout, Shape};
+
+const WHEN: Key = Key::optional("when", Kind::Expr("bool"), "Skipped if this is false.");
+const INTO: Key = Key::optional("into", Kind::Text, "The variable that takes the result.");
+const OUTPUT: Key = Key::optional("output", Kind::Text, "The type of the JSON that is expected.");
+const MESSAGE: Key = Key::optional("message", Kind::Template, "What to tell the reader.");
+const EXPECT: Key = Key::optional(
+    "expect",
+    Kind::OneOf(&["success", "fail", "any"]),
+    "Which exit codes count as `done`.",
+);
+const STDIN: Key = Key::optional("stdin", Kind::Template, "The command's standard input.");
+const AT: Key = Key::optional(
+    "at",
+    Kind::Expr("string"),
+    "The snapshot that the work tree is for this command.",
+);
+const TRUST: Key =
+    Key::optional("trust", Kind::Text, "Why a command that came from an agent may run.");
+const UNCONFINED: Key =
+    Key::optional("unconfined", Kind::Text, "Why this step must run without confinement.");
+
+pub(crate) static STEPS: [&Shape; 19] = [
+    &AGENT, &RUN, &SH, &GATE, &ASK, &EACH, &CONVERGE, &CALL, &END, &SET, &BRIEF, &WAIT, &NONCE,
+    &SHOW, &FILES, &READ, &WRITE, &GIT, &PR,
+];
+
+static AGENT: Shape = Shape::new("agent", "Has an agent play this role.")
+    .args(Args::optional("a role"))
+    .keys(&[
+        Key::optional("role", Kind::Expr(""), "An expression whose enum value names the role."),
+        Key::optional("prompt", Kind::TemplateFile, "The file that holds the task."),
+        Key::optional("text", Kind::Template, "The task."),
+        OUTPUT,
+        Key::optional(
+            "fallback",
+            Kind::Text,
+            "The role that takes over when the retries are used up.",
+        ),
+        Key::optional("session", Kind::Text, "The variable that takes the conversation."),
+        Key::optional(
+            "continues",
+            Kind::Expr("{id: string, resumable: bool}?"),
+            "A conversation to go on with.",
+        ),
+        UNCONFINED,
+        INTO,
+        WHEN,
+        DOC,
+    ])
+    .groups(&[Group::new("also", Layout::Bodies, &[&super::ALSO])]);
+
+static RUN: Shape = Shape::new("run", "Runs a program with these arguments.")
+    .args(Args::at_least(1, "a program"))
+    .keys(&[EXPECT, STDIN, OUTPUT, TIMEOUT, AT, TRUST, UNCONFINED, INTO, WHEN, DOC])
+    .groups(&[Group::new("env", Layout::Body, &[&ENV])]);
+
+static SH: Shape = Shape::new("sh", "Runs a shell script, which is never a template.")
+    .args(Args::optional("a script"))
+    .keys(&[
+        Key::optional("eval", Kind::Expr("string"), "An expression that gives the script."),
+        EXPECT,
+        STDIN,
+        OUTPUT,
+        TIMEOUT,
+        AT,
+        TRUST,
+        UNCONFINED,
+        INTO,
+        WHEN,
+        DOC,
+    ])
+    .groups(&[Group::new("env", Layout::Body, &[&ENV])]);
+
+pub(super) static ENV: Shape =
+    Shape::new("env", "Environment variables, whose values are templates.").open();
+
+static GATE: Shape = Shape::new("gate", "Runs every check, and fails if any does.")
+    .keys(&[INTO, WHEN, DOC])
+    .groups(&[Group::new("checks", Layout::Tagged, &[&CHECK])]);
+
+pub(super) static CHECK: Shape = Shape::new("check", "What must hold.")
+    .args(NAME)
+    .keys(&[
+        Key::optional("that", Kind::Expr("bool"), "The condition, read after the steps."),
+        MESSAGE,
+        WHEN,
+        DOC,
+    ])
+    .groups(&[Group::new("steps", Layout::Tagged, &STEPS)]);
+
+static ASK: Shape = Shape::new("ask", "Asks the person this question.")
+    .args(Args::one("a question"))
+    .keys(&[
+        Key::optional(
+            "about",
+            Kind::Template,
+            "Names what is shown, such as a revision and its digest.",
+        ),
+        Key::optional("details", Kind::TemplateFile, "What to show with the question."),
+        INTO,
+        WHEN,
+        DOC,
+    ])
+    .groups(&[Group::new("choices", Layout::Named, &[&CHOICE])]);
+
+pub(super) static CHOICE: Shape =
+    Shape::new("choice", "An answer, which becomes the outcome.").args(NAME).keys(&[
+        Key::optional("needs-text", Kind::Flag, "The person must say more than the choice."),
+        DOC,
+    ]);
+
+static EACH: Shape = Shape::new("each", "Runs steps for every item, under this name.")
+    .args(NAME)
+    .keys(&[
+        Key::required("in", Kind::Expr(""), "The list."),
+        Key::optional("parallel", Kind::Count, "How many items run at once."),
+        INTO,
+        WHEN,
+        DOC,
+    ])
+    .groups(&[Group::new("steps", Layout::Tagged, &STEPS)]);
+
+static CONVERGE: Shape =
+    Shape::new("converge", "Says whether a measure is still shrinking.").keys(&[
+        Key::required("measure", Kind::Expr("int"), "What should reach 0."),
+        Key::required("max", Kind::Count, "How often to answer `continue`."),
+        PER,
+        WHEN,
+        DOC,
+    ]);
+
+static CALL: Shape = Shape::new("call", "Runs the workflow in this file.")
+    .args(Args::one("a file"))
+    .keys(&[INTO, WHEN, DOC])
+    .groups(&[Group::new("with", Layout::Named, &[&WITH])]);
+
+pub(super) static WITH: Shape = Shape::new("with", "An input of the callee.")
+    .args(NAME)
+    .keys(&[Key::required("value", Kind::Expr(""), "The input's value."), DOC]);
+
+static END: Shape = Shape::new("end", "Ends the workflow in `success` or `failure`.")
+    .args(Args::one("`success` or `failure`"))
+    .keys(&[
+        MESSAGE,
+        Key::optional("value", Kind::Expr(""), "What a caller receives."),
+        Key::optional("outcome", Kind::Text, "The outcome that a caller sees."),
+        WHEN,
+        DOC,
+    ]);
+
+pub(super) static SET: Shape = Shape::new("set", "Changes this variable.")
+    .args(Args::one("a variable"))
+    .keys(&[Key::required("to", Kind::Expr(""), "The new value."), WHEN, DOC]);
+
+static BRIEF: Shape = Shape::new("brief", "Updates the Mission Brief.").keys(&[
+    Key::optional("goal", Kind::Template, "What the run is for."),
+    Key::optional("done", Kind::Template, "What is finished."),
+    Key::optional("open", Kind::Template, "What is left."),
+    Key::optional("clarifications", Kind::Template, "What the person has added."),
+    Key::optional("user_constraints", Kind::Template, "What the person has ruled out."),
+    Key::optional("decisions", Kind::Template, "What has been settled."),
+    Key::optional("current_focus", Kind::Template, "What is being worked on."),
+    Key::optional("append", Kind::Flag, "Add a line to each field, rather than replace it."),
+    WHEN,
+    DOC,
+]);
+
+static WAIT: Shape =
+    Shape::new("wait", "Waits this long.").args(Args::one("a duration")).keys(&[WHEN, DOC]);
+
+static NONCE: Shape = Shape::new("nonce", "Makes a text that no one could have known before.")
+    .keys(&[Key { required: true, ..INTO }, WHEN, DOC]);
+
+static SHOW: Shape = Shape::new("show", "Shows the person this text, and goes on.")
+    .args(Args::one("a text"))
+    .keys(&[WHEN, DOC]);
+
+static FILES: Shape =
+    Shape::new("files", "Lists the files that match.").args(Args::at_least(0, "globs")).keys(&[
+        super::PATTERNS,
+        Key::optional("at", Kind::Expr("string"), "Look in this snapshot, not on disk."),
+        INTO,
+        WHEN,
+        DOC,
+    ]);
+
+static READ: Shape = Shape::new("read", "Reads this file.").args(Args::one("a path")).keys(&[
+    Key::optional("at", Kind::Expr("string"), "Read from this snapshot, not from disk."),
+    OUTPUT,
+    INTO,
+    WHEN,
+    DOC,
+]);
+
+static WRITE: Shape = Shape::new("write", "Writes this file.").args(Args::one("a path")).keys(&[
+    Key::optional("template", Kind::TemplateFile, "The file that holds the text."),
+    Key::optional("text", Kind::Template, "The text."),
+    Key::optional(
+        "mode",
+        Kind::OneOf(&["replace", "append", "create"]),
+        "What becomes of text that is there.",
+    ),
+    WHEN,
+    DOC,
+]);
+
+static GIT: Shape = Shape::new("git", "A git operation.")
+    .args(Args::one("an operation"))
+    .operations(builtin::git::OPERATIONS)
+    .keys(&[INTO, WHEN, DOC]);
+
+static PR: Shape = Shape::new("pr", "An operation on the current branch's pull request.")
+    .args(Args::one("an operation"))
+    .operations(builtin::pr::OPERATIONS)
+    .keys(&[INTO, WHEN, DOC]);

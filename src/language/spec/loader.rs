@@ -1,0 +1,247 @@
+//! Reads a workflow and every file that it names, each once.
+
+use std::collections::HashMap;
+use std::io;
+use std::sync::Arc;
+
+use super::allowance::Allowance;
+use super::files::{Files, Location};
+use super::{Extends, Workflow, conflict, grammar, lower, overlay};
+use crate::language::diagnostic::{Code, FileId, Problem, Sources, Span, Text};
+use crate::language::expr::MOST_PROBLEMS;
+use crate::language::syntax::{self, Language, Node};
+use crate::shared::suggest::nearest;
+
+const MIB: u64 = 1 << 20;
+const MOST_CALL_DEPTH: usize = 16;
+
+/// What loading found. A workflow that comes with errors has gaps, and is good only for finding more.
+pub(crate) struct Loaded {
+    pub workflow: Option<Arc<Workflow>>,
+    pub problems: Vec<Problem>,
+    pub sources: Sources,
+}
+
+pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
+    let mut loader = Loader {
+        files,
+        problems: Vec::new(),
+        sources: Sources::default(),
+        locations: Vec::new(),
+        read: HashMap::new(),
+        workflows: HashMap::new(),
+        documents: HashMap::new(),
+        calling: Vec::new(),
+        file_count: Allowance::new(1000, "this workflow names more than 1000 files in all"),
+        spec_bytes: Allowance::new(
+            2 << 20,
+            "the workflow, callee and schema files take more than 2 MiB in all",
+        ),
+        prompt_bytes: Allowance::new(
+            64 << 20,
+            "the prompts take more than 64 MiB, counting each use",
+        ),
+        tag_bytes: Allowance::new(
+            256 << 10,
+            "the tags of all templates take more than 256 KiB, counting each use",
+        ),
+        schema_bytes: Allowance::new(
+            1 << 20,
+            "the types take more than 1 MiB of schemas, counting each use",
+        ),
+    };
+    let mut workflow = loader.workflow_at(Location::new(name), None);
+    if let Some(span) = loader.problems.get(MOST_PROBLEMS).map(|problem| problem.span) {
+        let message = format!("there are more than {MOST_PROBLEMS} mistakes, so checking stopped");
+        loader.problems.truncate(MOST_PROBLEMS);
+        loader.problems.push(Problem::new(Code::Limit, span, message).help("mend these first"));
+        workflow = None;
+    }
+    Loaded { workflow, problems: loader.problems, sources: loader.sources }
+}
+
+pub(super) struct Loader<'a> {
+    files: Files<'a>,
+    pub problems: Vec<Problem>,
+    pub sources: Sources,
+    /// By [`FileId`].
+    locations: Vec<Location>,
+    read: HashMap<String, FileId>,
+    workflows: HashMap<String, Option<Arc<Workflow>>>,
+    documents: HashMap<FileId, Option<Arc<serde_json::Value>>>,
+    calling: Vec<String>,
+    file_count: Allowance,
+    spec_bytes: Allowance,
+    prompt_bytes: Allowance,
+    pub tag_bytes: Allowance,
+    pub schema_bytes: Allowance,
+}
+
+impl Loader<'_> {
+    /// Whether there are so many mistakes that no more are looked for.
+    pub fn has_given_up(&self) -> bool {
+        self.problems.len() > MOST_PROBLEMS
+    }
+
+    /// The workflow in the file that `name` names.
+    pub fn workflow(&mut self, name: &Text) -> Option<Arc<Workflow>> {
+        self.nested(name, "calls cannot recurse", "calls")
+    }
+
+    fn nested(&mut self, name: &Text, on_cycle: &str, what: &str) -> Option<Arc<Workflow>> {
+        let location = self.locate(name.as_str(), name.span);
+        if self.calling.contains(&location.name) {
+            let chain = format!("{} → {}", self.calling.join(" → "), location.name);
+            self.problems.push(Problem::new(Code::Recursion, name.span, on_cycle).help(chain));
+            return None;
+        }
+        if self.calling.len() == MOST_CALL_DEPTH {
+            let message = format!("{what} are nested more than {MOST_CALL_DEPTH} deep");
+            self.problems.push(Problem::new(Code::Limit, name.span, message));
+            return None;
+        }
+        self.workflow_at(location, Some(name.span))
+    }
+
+    /// The text of a prompt or template.
+    pub fn text(&mut self, name: &str, span: Span) -> Option<Text> {
+        self.prompt_bytes.spend(0, span, &mut self.problems)?;
+        let file = self.open(self.locate(name, span), Some(span), 16 * MIB)?;
+        self.prompt_bytes.spend(self.sources.get(file).text.len(), span, &mut self.problems)?;
+        Some(Text::whole(file, &*self.sources.get(file).text))
+    }
+
+    pub fn json(&mut self, name: &str, span: Span) -> Option<Arc<serde_json::Value>> {
+        let file = self.open(self.locate(name, span), Some(span), MIB)?;
+        if let Some(document) = self.documents.get(&file) {
+            return document.clone();
+        }
+        let text = &self.sources.get(file).text;
+        self.spec_bytes.spend(text.len(), span, &mut self.problems)?;
+        let document = serde_json::from_str(text).map(Arc::new).map_err(|error| {
+            let lines_before: usize =
+                text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let at = lines_before + error.column().saturating_sub(1);
+            self.problems.push(Problem::new(
+                Code::Syntax,
+                Span::new(file, at..at),
+                format!("not valid JSON: {error}"),
+            ));
+        });
+        self.documents.entry(file).or_insert(document.ok()).clone()
+    }
+
+    fn locate(&self, name: &str, span: Span) -> Location {
+        self.locations[span.file.0].beside(name)
+    }
+
+    fn workflow_at(&mut self, location: Location, named_at: Option<Span>) -> Option<Arc<Workflow>> {
+        let name = location.name.clone();
+        let file = self.open(location, named_at, MIB)?;
+        if let Some(loaded) = self.workflows.get(&name) {
+            return loaded.clone();
+        }
+        let Some(language) = Language::of(&name) else {
+            let problem = Problem::new(
+                Code::Syntax,
+                named_at.unwrap_or(Span::new(file, 0..0)),
+                format!("`{name}` is no workflow"),
+            );
+            self.problems
+                .push(problem.help("a workflow's file name ends in `.kdl`, `.yaml` or `.yml`"));
+            return None;
+        };
+        let text = self.sources.get(file).text.clone();
+        let span = named_at.unwrap_or(Span::new(file, 0..0));
+        self.spec_bytes.spend(text.len(), span, &mut self.problems)?;
+        self.calling.push(name.clone());
+        let document = syntax::parse(language, file, &text, &grammar::FILE, &mut self.problems);
+        let workflow = document.and_then(|document| self.lower(&document)).map(Arc::new);
+        self.calling.pop();
+        self.workflows.insert(name, workflow.clone());
+        workflow
+    }
+
+    fn lower(&mut self, document: &Node) -> Option<Workflow> {
+        let header = document.children_named("workflow").next();
+        let Some(named) = header.and_then(|header| header.prop("extends")) else {
+            overlay::refuse_short_forms(document, &mut self.problems);
+            return lower::workflow(self, document);
+        };
+        // A broken base or a failed edit would only bring false mistakes after it.
+        let known = self.problems.len();
+        let is_sound = |problems: &[Problem]| !problems[known..].iter().any(Problem::is_error);
+        let base = self.nested(named, "a workflow cannot extend itself", "forks and calls");
+        let base = base.filter(|_| is_sound(&self.problems))?;
+        let extends = Extends { span: named.span, first_own_file: FileId(self.locations.len()) };
+        let (tree, waivers) = overlay::merge(&base, document, &mut self.problems);
+        if !is_sound(&self.problems) {
+            return None;
+        }
+        let merged = self.problems.len();
+        let workflow = lower::workflow(self, &tree);
+        self.problems[merged..].iter_mut().for_each(|problem| extends.blame(problem));
+        Some(Workflow { parent: Some(base), waivers, extends: Some(extends), ..workflow? })
+    }
+
+    fn open(&mut self, location: Location, named_at: Option<Span>, most: u64) -> Option<FileId> {
+        if let Some(file) = self.read.get(&location.name) {
+            return Some(*file);
+        }
+        if self.has_given_up() || self.spec_bytes.is_spent() {
+            return None;
+        }
+        self.file_count.spend(
+            1,
+            named_at.unwrap_or(Span::new(FileId(0), 0..0)),
+            &mut self.problems,
+        )?;
+        match self.files.read(&location, most) {
+            Ok(text) => {
+                let name = location.name.clone();
+                let file = self.add(location, &text);
+                self.read.insert(name, file);
+                self.problems.extend(conflict::first_mark(file, &text));
+                Some(file)
+            }
+            Err(error) => {
+                let span =
+                    named_at.unwrap_or_else(|| Span::new(self.add(location.clone(), ""), 0..0));
+                self.sources.unread.push(location.name.clone());
+                self.problems.push(self.unreadable(&location, span, &error, most));
+                None
+            }
+        }
+    }
+
+    fn add(&mut self, location: Location, text: &str) -> FileId {
+        let file = self.sources.add(&location.name, text);
+        self.locations.push(location);
+        file
+    }
+
+    fn unreadable(&self, location: &Location, span: Span, error: &io::Error, most: u64) -> Problem {
+        let name = &location.name;
+        match error.kind() {
+            io::ErrorKind::NotFound => {
+                let wanted = name.rsplit('/').next().unwrap_or(name);
+                let help = match nearest(wanted, self.files.neighbours(location)) {
+                    Some(near) => format!("did you mean `{near}`?"),
+                    None => "a file is looked for relative to the file that names it".to_owned(),
+                };
+                Problem::new(Code::MissingFile, span, format!("there is no file `{name}`"))
+                    .help(help)
+            }
+            io::ErrorKind::FileTooLarge => Problem::new(
+                Code::Limit,
+                span,
+                format!("`{name}` is larger than {} MiB", most / MIB),
+            ),
+            io::ErrorKind::InvalidData => {
+                Problem::new(Code::Syntax, span, format!("`{name}` is not UTF-8 text"))
+                    .help("save it as UTF-8")
+            }
+            _ => Problem::new(Code::MissingFile, span, format!("`{name}` cannot be read: {error}")),
+        }
+    }
+}

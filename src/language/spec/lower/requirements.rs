@@ -1,0 +1,125 @@
+use indexmap::IndexSet;
+
+use super::{Lower, name_of};
+use crate::language::diagnostic::{Code, Problem};
+use crate::language::expr::MOST_PROBLEMS;
+use crate::language::spec::{
+    Builtin, DONE, Fault, Place, Requirement, Step, Target, Workflow, grammar,
+};
+use crate::language::syntax::Node;
+
+const MOST_PLACES: usize = 2000;
+
+impl Lower<'_, '_> {
+    pub(super) fn requirement(&mut self, node: &Node) -> Requirement {
+        Requirement {
+            name: name_of(node),
+            from: self.places(node, "from"),
+            to: self.places(node, "to"),
+            through: self.places(node, "through"),
+            when: self.condition(node, "when"),
+        }
+    }
+
+    fn places(&mut self, node: &Node, key: &str) -> Vec<Place> {
+        let Some(text) = node.prop(key) else { return Vec::new() };
+        if key != "through" && text.value.contains(':') {
+            self.report(Problem::new(
+                Code::InvalidValue,
+                text.span,
+                "only `through` takes an outcome",
+            ));
+        }
+        let mut places = Vec::new();
+        let mut offset = 0;
+        for part in text.value.split('|') {
+            let span = text.span_of(offset..offset + part.len());
+            offset += part.len() + 1;
+            let (name, outcome) =
+                part.split_once(':').map_or((part, None), |(name, outcome)| (name, Some(outcome)));
+            let target = match name.trim().split_once('/') {
+                Some((kind, detail)) => Target::Steps {
+                    kind: kind.into(),
+                    detail: (detail != "*").then(|| detail.into()),
+                },
+                None => Target::State(name.trim().into()),
+            };
+            places.push(Place {
+                target,
+                outcome: outcome.map(|outcome| outcome.trim().into()),
+                span,
+            });
+        }
+        // In `a|b:done` the outcome is that of both.
+        if let [others @ .., last] = places.as_mut_slice()
+            && others.iter().all(|place| place.outcome.is_none())
+        {
+            others.iter_mut().for_each(|place| place.outcome.clone_from(&last.outcome));
+        }
+        places
+    }
+
+    /// Places may be in callees, so they are checked once the whole workflow is there.
+    pub(super) fn check_places(&mut self, workflow: &Workflow) {
+        let places = workflow
+            .requirements
+            .iter()
+            .flat_map(|rule| rule.from.iter().chain(&rule.to).chain(&rule.through));
+        if let Some(extra) = places.clone().nth(MOST_PLACES) {
+            let message = format!("the requirements name more than {MOST_PLACES} places in all");
+            return self.report(Problem::new(Code::Limit, extra.span, message));
+        }
+        let all = workflow.with_callees();
+        let mistakes = places.filter_map(|place| mistake_in(place, workflow, &all));
+        self.loader.problems.extend(mistakes.take(MOST_PROBLEMS + 1));
+    }
+}
+
+fn mistake_in(place: &Place, workflow: &Workflow, all: &[&Workflow]) -> Option<Problem> {
+    let steps: Vec<&Step> = match &place.target {
+        Target::State(name) => match workflow.states.get(name) {
+            Some(state) => state.steps.iter().collect(),
+            None => {
+                return Some(Problem::unknown_name(
+                    "state",
+                    name,
+                    place.span,
+                    workflow.states.keys(),
+                ));
+            }
+        },
+        Target::Steps { kind, detail } => {
+            let kinds = grammar::STEPS.iter().map(|shape| shape.name);
+            if !kinds.clone().any(|known| known == kind) {
+                return Some(Problem::unknown_name("kind of step", kind, place.span, kinds));
+            }
+            let details: Vec<&str> = match kind.as_str() {
+                "agent" => all
+                    .iter()
+                    .flat_map(|workflow| workflow.roles.keys())
+                    .map(String::as_str)
+                    .collect(),
+                "call" => all.iter().skip(1).map(|callee| callee.name.value.as_str()).collect(),
+                "end" => vec!["success", "failure"],
+                _ => Builtin::labels()
+                    .filter_map(|label| label.strip_prefix(kind.as_str())?.strip_prefix('/'))
+                    .collect(),
+            };
+            if let Some(detail) = detail.as_deref().filter(|detail| !details.contains(detail)) {
+                let known = details.iter().chain(&["*"]).map(|detail| format!("{kind}/{detail}"));
+                return Some(Problem::unknown_name(
+                    "step",
+                    &format!("{kind}/{detail}"),
+                    place.span,
+                    known,
+                ));
+            }
+            let of_kind = |step: &&Step| step.label().split('/').next() == Some(kind);
+            all.iter().flat_map(|workflow| workflow.steps()).filter(of_kind).collect()
+        }
+    };
+    let outcome = place.outcome.as_deref()?;
+    let outcomes = steps.into_iter().flat_map(Step::outcomes);
+    let known: IndexSet<&str> = outcomes.chain([DONE]).chain(Fault::ALL.map(Fault::name)).collect();
+    (!known.contains(outcome)).then(|| Problem::unknown_name("outcome", outcome, place.span, known))
+}

@@ -1,0 +1,124 @@
+//! The variables that steps declare with `into` and `session`, and their types. They are found
+//! ahead of any expression, since a `let` or an earlier state may read them.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use super::types::fixed;
+use super::{Lower, builtins, name_of, spanned};
+use crate::language::diagnostic::{Code, Problem, Text};
+use crate::language::expr::Type;
+use crate::language::spec::Variable;
+use crate::language::syntax::Node;
+
+impl Lower<'_, '_> {
+    pub(super) fn step_variables(&mut self, states: &IndexMap<String, &Node>) {
+        let declared: HashSet<String> = self.names.vars.keys().cloned().collect();
+        let mut steps = Vec::new();
+        states.values().for_each(|state| collect_inner_first(state, &mut steps));
+        // An `each` may end in a `set` of a variable that another step declares.
+        steps.sort_by_key(|step| step.kind() == "each");
+        for step in steps {
+            if self.loader.has_given_up() {
+                return;
+            }
+            if let Some(name) = step.prop("session") {
+                self.declare(
+                    name,
+                    fixed("{id: string, resumable: bool, finished: bool}"),
+                    &declared,
+                );
+            }
+            let Some(name) = step.prop("into") else { continue };
+            let ty = self.result_type(step).unwrap_or_else(|| {
+                let problem = Problem::new(
+                    Code::TypeMismatch,
+                    name.span,
+                    format!("this `{}` has no result", step.kind()),
+                );
+                self.report(problem.help(
+                    "an `each` gives what its last step does, and a `call` the `value` of an `end`",
+                ));
+                Type::Unknown
+            });
+            self.declare(name, ty, &declared);
+        }
+    }
+
+    fn declare(&mut self, name: &Text, ty: Type, declared: &HashSet<String>) {
+        let Some(known) = self.names.vars.get_mut(name.as_str()) else {
+            if self.check_value_name(&spanned(name)) {
+                let variable =
+                    Variable { name: spanned(name), doc: None, ty, default: None, schema: None };
+                self.names.vars.insert(name.value.clone(), variable);
+            }
+            return;
+        };
+        if known.ty.accepts(&ty) {
+            return;
+        }
+        if let Some(joined) = known.ty.join(&ty).filter(|_| !declared.contains(name.as_str())) {
+            known.ty = joined;
+            return;
+        }
+        let problem = Problem::new(
+            Code::TypeMismatch,
+            name.span,
+            format!("`{}` is a `{}`", name.value, known.ty),
+        )
+        .label(format!("this step gives a `{ty}`"))
+        .related(known.name.span, "declared here");
+        self.report(problem.help("give this result a name of its own"));
+    }
+
+    fn result_type(&mut self, step: &Node) -> Option<Type> {
+        if step.prop("output").is_some() {
+            return Some(self.type_at(step, "output"));
+        }
+        Some(match step.kind() {
+            "agent" => Type::String,
+            "run" | "sh" => fixed("{code: int, stdout: string, stderr: string}"),
+            "gate" => fixed("{failed: list<{name: string, why: string}>, passed: list<string>}"),
+            "ask" => {
+                let choices = step.children.iter().map(|choice| name_of(choice).value).collect();
+                let texts = ["text", "id", "time", "about"].map(|field| (field, Type::String));
+                Type::record(
+                    texts.into_iter().chain([("choice", Type::enumeration(None, choices))]),
+                )
+            }
+            "each" => {
+                let last = step.children.last()?;
+                let ty = self.result_type(last)?;
+                Type::list(if last.prop("when").is_some() { Type::optional(ty) } else { ty })
+            }
+            "set" => self.set_type(step),
+            "call" => match step.arg().and_then(|file| self.loader.workflow(file)) {
+                Some(callee) => callee.returns.clone()?,
+                None => Type::Unknown,
+            },
+            "end" | "converge" => return None,
+            _ => match builtins::find(step) {
+                Some(builtin) if builtin.result.is_empty() => return None,
+                Some(builtin) => fixed(builtin.result),
+                None => Type::Unknown,
+            },
+        })
+    }
+
+    fn set_type(&mut self, step: &Node) -> Type {
+        let name = name_of(step);
+        if let Some(variable) = self.names.vars.get(&name.value) {
+            return variable.ty.clone();
+        }
+        self.report(self.unknown_variable(&name));
+        Type::Unknown
+    }
+}
+
+fn collect_inner_first<'n>(parent: &'n Node, steps: &mut Vec<&'n Node>) {
+    for child in parent.children.iter().filter(|child| child.kind() != "env") {
+        collect_inner_first(child, steps);
+        steps.push(child);
+    }
+}

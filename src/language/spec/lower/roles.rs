@@ -1,0 +1,57 @@
+use super::{Lower, name_of, spanned};
+use crate::language::diagnostic::{Code, Problem};
+use crate::language::expr::{Scope, Type};
+use crate::language::spec::{Count, Patterns, Role};
+use crate::language::syntax::{Kind, Node};
+
+const DEFAULT_REPAIRS: u32 = 2;
+
+impl Lower<'_, '_> {
+    pub(super) fn role(&mut self, node: &Node) -> Role {
+        let name = name_of(node);
+        self.check_plain_name(&name);
+        let hides: Vec<_> =
+            node.children_named("hides").flat_map(|hides| &hides.args).map(spanned).collect();
+        for hidden in &hides {
+            if self.names.declared(&hidden.value).is_none() && !self.loader.has_given_up() {
+                self.report(Problem::unknown_name(
+                    "value",
+                    &hidden.value,
+                    hidden.span,
+                    self.names.value_names(),
+                ));
+            }
+        }
+        Role {
+            name,
+            prompt: self.prompt(node),
+            timeout: self.template_at(node, "timeout", Kind::Duration),
+            idle: self.template_at(node, "idle", Kind::Duration),
+            retries: self.count(node, "retries", 0).unwrap_or(Count::Fixed(0)),
+            repairs: self.count(node, "repairs", 0).unwrap_or(Count::Fixed(DEFAULT_REPAIRS)),
+            writes: self.patterns(node, "writes"),
+            hides,
+            hidden_files: self.patterns(node, "hides-files"),
+        }
+    }
+
+    fn patterns(&mut self, role: &Node, kind: &str) -> Patterns {
+        let mut patterns = Patterns::default();
+        for node in role.children_named(kind) {
+            self.check_has_patterns(node);
+            patterns.globs.extend(node.args.iter().map(|glob| self.template(glob, Kind::Glob)));
+            patterns.lists.extend(self.expr_at(node, "from", Some(&Type::list(Type::String))));
+        }
+        patterns
+    }
+
+    pub(super) fn check_has_patterns(&mut self, node: &Node) {
+        if node.args.is_empty() && node.prop("from").is_none() {
+            self.report(Problem::new(
+                Code::MissingKey,
+                node.span(),
+                format!("`{}` needs globs, or `from`", node.kind()),
+            ));
+        }
+    }
+}

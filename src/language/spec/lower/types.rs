@@ -1,0 +1,128 @@
+use std::cell::RefCell;
+
+use indexmap::IndexMap;
+
+use super::lets::{MOST_CHAIN, dependency_order};
+use super::{Lower, declared_twice, name_of, spanned};
+use crate::language::diagnostic::{Code, FileId, Problem, Spanned, Text};
+use crate::language::expr::{Schema, Scope, Type, is_identifier};
+use crate::language::spec::{NamedType, Namespace};
+use crate::language::syntax::Node;
+
+const BUILT_IN: [&str; 7] = ["string", "int", "bool", "double", "path", "list", "map"];
+const MOST_VALUES: usize = 1000;
+
+/// A type that this crate spells out.
+pub(super) fn fixed(text: &str) -> Type {
+    Type::parse(&Text::whole(FileId::default(), text), &|_| None, &[], &mut Vec::new())
+}
+
+impl Lower<'_, '_> {
+    pub(super) fn types(&mut self, nodes: &IndexMap<String, &Node>) {
+        let uses = |node: &&Node| {
+            let used = RefCell::new(Vec::new());
+            if let Some(text) = node.prop("is") {
+                let note = |name: &str| {
+                    used.borrow_mut().push(Spanned::new(name.to_owned(), text.span));
+                    Some(Type::Unknown)
+                };
+                Type::parse(text, &note, &[], &mut Vec::new());
+            }
+            used.into_inner()
+        };
+        let uses = nodes.iter().map(|(name, node)| (name.clone(), uses(node))).collect();
+        for node in nodes.values() {
+            let name = name_of(node);
+            if !is_identifier(&name.value) || BUILT_IN.contains(&name.value.as_str()) {
+                let problem = Problem::new(
+                    Code::InvalidValue,
+                    name.span,
+                    format!("`{}` cannot name a type", name.value),
+                );
+                self.report(
+                    problem
+                        .help("use letters, digits and `_`, and not the name of a built-in type"),
+                );
+            }
+            self.names
+                .types
+                .insert(name.value.clone(), NamedType { name, ty: Type::Unknown, schema: None });
+        }
+        // A type's size can double with each name that it goes through.
+        for index in dependency_order(&uses, "type", MOST_CHAIN / 4, &mut self.loader.problems) {
+            (self.names.types[index].ty, self.names.types[index].schema) =
+                self.definition(nodes[index]);
+        }
+    }
+
+    fn definition(&mut self, node: &Node) -> (Type, Option<Schema>) {
+        let name = name_of(node).value;
+        if node.kind() == "enum" {
+            if let Some(extra) = node.args.get(MOST_VALUES + 1) {
+                let message = format!("this enum has more than {MOST_VALUES} values");
+                self.report(Problem::new(Code::Limit, extra.span, message).help("use `string`"));
+                return (Type::Unknown, None);
+            }
+            let mut values = IndexMap::new();
+            for value in node.args.iter().skip(1) {
+                if let Some(first) = values.insert(value.value.clone(), value.span) {
+                    self.report(declared_twice(&spanned(value), first));
+                }
+            }
+            return (Type::enumeration(Some(&name), values.into_keys().collect()), None);
+        }
+        self.check_either(node, &[("schema", node.prop("schema")), ("is", node.prop("is"))]);
+        let Some(text) = node.prop("schema") else { return (self.type_at(node, "is"), None) };
+        let (file, pointer) = text.value.split_once('#').unwrap_or((text.as_str(), ""));
+        let Some(document) = self.loader.json(file, text.span) else {
+            return (Type::Unknown, None);
+        };
+        if self.loader.schema_bytes.is_spent() || self.loader.has_given_up() {
+            return (Type::Unknown, None);
+        }
+        match Schema::compile(&document, pointer, &name) {
+            Ok(schema) => {
+                let size = schema.json().to_string().len();
+                self.loader.schema_bytes.spend(size, text.span, &mut self.loader.problems);
+                (schema.ty().clone(), Some(schema))
+            }
+            Err(reason) => {
+                let code = if document.pointer(pointer).is_none() {
+                    Code::UnknownName
+                } else {
+                    Code::InvalidValue
+                };
+                self.report(Problem::new(
+                    code,
+                    text.span,
+                    format!("this schema cannot be used: {reason}"),
+                ));
+                (Type::Unknown, None)
+            }
+        }
+    }
+
+    pub(super) fn type_at(&mut self, node: &Node, key: &str) -> Type {
+        let Some(text) = node.prop(key) else { return Type::Unknown };
+        let named = |name: &str| self.names.named_type(name);
+        let mut problems = Vec::new();
+        let ty = Type::parse(text, &named, &[], &mut problems);
+        if !problems.is_empty() && !self.loader.has_given_up() {
+            // Only a mistake is worth listing the names for.
+            return Type::parse(text, &named, &self.names.type_names(), &mut self.loader.problems);
+        }
+        ty
+    }
+
+    /// The schema of a type that is given by the name of one, and by nothing more.
+    pub(super) fn named_schema(&self, text: &Text) -> Option<Schema> {
+        self.names.mention(Namespace::Type, text.as_str().trim());
+        self.names.types.get(text.as_str().trim())?.schema.clone()
+    }
+
+    /// The schema that a step's `output` is checked against.
+    pub(super) fn output(&mut self, node: &Node) -> Option<Schema> {
+        let named = self.named_schema(node.prop("output")?);
+        Some(named.unwrap_or_else(|| Schema::of_type(&self.type_at(node, "output"))))
+    }
+}

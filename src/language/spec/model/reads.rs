@@ -1,0 +1,63 @@
+use super::{Program, Step, StepKind, Workflow};
+use crate::language::diagnostic::Spanned;
+use crate::language::expr::{Expr, Template};
+
+impl Step {
+    /// The names that this step reads as it starts, apart from its `when` and the steps inside it.
+    pub fn own_reads(&self, workflow: &Workflow) -> Vec<Spanned<String>> {
+        let (mut exprs, mut templates): (Vec<&Expr>, Vec<&Template>) = (Vec::new(), Vec::new());
+        match &self.kind {
+            StepKind::Agent(agent) => {
+                exprs.extend(agent.chooser.iter().chain(&agent.continues));
+                templates.push(&agent.prompt);
+                for role in agent.all_roles().filter_map(|name| workflow.roles.get(name)) {
+                    exprs.extend(role.writes.lists.iter().chain(&role.hidden_files.lists));
+                    templates.extend(
+                        role.prompt
+                            .iter()
+                            .chain(&role.timeout)
+                            .chain(&role.idle)
+                            .chain(&role.writes.globs)
+                            .chain(&role.hidden_files.globs),
+                    );
+                }
+            }
+            StepKind::Command(command) => {
+                match &command.program {
+                    Program::Arguments(arguments) => templates.extend(arguments),
+                    Program::Eval(script) => exprs.push(script),
+                    Program::Script(_) => {}
+                }
+                exprs.extend(&command.at);
+                templates.extend(
+                    command
+                        .env
+                        .iter()
+                        .map(|(_, value)| value)
+                        .chain(&command.stdin)
+                        .chain(&command.timeout),
+                );
+            }
+            StepKind::Gate(_) => {}
+            StepKind::Ask(ask) => {
+                templates.extend([&ask.question].into_iter().chain(&ask.about).chain(&ask.details))
+            }
+            StepKind::Each(each) => exprs.push(&each.list),
+            StepKind::Converge(converge) => {
+                exprs.extend([&converge.measure].into_iter().chain(&converge.bound.per))
+            }
+            StepKind::Call(call) => exprs.extend(call.inputs.iter().map(|(_, value)| value)),
+            StepKind::End(end) => {
+                exprs.extend(&end.value);
+                templates.extend(&end.message);
+            }
+            StepKind::Set(set) => exprs.push(&set.to),
+            StepKind::Builtin(step) => return step.reads(),
+        }
+        exprs
+            .into_iter()
+            .flat_map(Expr::reads)
+            .chain(templates.into_iter().flat_map(Template::reads))
+            .collect()
+    }
+}

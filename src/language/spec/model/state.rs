@@ -1,0 +1,53 @@
+use std::fmt;
+
+use super::Step;
+use crate::language::diagnostic::{Span, Spanned};
+use crate::language::expr::Expr;
+
+#[derive(Debug, Clone)]
+pub(crate) struct State {
+    pub name: Spanned<String>,
+    pub steps: Vec<Step>,
+    pub routes: Vec<Route>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Route {
+    pub span: Span,
+    pub outcomes: Vec<Spanned<String>>,
+    pub when: Option<Expr>,
+    pub bound: Option<Bound>,
+    pub goto: Spanned<String>,
+    /// Whether an `each` in the next state keeps its finished items.
+    pub resume: bool,
+    /// `set` steps, which run on the way.
+    pub steps: Vec<Step>,
+}
+
+/// How often something may happen, in all or for each value of `per`.
+#[derive(Debug, Clone)]
+pub(crate) struct Bound {
+    pub max: Count,
+    pub per: Option<Expr>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Count {
+    Fixed(u32),
+    Input(Spanned<String>),
+}
+
+impl Route {
+    pub fn takes(&self, outcome: &str) -> bool {
+        self.outcomes.iter().any(|name| name.value == outcome)
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Count::Fixed(number) => write!(f, "{number}"),
+            Count::Input(name) => f.write_str(&name.value),
+        }
+    }
+}

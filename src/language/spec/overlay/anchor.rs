@@ -1,0 +1,129 @@
+//! Finds the one line of the base that an edit means.
+
+use indexmap::IndexSet;
+
+use super::{mistake, name};
+use crate::language::diagnostic::{Code, Problem, Span, Text};
+use crate::language::syntax::{Node, Prop};
+use crate::shared::suggest::{nearest, one_of, suggestion};
+
+const MOST_SHOWN: usize = 5;
+
+/// The start of a line: its kind, its first arguments, and some of its keys.
+pub(super) struct Anchor<'a> {
+    kind: &'a Text,
+    args: &'a [Text],
+    keys: Vec<&'a Prop>,
+}
+
+/// Indexes of children, from the outside in.
+type Path = Vec<usize>;
+
+impl<'a> Anchor<'a> {
+    pub fn of(edit: &'a Node) -> Option<Self> {
+        let (kind, args) = edit.args.split_first()?;
+        let keys = match edit.kind() {
+            "edit" => edit.children_named("where").flat_map(|node| &node.props).collect(),
+            _ => edit.props.iter().filter(|prop| prop.key.value != "doc").collect(),
+        };
+        Some(Self { kind, args, keys })
+    }
+
+    pub fn find(&self, scope: &Node) -> Result<Path, Box<Problem>> {
+        let mut lines = Vec::new();
+        descendants(scope, &mut Vec::new(), &mut lines);
+        let found: Vec<_> = lines.iter().filter(|(_, node)| self.matches(node)).collect();
+        let span = self.args.last().map_or(self.kind.span, |last| self.kind.span.to(last.span));
+        let wanted = spell(self.kind.as_str(), self.args, self.keys.iter().copied());
+        let place = match scope.kind() {
+            "workflow" => "the base".to_owned(),
+            kind => format!("`{}`", spell(kind, scope.args.get(..1).unwrap_or_default(), [])),
+        };
+        match found.as_slice() {
+            [(path, _)] => Ok(path.clone()),
+            [] => {
+                let help = self.suggestion(lines.iter().map(|(_, node)| *node).collect());
+                Err(mistake(Code::BadAnchor, span, format!("{place} has no `{wanted}`"), help))
+            }
+            several => {
+                let message = format!("`{wanted}` matches {} lines of {place}", several.len());
+                let problem = Problem::new(Code::BadAnchor, span, message).help(
+                    "name more of its arguments or keys (in an `edit`, under `where`), or put this \
+                     inside an `edit` of the state or table that holds it",
+                );
+                let shown = several.iter().take(MOST_SHOWN);
+                Err(shown.fold(problem, |it, (_, node)| it.related(node.span(), "this one")).into())
+            }
+        }
+    }
+
+    fn matches(&self, node: &Node) -> bool {
+        let has = |prop: &&Prop| {
+            node.prop(&prop.key.value).map_or("", Text::as_str) == prop.value.as_str()
+        };
+        self.starts(node) && self.keys.iter().all(has)
+    }
+
+    fn starts(&self, node: &Node) -> bool {
+        node.kind() == self.kind.as_str()
+            && self.args.len() <= node.args.len()
+            && self.args.iter().zip(&node.args).all(|(wanted, arg)| wanted.value == arg.value)
+    }
+
+    fn suggestion(&self, lines: Vec<&Node>) -> String {
+        let kind = self.kind.as_str();
+        let of_kind: Vec<&Node> = lines.iter().copied().filter(|it| it.kind() == kind).collect();
+        let wanted = self.args.first().map(Text::as_str);
+        if !of_kind.iter().any(|node| self.starts(node)) {
+            let near = |nodes: &[&Node]| {
+                let meant = nearest(wanted?, nodes.iter().map(|node| name(node)))?;
+                let node = nodes.iter().find(|node| name(node) == meant)?;
+                Some(format!("did you mean `{} {meant:?}`?", node.kind()))
+            };
+            let is_known = of_kind.iter().any(|node| Some(name(node)) == wanted);
+            if let Some(help) = near(&of_kind).or_else(|| near(&lines)).filter(|_| !is_known) {
+                return help;
+            }
+        }
+        if of_kind.is_empty() {
+            return suggestion(kind, lines.iter().map(|node| node.kind()).collect::<IndexSet<_>>());
+        }
+        let any_starts = of_kind.iter().any(|node| self.starts(node));
+        let close = of_kind.into_iter().filter(|node| !any_starts || self.starts(node));
+        let spelt = close.map(|node| {
+            let asked = |prop: &&Prop| self.keys.iter().any(|key| key.key.value == prop.key.value);
+            let args = &node.args[..node.args.len().min(self.args.len().max(1))];
+            spell(kind, args, node.props.iter().filter(asked))
+        });
+        format!("there is {}", one_of(spelt.collect::<IndexSet<_>>()))
+    }
+}
+
+/// Where the declaration of this kind and name stands in a file.
+pub(super) fn declared(
+    tree: &Node,
+    kind: &str,
+    wanted: &str,
+    span: Span,
+) -> Result<usize, Box<Problem>> {
+    let found = tree.children.iter().position(|node| node.kind() == kind && name(node) == wanted);
+    found.ok_or_else(|| {
+        let help = suggestion(wanted, tree.children_named(kind).map(name));
+        mistake(Code::BadAnchor, span, format!("the base has no `{kind} {wanted:?}`"), help)
+    })
+}
+
+fn descendants<'n>(parent: &'n Node, path: &mut Path, found: &mut Vec<(Path, &'n Node)>) {
+    for (index, child) in parent.children.iter().enumerate() {
+        path.push(index);
+        found.push((path.clone(), child));
+        descendants(child, path, found);
+        path.pop();
+    }
+}
+
+fn spell<'a>(kind: &str, args: &[Text], keys: impl IntoIterator<Item = &'a Prop>) -> String {
+    let args = args.iter().map(|arg| format!(" {:?}", arg.value));
+    let keys = keys.into_iter().map(|prop| format!(" {}={:?}", prop.key.value, prop.value.value));
+    std::iter::once(kind.to_owned()).chain(args).chain(keys).collect()
+}

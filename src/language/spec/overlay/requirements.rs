@@ -1,0 +1,122 @@
+//! Inherited requirements: waiving one, and changing what one rests on.
+
+use std::collections::HashMap;
+
+use super::anchor::declared;
+use super::{name, requirement_dependencies};
+use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
+use crate::language::spec::{Requirement, Target, Waiver, Workflow};
+use crate::language::syntax::Node;
+
+/// Takes the waived requirements out of `tree`, and gives the waivers of the whole chain.
+pub(super) fn waive(
+    tree: &mut Node,
+    base: &Workflow,
+    fork: &Node,
+    problems: &mut Vec<Problem>,
+) -> Vec<Waiver> {
+    for node in fork.children_named("require") {
+        if let Some(rule) = base.requirements.iter().find(|rule| rule.name.value == name(node)) {
+            let message = format!("the requirement `{}` is inherited", rule.name.value);
+            problems.push(
+                Problem::new(Code::Duplicate, node.span(), message)
+                    .related(rule.name.span, "declared here")
+                    .help("give yours another name; only `waive NAME reason=…` drops this one"),
+            );
+        }
+    }
+    let mut waivers = base.waivers.clone();
+    for node in fork.children_named("waive") {
+        let (Some(rule), Some(reason)) = (node.arg(), node.prop("reason")) else { continue };
+        if reason.value.trim().is_empty() {
+            problems.push(Problem::new(Code::InvalidValue, reason.span, "a waiver needs a reason"));
+        }
+        match declared(tree, "require", rule.as_str(), rule.span) {
+            Ok(index) => drop(tree.children.remove(index)),
+            Err(problem) => problems.push(*problem),
+        }
+        let name = Spanned::new(rule.value.clone(), rule.span);
+        waivers.push(Waiver { name, reason: reason.value.clone() });
+    }
+    waivers
+}
+
+/// The states, `let`s and tables that a requirement rests on. Its proof holds whatever they do.
+pub(super) struct Guarded<'w>(HashMap<(&'static str, &'w str), Guard<'w>>);
+
+#[derive(Clone, Copy)]
+struct Guard<'w> {
+    rule: &'w Requirement,
+    /// Where the requirement names no outcome, the routes decide what a failure leads to.
+    has_routes: bool,
+}
+
+impl<'w> Guarded<'w> {
+    pub fn new(base: &'w Workflow, waivers: &[Waiver]) -> Self {
+        let mut guards = HashMap::new();
+        let is_waived = |rule: &Requirement| {
+            waivers[base.waivers.len()..].iter().any(|it| it.name.value == rule.name.value)
+        };
+        for rule in base.requirements.iter().filter(|rule| !is_waived(rule)) {
+            for place in &rule.through {
+                if let Target::State(state) = &place.target {
+                    let guard = Guard { rule, has_routes: place.outcome.is_none() };
+                    guards.entry(("state", state.as_str())).or_insert(guard);
+                }
+            }
+            for key in requirement_dependencies::of(base, rule) {
+                guards.entry(key).or_insert(Guard { rule, has_routes: false });
+            }
+        }
+        Self(guards)
+    }
+
+    pub fn replaced(&self, old: &Node, at: Span) -> Option<Problem> {
+        Some(self.guard(old)?.warning("replaces", old, at))
+    }
+
+    pub fn edited(&self, old: &Node, new: &Node, at: Span) -> Option<Problem> {
+        let guard = self.guard(old)?;
+        (!guard.is_kept(old, new)).then(|| guard.warning("changes", old, at))
+    }
+
+    fn guard(&self, node: &Node) -> Option<Guard<'w>> {
+        let kind = ["state", "let", "table"].into_iter().find(|kind| *kind == node.kind())?;
+        self.0.get(&(kind, name(node))).copied()
+    }
+}
+
+impl Guard<'_> {
+    /// Whether all of `old` is still there, in order. More steps and checks take nothing away,
+    /// but one more row may hide those below it.
+    fn is_kept(self, old: &Node, new: &Node) -> bool {
+        let same = |a: Option<&Text>, b: Option<&Text>| a.map(Text::as_str) == b.map(Text::as_str);
+        let mut keys = old.props.iter().chain(&new.props).map(|prop| prop.key.value.as_str());
+        let mut lines = new.children.iter();
+        let routes = |node: &Node| node.children_named("on").count();
+        old.kind() == new.kind()
+            && old.children_named("row").count() == new.children_named("row").count()
+            && old.args.iter().map(Text::as_str).eq(new.args.iter().map(Text::as_str))
+            && keys.all(|key| key == "doc" || same(old.prop(key), new.prop(key)))
+            && (!self.has_routes || routes(old) == routes(new))
+            && (old.children.iter())
+                .filter(|line| self.has_routes || line.kind() != "on")
+                .all(|line| lines.any(|other| self.is_kept(line, other)))
+    }
+
+    fn warning(self, verb: &str, old: &Node, at: Span) -> Problem {
+        let (kind, rule) = (old.kind(), &self.rule.name);
+        let message = format!(
+            "this {verb} the {kind} `{}`, on which the requirement `{}` rests",
+            name(old),
+            rule.value
+        );
+        let help = if kind == "table" {
+            "`wf` cannot tell whether the rows now ask for more or for less; show it with a scenario"
+        } else {
+            "the requirement may still be proved, yet mean less; add to what is there, or \
+             `waive` the requirement and state one of your own"
+        };
+        Problem::new(Code::Weakened, at, message).related(rule.span, "the requirement").help(help)
+    }
+}

@@ -1,0 +1,77 @@
+//! KDL and YAML, read into one spanned tree and held against a grammar.
+//!
+//! This layer knows the shape of a file and nothing of its meaning.
+
+mod conform;
+mod grammar;
+mod kdl;
+mod node;
+mod write;
+mod yaml;
+
+pub(crate) use conform::conform;
+pub(crate) use grammar::{Args, Group, Key, Kind, Layout, Operation, Shape};
+pub(crate) use node::{Node, Prop};
+pub(crate) use write::{Comments, first_difference, write};
+
+use crate::language::diagnostic::{Code, FileId, Problem, Span};
+
+/// How deep blocks may nest in KDL. YAML needs up to three levels for each, and gets as many.
+const MOST_NESTING: usize = 16;
+/// How many names, keys and values a file may hold.
+const MOST_WORDS: usize = 100_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Language {
+    Kdl,
+    Yaml,
+}
+
+impl Language {
+    pub fn of(file_name: &str) -> Option<Self> {
+        match file_name.rsplit_once('.')?.1.to_ascii_lowercase().as_str() {
+            "kdl" => Some(Self::Kdl),
+            "yaml" | "yml" => Some(Self::Yaml),
+            _ => None,
+        }
+    }
+}
+
+/// Reads a file as the children of one `root` node, in which every node and key is one that the
+/// grammar allows there. There is no tree if the text is too broken to go on.
+pub(crate) fn parse(
+    language: Language,
+    file: FileId,
+    text: &str,
+    root: &'static Shape,
+    problems: &mut Vec<Problem>,
+) -> Option<Node> {
+    if let Some((at, found)) =
+        text.char_indices().find(|(_, c)| c.is_ascii_control() && !c.is_whitespace())
+    {
+        let message = format!("this file holds the control character {}", found.escape_unicode());
+        let problem = Problem::new(Code::Syntax, Span::new(file, at..at + 1), message);
+        problems.push(problem.help(
+            "remove it; colour codes pasted from a terminal, and UTF-16, are the usual causes",
+        ));
+        return None;
+    }
+    let mut document = Node::new(root.name, Span::new(file, 0..0));
+    document.children = match language {
+        Language::Kdl => kdl::read(file, text, problems)?,
+        Language::Yaml => yaml::read(file, text, root, problems)?,
+    };
+    conform(&mut document, root, problems);
+    Some(document)
+}
+
+fn too_many_words(span: Span) -> Problem {
+    let message = format!("this file holds more than {MOST_WORDS} names and values");
+    Problem::new(Code::Limit, span, message)
+        .help("move a part into a workflow of its own, and `call` it")
+}
+
+fn too_deep(span: Span, most: usize) -> Problem {
+    Problem::new(Code::Limit, span, format!("this is nested more than {most} deep"))
+        .help("move the inner part into a workflow of its own, and `call` it")
+}

@@ -1,0 +1,60 @@
+use crate::language::diagnostic::{Span, Spanned, Text};
+
+/// A node as KDL has it, whichever syntax it was written in. Every value is text, as typed: what
+/// it means depends on where it stands.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Node {
+    pub name: Spanned<String>,
+    pub args: Vec<Text>,
+    pub props: Vec<Prop>,
+    pub children: Vec<Node>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Prop {
+    pub key: Spanned<String>,
+    pub value: Text,
+}
+
+impl Node {
+    pub fn new(name: &str, span: Span) -> Self {
+        let name = Spanned::new(name.to_owned(), span);
+        Self { name, args: Vec::new(), props: Vec::new(), children: Vec::new() }
+    }
+
+    pub fn kind(&self) -> &str {
+        &self.name.value
+    }
+
+    pub fn arg(&self) -> Option<&Text> {
+        self.args.first()
+    }
+
+    pub fn prop(&self, key: &str) -> Option<&Text> {
+        self.props.iter().find(|prop| prop.key.value == key).map(|prop| &prop.value)
+    }
+
+    pub fn flag(&self, key: &str) -> bool {
+        self.prop(key).is_some_and(|text| text.as_str() == "true")
+    }
+
+    pub fn doc(&self) -> Option<String> {
+        self.prop("doc").map(|text| text.value.clone())
+    }
+
+    pub fn children_named<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Node> {
+        self.children.iter().filter(move |child| child.kind() == kind)
+    }
+
+    /// From the node's name to the end of one of its keys.
+    pub fn span_through(&self, key: &str) -> Span {
+        // A key that YAML merged in from an anchor stands somewhere else.
+        let value = self.prop(key).filter(|value| value.span.start > self.name.span.start);
+        value.map_or(self.span(), |value| self.span().to(value.span))
+    }
+
+    /// The node's name and first argument, which is what a message about the whole node points at.
+    pub fn span(&self) -> Span {
+        self.arg().map_or(self.name.span, |arg| self.name.span.to(arg.span))
+    }
+}

@@ -1,0 +1,57 @@
+//! Whether two trees say the same. YAML gathers children by group, so only the order within a
+//! group counts, and it does not matter how arguments or keys are spread over repeated nodes.
+
+use std::collections::BTreeMap;
+
+use super::place;
+use crate::language::diagnostic::Span;
+use crate::language::syntax::{Layout, Node, Shape};
+
+struct Meaning<'a> {
+    span: Span,
+    kind: &'a str,
+    args: Vec<&'a str>,
+    props: BTreeMap<&'a str, &'a str>,
+    children: Vec<Meaning<'a>>,
+}
+
+/// The first node of `before` that `after` does not have.
+pub(crate) fn first_difference(before: &Node, after: &Node, root: &'static Shape) -> Option<Span> {
+    differ(&meaning(before, root), &meaning(after, root))
+}
+
+fn differ(a: &Meaning, b: &Meaning) -> Option<Span> {
+    if (a.kind, &a.args, &a.props) != (b.kind, &b.args, &b.props) {
+        return Some(a.span);
+    }
+    let inside = a.children.iter().zip(&b.children).find_map(|(a, b)| differ(a, b));
+    let extra = a.children.get(b.children.len()).unwrap_or(a).span;
+    inside.or((a.children.len() != b.children.len()).then_some(extra))
+}
+
+fn meaning<'a>(node: &'a Node, shape: &'static Shape) -> Meaning<'a> {
+    let mut groups: BTreeMap<&str, Vec<Meaning>> = BTreeMap::new();
+    for child in &node.children {
+        let Some((group, shape)) = place(shape, child) else { continue };
+        let (members, child) = (groups.entry(group.key).or_default(), meaning(child, shape));
+        match (group.layout, members.last_mut()) {
+            (Layout::Arguments, _) if child.props.is_empty() && !child.args.is_empty() => {
+                members.extend(child.args.iter().map(|arg| Meaning {
+                    args: vec![arg],
+                    props: BTreeMap::new(),
+                    children: Vec::new(),
+                    ..child
+                }));
+            }
+            (Layout::Body, Some(first)) if shape.open => first.props.extend(child.props),
+            _ => members.push(child),
+        }
+    }
+    Meaning {
+        span: node.span(),
+        kind: node.kind(),
+        args: node.args.iter().map(|arg| arg.as_str()).collect(),
+        props: node.props.iter().map(|it| (it.key.value.as_str(), it.value.as_str())).collect(),
+        children: groups.into_values().flatten().collect(),
+    }
+}

@@ -1,0 +1,280 @@
+//! YAML text to a spanned tree, with aliases and `<<` resolved.
+
+use std::collections::HashMap;
+
+use granit_parser::{Event, Parser, ScalarStyle};
+
+use crate::language::diagnostic::{Code, FileId, Problem, Span, Spanned, Text};
+use crate::language::syntax::conform::repeated_key;
+use crate::language::syntax::{MOST_NESTING, MOST_WORDS, too_deep, too_many_words};
+
+const MOST_DEPTH: usize = 3 * MOST_NESTING;
+/// Aliases may repeat this many bytes in all, counting 16 for each value beside its text.
+const ALIAS_BUDGET: usize = 1 << 20;
+/// Counted the same way. An anchor inside another is kept once for each.
+const ANCHOR_BUDGET: usize = 4 << 20;
+
+#[derive(Debug, Clone)]
+pub(super) enum Yaml {
+    Scalar { text: Text, plain: bool },
+    List(Vec<Yaml>, Span),
+    Map(Vec<Entry>, Span),
+}
+
+pub(super) type Entry = (Text, Yaml);
+
+impl Yaml {
+    pub fn span(&self) -> Span {
+        match self {
+            Yaml::Scalar { text, .. } => text.span,
+            Yaml::List(_, span) | Yaml::Map(_, span) => *span,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Yaml::Scalar { text, plain: true } if matches!(text.as_str(), "" | "~" | "null"))
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            Yaml::Scalar { .. } if self.is_empty() => serde_json::Value::Null,
+            Yaml::Scalar { text, plain } => {
+                // A number that JSON would print another way, such as `1.10`, stays as typed.
+                let typed = serde_json::from_str::<serde_json::Value>(text.as_str()).ok();
+                typed
+                    .filter(|value| *plain && value.to_string().as_str() == text.as_str())
+                    .unwrap_or_else(|| text.as_str().into())
+            }
+            Yaml::List(items, _) => items.iter().map(Yaml::to_json).collect(),
+            Yaml::Map(entries, _) => {
+                entries.iter().map(|(key, value)| (key.as_str(), value.to_json())).collect()
+            }
+        }
+    }
+
+    /// The weight that an alias of this value takes from the budget, and its depth.
+    fn measure(&self) -> (usize, usize) {
+        let add = |(weight, depth): (usize, usize), (more, inner): (usize, usize)| {
+            (weight + more, depth.max(inner + 1))
+        };
+        match self {
+            Yaml::Scalar { text, .. } => (16 + text.value.len(), 0),
+            Yaml::List(items, _) => items.iter().map(Yaml::measure).fold((16, 1), add),
+            Yaml::Map(entries, _) => entries.iter().fold((16, 1), |sum, (key, value)| {
+                add(add(sum, (key.value.len(), 0)), value.measure())
+            }),
+        }
+    }
+}
+
+type Fallible<T> = Result<T, Box<Problem>>;
+
+pub(super) fn parse(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Option<Yaml> {
+    let mut builder = Builder {
+        file,
+        text,
+        open: Vec::new(),
+        anchors: HashMap::new(),
+        spent: 0,
+        kept: 0,
+        words: 0,
+        root: None,
+        problems,
+    };
+    match builder.read() {
+        Ok(()) => Some(builder.root.unwrap_or(Yaml::Map(Vec::new(), Span::new(file, 0..0)))),
+        Err(problem) => {
+            problems.push(*problem);
+            None
+        }
+    }
+}
+
+struct Open {
+    is_map: bool,
+    anchor: usize,
+    span: Span,
+    items: Vec<Yaml>,
+}
+
+struct Builder<'a> {
+    file: FileId,
+    text: &'a str,
+    open: Vec<Open>,
+    anchors: HashMap<usize, Yaml>,
+    spent: usize,
+    kept: usize,
+    words: usize,
+    root: Option<Yaml>,
+    problems: &'a mut Vec<Problem>,
+}
+
+impl Builder<'_> {
+    fn read(&mut self) -> Fallible<()> {
+        let mut parser = Parser::new_from_str(self.text);
+        while let Some(next) = parser.next_event() {
+            let (event, place) = next.map_err(|error| self.scan_error(&error))?;
+            let span = Span::new(self.file, place.byte_range().unwrap_or_default());
+            if event.tag().is_some() {
+                let start =
+                    place.tag_start().and_then(|mark| mark.byte_offset()).unwrap_or(span.start);
+                let problem = Problem::new(
+                    Code::Syntax,
+                    Span::new(self.file, start..start + 1),
+                    "YAML reads `!` as a tag",
+                );
+                return Err(Box::new(
+                    problem.help("tags mean nothing here: put the whole value in quotes"),
+                ));
+            }
+            self.event(event, span)?;
+        }
+        Ok(())
+    }
+
+    fn scan_error(&self, error: &granit_parser::ScanError) -> Box<Problem> {
+        let at = error.marker().byte_offset().unwrap_or(0);
+        let span = Span::new(self.file, at..at);
+        if error.info().contains("limit") {
+            return Box::new(too_deep(span, MOST_DEPTH));
+        }
+        if let Some(space) =
+            self.text.find(":\u{a0}").filter(|colon| *colon <= at).map(|colon| colon + 1)
+        {
+            let span = Span::new(self.file, space..space + 2);
+            let problem = Problem::new(Code::Syntax, span, "a no-break space follows this key");
+            return Box::new(problem.help("replace it with a plain space"));
+        }
+        let problem = Problem::new(Code::Syntax, span, format!("not valid YAML: {}", error.info()));
+        Box::new(problem.help(
+            "indent with spaces, and quote text that starts with a symbol or holds `: ` or ` #`",
+        ))
+    }
+
+    fn event(&mut self, event: Event<'_>, span: Span) -> Fallible<()> {
+        match event {
+            Event::Scalar { value, style, anchor_id, .. } => {
+                let raw = self.text.get(span.start..span.end).unwrap_or_default();
+                let plain = matches!(style, ScalarStyle::Plain { .. });
+                // The parser spells a value that was left out as `~`.
+                let value = if plain && value == "~" && raw != "~" {
+                    String::new()
+                } else {
+                    value.into_owned()
+                };
+                self.finish(
+                    Yaml::Scalar { text: Text::decoded(value, raw, span), plain },
+                    anchor_id,
+                )
+            }
+            Event::SequenceStart { anchor_id, .. } => self.begin(false, anchor_id, span),
+            Event::MappingStart { anchor_id, .. } => self.begin(true, anchor_id, span),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                let Some(Open { is_map, anchor, span, items }) = self.open.pop() else {
+                    return Ok(());
+                };
+                let value = if is_map {
+                    Yaml::Map(self.entries(items)?, span)
+                } else {
+                    Yaml::List(items, span)
+                };
+                self.finish(value, anchor)
+            }
+            Event::Alias { anchor_id, .. } => {
+                let inside = || {
+                    Problem::new(Code::Recursion, span, "this alias stands inside its own anchor")
+                };
+                let value = self.anchors.get(&anchor_id).ok_or_else(inside)?;
+                let (weight, depth) = value.measure();
+                self.spent += weight;
+                if self.spent > ALIAS_BUDGET {
+                    return Err(Box::new(Problem::new(
+                        Code::Limit,
+                        span,
+                        "aliases repeat more than 1 MiB in all",
+                    )));
+                }
+                if self.open.len() + depth > MOST_DEPTH {
+                    return Err(Box::new(too_deep(span, MOST_DEPTH)));
+                }
+                self.finish(value.clone(), 0)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn begin(&mut self, is_map: bool, anchor: usize, span: Span) -> Fallible<()> {
+        if self.open.len() == MOST_DEPTH {
+            return Err(Box::new(too_deep(span, MOST_DEPTH)));
+        }
+        self.open.push(Open { is_map, anchor, span, items: Vec::new() });
+        Ok(())
+    }
+
+    fn finish(&mut self, value: Yaml, anchor: usize) -> Fallible<()> {
+        self.words += 1;
+        if self.words > MOST_WORDS {
+            return Err(Box::new(too_many_words(value.span())));
+        }
+        if anchor != 0 {
+            self.kept += value.measure().0;
+            if self.kept > ANCHOR_BUDGET {
+                let message = "anchors hold more than 4 MiB in all";
+                return Err(Box::new(Problem::new(Code::Limit, value.span(), message)));
+            }
+            self.anchors.insert(anchor, value.clone());
+        }
+        match self.open.last_mut() {
+            Some(parent) => parent.items.push(value),
+            None if self.root.is_none() => self.root = Some(value),
+            None if value.is_empty() => {}
+            None => {
+                return Err(Box::new(Problem::new(
+                    Code::Syntax,
+                    value.span(),
+                    "a file holds one YAML document",
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn entries(&mut self, items: Vec<Yaml>) -> Fallible<Vec<Entry>> {
+        let (mut entries, mut merged) = (Vec::new(), Vec::new());
+        let mut seen: HashMap<String, Span> = HashMap::new();
+        let mut items = items.into_iter();
+        while let (Some(key), Some(value)) = (items.next(), items.next()) {
+            let Yaml::Scalar { text: key, plain } = key else {
+                let problem = Problem::new(Code::Syntax, key.span(), "a key must be plain text");
+                return Err(Box::new(problem.help("put quotes around text that starts with `{{`")));
+            };
+            if let Some(first) = seen.insert(key.value.clone(), key.span) {
+                self.problems.push(repeated_key(&Spanned::new(key.value, key.span), first));
+            } else if plain && key.as_str() == "<<" {
+                merged = merged_entries(value)?;
+            } else {
+                entries.push((key, value));
+            }
+        }
+        entries.extend(
+            merged
+                .into_iter()
+                .filter(|(key, _)| seen.insert(key.value.clone(), key.span).is_none()),
+        );
+        Ok(entries)
+    }
+}
+
+fn merged_entries(value: Yaml) -> Fallible<Vec<Entry>> {
+    match value {
+        Yaml::Map(entries, _) => Ok(entries),
+        Yaml::List(items, _) => {
+            Ok(items.into_iter().map(merged_entries).collect::<Fallible<Vec<_>>>()?.concat())
+        }
+        other => Err(Box::new(Problem::new(
+            Code::Syntax,
+            other.span(),
+            "`<<` takes a mapping, or a list of them",
+        ))),
+    }
+}

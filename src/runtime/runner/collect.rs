@@ -1,0 +1,97 @@
+//! Removing a run that is of no more use.
+
+use std::time::SystemTime;
+
+use super::migration::put_aside;
+use super::places::{Place, Places};
+use super::{Result, RunError};
+use crate::host::delivery::Work;
+use crate::host::git::Repo;
+use crate::host::workspace::Workspace;
+use crate::runtime::store::{Lock, Store, StoreError};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Collect {
+    /// If it has ended or is damaged. Otherwise that is an error.
+    Named {
+        discard: bool,
+    },
+    EndedBefore(SystemTime),
+}
+
+/// Says whether the run was removed, or in a dry run would be.
+pub(crate) fn collect(repo: &Repo, id: &str, which: Collect, dry_run: bool) -> Result<bool> {
+    let store = Store::new(repo.common_dir());
+    let dir = store.folder(id)?;
+    let refuse = |reason: String| Err(StoreError::Refused(reason).into());
+    let run = store.open(Some(id)).and_then(|run| Ok((run.summary()?, run)));
+    let run = match (run, which) {
+        (Ok((summary, run)), Collect::EndedBefore(limit)) => {
+            let is_old = humantime::parse_rfc3339(&summary.updated).is_ok_and(|time| time <= limit);
+            if !(is_old && summary.standing.status.is_final()) {
+                return Ok(false);
+            }
+            Some(run)
+        }
+        (Ok((summary, run)), _) if summary.standing.status.is_final() => Some(run),
+        (Ok((summary, _)), _) => {
+            let status = summary.standing.status;
+            return refuse(format!("it is {status}; end it first with `wf cancel {id}`"));
+        }
+        (Err(error), Collect::Named { .. }) if error.is_damage() => None,
+        (Err(error), _) => return Err(error.into()),
+    };
+    let _lock = Lock::try_take(&dir.join("lock"))?.ok_or_else(|| RunError::Busy(id.to_owned()))?;
+    let discard = which == Collect::Named { discard: true };
+    let work = Work::load(&Place::Own.work_folder(&dir))?;
+    let setup = run.as_ref().map(|run| run.setup()).transpose()?;
+    let root = work
+        .as_ref()
+        .map(|it| it.workspace.clone())
+        .or(setup.as_ref().and_then(|it| it.workspace.clone()));
+    let is_only_copy = match (&run, &setup, work) {
+        (_, _, None) => false,
+        (Some(run), Some(setup), Some(stored)) => {
+            let places =
+                Places::of(run, setup).unwrap_or_else(|_| Places { run, checkout: repo.clone() });
+            // The person may have worked there since the run ended.
+            let saved = if discard { None } else { places.save(Place::Own, setup)? };
+            let work = saved.as_ref().map_or(&stored, |(work, _)| work);
+            let is_safe = work.is_safe(&places.checkout)?;
+            if let Some((_, workspace)) = saved.as_ref().filter(|_| is_safe && !dry_run) {
+                places.rescue_refs(workspace)?;
+            }
+            !is_safe
+        }
+        (_, _, Some(work)) => work.workspace.exists() || !work.is_empty(repo)?,
+    };
+    let only_copy =
+        root.clone().filter(|_| is_only_copy).or(put_aside(&dir).filter(|_| run.is_none()));
+    if let Some(place) = only_copy.filter(|_| !discard) {
+        let rescue = match run {
+            Some(_) => format!(
+                "it has work that is not in your checkout; `wf apply {id}` brings that there"
+            ),
+            None => format!(
+                "{} may hold the only copy of some work; take what you need",
+                place.display()
+            ),
+        };
+        return refuse(format!("{rescue}, and `wf gc {id} --discard` throws it away"));
+    }
+    if !dry_run {
+        // A copy of a clone names the original's workspace.
+        let owner = root
+            .as_ref()
+            .and_then(|root| Workspace::open(root, repo))
+            .map(|it| it.owner())
+            .transpose()?;
+        if owner.is_none_or(|owner| owner.run == dir || !owner.run.exists()) {
+            root.iter().try_for_each(|root| Workspace::remove(root))?;
+        }
+        // The refs go first, since nothing would lead to them once the run is gone.
+        repo.forget(id)?;
+        store.remove(id)?;
+    }
+    Ok(true)
+}

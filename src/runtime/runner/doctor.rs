@@ -1,0 +1,116 @@
+//! Whether a run could work here. Nothing is spent, and nothing is changed.
+
+use std::error::Error;
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::{Result, RunError};
+use crate::host::agents::Agent;
+use crate::host::forge::{self, Choice, Forge, ForgeContext, GitHub, Gitea};
+use crate::host::git::{Repo, git_job};
+use crate::host::process::Supervisor;
+use crate::host::sandbox;
+use crate::host::secrets::SECRETS;
+use crate::host::workspace::Workspace;
+
+const OLDEST_GIT: [u32; 2] = [2, 38];
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Finding {
+    pub subject: String,
+    pub ok: bool,
+    pub detail: String,
+}
+
+type Found = std::result::Result<String, Box<dyn Error>>;
+
+impl Finding {
+    pub fn new(subject: &str, found: Found) -> Self {
+        let ok = found.is_ok();
+        let detail = found.unwrap_or_else(|problem| problem.to_string());
+        let masked = |text: &str| SECRETS.mask(text).to_string();
+        Self { subject: masked(subject), ok, detail: masked(&detail) }
+    }
+}
+
+pub(crate) async fn examine(dir: &Path, agents: &[Agent]) -> Result<Vec<Finding>> {
+    let tag = uuid::Uuid::new_v4().simple().to_string();
+    let supervisor = &Supervisor::start(&tag, None).map_err(RunError::System)?;
+    let site = ForgeContext { supervisor, dir, sandbox: &|| Ok(None) };
+    let mut findings = vec![Finding::new("git", git(site).await)];
+    let confinement = sandbox::enforcement().map_err(|lack| RunError::CannotConfine(lack).into());
+    findings.push(Finding::new("confinement", confinement.map(Into::into)));
+    findings.push(Finding::new("workspaces", workspaces()));
+    match Repo::discover(dir) {
+        Ok(repo) => {
+            let identity = repo.check_identity().map(|()| "git knows who you are".into());
+            findings.push(Finding::new("identity", identity.map_err(Into::into)));
+            findings.push(Finding::new("forge", forge(site, &repo).await));
+        }
+        Err(problem) => findings.push(Finding::new("repository", Err(problem.into()))),
+    }
+    for agent in agents {
+        findings.push(Finding::new(&format!("agent {agent}"), ready(agent, supervisor).await));
+    }
+    Ok(findings)
+}
+
+async fn git(site: ForgeContext<'_>) -> Found {
+    let printed = site.run(git_job(site.dir, ["--version"])).await?.stdout.text;
+    let version = printed.split_whitespace().nth(2).unwrap_or("unknown");
+    let numbers = version.split('.').map_while(|number| number.parse::<u32>().ok());
+    if numbers.lt(OLDEST_GIT) {
+        let [major, minor] = OLDEST_GIT;
+        return Err(format!("version {version}; install git {major}.{minor} or later").into());
+    }
+    Ok(format!("version {version}"))
+}
+
+fn workspaces() -> Found {
+    let folder = sandbox::state_folder();
+    let nearest = folder.ancestors().find(|it| it.exists()).unwrap_or(&folder);
+    let shown = folder.display();
+    if nix::unistd::access(nearest, nix::unistd::AccessFlags::W_OK).is_err() {
+        return Err(
+            format!("{shown} cannot be written; name another place with XDG_STATE_HOME").into()
+        );
+    }
+    Ok(match Workspace::can_mount_in(nearest) {
+        true => format!(
+            "in {shown}; steps see theirs at the checkout's path, and share its large ignored folders"
+        ),
+        false => format!(
+            "in {shown}; there are no mount namespaces, so each gets a copy of the ignored files"
+        ),
+    })
+}
+
+async fn ready(agent: &Agent, supervisor: &Supervisor) -> Found {
+    let version = agent.version(supervisor).await?;
+    let version = version.map(|version| format!("version {version}, ")).unwrap_or_default();
+    agent.check(supervisor).await.map_err(|problem| format!("{version}{problem}"))?;
+    Ok(format!("{version}ready"))
+}
+
+async fn forge(site: ForgeContext<'_>, repo: &Repo) -> Found {
+    // Asking for the remote of a repository that has none would make one.
+    if site.run(git_job(site.dir, ["remote"])).await?.stdout.text.trim().is_empty() {
+        return Ok("there is no remote, so pull requests stay on this disk".into());
+    }
+    let remote = repo.remote(None)?;
+    // Any branch will do to try the login.
+    let branch = "wf-doctor";
+    let root = match forge::choose(site, &remote.url, remote.folder()).await? {
+        Choice::Local(folder) => return Ok(format!("local, in {}", folder.display())),
+        Choice::GitHub(address) => {
+            GitHub::new(site, address.clone()).find(branch).await?;
+            address.root
+        }
+        Choice::Gitea(address) => {
+            Gitea::open(site, address.clone(), &remote.url).await?.find(branch).await?;
+            address.root
+        }
+    };
+    Ok(format!("{root} shows its pull requests to your login"))
+}

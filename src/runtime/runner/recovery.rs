@@ -1,0 +1,97 @@
+//! What a stop in the middle of a step leaves to be dealt with.
+
+use std::path::Path;
+
+use super::Result;
+use super::agent::list;
+use crate::engine::machine::{Action, AgentReply, Reply, Session, Task};
+use crate::host::scope::Guard;
+use crate::host::workspace::Workspace;
+use crate::language::spec::Fault;
+use crate::runtime::store::{Run, Setup, Status, StepFile};
+use crate::shared::glob::Globs;
+use crate::shared::shell::quote_path;
+
+/// In a workspace's private folder: the state of the tree before the agents that are at work.
+pub(super) const GUARD: &str = "guard";
+/// There too: the state of the tree before a command with `at=`.
+pub(super) const DETOUR: &str = "detour";
+
+pub(super) fn end_processes(run: &Run, setup: &Setup) {
+    if run.standing().is_ok_and(|standing| standing.status == Status::Running) {
+        crate::host::process::sweep(&setup.tag);
+    }
+}
+
+/// Holds agents that were cut off to their write scopes, and brings back the files that were hidden or
+/// switched. It gives what the person is to be told.
+pub(super) fn clear_up(run: &Run, workspace: &Workspace, after_kill: bool) -> Result<Vec<String>> {
+    let (repo, tasks, mut notes) = (workspace.repo(), run.unfinished_tasks()?, Vec::new());
+    workspace.repair()?;
+    workspace.unlock()?;
+    let agents = tasks.iter().filter_map(|task| match &task.action {
+        Action::Agent(call) => Some((task.id, call)),
+        _ => None,
+    });
+    let task = agents.clone().next().map(|(task, _)| task);
+    let patch =
+        run.step_path(task.or(tasks.first().map(|it| it.id)).unwrap_or_default(), StepFile::Undone);
+    if let Some(mut guard) = Guard::reopen(repo, &workspace.path(GUARD))? {
+        // With no such task, it was another run that was killed in this worktree.
+        if let Some(task) = task {
+            let changes = guard.enforce(
+                &Globs::new(agents.flat_map(|(_, call)| call.writes.patterns())),
+                &patch,
+            )?;
+            run.keep_edits(task, &changes.edits)?;
+            notes.extend((!changes.strays.is_empty()).then(|| {
+                let (strays, undone) = (list(&changes.strays), undone(repo.root(), &patch));
+                format!("The agent step that was cut off had changes outside its write scope:\n{strays}\n{undone}")
+            }));
+        }
+        guard.end()?;
+    }
+    notes.extend(
+        repo.come_back(&workspace.path(DETOUR), &patch, after_kill)?.then(|| put_back(&patch)),
+    );
+    Ok(notes)
+}
+
+/// Says where the changes that were undone have gone.
+pub(super) fn undone(root: &Path, patch: &Path) -> String {
+    let mut text = "Those changes were undone.".to_owned();
+    if patch.exists() {
+        text += &format!(
+            " To bring them back: git -C {} apply {}",
+            quote_path(root),
+            quote_path(patch)
+        );
+    }
+    let moved = patch.with_added_extension("files");
+    if moved.exists() {
+        text += &format!("\nWhat a patch cannot hold is in {}", moved.display());
+    }
+    text
+}
+
+pub(super) fn put_back(patch: &Path) -> String {
+    format!(
+        "Files that changed while the command ran were put back. The changes are in {}",
+        patch.display()
+    )
+}
+
+/// The reply to a task that was at work when `wf` stopped, unless it is safe to do again.
+pub(super) fn interrupted(task: &Task) -> Option<Reply> {
+    let message = "wf was stopped during this step".to_owned();
+    match task.action {
+        Action::Agent(_) => Some(Reply::Agent(AgentReply {
+            answer: Err((Fault::Interrupted, message)),
+            // It may have, and that rules out a silent second try.
+            changed: true,
+            session: Session::default(),
+        })),
+        Action::Command(_) => Some(Reply::fault(Fault::Interrupted, message)),
+        Action::Ask(_) | Action::Builtin(_) => None,
+    }
+}

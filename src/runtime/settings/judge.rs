@@ -1,0 +1,130 @@
+//! Whether settings fit the workflows that they are for.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::read::Entry;
+use super::{Config, Key, Setting};
+use crate::engine::spending::{Cap, Measure};
+use crate::host::agents::Agent;
+use crate::host::notify::Listener;
+use crate::language::diagnostic::{Code, Diagnostics, Problem};
+use crate::language::expr::{MOST_PROBLEMS, Value};
+use crate::language::spec::{Variable, Workflow};
+use crate::shared::suggest::suggestion;
+
+/// The workflows that settings can be for.
+pub(crate) trait Known {
+    fn names(&self) -> Vec<String>;
+    /// Those of this name, or all. If one of them does not load, there is no telling.
+    fn load(&self, name: Option<&str>) -> Option<Vec<&Workflow>>;
+}
+
+pub(crate) struct Mismatch {
+    code: Code,
+    pub message: String,
+}
+
+impl Mismatch {
+    pub(super) fn invalid(message: impl Into<String>) -> Self {
+        Self { code: Code::InvalidValue, message: message.into() }
+    }
+}
+
+/// With those of the workflows that it calls, each once.
+pub(crate) fn roles_of(workflow: &Workflow) -> Vec<&str> {
+    let mut seen = BTreeSet::new();
+    let roles = workflow.with_callees().into_iter().flat_map(|it| it.roles.keys());
+    roles.map(String::as_str).filter(|role| seen.insert(*role)).collect()
+}
+
+impl Setting {
+    /// One of the workflows must have its role or input, and its value must do for each that has.
+    pub fn fits(&self, workflows: &[&Workflow], root: &Path) -> Result<(), Mismatch> {
+        self.is_known(workflows)?;
+        match &self.key {
+            Key::Agent | Key::Role(_) | Key::Fallback(_) => self.agent(root).map(drop),
+            Key::Notify | Key::Webhook => self.listener(root).map(drop),
+            Key::Cap(measure) => self.cap(*measure).map(drop),
+            Key::MayWrite => self.path(root).map(drop),
+            Key::PassEnv => self.variable().map(drop),
+            Key::Setup => self.script().map(drop),
+            Key::Input(name) => {
+                let mut inputs = workflows.iter().filter_map(|workflow| workflow.inputs.get(name));
+                inputs.try_for_each(|input| self.input(input).map(drop))
+            }
+        }
+    }
+
+    pub(super) fn is_known(&self, workflows: &[&Workflow]) -> Result<(), Mismatch> {
+        let all = workflows.iter();
+        let (kind, name, known): (_, _, BTreeSet<&str>) = match &self.key {
+            Key::Notify | Key::Webhook => return Ok(()),
+            Key::Agent | Key::Cap(_) => return Ok(()),
+            Key::MayWrite | Key::PassEnv | Key::Setup => return Ok(()),
+            Key::Role(name) | Key::Fallback(name) => {
+                ("role", name, all.flat_map(|it| roles_of(it)).collect())
+            }
+            Key::Input(name) => {
+                ("input", name, all.flat_map(|it| it.inputs.keys()).map(String::as_str).collect())
+            }
+        };
+        if known.contains(name.as_str()) {
+            return Ok(());
+        }
+        let lack = match &self.workflow {
+            Some(workflow) => format!("the workflow `{workflow}` has no"),
+            None => "no workflow has the".to_owned(),
+        };
+        let message = format!("{lack} {kind} `{name}`; {}", suggestion(name, known));
+        Err(Mismatch { code: Code::UnknownName, message })
+    }
+
+    /// Its paths start at the root, so that it means the same from every folder.
+    pub(super) fn agent(&self, root: &Path) -> Result<Agent, Mismatch> {
+        Agent::parse(&self.value, root).map_err(|error| Mismatch::invalid(error.to_string()))
+    }
+
+    pub(super) fn listener(&self, root: &Path) -> Result<Listener, Mismatch> {
+        let listener = match self.key {
+            Key::Webhook => Listener::webhook(&self.value),
+            _ => Listener::command(&self.value, root),
+        };
+        listener.map_err(Mismatch::invalid)
+    }
+
+    pub(super) fn cap(&self, measure: Measure) -> Result<Cap, Mismatch> {
+        measure.read(&self.value).map_err(Mismatch::invalid)
+    }
+
+    pub(super) fn input(&self, input: &Variable) -> Result<Value, Mismatch> {
+        input.read(&self.value).map_err(|reason| Mismatch {
+            code: Code::TypeMismatch,
+            message: format!("`{}` takes a `{}`: {reason}", input.name.value, input.ty),
+        })
+    }
+}
+
+impl Entry {
+    pub(super) fn problem(&self, Mismatch { code, message }: Mismatch) -> Problem {
+        Problem::new(code, if code == Code::UnknownName { self.name } else { self.value }, message)
+    }
+}
+
+impl Config {
+    /// Every mistake that some run would meet, and every setting that no run would take.
+    pub fn audit(&self, known: &impl Known, root: &Path) -> Diagnostics {
+        let names = known.names();
+        let strays = self.blocks.iter().filter(|block| !names.contains(&block.value));
+        let strays = strays.map(|it| Problem::unknown_name("workflow", &it.value, it.span, &names));
+        let misfits = self.entries.iter().filter_map(|entry| {
+            let workflows = match &entry.setting {
+                Setting { key, .. } if !key.names_a_declaration() => Vec::new(),
+                Setting { workflow: Some(name), .. } if !names.contains(name) => return None,
+                Setting { workflow, .. } => known.load(workflow.as_deref())?,
+            };
+            Some(entry.problem(entry.setting.fits(&workflows, root).err()?))
+        });
+        self.diagnostics(strays.chain(misfits).take(MOST_PROBLEMS).collect())
+    }
+}

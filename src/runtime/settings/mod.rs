@@ -1,0 +1,103 @@
+//! A repository's settings: the team's file, which is committed, and the person's, which is not.
+
+mod choose;
+mod edit;
+mod grammar;
+mod judge;
+mod read;
+mod workspace;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub(crate) use choose::{ResolvedSettings, Taken};
+pub(crate) use judge::{Known, roles_of};
+pub(crate) use read::Config;
+
+use crate::engine::spending::Measure;
+use crate::host::git::Repo;
+
+/// From the root of the work tree.
+pub(crate) const COMMITTED: &str = ".wf/config.kdl";
+/// The folder of the workflows that a bare name means, from the root of the work tree.
+pub(crate) const WORKFLOWS: &str = ".wf/workflows";
+
+/// All work trees of a repository share it.
+pub(crate) fn personal(repo: &Repo) -> PathBuf {
+    repo.common_dir().join("wf/config.kdl")
+}
+
+/// What settings call the workflow in this file, which is what `wf run NAME` calls it.
+pub(crate) fn workflow_name(file: &str) -> String {
+    Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// What a setting is for.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Key {
+    Agent,
+    Role(String),
+    Fallback(String),
+    Cap(Measure),
+    Input(String),
+    Notify,
+    Webhook,
+    /// One of the paths on a line. Each is a setting of its own.
+    MayWrite,
+    /// One of the names on a line.
+    PassEnv,
+    Setup,
+}
+
+impl Key {
+    /// Whether every value counts, and not only the strongest.
+    fn adds_up(&self) -> bool {
+        matches!(self, Key::MayWrite | Key::PassEnv)
+    }
+
+    /// Whether it can be judged only against a workflow.
+    fn names_a_declaration(&self) -> bool {
+        matches!(self, Key::Role(_) | Key::Fallback(_) | Key::Input(_))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Setting {
+    /// Without one, it is for every workflow.
+    pub workflow: Option<String>,
+    pub key: Key,
+    pub value: String,
+}
+
+/// As a line of the file, in which no value can hide a part of itself.
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let value = quoted(&self.value);
+        match &self.key {
+            Key::Agent => write!(f, "agent {value}"),
+            Key::Notify => write!(f, "notify {value}"),
+            Key::Webhook => write!(f, "webhook {value}"),
+            Key::MayWrite => write!(f, "may-write {value}"),
+            Key::PassEnv => write!(f, "pass-env {value}"),
+            Key::Setup => write!(f, "setup {value}"),
+            Key::Role(role) => write!(f, "role {} agent={value}", quoted(role)),
+            Key::Fallback(role) => write!(f, "fallback {} agent={value}", quoted(role)),
+            Key::Cap(measure) => write!(f, "{} {value}", measure.name()),
+            Key::Input(input) => write!(f, "set {} {value}", quoted(input)),
+        }
+    }
+}
+
+fn quoted(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '"' | '\\' | '\n' | '\r' | '\t' => c.escape_default().to_string(),
+        '\u{200e}'
+        | '\u{200f}'
+        | '\u{2028}'..='\u{202e}'
+        | '\u{2066}'..='\u{2069}'
+        | '\u{feff}' => c.escape_unicode().to_string(),
+        _ if c.is_control() => c.escape_unicode().to_string(),
+        _ => c.to_string(),
+    };
+    format!("\"{}\"", text.chars().map(escaped).collect::<String>())
+}

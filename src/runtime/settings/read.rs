@@ -1,0 +1,137 @@
+//! From a file's text to its settings.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{fs, io};
+
+use super::{Key, Setting, grammar};
+use crate::engine::spending::Measure;
+use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources, Span, Text};
+use crate::language::syntax::{self, Language, Node};
+use crate::shared::text::normalize;
+
+const MOST_BYTES: u64 = 1 << 20;
+
+/// A settings file that is well formed. Whether it fits a workflow is still to be judged.
+#[derive(Debug, Clone)]
+pub(crate) struct Config {
+    /// What messages call the file.
+    pub name: String,
+    /// As it is saved.
+    pub text: String,
+    pub(super) entries: Vec<Entry>,
+    /// The name of each `workflow` block.
+    pub(super) blocks: Vec<Text>,
+    sources: Sources,
+    warnings: Vec<Problem>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Entry {
+    pub setting: Setting,
+    pub name: Span,
+    pub value: Span,
+}
+
+impl Config {
+    /// There is none if the file does not exist.
+    pub fn open(path: &Path, name: &str) -> Result<Option<Self>, Diagnostics> {
+        match read(path) {
+            Ok(text) => Self::parse(name, text).map(Some),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                Ok(None)
+            }
+            Err(error) => {
+                let mut sources = Sources::default();
+                let span = Span::new(sources.add(name, ""), 0..0);
+                let message = format!("cannot read `{name}`: {error}");
+                Err(Diagnostics::new(vec![Problem::new(Code::MissingFile, span, message)], sources))
+            }
+        }
+    }
+
+    pub fn parse(name: &str, text: String) -> Result<Self, Diagnostics> {
+        let (mut sources, mut problems) = (Sources::default(), Vec::new());
+        let clean = normalize(&text);
+        let file = sources.add(name, &clean);
+        let tree = syntax::parse(Language::Kdl, file, &clean, &grammar::FILE, &mut problems);
+        let (mut entries, mut blocks) = (Vec::new(), Vec::new());
+        for node in tree.iter().flat_map(|tree| &tree.children) {
+            match node.arg().filter(|_| node.kind() == "workflow") {
+                Some(name) => {
+                    entries.extend(node.children.iter().flat_map(|it| entries_of(it, Some(name))));
+                    blocks.push(name.clone());
+                }
+                None => entries.extend(entries_of(node, None)),
+            }
+        }
+        problems.extend(repeated(&entries));
+        if problems.iter().any(Problem::is_error) {
+            return Err(Diagnostics::new(problems, sources));
+        }
+        Ok(Self { name: name.to_owned(), text, entries, blocks, sources, warnings: problems })
+    }
+
+    pub fn settings(&self) -> impl Iterator<Item = &Setting> {
+        self.entries.iter().map(|entry| &entry.setting)
+    }
+
+    pub(super) fn diagnostics(&self, problems: Vec<Problem>) -> Diagnostics {
+        Diagnostics::new([self.warnings.clone(), problems].concat(), self.sources.clone())
+    }
+}
+
+fn read(path: &Path) -> io::Result<String> {
+    match path.metadata()? {
+        found if !found.is_file() => Err(io::Error::other("it is not a regular file")),
+        found if found.len() > MOST_BYTES => Err(io::Error::other("it is larger than 1 MiB")),
+        _ => fs::read_to_string(path),
+    }
+}
+
+fn entries_of(node: &Node, workflow: Option<&Text>) -> Vec<Entry> {
+    let Some((key, name, value)) = meaning(node) else { return Vec::new() };
+    let values = if key.adds_up() { &node.args[..] } else { std::slice::from_ref(value) };
+    let entry = |value: &Text| {
+        let workflow = workflow.map(|name| name.value.clone());
+        let setting = Setting { workflow, key: key.clone(), value: value.value.clone() };
+        Entry { setting, name, value: value.span }
+    };
+    values.iter().map(entry).collect()
+}
+
+/// What a line sets, where it names that, and its first value.
+fn meaning(node: &Node) -> Option<(Key, Span, &Text)> {
+    let first = node.arg()?;
+    Some(match node.kind() {
+        "agent" => (Key::Agent, node.name.span, first),
+        "notify" => (Key::Notify, node.name.span, first),
+        "webhook" => (Key::Webhook, node.name.span, first),
+        "may-write" => (Key::MayWrite, node.name.span, first),
+        "pass-env" => (Key::PassEnv, node.name.span, first),
+        "setup" => (Key::Setup, node.name.span, first),
+        "role" => (Key::Role(first.value.clone()), first.span, node.prop("agent")?),
+        "fallback" => (Key::Fallback(first.value.clone()), first.span, node.prop("agent")?),
+        "set" => (Key::Input(first.value.clone()), first.span, node.args.get(1)?),
+        kind => {
+            let measure = Measure::ALL.into_iter().find(|measure| measure.name() == kind)?;
+            (Key::Cap(measure), node.name.span, first)
+        }
+    })
+}
+
+fn repeated(entries: &[Entry]) -> Vec<Problem> {
+    let mut seen = BTreeMap::new();
+    let single = entries.iter().filter(|entry| !entry.setting.key.adds_up());
+    let again = single.filter_map(|Entry { setting, name, .. }| {
+        let first = seen.insert((&setting.workflow, &setting.key), *name)?;
+        let problem = Problem::new(Code::Duplicate, *name, "this is set twice");
+        Some(problem.label("again here").related(first, "first here").help("keep one of them"))
+    });
+    again.take(crate::language::expr::MOST_PROBLEMS).collect()
+}

@@ -1,0 +1,167 @@
+//! Each start of an agent, what it spent, and what is waited for between two.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::time::{Duration, SystemTime};
+
+use rusqlite::{OptionalExtension, params};
+use serde::{Deserialize, Serialize};
+use serde_json::{from_str, to_string};
+
+use super::{Result, Run, WriteBatch};
+use crate::engine::machine::{Event, Task, TaskId};
+use crate::engine::spending::{Spending, Tally};
+use crate::host::agents::CallSite;
+use crate::shared::Usage;
+
+/// An agent task that is between two calls, and so can be taken up again as it is.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Pause {
+    pub calls: u32,
+    /// Whether those calls have left changes.
+    pub changed: bool,
+    /// Of the role's agent, then of its fallback.
+    pub outages: [u32; 2],
+    /// The last call's agent and conversation, if there is work in it to go on with.
+    pub conversation: Option<(String, String)>,
+    pub wait: Option<Wait>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Wait {
+    pub role: String,
+    pub until: String,
+    pub reason: String,
+}
+
+/// Why an agent is not to be called for now.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Cooldown {
+    pub until: SystemTime,
+    pub reason: String,
+}
+
+pub(crate) struct CallEnd<'a> {
+    pub id: i64,
+    pub agent: String,
+    pub session: &'a str,
+    pub usage: Option<Usage>,
+    pub answered: bool,
+    pub hold: Option<&'a Cooldown>,
+}
+
+impl Run {
+    pub fn spending(&self) -> Result<Spending> {
+        self.get_or_default("spending")
+    }
+
+    pub fn worked_seconds(&self) -> Result<f64> {
+        self.get_or_default("worked")
+    }
+
+    pub fn save_worked(&self, seconds: f64) -> Result<()> {
+        self.put("worked", Some(&seconds))
+    }
+
+    /// By agent, as it is displayed.
+    pub fn holds(&self) -> Result<BTreeMap<String, Cooldown>> {
+        self.get_or_default("holds")
+    }
+
+    pub fn lift_hold(&self, agent: &str) -> Result<()> {
+        let mut holds = self.holds()?;
+        self.put("holds", holds.remove(agent).map(|_| &holds))
+    }
+
+    pub fn pause(&self, task: TaskId, pause: &Pause) -> Result<()> {
+        let sql = "UPDATE tasks SET pause = ?2 WHERE id = ?1";
+        self.db.prepare_cached(sql)?.execute(params![task, to_string(pause)?])?;
+        Ok(())
+    }
+
+    pub fn pauses(&self) -> Result<BTreeMap<TaskId, Pause>> {
+        let sql = "SELECT id, pause FROM tasks WHERE ended IS NULL AND pause IS NOT NULL";
+        let pauses = self.rows(sql, |row| Ok((row.get(0)?, from_str(&row.get::<_, String>(1)?)?)));
+        Ok(pauses?.into_iter().collect())
+    }
+
+    /// Counts a call before it starts, and gives its id.
+    pub fn begin_call(&self, task: &Task, role: &str, by_fallback: bool) -> Result<i64> {
+        self.atomically(|| {
+            let mut spending = self.spending()?;
+            spending.count(&task.state, role, Tally::begin);
+            self.put("spending", Some(&spending))?;
+            self.db.execute("UPDATE tasks SET pause = NULL WHERE id = ?1", [task.id])?;
+            let sql = "INSERT INTO calls (task, by_fallback, started) VALUES (?1, ?2, ?3)";
+            Ok(self.db.prepare_cached(sql)?.insert(params![task.id, by_fallback, super::now()])?)
+        })
+    }
+
+    pub fn end_call(&self, task: &Task, role: &str, end: CallEnd<'_>) -> Result<()> {
+        let CallEnd { id, agent, session, usage, answered, hold } = end;
+        self.atomically(|| {
+            let mut spending = self.spending()?;
+            if let Some(usage) = usage {
+                spending.count(&task.state, role, |tally| tally.report(usage));
+            }
+            spending.has_unpriced_answer |= answered && Tally::of_call(usage).cost_usd.is_none();
+            self.put("spending", Some(&spending))?;
+            if let Some(hold) = hold {
+                let mut holds = self.holds()?;
+                if holds.get(&agent).is_none_or(|earlier| earlier.until < hold.until) {
+                    holds.insert(agent, hold.clone());
+                    self.put("holds", Some(&holds))?;
+                }
+            }
+            let sql =
+                "UPDATE calls SET session = ?2, usage = ?3, put_off = ?4, ended = ?5 WHERE id = ?1";
+            let stored = usage.as_ref().map(to_string).transpose()?;
+            self.db.prepare_cached(sql)?.execute(params![
+                id,
+                session,
+                stored,
+                hold.is_some(),
+                super::now()
+            ])?;
+            let (step, item) = (task.step.clone(), task.item.clone());
+            let events = &[Event::Spent { task: task.id, step, item, usage }];
+            self.write(WriteBatch { events, ..WriteBatch::default() })
+        })
+    }
+
+    /// Whether a conversation is with a fallback agent.
+    pub fn is_with_fallback(&self, session: &str) -> Result<bool> {
+        let sql = "SELECT by_fallback FROM calls WHERE session = ?1 ORDER BY id DESC LIMIT 1";
+        Ok(self.db.query_row(sql, [session], |row| row.get(0)).optional()?.unwrap_or(false))
+    }
+
+    pub fn spent_in(&self, session: &str) -> Result<Option<Usage>> {
+        let sql = "SELECT usage FROM calls WHERE session = ?1 AND usage IS NOT NULL";
+        let mut select = self.db.prepare_cached(sql)?;
+        let read = |row: &rusqlite::Row<'_>| Ok(from_str(&row.get::<_, String>(0)?)?);
+        let all: Vec<Usage> = select.query_and_then([session], read)?.collect::<Result<_>>()?;
+        Ok(all.into_iter().reduce(Usage::plus))
+    }
+
+    /// The calls that ran to their end, oldest first: those of fallback agents, or the others.
+    pub fn agent_calls(&self, by_fallback: bool) -> Result<Vec<CallSite>> {
+        let sql = "SELECT state, substr(step, 7), item FROM calls JOIN tasks ON tasks.id = calls.task \
+                   WHERE by_fallback = ?1 AND (put_off OR tasks.ended IS NOT NULL AND reply ->> '$.halt' IS NULL \
+                   AND reply ->> '$.agent.answer.Err[0]' IS NOT 'interrupted') ORDER BY calls.id";
+        let mut select = self.db.prepare_cached(sql)?;
+        let calls = select.query_and_then([by_fallback], |row| {
+            Ok(CallSite { state: row.get(0)?, role: row.get(1)?, item: row.get(2)? })
+        });
+        calls?.collect()
+    }
+}
+
+impl fmt::Display for Wait {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let left = humantime::parse_rfc3339(&self.until).ok();
+        let left = left.and_then(|until| until.duration_since(SystemTime::now()).ok());
+        let left = Duration::from_secs(left.map_or(0, |left| left.as_secs() + 1));
+        let (Self { role, until, reason }, left) = (self, humantime::format_duration(left));
+        write!(f, "`{role}` waits until {until}, which is in {left}. {reason}")
+    }
+}

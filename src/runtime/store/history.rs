@@ -1,0 +1,68 @@
+//! Reading a run's events, all of them or a stretch.
+
+use std::ops::RangeInclusive;
+
+use rusqlite::{Params, Row};
+
+use super::{LoggedEvent, Result, Run, RunStatus, Status};
+use crate::engine::machine::{Event, TaskId};
+
+/// How often a run took the routes from one state to another.
+pub(crate) struct Transition {
+    pub from: String,
+    pub to: String,
+    pub times: u32,
+}
+
+impl Run {
+    pub fn events(&self) -> Result<Vec<LoggedEvent>> {
+        self.events_in(0..=i64::MAX)
+    }
+
+    pub fn events_in(&self, range: RangeInclusive<i64>) -> Result<Vec<LoggedEvent>> {
+        self.logged("seq BETWEEN ?1 AND ?2 ORDER BY seq", [range.start(), range.end()])
+    }
+
+    pub fn last_seq(&self) -> Result<i64> {
+        Ok(self.db.query_row("SELECT coalesce(max(seq), 0) FROM events", [], |row| row.get(0))?)
+    }
+
+    /// The latest entries into states, newest first.
+    pub fn latest_states(&self, most: u32) -> Result<Vec<LoggedEvent>> {
+        self.logged("event ->> 'kind' = 'state' ORDER BY seq DESC LIMIT ?1", [most])
+    }
+
+    /// The event with which the run entered the state that this task is part of.
+    pub fn visit_of(&self, task: TaskId) -> Result<Option<i64>> {
+        let sql = "SELECT max(seq) FROM events WHERE event ->> 'kind' = 'state' AND seq < \
+                   (SELECT seq FROM events WHERE event ->> 'task' = ?1 ORDER BY seq LIMIT 1)";
+        Ok(self.db.query_row(sql, [task], |row| row.get(0))?)
+    }
+
+    pub fn passages(&self, workflow: &str) -> Result<Vec<Transition>> {
+        let sql = "SELECT event ->> 'from', event ->> 'to', count(*) FROM events \
+                   WHERE event ->> 'kind' = 'route' AND event ->> 'workflow' = ?1 GROUP BY 1, 2";
+        let read = |row: &Row<'_>| {
+            Ok(Transition { from: row.get(0)?, to: row.get(1)?, times: row.get(2)? })
+        };
+        self.db.prepare_cached(sql)?.query_and_then([workflow], read)?.collect()
+    }
+
+    /// What the log is to say if the run comes to stand like this. An `ask` step speaks for itself.
+    pub(super) fn stop_event(&self, standing: Option<&RunStatus>) -> Option<Event> {
+        let RunStatus { status, message, question } = standing?;
+        let is_news = question.is_none()
+            && *status != Status::Running
+            && !self.standing().is_ok_and(|old| old.status == *status);
+        is_news.then(|| Event::Stopped { status: status.to_string(), message: message.clone() })
+    }
+
+    fn logged(&self, condition: &str, values: impl Params) -> Result<Vec<LoggedEvent>> {
+        let sql = format!("SELECT seq, time, event FROM events WHERE {condition}");
+        let read = |row: &Row<'_>| {
+            let event = serde_json::from_str(&row.get::<_, String>(2)?)?;
+            Ok(LoggedEvent { seq: row.get(0)?, time: row.get(1)?, event })
+        };
+        self.db.prepare_cached(&sql)?.query_and_then(values, read)?.collect()
+    }
+}

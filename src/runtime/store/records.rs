@@ -1,0 +1,116 @@
+//! The things that the store keeps beside the machine's own state.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Wait;
+use crate::engine::brief::Brief;
+use crate::engine::machine::{Event, Question, TaskId};
+use crate::engine::spending::{Caps, Spending};
+use crate::language::expr::Value;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Status {
+    Running,
+    Waiting,
+    Interrupted,
+    Success,
+    Failure,
+    Cancelled,
+}
+
+/// Where a run stands, in the person's terms.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct RunStatus {
+    pub status: Status,
+    pub message: String,
+    pub question: Option<OpenQuestion>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct OpenQuestion {
+    pub id: String,
+    /// The `ask` step's task.
+    pub task: TaskId,
+    #[serde(flatten)]
+    pub question: Question,
+}
+
+/// What `--json` prints for a run.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Summary {
+    pub id: String,
+    pub workflow: String,
+    pub state: String,
+    pub phase: Option<String>,
+    #[serde(flatten)]
+    pub standing: RunStatus,
+    pub started: String,
+    pub updated: String,
+    pub work_tree: PathBuf,
+    pub checkout: PathBuf,
+    /// The branch that has the work, if that is not the checkout's.
+    pub branch: Option<String>,
+    pub vars: BTreeMap<String, Value>,
+    pub brief: Brief,
+    pub spending: Spending,
+    pub worked_seconds: f64,
+    pub caps: Caps,
+    /// The flags for `resume` that raise the caps at which the run is parked.
+    pub raise_with: Vec<String>,
+    pub waits: Vec<Wait>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct LoggedEvent {
+    pub seq: i64,
+    pub time: String,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+impl Summary {
+    /// A sentence that says where the work is, unless that is the checkout.
+    pub fn whereabouts(&self) -> Option<String> {
+        let folder = (self.work_tree != self.checkout).then(|| match self.work_tree.exists() {
+            true => format!("in {}", self.work_tree.display()),
+            false => "saved as of the run's last stop, though its workspace is gone".into(),
+        });
+        let branch = self.branch.as_ref().map(|branch| format!("on the branch {branch}"));
+        let places: Vec<String> = folder.into_iter().chain(branch).collect();
+        (!places.is_empty()).then(|| format!("The work is {}.", places.join(", ")))
+    }
+}
+
+impl Status {
+    pub fn is_final(self) -> bool {
+        matches!(self, Status::Success | Status::Failure | Status::Cancelled)
+    }
+}
+
+impl RunStatus {
+    pub fn new(status: Status, message: impl Into<String>) -> Self {
+        Self { status, message: message.into(), question: None }
+    }
+
+    pub fn waiting(question: OpenQuestion) -> Self {
+        Self { question: Some(question), ..Self::new(Status::Waiting, "") }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Status::Running => "running",
+            Status::Waiting => "waiting",
+            Status::Interrupted => "interrupted",
+            Status::Success => "success",
+            Status::Failure => "failure",
+            Status::Cancelled => "cancelled",
+        })
+    }
+}

@@ -1,0 +1,233 @@
+//! Writing one run.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{
+    Connection, OpenFlags, OptionalExtension, Transaction, TransactionBehavior, params,
+};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::to_string;
+
+use super::error::{At, is_damage};
+use super::{Lock, Result, RunStatus, Setup, StoreError, now};
+use crate::engine::brief::{Update, Visibility};
+use crate::engine::machine::{Event, Machine, Reply, Task, TaskId};
+use crate::host::secrets::SECRETS;
+use crate::language::spec::Pinned;
+
+pub(super) const FORMAT: i64 = 2;
+const DATABASE: &str = "run.db";
+
+#[derive(Debug)]
+pub(crate) struct Run {
+    pub id: String,
+    /// The run's own folder, for patches, transcripts and what a step puts aside.
+    pub dir: PathBuf,
+    pub(super) db: Connection,
+}
+
+/// What is stored together, or not at all.
+#[derive(Default)]
+pub(crate) struct WriteBatch<'a> {
+    pub setup: Option<&'a Setup>,
+    pub files: Option<&'a Pinned>,
+    pub machine: Option<&'a Machine>,
+    pub standing: Option<&'a RunStatus>,
+    pub reply: Option<(TaskId, &'a Reply)>,
+    /// In seconds, since the run began.
+    pub worked: Option<f64>,
+    pub brief: Option<&'a Update>,
+    pub tasks: &'a [Task],
+    pub sights: &'a [(TaskId, Visibility)],
+    pub events: &'a [Event],
+}
+
+impl Run {
+    pub(super) fn create(id: &str, dir: &Path) -> Result<Self> {
+        // A start that was killed may have left half a database.
+        for leftover in ["", "-wal", "-shm"].map(|suffix| dir.join(format!("{DATABASE}{suffix}"))) {
+            if leftover.exists() {
+                fs::remove_file(&leftover).at(&leftover)?;
+            }
+        }
+        let run = Self::connect(id, dir, OpenFlags::SQLITE_OPEN_CREATE)?;
+        run.db.pragma_update(None, "journal_mode", "WAL")?;
+        run.db.execute_batch(&format!(
+            "BEGIN; {} PRAGMA user_version = {FORMAT}; COMMIT;",
+            include_str!("schema.sql")
+        ))?;
+        Ok(run)
+    }
+
+    pub(super) fn open(id: &str, dir: &Path) -> Result<Self> {
+        let damaged = |cause: String| StoreError::Damaged { id: id.to_owned(), cause };
+        if !dir.join(DATABASE).exists() {
+            return Err(damaged(format!("its {DATABASE} is gone")));
+        }
+        let opened = match Self::connect(id, dir, OpenFlags::empty()) {
+            Err(error) if error.is_lack_of_room() => Self::connect_without_room(id, dir),
+            opened => opened,
+        };
+        let run = opened.map_err(|error| match error {
+            StoreError::Database(cause) if is_damage(&cause) => damaged(cause.to_string()),
+            error => error,
+        })?;
+        match run.db.pragma_query_value(None, "user_version", |row| row.get(0))? {
+            0 => Err(damaged(format!("its {DATABASE} is empty"))),
+            found if found > FORMAT => Err(StoreError::Format { id: id.to_owned(), found }),
+            _ => Ok(run),
+        }
+    }
+
+    /// Even a reader needs room for the file that connections share, unless it shuts the others out.
+    fn connect_without_room(id: &str, dir: &Path) -> Result<Self> {
+        let db = Connection::open(dir.join(DATABASE))?;
+        db.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA query_only = ON;")?;
+        Ok(Self { id: id.to_owned(), dir: dir.to_owned(), db })
+    }
+
+    fn connect(id: &str, dir: &Path, flags: OpenFlags) -> Result<Self> {
+        let db = Connection::open_with_flags(
+            dir.join(DATABASE),
+            OpenFlags::SQLITE_OPEN_READ_WRITE | flags,
+        )?;
+        db.busy_timeout(Duration::from_secs(30))?;
+        db.pragma_update(None, "synchronous", "FULL")?;
+        // A short log is soon written over, and that syncs in half the time of a file that grows.
+        db.pragma_update(None, "wal_autocheckpoint", 256)?;
+        Ok(Self { id: id.to_owned(), dir: dir.to_owned(), db })
+    }
+
+    /// Whoever holds this is the one process that may move the run on.
+    pub fn lock(&self) -> Result<Option<Lock>> {
+        Lock::try_take(&self.dir.join("lock"))
+    }
+
+    pub fn is_live(&self) -> bool {
+        Lock::is_held(&self.dir.join("lock"))
+    }
+
+    pub fn commit(&self, change: WriteBatch<'_>) -> Result<()> {
+        let has_ended = change.standing.is_some_and(|standing| standing.status.is_final());
+        self.atomically(|| self.write(change))?;
+        if has_ended {
+            _ = fs::remove_dir_all(self.conversations());
+        }
+        Ok(())
+    }
+
+    /// The agent programs' own records. They cannot be masked, so they go when the run ends.
+    pub fn conversations(&self) -> PathBuf {
+        self.dir.join("conversations")
+    }
+
+    /// No other process writes between what `work` reads and what it writes.
+    pub(super) fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let transaction = Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?;
+        let result = work()?;
+        self.at_crash_point(|| Ok(transaction.commit()?))?;
+        Ok(result)
+    }
+
+    pub(super) fn write(&self, change: WriteBatch<'_>) -> Result<()> {
+        let (time, stop) = (now(), self.stop_event(change.standing));
+        self.put("setup", change.setup)?;
+        self.put("files", change.files)?;
+        self.put("machine", change.machine)?;
+        self.put("standing", change.standing)?;
+        self.put("worked", change.worked.as_ref())?;
+        self.put("updated", Some(&time))?;
+        if let Some((task, reply)) = change.reply {
+            self.follow_comments(task, reply, change.events)?;
+            let outcome = change.events.iter().find_map(|event| match event {
+                Event::Ended { task: Some(_), outcome, .. } => Some(outcome),
+                _ => None,
+            });
+            let sql = "UPDATE tasks SET ended = ?2, reply = ?3, outcome = ?4 WHERE id = ?1 AND ended IS NULL";
+            self.db.prepare_cached(sql)?.execute(params![
+                task,
+                time,
+                to_string(reply)?,
+                outcome
+            ])?;
+        }
+        for task in change.tasks {
+            let sql = "INSERT INTO tasks (id, step, state, item, started, task) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
+            self.db.prepare_cached(sql)?.execute(params![
+                task.id,
+                task.step,
+                task.state,
+                task.item,
+                time,
+                to_string(task)?
+            ])?;
+        }
+        for (task, sight) in change.sights {
+            self.put_sight(*task, sight)?;
+        }
+        for event in change.events.iter().chain(&stop) {
+            self.db
+                .prepare_cached("INSERT INTO events (time, event) VALUES (?1, ?2)")?
+                .execute([&time, &to_string(&SECRETS.mask_within(event.clone())?)?])?;
+        }
+        self.note_unheard_comments(change.standing)?;
+        if let Some(update) = change.brief {
+            let mut brief = self.brief()?;
+            brief.apply(update);
+            for (field, text) in brief.fields() {
+                self.db
+                    .prepare_cached("INSERT OR REPLACE INTO brief VALUES (?1, ?2)")?
+                    .execute([field, &SECRETS.mask(text)])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What an earlier try of this task noted before it acted. The first try notes `fresh`.
+    pub fn memo<T: Serialize + DeserializeOwned>(&self, task: TaskId, fresh: T) -> Result<T> {
+        let sql = "SELECT memo FROM tasks WHERE id = ?1";
+        if let Some(stored) =
+            self.db.query_row(sql, [task], |row| row.get::<_, Option<String>>(0))?
+        {
+            return Ok(serde_json::from_str(&stored)?);
+        }
+        let (sql, text) = ("UPDATE tasks SET memo = ?2 WHERE id = ?1", to_string(&fresh)?);
+        self.atomically(|| Ok(self.db.execute(sql, params![task, text])?))?;
+        Ok(fresh)
+    }
+
+    /// Asks whoever holds the lock to cancel the run.
+    pub fn request_cancel(&self) -> Result<()> {
+        self.put("cancel", Some(&true))
+    }
+
+    pub fn is_cancel_requested(&self) -> Result<bool> {
+        Ok(self.text("cancel").optional()?.is_some())
+    }
+
+    pub(super) fn put<T: Serialize>(&self, key: &str, value: Option<&T>) -> Result<()> {
+        if let Some(value) = value {
+            let sql = "INSERT INTO run VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = excluded.value";
+            self.db.prepare_cached(sql)?.execute([key, &to_string(value)?])?;
+        }
+        Ok(())
+    }
+
+    fn text(&self, key: &str) -> rusqlite::Result<String> {
+        self.db
+            .prepare_cached("SELECT value FROM run WHERE key = ?1")?
+            .query_row([key], |row| row.get(0))
+    }
+
+    pub(super) fn get_or_default<T: DeserializeOwned + Default>(&self, key: &str) -> Result<T> {
+        let text = self.text(key).optional()?;
+        Ok(text.map(|text| serde_json::from_str(&text)).transpose()?.unwrap_or_default())
+    }
+
+    pub(super) fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
+        Ok(serde_json::from_str(&self.text(key)?)?)
+    }
+}

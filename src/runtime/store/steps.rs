@@ -1,0 +1,137 @@
+//! Reading back the steps of a run, and the files that they left.
+
+use std::fs::File;
+use std::io::ErrorKind;
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
+
+use nix::fcntl::OFlag;
+use rusqlite::OptionalExtension;
+use serde::Serialize;
+use serde_json::from_str;
+
+use super::error::At;
+use super::{Result, Run};
+use crate::engine::machine::{Reply, Task, TaskId};
+use crate::engine::spending::Tally;
+
+/// One try of a step, without the parts that can be large.
+#[derive(Debug, Serialize)]
+pub(crate) struct StepRecord {
+    pub task: TaskId,
+    pub step: String,
+    pub state: String,
+    pub item: Option<String>,
+    pub started: String,
+    pub ended: Option<String>,
+    /// A step that has ended has none if it was tried again, or stopped the run.
+    pub outcome: Option<String>,
+    pub spent: Tally,
+    pub calls: Vec<CallTimes>,
+    /// The rounds in which it changed files.
+    pub rounds: Vec<i64>,
+}
+
+/// Of one start of an agent. One that was cut off never ends.
+#[derive(Debug, Serialize)]
+pub(crate) struct CallTimes {
+    pub started: String,
+    pub ended: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum StepFile {
+    /// These two are of an agent's last call, or of the earlier one with this number.
+    Prompt(Option<u32>),
+    Transcript(Option<u32>),
+    /// What a command printed.
+    Output,
+    /// The changes that were undone.
+    Undone,
+}
+
+impl Run {
+    pub fn step(&self, task: TaskId) -> Result<Option<StepRecord>> {
+        let sql = "SELECT step, state, item, started, ended, outcome FROM tasks WHERE id = ?1";
+        let read = |row: &rusqlite::Row<'_>| {
+            Ok(StepRecord {
+                task,
+                step: row.get(0)?,
+                state: row.get(1)?,
+                item: row.get(2)?,
+                started: row.get(3)?,
+                ended: row.get(4)?,
+                outcome: row.get(5)?,
+                spent: Tally::default(),
+                calls: Vec::new(),
+                rounds: Vec::new(),
+            })
+        };
+        let found = self.db.prepare_cached(sql)?.query_row([task], read).optional()?;
+        let Some(mut record) = found else { return Ok(None) };
+        let sql = "SELECT started, ended, usage FROM calls WHERE task = ?1 ORDER BY id";
+        let mut select = self.db.prepare_cached(sql)?;
+        let mut calls = select.query([task])?;
+        while let Some(call) = calls.next()? {
+            record.calls.push(CallTimes { started: call.get(0)?, ended: call.get(1)? });
+            record.spent.begin();
+            if let Some(usage) = call.get::<_, Option<String>>(2)? {
+                record.spent.report(from_str(&usage)?);
+            }
+        }
+        let mut rounds = self.db.prepare_cached("SELECT id FROM diffs WHERE task = ?1")?;
+        record.rounds =
+            rounds.query_map([task], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+        Ok(Some(record))
+    }
+
+    pub fn task(&self, task: TaskId) -> Result<Task> {
+        let mut select = self.db.prepare_cached("SELECT task FROM tasks WHERE id = ?1")?;
+        Ok(from_str(&select.query_row([task], |row| row.get::<_, String>(0))?)?)
+    }
+
+    pub fn reply(&self, task: TaskId) -> Result<Option<Reply>> {
+        let mut select = self.db.prepare_cached("SELECT reply FROM tasks WHERE id = ?1")?;
+        let text: Option<String> = select.query_row([task], |row| row.get(0))?;
+        Ok(text.map(|text| from_str(&text)).transpose()?)
+    }
+
+    pub fn last_task(&self) -> Result<TaskId> {
+        Ok(self.db.query_row("SELECT coalesce(max(id), 0) FROM tasks", [], |row| row.get(0))?)
+    }
+
+    /// Where a task keeps its transcript, its output and what it discards.
+    pub fn task_file(&self, task: TaskId, suffix: &str) -> PathBuf {
+        self.dir.join(format!("tasks/{task}{suffix}"))
+    }
+
+    /// Of an agent's last call, or of the earlier one with this number.
+    pub fn call_folder(&self, task: TaskId, call: Option<u32>) -> PathBuf {
+        self.task_file(task, &call.map(|number| format!(".call-{number}")).unwrap_or_default())
+    }
+
+    pub fn step_path(&self, task: TaskId, file: StepFile) -> PathBuf {
+        match file {
+            StepFile::Prompt(call) => self.call_folder(task, call).join("prompt.md"),
+            StepFile::Transcript(call) => self.call_folder(task, call).join("transcript.log"),
+            StepFile::Output => self.task_file(task, ".log"),
+            StepFile::Undone => self.task_file(task, ".patch"),
+        }
+    }
+
+    /// An unconfined step can write in the run's folder, so only a regular file inside the run's counts.
+    pub fn open_step_file(&self, task: TaskId, file: StepFile) -> Result<Option<File>> {
+        let path = self.step_path(task, file);
+        let real = match path.canonicalize() {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            real => real.at(&path)?,
+        };
+        if !real.starts_with(self.dir.canonicalize().at(&self.dir)?) {
+            return Ok(None);
+        }
+        // Without the first flag, opening a FIFO would wait for a writer.
+        let flags = (OFlag::O_NONBLOCK | OFlag::O_NOFOLLOW).bits();
+        let file = File::options().read(true).custom_flags(flags).open(real).at(&path)?;
+        Ok(file.metadata().at(&path)?.is_file().then_some(file))
+    }
+}

@@ -1,0 +1,79 @@
+//! Reading one run.
+
+use super::{Result, Run, RunStatus, Status, Summary};
+use crate::engine::machine::{Machine, Task};
+use crate::language::spec::Pinned;
+
+impl Run {
+    pub fn files(&self) -> Result<Pinned> {
+        self.get("files")
+    }
+
+    pub fn machine(&self) -> Result<Machine> {
+        self.get("machine")
+    }
+
+    /// As it was stored, which for a killed run is still `running`.
+    pub fn standing(&self) -> Result<RunStatus> {
+        let mut stored = self.get("standing")?;
+        super::format_1::upgrade_standing(&mut stored);
+        Ok(serde_json::from_value(stored)?)
+    }
+
+    pub fn summary(&self) -> Result<Summary> {
+        // Looking before and after tells a dead run from one that has just ended or just begun.
+        let was_live = self.is_live();
+        let snapshot = self.db.unchecked_transaction()?;
+        let (setup, machine, mut standing) = (self.setup()?, self.machine()?, self.standing()?);
+        if standing.status == Status::Running && !was_live && !self.is_live() {
+            standing =
+                RunStatus::new(Status::Interrupted, "wf was stopped before the run had ended.");
+        }
+        let (spending, worked_seconds) = (self.spending()?, self.worked_seconds()?);
+        let pauses = if standing.status.is_final() { Default::default() } else { self.pauses()? };
+        let is_parked = standing.status == Status::Interrupted && !pauses.is_empty();
+        let reached = setup.caps.reached(&spending, worked_seconds).into_iter();
+        let summary = Summary {
+            work_tree: setup.work_tree().to_owned(),
+            raise_with: reached.filter(|_| is_parked).map(|cap| cap.flag).collect(),
+            waits: pauses.into_values().filter_map(|pause| pause.wait).collect(),
+            caps: setup.caps,
+            spending,
+            worked_seconds,
+            id: self.id.clone(),
+            workflow: setup.workflow,
+            state: machine.state().to_owned(),
+            phase: machine.headline(),
+            standing,
+            started: setup.started,
+            updated: self.get("updated")?,
+            checkout: setup.checkout,
+            branch: setup.visit.map(|visit| visit.worktree.branch).or(setup.branch),
+            vars: machine.values().clone(),
+            brief: self.brief()?,
+        };
+        snapshot.finish()?;
+        Ok(summary)
+    }
+
+    /// The tasks that have no result yet, oldest first.
+    pub fn unfinished_tasks(&self) -> Result<Vec<Task>> {
+        let sql = "SELECT task FROM tasks WHERE ended IS NULL ORDER BY id";
+        self.rows(sql, |row| Ok(serde_json::from_str(&row.get::<_, String>(0)?)?))
+    }
+
+    /// The paths that `write` steps have been given.
+    pub fn written_files(&self) -> Result<Vec<String>> {
+        let sql =
+            "SELECT DISTINCT task ->> '$.action.builtin.path' FROM tasks WHERE step = 'write'";
+        self.rows(sql, |row| Ok(row.get(0)?))
+    }
+
+    pub(super) fn rows<T>(
+        &self,
+        sql: &str,
+        read: impl FnMut(&rusqlite::Row<'_>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.db.prepare_cached(sql)?.query_and_then([], read)?.collect()
+    }
+}

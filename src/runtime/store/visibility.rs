@@ -1,0 +1,58 @@
+//! What each step may see of the others.
+
+use rusqlite::params;
+
+use super::{Result, Run};
+use crate::engine::brief::{Exposure, Handout, Visibility};
+use crate::engine::machine::TaskId;
+
+impl Run {
+    /// Readies an agent step: the key with which it calls tools, and what it is given.
+    pub fn admit(&self, task: TaskId, continues: Option<&str>) -> Result<(String, Handout)> {
+        self.atomically(|| {
+            let key = uuid::Uuid::new_v4().simple().to_string();
+            let comments = self.unsettled_comments()?;
+            let sql = "UPDATE tasks SET key = ?2, last_comment = ?3 WHERE id = ?1";
+            self.db.execute(sql, params![task, key, comments.last().map(|comment| comment.id)])?;
+            if let Some(session) = continues {
+                let sql = "SELECT id FROM tasks \
+                           WHERE key IS NOT NULL AND reply ->> '$.agent.session.id' = ?1";
+                let mut earlier = self.db.prepare_cached(sql)?;
+                let earlier = earlier.query_map([session], |row| row.get(0))?;
+                self.has_read(task, earlier.collect::<rusqlite::Result<Vec<_>>>()?)?;
+            }
+            Ok((key, Handout { comments, lessons: self.lessons_for(task)? }))
+        })
+    }
+
+    /// A task that has none on record may give away anything.
+    pub(super) fn sight(&self, task: TaskId) -> Result<Visibility> {
+        let mut select = self.db.prepare_cached("SELECT sight FROM tasks WHERE id = ?1")?;
+        Ok(match select.query_row([task], |row| row.get::<_, Option<String>>(0))? {
+            Some(json) => serde_json::from_str(&json)?,
+            None => Visibility {
+                exposure: Exposure { saw_all: true, ..Exposure::default() },
+                ..Visibility::default()
+            },
+        })
+    }
+
+    pub(super) fn put_sight(&self, task: TaskId, sight: &Visibility) -> Result<()> {
+        let mut update = self.db.prepare_cached("UPDATE tasks SET sight = ?2 WHERE id = ?1")?;
+        update.execute(params![task, serde_json::to_string(sight)?])?;
+        Ok(())
+    }
+
+    /// From now on, whoever may not see one of `sources` may not see `task` either.
+    pub(super) fn has_read(
+        &self,
+        task: TaskId,
+        sources: impl IntoIterator<Item = TaskId>,
+    ) -> Result<()> {
+        let mut sight = self.sight(task)?;
+        for source in sources {
+            sight.exposure.absorb(&self.sight(source)?.exposure);
+        }
+        self.put_sight(task, &sight)
+    }
+}

@@ -1,0 +1,82 @@
+//! A run's events as visits of states, with each step in one piece and each decision explained.
+
+mod reasons;
+mod step;
+
+use std::collections::HashMap;
+
+pub(crate) use self::reasons::{Sentence, reasons, same_rows};
+pub(crate) use self::step::{CheckResult, Step, length, result, title};
+use crate::engine::machine::{Event, Lookup, TaskId};
+use crate::runtime::store::{LoggedEvent, Run, StoreError};
+
+/// What happened in one state of the run's own workflow, and in those that it called.
+#[derive(Default)]
+pub(crate) struct Visit {
+    /// Its state and its time. There are none for what comes before the first of these events.
+    pub entered: Option<(String, String)>,
+    pub seq: i64,
+    pub entries: Vec<Entry>,
+}
+
+pub(crate) enum Entry {
+    Step(Box<Step>),
+    Event(Box<LoggedEvent>),
+    /// Rows that were given again for the same values.
+    SameRows(Vec<Lookup>),
+}
+
+pub(crate) fn visits(run: &Run, events: Vec<LoggedEvent>) -> Result<Vec<Visit>, StoreError> {
+    let (mut visits, mut visit) = (Vec::new(), Visit::default());
+    let mut places: HashMap<TaskId, usize> = HashMap::new();
+    // With the visit that last had each.
+    let mut rows: HashMap<Lookup, i64> = HashMap::new();
+    for logged in events {
+        match &logged.event {
+            Event::State { state, called: false, .. } => {
+                let entered = Some((state.clone(), logged.time));
+                let next = Visit { entered, seq: logged.seq, entries: Vec::new() };
+                visits.push(std::mem::replace(&mut visit, next));
+                places.clear();
+            }
+            Event::Started { task, check, .. } => {
+                places.insert(*task, visit.entries.len());
+                let step = Step::read(run, *task)?.map(|it| Step { check: check.clone(), ..it });
+                visit.entries.extend(step.map(|step| Entry::Step(Box::new(step))));
+            }
+            Event::Ended { task: Some(task), message, .. }
+            | Event::Retry { task: Some(task), reason: message, .. } => {
+                if let Some(Entry::Step(step)) =
+                    places.get(task).and_then(|at| visit.entries.get_mut(*at))
+                {
+                    step.message.clone_from(message);
+                }
+            }
+            Event::Spent { .. } => {}
+            // Their checks, counts and items have spoken for them.
+            Event::Ended { step, .. } if ["gate", "converge", "each"].contains(&step.as_str()) => {}
+            Event::Row(row) => match rows.insert(row.clone(), visit.seq) {
+                None => visit.entries.push(Entry::Event(Box::new(logged))),
+                Some(seq) if seq == visit.seq => {}
+                Some(_) => visit.repeat(row),
+            },
+            _ => visit.entries.push(Entry::Event(Box::new(logged))),
+        }
+    }
+    visits.push(visit);
+    visits.retain(|visit| visit.entered.is_some() || !visit.entries.is_empty());
+    Ok(visits)
+}
+
+impl Visit {
+    fn repeat(&mut self, row: &Lookup) {
+        match self.entries.last_mut() {
+            Some(Entry::SameRows(rows)) => {
+                if rows.iter().all(|it| (&it.table, it.row) != (&row.table, row.row)) {
+                    rows.push(row.clone());
+                }
+            }
+            _ => self.entries.push(Entry::SameRows(vec![row.clone()])),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! One try of a step, as the person is told of it.
+
+use std::time::{Duration, SystemTime};
+
+use crate::engine::machine::{Action, AgentAnswer, Reply, TaskId};
+use crate::language::expr::Value;
+use crate::language::spec::{DONE, FAIL, Fault};
+use crate::runtime::store::{Run, StepRecord, StoreError};
+use crate::shared::text::one_line;
+
+/// The operands that say most about a built-in step, best first.
+const SUBJECTS: [&str; 6] = ["path", "message", "title", "branch", "duration", "globs"];
+
+pub(crate) struct Step {
+    pub record: StepRecord,
+    /// Its command, its question or its file, in one line.
+    pub subject: String,
+    /// The innermost check that it is part of.
+    pub check: Option<String>,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum CheckResult {
+    Open,
+    Good,
+    Bad,
+    /// A choice of the person's, or an outcome that only the workflow can judge.
+    Neutral,
+}
+
+impl CheckResult {
+    pub fn of(outcome: &str) -> Self {
+        match outcome {
+            DONE => Self::Good,
+            _ if outcome == FAIL || Fault::named(outcome).is_some() => Self::Bad,
+            _ => Self::Neutral,
+        }
+    }
+}
+
+impl Step {
+    pub fn read(run: &Run, task: TaskId) -> Result<Option<Self>, StoreError> {
+        let Some(record) = run.step(task)? else { return Ok(None) };
+        let mut step = Self { record, subject: String::new(), check: None, message: String::new() };
+        // An agent's task holds its whole prompt.
+        if !step.is_agent() {
+            step.subject = one_line(&subject(&run.task(task)?.action), 160);
+        }
+        Ok(Some(step))
+    }
+
+    pub fn is_agent(&self) -> bool {
+        self.record.step.starts_with("agent/")
+    }
+
+    pub fn title(&self) -> String {
+        let StepRecord { step, item, .. } = &self.record;
+        // Their path says more than their item.
+        title(step, item.as_deref().filter(|_| !["read", "write"].contains(&step.as_str())))
+    }
+
+    pub fn verdict(&self) -> CheckResult {
+        match (&self.record.ended, &self.record.outcome) {
+            (None, _) => CheckResult::Open,
+            (_, None) => CheckResult::Bad,
+            (_, Some(outcome)) => CheckResult::of(outcome),
+        }
+    }
+
+    pub fn outcome(&self) -> &str {
+        let otherwise = if self.record.ended.is_some() { "not accepted" } else { "not finished" };
+        self.record.outcome.as_deref().unwrap_or(otherwise)
+    }
+
+    /// Whether it is an agent step that waits for a cap, a usage limit or an outage.
+    pub fn is_held(&self) -> bool {
+        let is_calling = self.record.calls.last().is_some_and(|call| call.ended.is_none());
+        self.is_agent() && self.record.ended.is_none() && !is_calling
+    }
+
+    /// For an agent, that of its calls. Nobody knows it for a step that was cut off, and one that
+    /// has not ended has it only while the run `is_going`.
+    pub fn duration(&self, is_going: bool) -> Option<Duration> {
+        let StepRecord { started, ended, outcome, calls, .. } = &self.record;
+        let time = |text: &String| humantime::parse_rfc3339(text).ok();
+        let now = (is_going && ended.is_none()).then(SystemTime::now);
+        let between = |start, end: &Option<String>| {
+            end.as_ref().map_or(now, time)?.duration_since(time(start)?).ok()
+        };
+        match outcome.as_deref().and_then(Fault::named) {
+            Some(Fault::Interrupted) => None,
+            _ if !self.is_agent() => between(started, ended),
+            _ if calls.is_empty() => None,
+            _ => calls.iter().map(|call| between(&call.started, &call.ended)).sum(),
+        }
+    }
+}
+
+fn subject(action: &Action) -> String {
+    match action {
+        Action::Agent(_) => String::new(),
+        Action::Ask(question) => question.text.clone(),
+        Action::Command(call) => match call.arguments.as_slice() {
+            [shell, flag, _, script] if shell == "sh" && flag == "-c" => script.clone(),
+            words => words.join(" "),
+        },
+        Action::Builtin(operands) => SUBJECTS
+            .iter()
+            .find_map(|name| operands.field(name))
+            .map(Value::to_string)
+            .filter(|text| text != "[]")
+            .unwrap_or_default(),
+    }
+}
+
+/// A step as the person would name it.
+pub(crate) fn title(step: &str, item: Option<&str>) -> String {
+    let name = one_line(&step.strip_prefix("agent/").unwrap_or(step).replace('/', " "), usize::MAX);
+    match item.filter(|item| *item != name) {
+        Some(item) => format!("{name} [{}]", one_line(item, 40)),
+        None => name,
+    }
+}
+
+/// What a step gave, or why it gave nothing. Structured results are indented JSON.
+pub(crate) fn result(reply: &Reply) -> String {
+    let indented = |json: serde_json::Value| format!("{json:#}");
+    match reply {
+        Reply::Agent(reply) => match &reply.answer {
+            Ok(AgentAnswer { json: Some(json), .. }) => {
+                serde_json::from_str(json).map_or_else(|_| json.clone(), indented)
+            }
+            Ok(AgentAnswer { text, .. }) | Err((_, text)) => text.clone(),
+        },
+        Reply::Step { value: Value::Null, message, .. }
+        | Reply::Fault { message, .. }
+        | Reply::Halt { message } => message.clone(),
+        Reply::Step { value: Value::String(text), .. } => text.to_string(),
+        Reply::Step { value, .. } => indented(value.to_json()),
+    }
+}
+
+/// A duration in its two largest units.
+pub(crate) fn length(duration: Duration) -> String {
+    match duration.as_secs() {
+        0 => format!("{} ms", duration.as_millis()),
+        1..10 => format!("{:.1} s", duration.as_secs_f64()),
+        seconds @ 10..60 => format!("{seconds} s"),
+        seconds @ 60..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+    }
+}
