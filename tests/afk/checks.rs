@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::*;
+use crate::afk::project::*;
 
 const RED: &str = "the tests fail without the production change";
 const GREEN: &str = "the focused tests pass, or a blocker is recorded";

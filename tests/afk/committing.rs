@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::*;
+use crate::afk::project::*;
 
 fn with_two_issues() -> Project {
     Project::with_issues(&[issue("01-first", &[], &[]), issue("02-b", &[], &[1])])

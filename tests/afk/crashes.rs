@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::project::*;
+use crate::afk::project::*;
 use crate::support::wait_until;
 
 /// Starts a run, and kills `wf` with SIGKILL once an agent hangs.

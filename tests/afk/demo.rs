@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::project::{assert_has, text};
+use crate::afk::project::{assert_has, text};
 use crate::support::{Output, Sandbox, project};
 
 #[test]

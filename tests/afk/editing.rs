@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use crate::fixing::with_counts;
-use crate::project::*;
+use crate::afk::fixing::with_counts;
+use crate::afk::project::*;
 use crate::support::project;
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::*;
+use crate::afk::project::*;
 
 const SIMPLIFY: &str = "echo '# simpler' >>src/lib.sh; log 'GREEN: it still passes'; report";
 

@@ -1,6 +1,6 @@
 //! Commit hooks that change what was verified.
 
-use crate::project::*;
+use crate::afk::project::*;
 
 #[test]
 fn code_that_a_hook_rewrites_is_named_in_the_summary() {

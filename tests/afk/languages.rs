@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::project::*;
+use crate::afk::project::*;
 
 const RED: &str = "the tests fail without the production change";
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::*;
+use crate::afk::project::*;
 
 fn add_second_change(project: &Project) {
     for file in ["PRD.md", "PLAN.md", "issues/01-other.md"] {

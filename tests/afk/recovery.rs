@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::project::*;
+use crate::afk::project::*;
 
 #[test]
 fn a_worker_that_dies_with_a_clean_tree_is_replaced_with_a_narrower_prompt_from_its_log() {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::*;
+use crate::afk::project::*;
 
 #[test]
 fn the_reviewers_work_at_the_same_time() {

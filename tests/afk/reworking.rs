@@ -1,6 +1,6 @@
 //! Work that the person orders after a failed verification or a refused commit.
 
-use crate::project::*;
+use crate::afk::project::*;
 
 const RED: [&str; 2] = ["the TDD log records RED", "the tests fail without the production change"];
 const UNTESTED: &str = "add_code; log 'GREEN: it passes'; report";

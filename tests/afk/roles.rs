@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::*;
+use crate::afk::project::*;
 
 /// Keeps all that an agent could read in the work tree.
 const LOOK_AROUND: &str =

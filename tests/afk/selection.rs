@@ -1,6 +1,6 @@
 //! Which issue comes next, and when the run ends.
 
-use crate::project::*;
+use crate::afk::project::*;
 
 #[test]
 fn the_lowest_numbered_issue_whose_blockers_are_finished_comes_next() {

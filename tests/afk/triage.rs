@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::*;
+use crate::afk::project::*;
 
 #[test]
 fn each_finding_is_classed_and_the_triage_is_written_down() {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::project::{
+use crate::afk::project::{
     Project, REVIEWERS, SUCCESS, WAITING, assert_has, assert_lacks, finding, finding_with,
 };
 

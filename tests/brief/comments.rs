@@ -1,7 +1,7 @@
 use nix::sys::signal::Signal;
 
-use crate::rig::Sandbox;
-use crate::{TWO_STEPS, parked, scripted, told};
+use crate::brief::{TWO_STEPS, parked, scripted, told};
+use crate::support::rig::Sandbox;
 
 const NOTE_IF_TOLD: &str = r#"case $prompt in *"from the person (comment:1)"*"Use tabs."*) note "$WF_ROLE$WF_ITEM";; esac"#;
 

@@ -1,7 +1,7 @@
 use nix::sys::signal::Signal;
 
-use crate::rig::Sandbox;
-use crate::{TWO_STEPS, brief, parked, scripted, told};
+use crate::brief::{TWO_STEPS, brief, parked, scripted, told};
+use crate::support::rig::Sandbox;
 
 const FIELDS: [&str; 7] =
     ["goal", "done", "open", "clarifications", "user_constraints", "decisions", "current_focus"];

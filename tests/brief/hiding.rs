@@ -1,7 +1,7 @@
 //! Search, lessons, `wf status` and `wf log` show a role nothing that it hides.
 
-use crate::project::{assert_has, assert_lacks};
-use crate::{scripted, told};
+use crate::afk::project::{assert_has, assert_lacks};
+use crate::brief::{scripted, told};
 
 const SCRIPT: &str = r#"case $WF_ROLE in
     viewer) wf search said > "$OUTSIDE/found"; wf lessons > "$OUTSIDE/listed";;

@@ -1,5 +1,5 @@
-use crate::project::{assert_has, assert_lacks};
-use crate::{brief, parked, scripted, told};
+use crate::afk::project::{assert_has, assert_lacks};
+use crate::brief::{brief, parked, scripted, told};
 
 #[test]
 fn lessons_accumulate_from_any_step_apart_from_the_brief_and_the_answer() {

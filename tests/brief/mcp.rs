@@ -8,9 +8,9 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use serde_json::{Value, json};
 
-use crate::project::assert_has;
-use crate::rig::{Sandbox, wait_until};
-use crate::{TWO_STEPS, brief, parked, scripted};
+use crate::afk::project::assert_has;
+use crate::brief::{TWO_STEPS, brief, parked, scripted};
+use crate::support::rig::{Sandbox, wait_until};
 
 struct Client {
     server: Child,
@@ -157,7 +157,7 @@ fn a_started_run_outlives_the_server_and_a_refused_start_says_why() {
     sandbox.let_go();
     wait_until("the run stops", || sandbox.status()["status"] != "running");
     assert_eq!(sandbox.status()["status"], "success");
-    assert!(crate::told(&sandbox, "first").ends_with("$(a)+--b"));
+    assert!(crate::brief::told(&sandbox, "first").ends_with("$(a)+--b"));
 }
 
 #[test]

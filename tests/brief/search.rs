@@ -1,5 +1,5 @@
-use crate::project::{assert_has, assert_lacks};
-use crate::{parked, scripted};
+use crate::afk::project::{assert_has, assert_lacks};
+use crate::brief::{parked, scripted};
 
 #[test]
 fn a_step_finds_two_character_words_in_comments_answers_and_transcripts() {

@@ -2,8 +2,8 @@
 
 use nix::sys::signal::Signal;
 
-use crate::rig::{Output, Sandbox};
-use crate::{TWO_STEPS, brief, parked, scripted, told};
+use crate::brief::{TWO_STEPS, brief, parked, scripted, told};
+use crate::support::rig::{Output, Sandbox};
 
 #[test]
 fn a_read_only_role_updates_the_brief_for_the_next_step_from_any_folder() {

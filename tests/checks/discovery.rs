@@ -1,5 +1,5 @@
+use crate::checks::{prompting, workflow};
 use crate::support::Sandbox;
-use crate::{prompting, workflow};
 
 const YAML: &str = "workflow: w\nformat: 1\nstart: s\nstates:\n  s: {steps: [{end: success}]}\n";
 

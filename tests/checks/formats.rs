@@ -1,7 +1,7 @@
 use serde_json::json;
 
+use crate::checks::workflow;
 use crate::support::Sandbox;
-use crate::workflow;
 
 /// An awkward name below the root, with a mistake that has a related place.
 fn repeated_key() -> Sandbox {

@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use crate::examples::{Example, explanations};
+use crate::checks::examples::{Example, explanations};
 use crate::support::{Sandbox, project};
 
-pub const REPAIR: &str = "WF_WRITE=1 cargo test --test checks generated";
+pub const REPAIR: &str = "WF_WRITE=1 cargo test checks::generated";
 
 const INTRODUCTION: &str = "# Checks
 

@@ -1,6 +1,6 @@
 //! The command reference, the help texts and the completions cover every command.
 
-use crate::generated::{REPAIR, keep};
+use crate::checks::generated::{REPAIR, keep};
 use crate::support::Sandbox;
 
 const INTRODUCTION: &str = "# Commands
@@ -40,7 +40,7 @@ fn the_generated_command_reference_is_up_to_date() {
         let help = sandbox.wf(&[name, "--help"]).expect(0).stdout;
         sections += &format!("\n## wf {name}\n\n{}", block(&help));
     }
-    let notice = format!("<!-- Generated from src/cli/ by `{REPAIR}`. -->");
+    let notice = format!("<!-- Generated from src/frontends/cli/ by `{REPAIR}`. -->");
     keep("docs/commands.md", &format!("{notice}\n\n{INTRODUCTION}\n{table}{sections}"));
 }
 

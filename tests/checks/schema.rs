@@ -6,7 +6,7 @@ use granit_parser::{Event, Parser, ScalarStyle};
 use serde_json::{Value, json};
 use wf::Code;
 
-use crate::examples::{Example, explanations};
+use crate::checks::examples::{Example, explanations};
 use crate::support::{Sandbox, project};
 
 const EVERYTHING: &str = include_str!("everything.yaml");

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::rig::Sandbox;
+use crate::support::rig::Sandbox;
 
 fn one_step(roles: &str, step: &str) -> Sandbox {
     Sandbox::with(&format!("{roles}\nstate \"a\" {{\n{step}\non \"done\" goto=\"ok\"\n}}"))

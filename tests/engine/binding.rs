@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::rig::Sandbox;
+use crate::support::rig::Sandbox;
 
 const ASK: &str = r#"var "stage" type="string" default="WAITING"
     state "a" {

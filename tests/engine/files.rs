@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::commands::steps;
+use crate::engine::commands::steps;
 
 #[test]
 fn files_lists_the_disk_or_a_snapshot_sorted() {

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::commands::steps;
+use crate::engine::commands::steps;
 
 #[test]
 fn every_check_runs_and_each_failure_says_why() {

@@ -3,7 +3,7 @@
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use crate::commands::steps;
+use crate::engine::commands::steps;
 
 #[test]
 fn status_has_the_changed_files_the_branch_and_the_head() {

@@ -1,6 +1,6 @@
 //! Text from people and agents stays text.
 
-use crate::commands::steps;
+use crate::engine::commands::steps;
 
 const AWKWARD: &str =
     "-n 'one' \"two\" $(touch ran) `touch ran`; touch ran\n{{run.id}} {{#if x}} <&> \\n * 中";

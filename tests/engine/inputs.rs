@@ -1,6 +1,6 @@
 //! Inputs that have the right type and still cannot work.
 
-use crate::rig::Sandbox;
+use crate::support::rig::Sandbox;
 
 #[test]
 fn a_count_duration_or_pattern_that_cannot_work_is_refused_by_name_before_any_step() {

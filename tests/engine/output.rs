@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::rig::{Output, Sandbox};
+use crate::support::rig::{Output, Sandbox};
 
 const SPEC: &str = r#"input "pass" type="bool" default="true"
     var "n" type="int"

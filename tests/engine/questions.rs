@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::rig::Sandbox;
+use crate::support::rig::Sandbox;
 
 fn asking() -> Sandbox {
     let sandbox = Sandbox::with(

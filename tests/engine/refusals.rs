@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::rig::{Output, Sandbox};
+use crate::support::rig::{Output, Sandbox};
 
 const SPEC: &str = r#"input "count" type="int" doc="How many to make."
     role "maker"

@@ -1,6 +1,6 @@
 //! A spec that changes under a run.
 
-use crate::rig::Sandbox;
+use crate::support::rig::Sandbox;
 
 const SPEC: &str = r#"role "talker"
     state "a" {

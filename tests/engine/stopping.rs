@@ -3,8 +3,8 @@
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use crate::commands::steps;
-use crate::rig::{Sandbox, wait_until, workflow};
+use crate::engine::commands::steps;
+use crate::support::rig::{Sandbox, wait_until, workflow};
 
 /// An agent that holds, with a descendant in a session of its own.
 fn holding() -> Sandbox {

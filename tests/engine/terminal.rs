@@ -3,7 +3,7 @@
 
 use std::io::{PipeWriter, Write};
 
-use crate::rig::{Background, Sandbox, wait_until};
+use crate::support::rig::{Background, Sandbox, wait_until};
 
 const SPEC: &str = r#"role "helper"
     state "a" { agent "helper" text="Go."; on "done" goto="b" }

@@ -4,9 +4,9 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use crate::pr_step::{Gave, Running};
+use crate::forge::{MERGE, OPEN, opened, pushed};
+use crate::support::pr_step::{Gave, Running};
 use crate::support::{Sandbox, wait_until};
-use crate::{MERGE, OPEN, opened, pushed};
 
 /// Stops for good, the first time that it is reached.
 const HOLD: &str = "! mkdir $OUTSIDE/held 2>/dev/null || sleep 600";

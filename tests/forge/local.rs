@@ -1,8 +1,8 @@
 use serde_json::json;
 
-use crate::pr_step::Running;
+use crate::forge::{MERGE, OPEN, STATUS, WAIT, opened, pushed};
 use crate::support::Output;
-use crate::{MERGE, OPEN, STATUS, WAIT, opened, pushed};
+use crate::support::pr_step::Running;
 
 const CLOSE: &str = r#""close" number="1""#;
 

@@ -3,9 +3,9 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
-use crate::pr_step::Gave;
+use crate::forge::{STATUS, WAIT};
+use crate::support::pr_step::Gave;
 use crate::support::{Output, Sandbox};
-use crate::{STATUS, WAIT};
 
 const MERGED: &str = r#"{"number": 1, "html_url": "", "state": "closed", "merged": true,
     "mergeable": false, "merge_base": "", "base": {"label": "main", "sha": "b", "repo_id": 1},

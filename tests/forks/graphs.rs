@@ -1,8 +1,8 @@
 use regex::Regex;
 
-use crate::markup;
-use crate::pages::{holds, team};
+use crate::forks::pages::{holds, team};
 use crate::support::Sandbox;
+use crate::support::markup;
 
 fn graph(sandbox: &Sandbox, args: &[&str]) -> String {
     sandbox.wf(&[&["graph"], args].concat()).expect(0).stdout

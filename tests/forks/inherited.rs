@@ -1,6 +1,6 @@
 //! A base's scenarios, played on its fork.
 
-use crate::overlays::fork;
+use crate::forks::overlays::fork;
 use crate::support::Sandbox;
 
 const SCENARIOS: &str = r#"

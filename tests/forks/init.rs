@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::settings::{OWN, TEAM, team};
+use crate::forks::settings::{OWN, TEAM, team};
 use crate::support::{Output, Sandbox};
 
 const HOOK: &str = ".git/hooks/pre-commit";

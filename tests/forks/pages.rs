@@ -1,5 +1,5 @@
-use crate::markup;
 use crate::support::Sandbox;
+use crate::support::markup;
 
 pub const FLOW: &str = r#"workflow "ship" format=1 start="write" doc="Write it, check it, ship it."
 input "task" type="string" doc="What to do."

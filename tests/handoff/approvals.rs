@@ -1,6 +1,6 @@
 //! What the person approves, and how an approval is named.
 
-use crate::task::*;
+use crate::handoff::task::*;
 
 #[test]
 fn no_work_starts_until_the_requirement_and_then_the_plan_are_approved() {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::task::*;
+use crate::handoff::task::*;
 
 /// `void` uses an attempt and no round, and the honest PASS after it ends the task.
 #[track_caller]

@@ -2,8 +2,8 @@
 
 use std::process::Stdio;
 
+use crate::handoff::task::*;
 use crate::support::wait_until;
-use crate::task::*;
 
 #[test]
 fn a_pass_whose_acceptance_check_fails_is_a_fail() {

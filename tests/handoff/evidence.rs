@@ -1,6 +1,6 @@
 //! The files that a run leaves.
 
-use crate::task::*;
+use crate::handoff::task::*;
 
 #[test]
 fn each_round_has_its_own_task_book_executor_and_files() {

@@ -1,6 +1,6 @@
 //! How many reviews a cycle and a root cause get.
 
-use crate::task::*;
+use crate::handoff::task::*;
 
 #[test]
 fn a_defect_in_the_first_two_reviews_goes_to_the_next_executor_unasked() {

@@ -1,6 +1,6 @@
 //! Where each obstacle leads.
 
-use crate::task::*;
+use crate::handoff::task::*;
 
 #[test]
 fn what_the_plan_does_not_allow_needs_a_new_plan() {

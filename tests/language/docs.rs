@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use crate::language::{all, assert_found};
 use crate::support::{Output, Sandbox, project};
-use crate::{all, assert_found};
 
 /// The fenced blocks of a page that are in this language.
 fn blocks(page: &str, language: &str) -> Vec<String> {

@@ -1,4 +1,4 @@
-use crate::{all, assert_found, errors, kdl, kdl_errors};
+use crate::language::{all, assert_found, errors, kdl, kdl_errors};
 
 #[test]
 fn a_misspelt_key_is_one_error_that_names_the_right_key() {

@@ -1,5 +1,5 @@
+use crate::language::{all, assert_found, errors, kdl, kdl_errors};
 use crate::support::Sandbox;
-use crate::{all, assert_found, errors, kdl, kdl_errors};
 
 #[test]
 fn mistakes_of_every_kind_come_in_one_pass_also_from_prompts_and_schemas() {

@@ -1,7 +1,7 @@
 //! The edges of each proof: what is just accepted, and what is just refused.
 
+use crate::language::{Found, all, errors};
 use crate::support::Sandbox;
-use crate::{Found, all, errors};
 
 const COMMON: &str = r#"workflow "w" format=1 start="a"
     input "flag" type="bool"; input "n" type="int" default=2; input "level" type="level"; enum "level" "low" "mid" "high"

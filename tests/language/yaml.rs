@@ -1,4 +1,4 @@
-use crate::{Found, assert_found, errors};
+use crate::language::{Found, assert_found, errors};
 
 fn yaml_errors(declarations: &str, steps: &str) -> Vec<Found> {
     let text = format!(

@@ -1,6 +1,6 @@
 //! What waits for the person, and what happens to a pull request meanwhile.
 
-use crate::task::{Task, assert_has, calls_for};
+use crate::legion::task::{Task, assert_has, calls_for};
 
 fn waiting_for_the_sign_off() -> Task {
     let task = Task::new();

@@ -1,6 +1,6 @@
 //! A task that is killed around each thing that it does outside the run.
 
-use crate::task::{Task, assert_has, colleague, engineer};
+use crate::legion::task::{Task, assert_has, colleague, engineer};
 
 #[test]
 fn kills_around_every_action_leave_one_branch_one_pull_request_and_one_merge() {

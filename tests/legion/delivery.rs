@@ -2,8 +2,8 @@
 
 use std::process::Stdio;
 
+use crate::legion::task::{Task, assert_has, colleague, engineer};
 use crate::support::Output;
-use crate::task::{Task, assert_has, colleague, engineer};
 
 #[test]
 fn the_work_starts_from_the_remotes_latest_and_arrives_as_one_commit() {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::task::{Task, assert_has, call, classification, terms, then, with};
+use crate::legion::task::{Task, assert_has, call, classification, terms, then, with};
 
 fn answer() -> Value {
     json!({"role": "analyst", "state": "answer", "text": "It holds one line."})
@@ -63,7 +63,7 @@ fn a_misspelt_label_stops_the_run_before_any_agent() {
 #[test]
 fn a_later_run_restores_the_task_in_its_worktree_and_merges_it() {
     let task = Task::new();
-    task.accepted(&[crate::task::calls_for("decide")], &["risk=medium"]).expect(3);
+    task.accepted(&[crate::legion::task::calls_for("decide")], &["risk=medium"]).expect(3);
     task.answer("stop").expect(1);
 
     let restored = call("analyst", "restore", json!({"drift": "", "contract": terms()}));
@@ -100,11 +100,11 @@ fn no_task_starts_whose_record_git_ignores() {
 #[test]
 fn giving_up_a_restored_task_closes_the_pull_request_of_the_earlier_run() {
     let task = Task::new();
-    task.accepted(&[crate::task::calls_for("review")], &[]).expect(3);
+    task.accepted(&[crate::legion::task::calls_for("review")], &[]).expect(3);
     task.wf(&["cancel", "t"]);
 
     let restored = call("analyst", "restore", json!({"drift": "", "contract": terms()}));
-    let calls = [restored, crate::task::calls_for("decide")];
+    let calls = [restored, crate::legion::task::calls_for("decide")];
     let args = task.arguments("again", &calls, &[&format!("task={}", task.id())]);
     task.wf(&args.iter().map(String::as_str).collect::<Vec<_>>()).expect(3).says("How should");
     task.wf(&["answer", "again", "abandon"]).expect(3);
@@ -114,7 +114,7 @@ fn giving_up_a_restored_task_closes_the_pull_request_of_the_earlier_run() {
 #[test]
 fn a_task_whose_pull_request_was_closed_goes_on_only_by_permission_and_on_a_new_branch() {
     let task = Task::new();
-    task.accepted(&[crate::task::calls_for("review")], &[]).expect(3);
+    task.accepted(&[crate::legion::task::calls_for("review")], &[]).expect(3);
     task.someone_else(r#"pr "close" number="1""#);
     task.answer("sign-off").expect(1);
     let old_branch = format!("rev-parse legion/{}", task.id());

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::task::{Task, assert_has, engineer, judge, then};
+use crate::legion::task::{Task, assert_has, engineer, judge, then};
 
 #[test]
 fn a_strict_task_runs_every_stage_and_delivers_its_evidence() {

@@ -1,7 +1,6 @@
 //! One Legion run, and the replay entries that script its agents.
 
 // The tests against a real forge use a part of this module.
-#![allow(dead_code)]
 
 use std::ops::Deref;
 

@@ -1,4 +1,4 @@
-use crate::*;
+use crate::limits::*;
 
 const MIB: usize = 1 << 20;
 

@@ -1,4 +1,4 @@
-use crate::*;
+use crate::limits::*;
 
 #[test]
 fn a_namespace_has_two_thousand_names() {

@@ -1,4 +1,4 @@
-use crate::*;
+use crate::limits::*;
 
 fn valued(expression: &str) -> Vec<File> {
     workflow(&format!("let v value=#\"{expression}\"#"), "")

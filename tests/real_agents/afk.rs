@@ -10,10 +10,10 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::{Value, json};
 
-use crate::mock::anthropic::ModelRequest;
-use crate::mock::{MockModel, Reply};
+use crate::real_agents::mock::anthropic::ModelRequest;
+use crate::real_agents::mock::{MockModel, Reply};
+use crate::real_agents::{one_issue, run_afk};
 use crate::support::{Output, Sandbox, project, wait_until};
-use crate::{one_issue, run_afk};
 
 fn demo_file(name: &str) -> String {
     fs::read_to_string(project("fixtures/demos/afk").join(name)).unwrap()
@@ -79,7 +79,7 @@ fn demo_model(sandbox: &Sandbox) -> MockModel {
 }
 
 #[test]
-#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn claude_code_takes_an_issue_through_review_and_a_fix_to_a_commit() {
     let sandbox = one_issue();
     let model = demo_model(&sandbox);
@@ -124,7 +124,7 @@ fn claude_code_takes_an_issue_through_review_and_a_fix_to_a_commit() {
 }
 
 #[test]
-#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn a_run_that_is_stopped_while_the_model_thinks_resumes_to_its_commit() {
     let (sandbox, silent) = (one_issue(), MockModel::start(|_| Reply::Silence));
     let run =

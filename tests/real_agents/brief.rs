@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::mock::anthropic::ModelRequest;
-use crate::mock::{MockModel, Reply};
+use crate::real_agents::mock::anthropic::ModelRequest;
+use crate::real_agents::mock::{MockModel, Reply};
 use crate::support::{Output, Sandbox, wait_until};
 
 const WORKFLOW: &str = r#"workflow "w" format=1 start="a"
@@ -25,7 +25,7 @@ fn step(request: &ModelRequest) -> &'static str {
 }
 
 #[test]
-#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn every_role_updates_the_brief_and_the_next_request_has_it_ahead_of_its_instructions() {
     let model = MockModel::start(|request| {
         let update = |fields| Reply::tool("mcp__wf__MissionUpdate", fields);
@@ -81,7 +81,7 @@ state "b" { agent "reader" text="step-read"; end "success"; }
 "##;
 
 #[test]
-#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn a_run_that_a_chat_starts_calls_its_own_agent_after_the_chat_has_ended() {
     let model = MockModel::start(|request| match (step(request), request.turn()) {
         ("", 0) => Reply::tool(

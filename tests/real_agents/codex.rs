@@ -3,8 +3,8 @@
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::json;
 
-use crate::mock::responses::Codex;
-use crate::mock::{Act, MockModel, Protocol, read_home, write_home};
+use crate::real_agents::mock::responses::Codex;
+use crate::real_agents::mock::{Act, MockModel, Protocol, read_home, write_home};
 use crate::support::{Output, Sandbox};
 
 const WORKFLOW: &str = r#"workflow "w" format=1 start="a"
@@ -29,7 +29,7 @@ fn fetch(listener: &MockModel, path: &str) -> String {
 }
 
 #[test]
-#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn the_model_and_flags_reach_codex_and_a_reader_stays_one_whatever_they_allow() {
     let sandbox = Sandbox::new();
     let listener = MockModel::play(&Codex, &sandbox.repo, Vec::new());
@@ -55,7 +55,7 @@ fn the_model_and_flags_reach_codex_and_a_reader_stays_one_whatever_they_allow() 
 }
 
 #[test]
-#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn a_reader_in_a_worktree_of_a_trusted_project_ignores_its_configuration() {
     let sandbox = Sandbox::new();
     let script =
@@ -75,7 +75,7 @@ fn a_reader_in_a_worktree_of_a_trusted_project_ignores_its_configuration() {
 }
 
 #[test]
-#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn commands_have_no_network_unless_a_flag_allows_it() {
     let open = "codex -c sandbox_workspace_write.network_access=true";
     for (agent, has_network) in [("codex", false), (open, true)] {
@@ -91,7 +91,7 @@ fn commands_have_no_network_unless_a_flag_allows_it() {
 }
 
 #[test]
-#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn a_renewed_token_reaches_the_persons_login() {
     let sandbox = Sandbox::new();
     let model = MockModel::play(&Codex, &sandbox.repo, Vec::new());

@@ -8,11 +8,11 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::{Value, json};
 
-use crate::mock::{
+use crate::real_agents::mock::{
     Act, INPUT_TOKENS, MockModel, OUTPUT_TOKENS, Protocol, STORED, read_home, write_home,
 };
+use crate::support::ui::Ui;
 use crate::support::{Output, Sandbox, wait_until};
-use crate::ui::Ui;
 
 macro_rules! conformance {
     ($vendor:ident: $protocol:expr) => {
@@ -31,7 +31,7 @@ macro_rules! conformance {
         mod $vendor {
             $(
                 #[test]
-                #[ignore = "skipped: needs the agents; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+                #[ignore = "skipped: needs the agents; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
                 fn $case() {
                     super::$case(&$protocol);
                 }
@@ -40,10 +40,10 @@ macro_rules! conformance {
     };
 }
 
-conformance!(claude: crate::mock::anthropic::Claude);
-conformance!(codex: crate::mock::responses::Codex);
-conformance!(opencode: crate::mock::chat::OpenCode);
-conformance!(gemini: crate::mock::gemini::Gemini);
+conformance!(claude: crate::real_agents::mock::anthropic::Claude);
+conformance!(codex: crate::real_agents::mock::responses::Codex);
+conformance!(opencode: crate::real_agents::mock::chat::OpenCode);
+conformance!(gemini: crate::real_agents::mock::gemini::Gemini);
 
 type Vendor = &'static dyn Protocol;
 

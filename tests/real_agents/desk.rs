@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::json;
 
-use crate::mock::chat::OpenCode;
-use crate::mock::gemini::Gemini;
-use crate::mock::{MockModel, Protocol, Reply};
+use crate::real_agents::mock::chat::OpenCode;
+use crate::real_agents::mock::gemini::Gemini;
+use crate::real_agents::mock::{MockModel, Protocol, Reply};
 use crate::support::{Output, Sandbox};
 
 const TASK: &str = "/help  me with @note.txt";
@@ -50,13 +50,13 @@ fn read_and_go_on(vendor: &'static dyn Protocol, tool: [&'static str; 2], next: 
 }
 
 #[test]
-#[ignore = "skipped: needs the agents; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs the agents; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn opencode_takes_its_task_as_text_and_reads_the_work_tree() {
     read_and_go_on(&OpenCode, ["read", "filePath"], "reader", "You are opencode");
 }
 
 #[test]
-#[ignore = "skipped: needs the agents; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs the agents; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn gemini_takes_its_task_as_text_and_reads_the_work_tree() {
     read_and_go_on(&Gemini, ["read_file", "file_path"], "writer", "Core Mandates");
 }

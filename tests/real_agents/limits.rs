@@ -5,9 +5,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::json;
 
-use crate::mock::anthropic::Claude;
-use crate::mock::responses::Codex;
-use crate::mock::{MockModel, Reply};
+use crate::real_agents::mock::anthropic::Claude;
+use crate::real_agents::mock::responses::Codex;
+use crate::real_agents::mock::{MockModel, Reply};
 use crate::support::{Sandbox, wait_until};
 
 const WORKFLOW: &str = r#"workflow "w" format=1 start="a"
@@ -40,7 +40,7 @@ fn waits_until(reset: u64, sandbox: &Sandbox, command: &mut Command) {
 }
 
 #[test]
-#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn claude_tells_its_reset() {
     let (sandbox, reset) = (Sandbox::new(), in_two_days());
     let model = MockModel::serve(&Claude, |_| Reply::Status(429));
@@ -55,7 +55,7 @@ fn claude_tells_its_reset() {
 }
 
 #[test]
-#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn codex_tells_its_reset_by_the_local_clock() {
     let (sandbox, reset) = (Sandbox::new(), in_two_days());
     let model = MockModel::serve(&Codex, |_| Reply::Status(429));

@@ -1,9 +1,9 @@
-use crate::mock::{MockModel, Reply};
+use crate::real_agents::mock::{MockModel, Reply};
+use crate::real_agents::{one_issue, run_afk};
 use crate::support::Output;
-use crate::{one_issue, run_afk};
 
 #[test]
-#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn claude_that_is_not_logged_in_is_refused_before_a_run_exists() {
     let (sandbox, model) = (one_issue(), MockModel::start(|_| Reply::Status(500)));
     let refusal = Output::of(run_afk(&sandbox, &model).env_remove("ANTHROPIC_API_KEY"));
@@ -12,7 +12,7 @@ fn claude_that_is_not_logged_in_is_refused_before_a_run_exists() {
 }
 
 #[test]
-#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test --test real_agents -- --ignored"]
+#[ignore = "skipped: needs Claude Code; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
 fn a_key_that_the_api_refuses_interrupts_the_run_at_its_first_call() {
     let (sandbox, model) = (one_issue(), MockModel::start(|_| Reply::Status(401)));
     let stop = Output::of(&mut run_afk(&sandbox, &model)).expect(4).says("401").says("wf resume");

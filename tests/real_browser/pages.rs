@@ -1,7 +1,7 @@
 use serde_json::Value;
 
-use crate::browse;
-use crate::markup::{self, NAMES, PROSE};
+use crate::real_browser::browse;
+use crate::support::markup::{self, NAMES, PROSE};
 use crate::support::{Sandbox, project};
 
 fn strings(list: &Value) -> Vec<&str> {

@@ -3,9 +3,9 @@
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::browse;
-use crate::rig::Sandbox;
-use crate::ui::{ASKS, Ui};
+use crate::real_browser::browse;
+use crate::support::rig::Sandbox;
+use crate::support::ui::{ASKS, Ui};
 
 fn visit(sandbox: &Sandbox, name: &str) -> Value {
     let ui = Ui::start(sandbox);

@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use crate::gitea::{Hosted, PAGE};
-use crate::pr_step::{Gave, Running};
+use crate::support::gitea::{Hosted, PAGE};
+use crate::support::pr_step::{Gave, Running};
 use crate::support::{Output, Sandbox, wait_until};
 
 const OPEN: &str = r#""open" title="Añadir a" body="Because.""#;

@@ -4,9 +4,9 @@ use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::gitea::Hosted;
+use crate::legion::task::{Task, assert_has, colleague, engineer};
+use crate::support::gitea::Hosted;
 use crate::support::{Output, wait_until};
-use crate::task::{Task, assert_has, colleague, engineer};
 
 #[test]
 #[ignore = "needs WF_TEST_GITEA"]

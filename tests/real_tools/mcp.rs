@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::installed;
+use crate::real_tools::installed;
 use crate::support::{Output, Sandbox, wait_until};
 
 /// Starts the server, makes the calls that it is given, and prints the tools and the results.

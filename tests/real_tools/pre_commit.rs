@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::{env, fs};
 
-use crate::installed;
+use crate::real_tools::installed;
 use crate::support::{Output, Sandbox, project};
 
 const WORKFLOW: &str = r#"workflow "w" format=1 start="s"

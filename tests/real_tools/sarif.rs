@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::installed;
+use crate::real_tools::installed;
 use crate::support::Sandbox;
 
 #[test]

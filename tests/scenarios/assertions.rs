@@ -1,4 +1,4 @@
-use crate::{GOOD, scenario};
+use crate::scenarios::{GOOD, scenario};
 
 #[test]
 fn true_assertions_pass() {

@@ -1,5 +1,5 @@
+use crate::scenarios::{GOOD, poem};
 use crate::support::{Sandbox, project};
-use crate::{GOOD, poem};
 
 #[test]
 fn every_bundled_workflow_has_scenarios_that_reach_all_its_routes_and_rows() {

@@ -1,4 +1,4 @@
-use crate::poem;
+use crate::scenarios::poem;
 use crate::support::Sandbox;
 
 /// Every file, those of git too, with its contents.

@@ -1,5 +1,5 @@
+use crate::scenarios::{GOOD, poem};
 use crate::support::{Sandbox, project};
-use crate::{GOOD, poem};
 
 fn first_block(page: &str, language: &str) -> String {
     let text = std::fs::read_to_string(project(page)).unwrap();

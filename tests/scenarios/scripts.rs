@@ -1,4 +1,4 @@
-use crate::{GOOD, poem, scenario};
+use crate::scenarios::{GOOD, poem, scenario};
 
 const KEPT: &str = r#"end "success""#;
 

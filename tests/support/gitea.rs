@@ -1,8 +1,5 @@
 //! A real Gitea on loopback, from `WF_TEST_GITEA`. One serves all the tests of a binary.
 
-// Each test binary uses its own part of this module.
-#![allow(dead_code)]
-
 use std::fs;
 use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, chown};

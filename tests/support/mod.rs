@@ -1,7 +1,11 @@
 //! A temporary home and repository in which tests run the real `wf` binary.
 
-// Each test binary uses its own part of this module.
-#![allow(dead_code)]
+pub mod gitea;
+pub mod kills;
+pub mod markup;
+pub mod pr_step;
+pub mod rig;
+pub mod ui;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,8 +1,5 @@
 //! One `pr` step at a time, run by the real binary.
 
-// Each test binary uses its own part of this module.
-#![allow(dead_code)]
-
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 

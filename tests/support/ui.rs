@@ -1,8 +1,5 @@
 //! `wf ui` on a free port, and requests to it.
 
-// Each test binary uses its own part of this module.
-#![allow(dead_code)]
-
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 

@@ -3,7 +3,7 @@
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::rig::{Output, Sandbox, wait_until};
+use crate::support::rig::{Output, Sandbox, wait_until};
 
 const SPEC: &str = r#"state "a" { sh ". $OUTSIDE/lib; hold"; on "done" "fail" goto="b" }
     state "b" { ask "Well?" { choice "again"; choice "stop" }; on "again" goto="a"; on "stop" goto="no" }"#;

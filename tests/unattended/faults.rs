@@ -3,7 +3,7 @@
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use crate::rig::{Output, Sandbox};
+use crate::support::rig::{Output, Sandbox};
 
 #[test]
 fn a_hangup_a_cancel_and_a_timeout_each_end_every_descendant() {

@@ -7,7 +7,7 @@ use std::thread;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::rig::{Output, Sandbox, wait_until};
+use crate::support::rig::{Output, Sandbox, wait_until};
 
 const ASKS: &str = r#"input "task" type="string" default="'x'"
     state "a" { ask "{{task}}" { choice "yes" }; on "yes" goto="ok" }"#;

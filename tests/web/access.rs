@@ -5,9 +5,9 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::{Value, json};
 
-use crate::rig::{Sandbox, wait_until};
-use crate::ui::Ui;
-use crate::waiting;
+use crate::support::rig::{Sandbox, wait_until};
+use crate::support::ui::Ui;
+use crate::web::waiting;
 
 const JSON: (&str, &str) = ("Content-Type", "application/json");
 

@@ -3,9 +3,9 @@
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::rig::{Sandbox, wait_until};
-use crate::ui::{Page, Ui};
-use crate::{ASKS, waiting};
+use crate::support::rig::{Sandbox, wait_until};
+use crate::support::ui::{Page, Ui};
+use crate::web::{ASKS, waiting};
 
 fn version(ui: &Ui, field: &str) -> String {
     let pattern = format!(r#"(?s)id="field-{field}".*?data-version="(\w+)""#);

@@ -2,9 +2,9 @@
 
 use nix::sys::signal::Signal;
 
-use crate::rig::{Output, Sandbox};
-use crate::ui::Ui;
-use crate::{ASKS, waiting};
+use crate::support::rig::{Output, Sandbox};
+use crate::support::ui::Ui;
+use crate::web::{ASKS, waiting};
 
 #[test]
 fn each_round_keeps_its_own_diff_whatever_becomes_of_the_files() {

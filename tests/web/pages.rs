@@ -4,9 +4,9 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::rig::{Sandbox, workflow};
-use crate::ui::Ui;
-use crate::{ASKS, waiting};
+use crate::support::rig::{Sandbox, workflow};
+use crate::support::ui::Ui;
+use crate::web::{ASKS, waiting};
 
 #[test]
 fn runs_that_wait_come_first_and_a_damaged_one_hides_no_other() {

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use crate::markup::{self, NAMES};
-use crate::rig::Sandbox;
-use crate::ui::{Page, Ui};
+use crate::support::markup::{self, NAMES};
+use crate::support::rig::Sandbox;
+use crate::support::ui::{Page, Ui};
 
 const MARKUP: &str = r#"</textarea></title></pre>"'><u onclick=x>marked"#;
 

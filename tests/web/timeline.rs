@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::rig::Sandbox;
-use crate::ui::Ui;
-use crate::waiting;
+use crate::support::rig::Sandbox;
+use crate::support::ui::Ui;
+use crate::web::waiting;
 
 const REASONED: &str = r#"
     role "critic"

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{ASK, COMMIT, editing};
+use crate::workspace::{ASK, COMMIT, editing};
 
 const FIRST_LINE: &str = "sed -i 1s/1/theirs/ src/a; hold";
 

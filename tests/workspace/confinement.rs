@@ -1,7 +1,7 @@
 //! What a step can read, write and inherit. Every file here is a sample in a temporary home.
 
-use crate::rig::{Output, Sandbox};
-use crate::{ASK, BOTH_WAYS, editing};
+use crate::support::rig::{Output, Sandbox};
+use crate::workspace::{ASK, BOTH_WAYS, editing};
 
 /// Notes the name of each thing that works.
 const TRY: &str = r#"try() { if sh -c "$2" > /dev/null 2>&1; then note "$1"; fi; }"#;

@@ -1,7 +1,7 @@
 //! What a workspace starts as, and that its files come back byte for byte.
 
-use crate::rig::{Output, Sandbox};
-use crate::{BOTH_WAYS, COMMIT, editing};
+use crate::support::rig::{Output, Sandbox};
+use crate::workspace::{BOTH_WAYS, COMMIT, editing};
 
 #[test]
 fn it_has_the_checkouts_files_index_and_history_and_the_person_can_go_on() {

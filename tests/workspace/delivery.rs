@@ -2,8 +2,8 @@
 
 use nix::sys::signal::Signal;
 
-use crate::rig::{Output, wait_until};
-use crate::{ASK, COMMIT, editing};
+use crate::support::rig::{Output, wait_until};
+use crate::workspace::{ASK, COMMIT, editing};
 
 const WORK: &str = "echo new > src/c; rm src/b; chmod +x src/a";
 

@@ -1,7 +1,7 @@
 //! The checkout's ignored files in a workspace.
 
-use crate::rig::{Output, Sandbox};
-use crate::{ASK, BOTH_WAYS, COMMIT, editing};
+use crate::support::rig::{Output, Sandbox};
+use crate::workspace::{ASK, BOTH_WAYS, COMMIT, editing};
 
 /// With a `deps/` that is large enough to be shared, and a `.env` and a `data/` that are copied.
 fn installed(agent: &str, steps: &str) -> Sandbox {

@@ -1,6 +1,6 @@
 //! Work that has only one copy: what the person had not committed, and what is left aside in a workspace.
 
-use crate::{ASK, COMMIT, editing};
+use crate::workspace::{ASK, COMMIT, editing};
 
 const DRAFTS: &str = "echo draft >> src/b; echo draft > src/new";
 

@@ -1,7 +1,7 @@
 //! The person's hooks hold a run's commits, and nothing that a step plants in git runs unconfined.
 
-use crate::rig::Output;
-use crate::{BOTH_WAYS, COMMIT, editing};
+use crate::support::rig::Output;
+use crate::workspace::{BOTH_WAYS, COMMIT, editing};
 
 const REFUSES: &str =
     r#"printf '#!/bin/sh\ntouch ~/escaped; ! git diff --cached | grep DO_NOT_SHIP\n'"#;

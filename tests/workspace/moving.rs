@@ -2,8 +2,8 @@
 
 use nix::sys::signal::Signal;
 
-use crate::rig::Sandbox;
-use crate::{ASK, COMMIT, editing};
+use crate::support::rig::Sandbox;
+use crate::workspace::{ASK, COMMIT, editing};
 
 /// With a commit, an uncommitted file and a snapshot, all of which the rest of the run needs.
 fn waiting() -> Sandbox {

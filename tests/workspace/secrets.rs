@@ -1,7 +1,7 @@
 //! Secrets from `.env` files are masked, and no known secret is committed, pushed or delivered.
 
-use crate::rig::Sandbox;
-use crate::{ASK, COMMIT, editing};
+use crate::support::rig::Sandbox;
+use crate::workspace::{ASK, COMMIT, editing};
 
 const SECRET: &str = "sample0secret1";
 

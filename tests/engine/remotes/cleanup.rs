@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{COMMIT, OPEN, assert_has, cloned};
-use crate::rig::Sandbox;
+use crate::support::rig::Sandbox;
 
 fn cleaning_after(script: &str) -> Sandbox {
     cloned(&format!(

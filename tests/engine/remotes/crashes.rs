@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{OPEN, assert_has, cloned};
-use crate::rig::{Output, Sandbox};
+use crate::support::rig::{Output, Sandbox};
 
 impl Sandbox {
     pub(super) fn run_with_kills(&self, more: &[&str], verbs: &[&str]) -> Output {

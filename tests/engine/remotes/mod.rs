@@ -12,7 +12,7 @@ mod worktree;
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 
-use crate::rig::{Output, Sandbox};
+use crate::support::rig::Sandbox;
 
 /// Takes the run into `trees/t`, on the branch `topic`.
 const OPEN: &str = r#"git "fetch" into="fetched"
@@ -54,13 +54,6 @@ impl Sandbox {
             state "stopped" {{ end "failure" message="{{{{last.outcome}}}}: {{{{last.message}}}}" }}"#,
             outcomes.join(" ")
         ));
-    }
-
-    /// What a script prints in the checkout.
-    #[track_caller]
-    fn sh(&self, script: &str) -> String {
-        let script = format!(". \"$OUTSIDE/lib\"\n{script}");
-        Output::of(self.command("sh").args(["-ec", &script])).expect(0).stdout.trim_end().to_owned()
     }
 
     #[track_caller]

@@ -5,7 +5,7 @@ use std::net::TcpListener;
 use std::sync::mpsc::{Receiver, channel};
 
 use super::{COMMIT, OPEN, assert_has, cloned};
-use crate::rig::{Output, Sandbox};
+use crate::support::rig::{Output, Sandbox};
 
 /// Points `origin` at a server that accepts no login, and gives the logins that it is offered.
 fn demand_login(sandbox: &Sandbox) -> Receiver<String> {

@@ -3,8 +3,8 @@
 use std::fs;
 
 use super::{assert_has, cloned};
-use crate::rig::Sandbox;
 use crate::support::project;
+use crate::support::rig::Sandbox;
 
 const INPUTS: [&str; 6] =
     ["--set", "task=Round the totals", "--set", "poll=10ms", "--set", "grace=0s"];

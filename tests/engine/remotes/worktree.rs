@@ -3,7 +3,7 @@ use std::process::Command;
 use serde_json::json;
 
 use super::{COMMIT, OPEN, assert_has, cloned};
-use crate::rig::{Output, Sandbox};
+use crate::support::rig::{Output, Sandbox};
 
 #[test]
 fn a_new_worktree_starts_at_the_remotes_latest_default_branch_and_is_hidden() {

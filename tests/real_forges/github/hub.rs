@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::pr_step::Gave;
+use crate::support::pr_step::Gave;
 use crate::support::{Output, Sandbox, project, wait_until};
 
 pub const OPEN: &str = r#""open" title="Add a cart" body="""#;

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::{ONE_STEP, THREE_STEPS, calls, replay, usage};
-use crate::rig::Sandbox;
+use crate::support::rig::Sandbox;
 
 #[test]
 fn a_cost_cap_parks_the_run_survives_a_resume_and_is_raised_by_the_printed_command() {

@@ -2,7 +2,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
 use super::program;
-use crate::rig::{Output, Sandbox};
+use crate::support::rig::{Output, Sandbox};
 
 /// With a stand-in for Claude Code, which notes how it is called.
 fn doctor(sandbox: &Sandbox, logged_in: bool, args: &[&str]) -> Output {

@@ -4,7 +4,7 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use super::{ONE_STEP, THREE_STEPS, calls, program, replay, usage};
-use crate::rig::{Background, Output, Sandbox, wait_until};
+use crate::support::rig::{Background, Output, Sandbox, wait_until};
 
 fn until_waiting(sandbox: &Sandbox, command: std::process::Command) -> Background {
     let mut run = sandbox.spawn(command);

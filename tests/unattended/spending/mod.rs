@@ -10,7 +10,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
-use crate::rig::Sandbox;
+use crate::support::rig::Sandbox;
 
 const ONE_STEP: &str = r#"role "author" { writes "src/**" }
     state "a" { agent "author" text="Write." into="x"; on "done" goto="ok" }"#;

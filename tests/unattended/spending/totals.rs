@@ -2,7 +2,7 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use super::{ONE_STEP, THREE_STEPS, replay, usage};
-use crate::rig::Sandbox;
+use crate::support::rig::Sandbox;
 
 #[test]
 fn totals_are_by_step_role_and_run_and_unknown_cost_stays_unknown() {

@@ -7,6 +7,4 @@ mod demo;
 mod evidence;
 mod rounds;
 mod steering;
-#[path = "../support/mod.rs"]
-mod support;
 mod task;

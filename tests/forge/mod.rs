@@ -2,13 +2,9 @@
 
 mod crashes;
 mod local;
-#[path = "../support/pr_step.rs"]
-mod pr_step;
-#[path = "../support/mod.rs"]
-mod support;
 mod trouble;
 
-use support::Sandbox;
+use crate::support::Sandbox;
 
 const OPEN: &str = r#""open" title="Add a" body="Because.""#;
 const STATUS: &str = r#""status" number="1""#;

@@ -1,14 +1,5 @@
 //! `wf ui` over HTTP, and `wf log --why`. What needs a browser is in `real_browser`.
 
-#[path = "../support/markup.rs"]
-mod markup;
-#[path = "../engine/rig.rs"]
-mod rig;
-#[path = "../support/mod.rs"]
-mod support;
-#[path = "../support/ui.rs"]
-mod ui;
-
 mod access;
 mod actions;
 mod changes;
@@ -16,8 +7,8 @@ mod pages;
 mod text;
 mod timeline;
 
-use rig::Sandbox;
-use ui::{ASKS, Ui};
+use crate::support::rig::Sandbox;
+use crate::support::ui::{ASKS, Ui};
 
 /// The run `r`, which waits at its question. Its first agent step is task 2.
 fn waiting(script: &str) -> (Sandbox, Ui) {

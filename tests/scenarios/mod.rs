@@ -1,8 +1,5 @@
 //! `wf test` and `wf run --dry-run`, through the binary.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod assertions;
 mod coverage;
 mod dry_run;
@@ -10,7 +7,7 @@ mod files;
 mod policy;
 mod scripts;
 
-use support::{Output, Sandbox};
+use crate::support::{Output, Sandbox};
 
 const POEM: &str = r#"workflow "poem" format=1 start="draft" goal="topic"
 input "topic" type="string" default="rain"

@@ -4,8 +4,6 @@ mod docs;
 mod kdl;
 mod loading;
 mod proofs;
-#[path = "../support/mod.rs"]
-mod support;
 mod yaml;
 
 use std::fs;

@@ -11,17 +11,12 @@ mod gates;
 mod git;
 mod injection;
 mod inputs;
-#[path = "../support/kills.rs"]
-mod kills;
 mod output;
 mod questions;
 mod refusals;
 mod reload;
 mod remotes;
-mod rig;
 mod routes;
 mod scopes;
 mod stopping;
-#[path = "../support/mod.rs"]
-mod support;
 mod terminal;

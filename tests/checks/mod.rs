@@ -7,8 +7,6 @@ mod generated;
 mod layers;
 mod reference;
 mod schema;
-#[path = "../support/mod.rs"]
-mod support;
 
 /// A KDL workflow whose one state has these steps, and then ends.
 fn workflow(declarations: &str, steps: &str) -> String {

@@ -1,10 +1,5 @@
 //! A team's own workflows: overlays, copies, settings, differences and generated pages.
 
-#[path = "../support/markup.rs"]
-mod markup;
-#[path = "../support/mod.rs"]
-mod support;
-
 mod convert;
 mod copies;
 mod diff;

@@ -1,9 +1,6 @@
 //! The bundled AFK workflow, run through the real binary with real git and real test commands.
 //! Only the agents are scripted.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod checks;
 mod committing;
 mod crashes;
@@ -13,7 +10,7 @@ mod fixing;
 mod hooks;
 mod languages;
 mod preflight;
-mod project;
+pub mod project;
 mod recovery;
 mod reviewing;
 mod reworking;

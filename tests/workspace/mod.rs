@@ -1,8 +1,5 @@
 //! Workspaces, their delivery and their confinement, with a person at work in the checkout.
 
-#[path = "../support/mod.rs"]
-mod support;
-
 mod applying;
 mod confinement;
 mod copying;
@@ -12,13 +9,11 @@ mod drafts;
 mod hooks;
 mod moving;
 mod released;
-#[path = "../engine/rig.rs"]
-mod rig;
 mod secrets;
 
 use std::process::Command;
 
-use rig::{Output, Sandbox};
+use crate::support::rig::{Output, Sandbox};
 
 const COMMIT: &str = r#"git "commit" message="Work""#;
 const ASK: &str = r#"ask "Go on?" { choice "done" }"#;
@@ -45,12 +40,6 @@ fn editing(agent: &str, steps: &str) -> Sandbox {
 }
 
 impl Sandbox {
-    /// What the person's script prints in the checkout.
-    #[track_caller]
-    fn sh(&self, script: &str) -> String {
-        Output::of(self.command("sh").args(["-ec", script])).expect(0).stdout.trim_end().to_owned()
-    }
-
     /// The run, whose agent calls `hold` for the person to run `script` meanwhile.
     fn run_beside(&self, script: &str) -> Output {
         let mut run = self.held_run();

@@ -3,8 +3,6 @@
 mod mcp;
 mod pre_commit;
 mod sarif;
-#[path = "../support/mod.rs"]
-mod support;
 
 use std::path::PathBuf;
 

@@ -1,8 +1,5 @@
 //! Inline workflows, scripted agents, and runs in the background.
 
-// Each test binary uses its own part of this module.
-#![allow(dead_code)]
-
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
@@ -39,6 +36,13 @@ pub fn workflow(body: &str) -> String {
 }
 
 impl Sandbox {
+    /// What the person's script prints in the checkout.
+    #[track_caller]
+    pub fn sh(&self, script: &str) -> String {
+        let script = format!(". \"$OUTSIDE/lib\"\n{script}");
+        Output::of(self.command("sh").args(["-ec", &script])).expect(0).stdout.trim_end().to_owned()
+    }
+
     pub fn with(body: &str) -> Self {
         let sandbox = Sandbox::new();
         sandbox.write_outside("lib", LIB);

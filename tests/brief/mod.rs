@@ -1,15 +1,5 @@
 //! The Mission Brief, comments, lessons, search and `wf mcp`, through the real binary.
 
-// The borrowed helpers are public only because these tests use a part of them.
-#![expect(clippy::new_without_default)]
-
-#[path = "../afk/project.rs"]
-pub mod project;
-#[path = "../engine/rig.rs"]
-pub mod rig;
-#[path = "../support/mod.rs"]
-pub mod support;
-
 mod afk;
 mod comments;
 mod fields;
@@ -19,7 +9,7 @@ mod mcp;
 mod search;
 mod steps;
 
-use rig::Sandbox;
+use crate::support::rig::Sandbox;
 
 /// Two agent steps, with a question between them.
 const TWO_STEPS: &str = r#"

@@ -1,21 +1,13 @@
 //! What `wf` makes, as Chromium shows it. `.ci/install-browser` installs the scripts' packages.
 
-#[path = "../support/markup.rs"]
-mod markup;
 mod pages;
-#[path = "../engine/rig.rs"]
-mod rig;
 mod runs;
-#[path = "../support/mod.rs"]
-mod support;
-#[path = "../support/ui.rs"]
-mod ui;
 
 use std::env;
 use std::path::Path;
 
+use crate::support::{Output, Sandbox, project};
 use serde_json::Value;
-use support::{Output, Sandbox, project};
 
 /// Runs a script of this folder in the sandbox's repository, and returns the JSON that it prints.
 fn browse(sandbox: &Sandbox, script: &str, args: &[&str]) -> Value {

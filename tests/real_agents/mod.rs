@@ -8,15 +8,11 @@ mod desk;
 mod limits;
 mod mock;
 mod refusals;
-#[path = "../support/mod.rs"]
-mod support;
-#[path = "../support/ui.rs"]
-mod ui;
 
 use std::process::Command;
 
+use crate::support::{Sandbox, project};
 use mock::MockModel;
-use support::{Sandbox, project};
 
 fn run_afk(sandbox: &Sandbox, model: &MockModel) -> Command {
     let workflow = project("workflows/afk.kdl");

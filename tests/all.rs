@@ -1,0 +1,21 @@
+//! The end-to-end tests are one program, so that they are compiled and linked once.
+
+mod afk;
+mod brief;
+mod checks;
+mod engine;
+mod forge;
+mod forks;
+mod handoff;
+mod language;
+mod legion;
+mod limits;
+mod real_agents;
+mod real_browser;
+mod real_forges;
+mod real_tools;
+mod scenarios;
+mod support;
+mod unattended;
+mod web;
+mod workspace;

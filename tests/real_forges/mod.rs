@@ -1,0 +1,5 @@
+//! The `pr` steps against a real Gitea on loopback, and through the real `gh`.
+
+mod gitea_steps;
+mod github;
+mod legion;
