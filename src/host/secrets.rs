@@ -236,6 +236,7 @@ mod tests {
             whole,
             "[secret:A_TOKEN]a1b2c3 [secret:B_TOKEN] [secret:C_KEY] [secret:C_KEY] a1b2"
         );
+        assert_eq!(&text[known.settled(text.as_bytes())..], "a1b2");
         for cut in 0..text.len() {
             let (first, rest) = text.split_at(known.settled(&text.as_bytes()[..cut]));
             assert_eq!(known.mask(first) + &known.mask(rest), whole, "cut at {cut}");

@@ -91,5 +91,7 @@ proptest! {
         let keep = keep();
         splice(&old, &new, &keep);
         prop_assert!(splice(&old, &old, &keep).is_none_or(|text| text == old));
+        let old = format!("mod a;\n{old}");
+        prop_assert_eq!(splice(&old, &old, &keep), Some(old));
     }
 }

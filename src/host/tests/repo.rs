@@ -26,15 +26,16 @@ fn unusable_folders_each_get_their_own_error() {
 }
 
 #[test]
+#[ignore = "needs git 2.45"]
 fn a_reftable_repository_works() {
-    let f = Fixture::unborn("git init -qb main --ref-format=reftable ../table || true");
-    let Ok(repo) = Repo::discover(&f.in_parallel("table")) else {
-        return eprintln!("skipped: this git has no reftable support");
-    };
+    let f = Fixture::unborn("git init -qb main --ref-format=reftable ../table");
+    let repo = Repo::discover(&f.in_parallel("table")).unwrap();
     sh(repo.root(), "echo 1 > a; git add a; git commit -qm a; echo 2 > a");
     let snapshot = repo.snapshot().unwrap();
     repo.keep("run", &snapshot).unwrap();
     assert_eq!(repo.diff("HEAD", &snapshot, &all).unwrap().files, ["a"]);
+    sh(repo.root(), "git checkout -q a; git gc -q --prune=now");
+    assert_eq!(repo.read_at(&snapshot, "a").unwrap().unwrap(), b"2\n");
 }
 
 #[test]

@@ -94,7 +94,9 @@ async fn a_symbolic_link_is_no_way_out_of_the_work_tree() {
         bench.write("kept", "kept");
         std::os::unix::fs::symlink("..", bench.request.work_tree.join("out")).unwrap();
         std::os::unix::fs::symlink("../new", bench.request.work_tree.join("dangling")).unwrap();
-        assert!(matches!(bench.call(AGENT).await.ending, Ending::Failed(_)));
+        let ending = bench.call(AGENT).await.ending;
+        let is_refusal = |why: &str| why.contains("leads out") || why.contains("\"dangling\"");
+        assert!(matches!(&ending, Ending::Failed(why) if is_refusal(why)), "{ending:?}");
         assert_eq!(bench.read("kept"), "kept");
         assert!(!bench.home.path().join("new").exists());
     }

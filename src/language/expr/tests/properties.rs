@@ -1,6 +1,8 @@
+use std::cell::Cell;
+
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngSeed, TestRunner};
 
 use super::*;
 
@@ -33,39 +35,55 @@ fn expression() -> impl Strategy<Value = String> {
     )
 }
 
-proptest! {
-    #![proptest_config(config())]
+/// How many of the sources `holds` finds valid. An invalid one proves little.
+fn count_valid(sources: impl Strategy<Value = String>, holds: fn(&World, &str) -> bool) -> usize {
+    let valid = Cell::new(0);
+    let result = TestRunner::new(config()).run(&sources, |source| {
+        valid.update(|count| count + usize::from(holds(&World::new(), &source)));
+        Ok(())
+    });
+    result.unwrap();
+    valid.get()
+}
 
-    #[test]
-    fn a_checked_expression_gives_a_value_of_its_type_and_prints_as_itself(source in expression()) {
-        let world = World::new();
-        if world.mistakes(&source, None).is_empty() {
-            let expr = world.compile(&source);
-            let value = expr.eval(&world);
-            match &value {
-                Ok(value) => prop_assert_eq!(expr.ty().check(value), Ok(())),
-                Err(error) => prop_assert!(!error.message.contains("declared type"), "{}", error),
-            }
-            prop_assert_eq!(world.eval(&expr.root.to_string()).ok(), value.ok());
+#[test]
+fn a_checked_expression_gives_a_value_of_its_type_and_prints_as_itself() {
+    let valid = count_valid(expression(), |world, source| {
+        if !world.mistakes(source, None).is_empty() {
+            return false;
         }
-    }
-
-    #[test]
-    fn any_text_is_an_expression_or_has_a_mistake_within_it(
-        source in soup("n§é§'§\"§'''§r§\\§\\u§0§0x§1e§.§-§!§(§)§[§]§{§}§,§:§?§ in §has§.map§//§\n"),
-    ) {
-        let world = World::new();
-        if world.mistakes(&source, None).is_empty() {
-            prop_assert_ne!(world.compile(&source).root.to_string(), "…");
+        let expr = world.compile(source);
+        let value = expr.eval(world);
+        match &value {
+            Ok(value) => assert_eq!(expr.ty().check(value), Ok(())),
+            Err(error) => assert!(!error.message.contains("declared type"), "{error}"),
         }
-    }
+        assert_eq!(world.eval(&expr.root.to_string()).ok(), value.ok());
+        true
+    });
+    assert!(valid > 500, "only {valid} were valid");
+}
 
-    #[test]
-    fn any_text_is_a_template_that_renders_or_has_a_mistake_within_it(
-        source in soup("{{§{{§}}§}}§{§}§{{#if n}}§{{#each items}}§{{/if}}§{{/each}}§{{else}}§{{/}}§else§^§~§!§--§>§*§#§\\§'§\"§(§)§[§]§../§@§this§n§é§ §\n"),
-    ) {
-        let world = World::new();
-        let (template, found) = world.template(&source, &[]);
-        prop_assert!(!found.is_empty() || template.render(&world).is_ok());
-    }
+#[test]
+fn any_text_is_an_expression_or_has_a_mistake_within_it() {
+    let sources = soup("n§é§'§\"§'''§r§\\§\\u§0§0x§1e§.§-§!§(§)§[§]§{§}§,§:§?§ in §has§.map§//§\n");
+    let valid = count_valid(sources, |world, source| {
+        let is_valid = world.mistakes(source, None).is_empty();
+        assert!(!is_valid || world.compile(source).root.to_string() != "…");
+        is_valid
+    });
+    assert!(valid > 20, "only {valid} were valid");
+}
+
+#[test]
+fn any_text_is_a_template_that_renders_or_has_a_mistake_within_it() {
+    let sources = soup(
+        "{{§{{§}}§}}§{§}§{{#if n}}§{{#each items}}§{{/if}}§{{/each}}§{{else}}§{{/}}§else§^§~§!§--§>§*§#§\\§'§\"§(§)§[§]§../§@§this§n§é§ §\n",
+    );
+    let valid = count_valid(sources, |world, source| {
+        let (template, found) = world.template(source, &[]);
+        assert!(!found.is_empty() || template.render(world).is_ok());
+        found.is_empty()
+    });
+    assert!(valid > 500, "only {valid} were valid");
 }
