@@ -59,6 +59,10 @@ pub(crate) fn cut_after(text: &str, chars: usize, mark: &str) -> String {
     }
 }
 
+pub(crate) fn pluralize(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// Drops the byte order mark and the carriage returns that an editor may have added.
 pub(crate) fn normalize(text: &str) -> String {
     text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n")

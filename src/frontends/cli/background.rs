@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use super::view::{Watcher, print, print_json, say};
+use super::view::{TerminalProgress, print, print_json, say};
 use super::{Exit, Failure, Session};
 use crate::engine::machine::{Event, TaskId};
 use crate::runtime::detach;
@@ -44,7 +44,7 @@ pub(super) fn start(session: &Session, args: &[OsString]) -> Result<Exit, Failur
 }
 
 /// Watches for the `wf` that was left to itself.
-pub(super) struct Detached(pub Watcher);
+pub(super) struct Detached(pub TerminalProgress);
 
 impl Progress for Detached {
     fn under_way(&self, run: &Run) {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use super::background::Detached;
 use super::exit::{Exit, Failure};
-use super::view::{self, Watcher, colour_on_stderr, print_json, say};
+use super::view::{self, TerminalProgress, colour_on_stderr, print_json, say};
 use crate::host::git::Repo;
 use crate::host::workspace::Workspace;
 use crate::language::bundled;
@@ -109,8 +109,8 @@ impl Session {
 
     fn progress(&self) -> Box<dyn Progress> {
         match self.is_detached {
-            true => Box::new(Detached(Watcher::plain())),
-            false => Box::new(Watcher::new()),
+            true => Box::new(Detached(TerminalProgress::plain())),
+            false => Box::new(TerminalProgress::new()),
         }
     }
 
@@ -139,7 +139,7 @@ impl Session {
             let answer = match view::ask(question) {
                 Ok(answer) => answer,
                 Err(left) => {
-                    (shown, stop.by_ctrl_c) = (true, left == view::Left::CtrlC);
+                    (shown, stop.by_ctrl_c) = (true, left == view::Unanswered::CtrlC);
                     break;
                 }
             };
@@ -151,7 +151,7 @@ impl Session {
                     settings: self.isolation_now(&run),
                     ..Resume::default()
                 },
-                &Watcher::new(),
+                &TerminalProgress::new(),
             ))?;
         }
         say(format!(

@@ -7,7 +7,7 @@ use super::{Failure, Session};
 use crate::language::diagnostic::Diagnostics;
 use crate::language::spec::Workflow;
 use crate::language::syntax::Language;
-use crate::runtime::settings::{self, Config, Key, ResolvedSettings, Taken};
+use crate::runtime::settings::{self, AppliedSetting, Config, Key, ResolvedSettings};
 use crate::runtime::store::{Isolation, Run};
 
 impl Session {
@@ -67,8 +67,7 @@ impl Session {
         flags: Vec<Key>,
     ) -> Result<ResolvedSettings, Failure> {
         let root = self.root();
-        let personal = self.repo().ok().map(|repo| settings::personal(&repo));
-        let paths = personal.into_iter().chain([root.join(settings::COMMITTED)]);
+        let paths = settings::paths(self.repo().ok(), &root);
         let files = paths.filter_map(|path| self.config(&path).transpose());
         let refusal = |diagnostics| Failure {
             diagnostics,
@@ -84,12 +83,11 @@ impl Session {
     pub fn isolation_now(&self, run: &Run) -> Option<Isolation> {
         let setup = run.setup().ok().filter(|setup| setup.isolation.follows_settings)?;
         let there = Session::new(Some(setup.checkout.clone()), false).ok()?;
-        let personal = there.repo().ok().map(|repo| settings::personal(&repo));
-        let paths = personal.into_iter().chain([setup.checkout.join(settings::COMMITTED)]);
+        let paths = settings::paths(there.repo().ok(), &setup.checkout);
         let files =
             paths.filter_map(|path| there.config(&path).transpose()).collect::<Result<Vec<_>, _>>();
         let chosen = ResolvedSettings::for_workspace(
-            &files.ok()?,
+            files.ok()?,
             &settings::workflow_name(&setup.file),
             &setup.checkout,
         )?;
@@ -97,14 +95,14 @@ impl Session {
         if (&now.may_write, &now.pass_env, &now.setup)
             != (&before.may_write, &before.pass_env, &before.setup)
         {
-            announce(&chosen.taken);
+            announce(&chosen.applied);
         }
         Some(now)
     }
 }
 
-pub(super) fn announce<'a>(taken: impl IntoIterator<Item = &'a Taken>) {
-    taken.into_iter().for_each(|taken| say(plain(&taken.to_string())));
+pub(super) fn announce<'a>(applied: impl IntoIterator<Item = &'a AppliedSetting>) {
+    applied.into_iter().for_each(|applied| say(plain(&applied.to_string())));
 }
 
 pub(super) fn isolation(

@@ -62,14 +62,14 @@ fn action<B: DeserializeOwned + Send + 'static>(
     })
 }
 
-async fn workflows(State(site): Shared, Query(wanted): Query<pages::WhichWorkflow>) -> Response {
+async fn workflows(State(site): Shared, Query(wanted): Query<pages::WorkflowQuery>) -> Response {
     page(site, |site| pages::workflows(site, wanted)).await
 }
 
 async fn step(
     State(site): Shared,
     Path((id, task)): Path<(String, TaskId)>,
-    Query(wanted): Query<pages::Reading>,
+    Query(wanted): Query<pages::LogQuery>,
 ) -> Response {
     page(site, move |site| pages::step(&RunView::open(site, &id)?, task, wanted)).await
 }
@@ -77,7 +77,7 @@ async fn step(
 async fn step_text(
     State(site): Shared,
     Path((id, task, part)): Path<(String, TaskId, String)>,
-    Query(wanted): Query<pages::Reading>,
+    Query(wanted): Query<pages::LogQuery>,
 ) -> Response {
     plain(site, id, move |_, run| pages::step_text(run, task, &part, &wanted)).await
 }
@@ -93,7 +93,7 @@ async fn page(
     off_thread(move || {
         let (status, page) = match show(&site) {
             Ok(page) => (StatusCode::OK, page),
-            Err(problem) => (problem.status, Page::about(&problem)),
+            Err(problem) => (problem.status, Page::error(&problem)),
         };
         (status, Html(page.render(&site))).into_response()
     })

@@ -19,7 +19,7 @@ use crate::host::secrets::SECRETS;
 use crate::language::check::Checked;
 use crate::language::expr::Value;
 use crate::language::spec::{StepKind, Workflow};
-use crate::runtime::settings::Taken;
+use crate::runtime::settings::AppliedSetting;
 use crate::runtime::store::{self, Isolation, RunStatus, Setup, Status, Store, WriteBatch};
 use crate::shared::glob::Globs;
 use crate::shared::suggest::suggestion;
@@ -36,7 +36,7 @@ pub(crate) struct Launch {
     pub isolation: Isolation,
     pub id: Option<String>,
     /// Which of the inputs and agents came from a settings file.
-    pub settings: Vec<Taken>,
+    pub settings: Vec<AppliedSetting>,
 }
 
 /// The agents that the user chose.
@@ -147,7 +147,7 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
         caps: Caps::default().with(&caps),
         tag,
         started: store::now(),
-        settings: settings.iter().map(Taken::to_string).collect(),
+        settings: settings.iter().map(AppliedSetting::to_string).collect(),
     };
     let notes: Vec<Event> =
         setup.settings.iter().map(|line| Event::Note { message: line.clone() }).collect();

@@ -6,14 +6,14 @@ use super::{Config, Setting, quoted};
 use crate::language::diagnostic::Span;
 use crate::shared::text::normalize;
 
-const MOST_BRACES_TRIED: usize = 32;
+const MAX_BRACES_TRIED: usize = 32;
 
 impl Config {
     /// Each edit is read back, and counts only if it has changed this setting and no other.
     pub fn with(&self, setting: &Setting) -> Option<Self> {
         let is_same =
             |other: &Setting| (&other.workflow, &other.key) == (&setting.workflow, &setting.key);
-        let wanted: BTreeSet<&Setting> =
+        let expected: BTreeSet<&Setting> =
             self.settings().filter(|other| !is_same(other)).chain([setting]).collect();
         let text = normalize(&self.text);
         let edits = match self.entries.iter().find(|entry| is_same(&entry.setting)) {
@@ -31,14 +31,14 @@ impl Config {
             text.replace_range(range, &new.replace('\n', line_end));
             Self::parse(&self.name, text).ok()
         });
-        edited.find(|edited| edited.settings().collect::<BTreeSet<_>>() == wanted)
+        edited.find(|edited| edited.settings().collect::<BTreeSet<_>>() == expected)
     }
 
     /// Where a new line might go. A `}` may stand in a comment or a string, so several are offered.
     fn additions(&self, text: &str, setting: &Setting) -> Vec<(usize, String)> {
-        let fresh_line = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+        let newline = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
         let Some(name) = &setting.workflow else {
-            return vec![(text.len(), format!("{fresh_line}{setting}\n"))];
+            return vec![(text.len(), format!("{newline}{setting}\n"))];
         };
         let block = self.blocks.iter().rfind(|block| block.value == *name).map(|block| block.span);
         let inside = self.entries.iter().filter(|it| it.setting.workflow == setting.workflow);
@@ -46,12 +46,12 @@ impl Config {
         let braces = from
             .into_iter()
             .flat_map(|from| text[from..].match_indices('}').map(move |(offset, _)| from + offset));
-        let before_brace = braces.take(MOST_BRACES_TRIED).map(|brace| {
+        let before_brace = braces.take(MAX_BRACES_TRIED).map(|brace| {
             let before = text[..brace].trim_end_matches([' ', '\t']);
-            let fresh_line = if before.ends_with('\n') { "" } else { "\n" };
-            (before.len(), format!("{fresh_line}    {setting}\n"))
+            let newline = if before.ends_with('\n') { "" } else { "\n" };
+            (before.len(), format!("{newline}    {setting}\n"))
         });
-        let new_block = format!("{fresh_line}\nworkflow {} {{\n    {setting}\n}}\n", quoted(name));
+        let new_block = format!("{newline}\nworkflow {} {{\n    {setting}\n}}\n", quoted(name));
         before_brace.chain([(text.len(), new_block)]).collect()
     }
 

@@ -1,18 +1,18 @@
 //! A repository's settings: the team's file, which is committed, and the person's, which is not.
 
-mod choose;
+mod check;
 mod edit;
 mod grammar;
-mod judge;
 mod read;
+mod resolve;
 mod workspace;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-pub(crate) use choose::{ResolvedSettings, Taken};
-pub(crate) use judge::{Known, roles_of};
+pub(crate) use check::{WorkflowCatalog, roles_of};
 pub(crate) use read::Config;
+pub(crate) use resolve::{AppliedSetting, ResolvedSettings};
 
 use crate::engine::spending::Measure;
 use crate::host::git::Repo;
@@ -27,12 +27,16 @@ pub(crate) fn personal(repo: &Repo) -> PathBuf {
     repo.common_dir().join("wf/config.kdl")
 }
 
+/// The files that apply in the work tree at `root`, strongest first.
+pub(crate) fn paths(repo: Option<Repo>, root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    repo.as_ref().map(personal).into_iter().chain([root.join(COMMITTED)])
+}
+
 /// What settings call the workflow in this file, which is what `wf run NAME` calls it.
 pub(crate) fn workflow_name(file: &str) -> String {
     Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// What a setting is for.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Key {
     Agent,
@@ -51,11 +55,11 @@ pub(crate) enum Key {
 
 impl Key {
     /// Whether every value counts, and not only the strongest.
-    fn adds_up(&self) -> bool {
+    fn is_cumulative(&self) -> bool {
         matches!(self, Key::MayWrite | Key::PassEnv)
     }
 
-    /// Whether it can be judged only against a workflow.
+    /// Whether it can be checked only against a workflow.
     fn names_a_declaration(&self) -> bool {
         matches!(self, Key::Role(_) | Key::Fallback(_) | Key::Input(_))
     }

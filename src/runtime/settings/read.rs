@@ -1,6 +1,7 @@
 //! From a file's text to its settings.
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::Path;
 use std::{fs, io};
 
@@ -10,9 +11,9 @@ use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources, Span, Tex
 use crate::language::syntax::{self, Language, Node};
 use crate::shared::text::normalize;
 
-const MOST_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 
-/// A settings file that is well formed. Whether it fits a workflow is still to be judged.
+/// A settings file that is well formed. It has yet to be checked against a workflow.
 #[derive(Debug, Clone)]
 pub(crate) struct Config {
     /// What messages call the file.
@@ -38,14 +39,7 @@ impl Config {
     pub fn open(path: &Path, name: &str) -> Result<Option<Self>, Diagnostics> {
         match read(path) {
             Ok(text) => Self::parse(name, text).map(Some),
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-                ) =>
-            {
-                Ok(None)
-            }
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
             Err(error) => {
                 let mut sources = Sources::default();
                 let span = Span::new(sources.add(name, ""), 0..0);
@@ -70,7 +64,7 @@ impl Config {
                 None => entries.extend(entries_of(node, None)),
             }
         }
-        problems.extend(repeated(&entries));
+        problems.extend(duplicates(&entries));
         if problems.iter().any(Problem::is_error) {
             return Err(Diagnostics::new(problems, sources));
         }
@@ -89,14 +83,14 @@ impl Config {
 fn read(path: &Path) -> io::Result<String> {
     match path.metadata()? {
         found if !found.is_file() => Err(io::Error::other("it is not a regular file")),
-        found if found.len() > MOST_BYTES => Err(io::Error::other("it is larger than 1 MiB")),
+        found if found.len() > MAX_BYTES => Err(io::Error::other("it is larger than 1 MiB")),
         _ => fs::read_to_string(path),
     }
 }
 
 fn entries_of(node: &Node, workflow: Option<&Text>) -> Vec<Entry> {
-    let Some((key, name, value)) = meaning(node) else { return Vec::new() };
-    let values = if key.adds_up() { &node.args[..] } else { std::slice::from_ref(value) };
+    let Some((key, name, value)) = parse_entry(node) else { return Vec::new() };
+    let values = if key.is_cumulative() { &node.args[..] } else { std::slice::from_ref(value) };
     let entry = |value: &Text| {
         let workflow = workflow.map(|name| name.value.clone());
         let setting = Setting { workflow, key: key.clone(), value: value.value.clone() };
@@ -106,28 +100,28 @@ fn entries_of(node: &Node, workflow: Option<&Text>) -> Vec<Entry> {
 }
 
 /// What a line sets, where it names that, and its first value.
-fn meaning(node: &Node) -> Option<(Key, Span, &Text)> {
+fn parse_entry(node: &Node) -> Option<(Key, Span, &Text)> {
     let first = node.arg()?;
-    Some(match node.kind() {
-        "agent" => (Key::Agent, node.name.span, first),
-        "notify" => (Key::Notify, node.name.span, first),
-        "webhook" => (Key::Webhook, node.name.span, first),
-        "may-write" => (Key::MayWrite, node.name.span, first),
-        "pass-env" => (Key::PassEnv, node.name.span, first),
-        "setup" => (Key::Setup, node.name.span, first),
-        "role" => (Key::Role(first.value.clone()), first.span, node.prop("agent")?),
-        "fallback" => (Key::Fallback(first.value.clone()), first.span, node.prop("agent")?),
-        "set" => (Key::Input(first.value.clone()), first.span, node.args.get(1)?),
-        kind => {
-            let measure = Measure::ALL.into_iter().find(|measure| measure.name() == kind)?;
-            (Key::Cap(measure), node.name.span, first)
+    let key = match node.kind() {
+        "role" => return Some((Key::Role(first.value.clone()), first.span, node.prop("agent")?)),
+        "fallback" => {
+            return Some((Key::Fallback(first.value.clone()), first.span, node.prop("agent")?));
         }
-    })
+        "set" => return Some((Key::Input(first.value.clone()), first.span, node.args.get(1)?)),
+        "agent" => Key::Agent,
+        "notify" => Key::Notify,
+        "webhook" => Key::Webhook,
+        "may-write" => Key::MayWrite,
+        "pass-env" => Key::PassEnv,
+        "setup" => Key::Setup,
+        kind => Key::Cap(Measure::ALL.into_iter().find(|measure| measure.name() == kind)?),
+    };
+    Some((key, node.name.span, first))
 }
 
-fn repeated(entries: &[Entry]) -> Vec<Problem> {
+fn duplicates(entries: &[Entry]) -> Vec<Problem> {
     let mut seen = BTreeMap::new();
-    let single = entries.iter().filter(|entry| !entry.setting.key.adds_up());
+    let single = entries.iter().filter(|entry| !entry.setting.key.is_cumulative());
     let again = single.filter_map(|Entry { setting, name, .. }| {
         let first = seen.insert((&setting.workflow, &setting.key), *name)?;
         let problem = Problem::new(Code::Duplicate, *name, "this is set twice");

@@ -4,12 +4,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::Setting;
-use super::judge::Mismatch;
+use super::check::Mismatch;
 
 impl Setting {
     /// It is absolute, and need not exist. A `..` stays, since it may follow a link.
     pub(super) fn path(&self, root: &Path) -> Result<PathBuf, Mismatch> {
-        if self.is_void() {
+        if self.is_blank_or_has_nul() {
             return Err(Mismatch::invalid("`may-write` takes the path of a file or a folder"));
         }
         let path = match Path::new(&self.value).strip_prefix("~") {
@@ -39,14 +39,14 @@ impl Setting {
     }
 
     pub(super) fn script(&self) -> Result<String, Mismatch> {
-        match self.is_void() {
+        match self.is_blank_or_has_nul() {
             true => Err(Mismatch::invalid("`setup` takes a shell command")),
             false => Ok(self.value.clone()),
         }
     }
 
     /// The system takes no path or argument with a NUL in it.
-    fn is_void(&self) -> bool {
+    fn is_blank_or_has_nul(&self) -> bool {
         self.value.trim().is_empty() || self.value.contains('\0')
     }
 }
@@ -61,11 +61,11 @@ mod tests {
     fn paths_start_at_the_home_folder_or_the_root() {
         let text = r#"may-write "~/.cache/x" "~//y" "~" "./out/" "../next" "/opt/z""#;
         let files = [Config::parse("config.kdl", text.into()).unwrap()];
-        let chosen =
+        let resolved =
             ResolvedSettings::of(&files, Vec::new(), "w", &Workflow::default(), Path::new("/repo"));
         let home = env::home_dir().unwrap();
         let others = ["/repo/out", "/repo/../next", "/opt/z"].map(PathBuf::from);
         let expected = [[home.join(".cache/x"), home.join("y"), home], others].concat();
-        assert_eq!(chosen.unwrap().may_write, expected);
+        assert_eq!(resolved.unwrap().may_write, expected);
     }
 }

@@ -6,7 +6,7 @@ mod step;
 use std::collections::HashMap;
 
 pub(crate) use self::reasons::{Sentence, reasons, same_rows};
-pub(crate) use self::step::{CheckResult, Step, length, result, title};
+pub(crate) use self::step::{Step, StepStatus, format_duration, result, title};
 use crate::engine::machine::{Event, Lookup, TaskId};
 use crate::runtime::store::{LoggedEvent, Run, StoreError};
 
@@ -28,7 +28,7 @@ pub(crate) enum Entry {
 
 pub(crate) fn visits(run: &Run, events: Vec<LoggedEvent>) -> Result<Vec<Visit>, StoreError> {
     let (mut visits, mut visit) = (Vec::new(), Visit::default());
-    let mut places: HashMap<TaskId, usize> = HashMap::new();
+    let mut positions: HashMap<TaskId, usize> = HashMap::new();
     // With the visit that last had each.
     let mut rows: HashMap<Lookup, i64> = HashMap::new();
     for logged in events {
@@ -37,17 +37,17 @@ pub(crate) fn visits(run: &Run, events: Vec<LoggedEvent>) -> Result<Vec<Visit>, 
                 let entered = Some((state.clone(), logged.time));
                 let next = Visit { entered, seq: logged.seq, entries: Vec::new() };
                 visits.push(std::mem::replace(&mut visit, next));
-                places.clear();
+                positions.clear();
             }
             Event::Started { task, check, .. } => {
-                places.insert(*task, visit.entries.len());
+                positions.insert(*task, visit.entries.len());
                 let step = Step::read(run, *task)?.map(|it| Step { check: check.clone(), ..it });
                 visit.entries.extend(step.map(|step| Entry::Step(Box::new(step))));
             }
             Event::Ended { task: Some(task), message, .. }
             | Event::Retry { task: Some(task), reason: message, .. } => {
                 if let Some(Entry::Step(step)) =
-                    places.get(task).and_then(|at| visit.entries.get_mut(*at))
+                    positions.get(task).and_then(|at| visit.entries.get_mut(*at))
                 {
                     step.message.clone_from(message);
                 }

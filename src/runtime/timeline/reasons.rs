@@ -73,9 +73,9 @@ pub(crate) fn reasons(event: &Event) -> Vec<Sentence> {
 }
 
 pub(crate) fn same_rows(lookups: &[Lookup]) -> Sentence {
-    let named = lookups.iter().enumerate().fold(Sentence::default(), |so_far, (at, it)| {
+    let named = lookups.iter().enumerate().fold(Sentence::default(), |sentence, (at, it)| {
         let lead = if at == 0 { "As before: " } else { ", " };
-        so_far.code(lead, &it.table).words(format!(" row {}", it.row))
+        sentence.code(lead, &it.table).words(format!(" row {}", it.row))
     });
     named.words(".")
 }

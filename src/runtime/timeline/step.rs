@@ -1,4 +1,4 @@
-//! One try of a step, as the person is told of it.
+//! One attempt at a step, for display.
 
 use std::time::{Duration, SystemTime};
 
@@ -21,19 +21,19 @@ pub(crate) struct Step {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum CheckResult {
-    Open,
-    Good,
-    Bad,
+pub(crate) enum StepStatus {
+    Unfinished,
+    Passed,
+    Failed,
     /// A choice of the person's, or an outcome that only the workflow can judge.
     Neutral,
 }
 
-impl CheckResult {
+impl StepStatus {
     pub fn of(outcome: &str) -> Self {
         match outcome {
-            DONE => Self::Good,
-            _ if outcome == FAIL || Fault::named(outcome).is_some() => Self::Bad,
+            DONE => Self::Passed,
+            _ if outcome == FAIL || Fault::named(outcome).is_some() => Self::Failed,
             _ => Self::Neutral,
         }
     }
@@ -60,11 +60,11 @@ impl Step {
         title(step, item.as_deref().filter(|_| !["read", "write"].contains(&step.as_str())))
     }
 
-    pub fn verdict(&self) -> CheckResult {
+    pub fn status(&self) -> StepStatus {
         match (&self.record.ended, &self.record.outcome) {
-            (None, _) => CheckResult::Open,
-            (_, None) => CheckResult::Bad,
-            (_, Some(outcome)) => CheckResult::of(outcome),
+            (None, _) => StepStatus::Unfinished,
+            (_, None) => StepStatus::Failed,
+            (_, Some(outcome)) => StepStatus::of(outcome),
         }
     }
 
@@ -74,17 +74,17 @@ impl Step {
     }
 
     /// Whether it is an agent step that waits for a cap, a usage limit or an outage.
-    pub fn is_held(&self) -> bool {
+    pub fn is_waiting(&self) -> bool {
         let is_calling = self.record.calls.last().is_some_and(|call| call.ended.is_none());
         self.is_agent() && self.record.ended.is_none() && !is_calling
     }
 
     /// For an agent, that of its calls. Nobody knows it for a step that was cut off, and one that
-    /// has not ended has it only while the run `is_going`.
-    pub fn duration(&self, is_going: bool) -> Option<Duration> {
+    /// has not ended has it only while the run `is_live`.
+    pub fn duration(&self, is_live: bool) -> Option<Duration> {
         let StepRecord { started, ended, outcome, calls, .. } = &self.record;
         let time = |text: &String| humantime::parse_rfc3339(text).ok();
-        let now = (is_going && ended.is_none()).then(SystemTime::now);
+        let now = (is_live && ended.is_none()).then(SystemTime::now);
         let between = |start, end: &Option<String>| {
             end.as_ref().map_or(now, time)?.duration_since(time(start)?).ok()
         };
@@ -142,7 +142,7 @@ pub(crate) fn result(reply: &Reply) -> String {
 }
 
 /// A duration in its two largest units.
-pub(crate) fn length(duration: Duration) -> String {
+pub(crate) fn format_duration(duration: Duration) -> String {
     match duration.as_secs() {
         0 => format!("{} ms", duration.as_millis()),
         1..10 => format!("{:.1} s", duration.as_secs_f64()),

@@ -1,4 +1,4 @@
-use crate::frontends::cli::view::{Watcher, colour_on_stderr, print_json, report, say};
+use crate::frontends::cli::view::{TerminalProgress, colour_on_stderr, print_json, report, say};
 use crate::frontends::cli::viewer::person_only;
 use crate::frontends::cli::{Exit, Failure, Session};
 use crate::runtime::runner;
@@ -13,7 +13,8 @@ pub(in crate::frontends::cli) struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
         person_only("cancel a run")?;
-        let summary = runner::cancel(&session.open_run(self.id.as_deref())?, &Watcher::new())?;
+        let summary =
+            runner::cancel(&session.open_run(self.id.as_deref())?, &TerminalProgress::new())?;
         say(report(&summary, &session.program, true, colour_on_stderr()));
         if session.json {
             print_json(&summary);

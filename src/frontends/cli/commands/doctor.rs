@@ -58,9 +58,8 @@ impl Args {
 
 /// Every agent in the settings, as it is written there.
 fn configured(session: &Session, problems: &mut Vec<Finding>) -> Vec<String> {
-    let personal = session.repo().ok().map(|repo| settings::personal(&repo));
     let mut named = Vec::new();
-    for path in personal.into_iter().chain([session.root().join(settings::COMMITTED)]) {
+    for path in settings::paths(session.repo().ok(), &session.root()) {
         match session.config(&path) {
             Ok(file) => {
                 let settings = file.iter().flat_map(|file| file.settings());

@@ -34,7 +34,7 @@ impl Args {
             // No agent has a part in a value.
             let settled = self.settings.given().map(|(key, _)| key).chain([Key::Agent]);
             let chosen = session.settings(&file, &workflow, settled.collect())?;
-            announce(&chosen.taken);
+            announce(&chosen.applied);
             values.extend(chosen.inputs);
         }
 

@@ -3,16 +3,16 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::frontends::cli::options::{Agents, Settings};
-use crate::frontends::cli::setup::Draft;
+use crate::frontends::cli::setup::PendingWrite;
 use crate::frontends::cli::setup::hook::Hook;
 use crate::frontends::cli::setup::interview::{Interview, offer_hook};
-use crate::frontends::cli::validation::Runnable;
+use crate::frontends::cli::validation::RunnableWorkflows;
 use crate::frontends::cli::view::{can_ask, plain, print_json, say};
 use crate::frontends::cli::viewer::person_only;
 use crate::frontends::cli::{Exit, Failure, Session};
 use crate::language::diagnostic::Diagnostics;
 use crate::language::spec::Workflow;
-use crate::runtime::settings::{self, Config, Key, Known, Setting};
+use crate::runtime::settings::{self, Config, Key, Setting, WorkflowCatalog};
 
 const NEW_FILE: &str = r#"// Settings for wf. Flags beat personal settings, which beat the team's. For example:
 //
@@ -69,7 +69,7 @@ impl Args {
         let is_idle = settings.is_empty() && !wants_hook;
         if is_idle && can_ask() {
             let mut interview = Interview { config: &config, root, answers: Vec::new() };
-            interview.hold(session, self.workflow.as_deref())?;
+            interview.run(session, self.workflow.as_deref())?;
             settings = interview.answers;
             wants_hook = offer_hook(session, &repo, self.personal)?;
         }
@@ -84,14 +84,15 @@ impl Args {
         }
         let hook = wants_hook.then(|| Hook::find(&repo, self.personal)).transpose()?;
         let missing = hook.as_ref().filter(|hook| !hook.is_installed());
-        let hook_draft = missing.map(|hook| hook.draft(session, &repo)).transpose()?;
+        let hook_write = missing.map(|hook| hook.prepare(session, &repo)).transpose()?;
         let is_changed = saved.is_none_or(|saved| saved.text != config.text);
-        let draft = is_changed.then(|| Draft { path, text: config.text.clone(), mode: 0o666 });
-        let drafts: Vec<Draft> = draft.into_iter().chain(hook_draft).collect();
-        drafts.iter().try_for_each(Draft::save)?;
+        let write =
+            is_changed.then(|| PendingWrite { path, text: config.text.clone(), mode: 0o666 });
+        let writes: Vec<PendingWrite> = write.into_iter().chain(hook_write).collect();
+        writes.iter().try_for_each(PendingWrite::save)?;
 
-        let written: Vec<String> = drafts.iter().map(|draft| session.shown(&draft.path)).collect();
-        self.report(&config, &written, missing.is_some_and(Hook::is_framework));
+        let written: Vec<String> = writes.iter().map(|write| session.shown(&write.path)).collect();
+        self.report(&config, &written, missing.is_some_and(Hook::is_pre_commit_config));
         if is_idle && !can_ask() {
             say("There is no terminal to ask in, so give settings as flags: see `wf init --help`.");
         }
@@ -109,7 +110,7 @@ impl Args {
         }
         let named = self.workflow.as_ref().map(|name| session.workflow(name)).transpose()?;
         let scope = named.as_ref().map(|workflow| settings::workflow_name(&workflow.file));
-        let runnable = Runnable::find(session)?;
+        let runnable = RunnableWorkflows::find(session)?;
         let judged = given.into_iter().map(|(key, value)| {
             let workflows: Vec<&Workflow> = match (&named, &key) {
                 (Some(workflow), _) => vec![workflow],
@@ -121,7 +122,7 @@ impl Args {
                 })?,
             };
             let setting = Setting { workflow: scope.clone(), key, value: value.to_owned() };
-            setting.fits(&workflows, root).map_err(|misfit| Failure::usage(misfit.message))?;
+            setting.check(&workflows, root).map_err(|mismatch| Failure::usage(mismatch.message))?;
             Ok(setting)
         });
         judged.collect()

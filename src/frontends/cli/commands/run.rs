@@ -58,7 +58,7 @@ impl Args {
             true => ResolvedSettings::default(),
             false => session.settings(&workflow.file, &workflow, flags.collect())?,
         };
-        announce(&chosen.taken);
+        announce(&chosen.applied);
         let isolation = Isolation {
             is_unconfined: self.confinement.unconfined,
             follows_settings: !self.no_settings,
@@ -80,7 +80,7 @@ impl Args {
             caps: [chosen.caps, caps].concat(),
             isolation,
             id: self.id,
-            settings: chosen.taken,
+            settings: chosen.applied,
         };
         if !self.dry_run {
             return session.start(launch);

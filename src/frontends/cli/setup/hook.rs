@@ -4,16 +4,16 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::Draft;
+use super::PendingWrite;
 use crate::frontends::cli::{Failure, Session};
 use crate::host::git::Repo;
 
-const FRAMEWORK: &str = ".pre-commit-config.yaml";
+const PRE_COMMIT_CONFIG: &str = ".pre-commit-config.yaml";
 
-const LINE: &str =
+const SCRIPT_LINE: &str =
     "git diff --cached --name-only --no-renames -z | xargs -0 wf validate --changed -- || exit 1";
 
-const ENTRY: &str = "- repo: local
+const CONFIG_ENTRY: &str = "- repo: local
   hooks:
     - id: wf-validate
       name: wf validate
@@ -32,24 +32,23 @@ pub(in crate::frontends::cli) struct Hook {
 impl Hook {
     /// The pre-commit program's file is the team's, so a personal hook never goes there.
     pub fn find(repo: &Repo, personal: bool) -> Result<Self, Failure> {
-        let framework = repo.root().join(FRAMEWORK);
-        let path =
-            if !personal && framework.is_file() { framework } else { repo.hook("pre-commit")? };
+        let config = repo.root().join(PRE_COMMIT_CONFIG);
+        let path = if !personal && config.is_file() { config } else { repo.hook("pre-commit")? };
         match fs::read_to_string(&path) {
             Ok(text) => Ok(Self { path, text: Some(text) }),
             Err(error) if error.kind() == io::ErrorKind::NotFound && !path.is_symlink() => {
                 Ok(Self { path, text: None })
             }
-            Err(error) => Err(by_hand(
+            Err(error) => Err(refusal(
                 &path.display().to_string(),
                 &format!("cannot be read ({error})"),
-                LINE,
+                SCRIPT_LINE,
             )),
         }
     }
 
-    pub fn is_framework(&self) -> bool {
-        self.path.ends_with(FRAMEWORK)
+    pub fn is_pre_commit_config(&self) -> bool {
+        self.path.ends_with(PRE_COMMIT_CONFIG)
     }
 
     pub fn is_installed(&self) -> bool {
@@ -58,28 +57,31 @@ impl Hook {
         code.any(|line| line.contains("wf validate") || line.contains("id: wf-validate"))
     }
 
-    pub fn draft(&self, session: &Session, repo: &Repo) -> Result<Draft, Failure> {
-        let refuse = |reason, addition| by_hand(&session.shown(&self.path), reason, addition);
-        let is_ours =
+    pub fn prepare(&self, session: &Session, repo: &Repo) -> Result<PendingWrite, Failure> {
+        let refuse = |reason, addition| refusal(&session.shown(&self.path), reason, addition);
+        let is_local =
             self.path.starts_with(repo.root()) || self.path.starts_with(repo.common_dir());
-        let is_off = self.path.metadata().is_ok_and(|file| file.permissions().mode() & 0o100 == 0);
+        let is_disabled =
+            self.path.metadata().is_ok_and(|file| file.permissions().mode() & 0o100 == 0);
         let text = match &self.text {
-            Some(text) if self.is_framework() => with_entry(text)
-                .ok_or_else(|| refuse("has no `repos:` list in block style", ENTRY))?,
-            _ if !is_ours && repo.has_global_hooks_path()? => {
-                return Err(refuse("is the hook of all your repositories", LINE));
+            Some(text) if self.is_pre_commit_config() => with_entry(text)
+                .ok_or_else(|| refuse("has no `repos:` list in block style", CONFIG_ENTRY))?,
+            _ if !is_local && repo.has_global_hooks_path()? => {
+                return Err(refuse("is the hook of all your repositories", SCRIPT_LINE));
             }
-            Some(_) if is_off => {
-                return Err(refuse("is not executable, so git does not run it", LINE));
+            Some(_) if is_disabled => {
+                return Err(refuse("is not executable, so git does not run it", SCRIPT_LINE));
             }
-            Some(text) => with_line(text).ok_or_else(|| refuse("is no shell script", LINE))?,
-            None => format!("#!/bin/sh\n{LINE}\n"),
+            Some(text) => {
+                with_line(text).ok_or_else(|| refuse("is no shell script", SCRIPT_LINE))?
+            }
+            None => format!("#!/bin/sh\n{SCRIPT_LINE}\n"),
         };
-        Ok(Draft { path: self.path.clone(), text, mode: 0o777 })
+        Ok(PendingWrite { path: self.path.clone(), text, mode: 0o777 })
     }
 }
 
-fn by_hand(file: &str, reason: &str, addition: &str) -> Failure {
+fn refusal(file: &str, reason: &str, addition: &str) -> Failure {
     Failure::usage(format!(
         "{file} {reason}; leave the hook out, or add this to it yourself:\n{}",
         addition.trim_end()
@@ -88,13 +90,15 @@ fn by_hand(file: &str, reason: &str, addition: &str) -> Failure {
 
 /// At the top, since a script may end with `exec` or `exit`, and its last status is its verdict.
 fn with_line(script: &str) -> Option<String> {
-    let Some(rest) = script.strip_prefix("#!") else { return Some(format!("{LINE}\n{script}")) };
+    let Some(rest) = script.strip_prefix("#!") else {
+        return Some(format!("{SCRIPT_LINE}\n{script}"));
+    };
     let (interpreter, body) = rest.split_once('\n').unwrap_or((rest, ""));
     let mut programs =
         interpreter.split_whitespace().filter_map(|word| Path::new(word).file_name());
     let is_shell =
         programs.any(|name| ["sh", "bash", "dash", "ksh", "zsh"].iter().any(|it| name == *it));
-    is_shell.then(|| format!("#!{interpreter}\n{LINE}\n{body}"))
+    is_shell.then(|| format!("#!{interpreter}\n{SCRIPT_LINE}\n{body}"))
 }
 
 /// As the first of `repos`, indented like the item that was first.
@@ -116,7 +120,7 @@ fn with_entry(config: &str) -> Option<String> {
         ("", other) if !other.starts_with('[') => "  ",
         _ => return None,
     };
-    let entry = textwrap::indent(ENTRY, indent).replace('\n', line_end);
+    let entry = textwrap::indent(CONFIG_ENTRY, indent).replace('\n', line_end);
     let (before, after) = (lines[..at].concat(), lines[at + 1..].concat());
     Some(format!("{before}{}{line_end}{entry}{after}", key_line.trim_end()))
 }

@@ -7,6 +7,7 @@ use super::hook::Hook;
 use crate::frontends::cli::view::{plain, say};
 use crate::frontends::cli::{Exit, Failure, Session};
 use crate::host::git::Repo;
+use crate::language::check::Checked;
 use crate::language::spec::Workflow;
 use crate::runtime::settings::{self, Config, Key, Setting};
 use crate::shared::suggest::suggestion;
@@ -19,37 +20,34 @@ pub(in crate::frontends::cli) struct Interview<'a> {
 
 impl Interview<'_> {
     /// `named` is the workflow that a flag has chosen, for which alone the answers then are.
-    pub fn hold(&mut self, session: &Session, named: Option<&str>) -> Result<(), Failure> {
+    pub fn run(&mut self, session: &Session, named: Option<&str>) -> Result<(), Failure> {
         let named = named.map(|name| session.workflow(name)).transpose()?;
         say(format!("Settings go to {}. Enter leaves one as it is.\n", self.config.name));
         say(
             "An agent is claude, codex, opencode or gemini as NAME[:MODEL] [FLAG…], cmd:PROGRAM ARG… or replay:FILE. None is started now.",
         );
         let scope = named.as_ref().map(|workflow| settings::workflow_name(&workflow.file));
-        self.setting("Agent for every role", scope.as_deref(), Key::Agent, &[])?;
+        self.ask_setting("Agent for every role", scope.as_deref(), Key::Agent, &[])?;
         if let Some(workflow) = named {
-            return self.workflow(&settings::workflow_name(&workflow.file), &workflow);
+            return self.ask_workflow(&workflow);
         }
-        say(format!(
-            "\nWorkflows: {}",
-            plain(&Vec::from_iter(session.workflow_names()).join(", "))
-        ));
+        let names = Vec::from_iter(session.workflow_names()).join(", ");
+        say(format!("\nWorkflows: {}", plain(&names)));
         while let Some(name) = read_line("Workflow whose roles and inputs to set (Enter to go on)")?
         {
             match session.workflow(&name) {
-                Ok(workflow) => {
-                    self.workflow(&settings::workflow_name(&workflow.file), &workflow)?
-                }
+                Ok(workflow) => self.ask_workflow(&workflow)?,
                 Err(failure) => drop(failure.report(false)),
             }
         }
         Ok(())
     }
 
-    fn workflow(&mut self, name: &str, workflow: &Workflow) -> Result<(), Failure> {
+    fn ask_workflow(&mut self, workflow: &Checked) -> Result<(), Failure> {
+        let name = &settings::workflow_name(&workflow.file);
         for role in settings::roles_of(workflow) {
             let question = format!("Own agent for {role}");
-            self.setting(&question, Some(name), Key::Role(role.to_owned()), &[workflow])?;
+            self.ask_setting(&question, Some(name), Key::Role(role.to_owned()), &[workflow])?;
         }
         if workflow.inputs.is_empty() {
             return Ok(());
@@ -62,7 +60,7 @@ impl Interview<'_> {
         while let Some(input) = read_line("Input to set (Enter to go on)")? {
             if workflow.inputs.contains_key(&input) {
                 let question = format!("Value of {input}");
-                self.setting(&question, Some(name), Key::Input(input), &[workflow])?;
+                self.ask_setting(&question, Some(name), Key::Input(input), &[workflow])?;
             } else {
                 say(format!(
                     "There is no such input; {}",
@@ -73,7 +71,7 @@ impl Interview<'_> {
         Ok(())
     }
 
-    fn setting(
+    fn ask_setting(
         &mut self,
         question: &str,
         scope: Option<&str>,
@@ -81,16 +79,16 @@ impl Interview<'_> {
         workflows: &[&Workflow],
     ) -> Result<(), Failure> {
         let all = self.config.settings().chain(&self.answers);
-        let now = all.filter(|it| it.workflow.as_deref() == scope && it.key == key).last();
-        let question = format!("{question} [{}]", now.map_or("not set", |it| &it.value));
+        let current = all.filter(|it| it.workflow.as_deref() == scope && it.key == key).last();
+        let question = format!("{question} [{}]", current.map_or("not set", |it| &it.value));
         while let Some(value) = read_line(&question)? {
             let setting = Setting { workflow: scope.map(Into::into), key: key.clone(), value };
-            match setting.fits(workflows, self.root) {
+            match setting.check(workflows, self.root) {
                 Ok(()) => {
                     self.answers.push(setting);
                     break;
                 }
-                Err(misfit) => say(plain(&misfit.message)),
+                Err(mismatch) => say(plain(&mismatch.message)),
             }
         }
         Ok(())
@@ -103,11 +101,11 @@ pub(in crate::frontends::cli) fn offer_hook(
     repo: &Repo,
     personal: bool,
 ) -> Result<bool, Failure> {
-    let draft = match Hook::find(repo, personal) {
+    let write = match Hook::find(repo, personal) {
         Ok(hook) if hook.is_installed() => return Ok(false),
-        hook => hook.and_then(|hook| hook.draft(session, repo)),
+        hook => hook.and_then(|hook| hook.prepare(session, repo)),
     };
-    match draft {
+    match write {
         Ok(_) => confirm("Run `wf validate` before each commit?"),
         Err(refusal) => {
             say(plain(&refusal.message));

@@ -11,14 +11,14 @@ use std::path::{Path, PathBuf};
 use super::Failure;
 
 /// A file's next text. All are worked out before any is written, so that a refusal changes nothing.
-pub(super) struct Draft {
+pub(super) struct PendingWrite {
     pub path: PathBuf,
     pub text: String,
     /// For a file that is new.
     pub mode: u32,
 }
 
-impl Draft {
+impl PendingWrite {
     pub fn save(&self) -> Result<(), Failure> {
         self.replace().map_err(|error| {
             Failure::usage(format!("cannot write {}: {error}", self.path.display()))

@@ -4,24 +4,28 @@ use super::full_message;
 use crate::language::diagnostic::Diagnostic;
 
 pub(in crate::frontends::cli) fn annotation(found: &Diagnostic) -> String {
-    let mut place =
-        format!("file={},line={},endLine={}", property(&found.file), found.line, found.end_line);
+    let mut location = format!(
+        "file={},line={},endLine={}",
+        escape_property(&found.file),
+        found.line,
+        found.end_line
+    );
     // An annotation of several lines may have no columns.
     if found.line == found.end_line {
-        place += &format!(",col={},endColumn={}", found.column, found.end_column);
+        location += &format!(",col={},endColumn={}", found.column, found.end_column);
     }
     let mut message = full_message(found);
     for related in &found.related {
         message +=
             &format!("\n{}:{}:{}: {}", related.file, related.line, related.column, related.message);
     }
-    format!("::{} {place},title={}::{}", found.severity, found.code, data(&message))
+    format!("::{} {location},title={}::{}", found.severity, found.code, escape_data(&message))
 }
 
-fn data(text: &str) -> String {
+fn escape_data(text: &str) -> String {
     text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
 }
 
-fn property(text: &str) -> String {
-    data(text).replace(':', "%3A").replace(',', "%2C")
+fn escape_property(text: &str) -> String {
+    escape_data(text).replace(':', "%3A").replace(',', "%2C")
 }

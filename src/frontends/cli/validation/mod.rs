@@ -11,7 +11,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 pub(super) use select::{Validated, changed, named, runnable_here, whole_repository};
-pub(super) use settings::{Runnable, committed as committed_settings};
+pub(super) use settings::{RunnableWorkflows, committed as committed_settings};
 
 use super::Session;
 use crate::language::bundled;
@@ -22,7 +22,7 @@ use crate::language::spec::tidy;
 pub(super) fn distinct(session: &Session, validated: &[Validated]) -> Vec<Diagnostics> {
     let mut seen = HashSet::new();
     let mut is_new = |it: Diagnostic| {
-        seen.insert((identity(session, &it.file), it.line, it.column, it.code, it.message))
+        seen.insert((canonical(session, &it.file), it.line, it.column, it.code, it.message))
     };
     let each = validated.iter().map(|one| one.diagnostics.filtered(&mut is_new));
     each.filter(|diagnostics| !diagnostics.is_empty()).collect()
@@ -58,6 +58,6 @@ fn absolute(session: &Session, name: impl AsRef<Path>) -> PathBuf {
 }
 
 /// One path for all the names of a file, which need not exist.
-fn identity(session: &Session, name: &str) -> PathBuf {
+fn canonical(session: &Session, name: &str) -> PathBuf {
     session.cwd.join(name).canonicalize().unwrap_or_else(|_| absolute(session, name))
 }

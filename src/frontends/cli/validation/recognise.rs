@@ -7,9 +7,9 @@ use std::path::Path;
 
 use crate::language::syntax::Language;
 
-const MOST_READ: u64 = 1 << 20;
+const MAX_BYTES_READ: u64 = 1 << 20;
 /// No other tool's `workflow` with `states`, or `start` with `states`, reaches this.
-const ENOUGH: usize = 4;
+const THRESHOLD: usize = 4;
 
 pub(super) fn is_scenario(path: &Path) -> bool {
     let stem = Path::new(path.file_stem().unwrap_or_default());
@@ -23,7 +23,8 @@ pub(super) fn is_workflow(path: &Path) -> bool {
         return false;
     }
     let mut bytes = Vec::new();
-    if File::open(path).and_then(|file| file.take(MOST_READ).read_to_end(&mut bytes)).is_err() {
+    if File::open(path).and_then(|file| file.take(MAX_BYTES_READ).read_to_end(&mut bytes)).is_err()
+    {
         // It may be one, and checking it says why it cannot be read.
         return true;
     }
@@ -37,15 +38,15 @@ fn looks_like_workflow(language: Language, text: &str) -> bool {
         Language::Kdl => kdl_entries(text),
         Language::Yaml => yaml_entries(text),
     };
-    let has = |name: &str, fits: fn(&str) -> bool| {
-        usize::from(entries.iter().any(|(key, value)| *key == name && fits(value)))
+    let has = |name: &str, accepts: fn(&str) -> bool| {
+        usize::from(entries.iter().any(|(key, value)| *key == name && accepts(value)))
     };
     let named = |value: &str| !value.is_empty() && !value.starts_with(['#', '{']);
     let number = |value: &str| value.starts_with(|c: char| c.is_ascii_digit());
-    let weight = 2 * (has("workflow", named) + has("format", number) + has("extends", named))
+    let score = 2 * (has("workflow", named) + has("format", number) + has("extends", named))
         + has("start", named)
         + has("states", |_| true).max(has("state", named));
-    weight >= ENOUGH
+    score >= THRESHOLD
 }
 
 /// The name of each node that starts a line with what follows it, and every `key=value`.

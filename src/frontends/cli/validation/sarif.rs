@@ -1,5 +1,6 @@
 //! Diagnostics as a SARIF 2.1.0 log.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::full_message;
@@ -67,11 +68,8 @@ fn location(file: &str, [line, column, end_line, end_column]: [usize; 4]) -> Val
 }
 
 fn uri(file: &str) -> String {
-    let escape = |byte: u8| match byte {
-        b'-' | b'.' | b'_' | b'~' | b'/' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
     let scheme = if file.starts_with('/') { "file://" } else { "" };
-    scheme.to_owned() + &file.bytes().map(escape).collect::<String>()
+    format!("{scheme}{}", utf8_percent_encode(file, ESCAPED))
 }

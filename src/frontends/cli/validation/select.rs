@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::recognise::{is_scenario, is_workflow};
-use super::{discover, identity, settings};
+use super::{canonical, discover, settings};
 use crate::frontends::cli::{Failure, Session};
 use crate::language::bundled;
 use crate::language::check::{self, Checked};
@@ -37,7 +37,7 @@ impl Validated {
     }
 
     fn files(&self, session: &Session) -> impl Iterator<Item = PathBuf> {
-        self.diagnostics.files().map(|name| identity(session, name))
+        self.diagnostics.files().map(|name| canonical(session, name))
     }
 }
 
@@ -54,9 +54,9 @@ pub(in crate::frontends::cli) fn runnable_here(
     let mut all = whole_repository(session)?;
     // A name finds the team's also where git ignores them.
     let team = session.team_workflows().into_iter().map(|(_, file)| file);
-    let unseen = team.filter(|file| all.iter().all(|found| found.name != *file));
-    let shipped = bundled::workflow_names().map(|name| format!("{}{name}", bundled::PREFIX));
-    let names: Vec<String> = unseen.chain(shipped).collect();
+    let ignored = team.filter(|file| all.iter().all(|found| found.name != *file));
+    let bundled_names = bundled::workflow_names().map(|name| format!("{}{name}", bundled::PREFIX));
+    let names: Vec<String> = ignored.chain(bundled_names).collect();
     all.extend(named(session, &names)?);
     Ok(all)
 }
@@ -67,7 +67,7 @@ pub(in crate::frontends::cli) fn changed(
     session: &Session,
     names: &[String],
 ) -> Result<Vec<Validated>, Failure> {
-    let changed: HashSet<PathBuf> = names.iter().map(|name| identity(session, name)).collect();
+    let changed: HashSet<PathBuf> = names.iter().map(|name| canonical(session, name)).collect();
     let mut all = whole_repository(session)?;
     all.retain(|workflow| {
         workflow.files(session).any(|file| changed.contains(&file))
@@ -85,18 +85,18 @@ pub(in crate::frontends::cli) fn named(
     session: &Session,
     names: &[String],
 ) -> Result<Vec<Validated>, Failure> {
-    let mut users = None;
-    let mut chosen = Vec::new();
+    let mut dependents = None;
+    let mut selected = Vec::new();
     for name in names {
         let path = session.cwd.join(name);
         if path.is_file() && settings::is_settings(&super::absolute(session, name)) {
-            chosen.extend(settings::check(session, &super::absolute(session, name))?);
+            selected.extend(settings::check(session, &super::absolute(session, name))?);
             continue;
         }
         session.team_workflow(name)?;
         let located = session.locate(name).ok();
         if let Some(workflow) = located.filter(|_| !path.is_file() || is_workflow(&path)) {
-            chosen.push(Validated::new(session, workflow));
+            selected.push(Validated::new(session, workflow));
         } else if path.is_dir() {
             let found = discover::under(session, name)?;
             if found.is_empty() {
@@ -104,31 +104,31 @@ pub(in crate::frontends::cli) fn named(
                     "there is no workflow in `{name}`; name a file to check one that git ignores"
                 )));
             }
-            chosen.extend(found.into_iter().map(|name| Validated::new(session, name)));
+            selected.extend(found.into_iter().map(|name| Validated::new(session, name)));
         } else {
-            let users = match &users {
-                Some(users) => users,
-                None => users.insert(Users::find(session)?),
+            let dependents = match &dependents {
+                Some(dependents) => dependents,
+                None => dependents.insert(Dependents::find(session)?),
             };
-            let before = chosen.len();
-            chosen.extend(users.of(session, name).cloned());
-            if chosen.len() == before {
-                chosen.push(unused(session, name));
+            let before = selected.len();
+            selected.extend(dependents.of(session, name).cloned());
+            if selected.len() == before {
+                selected.push(explain_unused(session, name));
             }
         }
     }
     let mut seen = HashSet::new();
-    chosen.retain(|workflow| seen.insert(identity(session, &workflow.name)));
-    Ok(chosen)
+    selected.retain(|workflow| seen.insert(canonical(session, &workflow.name)));
+    Ok(selected)
 }
 
 /// The repository's workflows, by the files that they use.
-struct Users {
+struct Dependents {
     workflows: Vec<Validated>,
     by_file: HashMap<PathBuf, Vec<usize>>,
 }
 
-impl Users {
+impl Dependents {
     fn find(session: &Session) -> Result<Self, Failure> {
         let workflows = whole_repository(session)?;
         let mut by_file: HashMap<PathBuf, Vec<usize>> = HashMap::new();
@@ -139,12 +139,12 @@ impl Users {
     }
 
     fn of(&self, session: &Session, name: &str) -> impl Iterator<Item = &Validated> {
-        let indices = self.by_file.get(&identity(session, name)).into_iter().flatten();
+        let indices = self.by_file.get(&canonical(session, name)).into_iter().flatten();
         indices.map(|index| &self.workflows[*index])
     }
 }
 
-fn unused(session: &Session, name: &str) -> Validated {
+fn explain_unused(session: &Session, name: &str) -> Validated {
     let path = session.cwd.join(name);
     if path.is_file() && is_scenario(&path) {
         let message = format!("`{name}` is a scenario, not a workflow");

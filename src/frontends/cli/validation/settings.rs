@@ -1,4 +1,4 @@
-//! Holds a settings file against the workflows that can be run here.
+//! Checks a settings file against the workflows that can be run here.
 
 use std::cell::OnceCell;
 use std::path::Path;
@@ -8,10 +8,10 @@ use super::{Validated, discover};
 use crate::frontends::cli::{Failure, Session};
 use crate::language::spec::{Files, Workflow};
 use crate::language::{bundled, check};
-use crate::runtime::settings::{self, Known};
+use crate::runtime::settings::{self, WorkflowCatalog};
 
 /// The repository's workflows and the bundled ones, each loaded when it is first needed.
-pub(in crate::frontends::cli) struct Runnable<'a> {
+pub(in crate::frontends::cli) struct RunnableWorkflows<'a> {
     cwd: &'a Path,
     workflows: Vec<Candidate>,
 }
@@ -22,10 +22,10 @@ struct Candidate {
     loaded: OnceCell<Option<Arc<Workflow>>>,
 }
 
-impl<'a> Runnable<'a> {
+impl<'a> RunnableWorkflows<'a> {
     pub fn find(session: &'a Session) -> Result<Self, Failure> {
         let team = session.team_workflows();
-        let is_free = |name: &str| team.iter().all(|(taken, _)| taken != name);
+        let is_free = |name: &str| team.iter().all(|(used, _)| used != name);
         let bundled = bundled::workflow_names().filter_map(bundled::workflow);
         let others = discover::all(session)?.into_iter().chain(bundled);
         let others = others.map(|file| (settings::workflow_name(&file), file));
@@ -35,7 +35,7 @@ impl<'a> Runnable<'a> {
     }
 }
 
-impl Known for Runnable<'_> {
+impl WorkflowCatalog for RunnableWorkflows<'_> {
     fn names(&self) -> Vec<String> {
         self.workflows.iter().map(|workflow| workflow.name.clone()).collect()
     }
@@ -51,7 +51,7 @@ impl Known for Runnable<'_> {
 pub(super) fn check(session: &Session, path: &Path) -> Result<Option<Validated>, Failure> {
     let diagnostics = match session.config(path) {
         Ok(None) => return Ok(None),
-        Ok(Some(config)) => config.audit(&Runnable::find(session)?, &session.root()),
+        Ok(Some(config)) => config.check(&RunnableWorkflows::find(session)?, &session.root()),
         Err(diagnostics) => diagnostics,
     };
     Ok(Some(Validated { name: session.shown(path), checked: None, diagnostics }))

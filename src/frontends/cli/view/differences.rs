@@ -5,8 +5,8 @@ use crate::authoring::compare::{Difference, Weight};
 
 /// A difference in any other workflow than `root` is marked with that workflow's name.
 pub(in crate::frontends::cli) fn differences(all: &[Difference], root: &str) -> String {
-    let section = |alike: &[Difference]| {
-        let title = match alike[0].weight {
+    let section = |group: &[Difference]| {
+        let title = match group[0].weight {
             Weight::Weaker => "Weaker, or may be:",
             Weight::Stricter => "Stricter:",
             Weight::Other => "Other differences:",
@@ -15,7 +15,7 @@ pub(in crate::frontends::cli) fn differences(all: &[Difference], root: &str) -> 
             let callee = if workflow == root { String::new() } else { format!("({workflow}) ") };
             format!("\n- {callee}{text}\n{}", indent(detail, 4)).trim_end().to_owned()
         };
-        title.to_owned() + &alike.iter().map(line).collect::<String>()
+        title.to_owned() + &group.iter().map(line).collect::<String>()
     };
     let sections: Vec<_> = all.chunk_by(|a, b| a.weight == b.weight).map(section).collect();
     if all.is_empty() {

@@ -6,15 +6,15 @@ use nix::sys::termios::{FlushArg, LocalFlags, SetArg, tcflush, tcgetattr, tcseta
 use nix::unistd::{getpgrp, tcgetpgrp};
 
 /// While this lives, Ctrl-C is not echoed as `^C`, which would push the moving lines out of place.
-pub(super) struct QuietControls;
+pub(super) struct ControlEchoOff;
 
-impl QuietControls {
+impl ControlEchoOff {
     pub fn begin() -> Option<Self> {
         if echo_controls(false)? { Some(Self) } else { None }
     }
 }
 
-impl Drop for QuietControls {
+impl Drop for ControlEchoOff {
     fn drop(&mut self) {
         echo_controls(true);
     }

@@ -10,7 +10,7 @@ use crate::runtime::timeline::title;
 use crate::shared::text::one_line;
 
 /// How many of a message's lines the live view shows. The log has them all.
-const MOST_LIVE_LINES: usize = 12;
+const MAX_LIVE_LINES: usize = 12;
 
 /// The lines for an event. With `in_full`, nothing is left out or cut short.
 pub(in crate::frontends::cli) fn describe(
@@ -100,9 +100,9 @@ pub(in crate::frontends::cli) fn describe(
 
 fn excerpt(message: &str, in_full: bool) -> String {
     let lines: Vec<&str> = message.trim_end().lines().collect();
-    if in_full || lines.len() <= MOST_LIVE_LINES {
+    if in_full || lines.len() <= MAX_LIVE_LINES {
         return message.to_owned();
     }
-    let (head, tail) = (&lines[..3], &lines[lines.len() - (MOST_LIVE_LINES - 4)..]);
+    let (head, tail) = (&lines[..3], &lines[lines.len() - (MAX_LIVE_LINES - 4)..]);
     format!("{}\n…\n{}", head.join("\n"), tail.join("\n"))
 }

@@ -3,10 +3,10 @@
 mod differences;
 mod keyboard;
 mod lines;
+mod progress;
 mod question;
 mod report;
 mod spending;
-mod watcher;
 mod why;
 
 use std::fmt::Display;
@@ -14,9 +14,9 @@ use std::io::Write;
 
 pub(super) use self::differences::differences;
 pub(super) use lines::describe;
-pub(super) use question::{Left, ask, can_ask};
+pub(super) use progress::TerminalProgress;
+pub(super) use question::{Unanswered, ask, can_ask};
 pub(super) use report::report;
-pub(super) use watcher::Watcher;
 pub(super) use why::why;
 
 /// Data, on standard output. A reader that has gone away is no error.
@@ -54,11 +54,12 @@ fn width() -> usize {
 }
 
 /// Prose broken between words to fit the terminal, after `lead` and then lined up under its end.
-fn fill(lead: &str, text: &str) -> String {
+fn wrap(lead: &str, text: &str) -> String {
     let lead_width = console::measure_text_width(lead);
     let (width, text) = (width(), plain(text));
-    let hang = " ".repeat(if lead_width <= width / 2 { lead_width } else { 5 });
-    let options = textwrap::Options::new(width).initial_indent(lead).subsequent_indent(&hang);
+    let hanging_indent = " ".repeat(if lead_width <= width / 2 { lead_width } else { 5 });
+    let options =
+        textwrap::Options::new(width).initial_indent(lead).subsequent_indent(&hanging_indent);
     let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(&text, options).trim_end().to_owned()
 }

@@ -5,13 +5,12 @@ use std::io::{self, IsTerminal, Write};
 use console::{Alignment, measure_text_width, pad_str, style};
 
 use super::keyboard::discard_typed;
-use super::{colour_on_stderr, fill, indent, say};
+use super::{colour_on_stderr, indent, say, wrap};
 use crate::runtime::runner::Answer;
 use crate::runtime::store::OpenQuestion;
 
-/// How the person left a question open.
 #[derive(Debug, PartialEq, Eq)]
-pub(in crate::frontends::cli) enum Left {
+pub(in crate::frontends::cli) enum Unanswered {
     ForLater,
     CtrlC,
 }
@@ -21,8 +20,8 @@ pub(in crate::frontends::cli) fn can_ask() -> bool {
 }
 
 /// The details come first, so that the question is what stays on the screen.
-pub(super) fn wording(open: &OpenQuestion, colour: bool) -> String {
-    let question = style(fill("", open.question.text.trim())).yellow().bold().force_styling(colour);
+pub(super) fn render_question(open: &OpenQuestion, colour: bool) -> String {
+    let question = style(wrap("", open.question.text.trim())).yellow().bold().force_styling(colour);
     let parts = [
         indent(&open.question.details, 2),
         question.to_string(),
@@ -31,22 +30,22 @@ pub(super) fn wording(open: &OpenQuestion, colour: bool) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
-pub(in crate::frontends::cli) fn ask(open: &OpenQuestion) -> Result<Answer, Left> {
+pub(in crate::frontends::cli) fn ask(open: &OpenQuestion) -> Result<Answer, Unanswered> {
     let choices = &open.question.choices;
     discard_typed();
-    say(format!("\n{}\n", wording(open, colour_on_stderr())));
+    say(format!("\n{}\n", render_question(open, colour_on_stderr())));
     let widest = choices.iter().map(|offer| measure_text_width(&offer.name)).max().unwrap_or(0);
     for (index, offer) in choices.iter().enumerate() {
         let name = pad_str(&offer.name, widest, Alignment::Left, None);
         let lead = format!("  {}. {}  ", index + 1, style(name).bold().for_stderr());
-        say(fill(&lead, offer.doc.as_deref().unwrap_or_default()));
+        say(wrap(&lead, offer.doc.as_deref().unwrap_or_default()));
     }
     let choice = loop {
         let typed = read_line("\nYour choice (Enter to answer later): ")?;
         let named = choices.iter().find(|offer| offer.name == typed);
         match named.or_else(|| choices.get(typed.parse::<usize>().ok()?.checked_sub(1)?)) {
             Some(offer) => break offer.name.clone(),
-            None if typed.is_empty() => return Err(Left::ForLater),
+            None if typed.is_empty() => return Err(Unanswered::ForLater),
             None => say("Type a choice's number or its name."),
         }
     };
@@ -57,22 +56,22 @@ pub(in crate::frontends::cli) fn ask(open: &OpenQuestion) -> Result<Answer, Left
         "Anything to add (Enter for nothing): "
     })?;
     if needs_text && text.is_empty() {
-        return Err(Left::ForLater);
+        return Err(Unanswered::ForLater);
     }
     Ok(Answer { choice, text, question: Some(open.id.clone()), about: None })
 }
 
 /// The run has taken over Ctrl-C for this process, so that is waited for beside the line.
-fn read_line(prompt: &str) -> Result<String, Left> {
+fn read_line(prompt: &str) -> Result<String, Unanswered> {
     let _ = io::stderr().write_all(prompt.as_bytes());
     let (sender, line) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || sender.send(io::stdin().lines().next()));
     let typed = crate::runtime::runner::block_on(async {
         let mut signals = crate::runtime::runner::Signals::listen()?;
         Ok(tokio::select! {
-            line = line => line.ok().flatten().and_then(Result::ok).ok_or(Left::ForLater),
-            ctrl_c = signals.next() => Err(if ctrl_c { Left::CtrlC } else { Left::ForLater }),
+            line = line => line.ok().flatten().and_then(Result::ok).ok_or(Unanswered::ForLater),
+            ctrl_c = signals.next() => Err(if ctrl_c { Unanswered::CtrlC } else { Unanswered::ForLater }),
         })
     });
-    Ok(typed.unwrap_or(Err(Left::ForLater))?.trim().to_owned())
+    Ok(typed.unwrap_or(Err(Unanswered::ForLater))?.trim().to_owned())
 }

@@ -2,9 +2,9 @@
 
 use console::Style;
 
-use super::question::wording;
+use super::question::render_question;
 use super::spending::spending;
-use super::{fill, plain};
+use super::{plain, wrap};
 use crate::engine::machine::Offer;
 use crate::runtime::store::{Status, Summary};
 use crate::shared::shell::quote;
@@ -26,13 +26,13 @@ pub(in crate::frontends::cli) fn report(
         Status::Failure => format!("The run `{id}` ended in failure, in `{state}`{phase}."),
         Status::Cancelled => format!("The run `{id}` was cancelled, in `{state}`{phase}."),
     };
-    let tone = match standing.status {
+    let style = match standing.status {
         Status::Success => Style::new().green(),
         Status::Failure => Style::new().red(),
         Status::Waiting | Status::Interrupted => Style::new().yellow(),
         Status::Running | Status::Cancelled => Style::new(),
     };
-    let headline = tone.bold().force_styling(colour).apply_to(fill("", &headline)).to_string();
+    let headline = style.bold().force_styling(colour).apply_to(wrap("", &headline)).to_string();
     let apply = format!("{program} apply {id}");
     let whereabouts = summary.whereabouts().map(|place| match standing.status {
         Status::Waiting | Status::Interrupted => {
@@ -79,17 +79,17 @@ pub(in crate::frontends::cli) fn report(
         .question
         .as_ref()
         .filter(|_| with_question)
-        .map(|open| wording(open, colour))
+        .map(|open| render_question(open, colour))
         .unwrap_or_default();
     let waits: Vec<String> = summary.waits.iter().map(|wait| plain(&wait.to_string())).collect();
     let message = plain(standing.message.trim_end());
-    let is_told = message.contains(&format!("`wf apply {id}`"));
+    let mentions_apply = message.contains(&format!("`wf apply {id}`"));
     let parts = [
         headline,
         message,
         waits.join("\n"),
         spending(summary),
-        whereabouts.filter(|_| !is_told).unwrap_or_default(),
+        whereabouts.filter(|_| !mentions_apply).unwrap_or_default(),
         question,
         next,
     ];

@@ -5,26 +5,26 @@ use std::time::Duration;
 use super::plain;
 use crate::engine::spending::Tally;
 use crate::runtime::store::Summary;
+use crate::shared::text::pluralize;
 
 /// Empty for a run that has called no agent and has no cap.
 pub(super) fn spending(summary: &Summary) -> String {
     let (spent, mut lines) = (&summary.spending, Vec::new());
-    let words = |tally: &Tally| {
-        format!("{} call{}, {tally}", tally.calls, if tally.calls == 1 { "" } else { "s" })
-    };
+    let describe = |tally: &Tally| format!("{}, {tally}", pluralize(tally.calls, "call"));
     if spent.total.calls > 0 {
         let worked = humantime::format_duration(Duration::from_secs(summary.worked_seconds as u64));
-        lines.push(format!("Spent in {worked} of work: {}", words(&spent.total)));
+        lines.push(format!("Spent in {worked} of work: {}", describe(&spent.total)));
     }
     for (role, tally) in &spent.roles {
         let steps = spent.steps.iter();
         let steps: Vec<_> = steps.filter_map(|(state, it)| Some((state, it.get(role)?))).collect();
         if let [(state, _)] = steps[..] {
-            lines.push(format!("  {role} in `{state}`: {}", words(tally)));
+            lines.push(format!("  {role} in `{state}`: {}", describe(tally)));
         } else {
-            lines.push(format!("  {role}: {}", words(tally)));
-            lines
-                .extend(steps.iter().map(|(state, it)| format!("    in `{state}`: {}", words(it))));
+            lines.push(format!("  {role}: {}", describe(tally)));
+            lines.extend(
+                steps.iter().map(|(state, it)| format!("    in `{state}`: {}", describe(it))),
+            );
         }
     }
     let caps = summary.caps.to_string();

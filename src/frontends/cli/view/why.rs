@@ -5,11 +5,13 @@ use console::style;
 use super::{describe, indent, plain};
 use crate::engine::machine::Event;
 use crate::runtime::store::{Run, StepFile, StoreError};
-use crate::runtime::timeline::{self, CheckResult, Entry, Step, Visit, length, reasons, same_rows};
+use crate::runtime::timeline::{
+    self, Entry, Step, StepStatus, Visit, format_duration, reasons, same_rows,
+};
 use crate::shared::text::one_line;
 
-/// In characters. The whole of it is on the step's page in `wf ui`.
-const LONGEST_RESULT: usize = 300;
+/// The whole result is on the step's page in `wf ui`.
+const MAX_RESULT_CHARS: usize = 300;
 
 pub(in crate::frontends::cli) fn why(run: &Run, visit: &Visit) -> Result<String, StoreError> {
     let mut lines = Vec::new();
@@ -45,26 +47,26 @@ fn event(event: &Event) -> Vec<String> {
 }
 
 fn step(run: &Run, step: &Step) -> Result<Vec<String>, StoreError> {
-    let (task, verdict) = (step.record.task, step.verdict());
-    let mark = match verdict {
-        CheckResult::Good => style("✓").green(),
-        CheckResult::Bad => style("✗").red(),
-        CheckResult::Neutral => style("•"),
-        CheckResult::Open => style("…").yellow(),
+    let (task, status) = (step.record.task, step.status());
+    let mark = match status {
+        StepStatus::Passed => style("✓").green(),
+        StepStatus::Failed => style("✗").red(),
+        StepStatus::Neutral => style("•"),
+        StepStatus::Unfinished => style("…").yellow(),
     };
     let mut head = format!("{} {}", step.title(), step.subject).trim_end().to_owned();
-    if verdict != CheckResult::Good {
+    if status != StepStatus::Passed {
         head += &format!(": {}", plain(step.outcome()));
     }
     let mut figures = vec![format!("task {task}")];
-    figures.extend(step.duration(false).map(length));
+    figures.extend(step.duration(false).map(format_duration));
     figures.extend((step.record.spent.calls > 0).then(|| step.record.spent.to_string()));
     let mut lines =
         vec![format!("  {mark} {head} {}", style(format!("({})", figures.join(", "))).dim())];
 
     let answer =
-        if step.is_agent() && verdict == CheckResult::Good { run.reply(task)? } else { None };
-    let answer = answer.map(|reply| one_line(&timeline::result(&reply), LONGEST_RESULT));
+        if step.is_agent() && status == StepStatus::Passed { run.reply(task)? } else { None };
+    let answer = answer.map(|reply| one_line(&timeline::result(&reply), MAX_RESULT_CHARS));
     lines.extend(answer.filter(|it| !it.is_empty()).map(|it| format!("      result: {it}")));
     if !step.message.trim().is_empty() {
         lines.push(indent(&step.message, 6));

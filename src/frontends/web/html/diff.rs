@@ -2,24 +2,23 @@
 
 use maud::{Markup, html};
 
-use super::counted;
 use crate::frontends::web::link::Link;
-use crate::shared::text::is_unsafe_to_show;
+use crate::shared::text::{is_unsafe_to_show, pluralize};
 
 /// Browsers grow slow with more, and the whole is a link away.
-const MOST_FILES: usize = 1000;
-const MOST_LINES: usize = 5000;
+const MAX_FILES: usize = 1000;
+const MAX_LINES: usize = 5000;
 /// Where there are several, so that a lock file does not crowd out the rest.
-const MOST_OF_A_FILE: usize = 500;
-const LONGEST_LINE: usize = 1000;
+const MAX_LINES_PER_FILE: usize = 500;
+const MAX_LINE_CHARS: usize = 1000;
 
 #[derive(Default)]
 struct File<'a> {
     name: &'a str,
     /// Whether it is new or deleted, or why it has no lines.
-    remarks: Vec<&'a str>,
+    tags: Vec<&'a str>,
     lines: Vec<Line<'a>>,
-    left_out: u64,
+    omitted: u64,
     added: u64,
     removed: u64,
 }
@@ -30,16 +29,16 @@ struct Line<'a> {
     text: &'a str,
 }
 
-/// `whole` leads to the same as plain text.
-pub(in crate::frontends::web) fn diff(patch: &str, whole: &Link) -> Markup {
+/// `raw` leads to the same as plain text.
+pub(in crate::frontends::web) fn diff(patch: &str, raw: &Link) -> Markup {
     let files = parse(patch);
     html! {
-        @for (at, file) in files.iter().take(MOST_FILES).enumerate() {
+        @for (at, file) in files.iter().take(MAX_FILES).enumerate() {
             @let has_crlf_alone = file.lines.iter().all(|line| line.class == "hunk" || line.text.ends_with('\r'));
             details.file id={ "file-" (at) } open {
                 summary {
-                    span.name { (visible(file.name)) }
-                    @for remark in &file.remarks { span.tag { (visible(remark)) } }
+                    span.name { (escape_invisible(file.name)) }
+                    @for tag in &file.tags { span.tag { (escape_invisible(tag)) } }
                     @if file.added + file.removed > 0 { span.added { "+" (file.added) } span.removed { "−" (file.removed) } }
                 }
                 table.diff {
@@ -47,25 +46,25 @@ pub(in crate::frontends::web) fn diff(patch: &str, whole: &Link) -> Markup {
                         tr class=(class) {
                             @for number in numbers { td.number { @if let Some(number) = number { (number) } } }
                             @match text.strip_suffix('\r') {
-                                Some(text) => td { (visible(text)) @if !has_crlf_alone { span.tag { "CR" } } },
-                                None => td { (visible(text)) },
+                                Some(text) => td { (escape_invisible(text)) @if !has_crlf_alone { span.tag { "CR" } } },
+                                None => td { (escape_invisible(text)) },
                             }
                         }
                     }
-                    @if file.left_out > 0 { tr.hunk { td colspan="3" { "Left out here: " (counted(file.left_out, "line")) } } }
+                    @if file.omitted > 0 { tr.hunk { td colspan="3" { "Left out here: " (pluralize(file.omitted, "line")) } } }
                 }
             }
         }
         p.quiet {
-            @if files.len() > MOST_FILES { "Left out here: " (counted((files.len() - MOST_FILES) as u64, "file")) ". " }
-            a href=(whole) { "The whole diff as plain text" }
+            @if files.len() > MAX_FILES { "Left out here: " (pluralize((files.len() - MAX_FILES) as u64, "file")) ". " }
+            a href=(raw) { "The whole diff as plain text" }
         }
     }
 }
 
 fn parse(patch: &str) -> Vec<File<'_>> {
-    let (mut files, mut next, mut room) = (Vec::<File>::new(), None::<[u64; 2]>, MOST_LINES);
-    let most = if patch.contains("\ndiff --git ") { MOST_OF_A_FILE } else { MOST_LINES };
+    let (mut files, mut next, mut remaining) = (Vec::<File>::new(), None::<[u64; 2]>, MAX_LINES);
+    let max = if patch.contains("\ndiff --git ") { MAX_LINES_PER_FILE } else { MAX_LINES };
     for text in patch.split('\n') {
         if let Some(names) = text.strip_prefix("diff --git ") {
             files.push(File { name: name(names), ..File::default() });
@@ -75,11 +74,11 @@ fn parse(patch: &str) -> Vec<File<'_>> {
         let Some(file) = files.last_mut() else { continue };
         let (class, sides) = match (text.bytes().next(), next) {
             (Some(b'@'), _) if text.starts_with("@@ ") => {
-                next = starts(text);
+                next = hunk_starts(text);
                 ("hunk", [false, false])
             }
             (_, None) => {
-                file.remarks.extend(remark(text));
+                file.tags.extend(tag(text));
                 continue;
             }
             (Some(b'+'), _) => ("added", [false, true]),
@@ -94,11 +93,11 @@ fn parse(patch: &str) -> Vec<File<'_>> {
         });
         file.added += u64::from(class == "added");
         file.removed += u64::from(class == "removed");
-        if room > 0 && file.lines.len() < most {
-            room -= 1;
+        if remaining > 0 && file.lines.len() < max {
+            remaining -= 1;
             file.lines.push(Line { class, numbers, text });
         } else {
-            file.left_out += 1;
+            file.omitted += 1;
         }
     }
     files
@@ -111,13 +110,13 @@ fn name(both: &str) -> &str {
 }
 
 /// From `@@ -OLD,N +NEW,N @@`.
-fn starts(hunk: &str) -> Option<[u64; 2]> {
+fn hunk_starts(hunk: &str) -> Option<[u64; 2]> {
     let mut sides =
         hunk.split(' ').skip(1).map(|side| side.get(1..)?.split(',').next()?.parse().ok());
     Some([sides.next()??, sides.next()??])
 }
 
-fn remark(header: &str) -> Option<&'static str> {
+fn tag(header: &str) -> Option<&'static str> {
     let known = [
         ("new file", "new"),
         ("deleted file", "deleted"),
@@ -126,15 +125,15 @@ fn remark(header: &str) -> Option<&'static str> {
         ("GIT binary patch", "binary"),
         ("The change is too large", "too large to show"),
     ];
-    known.into_iter().find(|(start, _)| header.starts_with(start)).map(|(_, remark)| remark)
+    known.into_iter().find(|(start, _)| header.starts_with(start)).map(|(_, tag)| tag)
 }
 
 /// Whoever reads a change must see the characters that would hide or reorder a part of it.
-fn visible(line: &str) -> String {
+fn escape_invisible(line: &str) -> String {
     let mut shown = String::new();
     for (at, c) in line.chars().enumerate() {
         match c {
-            _ if at == LONGEST_LINE => return shown + "…",
+            _ if at == MAX_LINE_CHARS => return shown + "…",
             _ if is_unsafe_to_show(c) => shown.extend(c.escape_unicode()),
             _ => shown.push(c),
         }
@@ -153,7 +152,7 @@ mod tests {
         let files = parse(patch);
         let [file] = files.as_slice() else { panic!("{} files", files.len()) };
         assert_eq!(
-            (file.name, &file.remarks[..], file.added, file.removed),
+            (file.name, &file.tags[..], file.added, file.removed),
             ("b c", &["new"][..], 2, 1)
         );
         let numbers: Vec<_> = file.lines.iter().skip(1).map(|line| line.numbers).collect();
@@ -165,6 +164,6 @@ mod tests {
 
     #[test]
     fn characters_that_reorder_text_are_spelt_out() {
-        assert_eq!(visible("a\u{202e}\tb\x1b"), "a\\u{202e}\tb\\u{1b}");
+        assert_eq!(escape_invisible("a\u{202e}\tb\x1b"), "a\\u{202e}\tb\\u{1b}");
     }
 }

@@ -3,19 +3,19 @@
 use maud::{Markup, PreEscaped, html};
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
-use super::block;
+use super::preformatted;
 use crate::shared::text::plain;
 
-/// In bytes. More is shown as plain text.
-const LONGEST: usize = 256 << 10;
+/// More is shown as plain text.
+const MAX_BYTES: usize = 256 << 10;
 const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
 
 /// Text that an agent may have written. Its headings rank below the page's own, and skip no level.
 pub(in crate::frontends::web) fn markdown(text: &str) -> Markup {
-    if text.len() > LONGEST {
-        return block(text);
+    if text.len() > MAX_BYTES {
+        return preformatted(text);
     }
     let (text, mut targets, mut open) = (plain(text), Vec::new(), Vec::new());
     let rank = |depth: usize| HeadingLevel::try_from(depth + 2).unwrap_or(HeadingLevel::H6);
@@ -109,9 +109,9 @@ mod tests {
     #[test]
     fn structure_is_kept_and_all_else_is_shown_as_text() {
         let shown = markdown("# A\n\n- **b** <i>c</i> [d](e)\n\n<div>f</div>\n").into_string();
-        let wanted = "<div class=\"prose\"><h3>A</h3><ul><li><strong>b</strong> &lt;i&gt;c&lt;/i&gt; d (e)</li></ul>\
+        let expected = "<div class=\"prose\"><h3>A</h3><ul><li><strong>b</strong> &lt;i&gt;c&lt;/i&gt; d (e)</li></ul>\
                       <pre><code>&lt;div&gt;f&lt;/div&gt;</code></pre></div>";
-        assert_eq!(shown.replace('\n', ""), wanted);
+        assert_eq!(shown.replace('\n', ""), expected);
     }
 
     proptest! {

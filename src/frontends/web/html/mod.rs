@@ -1,7 +1,7 @@
 //! The pieces that pages are made of. Only `markdown` and `diagram` make HTML from a string.
 
 mod diff;
-mod frame;
+mod layout;
 mod markdown;
 mod text;
 mod value;
@@ -9,9 +9,9 @@ mod value;
 use maud::{Markup, PreEscaped, html};
 
 pub(super) use self::diff::diff;
-pub(super) use self::frame::{Page, Section};
+pub(super) use self::layout::{Page, Section};
 pub(super) use self::markdown::{generated, markdown};
-pub(super) use self::text::{ago, block, clock, counted, sentence, verbatim, words};
+pub(super) use self::text::{ago, clock, inline_code, preformatted, sentence, verbatim};
 pub(super) use self::value::structured;
 use super::link::Link;
 use crate::authoring::docs::diagram::Diagram;
@@ -22,17 +22,17 @@ pub(super) fn badge(status: Status) -> Markup {
 }
 
 /// What stands in the place of something that is not there.
-pub(super) fn empty(title: &str, advice: &str) -> Markup {
-    html! { div.empty { h2 { (title) } p { (words(advice)) } } }
+pub(super) fn empty_state(title: &str, advice: &str) -> Markup {
+    html! { div.empty { h2 { (title) } p { (inline_code(advice)) } } }
 }
 
 /// One of several links, of which one leads to the page that is shown.
-pub(super) fn choice(link: &Link, is_shown: bool, label: Markup) -> Markup {
+pub(super) fn nav_link(link: &Link, is_shown: bool, label: Markup) -> Markup {
     html! { a href=(link) aria-current=[is_shown.then_some("page")] { (label) } }
 }
 
 /// The place where a form says why it was refused.
-pub(super) fn refusal() -> Markup {
+pub(super) fn form_error() -> Markup {
     html! { p.refusal role="alert" data-keep {} }
 }
 
@@ -41,7 +41,7 @@ pub(super) fn diagram(diagram: &Diagram, label: &str) -> Markup {
     html! {
         @match diagram.svg() {
             Ok(svg) => div.diagram tabindex="0" role="group" aria-label=(label) { (PreEscaped(svg)) },
-            Err(limit) => (empty("Too large to draw", &format!("That is because {limit}. `group=` on some states splits it."))),
+            Err(limit) => (empty_state("Too large to draw", &format!("That is because {limit}. `group=` on some states splits it."))),
         }
     }
 }

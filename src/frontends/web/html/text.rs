@@ -8,7 +8,7 @@ use crate::runtime::timeline::Sentence;
 use crate::shared::text::plain;
 
 /// A message, in which words between backticks are code and nothing else is markup.
-pub(in crate::frontends::web) fn words(text: &str) -> Markup {
+pub(in crate::frontends::web) fn inline_code(text: &str) -> Markup {
     let text = plain(text);
     let parts: Vec<&str> = text.split('`').collect();
     let is_paired = parts.len() % 2 == 1 && !text.contains("``");
@@ -22,7 +22,7 @@ pub(in crate::frontends::web) fn words(text: &str) -> Markup {
 }
 
 /// Text as it is, line for line.
-pub(in crate::frontends::web) fn block(text: &str) -> Markup {
+pub(in crate::frontends::web) fn preformatted(text: &str) -> Markup {
     html! { pre.block tabindex="0" { (plain(text).trim_matches('\n')) } }
 }
 
@@ -36,11 +36,7 @@ pub(in crate::frontends::web) fn verbatim(text: &str) -> Markup {
 }
 
 pub(in crate::frontends::web) fn sentence(sentence: &Sentence) -> Markup {
-    html! { @for (words, code) in &sentence.0 { (words) @if !code.is_empty() { code { (code) } } } }
-}
-
-pub(in crate::frontends::web) fn counted(number: u64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    html! { @for (text, code) in &sentence.0 { (text) @if !code.is_empty() { code { (code) } } } }
 }
 
 pub(in crate::frontends::web) fn ago(time: &str) -> Markup {

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::run::RunView;
 use crate::engine::brief::LONGEST_FIELD;
 use crate::frontends::web::actions::version;
-use crate::frontends::web::html::refusal;
+use crate::frontends::web::html::form_error;
 use crate::shared::text::plain;
 
 pub(super) fn card(view: &RunView) -> Markup {
@@ -38,7 +38,7 @@ fn field(view: &RunView, name: &str, text: &str) -> Markup {
                     button.danger.replace hidden { "Replace it with mine" }
                     span.quiet.length {}
                 }
-                (refusal())
+                (form_error())
             }
         }
     }

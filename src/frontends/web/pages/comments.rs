@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::run::RunView;
-use crate::frontends::web::html::refusal;
+use crate::frontends::web::html::form_error;
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
 use crate::shared::text::plain;
@@ -15,18 +15,18 @@ pub(super) fn card(view: &RunView) -> Result<Markup> {
             h2 { "Comments" }
             @if comments.is_empty() && has_ended { p.quiet #no-comments { "There were none." } }
             ul.said #said {
-                @for said in &comments {
+                @for entry in &comments {
                     li {
                         span.quiet {
-                            "comment:" (said.comment.id) " · "
-                            @match (said.task, said.is_unheard) {
+                            "comment:" (entry.comment.id) " · "
+                            @match (entry.task, entry.is_unheard) {
                                 (Some(task), _) => a href=(Link::step(&view.run.id, task)) { "with an answer" },
                                 (None, true) if has_ended => "no agent got it",
                                 (None, true) => "waits for the next agent step",
                                 (None, false) => "passed on",
                             }
                         }
-                        p.lines { (plain(&said.comment.text)) }
+                        p.lines { (plain(&entry.comment.text)) }
                     }
                 }
             }
@@ -35,7 +35,7 @@ pub(super) fn card(view: &RunView) -> Result<Markup> {
                     label for="comment-text" { "A message for the next agent step" }
                     textarea #comment-text name="text" rows="3" required {}
                     div.buttons { button { "Send" } }
-                    (refusal())
+                    (form_error())
                 }
             }
         }

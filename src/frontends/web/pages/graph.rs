@@ -6,84 +6,85 @@ use serde::Deserialize;
 use super::run::{RunView, Tab};
 use crate::authoring::docs::diagram::Diagram;
 use crate::engine::machine::Event;
-use crate::frontends::web::html::{Page, choice, clock, diagram};
+use crate::frontends::web::html::{Page, clock, diagram, nav_link};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::{Problem, Result};
 use crate::language::check;
 use crate::runtime::store::LoggedEvent;
 
-const MOST_STATES_LISTED: u32 = 200;
+const MAX_STATES_LISTED: u32 = 200;
 
 #[derive(Deserialize)]
-pub(in crate::frontends::web) struct Part {
+pub(in crate::frontends::web) struct GraphQuery {
     /// A workflow that the run's own calls.
     workflow: Option<String>,
     /// A group's number, or 0 for all states. By default, the group that the run is in.
     group: Option<usize>,
 }
 
-pub(in crate::frontends::web) fn graph(view: &RunView, part: Part) -> Result<Page> {
+pub(in crate::frontends::web) fn graph(view: &RunView, query: GraphQuery) -> Result<Page> {
     let pinned = check::reopen(&view.run.setup()?.file, &view.run.files()?);
     let pinned = pinned.map_err(|diagnostics| Problem::broken(diagnostics.render(false)))?;
     let workflows = pinned.with_callees();
-    let name = part.workflow.as_ref().unwrap_or(&pinned.name.value);
+    let name = query.workflow.as_ref().unwrap_or(&pinned.name.value);
     let workflow = workflows.iter().find(|workflow| workflow.name.value == *name);
     let workflow =
         workflow.ok_or_else(|| Problem::missing(format!("the run has no workflow `{name}`")))?;
 
-    let (mut whole, latest) = (Diagram::of(workflow), view.run.latest_states(MOST_STATES_LISTED)?);
-    for passage in view.run.passages(name)? {
-        whole.pass(&passage.from, &passage.to, passage.times);
+    let (mut full, latest) = (Diagram::of(workflow), view.run.latest_states(MAX_STATES_LISTED)?);
+    for transition in view.run.passages(name)? {
+        full.pass(&transition.from, &transition.to, transition.times);
     }
     let current = match latest.first().map(|logged| &logged.event) {
         _ if *name == pinned.name.value => Some(&view.summary.state),
         Some(Event::State { workflow, state, .. }) if workflow == name => Some(state),
         _ => None,
     };
-    let here = current.and_then(|state| whole.arrive(state));
-    let shown = part.group.map_or(Some(here.unwrap_or(0)), |number| number.checked_sub(1));
-    let shown = shown.filter(|group| *group < whole.groups.len());
+    let current_group = current.and_then(|state| full.arrive(state));
+    let shown =
+        query.group.map_or(Some(current_group.unwrap_or(0)), |number| number.checked_sub(1));
+    let shown = shown.filter(|group| *group < full.groups.len());
 
-    let home = view.link(Tab::Graph).with_any("workflow", part.workflow.as_ref());
+    let base = view.link(Tab::Graph).with_any("workflow", query.workflow.as_ref());
     let content = html! {
         div.toolbar #parts {
             @if workflows.len() > 1 {
                 nav.chips aria-label="Workflows" {
                     @for it in workflows.iter().map(|workflow| &workflow.name.value) {
-                        (choice(&view.link(Tab::Graph).with("workflow", it), it == name, html! { (it) }))
+                        (nav_link(&view.link(Tab::Graph).with("workflow", it), it == name, html! { (it) }))
                     }
                 }
             }
-            @if !whole.groups.is_empty() {
+            @if !full.groups.is_empty() {
                 nav.chips #groups aria-label="Parts of the diagram" {
-                    (choice(&home, part.group.is_none(), html! { "Follow the run" }))
-                    (choice(&home.clone().with("group", 0), part.group == Some(0), html! { "All states" }))
-                    @for (at, group) in whole.groups.iter().enumerate() {
-                        a href=(home.clone().with("group", at + 1)) data-group=(group)
-                            aria-current=[(part.group == Some(at + 1)).then_some("page")] { (at + 1) ". " (group) }
+                    (nav_link(&base, query.group.is_none(), html! { "Follow the run" }))
+                    (nav_link(&base.clone().with("group", 0), query.group == Some(0), html! { "All states" }))
+                    @for (at, group) in full.groups.iter().enumerate() {
+                        a href=(base.clone().with("group", at + 1)) data-group=(group)
+                            aria-current=[(query.group == Some(at + 1)).then_some("page")] { (at + 1) ". " (group) }
                     }
                 }
             }
         }
         div class={ "graphs " (view.status()) } #graphs {
             @if shown.is_some() {
-                section.card.map #map { h2 { "Groups" } (diagram(&whole.overview(), "The groups of states")) }
+                section.card.map #map { h2 { "Groups" } (diagram(&full.overview(), "The groups of states")) }
             }
             section.card.detail #detail {
                 div.card-head {
-                    h2 { @match shown { Some(group) => { (group + 1) ". " (whole.groups[group]) }, None => (name) } }
+                    h2 { @match shown { Some(group) => { (group + 1) ". " (full.groups[group]) }, None => (name) } }
                     label.quiet { input #full-size type="checkbox"; " Full size" }
                 }
-                (diagram(&shown.map_or_else(|| whole.clone(), |group| whole.group(group)), "The states"))
-                (key())
+                (diagram(&shown.map_or_else(|| full.clone(), |group| full.group(group)), "The states"))
+                (legend())
             }
             (path(view, &latest))
         }
     };
-    Ok(view.page(Tab::Graph, home.with_any("group", part.group), content))
+    Ok(view.page(Tab::Graph, base.with_any("group", query.group), content))
 }
 
-fn key() -> Markup {
+fn legend() -> Markup {
     let kinds = [
         ("current", "current"),
         ("taken", "path taken"),

@@ -1,4 +1,4 @@
-//! A transcript or a command's output, a stretch at a time.
+//! A transcript or a command's output, a page at a time.
 
 use std::fs::File;
 use std::io;
@@ -7,49 +7,48 @@ use std::os::unix::fs::FileExt;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use crate::frontends::web::html::block;
+use crate::frontends::web::html::preformatted;
 use crate::frontends::web::link::Link;
 use crate::host::agents::{TranscriptEntry, passages};
 use crate::shared::text::{one_line, plain};
 
-/// In bytes.
-const STRETCH: u64 = 128 << 10;
-/// How far a stretch's ends move to fall between lines.
-const LONGEST_LINE: u64 = 64 << 10;
+const PAGE_BYTES: u64 = 128 << 10;
+/// How far a page's ends move to fall between lines.
+const MAX_LINE_BYTES: u64 = 64 << 10;
 
 #[derive(Deserialize)]
-pub(in crate::frontends::web) struct Reading {
+pub(in crate::frontends::web) struct LogQuery {
     /// An earlier call of the step's agent.
     pub call: Option<u32>,
-    /// Where the stretch starts, in bytes. By default it ends with the file.
+    /// Where the page starts, in bytes. By default it ends with the file.
     pub at: Option<u64>,
 }
 
-/// `page` shows this log, and `whole` is the file itself. An agent's is read as a conversation.
+/// `page` shows this log, and `raw` is the file itself. An agent's is read as a conversation.
 pub(super) fn log(
     file: &File,
     at: Option<u64>,
     is_agent: bool,
     page: &Link,
-    whole: &Link,
+    raw: &Link,
 ) -> io::Result<Markup> {
     let size = file.metadata()?.len();
-    let start = at.unwrap_or(size.saturating_sub(STRETCH)).min(size);
-    let (end, text) = (size.min(start + STRETCH), lines_from(file, start, size)?);
+    let start = at.unwrap_or(size.saturating_sub(PAGE_BYTES)).min(size);
+    let (end, text) = (size.min(start + PAGE_BYTES), lines_from(file, start, size)?);
     let starting = |offset: u64| page.clone().with("at", offset).at("log");
-    let passages = if is_agent { passages(&text) } else { vec![TranscriptEntry::Printed(text)] };
+    let entries = if is_agent { passages(&text) } else { vec![TranscriptEntry::Printed(text)] };
     Ok(html! {
         nav.pager aria-label="Parts of the log" {
-            @if start > 0 { a href=(starting(0)) { "Start" } a href=(starting(start.saturating_sub(STRETCH))) { "Earlier" } }
+            @if start > 0 { a href=(starting(0)) { "Start" } a href=(starting(start.saturating_sub(PAGE_BYTES))) { "Earlier" } }
             @if start > 0 || end < size { span.quiet { "kB " (start / 1000) " to " (end / 1000) " of " (size / 1000) } }
             @if end < size { a href=(starting(end)) { "Later" } a href=(page.clone().at("log")) { "End" } }
-            a href=(whole) { "All of it, as printed" }
+            a href=(raw) { "All of it, as printed" }
         }
-        div.conversation tabindex="0" role="group" aria-label="The log" data-stretch=(starting(start)) { @for it in &passages { (passage(it)) } }
+        div.conversation tabindex="0" role="group" aria-label="The log" data-stretch=(starting(start)) { @for it in &entries { (entry(it)) } }
     })
 }
 
-/// The lines that begin in the stretch from `start`, so that stretches in a row lose and repeat none.
+/// The lines that begin in the page from `start`, so that consecutive pages lose and repeat none.
 fn lines_from(file: &File, start: u64, size: u64) -> io::Result<String> {
     let read = |from: u64, to: u64| {
         let mut bytes = vec![0; (to.min(size).saturating_sub(from)) as usize];
@@ -59,25 +58,26 @@ fn lines_from(file: &File, start: u64, size: u64) -> io::Result<String> {
         let Some(before) = offset.checked_sub(1).filter(|_| offset < size) else {
             return Ok(offset.min(size));
         };
-        let bytes = read(before, offset + LONGEST_LINE)?;
+        let bytes = read(before, offset + MAX_LINE_BYTES)?;
         let after_newline = bytes.iter().position(|byte| *byte == b'\n');
         // Within a very long line, any place between two characters will do.
         let character = bytes.iter().skip(1).position(|byte| byte & 0xc0 != 0x80);
         Ok(offset + after_newline.or(character).unwrap_or(0) as u64)
     };
-    Ok(String::from_utf8_lossy(&read(boundary(start)?, boundary(start + STRETCH)?)?).into_owned())
+    Ok(String::from_utf8_lossy(&read(boundary(start)?, boundary(start + PAGE_BYTES)?)?)
+        .into_owned())
 }
 
-fn passage(passage: &TranscriptEntry) -> Markup {
+fn entry(entry: &TranscriptEntry) -> Markup {
     html! {
-        @match passage {
+        @match entry {
             TranscriptEntry::Words(text) => p.lines { (plain(text).trim()) },
             TranscriptEntry::Call { tool, input } => details.call {
                 summary { strong { (one_line(tool, 80)) } " " span.subject { (one_line(input, 120)) } }
-                (block(input))
+                (preformatted(input))
             },
-            TranscriptEntry::Output(text) => details.output { summary { span.subject { (one_line(text, 120)) } } (block(text)) },
-            TranscriptEntry::Printed(text) => (block(text)),
+            TranscriptEntry::Output(text) => details.output { summary { span.subject { (one_line(text, 120)) } } (preformatted(text)) },
+            TranscriptEntry::Printed(text) => (preformatted(text)),
         }
     }
 }
@@ -89,13 +89,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn stretches_in_a_row_are_the_whole_file_whatever_its_lines() {
+    fn consecutive_pages_are_the_whole_file_whatever_its_lines() {
         for text in ["需求 評審\n".repeat(30_000), "需".repeat(150_000), "\n".repeat(300_000)]
         {
             let mut file = tempfile::tempfile().unwrap();
             file.write_all(text.as_bytes()).unwrap();
             let size = text.len() as u64;
-            let starts = (0..size).step_by(STRETCH as usize);
+            let starts = (0..size).step_by(PAGE_BYTES as usize);
             let parts: Vec<String> =
                 starts.map(|at| lines_from(&file, at, size).unwrap()).collect();
             assert!(parts.len() > 2 && parts.concat() == text);

@@ -15,10 +15,10 @@ mod workflows;
 
 pub(super) use self::changes::{changes, round_text};
 pub(super) use self::graph::graph;
-pub(super) use self::log::Reading;
+pub(super) use self::log::LogQuery;
 pub(super) use self::overview::overview;
 pub(super) use self::run::RunView;
 pub(super) use self::runs::runs;
 pub(super) use self::step::{step, step_text};
 pub(super) use self::timeline::timeline;
-pub(super) use self::workflows::{WhichWorkflow, workflows};
+pub(super) use self::workflows::{WorkflowQuery, workflows};

@@ -2,15 +2,15 @@
 
 use maud::{Markup, html};
 
-use super::run::{RunView, Tab, held};
+use super::run::{RunView, Tab, wait_notice};
 use super::timeline::step_row;
 use super::{brief, comments, question};
-use crate::frontends::web::html::{Page, counted, verbatim};
+use crate::frontends::web::html::{Page, verbatim};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
 use crate::runtime::store::Status;
 use crate::runtime::timeline::Step;
-use crate::shared::text::plain;
+use crate::shared::text::{plain, pluralize};
 
 pub(in crate::frontends::web) fn overview(view: &RunView) -> Result<Page> {
     let content = html! {
@@ -24,7 +24,7 @@ pub(in crate::frontends::web) fn overview(view: &RunView) -> Result<Page> {
                 }
                 @match &view.summary.standing.question {
                     Some(open) => (question::card(view, open)),
-                    None => (standing(view)?),
+                    None => (status_card(view)?),
                 }
                 (brief::card(view))
             }
@@ -34,7 +34,7 @@ pub(in crate::frontends::web) fn overview(view: &RunView) -> Result<Page> {
     Ok(view.page(Tab::Overview, view.link(Tab::Overview), content))
 }
 
-fn standing(view: &RunView) -> Result<Markup> {
+fn status_card(view: &RunView) -> Result<Markup> {
     let (status, message) = (view.status(), &view.summary.standing.message);
     let title = match status {
         Status::Running if !view.summary.waits.is_empty() => "Waiting for an agent",
@@ -52,13 +52,13 @@ fn standing(view: &RunView) -> Result<Markup> {
             @if let Some(place) = view.summary.whereabouts().filter(|_| status != Status::Running) {
                 p { (place) " To merge it into your checkout: " code { "wf apply " (view.run.id) } }
             }
-            @for wait in &view.summary.waits { p { (held(wait)) } }
+            @for wait in &view.summary.waits { p { (wait_notice(wait)) } }
             @if !tasks.is_empty() {
                 ol.entries {
                     @for task in tasks { @if let Some(step) = Step::read(&view.run, task.id)? { (step_row(view, &step)) } }
                 }
             }
-            @if status != Status::Running { (view.look_back()) }
+            @if status != Status::Running { (view.history_links()) }
         }
     })
 }
@@ -71,7 +71,7 @@ fn spending(view: &RunView) -> Markup {
             @if spent.total.calls == 0 { p.quiet { "No agent has been called." } } @else {
                 table.figures {
                     @for (role, tally) in &spent.roles {
-                        tr title=(tally) { th scope="row" { (role) } td { (counted(tally.calls, "call")) } td { (tally.cost()) } }
+                        tr title=(tally) { th scope="row" { (role) } td { (pluralize(tally.calls, "call")) } td { (tally.cost()) } }
                     }
                 }
                 p.quiet { "In all: " (spent.total) }

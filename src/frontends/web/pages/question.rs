@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::run::RunView;
-use crate::frontends::web::html::{markdown, refusal, verbatim, words};
+use crate::frontends::web::html::{form_error, inline_code, markdown, verbatim};
 use crate::runtime::store::OpenQuestion;
 use crate::shared::text::plain;
 
@@ -13,13 +13,13 @@ pub(super) fn card(view: &RunView, open: &OpenQuestion) -> Markup {
         // Another question is another element, so that nothing typed for one is sent to the next.
         section.card.tinted.waiting id={ "question-" (open.id) } {
             p.eyebrow { "Waiting for your answer" }
-            h2.lines { (words(&question.text)) }
+            h2.lines { (inline_code(&question.text)) }
             @if !question.about.is_empty() { p.quiet { "About " code { (plain(&question.about)) } } }
             @if !question.details.trim().is_empty() {
                 pre.evidence tabindex="0" role="group" aria-label="Evidence" { (verbatim(&question.details)) }
                 details { summary { "Read it as Markdown" } div.rendered { (markdown(&question.details)) } }
             }
-            (view.look_back())
+            (view.history_links())
             form #answer action=(view.action("answer")) data-draft={ "answer " (open.id) } {
                 input type="hidden" name="question" value=(open.id);
                 label for="answer-text" { "In your own words" }
@@ -29,13 +29,13 @@ pub(super) fn card(view: &RunView, open: &OpenQuestion) -> Markup {
                         li {
                             button name="choice" value=(offer.name) data-needs-text[offer.needs_text] { (offer.name) }
                             span.quiet {
-                                (words(offer.doc.as_deref().unwrap_or_default()))
+                                (inline_code(offer.doc.as_deref().unwrap_or_default()))
                                 @if offer.needs_text { " " span.tag { "needs your words" } }
                             }
                         }
                     }
                 }
-                (refusal())
+                (form_error())
             }
         }
     }

@@ -5,11 +5,13 @@ use std::time::Duration;
 use maud::{Markup, html};
 
 use crate::frontends::web::AppState;
-use crate::frontends::web::html::{Page, Section, ago, badge, choice, clock, refusal, words};
+use crate::frontends::web::html::{
+    Page, Section, ago, badge, clock, form_error, inline_code, nav_link,
+};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
 use crate::runtime::store::{Run, Status, Summary, Wait};
-use crate::runtime::timeline::length;
+use crate::runtime::timeline::format_duration;
 use crate::shared::text::one_line;
 
 pub(in crate::frontends::web) struct RunView {
@@ -39,8 +41,8 @@ impl Tab {
 }
 
 impl RunView {
-    pub fn open(site: &AppState, id: &str) -> Result<Self> {
-        let run = site.store().open(Some(id))?;
+    pub fn open(app: &AppState, id: &str) -> Result<Self> {
+        let run = app.store().open(Some(id))?;
         Ok(Self { summary: run.summary()?, run })
     }
 
@@ -61,7 +63,7 @@ impl RunView {
     }
 
     /// Links to what has led up to a stop.
-    pub(super) fn look_back(&self) -> Markup {
+    pub(super) fn history_links(&self) -> Markup {
         html! {
             p.links {
                 a href=(self.link(Tab::Changes)) { "What it changed" }
@@ -77,12 +79,12 @@ impl RunView {
             header.run-head #run-head {
                 div {
                     p.quiet { a href=(Link::runs()) { "Runs" } " / " (run.id) }
-                    h1 { (words(&goal(run))) }
+                    h1 { (inline_code(&goal(run))) }
                     ul.facts {
                         li { (badge(self.status())) }
-                        li { (run.workflow) " in " (place(run)) }
+                        li { (run.workflow) " in " (state_and_phase(run)) }
                         li { "started " (ago(&run.started)) }
-                        li { (length(Duration::try_from_secs_f64(run.worked_seconds).unwrap_or_default())) " of work" }
+                        li { (format_duration(Duration::try_from_secs_f64(run.worked_seconds).unwrap_or_default())) " of work" }
                         li { (run.spending.total.cost()) }
                     }
                 }
@@ -90,7 +92,7 @@ impl RunView {
             }
             nav.tabs #tabs aria-label="This run" {
                 @for it in Tab::ALL {
-                    (choice(&self.link(it), it == tab, html! {
+                    (nav_link(&self.link(it), it == tab, html! {
                         (it.name())
                         @if it == Tab::Overview && self.status() == Status::Waiting { span.dot role="img" aria-label="has a question" {} }
                     }))
@@ -109,14 +111,14 @@ impl RunView {
                 form #resume action=(self.action("resume")) {
                     input type="hidden" name="raise" value=(raise);
                     button.primary { "Resume" @if !raise.is_empty() { " with " code { (raise) } } }
-                    (refusal())
+                    (form_error())
                 }
             }
             @if !self.status().is_final() {
                 form #cancel action=(self.action("cancel"))
                     data-confirm="Cancel this run for good? Its changes stay in the work tree." {
                     button.danger { "Cancel run" }
-                    (refusal())
+                    (form_error())
                 }
             }
         }
@@ -129,11 +131,11 @@ pub(super) fn goal(run: &Summary) -> String {
     one_line(goal.lines().find(|line| !line.trim().is_empty()).unwrap_or(&run.workflow), 140)
 }
 
-pub(super) fn held(Wait { role, until, reason }: &Wait) -> Markup {
-    html! { code { (role) } " waits until " (clock(until)) ". " (words(&one_line(reason, 200))) }
+pub(super) fn wait_notice(Wait { role, until, reason }: &Wait) -> Markup {
+    html! { code { (role) } " waits until " (clock(until)) ". " (inline_code(&one_line(reason, 200))) }
 }
 
-pub(super) fn place(run: &Summary) -> Markup {
+pub(super) fn state_and_phase(run: &Summary) -> Markup {
     html! {
         code { (run.state) }
         @if let Some(phase) = &run.phase { " " span.phase { (one_line(phase, 60)) } }

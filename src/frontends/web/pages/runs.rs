@@ -2,9 +2,9 @@
 
 use maud::{Markup, html};
 
-use super::run::{goal, held, place};
+use super::run::{goal, state_and_phase, wait_notice};
 use crate::frontends::web::AppState;
-use crate::frontends::web::html::{Page, Section, ago, badge, empty, words};
+use crate::frontends::web::html::{Page, Section, ago, badge, empty_state, inline_code};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
 use crate::runtime::store::{Status, Summary};
@@ -17,8 +17,8 @@ const GROUPS: [(&str, &[Status]); 4] = [
     ("Ended", &[Status::Success, Status::Failure, Status::Cancelled]),
 ];
 
-pub(in crate::frontends::web) fn runs(site: &AppState) -> Result<Page> {
-    let (store, mut runs, mut unreadable) = (site.store(), Vec::new(), Vec::new());
+pub(in crate::frontends::web) fn runs(app: &AppState) -> Result<Page> {
+    let (store, mut runs, mut unreadable) = (app.store(), Vec::new(), Vec::new());
     for id in store.ids()? {
         match store.open(Some(&id)).and_then(|run| run.summary()) {
             Ok(summary) => runs.push((summary.standing.status, row(&summary))),
@@ -28,7 +28,7 @@ pub(in crate::frontends::web) fn runs(site: &AppState) -> Result<Page> {
     let body = html! {
         h1 { "Runs" }
         @if runs.is_empty() && unreadable.is_empty() {
-            (empty("No runs yet", "Start one in this repository with `wf run`, and it appears here. Workflows lists what you can run."))
+            (empty_state("No runs yet", "Start one in this repository with `wf run`, and it appears here. Workflows lists what you can run."))
         }
         @for (at, (title, statuses)) in GROUPS.into_iter().enumerate() {
             @let members: Vec<_> = runs.iter().filter(|(status, _)| statuses.contains(status)).collect();
@@ -42,7 +42,7 @@ pub(in crate::frontends::web) fn runs(site: &AppState) -> Result<Page> {
         @if !unreadable.is_empty() {
             section.group #unreadable {
                 h2 { "Cannot be read" span.count { (unreadable.len()) } }
-                ul.runs { @for (id, why) in &unreadable { li.unreadable { strong { (id) } p.sentence { (words(why)) } } } }
+                ul.runs { @for (id, why) in &unreadable { li.unreadable { strong { (id) } p.sentence { (inline_code(why)) } } } }
             }
         }
     };
@@ -55,18 +55,18 @@ pub(in crate::frontends::web) fn runs(site: &AppState) -> Result<Page> {
 
 fn row(run: &Summary) -> Markup {
     let question = run.standing.question.as_ref().map(|open| &open.question.text);
-    let news = one_line(question.unwrap_or(&run.standing.message), 200);
+    let message = one_line(question.unwrap_or(&run.standing.message), 200);
     html! {
         li id={ "run-" (run.id) } {
             a.run href=(Link::run(&run.id)) {
                 span.status { (badge(run.standing.status)) }
                 span.what {
-                    strong { (words(&goal(run))) }
+                    strong { (inline_code(&goal(run))) }
                     span.quiet { (run.workflow) " · " (run.id) }
-                    @if !news.is_empty() { span.news { (words(&news)) } }
-                    @if let Some(wait) = run.waits.first() { span.news { (held(wait)) } }
+                    @if !message.is_empty() { span.news { (inline_code(&message)) } }
+                    @if let Some(wait) = run.waits.first() { span.news { (wait_notice(wait)) } }
                 }
-                span.where { (place(run)) }
+                span.where { (state_and_phase(run)) }
                 span.age { (ago(&run.started)) }
                 span.cost { (run.spending.total.cost()) }
             }

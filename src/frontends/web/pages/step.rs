@@ -6,34 +6,36 @@ use std::io::Read;
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::log::{Reading, log};
+use super::log::{LogQuery, log};
 use super::run::{RunView, Tab};
-use super::timeline::{figures, mark};
+use super::timeline::{duration_and_cost, status_icon};
 use crate::engine::machine::{Action, Reply, TaskId};
 use crate::engine::spending::Tally;
-use crate::frontends::web::html::{Page, block, choice, clock, diff, structured, words};
+use crate::frontends::web::html::{
+    Page, clock, diff, inline_code, nav_link, preformatted, structured,
+};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::{Problem, Result};
 use crate::host::secrets::SECRETS;
 use crate::runtime::store::{Run, StepFile};
 use crate::runtime::timeline::{self, Step};
 
-/// In bytes, on the page and as plain text. No log is longer than the second.
-const MOST_SHOWN: usize = 128 << 10;
-const MOST_SERVED: u64 = 65 << 20;
+const MAX_BYTES_SHOWN: usize = 128 << 10;
+/// No log is longer.
+const MAX_BYTES_SERVED: u64 = 65 << 20;
 
 pub(in crate::frontends::web) fn step(
     view: &RunView,
     task: TaskId,
-    reading: Reading,
+    query: LogQuery,
 ) -> Result<Page> {
-    let (run, call) = (&view.run, reading.call);
+    let (run, call) = (&view.run, query.call);
     let step = Step::read(run, task)?.ok_or_else(|| no_step(task))?;
     let (action, reply, record) = (run.task(task)?.action, run.reply(task)?, &step.record);
     let here = Link::step(&run.id, task).with_any("call", call);
-    let whole = |part: &str| here.clone().under(part);
+    let raw = |part: &str| here.clone().under(part);
     let open = |file| run.open_step_file(task, file);
-    let printed = match action {
+    let log_file = match action {
         Action::Agent(_) => Some(("Transcript", "transcript", open(StepFile::Transcript(call))?)),
         Action::Command(_) => Some(("Output", "output", open(StepFile::Output)?)),
         _ => None,
@@ -49,17 +51,17 @@ pub(in crate::frontends::web) fn step(
             @if task < run.last_task()? { a href=(Link::step(&run.id, task + 1)) { "Next step" } }
         }
         section.card.step-head #step {
-            h2 { (mark(view, &step)) (step.title()) span.tag { (step.outcome()) } }
+            h2 { (status_icon(view, &step)) (step.title()) span.tag { (step.outcome()) } }
             p.figures {
                 span { "task " (task) " in " code { (record.state) } }
                 span { "started " (clock(&record.started)) }
-                (figures(view, &step, Tally::to_string))
+                (duration_and_cost(view, &step, Tally::to_string))
                 @for round in &record.rounds { a href=(Link::round(&run.id, *round)) { "Its diff" } }
             }
             @if !earlier.is_empty() {
                 nav.chips aria-label="Calls" {
                     @for it in earlier.iter().copied().map(Some).chain([None]) {
-                        (choice(&Link::step(&run.id, task).with_any("call", it), it == call, html! {
+                        (nav_link(&Link::step(&run.id, task).with_any("call", it), it == call, html! {
                             @match it { Some(number) => { "Call " (number) }, None => "Last call" }
                         }))
                     }
@@ -69,30 +71,30 @@ pub(in crate::frontends::web) fn step(
         @if let Some(result) = reply.as_ref().and_then(|reply| result(&action, reply)) {
             section.card #result {
                 h2 { "Result" }
-                @match (result.len() <= MOST_SHOWN).then(|| serde_json::from_str(&result)) {
+                @match (result.len() <= MAX_BYTES_SHOWN).then(|| serde_json::from_str(&result)) {
                     Some(Ok(value @ (Value::Object(_) | Value::Array(_)))) => {
                         (structured(&value))
-                        p.quiet { a href=(whole("result")) { "As JSON" } }
+                        p.quiet { a href=(raw("result")) { "As JSON" } }
                     },
-                    _ => (clipped(&result, &whole("result"))),
+                    _ => (truncated(&result, &raw("result"))),
                 }
             }
         }
-        section.card #given { (given(&action, open(StepFile::Prompt(call))?, &whole("prompt"))?) }
-        @if let Some((title, part, file)) = printed {
+        section.card #given { (input(&action, open(StepFile::Prompt(call))?, &raw("prompt"))?) }
+        @if let Some((title, part, file)) = log_file {
             section.card #log {
                 h2 { (title) }
                 @match file {
-                    Some(file) => (log(&file, reading.at, step.is_agent(), &here, &whole(part)).map_err(Problem::broken)?),
+                    Some(file) => (log(&file, query.at, step.is_agent(), &here, &raw(part)).map_err(Problem::broken)?),
                     None => p.quiet { "Nothing " @if record.ended.is_some() { "was" } @else { "has been" } " printed." },
                 }
             }
         }
         @if let Some(file) = open(StepFile::Undone)? {
-            section.card #undone { h2 { "Changes that were undone" } (diff(&text(file, 4 << 20)?, &whole("undone"))) }
+            section.card #undone { h2 { "Changes that were undone" } (diff(&read_masked(file, 4 << 20)?, &raw("undone"))) }
         }
     };
-    Ok(view.page(Tab::Timeline, here.with_any("at", reading.at), content))
+    Ok(view.page(Tab::Timeline, here.with_any("at", query.at), content))
 }
 
 /// A part of a step's page, whole and as plain text.
@@ -100,19 +102,19 @@ pub(in crate::frontends::web) fn step_text(
     run: &Run,
     task: TaskId,
     part: &str,
-    reading: &Reading,
+    query: &LogQuery,
 ) -> Result<String> {
     run.step(task)?.ok_or_else(|| no_step(task))?;
     let missing = || Problem::missing(format!("task {task} has no {part:?}"));
     let file = match part {
         "result" => return Ok(timeline::result(&run.reply(task)?.ok_or_else(missing)?)),
-        "prompt" => StepFile::Prompt(reading.call),
-        "transcript" => StepFile::Transcript(reading.call),
+        "prompt" => StepFile::Prompt(query.call),
+        "transcript" => StepFile::Transcript(query.call),
         "output" => StepFile::Output,
         "undone" => StepFile::Undone,
         _ => return Err(missing()),
     };
-    text(run.open_step_file(task, file)?.ok_or_else(missing)?, MOST_SERVED)
+    read_masked(run.open_step_file(task, file)?.ok_or_else(missing)?, MAX_BYTES_SERVED)
 }
 
 fn no_step(task: TaskId) -> Problem {
@@ -120,9 +122,9 @@ fn no_step(task: TaskId) -> Problem {
 }
 
 /// A patch must hold the exact bytes, so its secrets were not masked when it was written.
-fn text(file: File, most: u64) -> Result<String> {
+fn read_masked(file: File, max_bytes: u64) -> Result<String> {
     let mut bytes = Vec::new();
-    file.take(most).read_to_end(&mut bytes).map_err(Problem::broken)?;
+    file.take(max_bytes).read_to_end(&mut bytes).map_err(Problem::broken)?;
     Ok(SECRETS.mask(&String::from_utf8_lossy(&bytes)))
 }
 
@@ -141,34 +143,34 @@ fn result(action: &Action, reply: &Reply) -> Option<String> {
     Some(text).filter(|text| !text.trim().is_empty())
 }
 
-fn given(action: &Action, prompt: Option<File>, whole: &Link) -> Result<Markup> {
+fn input(action: &Action, prompt: Option<File>, raw: &Link) -> Result<Markup> {
     Ok(html! {
         @match action {
             Action::Agent(call) => {
                 h2 { "Prompt" }
                 @match prompt {
-                    Some(file) => (clipped(&text(file, MOST_SHOWN as u64 + 1)?, whole)),
-                    None => { p.quiet { "The agent has not been called. This is the step's own part." } (start(&call.prompt)) },
+                    Some(file) => (truncated(&read_masked(file, MAX_BYTES_SHOWN as u64 + 1)?, raw)),
+                    None => { p.quiet { "The agent has not been called. This is the step's own part." } (head(&call.prompt)) },
                 }
             },
             Action::Command(call) => {
                 h2 { "Command" }
-                (start(&call.arguments.iter().map(|word| crate::shared::shell::quote(word)).collect::<Vec<_>>().join(" ")))
+                (head(&call.arguments.iter().map(|word| crate::shared::shell::quote(word)).collect::<Vec<_>>().join(" ")))
                 @if let Some(at) = &call.at { p.quiet { "In the snapshot " code { (at) } } }
             },
-            Action::Ask(question) => { h2 { "Question" } p.lines { (words(&question.text)) } (start(&question.details)) },
-            Action::Builtin(operands) => { h2 { "Given" } (start(&format!("{:#}", operands.to_json()))) },
+            Action::Ask(question) => { h2 { "Question" } p.lines { (inline_code(&question.text)) } (head(&question.details)) },
+            Action::Builtin(operands) => { h2 { "Given" } (head(&format!("{:#}", operands.to_json()))) },
         }
     })
 }
 
-fn start(text: &str) -> Markup {
-    block(&text[..text.floor_char_boundary(MOST_SHOWN)])
+fn head(text: &str) -> Markup {
+    preformatted(&text[..text.floor_char_boundary(MAX_BYTES_SHOWN)])
 }
 
-fn clipped(text: &str, whole: &Link) -> Markup {
+fn truncated(text: &str, raw: &Link) -> Markup {
     html! {
-        (start(text))
-        @if text.len() > MOST_SHOWN { p.quiet { "This is the start. " a href=(whole) { "All of it, as plain text" } } }
+        (head(text))
+        @if text.len() > MAX_BYTES_SHOWN { p.quiet { "This is the start. " a href=(raw) { "All of it, as plain text" } } }
     }
 }

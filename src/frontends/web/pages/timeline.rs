@@ -6,37 +6,37 @@ use serde::Deserialize;
 use super::run::{RunView, Tab};
 use crate::engine::machine::Event;
 use crate::engine::spending::Tally;
-use crate::frontends::web::html::{Page, clock, empty, sentence, words};
+use crate::frontends::web::html::{Page, clock, empty_state, inline_code, sentence};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
 use crate::runtime::store::{LoggedEvent, Status};
 use crate::runtime::timeline::{
-    self, CheckResult, Entry, Step, Visit, length, reasons, same_rows, title,
+    self, Entry, Step, StepStatus, Visit, format_duration, reasons, same_rows, title,
 };
 use crate::shared::text::{cut_after, one_line, plain};
 
 const EVENTS_PER_PAGE: i64 = 1000;
-/// In characters. A step's page has the whole.
-const LONGEST_MESSAGE: usize = 2000;
+/// A step's page has the whole.
+const MAX_MESSAGE_CHARS: usize = 2000;
 /// Steps that are folded away when they go well.
-const CLERICAL: [&str; 9] =
+const MINOR_STEPS: [&str; 9] =
     ["read", "write", "files", "brief", "nonce", "show", "git/snapshot", "git/status", "git/diff"];
 
 #[derive(Deserialize)]
-pub(in crate::frontends::web) struct Stretch {
+pub(in crate::frontends::web) struct TimelineQuery {
     /// The first event. By default the page ends with the latest.
     from: Option<u32>,
 }
 
 pub(in crate::frontends::web) fn timeline(
     view: &RunView,
-    Stretch { from }: Stretch,
+    TimelineQuery { from }: TimelineQuery,
 ) -> Result<Page> {
-    let (home, last) = (view.link(Tab::Timeline), view.run.last_seq()?);
+    let (base, last) = (view.link(Tab::Timeline), view.run.last_seq()?);
     let first = from.map_or(last - EVENTS_PER_PAGE + 1, i64::from).max(1);
     let next = first + EVENTS_PER_PAGE;
     let visits = timeline::visits(&view.run, view.run.events_in(first..=next - 1)?)?;
-    let starting = |seq: i64| home.clone().with("from", seq.max(1));
+    let starting = |seq: i64| base.clone().with("from", seq.max(1));
     let pager = |id: &str| {
         html! {
             @if first > 1 || next <= last {
@@ -48,7 +48,7 @@ pub(in crate::frontends::web) fn timeline(
                     span.quiet { "Events " (first.min(last)) " to " (last.min(next - 1)) " of " (last) }
                     @if next <= last {
                         a href=(starting(next)) { "Later" }
-                        a href=(home.clone().at("latest")) { "Latest" }
+                        a href=(base.clone().at("latest")) { "Latest" }
                     }
                 }
             }
@@ -60,12 +60,12 @@ pub(in crate::frontends::web) fn timeline(
             a href="#latest" { "To the end" }
         }
         (pager("above"))
-        @if visits.is_empty() { (empty("Nothing here", "The run has no events from this point on.")) }
+        @if visits.is_empty() { (empty_state("Nothing here", "The run has no events from this point on.")) }
         ol.visits #visits { @for it in &visits { (visit(view, it)) } }
         (pager("below"))
         div #latest {}
     };
-    Ok(view.page(Tab::Timeline, home.clone().with_any("from", from), content))
+    Ok(view.page(Tab::Timeline, base.clone().with_any("from", from), content))
 }
 
 fn visit(view: &RunView, visit: &Visit) -> Markup {
@@ -77,7 +77,7 @@ fn visit(view: &RunView, visit: &Visit) -> Markup {
                     @match entry {
                         Entry::Step(step) => (step_row(view, step)),
                         Entry::Event(logged) => (event_row(logged)),
-                        Entry::SameRows(rows) => li.reason { (sign("neutral", "▦", "table rows")) div { (sentence(&same_rows(rows))) } },
+                        Entry::SameRows(rows) => li.reason { (icon("neutral", "▦", "table rows")) div { (sentence(&same_rows(rows))) } },
                     }
                 }
             }
@@ -85,102 +85,107 @@ fn visit(view: &RunView, visit: &Visit) -> Markup {
     }
 }
 
-pub(super) fn mark(view: &RunView, step: &Step) -> Markup {
-    match (step.verdict(), view.status()) {
-        (CheckResult::Open, Status::Running) if !step.is_held() => sign("working", "", "at work"),
-        (CheckResult::Open, _) => sign("open", "…", "not finished"),
-        (CheckResult::Good, _) => passed(true),
-        (CheckResult::Bad, _) => passed(false),
-        (CheckResult::Neutral, _) => sign("neutral", "•", "ended"),
+pub(super) fn status_icon(view: &RunView, step: &Step) -> Markup {
+    match (step.status(), view.status()) {
+        (StepStatus::Unfinished, Status::Running) if !step.is_waiting() => {
+            icon("working", "", "at work")
+        }
+        (StepStatus::Unfinished, _) => icon("open", "…", "not finished"),
+        (StepStatus::Passed, _) => pass_icon(true),
+        (StepStatus::Failed, _) => pass_icon(false),
+        (StepStatus::Neutral, _) => icon("neutral", "•", "ended"),
     }
 }
 
-fn passed(is_good: bool) -> Markup {
-    if is_good { sign("good", "✓", "passed") } else { sign("bad", "✗", "failed") }
+fn pass_icon(has_passed: bool) -> Markup {
+    if has_passed { icon("good", "✓", "passed") } else { icon("bad", "✗", "failed") }
 }
 
-fn sign(class: &str, symbol: &str, label: &str) -> Markup {
+fn icon(class: &str, symbol: &str, label: &str) -> Markup {
     html! { span class={ "mark " (class) } role="img" aria-label=(label) { (symbol) } }
 }
 
-/// Its duration and its cost.
-pub(super) fn figures(view: &RunView, step: &Step, spent: fn(&Tally) -> String) -> Markup {
-    let is_going = matches!(view.status(), Status::Running | Status::Waiting);
+pub(super) fn duration_and_cost(
+    view: &RunView,
+    step: &Step,
+    spent: fn(&Tally) -> String,
+) -> Markup {
+    let is_live = matches!(view.status(), Status::Running | Status::Waiting);
     html! {
         @if step.record.spent.calls > 0 && step.record.ended.is_some() {
             span title=(step.record.spent) { (spent(&step.record.spent)) }
         }
-        @if let Some(duration) = step.duration(is_going) { span { (length(duration)) } }
+        @if let Some(duration) = step.duration(is_live) { span { (format_duration(duration)) } }
     }
 }
 
 pub(super) fn step_row(view: &RunView, step: &Step) -> Markup {
-    let (record, verdict) = (&step.record, step.verdict());
-    let is_minor = verdict == CheckResult::Good && CLERICAL.contains(&record.step.as_str());
+    let (record, status) = (&step.record, step.status());
+    let is_minor = status == StepStatus::Passed && MINOR_STEPS.contains(&record.step.as_str());
     html! {
         li.step.agent[step.is_agent()].minor[is_minor] id={ "step-" (record.task) } {
-            (mark(view, step))
+            (status_icon(view, step))
             div {
                 a.name href=(Link::step(&view.run.id, record.task)) { (step.title()) }
                 @if step.is_agent() { " " span.tag.agent { "agent" } }
-                @if matches!(verdict, CheckResult::Bad | CheckResult::Neutral) { " " span.tag { (step.outcome()) } }
+                @if matches!(status, StepStatus::Failed | StepStatus::Neutral) { " " span.tag { (step.outcome()) } }
                 @if !step.subject.is_empty() { " " span.subject { (step.subject) } }
                 @if let Some(check) = &step.check { " " span.quiet { "for “" (check) "”" } }
                 @for round in &record.rounds { " " a.tag href=(Link::round(&view.run.id, *round)) { "diff" } }
-                @if verdict != CheckResult::Good { (message(&step.message)) }
+                @if status != StepStatus::Passed { (message(&step.message)) }
             }
-            span.figures { (figures(view, step, Tally::cost)) }
+            span.figures { (duration_and_cost(view, step, Tally::cost)) }
         }
     }
 }
 
 fn event_row(LoggedEvent { seq, event, .. }: &LoggedEvent) -> Markup {
     let why = html! { @for reason in reasons(event) { p { (sentence(&reason)) } } };
-    let (class, sign, text) = match event {
-        Event::Route { .. } => ("route", sign("neutral", "→", "route"), why),
-        Event::Row(_) => ("reason", sign("neutral", "▦", "table row"), why),
+    let (class, icon, text) = match event {
+        Event::Route { .. } => ("route", icon("neutral", "→", "route"), why),
+        Event::Row(_) => ("reason", icon("neutral", "▦", "table row"), why),
         Event::Stopped { message: text, .. } => {
-            ("stopped", sign("neutral", "■", "stop"), html! { (why) (message(text)) })
+            ("stopped", icon("neutral", "■", "stop"), html! { (why) (message(text)) })
         }
-        Event::Converge { .. } => ("reason", sign("neutral", "↘", "convergence"), why),
-        Event::Check { name, passed: is_good, why } => (
+        Event::Converge { .. } => ("reason", icon("neutral", "↘", "convergence"), why),
+        Event::Check { name, passed: has_passed, why } => (
             "check",
-            passed(*is_good),
+            pass_icon(*has_passed),
             html! { (name) " " span.tag.gate { "check" } (message(why)) },
         ),
         Event::State { workflow, state, .. } => (
             "called",
-            sign("neutral", "▹", "called state"),
+            icon("neutral", "▹", "called state"),
             html! { (workflow) ": " strong { (state) } },
         ),
         Event::Ended { step, item, outcome, message: text, .. } => {
-            let sign = match CheckResult::of(outcome) {
-                CheckResult::Bad => passed(false),
-                _ => sign("neutral", "•", "ended"),
+            let icon = match StepStatus::of(outcome) {
+                StepStatus::Failed => pass_icon(false),
+                _ => icon("neutral", "•", "ended"),
             };
             (
                 "ended",
-                sign,
+                icon,
                 html! { (title(step, item.as_deref())) " " span.tag { (outcome) } (message(text)) },
             )
         }
         Event::Note { message } => (
             "note",
-            sign("neutral", "i", "note"),
-            html! { p.lines { (words(&cut_after(message, LONGEST_MESSAGE, "…"))) } },
+            icon("neutral", "i", "note"),
+            html! { p.lines { (inline_code(&cut_after(message, MAX_MESSAGE_CHARS, "…"))) } },
         ),
         Event::Late { task } => (
             "note",
-            sign("neutral", "i", "note"),
+            icon("neutral", "i", "note"),
             html! { "A late result for task " (task) " was ignored." },
         ),
         Event::Started { .. } | Event::Retry { .. } | Event::Spent { .. } => return html! {},
     };
-    html! { li class=(class) id={ "event-" (seq) } { (sign) div { (text) } } }
+    html! { li class=(class) id={ "event-" (seq) } { (icon) div { (text) } } }
 }
 
 fn message(text: &str) -> Markup {
-    let text = plain(&cut_after(text, LONGEST_MESSAGE, "…"));
+    let text = plain(&cut_after(text, MAX_MESSAGE_CHARS, "…"));
     html! {
         @match text.trim().lines().count() {
             0 => {},

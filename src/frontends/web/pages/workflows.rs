@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::authoring::docs::{self, Block};
 use crate::authoring::fork::copied_from;
-use crate::frontends::web::html::{Page, Section, block, diagram, generated, words};
+use crate::frontends::web::html::{Page, Section, diagram, generated, inline_code, preformatted};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::{Problem, Result};
 use crate::frontends::web::{AppState, Workflow};
@@ -13,15 +13,15 @@ use crate::language::bundled;
 use crate::language::check::Checked;
 
 #[derive(Deserialize)]
-pub(in crate::frontends::web) struct WhichWorkflow {
+pub(in crate::frontends::web) struct WorkflowQuery {
     file: Option<String>,
 }
 
 pub(in crate::frontends::web) fn workflows(
-    site: &AppState,
-    WhichWorkflow { file }: WhichWorkflow,
+    app: &AppState,
+    WorkflowQuery { file }: WorkflowQuery,
 ) -> Result<Page> {
-    let all = (site.workflows)().map_err(Problem::broken)?;
+    let all = (app.workflows)().map_err(Problem::broken)?;
     let page = |title, body| Page { title, section: Section::Workflows, live: None, body };
     let Some(file) = file else { return Ok(page("Workflows".into(), list(&all))) };
     // The name only picks from the list, so no request can have another file read.
@@ -31,22 +31,22 @@ pub(in crate::frontends::web) fn workflows(
     let body = html! {
         p.quiet { a href=(Link::workflows()) { "Workflows" } " / " (file) }
         @match &workflow.checked {
-            Ok(checked) => (manual(site, checked, &file)?),
-            Err(diagnostics) => { h1 { "This workflow has errors" } (block(&diagnostics.render(false))) },
+            Ok(checked) => (manual(app, checked, &file)?),
+            Err(diagnostics) => { h1 { "This workflow has errors" } (preformatted(&diagnostics.render(false))) },
         }
     };
     Ok(page(file, body))
 }
 
 fn list(all: &[Workflow]) -> Markup {
-    let (shipped, own): (Vec<_>, Vec<_>) =
+    let (built_in, own): (Vec<_>, Vec<_>) =
         all.iter().partition(|it| it.file.starts_with(bundled::PREFIX));
     html! {
         h1 { "Workflows" }
-        @for (title, members) in [("In this repository", own), ("Bundled", shipped)] {
+        @for (title, members) in [("In this repository", own), ("Bundled", built_in)] {
             section.group {
                 h2 { (title) span.count { (members.len()) } }
-                @if members.is_empty() { p.quiet { (words("None yet. `wf fork NAME` makes a bundled one your own.")) } }
+                @if members.is_empty() { p.quiet { (inline_code("None yet. `wf fork NAME` makes a bundled one your own.")) } }
                 ul.tiles { @for workflow in members { li { (tile(workflow)) } } }
             }
         }
@@ -57,7 +57,7 @@ fn tile(Workflow { file, checked }: &Workflow) -> Markup {
     html! {
         a.card href=(Link::workflows().with("file", file)) {
             @match checked {
-                Ok(workflow) => { strong { (workflow.name.value) } span { (words(workflow.doc.as_deref().unwrap_or_default())) } },
+                Ok(workflow) => { strong { (workflow.name.value) } span { (inline_code(workflow.doc.as_deref().unwrap_or_default())) } },
                 Err(_) => span { span.badge.failure { "has errors" } },
             }
             code.quiet { (file) }
@@ -65,8 +65,8 @@ fn tile(Workflow { file, checked }: &Workflow) -> Markup {
     }
 }
 
-fn manual(site: &AppState, workflow: &Checked, file: &str) -> Result<Markup> {
-    let origin = copied_from(site.repo.root(), file).map_err(Problem::broken)?;
+fn manual(app: &AppState, workflow: &Checked, file: &str) -> Result<Markup> {
+    let origin = copied_from(app.repo.root(), file).map_err(Problem::broken)?;
     let blocks = docs::blocks(workflow, file, origin.as_ref());
     let anchor = |title: &str| title.to_lowercase().replace(' ', "-");
     Ok(html! {

@@ -14,7 +14,7 @@ use crate::language::spec::{Variable, Workflow};
 use crate::shared::suggest::suggestion;
 
 /// The workflows that settings can be for.
-pub(crate) trait Known {
+pub(crate) trait WorkflowCatalog {
     fn names(&self) -> Vec<String>;
     /// Those of this name, or all. If one of them does not load, there is no telling.
     fn load(&self, name: Option<&str>) -> Option<Vec<&Workflow>>;
@@ -40,8 +40,8 @@ pub(crate) fn roles_of(workflow: &Workflow) -> Vec<&str> {
 
 impl Setting {
     /// One of the workflows must have its role or input, and its value must do for each that has.
-    pub fn fits(&self, workflows: &[&Workflow], root: &Path) -> Result<(), Mismatch> {
-        self.is_known(workflows)?;
+    pub fn check(&self, workflows: &[&Workflow], root: &Path) -> Result<(), Mismatch> {
+        self.check_name(workflows)?;
         match &self.key {
             Key::Agent | Key::Role(_) | Key::Fallback(_) => self.agent(root).map(drop),
             Key::Notify | Key::Webhook => self.listener(root).map(drop),
@@ -56,27 +56,25 @@ impl Setting {
         }
     }
 
-    pub(super) fn is_known(&self, workflows: &[&Workflow]) -> Result<(), Mismatch> {
+    pub(super) fn check_name(&self, workflows: &[&Workflow]) -> Result<(), Mismatch> {
         let all = workflows.iter();
         let (kind, name, known): (_, _, BTreeSet<&str>) = match &self.key {
-            Key::Notify | Key::Webhook => return Ok(()),
-            Key::Agent | Key::Cap(_) => return Ok(()),
-            Key::MayWrite | Key::PassEnv | Key::Setup => return Ok(()),
             Key::Role(name) | Key::Fallback(name) => {
                 ("role", name, all.flat_map(|it| roles_of(it)).collect())
             }
             Key::Input(name) => {
                 ("input", name, all.flat_map(|it| it.inputs.keys()).map(String::as_str).collect())
             }
+            _ => return Ok(()),
         };
         if known.contains(name.as_str()) {
             return Ok(());
         }
-        let lack = match &self.workflow {
+        let prefix = match &self.workflow {
             Some(workflow) => format!("the workflow `{workflow}` has no"),
             None => "no workflow has the".to_owned(),
         };
-        let message = format!("{lack} {kind} `{name}`; {}", suggestion(name, known));
+        let message = format!("{prefix} {kind} `{name}`; {}", suggestion(name, known));
         Err(Mismatch { code: Code::UnknownName, message })
     }
 
@@ -113,18 +111,19 @@ impl Entry {
 
 impl Config {
     /// Every mistake that some run would meet, and every setting that no run would take.
-    pub fn audit(&self, known: &impl Known, root: &Path) -> Diagnostics {
-        let names = known.names();
-        let strays = self.blocks.iter().filter(|block| !names.contains(&block.value));
-        let strays = strays.map(|it| Problem::unknown_name("workflow", &it.value, it.span, &names));
-        let misfits = self.entries.iter().filter_map(|entry| {
+    pub fn check(&self, catalog: &impl WorkflowCatalog, root: &Path) -> Diagnostics {
+        let names = catalog.names();
+        let unknown = self.blocks.iter().filter(|block| !names.contains(&block.value));
+        let unknown =
+            unknown.map(|it| Problem::unknown_name("workflow", &it.value, it.span, &names));
+        let mismatches = self.entries.iter().filter_map(|entry| {
             let workflows = match &entry.setting {
                 Setting { key, .. } if !key.names_a_declaration() => Vec::new(),
                 Setting { workflow: Some(name), .. } if !names.contains(name) => return None,
-                Setting { workflow, .. } => known.load(workflow.as_deref())?,
+                Setting { workflow, .. } => catalog.load(workflow.as_deref())?,
             };
-            Some(entry.problem(entry.setting.fits(&workflows, root).err()?))
+            Some(entry.problem(entry.setting.check(&workflows, root).err()?))
         });
-        self.diagnostics(strays.chain(misfits).take(MOST_PROBLEMS).collect())
+        self.diagnostics(unknown.chain(mismatches).take(MOST_PROBLEMS).collect())
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::judge::Mismatch;
+use super::check::Mismatch;
 use super::read::Entry;
 use super::{Config, Key, Setting};
 use crate::engine::spending::Cap;
@@ -27,16 +27,16 @@ pub(crate) struct ResolvedSettings {
     pub may_write: Vec<PathBuf>,
     pub pass_env: Vec<String>,
     pub setup: Option<String>,
-    pub taken: Vec<Taken>,
+    pub applied: Vec<AppliedSetting>,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Taken {
+pub(crate) struct AppliedSetting {
     pub file: String,
     pub setting: Setting,
 }
 
-impl fmt::Display for Taken {
+impl fmt::Display for AppliedSetting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.setting.key {
             // The rest of its address is often a password.
@@ -57,24 +57,26 @@ impl ResolvedSettings {
         workflow: &Workflow,
         root: &Path,
     ) -> Result<Self, Diagnostics> {
-        let (mut chosen, mut settled) = (Self::default(), flags);
+        let (mut resolved, mut decided) = (Self::default(), flags);
         for file in files {
             let mut problems = Vec::new();
             for scope in [Some(name), None] {
-                let stronger = settled.len();
+                let stronger = decided.len();
                 let in_scope = |entry: &&Entry| entry.setting.workflow.as_deref() == scope;
                 for entry in file.entries.iter().filter(in_scope) {
                     let setting = &entry.setting;
-                    let outcome = match setting.is_known(&[workflow]) {
+                    let outcome = match setting.check_name(&[workflow]) {
                         // It is for the workflows that have such a role or input.
                         Err(_) if scope.is_none() => Ok(()),
-                        Ok(()) if !is_beaten(&setting.key, &settled[..stronger]) => {
-                            settled.extend(Some(setting.key.clone()).filter(|key| !key.adds_up()));
-                            chosen.take(&file.name, setting, workflow, root)
+                        Ok(()) if !is_overridden(&setting.key, &decided[..stronger]) => {
+                            decided.extend(
+                                Some(setting.key.clone()).filter(|key| !key.is_cumulative()),
+                            );
+                            resolved.apply(&file.name, setting, workflow, root)
                         }
                         known => known,
                     };
-                    problems.extend(outcome.err().map(|misfit| entry.problem(misfit)));
+                    problems.extend(outcome.err().map(|mismatch| entry.problem(mismatch)));
                 }
             }
             if !problems.is_empty() {
@@ -82,29 +84,19 @@ impl ResolvedSettings {
                 return Err(file.diagnostics(problems));
             }
         }
-        Ok(chosen)
+        Ok(resolved)
     }
 
-    /// Only `may-write`, `pass-env` and `setup`, which need no workflow to be judged.
-    pub fn for_workspace(files: &[Config], name: &str, root: &Path) -> Option<Self> {
-        let mut chosen = Self::default();
-        for (file, scope) in files.iter().flat_map(|file| [(file, Some(name)), (file, None)]) {
-            for setting in file.settings().filter(|setting| setting.workflow.as_deref() == scope) {
-                match setting.key {
-                    Key::MayWrite => chosen.may_write.push(setting.path(root).ok()?),
-                    Key::PassEnv => chosen.pass_env.push(setting.variable().ok()?),
-                    Key::Setup if chosen.setup.is_none() => {
-                        chosen.setup = Some(setting.script().ok()?)
-                    }
-                    _ => continue,
-                }
-                chosen.taken.push(Taken { file: file.name.clone(), setting: setting.clone() });
-            }
+    /// Only `may-write`, `pass-env` and `setup`, which are checked without a workflow.
+    pub fn for_workspace(mut files: Vec<Config>, name: &str, root: &Path) -> Option<Self> {
+        for file in &mut files {
+            file.entries
+                .retain(|it| matches!(it.setting.key, Key::MayWrite | Key::PassEnv | Key::Setup));
         }
-        Some(chosen)
+        Self::of(&files, Vec::new(), name, &Workflow::default(), root).ok()
     }
 
-    fn take(
+    fn apply(
         &mut self,
         file: &str,
         setting: &Setting,
@@ -124,12 +116,12 @@ impl ResolvedSettings {
                 self.inputs.insert(name.clone(), setting.input(&workflow.inputs[name])?);
             }
         }
-        self.taken.push(Taken { file: file.to_owned(), setting: setting.clone() });
+        self.applied.push(AppliedSetting { file: file.to_owned(), setting: setting.clone() });
         Ok(())
     }
 }
 
 /// An agent for every role means every role, whatever a weaker place says of one.
-fn is_beaten(key: &Key, stronger: &[Key]) -> bool {
+fn is_overridden(key: &Key, stronger: &[Key]) -> bool {
     stronger.contains(key) || matches!(key, Key::Role(_)) && stronger.contains(&Key::Agent)
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressState, ProgressStyle};
 
-use super::keyboard::QuietControls;
+use super::keyboard::ControlEchoOff;
 use super::{colour_on_stderr, describe, plain, say, width};
 use crate::engine::machine::{Event, TaskId};
 use crate::language::spec::DONE;
@@ -14,34 +14,39 @@ use crate::runtime::runner::Progress;
 use crate::runtime::timeline::title;
 
 /// Without a terminal, an agent's actions are printed no more often than this.
-const PLAIN_PACE: Duration = Duration::from_secs(5);
+const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
 
-pub(in crate::frontends::cli) struct Watcher {
+pub(in crate::frontends::cli) struct TerminalProgress {
     bars: Option<MultiProgress>,
-    working: RefCell<BTreeMap<TaskId, Working>>,
+    active: RefCell<BTreeMap<TaskId, ActiveStep>>,
     /// How long the task took that has just finished.
-    took: RefCell<Option<Duration>>,
-    _quiet: Option<QuietControls>,
+    elapsed: RefCell<Option<Duration>>,
+    _echo_off: Option<ControlEchoOff>,
 }
 
-struct Working {
+struct ActiveStep {
     title: String,
     is_agent: bool,
-    begun: Instant,
-    spoke: Option<Instant>,
+    started: Instant,
+    last_printed: Option<Instant>,
     bar: Option<ProgressBar>,
 }
 
-impl Watcher {
+impl TerminalProgress {
     pub fn new() -> Self {
         let bars = Some(MultiProgress::new()).filter(|bars| !bars.is_hidden());
-        let _quiet = bars.as_ref().and_then(|_| QuietControls::begin());
-        Self { bars, working: RefCell::default(), took: RefCell::default(), _quiet }
+        let _echo_off = bars.as_ref().and_then(|_| ControlEchoOff::begin());
+        Self { bars, active: RefCell::default(), elapsed: RefCell::default(), _echo_off }
     }
 
     /// Leaves the terminal alone, even if there is one.
     pub fn plain() -> Self {
-        Self { bars: None, working: RefCell::default(), took: RefCell::default(), _quiet: None }
+        Self {
+            bars: None,
+            active: RefCell::default(),
+            elapsed: RefCell::default(),
+            _echo_off: None,
+        }
     }
 
     fn line(&self, text: &str) {
@@ -73,9 +78,10 @@ impl Watcher {
         if bar.is_none() && is_agent {
             self.line(&format!("  … {title} is working"));
         }
-        self.working
-            .borrow_mut()
-            .insert(task, Working { title, is_agent, begun: Instant::now(), spoke: None, bar });
+        self.active.borrow_mut().insert(
+            task,
+            ActiveStep { title, is_agent, started: Instant::now(), last_printed: None, bar },
+        );
     }
 }
 
@@ -90,18 +96,18 @@ fn is_repeated(event: &Event, next: Option<&Event>) -> bool {
     matches!((event, next), (Event::Ended { outcome, .. }, Some(Event::Check { passed: false, .. })) if outcome != DONE)
 }
 
-impl Drop for Watcher {
+impl Drop for TerminalProgress {
     fn drop(&mut self) {
-        for (_, step) in self.working.take() {
+        for (_, step) in self.active.take() {
             self.clear(step.bar);
             self.line(&format!("  ■ {} was stopped", step.title));
         }
     }
 }
 
-impl Progress for Watcher {
+impl Progress for TerminalProgress {
     fn events(&self, events: &[Event]) {
-        let mut took = self.took.take();
+        let mut elapsed = self.elapsed.take();
         for (index, event) in events.iter().enumerate() {
             if let Event::Started { task, step, item, check, .. } = event
                 && step != "ask"
@@ -113,30 +119,37 @@ impl Progress for Watcher {
             let Some(mut text) = text.filter(|_| !is_repeated(event, events.get(index + 1))) else {
                 continue;
             };
-            if let (Some(took), Event::Ended { .. } | Event::Check { .. }) = (took.take(), event) {
-                let took = humantime::format_duration(Duration::from_secs(took.as_secs()));
-                let took = format!(" {}", console::style(format!("({took})")).dim().for_stderr());
-                text.insert_str(text.find('\n').unwrap_or(text.len()), &took);
+            if let (Some(elapsed), Event::Ended { .. } | Event::Check { .. }) =
+                (elapsed.take(), event)
+            {
+                let elapsed = humantime::format_duration(Duration::from_secs(elapsed.as_secs()));
+                let elapsed =
+                    format!(" {}", console::style(format!("({elapsed})")).dim().for_stderr());
+                text.insert_str(text.find('\n').unwrap_or(text.len()), &elapsed);
             }
             self.line(&text);
         }
     }
 
     fn action(&self, task: TaskId, line: &str) {
-        let mut working = self.working.borrow_mut();
-        let Some(step) = working.get_mut(&task).filter(|_| !line.trim().is_empty()) else { return };
+        let mut active = self.active.borrow_mut();
+        let Some(step) = active.get_mut(&task).filter(|_| !line.trim().is_empty()) else { return };
         if let Some(bar) = &step.bar {
             bar.set_message(plain(line));
-        } else if step.is_agent && step.spoke.is_none_or(|spoke| spoke.elapsed() > PLAIN_PACE) {
-            step.spoke = Some(Instant::now());
+        } else if step.is_agent
+            && step.last_printed.is_none_or(|last_printed| last_printed.elapsed() > PLAIN_INTERVAL)
+        {
+            step.last_printed = Some(Instant::now());
             say(format!("    {}: {}", step.title, plain(line)));
         }
     }
 
     fn finished(&self, task: TaskId) {
-        let step = self.working.borrow_mut().remove(&task);
-        self.took.replace(
-            step.as_ref().map(|step| step.begun.elapsed()).filter(|took| took.as_secs() > 0),
+        let step = self.active.borrow_mut().remove(&task);
+        self.elapsed.replace(
+            step.as_ref()
+                .map(|step| step.started.elapsed())
+                .filter(|elapsed| elapsed.as_secs() > 0),
         );
         self.clear(step.and_then(|step| step.bar));
     }

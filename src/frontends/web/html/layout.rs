@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use maud::{DOCTYPE, Markup, html};
 
-use super::{choice, words};
+use super::{inline_code, nav_link};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Problem;
 use crate::frontends::web::{AppState, assets};
@@ -23,7 +23,7 @@ pub(in crate::frontends::web) struct Page {
 }
 
 impl Page {
-    pub fn about(problem: &Problem) -> Self {
+    pub fn error(problem: &Problem) -> Self {
         let title = match problem.status {
             StatusCode::NOT_FOUND => "Not found",
             _ => "This cannot be shown",
@@ -31,15 +31,15 @@ impl Page {
         let body = html! {
             div.empty {
                 h1 { (title) }
-                p.sentence { (words(&problem.message)) }
+                p.sentence { (inline_code(&problem.message)) }
                 p { a.button href=(Link::runs()) { "All runs" } }
             }
         };
         Self { title: title.into(), section: Section::Runs, live: None, body }
     }
 
-    pub fn render(self, site: &AppState) -> String {
-        let root = site.repo.root();
+    pub fn render(self, app: &AppState) -> String {
+        let root = app.repo.root();
         let repository = root.file_name().unwrap_or_default().to_string_lossy();
         let page = html! {
             (DOCTYPE)
@@ -59,8 +59,8 @@ impl Page {
                         a.brand href=(Link::runs()) { img src=(Link::asset(assets::ICON)) alt="" width="22" height="22"; "wf" }
                         span.repository title=(root.display()) { (repository) }
                         nav aria-label="Sections" {
-                            (choice(&Link::runs(), self.section == Section::Runs, html! { "Runs" }))
-                            (choice(&Link::workflows(), self.section == Section::Workflows, html! { "Workflows" }))
+                            (nav_link(&Link::runs(), self.section == Section::Runs, html! { "Runs" }))
+                            (nav_link(&Link::workflows(), self.section == Section::Workflows, html! { "Workflows" }))
                         }
                         button #theme type="button" aria-label="Switch between light and dark" title="Light or dark" { "◐" }
                     }
