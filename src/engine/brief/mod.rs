@@ -1,15 +1,15 @@
 //! The Mission Brief: a short record of what a run is for, which heads every agent's system prompt.
 
-mod flows;
-mod handout;
+mod agent_context;
+mod data_flow;
 mod query;
 mod visibility;
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-pub(crate) use self::flows::Flows;
-pub(crate) use self::handout::{Comment, Handout, Lesson};
+pub(crate) use self::agent_context::{AgentContext, Comment, Lesson};
+pub(crate) use self::data_flow::DataFlow;
 pub(crate) use self::query::Query;
 pub(crate) use self::visibility::{Exposure, Visibility};
 use crate::language::expr::Value;

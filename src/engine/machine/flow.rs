@@ -30,9 +30,9 @@ impl Flow {
     }
 
     /// Goes on until a step must wait, the workflow ends, or a fault finds no route.
-    pub fn poll(&mut self, site: StepContext<'_>, turn: &mut Turn) -> Poll<Ended> {
+    pub fn poll(&mut self, context: StepContext<'_>, turn: &mut Turn) -> Poll<Ended> {
         loop {
-            let Some(state) = site.workflow.states.get(&self.state) else {
+            let Some(state) = context.workflow.states.get(&self.state) else {
                 return Poll::Ready(
                     EvalError::new(format!("there is no state `{}`", self.state)).into(),
                 );
@@ -43,19 +43,19 @@ impl Flow {
                 }
                 self.entered = true;
                 turn.record(Event::State {
-                    workflow: site.workflow.name.value.clone(),
+                    workflow: context.workflow.name.value.clone(),
                     state: self.state.clone(),
-                    called: site.nested,
+                    called: context.nested,
                 });
             }
             let ended = match self.leaving.take() {
                 Some(ended) => ended,
-                None => ready!(self.run_steps(state, site, turn)),
+                None => ready!(self.run_steps(state, context, turn)),
             };
             if matches!(ended.ending, Ending::End { .. } | Ending::Halt) {
                 return Poll::Ready(ended);
             }
-            let error = match self.take_route(state, &ended, site, turn) {
+            let error = match self.take_route(state, &ended, context, turn) {
                 Ok(true) => continue,
                 Ok(false) if ended.is_unfinished() => return Poll::Ready(ended),
                 Ok(false) => EvalError::new(format!(
@@ -71,9 +71,14 @@ impl Flow {
         }
     }
 
-    fn run_steps(&mut self, state: &State, site: StepContext<'_>, turn: &mut Turn) -> Poll<Ended> {
+    fn run_steps(
+        &mut self,
+        state: &State,
+        context: StepContext<'_>,
+        turn: &mut Turn,
+    ) -> Poll<Ended> {
         let mut scope = Scope {
-            site,
+            context,
             state: &self.state,
             last: &self.last,
             vars: &mut self.vars,

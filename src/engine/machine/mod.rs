@@ -44,7 +44,8 @@ pub(crate) struct Machine {
     next_task: TaskId,
     phase: Phase,
     /// The variable that the workflow names as its `phase`.
-    headline: Option<String>,
+    #[serde(rename = "headline")]
+    phase_variable: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -86,7 +87,7 @@ impl Machine {
             flow: Flow::new(workflow, inputs),
             next_task: 1,
             phase: Phase::Running,
-            headline: workflow.phase.clone(),
+            phase_variable: workflow.phase.clone(),
         }
     }
 
@@ -99,8 +100,8 @@ impl Machine {
     }
 
     /// Where the run stands in the workflow's own word, if it has one.
-    pub fn headline(&self) -> Option<String> {
-        self.values().get(self.headline.as_ref()?).map(Value::to_string)
+    pub fn phase_label(&self) -> Option<String> {
+        self.values().get(self.phase_variable.as_ref()?).map(Value::to_string)
     }
 
     /// The inputs, and the variables that are set.
@@ -111,9 +112,9 @@ impl Machine {
     /// The value of an expression where the run stands, outside any `each` or callee.
     pub fn eval(&self, workflow: &Checked, expr: &Expr) -> Result<Value, EvalError> {
         let used = &Used::default();
-        let site = StepContext { workflow, run: &self.id, item: None, nested: false, used };
+        let context = StepContext { workflow, run: &self.id, item: None, nested: false, used };
         let (Flow { state, last, .. }, vars) = (&self.flow, &mut self.flow.vars.clone());
-        scope::Scope { site, state, last, vars, outer: Vec::new() }.eval(expr)
+        scope::Scope { context, state, last, vars, outer: Vec::new() }.eval(expr)
     }
 
     pub fn transition(&mut self, workflow: &Checked, input: Input) -> Output {
@@ -127,8 +128,8 @@ impl Machine {
         }
         let used = &Rc::clone(&turn.used);
         while self.phase == Phase::Running {
-            let site = StepContext { workflow, run: &self.id, item: None, nested: false, used };
-            let Poll::Ready(ended) = self.flow.poll(site, &mut turn) else { break };
+            let context = StepContext { workflow, run: &self.id, item: None, nested: false, used };
+            let Poll::Ready(ended) = self.flow.poll(context, &mut turn) else { break };
             self.phase = match ended.ending {
                 Ending::End { success, .. } => Phase::Ended { success, message: ended.message },
                 // Only a resume reports this fault, and a resume tries again what is not routed.

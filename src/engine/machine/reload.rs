@@ -10,7 +10,7 @@ impl Machine {
     /// up to there are of the same kinds, and otherwise starts the state again, which it cannot do
     /// while `busy` with a task.
     pub fn reload(&mut self, old: &Checked, new: &Checked, busy: bool) -> Result<(), String> {
-        self.headline.clone_from(&new.phase);
+        self.phase_variable.clone_from(&new.phase);
         self.flow.reload(old, new, busy)
     }
 }

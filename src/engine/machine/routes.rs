@@ -11,7 +11,7 @@ impl Flow {
         &mut self,
         state: &State,
         ended: &Ended,
-        site: StepContext<'_>,
+        context: StepContext<'_>,
         turn: &mut Turn,
     ) -> Result<bool, EvalError> {
         let outcome = ended.outcome_name();
@@ -27,7 +27,7 @@ impl Flow {
         let mut vars = self.vars.clone();
         vars.apply(&ended.if_routed);
         let scope = Scope {
-            site,
+            context,
             state: &state.name.value,
             last: &last,
             vars: &mut vars,
@@ -67,9 +67,13 @@ impl Flow {
                     scope.vars.set(&set.var.value, value);
                 }
             }
-            site.used.branches.borrow_mut().insert(Branch::route(site.workflow, state, index));
+            context.used.branches.borrow_mut().insert(Branch::route(
+                context.workflow,
+                state,
+                index,
+            ));
             turn.record(Event::Route {
-                workflow: site.workflow.name.value.clone(),
+                workflow: context.workflow.name.value.clone(),
                 from: state.name.value.clone(),
                 outcome: outcome.to_owned(),
                 to,

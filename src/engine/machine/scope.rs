@@ -16,7 +16,7 @@ use crate::shared::glob::Globs;
 const MOST_LOOKUPS: usize = 20;
 
 pub(super) struct Scope<'a> {
-    pub site: StepContext<'a>,
+    pub context: StepContext<'a>,
     pub state: &'a str,
     pub last: &'a Last,
     /// What `set` and `into` change.
@@ -29,8 +29,8 @@ impl Scope<'_> {
     /// The scope of one item of an `each`.
     pub fn of_item<'b>(&'b self, item: &'b str, vars: &'b mut Vars) -> Scope<'b> {
         let outer = self.outer.iter().copied().chain([&*self.vars]).collect();
-        let site = StepContext { item: Some(item), nested: true, ..self.site };
-        Scope { site, state: self.state, last: self.last, vars, outer }
+        let context = StepContext { item: Some(item), nested: true, ..self.context };
+        Scope { context, state: self.state, last: self.last, vars, outer }
     }
 
     fn env(&self) -> Evaluation<'_> {
@@ -124,8 +124,8 @@ enum Purpose {
 
 impl Env for Evaluation<'_> {
     fn value(&self, name: &str) -> Result<Value, EvalError> {
-        let Scope { site, last, vars, outer, .. } = self.scope;
-        if let Some(binding) = site.workflow.lets.get(name) {
+        let Scope { context, last, vars, outer, .. } = self.scope;
+        if let Some(binding) = context.workflow.lets.get(name) {
             if let Some(known) = self.lets.borrow().get(name) {
                 return Ok(known.clone());
             }
@@ -137,7 +137,7 @@ impl Env for Evaluation<'_> {
             Value::record(fields.iter().map(|(name, text)| (*name, (*text).into())))
         };
         match name {
-            "run" => Ok(texts(&[("id", site.run)])),
+            "run" => Ok(texts(&[("id", context.run)])),
             "last" => Ok(texts(&[
                 ("step", &last.step),
                 ("outcome", &last.outcome),
@@ -155,7 +155,7 @@ impl Env for Evaluation<'_> {
     }
 
     fn table(&self, name: &str, givens: &[Value]) -> Result<Value, EvalError> {
-        let StepContext { workflow, used, .. } = self.scope.site;
+        let StepContext { workflow, used, .. } = self.scope.context;
         let found = workflow.tables.get(name).and_then(|it| Some((it, it.lookup(givens)?)));
         let (table, index) = found.ok_or_else(|| {
             EvalError::new(format!("no row of `{name}` matches {}", Value::from(givens.to_vec())))
@@ -198,8 +198,8 @@ impl Standalone<'_> {
     fn within<T>(&self, work: impl FnOnce(&Scope<'_>) -> T) -> T {
         let Flow { mut vars, last, state, .. } = Flow::new(self.workflow, self.values.clone());
         let used = &Used::default();
-        let site =
+        let context =
             StepContext { workflow: self.workflow, run: self.run, item: None, nested: false, used };
-        work(&Scope { site, state: &state, last: &last, vars: &mut vars, outer: Vec::new() })
+        work(&Scope { context, state: &state, last: &last, vars: &mut vars, outer: Vec::new() })
     }
 }

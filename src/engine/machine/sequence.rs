@@ -122,7 +122,7 @@ fn conclude(
         turn.record(Event::Ended {
             task,
             step: ended.step.clone(),
-            item: scope.site.item.map(str::to_owned),
+            item: scope.context.item.map(str::to_owned),
             outcome: ended.outcome_name().to_owned(),
             message: ended.message.clone(),
         });

@@ -73,7 +73,7 @@ impl Turn {
     pub fn start(&mut self, scope: &Scope<'_>, step: String, action: Action) -> TaskId {
         let id = self.next_task;
         self.next_task += 1;
-        let (state, item) = (scope.state.to_owned(), scope.site.item.map(str::to_owned));
+        let (state, item) = (scope.state.to_owned(), scope.context.item.map(str::to_owned));
         self.record(Event::Started {
             task: id,
             step: step.clone(),
@@ -82,7 +82,14 @@ impl Turn {
             check: None,
         });
         self.output.origins.push(self.origin);
-        self.output.tasks.push(Task { id, step, state, item, nested: scope.site.nested, action });
+        self.output.tasks.push(Task {
+            id,
+            step,
+            state,
+            item,
+            nested: scope.context.nested,
+            action,
+        });
         id
     }
 

@@ -62,7 +62,7 @@ impl Scope<'_> {
     /// The values that a condition compares. One that only a guard before it makes safe is left out.
     pub(super) fn facts(&self, condition: Option<&Expr>) -> Vec<Fact> {
         let Some(condition) = condition else { return Vec::new() };
-        let mut terms = compared(&condition.root, self.site.workflow);
+        let mut terms = compared(&condition.root, self.context.workflow);
         // Its own value goes without saying.
         terms.retain(|(_, term)| !std::ptr::eq(*term, &condition.root));
         let values = self.peek(terms.iter().map(|(_, term)| *term));

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::view::say;
 use super::{Cli, Command, Failure, Session};
 use crate::host::secrets::KEY_VARIABLE;
-use crate::host::{delivery, process, sandbox};
+use crate::host::{delivery, process};
 use crate::runtime::detach;
 use crate::runtime::runner::{WATCHDOG, relay};
 
@@ -25,7 +25,7 @@ pub(super) fn run(args: &[OsString]) -> Option<ExitCode> {
             process::watch(&tag.to_string_lossy());
             ExitCode::SUCCESS
         }
-        (sandbox::LAUNCHER, _) => ended(sandbox::launch(rest), sandbox::NOT_STARTED),
+        (process::CONFINE, _) => ended(process::exec_confined(rest), process::NOT_STARTED),
         (delivery::LANDER, [folder]) => {
             ended(delivery::land(folder.as_ref()).map_err(|it| it.to_string()), 1)
         }

@@ -129,11 +129,15 @@ impl Session {
     /// answer from elsewhere works too, and leaving loses nothing.
     fn see_through(&self, mut stop: Stop) -> Result<Exit, Failure> {
         let mut shown = false;
-        while let Some(question) =
-            stop.summary.standing.question.as_ref().filter(|_| !self.is_detached && view::can_ask())
+        while let Some(question) = stop
+            .summary
+            .run_status
+            .question
+            .as_ref()
+            .filter(|_| !self.is_detached && view::can_ask())
         {
             stop.summary
-                .whereabouts()
+                .work_location()
                 .into_iter()
                 .for_each(|place| say(format!("\n{}", view::plain(&place))));
             let answer = match view::ask(question) {
@@ -161,6 +165,6 @@ impl Session {
         if self.json {
             print_json(&stop.summary);
         }
-        Ok(if stop.by_ctrl_c { Exit::CtrlC } else { stop.summary.standing.status.into() })
+        Ok(if stop.by_ctrl_c { Exit::CtrlC } else { stop.summary.run_status.status.into() })
     }
 }

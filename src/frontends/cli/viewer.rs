@@ -35,7 +35,7 @@ impl RunViewer {
     pub fn of(session: &Session, id: Option<&str>) -> Result<Self, Failure> {
         Ok(match caller(id) {
             Ok(None) => Self { run: session.open_run(id)?, sees_all: true },
-            Ok(Some(caller)) => Self { sees_all: caller.look_at_all()?, run: caller.run },
+            Ok(Some(caller)) => Self { sees_all: caller.reveal_run()?, run: caller.run },
             // A command step, whose output may go to any role, or a look at another run.
             Err(_) => Self { run: session.open_run(id)?, sees_all: false },
         })
@@ -46,8 +46,8 @@ impl RunViewer {
         if !self.sees_all {
             summary.vars.clear();
             summary.waits.clear();
-            summary.standing.message.clear();
-            summary.standing.question = None;
+            summary.run_status.message.clear();
+            summary.run_status.question = None;
         }
         Ok(summary)
     }

@@ -7,7 +7,6 @@ use std::fs::{self, File};
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -20,6 +19,7 @@ use crate::host::git::head::Head;
 use crate::host::git::name::Name;
 use crate::host::git::stage::set_entries;
 use crate::host::git::{GitError, Repo, Result, disk};
+use crate::host::process;
 
 /// The hidden subcommand.
 pub(crate) const LANDER: &str = "__land";
@@ -98,9 +98,9 @@ impl Landing {
         let folder = &delivered.folder;
         disk::save(&folder.join("landing.json"), self)?;
         disk::save(&folder.join("landed.json"), delivered)?;
-        let mut lander = Command::new(std::env::current_exe().at(folder)?);
-        lander.arg(LANDER).arg(folder).process_group(0).stdin(turn).stdout(Stdio::null());
-        let output = lander.stderr(Stdio::piped()).output().at(folder)?;
+        let mut lander = process::wf().at(folder)?;
+        let output =
+            lander.arg(LANDER).arg(folder).process_group(0).stdin(turn).output().at(folder)?;
         match output.status.success() {
             true => Ok(()),
             false => Err(io::Error::other(line(&output.stderr)))

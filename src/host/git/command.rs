@@ -3,22 +3,17 @@ use std::fs::File;
 use std::io::{ErrorKind, Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Output};
 
 use super::error::At;
 use super::{GitError, Result};
-use crate::host::process::Job;
+use crate::host::process::{self, Job};
 
-/// Set when `wf` runs from a hook or an alias. They would aim git at another repository.
+/// Set when `wf` runs from a hook or an alias. They would change what git finds.
 const INHERITED: &[&str] = &[
-    "GIT_DIR",
-    "GIT_COMMON_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
     "GIT_OBJECT_DIRECTORY",
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_NAMESPACE",
-    "GIT_PREFIX",
     "GIT_DIFF_OPTS",
     "GIT_LITERAL_PATHSPECS",
     "GIT_GLOB_PATHSPECS",
@@ -36,8 +31,8 @@ pub(crate) struct Git {
 impl Git {
     /// Git as the user would get it in `dir`.
     pub fn new(dir: &Path) -> Git {
-        let mut command = Command::new("git");
-        command.current_dir(dir).stdin(Stdio::null());
+        let mut command = process::command("git");
+        command.current_dir(dir);
         for variable in INHERITED {
             command.env_remove(variable);
         }

@@ -5,7 +5,6 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,6 +12,7 @@ use serde::de::DeserializeOwned;
 use super::Result;
 use super::error::At;
 use super::name::Name;
+use crate::host::process;
 
 /// What stands at `name`. Nothing does if the way there leads through a symlink.
 pub(crate) fn stat(root: &Path, name: &Name) -> Option<Metadata> {
@@ -108,9 +108,8 @@ pub(crate) fn relocate(from: &Path, to: &Path) -> Result<()> {
         Err(cause) if cause.kind() == ErrorKind::CrossesDevices => {
             let landing = tempfile::tempdir_in(parent).at(parent)?;
             let copy = landing.path().join("copy");
-            let mut cp = Command::new("cp");
-            let output = cp.arg("-pPR").args([from, &copy]).stdin(Stdio::null()).output();
-            let output = output.at(from)?;
+            let output =
+                process::command("cp").arg("-pPR").args([from, &copy]).output().at(from)?;
             if !output.status.success() {
                 return Err(io::Error::other(super::command::line(&output.stderr))).at(from);
             }

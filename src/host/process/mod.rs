@@ -3,21 +3,25 @@
 
 mod capture;
 mod children;
-mod command;
+mod confine;
 mod error;
 mod family;
 mod job;
+mod launcher;
 mod log;
 mod mark;
 mod shutdown;
+mod spawn;
 mod supervisor;
 mod table;
 mod watchdog;
 
-pub(crate) use command::find_program;
+pub(crate) use confine::{CONFINE, NOT_STARTED, SANDBOX_VARIABLE, can_mount, exec_confined};
 pub(crate) use error::ProcessError;
 pub(crate) use job::{Captured, Exit, Finished, Job};
+pub(crate) use launcher::find_program;
 pub(crate) use shutdown::sweep;
+pub(crate) use spawn::{command, spawn_detached, wf};
 pub(crate) use supervisor::{SHORT_TAIL, Supervisor};
 pub(crate) use watchdog::watch;
 

@@ -16,13 +16,12 @@ use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
 use super::capture::{Lines, Tail, read_chunks};
-use super::command::Launcher;
 use super::family::Family;
+use super::launcher::Launcher;
 use super::log::Log;
 use super::mark::Mark;
 use super::watchdog::Watchdog;
-use super::{Exit, Finished, Job, ProcessError, children, shutdown, table};
-use crate::host::sandbox::{self, Sandbox};
+use super::{Exit, Finished, Job, ProcessError, children, confine, shutdown, table};
 
 /// How long the pipes may stay open after the job's first process has gone: enough for a `tee`
 /// behind it to pass on what it holds.
@@ -127,12 +126,13 @@ impl Supervisor {
                 }),
             )));
             let quiet = silence(job.idle, &heard);
-            let waited = in_parallel(&mut pipes, wait(&mut child, job.timeout, quiet, &stop)).await;
+            let waited =
+                with_background(&mut pipes, wait(&mut child, job.timeout, quiet, &stop)).await;
             if matches!(waited, Waited::Exited(_)) {
                 let _ = timeout(DRAIN, &mut pipes).await;
             }
             let is_recent = matches!(waited, Waited::Exited(_)) && began.elapsed() < RECENT;
-            in_parallel(&mut pipes, self.clean_up(mark, leader, is_recent)).await;
+            with_background(&mut pipes, self.clean_up(mark, leader, is_recent)).await;
             let last_status = child.try_wait();
             self.forget(leader);
             let _ = timeout(DRAIN, &mut pipes).await;
@@ -148,8 +148,8 @@ impl Supervisor {
         let exit = exit.map_err(|cause| ProcessError::new(&job, cause))?;
         let mut finished = Finished { exit, stdout: stdout.finish(), stderr: stderr.finish() };
         if let Some(sandbox) = &job.sandbox {
-            if exit == Exit::Code(sandbox::NOT_STARTED.into())
-                && let Some(cause) = Sandbox::launch_error(&finished.stderr.text)
+            if exit == Exit::Code(confine::NOT_STARTED.into())
+                && let Some(cause) = confine::launch_error(&finished.stderr.text)
             {
                 return Err(ProcessError::new(&job, cause));
             }
@@ -236,7 +236,7 @@ async fn silence(idle: Option<Duration>, heard: &Cell<Instant>) {
 }
 
 /// Awaits `main`, and keeps `background` going meanwhile.
-async fn in_parallel<T>(background: impl Future, main: impl Future<Output = T>) -> T {
+async fn with_background<T>(background: impl Future, main: impl Future<Output = T>) -> T {
     let mut main = pin!(main);
     tokio::select! {
         biased;

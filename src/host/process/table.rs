@@ -1,7 +1,6 @@
 //! The system's list of processes.
 
 use std::fs;
-use std::process::{Command, Stdio};
 
 use nix::unistd::{Pid, getsid};
 
@@ -59,11 +58,10 @@ fn read(pid: i32) -> Option<Process> {
 }
 
 fn from_ps() -> Vec<Process> {
-    let listing = Command::new("/bin/ps")
+    let listing = super::command("/bin/ps")
         .args(["-axwwE", "-o", "pid=,ppid=,pgid=,stat=,lstart=,command="])
         .env("LC_ALL", "C")
         .env_remove(mark::VARIABLE)
-        .stdin(Stdio::null())
         .output()
         .map(|output| output.stdout)
         .unwrap_or_default();

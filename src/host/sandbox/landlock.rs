@@ -44,7 +44,7 @@ pub(crate) fn enforcement() -> Result<&'static str, &'static str> {
 }
 
 /// Restricts this process, and gives the words to put before the program: none.
-pub(super) fn restrict(sandbox: &Sandbox) -> io::Result<Vec<OsString>> {
+pub(crate) fn restrict(sandbox: &Sandbox) -> io::Result<Vec<OsString>> {
     // The rules are made while the checkout is still in sight, and enforced last, since they forbid mounts.
     let ruleset = sandbox.rules.as_ref().map(ruleset).transpose().map_err(io::Error::other)?;
     sandbox.mounts.iter().try_for_each(mounts::enter)?;

@@ -18,7 +18,7 @@ pub(crate) fn enforcement() -> Result<&'static str, &'static str> {
 
 /// The words to put before the program.
 #[cfg(not(target_os = "linux"))]
-pub(super) fn restrict(sandbox: &super::Sandbox) -> std::io::Result<Vec<std::ffi::OsString>> {
+pub(crate) fn restrict(sandbox: &super::Sandbox) -> std::io::Result<Vec<std::ffi::OsString>> {
     let words = |rules| [PROGRAM.into(), "-p".into(), profile(rules).into(), "--".into()];
     Ok(sandbox.rules.iter().flat_map(words).collect())
 }

@@ -24,7 +24,7 @@ struct TemporaryCheckout {
 
 impl Repo {
     /// Makes the work tree the snapshot `tree` until [`Repo::come_back`]. Ignored files stay.
-    pub(crate) fn run_at(&self, tree: &str, journal: &Path) -> Result<()> {
+    pub(crate) fn begin_temporary_checkout(&self, tree: &str, journal: &Path) -> Result<()> {
         if journal.join(NOTE).exists() {
             return Err(GitError::Unfinished(journal.to_owned()));
         }
@@ -46,7 +46,7 @@ impl Repo {
     /// saved to `patch`, and the result says whether there was any.
     ///
     /// After a crash it may be a person's work, and only the switched files are put back.
-    pub(crate) fn come_back(
+    pub(crate) fn end_temporary_checkout(
         &self,
         journal: &Path,
         patch: &Path,

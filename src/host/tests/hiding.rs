@@ -10,7 +10,7 @@ fn hiding() -> (Fixture, String, Guard) {
 }
 
 fn enforce(f: &Fixture, guard: &mut Guard) -> Changes {
-    guard.enforce(&Globs::new(["**"]), &f.in_parallel("patch")).unwrap()
+    guard.enforce(&Globs::new(["**"]), &f.sibling("patch")).unwrap()
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn hidden_files_come_back_after_a_crash() {
     drop(guard);
     // As if the process had died before this file was moved.
     f.sh("mkdir docs; mv ../guard/hidden/docs/new docs/new");
-    let mut guard = Guard::reopen(&f.repo, &f.in_parallel("guard")).unwrap().unwrap();
+    let mut guard = Guard::reopen(&f.repo, &f.sibling("guard")).unwrap().unwrap();
     assert_eq!(guard.inspect(&Globs::default()).unwrap(), Changes::default());
     for _ in 0..2 {
         guard.unhide().unwrap();

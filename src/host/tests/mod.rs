@@ -52,7 +52,7 @@ impl Fixture {
         sh(self.repo.root(), script)
     }
 
-    fn in_parallel(&self, name: &str) -> PathBuf {
+    fn sibling(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
@@ -73,14 +73,14 @@ impl Fixture {
     }
 
     fn guard(&self) -> Guard {
-        Guard::begin(&self.repo, &self.in_parallel("guard")).unwrap()
+        Guard::begin(&self.repo, &self.sibling("guard")).unwrap()
     }
 
     /// Runs `script` as an agent that may write `scope`.
     fn step(&self, scope: &[&str], script: &str) -> Changes {
         let mut guard = self.guard();
         self.sh(script);
-        let changes = guard.enforce(&Globs::new(scope), &self.in_parallel("patch")).unwrap();
+        let changes = guard.enforce(&Globs::new(scope), &self.sibling("patch")).unwrap();
         let left = guard.inspect(&Globs::new(scope)).unwrap();
         assert_eq!(left, Changes { strays: Vec::new(), head_moved: None, ..changes.clone() });
         guard.end().unwrap();

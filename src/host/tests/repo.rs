@@ -6,7 +6,7 @@ use crate::shared::glob::Globs;
 fn discovery_works_from_subfolders_and_linked_work_trees() {
     let f = Fixture::new("git worktree add -q ../linked");
     assert_eq!(Repo::discover(&f.repo.root().join("src")).unwrap().root(), f.repo.root());
-    let linked = Repo::discover(&f.in_parallel("linked/src")).unwrap();
+    let linked = Repo::discover(&f.sibling("linked/src")).unwrap();
     assert!(linked.root().ends_with("linked"));
     assert_eq!(linked.common_dir(), f.repo.git_dir());
     assert_ne!(linked.git_dir(), linked.common_dir());
@@ -19,17 +19,17 @@ fn unusable_folders_each_get_their_own_error() {
     let f = Fixture::unborn(
         "mkdir ../plain; git init -q --bare ../bare; git init -q --object-format=sha256 ../long",
     );
-    assert!(matches!(Repo::discover(&f.in_parallel("plain")), Err(GitError::NotARepository(_))));
-    assert!(matches!(Repo::discover(&f.in_parallel("bare")), Err(GitError::Bare(_))));
-    assert!(matches!(Repo::discover(&f.in_parallel("long")), Err(GitError::Sha256(_))));
-    assert!(matches!(Repo::discover(&f.in_parallel("absent")), Err(GitError::Io { .. })));
+    assert!(matches!(Repo::discover(&f.sibling("plain")), Err(GitError::NotARepository(_))));
+    assert!(matches!(Repo::discover(&f.sibling("bare")), Err(GitError::Bare(_))));
+    assert!(matches!(Repo::discover(&f.sibling("long")), Err(GitError::Sha256(_))));
+    assert!(matches!(Repo::discover(&f.sibling("absent")), Err(GitError::Io { .. })));
 }
 
 #[test]
 #[ignore = "needs git 2.45"]
 fn a_reftable_repository_works() {
     let f = Fixture::unborn("git init -qb main --ref-format=reftable ../table");
-    let repo = Repo::discover(&f.in_parallel("table")).unwrap();
+    let repo = Repo::discover(&f.sibling("table")).unwrap();
     sh(repo.root(), "echo 1 > a; git add a; git commit -qm a; echo 2 > a");
     let snapshot = repo.snapshot().unwrap();
     repo.keep("run", &snapshot).unwrap();

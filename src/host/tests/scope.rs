@@ -35,7 +35,7 @@ fn every_kind_of_stray_is_found_undone_and_saved() {
         let seen = guard.inspect(&scope).unwrap();
         assert_eq!(seen.strays, *strays, "{script}");
         assert_eq!(f.contents(), after, "{script}");
-        assert_eq!(guard.enforce(&scope, &f.in_parallel("patch")).unwrap(), seen, "{script}");
+        assert_eq!(guard.enforce(&scope, &f.sibling("patch")).unwrap(), seen, "{script}");
         assert_eq!(f.state(), before, "{script}");
         f.sh("git apply ../patch");
         assert_eq!(f.contents(), after, "{script}");
@@ -47,10 +47,7 @@ fn odd_names_are_strays_like_any_other() {
     let f = Fixture::new("");
     let (before, mut guard) = (f.state(), f.guard());
     ODD_NAMES.iter().for_each(|name| f.write(name, "x"));
-    assert_eq!(
-        guard.enforce(&Globs::default(), &f.in_parallel("patch")).unwrap().strays,
-        ODD_NAMES
-    );
+    assert_eq!(guard.enforce(&Globs::default(), &f.sibling("patch")).unwrap().strays, ODD_NAMES);
     assert_eq!(f.state(), before);
 }
 
@@ -69,7 +66,7 @@ fn a_step_that_changes_nothing_leaves_no_trace() {
     let before = f.state();
     assert_eq!(f.step(&[], "git status"), Changes::default());
     assert_eq!(f.state(), before);
-    assert!(!f.in_parallel("patch").exists() && !f.in_parallel("guard").exists());
+    assert!(!f.sibling("patch").exists() && !f.sibling("guard").exists());
     assert_eq!(f.sh("git for-each-ref refs/wf"), "");
 }
 
@@ -138,7 +135,7 @@ fn ignored_files_in_the_way_of_a_returning_file_are_moved_beside_the_patch() {
 #[test]
 fn a_guard_is_reopened_after_a_crash_and_never_overwritten() {
     let f = Fixture::new("");
-    let dir = f.in_parallel("guard");
+    let dir = f.sibling("guard");
     assert!(Guard::reopen(&f.repo, &dir).unwrap().is_none());
     drop(f.guard());
     f.sh("touch stray");

@@ -86,7 +86,7 @@ fn a_saved_patch_brings_back_the_exact_bytes() {
     );
     ODD_NAMES.iter().for_each(|name| f.write(name, "x"));
     let before = f.contents();
-    f.repo.save_patch("HEAD", &f.snapshot(), &all, &f.in_parallel("patch")).unwrap();
+    f.repo.save_patch("HEAD", &f.snapshot(), &all, &f.sibling("patch")).unwrap();
     f.sh("git reset -q --hard; git clean -qfd; git apply ../patch");
     assert_eq!(f.contents(), before);
 }
@@ -95,8 +95,7 @@ fn a_saved_patch_brings_back_the_exact_bytes() {
 fn restore_undoes_only_wanted_files_and_is_safe_to_repeat() {
     let f = Fixture::new("echo changed > src/a; echo mine > README; mkdir src/n; touch src/n/x");
     let before = f.contents();
-    let restore =
-        || f.repo.restore("HEAD", &|file| file != "README", &f.in_parallel("patch")).unwrap();
+    let restore = || f.repo.restore("HEAD", &|file| file != "README", &f.sibling("patch")).unwrap();
     assert_eq!(restore(), ["src/a", "src/n/x"]);
     assert!(restore().is_empty());
     assert_eq!(changed(&f), ["README"]);
@@ -110,7 +109,7 @@ fn restore_saves_a_file_that_has_become_ignored_and_keeps_an_earlier_patch() {
     let f = Fixture::new("echo one > notes; echo earlier > ../patch");
     let before = f.snapshot();
     f.sh("echo notes >> .gitignore; echo second > notes");
-    f.repo.restore(&before, &|file| file == "notes", &f.in_parallel("patch")).unwrap();
+    f.repo.restore(&before, &|file| file == "notes", &f.sibling("patch")).unwrap();
     assert_eq!(f.read("notes"), "one\n");
     assert!(f.read("../patch").contains("+second"));
     assert_eq!(f.read("../patch.1"), "earlier\n");
@@ -121,7 +120,7 @@ fn a_rewrite_of_the_same_size_lands_in_a_later_second_with_its_permissions() {
     let f = Fixture::new("echo z > src/a; chmod 600 src/a");
     let stat = || f.repo.root().join("src/a").metadata().unwrap();
     let before = stat().mtime();
-    f.repo.restore("HEAD", &all, &f.in_parallel("patch")).unwrap();
+    f.repo.restore("HEAD", &all, &f.sibling("patch")).unwrap();
     assert!(stat().mtime() > before);
     assert_eq!(stat().mode() & 0o777, 0o600);
 }
@@ -132,6 +131,6 @@ fn restored_files_pass_through_the_attributes() {
         r"echo '*.bat text eol=crlf' > .gitattributes; printf 'a\r\n' > x.bat; git add .
           git commit -qm more; rm x.bat .gitattributes",
     );
-    f.repo.restore("HEAD", &all, &f.in_parallel("patch")).unwrap();
+    f.repo.restore("HEAD", &all, &f.sibling("patch")).unwrap();
     assert_eq!(f.read("x.bat"), "a\r\n");
 }

@@ -9,7 +9,7 @@ use crate::host::git::command::Git;
 use crate::host::git::error::At;
 use crate::host::git::name::{Name, records};
 use crate::host::git::{Repo, Result, disk};
-use crate::host::sandbox;
+use crate::host::{process, sandbox};
 
 /// Stands in for each hook. It ends as [`Workspace::repair`] begins, since git goes on writing.
 const STAND_IN: &str = r#"#!/bin/sh
@@ -22,7 +22,7 @@ exit $status
 "#;
 
 impl Repo {
-    /// Whoever runs it gives the hooks' sandbox in [`sandbox::VARIABLE`].
+    /// Whoever runs it gives the hooks' sandbox in [`process::SANDBOX_VARIABLE`].
     pub(crate) fn with_confined_hooks(&self) -> Result<Git> {
         let Some(workspace) = Workspace::of(self) else { return Ok(Git::new(self.root())) };
         let (hooks, stand_ins) = (workspace.restore_hooks()?, workspace.path("hooks"));
@@ -32,7 +32,7 @@ impl Repo {
                 |found: fs::Metadata| found.is_file() && found.permissions().mode() & 0o111 != 0;
             if entry.path().metadata().is_ok_and(is_program) {
                 let file = stand_ins.join(entry.file_name());
-                disk::write(&file, STAND_IN.replace("LAUNCHER", sandbox::LAUNCHER).as_bytes())?;
+                disk::write(&file, STAND_IN.replace("LAUNCHER", process::CONFINE).as_bytes())?;
                 fs::set_permissions(&file, Permissions::from_mode(0o755)).at(&file)?;
             }
         }

@@ -9,6 +9,7 @@ use super::Workspace;
 use crate::host::git::error::At;
 use crate::host::git::name::Name;
 use crate::host::git::{Result, disk};
+use crate::host::process;
 use crate::host::sandbox::{self, Mounts, Rules, Sandbox};
 
 /// What a confined step may do beyond the usual.
@@ -51,7 +52,7 @@ impl Workspace {
                 fs::create_dir_all(folder.join("shared")).ok()?;
             }
             let (overlays, scratch) = (vec!["shared".into()], Some(scratch));
-            Some(Sandbox::can_mount(Mounts { workspace, checkout, alias, overlays, scratch }))
+            Some(process::can_mount(Mounts { workspace, checkout, alias, overlays, scratch }))
         };
         *ANSWER.get_or_init(|| attempt().unwrap_or(false))
     }

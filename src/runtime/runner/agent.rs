@@ -50,11 +50,11 @@ impl Context<'_> {
         let begun = begun.map(|(_, session)| session);
         let cut_short = if begun.is_some() || pause.changed { CUT_SHORT } else { "" };
         let continues = begun.or(call.continues.clone());
-        let (key, handout) = self.run.admit(task.id, call.continues.as_deref())?;
+        let (key, agent_context) = self.run.begin_agent_step(task.id, call.continues.as_deref())?;
         let program = std::env::current_exe().map_err(RunError::System)?;
         let system = [
             Some(call.system_prompt(&self.run.brief()?)),
-            handout.lessons(),
+            agent_context.lessons(),
             Some(Agent::tool_guide(Some(agent), task.nested)),
         ];
         let is_vendor = !matches!(agent, Agent::Cmd(_) | Agent::Replay(_));
@@ -82,12 +82,12 @@ impl Context<'_> {
             sandbox: Some(sandbox),
             tools: Tools { program, store: self.relay()?.address(), key },
             system: system.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
-            prompt: handout.with_comments(&call.prompt) + cut_short,
+            prompt: agent_context.with_comments(&call.prompt) + cut_short,
             schema: call.schema.clone(),
             read_only: call.writes.is_empty(),
             timeout: call.timeout,
             idle: call.idle.or(is_vendor.then_some(DEFAULT_IDLE)),
-            spent: continues.as_ref().map(|it| self.run.spent_in(it)).transpose()?.flatten(),
+            spent: continues.as_ref().map(|it| self.run.session_usage(it)).transpose()?.flatten(),
             session: continues.clone().unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
             continues: continues.is_some(),
             earlier: if agent.is_replay() {
@@ -111,9 +111,9 @@ impl Context<'_> {
             .await;
         let finished = matches!(answer.ending, Ending::Answered { .. });
         let session = answer.session.unwrap_or(request.session);
-        let (usage, hold) = (answer.usage, hold_after(&answer.ending, player, pause));
-        let (agent, hold) = (name.clone(), hold.as_ref());
-        let end = CallEnd { id, agent, session: &session, usage, answered: finished, hold };
+        let (usage, cooldown) = (answer.usage, hold_after(&answer.ending, player, pause));
+        let (agent, cooldown) = (name.clone(), cooldown.as_ref());
+        let end = CallEnd { id, agent, session: &session, usage, answered: finished, cooldown };
         self.run.end_call(task, &call.role, end)?;
         let (changes, violation) =
             self.leave_team(&workspace, task.id, call).map_err(|cause| self.broke(cause))?;
@@ -199,7 +199,7 @@ impl Context<'_> {
             );
             working.values_mut().for_each(|violation| add_to(violation, &message));
         }
-        self.run.keep_edits(task, &changes.edits)?;
+        self.run.save_edits(task, &changes.edits)?;
         let violation = working.remove(&task).flatten();
         guard.take_if(|_| working.is_empty()).map(Guard::end).transpose()?;
         Ok((changes, violation))

@@ -37,14 +37,15 @@ impl Context<'_> {
         let done = |performed: Performed| Ok(Progressed::Done(Box::new(performed)));
         loop {
             pause.wait = None;
-            let (caps, holds) = (self.setup.borrow().caps.clone(), self.run.holds()?);
-            let hold = |player: &BoundAgent| holds.get(&player.agent.to_string());
+            let (caps, cooldowns) = (self.setup.borrow().caps.clone(), self.run.cooldowns()?);
+            let cooldown = |player: &BoundAgent| cooldowns.get(&player.agent.to_string());
             let mut players = self.players(call)?;
             let Some(first) = players.first() else {
                 let message = RunError::NoAgent(format!("`{}`", call.role)).to_string();
                 return done(Reply::Halt { message }.into());
             };
-            let trouble = hold(first).map(|hold| hold.reason.clone()).unwrap_or_default();
+            let trouble =
+                cooldown(first).map(|cooldown| cooldown.reason.clone()).unwrap_or_default();
             // Nothing is awaited from here until the call is counted, so no other can slip in.
             let reached = caps.reached(&self.run.spending()?, self.clock.seconds());
             if !reached.is_empty() {
@@ -54,20 +55,21 @@ impl Context<'_> {
             }
             players.retain(|it| pause.outages[usize::from(it.is_fallback)] <= caps.outages);
             let now = SystemTime::now();
-            let free_at =
-                |player: &BoundAgent| hold(player).map_or(now, |hold| hold.until.max(now));
+            let free_at = |player: &BoundAgent| {
+                cooldown(player).map_or(now, |cooldown| cooldown.until.max(now))
+            };
             let Some(player) = players.iter().min_by_key(|player| free_at(player)) else {
                 self.run.pause(task.id, &Pause { outages: [0; 2], ..pause })?;
                 // The person's resume is the next try, with no backoff before it.
                 let mut tried = self.players(call)?.into_iter();
-                tried.try_for_each(|player| self.run.lift_hold(&player.agent.to_string()))?;
+                tried.try_for_each(|player| self.run.clear_cooldown(&player.agent.to_string()))?;
                 let role = &call.role;
                 return Ok(Progressed::Parked(format!(
                     "`{role}` has given up waiting for an outage to end. {trouble}"
                 )));
             };
-            if let Some(hold) = hold(player).filter(|hold| hold.until > now) {
-                self.wait_out(task, call, hold, &mut pause).await?;
+            if let Some(cooldown) = cooldown(player).filter(|cooldown| cooldown.until > now) {
+                self.wait_out(task, call, cooldown, &mut pause).await?;
                 continue;
             }
             if player.is_fallback && call.continues.is_none() {
@@ -114,10 +116,17 @@ impl Context<'_> {
         self.note(message.clone())?;
         self.progress.action(task.id, &action);
         if *until > SystemTime::now() + WORTH_TELLING {
-            let (setup, standing) =
+            let (setup, run_status) =
                 (self.setup.borrow().clone(), RunStatus::new(Status::Running, message));
-            notify(self.run, &setup, Some(&task.state), &standing, &self.supervisor, self.progress)
-                .await;
+            notify(
+                self.run,
+                &setup,
+                Some(&task.state),
+                &run_status,
+                &self.supervisor,
+                self.progress,
+            )
+            .await;
         }
         let sleep = async {
             while let Ok(left) = until.duration_since(SystemTime::now()) {

@@ -14,9 +14,9 @@ use crate::runtime::store::{Lock, Run, RunStatus, Setup, Status, Summary, WriteB
 const WAIT: Duration = Duration::from_secs(60);
 
 pub(crate) fn cancel(run: &Run, progress: &dyn Progress) -> Result<Summary> {
-    let standing = run.standing()?;
-    if standing.status.is_final() {
-        return Err(RunError::Ended { id: run.id.clone(), status: standing.status });
+    let run_status = run.status()?;
+    if run_status.status.is_final() {
+        return Err(RunError::Ended { id: run.id.clone(), status: run_status.status });
     }
     run.request_cancel()?;
     let begun = Instant::now();
@@ -27,7 +27,7 @@ pub(crate) fn cancel(run: &Run, progress: &dyn Progress) -> Result<Summary> {
             None => {}
         }
     };
-    if run.standing()?.status.is_final() {
+    if run.status()?.status.is_final() {
         return Ok(run.summary()?);
     }
     super::block_on(carry_out(run, lock, progress))
@@ -35,21 +35,23 @@ pub(crate) fn cancel(run: &Run, progress: &dyn Progress) -> Result<Summary> {
 
 /// For a run that no process moves on.
 pub(super) async fn carry_out(run: &Run, lock: Lock, progress: &dyn Progress) -> Result<Summary> {
-    let (mut setup, standing) = (run.setup()?, RunStatus::new(Status::Cancelled, ""));
+    let (mut setup, run_status) = (run.setup()?, RunStatus::new(Status::Cancelled, ""));
     end_processes(run, &setup);
     match Places::of(run, &setup) {
         Ok(places) => {
             // A workspace that cannot be read must not keep the run from ending.
             let notes = tidy(&places, &mut setup).unwrap_or_else(|cause| vec![cause.to_string()]);
             notes.into_iter().for_each(|message| progress.event(&Event::Note { message }));
-            places.stop(&mut setup, standing.clone(), None)?;
+            places.stop(&mut setup, run_status.clone(), None)?;
         }
-        Err(_) => run.commit(WriteBatch { standing: Some(&standing), ..WriteBatch::default() })?,
+        Err(_) => {
+            run.commit(WriteBatch { run_status: Some(&run_status), ..WriteBatch::default() })?
+        }
     }
     drop(lock);
     if !setup.listeners.is_empty() {
         let (machine, supervisor) = (run.machine()?, supervisor(&setup.tag)?);
-        notify(run, &setup, Some(machine.state()), &standing, &supervisor, progress).await;
+        notify(run, &setup, Some(machine.state()), &run_status, &supervisor, progress).await;
     }
     Ok(run.summary()?)
 }

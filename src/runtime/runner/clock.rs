@@ -31,12 +31,12 @@ impl Clock {
         self.shifted(-1, wait).await
     }
 
-    async fn shifted<T>(&self, by: i32, future: impl Future<Output = T>) -> T {
+    async fn shifted<T>(&self, delta: i32, future: impl Future<Output = T>) -> T {
         self.seconds();
-        self.busy.set(self.busy.get() + by);
+        self.busy.set(self.busy.get() + delta);
         let result = future.await;
         self.seconds();
-        self.busy.set(self.busy.get() - by);
+        self.busy.set(self.busy.get() - delta);
         result
     }
 }

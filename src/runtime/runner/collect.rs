@@ -28,14 +28,14 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: Collect, dry_run: bool) -> R
     let run = match (run, which) {
         (Ok((summary, run)), Collect::EndedBefore(limit)) => {
             let is_old = humantime::parse_rfc3339(&summary.updated).is_ok_and(|time| time <= limit);
-            if !(is_old && summary.standing.status.is_final()) {
+            if !(is_old && summary.run_status.status.is_final()) {
                 return Ok(false);
             }
             Some(run)
         }
-        (Ok((summary, run)), _) if summary.standing.status.is_final() => Some(run),
+        (Ok((summary, run)), _) if summary.run_status.status.is_final() => Some(run),
         (Ok((summary, _)), _) => {
-            let status = summary.standing.status;
+            let status = summary.run_status.status;
             return refuse(format!("it is {status}; end it first with `wf cancel {id}`"));
         }
         (Err(error), Collect::Named { .. }) if error.is_damage() => None,

@@ -21,13 +21,15 @@ impl Context<'_> {
             return Ok(self.run_program(task, call).await?.into());
         };
         let (repo, journal) = (workspace.repo(), workspace.path(DETOUR));
-        let reply = match repo.tree(at).and_then(|tree| repo.run_at(&tree, &journal)) {
-            Ok(()) => self.run_program(task, call).await,
-            Err(error) => Err(error.into()),
-        };
+        let reply =
+            match repo.tree(at).and_then(|tree| repo.begin_temporary_checkout(&tree, &journal)) {
+                Ok(()) => self.run_program(task, call).await,
+                Err(error) => Err(error.into()),
+            };
         let patch = self.run.step_path(task.id, StepFile::Undone);
-        let dropped =
-            repo.come_back(&journal, &patch, false).map_err(|cause| self.broke(cause.into()))?;
+        let dropped = repo
+            .end_temporary_checkout(&journal, &patch, false)
+            .map_err(|cause| self.broke(cause.into()))?;
         Ok(Performed { notes: Vec::from_iter(dropped.then(|| put_back(&patch))), ..reply?.into() })
     }
 

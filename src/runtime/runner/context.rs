@@ -39,8 +39,7 @@ pub(super) struct Performed {
 }
 
 pub(super) fn supervisor(tag: &str) -> Result<Supervisor> {
-    let mut watchdog =
-        std::process::Command::new(std::env::current_exe().map_err(RunError::System)?);
+    let mut watchdog = crate::host::process::wf().map_err(RunError::System)?;
     watchdog.args([WATCHDOG, tag]);
     Supervisor::start(tag, Some(watchdog)).map_err(RunError::System)
 }
@@ -74,11 +73,11 @@ impl<'a> Context<'a> {
 
     pub fn has_workspace(&self) -> bool {
         let setup = self.setup.borrow();
-        setup.workspace.is_some() || setup.visit.is_some()
+        setup.workspace.is_some() || setup.active_worktree.is_some()
     }
 
-    pub fn stop(&self, standing: RunStatus) -> Result<()> {
-        self.places.stop(&mut self.setup.borrow_mut(), standing, Some(self.clock.seconds()))
+    pub fn stop(&self, run_status: RunStatus) -> Result<()> {
+        self.places.stop(&mut self.setup.borrow_mut(), run_status, Some(self.clock.seconds()))
     }
 
     /// The work tree that the run is in now.

@@ -24,7 +24,7 @@ impl Places<'_> {
     pub(super) fn stop(
         &self,
         setup: &mut Setup,
-        mut standing: RunStatus,
+        mut run_status: RunStatus,
         worked: Option<f64>,
     ) -> Result<()> {
         let saved = [Place::Worktree, Place::Own].map(|place| self.save(place, setup));
@@ -33,31 +33,31 @@ impl Places<'_> {
             match saved {
                 Ok(saved) => work = saved,
                 // The workspace still has it all.
-                Err(cause) if standing.status != Status::Success => {
-                    standing.message +=
+                Err(cause) if run_status.status != Status::Success => {
+                    run_status.message +=
                         &format!("\n\nThe work could not be copied to the run's folder: {cause}");
                     work = None;
                 }
                 Err(cause) => return Err(cause),
             }
         }
-        if let Some((work, workspace)) = work.as_mut().filter(|_| standing.status.is_final()) {
-            Work::share_named_snapshots(workspace, &self.run.id, &standing.message)?;
-            let is_success = standing.status == Status::Success;
+        if let Some((work, workspace)) = work.as_mut().filter(|_| run_status.status.is_final()) {
+            Work::share_named_snapshots(workspace, &self.run.id, &run_status.message)?;
+            let is_success = run_status.status == Status::Success;
             let delivery = is_success.then(|| self.deliver(work, workspace)).transpose()?;
             let rescue = self.note_whereabouts(setup, work, Some(workspace))?;
             for remark in delivery.into_iter().chain(rescue) {
-                standing.message =
-                    [standing.message.trim_end(), &remark].join("\n\n").trim().into();
+                run_status.message =
+                    [run_status.message.trim_end(), &remark].join("\n\n").trim().into();
             }
         }
         self.run.commit(WriteBatch {
             setup: Some(setup),
-            standing: Some(&standing),
+            run_status: Some(&run_status),
             worked,
             ..WriteBatch::default()
         })?;
-        if standing.status.is_final() { self.release(setup) } else { Ok(()) }
+        if run_status.status.is_final() { self.release(setup) } else { Ok(()) }
     }
 
     pub(super) fn save(&self, place: Place, setup: &Setup) -> Result<Option<(Work, Workspace)>> {
@@ -66,9 +66,11 @@ impl Places<'_> {
             return Ok(None);
         };
         workspace.connect()?;
-        if let Some(visit) = setup.visit.as_ref().filter(|_| place == Place::Worktree) {
+        if let Some(active_worktree) =
+            setup.active_worktree.as_ref().filter(|_| place == Place::Worktree)
+        {
             work.rebase_on(&workspace)?;
-            visit.worktree.share_branch(&workspace)?;
+            active_worktree.worktree.share_branch(&workspace)?;
         }
         work.save(&workspace, self.run.last_task()?, &self.run.written_files()?)?;
         workspace.set_owner(self.owner()?)?;
@@ -141,7 +143,7 @@ impl Places<'_> {
         }
         let work = self.work(Place::Own)?;
         let is_kept = work.as_ref().is_some_and(|work| work.branch.is_some() || work.was_applied);
-        if !is_kept && setup.visit.is_none() {
+        if !is_kept && setup.active_worktree.is_none() {
             self.checkout.forget_anchors(&self.run.id)?;
         }
         let Some(work) = work else { return Ok(()) };
@@ -177,19 +179,19 @@ pub(crate) fn apply(run: &Run, into: Option<Repo>, with_markers: bool) -> Result
         true => None,
         false => Some(work.deliver(&places.checkout, workspace, merge)?),
     };
-    let (mut standing, mut rescue) = (run.standing()?, None);
+    let (mut run_status, mut rescue) = (run.status()?, None);
     if matches!(delivery, None | Some(Delivery::Done))
         && place == Place::Own
-        && standing.status.is_final()
+        && run_status.status.is_final()
     {
         work.drop_branch(&places.checkout)?;
         rescue = places.note_whereabouts(&mut setup, &work, workspace)?;
-        let end = standing.message.rfind(NOT_DELIVERED).unwrap_or(standing.message.len());
-        standing.message = standing.message[..end].trim_end().into();
+        let end = run_status.message.rfind(NOT_DELIVERED).unwrap_or(run_status.message.len());
+        run_status.message = run_status.message[..end].trim_end().into();
         let events = &[Event::Note { message: "The work was applied to the checkout.".into() }];
         run.commit(WriteBatch {
             setup: Some(&setup),
-            standing: Some(&standing),
+            run_status: Some(&run_status),
             events,
             ..WriteBatch::default()
         })?;

@@ -12,7 +12,7 @@ use super::context::{Context, Performed};
 use super::recovery::clear_up;
 use super::signals::Signals;
 use super::trace::{self, Spans};
-use crate::engine::brief::Flows;
+use crate::engine::brief::DataFlow;
 use crate::engine::machine::{Action, Event, Input, Machine, Output, Phase, Task, TaskId};
 use crate::host::secrets::SECRETS;
 use crate::language::check::Checked;
@@ -75,13 +75,13 @@ impl Driver<'_> {
     ) -> Result<()> {
         // With a workspace, the run stops only once its work is saved or delivered.
         let stop = self.stop_in_phase().filter(|_| !self.context.has_workspace());
-        let standing = stop.unwrap_or_else(|| RunStatus::new(Status::Running, ""));
+        let run_status = stop.unwrap_or_else(|| RunStatus::new(Status::Running, ""));
         self.context.run.commit(WriteBatch {
             machine: Some(&self.machine),
-            standing: Some(&standing),
+            run_status: Some(&run_status),
             worked: Some(self.context.clock.seconds()),
             tasks: &tasks,
-            sights: &Flows::sights(&self.workflow, &tasks, &origins),
+            visibilities: &DataFlow::visibilities(&self.workflow, &tasks, &origins),
             events: &events,
             ..change
         })?;
@@ -103,10 +103,10 @@ impl Driver<'_> {
         }
         let cut = cut.map_err(|cause| context.broke(cause))?;
         let by_ctrl_c = matches!(cut, Cut::Signal { ctrl_c: true });
-        let standing = match cut {
-            Cut::Idle(Some(standing)) => standing,
+        let run_status = match cut {
+            Cut::Idle(Some(run_status)) => run_status,
             Cut::Idle(None) => match self.stop_in_phase().filter(|_| context.has_workspace()) {
-                Some(standing) => standing,
+                Some(run_status) => run_status,
                 None => return Ok(false),
             },
             Cut::Signal { ctrl_c: true } => {
@@ -117,7 +117,7 @@ impl Driver<'_> {
             }
             Cut::Cancel => RunStatus::new(Status::Cancelled, ""),
         };
-        context.stop(standing).map(|()| by_ctrl_c)
+        context.stop(run_status).map(|()| by_ctrl_c)
     }
 
     /// How the run stands if the machine has stopped.

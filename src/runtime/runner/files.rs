@@ -101,7 +101,7 @@ impl Context<'_> {
         if is_report(name)
             && let Ok(whole) = read_start(&path, LONGEST_REPORT + 1)
         {
-            self.run.keep_report(task.id, name, &String::from_utf8_lossy(&whole))?;
+            self.run.save_report(task.id, name, &String::from_utf8_lossy(&whole))?;
         }
         Ok(Reply::done(Value::Null))
     }

@@ -101,10 +101,10 @@ impl Context<'_> {
     async fn commit(&self, task: &Task, operands: Operands) -> Result<Reply> {
         // If a crash came just after the commit, there is now nothing to commit, and yet it was made.
         let before = self.run.memo(task.id, self.with_repo(|repo| repo.status()).await?.head)?;
-        self.attending(move |repo, by| {
+        self.attending(move |repo, git| {
             let result =
                 |id: String, made: bool| Value::record([("id", id.into()), ("made", made.into())]);
-            Ok(match repo.commit(by, operands.required("message"), &operands.selection())? {
+            Ok(match repo.commit(git, operands.required("message"), &operands.selection())? {
                 Commit::Made(id) => Reply::done(result(id, true)),
                 Commit::Nothing => {
                     let head = repo.status()?.head;
@@ -124,8 +124,8 @@ impl Context<'_> {
             self.run.memo(task.id, self.with_repo(move |repo| repo.plan_rebase(&onto)).await?)?;
         let journal = self.run.task_file(task.id, ".conflicts");
         let patch = self.run.step_path(task.id, StepFile::Undone);
-        self.attending(move |repo, by| {
-            let rebased = repo.rebase(by, &plan, operands.flag("mark"), &journal, &patch)?;
+        self.attending(move |repo, git| {
+            let rebased = repo.rebase(git, &plan, operands.flag("mark"), &journal, &patch)?;
             let head = repo.head()?;
             let result = |files: Vec<String>| {
                 let moved = ("moved", (head != plan.head).into());

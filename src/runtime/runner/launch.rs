@@ -137,7 +137,7 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
         common_dir: repo.common_dir().to_owned(),
         has_moved: false,
         workspace: None,
-        visit: None,
+        active_worktree: None,
         branch: None,
         isolation,
         env_files,
@@ -158,7 +158,7 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
             events: &notes,
             files: Some(&workflow.files),
             machine: Some(&machine),
-            standing: Some(&RunStatus::new(Status::Running, "")),
+            run_status: Some(&RunStatus::new(Status::Running, "")),
             brief: goal
                 .map(|goal| Update {
                     fields: vec![("goal".into(), goal.to_string())],

@@ -18,31 +18,37 @@ impl Places<'_> {
         if !self.run.is_format_1()? {
             return Ok(None);
         }
-        let linked = setup.visit.as_ref().and_then(|visit| visit.worktree.linked(&self.checkout));
+        let linked = setup
+            .active_worktree
+            .as_ref()
+            .and_then(|active_worktree| active_worktree.worktree.linked(&self.checkout));
         let repo = linked.as_ref().unwrap_or(&self.checkout);
         Guard::reopen(repo, &self.run.dir.join(GUARD))?.map(Guard::end).transpose()?;
         let patch = self.run.dir.join("detour.patch");
-        let note =
-            repo.come_back(&self.run.dir.join(DETOUR), &patch, true)?.then(|| put_back(&patch));
-        if let Some(visit) = &mut setup.visit {
-            let workspace = match visit.worktree.workspace(&self.checkout)? {
+        let note = repo
+            .end_temporary_checkout(&self.run.dir.join(DETOUR), &patch, true)?
+            .then(|| put_back(&patch));
+        if let Some(active_worktree) = &mut setup.active_worktree {
+            let workspace = match active_worktree.worktree.workspace(&self.checkout)? {
                 Some(converted) => converted,
                 None if linked.is_none() => {
-                    return Err(super::RunError::CheckoutGone(visit.worktree.path.clone()));
+                    return Err(super::RunError::CheckoutGone(
+                        active_worktree.worktree.path.clone(),
+                    ));
                 }
-                None => visit.worktree.convert(
+                None => active_worktree.worktree.convert(
                     &self.checkout,
                     &Workspace::fresh_root(&self.checkout),
                     self.owner()?,
                 )?,
             };
             Work::begin(&Place::Worktree.work_folder(&self.run.dir), &workspace, Globs::default())?;
-            visit.workspace = Some(workspace.root().to_owned());
+            active_worktree.workspace = Some(workspace.root().to_owned());
         }
-        let standing = self.run.standing()?;
+        let run_status = self.run.status()?;
         self.run.commit(WriteBatch {
             setup: Some(setup),
-            standing: Some(&standing),
+            run_status: Some(&run_status),
             ..WriteBatch::default()
         })?;
         self.run.leave_format_1()?;

@@ -29,13 +29,13 @@ pub(super) struct Occupied {
 impl Place {
     /// The one that the run is in.
     pub fn of(setup: &Setup) -> Place {
-        if setup.visit.is_some() { Place::Worktree } else { Place::Own }
+        if setup.active_worktree.is_some() { Place::Worktree } else { Place::Own }
     }
 
     pub fn root(self, setup: &Setup) -> Option<&Path> {
         match self {
             Place::Own => setup.workspace.as_deref(),
-            Place::Worktree => setup.visit.as_ref()?.workspace.as_deref(),
+            Place::Worktree => setup.active_worktree.as_ref()?.workspace.as_deref(),
         }
     }
 

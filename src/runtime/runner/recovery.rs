@@ -18,7 +18,7 @@ pub(super) const GUARD: &str = "guard";
 pub(super) const DETOUR: &str = "detour";
 
 pub(super) fn end_processes(run: &Run, setup: &Setup) {
-    if run.standing().is_ok_and(|standing| standing.status == Status::Running) {
+    if run.status().is_ok_and(|run_status| run_status.status == Status::Running) {
         crate::host::process::sweep(&setup.tag);
     }
 }
@@ -43,7 +43,7 @@ pub(super) fn clear_up(run: &Run, workspace: &Workspace, after_kill: bool) -> Re
                 &Globs::new(agents.flat_map(|(_, call)| call.writes.patterns())),
                 &patch,
             )?;
-            run.keep_edits(task, &changes.edits)?;
+            run.save_edits(task, &changes.edits)?;
             notes.extend((!changes.strays.is_empty()).then(|| {
                 let (strays, undone) = (list(&changes.strays), undone(repo.root(), &patch));
                 format!("The agent step that was cut off had changes outside its write scope:\n{strays}\n{undone}")
@@ -52,7 +52,8 @@ pub(super) fn clear_up(run: &Run, workspace: &Workspace, after_kill: bool) -> Re
         guard.end()?;
     }
     notes.extend(
-        repo.come_back(&workspace.path(DETOUR), &patch, after_kill)?.then(|| put_back(&patch)),
+        repo.end_temporary_checkout(&workspace.path(DETOUR), &patch, after_kill)?
+            .then(|| put_back(&patch)),
     );
     Ok(notes)
 }

@@ -13,6 +13,7 @@ use std::{env, thread};
 use serde::{Deserialize, Serialize};
 
 use crate::host::agents::tools::STORE_VARIABLE;
+use crate::host::process;
 use crate::host::secrets::KEY_VARIABLE;
 use crate::runtime::store::Run;
 
@@ -49,7 +50,7 @@ impl Relay {
         let program = env::current_exe()?;
         thread::spawn(move || {
             for connection in listener.incoming().flatten() {
-                let mut wf = Command::new(&program);
+                let mut wf = process::command(&program);
                 wf.arg(FOR_STEP)
                     .current_dir(&checkout)
                     .env("WF_RUN", &id)
@@ -81,7 +82,7 @@ fn serve(mut wf: Command, connection: UnixStream) -> io::Result<()> {
             .status()
             .map(drop);
     }
-    let output = wf.stdin(Stdio::null()).output()?;
+    let output = wf.output()?;
     let [stdout, stderr] =
         [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
     let code = output.status.code().and_then(|code| code.try_into().ok()).unwrap_or(2);

@@ -6,8 +6,7 @@ use super::context::Context;
 use super::isolation::Rights;
 use crate::engine::machine::Reply;
 use crate::host::git::{Allowed, GitError, Pushed, Remote, Repo, SupervisedGit};
-use crate::host::process::{Finished, Job};
-use crate::host::sandbox;
+use crate::host::process::{self, Finished, Job};
 use crate::host::workspace::Workspace;
 use crate::language::expr::Value;
 
@@ -15,13 +14,13 @@ impl Context<'_> {
     /// The remote's real default branch, as it says itself.
     pub(super) async fn default_branch(&self, remote: &Remote) -> Result<String> {
         let remote = remote.clone();
-        self.attending(move |repo, by| repo.default_branch(by, &remote)).await
+        self.attending(move |repo, git| repo.default_branch(git, &remote)).await
     }
 
     pub(super) async fn git_fetch(&self, operands: Operands) -> Result<Reply> {
-        self.attending(move |repo, by| {
+        self.attending(move |repo, git| {
             let remote = repo.remote(operands.text("remote"))?;
-            let fetched = repo.fetch(by, &remote)?;
+            let fetched = repo.fetch(git, &remote)?;
             Ok(Reply::done(Value::record([
                 ("remote", remote.name.into()),
                 ("base", fetched.base.into()),
@@ -33,7 +32,7 @@ impl Context<'_> {
     }
 
     pub(super) async fn git_push(&self, operands: Operands) -> Result<Reply> {
-        self.attending(move |repo, by| {
+        self.attending(move |repo, git| {
             let remote = repo.remote(operands.text("remote"))?;
             let branch = repo.branch()?.ok_or(GitError::Detached)?;
             let allowed = Allowed {
@@ -42,7 +41,7 @@ impl Context<'_> {
             };
             let value =
                 Value::record([("branch", branch.as_str().into()), ("head", repo.head()?.into())]);
-            Ok(match repo.push(by, &remote, &branch, &allowed)? {
+            Ok(match repo.push(git, &remote, &branch, &allowed)? {
                 Pushed::Done => Reply::done(value),
                 Pushed::Refused(reason) => Reply::fail(value, reason),
                 Pushed::Diverged => {
@@ -81,9 +80,9 @@ impl Context<'_> {
             return Ok(self.supervisor.run(job, &mut |_| {}).await?);
         };
         let (hooks, _folder) = self.sandbox_in(&workspace, Rights::Usual)?;
-        let json =
-            hooks.to_json().map_err(|cause| GitError::Io { path: job.dir.clone(), cause })?;
-        job.env.push((sandbox::VARIABLE.into(), json));
+        let json = serde_json::to_string(&hooks)
+            .map_err(|cause| GitError::Io { path: job.dir.clone(), cause: cause.into() })?;
+        job.env.push((process::SANDBOX_VARIABLE.into(), json));
         let mut finished = self.supervisor.run(job, &mut |_| {}).await?;
         finished.advise(&hooks);
         workspace.repair().map(|()| finished)

@@ -42,14 +42,14 @@ pub(crate) struct Answer {
 
 pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> Result<Stop> {
     let lock = run.lock()?.ok_or_else(|| RunError::Busy(run.id.clone()))?;
-    let standing = run.standing()?;
+    let run_status = run.status()?;
     let answered = how
         .answer
         .as_ref()
-        .map(|answer| Ok::<_, RunError>((open_question(run, &standing, answer)?, answer)))
+        .map(|answer| Ok::<_, RunError>((open_question(run, &run_status, answer)?, answer)))
         .transpose()?;
     let mut setup = run.setup()?;
-    if standing.status.is_final() {
+    if run_status.status.is_final() {
         // A kill may have come between the end and this.
         Places::of(run, &setup).ok().map_or(Ok(()), |places| places.release(&setup))?;
         return Ok(Stop { summary: run.summary()?, by_ctrl_c: false });
@@ -81,7 +81,7 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
     let Bindings { all, by_role, fallbacks } = &how.agents;
     let named = all.iter().chain(by_role.values()).chain(fallbacks.values());
     agents_work(named.clone(), &supervisor).await?;
-    named.into_iter().try_for_each(|agent| run.lift_hold(&agent.to_string()))?;
+    named.into_iter().try_for_each(|agent| run.clear_cooldown(&agent.to_string()))?;
     let migrated = places.migrate(&mut setup)?;
     let context = Context::new(places, setup, &workflow, supervisor, progress)?;
     migrated.map_or(Ok(()), |note| context.note(note))?;
@@ -94,7 +94,7 @@ pub(crate) async fn resume(run: &Run, how: Resume, progress: &dyn Progress) -> R
     })?;
 
     let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
-    if answered.is_none() && standing.question.is_none() {
+    if answered.is_none() && run_status.question.is_none() {
         driver.note(format!("Resumed the run `{}`, in `{}`.", run.id, driver.machine.state()))?;
     }
     if how.reload {
@@ -160,13 +160,13 @@ fn pick_up(driver: &mut Driver<'_>, answered: Option<(&OpenQuestion, &Answer)>) 
 
 fn open_question<'a>(
     run: &Run,
-    standing: &'a RunStatus,
+    run_status: &'a RunStatus,
     answer: &Answer,
 ) -> Result<&'a OpenQuestion> {
     let id = run.id.clone();
-    let open = match &standing.question {
-        _ if standing.status.is_final() => {
-            return Err(RunError::Ended { id, status: standing.status });
+    let open = match &run_status.question {
+        _ if run_status.status.is_final() => {
+            return Err(RunError::Ended { id, status: run_status.status });
         }
         None => return Err(RunError::NotWaiting(id)),
         Some(open) => open,

@@ -21,23 +21,23 @@ pub(super) async fn conclude(
         RunError::Broke { .. } => error,
         cause => RunError::Broke { id: run.id.clone(), cause: cause.into() },
     });
-    let (state, standing) = match &stop {
-        Ok(Stop { summary, .. }) => (Some(summary.state.as_str()), summary.standing.clone()),
+    let (state, run_status) = match &stop {
+        Ok(Stop { summary, .. }) => (Some(summary.state.as_str()), summary.run_status.clone()),
         Err(error) => (None, record(run, error)),
     };
     // Whoever is told may answer at once.
     drop((occupied, lock));
-    notify(run, &setup.into_inner(), state, &standing, &supervisor, progress).await;
+    notify(run, &setup.into_inner(), state, &run_status, &supervisor, progress).await;
     stop
 }
 
 /// Keeps the cause for `wf status`, unless the store itself is what broke.
 fn record(run: &Run, error: &RunError) -> RunStatus {
-    let standing = RunStatus::new(Status::Interrupted, error.to_string());
-    if run.standing().is_ok_and(|stored| stored.status == Status::Running) {
-        let _ = run.commit(WriteBatch { standing: Some(&standing), ..WriteBatch::default() });
+    let run_status = RunStatus::new(Status::Interrupted, error.to_string());
+    if run.status().is_ok_and(|stored| stored.status == Status::Running) {
+        let _ = run.commit(WriteBatch { run_status: Some(&run_status), ..WriteBatch::default() });
     }
-    standing
+    run_status
 }
 
 /// Tells the run's listeners. One that fails is noted, and changes nothing else.
@@ -45,11 +45,11 @@ pub(super) async fn notify(
     run: &Run,
     setup: &Setup,
     state: Option<&str>,
-    standing: &RunStatus,
+    run_status: &RunStatus,
     supervisor: &Supervisor,
     progress: &dyn Progress,
 ) {
-    let event = match standing.status {
+    let event = match run_status.status {
         Status::Running | Status::Waiting => "waits",
         Status::Interrupted => "stops",
         Status::Success | Status::Failure | Status::Cancelled => "ends",
@@ -59,12 +59,12 @@ pub(super) async fn notify(
         "id": run.id,
         "workflow": setup.workflow,
         "state": state,
-        "status": standing.status,
-        "message": standing.message,
-        "question": standing.question,
+        "status": run_status.status,
+        "message": run_status.message,
+        "question": run_status.question,
         "work_tree": setup.work_tree().to_string_lossy(),
         "time": store::now(),
-        "text": format!("The run {} {event} ({}).", run.id, standing.status),
+        "text": format!("The run {} {event} ({}).", run.id, run_status.status),
     });
     let told = setup.listeners.iter().map(|listener| listener.tell(news.to_string(), supervisor));
     for (listener, told) in setup.listeners.iter().zip(join_all(told).await) {

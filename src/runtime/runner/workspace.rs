@@ -51,7 +51,7 @@ impl Context<'_> {
             self.with_repo(move |_| Workspace::create(&root, &checkout, &checkout, owner)).await?;
         if let Some(revision) = isolation.base {
             let workspace = workspace.clone();
-            self.attending(move |_, by| workspace.start_at(by, &revision)).await?;
+            self.attending(move |_, git| workspace.start_at(git, &revision)).await?;
         }
         self.begin_work(Place::Own, &workspace)?;
         self.occupied.replace(Some(self.places.occupy(workspace.clone())?));
@@ -110,7 +110,7 @@ impl Context<'_> {
         let Some(workspace) = workspace else { return Ok(()) };
         self.occupied.replace(Some(self.places.occupy(workspace.clone())?));
         // `git clean -x` deletes the link. The run works without it, so what took its place may stay.
-        _ = setup.visit.map(|visit| visit.worktree.link(&workspace));
+        _ = setup.active_worktree.map(|active_worktree| active_worktree.worktree.link(&workspace));
         recovery::clear_up(self.run, &workspace, true)?
             .into_iter()
             .try_for_each(|note| self.note(note))
@@ -119,7 +119,7 @@ impl Context<'_> {
     /// A copy of a clone has the run as it stood at a stop, and gets a workspace of its own for it.
     fn rebuild(&self, place: Place, work: &Work, setup: &Setup) -> Result<Workspace> {
         let is_current =
-            work.task == self.run.last_task()? && self.run.standing()?.status != Status::Running;
+            work.task == self.run.last_task()? && self.run.status()?.status != Status::Running;
         if !setup.has_moved || !is_current {
             let (id, root) = (self.run.id.clone(), work.workspace.clone());
             return Err(if root.exists() && setup.has_moved {
@@ -132,9 +132,11 @@ impl Context<'_> {
             (&self.places.source(place)?, Workspace::fresh_root(&self.places.checkout));
         let workspace = Workspace::create(&root, checkout, checkout, self.places.owner()?)?;
         work.rebuild(&workspace, &place.work_folder(&self.run.dir))?;
-        if let Some(visit) = setup.visit.as_ref().filter(|_| place == Place::Worktree) {
-            visit.worktree.link(&workspace)?;
-            visit.worktree.share_branch(&workspace)?;
+        if let Some(active_worktree) =
+            setup.active_worktree.as_ref().filter(|_| place == Place::Worktree)
+        {
+            active_worktree.worktree.link(&workspace)?;
+            active_worktree.worktree.share_branch(&workspace)?;
         }
         set_root(&mut self.setup.borrow_mut(), place, &root);
         self.note(format!(
@@ -152,8 +154,10 @@ impl Context<'_> {
 }
 
 fn set_root(setup: &mut Setup, place: Place, root: &Path) {
-    match (place, &mut setup.visit) {
-        (Place::Worktree, Some(visit)) => visit.workspace = Some(root.to_owned()),
+    match (place, &mut setup.active_worktree) {
+        (Place::Worktree, Some(active_worktree)) => {
+            active_worktree.workspace = Some(root.to_owned())
+        }
         _ => setup.workspace = Some(root.to_owned()),
     }
 }

@@ -11,7 +11,7 @@ use crate::host::delivery::Work;
 use crate::host::workspace::Workspace;
 use crate::host::worktree::Worktree;
 use crate::language::expr::Value;
-use crate::runtime::store::Visit;
+use crate::runtime::store::ActiveWorktree;
 use crate::shared::glob::Globs;
 
 impl Context<'_> {
@@ -28,9 +28,9 @@ impl Context<'_> {
             Value::record([("path", text(&worktree.path)), branch, ("made", made.into())])
         };
         let (wanted, owner, keys) = (worktree.clone(), self.places.owner()?, operands.clone());
-        let opened = self.attending(move |_, by| {
+        let opened = self.attending(move |_, git| {
             wanted.open(
-                by,
+                git,
                 &checkout,
                 &checkout.remote(keys.text("remote"))?,
                 keys.required("from"),
@@ -62,9 +62,11 @@ impl Context<'_> {
             self.leave()?;
             worktree.share_branch(&workspace)?;
             self.begin_work(Place::Worktree, &workspace)?;
-            let visit =
-                Visit { worktree: worktree.clone(), workspace: Some(workspace.root().to_owned()) };
-            self.change_setup(|setup| setup.visit = Some(visit))?;
+            let active_worktree = ActiveWorktree {
+                worktree: worktree.clone(),
+                workspace: Some(workspace.root().to_owned()),
+            };
+            self.change_setup(|setup| setup.active_worktree = Some(active_worktree))?;
             self.occupied.replace(Some(occupied));
         }
         workspace.unshare_matching(&Globs::new(operands.list("copy").unwrap_or_default()))?;
@@ -93,22 +95,25 @@ impl Context<'_> {
 
     pub(super) async fn git_cleanup(&self, task: &Task, operands: Operands) -> Result<Performed> {
         // The run leaves before the worktree goes, so a second try must be told where it was.
-        let visit = self.run.memo(task.id, self.setup.borrow().visit.clone())?;
+        let active_worktree =
+            self.run.memo(task.id, self.setup.borrow().active_worktree.clone())?;
         let result =
             |path, removed: bool| Value::record([("path", path), ("removed", removed.into())]);
-        let Some(Visit { worktree, workspace: Some(root) }) = visit else {
+        let Some(ActiveWorktree { worktree, workspace: Some(root) }) = active_worktree else {
             return Ok(Reply::done(result("".into(), false)).into());
         };
         let (checkout, path) = (self.places.source(Place::Worktree)?, text(&worktree.path));
         let remote = checkout.remote(operands.text("remote"))?;
         let mut notes = Vec::new();
-        if let Some(workspace) = self.workspace().filter(|_| self.setup.borrow().visit.is_some()) {
+        if let Some(workspace) =
+            self.workspace().filter(|_| self.setup.borrow().active_worktree.is_some())
+        {
             let (spent, remote) = (worktree.clone(), remote.clone());
             let verdict =
-                self.attending(move |repo, by| match spent.work(by, &workspace, &remote)? {
+                self.attending(move |repo, git| match spent.work(git, &workspace, &remote)? {
                     Some(reason) => Ok(Err(reason)),
                     None if operands.flag("remote-branch") => {
-                        spent.delete_remote_branch(by, repo, &remote).map(Ok)
+                        spent.delete_remote_branch(git, repo, &remote).map(Ok)
                     }
                     None => Ok(Ok(None)),
                 });
@@ -120,10 +125,10 @@ impl Context<'_> {
                     return Ok(Reply::fail(result(path, false), message).into());
                 }
             }
-            self.change_setup(|setup| setup.visit = None)?;
+            self.change_setup(|setup| setup.active_worktree = None)?;
         }
         let left = self.occupied.take();
-        self.attending(move |_, by| worktree.remove(by, &checkout, &remote, &root)).await?;
+        self.attending(move |_, git| worktree.remove(git, &checkout, &remote, &root)).await?;
         drop(left);
         self.places.work(Place::Worktree)?.map(Work::discard).transpose()?;
         self.places.release(&self.setup.borrow())?;
@@ -134,14 +139,14 @@ impl Context<'_> {
     pub(super) async fn git_fast_forward(&self, task: &Task, operands: Operands) -> Result<Reply> {
         let checkout = self.places.source(Place::Worktree)?;
         let before = self.run.memo(task.id, checkout.head()?)?;
-        if self.setup.borrow().visit.is_none() {
+        if self.setup.borrow().active_worktree.is_none() {
             self.leave()?;
         }
         // A hook in the tree may be an agent's work, and here nothing would confine it.
         let with_hooks = !self.is_isolated;
-        self.attending(move |_, by| {
+        self.attending(move |_, git| {
             let remote = checkout.remote(operands.text("remote"))?;
-            let verdict = checkout.fast_forward(by, &remote, &before, with_hooks)?;
+            let verdict = checkout.fast_forward(git, &remote, &before, with_hooks)?;
             let head = checkout.head()?;
             let result = Value::record([("moved", (head != before).into()), ("head", head.into())]);
             Ok(match verdict {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rusqlite::OptionalExtension;
 
-use super::{Found, Result, Run, Status, StoreError};
+use super::{Result, Run, SearchResults, Status, StoreError};
 use crate::engine::brief::{Brief, Lesson, Update};
 use crate::engine::machine::Task;
 use crate::host::agents::tools::STORE_VARIABLE;
@@ -41,7 +41,7 @@ impl Caller {
     }
 
     pub fn update_brief(&self, update: &Update) -> Result<Brief> {
-        self.at_work(|task| {
+        self.while_running(|task| {
             if task.nested {
                 return Err(StoreError::Refused(
                     "a subtask (a step inside `each` or a called workflow) cannot change the \
@@ -55,32 +55,34 @@ impl Caller {
         })
     }
 
-    pub fn search(&self, query: &str) -> Result<Found> {
+    pub fn search(&self, query: &str) -> Result<SearchResults> {
         let task = self.task()?.id;
-        let found = self.run.search_as(query, &self.run.sight(task)?, Some(task))?;
-        self.at_work(|_| self.run.has_read(task, found.hits.iter().filter_map(|hit| hit.task)))?;
+        let found = self.run.search_as(query, &self.run.visibility(task)?, Some(task))?;
+        self.while_running(|_| {
+            self.run.record_read(task, found.hits.iter().filter_map(|hit| hit.task))
+        })?;
         Ok(found)
     }
 
     pub fn add_lessons(&self, texts: &[String]) -> Result<()> {
-        self.at_work(|task| self.run.add_lessons(task.id, texts))
+        self.while_running(|task| self.run.add_lessons(task.id, texts))
     }
 
     pub fn lessons(&self) -> Result<Vec<Lesson>> {
-        self.at_work(|task| self.run.lessons_for(task.id))
+        self.while_running(|task| self.run.lessons_for(task.id))
     }
 
     /// Whether it may be shown the run's values and messages. If so, it counts as having seen them.
-    pub fn look_at_all(&self) -> Result<bool> {
-        self.at_work(|task| {
-            let mut sight = self.run.sight(task.id)?;
-            sight.exposure.saw_all |= sight.hides_nothing();
-            self.run.put_sight(task.id, &sight)?;
-            Ok(sight.hides_nothing())
+    pub fn reveal_run(&self) -> Result<bool> {
+        self.while_running(|task| {
+            let mut visibility = self.run.visibility(task.id)?;
+            visibility.exposure.saw_all |= visibility.hides_nothing();
+            self.run.put_visibility(task.id, &visibility)?;
+            Ok(visibility.hides_nothing())
         })
     }
 
-    fn at_work<T>(&self, work: impl FnOnce(&Task) -> Result<T>) -> Result<T> {
+    fn while_running<T>(&self, work: impl FnOnce(&Task) -> Result<T>) -> Result<T> {
         self.run.atomically(|| work(&self.task()?))
     }
 
@@ -88,8 +90,8 @@ impl Caller {
         let sql = "SELECT task FROM tasks WHERE key = ?1 AND ended IS NULL";
         let task: Option<String> =
             self.run.db.query_row(sql, [&self.key], |row| row.get(0)).optional()?;
-        let is_going = self.run.is_live() && self.run.standing()?.status == Status::Running;
-        match task.filter(|_| is_going) {
+        let is_running = self.run.is_live() && self.run.status()?.status == Status::Running;
+        match task.filter(|_| is_running) {
             Some(task) => Ok(serde_json::from_str(&task)?),
             None => Err(StoreError::Refused(STEP_HAS_ENDED.into())),
         }

@@ -47,7 +47,7 @@ pub(crate) struct CallEnd<'a> {
     pub session: &'a str,
     pub usage: Option<Usage>,
     pub answered: bool,
-    pub hold: Option<&'a Cooldown>,
+    pub cooldown: Option<&'a Cooldown>,
 }
 
 impl Run {
@@ -64,13 +64,13 @@ impl Run {
     }
 
     /// By agent, as it is displayed.
-    pub fn holds(&self) -> Result<BTreeMap<String, Cooldown>> {
+    pub fn cooldowns(&self) -> Result<BTreeMap<String, Cooldown>> {
         self.get_or_default("holds")
     }
 
-    pub fn lift_hold(&self, agent: &str) -> Result<()> {
-        let mut holds = self.holds()?;
-        self.put("holds", holds.remove(agent).map(|_| &holds))
+    pub fn clear_cooldown(&self, agent: &str) -> Result<()> {
+        let mut cooldowns = self.cooldowns()?;
+        self.put("holds", cooldowns.remove(agent).map(|_| &cooldowns))
     }
 
     pub fn pause(&self, task: TaskId, pause: &Pause) -> Result<()> {
@@ -98,7 +98,7 @@ impl Run {
     }
 
     pub fn end_call(&self, task: &Task, role: &str, end: CallEnd<'_>) -> Result<()> {
-        let CallEnd { id, agent, session, usage, answered, hold } = end;
+        let CallEnd { id, agent, session, usage, answered, cooldown } = end;
         self.atomically(|| {
             let mut spending = self.spending()?;
             if let Some(usage) = usage {
@@ -106,11 +106,11 @@ impl Run {
             }
             spending.has_unpriced_answer |= answered && Tally::of_call(usage).cost_usd.is_none();
             self.put("spending", Some(&spending))?;
-            if let Some(hold) = hold {
-                let mut holds = self.holds()?;
-                if holds.get(&agent).is_none_or(|earlier| earlier.until < hold.until) {
-                    holds.insert(agent, hold.clone());
-                    self.put("holds", Some(&holds))?;
+            if let Some(cooldown) = cooldown {
+                let mut cooldowns = self.cooldowns()?;
+                if cooldowns.get(&agent).is_none_or(|earlier| earlier.until < cooldown.until) {
+                    cooldowns.insert(agent, cooldown.clone());
+                    self.put("holds", Some(&cooldowns))?;
                 }
             }
             let sql =
@@ -120,7 +120,7 @@ impl Run {
                 id,
                 session,
                 stored,
-                hold.is_some(),
+                cooldown.is_some(),
                 super::now()
             ])?;
             let (step, item) = (task.step.clone(), task.item.clone());
@@ -135,7 +135,7 @@ impl Run {
         Ok(self.db.query_row(sql, [session], |row| row.get(0)).optional()?.unwrap_or(false))
     }
 
-    pub fn spent_in(&self, session: &str) -> Result<Option<Usage>> {
+    pub fn session_usage(&self, session: &str) -> Result<Option<Usage>> {
         let sql = "SELECT usage FROM calls WHERE session = ?1 AND usage IS NOT NULL";
         let mut select = self.db.prepare_cached(sql)?;
         let read = |row: &rusqlite::Row<'_>| Ok(from_str(&row.get::<_, String>(0)?)?);

@@ -27,20 +27,20 @@ pub(crate) struct Report {
 
 impl Run {
     /// The round of the task's latest call, and its reports.
-    pub fn keep_edits(&self, task: TaskId, edits: &[Edit]) -> Result<()> {
+    pub fn save_edits(&self, task: TaskId, edits: &[Edit]) -> Result<()> {
         if edits.is_empty() {
             return Ok(());
         }
         self.atomically(|| {
             for Edit { file, report, .. } in edits {
-                report.iter().try_for_each(|text| self.keep_report(task, file, text))?;
+                report.iter().try_for_each(|text| self.save_report(task, file, text))?;
             }
-            self.keep_round(task, edits)
+            self.save_round(task, edits)
         })
     }
 
     /// It takes the place of what an earlier look at the same call found.
-    pub fn keep_round(&self, task: TaskId, edits: &[Edit]) -> Result<()> {
+    pub fn save_round(&self, task: TaskId, edits: &[Edit]) -> Result<()> {
         let sql = "SELECT max(id) FROM calls WHERE task = ?1";
         let call: Option<i64> = self.db.query_row(sql, [task], |row| row.get(0))?;
         self.db.execute("DELETE FROM diffs WHERE call = ?1", [call])?;
@@ -53,7 +53,7 @@ impl Run {
         Ok(())
     }
 
-    pub fn keep_report(&self, task: TaskId, path: &str, text: &str) -> Result<()> {
+    pub fn save_report(&self, task: TaskId, path: &str, text: &str) -> Result<()> {
         let is_cut = text.len() > LONGEST_REPORT;
         let mut text = SECRETS.mask(&normalize(text));
         if is_cut {

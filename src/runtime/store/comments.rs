@@ -10,22 +10,22 @@ use crate::language::spec::{DONE, Fault};
 /// In characters.
 const LONGEST: usize = 20_000;
 
-pub(crate) struct Said {
+pub(crate) struct StoredComment {
     pub comment: Comment,
     /// The question that it came with an answer to.
     pub task: Option<TaskId>,
     /// No agent step has been given it yet.
-    pub is_unheard: bool,
+    pub is_undelivered: bool,
 }
 
 impl Run {
     /// Oldest first.
-    pub fn comments(&self) -> Result<Vec<Said>> {
+    pub fn comments(&self) -> Result<Vec<StoredComment>> {
         let sql = "SELECT id, text, task, id > (SELECT coalesce(max(last_comment), 0) FROM tasks \
                    WHERE key IS NOT NULL) AND task IS NULL FROM comments ORDER BY id";
         self.rows(sql, |row| {
             let comment = Comment { id: row.get(0)?, text: row.get(1)? };
-            Ok(Said { comment, task: row.get(2)?, is_unheard: row.get(3)? })
+            Ok(StoredComment { comment, task: row.get(2)?, is_undelivered: row.get(3)? })
         })
     }
 
@@ -42,7 +42,7 @@ impl Run {
         self.learn_secrets()?;
         let text = &crate::host::secrets::SECRETS.mask(text);
         self.atomically(|| {
-            let status = self.standing()?.status;
+            let status = self.status()?.status;
             if status.is_final() {
                 return Err(StoreError::Refused(format!(
                     "the run `{}` has already ended ({status}), so no step would get the comment",
@@ -63,8 +63,8 @@ impl Run {
     }
 
     /// The person was promised that a step would get these, so a run that ends first says so.
-    pub(super) fn note_unheard_comments(&self, standing: Option<&RunStatus>) -> Result<()> {
-        if !standing.is_some_and(|standing| standing.status.is_final()) {
+    pub(super) fn note_undelivered_comments(&self, run_status: Option<&RunStatus>) -> Result<()> {
+        if !run_status.is_some_and(|run_status| run_status.status.is_final()) {
             return Ok(());
         }
         let sql = "UPDATE comments SET stage = 'settled' WHERE stage = 'pending' \
@@ -78,7 +78,7 @@ impl Run {
 
     /// Keeps an answer's text, and settles a message once a step that got it has ended well, and so
     /// has any `each` around that step. Every retry, and every other item, gets it until then.
-    pub(super) fn follow_comments(
+    pub(super) fn update_comments(
         &self,
         task: TaskId,
         reply: &Reply,

@@ -14,7 +14,7 @@ pub(crate) enum StoreError {
     )]
     BadId(String),
     #[error("there is already a run `{0}`; choose another --id, or go on with `wf resume {0}`")]
-    Taken(String),
+    IdInUse(String),
     #[error("the run `{id}` is stored in format {found}, which this wf does not read; upgrade wf")]
     Format { id: String, found: i64 },
     /// A request of a person or an agent that changed nothing, with the reason and the remedy.
@@ -44,8 +44,8 @@ impl StoreError {
         }
     }
 
-    pub(super) fn is_lack_of_room(&self) -> bool {
-        matches!(self, Self::Database(cause) if is_lack_of_room(cause))
+    pub(super) fn is_unwritable(&self) -> bool {
+        matches!(self, Self::Database(cause) if is_unwritable(cause))
     }
 }
 
@@ -54,14 +54,14 @@ pub(super) fn is_damage(error: &rusqlite::Error) -> bool {
     matches!(error.sqlite_error_code(), None | Some(DatabaseCorrupt | NotADatabase))
 }
 
-fn is_lack_of_room(error: &rusqlite::Error) -> bool {
+fn is_unwritable(error: &rusqlite::Error) -> bool {
     matches!(error.sqlite_error_code(), Some(DiskFull | SystemIoFailure | ReadOnly))
 }
 
 fn explain(error: &rusqlite::Error) -> String {
     if is_damage(error) {
         format!("is damaged: {error}. {AFTER_DAMAGE}")
-    } else if is_lack_of_room(error) {
+    } else if is_unwritable(error) {
         format!(
             "cannot be written: {error}. Check the free disk space and its permissions; `wf gc` removes old runs. What was stored is kept"
         )

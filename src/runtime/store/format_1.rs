@@ -5,29 +5,29 @@ use serde_json::{Value, json};
 use super::run::FORMAT;
 use super::{Isolation, Result, Run};
 
-/// Such a run worked in `work_tree`, which during a `visit` was a linked worktree of `home`.
+/// Such a run worked in `work_tree`, which during a `active_worktree` was a linked worktree of `home`.
 pub(super) fn upgrade_setup(setup: &mut Value) {
     let Some(fields) = setup.as_object_mut() else { return };
     let Some(work_tree) = fields.remove("work_tree") else { return };
-    let visit = fields.remove("visit").unwrap_or_default();
-    let checkout = visit.get("home").unwrap_or(&work_tree).clone();
-    let visit = visit
+    let active_worktree = fields.remove("visit").unwrap_or_default();
+    let checkout = active_worktree.get("home").unwrap_or(&work_tree).clone();
+    let active_worktree = active_worktree
         .get("branch")
         .map(|branch| json!({"worktree": {"path": work_tree, "branch": branch}}));
     let added = json!({
-        "checkout": checkout, "common_dir": "", "visit": visit, "isolation": Isolation { follows_settings: true, ..Isolation::default() }, "env_files": [],
+        "checkout": checkout, "common_dir": "", "visit": active_worktree, "isolation": Isolation { follows_settings: true, ..Isolation::default() }, "env_files": [],
     });
     fields.extend(added.as_object().cloned().unwrap_or_default());
 }
 
 /// `wf` itself could ask whose some changes were. They now stay where they are, so there is nothing to ask.
-pub(super) fn upgrade_standing(standing: &mut Value) {
-    if standing["question"].is_object() && standing["question"]["task"].is_null() {
-        let details = standing["question"]["details"].as_str().unwrap_or_default();
+pub(super) fn upgrade_status(run_status: &mut Value) {
+    if run_status["question"].is_object() && run_status["question"]["task"].is_null() {
+        let details = run_status["question"]["details"].as_str().unwrap_or_default();
         let message = format!(
             "An agent step was interrupted. These changes were made since it began, and stay in your checkout:\n{details}"
         );
-        *standing = json!({"status": "interrupted", "message": message, "question": null});
+        *run_status = json!({"status": "interrupted", "message": message, "question": null});
     }
 }
 

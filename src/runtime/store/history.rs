@@ -33,13 +33,13 @@ impl Run {
     }
 
     /// The event with which the run entered the state that this task is part of.
-    pub fn visit_of(&self, task: TaskId) -> Result<Option<i64>> {
+    pub fn state_entry_of(&self, task: TaskId) -> Result<Option<i64>> {
         let sql = "SELECT max(seq) FROM events WHERE event ->> 'kind' = 'state' AND seq < \
                    (SELECT seq FROM events WHERE event ->> 'task' = ?1 ORDER BY seq LIMIT 1)";
         Ok(self.db.query_row(sql, [task], |row| row.get(0))?)
     }
 
-    pub fn passages(&self, workflow: &str) -> Result<Vec<Transition>> {
+    pub fn transitions(&self, workflow: &str) -> Result<Vec<Transition>> {
         let sql = "SELECT event ->> 'from', event ->> 'to', count(*) FROM events \
                    WHERE event ->> 'kind' = 'route' AND event ->> 'workflow' = ?1 GROUP BY 1, 2";
         let read = |row: &Row<'_>| {
@@ -49,12 +49,12 @@ impl Run {
     }
 
     /// What the log is to say if the run comes to stand like this. An `ask` step speaks for itself.
-    pub(super) fn stop_event(&self, standing: Option<&RunStatus>) -> Option<Event> {
-        let RunStatus { status, message, question } = standing?;
-        let is_news = question.is_none()
+    pub(super) fn stop_event(&self, run_status: Option<&RunStatus>) -> Option<Event> {
+        let RunStatus { status, message, question } = run_status?;
+        let is_new = question.is_none()
             && *status != Status::Running
-            && !self.standing().is_ok_and(|old| old.status == *status);
-        is_news.then(|| Event::Stopped { status: status.to_string(), message: message.clone() })
+            && !self.status().is_ok_and(|old| old.status == *status);
+        is_new.then(|| Event::Stopped { status: status.to_string(), message: message.clone() })
     }
 
     fn logged(&self, condition: &str, values: impl Params) -> Result<Vec<LoggedEvent>> {

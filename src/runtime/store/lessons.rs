@@ -22,13 +22,13 @@ impl Run {
 
     /// Those that the task may see, which it then counts as having read.
     pub(super) fn lessons_for(&self, task: TaskId) -> Result<Vec<Lesson>> {
-        let (sight, mut visible) = (self.sight(task)?, Vec::new());
+        let (visibility, mut visible) = (self.visibility(task)?, Vec::new());
         for lesson in self.lessons()? {
-            if lesson.task == task || sight.may_see(&self.sight(lesson.task)?.exposure) {
+            if lesson.task == task || visibility.may_see(&self.visibility(lesson.task)?.exposure) {
                 visible.push(lesson);
             }
         }
-        self.has_read(task, visible.iter().map(|lesson| lesson.task))?;
+        self.record_read(task, visible.iter().map(|lesson| lesson.task))?;
         Ok(visible)
     }
 

@@ -6,7 +6,7 @@ use super::Result;
 use super::error::At;
 
 /// Someone who only looks at a lock holds it for an instant, and that is no reason to refuse.
-const PATIENCE: Duration = Duration::from_millis(200);
+const LOCK_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// A lock on a file. The system drops it when the process dies, so none is ever stale.
 #[derive(Debug)]
@@ -21,7 +21,7 @@ impl Lock {
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(Some(Lock { _file: file })),
-                Err(TryLockError::WouldBlock) if begun.elapsed() > PATIENCE => return Ok(None),
+                Err(TryLockError::WouldBlock) if begun.elapsed() > LOCK_TIMEOUT => return Ok(None),
                 Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(5)),
                 Err(TryLockError::Error(error)) => return Err(error).at(path),
             }

@@ -34,8 +34,8 @@ pub(crate) use self::error::StoreError;
 pub(crate) use self::lock::Lock;
 pub(crate) use self::records::*;
 pub(crate) use self::run::{Run, WriteBatch};
-pub(crate) use self::search::Found;
-pub(crate) use self::setup::{Isolation, Setup, Visit};
+pub(crate) use self::search::SearchResults;
+pub(crate) use self::setup::{ActiveWorktree, Isolation, Setup};
 pub(crate) use self::steps::{StepFile, StepRecord};
 use crate::shared::suggest::nearest;
 
@@ -61,7 +61,7 @@ impl Store {
         let dir = self.dir.join(id);
         fs::create_dir_all(dir.join("tasks")).at(&dir)?;
         let lock = Lock::try_take(&dir.join("lock"))?.filter(|_| !dir.join(STARTED).exists());
-        let lock = lock.ok_or_else(|| StoreError::Taken(id.to_owned()))?;
+        let lock = lock.ok_or_else(|| StoreError::IdInUse(id.to_owned()))?;
         let run = Run::create(id, &dir)?;
         fill(&run)?;
         let started = humantime::format_rfc3339_nanos(SystemTime::now()).to_string();

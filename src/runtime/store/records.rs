@@ -48,7 +48,7 @@ pub(crate) struct Summary {
     pub state: String,
     pub phase: Option<String>,
     #[serde(flatten)]
-    pub standing: RunStatus,
+    pub run_status: RunStatus,
     pub started: String,
     pub updated: String,
     pub work_tree: PathBuf,
@@ -75,7 +75,7 @@ pub(crate) struct LoggedEvent {
 
 impl Summary {
     /// A sentence that says where the work is, unless that is the checkout.
-    pub fn whereabouts(&self) -> Option<String> {
+    pub fn work_location(&self) -> Option<String> {
         let folder = (self.work_tree != self.checkout).then(|| match self.work_tree.exists() {
             true => format!("in {}", self.work_tree.display()),
             false => "saved as of the run's last stop, though its workspace is gone".into(),

@@ -35,13 +35,13 @@ pub(crate) struct WriteBatch<'a> {
     pub setup: Option<&'a Setup>,
     pub files: Option<&'a Pinned>,
     pub machine: Option<&'a Machine>,
-    pub standing: Option<&'a RunStatus>,
+    pub run_status: Option<&'a RunStatus>,
     pub reply: Option<(TaskId, &'a Reply)>,
     /// In seconds, since the run began.
     pub worked: Option<f64>,
     pub brief: Option<&'a Update>,
     pub tasks: &'a [Task],
-    pub sights: &'a [(TaskId, Visibility)],
+    pub visibilities: &'a [(TaskId, Visibility)],
     pub events: &'a [Event],
 }
 
@@ -68,7 +68,7 @@ impl Run {
             return Err(damaged(format!("its {DATABASE} is gone")));
         }
         let opened = match Self::connect(id, dir, OpenFlags::empty()) {
-            Err(error) if error.is_lack_of_room() => Self::connect_without_room(id, dir),
+            Err(error) if error.is_unwritable() => Self::connect_read_only(id, dir),
             opened => opened,
         };
         let run = opened.map_err(|error| match error {
@@ -83,7 +83,7 @@ impl Run {
     }
 
     /// Even a reader needs room for the file that connections share, unless it shuts the others out.
-    fn connect_without_room(id: &str, dir: &Path) -> Result<Self> {
+    fn connect_read_only(id: &str, dir: &Path) -> Result<Self> {
         let db = Connection::open(dir.join(DATABASE))?;
         db.execute_batch("PRAGMA locking_mode = EXCLUSIVE; PRAGMA query_only = ON;")?;
         Ok(Self { id: id.to_owned(), dir: dir.to_owned(), db })
@@ -110,9 +110,9 @@ impl Run {
         Lock::is_held(&self.dir.join("lock"))
     }
 
-    pub fn commit(&self, change: WriteBatch<'_>) -> Result<()> {
-        let has_ended = change.standing.is_some_and(|standing| standing.status.is_final());
-        self.atomically(|| self.write(change))?;
+    pub fn commit(&self, batch: WriteBatch<'_>) -> Result<()> {
+        let has_ended = batch.run_status.is_some_and(|run_status| run_status.status.is_final());
+        self.atomically(|| self.write(batch))?;
         if has_ended {
             _ = fs::remove_dir_all(self.conversations());
         }
@@ -132,17 +132,17 @@ impl Run {
         Ok(result)
     }
 
-    pub(super) fn write(&self, change: WriteBatch<'_>) -> Result<()> {
-        let (time, stop) = (now(), self.stop_event(change.standing));
-        self.put("setup", change.setup)?;
-        self.put("files", change.files)?;
-        self.put("machine", change.machine)?;
-        self.put("standing", change.standing)?;
-        self.put("worked", change.worked.as_ref())?;
+    pub(super) fn write(&self, batch: WriteBatch<'_>) -> Result<()> {
+        let (time, stop) = (now(), self.stop_event(batch.run_status));
+        self.put("setup", batch.setup)?;
+        self.put("files", batch.files)?;
+        self.put("machine", batch.machine)?;
+        self.put("standing", batch.run_status)?;
+        self.put("worked", batch.worked.as_ref())?;
         self.put("updated", Some(&time))?;
-        if let Some((task, reply)) = change.reply {
-            self.follow_comments(task, reply, change.events)?;
-            let outcome = change.events.iter().find_map(|event| match event {
+        if let Some((task, reply)) = batch.reply {
+            self.update_comments(task, reply, batch.events)?;
+            let outcome = batch.events.iter().find_map(|event| match event {
                 Event::Ended { task: Some(_), outcome, .. } => Some(outcome),
                 _ => None,
             });
@@ -154,7 +154,7 @@ impl Run {
                 outcome
             ])?;
         }
-        for task in change.tasks {
+        for task in batch.tasks {
             let sql = "INSERT INTO tasks (id, step, state, item, started, task) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
             self.db.prepare_cached(sql)?.execute(params![
                 task.id,
@@ -165,16 +165,16 @@ impl Run {
                 to_string(task)?
             ])?;
         }
-        for (task, sight) in change.sights {
-            self.put_sight(*task, sight)?;
+        for (task, visibility) in batch.visibilities {
+            self.put_visibility(*task, visibility)?;
         }
-        for event in change.events.iter().chain(&stop) {
+        for event in batch.events.iter().chain(&stop) {
             self.db
                 .prepare_cached("INSERT INTO events (time, event) VALUES (?1, ?2)")?
                 .execute([&time, &to_string(&SECRETS.mask_within(event.clone())?)?])?;
         }
-        self.note_unheard_comments(change.standing)?;
-        if let Some(update) = change.brief {
+        self.note_undelivered_comments(batch.run_status)?;
+        if let Some(update) = batch.brief {
             let mut brief = self.brief()?;
             brief.apply(update);
             for (field, text) in brief.fields() {

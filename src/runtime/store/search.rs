@@ -12,7 +12,7 @@ use crate::engine::machine::TaskId;
 const MOST_HITS: usize = 20;
 
 #[derive(Debug, Default, Serialize)]
-pub(crate) struct Found {
+pub(crate) struct SearchResults {
     /// Comments, then transcripts, each newest first.
     pub hits: Vec<Hit>,
     /// Whether there are more than these.
@@ -38,7 +38,7 @@ struct Source {
 
 impl Run {
     /// As the person, who sees everything.
-    pub fn search(&self, query: &str) -> Result<Found> {
+    pub fn search(&self, query: &str) -> Result<SearchResults> {
         self.search_as(query, &Visibility::default(), None)
     }
 
@@ -46,9 +46,9 @@ impl Run {
     pub(super) fn search_as(
         &self,
         query: &str,
-        sight: &Visibility,
+        visibility: &Visibility,
         own: Option<TaskId>,
-    ) -> Result<Found> {
+    ) -> Result<SearchResults> {
         let query = Query::new(query).map_err(StoreError::Refused)?;
         let read = |row: &rusqlite::Row<'_>| {
             Ok(Source { comment: row.get(0)?, task: row.get(1)?, from: row.get(2)? })
@@ -57,7 +57,7 @@ impl Run {
             self.rows("SELECT id, task, 'the person' FROM comments ORDER BY id DESC", read)?;
         let sql = "SELECT NULL, id, substr(step, 7) || ' in ' || state FROM tasks \
                    WHERE key IS NOT NULL ORDER BY id DESC";
-        let mut found = Found::default();
+        let mut found = SearchResults::default();
         for Source { comment, task, from } in comments.into_iter().chain(self.rows(sql, read)?) {
             let (label, excerpt) = match (comment, task) {
                 (Some(id), _) => (format!("comment:{id}"), self.in_comment(&query, id)?),
@@ -69,7 +69,7 @@ impl Run {
             let Some(excerpt) = excerpt else { continue };
             // Asked after reading, since a step at work may have learnt more in the meantime.
             if let Some(task) = task
-                && !sight.may_see(&self.sight(task)?.exposure)
+                && !visibility.may_see(&self.visibility(task)?.exposure)
             {
                 continue;
             }
@@ -108,7 +108,7 @@ impl Run {
     }
 }
 
-impl fmt::Display for Found {
+impl fmt::Display for SearchResults {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = |hit: &Hit| format!("{} ({}): {}", hit.label, hit.from, hit.excerpt);
         let mut lines: Vec<String> = self.hits.iter().map(line).collect();

@@ -32,7 +32,8 @@ pub(crate) struct Setup {
     /// The root of the run's own workspace, while it has one.
     pub workspace: Option<PathBuf>,
     /// Set while a step has taken the run into a worktree.
-    pub visit: Option<Visit>,
+    #[serde(rename = "visit")]
+    pub active_worktree: Option<ActiveWorktree>,
     /// The branch that has the run's commits, if they could not be delivered.
     pub branch: Option<String>,
     pub isolation: Isolation,
@@ -69,7 +70,7 @@ pub(crate) struct Isolation {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Visit {
+pub(crate) struct ActiveWorktree {
     pub worktree: Worktree,
     /// The root of the workspace that it leads to. A run of format 1 has none yet.
     pub workspace: Option<PathBuf>,
@@ -78,7 +79,8 @@ pub(crate) struct Visit {
 impl Setup {
     /// Where the run works now, or has left its work.
     pub fn work_tree(&self) -> &Path {
-        let worktree = self.visit.as_ref().map(|visit| &visit.worktree.path);
+        let worktree =
+            self.active_worktree.as_ref().map(|active_worktree| &active_worktree.worktree.path);
         worktree.or(self.workspace.as_ref()).unwrap_or(&self.checkout)
     }
 }

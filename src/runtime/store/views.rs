@@ -14,9 +14,9 @@ impl Run {
     }
 
     /// As it was stored, which for a killed run is still `running`.
-    pub fn standing(&self) -> Result<RunStatus> {
+    pub fn status(&self) -> Result<RunStatus> {
         let mut stored = self.get("standing")?;
-        super::format_1::upgrade_standing(&mut stored);
+        super::format_1::upgrade_status(&mut stored);
         Ok(serde_json::from_value(stored)?)
     }
 
@@ -24,14 +24,14 @@ impl Run {
         // Looking before and after tells a dead run from one that has just ended or just begun.
         let was_live = self.is_live();
         let snapshot = self.db.unchecked_transaction()?;
-        let (setup, machine, mut standing) = (self.setup()?, self.machine()?, self.standing()?);
-        if standing.status == Status::Running && !was_live && !self.is_live() {
-            standing =
+        let (setup, machine, mut run_status) = (self.setup()?, self.machine()?, self.status()?);
+        if run_status.status == Status::Running && !was_live && !self.is_live() {
+            run_status =
                 RunStatus::new(Status::Interrupted, "wf was stopped before the run had ended.");
         }
         let (spending, worked_seconds) = (self.spending()?, self.worked_seconds()?);
-        let pauses = if standing.status.is_final() { Default::default() } else { self.pauses()? };
-        let is_parked = standing.status == Status::Interrupted && !pauses.is_empty();
+        let pauses = if run_status.status.is_final() { Default::default() } else { self.pauses()? };
+        let is_parked = run_status.status == Status::Interrupted && !pauses.is_empty();
         let reached = setup.caps.reached(&spending, worked_seconds).into_iter();
         let summary = Summary {
             work_tree: setup.work_tree().to_owned(),
@@ -43,12 +43,15 @@ impl Run {
             id: self.id.clone(),
             workflow: setup.workflow,
             state: machine.state().to_owned(),
-            phase: machine.headline(),
-            standing,
+            phase: machine.phase_label(),
+            run_status,
             started: setup.started,
             updated: self.get("updated")?,
             checkout: setup.checkout,
-            branch: setup.visit.map(|visit| visit.worktree.branch).or(setup.branch),
+            branch: setup
+                .active_worktree
+                .map(|active_worktree| active_worktree.worktree.branch)
+                .or(setup.branch),
             vars: machine.values().clone(),
             brief: self.brief()?,
         };

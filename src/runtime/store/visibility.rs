@@ -3,12 +3,16 @@
 use rusqlite::params;
 
 use super::{Result, Run};
-use crate::engine::brief::{Exposure, Handout, Visibility};
+use crate::engine::brief::{AgentContext, Exposure, Visibility};
 use crate::engine::machine::TaskId;
 
 impl Run {
     /// Readies an agent step: the key with which it calls tools, and what it is given.
-    pub fn admit(&self, task: TaskId, continues: Option<&str>) -> Result<(String, Handout)> {
+    pub fn begin_agent_step(
+        &self,
+        task: TaskId,
+        continues: Option<&str>,
+    ) -> Result<(String, AgentContext)> {
         self.atomically(|| {
             let key = uuid::Uuid::new_v4().simple().to_string();
             let comments = self.unsettled_comments()?;
@@ -19,14 +23,14 @@ impl Run {
                            WHERE key IS NOT NULL AND reply ->> '$.agent.session.id' = ?1";
                 let mut earlier = self.db.prepare_cached(sql)?;
                 let earlier = earlier.query_map([session], |row| row.get(0))?;
-                self.has_read(task, earlier.collect::<rusqlite::Result<Vec<_>>>()?)?;
+                self.record_read(task, earlier.collect::<rusqlite::Result<Vec<_>>>()?)?;
             }
-            Ok((key, Handout { comments, lessons: self.lessons_for(task)? }))
+            Ok((key, AgentContext { comments, lessons: self.lessons_for(task)? }))
         })
     }
 
     /// A task that has none on record may give away anything.
-    pub(super) fn sight(&self, task: TaskId) -> Result<Visibility> {
+    pub(super) fn visibility(&self, task: TaskId) -> Result<Visibility> {
         let mut select = self.db.prepare_cached("SELECT sight FROM tasks WHERE id = ?1")?;
         Ok(match select.query_row([task], |row| row.get::<_, Option<String>>(0))? {
             Some(json) => serde_json::from_str(&json)?,
@@ -37,22 +41,22 @@ impl Run {
         })
     }
 
-    pub(super) fn put_sight(&self, task: TaskId, sight: &Visibility) -> Result<()> {
+    pub(super) fn put_visibility(&self, task: TaskId, visibility: &Visibility) -> Result<()> {
         let mut update = self.db.prepare_cached("UPDATE tasks SET sight = ?2 WHERE id = ?1")?;
-        update.execute(params![task, serde_json::to_string(sight)?])?;
+        update.execute(params![task, serde_json::to_string(visibility)?])?;
         Ok(())
     }
 
     /// From now on, whoever may not see one of `sources` may not see `task` either.
-    pub(super) fn has_read(
+    pub(super) fn record_read(
         &self,
         task: TaskId,
         sources: impl IntoIterator<Item = TaskId>,
     ) -> Result<()> {
-        let mut sight = self.sight(task)?;
+        let mut visibility = self.visibility(task)?;
         for source in sources {
-            sight.exposure.absorb(&self.sight(source)?.exposure);
+            visibility.exposure.absorb(&self.visibility(source)?.exposure);
         }
-        self.put_sight(task, &sight)
+        self.put_visibility(task, &visibility)
     }
 }

@@ -119,7 +119,7 @@ pub(in crate::engine::machine) fn agent(
 
 fn role<'a>(scope: &Scope<'a>, name: &str) -> Result<&'a Role, EvalError> {
     scope
-        .site
+        .context
         .workflow
         .roles
         .get(name)
@@ -140,7 +140,7 @@ impl AgentFrame {
         turn.record(Event::Retry {
             task,
             step: self.label(),
-            item: scope.site.item.map(str::to_owned),
+            item: scope.context.item.map(str::to_owned),
             reason,
         });
     }

@@ -22,7 +22,7 @@ pub(in crate::engine::machine) fn call(
         }
     };
     let poll =
-        flow.poll(StepContext { workflow: &call.workflow, nested: true, ..scope.site }, turn);
+        flow.poll(StepContext { workflow: &call.workflow, nested: true, ..scope.context }, turn);
     *frame = Some(Frame::Call(flow));
     let Poll::Ready(Ended { ending, message, value, .. }) = poll else { return Ok(Poll::Pending) };
     let ending = match ending {

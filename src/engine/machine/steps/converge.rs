@@ -22,7 +22,7 @@ pub(in crate::engine::machine) fn converge(
         )));
     }
     let earlier = scope
-        .site
+        .context
         .workflow
         .states
         .get(scope.state)

@@ -29,7 +29,7 @@ impl Args {
         let run = session.open_run(id.as_deref())?;
         let label = format!("comment:{}", run.add_comment(&text)?);
         say(format!("The next agent step of `{}` gets this, as {label}.", run.id));
-        if run.summary()?.standing.status != Status::Running {
+        if run.summary()?.run_status.status != Status::Running {
             say(format!(
                 "The run is parked. To see how it goes on:\n  {} status {}",
                 session.program, run.id

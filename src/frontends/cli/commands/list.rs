@@ -20,8 +20,8 @@ impl Args {
         }
         if session.json {
             let entry = |run: &Summary| {
-                let Summary { id, workflow, state, standing, started, updated, .. } = run;
-                json!({ "id": id, "status": standing.status, "workflow": workflow, "state": state, "started": started, "updated": updated })
+                let Summary { id, workflow, state, run_status, started, updated, .. } = run;
+                json!({ "id": id, "status": run_status.status, "workflow": workflow, "state": state, "started": started, "updated": updated })
             };
             print_json(&json!({ "runs": runs.iter().map(entry).collect::<Vec<_>>() }));
         } else if runs.is_empty() {
@@ -37,7 +37,7 @@ fn print_table(runs: &[Summary]) {
     let row = |run: &Summary| {
         [
             run.id.clone(),
-            run.standing.status.to_string(),
+            run.run_status.status.to_string(),
             plain(&run.workflow),
             plain(&run.state),
             run.started.clone(),

@@ -89,7 +89,7 @@ fn follow(onlooker: &RunViewer, session: &Session) -> Result<Exit, Failure> {
             }
         }
         match stopped {
-            Some(summary) if summary.standing.status != Status::Running => break summary,
+            Some(summary) if summary.run_status.status != Status::Running => break summary,
             _ => std::thread::sleep(POLL),
         }
     };
@@ -97,5 +97,5 @@ fn follow(onlooker: &RunViewer, session: &Session) -> Result<Exit, Failure> {
     if session.json {
         print_json(&summary);
     }
-    Ok(summary.standing.status.into())
+    Ok(summary.run_status.status.into())
 }

@@ -15,10 +15,10 @@ pub(in crate::frontends::cli) fn report(
     with_question: bool,
     colour: bool,
 ) -> String {
-    let Summary { id, state, standing, .. } = summary;
+    let Summary { id, state, run_status, .. } = summary;
     let phase =
         summary.phase.as_ref().map(|phase| format!(" ({})", plain(phase))).unwrap_or_default();
-    let headline = match standing.status {
+    let headline = match run_status.status {
         Status::Running => format!("The run `{id}` is running, in `{state}`{phase}."),
         Status::Waiting => format!("The run `{id}` is waiting for you, in `{state}`{phase}."),
         Status::Interrupted => format!("The run `{id}` is interrupted, in `{state}`{phase}."),
@@ -26,7 +26,7 @@ pub(in crate::frontends::cli) fn report(
         Status::Failure => format!("The run `{id}` ended in failure, in `{state}`{phase}."),
         Status::Cancelled => format!("The run `{id}` was cancelled, in `{state}`{phase}."),
     };
-    let style = match standing.status {
+    let style = match run_status.status {
         Status::Success => Style::new().green(),
         Status::Failure => Style::new().red(),
         Status::Waiting | Status::Interrupted => Style::new().yellow(),
@@ -34,13 +34,13 @@ pub(in crate::frontends::cli) fn report(
     };
     let headline = style.bold().force_styling(colour).apply_to(wrap("", &headline)).to_string();
     let apply = format!("{program} apply {id}");
-    let whereabouts = summary.whereabouts().map(|place| match standing.status {
+    let work_location = summary.work_location().map(|place| match run_status.status {
         Status::Waiting | Status::Interrupted => {
             format!("{} `{apply}` merges it into your checkout as it is.", plain(&place))
         }
         _ => plain(&place),
     });
-    let next = match (&standing.question, standing.status) {
+    let next = match (&run_status.question, run_status.status) {
         (Some(open), _) => {
             let command = |Offer { name, needs_text, .. }: &Offer| {
                 let text = if *needs_text { "--text \"…\" " } else { "" };
@@ -70,26 +70,26 @@ pub(in crate::frontends::cli) fn report(
             )
         }
         (None, Status::Interrupted) => format!("To go on:\n  {program} resume {id}"),
-        (None, status) if status.is_final() && whereabouts.is_some() => {
+        (None, status) if status.is_final() && work_location.is_some() => {
             format!("To merge it into your checkout:\n  {apply}")
         }
         (None, _) => format!("To see each step:\n  {program} log {id}"),
     };
-    let question = standing
+    let question = run_status
         .question
         .as_ref()
         .filter(|_| with_question)
         .map(|open| render_question(open, colour))
         .unwrap_or_default();
     let waits: Vec<String> = summary.waits.iter().map(|wait| plain(&wait.to_string())).collect();
-    let message = plain(standing.message.trim_end());
+    let message = plain(run_status.message.trim_end());
     let mentions_apply = message.contains(&format!("`wf apply {id}`"));
     let parts = [
         headline,
         message,
         waits.join("\n"),
         spending(summary),
-        whereabouts.filter(|_| !mentions_apply).unwrap_or_default(),
+        work_location.filter(|_| !mentions_apply).unwrap_or_default(),
         question,
         next,
     ];

@@ -19,7 +19,7 @@ pub(super) fn card(view: &RunView) -> Result<Markup> {
                     li {
                         span.quiet {
                             "comment:" (entry.comment.id) " · "
-                            @match (entry.task, entry.is_unheard) {
+                            @match (entry.task, entry.is_undelivered) {
                                 (Some(task), _) => a href=(Link::step(&view.run.id, task)) { "with an answer" },
                                 (None, true) if has_ended => "no agent got it",
                                 (None, true) => "waits for the next agent step",

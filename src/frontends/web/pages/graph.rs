@@ -32,7 +32,7 @@ pub(in crate::frontends::web) fn graph(view: &RunView, query: GraphQuery) -> Res
         workflow.ok_or_else(|| Problem::missing(format!("the run has no workflow `{name}`")))?;
 
     let (mut full, latest) = (Diagram::of(workflow), view.run.latest_states(MAX_STATES_LISTED)?);
-    for transition in view.run.passages(name)? {
+    for transition in view.run.transitions(name)? {
         full.pass(&transition.from, &transition.to, transition.times);
     }
     let current = match latest.first().map(|logged| &logged.event) {

@@ -22,7 +22,7 @@ pub(in crate::frontends::web) fn overview(view: &RunView) -> Result<Page> {
                     pre.block tabindex="0" {}
                     button type="button" { "Discard" }
                 }
-                @match &view.summary.standing.question {
+                @match &view.summary.run_status.question {
                     Some(open) => (question::card(view, open)),
                     None => (status_card(view)?),
                 }
@@ -35,7 +35,7 @@ pub(in crate::frontends::web) fn overview(view: &RunView) -> Result<Page> {
 }
 
 fn status_card(view: &RunView) -> Result<Markup> {
-    let (status, message) = (view.status(), &view.summary.standing.message);
+    let (status, message) = (view.status(), &view.summary.run_status.message);
     let title = match status {
         Status::Running if !view.summary.waits.is_empty() => "Waiting for an agent",
         Status::Running | Status::Waiting => "At work",
@@ -49,7 +49,7 @@ fn status_card(view: &RunView) -> Result<Markup> {
         section #standing class={ "card tinted " (status) } {
             h2 { (title) }
             @if !message.trim().is_empty() { p.lines { (verbatim(message)) } }
-            @if let Some(place) = view.summary.whereabouts().filter(|_| status != Status::Running) {
+            @if let Some(place) = view.summary.work_location().filter(|_| status != Status::Running) {
                 p { (place) " To merge it into your checkout: " code { "wf apply " (view.run.id) } }
             }
             @for wait in &view.summary.waits { p { (wait_notice(wait)) } }

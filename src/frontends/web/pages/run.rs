@@ -47,7 +47,7 @@ impl RunView {
     }
 
     pub(super) fn status(&self) -> Status {
-        self.summary.standing.status
+        self.summary.run_status.status
     }
 
     pub(super) fn link(&self, tab: Tab) -> Link {

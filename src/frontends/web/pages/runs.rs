@@ -21,7 +21,7 @@ pub(in crate::frontends::web) fn runs(app: &AppState) -> Result<Page> {
     let (store, mut runs, mut unreadable) = (app.store(), Vec::new(), Vec::new());
     for id in store.ids()? {
         match store.open(Some(&id)).and_then(|run| run.summary()) {
-            Ok(summary) => runs.push((summary.standing.status, row(&summary))),
+            Ok(summary) => runs.push((summary.run_status.status, row(&summary))),
             Err(error) => unreadable.push((id, error.to_string())),
         }
     }
@@ -54,12 +54,12 @@ pub(in crate::frontends::web) fn runs(app: &AppState) -> Result<Page> {
 }
 
 fn row(run: &Summary) -> Markup {
-    let question = run.standing.question.as_ref().map(|open| &open.question.text);
-    let message = one_line(question.unwrap_or(&run.standing.message), 200);
+    let question = run.run_status.question.as_ref().map(|open| &open.question.text);
+    let message = one_line(question.unwrap_or(&run.run_status.message), 200);
     html! {
         li id={ "run-" (run.id) } {
             a.run href=(Link::run(&run.id)) {
-                span.status { (badge(run.standing.status)) }
+                span.status { (badge(run.run_status.status)) }
                 span.what {
                     strong { (inline_code(&goal(run))) }
                     span.quiet { (run.workflow) " · " (run.id) }

@@ -46,7 +46,7 @@ pub(in crate::frontends::web) fn step(
 
     let content = html! {
         nav.pager #neighbours aria-label="Steps" {
-            a href=(view.link(Tab::Timeline).with_any("from", run.visit_of(task)?)) { "In the timeline" }
+            a href=(view.link(Tab::Timeline).with_any("from", run.state_entry_of(task)?)) { "In the timeline" }
             @if task > 1 { a href=(Link::step(&run.id, task - 1)) { "Previous step" } }
             @if task < run.last_task()? { a href=(Link::step(&run.id, task + 1)) { "Next step" } }
         }

@@ -1,7 +1,7 @@
 use std::fs;
 
 use super::Bench;
-use crate::host::process::command::Launcher;
+use crate::host::process::launcher::Launcher;
 use crate::host::process::mark::Mark;
 use crate::host::process::{Captured, Exit, Job, log};
 

@@ -87,8 +87,8 @@ impl<F: Forge> Step<'_, F> {
             return Ok((pull, Head::Ours));
         }
         let (remote, shown) = (self.remote.clone(), pull.head.clone());
-        let head = self.context.attending(move |repo, by| {
-            Ok(match repo.remote_tip(by, &remote, &ours.branch)? {
+        let head = self.context.attending(move |repo, git| {
+            Ok(match repo.remote_tip(git, &remote, &ours.branch)? {
                 Some(tip) if !repo.has_sent(&remote, &ours, &tip)? => Head::Foreign,
                 Some(tip) if tip == shown => Head::Ours,
                 _ => Head::Outdated,

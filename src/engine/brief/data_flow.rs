@@ -17,18 +17,18 @@ const FILES: &str = "<files>";
 type Names = BTreeSet<String>;
 
 #[derive(Default)]
-pub(crate) struct Flows {
+pub(crate) struct DataFlow {
     /// From a value to those that are made of it.
-    onward: Links,
+    derived: Links,
     /// From a value to those that reading it shows. A `set` is not here: it releases on purpose.
     shows: Links,
-    steps: HashMap<Origin, Place>,
+    steps: HashMap<Origin, StepFlow>,
     /// By role.
     hides: HashMap<String, Names>,
 }
 
 #[derive(Default)]
-struct Place {
+struct StepFlow {
     reads: Names,
     results: Names,
     roles: Names,
@@ -38,76 +38,81 @@ struct Place {
 #[derive(Default)]
 struct Links(HashMap<String, Names>);
 
-impl Flows {
+impl DataFlow {
     fn of(workflow: &Workflow) -> Self {
-        let mut flows = Self::default();
+        let mut data_flow = Self::default();
         for workflow in workflow.with_callees() {
             for (name, binding) in &workflow.lets {
-                flows.alias(name, &binding.reads);
+                data_flow.alias(name, &binding.reads);
             }
             for (name, role) in &workflow.roles {
-                flows.hides.entry(name.clone()).or_default().extend(names(role.hides.clone()));
+                data_flow.hides.entry(name.clone()).or_default().extend(names(role.hides.clone()));
             }
             let returned = Names::from([returned_by(workflow)]);
             for state in workflow.states.values() {
                 let on_routes = state.routes.iter().flat_map(|route| &route.steps);
                 for step in state.steps.iter().chain(on_routes) {
-                    flows.step(workflow, step, &returned);
+                    data_flow.step(workflow, step, &returned);
                 }
             }
         }
-        flows
+        data_flow
     }
 
     /// Only agent steps and questions have words to look into.
-    pub fn sights(
+    pub fn visibilities(
         workflow: &Workflow,
         tasks: &[Task],
         origins: &[Origin],
     ) -> Vec<(TaskId, Visibility)> {
-        let flows = LazyCell::new(|| Self::of(workflow));
-        let speaks = |task: &Task| matches!(task.action, Action::Agent(_) | Action::Ask(_));
-        let speaking = tasks.iter().zip(origins).filter(|(task, _)| speaks(task));
-        speaking.filter_map(|(task, origin)| Some((task.id, flows.sight(task, origin)?))).collect()
+        let data_flow = LazyCell::new(|| Self::of(workflow));
+        let has_words = |task: &Task| matches!(task.action, Action::Agent(_) | Action::Ask(_));
+        let with_words = tasks.iter().zip(origins).filter(|(task, _)| has_words(task));
+        with_words
+            .filter_map(|(task, origin)| Some((task.id, data_flow.visibility(task, origin)?)))
+            .collect()
     }
 
-    fn sight(&self, task: &Task, origin: &Origin) -> Option<Visibility> {
-        let place = self.steps.get(origin)?;
-        let mut values = self.onward.reach(&place.results);
+    fn visibility(&self, task: &Task, origin: &Origin) -> Option<Visibility> {
+        let flow = self.steps.get(origin)?;
+        let mut values = self.derived.reach(&flow.results);
         let is_filed = values.remove(FILES);
-        let mut sight = Visibility::default();
+        let mut visibility = Visibility::default();
         if let Action::Agent(call) = &task.action {
-            values.extend(self.shows.reach(&place.reads));
-            let is_fallback = place.fallback.as_ref() == Some(&call.role);
-            let roles = place.roles.iter().filter(|_| is_fallback).chain([&call.role]);
-            sight.hides =
+            values.extend(self.shows.reach(&flow.reads));
+            let is_fallback = flow.fallback.as_ref() == Some(&call.role);
+            let roles = flow.roles.iter().filter(|_| is_fallback).chain([&call.role]);
+            visibility.hides =
                 roles.filter_map(|role| self.hides.get(role)).flatten().cloned().collect();
-            sight.hidden_files = call.hidden.clone();
-            sight.exposure.kept_from = Some(call.hidden.patterns().iter().cloned().collect());
-            sight.exposure.writes = call.writes.patterns().iter().cloned().collect();
+            visibility.hidden_files = call.hidden.clone();
+            visibility.exposure.kept_from = Some(call.hidden.patterns().iter().cloned().collect());
+            visibility.exposure.writes = call.writes.patterns().iter().cloned().collect();
         }
-        Some(Visibility { exposure: Exposure { values, is_filed, ..sight.exposure }, ..sight })
+        Some(Visibility {
+            exposure: Exposure { values, is_filed, ..visibility.exposure },
+            ..visibility
+        })
     }
 
-    /// `around` holds the variables that take the results of the steps that enclose this one.
-    fn step(&mut self, workflow: &Workflow, step: &Step, around: &Names) {
+    /// `enclosing` holds the variables that take the results of the steps that enclose this one.
+    fn step(&mut self, workflow: &Workflow, step: &Step, enclosing: &Names) {
         let into = names(step.into.clone());
-        let results = around | &into;
+        let results = enclosing | &into;
         let reads = names(step.own_reads(workflow));
         match &step.kind {
             StepKind::Agent(_) | StepKind::Ask(_) => {
-                let place = self.steps.entry(Origin::of(step)).or_default();
-                place.reads.extend(reads);
-                place.results.extend(results);
+                let flow = self.steps.entry(Origin::of(step)).or_default();
+                flow.reads.extend(reads);
+                flow.results.extend(results);
                 if let StepKind::Agent(agent) = &step.kind {
-                    place.roles.extend(agent.roles.iter().cloned());
-                    place.fallback.clone_from(&agent.fallback);
+                    flow.roles.extend(agent.roles.iter().cloned());
+                    flow.fallback.clone_from(&agent.fallback);
                 }
             }
-            StepKind::Set(set) => self.onward.add(&reads, results.iter().chain([&set.var.value])),
-            StepKind::End(_) => self.onward.add(&reads, &results),
+            StepKind::Set(set) => self.derived.add(&reads, results.iter().chain([&set.var.value])),
+            StepKind::End(_) => self.derived.add(&reads, &results),
             StepKind::Builtin(_) if step.label() == "write" => {
-                self.onward.add(&reads, [&FILES.to_owned()]);
+                self.derived.add(&reads, [&FILES.to_owned()]);
             }
             StepKind::Each(each) => {
                 self.alias(&each.item.value, &reads);
@@ -124,7 +129,7 @@ impl Flows {
                 for (input, value) in &call.inputs {
                     self.alias(input, &names(Expr::reads(value)));
                 }
-                self.onward.add([&returned_by(&call.workflow)], &results);
+                self.derived.add([&returned_by(&call.workflow)], &results);
             }
             StepKind::Command(_) | StepKind::Builtin(_) | StepKind::Converge(_) => {}
         }
@@ -132,7 +137,7 @@ impl Flows {
 
     /// `name` is another way to read `sources`.
     fn alias(&mut self, name: &String, sources: &Names) {
-        self.onward.add(sources, [name]);
+        self.derived.add(sources, [name]);
         self.shows.add([name], sources);
     }
 }

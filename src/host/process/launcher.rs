@@ -10,17 +10,11 @@ use std::{env, io};
 use nix::unistd::{AccessFlags, access};
 
 use super::mark::Mark;
-use super::{Job, ProcessError};
-use crate::host::sandbox;
+use super::{CONFINE, Job, ProcessError, SANDBOX_VARIABLE, command};
 use crate::shared::text::one_line;
 
 /// Variables that describe whatever started `wf`, and would mislead a child.
 const WITHHELD: &[&str] = &[
-    "GIT_DIR",
-    "GIT_COMMON_DIR",
-    "GIT_INDEX_FILE",
-    "GIT_PREFIX",
-    "GIT_WORK_TREE",
     "WF_RUN",
     "WF_STATE",
     "WF_ROLE",
@@ -65,31 +59,26 @@ impl Launcher {
     pub(super) fn command(&self, job: &Job, mark: &Mark) -> Result<Command, ProcessError> {
         let wf = || env::current_exe().map_err(|cause| ProcessError::new(job, cause));
         let program = || if job.sandbox.is_some() { wf() } else { locate(job) };
-        let mut command;
+        let mut command = match self {
+            Self::Direct if job.sandbox.is_none() => command(anchored(&job.program, &job.dir)),
+            Self::Direct => command(wf()?),
+            Self::Session(setsid) => command(setsid),
+            Self::Unstoppable => command("/bin/sh"),
+        };
         match self {
-            Self::Direct if job.sandbox.is_none() => {
-                command = Command::new(anchored(&job.program, &job.dir));
-                command.process_group(0);
-            }
-            Self::Direct => {
-                command = Command::new(wf()?);
-                command.process_group(0);
-            }
-            Self::Session(setsid) => {
-                command = Command::new(setsid);
-                command.arg(program()?);
-            }
+            Self::Direct => command.process_group(0),
+            Self::Session(_) => command.arg(program()?),
             Self::Unstoppable => {
-                command = Command::new("/bin/sh");
-                command.args(["-c", r#"trap '' TTIN TTOU; exec "$@""#, "sh"]).arg(program()?);
-                command.process_group(0);
+                let script = r#"trap '' TTIN TTOU; exec "$@""#;
+                command.args(["-c", script, "sh"]).arg(program()?).process_group(0)
             }
-        }
+        };
         if let Some(sandbox) = &job.sandbox {
             let mut sandbox = sandbox.clone();
             sandbox.env.retain(|(name, _)| job.env.iter().all(|(own, _)| own != name));
-            let json = sandbox.to_json().map_err(|cause| ProcessError::new(job, cause))?;
-            command.arg(sandbox::LAUNCHER).arg(&job.program).env(sandbox::VARIABLE, json);
+            let json = serde_json::to_string(&sandbox)
+                .map_err(|cause| ProcessError::new(job, cause.into()))?;
+            command.arg(CONFINE).arg(&job.program).env(SANDBOX_VARIABLE, json);
         }
         for name in WITHHELD {
             command.env_remove(name);

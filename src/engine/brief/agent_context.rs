@@ -24,13 +24,13 @@ pub(crate) struct Lesson {
 }
 
 #[derive(Debug)]
-pub(crate) struct Handout {
+pub(crate) struct AgentContext {
     /// Both are oldest first.
     pub comments: Vec<Comment>,
     pub lessons: Vec<Lesson>,
 }
 
-impl Handout {
+impl AgentContext {
     pub fn with_comments(&self, prompt: &str) -> String {
         let section = |Comment { id, text }: &Comment| {
             format!(
