@@ -2,5 +2,20 @@
 
 pub(crate) mod cli;
 mod mcp;
-mod subcommand;
 mod web;
+
+/// In bytes. Texts go on to commands as arguments or variables, of which Linux takes at most 128 KiB.
+const LONGEST_TEXT: usize = 100_000;
+
+/// Refuses a text from a web page or a chat that a command line could not have held.
+fn check_text(name: &str, text: &str) -> Result<(), String> {
+    if text.contains('\0') {
+        Err(format!("{name} holds a NUL character; take it out"))
+    } else if text.len() > LONGEST_TEXT {
+        Err(format!(
+            "{name} is longer than {LONGEST_TEXT} bytes; put the text in a file, and name that"
+        ))
+    } else {
+        Ok(())
+    }
+}

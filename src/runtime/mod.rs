@@ -1,7 +1,25 @@
 //! Runs: starting them, carrying out their tasks and storing them. It never knows the terminal or HTML.
 
-pub(crate) mod detach;
+pub(crate) mod background;
+pub(crate) mod backoff;
+mod error;
+pub(crate) mod executor;
+mod folder;
+pub(crate) mod inputs;
+mod lock;
+mod progress;
+mod project;
+mod request;
 pub(crate) mod runner;
 pub(crate) mod settings;
+mod setup;
 pub(crate) mod store;
 pub(crate) mod timeline;
+
+pub(crate) use error::RunError;
+pub(crate) use folder::{RunFolder, StepFile};
+pub(crate) use progress::Progress;
+pub(crate) use project::Project;
+pub(crate) use request::*;
+
+type Result<T> = std::result::Result<T, RunError>;

@@ -68,6 +68,17 @@ pub(crate) fn normalize(text: &str) -> String {
     text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n")
 }
 
+/// File names as a Markdown list of bounded length.
+pub(crate) fn file_list(files: &[String]) -> String {
+    const MOST: usize = 50;
+    let line = |file: &String| match file.contains(char::is_control) {
+        true => format!("- {file:?}"),
+        false => format!("- {}", one_line(file, 300)),
+    };
+    let more = (files.len() > MOST).then(|| format!("- …and {} more", files.len() - MOST));
+    files.iter().take(MOST).map(line).chain(more).collect::<Vec<_>>().join("\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

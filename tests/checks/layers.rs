@@ -73,3 +73,12 @@ fn the_engine_knows_no_files_clock_or_randomness() {
     let found = engine.filter(|(_, text)| impure.is_match(text)).map(|(file, _)| file);
     assert_eq!(found.collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn tasks_are_carried_out_apart_from_the_store() {
+    let store = Regex::new(r"\b(store|rusqlite)::").unwrap();
+    let with_store = sources().into_iter().filter(|(_, text)| store.is_match(text));
+    let files: Vec<String> = with_store.map(|(file, _)| file).collect();
+    assert!(files.iter().any(|file| file.starts_with("runtime/runner/")), "{files:?}");
+    assert!(!files.iter().any(|file| file.starts_with("runtime/executor/")), "{files:?}");
+}

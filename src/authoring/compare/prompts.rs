@@ -59,7 +59,7 @@ fn templates(workflow: &Workflow, state: &str) -> Vec<(String, String)> {
         }
         StepKind::Builtin(builtin) => builtin.operands.iter().find_map(|operand| match operand {
             ("template", Operand::Text(template)) => {
-                Some((format!("template of `{}`", builtin.builtin.label), template.with_includes()))
+                Some((format!("template of `{}`", builtin.kind.label()), template.with_includes()))
             }
             _ => None,
         }),

@@ -8,7 +8,7 @@ use super::groups::groups;
 use super::markdown::{Document, code, join, lines, prose, text};
 use super::{described, one_line, rules, shorten};
 use crate::language::expr::Expr;
-use crate::language::spec::{Program, Route, State, Step, StepKind, Workflow};
+use crate::language::spec::{BuiltinKind, Program, Route, State, Step, StepKind, Workflow};
 
 const KEY: &str = "Blue boxes run an agent, yellow ones ask a person, purple ones hold a gate, and green and red ones end the run. \
     A dotted arrow is a fault, such as a timeout. A fault with no arrow interrupts the run.";
@@ -74,7 +74,7 @@ pub(super) fn details(page: &mut Document, workflow: &Workflow, fork: &Fork) {
 pub(super) fn step(it: &Step) -> Option<String> {
     Some(match &it.kind {
         StepKind::Set(_) => return None,
-        StepKind::Builtin(step) if matches!(step.builtin.label, "brief" | "nonce") => return None,
+        _ if it.is(BuiltinKind::Brief) || it.is(BuiltinKind::Nonce) => return None,
         StepKind::Agent(agent) => {
             format!("agent {}", join(agent.roles.iter().map(|role| code(role)), " or "))
         }

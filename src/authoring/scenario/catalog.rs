@@ -3,7 +3,7 @@
 use crate::engine::machine::Origin;
 use crate::language::spec::{Step, StepKind, Workflow};
 
-pub(super) struct Catalog<'w> {
+pub(crate) struct Catalog<'w> {
     pub workflow: &'w Workflow,
     /// The steps that hand out work.
     pub entries: Vec<Entry<'w>>,
@@ -12,7 +12,7 @@ pub(super) struct Catalog<'w> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry<'w> {
+pub(crate) struct Entry<'w> {
     pub workflow: &'w Workflow,
     pub state: &'w str,
     pub check: Option<&'w str>,

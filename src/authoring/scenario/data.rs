@@ -100,8 +100,3 @@ pub(super) fn zero(ty: &Type, path: &str) -> Result<Value, String> {
         Type::Optional(_) | Type::Json | Type::Unknown | Type::Never => Value::Null,
     })
 }
-
-/// The type that one of `wf`'s own steps states for its result.
-pub(super) fn stated(ty: &str) -> Type {
-    Type::parse(&Text::whole(FileId::default(), ty), &|_| None, &[], &mut Vec::new())
-}

@@ -74,7 +74,7 @@ fn start<'w>(
     catalog: &'w Catalog<'w>,
 ) -> Result<Playback<'w>, String> {
     let values = Standalone { workflow, run: RUN_ID, values: &scenario.inputs };
-    crate::runtime::runner::check_inputs(&values).map_err(|error| error.to_string())?;
+    crate::engine::machine::check_inputs(&values).map_err(|error| error.to_string())?;
     Playback::start(workflow, catalog, RUN_ID, scenario.inputs.clone())
         .map_err(|error| error.message)
 }

@@ -1,10 +1,9 @@
-//! Runs of the real machine in which no work is done: scenario tests, and dry runs.
+//! Runs of the real machine in which no work is done: scenario tests, and what a dry run plays.
 
 mod assertion;
 mod catalog;
 mod coverage;
 mod data;
-mod dry_run;
 mod find;
 mod grammar;
 mod harness;
@@ -17,8 +16,10 @@ mod report;
 mod script;
 mod suite;
 
-pub(crate) use dry_run::DryRun;
+pub(crate) use catalog::Catalog;
 pub(crate) use find::{beside, discover, is_scenario_file, of_workflow, own_files};
 pub(crate) use grammar::FILE as GRAMMAR;
+pub(crate) use playback::{Call, MOST_STEPS, Playback};
+pub(crate) use reply::reply;
 pub(crate) use report::Report;
 pub(crate) use suite::{run_bases, run_file};

@@ -11,9 +11,9 @@ use crate::language::check::Checked;
 use crate::language::expr::{EvalError, Value};
 
 /// A run that goes on for longer is taken to be in a loop.
-pub(super) const MOST_STEPS: usize = 10_000;
+pub(crate) const MOST_STEPS: usize = 10_000;
 
-pub(super) struct Playback<'w> {
+pub(crate) struct Playback<'w> {
     pub workflow: &'w Checked,
     catalog: &'w Catalog<'w>,
     pub machine: Machine,
@@ -24,7 +24,7 @@ pub(super) struct Playback<'w> {
 }
 
 /// A task, with the step that it is for.
-pub(super) struct Call<'w> {
+pub(crate) struct Call<'w> {
     pub task: Task,
     pub entry: Entry<'w>,
     pub check: Option<String>,
@@ -43,7 +43,7 @@ impl<'w> Playback<'w> {
         let mut brief = Brief::default();
         if let Some(goal) = &workflow.goal {
             let goal = Standalone { workflow, run: id, values: &inputs }.eval(goal)?;
-            brief.apply(&Update { fields: vec![("goal".into(), goal.to_string())], append: false });
+            brief.apply(&Update::goal(&goal));
         }
         let machine = Machine::new(workflow, id, inputs);
         let mut playback = Self {
@@ -68,10 +68,8 @@ impl<'w> Playback<'w> {
     }
 
     pub fn reply(&mut self, call: &Call<'_>, reply: Reply) {
-        if let ("brief", Action::Builtin(operands), Reply::Step { .. }) =
-            (call.task.step.as_str(), &call.task.action, &reply)
-        {
-            self.brief.apply(&Update::of_step(operands));
+        if let (Some(update), Reply::Step { .. }) = (Update::of_task(&call.task), &reply) {
+            self.brief.apply(&update);
         }
         self.take(Input::Reply(call.task.id, reply));
     }
@@ -123,8 +121,8 @@ impl Call<'_> {
                 let lines = [command.arguments.join(" ")].into_iter().chain(env);
                 lines.chain(command.stdin.clone()).collect::<Vec<_>>().join("\n")
             }
-            Action::Builtin(operands) => {
-                let fields = operands.as_map().into_iter().flatten();
+            Action::Builtin(step) => {
+                let fields = step.operands().into_iter();
                 fields.map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("\n")
             }
         }

@@ -5,8 +5,9 @@ use super::playback::Call;
 use crate::engine::machine::{Action, AgentAnswer, AgentCall, AgentReply, Reply, Session};
 use crate::language::diagnostic::Text;
 use crate::language::expr::{Schema, Type, Value};
+use crate::language::spec::builtin::{CommitResult, FileContents};
 use crate::language::spec::{
-    AgentStep, BuiltinStep, CommandStep, DONE, Expect, FAIL, Fault, StepKind,
+    AgentStep, BuiltinKind, BuiltinStep, CommandStep, DONE, Expect, FAIL, Fault, StepKind,
 };
 use crate::language::syntax::Node;
 use crate::shared::suggest::{one_of, suggestion};
@@ -14,7 +15,7 @@ use crate::shared::suggest::{one_of, suggestion};
 const SESSION_KEYS: [&str; 4] = ["session", "changed", "resumable", "finished"];
 
 /// With no line, the reply is the step's harmless default, if it has one.
-pub(super) fn reply(
+pub(crate) fn reply(
     line: Option<&Node>,
     computed: Option<Value>,
     call: &Call<'_>,
@@ -126,7 +127,12 @@ impl Line<'_> {
         }
         let streams = match step.output {
             Some(_) => None,
-            None => self.result(&data::stated("{code: int?, stdout: string, stderr: string}"))?,
+            None => {
+                // A code that is left out follows from the outcome, and is not 0.
+                let streams = [("stdout", Type::String), ("stderr", Type::String)];
+                let code = ("code", Type::optional(Type::Int));
+                self.result(&Type::record(streams.into_iter().chain([code])))?
+            }
         };
         let field = |name| streams.as_ref().and_then(|streams| streams.field(name));
         let exit = self.key("exit").and_then(|code| code.parse().ok());
@@ -154,42 +160,34 @@ impl Line<'_> {
     }
 
     fn builtin(&self, step: &BuiltinStep, call: &Call<'_>) -> Result<Reply, String> {
-        let label = step.builtin.label;
-        let reason = format!("to `{label}`");
+        let reason = format!("to `{}`", step.kind.label());
         self.refuse(&SESSION_KEYS, &reason)?;
-        self.refuse(if label == "read" { &["exit"] } else { &["exit", "text"] }, &reason)?;
+        let is_read = step.kind == BuiltinKind::ReadFile;
+        self.refuse(if is_read { &["exit"] } else { &["exit", "text"] }, &reason)?;
         if let Some((fault, message)) = self.fault(call, &[Fault::Error])? {
             return Ok(Reply::fault(fault, message));
         }
         let outcome = self.key("outcome").unwrap_or(DONE);
-        let file = |text: Option<&str>| {
-            Value::record([
-                ("exists", text.is_some().into()),
-                ("text", text.unwrap_or_default().into()),
-            ])
+        let file = |text: Option<&str>| FileContents {
+            exists: text.is_some(),
+            text: text.unwrap_or_default().into(),
         };
-        let value = match &step.output {
+        let numbered = |name| format!("{name}-{}", call.task.id);
+        let value = match (&step.output, step.kind.result()) {
             // The machine finds the `fail` itself, in a file that is not there.
-            Some(_) if outcome == FAIL => return Ok(Reply::done(file(None))),
-            Some(schema) => file(Some(&self.json(schema)?)),
-            None if step.builtin.result.is_empty() => {
-                self.refuse(&["result", "computed"], &reason)?;
-                Value::Null
-            }
-            None => {
-                let ty = data::stated(step.builtin.result);
-                match (self.result(&ty)?, label) {
-                    (Some(value), _) => value,
-                    (None, "read") => file(self.key("text")),
-                    (None, "nonce") => format!("nonce-{}", call.task.id).into(),
-                    (None, "git/snapshot") => format!("snapshot-{}", call.task.id).into(),
-                    (None, "git/commit") if outcome == DONE => Value::record([
-                        ("id", format!("commit-{}", call.task.id).into()),
-                        ("made", true.into()),
-                    ]),
-                    (None, _) => data::zero(&ty, "")?,
+            (Some(_), _) if outcome == FAIL => return Ok(Reply::done(file(None))),
+            (Some(schema), _) => file(Some(&self.json(schema)?)).into(),
+            (None, None) => self.refuse(&["result", "computed"], &reason)?.into(),
+            (None, Some(ty)) => match (self.result(&ty)?, step.kind) {
+                (Some(value), _) => value,
+                (None, BuiltinKind::ReadFile) => file(self.key("text")).into(),
+                (None, BuiltinKind::Nonce) => numbered("nonce").into(),
+                (None, BuiltinKind::GitSnapshot) => numbered("snapshot").into(),
+                (None, BuiltinKind::GitCommit) if outcome == DONE => {
+                    CommitResult { id: numbered("commit"), made: true }.into()
                 }
-            }
+                (None, _) => data::zero(&ty, "")?,
+            },
         };
         Ok(Reply::Step {
             outcome: outcome.into(),

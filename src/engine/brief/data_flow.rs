@@ -9,7 +9,7 @@ use super::{Exposure, Visibility};
 use crate::engine::machine::{Action, Origin, Task, TaskId};
 use crate::language::diagnostic::Spanned;
 use crate::language::expr::{Expr, Template};
-use crate::language::spec::{Step, StepKind, Workflow};
+use crate::language::spec::{BuiltinKind, Step, StepKind, Workflow};
 
 /// Stands for the files that `write` steps make. No value can have this name.
 const FILES: &str = "<files>";
@@ -111,7 +111,7 @@ impl DataFlow {
             }
             StepKind::Set(set) => self.derived.add(&reads, results.iter().chain([&set.var.value])),
             StepKind::End(_) => self.derived.add(&reads, &results),
-            StepKind::Builtin(_) if step.label() == "write" => {
+            StepKind::Builtin(_) if step.is(BuiltinKind::WriteFile) => {
                 self.derived.add(&reads, [&FILES.to_owned()]);
             }
             StepKind::Each(each) => {

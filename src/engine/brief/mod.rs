@@ -12,7 +12,9 @@ pub(crate) use self::agent_context::{AgentContext, Comment, Lesson};
 pub(crate) use self::data_flow::DataFlow;
 pub(crate) use self::query::Query;
 pub(crate) use self::visibility::{Exposure, Visibility};
+use crate::engine::machine::{Action, Task};
 use crate::language::expr::Value;
+use crate::language::spec::Builtin;
 use crate::shared::BRIEF_FIELDS;
 use crate::shared::suggest::{one_of, suggestion};
 use crate::shared::text::{cut_after, normalize};
@@ -55,12 +57,16 @@ impl Update {
         Ok(Self { fields, append: false })
     }
 
-    /// What a `brief` step with these operands changes.
-    pub fn of_step(operands: &Value) -> Self {
-        let field =
-            |name: &&str| Some(((*name).to_owned(), operands.field(name)?.as_str()?.to_owned()));
-        let append = operands.field("append") == Some(&Value::Bool(true));
-        Self { fields: BRIEF_FIELDS.iter().filter_map(field).collect(), append }
+    /// What a task changes once it is done, if it is a `brief` step.
+    pub fn of_task(task: &Task) -> Option<Self> {
+        let Action::Builtin(step @ Builtin::Brief(brief)) = &task.action else { return None };
+        let texts = step.operands().into_iter();
+        let fields = texts.filter_map(|(name, text)| Some((name.into(), text.as_str()?.into())));
+        Some(Self { fields: fields.collect(), append: brief.append.0 })
+    }
+
+    pub fn goal(goal: &Value) -> Self {
+        Self { fields: vec![("goal".into(), goal.to_string())], append: false }
     }
 }
 

@@ -6,6 +6,7 @@
 mod event;
 mod flow;
 mod frames;
+mod inputs;
 mod reload;
 mod routes;
 mod scope;
@@ -26,6 +27,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::event::Event;
 use self::frames::{Ending, Flow};
+pub(crate) use self::inputs::{BadInput, check_inputs};
 pub(crate) use self::scope::Standalone;
 pub(crate) use self::task::*;
 use self::trace::Used;

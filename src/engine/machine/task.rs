@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::brief::Brief;
 use crate::language::expr::Value;
-use crate::language::spec::{DONE, FAIL, Fault};
+use crate::language::spec::builtin::{Arguments, CommandOutput};
+use crate::language::spec::{Builtin, DONE, FAIL, Fault};
 use crate::shared::glob::Globs;
 
 /// Counts up from 1 within a run. Each try of a step has its own.
@@ -31,8 +32,7 @@ pub(crate) enum Action {
     Agent(Box<AgentCall>),
     Command(CommandCall),
     Ask(Question),
-    /// The operands of the built-in step that the task's label names, as a record.
-    Builtin(Value),
+    Builtin(Builtin),
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -149,25 +149,38 @@ impl AgentCall {
     }
 }
 
+/// The replies that a built-in step can give. Each holds a result of that step's type.
+pub(crate) trait Replies: Arguments {
+    fn done(&self, result: Self::Output) -> Reply {
+        Reply::done(result)
+    }
+
+    fn fail(&self, result: Self::Output, message: impl Into<String>) -> Reply {
+        self.end(FAIL, result, message)
+    }
+
+    fn end(&self, outcome: &str, result: Self::Output, message: impl Into<String>) -> Reply {
+        Reply::Step { outcome: outcome.into(), value: result.into(), message: message.into() }
+    }
+}
+
+impl<T: Arguments> Replies for T {}
+
 impl Reply {
     pub fn done(value: impl Into<Value>) -> Self {
         Reply::Step { outcome: DONE.into(), value: value.into(), message: String::new() }
-    }
-
-    pub fn fail(value: Value, message: impl Into<String>) -> Self {
-        Reply::Step { outcome: FAIL.into(), value, message: message.into() }
     }
 
     pub fn fault(fault: Fault, message: impl Into<String>) -> Self {
         Reply::Fault { fault, message: message.into() }
     }
 
+    pub fn error(message: impl Into<String>) -> Self {
+        Reply::fault(Fault::Error, message)
+    }
+
     pub fn exited(code: i64, stdout: &str, stderr: &str, message: String) -> Self {
-        let value = Value::record([
-            ("code", code.into()),
-            ("stdout", stdout.into()),
-            ("stderr", stderr.into()),
-        ]);
+        let value = CommandOutput { code, stdout: stdout.into(), stderr: stderr.into() }.into();
         Reply::Step { outcome: if code == 0 { DONE } else { FAIL }.into(), value, message }
     }
 

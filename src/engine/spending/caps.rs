@@ -8,7 +8,7 @@ use super::tally::dollars;
 
 const DEFAULT_OUTAGES: u32 = 6;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Measure {
     Cost,
     Calls,

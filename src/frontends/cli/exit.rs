@@ -9,7 +9,7 @@ use crate::authoring::fork::ForkError;
 use crate::host::agents::AgentError;
 use crate::host::git::GitError;
 use crate::language::diagnostic::Diagnostics;
-use crate::runtime::runner::RunError;
+use crate::runtime::RunError;
 use crate::runtime::store::{Status, StoreError};
 
 pub(super) const HELP: &str = "Exit codes:
@@ -92,7 +92,9 @@ impl From<RunError> for Failure {
     fn from(error: RunError) -> Self {
         let failure = Failure::usage(error.to_string());
         match error {
-            RunError::Spec(diagnostics) => Failure { diagnostics, ..failure },
+            RunError::Spec(diagnostics) | RunError::Settings(diagnostics) => {
+                Failure { diagnostics, ..failure }
+            }
             RunError::Broke { .. } => Failure { exit: Exit::Interrupted, ..failure },
             _ => failure,
         }

@@ -1,15 +1,13 @@
 //! The command line. Data goes to standard output, and progress to standard error.
 
-mod background;
-mod caps;
 mod commands;
+mod dry_run;
 mod exit;
 mod helpers;
 mod options;
 mod revision;
 mod session;
 mod setup;
-mod team;
 mod trace;
 mod validation;
 mod view;
@@ -24,12 +22,20 @@ use clap::{Parser, Subcommand};
 use self::commands::*;
 use self::exit::{Exit, Failure};
 use self::session::Session;
-use crate::runtime::runner::relay;
+use crate::runtime::executor::relay;
 
 /// Runs coding-agent processes from KDL or YAML files.
 #[derive(Debug, Parser)]
 #[command(name = "wf", version, max_term_width = 100, after_help = exit::HELP)]
 struct Cli {
+    #[command(flatten)]
+    flags: GlobalFlags,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Default, Parser)]
+struct GlobalFlags {
     /// Work as if started in this folder
     #[arg(short = 'C', global = true, value_name = "DIR", display_order = 900)]
     directory: Option<PathBuf>,
@@ -39,8 +45,6 @@ struct Cli {
     /// Trace each run, state and step on standard error
     #[arg(long, short, global = true, display_order = 902)]
     verbose: bool,
-    #[command(subcommand)]
-    command: Command,
 }
 
 #[derive(Debug, Subcommand)]
@@ -95,8 +99,7 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> ExitCode {
         return code;
     }
     let is_for_step = args.get(1).is_some_and(|word| word == relay::FOR_STEP);
-    let is_detached = args.get(1).is_some_and(|word| word == crate::runtime::detach::DETACHED);
-    if is_detached || is_for_step {
+    if is_for_step {
         args.remove(1);
     }
     let mut cli = match Cli::try_parse_from(&args) {
@@ -104,30 +107,24 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> ExitCode {
         Err(error) => return exit::usage(&error, args.iter().any(|arg| arg == "--json")).into(),
     };
     if is_for_step {
-        cli.directory = None;
+        cli.flags.directory = None;
         if !cli.command.is_open_to_steps() {
-            return Failure::usage("a step cannot have its run do that").report(cli.json).into();
+            return Failure::usage("a step cannot have its run do that")
+                .report(cli.flags.json)
+                .into();
         }
     } else if let Some(code) = helpers::forward(&cli, &args) {
         return code;
     }
-    trace::show(cli.verbose);
-    cli.json |= is_detached;
-    let json = cli.json;
-    dispatch(cli, &args, is_detached).unwrap_or_else(|failure| failure.report(json)).into()
+    trace::show(cli.flags.verbose);
+    dispatch(cli.command, &cli.flags)
+        .unwrap_or_else(|failure| failure.report(cli.flags.json))
+        .into()
 }
 
-fn dispatch(cli: Cli, words: &[OsString], is_detached: bool) -> Result<Exit, Failure> {
-    let mut session = Session::new(cli.directory, cli.json)?;
-    session.is_detached = is_detached;
-    match cli.command {
-        Command::Run(run::Args { background, .. })
-        | Command::Resume(resume::Args { background, .. })
-        | Command::Answer(answer::Args { background, .. })
-            if background.detach && !is_detached =>
-        {
-            background::start(&session, &words[1..])
-        }
+fn dispatch(command: Command, flags: &GlobalFlags) -> Result<Exit, Failure> {
+    let session = Session::new(flags)?;
+    match command {
         Command::Init(args) => args.run(&session),
         Command::Doctor(args) => args.run(&session),
         Command::Completions(args) => args.run(),

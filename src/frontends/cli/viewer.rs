@@ -21,16 +21,6 @@ pub(super) fn caller(id: Option<&str>) -> Result<Option<Caller>, Failure> {
     }
 }
 
-/// Refuses what a step must not do in the person's place.
-pub(super) fn person_only(deed: &str) -> Result<(), Failure> {
-    if is_inside_step() {
-        return Err(Failure::usage(format!(
-            "only the person may {deed}, and this call comes from inside a step of a run"
-        )));
-    }
-    Ok(())
-}
-
 impl RunViewer {
     pub fn of(session: &Session, id: Option<&str>) -> Result<Self, Failure> {
         Ok(match caller(id) {

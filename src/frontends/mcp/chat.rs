@@ -1,12 +1,14 @@
-//! The tools of a person's own agent. Each is a `wf` command, and gives what that does with `--json`.
+//! The tools of a person's own agent. Each gives what a `wf` command does with `--json`.
 
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::{Offer, Outcome, parse, start, step};
-use crate::frontends::subcommand::{self, Failed};
+use super::{ToolResult, ToolSpec, parse, start, step};
+use crate::host::process;
+use crate::runtime::Project;
+use crate::runtime::store::{Run, StoreError};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -20,8 +22,8 @@ struct Status {
     id: Option<String>,
 }
 
-pub(super) fn offers() -> Vec<Offer> {
-    let list = Offer {
+pub(super) fn tools() -> Vec<ToolSpec> {
+    let list = ToolSpec {
         name: "ListWorkflows",
         about: "Lists the repository's workflows and the bundled ones, with what each is for, its \
                 inputs and its roles.",
@@ -30,7 +32,7 @@ pub(super) fn offers() -> Vec<Offer> {
         is_read_only: true,
         call: |cwd, _| wf(cwd, "workflows", None),
     };
-    let validate = Offer {
+    let validate = ToolSpec {
         name: "ValidateWorkflow",
         about: "Checks a workflow without running it. It can run unless a diagnostic is an error.",
         arguments: json!({"workflow": {
@@ -43,7 +45,7 @@ pub(super) fn offers() -> Vec<Offer> {
             wf(cwd, "validate", parse::<Validate>(arguments)?.workflow.as_deref())
         },
     };
-    let status = Offer {
+    let status = ToolSpec {
         name: "RunStatus",
         about: "Says where a run stands. If it is waiting, show its question to the person: only they \
                 can answer, by typing `wf answer ID CHOICE` in a terminal. If it is interrupted, \
@@ -51,22 +53,26 @@ pub(super) fn offers() -> Vec<Offer> {
         arguments: json!({"id": {"type": "string", "description": "By default, the latest run."}}),
         required: &[],
         is_read_only: true,
-        call: |cwd, arguments| status(cwd, parse::<Status>(arguments)?.id.as_deref()),
+        call: |cwd, arguments| {
+            let run = Project::at(cwd)?.open_run(parse::<Status>(arguments)?.id.as_deref())?;
+            Ok(summary(&run)?.to_string())
+        },
     };
-    vec![list, validate, start::offer(), status, step::update()]
+    vec![list, validate, start::tool(), status, step::update()]
 }
 
 /// The run's variables are left out: they can hold whole diffs, and would flood a chat.
-pub(super) fn status(cwd: &Path, id: Option<&str>) -> Outcome {
-    let mut summary = call(cwd, "status", id)?;
-    summary.remove("vars");
-    Ok(Value::from(summary).to_string())
+pub(super) fn summary(run: &Run) -> Result<Value, StoreError> {
+    let mut summary = serde_json::to_value(run.summary()?)?;
+    summary.as_object_mut().and_then(|fields| fields.remove("vars"));
+    Ok(summary)
 }
 
-fn wf(cwd: &Path, command: &str, argument: Option<&str>) -> Outcome {
-    Ok(Value::from(call(cwd, command, argument)?).to_string())
-}
-
-fn call(cwd: &Path, command: &str, argument: Option<&str>) -> Result<Map<String, Value>, Failed> {
-    subcommand::call(cwd, &[command, "--"].into_iter().chain(argument).collect::<Vec<_>>())
+fn wf(cwd: &Path, command: &str, argument: Option<&str>) -> ToolResult {
+    let mut wf = process::wf()?;
+    wf.args(["--json", command, "--"]).args(argument).current_dir(cwd);
+    let printed: Value = serde_json::from_slice(&wf.output()?.stdout)
+        .map_err(|_| "wf ended without an answer; try the same command in a terminal")?;
+    let text = printed.to_string();
+    if printed.get("error").is_some() { Err(text.into()) } else { Ok(text) }
 }

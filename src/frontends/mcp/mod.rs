@@ -20,9 +20,9 @@ use serde_json::{Value, json};
 use crate::runtime::store::is_inside_step;
 
 /// Either way, it is text for the model.
-type Outcome = Result<String, Box<dyn Error + Send + Sync>>;
+type ToolResult = Result<String, Box<dyn Error + Send + Sync>>;
 
-struct Offer {
+struct ToolSpec {
     name: &'static str,
     about: &'static str,
     /// The JSON Schema of each argument, by name.
@@ -30,19 +30,19 @@ struct Offer {
     required: &'static [&'static str],
     is_read_only: bool,
     /// Gets the server's folder, and the arguments.
-    call: fn(&Path, JsonObject) -> Outcome,
+    call: fn(&Path, JsonObject) -> ToolResult,
 }
 
 struct Server {
     cwd: PathBuf,
-    offers: Vec<Offer>,
+    tools: Vec<ToolSpec>,
 }
 
 /// Serves until the client closes standard input.
 pub(crate) fn serve(cwd: PathBuf) -> Result<(), String> {
-    let offers = if is_inside_step() { step::offers() } else { chat::offers() };
+    let tools = if is_inside_step() { step::tools() } else { chat::tools() };
     let served = async {
-        let service = Server { cwd, offers }.serve(rmcp::transport::stdio()).await?;
+        let service = Server { cwd, tools }.serve(rmcp::transport::stdio()).await?;
         service.waiting().await?;
         Ok::<_, Box<dyn Error>>(())
     };
@@ -57,7 +57,7 @@ fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T, String> {
         .map_err(|error| format!("the arguments do not fit the tool's schema: {error}"))
 }
 
-impl Offer {
+impl ToolSpec {
     fn tool(&self) -> Tool {
         let schema = JsonObject::from_iter([
             ("type".into(), json!("object")),
@@ -81,7 +81,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.offers.iter().map(Offer::tool).collect()))
+        Ok(ListToolsResult::with_all_items(self.tools.iter().map(ToolSpec::tool).collect()))
     }
 
     async fn call_tool(
@@ -89,11 +89,11 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(offer) = self.offers.iter().find(|offer| offer.name == request.name) else {
+        let Some(tool) = self.tools.iter().find(|tool| tool.name == request.name) else {
             let message = format!("there is no tool {:?} here", request.name);
             return Err(ErrorData::invalid_params(message, None));
         };
-        let (call, cwd) = (offer.call, self.cwd.clone());
+        let (call, cwd) = (tool.call, self.cwd.clone());
         let work = move || call(&cwd, request.arguments.unwrap_or_default());
         let outcome = tokio::task::spawn_blocking(work).await;
         Ok(match outcome.unwrap_or_else(|error| Err(error.into())) {

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::process::Stdio;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Offer, Outcome, chat, parse};
-use crate::frontends::subcommand;
-use crate::host::git::Repo;
-use crate::runtime::store::Store;
+use super::{ToolResult, ToolSpec, chat, parse};
+use crate::frontends::check_text;
+use crate::runtime::{AgentChoices, Project, Request, Start, background};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Start {
+struct Arguments {
     workflow: String,
     #[serde(default)]
     inputs: BTreeMap<String, Value>,
@@ -22,8 +22,8 @@ struct Start {
     roles: BTreeMap<String, String>,
 }
 
-pub(super) fn offer() -> Offer {
-    Offer {
+pub(super) fn tool() -> ToolSpec {
+    ToolSpec {
         name: "StartWorkflow",
         about: "Starts a workflow in this repository, and returns at once with the run's id. The run \
                 goes on after this chat has ended. Its agents cost money and change the work tree, \
@@ -43,42 +43,25 @@ pub(super) fn offer() -> Offer {
         }),
         required: &["workflow"],
         is_read_only: false,
-        call: |cwd, arguments| parse::<Start>(arguments)?.run(cwd),
+        call: |cwd, arguments| start(cwd, parse(arguments)?),
     }
 }
 
-impl Start {
-    /// Returns once the run exists, or has been refused.
-    fn run(self, cwd: &Path) -> Outcome {
-        let store = Store::new(Repo::discover(cwd)?.common_dir());
-        let args = ["run".to_owned()].into_iter().chain(self.arguments()?);
-        let started = subcommand::start(cwd, &args.collect::<Vec<_>>())?;
-        let id = started.get("id").and_then(Value::as_str);
-        let mut status: Value = serde_json::from_str(&chat::status(cwd, id)?)?;
-        let setup = store.open(id)?.setup()?;
-        status["file"] = setup.file.into();
-        status["settings"] = setup.settings.into();
-        Ok(status.to_string())
+/// Returns once the run exists, or has been refused.
+fn start(cwd: &Path, Arguments { workflow, inputs, agent, roles }: Arguments) -> ToolResult {
+    let given = inputs.into_iter().filter(|(_, value)| !value.is_null());
+    let inputs: Vec<_> = given
+        .map(|(name, value)| (name, value.as_str().map_or_else(|| value.to_string(), Into::into)))
+        .collect();
+    let agents = AgentChoices { all: agent, roles: Vec::from_iter(roles), fallbacks: Vec::new() };
+    for (name, text) in inputs.iter().chain(&agents.roles) {
+        check_text(&format!("`{name}`"), text)?;
     }
-
-    fn arguments(&self) -> Result<Vec<String>, String> {
-        let given = self.inputs.iter().filter(|(_, value)| !value.is_null());
-        let inputs = given.map(|(name, value)| match value {
-            Value::String(text) => option("set", name, text),
-            json => option("set", name, &json.to_string()),
-        });
-        let roles = self.roles.iter().map(|(role, agent)| option("role", role, agent));
-        let agent = self.agent.iter().map(|agent| format!("--agent={agent}"));
-        let rest = agent.chain(["--".into(), self.workflow.clone()]);
-        inputs.chain(roles).chain(rest.map(Ok)).collect()
-    }
-}
-
-/// `--FLAG=NAME=TEXT`, unless a command line would change it or could not hold it.
-fn option(flag: &str, name: &str, text: &str) -> Result<String, String> {
-    if name.contains(['=', '\0']) {
-        return Err(format!("{name:?} is no name of an input or a role; ListWorkflows gives them"));
-    }
-    subcommand::check_text(&format!("`{name}`"), text)?;
-    Ok(format!("--{flag}={name}={text}"))
+    let request = Request::Start(Start { workflow, inputs, agents, ..Start::default() });
+    let id = background::submit(&request, cwd, &[], Stdio::null())?.id;
+    let run = Project::at(cwd)?.open_run(Some(&id))?;
+    let (mut summary, setup) = (chat::summary(&run)?, run.setup()?);
+    summary["file"] = setup.file.into();
+    summary["settings"] = setup.settings.into();
+    Ok(summary.to_string())
 }

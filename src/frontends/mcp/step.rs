@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Offer, parse};
+use super::{ToolSpec, parse};
 use crate::engine::brief::Update;
 use crate::host::agents::tools::{LESSONS, SEARCH, UPDATE};
 use crate::runtime::store::Caller;
@@ -34,13 +34,13 @@ struct Lessons {
     lessons: Vec<String>,
 }
 
-pub(super) fn offers() -> Vec<Offer> {
+pub(super) fn tools() -> Vec<ToolSpec> {
     vec![update(), search(), lessons()]
 }
 
-pub(super) fn update() -> Offer {
+pub(super) fn update() -> ToolSpec {
     let field = |(name, meaning)| (name, json!({"type": "string", "description": meaning}));
-    Offer {
+    ToolSpec {
         name: UPDATE,
         about: "Replaces the named fields of the run's Mission Brief, which every later step reads. \
                 The others stay as they are. Each is Markdown, cut after 2,000 characters, and an \
@@ -58,8 +58,8 @@ pub(super) fn update() -> Offer {
     }
 }
 
-fn search() -> Offer {
-    Offer {
+fn search() -> ToolSpec {
+    ToolSpec {
         name: SEARCH,
         about: "Finds a word or a phrase, in any script, in the person's comments and the transcripts \
                 of the run's other steps. Each excerpt has a label, comment:N or transcript:N, that \
@@ -73,8 +73,8 @@ fn search() -> Offer {
     }
 }
 
-fn lessons() -> Offer {
-    Offer {
+fn lessons() -> ToolSpec {
+    ToolSpec {
         name: LESSONS,
         about: "Passes on to later steps what they would otherwise have to find out again, such as a \
                 trap in the project or a command that works. Keep each to a sentence or two.",

@@ -1,4 +1,6 @@
-//! What the person can do to a run. Whatever moves it is done by the command of the same name.
+//! What the person can do to a run.
+
+use std::process::Stdio;
 
 use axum::http::StatusCode;
 use serde::Deserialize;
@@ -6,9 +8,10 @@ use serde::Deserialize;
 use super::AppState;
 use super::problem::{Problem, Result};
 use crate::engine::brief::Update;
-use crate::frontends::subcommand::{self, check_text};
+use crate::frontends::check_text;
 use crate::host::git::digest;
 use crate::runtime::store::Run;
+use crate::runtime::{self, CapChoices, Request, background};
 use crate::shared::text::normalize;
 
 #[derive(Deserialize)]
@@ -68,21 +71,25 @@ pub(super) fn answer(site: &AppState, run: &Run, answer: Answer) -> Result<()> {
     {
         check_text(name, text).map_err(Problem::refused)?;
     }
-    let options = [format!("--question={question}"), format!("--text={text}")];
-    let args = [&["answer".into()][..], &options, &["--".into(), run.id.clone(), choice]].concat();
-    Ok(subcommand::start(site.repo.root(), &args).map(drop)?)
+    let answer = runtime::Answer { choice, text, question: Some(question), about: None };
+    submit(site, Request::Answer { id: run.id.clone(), answer, caps: CapChoices::default() })
 }
 
 pub(super) fn resume(site: &AppState, run: &Run, Resume { raise }: Resume) -> Result<()> {
     // The flags are the store's own. The request only shows that the person has seen them.
-    let flags = run.summary()?.raise_with.join(" ");
-    if raise != flags {
+    let flags = run.summary()?.raise_with;
+    if raise != flags.join(" ") {
         return Err(Problem::refused("the run's caps have changed; look at them again"));
     }
-    let words = ["resume", &run.id].into_iter().chain(flags.split_whitespace());
-    Ok(subcommand::start(site.repo.root(), &words.map(Into::into).collect::<Vec<_>>()).map(drop)?)
+    let (id, caps) = (Some(run.id.clone()), CapChoices::of_flags(&flags));
+    submit(site, Request::Resume(runtime::Resume { id, caps, ..Default::default() }))
 }
 
 pub(super) fn cancel(site: &AppState, run: &Run) -> Result<()> {
-    Ok(subcommand::call(site.repo.root(), &["cancel", &run.id]).map(drop)?)
+    submit(site, Request::Cancel { id: Some(run.id.clone()) })
+}
+
+/// In a process of its own, so that the run outlives the server.
+fn submit(site: &AppState, request: Request) -> Result<()> {
+    Ok(background::submit(&request, site.repo.root(), &[], Stdio::null()).map(drop)?)
 }

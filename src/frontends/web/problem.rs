@@ -2,7 +2,7 @@
 
 use axum::http::StatusCode;
 
-use crate::frontends::subcommand::Failed;
+use crate::runtime::background::SubmitError;
 use crate::runtime::store::StoreError;
 
 pub(super) type Result<T> = std::result::Result<T, Problem>;
@@ -36,13 +36,11 @@ impl From<StoreError> for Problem {
     }
 }
 
-impl From<Failed> for Problem {
-    fn from(failed: Failed) -> Self {
-        match failed {
-            Failed::Refused(printed) => {
-                Self::refused(printed["error"].as_str().unwrap_or_default())
-            }
-            _ => Self::broken(failed),
+impl From<SubmitError> for Problem {
+    fn from(error: SubmitError) -> Self {
+        match error {
+            SubmitError::Refused(refusal) => Self::refused(refusal.error),
+            _ => Self::broken(error),
         }
     }
 }

@@ -4,6 +4,7 @@
 //! what a wait makes of the facts, is the same for every forge and lives outside the backends.
 
 mod address;
+mod any;
 mod choose;
 mod context;
 mod error;
@@ -14,6 +15,7 @@ mod local;
 mod model;
 
 pub(crate) use address::Address;
+pub(crate) use any::AnyForge;
 pub(crate) use choose::{Choice, choose};
 pub(crate) use context::ForgeContext;
 pub(crate) use error::ForgeError;

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::watch::RepoChanges;
 use crate::host::git::Result;
 use crate::host::git::change::Change;
@@ -11,8 +13,10 @@ use crate::host::git::objects::Objects;
 /// In bytes, of the two versions together. Past either, a file is only named.
 const MOST_OF_A_FILE: usize = 2 << 20;
 const MOST_OF_ALL: usize = 16 << 20;
+/// In bytes. The rest of a report is cut off.
+pub(crate) const LONGEST_REPORT: usize = 1 << 20;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Edit {
     pub file: String,
     pub diff: String,

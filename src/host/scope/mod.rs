@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::edits::{Edit, is_report};
+pub(crate) use self::edits::{Edit, LONGEST_REPORT, is_report};
 use self::watch::{RepoChanges, Watch};
 use super::git::change::names;
 use super::git::error::At;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::language::expr::{Expr, Template};
-use crate::language::spec::{AgentStep, Call, Each, Role, Step, StepKind, Workflow};
+use crate::language::spec::{AgentStep, BuiltinKind, Call, Each, Role, Step, StepKind, Workflow};
 
 pub(super) fn check(workflow: &Workflow, problems: &mut Vec<Problem>) {
     let hidden: Vec<_> = workflow.roles.values().flat_map(|role| &role.hides).collect();
@@ -60,7 +60,7 @@ impl<'a> Walk<'a> {
                         }
                     }
                 }
-                StepKind::Builtin(brief) if brief.builtin.label == "brief" => {
+                StepKind::Builtin(brief) if brief.kind == BuiltinKind::Brief => {
                     self.briefed(&brief.reads())
                 }
                 StepKind::Call(call) => self.call(call),
@@ -86,7 +86,8 @@ impl<'a> Walk<'a> {
     fn call(&mut self, call: &Call) {
         let given: Vec<_> = call.inputs.iter().flat_map(|(_, value)| value.reads()).collect();
         let callees = call.workflow.with_callees();
-        if callees.iter().flat_map(|callee| callee.steps()).any(|step| step.label() == "brief") {
+        if callees.iter().flat_map(|callee| callee.steps()).any(|step| step.is(BuiltinKind::Brief))
+        {
             self.briefed(&given);
         }
         for (name, role) in &self.workflow.roles {

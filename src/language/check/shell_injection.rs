@@ -82,7 +82,9 @@ impl<'w> Search<'_, 'w> {
                     .collect();
                 self.workflow(&call.workflow, inputs)
             }
-            StepKind::Builtin(builtin) => builtin.builtin.outside_text.then_some(step.span),
+            StepKind::Builtin(builtin) => {
+                builtin.kind.description().outside_text.then_some(step.span)
+            }
             StepKind::Agent(_) => Some(step.span),
             StepKind::Command(command) => {
                 self.problems.extend(injection(command, taint).filter(|_| command.trust.is_none()));

@@ -6,7 +6,7 @@ use super::flow::Flow;
 use super::graph::{EdgeId, Graph, Mark, Path};
 use super::logic::Bdds;
 use crate::language::diagnostic::{Code, Problem};
-use crate::language::spec::{DONE, StepKind};
+use crate::language::spec::{BuiltinKind, DONE, StepKind};
 
 pub(super) fn check(
     Flow { graph, logic, plausible, .. }: &mut Flow<'_>,
@@ -52,7 +52,7 @@ impl Loops<'_, '_> {
             {
                 let (_, mut rest) = self.graph.split_at_bounds(&inner);
                 if rest.len() == inner.len() && self.agent_in(&inner).is_none() {
-                    rest.retain(|edge| !matches!(self.graph.edges[*edge].mark, Mark::LeaveStep(step, DONE) if step.label() == "wait"));
+                    rest.retain(|edge| !matches!(self.graph.edges[*edge].mark, Mark::LeaveStep(step, DONE) if step.is(BuiltinKind::Wait)));
                 }
                 if rest.len() < inner.len() { pending.push(rest) } else { found.push(inner) }
             }

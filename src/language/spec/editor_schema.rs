@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::Builtin;
+use super::BuiltinKind;
 use super::grammar::FILE;
 use crate::language::syntax::{Group, Key, Kind, Layout, Shape};
 
@@ -39,8 +39,8 @@ fn alternatives(shape: &Shape) -> Vec<&'static [&'static str]> {
         "each" => vec![&["steps"]],
         "table" => vec![&["gives"]],
         "brief" => vec![&crate::shared::BRIEF_FIELDS],
-        name => Builtin::find(name)
-            .map(|it| it.either)
+        name => BuiltinKind::find(name)
+            .map(|it| it.description().either)
             .filter(|it| !it.is_empty())
             .into_iter()
             .collect(),
@@ -73,8 +73,8 @@ impl Writer {
             let names: Vec<&str> = own().map(|key| key.name).chain([shape.name]).collect();
             let required: Vec<&str> =
                 own().filter(|key| key.required).map(|key| key.name).collect();
-            let builtin = Builtin::find(&format!("{}/{}", shape.name, operation.name));
-            let pairs = builtin.into_iter().flat_map(|builtin| builtin.needs);
+            let builtin = BuiltinKind::find(&format!("{}/{}", shape.name, operation.name));
+            let pairs = builtin.into_iter().flat_map(|builtin| builtin.description().needs);
             let dependencies: Map<_, _> =
                 pairs.map(|(key, needed)| (key.to_string(), json!([needed]))).collect();
             rules.push(json!({

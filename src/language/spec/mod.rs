@@ -4,7 +4,7 @@
 //! are sound is for `check` to say.
 
 mod allowance;
-mod builtin;
+pub(crate) mod builtin;
 mod conflict;
 mod editor_schema;
 mod files;
@@ -14,7 +14,7 @@ mod lower;
 mod model;
 mod overlay;
 
-pub(crate) use builtin::Builtin;
+pub(crate) use builtin::{Builtin, BuiltinKind};
 pub(crate) use conflict::MERGE_LABELS;
 pub(crate) use editor_schema::editor_schema;
 pub(crate) use files::{Files, Pinned, changed, tidy};

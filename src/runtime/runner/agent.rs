@@ -1,225 +1,116 @@
-//! One call of an agent, inside the guard that enforces its role.
+//! An agent task, over as many calls as usage limits, outages and spending caps make of it.
 
-use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use super::backoff::{BoundAgent, hold_after};
-use super::context::{Context, Performed};
-use super::isolation::Rights;
-use super::recovery::{GUARD, undone};
-use super::{Result, RunError};
-use crate::engine::machine::{AgentAnswer, AgentCall, AgentReply, Reply, Session, Task, TaskId};
-use crate::host::agents::{Agent, Ending, Request, Tools};
-use crate::host::git::GitError;
-use crate::host::scope::{Changes, Guard};
-use crate::host::workspace::Workspace;
-use crate::language::spec::Fault;
-use crate::runtime::store::{CallEnd, Pause, StepFile};
-use crate::shared::text::one_line;
+use super::stop::notify;
+use super::{Runner, TaskEnd, prompt};
+use crate::engine::machine::{AgentCall, Reply, Task};
+use crate::runtime::backoff::{BoundAgent, Cooldown, Pause, Wait};
+use crate::runtime::executor::{Activity, Assignment, Completion};
+use crate::runtime::store::{RunStatus, Status};
+use crate::runtime::{Result, RunError};
 
-/// A vendor's program prints nothing while its agent runs a long test suite.
-const DEFAULT_IDLE: Duration = Duration::from_secs(20 * 60);
-const CUT_SHORT: &str = "\n\n# An earlier try\n\nAn earlier try at this was cut short. What it \
-                         did in the files still stands, so look at that and go on from there.\n";
+/// Timers stand still while a laptop sleeps, so the wall clock is read this often.
+const LONGEST_SLEEP: Duration = Duration::from_secs(10);
+/// The run's listeners do not hear of a shorter wait.
+const WORTH_TELLING: Duration = Duration::from_secs(60);
 
-/// The agents that are at work now. They share one tree, and so one guard.
-#[derive(Default)]
-pub(super) struct Team {
-    guard: Option<Guard>,
-    /// With the violation that was found while each was working, if any.
-    working: BTreeMap<TaskId, Option<String>>,
-}
+impl Runner<'_> {
+    pub(super) async fn agent(&self, task: &Task, call: &AgentCall) -> Result<TaskEnd> {
+        let (run, role) = (self.run, &call.role);
+        let mut pause = run.pauses()?.remove(&task.id).unwrap_or_default();
+        loop {
+            pause.wait = None;
+            let (caps, cooldowns) = (self.executor.setup.borrow().caps.clone(), run.cooldowns()?);
+            let cooldown = |bound: &BoundAgent| cooldowns.get(&bound.agent.to_string());
+            let candidates = self.candidates(call)?;
+            let Some(first) = candidates.first() else {
+                let message = RunError::NoAgent(format!("`{role}`")).to_string();
+                return Ok(TaskEnd::Done(Reply::Halt { message }, Vec::new()));
+            };
+            let cause = cooldown(first).map_or("", |cooldown| &cooldown.reason);
+            // Nothing is awaited from here until the call is counted, so no other can slip in.
+            let reached = caps.reached(&run.spending()?, self.clock.seconds());
+            if !reached.is_empty() {
+                run.pause(task.id, &pause)?;
+                let reasons: Vec<String> = reached.into_iter().map(|cap| cap.reason).collect();
+                return Ok(TaskEnd::Parked(reasons.join("\n")));
+            }
+            let now = SystemTime::now();
+            let has_tries =
+                |it: &&BoundAgent| pause.outages[usize::from(it.is_fallback)] <= caps.outages;
+            let free_at = |it: &&BoundAgent| cooldown(it).map_or(now, |it| it.until.max(now));
+            let Some(bound) = candidates.iter().filter(has_tries).min_by_key(free_at) else {
+                run.pause(task.id, &Pause { outages: [0; 2], ..pause })?;
+                // The person's resume is the next try, with no backoff before it.
+                candidates.iter().try_for_each(|it| run.clear_cooldown(&it.agent.to_string()))?;
+                let why = format!("`{role}` has given up waiting for an outage to end. {cause}");
+                return Ok(TaskEnd::Parked(why));
+            };
+            if let Some(cooldown) = cooldown(bound).filter(|cooldown| cooldown.until > now) {
+                self.wait_out(task, call, cooldown, &mut pause).await?;
+                continue;
+            }
+            if bound.is_fallback && call.continues.is_none() {
+                self.executor.note(format!("`{role}` falls back on {}. {cause}", bound.agent))?;
+            }
+            let context = prompt::context(run, task, call, bound.clone(), pause)?;
+            run.begin_call(task, role, bound.is_fallback)?;
+            let activity = Activity::Agent(call.clone().into(), context.into());
+            pause = match self.executor.execute(&Assignment::new(task, activity)).await? {
+                Completion::Done { reply, notes } => return Ok(TaskEnd::Done(reply, notes)),
+                Completion::Postponed(pause) => pause,
+            };
+            run.pause(task.id, &pause)?;
+        }
+    }
 
-impl Context<'_> {
-    /// There is nothing to reply if a usage limit or an outage has put the call off.
-    pub(super) async fn call_agent(
+    /// The role's agent, then its fallback. A conversation goes on only with the one that began it.
+    fn candidates(&self, call: &AgentCall) -> Result<Vec<BoundAgent>> {
+        let setup = self.executor.setup.borrow();
+        let both = [(&setup.agents, false), (&setup.fallbacks, true)].into_iter();
+        let mut candidates: Vec<BoundAgent> = both
+            .filter_map(|(agents, is_fallback)| {
+                Some(BoundAgent { agent: agents.get(&call.role)?.clone(), is_fallback })
+            })
+            .collect();
+        if let (Some(session), 2) = (&call.continues, candidates.len()) {
+            let is_with_fallback = self.run.is_with_fallback(session)?;
+            candidates.retain(|bound| bound.is_fallback == is_with_fallback);
+        }
+        Ok(candidates)
+    }
+
+    async fn wait_out(
         &self,
         task: &Task,
         call: &AgentCall,
-        player: &BoundAgent,
+        Cooldown { until, reason }: &Cooldown,
         pause: &mut Pause,
-    ) -> Result<Option<Performed>> {
-        let (agent, name) = (&player.agent, player.agent.to_string());
-        let dir = self.run.call_folder(task.id, None);
-        let aside = self.run.call_folder(task.id, Some(pause.calls));
-        if pause.calls > 0 && !aside.exists() {
-            std::fs::rename(&dir, aside).map_err(RunError::System)?;
-        }
-        std::fs::create_dir_all(&dir).map_err(RunError::System)?;
-        let begun = pause.conversation.take().filter(|(with, _)| *with == name);
-        let begun = begun.map(|(_, session)| session);
-        let cut_short = if begun.is_some() || pause.changed { CUT_SHORT } else { "" };
-        let continues = begun.or(call.continues.clone());
-        let (key, agent_context) = self.run.begin_agent_step(task.id, call.continues.as_deref())?;
-        let program = std::env::current_exe().map_err(RunError::System)?;
-        let system = [
-            Some(call.system_prompt(&self.run.brief()?)),
-            agent_context.lessons(),
-            Some(Agent::tool_guide(Some(agent), task.nested)),
-        ];
-        let is_vendor = !matches!(agent, Agent::Cmd(_) | Agent::Replay(_));
-        let workspace = self.workspace().ok_or(RunError::Git(GitError::Stopped))?;
-        let rights = match (call.unconfined, call.writes.is_empty()) {
-            (true, _) => Rights::Unconfined,
-            (false, true) => Rights::ReadOnly,
-            (false, false) => Rights::Usual,
-        };
-        workspace.unshare_matching(&call.hidden)?;
-        let (mut sandbox, folder) = self.sandbox_in(&workspace, rights)?;
-        let agent = &agent.with_paths(&mut |path| workspace.reach(&mut sandbox, path));
-        let request = Request {
-            run: self.run.id.clone(),
-            state: task.state.clone(),
+    ) -> Result<()> {
+        let wait = Wait {
             role: call.role.clone(),
-            item: task.item.clone(),
-            work_tree: sandbox.seen(workspace.root()),
-            root: workspace.root().to_owned(),
-            checkout: self.places.checkout.root().to_owned(),
-            dir: folder.path(),
-            lasting: workspace.path("agents"),
-            conversations: self.run.conversations(),
-            transcript: self.run.step_path(task.id, StepFile::Transcript(None)),
-            sandbox: Some(sandbox),
-            tools: Tools { program, store: self.relay()?.address(), key },
-            system: system.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
-            prompt: agent_context.with_comments(&call.prompt) + cut_short,
-            schema: call.schema.clone(),
-            read_only: call.writes.is_empty(),
-            timeout: call.timeout,
-            idle: call.idle.or(is_vendor.then_some(DEFAULT_IDLE)),
-            spent: continues.as_ref().map(|it| self.run.session_usage(it)).transpose()?.flatten(),
-            session: continues.clone().unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
-            continues: continues.is_some(),
-            earlier: if agent.is_replay() {
-                self.run.agent_calls(player.is_fallback)?
-            } else {
-                Vec::new()
-            },
+            until: humantime::format_rfc3339_seconds(*until).to_string(),
+            reason: reason.clone(),
         };
-
-        std::fs::write(
-            self.run.step_path(task.id, StepFile::Prompt(None)),
-            format!("{}\n\n---\n\n{}", request.system, request.prompt),
-        )
-        .map_err(RunError::System)?;
-
-        // Without its guard no step may be judged, so a failure here stops the run and is no fault.
-        self.join_team(&workspace, task.id, call).map_err(|cause| self.broke(cause))?;
-        let id = self.run.begin_call(task, &call.role, player.is_fallback)?;
-        let answer = agent
-            .call(&request, &self.supervisor, &|line| self.progress.action(task.id, line))
-            .await;
-        let finished = matches!(answer.ending, Ending::Answered { .. });
-        let session = answer.session.unwrap_or(request.session);
-        let (usage, cooldown) = (answer.usage, hold_after(&answer.ending, player, pause));
-        let (agent, cooldown) = (name.clone(), cooldown.as_ref());
-        let end = CallEnd { id, agent, session: &session, usage, answered: finished, cooldown };
-        self.run.end_call(task, &call.role, end)?;
-        let (changes, violation) =
-            self.leave_team(&workspace, task.id, call).map_err(|cause| self.broke(cause))?;
-        pause.calls += 1;
-        pause.changed |= !changes.within.is_empty();
-        if let Some(moved) = changes.head_moved {
-            self.note(format!(
-                "{moved} That was undone, and the files were judged as they stood."
-            ))?;
+        let (message, action) = (wait.to_string(), format!("waiting until {}", wait.until));
+        pause.wait = Some(wait);
+        self.run.pause(task.id, pause)?;
+        self.run.save_worked(self.clock.seconds())?;
+        let executor = &self.executor;
+        executor.note(message.clone())?;
+        executor.progress.action(task.id, &action);
+        if *until > SystemTime::now() + WORTH_TELLING {
+            let (setup, state) = (executor.setup.borrow().clone(), Some(task.state.as_str()));
+            let status = RunStatus::new(Status::Running, message);
+            notify(self.run, &setup, state, &status, &executor.supervisor, executor.progress).await;
         }
-
-        let result = match (violation, answer.ending) {
-            (Some(violation), _) => Err((Fault::Violation, violation)),
-            (None, Ending::Answered { text, json }) => Ok(AgentAnswer { text, json }),
-            (None, Ending::Failed(reason)) => Err((Fault::Error, reason)),
-            (None, Ending::TimedOut) => {
-                let limit = humantime::format_duration(call.timeout.unwrap_or_default());
-                Err((Fault::Timeout, format!("the agent was still at work after {limit}")))
-            }
-            (None, Ending::Silent) => {
-                let limit = humantime::format_duration(request.idle.unwrap_or_default());
-                Err((Fault::Timeout, format!("the agent printed nothing for {limit}")))
-            }
-            (None, Ending::Unusable(message)) => return Ok(Some(Reply::Halt { message }.into())),
-            (None, Ending::UsageLimit { .. } | Ending::Outage(_)) => {
-                let has_work = !cut_short.is_empty() && request.continues
-                    || !changes.within.is_empty()
-                    || usage.is_some_and(|usage| usage.output_tokens > 0);
-                pause.conversation = (answer.resumable && has_work).then_some((name, session));
-                return Ok(None);
+        let sleep = async {
+            while let Ok(left) = until.duration_since(SystemTime::now()) {
+                tokio::time::sleep(left.min(LONGEST_SLEEP)).await;
             }
         };
-        let session = Session { id: session, resumable: answer.resumable, finished };
-        Ok(Some(
-            Reply::Agent(AgentReply { answer: result, changed: pause.changed, session }).into(),
-        ))
-    }
-
-    pub(super) fn broke(&self, cause: RunError) -> RunError {
-        match cause {
-            RunError::Broke { .. } => cause,
-            _ => RunError::Broke { id: self.run.id.clone(), cause: Box::new(cause) },
-        }
-    }
-
-    fn join_team(&self, workspace: &Workspace, task: TaskId, call: &AgentCall) -> Result<()> {
-        let mut team = self.team.borrow_mut();
-        let guard = match team.guard.take() {
-            Some(guard) => guard,
-            None => Guard::begin(workspace.repo(), &workspace.path(GUARD))?,
-        };
-        team.guard.insert(guard).hide(&call.hidden)?;
-        team.working.insert(task, None);
+        self.clock.resting(sleep).await;
         Ok(())
     }
-
-    /// What the agent changed, and the violation that voids its step, if there is one.
-    fn leave_team(
-        &self,
-        workspace: &Workspace,
-        task: TaskId,
-        call: &AgentCall,
-    ) -> Result<(Changes, Option<String>)> {
-        let Team { guard, working } = &mut *self.team.borrow_mut();
-        workspace.repair()?;
-        let patch = self.run.step_path(task, StepFile::Undone);
-        let changes = guard
-            .as_mut()
-            .map(|guard| guard.enforce(&call.writes, &patch))
-            .transpose()?
-            .unwrap_or_default();
-        if !changes.strays.is_empty() {
-            // Nothing says which of several agents it was, and the others may have read the change.
-            let who = if working.len() > 1 {
-                "an agent that worked in parallel".into()
-            } else {
-                format!("`{}`", call.role)
-            };
-            let message = format!(
-                "{who} changed files outside its write scope:\n{}\n{}",
-                list(&changes.strays),
-                undone(workspace.root(), &patch)
-            );
-            working.values_mut().for_each(|violation| add_to(violation, &message));
-        }
-        self.run.save_edits(task, &changes.edits)?;
-        let violation = working.remove(&task).flatten();
-        guard.take_if(|_| working.is_empty()).map(Guard::end).transpose()?;
-        Ok((changes, violation))
-    }
-}
-
-fn add_to(violation: &mut Option<String>, message: &str) {
-    *violation = Some(violation.take().map_or(message.into(), |earlier| earlier + "\n" + message));
-}
-
-/// File names as a Markdown list of bounded length.
-pub(super) fn list(files: &[String]) -> String {
-    const MOST: usize = 50;
-    let shown = |file: &String| {
-        if file.contains(char::is_control) { format!("{file:?}") } else { one_line(file, 300) }
-    };
-    let mut lines: Vec<String> =
-        files.iter().take(MOST).map(|file| format!("- {}", shown(file))).collect();
-    if files.len() > MOST {
-        lines.push(format!("- …and {} more", files.len() - MOST));
-    }
-    lines.join("\n")
 }

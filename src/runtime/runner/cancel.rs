@@ -2,18 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use super::context::supervisor;
-use super::places::{Place, Places};
-use super::recovery::{clear_up, end_processes};
-use super::stop::notify;
-use super::{Progress, Result, RunError};
-use crate::engine::machine::Event;
-use crate::runtime::store::{Lock, Run, RunStatus, Setup, Status, Summary, WriteBatch};
+use super::stop::{end_processes, notify};
+use super::{Stop, supervisor};
+use crate::runtime::executor::{Location, Workspaces};
+use crate::runtime::lock::Lock;
+use crate::runtime::setup::Setup;
+use crate::runtime::store::{Run, RunStatus, Status, WriteBatch};
+use crate::runtime::{Progress, Result, RunError};
 
 /// For a live run to stop.
 const WAIT: Duration = Duration::from_secs(60);
 
-pub(crate) fn cancel(run: &Run, progress: &dyn Progress) -> Result<Summary> {
+pub(crate) fn cancel(run: &Run, progress: &dyn Progress) -> Result<Stop> {
     let run_status = run.status()?;
     if run_status.status.is_final() {
         return Err(RunError::Ended { id: run.id.clone(), status: run_status.status });
@@ -28,21 +28,22 @@ pub(crate) fn cancel(run: &Run, progress: &dyn Progress) -> Result<Summary> {
         }
     };
     if run.status()?.status.is_final() {
-        return Ok(run.summary()?);
+        return Stop::of(run);
     }
     super::block_on(carry_out(run, lock, progress))
 }
 
 /// For a run that no process moves on.
-pub(super) async fn carry_out(run: &Run, lock: Lock, progress: &dyn Progress) -> Result<Summary> {
+pub(super) async fn carry_out(run: &Run, lock: Lock, progress: &dyn Progress) -> Result<Stop> {
     let (mut setup, run_status) = (run.setup()?, RunStatus::new(Status::Cancelled, ""));
     end_processes(run, &setup);
-    match Places::of(run, &setup) {
-        Ok(places) => {
+    match Workspaces::of(run, &setup) {
+        Ok(workspaces) => {
             // A workspace that cannot be read must not keep the run from ending.
-            let notes = tidy(&places, &mut setup).unwrap_or_else(|cause| vec![cause.to_string()]);
-            notes.into_iter().for_each(|message| progress.event(&Event::Note { message }));
-            places.stop(&mut setup, run_status.clone(), None)?;
+            let notes =
+                tidy(run, &workspaces, &mut setup).unwrap_or_else(|cause| vec![cause.to_string()]);
+            notes.into_iter().for_each(|message| progress.note(message));
+            workspaces.stop(run, &mut setup, run_status.clone(), None)?;
         }
         Err(_) => {
             run.commit(WriteBatch { run_status: Some(&run_status), ..WriteBatch::default() })?
@@ -53,14 +54,14 @@ pub(super) async fn carry_out(run: &Run, lock: Lock, progress: &dyn Progress) ->
         let (machine, supervisor) = (run.machine()?, supervisor(&setup.tag)?);
         notify(run, &setup, Some(machine.state()), &run_status, &supervisor, progress).await;
     }
-    Ok(run.summary()?)
+    Stop::of(run)
 }
 
-fn tidy(places: &Places<'_>, setup: &mut Setup) -> Result<Vec<String>> {
-    places.run.learn_secrets()?;
-    let mut notes = Vec::from_iter(places.migrate(setup)?);
-    if let Some(workspace) = places.workspace(Place::of(setup), setup)? {
-        notes.extend(clear_up(places.run, &places.occupy(workspace)?.workspace, true)?);
+fn tidy(run: &Run, workspaces: &Workspaces<'_>, setup: &mut Setup) -> Result<Vec<String>> {
+    run.learn_secrets()?;
+    let mut notes = Vec::from_iter(workspaces.migrate(run, setup)?);
+    if let Some(workspace) = workspaces.workspace(Location::of(setup), setup)? {
+        notes.extend(workspaces.clear_up(&workspaces.lock(workspace)?.workspace, true)?);
     }
     Ok(notes)
 }

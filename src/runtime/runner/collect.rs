@@ -3,12 +3,13 @@
 use std::time::SystemTime;
 
 use super::migration::put_aside;
-use super::places::{Place, Places};
 use super::{Result, RunError};
 use crate::host::delivery::Work;
 use crate::host::git::Repo;
 use crate::host::workspace::Workspace;
-use crate::runtime::store::{Lock, Store, StoreError};
+use crate::runtime::executor::{Location, Workspaces};
+use crate::runtime::lock::Lock;
+use crate::runtime::store::{Store, StoreError};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Collect {
@@ -41,9 +42,11 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: Collect, dry_run: bool) -> R
         (Err(error), Collect::Named { .. }) if error.is_damage() => None,
         (Err(error), _) => return Err(error.into()),
     };
-    let _lock = Lock::try_take(&dir.join("lock"))?.ok_or_else(|| RunError::Busy(id.to_owned()))?;
+    let _lock = Lock::try_take(&dir.join("lock"))
+        .map_err(RunError::System)?
+        .ok_or_else(|| RunError::Busy(id.to_owned()))?;
     let discard = which == Collect::Named { discard: true };
-    let work = Work::load(&Place::Own.work_folder(&dir))?;
+    let work = Work::load(&Location::Own.work_folder(&dir))?;
     let setup = run.as_ref().map(|run| run.setup()).transpose()?;
     let root = work
         .as_ref()
@@ -52,14 +55,14 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: Collect, dry_run: bool) -> R
     let is_only_copy = match (&run, &setup, work) {
         (_, _, None) => false,
         (Some(run), Some(setup), Some(stored)) => {
-            let places =
-                Places::of(run, setup).unwrap_or_else(|_| Places { run, checkout: repo.clone() });
+            let workspaces = Workspaces::of(run, setup)
+                .unwrap_or_else(|_| Workspaces { journal: run, checkout: repo.clone() });
             // The person may have worked there since the run ended.
-            let saved = if discard { None } else { places.save(Place::Own, setup)? };
+            let saved = if discard { None } else { workspaces.save(Location::Own, setup)? };
             let work = saved.as_ref().map_or(&stored, |(work, _)| work);
-            let is_safe = work.is_safe(&places.checkout)?;
+            let is_safe = work.is_safe(&workspaces.checkout)?;
             if let Some((_, workspace)) = saved.as_ref().filter(|_| is_safe && !dry_run) {
-                places.rescue_refs(workspace)?;
+                workspaces.rescue_refs(workspace)?;
             }
             !is_safe
         }
@@ -67,14 +70,14 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: Collect, dry_run: bool) -> R
     };
     let only_copy =
         root.clone().filter(|_| is_only_copy).or(put_aside(&dir).filter(|_| run.is_none()));
-    if let Some(place) = only_copy.filter(|_| !discard) {
+    if let Some(location) = only_copy.filter(|_| !discard) {
         let rescue = match run {
             Some(_) => format!(
                 "it has work that is not in your checkout; `wf apply {id}` brings that there"
             ),
             None => format!(
                 "{} may hold the only copy of some work; take what you need",
-                place.display()
+                location.display()
             ),
         };
         return refuse(format!("{rescue}, and `wf gc {id} --discard` throws it away"));

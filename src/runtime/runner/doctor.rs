@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Result, RunError};
 use crate::host::agents::Agent;
-use crate::host::forge::{self, Choice, Forge, ForgeContext, GitHub, Gitea};
+use crate::host::forge::{self, AnyForge, Choice, Forge, ForgeContext};
 use crate::host::git::{Repo, git_job};
 use crate::host::process::Supervisor;
 use crate::host::sandbox;
@@ -23,10 +23,10 @@ pub(crate) struct Finding {
     pub detail: String,
 }
 
-type Found = std::result::Result<String, Box<dyn Error>>;
+type CheckOutcome = std::result::Result<String, Box<dyn Error>>;
 
 impl Finding {
-    pub fn new(subject: &str, found: Found) -> Self {
+    pub fn new(subject: &str, found: CheckOutcome) -> Self {
         let ok = found.is_ok();
         let detail = found.unwrap_or_else(|problem| problem.to_string());
         let masked = |text: &str| SECRETS.mask(text).to_string();
@@ -37,8 +37,8 @@ impl Finding {
 pub(crate) async fn examine(dir: &Path, agents: &[Agent]) -> Result<Vec<Finding>> {
     let tag = uuid::Uuid::new_v4().simple().to_string();
     let supervisor = &Supervisor::start(&tag, None).map_err(RunError::System)?;
-    let site = ForgeContext { supervisor, dir, sandbox: &|| Ok(None) };
-    let mut findings = vec![Finding::new("git", git(site).await)];
+    let context = ForgeContext { supervisor, dir, sandbox: &|| Ok(None) };
+    let mut findings = vec![Finding::new("git", git(context).await)];
     let confinement = sandbox::enforcement().map_err(|lack| RunError::CannotConfine(lack).into());
     findings.push(Finding::new("confinement", confinement.map(Into::into)));
     findings.push(Finding::new("workspaces", workspaces()));
@@ -46,7 +46,7 @@ pub(crate) async fn examine(dir: &Path, agents: &[Agent]) -> Result<Vec<Finding>
         Ok(repo) => {
             let identity = repo.check_identity().map(|()| "git knows who you are".into());
             findings.push(Finding::new("identity", identity.map_err(Into::into)));
-            findings.push(Finding::new("forge", forge(site, &repo).await));
+            findings.push(Finding::new("forge", forge(context, &repo).await));
         }
         Err(problem) => findings.push(Finding::new("repository", Err(problem.into()))),
     }
@@ -56,8 +56,8 @@ pub(crate) async fn examine(dir: &Path, agents: &[Agent]) -> Result<Vec<Finding>
     Ok(findings)
 }
 
-async fn git(site: ForgeContext<'_>) -> Found {
-    let printed = site.run(git_job(site.dir, ["--version"])).await?.stdout.text;
+async fn git(context: ForgeContext<'_>) -> CheckOutcome {
+    let printed = context.run(git_job(context.dir, ["--version"])).await?.stdout.text;
     let version = printed.split_whitespace().nth(2).unwrap_or("unknown");
     let numbers = version.split('.').map_while(|number| number.parse::<u32>().ok());
     if numbers.lt(OLDEST_GIT) {
@@ -67,7 +67,7 @@ async fn git(site: ForgeContext<'_>) -> Found {
     Ok(format!("version {version}"))
 }
 
-fn workspaces() -> Found {
+fn workspaces() -> CheckOutcome {
     let folder = sandbox::state_folder();
     let nearest = folder.ancestors().find(|it| it.exists()).unwrap_or(&folder);
     let shown = folder.display();
@@ -86,31 +86,26 @@ fn workspaces() -> Found {
     })
 }
 
-async fn ready(agent: &Agent, supervisor: &Supervisor) -> Found {
+async fn ready(agent: &Agent, supervisor: &Supervisor) -> CheckOutcome {
     let version = agent.version(supervisor).await?;
     let version = version.map(|version| format!("version {version}, ")).unwrap_or_default();
     agent.check(supervisor).await.map_err(|problem| format!("{version}{problem}"))?;
     Ok(format!("{version}ready"))
 }
 
-async fn forge(site: ForgeContext<'_>, repo: &Repo) -> Found {
+async fn forge(context: ForgeContext<'_>, repo: &Repo) -> CheckOutcome {
     // Asking for the remote of a repository that has none would make one.
-    if site.run(git_job(site.dir, ["remote"])).await?.stdout.text.trim().is_empty() {
+    if context.run(git_job(context.dir, ["remote"])).await?.stdout.text.trim().is_empty() {
         return Ok("there is no remote, so pull requests stay on this disk".into());
     }
     let remote = repo.remote(None)?;
     // Any branch will do to try the login.
     let branch = "wf-doctor";
-    let root = match forge::choose(site, &remote.url, remote.folder()).await? {
+    let choice = forge::choose(context, &remote.url, remote.folder()).await?;
+    let root = match &choice {
         Choice::Local(folder) => return Ok(format!("local, in {}", folder.display())),
-        Choice::GitHub(address) => {
-            GitHub::new(site, address.clone()).find(branch).await?;
-            address.root
-        }
-        Choice::Gitea(address) => {
-            Gitea::open(site, address.clone(), &remote.url).await?.find(branch).await?;
-            address.root
-        }
+        Choice::GitHub(address) | Choice::Gitea(address) => address.root.clone(),
     };
+    AnyForge::open(context, choice, &remote.url).await?.find(branch).await?;
     Ok(format!("{root} shows its pull requests to your login"))
 }

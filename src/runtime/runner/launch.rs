@@ -1,153 +1,144 @@
 //! Starting a run. All that can be refused is refused before anything is stored.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::context::{Context, supervisor};
+use super::bindings::{Bindings, check_agents};
 use super::driver::Driver;
-use super::places::Places;
-use super::stop::conclude;
-use super::{Progress, Result, RunError, Stop};
+use super::{Runner, Stop, block_on, refuse_secrets, supervisor};
 use crate::engine::brief::Update;
-use crate::engine::machine::{Event, Machine, Standalone};
+use crate::engine::machine::{Event, Machine, Standalone, check_inputs};
 use crate::engine::spending::{Cap, Caps};
-use crate::host::agents::Agent;
 use crate::host::git::{self, Repo};
 use crate::host::notify::Listener;
-use crate::host::process::Supervisor;
 use crate::host::secrets::SECRETS;
 use crate::language::check::Checked;
 use crate::language::expr::Value;
-use crate::language::spec::{StepKind, Workflow};
-use crate::runtime::settings::AppliedSetting;
-use crate::runtime::store::{self, Isolation, RunStatus, Setup, Status, Store, WriteBatch};
+use crate::language::spec::BuiltinKind;
+use crate::runtime::executor::{Workspaces, isolation};
+use crate::runtime::settings::{AppliedSetting, Key, ResolvedSettings};
+use crate::runtime::setup::{Isolation, Setup};
+use crate::runtime::store::{self, RunStatus, Status, Store, WriteBatch};
+use crate::runtime::{Progress, Project, Result, RunError, Start, inputs};
 use crate::shared::glob::Globs;
-use crate::shared::suggest::suggestion;
 
+/// A request to start a run, with its workflow checked and the settings applied.
 pub(crate) struct Launch {
     pub workflow: Checked,
-    /// The folder that the workflow's file names are relative to.
-    pub started_in: PathBuf,
     pub repo: Repo,
+    pub id: Option<String>,
     pub inputs: BTreeMap<String, Value>,
     pub agents: Bindings,
-    pub listeners: Vec<Listener>,
-    pub caps: Vec<Cap>,
-    pub isolation: Isolation,
-    pub id: Option<String>,
     /// Which of the inputs and agents came from a settings file.
     pub settings: Vec<AppliedSetting>,
+    /// The folder that the workflow's file names are relative to.
+    started_in: PathBuf,
+    listeners: Vec<Listener>,
+    caps: Vec<Cap>,
+    isolation: Isolation,
 }
 
-/// The agents that the user chose.
-#[derive(Debug, Default)]
-pub(crate) struct Bindings {
-    pub all: Option<Agent>,
-    pub by_role: BTreeMap<String, Agent>,
-    /// By role.
-    pub fallbacks: BTreeMap<String, Agent>,
-}
-
-impl Bindings {
-    /// An agent for every role that a step may ask. `earlier` fills in where nothing was chosen now.
-    pub fn resolve(
-        &self,
-        workflow: &Workflow,
-        earlier: &BTreeMap<String, Agent>,
-    ) -> Result<BTreeMap<String, Agent>> {
-        let workflows = workflow.with_callees();
-        let declared: BTreeSet<&String> =
-            workflows.iter().flat_map(|workflow| workflow.roles.keys()).collect();
-        if let Some(role) =
-            self.by_role.keys().chain(self.fallbacks.keys()).find(|role| !declared.contains(role))
-        {
-            return Err(RunError::UnknownRole {
-                role: role.clone(),
-                suggestion: suggestion(role, declared),
+impl Launch {
+    pub fn new(project: &Project, request: Start, progress: &dyn Progress) -> Result<Self> {
+        let workflow = project.workflow(&request.workflow, progress)?;
+        let mut inputs = inputs::read(&request.inputs, "input", workflow.inputs.values())?;
+        let (mut agents, caps) = (request.agents.parse(&project.cwd)?, request.caps.parse()?);
+        let mut given: Vec<Key> = request.agents.given().map(|(key, _)| key).collect();
+        given.extend(inputs.keys().cloned().map(Key::Input));
+        given.extend(request.caps.0.iter().map(|(measure, _)| Key::Cap(*measure)));
+        given.extend(request.notify.iter().map(|_| Key::Notify));
+        given.extend(request.webhook.iter().map(|_| Key::Webhook));
+        let settings = match request.ignores_settings {
+            true => ResolvedSettings::default(),
+            false => project.settings(&workflow.file, &workflow, given, progress)?,
+        };
+        inputs.extend(settings.inputs);
+        agents.by_role.extend(settings.roles);
+        agents.fallbacks.extend(settings.fallbacks);
+        agents.all = agents.all.or(settings.agent);
+        inputs::require(workflow.inputs.values(), &inputs)?;
+        let notify = request.notify.iter().map(|line| Listener::command(line, &project.cwd));
+        let listeners = notify
+            .chain(request.webhook.iter().map(|url| Listener::webhook(url)))
+            .chain(settings.listeners.into_iter().map(Ok))
+            .map(|listener| {
+                listener.and_then(|it| it.check().map(|()| it)).map_err(RunError::Usage)
             });
-        }
-        let (mut bound, mut missing) = (BTreeMap::new(), BTreeSet::new());
-        for step in workflows.iter().flat_map(|workflow| workflow.steps()) {
-            let StepKind::Agent(step) = &step.kind else { continue };
-            for role in step.all_roles() {
-                match self.by_role.get(role).or(self.all.as_ref()).or(earlier.get(role)) {
-                    Some(agent) => drop(bound.insert(role.clone(), agent.clone())),
-                    None => drop(missing.insert(format!("`{role}`"))),
-                }
-            }
-        }
-        if missing.is_empty() {
-            Ok(bound)
-        } else {
-            Err(RunError::NoAgent(Vec::from_iter(missing).join(", ")))
-        }
+        Ok(Launch {
+            listeners: listeners.collect::<Result<_>>()?,
+            workflow,
+            repo: project.repo()?,
+            id: request.id,
+            inputs,
+            agents,
+            settings: settings.applied,
+            started_in: project.cwd.clone(),
+            caps: [settings.caps, caps].concat(),
+            isolation: Isolation {
+                is_unconfined: request.is_unconfined,
+                follows_settings: !request.ignores_settings,
+                may_write: settings.may_write,
+                pass_env: settings.pass_env,
+                setup: settings.setup,
+                ..Isolation::default()
+            },
+        })
+    }
+
+    pub fn start(self, progress: &dyn Progress) -> Result<Stop> {
+        block_on(start(self, progress))
     }
 }
 
-pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
-    let Launch {
-        workflow,
-        started_in,
-        repo,
-        inputs,
-        agents,
-        listeners,
-        caps,
-        mut isolation,
-        id,
-        settings,
-    } = launch;
+async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
+    let Launch { workflow, repo, inputs, listeners, mut isolation, .. } = launch;
     let tag = uuid::Uuid::new_v4().simple().to_string();
-    let id = id.unwrap_or_else(|| new_id(&workflow.name.value, &tag));
+    let id = launch.id.unwrap_or_else(|| new_id(&workflow.name.value, &tag));
     store::check_id(&id)?;
     if store::is_inside_step() && repo.is_workspace()? {
         return Err(RunError::InsideStep);
     }
-    let (agents, fallbacks) = (agents.resolve(&workflow, &BTreeMap::new())?, agents.fallbacks);
+    let agents = launch.agents.resolve(&workflow, &BTreeMap::new())?;
+    let fallbacks = launch.agents.fallbacks;
     let values = Standalone { workflow: &workflow, run: &id, values: &inputs };
-    super::inputs::check(&values)?;
-    super::isolation::check(&workflow, &isolation)?;
+    check_inputs(&values)?;
+    isolation::check(&workflow, &isolation)?;
     read_header(&values, &repo, &mut isolation)?;
     let env_files = repo.env_files()?;
     SECRETS.learn(git::env_variables(repo.root(), &env_files));
-    super::inputs::refuse_secrets(isolation.setup.iter())?;
-    super::inputs::refuse_secrets(agents.values().chain(fallbacks.values()))?;
-    super::inputs::refuse_secrets(inputs.values())?;
-    super::inputs::refuse_secrets(listeners.iter().map(Listener::in_full))?;
+    refuse_secrets(isolation.setup.iter())?;
+    refuse_secrets(agents.values().chain(fallbacks.values()))?;
+    refuse_secrets(inputs.values())?;
+    refuse_secrets(listeners.iter().map(Listener::in_full))?;
     let goal = workflow.goal.as_ref().map(|goal| values.eval(goal));
     let goal = goal.transpose().map_err(|error| RunError::Goal(error.message))?;
 
     let supervisor = supervisor(&tag)?;
-    agents_work(agents.values().chain(fallbacks.values()), &supervisor).await?;
-    let commits = has_step(&workflow, "git/commit");
+    check_agents(agents.values().chain(fallbacks.values()), &supervisor).await?;
+    let callees = workflow.with_callees();
+    let commits = callees.iter().flat_map(|it| it.steps()).any(|it| it.is(BuiltinKind::GitCommit));
     if let Some(Err(error)) = commits.then(|| repo.check_identity()) {
-        progress.event(&Event::Note { message: error.to_string() });
+        progress.note(error.to_string());
     }
 
+    let linked_as = repo.git_dir().strip_prefix(repo.common_dir().join("worktrees")).ok();
     let setup = Setup {
         workflow: workflow.name.value.clone(),
         file: workflow.file.clone(),
-        started_in,
+        started_in: launch.started_in,
         checkout: repo.root().to_owned(),
-        linked_as: repo
-            .git_dir()
-            .strip_prefix(repo.common_dir().join("worktrees"))
-            .ok()
-            .map(Into::into),
+        linked_as: linked_as.map(Into::into),
         common_dir: repo.common_dir().to_owned(),
-        has_moved: false,
-        workspace: None,
-        active_worktree: None,
-        branch: None,
         isolation,
         env_files,
         agents,
         listeners,
         fallbacks,
-        caps: Caps::default().with(&caps),
+        caps: Caps::default().with(&launch.caps),
         tag,
         started: store::now(),
-        settings: settings.iter().map(AppliedSetting::to_string).collect(),
+        settings: launch.settings.iter().map(AppliedSetting::to_string).collect(),
+        ..Setup::default()
     };
     let notes: Vec<Event> =
         setup.settings.iter().map(|line| Event::Note { message: line.clone() }).collect();
@@ -159,32 +150,27 @@ pub(crate) async fn start(launch: Launch, progress: &dyn Progress) -> Result<Sto
             files: Some(&workflow.files),
             machine: Some(&machine),
             run_status: Some(&RunStatus::new(Status::Running, "")),
-            brief: goal
-                .map(|goal| Update {
-                    fields: vec![("goal".into(), goal.to_string())],
-                    append: false,
-                })
-                .as_ref(),
+            brief: goal.as_ref().map(Update::goal).as_ref(),
             ..WriteBatch::default()
         })
     })?;
 
-    let context =
-        Context::new(Places { run: &run, checkout: repo }, setup, &workflow, supervisor, progress)?;
-    let mut driver = Driver { context: &context, workflow, machine, queue: Vec::new() };
+    let workspaces = Workspaces { journal: &run, checkout: repo };
+    let runner = Runner::new(&run, workspaces, setup, &workflow, supervisor, progress)?;
     let driven = async {
-        driver.note(format!("Started the run `{id}` of {}.", context.setup.borrow().file))?;
+        runner.executor.note(format!("Started the run `{id}` of {}.", workflow.file))?;
         // Once the caller has its answer, the person may change the checkout.
-        context.ensure_workspace().await?;
-        progress.under_way(&run);
-        if let Err(message) = context.prepare().await? {
-            return context.stop(RunStatus::new(Status::Interrupted, message)).map(|()| false);
+        runner.executor.ensure_workspace().await?;
+        progress.under_way(run.folder());
+        if !runner.prepare().await? {
+            return Ok(false);
         }
+        let mut driver = Driver { runner: &runner, workflow, machine, queue: Vec::new() };
         driver.proceed()?;
         driver.drive().await
     }
     .await;
-    conclude(context, lock, driven).await
+    runner.conclude(lock, driven).await
 }
 
 fn read_header(values: &Standalone<'_>, repo: &Repo, isolation: &mut Isolation) -> Result<()> {
@@ -200,24 +186,6 @@ fn read_header(values: &Standalone<'_>, repo: &Repo, isolation: &mut Isolation) 
     }
     let mistake = isolation.mirror.iter().find_map(|pattern| Globs::mistake_in(pattern));
     mistake.map_or(Ok(()), |reason| Err(bad("mirror", reason)))
-}
-
-fn has_step(workflow: &Workflow, label: &str) -> bool {
-    let workflows = workflow.with_callees();
-    workflows.iter().flat_map(|workflow| workflow.steps()).any(|step| step.label() == label)
-}
-
-/// Checks each different agent once, which spends nothing.
-pub(super) async fn agents_work(
-    agents: impl Iterator<Item = &Agent>,
-    supervisor: &Supervisor,
-) -> Result<()> {
-    let distinct: BTreeMap<String, &Agent> =
-        agents.map(|agent| (agent.to_string(), agent)).collect();
-    for agent in distinct.values() {
-        agent.check(supervisor).await?;
-    }
-    Ok(())
 }
 
 fn new_id(workflow: &str, tag: &str) -> String {

@@ -1,73 +1,113 @@
-//! Carries out what the machine asks for, and stores each result before anything follows from it.
+//! Moves a run on: it hands the machine's tasks to the executor, and stores each result before
+//! anything follows from it.
 
 mod agent;
-mod backoff;
-mod builtin;
+mod bindings;
 mod cancel;
 mod clock;
 mod collect;
-mod command;
-mod context;
 mod delivery;
 mod doctor;
 mod driver;
-mod error;
-mod files;
-mod git;
-mod inputs;
-mod isolation;
+mod journal;
 mod launch;
 mod migration;
-mod places;
-mod pr;
-mod recovery;
-pub(crate) mod relay;
-mod remote;
+mod prompt;
 mod resume;
 mod signals;
 mod stop;
 mod trace;
-mod workspace;
-mod worktree;
 
-pub(crate) use builtin::look;
-pub(crate) use cancel::cancel;
-pub(crate) use collect::{Collect, collect};
-pub(crate) use delivery::{Applied, apply};
-pub(crate) use doctor::{Finding, examine};
-pub(crate) use error::RunError;
-pub(crate) use inputs::check as check_inputs;
-pub(crate) use launch::{Bindings, Launch, start};
-pub(crate) use resume::{Answer, Resume, resume};
-pub(crate) use signals::Signals;
-
-use crate::engine::machine::{Event, TaskId};
-use crate::runtime::store::{Run, Summary};
-
-type Result<T> = std::result::Result<T, RunError>;
+pub(crate) use self::bindings::Bindings;
+pub(super) use self::cancel::cancel;
+use self::clock::Clock;
+pub(crate) use self::collect::{Collect, collect};
+pub(crate) use self::delivery::{Applied, apply};
+pub(crate) use self::doctor::{Finding, examine};
+pub(crate) use self::launch::Launch;
+pub(super) use self::resume::resume;
+pub(crate) use self::signals::Signals;
+use super::executor::{Activity, Assignment, Completion, Executor, Workspaces};
+use super::setup::Setup;
+use super::store::{Run, Summary};
+use super::{Progress, Result, RunError};
+use crate::engine::machine::{Action, Question, Reply, Task};
+use crate::host::process::{self, Supervisor};
+use crate::host::secrets::SECRETS;
+use crate::language::spec::Workflow;
 
 /// The hidden subcommand under which `wf` outlives itself, to end what it had started.
 pub(crate) const WATCHDOG: &str = "__watchdog";
-
-/// Whoever watches a run as it goes.
-pub(crate) trait Progress {
-    /// Nothing can refuse the run any more, and others see it as running.
-    fn under_way(&self, _run: &Run) {}
-    /// All that has followed from one input.
-    fn events(&self, events: &[Event]);
-    fn event(&self, event: &Event) {
-        self.events(std::slice::from_ref(event));
-    }
-    /// What the agent or command of a task is doing now.
-    fn action(&self, task: TaskId, line: &str);
-    fn finished(&self, task: TaskId);
-}
 
 /// Why this process has stopped moving a run on.
 #[derive(Debug)]
 pub(crate) struct Stop {
     pub summary: Summary,
     pub by_ctrl_c: bool,
+}
+
+/// What every task of a run works with.
+struct Runner<'a> {
+    run: &'a Run,
+    executor: Executor<'a>,
+    clock: Clock,
+}
+
+enum TaskEnd {
+    /// With the notes that are stored along with the reply.
+    Done(Reply, Vec<String>),
+    /// The task stays open, for a resume to take up. The text says why.
+    Parked(String),
+    /// It stays open until a person answers.
+    Asked(Question),
+}
+
+impl Stop {
+    fn of(run: &Run) -> Result<Self> {
+        Ok(Stop { summary: run.summary()?, by_ctrl_c: false })
+    }
+}
+
+impl<'a> Runner<'a> {
+    fn new(
+        run: &'a Run,
+        workspaces: Workspaces<'a>,
+        setup: Setup,
+        workflow: &Workflow,
+        supervisor: Supervisor,
+        progress: &'a dyn Progress,
+    ) -> Result<Self> {
+        let executor = Executor::new(workspaces, setup, workflow, supervisor, progress);
+        Ok(Self { run, executor, clock: Clock::starting_at(run.worked_seconds()?) })
+    }
+
+    async fn perform(&self, task: &Task) -> Result<TaskEnd> {
+        let assignment = match &task.action {
+            Action::Ask(question) => return Ok(TaskEnd::Asked(question.clone())),
+            Action::Agent(call) => return self.agent(task, call).await,
+            Action::Command(call) => Assignment::new(task, Activity::Command(call.clone())),
+            Action::Builtin(step) => Assignment {
+                memo: self.run.memo(task.id)?,
+                ..Assignment::new(task, Activity::Builtin(step.clone()))
+            },
+        };
+        Ok(match self.executor.execute(&assignment).await? {
+            Completion::Done { reply, notes } => TaskEnd::Done(reply, notes),
+            Completion::Postponed(_) => TaskEnd::Parked("The step was put off.".into()),
+        })
+    }
+}
+
+fn supervisor(tag: &str) -> Result<Supervisor> {
+    let mut watchdog = process::wf().map_err(RunError::System)?;
+    watchdog.args([WATCHDOG, tag]);
+    Supervisor::start(tag, Some(watchdog)).map_err(RunError::System)
+}
+
+/// What a run is started with must be stored as it is, so it cannot be masked.
+fn refuse_secrets(mut values: impl Iterator<Item = impl ToString>) -> Result<()> {
+    let variable = values.find_map(|value| SECRETS.found_in(&value.to_string()));
+    variable.map_or(Ok(()), |name| Err(RunError::Secret(name.to_owned())))
 }
 
 /// Runs one of this module's operations to its end.

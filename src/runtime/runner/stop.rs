@@ -3,32 +3,56 @@
 use futures_util::future::join_all;
 use serde_json::json;
 
-use super::context::Context;
-use super::{Progress, Result, RunError, Stop};
+use super::{Runner, Stop};
 use crate::engine::machine::Event;
 use crate::host::process::Supervisor;
-use crate::runtime::store::{self, Lock, Run, RunStatus, Setup, Status, WriteBatch};
+use crate::runtime::lock::Lock;
+use crate::runtime::setup::Setup;
+use crate::runtime::store::{self, Run, RunStatus, Status, WriteBatch};
+use crate::runtime::{Progress, Result, RunError};
 
-/// `driven` says whether Ctrl-C stopped the run, or what broke it.
-pub(super) async fn conclude(
-    context: Context<'_>,
-    lock: Lock,
-    driven: Result<bool>,
-) -> Result<Stop> {
-    let Context { run, setup, occupied, supervisor, progress, .. } = context;
-    let stop = driven.and_then(|by_ctrl_c| Ok(Stop { summary: run.summary()?, by_ctrl_c }));
-    let stop = stop.map_err(|error| match error {
-        RunError::Broke { .. } => error,
-        cause => RunError::Broke { id: run.id.clone(), cause: cause.into() },
-    });
-    let (state, run_status) = match &stop {
-        Ok(Stop { summary, .. }) => (Some(summary.state.as_str()), summary.run_status.clone()),
-        Err(error) => (None, record(run, error)),
-    };
-    // Whoever is told may answer at once.
-    drop((occupied, lock));
-    notify(run, &setup.into_inner(), state, &run_status, &supervisor, progress).await;
-    stop
+impl Runner<'_> {
+    pub(super) fn has_workspace(&self) -> bool {
+        let setup = self.executor.setup.borrow();
+        setup.workspace.is_some() || setup.active_worktree.is_some()
+    }
+
+    /// Says whether the workspace is ready. If not, the run has stopped.
+    pub(super) async fn prepare(&self) -> Result<bool> {
+        match self.executor.prepare().await? {
+            Ok(()) => Ok(true),
+            Err(message) => self.stop(RunStatus::new(Status::Interrupted, message)).map(|()| false),
+        }
+    }
+
+    pub(super) fn stop(&self, run_status: RunStatus) -> Result<()> {
+        let (executor, worked) = (&self.executor, Some(self.clock.seconds()));
+        executor.workspaces.stop(self.run, &mut executor.setup.borrow_mut(), run_status, worked)
+    }
+
+    /// `driven` says whether Ctrl-C stopped the run, or what broke it.
+    pub(super) async fn conclude(self, lock: Lock, driven: Result<bool>) -> Result<Stop> {
+        let Runner { run, executor, .. } = self;
+        let stop = driven.and_then(|by_ctrl_c| Ok(Stop { summary: run.summary()?, by_ctrl_c }));
+        let stop = stop.map_err(|cause| cause.interrupting(&run.id));
+        let (state, run_status) = match &stop {
+            Ok(Stop { summary, .. }) => (Some(summary.state.as_str()), summary.run_status.clone()),
+            Err(error) => (None, record(run, error)),
+        };
+        // Whoever is told may answer at once.
+        executor.unlock();
+        drop(lock);
+        let setup = executor.setup.take();
+        notify(run, &setup, state, &run_status, &executor.supervisor, executor.progress).await;
+        stop
+    }
+}
+
+/// Those that a killed run has left.
+pub(super) fn end_processes(run: &Run, setup: &Setup) {
+    if run.status().is_ok_and(|run_status| run_status.status == Status::Running) {
+        crate::host::process::sweep(&setup.tag);
+    }
 }
 
 /// Keeps the cause for `wf status`, unless the store itself is what broke.

@@ -92,7 +92,7 @@ impl Caller {
             self.run.db.query_row(sql, [&self.key], |row| row.get(0)).optional()?;
         let is_running = self.run.is_live() && self.run.status()?.status == Status::Running;
         match task.filter(|_| is_running) {
-            Some(task) => Ok(serde_json::from_str(&task)?),
+            Some(task) => super::format_1::read_task(&task),
             None => Err(StoreError::Refused(STEP_HAS_ENDED.into())),
         }
     }

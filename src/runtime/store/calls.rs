@@ -1,54 +1,16 @@
 //! Each start of an agent, what it spent, and what is waited for between two.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::time::{Duration, SystemTime};
 
 use rusqlite::{OptionalExtension, params};
-use serde::{Deserialize, Serialize};
 use serde_json::{from_str, to_string};
 
 use super::{Result, Run, WriteBatch};
 use crate::engine::machine::{Event, Task, TaskId};
 use crate::engine::spending::{Spending, Tally};
 use crate::host::agents::CallSite;
+use crate::runtime::backoff::{CallEnd, Cooldown, Pause};
 use crate::shared::Usage;
-
-/// An agent task that is between two calls, and so can be taken up again as it is.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Pause {
-    pub calls: u32,
-    /// Whether those calls have left changes.
-    pub changed: bool,
-    /// Of the role's agent, then of its fallback.
-    pub outages: [u32; 2],
-    /// The last call's agent and conversation, if there is work in it to go on with.
-    pub conversation: Option<(String, String)>,
-    pub wait: Option<Wait>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Wait {
-    pub role: String,
-    pub until: String,
-    pub reason: String,
-}
-
-/// Why an agent is not to be called for now.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Cooldown {
-    pub until: SystemTime,
-    pub reason: String,
-}
-
-pub(crate) struct CallEnd<'a> {
-    pub id: i64,
-    pub agent: String,
-    pub session: &'a str,
-    pub usage: Option<Usage>,
-    pub answered: bool,
-    pub cooldown: Option<&'a Cooldown>,
-}
 
 impl Run {
     pub fn spending(&self) -> Result<Spending> {
@@ -85,39 +47,41 @@ impl Run {
         Ok(pauses?.into_iter().collect())
     }
 
-    /// Counts a call before it starts, and gives its id.
-    pub fn begin_call(&self, task: &Task, role: &str, by_fallback: bool) -> Result<i64> {
+    /// Counts a call before it starts.
+    pub fn begin_call(&self, task: &Task, role: &str, by_fallback: bool) -> Result<()> {
         self.atomically(|| {
             let mut spending = self.spending()?;
             spending.count(&task.state, role, Tally::begin);
             self.put("spending", Some(&spending))?;
             self.db.execute("UPDATE tasks SET pause = NULL WHERE id = ?1", [task.id])?;
             let sql = "INSERT INTO calls (task, by_fallback, started) VALUES (?1, ?2, ?3)";
-            Ok(self.db.prepare_cached(sql)?.insert(params![task.id, by_fallback, super::now()])?)
+            self.db.prepare_cached(sql)?.insert(params![task.id, by_fallback, super::now()])?;
+            Ok(())
         })
     }
 
-    pub fn end_call(&self, task: &Task, role: &str, end: CallEnd<'_>) -> Result<()> {
-        let CallEnd { id, agent, session, usage, answered, cooldown } = end;
+    /// Ends the task's latest call.
+    pub fn end_call(&self, task: &Task, end: CallEnd) -> Result<()> {
+        let CallEnd { role, agent, session, usage, answered, cooldown } = end;
         self.atomically(|| {
             let mut spending = self.spending()?;
             if let Some(usage) = usage {
-                spending.count(&task.state, role, |tally| tally.report(usage));
+                spending.count(&task.state, &role, |tally| tally.report(usage));
             }
             spending.has_unpriced_answer |= answered && Tally::of_call(usage).cost_usd.is_none();
             self.put("spending", Some(&spending))?;
-            if let Some(cooldown) = cooldown {
+            if let Some(cooldown) = &cooldown {
                 let mut cooldowns = self.cooldowns()?;
                 if cooldowns.get(&agent).is_none_or(|earlier| earlier.until < cooldown.until) {
                     cooldowns.insert(agent, cooldown.clone());
                     self.put("holds", Some(&cooldowns))?;
                 }
             }
-            let sql =
-                "UPDATE calls SET session = ?2, usage = ?3, put_off = ?4, ended = ?5 WHERE id = ?1";
+            let sql = "UPDATE calls SET session = ?2, usage = ?3, put_off = ?4, ended = ?5 \
+                       WHERE id = (SELECT max(id) FROM calls WHERE task = ?1)";
             let stored = usage.as_ref().map(to_string).transpose()?;
             self.db.prepare_cached(sql)?.execute(params![
-                id,
+                task.id,
                 session,
                 stored,
                 cooldown.is_some(),
@@ -153,15 +117,5 @@ impl Run {
             Ok(CallSite { state: row.get(0)?, role: row.get(1)?, item: row.get(2)? })
         });
         calls?.collect()
-    }
-}
-
-impl fmt::Display for Wait {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let left = humantime::parse_rfc3339(&self.until).ok();
-        let left = left.and_then(|until| until.duration_since(SystemTime::now()).ok());
-        let left = Duration::from_secs(left.map_or(0, |left| left.as_secs() + 1));
-        let (Self { role, until, reason }, left) = (self, humantime::format_duration(left));
-        write!(f, "`{role}` waits until {until}, which is in {left}. {reason}")
     }
 }

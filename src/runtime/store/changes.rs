@@ -4,12 +4,9 @@ use rusqlite::{OptionalExtension, params};
 
 use super::{Result, Run};
 use crate::engine::machine::TaskId;
-use crate::host::scope::Edit;
+use crate::host::scope::{Edit, LONGEST_REPORT};
 use crate::host::secrets::SECRETS;
 use crate::shared::text::normalize;
-
-/// In bytes. The rest is cut off.
-pub(crate) const LONGEST_REPORT: usize = 1 << 20;
 
 /// One call of an agent that changed files.
 pub(crate) struct Round {

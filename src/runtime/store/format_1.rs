@@ -4,6 +4,8 @@ use serde_json::{Value, json};
 
 use super::run::FORMAT;
 use super::{Isolation, Result, Run};
+use crate::engine::machine::Task;
+use crate::language::spec::builtin::LABEL_FIELD;
 
 /// Such a run worked in `work_tree`, which during a `active_worktree` was a linked worktree of `home`.
 pub(super) fn upgrade_setup(setup: &mut Value) {
@@ -29,6 +31,16 @@ pub(super) fn upgrade_status(run_status: &mut Value) {
         );
         *run_status = json!({"status": "interrupted", "message": message, "question": null});
     }
+}
+
+/// A built-in step was named only beside its action.
+pub(super) fn read_task(stored: &str) -> Result<Task> {
+    let mut task: Value = serde_json::from_str(stored)?;
+    let label = task["step"].clone();
+    if let Some(Value::Object(builtin)) = task.pointer_mut("/action/builtin") {
+        builtin.insert(LABEL_FIELD.into(), label);
+    }
+    Ok(serde_json::from_value(task)?)
 }
 
 impl Run {

@@ -13,7 +13,6 @@ mod error;
 mod format_1;
 mod history;
 mod lessons;
-mod lock;
 mod records;
 mod run;
 mod search;
@@ -27,16 +26,15 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub(crate) use self::caller::{Caller, STEP_HAS_ENDED, is_inside_step};
-pub(crate) use self::calls::{CallEnd, Cooldown, Pause, Wait};
-pub(crate) use self::changes::{LONGEST_REPORT, Report, Round};
+pub(crate) use self::changes::{Report, Round};
 use self::error::At;
 pub(crate) use self::error::StoreError;
-pub(crate) use self::lock::Lock;
 pub(crate) use self::records::*;
 pub(crate) use self::run::{Run, WriteBatch};
 pub(crate) use self::search::SearchResults;
-pub(crate) use self::setup::{ActiveWorktree, Isolation, Setup};
-pub(crate) use self::steps::{StepFile, StepRecord};
+pub(crate) use self::steps::StepRecord;
+use super::lock::Lock;
+use super::setup::{Isolation, Setup};
 use crate::shared::suggest::nearest;
 
 type Result<T> = std::result::Result<T, StoreError>;
@@ -60,7 +58,8 @@ impl Store {
         check_id(id)?;
         let dir = self.dir.join(id);
         fs::create_dir_all(dir.join("tasks")).at(&dir)?;
-        let lock = Lock::try_take(&dir.join("lock"))?.filter(|_| !dir.join(STARTED).exists());
+        let lock =
+            Lock::try_take(&dir.join("lock")).at(&dir)?.filter(|_| !dir.join(STARTED).exists());
         let lock = lock.ok_or_else(|| StoreError::IdInUse(id.to_owned()))?;
         let run = Run::create(id, &dir)?;
         fill(&run)?;

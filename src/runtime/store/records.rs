@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Wait;
 use crate::engine::brief::Brief;
 use crate::engine::machine::{Event, Question, TaskId};
 use crate::engine::spending::{Caps, Spending};
 use crate::language::expr::Value;
+use crate::runtime::backoff::Wait;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

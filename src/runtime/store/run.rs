@@ -17,6 +17,7 @@ use crate::engine::brief::{Update, Visibility};
 use crate::engine::machine::{Event, Machine, Reply, Task, TaskId};
 use crate::host::secrets::SECRETS;
 use crate::language::spec::Pinned;
+use crate::runtime::RunFolder;
 
 pub(super) const FORMAT: i64 = 2;
 const DATABASE: &str = "run.db";
@@ -103,7 +104,7 @@ impl Run {
 
     /// Whoever holds this is the one process that may move the run on.
     pub fn lock(&self) -> Result<Option<Lock>> {
-        Lock::try_take(&self.dir.join("lock"))
+        Lock::try_take(&self.dir.join("lock")).at(&self.dir)
     }
 
     pub fn is_live(&self) -> bool {
@@ -114,14 +115,13 @@ impl Run {
         let has_ended = batch.run_status.is_some_and(|run_status| run_status.status.is_final());
         self.atomically(|| self.write(batch))?;
         if has_ended {
-            _ = fs::remove_dir_all(self.conversations());
+            _ = fs::remove_dir_all(self.folder().conversations());
         }
         Ok(())
     }
 
-    /// The agent programs' own records. They cannot be masked, so they go when the run ends.
-    pub fn conversations(&self) -> PathBuf {
-        self.dir.join("conversations")
+    pub fn folder(&self) -> RunFolder<'_> {
+        RunFolder { id: &self.id, dir: &self.dir }
     }
 
     /// No other process writes between what `work` reads and what it writes.
@@ -186,17 +186,16 @@ impl Run {
         Ok(())
     }
 
-    /// What an earlier try of this task noted before it acted. The first try notes `fresh`.
-    pub fn memo<T: Serialize + DeserializeOwned>(&self, task: TaskId, fresh: T) -> Result<T> {
-        let sql = "SELECT memo FROM tasks WHERE id = ?1";
-        if let Some(stored) =
-            self.db.query_row(sql, [task], |row| row.get::<_, Option<String>>(0))?
-        {
-            return Ok(serde_json::from_str(&stored)?);
-        }
-        let (sql, text) = ("UPDATE tasks SET memo = ?2 WHERE id = ?1", to_string(&fresh)?);
-        self.atomically(|| Ok(self.db.execute(sql, params![task, text])?))?;
-        Ok(fresh)
+    /// What an earlier try of this task noted before it acted.
+    pub fn memo(&self, task: TaskId) -> Result<Option<serde_json::Value>> {
+        let mut select = self.db.prepare_cached("SELECT memo FROM tasks WHERE id = ?1")?;
+        let text: Option<String> = select.query_row([task], |row| row.get(0))?;
+        Ok(text.map(|text| serde_json::from_str(&text)).transpose()?)
+    }
+
+    pub fn save_memo(&self, task: TaskId, memo: &serde_json::Value) -> Result<()> {
+        let sql = "UPDATE tasks SET memo = ?2 WHERE id = ?1";
+        self.atomically(|| Ok(self.db.execute(sql, params![task, memo.to_string()]).map(drop)?))
     }
 
     /// Asks whoever holds the lock to cancel the run.

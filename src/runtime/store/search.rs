@@ -5,9 +5,10 @@ use std::fmt;
 use serde::Serialize;
 
 use super::error::At;
-use super::{Result, Run, StepFile, StoreError};
+use super::{Result, Run, StoreError};
 use crate::engine::brief::{Query, Visibility};
 use crate::engine::machine::TaskId;
+use crate::runtime::StepFile;
 
 const MOST_HITS: usize = 20;
 

@@ -1,101 +1,20 @@
-//! How a run was started, and where it works.
+//! Reading a run's setup, wherever its clone has been moved or copied to.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Result, Run};
-use crate::engine::spending::Caps;
-use crate::host::agents::Agent;
+use super::{Result, Run, Setup};
 use crate::host::git::{self, Repo};
-use crate::host::notify::Listener;
 use crate::host::secrets::SECRETS;
-use crate::host::worktree::Worktree;
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Setup {
-    pub workflow: String,
-    /// The workflow's file, relative to `started_in`.
-    pub file: String,
-    pub started_in: PathBuf,
-    /// The root of the person's work tree.
-    pub checkout: PathBuf,
-    /// If that is a linked worktree, git's name for it, which stays when it is moved.
-    pub linked_as: Option<PathBuf>,
-    /// The git folder that held the store when this was written.
-    pub common_dir: PathBuf,
-    /// The clone has been moved or copied since. The paths here are already those of its new place.
-    #[serde(skip)]
-    pub has_moved: bool,
-    /// The root of the run's own workspace, while it has one.
-    pub workspace: Option<PathBuf>,
-    /// Set while a step has taken the run into a worktree.
-    #[serde(rename = "visit")]
-    pub active_worktree: Option<ActiveWorktree>,
-    /// The branch that has the run's commits, if they could not be delivered.
-    pub branch: Option<String>,
-    pub isolation: Isolation,
-    /// The checkout's ignored `.env` files, from its root.
-    pub env_files: Vec<PathBuf>,
-    /// By role.
-    pub agents: BTreeMap<String, Agent>,
-    /// Who is told when it waits, stops or ends.
-    pub listeners: Vec<Listener>,
-    /// By role: who takes over on a usage limit or an outage.
-    pub fallbacks: BTreeMap<String, Agent>,
-    pub caps: Caps,
-    /// What marks the run's processes.
-    pub tag: String,
-    pub started: String,
-    /// A line for each setting that it took from a file.
-    #[serde(default)]
-    pub settings: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Isolation {
-    pub is_unconfined: bool,
-    /// Whether a resume takes the next three from the settings anew.
-    pub follows_settings: bool,
-    pub may_write: Vec<PathBuf>,
-    pub pass_env: Vec<String>,
-    /// The command that makes a new workspace ready.
-    pub setup: Option<String>,
-    /// The commit at which the workspace starts, if it is no copy of the checkout.
-    pub base: Option<String>,
-    /// Globs of the files that `write` steps also write to the checkout.
-    pub mirror: Vec<String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct ActiveWorktree {
-    pub worktree: Worktree,
-    /// The root of the workspace that it leads to. A run of format 1 has none yet.
-    pub workspace: Option<PathBuf>,
-}
-
-impl Setup {
-    /// Where the run works now, or has left its work.
-    pub fn work_tree(&self) -> &Path {
-        let worktree =
-            self.active_worktree.as_ref().map(|active_worktree| &active_worktree.worktree.path);
-        worktree.or(self.workspace.as_ref()).unwrap_or(&self.checkout)
-    }
-}
 
 impl Run {
-    /// A run finds its repository from where its store lies.
-    pub fn common_dir(&self) -> &Path {
-        self.dir.ancestors().nth(3).unwrap_or(&self.dir)
-    }
-
     pub fn setup(&self) -> Result<Setup> {
         let mut stored: Value = self.get("setup")?;
         super::format_1::upgrade_setup(&mut stored);
         let setup = Setup::deserialize(&stored)?;
-        let here = self.common_dir();
+        let here = self.folder().common_dir();
         if setup.common_dir == here {
             let name = setup.linked_as.as_ref().filter(|_| !setup.checkout.exists());
             let Some(root) = name.and_then(|name| Repo::linked_root(here, name)) else {

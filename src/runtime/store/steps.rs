@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::ErrorKind;
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::PathBuf;
 
 use nix::fcntl::OFlag;
 use rusqlite::OptionalExtension;
@@ -11,9 +10,11 @@ use serde::Serialize;
 use serde_json::from_str;
 
 use super::error::At;
+use super::format_1::read_task;
 use super::{Result, Run};
 use crate::engine::machine::{Reply, Task, TaskId};
 use crate::engine::spending::Tally;
+use crate::runtime::StepFile;
 
 /// One try of a step, without the parts that can be large.
 #[derive(Debug, Serialize)]
@@ -37,17 +38,6 @@ pub(crate) struct StepRecord {
 pub(crate) struct CallTimes {
     pub started: String,
     pub ended: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum StepFile {
-    /// These two are of an agent's last call, or of the earlier one with this number.
-    Prompt(Option<u32>),
-    Transcript(Option<u32>),
-    /// What a command printed.
-    Output,
-    /// The changes that were undone.
-    Undone,
 }
 
 impl Run {
@@ -87,7 +77,7 @@ impl Run {
 
     pub fn task(&self, task: TaskId) -> Result<Task> {
         let mut select = self.db.prepare_cached("SELECT task FROM tasks WHERE id = ?1")?;
-        Ok(from_str(&select.query_row([task], |row| row.get::<_, String>(0))?)?)
+        read_task(&select.query_row([task], |row| row.get::<_, String>(0))?)
     }
 
     pub fn reply(&self, task: TaskId) -> Result<Option<Reply>> {
@@ -100,28 +90,9 @@ impl Run {
         Ok(self.db.query_row("SELECT coalesce(max(id), 0) FROM tasks", [], |row| row.get(0))?)
     }
 
-    /// Where a task keeps its transcript, its output and what it discards.
-    pub fn task_file(&self, task: TaskId, suffix: &str) -> PathBuf {
-        self.dir.join(format!("tasks/{task}{suffix}"))
-    }
-
-    /// Of an agent's last call, or of the earlier one with this number.
-    pub fn call_folder(&self, task: TaskId, call: Option<u32>) -> PathBuf {
-        self.task_file(task, &call.map(|number| format!(".call-{number}")).unwrap_or_default())
-    }
-
-    pub fn step_path(&self, task: TaskId, file: StepFile) -> PathBuf {
-        match file {
-            StepFile::Prompt(call) => self.call_folder(task, call).join("prompt.md"),
-            StepFile::Transcript(call) => self.call_folder(task, call).join("transcript.log"),
-            StepFile::Output => self.task_file(task, ".log"),
-            StepFile::Undone => self.task_file(task, ".patch"),
-        }
-    }
-
     /// An unconfined step can write in the run's folder, so only a regular file inside the run's counts.
     pub fn open_step_file(&self, task: TaskId, file: StepFile) -> Result<Option<File>> {
-        let path = self.step_path(task, file);
+        let path = self.folder().step_path(task, file);
         let real = match path.canonicalize() {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             real => real.at(&path)?,

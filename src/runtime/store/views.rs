@@ -62,7 +62,7 @@ impl Run {
     /// The tasks that have no result yet, oldest first.
     pub fn unfinished_tasks(&self) -> Result<Vec<Task>> {
         let sql = "SELECT task FROM tasks WHERE ended IS NULL ORDER BY id";
-        self.rows(sql, |row| Ok(serde_json::from_str(&row.get::<_, String>(0)?)?))
+        self.rows(sql, |row| super::format_1::read_task(&row.get::<_, String>(0)?))
     }
 
     /// The paths that `write` steps have been given.

@@ -4,12 +4,9 @@ use std::time::{Duration, SystemTime};
 
 use crate::engine::machine::{Action, AgentAnswer, Reply, TaskId};
 use crate::language::expr::Value;
-use crate::language::spec::{DONE, FAIL, Fault};
+use crate::language::spec::{Builtin, DONE, FAIL, Fault};
 use crate::runtime::store::{Run, StepRecord, StoreError};
 use crate::shared::text::one_line;
-
-/// The operands that say most about a built-in step, best first.
-const SUBJECTS: [&str; 6] = ["path", "message", "title", "branch", "duration", "globs"];
 
 pub(crate) struct Step {
     pub record: StepRecord,
@@ -105,12 +102,17 @@ fn subject(action: &Action) -> String {
             [shell, flag, _, script] if shell == "sh" && flag == "-c" => script.clone(),
             words => words.join(" "),
         },
-        Action::Builtin(operands) => SUBJECTS
-            .iter()
-            .find_map(|name| operands.field(name))
-            .map(Value::to_string)
-            .filter(|text| text != "[]")
-            .unwrap_or_default(),
+        Action::Builtin(Builtin::ReadFile(step)) => step.path.clone(),
+        Action::Builtin(Builtin::WriteFile(step)) => step.path.clone(),
+        Action::Builtin(Builtin::GitWorktree(step)) => step.path.clone(),
+        Action::Builtin(Builtin::GitCommit(step)) => step.message.clone(),
+        Action::Builtin(Builtin::PrOpen(step)) => step.title.clone(),
+        Action::Builtin(Builtin::PrUpdate(step)) => step.title.clone().unwrap_or_default(),
+        Action::Builtin(Builtin::Wait(step)) => step.duration.clone(),
+        Action::Builtin(Builtin::ListFiles(step)) if !step.globs.is_empty() => {
+            Value::from(step.globs.clone()).to_string()
+        }
+        Action::Builtin(_) => String::new(),
     }
 }
 

@@ -86,10 +86,9 @@ pub(in crate::engine::machine) fn builtin(
     };
     let poll = single(frame, scope, turn, || {
         let operands = step.operands.iter().map(|(name, value)| Ok((*name, operand(value)?)));
-        Ok((
-            step.builtin.label.into(),
-            Action::Builtin(Value::record(operands.collect::<Result<Vec<_>, EvalError>>()?)),
-        ))
+        let operands = Value::record(operands.collect::<Result<Vec<_>, EvalError>>()?);
+        let builtin = step.kind.with(&operands).map_err(|message| EvalError::new(message))?;
+        Ok((step.kind.label().into(), Action::Builtin(builtin)))
     })?;
     Ok(poll.map(|ended| {
         let Some(schema) = step.output.as_ref().filter(|_| ended.is_done()) else { return ended };

@@ -1,9 +1,6 @@
-use crate::frontends::cli::background::Detach;
-use crate::frontends::cli::caps::CapFlags;
-use crate::frontends::cli::viewer::person_only;
+use crate::frontends::cli::options::{CapFlags, Detach};
 use crate::frontends::cli::{Exit, Failure, Session};
-use crate::runtime::runner::{Answer, Resume};
-use crate::shared::text::normalize;
+use crate::runtime::{Answer, Request};
 
 /// Answer a run's question, and carry the run on
 #[derive(Debug, clap::Args)]
@@ -24,21 +21,13 @@ pub(in crate::frontends::cli) struct Args {
     #[command(flatten)]
     caps: CapFlags,
     #[command(flatten)]
-    pub background: Detach,
+    background: Detach,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        person_only("answer a question")?;
-        let answer = Answer {
-            choice: self.choice,
-            text: normalize(&self.text),
-            question: self.question,
-            about: self.about,
-        };
-        session.resume(
-            &session.open_run(Some(&self.id))?,
-            Resume { answer: Some(answer), caps: self.caps.read()?, ..Resume::default() },
-        )
+        let Args { id, choice, text, question, about, caps, background } = self;
+        let answer = Answer { choice, text, question, about };
+        session.carry_out(Request::Answer { id, answer, caps: caps.choices() }, background.detach)
     }
 }

@@ -1,10 +1,10 @@
 use serde_json::json;
 
 use crate::frontends::cli::view::{plain, print_json, say};
-use crate::frontends::cli::viewer::person_only;
 use crate::frontends::cli::{Exit, Failure, Session};
 use crate::host::delivery::Delivery;
 use crate::host::workspace::Workspace;
+use crate::runtime::person_only;
 use crate::runtime::runner::{self, Applied};
 
 /// Merge a stopped run's work into your checkout

@@ -1,7 +1,6 @@
 use crate::frontends::cli::view::{TerminalProgress, colour_on_stderr, print_json, report, say};
-use crate::frontends::cli::viewer::person_only;
 use crate::frontends::cli::{Exit, Failure, Session};
-use crate::runtime::runner;
+use crate::runtime::Request;
 
 /// Stop a run for good, and keep its work for `wf apply`
 #[derive(Debug, clap::Args)]
@@ -12,9 +11,8 @@ pub(in crate::frontends::cli) struct Args {
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        person_only("cancel a run")?;
         let summary =
-            runner::cancel(&session.open_run(self.id.as_deref())?, &TerminalProgress::new())?;
+            Request::Cancel { id: self.id }.carry_out(session, &TerminalProgress::new())?.summary;
         say(report(&summary, &session.program, true, colour_on_stderr()));
         if session.json {
             print_json(&summary);

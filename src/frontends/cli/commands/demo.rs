@@ -4,14 +4,14 @@ use std::{fs, io};
 
 use serde::Deserialize;
 
-use crate::frontends::cli::options::{Agents, Confinement, Settings};
-use crate::frontends::cli::view::say;
-use crate::frontends::cli::{Exit, Failure, Session};
+use crate::frontends::cli::options::{Agents, Confinement};
+use crate::frontends::cli::view::{TerminalProgress, say};
+use crate::frontends::cli::{Exit, Failure, GlobalFlags, Session};
 use crate::host::agents::Agent;
 use crate::host::git::Repo;
 use crate::language::bundled;
+use crate::runtime::Start;
 use crate::runtime::runner::Launch;
-use crate::runtime::store::Isolation;
 use crate::shared::shell::quote_path;
 use crate::shared::suggest::suggestion;
 
@@ -51,9 +51,7 @@ struct Demo {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
         let (name, demo) = find(self.name.as_deref())?;
-        let mut agents = self.agents.bindings(&session.cwd)?;
-        let workflow = session.workflow(&format!("{}{}", bundled::PREFIX, demo.workflow))?;
-        let inputs = Settings { set: demo.set.into_iter().collect() }.inputs(&workflow)?;
+        let mut agents = self.agents.choices().parse(&session.cwd)?;
 
         let dir = self.folder(session)?;
         unpack(&format!("{DEMOS}/{name}/project"), &dir)?;
@@ -73,22 +71,19 @@ impl Args {
             say("To have a real agent do the same task, add `--agent claude`.");
         }
         say("");
-        let inside = Session::new(Some(dir.clone()), session.json)?;
-        inside.start(Launch {
-            listeners: Vec::new(),
-            workflow,
-            started_in: dir,
-            repo,
-            inputs,
-            agents,
-            caps: Vec::new(),
-            isolation: Isolation {
-                is_unconfined: self.confinement.unconfined,
-                ..Isolation::default()
-            },
-            id: None,
-            settings: Vec::new(),
-        })
+        let flags = GlobalFlags { directory: Some(dir), json: session.json, verbose: false };
+        let inside = Session::new(&flags)?;
+        let start = Start {
+            workflow: format!("{}{}", bundled::PREFIX, demo.workflow),
+            inputs: demo.set.into_iter().collect(),
+            is_unconfined: self.confinement.unconfined,
+            ignores_settings: true,
+            ..Start::default()
+        };
+        let mut launch = Launch::new(&inside, start, &TerminalProgress::plain())?;
+        launch.agents = agents;
+        let stop = launch.start(&TerminalProgress::new())?;
+        inside.see_through(stop)
     }
 
     fn folder(&self, session: &Session) -> Result<PathBuf, Failure> {

@@ -6,7 +6,7 @@ use crate::frontends::cli::view::{plain, print, print_json};
 use crate::frontends::cli::{Exit, Failure, Session};
 use crate::host::agents::Agent;
 use crate::runtime::runner::{self, Finding};
-use crate::runtime::settings::{self, Key};
+use crate::runtime::settings::Key;
 
 const NO_AGENT: &str = "none is set; name one with --agent, or save one with `wf init`";
 
@@ -23,7 +23,8 @@ pub(in crate::frontends::cli) struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
         let mut problems = Vec::new();
-        let mut named: Vec<String> = self.agents.given().map(|(_, text)| text.into()).collect();
+        let mut named: Vec<String> =
+            self.agents.choices().given().map(|(_, text)| text.into()).collect();
         let mut base = session.cwd.clone();
         if named.is_empty() {
             (named, base) = (configured(session, &mut problems), session.root());
@@ -59,12 +60,12 @@ impl Args {
 /// Every agent in the settings, as it is written there.
 fn configured(session: &Session, problems: &mut Vec<Finding>) -> Vec<String> {
     let mut named = Vec::new();
-    for path in settings::paths(session.repo().ok(), &session.root()) {
-        match session.config(&path) {
+    for file in session.configs() {
+        match file {
             Ok(file) => {
-                let settings = file.iter().flat_map(|file| file.settings());
-                let agents = settings
-                    .filter(|it| matches!(it.key, Key::Agent | Key::Role(_) | Key::Fallback(_)));
+                let is_agent =
+                    |key: &Key| matches!(key, Key::Agent | Key::Role(_) | Key::Fallback(_));
+                let agents = file.settings().filter(|setting| is_agent(&setting.key));
                 named.extend(agents.map(|setting| setting.value.clone()));
             }
             Err(errors) => {

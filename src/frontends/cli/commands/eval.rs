@@ -1,12 +1,12 @@
 use crate::engine::machine::Standalone;
-use crate::frontends::cli::options::{Settings, require};
-use crate::frontends::cli::team::announce;
-use crate::frontends::cli::view::print_json;
+use crate::frontends::cli::options::Settings;
+use crate::frontends::cli::view::{TerminalProgress, print_json};
 use crate::frontends::cli::{Exit, Failure, Session};
 use crate::language::check;
 use crate::language::diagnostic::{Diagnostics, Sources, Text};
 use crate::language::expr::Expr;
 use crate::language::spec::Files;
+use crate::runtime::inputs;
 use crate::runtime::settings::Key;
 
 /// Print the value of an expression over a workflow's inputs, variables, lets and tables, as JSON
@@ -29,12 +29,16 @@ impl Args {
         let file = session.locate(&self.file)?;
         let workflow = check::unproved(&file, Files::Disk(&session.cwd))?;
         let variables = || workflow.inputs.values().chain(workflow.vars.values());
-        let mut values = self.settings.values("input or variable", variables())?;
+        let mut values = inputs::read(&self.settings.set, "input or variable", variables())?;
         if !self.no_settings {
             // No agent has a part in a value.
             let settled = self.settings.given().map(|(key, _)| key).chain([Key::Agent]);
-            let chosen = session.settings(&file, &workflow, settled.collect())?;
-            announce(&chosen.applied);
+            let chosen = session.settings(
+                &file,
+                &workflow,
+                settled.collect(),
+                &TerminalProgress::plain(),
+            )?;
             values.extend(chosen.inputs);
         }
 
@@ -54,7 +58,10 @@ impl Args {
                 let reads = expr.reads();
                 let is_read =
                     |name: &str| reads.iter().any(|read| workflow.reads_through(&read.value, name));
-                require(variables().filter(|variable| is_read(&variable.name.value)), &values)?;
+                inputs::require(
+                    variables().filter(|variable| is_read(&variable.name.value)),
+                    &values,
+                )?;
                 return Err(Failure { exit: Exit::Failure, ..Failure::usage(error.message) });
             }
         }

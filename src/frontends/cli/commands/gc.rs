@@ -3,8 +3,8 @@ use std::time::{Duration, SystemTime};
 use serde_json::json;
 
 use crate::frontends::cli::view::{print, print_json, say};
-use crate::frontends::cli::viewer::person_only;
 use crate::frontends::cli::{Exit, Failure, Session};
+use crate::runtime::person_only;
 use crate::runtime::runner::{Collect, collect};
 use crate::runtime::store::Store;
 

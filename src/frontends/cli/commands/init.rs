@@ -8,10 +8,10 @@ use crate::frontends::cli::setup::hook::Hook;
 use crate::frontends::cli::setup::interview::{Interview, offer_hook};
 use crate::frontends::cli::validation::RunnableWorkflows;
 use crate::frontends::cli::view::{can_ask, plain, print_json, say};
-use crate::frontends::cli::viewer::person_only;
 use crate::frontends::cli::{Exit, Failure, Session};
 use crate::language::diagnostic::Diagnostics;
 use crate::language::spec::Workflow;
+use crate::runtime::person_only;
 use crate::runtime::settings::{self, Config, Key, Setting, WorkflowCatalog};
 
 const NEW_FILE: &str = r#"// Settings for wf. Flags beat personal settings, which beat the team's. For example:
@@ -104,7 +104,8 @@ impl Args {
 
     /// The settings that the flags give, once each is known to fit.
     fn flagged(&self, session: &Session, root: &Path) -> Result<Vec<Setting>, Failure> {
-        let given: Vec<_> = self.agents.given().chain(self.settings.given()).collect();
+        let agents = self.agents.choices();
+        let given: Vec<_> = agents.given().chain(self.settings.given()).collect();
         if given.is_empty() {
             return Ok(Vec::new());
         }

@@ -6,8 +6,9 @@ use serde_json::json;
 use crate::frontends::cli::view::{
     colour_on_stderr, describe, print, print_json, report, say, why,
 };
-use crate::frontends::cli::viewer::{RunViewer, person_only};
+use crate::frontends::cli::viewer::RunViewer;
 use crate::frontends::cli::{Exit, Failure, Session};
+use crate::runtime::person_only;
 use crate::runtime::store::{LoggedEvent, Run, Status};
 use crate::runtime::timeline;
 

@@ -1,9 +1,6 @@
-use crate::frontends::cli::background::Detach;
-use crate::frontends::cli::caps::CapFlags;
-use crate::frontends::cli::options::{Agents, Confinement};
-use crate::frontends::cli::viewer::person_only;
+use crate::frontends::cli::options::{Agents, CapFlags, Confinement, Detach};
 use crate::frontends::cli::{Exit, Failure, Session};
-use crate::runtime::runner::Resume;
+use crate::runtime::{Request, Resume};
 
 /// Go on with an interrupted run
 #[derive(Debug, clap::Args)]
@@ -20,28 +17,18 @@ pub(in crate::frontends::cli) struct Args {
     #[command(flatten)]
     confinement: Confinement,
     #[command(flatten)]
-    pub background: Detach,
+    background: Detach,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        if self.reload {
-            person_only("change a run's workflow")?;
-        }
-        if self.caps.keys().next().is_some() {
-            person_only("change a run's caps")?;
-        }
-        if self.confinement.unconfined {
-            person_only("lift a run's confinement")?;
-        }
-        let how = Resume {
-            is_unconfined: self.confinement.unconfined,
-            settings: None,
-            answer: None,
+        let resume = Resume {
+            id: self.id,
             reload: self.reload,
-            caps: self.caps.read()?,
-            agents: self.agents.bindings(&session.cwd)?,
+            agents: self.agents.choices(),
+            caps: self.caps.choices(),
+            is_unconfined: self.confinement.unconfined,
         };
-        session.resume(&session.open_run(self.id.as_deref())?, how)
+        session.carry_out(Request::Resume(resume), self.background.detach)
     }
 }

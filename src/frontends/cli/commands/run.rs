@@ -1,13 +1,9 @@
-use crate::authoring::scenario::DryRun;
-use crate::frontends::cli::background::Detach;
-use crate::frontends::cli::caps::CapFlags;
-use crate::frontends::cli::options::{Agents, Confinement, Listeners, Settings, require};
-use crate::frontends::cli::team::{announce, isolation};
-use crate::frontends::cli::view::{plain, print, print_json};
+use crate::frontends::cli::dry_run::DryRun;
+use crate::frontends::cli::options::{Agents, CapFlags, Confinement, Detach, Listeners, Settings};
+use crate::frontends::cli::view::{TerminalProgress, plain, print, print_json};
 use crate::frontends::cli::{Exit, Failure, Session};
 use crate::runtime::runner::Launch;
-use crate::runtime::settings::ResolvedSettings;
-use crate::runtime::store::Isolation;
+use crate::runtime::{Request, Start};
 
 const EXAMPLES: &str = "Examples:
   wf run NAME --agent claude
@@ -43,49 +39,26 @@ pub(in crate::frontends::cli) struct Args {
     #[arg(long)]
     no_settings: bool,
     #[command(flatten)]
-    pub background: Detach,
+    background: Detach,
 }
 
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        let workflow = session.workflow(&self.file)?;
-        let mut inputs = self.settings.values("input", workflow.inputs.values())?;
-        let mut agents = self.agents.bindings(&session.cwd)?;
-        let flags = self.agents.given().chain(self.settings.given()).map(|(key, _)| key);
-        let flags = flags.chain(self.listeners.given());
-        let (flags, caps) = (flags.chain(self.caps.keys()), self.caps.read()?);
-        let chosen = match self.no_settings {
-            true => ResolvedSettings::default(),
-            false => session.settings(&workflow.file, &workflow, flags.collect())?,
-        };
-        announce(&chosen.applied);
-        let isolation = Isolation {
-            is_unconfined: self.confinement.unconfined,
-            follows_settings: !self.no_settings,
-            ..isolation(&chosen)
-        };
-        inputs.extend(chosen.inputs);
-        agents.by_role.extend(chosen.roles);
-        agents.fallbacks.extend(chosen.fallbacks);
-        agents.all = agents.all.or(chosen.agent);
-        require(workflow.inputs.values(), &inputs)?;
-        let listeners = self.listeners.with(chosen.listeners, &session.cwd)?;
-        let launch = Launch {
-            workflow,
-            started_in: session.cwd.clone(),
-            repo: session.repo()?,
-            inputs,
-            agents,
-            listeners,
-            caps: [chosen.caps, caps].concat(),
-            isolation,
+        let start = Start {
+            workflow: self.file,
             id: self.id,
-            settings: chosen.applied,
+            inputs: self.settings.set,
+            agents: self.agents.choices(),
+            caps: self.caps.choices(),
+            notify: self.listeners.notify,
+            webhook: self.listeners.webhook,
+            is_unconfined: self.confinement.unconfined,
+            ignores_settings: self.no_settings,
         };
         if !self.dry_run {
-            return session.start(launch);
+            return session.carry_out(Request::Start(start), self.background.detach);
         }
-        let dry_run = DryRun::of(launch)?;
+        let dry_run = DryRun::of(Launch::new(session, start, &TerminalProgress::plain())?)?;
         if session.json {
             print_json(&dry_run);
         } else {

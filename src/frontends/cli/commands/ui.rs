@@ -7,9 +7,9 @@ use serde_json::json;
 
 use crate::frontends::cli::validation::{self, Validated};
 use crate::frontends::cli::view::{print, print_json, say};
-use crate::frontends::cli::viewer::person_only;
-use crate::frontends::cli::{Exit, Failure, Session};
+use crate::frontends::cli::{Exit, Failure, GlobalFlags, Session};
 use crate::frontends::web::{AppState, Server, Workflow};
+use crate::runtime::person_only;
 
 /// Show this repository's runs and workflows in a web page, and answer what is waiting
 #[derive(Debug, clap::Args)]
@@ -73,7 +73,10 @@ fn open_in_browser(address: &str, port: u16) -> io::Result<()> {
 }
 
 fn workflows(root: &Path) -> Result<Vec<Workflow>, Failure> {
-    let all = validation::runnable_here(&Session::new(Some(root.to_owned()), false)?)?;
+    let all = validation::runnable_here(&Session::new(&GlobalFlags {
+        directory: Some(root.to_owned()),
+        ..GlobalFlags::default()
+    })?)?;
     let workflow = |Validated { name, checked, diagnostics }| Workflow {
         file: name,
         checked: checked.ok_or(diagnostics),

@@ -7,16 +7,22 @@ use std::time::{Duration, Instant};
 use indicatif::{MultiProgress, ProgressBar, ProgressState, ProgressStyle};
 
 use super::keyboard::ControlEchoOff;
-use super::{colour_on_stderr, describe, plain, say, width};
+use super::{colour_on_stderr, describe, plain, print_json, say, width};
 use crate::engine::machine::{Event, TaskId};
+use crate::language::diagnostic::Diagnostics;
 use crate::language::spec::DONE;
-use crate::runtime::runner::Progress;
+use crate::runtime::background::{self, Accepted};
+use crate::runtime::store::Status;
 use crate::runtime::timeline::title;
+use crate::runtime::{Progress, RunFolder};
 
 /// Without a terminal, an agent's actions are printed no more often than this.
 const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
 
+#[derive(Default)]
 pub(in crate::frontends::cli) struct TerminalProgress {
+    /// It is for the `wf` that was left to itself.
+    is_detached: bool,
     bars: Option<MultiProgress>,
     active: RefCell<BTreeMap<TaskId, ActiveStep>>,
     /// How long the task took that has just finished.
@@ -34,19 +40,21 @@ struct ActiveStep {
 
 impl TerminalProgress {
     pub fn new() -> Self {
-        let bars = Some(MultiProgress::new()).filter(|bars| !bars.is_hidden());
-        let _echo_off = bars.as_ref().and_then(|_| ControlEchoOff::begin());
-        Self { bars, active: RefCell::default(), elapsed: RefCell::default(), _echo_off }
+        let mut progress = Self::plain();
+        progress.bars = Some(MultiProgress::new()).filter(|bars| !bars.is_hidden());
+        progress._echo_off = progress.bars.as_ref().and_then(|_| ControlEchoOff::begin());
+        progress
     }
 
     /// Leaves the terminal alone, even if there is one.
     pub fn plain() -> Self {
-        Self {
-            bars: None,
-            active: RefCell::default(),
-            elapsed: RefCell::default(),
-            _echo_off: None,
-        }
+        Self::default()
+    }
+
+    pub fn detached() -> Self {
+        let mut progress = Self::plain();
+        progress.is_detached = true;
+        progress
     }
 
     fn line(&self, text: &str) {
@@ -106,6 +114,22 @@ impl Drop for TerminalProgress {
 }
 
 impl Progress for TerminalProgress {
+    fn warnings(&self, warnings: &Diagnostics) {
+        self.line(warnings.render(colour_on_stderr()).trim_end());
+    }
+
+    fn under_way(&self, run: RunFolder<'_>) {
+        if !self.is_detached {
+            return;
+        }
+        console::set_colors_enabled_stderr(false);
+        // Standard output is kept until the caller has its answer.
+        print_json(&Accepted { id: run.id.to_owned(), status: Status::Running });
+        if let Err(error) = background::release_streams(run) {
+            say(format!("warning: the run's messages cannot go to its folder: {error}"));
+        }
+    }
+
     fn events(&self, events: &[Event]) {
         let mut elapsed = self.elapsed.take();
         for (index, event) in events.iter().enumerate() {

@@ -6,7 +6,7 @@ use console::{Alignment, measure_text_width, pad_str, style};
 
 use super::keyboard::discard_typed;
 use super::{colour_on_stderr, indent, say, wrap};
-use crate::runtime::runner::Answer;
+use crate::runtime::Answer;
 use crate::runtime::store::OpenQuestion;
 
 #[derive(Debug, PartialEq, Eq)]

@@ -4,7 +4,8 @@ use console::style;
 
 use super::{describe, indent, plain};
 use crate::engine::machine::Event;
-use crate::runtime::store::{Run, StepFile, StoreError};
+use crate::runtime::StepFile;
+use crate::runtime::store::{Run, StoreError};
 use crate::runtime::timeline::{
     self, Entry, Step, StepStatus, Visit, format_duration, reasons, same_rows,
 };
@@ -78,7 +79,7 @@ fn step(run: &Run, step: &Step) -> Result<Vec<String>, StoreError> {
         ("undone", StepFile::Undone),
     ];
     for (name, file) in files {
-        let path = run.step_path(task, file);
+        let path = run.folder().step_path(task, file);
         let line = style(format!("      {name}: {}", path.display())).dim();
         lines.extend(path.exists().then(|| line.to_string()));
     }

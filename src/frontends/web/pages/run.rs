@@ -10,7 +10,8 @@ use crate::frontends::web::html::{
 };
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
-use crate::runtime::store::{Run, Status, Summary, Wait};
+use crate::runtime::backoff::Wait;
+use crate::runtime::store::{Run, Status, Summary};
 use crate::runtime::timeline::format_duration;
 use crate::shared::text::one_line;
 

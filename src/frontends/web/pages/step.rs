@@ -17,7 +17,9 @@ use crate::frontends::web::html::{
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::{Problem, Result};
 use crate::host::secrets::SECRETS;
-use crate::runtime::store::{Run, StepFile};
+use crate::language::expr;
+use crate::runtime::StepFile;
+use crate::runtime::store::Run;
 use crate::runtime::timeline::{self, Step};
 
 const MAX_BYTES_SHOWN: usize = 128 << 10;
@@ -40,8 +42,8 @@ pub(in crate::frontends::web) fn step(
         Action::Command(_) => Some(("Output", "output", open(StepFile::Output)?)),
         _ => None,
     };
-    let earlier =
-        (1..).take_while(|call| run.step_path(task, StepFile::Prompt(Some(*call))).exists());
+    let earlier = (1..)
+        .take_while(|call| run.folder().step_path(task, StepFile::Prompt(Some(*call))).exists());
     let earlier: Vec<u32> = earlier.collect();
 
     let content = html! {
@@ -159,7 +161,7 @@ fn input(action: &Action, prompt: Option<File>, raw: &Link) -> Result<Markup> {
                 @if let Some(at) = &call.at { p.quiet { "In the snapshot " code { (at) } } }
             },
             Action::Ask(question) => { h2 { "Question" } p.lines { (inline_code(&question.text)) } (head(&question.details)) },
-            Action::Builtin(operands) => { h2 { "Given" } (head(&format!("{:#}", operands.to_json()))) },
+            Action::Builtin(step) => { h2 { "Given" } (head(&format!("{:#}", expr::Value::record(step.operands()).to_json()))) },
         }
     })
 }

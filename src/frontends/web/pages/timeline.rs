@@ -9,6 +9,7 @@ use crate::engine::spending::Tally;
 use crate::frontends::web::html::{Page, clock, empty_state, inline_code, sentence};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
+use crate::language::spec::BuiltinKind;
 use crate::runtime::store::{LoggedEvent, Status};
 use crate::runtime::timeline::{
     self, Entry, Step, StepStatus, Visit, format_duration, reasons, same_rows, title,
@@ -19,8 +20,10 @@ const EVENTS_PER_PAGE: i64 = 1000;
 /// A step's page has the whole.
 const MAX_MESSAGE_CHARS: usize = 2000;
 /// Steps that are folded away when they go well.
-const MINOR_STEPS: [&str; 9] =
-    ["read", "write", "files", "brief", "nonce", "show", "git/snapshot", "git/status", "git/diff"];
+const MINOR_STEPS: [BuiltinKind; 9] = {
+    use BuiltinKind::*;
+    [ReadFile, WriteFile, ListFiles, Brief, Nonce, Show, GitSnapshot, GitStatus, GitDiff]
+};
 
 #[derive(Deserialize)]
 pub(in crate::frontends::web) struct TimelineQuery {
@@ -121,7 +124,8 @@ pub(super) fn duration_and_cost(
 
 pub(super) fn step_row(view: &RunView, step: &Step) -> Markup {
     let (record, status) = (&step.record, step.status());
-    let is_minor = status == StepStatus::Passed && MINOR_STEPS.contains(&record.step.as_str());
+    let is_minor =
+        status == StepStatus::Passed && MINOR_STEPS.iter().any(|it| it.label() == record.step);
     html! {
         li.step.agent[step.is_agent()].minor[is_minor] id={ "step-" (record.task) } {
             (status_icon(view, step))

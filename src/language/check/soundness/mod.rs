@@ -10,8 +10,7 @@ use crate::engine::machine::{
     Action, AgentAnswer, AgentReply, Event, Input, Machine, Phase, Reply, Session, Standalone, Task,
 };
 use crate::language::diagnostic::Code;
-use crate::language::expr::Value;
-use crate::language::spec::{DONE, Fault, Place, Requirement, Target};
+use crate::language::spec::{Builtin, DONE, Fault, Place, Requirement, Target};
 
 const RUNS: usize = 12;
 const LEVELS: [&str; 3] = ["low", "mid", "high"];
@@ -123,7 +122,7 @@ fn run(workflow: &Checked, dice: &mut Dice) -> Result<Seen, String> {
                 seen.near_bound |= calls > 2 && 2 * calls >= most_calls;
                 let (reply, by_person) = reply(&task, dice, trouble);
                 calls *= u128::from(!by_person);
-                if by_person || task.step == "wait" {
+                if by_person || matches!(task.action, Action::Builtin(Builtin::Wait(_))) {
                     (pauses, stretch) = (pauses + 1, 0);
                 }
                 input = Input::Reply(task.id, reply);
@@ -171,7 +170,7 @@ fn reply(task: &Task, dice: &mut Dice, trouble: usize) -> (Reply, bool) {
         }
         (Action::Command(_), _) => Reply::exited(dice.pick(&[0, 1]), "", "", String::new()),
         (Action::Builtin(_), Some(_)) if dice.chance(20) => Reply::fault(Fault::Error, ""),
-        (Action::Builtin(_), _) => Reply::done(Value::Null),
+        (Action::Builtin(_), _) => Reply::done(()),
     };
     (reply, fault == Some(Fault::Interrupted))
 }

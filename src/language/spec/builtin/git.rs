@@ -1,165 +1,83 @@
 //! The operations of the `git` step.
 
-use super::{Builtin, PLAIN, REMOTE};
-use crate::language::syntax::{Key, Kind, Operation};
+use super::*;
 
-pub(super) static STEPS: &[Builtin] = &[
-    Builtin {
-        label: "git/status",
-        result: "{files: list<path>, branch: string, head: string}",
-        ..PLAIN
-    },
-    Builtin {
-        label: "git/snapshot",
-        outside_text: false,
-        result: "string",
-        needs: &[("undo", "since"), ("since", "undo"), ("keep", "undo")],
-        ..PLAIN
-    },
-    Builtin {
-        label: "git/diff",
-        result: "{files: list<path>, added: list<path>, deleted: list<path>, patch: string}",
-        ..PLAIN
-    },
-    Builtin {
-        label: "git/restore",
-        result: "{files: list<path>, saved: string}",
-        changes: true,
-        ..PLAIN
-    },
-    Builtin {
-        label: "git/commit",
-        outside_text: false,
-        result: "{id: string, made: bool}",
-        outcomes: &["fail"],
-        changes: true,
-        ..PLAIN
-    },
-    Builtin {
-        label: "git/fetch",
-        result: "{remote: string, base: string, head: string, theirs: string}",
-        changes: true,
-        ..PLAIN
-    },
-    Builtin {
-        label: "git/worktree",
-        result: "{path: string, branch: string, made: bool}",
-        outcomes: &["fail"],
-        changes: true,
-        ..PLAIN
-    },
-    Builtin {
-        label: "git/rebase",
-        result: "{head: string, moved: bool, files: list<path>}",
-        outcomes: &["conflict", "fail"],
-        changes: true,
-        ..PLAIN
-    },
-    Builtin {
-        label: "git/push",
-        result: "{branch: string, head: string}",
-        outcomes: &["diverged", "fail"],
-        changes: true,
-        ..PLAIN
-    },
-    Builtin {
-        label: "git/cleanup",
-        result: "{path: string, removed: bool}",
-        outcomes: &["fail"],
-        changes: true,
-        ..PLAIN
-    },
-    Builtin {
-        label: "git/fast-forward",
-        result: "{head: string, moved: bool}",
-        outcomes: &["fail"],
-        changes: true,
-        ..PLAIN
-    },
-];
+const PATHS: Meaning = (TEXTS, "Only files that match one of these globs.");
+const EXCEPT: Meaning = (TEXTS, "No file that matches one of these globs.");
 
-const SNAPSHOT: Kind = Kind::Expr("string");
-const LIST: Kind = Kind::Expr("list<string>");
-const PATHS: Key = Key::optional("paths", LIST, "Only files that match one of these globs.");
-const EXCEPT: Key = Key::optional("except", LIST, "No file that matches one of these globs.");
+steps! {
+    GitStatus = "git" / "status" -> StatusResult {};
 
-pub(in crate::language::spec) const OPERATIONS: &[Operation] = &[
-    Operation { name: "status", keys: &[] },
-    Operation {
-        name: "snapshot",
-        keys: &[
-            Key::optional("except", LIST, "Globs of files that the snapshot leaves out."),
-            Key::optional("undo", LIST, "Files that the snapshot has as they were in `since`."),
-            Key::optional("since", SNAPSHOT, "The snapshot that `undo` goes back to."),
-            Key::optional(
-                "keep",
-                Kind::Expr("string"),
-                "A regular expression for blocks that are not undone.",
-            ),
-        ],
-    },
-    Operation {
-        name: "diff",
-        keys: &[
-            Key::required("from", SNAPSHOT, "The earlier snapshot."),
-            Key::optional("to", SNAPSHOT, "The later snapshot, by default the work tree."),
-            PATHS,
-            EXCEPT,
-            Key::optional("save", Kind::Path, "Where to write the patch."),
-        ],
-    },
-    Operation {
-        name: "restore",
-        keys: &[Key::required("from", SNAPSHOT, "The snapshot to go back to."), PATHS, EXCEPT],
-    },
-    Operation {
-        name: "commit",
-        keys: &[Key::required("message", Kind::Template, "The commit message."), PATHS, EXCEPT],
-    },
-    Operation { name: "fetch", keys: &[REMOTE] },
-    Operation {
-        name: "worktree",
-        keys: &[
-            Key::required("path", Kind::Path, "The worktree's folder."),
-            Key::required("branch", Kind::Template, "The branch that it is on."),
-            Key::required("from", Kind::Expr("string"), "Where the branch starts, if it is new."),
-            Key::optional(
-                "copy",
-                LIST,
-                "Globs of git-ignored files of which a new worktree needs its own copy.",
-            ),
-            REMOTE,
-        ],
-    },
-    Operation {
-        name: "rebase",
-        keys: &[
-            Key::required("onto", Kind::Expr("string"), "The commit to go on from."),
-            Key::optional("mark", Kind::Flag, "Leave a conflict marked in the files, uncommitted."),
-        ],
-    },
-    Operation {
-        name: "push",
-        keys: &[
-            Key::optional(
-                "rewrite",
-                Kind::Flag,
-                "Replace commits that were once this branch's own.",
-            ),
-            Key::optional(
-                "default-branch",
-                Kind::Flag,
-                "Allow it for the remote's default branch.",
-            ),
-            REMOTE,
-        ],
-    },
-    Operation {
-        name: "cleanup",
-        keys: &[
-            Key::optional("remote-branch", Kind::Expr("bool"), "Delete the remote's branch too."),
-            REMOTE,
-        ],
-    },
-    Operation { name: "fast-forward", keys: &[REMOTE] },
-];
+    GitSnapshot = "git" / "snapshot" -> String {
+        except: Option<Vec<String>> = (TEXTS, "Globs of files that the snapshot leaves out."),
+        undo: Option<Vec<String>> = (TEXTS, "Files that the snapshot has as they were in `since`."),
+        since: Option<String> = (TEXT, "The snapshot that `undo` goes back to."),
+        keep: Option<String> = (TEXT, "A regular expression for blocks that are not undone."),
+    } outside_text: false, needs: &[("undo", "since"), ("since", "undo"), ("keep", "undo")];
+
+    GitDiff = "git" / "diff" -> DiffResult {
+        from: String = (TEXT, "The earlier snapshot."),
+        to: Option<String> = (TEXT, "The later snapshot, by default the work tree."),
+        paths: Option<Vec<String>> = PATHS,
+        except: Option<Vec<String>> = EXCEPT,
+        save: Option<String> = (Kind::Path, "Where to write the patch."),
+    };
+
+    GitRestore = "git" / "restore" -> RestoreResult {
+        from: String = (TEXT, "The snapshot to go back to."),
+        paths: Option<Vec<String>> = PATHS,
+        except: Option<Vec<String>> = EXCEPT,
+    } changes: true;
+
+    GitCommit = "git" / "commit" -> CommitResult {
+        message: String = (Kind::Template, "The commit message."),
+        paths: Option<Vec<String>> = PATHS,
+        except: Option<Vec<String>> = EXCEPT,
+    } outcomes: &[FAIL], changes: true, outside_text: false;
+
+    GitFetch = "git" / "fetch" -> FetchResult { remote: Option<String> = REMOTE } changes: true;
+
+    GitWorktree = "git" / "worktree" -> WorktreeResult {
+        path: String = (Kind::Path, "The worktree's folder."),
+        branch: String = (Kind::Template, "The branch that it is on."),
+        from: String = (TEXT, "Where the branch starts, if it is new."),
+        copy: Option<Vec<String>> =
+            (TEXTS, "Globs of git-ignored files of which a new worktree needs its own copy."),
+        remote: Option<String> = REMOTE,
+    } outcomes: &[FAIL], changes: true;
+
+    GitRebase = "git" / "rebase" -> RebaseResult {
+        onto: String = (TEXT, "The commit to go on from."),
+        mark: Flag = (Kind::Flag, "Leave a conflict marked in the files, uncommitted."),
+    } outcomes: &["conflict", FAIL], changes: true;
+
+    GitPush = "git" / "push" -> PushResult {
+        rewrite: Flag = (Kind::Flag, "Replace commits that were once this branch's own."),
+        default_branch as "default-branch": Flag =
+            (Kind::Flag, "Allow it for the remote's default branch."),
+        remote: Option<String> = REMOTE,
+    } outcomes: &["diverged", FAIL], changes: true;
+
+    GitCleanup = "git" / "cleanup" -> CleanupResult {
+        remote_branch as "remote-branch": Option<bool> =
+            (Kind::Expr("bool"), "Delete the remote's branch too."),
+        remote: Option<String> = REMOTE,
+    } outcomes: &[FAIL], changes: true;
+
+    GitFastForward = "git" / "fast-forward" -> FastForwardResult {
+        remote: Option<String> = REMOTE,
+    } outcomes: &[FAIL], changes: true;
+}
+
+records! {
+    StatusResult { files: Paths, branch: String, head: String }
+    DiffResult { files: Paths, added: Paths, deleted: Paths, patch: String }
+    RestoreResult { files: Paths, saved: String }
+    CommitResult { id: String, made: bool }
+    FetchResult { remote: String, base: String, head: String, theirs: String }
+    WorktreeResult { path: String, branch: String, made: bool }
+    RebaseResult { head: String, moved: bool, files: Paths }
+    PushResult { branch: String, head: String }
+    CleanupResult { path: String, removed: bool }
+    FastForwardResult { head: String, moved: bool }
+}

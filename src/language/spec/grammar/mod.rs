@@ -7,7 +7,13 @@ pub(crate) use steps::STEPS;
 
 use crate::language::syntax::{Args, Group, Key, Kind, Layout, Shape};
 
-const DOC: Key = Key::optional("doc", Kind::Text, "What this is for.");
+pub(super) const DOC: Key = Key::optional("doc", Kind::Text, "What this is for.");
+pub(super) const WHEN: Key = Key::optional("when", Kind::Expr("bool"), "Skipped if this is false.");
+pub(super) const INTO: Key =
+    Key::optional("into", Kind::Text, "The variable that takes the result.");
+pub(super) const OUTPUT: Key =
+    Key::optional("output", Kind::Text, "The type of the JSON that is expected.");
+pub(super) const REQUIRED_INTO: Key = Key { required: true, ..INTO };
 const NAME: Args = Args::one("a name");
 const TYPE: Key =
     Key::required("type", Kind::Text, "A type, such as `string`, `list<path>` or `int?`.");
@@ -16,7 +22,7 @@ const PER: Key =
     Key::optional("per", Kind::Expr(""), "Each value of this expression has its own count.");
 const TIMEOUT: Key =
     Key::optional("timeout", Kind::Duration, "How long one call may take, such as `10m`.");
-const PATTERNS: Key =
+pub(super) const PATTERNS: Key =
     Key::optional("from", Kind::Expr("list<string>"), "An expression that gives more patterns.");
 const MORE_PROMPT: Key =
     Key::optional("prompt", Kind::TemplateFile, "The file that holds more of the prompt.");

@@ -1,10 +1,7 @@
-use super::{DOC, NAME, PER, TIMEOUT};
-use crate::language::spec::builtin;
+use super::{DOC, INTO, NAME, OUTPUT, PER, TIMEOUT, WHEN};
+use crate::language::spec::builtin::*;
 use crate::language::syntax::{Args, Group, Key, Kind, Layout, Shape};
 
-const WHEN: Key = Key::optional("when", Kind::Expr("bool"), "Skipped if this is false.");
-const INTO: Key = Key::optional("into", Kind::Text, "The variable that takes the result.");
-const OUTPUT: Key = Key::optional("output", Kind::Text, "The type of the JSON that is expected.");
 const MESSAGE: Key = Key::optional("message", Kind::Template, "What to tell the reader.");
 const EXPECT: Key = Key::optional(
     "expect",
@@ -155,64 +152,23 @@ pub(super) static SET: Shape = Shape::new("set", "Changes this variable.")
     .args(Args::one("a variable"))
     .keys(&[Key::required("to", Kind::Expr(""), "The new value."), WHEN, DOC]);
 
-static BRIEF: Shape = Shape::new("brief", "Updates the Mission Brief.").keys(&[
-    Key::optional("goal", Kind::Template, "What the run is for."),
-    Key::optional("done", Kind::Template, "What is finished."),
-    Key::optional("open", Kind::Template, "What is left."),
-    Key::optional("clarifications", Kind::Template, "What the person has added."),
-    Key::optional("user_constraints", Kind::Template, "What the person has ruled out."),
-    Key::optional("decisions", Kind::Template, "What has been settled."),
-    Key::optional("current_focus", Kind::Template, "What is being worked on."),
-    Key::optional("append", Kind::Flag, "Add a line to each field, rather than replace it."),
-    WHEN,
-    DOC,
-]);
-
-static WAIT: Shape =
-    Shape::new("wait", "Waits this long.").args(Args::one("a duration")).keys(&[WHEN, DOC]);
-
-static NONCE: Shape = Shape::new("nonce", "Makes a text that no one could have known before.")
-    .keys(&[Key { required: true, ..INTO }, WHEN, DOC]);
-
-static SHOW: Shape = Shape::new("show", "Shows the person this text, and goes on.")
-    .args(Args::one("a text"))
-    .keys(&[WHEN, DOC]);
-
+static BRIEF: Shape = Brief::DESCRIPTION.shape(Args::NONE, "Updates the Mission Brief.");
+static WAIT: Shape = Wait::DESCRIPTION.shape(Args::one("a duration"), "Waits this long.");
+static NONCE: Shape =
+    Nonce::DESCRIPTION.shape(Args::NONE, "Makes a text that no one could have known before.");
+static SHOW: Shape =
+    Show::DESCRIPTION.shape(Args::one("a text"), "Shows the person this text, and goes on.");
 static FILES: Shape =
-    Shape::new("files", "Lists the files that match.").args(Args::at_least(0, "globs")).keys(&[
-        super::PATTERNS,
-        Key::optional("at", Kind::Expr("string"), "Look in this snapshot, not on disk."),
-        INTO,
-        WHEN,
-        DOC,
-    ]);
-
-static READ: Shape = Shape::new("read", "Reads this file.").args(Args::one("a path")).keys(&[
-    Key::optional("at", Kind::Expr("string"), "Read from this snapshot, not from disk."),
-    OUTPUT,
-    INTO,
-    WHEN,
-    DOC,
-]);
-
-static WRITE: Shape = Shape::new("write", "Writes this file.").args(Args::one("a path")).keys(&[
-    Key::optional("template", Kind::TemplateFile, "The file that holds the text."),
-    Key::optional("text", Kind::Template, "The text."),
-    Key::optional(
-        "mode",
-        Kind::OneOf(&["replace", "append", "create"]),
-        "What becomes of text that is there.",
-    ),
-    WHEN,
-    DOC,
-]);
+    ListFiles::DESCRIPTION.shape(Args::at_least(0, "globs"), "Lists the files that match.");
+static READ: Shape = ReadFile::DESCRIPTION.shape(Args::one("a path"), "Reads this file.");
+static WRITE: Shape = WriteFile::DESCRIPTION.shape(Args::one("a path"), "Writes this file.");
 
 static GIT: Shape = Shape::new("git", "A git operation.")
     .args(Args::one("an operation"))
-    .operations(builtin::git::OPERATIONS)
+    .operations(GIT_OPERATIONS)
     .keys(&[INTO, WHEN, DOC]);
 
 static PR: Shape = Shape::new("pr", "An operation on the current branch's pull request.")
     .args(Args::one("an operation"))
-    .operations(builtin::pr::OPERATIONS)
+    .operations(PR_OPERATIONS)
     .keys(&[INTO, WHEN, DOC]);

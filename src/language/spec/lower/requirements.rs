@@ -4,7 +4,7 @@ use super::{Lower, name_of};
 use crate::language::diagnostic::{Code, Problem};
 use crate::language::expr::MOST_PROBLEMS;
 use crate::language::spec::{
-    Builtin, DONE, Fault, Place, Requirement, Step, Target, Workflow, grammar,
+    BuiltinKind, DONE, Fault, Place, Requirement, Step, Target, Workflow, grammar,
 };
 use crate::language::syntax::Node;
 
@@ -101,8 +101,9 @@ fn mistake_in(place: &Place, workflow: &Workflow, all: &[&Workflow]) -> Option<P
                     .collect(),
                 "call" => all.iter().skip(1).map(|callee| callee.name.value.as_str()).collect(),
                 "end" => vec!["success", "failure"],
-                _ => Builtin::labels()
-                    .filter_map(|label| label.strip_prefix(kind.as_str())?.strip_prefix('/'))
+                _ => BuiltinKind::ALL
+                    .iter()
+                    .filter_map(|it| it.label().strip_prefix(kind.as_str())?.strip_prefix('/'))
                     .collect(),
             };
             if let Some(detail) = detail.as_deref().filter(|detail| !details.contains(detail)) {

@@ -9,7 +9,8 @@ use super::types::fixed;
 use super::{Lower, builtins, name_of, spanned};
 use crate::language::diagnostic::{Code, Problem, Text};
 use crate::language::expr::Type;
-use crate::language::spec::Variable;
+use crate::language::spec::builtin::{CommandOutput, Typed};
+use crate::language::spec::{BuiltinKind, Variable};
 use crate::language::syntax::Node;
 
 impl Lower<'_, '_> {
@@ -78,7 +79,7 @@ impl Lower<'_, '_> {
         }
         Some(match step.kind() {
             "agent" => Type::String,
-            "run" | "sh" => fixed("{code: int, stdout: string, stderr: string}"),
+            "run" | "sh" => CommandOutput::ty()?,
             "gate" => fixed("{failed: list<{name: string, why: string}>, passed: list<string>}"),
             "ask" => {
                 let choices = step.children.iter().map(|choice| name_of(choice).value).collect();
@@ -98,11 +99,7 @@ impl Lower<'_, '_> {
                 None => Type::Unknown,
             },
             "end" | "converge" => return None,
-            _ => match builtins::find(step) {
-                Some(builtin) if builtin.result.is_empty() => return None,
-                Some(builtin) => fixed(builtin.result),
-                None => Type::Unknown,
-            },
+            _ => builtins::find(step).map_or(Some(Type::Unknown), BuiltinKind::result)?,
         })
     }
 

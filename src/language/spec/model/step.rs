@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::{Bound, CONTINUE, CONVERGED, Count, DIVERGED, DONE, EXHAUSTED, FAIL, Workflow};
 use crate::language::diagnostic::{Span, Spanned, Text};
 use crate::language::expr::{Expr, Schema, Template, Value};
-use crate::language::spec::Builtin;
+use crate::language::spec::BuiltinKind;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Step {
@@ -133,7 +133,7 @@ pub(crate) struct Set {
 
 #[derive(Debug, Clone)]
 pub(crate) struct BuiltinStep {
-    pub builtin: &'static Builtin,
+    pub kind: BuiltinKind,
     pub operands: Vec<(&'static str, Operand)>,
     /// With this, the result's `text` is read as JSON.
     pub output: Option<Schema>,
@@ -163,8 +163,12 @@ impl Step {
             StepKind::Call(call) => format!("call/{}", call.workflow.name.value),
             StepKind::End(end) => if end.success { "end/success" } else { "end/failure" }.into(),
             StepKind::Set(_) => "set".into(),
-            StepKind::Builtin(step) => step.builtin.label.into(),
+            StepKind::Builtin(step) => step.kind.label().into(),
         }
+    }
+
+    pub fn is(&self, kind: BuiltinKind) -> bool {
+        matches!(&self.kind, StepKind::Builtin(step) if step.kind == kind)
     }
 
     /// The outcomes that are no fault.
@@ -193,7 +197,7 @@ impl Step {
                 let fails = step.output.is_some() || step.fixed("mode") == Some("create");
                 [DONE]
                     .into_iter()
-                    .chain(step.builtin.outcomes.iter().copied())
+                    .chain(step.kind.description().outcomes.iter().copied())
                     .chain(fails.then_some(FAIL))
                     .collect()
             }
@@ -237,7 +241,9 @@ impl Step {
                 .filter_map(|name| workflow.roles.get(name))
                 .any(|role| !role.is_read_only()),
             StepKind::Command(command) => command.at.is_some(),
-            StepKind::Builtin(step) => step.builtin.changes || step.operand("save").is_some(),
+            StepKind::Builtin(step) => {
+                step.kind.description().changes || step.operand("save").is_some()
+            }
             StepKind::Call(call) => {
                 let callees = call.workflow.with_callees();
                 let own = |step: &&Step| !matches!(step.kind, StepKind::Call(_));

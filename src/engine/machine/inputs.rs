@@ -1,0 +1,80 @@
+//! Inputs that have the right type and still cannot work, found before any work is paid for.
+
+use super::Standalone;
+use crate::language::diagnostic::Spanned;
+use crate::language::expr::{Expr, Template, Value};
+use crate::language::spec::{Count, Operand, StepKind};
+use crate::shared::suggest::one_of;
+
+#[derive(Debug, thiserror::Error)]
+#[error("the input {names} cannot work: {reason}; give another value with --set")]
+pub(crate) struct BadInput {
+    names: String,
+    reason: String,
+}
+
+type Result<T> = std::result::Result<T, BadInput>;
+
+/// Tries each count, duration and pattern that depends on inputs alone.
+pub(crate) fn check_inputs(values: &Standalone<'_>) -> Result<()> {
+    let workflow = values.workflow;
+    for role in workflow.roles.values() {
+        [&role.retries, &role.repairs]
+            .into_iter()
+            .try_for_each(|count| at_least(0, count, values))?;
+        role.timeout.iter().chain(&role.idle).try_for_each(|timeout| duration(timeout, values))?;
+    }
+    let routes = workflow.states.values().flat_map(|state| &state.routes);
+    routes
+        .filter_map(|route| route.bound.as_ref())
+        .try_for_each(|bound| at_least(0, &bound.max, values))?;
+    workflow.steps().try_for_each(|step| match &step.kind {
+        StepKind::Converge(converge) => at_least(0, &converge.bound.max, values),
+        StepKind::Each(each) => at_least(1, &each.parallel, values),
+        StepKind::Command(command) => {
+            command.timeout.iter().try_for_each(|timeout| duration(timeout, values))
+        }
+        StepKind::Builtin(step) => match (step.operand("duration"), step.operand("keep")) {
+            (Some(Operand::Text(length)), _) => duration(length, values),
+            (_, Some(Operand::Expr(keep))) => pattern(keep, values),
+            _ => Ok(()),
+        },
+        _ => Ok(()),
+    })
+}
+
+fn at_least(least: i64, count: &Count, values: &Standalone<'_>) -> Result<()> {
+    let Count::Input(name) = count else { return Ok(()) };
+    let number =
+        values.values.get(&name.value).and_then(Value::as_int).filter(|number| *number < least);
+    blame(
+        std::slice::from_ref(name),
+        values,
+        number.map(|number| format!("{number} is less than {least}")),
+    )
+}
+
+fn duration(template: &Template, values: &Standalone<'_>) -> Result<()> {
+    let text = values.render(template).ok().filter(|text| humantime::parse_duration(text).is_err());
+    blame(
+        &template.reads(),
+        values,
+        text.map(|text| format!("{text:?} is no duration like `90s` or `10m`")),
+    )
+}
+
+fn pattern(expr: &Expr, values: &Standalone<'_>) -> Result<()> {
+    let error = values.eval(expr).ok().and_then(|text| regex::Regex::new(text.as_str()?).err());
+    blame(&expr.reads(), values, error.map(|error| error.to_string()))
+}
+
+fn blame(reads: &[Spanned<String>], values: &Standalone<'_>, reason: Option<String>) -> Result<()> {
+    let only_inputs = !reads.is_empty()
+        && reads.iter().all(|read| values.workflow.inputs.contains_key(&read.value));
+    match reason.filter(|_| only_inputs) {
+        Some(reason) => {
+            Err(BadInput { names: one_of(reads.iter().map(|read| &read.value)), reason })
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,48 @@
+//! Whichever forge a remote belongs to.
+
+use std::time::Duration;
+
+use super::{Choice, Forge, ForgeContext, GitHub, Gitea, Listed, Local, Proposal, Pull, Result};
+
+/// A trait with async methods cannot be an object.
+pub(crate) enum AnyForge<'a> {
+    Local(Local<'a>),
+    GitHub(GitHub<'a>),
+    Gitea(Gitea<'a>),
+}
+
+impl<'a> AnyForge<'a> {
+    pub async fn open(context: ForgeContext<'a>, choice: Choice, remote_url: &str) -> Result<Self> {
+        Ok(match choice {
+            Choice::Local(folder) => Self::Local(Local::open(context, &folder).await?),
+            Choice::GitHub(address) => Self::GitHub(GitHub::new(context, address)),
+            Choice::Gitea(address) => Self::Gitea(Gitea::open(context, address, remote_url).await?),
+        })
+    }
+}
+
+macro_rules! forward {
+    ($($method:ident($($argument:ident: $type:ty),*) -> $result:ty;)*) => {$(
+        async fn $method(&self, $($argument: $type),*) -> Result<$result> {
+            match self {
+                Self::Local(forge) => forge.$method($($argument),*).await,
+                Self::GitHub(forge) => forge.$method($($argument),*).await,
+                Self::Gitea(forge) => forge.$method($($argument),*).await,
+            }
+        }
+    )*};
+}
+
+impl Forge for AnyForge<'_> {
+    forward! {
+        find(branch: &str) -> Vec<Listed>;
+        create(proposal: &Proposal<'_>) -> Listed;
+        update(number: u64, title: Option<&str>, body: Option<&str>) -> ();
+        settle(number: u64, time: Option<Duration>) -> ();
+        view(number: u64) -> Pull;
+        enable_auto_merge(number: u64, head: &str) -> ();
+        disable_auto_merge(number: u64) -> ();
+        merge(number: u64, head: &str) -> ();
+        close(number: u64) -> ();
+    }
+}

@@ -1,0 +1,116 @@
+//! The `git` steps that stay within the work tree.
+
+use regex::Regex;
+
+use super::{Assignment, Completion, Executor};
+use crate::engine::machine::{Replies, Reply};
+use crate::host::git::{Commit, GitError, Rebased, Repo};
+use crate::language::spec::builtin::*;
+use crate::runtime::{Result, StepFile};
+use crate::shared::glob::Globs;
+use crate::shared::text::{one_line, tail};
+
+pub(super) fn status(repo: &Repo, step: &GitStatus) -> std::result::Result<Reply, GitError> {
+    let now = repo.status()?;
+    Ok(step.done(StatusResult { files: Paths(now.files), branch: now.branch, head: now.head }))
+}
+
+pub(super) fn diff(repo: &Repo, step: &GitDiff) -> std::result::Result<Reply, GitError> {
+    let from = repo.tree(&step.from)?;
+    let to = step.to.as_ref().map_or_else(|| repo.snapshot(), |name| repo.tree(name))?;
+    let is_selected = selection(&step.paths, &step.except);
+    if let Some(path) = &step.save {
+        repo.save_patch(&from, &to, &is_selected, &repo.resolve(path)?)?;
+    }
+    let diff = repo.diff(&from, &to, &is_selected)?;
+    let [files, added, deleted] = [diff.files, diff.added, diff.deleted].map(Paths);
+    Ok(step.done(DiffResult { files, added, deleted, patch: diff.patch }))
+}
+
+/// Whether a path is within `paths` and outside `except`.
+fn selection(
+    paths: &Option<Vec<String>>,
+    except: &Option<Vec<String>>,
+) -> impl Fn(&str) -> bool + use<> {
+    let (paths, except) = (paths.as_ref().map(Globs::new), Globs::new(except.iter().flatten()));
+    move |path| paths.as_ref().is_none_or(|paths| paths.matches(path)) && !except.matches(path)
+}
+
+impl Executor<'_> {
+    pub(super) async fn git_snapshot(&self, step: GitSnapshot) -> Result<Reply> {
+        let keep = step.keep.as_deref().filter(|pattern| !pattern.is_empty());
+        let keep = match keep.map(Regex::new).transpose() {
+            Ok(keep) => keep,
+            Err(why) => return Ok(Reply::error(format!("`keep` is no regular expression: {why}"))),
+        };
+        let run = self.run.id.to_owned();
+        self.with_repo(move |repo| {
+            let mut tree = repo.snapshot()?;
+            if let (Some(files), Some(since)) = (&step.undo, &step.since) {
+                tree = repo.undone(&tree, &repo.tree(since)?, files, keep.as_ref())?;
+            }
+            if let Some(globs) = &step.except {
+                tree = repo.without(&tree, &Globs::new(globs))?;
+            }
+            repo.keep(&run, &tree)?;
+            Ok(step.done(tree))
+        })
+        .await
+    }
+
+    pub(super) async fn git_restore(&self, task: &Assignment, step: GitRestore) -> Result<Reply> {
+        let patch = self.run.step_path(task.task, StepFile::Undone);
+        self.with_repo(move |repo| {
+            let is_selected = selection(&step.paths, &step.except);
+            let files = Paths(repo.restore(&repo.tree(&step.from)?, &is_selected, &patch)?);
+            let saved = if patch.exists() { patch.display().to_string() } else { String::new() };
+            Ok(step.done(RestoreResult { files, saved }))
+        })
+        .await
+    }
+
+    pub(super) async fn git_commit(
+        &self,
+        task: &Assignment,
+        step: GitCommit,
+    ) -> Result<Completion> {
+        // If a crash came just after the commit, there is now nothing to commit, and yet it was made.
+        let before = self.memo(task, self.with_repo(|repo| repo.status()).await?.head)?;
+        self.with_supervised_git(move |repo, git| {
+            let refuse = |why| step.fail(CommitResult { id: before.clone(), made: false }, why);
+            let id = match repo.commit(git, &step.message, &selection(&step.paths, &step.except))? {
+                Commit::Made(id) => id,
+                Commit::Nothing => repo.status()?.head,
+                Commit::Leaks(leak) => return Ok(refuse(leak.to_string()).into()),
+                Commit::Refused(output) => return Ok(refuse(tail(&output, 4000)).into()),
+            };
+            let made = id != before;
+            let subject = one_line(step.message.trim().lines().next().unwrap_or_default(), 200);
+            let notes = Vec::from_iter(made.then(|| format!("  Committed: {subject}")));
+            Ok(Completion::Done { reply: step.done(CommitResult { id, made }), notes })
+        })
+        .await
+    }
+
+    pub(super) async fn git_rebase(&self, task: &Assignment, step: GitRebase) -> Result<Reply> {
+        let onto = step.onto.clone();
+        let plan = self.memo(task, self.with_repo(move |repo| repo.plan_rebase(&onto)).await?)?;
+        let [conflicts, patch] =
+            [StepFile::Conflicts, StepFile::Undone].map(|file| self.run.step_path(task.task, file));
+        self.with_supervised_git(move |repo, git| {
+            let rebased = repo.rebase(git, &plan, step.mark.0, &conflicts, &patch)?;
+            let head = repo.head()?;
+            let result = RebaseResult { moved: head != plan.head, head, files: Paths::default() };
+            Ok(match rebased {
+                Rebased::Done => step.done(result),
+                Rebased::Refused(reason) => step.fail(result, reason),
+                Rebased::Conflict(files) => {
+                    let message =
+                        tail(&format!("there are conflicts in {}", files.join(", ")), 4000);
+                    step.end("conflict", RebaseResult { files: Paths(files), ..result }, message)
+                }
+            })
+        })
+        .await
+    }
+}

@@ -1,0 +1,185 @@
+//! Carries out tasks in a run's workspace. It never sees the store.
+//!
+//! [`Executor::execute`] takes an [`Assignment`] and gives a [`Completion`]. What must be durable
+//! in between goes to the [`Journal`]. All three can be serialised.
+
+mod agent;
+mod builtin;
+mod command;
+mod files;
+mod git;
+pub(super) mod isolation;
+mod journal;
+mod pr;
+pub(super) mod recovery;
+pub(crate) mod relay;
+mod remote;
+mod scopes;
+#[cfg(test)]
+mod tests;
+mod workspace;
+mod workspaces;
+mod worktree;
+
+use std::cell::{OnceCell, RefCell};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub(super) use self::agent::AgentContext;
+pub(crate) use self::builtin::inspect;
+pub(super) use self::journal::{Entry, History, Journal};
+use self::relay::Relay;
+use self::scopes::ActiveAgents;
+use self::workspaces::LockedWorkspace;
+pub(super) use self::workspaces::{Location, Workspaces};
+use super::backoff::Pause;
+use super::setup::Setup;
+use super::{Progress, Result, RunError, RunFolder};
+use crate::engine::machine::{AgentCall, CommandCall, Reply, Task, TaskId};
+use crate::host::git::{GitError, Repo};
+use crate::host::process::Supervisor;
+use crate::host::workspace::Workspace;
+use crate::language::spec::{Builtin, Workflow};
+
+/// A task, with all else that is needed to carry it out.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Assignment {
+    pub task: TaskId,
+    pub state: String,
+    pub item: Option<String>,
+    /// What an earlier try of this task noted before it acted.
+    pub memo: Option<serde_json::Value>,
+    pub activity: Activity,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Activity {
+    /// One call of an agent.
+    Agent(Box<AgentCall>, Box<AgentContext>),
+    Command(CommandCall),
+    Builtin(Builtin),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Completion {
+    /// The notes are to be stored along with the reply.
+    Done { reply: Reply, notes: Vec<String> },
+    /// A usage limit or an outage has put an agent's call off.
+    Postponed(Pause),
+}
+
+pub(super) struct Executor<'a> {
+    pub workspaces: Workspaces<'a>,
+    pub setup: RefCell<Setup>,
+    pub supervisor: Supervisor,
+    pub progress: &'a dyn Progress,
+    run: RunFolder<'a>,
+    /// Whether the workflow needs a workspace, and its steps confinement.
+    is_isolated: bool,
+    current: RefCell<Option<LockedWorkspace>>,
+    /// Held while the workspace is made ready.
+    preparing: tokio::sync::Mutex<()>,
+    relay: OnceCell<Relay>,
+    agents: RefCell<ActiveAgents>,
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(
+        workspaces: Workspaces<'a>,
+        setup: Setup,
+        workflow: &Workflow,
+        supervisor: Supervisor,
+        progress: &'a dyn Progress,
+    ) -> Self {
+        Executor {
+            run: workspaces.journal.folder(),
+            is_isolated: isolation::is_needed(workflow) || setup.workspace.is_some(),
+            workspaces,
+            setup: setup.into(),
+            supervisor,
+            progress,
+            current: RefCell::default(),
+            preparing: tokio::sync::Mutex::default(),
+            relay: OnceCell::new(),
+            agents: RefCell::default(),
+        }
+    }
+
+    /// Only a failing journal or workspace is an `Err`, since then not even a fault can be trusted.
+    pub async fn execute(&self, assignment: &Assignment) -> Result<Completion> {
+        if !matches!(&assignment.activity, Activity::Builtin(step) if !builtin::needs_files(step))
+            && let Err(message) = self.prepare().await?
+        {
+            return Ok(Reply::Halt { message }.into());
+        }
+        let completion = match &assignment.activity {
+            Activity::Agent(call, context) => return self.agent(assignment, call, context).await,
+            Activity::Command(call) => self.command(assignment, call).await,
+            Activity::Builtin(step) => self.builtin(assignment, step.clone()).await,
+        };
+        match completion {
+            Err(RunError::Git(error @ (GitError::Login(_) | GitError::NoWorkspace { .. }))) => {
+                Ok(Reply::Halt { message: error.to_string() }.into())
+            }
+            Err(RunError::Git(error)) => Ok(Reply::error(error.to_string()).into()),
+            other => other,
+        }
+    }
+
+    pub fn workspace(&self) -> Option<Workspace> {
+        self.current.borrow().as_ref().map(|locked| locked.workspace.clone())
+    }
+
+    /// Lets another process have the workspace.
+    pub fn unlock(&self) {
+        self.current.take();
+    }
+
+    pub fn note(&self, message: String) -> Result<()> {
+        self.record(Entry::Note(message.clone()))?;
+        self.progress.note(message);
+        Ok(())
+    }
+
+    fn record(&self, entry: Entry) -> Result<()> {
+        self.workspaces.journal.record(entry)
+    }
+
+    /// What an earlier try of the task noted. The first try notes `fresh`.
+    fn memo<T: Serialize + DeserializeOwned>(&self, of: &Assignment, fresh: T) -> Result<T> {
+        if let Some(memo) = &of.memo {
+            return Ok(T::deserialize(memo)?);
+        }
+        self.record(Entry::Memo(of.task, serde_json::to_value(&fresh)?))?;
+        Ok(fresh)
+    }
+
+    /// The work tree that the run is in now.
+    fn repo(&self) -> Repo {
+        self.workspace().map_or_else(|| self.workspaces.checkout.clone(), |it| it.repo().clone())
+    }
+
+    /// Keeps signals and other tasks going while git works.
+    async fn with_repo<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Repo) -> std::result::Result<T, GitError> + Send + 'static,
+    ) -> Result<T> {
+        let repo = self.repo();
+        let done = tokio::task::spawn_blocking(move || work(&repo)).await;
+        Ok(done.map_err(|error| RunError::System(error.into()))??)
+    }
+}
+
+impl Assignment {
+    pub fn new(task: &Task, activity: Activity) -> Self {
+        let (state, item) = (task.state.clone(), task.item.clone());
+        Self { task: task.id, state, item, memo: None, activity }
+    }
+}
+
+impl From<Reply> for Completion {
+    fn from(reply: Reply) -> Self {
+        Self::Done { reply, notes: Vec::new() }
+    }
+}

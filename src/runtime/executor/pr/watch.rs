@@ -1,0 +1,145 @@
+//! The steps that look at a pull request, once or until something happens.
+
+use std::time::{Duration, SystemTime};
+
+use super::{PrContext, PrError, Result, int, pull_number};
+use crate::engine::machine::{Replies, Reply};
+use crate::host::forge::{
+    CheckState, Forge, ForgeError, Head, Pull, Review, State, WaitDecision, WaitPolicy,
+};
+use crate::host::git::{GitError, Published};
+use crate::language::spec::DONE;
+use crate::language::spec::builtin::*;
+use crate::runtime::RunError;
+
+const POLL: Duration = Duration::from_secs(5);
+const GRACE: Duration = Duration::from_secs(60);
+
+impl PrContext<'_> {
+    pub async fn find(&self, step: &PrFind) -> Result<Reply> {
+        let found = match self.published().await? {
+            Some(ours) => self.forge.find(&ours.branch).await?,
+            None => Vec::new(),
+        };
+        let best = found.iter().max_by_key(|pull| (pull.state == State::Open, pull.number));
+        let (number, url) = best.map_or((0, ""), |pull| (pull.number, &pull.url));
+        let finished = best.map(|pull| pull.state).filter(|state| *state != State::Open);
+        let result = FindResult { number: int(number), url: url.into() };
+        Ok(step.end(finished.map_or(DONE, State::name), result, ""))
+    }
+
+    pub async fn status(&self, step: &PrStatus) -> Result<Reply> {
+        let pull = self.forge.view(pull_number(step.number)?).await?;
+        let name = if pull.state == State::Open { DONE } else { pull.state.name() };
+        Ok(step.end(name, result(&pull), ""))
+    }
+
+    pub async fn wait(&self, step: &PrWait) -> Result<Reply> {
+        let policy = WaitPolicy {
+            poll: duration("poll", &step.poll)?.unwrap_or(POLL),
+            grace: duration("grace", &step.grace)?.unwrap_or(GRACE),
+            limit: duration("limit", &step.limit)?,
+            until_finished: step.until == Some(Until::Finished),
+        };
+        let mut seen = Pull { number: pull_number(step.number)?, ..Pull::default() };
+        let began = self.executor.memo(self.task, SystemTime::now())?;
+        let waited = || began.elapsed().unwrap_or_default();
+        loop {
+            let look = async {
+                self.forge.settle(seen.number, policy.left(waited())).await?;
+                // What a slow reply shows may be older than the grace.
+                Ok((waited(), self.look(seen.number).await?))
+            };
+            let why = match look.await {
+                Ok((asked_at, (pull, head))) => {
+                    seen = pull;
+                    match policy.judge(&seen, head, asked_at) {
+                        WaitDecision::Over(name, why) => {
+                            return Ok(step.end(name, result(&seen), why));
+                        }
+                        WaitDecision::Waiting(why) => why,
+                    }
+                }
+                Err(
+                    outage @ (PrError::Forge(ForgeError::Outage(_))
+                    | PrError::Run(RunError::Git(
+                        GitError::Failed { .. } | GitError::Stalled { .. },
+                    ))),
+                ) => outage.to_string(),
+                Err(error) => return Err(error),
+            };
+            let Some(pause) = policy.pause(waited()) else {
+                return Ok(step.end("stalled", result(&seen), why));
+            };
+            self.executor.progress.action(self.task.task, &format!("#{}: {why}", seen.number));
+            tokio::time::sleep(pause).await;
+        }
+    }
+
+    pub(super) async fn look(&self, number: u64) -> Result<(Pull, Head)> {
+        let pull = self.forge.view(number).await?;
+        let ours = self.published().await?;
+        let Some(ours) = ours.filter(|it| pull.state == State::Open && !it.ends_at(&pull.head))
+        else {
+            return Ok((pull, Head::Ours));
+        };
+        // Of another branch's pull request the run has pushed nothing, so any head will do.
+        if self.forge.find(&ours.branch).await?.iter().all(|it| it.number != pull.number) {
+            return Ok((pull, Head::Ours));
+        }
+        let (remote, shown) = (self.remote.clone(), pull.head.clone());
+        let head = self.executor.with_supervised_git(move |repo, git| {
+            Ok(match repo.remote_tip(git, &remote, &ours.branch)? {
+                Some(tip) if !repo.has_sent(&remote, &ours, &tip)? => Head::Foreign,
+                Some(tip) if tip == shown => Head::Ours,
+                _ => Head::Outdated,
+            })
+        });
+        Ok((pull, head.await?))
+    }
+
+    pub(super) async fn published(&self) -> Result<Option<Published>> {
+        let remote = self.remote.clone();
+        Ok(self.executor.with_repo(move |repo| repo.published(&remote)).await?)
+    }
+}
+
+fn duration(key: &str, text: &Option<String>) -> Result<Option<Duration>> {
+    let parse = |text| {
+        humantime::parse_duration(text).map_err(|_| {
+            ForgeError::Broken(format!("`{key}` is `{text}`, which is no duration like `90s`"))
+        })
+    };
+    Ok(text.as_deref().filter(|text| !text.is_empty()).map(parse).transpose()?)
+}
+
+fn result(pull: &Pull) -> PullResult {
+    let failed = pull.checks_that_are(CheckState::Failed).cloned();
+    let failed = failed.map(|it| FailedCheck { name: it.name, url: it.url, summary: it.summary });
+    let comments = pull.comments.iter().cloned();
+    let comments =
+        comments.map(|it| ReviewComment { author: it.author, path: it.path, body: it.body });
+    let checks = match pull.check_state() {
+        None => "none",
+        Some(CheckState::Passed) => "passed",
+        Some(CheckState::Pending) => "pending",
+        Some(CheckState::Failed) => "failed",
+    };
+    let review = match pull.review {
+        Review::None => "none",
+        Review::Required => "required",
+        Review::Approved => "approved",
+        Review::Changes => "changes",
+    };
+    PullResult {
+        number: int(pull.number),
+        url: pull.url.clone(),
+        state: pull.state.name().into(),
+        head: pull.head.clone(),
+        checks: checks.into(),
+        review: review.into(),
+        auto_merge: pull.auto_merge,
+        failed: failed.collect(),
+        comments: comments.collect(),
+    }
+}

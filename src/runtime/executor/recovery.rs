@@ -1,0 +1,81 @@
+//! What a stop in the middle of a step leaves to be dealt with.
+
+use std::path::Path;
+
+use super::{Entry, Workspaces};
+use crate::engine::machine::Action;
+use crate::host::scope::Guard;
+use crate::host::workspace::Workspace;
+use crate::runtime::{Result, StepFile};
+use crate::shared::glob::Globs;
+use crate::shared::shell::quote_path;
+use crate::shared::text::file_list;
+
+/// In a workspace's private folder: the state of the tree before the agents that are at work.
+pub(in crate::runtime) const GUARD: &str = "guard";
+/// There too: the state of the tree before a command with `at=`.
+pub(in crate::runtime) const TEMPORARY_CHECKOUT: &str = "detour";
+
+impl Workspaces<'_> {
+    /// Holds agents that were cut off to their write scopes, and brings back the files that were hidden or
+    /// switched. It gives what the person is to be told.
+    pub fn clear_up(&self, workspace: &Workspace, after_kill: bool) -> Result<Vec<String>> {
+        let (repo, tasks, mut notes) =
+            (workspace.repo(), self.journal.history()?.unfinished, Vec::new());
+        workspace.repair()?;
+        workspace.unlock()?;
+        let agents = tasks.iter().filter_map(|task| match &task.action {
+            Action::Agent(call) => Some((task.id, call)),
+            _ => None,
+        });
+        let task = agents.clone().next().map(|(task, _)| task);
+        let patch = self.journal.folder().step_path(
+            task.or(tasks.first().map(|it| it.id)).unwrap_or_default(),
+            StepFile::Undone,
+        );
+        if let Some(mut guard) = Guard::reopen(repo, &workspace.path(GUARD))? {
+            // With no such task, it was another run that was killed in this worktree.
+            if let Some(task) = task {
+                let changes = guard.enforce(
+                    &Globs::new(agents.flat_map(|(_, call)| call.writes.patterns())),
+                    &patch,
+                )?;
+                self.journal.record(Entry::Edits(task, changes.edits))?;
+                notes.extend((!changes.strays.is_empty()).then(|| {
+                let (strays, undone) = (file_list(&changes.strays), undone(repo.root(), &patch));
+                format!("The agent step that was cut off had changes outside its write scope:\n{strays}\n{undone}")
+            }));
+            }
+            guard.end()?;
+        }
+        notes.extend(
+            repo.end_temporary_checkout(&workspace.path(TEMPORARY_CHECKOUT), &patch, after_kill)?
+                .then(|| put_back(&patch)),
+        );
+        Ok(notes)
+    }
+}
+
+/// Says where the changes that were undone have gone.
+pub(super) fn undone(root: &Path, patch: &Path) -> String {
+    let mut text = "Those changes were undone.".to_owned();
+    if patch.exists() {
+        text += &format!(
+            " To bring them back: git -C {} apply {}",
+            quote_path(root),
+            quote_path(patch)
+        );
+    }
+    let moved = patch.with_added_extension("files");
+    if moved.exists() {
+        text += &format!("\nWhat a patch cannot hold is in {}", moved.display());
+    }
+    text
+}
+
+pub(in crate::runtime) fn put_back(patch: &Path) -> String {
+    format!(
+        "Files that changed while the command ran were put back. The changes are in {}",
+        patch.display()
+    )
+}

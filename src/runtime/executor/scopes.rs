@@ -1,0 +1,71 @@
+//! Holding agents to their write scopes.
+
+use std::collections::BTreeMap;
+
+use super::recovery::{GUARD, undone};
+use super::{Entry, Executor};
+use crate::engine::machine::{AgentCall, TaskId};
+use crate::host::scope::Guard;
+use crate::host::workspace::Workspace;
+use crate::runtime::{Result, StepFile};
+use crate::shared::text::file_list;
+
+/// The agents that are at work now. They share one tree, and so one guard.
+#[derive(Default)]
+pub(super) struct ActiveAgents {
+    guard: Option<Guard>,
+    /// The violations that were found while each was working.
+    violations: BTreeMap<TaskId, Vec<String>>,
+}
+
+impl Executor<'_> {
+    pub(super) fn enter_scope(
+        &self,
+        workspace: &Workspace,
+        task: TaskId,
+        call: &AgentCall,
+    ) -> Result<()> {
+        let mut agents = self.agents.borrow_mut();
+        let guard = match agents.guard.take() {
+            Some(guard) => guard,
+            None => Guard::begin(workspace.repo(), &workspace.path(GUARD))?,
+        };
+        agents.guard.insert(guard).hide(&call.hidden)?;
+        agents.violations.insert(task, Vec::new());
+        Ok(())
+    }
+
+    /// Whether the agent left changes, and the violation that voids its step, if there is one.
+    pub(super) fn leave_scope(
+        &self,
+        workspace: &Workspace,
+        task: TaskId,
+        call: &AgentCall,
+    ) -> Result<(bool, Option<String>)> {
+        let ActiveAgents { guard, violations } = &mut *self.agents.borrow_mut();
+        workspace.repair()?;
+        let patch = self.run.step_path(task, StepFile::Undone);
+        let changes = guard.as_mut().map(|guard| guard.enforce(&call.writes, &patch));
+        let changes = changes.transpose()?.unwrap_or_default();
+        if !changes.strays.is_empty() {
+            // Nothing says which of several agents it was, and the others may have read the change.
+            let who = match violations.len() {
+                ..=1 => format!("`{}`", call.role),
+                _ => "an agent that worked in parallel".into(),
+            };
+            let (strays, undone) = (file_list(&changes.strays), undone(workspace.root(), &patch));
+            let message =
+                format!("{who} changed files outside its write scope:\n{strays}\n{undone}");
+            violations.values_mut().for_each(|found| found.push(message.clone()));
+        }
+        self.record(Entry::Edits(task, changes.edits))?;
+        let found = violations.remove(&task).filter(|found| !found.is_empty());
+        guard.take_if(|_| violations.is_empty()).map(Guard::end).transpose()?;
+        if let Some(moved) = changes.head_moved {
+            self.note(format!(
+                "{moved} That was undone, and the files were judged as they stood."
+            ))?;
+        }
+        Ok((!changes.within.is_empty(), found.map(|found| found.join("\n"))))
+    }
+}

@@ -1,0 +1,181 @@
+//! Where a command works: its repository, the runs and settings there, and what a workflow's name means.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::settings::{self, Config, Key, ResolvedSettings};
+use super::setup::Setup;
+use super::store::{Run, Store};
+use super::{Progress, Result, RunError};
+use crate::host::git::Repo;
+use crate::host::workspace::Workspace;
+use crate::language::bundled;
+use crate::language::check::{self, Checked};
+use crate::language::diagnostic::Diagnostics;
+use crate::language::spec::{Files, Workflow};
+use crate::language::syntax::Language;
+use crate::shared::suggest::{nearest, one_of};
+
+pub(crate) struct Project {
+    /// It is absolute, and has no links.
+    pub cwd: PathBuf,
+    repo: OnceCell<Repo>,
+}
+
+impl Project {
+    pub fn at(folder: &Path) -> Result<Self> {
+        let refusal =
+            |error| RunError::Usage(format!("cannot work in {}: {error}", folder.display()));
+        Ok(Self { cwd: folder.canonicalize().map_err(refusal)?, repo: OnceCell::new() })
+    }
+
+    pub fn repo(&self) -> Result<Repo> {
+        if let Some(repo) = self.repo.get() {
+            return Ok(repo.clone());
+        }
+        let repo = Repo::discover(&self.cwd)?;
+        Ok(self.repo.get_or_init(|| repo).clone())
+    }
+
+    pub fn store(&self) -> Result<Store> {
+        let repo = self.repo()?;
+        Ok(Store::new(Workspace::store_of(repo.root()).as_deref().unwrap_or(repo.common_dir())))
+    }
+
+    pub fn open_run(&self, id: Option<&str>) -> Result<Run> {
+        Ok(self.store()?.open(id)?)
+    }
+
+    /// The bare names that mean a workflow here.
+    pub fn workflow_names(&self) -> BTreeSet<String> {
+        let team = self.team_workflows().into_iter().map(|(name, _)| name);
+        team.chain(bundled::workflow_names().map(Into::into)).collect()
+    }
+
+    /// The file that `name` means: itself if it exists, else the team's workflow of that name, else
+    /// the bundled one.
+    pub fn locate(&self, name: &str, progress: &dyn Progress) -> Result<String> {
+        let path = self.cwd.join(name);
+        if path.is_file() {
+            return Ok(name.to_owned());
+        }
+        if let Some(file) = self.team_workflow(name)? {
+            progress.note(format!("`{name}` is this repository's {file}."));
+            return Ok(file);
+        }
+        bundled::workflow(name).ok_or_else(|| {
+            let neighbours = path.parent().into_iter().flat_map(Path::read_dir).flatten().flatten();
+            let known = neighbours.filter_map(|entry| entry.file_name().into_string().ok());
+            let last = name.rsplit('/').next().unwrap_or(name);
+            let advice = match nearest(last, known.chain(self.workflow_names())) {
+                Some(near) if !path.exists() => format!("did you mean `{near}`?"),
+                _ => format!(
+                    "name a .kdl or .yaml file, or one of these workflows: {}",
+                    one_of(self.workflow_names())
+                ),
+            };
+            RunError::Usage(format!("there is no workflow `{name}`; {advice}"))
+        })
+    }
+
+    /// A workflow that is fit to run.
+    pub fn workflow(&self, name: &str, progress: &dyn Progress) -> Result<Checked> {
+        let file = self.locate(name, progress)?;
+        let (checked, diagnostics) = check::check(&file, Files::Disk(&self.cwd));
+        let Some(checked) = checked else { return Err(diagnostics.into()) };
+        if !diagnostics.is_empty() {
+            progress.warnings(&diagnostics);
+        }
+        Ok(checked)
+    }
+
+    /// The root of the work tree, or outside a repository the current folder.
+    pub fn root(&self) -> PathBuf {
+        self.repo().map_or_else(|_| self.cwd.clone(), |repo| repo.root().to_owned())
+    }
+
+    /// A path as it is typed in the current folder.
+    pub fn shown(&self, path: &Path) -> String {
+        let root = self.root();
+        let mut folders = self.cwd.ancestors().take_while(|it| it.starts_with(&root)).enumerate();
+        let near = folders.find_map(|(up, folder)| {
+            Some(Path::new(&"../".repeat(up)).join(path.strip_prefix(folder).ok()?))
+        });
+        near.as_deref().unwrap_or(path).to_string_lossy().into_owned()
+    }
+
+    /// Each of the team's workflows, as its name and its file.
+    pub fn team_workflows(&self) -> Vec<(String, String)> {
+        let entries =
+            self.root().join(settings::WORKFLOWS).read_dir().into_iter().flatten().flatten();
+        let files = entries.map(|entry| entry.path()).filter(|path| path.is_file());
+        let mut found: Vec<_> = files
+            .map(|path| self.shown(&path))
+            .map(|file| (settings::workflow_name(&file), file))
+            .filter(|(name, file)| Language::of(file).is_some() && !name.ends_with(".test"))
+            .collect();
+        found.sort();
+        found
+    }
+
+    /// The team's file for this name. A file that is itself so named comes first.
+    pub fn team_workflow(&self, name: &str) -> Result<Option<String>> {
+        if self.cwd.join(name).is_file() || name.contains(['/', ':']) {
+            return Ok(None);
+        }
+        let all = self.team_workflows().into_iter();
+        let mut files = all.filter(|(known, _)| known == name).map(|(_, file)| file);
+        match (files.next(), files.next()) {
+            (Some(one), Some(other)) => Err(RunError::Usage(format!(
+                "`{name}` could be {one} or {other}; remove one, or name the file"
+            ))),
+            (file, _) => Ok(file),
+        }
+    }
+
+    pub fn config(&self, path: &Path) -> std::result::Result<Option<Config>, Diagnostics> {
+        Config::open(path, &self.shown(path))
+    }
+
+    /// The settings files that exist, strongest first.
+    pub fn configs(&self) -> impl Iterator<Item = std::result::Result<Config, Diagnostics>> {
+        let paths = settings::paths(self.repo().ok(), &self.root());
+        paths.filter_map(|path| self.config(&path).transpose())
+    }
+
+    /// What the settings files add, for the workflow in `file`, to the keys that the person has given.
+    pub fn settings(
+        &self,
+        file: &str,
+        workflow: &Workflow,
+        given: Vec<Key>,
+        progress: &dyn Progress,
+    ) -> Result<ResolvedSettings> {
+        let files = self.configs().map(|file| file.map_err(RunError::Settings));
+        let (files, name) = (files.collect::<Result<Vec<_>>>()?, settings::workflow_name(file));
+        let resolved = ResolvedSettings::of(&files, given, &name, workflow, &self.root());
+        let resolved = resolved.map_err(RunError::Settings)?;
+        resolved.applied.iter().for_each(|setting| progress.note(setting.to_string()));
+        Ok(resolved)
+    }
+
+    /// Takes what the settings of a run's checkout say of its workspace by now, unless it was started
+    /// without them or they have errors.
+    pub(super) fn update_isolation(setup: &mut Setup, progress: &dyn Progress) {
+        let read = || {
+            let project = Project::at(&setup.checkout).ok()?;
+            let files = project.configs().map(|file| file.ok()).collect::<Option<Vec<_>>>()?;
+            let name = settings::workflow_name(&setup.file);
+            ResolvedSettings::for_workspace(files, &name, &setup.checkout)
+        };
+        let Some(now) = setup.isolation.follows_settings.then(read).flatten() else { return };
+        let old = &mut setup.isolation;
+        if (&now.may_write, &now.pass_env, &now.setup)
+            != (&old.may_write, &old.pass_env, &old.setup)
+        {
+            now.applied.iter().for_each(|setting| progress.note(setting.to_string()));
+        }
+        (old.may_write, old.pass_env, old.setup) = (now.may_write, now.pass_env, now.setup);
+    }
+}

@@ -1,0 +1,150 @@
+//! What a person can ask of a run. The command line, the web page and MCP all say it in these terms.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::runner::{self, Bindings, Launch, Stop};
+use super::settings::Key;
+use super::store::is_inside_step;
+use super::{Progress, Project, Result, RunError};
+use crate::engine::spending::{Cap, Measure};
+use crate::host::agents::Agent;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Request {
+    Start(Start),
+    Resume(Resume),
+    /// Answers the run's open question, and carries it on.
+    Answer {
+        id: String,
+        answer: Answer,
+        caps: CapChoices,
+    },
+    /// Of the latest run, if it names none.
+    Cancel {
+        id: Option<String>,
+    },
+}
+
+/// Values are text, as a person types them. They beat the settings.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Start {
+    /// A file, or the name of a team's workflow or a bundled one.
+    pub workflow: String,
+    pub id: Option<String>,
+    pub inputs: Vec<(String, String)>,
+    pub agents: AgentChoices,
+    pub caps: CapChoices,
+    pub notify: Option<String>,
+    pub webhook: Option<String>,
+    pub is_unconfined: bool,
+    pub ignores_settings: bool,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Resume {
+    /// By default, the latest run.
+    pub id: Option<String>,
+    /// Go on with the spec as it is now, not as the run pinned it.
+    pub reload: bool,
+    pub agents: AgentChoices,
+    pub caps: CapChoices,
+    pub is_unconfined: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Answer {
+    pub choice: String,
+    pub text: String,
+    /// The question that the person saw, if they said which.
+    pub question: Option<String>,
+    /// What they take it to be about, if they said.
+    pub about: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct AgentChoices {
+    pub all: Option<String>,
+    /// Both are pairs of a role and its agent.
+    pub roles: Vec<(String, String)>,
+    pub fallbacks: Vec<(String, String)>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct CapChoices(pub Vec<(Measure, String)>);
+
+impl Request {
+    /// Returns when the run has stopped. [`background::submit`](super::background::submit) does not wait.
+    pub fn carry_out(self, project: &Project, progress: &dyn Progress) -> Result<Stop> {
+        match self {
+            Request::Start(start) => Launch::new(project, start, progress)?.start(progress),
+            Request::Resume(resume) => {
+                let privileges = [
+                    (resume.reload, "change a run's workflow"),
+                    (!resume.caps.0.is_empty(), "change a run's caps"),
+                    (resume.is_unconfined, "lift a run's confinement"),
+                ];
+                privileges.iter().filter(|it| it.0).try_for_each(|it| person_only(it.1))?;
+                runner::resume(project, resume, None, progress)
+            }
+            Request::Answer { id, answer, caps } => {
+                person_only("answer a question")?;
+                let resume = Resume { id: Some(id), caps, ..Resume::default() };
+                runner::resume(project, resume, Some(answer), progress)
+            }
+            Request::Cancel { id } => {
+                person_only("cancel a run")?;
+                runner::cancel(&project.open_run(id.as_deref())?, progress)
+            }
+        }
+    }
+}
+
+/// Refuses what a step must not do in the person's place.
+pub(crate) fn person_only(action: &str) -> Result<()> {
+    match is_inside_step() {
+        true => Err(RunError::Usage(format!(
+            "only the person may {action}, and this call comes from inside a step of a run"
+        ))),
+        false => Ok(()),
+    }
+}
+
+impl AgentChoices {
+    /// Each agent, with the setting that it stands for.
+    pub fn given(&self) -> impl Iterator<Item = (Key, &str)> {
+        let all = self.all.iter().map(|agent| (Key::Agent, agent));
+        let roles = self.roles.iter().map(|(role, agent)| (Key::Role(role.clone()), agent));
+        let fallbacks = self.fallbacks.iter().map(|(role, it)| (Key::Fallback(role.clone()), it));
+        all.chain(roles).chain(fallbacks).map(|(key, agent)| (key, agent.as_str()))
+    }
+
+    /// Paths in them start at `cwd`.
+    pub fn parse(&self, cwd: &Path) -> Result<Bindings> {
+        let by_role = |pairs: &[(String, String)]| -> Result<BTreeMap<String, Agent>> {
+            pairs.iter().map(|(role, text)| Ok((role.clone(), Agent::parse(text, cwd)?))).collect()
+        };
+        Ok(Bindings {
+            all: self.all.as_ref().map(|text| Agent::parse(text, cwd)).transpose()?,
+            by_role: by_role(&self.roles)?,
+            fallbacks: by_role(&self.fallbacks)?,
+        })
+    }
+}
+
+impl CapChoices {
+    /// From the flags in a summary's `raise_with`.
+    pub fn of_flags(flags: &[String]) -> Self {
+        let read = |flag: &String| {
+            let (name, value) = flag.strip_prefix("--")?.split_once(' ')?;
+            Some((Measure::ALL.into_iter().find(|it| it.name() == name)?, value.to_owned()))
+        };
+        Self(flags.iter().filter_map(read).collect())
+    }
+
+    pub(super) fn parse(&self) -> Result<Vec<Cap>> {
+        self.0.iter().map(|(measure, text)| measure.read(text).map_err(RunError::Usage)).collect()
+    }
+}
