@@ -15,6 +15,7 @@ fn main() -> ExitCode {
         ("workspace", workspace),
         ("confinement", confinement),
         ("long", long_run),
+        ("each", each),
         ("memory", memory),
     ])
 }
@@ -135,6 +136,23 @@ fn long_run(project: &Project) -> bool {
     };
     // A quarter is allowed for noise.
     met & ratio_row("a step among the last 2,000", per_step(8000), "the first", per_step(0), 1.25)
+}
+
+fn each(project: &Project) -> bool {
+    let run = |count: usize| {
+        let items: Vec<String> = (0..count).map(|number| format!("src/file{number}.rs")).collect();
+        let file = project.write(&format!("{count}.json"), &serde_json::json!(items).to_string());
+        let steps = format!(
+            r#"run "cat" "{file}" expect="any" output="files" into="files"
+            each "file" in="files" {{ {TRUE} }}"#
+        );
+        let declarations = r#"type "files" is="list<string>""#;
+        let flow =
+            project.flow(&format!("each{count}"), declarations, &steps, 1, r#"end "success""#);
+        (project.wf(&["run", &flow]), 0)
+    };
+    let [many, few] = medians(5, [run(5000), run(500)]);
+    ratio_row("`each` over 5,000 items", many, "500 items", few, 13.0)
 }
 
 fn memory(project: &Project) -> bool {

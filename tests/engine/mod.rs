@@ -9,6 +9,7 @@ mod examples;
 mod files;
 mod gates;
 mod git;
+mod growth;
 mod injection;
 mod inputs;
 mod output;

@@ -97,6 +97,10 @@ impl Machine {
         &self.phase
     }
 
+    pub fn last_task(&self) -> TaskId {
+        self.next_task.saturating_sub(1)
+    }
+
     pub fn state(&self) -> &str {
         &self.flow.state
     }

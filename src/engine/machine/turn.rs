@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::scope::Scope;
@@ -10,6 +11,7 @@ use crate::language::spec::Workflow;
 const MOST_STATES: u32 = 100_000;
 
 /// The handling of one input.
+#[derive(Default)]
 pub(super) struct Turn {
     pub reply: Option<(TaskId, Reply)>,
     pub next_task: TaskId,
@@ -20,7 +22,7 @@ pub(super) struct Turn {
     pub answered: Option<TaskId>,
     pub used: Rc<Used>,
     /// The lookups that were logged since a state was last entered.
-    logged: Vec<Lookup>,
+    logged: HashSet<Lookup>,
     states_entered: u32,
 }
 
@@ -36,16 +38,7 @@ pub(super) struct StepContext<'a> {
 
 impl Turn {
     pub fn new(next_task: TaskId) -> Self {
-        Self {
-            reply: None,
-            next_task,
-            output: Output::default(),
-            origin: Origin::default(),
-            answered: None,
-            used: Rc::default(),
-            logged: Vec::new(),
-            states_entered: 0,
-        }
+        Self { next_task, ..Self::default() }
     }
 
     pub fn record(&mut self, event: Event) {
@@ -58,9 +51,8 @@ impl Turn {
 
     fn log_lookups(&mut self) {
         for lookup in self.used.lookups.take() {
-            if !self.logged.contains(&lookup) {
-                self.output.events.push(Event::Row(lookup.clone()));
-                self.logged.push(lookup);
+            if self.logged.insert(lookup.clone()) {
+                self.output.events.push(Event::Row(lookup));
             }
         }
     }

@@ -1,5 +1,7 @@
 //! What the log keeps of a decision, so that it can be explained later.
 
+use std::io::Cursor;
+
 use serde::{Deserialize, Serialize};
 
 use super::scope::Scope;
@@ -41,7 +43,12 @@ pub(crate) struct Lookup {
 impl Fact {
     fn new(of: &str, value: &Value) -> Self {
         let start = |text: &str| cut_after(text, LONGEST_TEXT, "…");
-        Self { of: start(of), is: start(&value.to_json().to_string()) }
+        let short = value.as_str().map(|text| Value::from(start(text)));
+        // The writing stops when this is full, so a large value costs no more than a small one.
+        let mut json = Cursor::new([0; 4 * (LONGEST_TEXT + 1)]);
+        _ = serde_json::to_writer(&mut json, short.as_ref().unwrap_or(value));
+        let json = &json.get_ref()[..json.position() as usize];
+        Self { of: start(of), is: start(&String::from_utf8_lossy(json)) }
     }
 }
 
@@ -102,4 +109,17 @@ fn compared<'a>(condition: &'a Term, workflow: &'a Workflow) -> Vec<(String, &'a
         }
     }
     found
+}
+
+#[test]
+fn a_fact_has_the_start_of_a_value_of_any_size() {
+    for letter in ["x", "\"", "𠮷"] {
+        for length in (0..130).chain([100_000]) {
+            let text = Value::from(letter.repeat(length));
+            for value in [text.clone(), vec![text].into(), vec![letter; length].into()] {
+                let expected = cut_after(&value.to_json().to_string(), LONGEST_TEXT, "…");
+                assert_eq!(Fact::new("x", &value).is, expected);
+            }
+        }
+    }
 }

@@ -7,6 +7,7 @@ mod brief;
 mod caller;
 mod calls;
 mod changes;
+mod checkpoint;
 mod comments;
 mod crash_point;
 mod error;

@@ -35,6 +35,7 @@ pub(crate) struct Run {
 pub(crate) struct WriteBatch<'a> {
     pub setup: Option<&'a Setup>,
     pub files: Option<&'a Pinned>,
+    /// With a `reply`, it must be the stored machine after that reply and no other input.
     pub machine: Option<&'a Machine>,
     pub run_status: Option<&'a RunStatus>,
     pub reply: Option<(TaskId, &'a Reply)>,
@@ -136,7 +137,7 @@ impl Run {
         let (time, stop) = (now(), self.stop_event(batch.run_status));
         self.put("setup", batch.setup)?;
         self.put("files", batch.files)?;
-        self.put("machine", batch.machine)?;
+        self.write_machine(&batch)?;
         self.put("standing", batch.run_status)?;
         self.put("worked", batch.worked.as_ref())?;
         self.put("updated", Some(&time))?;

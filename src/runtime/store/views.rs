@@ -1,16 +1,12 @@
 //! Reading one run.
 
 use super::{Result, Run, RunStatus, Status, Summary};
-use crate::engine::machine::{Machine, Task};
+use crate::engine::machine::Task;
 use crate::language::spec::Pinned;
 
 impl Run {
     pub fn files(&self) -> Result<Pinned> {
         self.get("files")
-    }
-
-    pub fn machine(&self) -> Result<Machine> {
-        self.get("machine")
     }
 
     /// As it was stored, which for a killed run is still `running`.

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::task::Poll;
 
 use serde::{Deserialize, Serialize};
@@ -17,29 +18,54 @@ const LONGEST_LABEL: usize = 16_000;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(in crate::engine::machine) struct EachFrame {
     items: Vec<(Value, Slot)>,
+    /// Follows from `items`, and spares each step a look at all of them.
+    #[serde(skip)]
+    schedule: Option<Schedule>,
+}
+
+#[derive(Debug, Clone, Default)]
+struct Schedule {
+    running: BTreeSet<usize>,
+    /// No item before this one is waiting.
+    next: usize,
+    is_paused: bool,
+}
+
+impl Schedule {
+    fn update(&mut self, index: usize, slot: &Slot) {
+        match slot {
+            Slot::Running(_) => self.running.insert(index),
+            _ => self.running.remove(&index),
+        };
+        // After these the run is about to stop or to try again, and items should keep their order.
+        if let Slot::Stopped(_, ended) = slot {
+            self.is_paused |=
+                matches!(ended.ending, Ending::Halt | Ending::Fault(Fault::Interrupted));
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Slot {
-    /// With a place if a fault stopped an earlier try there.
-    Waiting(Option<Box<Place>>),
-    Running(Box<Place>),
-    Stopped(Option<Box<Place>>, Box<Ended>),
+    /// With a state if a fault stopped an earlier try.
+    Waiting(Option<Box<ItemState>>),
+    Running(Box<ItemState>),
+    Stopped(Option<Box<ItemState>>, Box<Ended>),
     Done(Value),
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-struct Place {
+struct ItemState {
     cursor: Cursor,
     vars: Vars,
 }
 
 impl EachFrame {
-    /// `kept` is an earlier try, which counts if it had the same list.
+    /// `earlier` is an earlier try, which counts if it had the same list.
     pub fn new(
         each: &Each,
-        kept: Option<&EachFrame>,
+        earlier: Option<&EachFrame>,
         scope: &Scope<'_>,
     ) -> Result<Self, EvalError> {
         let list = scope.eval(&each.list)?;
@@ -50,30 +76,26 @@ impl EachFrame {
                 list.len()
             )));
         }
-        let kept = kept.filter(|kept| kept.items.iter().map(|(item, _)| item).eq(list));
+        let earlier = earlier.filter(|earlier| earlier.items.iter().map(|(item, _)| item).eq(list));
         // Other states have run since, so an unfinished item starts over rather than trust its values.
-        let slot = |index: usize| match kept.map(|kept| &kept.items[index].1) {
+        let slot = |index: usize| match earlier.map(|earlier| &earlier.items[index].1) {
             Some(done @ Slot::Done(_)) => done.clone(),
             _ => Slot::Waiting(None),
         };
-        Ok(Self {
-            items: list
-                .iter()
-                .enumerate()
-                .map(|(index, item)| (item.clone(), slot(index)))
-                .collect(),
-        })
+        let items = list.iter().enumerate().map(|(index, item)| (item.clone(), slot(index)));
+        Ok(Self { items: items.collect(), schedule: None })
     }
 
     /// The outcome that outranks the others. Every item that is not done waits for another try.
     fn conclude(&mut self) -> Ended {
+        self.schedule = None;
         let mut stopped = Vec::new();
         let mut results = Vec::new();
         for (_, slot) in &mut self.items {
             match slot {
-                Slot::Stopped(place, ended) => {
+                Slot::Stopped(state, ended) => {
                     stopped.push((ended.ending.clone(), std::mem::take(&mut ended.message)));
-                    *slot = Slot::Waiting(place.take());
+                    *slot = Slot::Waiting(state.take());
                 }
                 Slot::Done(value) => results.push(value.clone()),
                 Slot::Waiting(_) | Slot::Running(_) => {}
@@ -101,50 +123,61 @@ pub(in crate::engine::machine) fn each(
     let Some(Frame::Each(frame)) = frame else {
         return Err(EvalError::new("the stored run does not fit its `each`"));
     };
-    let most = scope.count(&each.parallel)?.max(1);
-    let (mut running, mut paused) = (0, false);
+    let parallel = scope.count(&each.parallel)?.max(1);
+    let parallel = usize::try_from(parallel).unwrap_or(usize::MAX);
+    let EachFrame { items, schedule } = frame;
+    let schedule = schedule.get_or_insert_with(|| {
+        let mut schedule = Schedule::default();
+        items.iter().enumerate().for_each(|(index, (_, slot))| schedule.update(index, slot));
+        schedule
+    });
     // Items at work go first, so that the one that ends frees its place in the same turn.
-    for starting in [false, true] {
-        for (item, slot) in &mut frame.items {
-            match slot {
-                Slot::Running(place) if !starting => {
-                    *slot = poll_item(each, item, std::mem::take(place), scope, turn)
-                }
-                Slot::Waiting(place) if starting && running < most && !paused => {
-                    *slot = poll_item(each, item, place.take().unwrap_or_default(), scope, turn);
-                }
-                _ if starting => continue,
-                _ => {}
-            }
-            running += u32::from(matches!(slot, Slot::Running(_)));
-            // After these the run is about to stop or to try again, and items should keep their order.
-            paused |= matches!(slot, Slot::Stopped(_, ended) if matches!(ended.ending, Ending::Halt | Ending::Fault(Fault::Interrupted)));
+    let (had_reply, mut from) = (turn.reply.is_some(), 0);
+    while let Some(&index) = schedule.running.range(from..).next() {
+        let (item, slot) = &mut items[index];
+        if let Slot::Running(state) = slot {
+            *slot = poll_item(each, item, std::mem::take(state), scope, turn);
         }
+        schedule.update(index, slot);
+        if had_reply && turn.reply.is_none() {
+            break;
+        }
+        from = index + 1;
     }
-    Ok(if running > 0 { Poll::Pending } else { Poll::Ready(frame.conclude()) })
+    while schedule.running.len() < parallel
+        && !schedule.is_paused
+        && let Some((item, slot)) = items.get_mut(schedule.next)
+    {
+        if let Slot::Waiting(state) = slot {
+            *slot = poll_item(each, item, state.take().unwrap_or_default(), scope, turn);
+            schedule.update(schedule.next, slot);
+        }
+        schedule.next += 1;
+    }
+    Ok(if schedule.running.is_empty() { Poll::Ready(frame.conclude()) } else { Poll::Pending })
 }
 
 fn poll_item(
     each: &Each,
     item: &Value,
-    mut place: Box<Place>,
+    mut state: Box<ItemState>,
     scope: &Scope<'_>,
     turn: &mut Turn,
 ) -> Slot {
-    place.vars.set(&each.item.value, item.clone());
+    state.vars.set(&each.item.value, item.clone());
     let label: String =
         item.to_string().chars().filter(|c| *c != '\0').take(LONGEST_LABEL).collect();
     match sequence::poll(
         &each.steps,
-        &mut place.cursor,
-        &mut scope.of_item(&label, &mut place.vars),
+        &mut state.cursor,
+        &mut scope.of_item(&label, &mut state.vars),
         None,
         turn,
     ) {
-        Poll::Pending => Slot::Running(place),
+        Poll::Pending => Slot::Running(state),
         Poll::Ready(ended) if ended.is_done() => Slot::Done(ended.value),
         Poll::Ready(ended) => {
-            Slot::Stopped(ended.is_unfinished().then_some(place), Box::new(ended))
+            Slot::Stopped(ended.is_unfinished().then_some(state), Box::new(ended))
         }
     }
 }
