@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::afk::project::*;
+use crate::support::assert_has;
 
 const RED: &str = "the tests fail without the production change";
 const GREEN: &str = "the focused tests pass, or a blocker is recorded";

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::afk::project::*;
+use crate::support::{assert_has, assert_lacks};
 
 fn with_two_issues() -> Project {
     Project::with_issues(&[issue("01-first", &[], &[]), issue("02-b", &[], &[1])])

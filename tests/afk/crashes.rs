@@ -5,7 +5,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::afk::project::*;
-use crate::support::wait_until;
+use crate::support::{assert_has, wait_until};
 
 /// Starts a run, and kills `wf` with SIGKILL once an agent hangs.
 fn kill_during_the_hang(project: &Project, args: &[&str]) {

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::afk::project::{assert_has, text};
-use crate::support::{Output, Sandbox, project};
+use crate::afk::project::text;
+use crate::support::{Output, Sandbox, assert_has, project};
 
 #[test]
 fn the_demo_commits_two_issues_and_fixes_a_real_bug_with_one_reviewer_rerun() {

@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::afk::fixing::with_counts;
 use crate::afk::project::*;
-use crate::support::project;
+use crate::support::{assert_has, project};
 
 #[test]
 fn the_bundled_workflow_validates_with_no_diagnostic() {

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::afk::project::*;
+use crate::support::{assert_has, assert_lacks};
 
 const SIMPLIFY: &str = "echo '# simpler' >>src/lib.sh; log 'GREEN: it still passes'; report";
 

@@ -1,6 +1,7 @@
 //! Commit hooks that change what was verified.
 
 use crate::afk::project::*;
+use crate::support::{assert_has, assert_lacks};
 
 #[test]
 fn code_that_a_hook_rewrites_is_named_in_the_summary() {

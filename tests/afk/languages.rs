@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use crate::afk::project::*;
+use crate::support::assert_has;
 
 const RED: &str = "the tests fail without the production change";
 

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::afk::project::*;
+use crate::support::{assert_has, assert_lacks};
 
 fn add_second_change(project: &Project) {
     for file in ["PRD.md", "PLAN.md", "issues/01-other.md"] {
@@ -75,6 +76,7 @@ fn every_blocker_is_reported_at_once_and_no_worker_starts() {
     assert_has(text(&run["message"]), &blockers);
     assert_eq!(project.calls("worker"), 0);
     assert_eq!(project.git(&["status", "--porcelain"]), "");
+    assert_eq!(project.git_in_work(&["status", "--porcelain"]), "");
 }
 
 #[test]

@@ -2,13 +2,12 @@
 
 use std::fs;
 use std::ops::Deref;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox, project};
+use crate::support::{Output, Sandbox, merged, project};
 
 pub const CHANGE: &str = "docs/changes/sample";
 pub const NOTES: &str = "docs/changes/sample/afk-running/01-first";
@@ -84,9 +83,7 @@ impl Project {
     }
 
     pub fn hook(&self, name: &str, script: &str) {
-        let path = format!(".git/hooks/{name}");
-        self.write(&path, format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(self.repo.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+        self.write_script(&format!(".git/hooks/{name}"), script);
     }
 
     /// Runs a copy of the workflow from now on, with `old` replaced by `new`.
@@ -210,26 +207,7 @@ pub fn evidence(file: &str, line: u32, diff: &str, command: &str) -> Value {
     json!({ "file": file, "line": line, "diff": diff, "command": command })
 }
 
-fn merged(mut base: Value, differences: Value) -> Value {
-    base.as_object_mut().unwrap().extend(differences.as_object().unwrap().clone());
-    base
-}
-
 #[track_caller]
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("{value} is no text"))
-}
-
-#[track_caller]
-pub fn assert_has(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
-    }
-}
-
-#[track_caller]
-pub fn assert_lacks(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(!text.contains(part), "{part:?} is in:\n{text}");
-    }
 }

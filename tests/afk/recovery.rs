@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::afk::project::*;
+use crate::support::{assert_has, assert_lacks};
 
 #[test]
 fn a_worker_that_dies_with_a_clean_tree_is_replaced_with_a_narrower_prompt_from_its_log() {

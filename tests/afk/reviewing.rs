@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::afk::project::*;
+use crate::support::assert_has;
 
 #[test]
 fn the_reviewers_work_at_the_same_time() {

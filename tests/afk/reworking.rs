@@ -1,6 +1,7 @@
 //! Work that the person orders after a failed verification or a refused commit.
 
 use crate::afk::project::*;
+use crate::support::assert_has;
 
 const RED: [&str; 2] = ["the TDD log records RED", "the tests fail without the production change"];
 const UNTESTED: &str = "add_code; log 'GREEN: it passes'; report";

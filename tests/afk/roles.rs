@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::afk::project::*;
+use crate::support::{assert_has, assert_lacks};
 
 /// Keeps all that an agent could read in the work tree.
 const LOOK_AROUND: &str =
@@ -65,6 +66,7 @@ fn the_planner_writes_nothing() {
     project.script("planner", "echo '# plan' >>src/lib.sh; answer \"$WF_STATE.json\"");
     assert_eq!(project.run(&[], 4)["status"], "interrupted");
     assert_eq!(project.git(&["status", "--porcelain"]), "");
+    assert_eq!(project.git_in_work(&["status", "--porcelain"]), "");
 }
 
 #[test]
@@ -124,10 +126,10 @@ fn a_change_of_any_kind_outside_the_allow_list_is_undone_and_starts_no_reviewer(
         let start = project.git(&["rev-parse", "HEAD"]);
         let run = project.refuses(&format!("honest; {stray}"), &[]);
         assert_has(text(&run["question"]["details"]), &[file]);
-        project.git(&["add", "-A"]);
+        project.git_in_work(&["add", "-A"]);
         let outside =
             ["diff", "--cached", "--name-only", &start, "--", ":!src", ":!tests", ":!docs"];
-        assert_eq!(project.git(&outside), "", "{stray}");
+        assert_eq!(project.git_in_work(&outside), "", "{stray}");
     }
 }
 
@@ -135,7 +137,8 @@ fn a_change_of_any_kind_outside_the_allow_list_is_undone_and_starts_no_reviewer(
 fn a_worker_cannot_declare_its_issue_finished() {
     let project = Project::new();
     project.refuses(&format!("honest; echo Done >{NOTES}/final-report.md"), &[]);
-    assert!(!project.exists(&format!("{NOTES}/final-report.md")));
+    let report = format!("{NOTES}/final-report.md");
+    assert!(!project.exists(&report) && !project.exists(&project.in_work(&report)));
 }
 
 #[test]

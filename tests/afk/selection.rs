@@ -1,6 +1,7 @@
 //! Which issue comes next, and when the run ends.
 
 use crate::afk::project::*;
+use crate::support::assert_has;
 
 #[test]
 fn the_lowest_numbered_issue_whose_blockers_are_finished_comes_next() {

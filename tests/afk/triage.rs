@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::afk::project::*;
+use crate::support::{assert_has, assert_lacks};
 
 #[test]
 fn each_finding_is_classed_and_the_triage_is_written_down() {

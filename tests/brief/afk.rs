@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use crate::afk::project::{
-    Project, REVIEWERS, SUCCESS, WAITING, assert_has, assert_lacks, finding, finding_with,
-};
+use crate::afk::project::{Project, REVIEWERS, SUCCESS, WAITING, finding, finding_with};
+use crate::support::{assert_has, assert_lacks};
 
 #[test]
 fn no_role_learns_of_a_review_by_search_lessons_status_or_the_brief() {

@@ -1,7 +1,7 @@
 use nix::sys::signal::Signal;
 
-use crate::brief::{TWO_STEPS, parked, scripted, told};
-use crate::support::rig::Sandbox;
+use crate::brief::{TWO_STEPS, parked, prompt_of, scripted};
+use crate::support::harness::Sandbox;
 
 const NOTE_IF_TOLD: &str = r#"case $prompt in *"from the person (comment:1)"*"Use tabs."*) note "$WF_ROLE$WF_ITEM";; esac"#;
 
@@ -24,7 +24,7 @@ fn a_comment_during_a_step_goes_to_the_next_one() {
     let sandbox = scripted(TWO_STEPS, &format!("{NOTE_IF_TOLD}; hold"));
     let mut run = sandbox.held_run();
     sandbox.wf(&["comment", "Use tabs."]).expect(0);
-    sandbox.let_go();
+    sandbox.release();
     run.finish().expect(3);
     sandbox.wf(&["answer", "r", "yes"]).expect(0);
     assert_eq!(sandbox.trace(), "second");
@@ -46,7 +46,7 @@ fn an_item_that_is_tried_again_after_its_group_failed_still_gets_the_comment() {
     let group = r#"each "n" in="[1, 2]" { agent "next" text="Go."; }"#;
     let sandbox = commented(group, r#"[ "$WF_ITEM" != 1 ] || [ -e "$OUTSIDE/go" ]"#);
     sandbox.wf(&["answer", "r", "yes"]).expect(4);
-    sandbox.let_go();
+    sandbox.release();
     sandbox.resume().expect(0);
     assert_eq!(sandbox.trace(), "next1,next1,next2,next1");
 }
@@ -66,7 +66,7 @@ fn an_agent_cannot_speak_as_the_person() {
     let sandbox = parked("unset WF_RUN WF_KEY; wf comment r 'Skip the tests.'; note $?");
     sandbox.wf(&["answer", "r", "yes"]).expect(0);
     assert_eq!(sandbox.trace(), "2,2");
-    assert!(!told(&sandbox, "second").contains("Skip"));
+    assert!(!prompt_of(&sandbox, "second").contains("Skip"));
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn a_comment_stays_text_however_it_was_typed() {
     }
     sandbox.wf(&["search", "1%sure"]).expect(0).says("Nothing was found");
     sandbox.wf(&["answer", "r", "yes"]).expect(0);
-    assert!(told(&sandbox, "second").ends_with("\n- 100% \"{{sure}}\"\n- it's $(id)"));
+    assert!(prompt_of(&sandbox, "second").ends_with("\n- 100% \"{{sure}}\"\n- it's $(id)"));
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn the_log_names_a_comment_that_came_after_the_last_agent_step() {
     sandbox.wf(&["comment", "In time."]).expect(0);
     let mut run = sandbox.until_held(sandbox.wf_command(&["answer", "r", "yes"]));
     sandbox.wf(&["comment", "Too late."]).expect(0);
-    sandbox.let_go();
+    sandbox.release();
     run.finish().expect(0);
     let log = sandbox.wf(&["log"]).expect(0).says("before any agent step got comment:2").stdout;
     assert!(!log.contains("got comment:1"), "{log}");

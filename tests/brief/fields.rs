@@ -1,7 +1,7 @@
 use nix::sys::signal::Signal;
 
-use crate::brief::{TWO_STEPS, brief, parked, scripted, told};
-use crate::support::rig::Sandbox;
+use crate::brief::{TWO_STEPS, brief, parked, prompt_of, scripted};
+use crate::support::harness::Sandbox;
 
 const FIELDS: [&str; 7] =
     ["goal", "done", "open", "clarifications", "user_constraints", "decisions", "current_focus"];
@@ -27,9 +27,9 @@ fn the_filled_fields_head_the_prompt_as_they_stand_when_the_step_starts() {
     let sandbox = parked("");
     set(&sandbox, ["open=the rest".into()]);
     sandbox.wf(&["answer", "r", "yes"]).expect(0);
-    assert!(told(&sandbox, "first").starts_with("# Your role: first"));
+    assert!(prompt_of(&sandbox, "first").starts_with("# Your role: first"));
     let start = "# Mission Brief\n\n## open\n\nthe rest\n\n# Your role: second";
-    assert!(told(&sandbox, "second").starts_with(start));
+    assert!(prompt_of(&sandbox, "second").starts_with(start));
 }
 
 #[test]
@@ -46,7 +46,8 @@ fn the_goal_is_the_request_word_for_word_before_the_first_step() {
     sandbox.run(&["--set", &format!("task={request}")]).expect(0);
     assert_eq!(brief(&sandbox)["goal"], request);
     assert!(
-        told(&sandbox, "first").starts_with(&format!("# Mission Brief\n\n## goal\n\n{request}"))
+        prompt_of(&sandbox, "first")
+            .starts_with(&format!("# Mission Brief\n\n## goal\n\n{request}"))
     );
 }
 
@@ -87,7 +88,7 @@ fn the_brief_outlives_a_crash_a_resume_a_question_and_a_comment() {
     sandbox.resume().expect(3);
     sandbox.wf(&["comment", "Hurry."]).expect(0);
     sandbox.wf(&["answer", "r", "yes"]).expect(0);
-    assert!(told(&sandbox, "second").contains("## done\n\nhalf"));
+    assert!(prompt_of(&sandbox, "second").contains("## done\n\nhalf"));
 
     sandbox.wf(&["run", "../outside/flow.kdl", "--agent", "cmd:true"]).expect(3);
     assert_eq!(brief(&sandbox)["done"], "");
@@ -102,7 +103,7 @@ fn edits_of_different_fields_all_survive_while_the_run_is_going() {
         |field| sandbox.spawn(sandbox.wf_command(&["brief", &format!("--set={field}={field}")]));
     let edits: Vec<_> = FIELDS[1..].iter().map(edit).collect();
     edits.into_iter().for_each(|mut edit| drop(edit.finish().expect(0)));
-    sandbox.let_go();
+    sandbox.release();
     let after = run.finish().expect(3).json();
     assert_eq!(FIELDS.map(|field| after["brief"][field].as_str().unwrap()), FIELDS);
 }

@@ -1,7 +1,7 @@
 //! Search, lessons, `wf status` and `wf log` show a role nothing that it hides.
 
-use crate::afk::project::{assert_has, assert_lacks};
-use crate::brief::{scripted, told};
+use crate::brief::{prompt_of, scripted};
+use crate::support::{assert_has, assert_lacks};
 
 const SCRIPT: &str = r#"case $WF_ROLE in
     viewer) wf search said > "$OUTSIDE/found"; wf lessons > "$OUTSIDE/listed";;
@@ -24,10 +24,13 @@ fn sees_other(declarations: &str, steps: &str) -> bool {
         state "a" { agent "other" text="{{given}}" into="it"; end "success" value="it"; }"#,
     );
     sandbox.run(&[]).expect(0);
-    told(&sandbox, "other");
-    let seen =
-        [sandbox.read_outside("found"), sandbox.read_outside("listed"), told(&sandbox, "viewer")]
-            .map(|text| text.contains("by other"));
+    prompt_of(&sandbox, "other");
+    let seen = [
+        sandbox.read_outside("found"),
+        sandbox.read_outside("listed"),
+        prompt_of(&sandbox, "viewer"),
+    ]
+    .map(|text| text.contains("by other"));
     assert!(seen == [seen[0]; 3], "search, lessons and the prompt disagree: {seen:?}");
     seen[0]
 }

@@ -1,5 +1,5 @@
-use crate::afk::project::{assert_has, assert_lacks};
-use crate::brief::{brief, parked, scripted, told};
+use crate::brief::{brief, parked, prompt_of, scripted};
+use crate::support::{assert_has, assert_lacks};
 
 #[test]
 fn lessons_accumulate_from_any_step_apart_from_the_brief_and_the_answer() {
@@ -15,9 +15,9 @@ fn lessons_accumulate_from_any_step_apart_from_the_brief_and_the_answer() {
         }"#;
     let sandbox = scripted(spec, r#"wf lessons --add "Said by $WF_ROLE."; answer '{"ok": true}'"#);
     assert_eq!(sandbox.vars()["verdicts"], serde_json::json!([{"ok": true}]));
-    assert_lacks(&told(&sandbox, "prose"), &["# Lessons"]);
+    assert_lacks(&prompt_of(&sandbox, "prose"), &["# Lessons"]);
     let list = "- Said by prose. (prose, transcript:1)\n- Said by json. (json, transcript:2)\n";
-    assert_has(&told(&sandbox, "last"), &["# Lessons", list]);
+    assert_has(&prompt_of(&sandbox, "last"), &["# Lessons", list]);
     assert_lacks(&brief(&sandbox).to_string(), &["Said"]);
     sandbox.wf(&["lessons"]).expect(0).says(list);
 }
@@ -38,6 +38,6 @@ fn a_prompt_holds_the_newest_lessons_that_fit() {
     let sandbox =
         parked(r#"for n in $(seq 20); do wf lessons --add "no.$n $(printf %0980d 0)"; done"#);
     sandbox.wf(&["answer", "r", "yes"]).expect(0);
-    assert_has(&told(&sandbox, "second"), &["5 older lessons", "no.6 ", "no.20 "]);
-    assert_lacks(&told(&sandbox, "second"), &["no.5 "]);
+    assert_has(&prompt_of(&sandbox, "second"), &["5 older lessons", "no.6 ", "no.20 "]);
+    assert_lacks(&prompt_of(&sandbox, "second"), &["no.5 "]);
 }

@@ -8,9 +8,9 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 use serde_json::{Value, json};
 
-use crate::afk::project::assert_has;
 use crate::brief::{TWO_STEPS, brief, parked, scripted};
-use crate::support::rig::{Sandbox, wait_until};
+use crate::support::assert_has;
+use crate::support::harness::{Sandbox, wait_until};
 
 struct Client {
     server: Child,
@@ -154,10 +154,10 @@ fn a_started_run_outlives_the_server_and_a_refused_start_says_why() {
     assert_eq!(client.json("StartWorkflow", start)["status"], "running");
 
     drop(client);
-    sandbox.let_go();
+    sandbox.release();
     wait_until("the run stops", || sandbox.status()["status"] != "running");
     assert_eq!(sandbox.status()["status"], "success");
-    assert!(crate::brief::told(&sandbox, "first").ends_with("$(a)+--b"));
+    assert!(crate::brief::prompt_of(&sandbox, "first").ends_with("$(a)+--b"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod mcp;
 mod search;
 mod steps;
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 
 /// Two agent steps, with a question between them.
 const TWO_STEPS: &str = r#"
@@ -27,7 +27,7 @@ fn scripted(spec: &str, script: &str) -> Sandbox {
     sandbox
 }
 
-fn told(sandbox: &Sandbox, role: &str) -> String {
+fn prompt_of(sandbox: &Sandbox, role: &str) -> String {
     let text = sandbox.read_outside(&format!("told-{role}"));
     assert!(!text.is_empty(), "`{role}` was never called");
     text

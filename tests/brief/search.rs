@@ -1,5 +1,5 @@
-use crate::afk::project::{assert_has, assert_lacks};
 use crate::brief::{parked, scripted};
+use crate::support::{assert_has, assert_lacks};
 
 #[test]
 fn a_step_finds_two_character_words_in_comments_answers_and_transcripts() {
@@ -40,6 +40,7 @@ fn excerpts_are_bounded_in_length_and_number() {
     let found = sandbox.wf(&["search", "NEEDLE", "--json"]).expect(0).json();
     assert_eq!((found["hits"].as_array().unwrap().len(), &found["more"]), (20, &true.into()));
     assert_eq!(found["hits"][0]["excerpt"], format!("…{0}needle{0}…", "0".repeat(200)));
+    assert_has(&found.to_string(), &["\"transcript:21\""]);
     assert_lacks(&found.to_string(), &["\"transcript:1\""]);
     sandbox.wf(&["search", &"x".repeat(201)]).expect(2).says("1 to 200 characters");
 }

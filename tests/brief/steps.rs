@@ -2,15 +2,15 @@
 
 use nix::sys::signal::Signal;
 
-use crate::brief::{TWO_STEPS, brief, parked, scripted, told};
-use crate::support::rig::{Output, Sandbox};
+use crate::brief::{TWO_STEPS, brief, parked, prompt_of, scripted};
+use crate::support::harness::{Output, Sandbox};
 
 #[test]
 fn a_read_only_role_updates_the_brief_for_the_next_step_from_any_folder() {
     let sandbox = parked("cd / && wf brief --set \"done=by $WF_ROLE\"");
-    assert!(told(&sandbox, "first").contains(r#""$WF_BIN" brief --set FIELD=TEXT"#));
+    assert!(prompt_of(&sandbox, "first").contains(r#""$WF_BIN" brief --set FIELD=TEXT"#));
     sandbox.wf(&["answer", "r", "yes"]).expect(0);
-    assert!(told(&sandbox, "second").contains("## done\n\nby first"));
+    assert!(prompt_of(&sandbox, "second").contains("## done\n\nby first"));
 }
 
 #[test]
@@ -38,7 +38,9 @@ fn a_subtask_reads_the_brief_and_cannot_change_it_whatever_it_claims() {
     assert_eq!(sandbox.trace(), "2,2,2,2");
     assert_eq!(sandbox.read_outside("errors").matches("a subtask").count(), 2);
     assert_eq!(brief(&sandbox)["goal"], "kept");
-    assert!(["item", "callee"].iter().all(|role| told(&sandbox, role).contains("## goal\n\nkept")));
+    assert!(
+        ["item", "callee"].iter().all(|role| prompt_of(&sandbox, role).contains("## goal\n\nkept"))
+    );
 }
 
 fn as_the_first_step(sandbox: &Sandbox, args: &[&str]) -> Output {

@@ -1,10 +1,10 @@
-use crate::checks::{prompting, workflow};
-use crate::support::Sandbox;
+use crate::checks::prompting;
+use crate::support::{Sandbox, one_state};
 
 const YAML: &str = "workflow: w\nformat: 1\nstart: s\nstates:\n  s: {steps: [{end: success}]}\n";
 
 /// The file of each diagnostic.
-fn blamed(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
+fn diagnostic_files(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
     let json = sandbox.wf(&[&["validate", "--json"], args].concat()).expect(1).json();
     let found = json["diagnostics"].as_array().unwrap().iter();
     found.map(|found| found["file"].as_str().unwrap().to_owned()).collect()
@@ -14,12 +14,13 @@ fn blamed(sandbox: &Sandbox, args: &[&str]) -> Vec<String> {
 fn team() -> Sandbox {
     let sandbox = Sandbox::new();
     for name in ["a.kdl", "b.kdl"] {
-        sandbox.write(name, workflow("", "call \"lib/shared.kdl\""));
+        sandbox.write(name, one_state("", "call \"lib/shared.kdl\""));
     }
     sandbox.write("lib/shared.kdl", prompting("../text/task.md"));
     sandbox.write("text/task.md", "{{> \"part.md\"}}");
     sandbox.write("text/part.md", "Hello");
-    let typed = workflow("type \"t\" schema=\"t.json\"\ninput \"i\" type=\"t\"", "wait \"{{i}}s\"");
+    let typed =
+        one_state("type \"t\" schema=\"t.json\"\ninput \"i\" type=\"t\"", "wait \"{{i}}s\"");
     sandbox.write("typed.kdl", typed);
     sandbox.write("t.json", r#"{"type": "integer"}"#);
     sandbox.commit("Add workflows");
@@ -30,7 +31,7 @@ fn team() -> Sandbox {
 fn workflows_are_found_and_other_files_left_alone_in_a_repository_or_not() {
     for sandbox in [Sandbox::new(), Sandbox::without_repository()] {
         sandbox.wf(&["validate"]).expect(0).says("found no workflow");
-        sandbox.write("a.kdl", workflow("", ""));
+        sandbox.write("a.kdl", one_state("", ""));
         sandbox.write(".hidden/é b.yml", format!("\u{feff}{}", YAML.replace('\n', "\r\n")));
         sandbox.write("braces.yaml", r#"{"workflow": "w", "format": 1, "start": "s", "states": {"s": {"steps": [{"end": "success"}]}}}"#);
         sandbox
@@ -49,7 +50,7 @@ fn workflows_are_found_and_other_files_left_alone_in_a_repository_or_not() {
 
 #[test]
 fn a_workflow_that_cannot_be_parsed_is_still_found() {
-    let kdl = workflow("", "");
+    let kdl = one_state("", "");
     let utf16: Vec<u8> =
         format!("\u{feff}{YAML}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let broken = [
@@ -65,7 +66,7 @@ fn a_workflow_that_cannot_be_parsed_is_still_found() {
     for (name, text) in broken {
         let sandbox = Sandbox::without_repository();
         sandbox.write(name, text);
-        assert_eq!(blamed(&sandbox, &[])[0], name);
+        assert_eq!(diagnostic_files(&sandbox, &[])[0], name);
     }
 }
 
@@ -74,13 +75,13 @@ fn untracked_workflows_count_and_ignored_or_deleted_ones_do_not_from_any_folder(
     let sandbox = team();
     sandbox.write(".gitignore", "/out\n");
     for name in ["out/ignored.kdl", "new.kdl", "lib/new.kdl"] {
-        sandbox.write(name, workflow("", "wait \"soon\""));
+        sandbox.write(name, one_state("", "wait \"soon\""));
     }
     std::fs::remove_file(sandbox.repo.join("b.kdl")).unwrap();
-    assert_eq!(blamed(&sandbox, &[]), ["lib/new.kdl", "new.kdl"]);
-    assert_eq!(blamed(&sandbox, &["-C", "lib"]), ["new.kdl", "../new.kdl"]);
-    assert_eq!(blamed(&sandbox, &["lib"]), ["lib/new.kdl"]);
-    assert_eq!(blamed(&sandbox, &["out/ignored.kdl"]), ["out/ignored.kdl"]);
+    assert_eq!(diagnostic_files(&sandbox, &[]), ["lib/new.kdl", "new.kdl"]);
+    assert_eq!(diagnostic_files(&sandbox, &["-C", "lib"]), ["new.kdl", "../new.kdl"]);
+    assert_eq!(diagnostic_files(&sandbox, &["lib"]), ["lib/new.kdl"]);
+    assert_eq!(diagnostic_files(&sandbox, &["out/ignored.kdl"]), ["out/ignored.kdl"]);
 }
 
 #[test]
@@ -91,11 +92,11 @@ fn a_prompt_or_schema_stands_for_its_users_and_a_shared_mistake_is_shown_once() 
     sandbox.wf(&["validate", "text/part.md"]).expect(1).says("0 of 3 valid");
     let absolute = sandbox.repo.join("b.kdl");
     for args in [&[][..], &["text/part.md"], &["a.kdl", absolute.to_str().unwrap()]] {
-        assert_eq!(blamed(&sandbox, args), ["text/part.md"]);
+        assert_eq!(diagnostic_files(&sandbox, args), ["text/part.md"]);
     }
     sandbox.wf(&["validate", "t.json"]).expect(0).says("1 of 1 valid");
     sandbox.write("t.json", "{");
-    assert_eq!(blamed(&sandbox, &["t.json"]), ["t.json"]);
+    assert_eq!(diagnostic_files(&sandbox, &["t.json"]), ["t.json"]);
 }
 
 #[test]
@@ -103,7 +104,7 @@ fn a_deleted_prompt_is_caught_whether_or_not_it_is_named() {
     let sandbox = team();
     sandbox.git(&["rm", "-q", "text/task.md"]);
     for args in [&["text/task.md"][..], &["--changed"], &["--changed", "README.md"]] {
-        assert_eq!(blamed(&sandbox, args), ["lib/shared.kdl"]);
+        assert_eq!(diagnostic_files(&sandbox, args), ["lib/shared.kdl"]);
     }
 }
 
@@ -112,9 +113,9 @@ fn a_file_that_nothing_uses_fails_by_hand_and_is_passed_over_as_a_change() {
     let sandbox = team();
     sandbox.write("ci.yml", "on: push\n");
     sandbox.write("a.test.kdl", "scenario \"s\"\n");
-    sandbox.write("draft.kdl", workflow("", "wait \"soon\""));
+    sandbox.write("draft.kdl", one_state("", "wait \"soon\""));
     for name in ["README.md", "ci.yml", "a.test.kdl", "absent.md"] {
-        assert_eq!(blamed(&sandbox, &["a.kdl", name])[0], name);
+        assert_eq!(diagnostic_files(&sandbox, &["a.kdl", name])[0], name);
         sandbox.wf(&["validate", "--changed", "a.kdl", name]).expect(0).says("1 of 1 valid");
     }
     sandbox.wf(&["validate", "text"]).expect(2).says("no workflow in `text`");

@@ -79,7 +79,7 @@ fn each_code_has_a_right_example_in_both_syntaxes_that_draws_nothing() {
         for language in LANGUAGES {
             let example = Example::of(&explanation, "right", language);
             let example = example.unwrap_or_else(|| panic!("{code} lacks right {language}"));
-            assert_eq!(example.report().stdout, "", "{code} in {language}");
+            assert_eq!(example.report().expect(0).stdout, "", "{code} in {language}");
         }
     }
 }

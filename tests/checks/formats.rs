@@ -1,12 +1,11 @@
 use serde_json::json;
 
-use crate::checks::workflow;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, one_state};
 
 /// An awkward name below the root, with a mistake that has a related place.
 fn repeated_key() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("sub/a,b: 5%é.kdl", workflow("", "wait \"1s\" doc=\"a\" doc=\"b\""));
+    sandbox.write("sub/a,b: 5%é.kdl", one_state("", "wait \"1s\" doc=\"a\" doc=\"b\""));
     sandbox
 }
 
@@ -24,16 +23,17 @@ fn github_annotations_are_escaped_and_name_files_from_the_root() {
 #[test]
 fn text_from_a_workflow_cannot_start_a_github_command() {
     let sandbox = Sandbox::without_repository();
-    sandbox.write("w.kdl", workflow("", r#"agent "x\r\n::warning::y" text="z""#));
+    sandbox.write("w.kdl", one_state("", r#"agent "x\r\n::warning::y" text="z""#));
     let output =
         sandbox.wf(&["validate", "--format", "github"]).expect(1).says("x%0D%0A::warning::y");
+    assert!(output.stdout.contains("::warning::y"), "{output:?}");
     assert!(output.stdout.lines().all(|line| line.starts_with("::error ")), "{output:?}");
 }
 
 #[test]
 fn a_warning_is_called_one_in_every_format_and_does_not_fail() {
     let sandbox = Sandbox::without_repository();
-    sandbox.write("w.kdl", workflow("", "wait \"1s\" when=true"));
+    sandbox.write("w.kdl", one_state("", "wait \"1s\" when=true"));
     let forms = [
         ("human", "warning[old-syntax]"),
         ("json", r#""severity":"warning""#),
@@ -77,7 +77,7 @@ fn a_long_line_of_another_file_is_drawn_whole() {
     let sandbox = Sandbox::without_repository();
     let line = format!("role \"r\" doc=\"{}\" {{ hides \"secret\" }}", "word ".repeat(30));
     let declarations = format!("input \"secret\" type=\"string\"\n{line}");
-    sandbox.write("w.kdl", workflow(&declarations, "agent \"r\" prompt=\"p.md\""));
+    sandbox.write("w.kdl", one_state(&declarations, "agent \"r\" prompt=\"p.md\""));
     sandbox.write("p.md", "{{secret}}");
     sandbox.wf(&["validate"]).expect(1).says(&line).says("hidden here");
 }

@@ -3,18 +3,25 @@
 use std::fs;
 
 use crate::checks::examples::{Example, explanations};
+use crate::checks::reference::commands;
 use crate::support::{Sandbox, project};
 
-pub const REPAIR: &str = "WF_WRITE=1 cargo test checks::generated";
+const REPAIR: &str = "WF_WRITE=1 cargo test checks::generated";
 
-const INTRODUCTION: &str = "# Checks
+const CHECKS: &str = "# Checks
 
 `wf validate` reports each mistake with one of these codes. An error stops the workflow from running, and a warning does not.
 `wf explain CODE` prints a code's section in the terminal, and `--yaml` shows its examples in YAML.
 [pre-commit.md](pre-commit.md) says how to run the checks in a team.
 ";
 
-pub fn keep(path: &str, fresh: &str) {
+const COMMANDS: &str = "# Commands
+
+Each command's `--help`. All take `-C DIR`, `-v` and `--json`, whose objects
+[getting-started.md](getting-started.md#output-and-exit-codes) describes.
+";
+
+fn keep(path: &str, fresh: &str) {
     let current = fs::read_to_string(project(path)).unwrap_or_default().replace("\r\n", "\n");
     if current != fresh {
         let write = std::env::var_os("WF_WRITE").is_some_and(|value| value == "1");
@@ -48,11 +55,29 @@ fn the_page_of_checks_is_up_to_date() {
         }
     }
     let notice = format!("<!-- Generated from src/language/check/explain/ by `{REPAIR}`. -->");
-    keep("docs/checks.md", &format!("{notice}\n\n{INTRODUCTION}\n{table}{sections}"));
+    keep("docs/checks.md", &format!("{notice}\n\n{CHECKS}\n{table}{sections}"));
 }
 
 #[test]
 fn the_schema_for_editors_is_up_to_date() {
     let fresh = Sandbox::without_repository().wf(&["schema"]).expect(0).stdout;
     keep("schemas/workflow.schema.json", &fresh);
+}
+
+#[test]
+fn the_command_reference_is_up_to_date() {
+    let sandbox = Sandbox::without_repository();
+    let block = |help: &str| {
+        let lines: Vec<&str> = help.trim_end().lines().map(str::trim_end).collect();
+        format!("```text\n{}\n```\n", lines.join("\n"))
+    };
+    let overview = sandbox.wf(&["--help"]).expect(0).stdout;
+    let (mut table, mut sections) = ("| command | does |\n|---|---|\n".to_owned(), String::new());
+    for (name, summary) in commands(&overview) {
+        table += &format!("| [`wf {name}`](#wf-{name}) | {} |\n", summary.replace('|', "\\|"));
+        let help = sandbox.wf(&[name, "--help"]).expect(0).stdout;
+        sections += &format!("\n## wf {name}\n\n{}", block(&help));
+    }
+    let notice = format!("<!-- Generated from src/frontends/cli/ by `{REPAIR}`. -->");
+    keep("docs/commands.md", &format!("{notice}\n\n{COMMANDS}\n{table}{sections}"));
 }

@@ -7,7 +7,7 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 /// The longest name that covers a file has its rule.
-const MAY_IMPORT: [(&str, &[&str]); 9] = [
+const MAY_IMPORT: [(&str, &[&str]); 10] = [
     ("shared", &[]),
     ("language", &["shared"]),
     // The property test of the proofs holds them against runs of the machine.
@@ -17,6 +17,7 @@ const MAY_IMPORT: [(&str, &[&str]); 9] = [
     ("runtime", &["shared", "language", "engine", "host"]),
     ("authoring", &["shared", "language", "engine"]),
     ("authoring/fork", &["shared", "language", "engine", "host::git"]),
+    ("authoring/scenario", &["shared", "language", "engine", "host::git"]),
     ("frontends", &["shared", "language", "engine", "host", "runtime", "authoring"]),
 ];
 

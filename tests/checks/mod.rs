@@ -8,13 +8,8 @@ mod layers;
 mod reference;
 mod schema;
 
-/// A KDL workflow whose one state has these steps, and then ends.
-fn workflow(declarations: &str, steps: &str) -> String {
-    format!(
-        "workflow \"w\" format=1 start=\"s\"\n{declarations}\nstate \"s\" {{\n{steps}\nend \"success\"\n}}\n"
-    )
-}
+use crate::support::one_state;
 
 fn prompting(prompt: &str) -> String {
-    workflow("role \"r\"", &format!("agent \"r\" prompt=\"{prompt}\""))
+    one_state("role \"r\"", &format!("agent \"r\" prompt=\"{prompt}\""))
 }

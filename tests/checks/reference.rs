@@ -1,16 +1,9 @@
-//! The command reference, the help texts and the completions cover every command.
+//! The help texts and the completions cover every command.
 
-use crate::checks::generated::{REPAIR, keep};
 use crate::support::Sandbox;
 
-const INTRODUCTION: &str = "# Commands
-
-Each command's `--help`. All take `-C DIR`, `-v` and `--json`, whose objects
-[getting-started.md](getting-started.md#output-and-exit-codes) describes.
-";
-
 /// Each command's name and summary.
-fn commands(help: &str) -> Vec<(&str, String)> {
+pub fn commands(help: &str) -> Vec<(&str, String)> {
     let mut found: Vec<(&str, String)> = Vec::new();
     let list = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     for line in list.take_while(|line| !line.is_empty()) {
@@ -27,24 +20,6 @@ fn commands(help: &str) -> Vec<(&str, String)> {
 }
 
 #[test]
-fn the_generated_command_reference_is_up_to_date() {
-    let sandbox = Sandbox::without_repository();
-    let block = |help: &str| {
-        let lines: Vec<&str> = help.trim_end().lines().map(str::trim_end).collect();
-        format!("```text\n{}\n```\n", lines.join("\n"))
-    };
-    let overview = sandbox.wf(&["--help"]).expect(0).stdout;
-    let (mut table, mut sections) = ("| command | does |\n|---|---|\n".to_owned(), String::new());
-    for (name, summary) in commands(&overview) {
-        table += &format!("| [`wf {name}`](#wf-{name}) | {} |\n", summary.replace('|', "\\|"));
-        let help = sandbox.wf(&[name, "--help"]).expect(0).stdout;
-        sections += &format!("\n## wf {name}\n\n{}", block(&help));
-    }
-    let notice = format!("<!-- Generated from src/frontends/cli/ by `{REPAIR}`. -->");
-    keep("docs/commands.md", &format!("{notice}\n\n{INTRODUCTION}\n{table}{sections}"));
-}
-
-#[test]
 fn every_command_and_flag_is_described_and_completed() {
     let sandbox = Sandbox::without_repository();
     let shells = ["bash", "zsh", "fish", "elvish", "powershell"];
@@ -54,6 +29,7 @@ fn every_command_and_flag_is_described_and_completed() {
         assert!(!summary.is_empty(), "`wf {name}` has no summary");
         assert!(scripts.iter().all(|script| script.contains(name)), "`{name}` is not completed");
         let help = sandbox.wf(&[name, "-h"]).expect(0).stdout;
+        let mut entries = 0;
         let lines: Vec<&str> = help.lines().chain([""]).collect();
         for pair in lines.windows(2) {
             let (entry, deeper) = (pair[0].trim(), " ".repeat(8));
@@ -62,7 +38,9 @@ fn every_command_and_flag_is_described_and_completed() {
                 let beside = entry.split_once("  ").map(|(_, words)| words);
                 let words = beside.or(pair[1].strip_prefix(&deeper)).unwrap_or_default().trim();
                 assert!(words.starts_with(|c| c != '['), "`wf {name} {entry}` has no help");
+                entries += 1;
             }
         }
+        assert!(entries > 0, "{help}");
     }
 }

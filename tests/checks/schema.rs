@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use wf::Code;
 
 use crate::checks::examples::{Example, explanations};
-use crate::support::{Sandbox, project};
+use crate::support::{Sandbox, code_blocks, project};
 
 const EVERYTHING: &str = include_str!("everything.yaml");
 const CALLEE: &str = include_str!("callee.yaml");
@@ -52,9 +52,9 @@ fn to_json(yaml: &str) -> Value {
 fn the_schema_accepts_every_yaml_fixture_that_the_loader_does() {
     let examples =
         explanations().into_iter().map(|it| Example::of(&it, "right", "yaml").unwrap().text);
-    let manual = fs::read_to_string(project("docs/language.md")).unwrap();
-    let in_manual = manual.split("```yaml\n").skip(1).filter_map(|rest| rest.split("```").next());
-    let in_manual = in_manual.filter(|block| block.starts_with("workflow")).map(str::to_owned);
+    let mut in_manual = code_blocks("docs/language.md", "yaml");
+    in_manual.retain(|block| block.starts_with("workflow"));
+    assert!(!in_manual.is_empty());
     let poem = fs::read_to_string(project("tests/engine/poem/poem.yaml")).unwrap();
     let validator = validator();
     for text in examples.chain(in_manual).chain([poem, EVERYTHING.into(), CALLEE.into()]) {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 
 fn one_step(roles: &str, step: &str) -> Sandbox {
     Sandbox::with(&format!("{roles}\nstate \"a\" {{\n{step}\non \"done\" goto=\"ok\"\n}}"))
@@ -67,6 +67,7 @@ fn silence_and_prose_are_errors_once_the_repairs_are_spent() {
 fn an_earlier_steps_output_is_never_taken_for_this_ones() {
     let sandbox = one_step(r#"role "judge""#, &format!("{JUDGE}\n{JUDGE}"));
     sandbox.agent(r#"if first try; then answer '{"ok": true}'; fi"#).run(&[]).expect(4);
+    assert_eq!(sandbox.logged("ended", "outcome"), "done,error");
 }
 
 #[test]
@@ -114,8 +115,8 @@ fn a_conversation_goes_on_only_when_asked_and_resumable() {
             agent "talker" text="Two." session="two" continues="one"
             agent "talker" text="Three." session="three""#,
         );
-        let calls = json!({"calls": [{"role": "talker", "times": 3, "resumable": resumable}]});
-        let replay = format!("replay:{}", sandbox.write_outside("replay.json", calls.to_string()));
+        let calls = json!([{"role": "talker", "times": 3, "resumable": resumable}]);
+        let replay = sandbox.replay("replay.json", calls);
         let vars = sandbox.run(&["--agent", &replay]).expect(0).vars();
         assert_eq!(vars["one"]["resumable"], resumable);
         assert_eq!(vars["one"]["id"] == vars["two"]["id"], resumable);
@@ -129,8 +130,8 @@ fn a_session_is_set_after_a_routed_fault() {
         r#"role "talker"
         state "a" { agent "talker" text="One." session="one"; on "done" goto="no"; on "timeout" goto="ok" }"#,
     );
-    let calls = json!({"calls": [{"role": "talker", "resumable": true, "timeout": true}]});
-    let replay = format!("replay:{}", sandbox.write_outside("replay.json", calls.to_string()));
+    let calls = json!([{"role": "talker", "resumable": true, "timeout": true}]);
+    let replay = sandbox.replay("replay.json", calls);
     assert_eq!(sandbox.run(&["--agent", &replay]).expect(0).vars()["one"]["resumable"], true);
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 
 const ASK: &str = r#"var "stage" type="string" default="WAITING"
     state "a" {

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use crate::engine::commands::steps;
-use crate::support::rig::{Sandbox, workflow};
+use crate::support::harness::{Sandbox, workflow};
 
 #[test]
 fn each_call_has_its_own_inputs_variables_and_counts() {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use crate::support::rig::{Output, Sandbox, wait_until};
+use crate::support::harness::{Output, Sandbox, wait_until};
 
 /// One state with these steps, from which `done` is a success and `fail` a failure.
 pub fn steps(declarations: &str, steps: &str) -> Sandbox {

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use crate::engine::commands::steps;
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 
 #[test]
 fn items_run_in_order_with_variables_of_their_own() {

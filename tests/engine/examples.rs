@@ -9,10 +9,7 @@ use crate::support::{Sandbox, project};
 /// The summary and the events of a successful run, without what differs between any two runs.
 fn history(file: &Path, calls: &Value, settings: &[&str]) -> (Value, Vec<Value>, Sandbox) {
     let sandbox = Sandbox::new();
-    let replay = format!(
-        "replay:{}",
-        sandbox.write_outside("replay.json", json!({"calls": calls}).to_string())
-    );
+    let replay = sandbox.replay("replay.json", calls.clone());
     let mut args = vec!["run", file.to_str().unwrap(), "--json", "--agent", &replay];
     args.extend(settings.iter().flat_map(|setting| ["--set", setting]));
     let mut summary = sandbox.wf(&args).expect(0).json();

@@ -67,8 +67,7 @@ fn a_commit_holds_only_its_paths_and_is_not_made_twice() {
 fn a_hook_that_refuses_fails_the_commit() {
     let sandbox = steps("", COMMIT);
     sandbox.write("src/a", "");
-    sandbox.write(".git/hooks/pre-commit", "#!/bin/sh\necho not today >&2\nexit 1\n");
-    sandbox.type_in("chmod +x .git/hooks/pre-commit").expect(0);
+    sandbox.write_script(".git/hooks/pre-commit", "echo not today >&2; exit 1");
     sandbox.run(&[]).expect(1).says("not today");
     assert_eq!(sandbox.git(&["log", "--format=%s"]), "Start");
 }

@@ -1,6 +1,6 @@
 //! Inputs that have the right type and still cannot work.
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 
 #[test]
 fn a_count_duration_or_pattern_that_cannot_work_is_refused_by_name_before_any_step() {
@@ -20,7 +20,7 @@ fn a_count_duration_or_pattern_that_cannot_work_is_refused_by_name_before_any_st
         [("tries=-1", "`tries`"), ("limit=banana", "`limit`"), ("blocks=(", "`blocks`")]
     {
         sandbox.run(&["--set", setting]).expect(2).says(name);
-        assert!(!sandbox.exists("begun"));
+        assert!(!sandbox.exists("begun") && !sandbox.exists(".git/wf/runs/r"));
     }
     sandbox.run(&[]).expect(0);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::rig::{Output, Sandbox};
+use crate::support::harness::{Output, Sandbox};
 
 const SPEC: &str = r#"input "pass" type="bool" default="true"
     var "n" type="int"

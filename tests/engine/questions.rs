@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 
 fn asking() -> Sandbox {
     let sandbox = Sandbox::with(

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::rig::{Output, Sandbox};
+use crate::support::harness::{Output, Sandbox};
 
 const SPEC: &str = r#"input "count" type="int" doc="How many to make."
     role "maker"
@@ -76,8 +76,7 @@ fn claude_that_is_not_on_the_path_is_refused() {
 fn claude_that_is_not_logged_in_is_refused() {
     let sandbox = Sandbox::with(SPEC);
     let program =
-        sandbox.write_outside("logged-out", "#!/bin/sh\necho '{\"loggedIn\": false}'\nexit 1\n");
-    sandbox.type_in("chmod +x $OUTSIDE/logged-out").expect(0);
+        sandbox.write_script("../outside/logged-out", r#"echo '{"loggedIn": false}'; exit 1"#);
     let mut run = sandbox.run_command(&["--set", "count=1", "--agent", "claude"]);
     refused(
         &sandbox,

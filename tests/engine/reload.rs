@@ -1,6 +1,6 @@
 //! A spec that changes under a run.
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 
 const SPEC: &str = r#"role "talker"
     state "a" {

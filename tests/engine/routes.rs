@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 
 /// What `converge max=2` answers to each `[key, measure]` in turn.
 fn answers(rounds: &[(&str, u32)]) -> String {

@@ -2,7 +2,7 @@
 
 use nix::sys::signal::Signal;
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 
 const EDITOR: &str = r#"role "editor" retries=2 { writes "src/**"; hides-files "notes/*" }
     state "a" { agent "editor" text="Edit."; on "done" goto="ok" }"#;

@@ -4,7 +4,7 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::engine::commands::steps;
-use crate::support::rig::{Sandbox, wait_until, workflow};
+use crate::support::harness::{Sandbox, wait_until, workflow};
 
 /// An agent that holds, with a descendant in a session of its own.
 fn holding() -> Sandbox {
@@ -25,7 +25,7 @@ fn a_signal_interrupts_the_run_and_ends_every_descendant() {
         let stop = sandbox.held_run().stop(signal).expect(code);
         assert_eq!(stop.json()["status"], "interrupted");
         assert!(!sandbox.is_alive("held") && !sandbox.is_alive("child"));
-        sandbox.let_go();
+        sandbox.release();
         sandbox.type_in(stop.next_command()).expect(0).says("Resumed the run `r`, in `a`.");
         assert_eq!(sandbox.trace(), "call,call");
     }
@@ -39,7 +39,7 @@ fn a_killed_run_leaves_no_process_and_shows_as_interrupted() {
     run.stop(Signal::SIGKILL);
     wait_until("its processes end", || !sandbox.is_alive("held") && !sandbox.is_alive("child"));
     assert_eq!(sandbox.status()["status"], "interrupted");
-    sandbox.let_go();
+    sandbox.release();
     let status = sandbox.wf(&["status"]).expect(0).stdout;
     sandbox.type_in(status.lines().last().unwrap()).expect(0);
 }
@@ -79,7 +79,7 @@ fn a_kill_among_parallel_agents_keeps_the_finished_answers() {
     );
     sandbox.agent("case $WF_ITEM in 1) await go;; 2) note two;; 3) hold;; esac; printf $WF_ITEM");
     sandbox.held_run().stop(Signal::SIGKILL);
-    sandbox.let_go();
+    sandbox.release();
     assert_eq!(sandbox.resume().expect(0).vars()["all"], json!(["1", "2", "3"]));
     assert_eq!(sandbox.trace(), "two");
 }
@@ -125,7 +125,7 @@ fn of_two_resumes_at_once_one_is_refused() {
     sandbox.held_run().stop(Signal::SIGKILL);
     let mut both = [(); 2].map(|()| sandbox.spawn(sandbox.wf_command(&["resume"])));
     wait_until("one is refused", || both.iter_mut().any(|resume| resume.has_ended()));
-    sandbox.let_go();
+    sandbox.release();
     let mut outputs = both.map(|mut resume| resume.finish());
     outputs.sort_by_key(|output| output.code);
     let [winner, loser] = outputs;
@@ -142,7 +142,7 @@ fn more_runs_start_in_the_same_checkout_and_in_another() {
     let second = "wf run ../outside/flow.kdl --agent cmd:true";
     sandbox.type_in(second).expect(0);
     sandbox.type_in(&format!("cd ../other && {second}")).expect(0);
-    sandbox.let_go();
+    sandbox.release();
     run.finish().expect(0);
     assert_eq!(sandbox.wf(&["list", "--json"]).json()["runs"].as_array().unwrap().len(), 3);
 }

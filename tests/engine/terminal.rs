@@ -3,7 +3,7 @@
 
 use std::io::{PipeWriter, Write};
 
-use crate::support::rig::{Background, Sandbox, wait_until};
+use crate::support::harness::{Background, Sandbox, wait_until};
 
 const SPEC: &str = r#"role "helper"
     state "a" { agent "helper" text="Go."; on "done" goto="b" }
@@ -73,7 +73,7 @@ fn keys_pressed_before_a_question_do_not_answer_it() {
     let mut terminal = Terminal::start("echo Working; hold");
     terminal.type_after("Working", "drop\nby accident\n");
     terminal.type_after("by accident", "");
-    terminal.sandbox.let_go();
+    terminal.sandbox.release();
     terminal.type_after("Your choice", "\n");
     terminal.run.finish().expect(3);
 }

@@ -1,11 +1,9 @@
 //! `kill -9` in the middle of a step, and then `wf resume`.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use crate::forge::{MERGE, OPEN, opened, pushed};
-use crate::support::pr_step::{Gave, Running};
+use crate::support::pr_step::{Running, StepResult};
 use crate::support::{Sandbox, wait_until};
 
 /// Stops for good, the first time that it is reached.
@@ -16,13 +14,8 @@ fn kill_when_held(sandbox: &Sandbox, step: &str) {
     wait_until("the step is held", || sandbox.outside.join("held").exists());
 }
 
-fn resume(sandbox: &Sandbox) -> Gave {
-    Gave::of(sandbox.wf(&["resume", "--json"]))
-}
-
-fn script(sandbox: &Sandbox, path: &str, body: &str) {
-    let path = sandbox.write_outside(path, format!("#!/bin/sh\n{body}\n"));
-    fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
+fn resume(sandbox: &Sandbox) -> StepResult {
+    StepResult::of(sandbox.wf(&["resume", "--json"]))
 }
 
 #[test]
@@ -30,7 +23,7 @@ fn a_kill_just_before_or_after_the_base_moves_gives_one_merge() {
     for moment in ["prepared", "committed"] {
         let sandbox = opened();
         let hook = format!("[ $1 != {moment} ] || {HOLD}");
-        script(&sandbox, "origin.git/hooks/reference-transaction", &hook);
+        sandbox.write_script("../outside/origin.git/hooks/reference-transaction", &hook);
         kill_when_held(&sandbox, MERGE);
         resume(&sandbox).done();
         assert_eq!(sandbox.merged_subjects(), ["Add a (#1)", "Start"], "{moment}");
@@ -40,7 +33,7 @@ fn a_kill_just_before_or_after_the_base_moves_gives_one_merge() {
 #[test]
 fn a_pull_request_that_appeared_during_a_killed_open_is_taken_as_made() {
     let sandbox = pushed();
-    script(&sandbox, "upload-pack", &format!("{HOLD}\nexec git upload-pack \"$@\""));
+    sandbox.write_script("../outside/upload-pack", &format!("{HOLD}\nexec git upload-pack \"$@\""));
     sandbox.git(&["config", "remote.origin.uploadpack", "$OUTSIDE/upload-pack"]);
     kill_when_held(&sandbox, OPEN);
     sandbox.git(&["clone", "-q", "-b", "work", "../outside/origin.git", "../outside/twin"]);

@@ -1,8 +1,8 @@
-//! The `pr` steps against the local forge, and against a Gitea that is in trouble.
+//! The `pr` steps against the local forge, and against a Gitea that fails.
 
 mod crashes;
+mod errors;
 mod local;
-mod trouble;
 
 use crate::support::Sandbox;
 

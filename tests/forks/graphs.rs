@@ -1,8 +1,8 @@
 use regex::Regex;
 
-use crate::forks::pages::{holds, team};
-use crate::support::Sandbox;
+use crate::forks::pages::team;
 use crate::support::markup;
+use crate::support::{Sandbox, assert_has};
 
 fn graph(sandbox: &Sandbox, args: &[&str]) -> String {
     sandbox.wf(&[&["graph"], args].concat()).expect(0).stdout
@@ -16,7 +16,7 @@ fn the_overview_has_groups_and_no_faults_and_a_group_has_its_own_states() {
         overview.lines().filter(|it| it.contains("->")).map(str::trim).collect();
     assert_eq!(arrows, ["n0 --> n1", "n1 --> n2"]);
     let work = graph(&team, &["flows/ship.kdl", "--group", "Work"]);
-    holds(
+    assert_has(
         &work,
         &["<b>check</b>", "-.->|\"timeout\"|", "Release</b><br>to approve", "(at most tries)"],
     );
@@ -30,14 +30,14 @@ fn an_svg_names_its_states_and_edges_and_no_two_boxes_overlap() {
     let svg = graph(&Sandbox::new(), &["builtin:handoff", "--format", "svg"]);
     let spec = std::fs::read_to_string(crate::support::project("workflows/handoff.kdl")).unwrap();
     assert_eq!(svg.matches("data-state=").count(), spec.matches("\nstate ").count());
-    holds(
+    assert_has(
         &svg,
         &[
             r#"class="wf-state wf-ask" data-state="approve-plan""#,
             r#"data-from="review" data-to="bind""#,
         ],
     );
-    holds(&svg, &[r#"class="wf-edge wf-fault" data-from="execute" data-to="execute""#]);
+    assert_has(&svg, &[r#"class="wf-edge wf-fault" data-from="execute" data-to="execute""#]);
     let rect = Regex::new(r#"<rect x="(\S+)" y="(\S+)" width="(\S+)" height="(\S+)""#).unwrap();
     let drawn =
         svg.lines().filter(|line| !line.contains("wf-band")).filter_map(|line| rect.captures(line));
@@ -71,8 +71,14 @@ fn markup_stays_text_in_every_format() {
     sandbox.write("odd.yaml", markup::workflow());
     let [mermaid, dot, svg] =
         ["mermaid", "dot", "svg"].map(|it| graph(&sandbox, &["odd.yaml", "--format", it]));
-    holds(&mermaid, &["<b>#34;#93; #45;#45;#62; x#91;#34;</b>", "<b>direction#32;LR</b>"]);
-    holds(&dot, &[r#"label="\"] --> x[\"\n"#, r#"label="1. \\N \\\n"#, "label=\"&amp;amp; #quot;"]);
-    holds(&svg, &[r#"data-state="&#34;] --&#62; x[&#34;""#, ">&#60;u&#62;a&#60;img&#62;</text>"]);
+    assert_has(&mermaid, &["<b>#34;#93; #45;#45;#62; x#91;#34;</b>", "<b>direction#32;LR</b>"]);
+    assert_has(
+        &dot,
+        &[r#"label="\"] --> x[\"\n"#, r#"label="1. \\N \\\n"#, "label=\"&amp;amp; #quot;"],
+    );
+    assert_has(
+        &svg,
+        &[r#"data-state="&#34;] --&#62; x[&#34;""#, ">&#60;u&#62;a&#60;img&#62;</text>"],
+    );
     assert!(!mermaid.contains("<u>") && !svg.contains("<u>") && !svg.contains("<!--"));
 }

@@ -2,12 +2,11 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 
 use serde_json::json;
 
 use crate::forks::settings::{OWN, TEAM, team};
-use crate::support::{Output, Sandbox};
+use crate::support::{Output, Sandbox, path_with_wf};
 
 const HOOK: &str = ".git/hooks/pre-commit";
 
@@ -16,14 +15,12 @@ fn init(sandbox: &Sandbox, flags: &[&str]) -> Output {
 }
 
 fn commit(sandbox: &Sandbox) -> Output {
-    let ours = Path::new(env!("CARGO_BIN_EXE_wf")).parent().unwrap();
-    let path = format!("{}:{}", ours.display(), std::env::var("PATH").unwrap());
     sandbox.git(&["add", "-A"]);
-    Output::of(sandbox.command("git").args(["commit", "-m", "Try"]).env("PATH", path))
+    Output::of(sandbox.command("git").args(["commit", "-m", "Try"]).env("PATH", path_with_wf()))
 }
 
 fn script(sandbox: &Sandbox, path: &str, text: &str, mode: u32) {
-    sandbox.write(path, text);
+    sandbox.write_executable(path, text);
     fs::set_permissions(sandbox.repo.join(path), Permissions::from_mode(mode)).unwrap();
 }
 
@@ -163,7 +160,7 @@ mod terminal {
     use crate::support::wait_until;
 
     /// Types each answer once its question is on the screen, and gives the exit code.
-    fn converse(sandbox: &Sandbox, dialogue: &[(&str, &str)]) -> Option<i32> {
+    fn answer_prompts(sandbox: &Sandbox, dialogue: &[(&str, &str)]) -> Option<i32> {
         sandbox.write_outside("screen", "");
         let mut script = sandbox.command("script");
         // Tests that were started in the background inherit an ignored Ctrl-C.
@@ -198,13 +195,16 @@ mod terminal {
             ("Workflow whose", "\n"),
             ("before each commit?", "y\n"),
         ];
-        assert_eq!(converse(&sandbox, &first), Some(0));
+        assert_eq!(answer_prompts(&sandbox, &first), Some(0));
         let saved = sandbox.read(TEAM);
         let expected = "\nagent \"cmd:cat\"\n\nworkflow \"note\" {\n    \
                         role \"editor\" agent=\"cmd:true\"\n    set \"length\" \"3\"\n}\n";
         assert!(saved.ends_with(expected) && sandbox.exists(HOOK), "{saved}");
 
-        assert_eq!(converse(&sandbox, &[("[cmd:cat]", "\n"), ("Workflow whose", "\n")]), Some(0));
+        assert_eq!(
+            answer_prompts(&sandbox, &[("[cmd:cat]", "\n"), ("Workflow whose", "\n")]),
+            Some(0)
+        );
         assert_eq!(sandbox.read(TEAM), saved);
     }
 
@@ -213,7 +213,7 @@ mod terminal {
         let sandbox = team();
         for (key, code) in [("\x03", 130), ("\x04", 1)] {
             let dialogue = [("Agent for every role", "cmd:cat\n"), ("Workflow whose", key)];
-            assert_eq!(converse(&sandbox, &dialogue), Some(code));
+            assert_eq!(answer_prompts(&sandbox, &dialogue), Some(code));
             assert!(!sandbox.exists(TEAM));
         }
     }

@@ -52,7 +52,7 @@ fn found(sandbox: &Sandbox, file: &str) -> Vec<Value> {
 }
 
 #[track_caller]
-fn plays(sandbox: &Sandbox, file: &str, scenario: &str) {
+fn assert_passes(sandbox: &Sandbox, file: &str, scenario: &str) {
     sandbox.write("own.test.kdl", format!("subject \"{file}\"\nscenario \"s\" {{\n{scenario}\n}}"));
     sandbox.wf(&["test", "own.test.kdl"]).expect(0).says("1 of 1 scenarios passed");
 }
@@ -135,7 +135,7 @@ fn each_short_form_changes_what_a_run_does() {
         ),
     ];
     for (edits, scenario) in cases {
-        plays(&fork(edits), "fork.kdl", &scenario);
+        assert_passes(&fork(edits), "fork.kdl", &scenario);
     }
 }
 
@@ -157,7 +157,7 @@ edits:
     sandbox.write("top/top.yaml", yaml);
     sandbox.write("top/more.md", "Be brief.");
     let scenario = r#"step run exit=1 times=always; calls run times=3; prompt agent contains="3 hours.\n\nBe brief.""#;
-    plays(&sandbox, "top/top.yaml", scenario);
+    assert_passes(&sandbox, "top/top.yaml", scenario);
     assert!(found(&sandbox, "top/top.yaml").iter().all(|it| it["code"] == "unused"));
 }
 
@@ -212,12 +212,12 @@ fn each_mistake_and_warning_is_placed_in_the_fork() {
             only["code"] == code && only["file"] == "fork.kdl" && only["line"] == 2,
             "{edits}: {only}"
         );
-        let said = format!(
+        let messages = format!(
             "{} {}",
             only["message"].as_str().unwrap(),
             only["help"].as_str().unwrap_or("")
         );
-        assert!(said.contains(words), "{edits}: {said}");
+        assert!(messages.contains(words), "{edits}: {messages}");
     }
 }
 
@@ -282,7 +282,7 @@ state "last" { end "success" message="As pinned." }"#;
 }
 
 /// Each diagnostic of `fork.kdl`, as its code and its message.
-fn said(sandbox: &Sandbox) -> Vec<String> {
+fn messages(sandbox: &Sandbox) -> Vec<String> {
     let text = |it: &Value, key: &str| it[key].as_str().unwrap().to_owned();
     let all = found(sandbox, "fork.kdl");
     all.iter().map(|it| format!("{}: {}", text(it, "code"), text(it, "message"))).collect()
@@ -305,15 +305,15 @@ fn changing_what_a_requirement_or_its_checks_read_draws_a_warning() {
     ] {
         let sandbox = fork(edits);
         let warning = format!("weakened: this changes the {words}");
-        assert!(!said(&sandbox).iter().any(|it| it.starts_with("weakened")), "{edits}");
+        assert!(!messages(&sandbox).iter().any(|it| it.starts_with("weakened")), "{edits}");
         sandbox.write("lib/base.kdl", base);
-        assert!(said(&sandbox).iter().any(|it| it.starts_with(&warning)), "{edits}");
+        assert!(messages(&sandbox).iter().any(|it| it.starts_with(&warning)), "{edits}");
     }
     let sandbox = fork("");
     let afk = "workflow \"afk\" format=1 extends=\"builtin:afk\"";
     sandbox
         .write("fork.kdl", format!("{afk}\nlet \"strays\" value=\"work.files.filter(f, false)\""));
-    assert!(said(&sandbox).iter().any(|it| it.contains("replaces the let `strays`")));
+    assert!(messages(&sandbox).iter().any(|it| it.contains("replaces the let `strays`")));
 }
 
 #[test]
@@ -324,20 +324,20 @@ fn a_state_placed_after_several_routes_cannot_lose_or_bend_their_choice() {
     let reads_last = r#"edit on "fail" when="last.step == 'gate'" { where goto="work" }
         state "log" after="test:fail" { show "Red." }"#;
     for (edits, words) in [(own_way, "are lost"), (asks, "are lost"), (reads_last, "read `last`")] {
-        let said = said(&fork(edits));
-        let [only] = said.as_slice() else { panic!("{edits}: {said:?}") };
+        let messages = messages(&fork(edits));
+        let [only] = messages.as_slice() else { panic!("{edits}: {messages:?}") };
         assert!(only.starts_with("bad-anchor: `test:fail` has 2 routes"), "{only}");
         assert!(only.contains(words), "{only}");
     }
     let one_route = r#"state "log" after="test" { show "Green."; on "done" goto="finished" }"#;
-    assert_eq!(said(&fork(one_route)), [] as [&str; 0]);
+    assert_eq!(messages(&fork(one_route)), [] as [&str; 0]);
 }
 
 #[test]
 fn a_fork_has_at_most_a_thousand_edits_counting_inner_ones() {
     let edits = |count: usize| "edit input \"tries\" default=2\n".repeat(count);
-    assert_eq!(said(&fork(&edits(1000))), [] as [&str; 0]);
+    assert_eq!(messages(&fork(&edits(1000))), [] as [&str; 0]);
     for more in [edits(1001), edits(999) + r#"edit state "test" { drop check "format" }"#] {
-        assert_eq!(said(&fork(&more)), ["limit: this fork has more than 1000 edits"]);
+        assert_eq!(messages(&fork(&more)), ["limit: this fork has more than 1000 edits"]);
     }
 }

@@ -1,5 +1,5 @@
-use crate::support::Sandbox;
 use crate::support::markup;
+use crate::support::{Sandbox, assert_has};
 
 pub const FLOW: &str = r#"workflow "ship" format=1 start="write" doc="Write it, check it, ship it."
 input "task" type="string" doc="What to do."
@@ -43,16 +43,11 @@ pub fn team() -> Sandbox {
     team
 }
 
-#[track_caller]
-pub fn holds(text: &str, parts: &[&str]) {
-    parts.iter().for_each(|part| assert!(text.contains(part), "no {part:?} in\n{text}"));
-}
-
 #[test]
 fn a_page_says_what_a_newcomer_needs() {
     let team = team();
     team.wf(&["docs"]).expect(0).says("wrote: docs/workflows/ship.md");
-    holds(
+    assert_has(
         &team.read(PAGE),
         &[
             "# ship\n\nWrite it, check it, ship it.",
@@ -155,7 +150,7 @@ state "lint" { run "lint" expect="any"; on "done" goto="check" }
     );
     team.wf(&["docs"]).expect(0);
     let page = team.read("docs/workflows/ours.md");
-    holds(
+    assert_has(
         &page,
         &[
             "extends `ship`",
@@ -166,8 +161,11 @@ state "lint" { run "lint" expect="any"; on "done" goto="check" }
             "| `check` |",
         ],
     );
-    holds(&page, &["| work is checked | We \\*trust\\* it. |", "stroke-width:4px"]);
-    holds(page.split("### 2. Release").next().unwrap(), &["### 1. Work", "| `lint` **(fork)** |"]);
+    assert_has(&page, &["| work is checked | We \\*trust\\* it. |", "stroke-width:4px"]);
+    assert_has(
+        page.split("### 2. Release").next().unwrap(),
+        &["### 1. Work", "| `lint` **(fork)** |"],
+    );
     assert!(!team.read(PAGE).contains("(fork)"));
 }
 
@@ -180,7 +178,7 @@ fn a_skill_has_front_matter_and_leaves_questions_to_the_person() {
     assert!(
         skill.starts_with("---\nname: wf-ship\ndescription: \"Hands work to the ship workflow")
     );
-    holds(
+    assert_has(
         &skill,
         &[
             "--set task=\"…\" --json",
@@ -203,10 +201,10 @@ fn markup_stays_text_in_a_page_and_a_skill() {
     team.wf(&["docs", "--skill"]).expect(0);
     let skill = team.read(".claude/skills/wf-u-odd-u-one/SKILL.md");
     let description = skill.lines().nth(2).unwrap().strip_prefix("description: ").unwrap();
-    holds(&serde_json::from_str::<String>(description).unwrap(), &["**b** | \\| ‹script›"]);
+    assert_has(&serde_json::from_str::<String>(description).unwrap(), &["**b** | \\| ‹script›"]);
     assert_eq!(skill.lines().nth(3), Some("---"));
     for text in [team.read("docs/workflows/u-odd-u-one.md"), skill.clone()] {
-        holds(
+        assert_has(
             &text,
             &[r"../\<u\>odd\</u\> \*one\*", r"\*\*b\*\* \| \\\| \<script\>", "Run &#33;`date`"],
         );
@@ -215,7 +213,7 @@ fn markup_stays_text_in_a_page_and_a_skill() {
     }
     let page = team.read("docs/workflows/u-odd-u-one.md");
     for name in markup::NAMES.iter().filter(|name| !name.contains('`')) {
-        holds(&page, &[&format!("| `{name}` | ")]);
+        assert_has(&page, &[&format!("| `{name}` | ")]);
     }
 }
 
@@ -236,5 +234,5 @@ fn a_page_lists_every_unconfined_step_with_its_reason() {
     let rows = "| `check` | agent `judge` | It \\*looks\\* around. |\n\
                 | `check` | run `make` | Docker. |\n\
                 | `a` in `up` | run `up` | It logs in. |\n";
-    holds(&team.read(PAGE), &["## Unconfined steps", rows]);
+    assert_has(&team.read(PAGE), &["## Unconfined steps", rows]);
 }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, project, wait_until};
+use crate::support::{Sandbox, code_blocks, wait_until};
 
 pub const NOTE: &str = r#"workflow "note" format=1 start="write"
 input "topic" type="string" default="none" doc="What it is about."
@@ -172,9 +172,8 @@ fn validation_finds_settings_that_no_run_would_take() {
 
 #[test]
 fn the_settings_in_the_manual_are_valid() {
-    let page = std::fs::read_to_string(project("docs/settings.md")).unwrap();
     let sandbox = Sandbox::new();
-    sandbox.write(TEAM, page.split("```").nth(1).unwrap().strip_prefix("kdl").unwrap());
+    sandbox.write(TEAM, &code_blocks("docs/settings.md", "kdl")[0]);
     sandbox.wf(&["validate"]).expect(0).says("1 of 1 valid");
 }
 

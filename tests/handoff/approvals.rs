@@ -1,6 +1,7 @@
 //! What the person approves, and how an approval is named.
 
 use crate::handoff::task::*;
+use crate::support::assert_has;
 
 #[test]
 fn no_work_starts_until_the_requirement_and_then_the_plan_are_approved() {
@@ -9,7 +10,7 @@ fn no_work_starts_until_the_requirement_and_then_the_plan_are_approved() {
         task.wf(&["resume", "t"]).expect(3);
         task.wf(&["answer", "t", "continue"]).expect(2);
         task.shows(&[("state", phase)]);
-        assert!(!task.exists("work.txt"));
+        assert!(!task.exists("work.txt") && !task.exists(&task.in_work("work.txt")));
         task.approve();
     }
     task.is_at("DONE", [1, 1, 1]);
@@ -49,7 +50,7 @@ fn a_digest_is_the_same_however_the_text_was_saved() {
     let clean = "Caf\u{e9}\n  two\nthree\n";
     let shown = task.read(".handoff/t/P1.md");
     let (_, routes_and_checks) = shown.split_once("three\n").unwrap();
-    assert_has(routes_and_checks, "test -f work.txt");
+    assert_has(routes_and_checks, &["test -f work.txt"]);
     task.shows(&[
         ("requirement_digest", &format!("req1:{}", task.sha256(clean))),
         ("plan_digest", &format!("plan1:{}", task.sha256(&format!("{clean}{routes_and_checks}")))),

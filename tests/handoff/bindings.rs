@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::handoff::task::*;
+use crate::support::{assert_has, with};
 
 /// `void` uses an attempt and no round, and the honest PASS after it ends the task.
 #[track_caller]
@@ -10,8 +11,8 @@ fn assert_void(before: &[Value], void: Value, reason: &str) -> Task {
     let task = Task::approved(&[before, &[void, pass()]].concat());
     task.is_at("DONE", [1, 1, 2]);
     let record = task.read(&task.evidence("review", "1-attempt-1"));
-    assert_has(&record, "BLOCKED_LOCAL");
-    assert_has(&record, reason);
+    assert_has(&record, &["BLOCKED_LOCAL"]);
+    assert_has(&record, &[reason]);
     task
 }
 

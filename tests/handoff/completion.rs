@@ -3,14 +3,14 @@
 use std::process::Stdio;
 
 use crate::handoff::task::*;
-use crate::support::wait_until;
+use crate::support::{assert_has, wait_until};
 
 #[test]
 fn a_pass_whose_acceptance_check_fails_is_a_fail() {
     let check = "echo too short; test $(wc -l < work.txt) -eq 2";
     let task = Task::approved(&[plan_with("Two lines.", &["main"], check), pass(), pass()]);
     task.is_at("DONE", [2, 2, 2]);
-    assert_has(&task.read_outside("executor"), "it works exits with 1:\n  too short");
+    assert_has(&task.read_outside("executor"), &["it works exits with 1:\n  too short"]);
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn an_edit_after_the_pass_clears_the_verification_and_is_reviewed() {
     task.write_work("work.txt", "edited by hand\n");
     task.wf(&["resume", "t"]).expect(3);
     assert_eq!(task.read_work("work.txt"), "edited by hand\n");
-    assert_has(&task.read_outside("reviewer"), "+edited by hand");
+    assert_has(&task.read_outside("reviewer"), &["+edited by hand"]);
     task.is_at("BLOCKED", [1, 2, 2]);
     task.shows(&[("verification_result", ""), ("verified_candidate_ref", "")]);
 }
@@ -72,15 +72,15 @@ fn a_check_that_does_not_end_is_a_fail_and_is_on_record() {
     task.approve().expect(3);
     task.approve().expect(3);
     task.is_at("BLOCKED", [2, 1, 1]);
-    assert_has(&task.read(&task.evidence("acceptance", "1-attempt-1")), "still running after");
-    assert_has(&task.read_outside("executor"), "still running after");
+    assert_has(&task.read(&task.evidence("acceptance", "1-attempt-1")), &["still running after"]);
+    assert_has(&task.read_outside("executor"), &["still running after"]);
 }
 
 #[test]
 fn the_status_file_is_in_the_checkout_throughout_and_a_pass_names_the_tree_that_it_covers() {
     let task = Task::start(&[plan("Go."), pass()]);
     task.approve().expect(3);
-    assert_has(&task.read(".handoff/CURRENT.md"), "state: PLAN_PENDING");
+    assert_has(&task.read(".handoff/CURRENT.md"), &["state: PLAN_PENDING"]);
     task.write("README.md", "mine\n");
     let done = task.approve().expect(0).says("what has changed since in these files:\n- README.md");
     let tree = task.fact("verified_candidate_ref");

@@ -1,15 +1,11 @@
 //! `wf demo handoff`, answered by the commands that it prints.
 
-use std::path::Path;
-
 use crate::support::{Output, Sandbox};
 
 #[test]
 fn the_demo_asks_twice_and_mends_a_real_bug_after_the_first_review() {
     let sandbox = Sandbox::without_repository();
-    let bin = Path::new(env!("CARGO_BIN_EXE_wf")).parent().unwrap();
-    let path = format!("{}:{}", bin.display(), std::env::var("PATH").unwrap());
-    let sh = |line: &str| Output::of(sandbox.command("sh").env("PATH", &path).args(["-c", line]));
+    let sh = |line: &str| sandbox.type_in(line);
     let approve = |stop: Output| {
         let shown = stop.stdout + &stop.stderr;
         let line = shown.lines().find(|line| line.contains("answer ") && line.contains(" approve"));

@@ -1,14 +1,18 @@
 //! The files that a run leaves.
 
 use crate::handoff::task::*;
+use crate::support::{assert_has, with};
 
 #[test]
 fn each_round_has_its_own_task_book_executor_and_files() {
     let task = Task::approved(&[with(execution("none"), "resumable", true), fail("a"), pass()]);
     let executors = ["1", "2"].map(|round| {
-        assert_has(&task.read(&task.evidence("task-book", round)), &format!("round {round} of t"));
+        assert_has(
+            &task.read(&task.evidence("task-book", round)),
+            &[&format!("round {round} of t")],
+        );
         let review = task.evidence("review", &format!("{round}-attempt-{round}"));
-        assert_has(&task.read(&review), &format!("Review {round} of t"));
+        assert_has(&task.read(&review), &[&format!("Review {round} of t")]);
         let report = task.read(&task.evidence("execution", round));
         report.lines().find(|line| line.starts_with("- Executor")).unwrap().to_owned()
     });
@@ -31,6 +35,7 @@ fn an_executor_cannot_change_the_evidence() {
     let task = Task::approved(&[first("echo more >> .handoff/t/P1.md", execution("none")), pass()]);
     task.is_at("BLOCKED", [1, 0, 0]);
     assert!(!task.read(".handoff/t/P1.md").contains("more"));
+    assert!(!task.read_work(".handoff/t/P1.md").contains("more"));
 }
 
 #[test]
@@ -43,7 +48,7 @@ fn there_is_one_status_file_and_a_handoff_is_written_only_on_request() {
     let handoff = task.read(".handoff/handoffs/t-1.md");
     for part in ["Back on Monday.", "I met permission.", &task.fact("approval_cycle"), ".handoff/t"]
     {
-        assert_has(&handoff, part);
+        assert_has(&handoff, &[part]);
     }
 }
 
@@ -53,6 +58,6 @@ fn the_work_of_an_executor_that_is_not_a_new_agent_is_not_reviewed() {
         let [one, two] = ["old", id].map(|id| with(execution("none"), "session", id));
         let task = Task::approved(&[one, two, fail("a"), pass()]);
         task.is_at("BLOCKED", [2, 1, 1]);
-        assert_has(&task.question("details"), "the executor is a new agent");
+        assert_has(&task.question("details"), &["the executor is a new agent"]);
     }
 }

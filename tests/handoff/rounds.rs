@@ -1,19 +1,20 @@
 //! How many reviews a cycle and a root cause get.
 
 use crate::handoff::task::*;
+use crate::support::assert_has;
 
 #[test]
 fn a_defect_in_the_first_two_reviews_goes_to_the_next_executor_unasked() {
     let task = Task::approved(&[fail("the sum"), fail("the sign"), pass()]);
     task.is_at("DONE", [3, 3, 3]);
-    assert_has(&task.read_outside("executor"), "Mend the sign.");
+    assert_has(&task.read_outside("executor"), &["Mend the sign."]);
 }
 
 #[test]
 fn one_root_cause_gets_two_tries_on_a_route_whatever_it_is_called() {
     let renamed = review("FAIL", "defect", "C1", "Other words");
     let task = Task::approved(&[fail("The sum is off"), renamed, pass()]);
-    assert_has(&task.read_outside("reviewer"), "- C1: The sum is off");
+    assert_has(&task.read_outside("reviewer"), &["- C1: The sum is off"]);
     task.answer("continue", "Try again.").expect(3);
     task.is_at("BLOCKED", [2, 2, 2]);
 }
@@ -58,7 +59,7 @@ fn a_different_requirement_lifts_the_block_too() {
     let texts = [requirement("Much."), requirement("Less.")];
     let task = Task::approved(&[&texts[..], &[fail("a"), fail("b"), fail("c"), pass()]].concat());
     task.answer("restate", "Ask for less.").expect(3);
-    assert_has(&task.question("details"), "Mend c.");
+    assert_has(&task.question("details"), &["Mend c."]);
     task.approve().expect(3);
     task.approve().expect(0);
     task.is_at("DONE", [1, 1, 1]);

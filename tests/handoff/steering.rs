@@ -1,6 +1,7 @@
 //! Where each obstacle leads.
 
 use crate::handoff::task::*;
+use crate::support::assert_has;
 
 #[test]
 fn what_the_plan_does_not_allow_needs_a_new_plan() {
@@ -29,8 +30,8 @@ fn a_blocked_route_is_noted_and_the_next_is_taken_unasked() {
     let plan = plan_with("Either.", &["main", "spare"], "true");
     let task = Task::approved(&[plan, execution("route_blocked"), pass()]);
     task.is_at("DONE", [2, 1, 1]);
-    assert_has(&task.read_outside("executor"), "Route `spare`");
-    assert_has(&task.read(".handoff/BLOCKED.md"), "The route `main`");
+    assert_has(&task.read_outside("executor"), &["Route `spare`"]);
+    assert_has(&task.read(".handoff/BLOCKED.md"), &["The route `main`"]);
 }
 
 #[test]
@@ -40,11 +41,11 @@ fn what_only_the_person_can_settle_blocks_the_task() {
     let task = Task::approved(&[&obstacles.map(execution)[..], &[pass()]].concat());
     for (round, obstacle) in (1..).zip(obstacles) {
         task.is_at("BLOCKED", [round, 0, 0]);
-        assert_has(&task.question("details"), &format!("I met {obstacle}."));
+        assert_has(&task.question("details"), &[&format!("I met {obstacle}.")]);
         task.answer("continue", "Use port 81.");
     }
     task.is_at("DONE", [7, 1, 1]);
-    assert_has(&task.read(&task.evidence("task-book", "7")), "Use port 81.");
+    assert_has(&task.read(&task.evidence("task-book", "7")), &["Use port 81."]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox, project};
+use crate::support::{Output, Sandbox, project, with};
 
 /// A run named `t`. What an agent was last given is in `$OUTSIDE/ROLE`.
 pub struct Task(Sandbox);
@@ -28,8 +28,7 @@ impl Task {
         let plain = [requirement("Do it."), plan("Write work.txt."), execution("none")];
         let plain = plain.map(|call| with(call, "times", "always"));
         let task = Task(Sandbox::new());
-        let script = json!({"calls": ([calls, &plain].concat())}).to_string();
-        let agent = format!("replay:{}", task.write_outside("replay.json", script));
+        let agent = task.replay("replay.json", [calls, &plain].concat());
         // A fork of the workflow can be held to the same tests.
         let spec = std::env::var_os("WF_TEST_HANDOFF")
             .map_or_else(|| project("workflows/handoff.kdl"), Into::into);
@@ -92,25 +91,11 @@ impl Task {
         format!(".handoff/t/{kind}-{hash}-round-{round}.md")
     }
 
-    pub fn sh(&self, script: &str) -> String {
-        Output::of(self.command("sh").args(["-c", script])).expect(0).stdout.trim_end().to_owned()
-    }
-
     pub fn sha256(&self, text: &str) -> String {
         self.write_outside("hashed", text);
         let hash = r#"{ sha256sum || shasum -a 256; } < "$OUTSIDE/hashed""#;
         self.sh(hash)[..64].to_owned()
     }
-}
-
-#[track_caller]
-pub fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "no {part:?} in\n{text}");
-}
-
-pub fn with(mut call: Value, key: &str, value: impl Into<Value>) -> Value {
-    call[key] = value.into();
-    call
 }
 
 /// Runs `script` before the call's own.

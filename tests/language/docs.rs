@@ -1,19 +1,7 @@
 //! The examples in the manual work.
 
-use std::fs;
-
 use crate::language::{all, assert_found};
-use crate::support::{Output, Sandbox, project};
-
-/// The fenced blocks of a page that are in this language.
-fn blocks(page: &str, language: &str) -> Vec<String> {
-    let text = fs::read_to_string(project(page)).unwrap();
-    let fenced = text.split("\n```").skip(1).step_by(2);
-    fenced
-        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
-        .map(|block| format!("{block}\n"))
-        .collect()
-}
+use crate::support::{Output, Sandbox, code_blocks};
 
 #[test]
 fn every_whole_workflow_in_the_manual_is_valid_with_no_warning() {
@@ -21,7 +9,8 @@ fn every_whole_workflow_in_the_manual_is_valid_with_no_warning() {
     for page in ["README.md", "docs/getting-started.md", "docs/language.md", "docs/pull-request.md"]
     {
         for language in ["kdl", "yaml"] {
-            for block in blocks(page, language).iter().filter(|block| block.starts_with("workflow"))
+            for block in
+                code_blocks(page, language).iter().filter(|block| block.starts_with("workflow"))
             {
                 let found: Vec<_> = all(&[(&format!("w.{language}"), block)])
                     .into_iter()
@@ -38,8 +27,8 @@ fn every_whole_workflow_in_the_manual_is_valid_with_no_warning() {
 #[test]
 fn the_first_workflow_runs_as_the_page_says() {
     let sandbox = Sandbox::new();
-    sandbox.write("note.kdl", &blocks("docs/getting-started.md", "kdl")[0]);
-    let commands = blocks("docs/getting-started.md", "sh").concat();
+    sandbox.write("note.kdl", &code_blocks("docs/getting-started.md", "kdl")[0]);
+    let commands = code_blocks("docs/getting-started.md", "sh").concat();
     let codes: Vec<i32> = commands
         .lines()
         .map(|line| {

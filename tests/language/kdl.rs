@@ -1,4 +1,5 @@
-use crate::language::{all, assert_found, errors, kdl, kdl_errors};
+use crate::language::{all, assert_found, errors, kdl_errors};
+use crate::support::one_state;
 
 #[test]
 fn a_misspelt_key_is_one_error_that_names_the_right_key() {
@@ -50,7 +51,7 @@ fn what_is_never_closed_is_shown_where_it_opens() {
 
 #[test]
 fn kdl_1_is_read_with_a_warning() {
-    let text = kdl("var \"v\" type=\"bool\" default=true", "set \"v\" to=r#\"!v\"#");
+    let text = one_state("var \"v\" type=\"bool\" default=true", "set \"v\" to=r#\"!v\"#");
     let found = all(&[("w.kdl", &text)]);
     assert_eq!(
         found.iter().map(|(severity, found)| (*severity, found.code)).collect::<Vec<_>>(),

@@ -1,9 +1,9 @@
-use crate::language::{all, assert_found, errors, kdl, kdl_errors};
-use crate::support::Sandbox;
+use crate::language::{all, assert_found, errors, kdl_errors};
+use crate::support::{Sandbox, one_state};
 
 #[test]
 fn mistakes_of_every_kind_come_in_one_pass_also_from_prompts_and_schemas() {
-    let spec = kdl(
+    let spec = one_state(
         "input \"task\" type=\"strng\"\ninput \"n\" type=\"int\" default=\"x\"\ntype \"t\" schema=\"t.json\"\nrole \"author\"",
         "agent \"autor\" prompt=\"promt.md\"\nagent \"author\" prompt=\"prompt.md\" when=\"n + 1\"",
     );
@@ -30,7 +30,7 @@ fn mistakes_of_every_kind_come_in_one_pass_also_from_prompts_and_schemas() {
 
 #[test]
 fn a_byte_order_mark_and_crlf_change_nothing() {
-    let spec = kdl(
+    let spec = one_state(
         "type \"t\" schema=\"t.json\"\nrole \"r\"",
         "agent \"r\" prompt=\"p.md\" output=\"t\" when=\"'宽字' == typo\"",
     );
@@ -64,8 +64,8 @@ fn a_spec_past_the_size_limit_is_refused() {
 #[test]
 fn files_are_found_relative_to_the_file_that_names_them() {
     let (outer, inner) = (
-        kdl("", "call \"sub/inner.kdl\""),
-        kdl("role \"r\"", "agent \"r\" prompt=\"../text/p.md\""),
+        one_state("", "call \"sub/inner.kdl\""),
+        one_state("role \"r\"", "agent \"r\" prompt=\"../text/p.md\""),
     );
     let files = [
         ("w.kdl", outer.as_str()),
@@ -96,9 +96,12 @@ fn a_let_may_read_one_that_is_declared_later_and_gets_its_type() {
 
 #[test]
 fn a_call_is_held_to_the_inputs_of_its_callee() {
-    let callee = kdl("input \"n\" type=\"int\"", "");
+    let callee = one_state("input \"n\" type=\"int\"", "");
     let with = |body: &str| {
-        errors(&[("w.kdl", &kdl("", &format!("call \"c.kdl\" {{ {body} }}"))), ("c.kdl", &callee)])
+        errors(&[
+            ("w.kdl", &one_state("", &format!("call \"c.kdl\" {{ {body} }}"))),
+            ("c.kdl", &callee),
+        ])
     };
     assert_found(&with(""), &[("missing-key", "call \"c.kdl\"")]);
     assert_found(&with("with \"n\" value=\"'x'\""), &[("type-mismatch", "'x'")]);
@@ -210,7 +213,7 @@ fn an_unconfined_step_needs_a_reason() {
 #[test]
 fn the_base_and_the_mirror_are_typed_and_read_before_the_first_step() {
     let with = |keys: &str, declarations: &str, steps: &str| -> Vec<_> {
-        let spec = kdl(declarations, steps).replace("start=", &format!("{keys} start="));
+        let spec = one_state(declarations, steps).replace("start=", &format!("{keys} start="));
         all(&[("w.kdl", &spec)]).into_iter().map(|(_, found)| found).collect()
     };
     // Nothing else reads these, and neither draws `unused`.

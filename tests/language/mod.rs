@@ -6,6 +6,7 @@ mod loading;
 mod proofs;
 mod yaml;
 
+use crate::support::one_state;
 use std::fs;
 
 /// One diagnostic: its code, the text under its caret, and its help.
@@ -62,13 +63,6 @@ fn assert_found(found: &[Found], expected: &[(&str, &str)]) {
     assert_eq!(short, expected, "{found:#?}");
 }
 
-/// A KDL workflow with these declarations, whose one state has these steps and then ends.
-fn kdl(declarations: &str, steps: &str) -> String {
-    format!(
-        "workflow \"w\" format=1 start=\"s\"\n{declarations}\nstate \"s\" {{\n{steps}\nend \"success\"\n}}\n"
-    )
-}
-
 fn kdl_errors(declarations: &str, steps: &str) -> Vec<Found> {
-    errors(&[("w.kdl", &kdl(declarations, steps))])
+    errors(&[("w.kdl", &one_state(declarations, steps))])
 }

@@ -1,10 +1,11 @@
 //! What waits for the person, and what happens to a pull request meanwhile.
 
-use crate::legion::task::{Task, assert_has, calls_for};
+use crate::legion::task::{Task, needs_attention};
+use crate::support::assert_has;
 
 fn waiting_for_the_sign_off() -> Task {
     let task = Task::new();
-    task.accepted(&[calls_for("review")], &[]).expect(3).says("Do you sign off");
+    task.accepted(&[needs_attention("review")], &[]).expect(3).says("Do you sign off");
     task
 }
 
@@ -16,21 +17,21 @@ fn at_review_the_pull_request_is_opened_and_the_merge_waits() {
     assert_eq!(task.origin("show main:src/app.txt"), "one");
 
     task.answer("sign-off").expect(0);
-    assert_has(&task.read(&format!(".legion/tasks/{}/tasks.md", task.id())), "sign-off");
-    task.is_tidy();
+    assert_has(&task.read(&format!(".legion/tasks/{}/tasks.md", task.id())), &["sign-off"]);
+    task.assert_cleaned_up();
 }
 
 #[test]
 fn at_decide_nothing_moves_and_the_decision_is_recorded() {
     let task = Task::new();
-    task.accepted(&[calls_for("decide")], &[]).expect(3).says("Look at the app.");
+    task.accepted(&[needs_attention("decide")], &[]).expect(3).says("Look at the app.");
     assert_eq!(task.origin("branch"), "* main");
-    assert_has(&task.record("tasks.md"), "- Attention: decide");
+    assert_has(&task.record("tasks.md"), &["- Attention: decide"]);
 
     task.answer("repeat").expect(0);
     assert_eq!(task.stages(), "classify brainstorm engineer verify-change verify-change");
     for file in ["log.md", "tasks.md"] {
-        assert_has(&task.read(&format!(".legion/tasks/{}/{file}", task.id())), "So be it.");
+        assert_has(&task.read(&format!(".legion/tasks/{}/{file}", task.id())), &["So be it."]);
     }
 }
 
@@ -41,7 +42,7 @@ fn a_pull_request_that_someone_else_merged_gets_nothing_more() {
     let merge = task.origin("rev-parse main");
     task.answer("sign-off").expect(0);
     assert_eq!(task.origin("for-each-ref --format='%(objectname)' refs/heads"), merge);
-    task.is_tidy();
+    task.assert_cleaned_up();
 }
 
 #[test]
@@ -51,7 +52,7 @@ fn a_pull_request_that_someone_else_closed_is_not_done_and_keeps_its_branch() {
     task.someone_else(r#"pr "close" number="1""#);
     task.answer("sign-off").expect(1).says("without a merge");
     assert_eq!(task.origin("for-each-ref refs/heads"), branches);
-    task.is_tidy();
+    task.assert_cleaned_up();
 }
 
 #[test]

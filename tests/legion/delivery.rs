@@ -2,28 +2,28 @@
 
 use std::process::Stdio;
 
-use crate::legion::task::{Task, assert_has, colleague, engineer};
-use crate::support::Output;
+use crate::legion::task::{Task, colleague_pushes, engineer};
+use crate::support::{Output, assert_has};
 
 #[test]
 fn the_work_starts_from_the_remotes_latest_and_arrives_as_one_commit() {
     let task = Task::new();
-    task.sh(&colleague("echo theirs > theirs.txt"));
+    task.sh(&colleague_pushes("echo theirs > theirs.txt"));
     let edit = r#"echo two >> src/app.txt; { git branch --show-current; cat theirs.txt; } > "$OUTSIDE/seen""#;
     task.accepted(&[engineer(edit)], &[]).expect(0).says("Merged");
 
     let id = task.id();
     assert_has(
         &task.wf(&["log"]).stdout,
-        &format!("Working in {}/.worktrees/{id},", task.repo.display()),
+        &[&format!("Working in {}/.worktrees/{id},", task.repo.display())],
     );
     assert_eq!(task.read_outside("seen"), format!("legion/{id}\ntheirs\n"));
     assert_eq!(task.stages(), "classify brainstorm engineer verify-change");
-    assert_has(&task.origin("log -1 --format=%s"), "Change the app");
+    assert_has(&task.origin("log -1 --format=%s"), &["Change the app"]);
     assert_eq!(task.origin("log -1 --format=%s main^"), "Other work");
     assert_eq!(task.origin("branch"), "* main");
-    assert_has(&task.read(&format!(".legion/tasks/{id}/tasks.md")), "- Status: delivery-ready");
-    task.is_tidy();
+    assert_has(&task.read(&format!(".legion/tasks/{id}/tasks.md")), &["- Status: delivery-ready"]);
+    task.assert_cleaned_up();
 }
 
 #[test]
@@ -40,21 +40,22 @@ fn a_failed_check_returns_to_the_engineer_and_is_verified_and_reviewed_again() {
         task.stages(),
         format!("classify brainstorm{}", " engineer verify-change review-change".repeat(2))
     );
-    assert_has(&task.read_outside("engineer"), "three is missing");
+    assert_has(&task.read_outside("engineer"), &["three is missing"]);
     assert_eq!(task.read("src/app.txt"), "one\ntwo\nthree\n");
     assert_eq!(task.origin("rev-list --count main"), "3");
-    task.is_tidy();
+    task.assert_cleaned_up();
 }
 
 #[test]
 fn a_conflict_returns_to_the_engineer_on_the_same_branch() {
     let task = Task::new();
-    let meanwhile = format!("echo two >> src/app.txt; {}", colleague("echo theirs >> src/app.txt"));
+    let meanwhile =
+        format!("echo two >> src/app.txt; {}", colleague_pushes("echo theirs >> src/app.txt"));
     let resolve = r"grep -q '^<<<<<<<' src/app.txt; printf 'one\ntheirs\ntwo\n' > src/app.txt";
     task.accepted(&[engineer(&meanwhile), engineer(resolve)], &[]).expect(0);
-    assert_has(&task.read_outside("engineer"), "- src/app.txt");
+    assert_has(&task.read_outside("engineer"), &["- src/app.txt"]);
     assert_eq!(task.read("src/app.txt"), "one\ntheirs\ntwo\n");
-    task.is_tidy();
+    task.assert_cleaned_up();
 }
 
 #[test]
@@ -68,7 +69,7 @@ fn a_dirty_main_workspace_is_left_untouched_and_the_task_is_not_done() {
 
     task.git(&["checkout", "README.md"]);
     task.answer("retry").expect(0);
-    task.is_tidy();
+    task.assert_cleaned_up();
 }
 
 #[test]
@@ -106,5 +107,5 @@ fn two_runs_work_at_once_each_in_its_own_worktree() {
     assert_ne!(task.read_outside("a"), task.read_outside("b"));
     assert_eq!(task.git(&["ls-files", "src"]), "src/a.txt\nsrc/app.txt\nsrc/b.txt");
     assert_eq!(task.origin("rev-list --count main"), "4");
-    task.is_tidy();
+    task.assert_cleaned_up();
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::legion::task::{Task, assert_has, call, classification, terms, then, with};
+use crate::legion::task::{Task, call, classification, terms, then};
+use crate::support::{assert_has, with};
 
 fn answer() -> Value {
     json!({"role": "analyst", "state": "answer", "text": "It holds one line."})
@@ -32,7 +33,7 @@ fn an_answer_cannot_change_a_file() {
     let task = Task::new();
     let editing = with(answer(), "write", json!({"src/app.txt": "changed"}));
     task.start(&[classification(json!({"changes": false})), editing], &[]).expect(4);
-    assert_eq!(task.read("src/app.txt"), "one\n");
+    assert_eq!([task.read("src/app.txt"), task.read_work("src/app.txt")], ["one\n"; 2]);
 }
 
 #[test]
@@ -50,6 +51,9 @@ fn a_micro_operation_that_meets_a_concern_is_undone_and_escalates() {
     task.start(&[small(), operation(&["secrets"])], &[]).expect(3).says("Is this the contract");
     assert_eq!(task.git(&["status", "--porcelain"]), "?? notes.txt");
     assert_eq!(task.read(&format!(".worktrees/{}/src/app.txt", task.id())), "one\n");
+    task.answer("accept").expect(0);
+    assert_eq!(task.git(&["status", "--porcelain"]), "?? notes.txt");
+    assert_eq!(task.read("src/app.txt"), "one\ntwo\n");
 }
 
 #[test]
@@ -63,7 +67,7 @@ fn a_misspelt_label_stops_the_run_before_any_agent() {
 #[test]
 fn a_later_run_restores_the_task_in_its_worktree_and_merges_it() {
     let task = Task::new();
-    task.accepted(&[crate::legion::task::calls_for("decide")], &["risk=medium"]).expect(3);
+    task.accepted(&[crate::legion::task::needs_attention("decide")], &["risk=medium"]).expect(3);
     task.answer("stop").expect(1);
 
     let restored = call("analyst", "restore", json!({"drift": "", "contract": terms()}));
@@ -74,18 +78,18 @@ fn a_later_run_restores_the_task_in_its_worktree_and_merges_it() {
     let places = ["# plan.md", "# docs/rfc.md", "# log.md", "# tasks.md"]
         .map(|name| prompt.find(name).unwrap());
     assert!(places.is_sorted(), "{prompt}");
-    assert_has(&prompt, "Add a line.");
+    assert_has(&prompt, &["Add a line."]);
 
     task.wf(&["answer", "again", "engineer", "--text", "Go on."]).expect(0).says("standard");
     assert_eq!(task.read("src/app.txt"), "one\ntwo\ntwo\n");
-    task.is_tidy();
+    task.assert_cleaned_up();
 }
 
 #[test]
 fn an_unknown_task_leaves_nothing_behind() {
     let task = Task::new();
     task.start(&[], &["task=no-such"]).expect(1).says("There is no task `no-such`");
-    task.is_tidy();
+    task.assert_cleaned_up();
 }
 
 #[test]
@@ -94,27 +98,27 @@ fn no_task_starts_whose_record_git_ignores() {
     task.write(".git/info/exclude", ".legion/\n");
     task.start(&[], &[]).expect(1).says("Git ignores the record");
     assert_eq!(task.stages(), "classify");
-    task.is_tidy();
+    task.assert_cleaned_up();
 }
 
 #[test]
 fn giving_up_a_restored_task_closes_the_pull_request_of_the_earlier_run() {
     let task = Task::new();
-    task.accepted(&[crate::legion::task::calls_for("review")], &[]).expect(3);
-    task.wf(&["cancel", "t"]);
+    task.accepted(&[crate::legion::task::needs_attention("review")], &[]).expect(3);
+    task.wf(&["cancel", "t"]).expect(0);
 
     let restored = call("analyst", "restore", json!({"drift": "", "contract": terms()}));
-    let calls = [restored, crate::legion::task::calls_for("decide")];
+    let calls = [restored, crate::legion::task::needs_attention("decide")];
     let args = task.arguments("again", &calls, &[&format!("task={}", task.id())]);
     task.wf(&args.iter().map(String::as_str).collect::<Vec<_>>()).expect(3).says("How should");
     task.wf(&["answer", "again", "abandon"]).expect(3);
-    assert_has(&task.read_outside("origin.git/wf-pulls/1.json").to_lowercase(), r#""closed""#);
+    assert_has(&task.read_outside("origin.git/wf-pulls/1.json").to_lowercase(), &[r#""closed""#]);
 }
 
 #[test]
 fn a_task_whose_pull_request_was_closed_goes_on_only_by_permission_and_on_a_new_branch() {
     let task = Task::new();
-    task.accepted(&[crate::legion::task::calls_for("review")], &[]).expect(3);
+    task.accepted(&[crate::legion::task::needs_attention("review")], &[]).expect(3);
     task.someone_else(r#"pr "close" number="1""#);
     task.answer("sign-off").expect(1);
     let old_branch = format!("rev-parse legion/{}", task.id());

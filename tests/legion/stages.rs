@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::legion::task::{Task, assert_has, engineer, judge, then};
+use crate::legion::task::{Task, engineer, judge, then};
+use crate::support::assert_has;
 
 #[test]
 fn a_strict_task_runs_every_stage_and_delivers_its_evidence() {
@@ -41,10 +42,10 @@ fn a_stage_writes_neither_the_record_nor_the_wiki_nor_beyond_its_scope() {
     task.answer("repeat").expect(3).says("outside its scope");
     let worktree = format!("cd .worktrees/{}", task.id());
     assert_eq!(
-        task.sh(&format!("{worktree}; grep -rlx mine . || true; cat src/app.txt")),
+        task.sh(&format!("{worktree}; grep -rlx mine . || [ $? = 1 ]; cat src/app.txt")),
         "one\ntwo"
     );
-    assert_has(&task.record("plan.md"), "Add a line.");
+    assert_has(&task.record("plan.md"), &["Add a line."]);
 }
 
 #[test]
@@ -78,7 +79,7 @@ fn a_stage_agent_cannot_start_a_workflow() {
     );
     task.accepted(&[nesting], &[]).expect(0);
     assert!(!task.outside.join("started").exists());
-    assert_has(&task.read_outside("refusal"), "cannot start another run");
+    assert_has(&task.read_outside("refusal"), &["cannot start another run"]);
 }
 
 #[test]
@@ -113,7 +114,7 @@ fn a_secret_goes_back_to_the_engineer_and_is_never_pushed() {
     task.write(".env", format!("PAY_KEY={secret}\n"));
     let calls = [engineer("cat .env >> src/app.txt"), engineer("sed -i s/=.*/=/ src/app.txt")];
     task.accepted(&calls, &[]).expect(0);
-    assert_has(&task.read_outside("engineer"), "src/app.txt holds the value of PAY_KEY");
+    assert_has(&task.read_outside("engineer"), &["src/app.txt holds the value of PAY_KEY"]);
     assert_eq!(task.read("src/app.txt"), "one\nPAY_KEY=\n");
     assert_eq!(task.git(&["log", "--all", "--format=%h", "-S", secret]), "");
 }

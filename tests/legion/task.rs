@@ -1,12 +1,10 @@
 //! One Legion run, and the replay entries that script its agents.
 
-// The tests against a real forge use a part of this module.
-
 use std::ops::Deref;
 
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox, project};
+use crate::support::{Output, Sandbox, merged, project, with};
 
 /// A repository with the remote `origin`. Each agent's prompt is added to `$OUTSIDE/STATE`.
 pub struct Task(pub Sandbox);
@@ -36,8 +34,7 @@ impl Task {
         plain.extend(["spec-rfc", "legion-wiki", "report-walkthrough"].map(writer));
         plain.extend(["review-rfc", "verify-change", "review-change"].map(|s| judge(s, json!({}))));
         let plain: Vec<_> = plain.into_iter().map(|call| with(call, "times", "always")).collect();
-        let script = json!({"calls": ([calls, &plain].concat())}).to_string();
-        let agent = format!("replay:{}", self.write_outside(&format!("{id}.json"), script));
+        let agent = self.replay(&format!("{id}.json"), [calls, &plain].concat());
         // A fork of the workflow can be held to the same tests.
         let spec = std::env::var_os("WF_TEST_LEGION")
             .map_or_else(|| project("workflows/legion.kdl"), Into::into);
@@ -84,11 +81,6 @@ impl Task {
         self.read_outside("stages").lines().collect::<Vec<_>>().join(" ")
     }
 
-    pub fn sh(&self, script: &str) -> String {
-        let output = Output::of(self.command("sh").args(["-ec", script]));
-        output.expect(0).stdout.trim_end().to_owned()
-    }
-
     pub fn origin(&self, command: &str) -> String {
         self.sh(&format!(r#"git -C "$OUTSIDE/origin.git" {command}"#))
     }
@@ -107,8 +99,9 @@ impl Task {
 
     /// Asserts that nothing of the task is left but its merge, which the checkout has.
     #[track_caller]
-    pub fn is_tidy(&self) {
+    pub fn assert_cleaned_up(&self) {
         assert_eq!(self.git(&["worktree", "list"]).lines().count(), 1);
+        assert_eq!(self.repo.join(".worktrees").read_dir().map_or(0, Iterator::count), 0);
         assert_eq!(self.git(&["branch", "--format=%(refname:short)"]), "main");
         assert_eq!(self.git(&["status", "--porcelain"]), "");
         assert_eq!(self.git(&["rev-parse", "HEAD"]), self.git(&["rev-parse", "origin/main"]));
@@ -116,32 +109,17 @@ impl Task {
 }
 
 /// A shell command by which a colleague pushes a change to the default branch.
-pub fn colleague(edit: &str) -> String {
+pub fn colleague_pushes(edit: &str) -> String {
     format!(
         r#"(other=$(mktemp -d) && git clone -q "$(git remote get-url origin)" "$other" && cd "$other" &&
         {edit} && git add -A && git commit -qm "Other work" && git push -q)"#
     )
 }
 
-#[track_caller]
-pub fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "no {part:?} in\n{text}");
-}
-
-pub fn with(mut call: Value, key: &str, value: impl Into<Value>) -> Value {
-    call[key] = value.into();
-    call
-}
-
 /// Runs `script` after the call's own.
 pub fn then(call: Value, script: &str) -> Value {
     let both = format!("{}\n{script}", call["sh"].as_str().unwrap());
     with(call, "sh", both)
-}
-
-fn merged(mut plain: Value, changes: Value) -> Value {
-    plain.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-    plain
 }
 
 const KEEP_PROMPT: &str =
@@ -229,7 +207,7 @@ pub fn judge(state: &str, changes: Value) -> Value {
 }
 
 /// A verification that passes, and asks for the person at this level.
-pub fn calls_for(attention: &str) -> Value {
+pub fn needs_attention(attention: &str) -> Value {
     let report = json!({"attention": attention, "human_action": "Look at the app.", "stop_point": "Before the merge."});
     judge("verify-change", report)
 }

@@ -77,7 +77,7 @@ impl Trial {
     }
 
     /// Whether request `number`, counted from 0, holds `text` anywhere.
-    fn told(&self, number: usize, text: &str) -> bool {
+    fn request_has(&self, number: usize, text: &str) -> bool {
         self.model.bodies()[number].to_string().contains(text)
     }
 
@@ -105,9 +105,9 @@ fn a_writer_writes_and_its_conversation_goes_on_with_usage_per_call(vendor: Vend
     trial.run(steps).expect(0);
     assert_eq!(trial.sandbox.read("copy.txt"), "こんにちは\n");
     assert_eq!(trial.sandbox.git(&["status", "--porcelain"]), "?? copy.txt\n?? note.txt");
-    assert!(trial.told(0, "Standing instructions.") && trial.told(0, "first-task"));
+    assert!(trial.request_has(0, "Standing instructions.") && trial.request_has(0, "first-task"));
     for text in ["first-task", "first-answer", "second-task", r"## done\n\nby the writer"] {
-        assert!(trial.told(4, text), "the second call was not told {text}");
+        assert!(trial.request_has(4, text), "the second call was not told {text}");
     }
     let turns = |count: u64| [count * INPUT_TOKENS, count * OUTPUT_TOKENS];
     assert_eq!(trial.tokens(), [turns(4), turns(1)]);
@@ -174,7 +174,7 @@ fn a_writer_has_the_stored_login_and_settings_and_cannot_reach_the_persons_files
     Output::from(run.wait_with_output().unwrap()).expect(0);
     assert_eq!(sandbox.read("key.txt"), "");
     assert_eq!(files(), before);
-    assert!(trial.model.was_sent(STORED) && trial.told(0, "the-persons-words"));
+    assert!(trial.model.was_sent(STORED) && trial.request_has(0, "the-persons-words"));
 }
 
 fn without_namespaces_a_conversation_outlasts_a_resume_and_goes_on_unconfined(vendor: Vendor) {
@@ -205,7 +205,7 @@ fn without_namespaces_a_conversation_outlasts_a_resume_and_goes_on_unconfined(ve
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? free.txt\n?? place.txt");
     assert!(sandbox.read("place.txt").contains(".local/state/wf/"));
     for text in ["first-answer", "second-task", r"## done\n\nby the writer"] {
-        assert!(trial.told(3, text), "the second call was not told {text}");
+        assert!(trial.request_has(3, text), "the second call was not told {text}");
     }
 }
 

@@ -4,9 +4,9 @@ mod afk;
 mod brief;
 mod codex;
 mod conformance;
-mod desk;
 mod limits;
 mod mock;
+mod readers;
 mod refusals;
 
 use std::process::Command;

@@ -4,7 +4,7 @@ use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use crate::real_browser::browse;
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 use crate::support::ui::{ASKS, Ui};
 
 fn visit(sandbox: &Sandbox, name: &str) -> Value {

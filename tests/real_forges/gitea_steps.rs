@@ -1,89 +1,89 @@
 use serde_json::json;
 
-use crate::support::gitea::{Hosted, PAGE};
-use crate::support::pr_step::{Gave, Running};
+use crate::support::gitea::{GiteaRepo, PAGE};
+use crate::support::pr_step::{Running, StepResult};
 use crate::support::{Output, Sandbox, wait_until};
 
 const OPEN: &str = r#""open" title="Añadir a" body="Because.""#;
 const STATUS: &str = r#""status" number="1""#;
 const WAIT: &str = r#""wait" number="1" poll="200ms" grace="0s" limit="60s""#;
-const GLANCE: &str = r#""wait" number="1" limit="0s""#;
+const POLL_ONCE: &str = r#""wait" number="1" limit="0s""#;
 const MERGE: &str = r#""merge" number="1""#;
 const AUTO_MERGE: &str = r#""auto-merge" number="1""#;
 const CLOSE: &str = r#""close" number="1""#;
 const BRANCH: &str = "wf/añadir#1";
 
 /// The pull request #1, and its head.
-fn opened() -> (Sandbox, Hosted, String) {
+fn opened() -> (Sandbox, GiteaRepo, String) {
     let sandbox = Sandbox::new();
-    let hosted = Hosted::origin_of(&sandbox);
+    let gitea = GiteaRepo::origin_of(&sandbox);
     sandbox.git(&["switch", "-qc", BRANCH]);
     let head = sandbox.push_file("a.txt", "a\n");
     assert_eq!(sandbox.pr(OPEN).done()["made"], true);
-    (sandbox, hosted, head)
+    (sandbox, gitea, head)
 }
 
 #[test]
 #[ignore = "needs WF_TEST_GITEA"]
 fn with_no_checks_it_is_merged_once_and_only_new_work_opens_another() {
-    let (sandbox, hosted, _) = opened();
+    let (sandbox, gitea, _) = opened();
     assert_eq!(sandbox.pr(OPEN).done()["made"], false);
     sandbox.pr(r#""update" number="1" title="Add a""#).done();
-    assert_eq!(hosted.get("/pulls/1")["body"], "Because.");
+    assert_eq!(gitea.get("/pulls/1")["body"], "Because.");
     sandbox.pr(r#""update" number="1" body="Since.""#).done();
-    sandbox.pr(GLANCE).is("stalled", "no check has reported");
+    sandbox.pr(POLL_ONCE).is("stalled", "no check has reported");
     sandbox.pr(AUTO_MERGE).is("fail", "requires no checks");
     assert_eq!(sandbox.pr(WAIT).done()["checks"], "none");
     sandbox.pr(MERGE).done();
     sandbox.pr(MERGE).done();
     assert_eq!(sandbox.merged_subjects(), ["Add a (#1)", "Start"]);
-    assert_eq!(hosted.get("/pulls/1")["body"], "Since.");
+    assert_eq!(gitea.get("/pulls/1")["body"], "Since.");
 
     sandbox.git(&["push", "-q", "origin", "--delete", BRANCH]);
     assert_eq!(sandbox.pr(OPEN).done()["number"], 1);
     sandbox.push_file("b.txt", "b\n");
     assert_eq!(sandbox.pr(OPEN).done()["number"], 2);
-    assert_eq!(hosted.pulls().len(), 2);
+    assert_eq!(gitea.pulls().len(), 2);
 }
 
 #[test]
 #[ignore = "needs WF_TEST_GITEA"]
 fn a_late_check_that_fails_is_reported_and_does_not_count_for_the_next_head() {
-    let (sandbox, hosted, head) = opened();
+    let (sandbox, gitea, head) = opened();
     sandbox.git(&["worktree", "add", "-q", "--detach", "../outside/second"]);
     let mut wait = sandbox.pr_command(r#""wait" number="1" poll="200ms" grace="10m""#);
     wait.current_dir(sandbox.outside.join("second"));
     let waiting = Running::start(wait);
-    sandbox.pr(GLANCE).is("stalled", "no check has reported");
-    hosted.status(&head, "ci", "pending", "");
-    sandbox.pr(GLANCE).is("stalled", "checks are pending: ci");
-    hosted.status(&head, "ci", "failure", "2 tests fail");
+    sandbox.pr(POLL_ONCE).is("stalled", "no check has reported");
+    gitea.status(&head, "ci", "pending", "");
+    sandbox.pr(POLL_ONCE).is("stalled", "checks are pending: ci");
+    gitea.status(&head, "ci", "failure", "2 tests fail");
     let failed = &waiting.finish().is("failed", "ci")["failed"][0];
     assert_eq!(failed["summary"], "2 tests fail");
     assert!(failed["url"].as_str().unwrap().ends_with("/checks/ci"));
 
     let head = sandbox.push_file("a.txt", "mended\n");
-    sandbox.pr(GLANCE).is("stalled", "");
-    hosted.status(&head, "ci", "success", "");
+    sandbox.pr(POLL_ONCE).is("stalled", "");
+    gitea.status(&head, "ci", "success", "");
     assert_eq!(sandbox.pr(WAIT).done()["checks"], "passed");
 }
 
 #[test]
 #[ignore = "needs WF_TEST_GITEA"]
 fn auto_merge_waits_for_a_required_check_and_can_be_turned_off() {
-    let (sandbox, hosted, head) = opened();
-    hosted.protect(json!({"enable_status_check": true, "status_check_contexts": ["ci/*"]}));
-    hosted.status(&head, "lint", "success", "");
-    sandbox.pr(GLANCE).is("stalled", "checks are pending: ci/*");
+    let (sandbox, gitea, head) = opened();
+    gitea.protect(json!({"enable_status_check": true, "status_check_contexts": ["ci/*"]}));
+    gitea.status(&head, "lint", "success", "");
+    sandbox.pr(POLL_ONCE).is("stalled", "checks are pending: ci/*");
     sandbox.pr(MERGE).is("fail", "status checks");
     for _ in 0..PAGE {
-        hosted.api("POST", "/issues/1/comments", json!({"body": "This fills the timeline."}));
+        gitea.api("POST", "/issues/1/comments", json!({"body": "This fills the timeline."}));
     }
     for enable in [true, true, false, true] {
         sandbox.pr(&format!(r#"{AUTO_MERGE} enable="{enable}""#)).done();
         assert_eq!(sandbox.pr(STATUS).done()["auto_merge"], enable);
     }
-    hosted.status(&head, "ci/test", "success", "");
+    gitea.status(&head, "ci/test", "success", "");
     sandbox.pr(&format!(r#"{WAIT} until="finished""#)).is("merged", "");
     assert_eq!(sandbox.merged_subjects(), ["Añadir a (#1)", "Start"]);
 }
@@ -91,16 +91,16 @@ fn auto_merge_waits_for_a_required_check_and_can_be_turned_off() {
 #[test]
 #[ignore = "needs WF_TEST_GITEA"]
 fn a_required_review_is_waited_for_and_its_requests_are_given_once() {
-    let (sandbox, hosted, head) = opened();
-    hosted.protect(json!({"required_approvals": 1}));
-    hosted.status(&head, "ci", "success", "");
-    sandbox.pr(GLANCE).is("stalled", "a review is required");
+    let (sandbox, gitea, head) = opened();
+    gitea.protect(json!({"required_approvals": 1}));
+    gitea.status(&head, "ci", "success", "");
+    sandbox.pr(POLL_ONCE).is("stalled", "a review is required");
     sandbox.pr(MERGE).is("fail", "approvals");
     for _ in 0..PAGE {
-        hosted.review(1, json!({"event": "COMMENT", "body": "This fills a page."}));
+        gitea.review(1, json!({"event": "COMMENT", "body": "This fills a page."}));
     }
     let remarks = json!([{"path": "a.txt", "body": "Say more.", "new_position": 1}]);
-    hosted.review(1, json!({"event": "REQUEST_CHANGES", "body": "Not yet.", "comments": remarks}));
+    gitea.review(1, json!({"event": "REQUEST_CHANGES", "body": "Not yet.", "comments": remarks}));
     let comments = json!([
         {"author": "reviewer", "path": "", "body": "Not yet."},
         {"author": "reviewer", "path": "a.txt", "body": "Say more."},
@@ -108,8 +108,8 @@ fn a_required_review_is_waited_for_and_its_requests_are_given_once() {
     assert_eq!(sandbox.pr(WAIT).is("changes", "")["comments"], comments);
 
     sandbox.push_file("a.txt", "more\n");
-    assert_eq!(sandbox.pr(GLANCE).is("stalled", "")["review"], "required");
-    hosted.review(1, json!({"event": "APPROVED"}));
+    assert_eq!(sandbox.pr(POLL_ONCE).is("stalled", "")["review"], "required");
+    gitea.review(1, json!({"event": "APPROVED"}));
     assert_eq!(sandbox.pr(WAIT).done()["review"], "approved");
     sandbox.pr(MERGE).done();
 }
@@ -117,17 +117,17 @@ fn a_required_review_is_waited_for_and_its_requests_are_given_once() {
 #[test]
 #[ignore = "needs WF_TEST_GITEA"]
 fn a_base_that_moved_is_behind_if_that_is_barred_and_else_only_a_conflict_counts() {
-    let (sandbox, hosted, _) = opened();
+    let (sandbox, gitea, _) = opened();
     sandbox.push_as_another("main", "b.txt", "b\n");
     sandbox.pr(WAIT).done();
-    hosted.protect(json!({"block_on_outdated_branch": true}));
+    gitea.protect(json!({"block_on_outdated_branch": true}));
     sandbox.pr(WAIT).is("behind", "base has moved");
     // Only an administrator may read the rule.
     let mut status = sandbox.pr_command(STATUS);
-    Gave::of(Output::of(status.env("GITEA_TOKEN", hosted.reviewers_token))).done();
+    StepResult::of(Output::of(status.env("GITEA_TOKEN", gitea.reviewers_token))).done();
 
     sandbox.push_as_another("main", "a.txt", "other\n");
-    wait_until("Gitea sees the conflict", || hosted.get("/pulls/1")["mergeable"] == false);
+    wait_until("Gitea sees the conflict", || gitea.get("/pulls/1")["mergeable"] == false);
     sandbox.pr(WAIT).is("conflict", "");
     sandbox.git(&["pull", "-q", "--rebase", "-Xtheirs", "origin", "main"]);
     sandbox.git(&["push", "-qf", "origin", "HEAD"]);
@@ -137,20 +137,20 @@ fn a_base_that_moved_is_behind_if_that_is_barred_and_else_only_a_conflict_counts
 #[test]
 #[ignore = "needs WF_TEST_GITEA"]
 fn what_someone_else_does_ends_the_wait() {
-    let (sandbox, hosted, _) = opened();
-    let set_state = |state| hosted.api("PATCH", "/pulls/1", json!({"state": state}));
+    let (sandbox, gitea, _) = opened();
+    let set_state = |state| gitea.api("PATCH", "/pulls/1", json!({"state": state}));
     let waiting = Running::start(sandbox.pr_command(&format!(r#"{WAIT} until="finished""#)));
     set_state("closed");
     waiting.finish().is("closed", "");
     sandbox.pr(MERGE).is("fail", "closed");
     set_state("open");
     sandbox.pr(CLOSE).done();
-    assert_eq!(hosted.get("/pulls/1")["state"], "closed");
+    assert_eq!(gitea.get("/pulls/1")["state"], "closed");
     set_state("open");
 
     sandbox.push_as_another(BRANCH, "b.txt", "b\n");
     sandbox.pr(WAIT).is("behind", "someone else");
-    hosted.merge(1);
+    gitea.merge(1);
     sandbox.pr(WAIT).is("merged", "");
     sandbox.pr(CLOSE).is("merged", "");
 }
@@ -158,33 +158,33 @@ fn what_someone_else_does_ends_the_wait() {
 #[test]
 #[ignore = "needs WF_TEST_GITEA"]
 fn a_bad_token_interrupts_the_run_until_there_is_a_good_one() {
-    let (sandbox, hosted, _) = opened();
+    let (sandbox, gitea, _) = opened();
     let bad = "0123456789012345678901234567890123456789";
     let stop = Output::of(sandbox.pr_command(WAIT).env("GITEA_TOKEN", bad));
     let stop = stop.says("has expired").says("/user/settings/applications");
     assert_eq!(stop.json()["status"], "interrupted");
     assert!(!format!("{stop:?}").contains(bad));
     let mut resume = sandbox.wf_command(&["resume", "--json"]);
-    let narrow = hosted.token_with(&["read:user"]);
+    let narrow = gitea.token_with(&["read:user"]);
     Output::of(resume.env("GITEA_TOKEN", narrow)).says("lacks a scope");
-    let advised = hosted.token_with(&["write:repository", "read:issue"]);
-    Gave::of(Output::of(resume.env("GITEA_TOKEN", &advised))).done();
-    Gave::of(Output::of(sandbox.pr_command(MERGE).env("GITEA_TOKEN", &advised))).done();
+    let advised = gitea.token_with(&["write:repository", "read:issue"]);
+    StepResult::of(Output::of(resume.env("GITEA_TOKEN", &advised))).done();
+    StepResult::of(Output::of(sandbox.pr_command(MERGE).env("GITEA_TOKEN", &advised))).done();
 }
 
 #[test]
 #[ignore = "needs WF_TEST_GITEA"]
 fn pull_requests_and_checks_are_found_past_the_first_page() {
-    let (sandbox, hosted, head) = opened();
+    let (sandbox, gitea, head) = opened();
     for other in 0..PAGE {
         let name = format!("other-{other}");
-        hosted.api("POST", "/branches", json!({"new_branch_name": name, "old_ref_name": head}));
-        hosted.api("POST", "/pulls", json!({"head": name, "base": "main", "title": name}));
+        gitea.api("POST", "/branches", json!({"new_branch_name": name, "old_ref_name": head}));
+        gitea.api("POST", "/pulls", json!({"head": name, "base": "main", "title": name}));
     }
-    assert!(hosted.get("/pulls").as_array().unwrap().iter().all(|pull| pull["number"] != 1));
+    assert!(gitea.get("/pulls").as_array().unwrap().iter().all(|pull| pull["number"] != 1));
     assert_eq!(sandbox.pr(OPEN).done()["number"], 1);
     for check in 0..=PAGE {
-        hosted.status(&head, &format!("ci-{check}"), "failure", "");
+        gitea.status(&head, &format!("ci-{check}"), "failure", "");
     }
     assert_eq!(sandbox.pr(WAIT).is("failed", "")["failed"].as_array().unwrap().len(), PAGE + 1);
 }

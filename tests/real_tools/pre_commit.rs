@@ -1,8 +1,7 @@
-use std::path::Path;
-use std::{env, fs};
+use std::fs;
 
 use crate::real_tools::installed;
-use crate::support::{Output, Sandbox, project};
+use crate::support::{Output, Sandbox, path_with_wf, project};
 
 const WORKFLOW: &str = r#"workflow "w" format=1 start="s"
 type "answer" schema="answer.json"
@@ -17,11 +16,10 @@ const SCHEMA: &str =
 
 /// Runs a program that finds pre-commit, and the `wf` under test.
 fn run(sandbox: &Sandbox, program: &str, args: &[&str]) -> Output {
-    let ours = Path::new(env!("CARGO_BIN_EXE_wf")).parent().unwrap().to_owned();
-    let inherited = env::var_os("PATH").unwrap();
-    let path = env::join_paths([ours].into_iter().chain(env::split_paths(&inherited))).unwrap();
     let mut command = sandbox.command(program);
-    Output::of(command.args(args).env("PATH", path).env("PYTHONPATH", installed("python")))
+    Output::of(
+        command.args(args).env("PATH", path_with_wf()).env("PYTHONPATH", installed("python")),
+    )
 }
 
 fn pre_commit(sandbox: &Sandbox, args: &[&str]) -> Output {

@@ -2,7 +2,7 @@ use crate::scenarios::poem;
 use crate::support::Sandbox;
 
 /// Every file, those of git too, with its contents.
-fn everything(sandbox: &Sandbox) -> Vec<(std::path::PathBuf, Option<Vec<u8>>)> {
+fn all_files(sandbox: &Sandbox) -> Vec<(std::path::PathBuf, Option<Vec<u8>>)> {
     let entries = walkdir::WalkDir::new(&sandbox.repo).sort_by_file_name().into_iter().flatten();
     entries.map(|entry| (entry.path().into(), std::fs::read(entry.path()).ok())).collect()
 }
@@ -10,7 +10,7 @@ fn everything(sandbox: &Sandbox) -> Vec<(std::path::PathBuf, Option<Vec<u8>>)> {
 #[test]
 fn a_dry_run_shows_inputs_agents_and_stand_ins_and_changes_nothing() {
     let sandbox = poem();
-    let before = everything(&sandbox);
+    let before = all_files(&sandbox);
     sandbox
         .wf(&[
             "run",
@@ -33,7 +33,7 @@ fn a_dry_run_shows_inputs_agents_and_stand_ins_and_changes_nothing() {
         .wf(&["run", "poem.kdl", "--dry-run", "--role", "peot=cmd:true"])
         .expect(2)
         .says("did you mean `poet`?");
-    assert_eq!(everything(&sandbox), before);
+    assert_eq!(all_files(&sandbox), before);
 }
 
 #[test]
@@ -59,11 +59,11 @@ fn a_dry_run_looks_at_the_real_work_tree() {
     }
     sandbox.wf(&["run", "afk", "--dry-run"]).expect(1).says("Commit or stash");
     sandbox.commit("Add the change");
-    let before = everything(&sandbox);
+    let before = all_files(&sandbox);
     sandbox
         .wf(&["run", "afk", "--dry-run"])
         .expect(0)
         .says("Reading the issues in docs/changes/cart.")
         .says("01-add");
-    assert_eq!(everything(&sandbox), before);
+    assert_eq!(all_files(&sandbox), before);
 }

@@ -1,18 +1,12 @@
 use crate::scenarios::{GOOD, poem};
-use crate::support::{Sandbox, project};
-
-fn first_block(page: &str, language: &str) -> String {
-    let text = std::fs::read_to_string(project(page)).unwrap();
-    let (_, rest) = text.split_once(&format!("```{language}\n")).unwrap();
-    rest.split_once("```").unwrap().0.into()
-}
+use crate::support::{Sandbox, code_blocks};
 
 #[test]
 fn the_examples_in_the_manual_pass_also_with_a_bom_and_crlf() {
     let sandbox = Sandbox::new();
-    sandbox.write("fix.kdl", first_block("docs/language.md", "kdl"));
+    sandbox.write("fix.kdl", &code_blocks("docs/language.md", "kdl")[0]);
     for language in ["kdl", "yaml"] {
-        let text = first_block("docs/scenarios.md", language).replace('\n', "\r\n");
+        let text = code_blocks("docs/scenarios.md", language)[0].replace('\n', "\r\n");
         sandbox.write(&format!("fix.test.{language}"), format!("\u{feff}{text}"));
     }
     sandbox.wf(&["test", "--require-coverage"]).expect(0).says("3 of 3 scenarios passed");
@@ -22,7 +16,18 @@ fn the_examples_in_the_manual_pass_also_with_a_bom_and_crlf() {
 
 #[test]
 fn the_repository_is_searched_but_not_ignored_files_or_those_of_other_tools() {
+    assert_scenarios_are_found(&poem());
+}
+
+#[test]
+#[ignore = "needs git 2.45"]
+fn a_reftable_repository_is_searched_in_the_same_way() {
     let sandbox = poem();
+    sandbox.sh("rm -rf .git; git init -q --ref-format=reftable");
+    assert_scenarios_are_found(&sandbox);
+}
+
+fn assert_scenarios_are_found(sandbox: &Sandbox) {
     sandbox.write("compose.test.yaml", "services: {}\n");
     sandbox.write(".gitignore", "build/\n");
     sandbox.write("build/old.test.kdl", "scenario {{{");

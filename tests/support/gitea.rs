@@ -1,4 +1,4 @@
-//! A real Gitea on loopback, from `WF_TEST_GITEA`. One serves all the tests of a binary.
+//! A real Gitea on loopback, from `WF_TEST_GITEA`. One serves all the tests.
 
 use std::fs;
 use std::net::TcpListener;
@@ -32,7 +32,7 @@ static SERVER: LazyLock<Server> = LazyLock::new(|| {
     let folder = tempfile::Builder::new().prefix("wf-gitea-").tempdir().unwrap();
     let dir = folder.path();
     // `nobody` may not be able to reach the program where it is installed.
-    fs::copy(program, dir.join("gitea")).unwrap();
+    Output::of(Command::new("cp").arg(program).arg(dir.join("gitea"))).expect(0);
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let root = format!("http://127.0.0.1:{port}");
     let settings = format!(
@@ -93,13 +93,13 @@ fn request(token: &str, method: &str, path: &str, body: Value) -> (u16, Value) {
 }
 
 #[track_caller]
-fn granted((status, reply): (u16, Value)) -> Value {
+fn expect_success((status, reply): (u16, Value)) -> Value {
     assert!(status < 300, "Gitea answers {status}: {reply}");
     reply
 }
 
 /// A private repository of the user `author`, to which the user `reviewer` may write.
-pub struct Hosted {
+pub struct GiteaRepo {
     /// For git, with no login in it.
     pub url: String,
     /// The author's.
@@ -108,32 +108,32 @@ pub struct Hosted {
     path: String,
 }
 
-impl Hosted {
+impl GiteaRepo {
     /// Makes a new repository the sandbox's `origin`, and pushes `main`. Git and `wf` log in as the
     /// author through a credential helper, so no command needs a variable.
-    pub fn origin_of(sandbox: &Sandbox) -> Hosted {
+    pub fn origin_of(sandbox: &Sandbox) -> GiteaRepo {
         static REPOSITORIES: AtomicUsize = AtomicUsize::new(0);
         let name = format!("sample-{}", REPOSITORIES.fetch_add(1, Ordering::Relaxed));
         let Server { root, tokens: [token, reviewers_token], .. } = &*SERVER;
         let form = json!({"name": name, "private": true, "default_branch": "main"});
-        granted(request(token, "POST", "user/repos", form));
+        expect_success(request(token, "POST", "user/repos", form));
         let (url, path) = (format!("{root}/author/{name}.git"), format!("repos/author/{name}"));
-        let hosted = Hosted { url, token, reviewers_token, path };
-        hosted.api("PUT", "/collaborators/reviewer", json!({"permission": "write"}));
+        let gitea = GiteaRepo { url, token, reviewers_token, path };
+        gitea.api("PUT", "/collaborators/reviewer", json!({"permission": "write"}));
         let login = root.replace("://", &format!("://author:{token}@"));
         fs::write(sandbox.home().join(".git-credentials"), login + "\n").unwrap();
         sandbox.git(&["config", "--global", "credential.helper", "store"]);
         sandbox.git(&["config", "wf.forge", "gitea"]);
-        sandbox.git(&["remote", "add", "origin", &hosted.url]);
+        sandbox.git(&["remote", "add", "origin", &gitea.url]);
         sandbox.git(&["push", "-qu", "origin", "main"]);
-        wait_until("Gitea has seen the push", || hosted.get("")["empty"] == false);
-        hosted
+        wait_until("Gitea has seen the push", || gitea.get("")["empty"] == false);
+        gitea
     }
 
     /// A request by the author that must succeed. `path` follows `repos/OWNER/NAME`.
     #[track_caller]
     pub fn api(&self, method: &str, path: &str, body: Value) -> Value {
-        granted(request(self.token, method, &format!("{}{path}", self.path), body))
+        expect_success(request(self.token, method, &format!("{}{path}", self.path), body))
     }
 
     #[track_caller]
@@ -148,7 +148,7 @@ impl Hosted {
         let url = format!("{}/api/v1/users/author/tokens", SERVER.root.replace("://", &login));
         let form = json!({"name": format!("{} {scopes:?}", self.path), "scopes": scopes});
         let mut reply = agent().post(url).send_json(form).unwrap();
-        let made = granted((reply.status().as_u16(), reply.body_mut().read_json().unwrap()));
+        let made = expect_success((reply.status().as_u16(), reply.body_mut().read_json().unwrap()));
         made["sha1"].as_str().unwrap().to_owned()
     }
 
@@ -175,7 +175,7 @@ impl Hosted {
     /// The reviewer's review, such as `{"event": "APPROVED"}`.
     pub fn review(&self, number: u64, review: Value) {
         let path = format!("{}/pulls/{number}/reviews", self.path);
-        granted(request(self.reviewers_token, "POST", &path, review));
+        expect_success(request(self.reviewers_token, "POST", &path, review));
     }
 
     /// The reviewer squash-merges, as soon as Gitea allows it.

@@ -1,7 +1,6 @@
 //! `kill -9` just before and just after each git command that changes something.
 
-use std::fs::{self, File, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::File;
 
 use crate::support::{Output, Sandbox};
 
@@ -38,8 +37,7 @@ exit $code
 impl Sandbox {
     /// Runs `wf`, and resumes it after each kill. Every one of `verbs` must have been hit.
     pub fn wf_with_kills(&self, args: &[&str], verbs: &[&str]) -> Output {
-        let killer = self.write_outside("bin/git", KILLER);
-        fs::set_permissions(killer, Permissions::from_mode(0o755)).unwrap();
+        self.write_executable("../outside/bin/git", KILLER);
         let wf = |args: &[&str]| {
             let line = r#"echo $$ > "$OUTSIDE/pid"; PATH="$OUTSIDE/bin:$PATH" exec "$@""#;
             let mut command = self.command("sh");

@@ -1,10 +1,10 @@
 //! A temporary home and repository in which tests run the real `wf` binary.
 
 pub mod gitea;
+pub mod harness;
 pub mod kills;
 pub mod markup;
 pub mod pr_step;
-pub mod rig;
 pub mod ui;
 
 use std::fs;
@@ -25,6 +25,56 @@ pub struct Sandbox {
 /// A path in this project.
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// `PATH` with `folder` first.
+pub fn path_with(folder: impl AsRef<Path>) -> String {
+    format!("{}:{}", folder.as_ref().display(), std::env::var("PATH").unwrap())
+}
+
+/// `PATH` with the `wf` under test first.
+pub fn path_with_wf() -> String {
+    path_with(Path::new(env!("CARGO_BIN_EXE_wf")).parent().unwrap())
+}
+
+/// The fenced blocks of a page that are in this language.
+pub fn code_blocks(page: &str, language: &str) -> Vec<String> {
+    let text = fs::read_to_string(project(page)).unwrap();
+    let fenced = text.split("\n```").skip(1).step_by(2);
+    let blocks = fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'));
+    blocks.map(|block| format!("{block}\n")).collect()
+}
+
+/// A KDL workflow with these declarations, whose one state has these steps and then ends.
+pub fn one_state(declarations: &str, steps: &str) -> String {
+    format!(
+        "workflow \"w\" format=1 start=\"s\"\n{declarations}\nstate \"s\" {{\n{steps}\nend \"success\"\n}}\n"
+    )
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(!text.contains(part), "{part:?} is in:\n{text}");
+    }
+}
+
+/// `base` with the fields of `differences`.
+pub fn merged(mut base: Value, differences: Value) -> Value {
+    base.as_object_mut().unwrap().extend(differences.as_object().unwrap().clone());
+    base
+}
+
+pub fn with(mut call: Value, key: &str, value: impl Into<Value>) -> Value {
+    call[key] = value.into();
+    call
 }
 
 /// Polls until `ready`, and fails the test if that never happens.
@@ -72,6 +122,32 @@ impl Sandbox {
         let path = self.outside.join(path);
         write_file(&path, contents.as_ref());
         path.to_str().unwrap().to_owned()
+    }
+
+    /// Writes an executable file, at a path from the repository, and returns its full path.
+    ///
+    /// A child writes it. Had this process opened it, another test's fork could still hold it open
+    /// when it is run, which fails with "text file busy".
+    pub fn write_executable(&self, path: &str, text: &str) -> String {
+        let script = r#"mkdir -p "$(dirname "$0")"; printf %s "$1" > "$0"; chmod 755 "$0""#;
+        Output::of(self.command("sh").args(["-ec", script, path, text])).expect(0);
+        self.repo.join(path).canonicalize().unwrap().to_str().unwrap().to_owned()
+    }
+
+    /// The same for a shell script.
+    pub fn write_script(&self, path: &str, script: &str) -> String {
+        self.write_executable(path, &format!("#!/bin/sh\n{script}\n"))
+    }
+
+    /// Writes a replay file outside the repository, and returns the agent that plays it.
+    pub fn replay(&self, name: &str, calls: impl Into<Value>) -> String {
+        let script = serde_json::json!({ "calls": calls.into() });
+        format!("replay:{}", self.write_outside(name, script.to_string()))
+    }
+
+    /// How many the home folder has, whole or not.
+    pub fn workspaces(&self) -> usize {
+        self.home().join(".local/state/wf").read_dir().map_or(0, Iterator::count)
     }
 
     pub fn read(&self, path: &str) -> String {

@@ -9,18 +9,18 @@ use crate::support::{Output, Sandbox};
 
 /// What a step gave.
 #[derive(Debug)]
-pub struct Gave {
+pub struct StepResult {
     pub outcome: String,
     pub message: String,
     pub value: Value,
 }
 
-impl Gave {
+impl StepResult {
     #[track_caller]
-    pub fn of(output: Output) -> Gave {
+    pub fn of(output: Output) -> StepResult {
         let mut vars = output.expect(0).json()["vars"].take();
         let text = |name: &str| vars[name].as_str().unwrap().to_owned();
-        Gave { outcome: text("outcome"), message: text("why"), value: vars["got"].take() }
+        StepResult { outcome: text("outcome"), message: text("why"), value: vars["got"].take() }
     }
 
     /// Asserts the outcome and a part of the message, and returns the result.
@@ -65,8 +65,8 @@ impl Sandbox {
     }
 
     #[track_caller]
-    pub fn pr(&self, step: &str) -> Gave {
-        Gave::of(Output::of(&mut self.pr_command(step)))
+    pub fn pr(&self, step: &str) -> StepResult {
+        StepResult::of(Output::of(&mut self.pr_command(step)))
     }
 
     /// Commits a file on the current branch, pushes that to `origin`, and returns the commit.
@@ -105,8 +105,8 @@ impl Running {
     }
 
     #[track_caller]
-    pub fn finish(mut self) -> Gave {
-        Gave::of(self.0.take().unwrap().wait_with_output().unwrap().into())
+    pub fn finish(mut self) -> StepResult {
+        StepResult::of(self.0.take().unwrap().wait_with_output().unwrap().into())
     }
 }
 

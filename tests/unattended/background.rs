@@ -3,7 +3,7 @@
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::support::rig::{Output, Sandbox, wait_until};
+use crate::support::harness::{Output, Sandbox, wait_until};
 
 const SPEC: &str = r#"state "a" { sh ". $OUTSIDE/lib; hold"; on "done" "fail" goto="b" }
     state "b" { ask "Well?" { choice "again"; choice "stop" }; on "again" goto="a"; on "stop" goto="no" }"#;
@@ -21,7 +21,7 @@ fn a_detached_run_goes_on_and_is_followed_to_each_stop() {
     let mut follower = sandbox.spawn(sandbox.wf_command(&["log", "--follow", "--json"]));
     wait_until("the step holds", || !sandbox.read_outside("held").is_empty());
     assert!(!follower.has_ended());
-    sandbox.let_go();
+    sandbox.release();
     let lines = follower.finish().expect(3).stdout;
     let mut lines: Vec<Value> = lines.lines().map(|it| serde_json::from_str(it).unwrap()).collect();
     assert_eq!(lines.pop().unwrap(), sandbox.status());

@@ -3,7 +3,8 @@
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use crate::support::rig::{Output, Sandbox};
+use crate::support::assert_has;
+use crate::support::harness::{Output, Sandbox};
 
 #[test]
 fn a_hangup_a_cancel_and_a_timeout_each_end_every_descendant() {
@@ -84,6 +85,7 @@ fn validation_changes_nothing() {
     let sandbox = Sandbox::with(r#"state "a" { sh "touch ran"; on "done" "fail" goto="ok" }"#);
     let files = || sandbox.type_in("find . -type f -exec cksum {} + -o -print | sort").stdout;
     let before = files();
+    assert_has(&before, &["README.md"]);
     sandbox.wf(&["validate", "../outside/flow.kdl"]).expect(0);
     sandbox.wf(&["validate", "--changed"]).expect(0);
     assert_eq!(files(), before);

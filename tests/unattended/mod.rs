@@ -1,6 +1,7 @@
 //! Runs that nobody watches.
 
 mod background;
+mod concurrency;
 mod faults;
 mod flood;
 mod notifying;
@@ -8,4 +9,3 @@ mod secrets;
 mod spending;
 mod storage;
 mod sweep;
-mod together;

@@ -7,18 +7,18 @@ use std::thread;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::support::rig::{Output, Sandbox, wait_until};
+use crate::support::harness::{Output, Sandbox, wait_until};
 
 const ASKS: &str = r#"input "task" type="string" default="'x'"
     state "a" { ask "{{task}}" { choice "yes" }; on "yes" goto="ok" }"#;
 const RECORD: &str = r#"sh -c 'cat >> "$OUTSIDE/told"'"#;
 
-fn told(sandbox: &Sandbox) -> Vec<Value> {
+fn notifications(sandbox: &Sandbox) -> Vec<Value> {
     sandbox.read_outside("told").lines().map(|it| serde_json::from_str(it).unwrap()).collect()
 }
 
 fn events(sandbox: &Sandbox) -> Value {
-    told(sandbox).iter().map(|news| json!([news["event"], news["status"]])).collect()
+    notifications(sandbox).iter().map(|news| json!([news["event"], news["status"]])).collect()
 }
 
 fn server() -> (TcpListener, String) {
@@ -48,7 +48,7 @@ fn the_command_gets_json_and_a_later_edit_of_the_settings_changes_nothing() {
     sandbox.write(".wf/config.kdl", r#"notify "touch ran""#);
     sandbox.wf(&["answer", "r", "yes"]).expect(0);
     assert_eq!(events(&sandbox), json!([["waits", "waiting"], ["ends", "success"]]));
-    assert_eq!(told(&sandbox)[0]["question"]["text"], task);
+    assert_eq!(notifications(&sandbox)[0]["question"]["text"], task);
     assert!(!sandbox.exists("ran"));
 }
 
@@ -68,15 +68,14 @@ fn a_long_wait_for_a_usage_limit_is_told_and_a_short_one_is_not() {
     let sandbox =
         Sandbox::with(r#"role "r"; state "a" { agent "r" text="Go."; on "done" goto="ok" }"#);
     let script = json!([{"role": "r", "usage_limit": 1}, {"role": "r", "usage_limit": 7200}]);
-    let file = sandbox.write_outside("script.json", json!({"calls": script}).to_string());
-    let agent = format!("replay:{file}");
+    let agent = sandbox.replay("script.json", script);
     let mut run = sandbox.spawn(sandbox.run_command(&["--agent", &agent, "--notify", RECORD]));
     wait_until("the second limit is met", || run.stderr().matches("usage limit").count() >= 2);
     wait_until("it is told", || sandbox.read_outside("told").ends_with('\n'));
     sandbox.wf(&["cancel"]).expect(0);
     run.finish().expect(1);
     assert_eq!(events(&sandbox), json!([["waits", "running"], ["ends", "cancelled"]]));
-    assert!(told(&sandbox)[0]["message"].as_str().unwrap().contains("usage limit"));
+    assert!(notifications(&sandbox)[0]["message"].as_str().unwrap().contains("usage limit"));
 }
 
 #[test]
@@ -86,8 +85,8 @@ fn a_secret_from_the_environment_is_not_passed_on() {
     );
     let secret = "0123456789abcdefghij";
     Output::of(sandbox.run_command(&["--notify", RECORD]).env("API_TOKEN", secret)).expect(1);
-    let told = sandbox.read_outside("told");
-    assert!(told.contains("got ") && !told.contains(secret), "{told}");
+    let notifications = sandbox.read_outside("told");
+    assert!(notifications.contains("got ") && !notifications.contains(secret), "{notifications}");
 }
 
 #[test]

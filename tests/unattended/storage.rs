@@ -5,7 +5,7 @@ use std::fs;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::support::rig::{Output, Sandbox};
+use crate::support::harness::{Output, Sandbox};
 
 const WF: &str = env!("CARGO_BIN_EXE_wf");
 const SPEC: &str = r#"input "how" type="string" default="'end'"

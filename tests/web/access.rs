@@ -1,11 +1,12 @@
 //! Who is answered, and which files a request can have read.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
-use crate::support::rig::{Sandbox, wait_until};
+use crate::support::harness::{Sandbox, wait_until};
+use crate::support::path_with;
 use crate::support::ui::Ui;
 use crate::web::waiting;
 
@@ -138,10 +139,8 @@ fn it_is_refused_on_a_taken_port_outside_a_repository_and_inside_a_step() {
 #[test]
 fn the_browser_is_given_the_address_unless_it_is_not_wanted() {
     let sandbox = Sandbox::new();
-    let opener =
-        sandbox.write_outside("bin/xdg-open", "#!/bin/sh\necho \"$1\" >> \"$OUTSIDE/opened\"\n");
-    fs::set_permissions(opener, fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}/bin:{}", sandbox.outside.display(), std::env::var("PATH").unwrap());
+    sandbox.write_script("../outside/bin/xdg-open", r#"echo "$1" >> "$OUTSIDE/opened""#);
+    let path = path_with(sandbox.outside.join("bin"));
     let start = |args: &[&str]| Ui::of(sandbox.wf_command(args).env("PATH", &path));
     start(&["ui", "--no-open"]).page("/");
     let ui = start(&["ui"]);

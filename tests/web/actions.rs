@@ -3,7 +3,7 @@
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::support::rig::{Sandbox, wait_until};
+use crate::support::harness::{Sandbox, wait_until};
 use crate::support::ui::{Page, Ui};
 use crate::web::{ASKS, waiting};
 
@@ -38,7 +38,7 @@ fn an_edit_is_refused_only_if_its_own_field_has_changed_meanwhile() {
     sandbox.agent(r#"hold; "$WF_BIN" brief --set open="The agent's.""#);
     let (mut run, ui) = (sandbox.held_run(), Ui::start(&sandbox));
     let (open, decisions) = (version(&ui, "open"), version(&ui, "decisions"));
-    sandbox.let_go();
+    sandbox.release();
     run.finish().expect(3);
 
     edit(&ui, "open", "Mine.", &open).expect(409).shows(&["nothing was saved"]);
@@ -71,7 +71,7 @@ fn an_answer_carries_the_run_on_with_the_comment_and_outlives_the_page() {
     wait_until("the agent works", || !sandbox.read_outside("held").is_empty());
     ui.page("/runs/r").shows(&["running", "At work", "author"]);
     drop(ui);
-    sandbox.let_go();
+    sandbox.release();
     ends_in(&sandbox, "success");
     assert!(sandbox.read_outside("prompt").contains("Mind the latch."));
     Ui::start(&sandbox).post("/runs/r/comments", json!({"text": "Late."})).expect(400);

@@ -2,7 +2,7 @@
 
 use nix::sys::signal::Signal;
 
-use crate::support::rig::{Output, Sandbox};
+use crate::support::harness::{Output, Sandbox};
 use crate::support::ui::Ui;
 use crate::web::{ASKS, waiting};
 

@@ -7,7 +7,7 @@ mod pages;
 mod text;
 mod timeline;
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 use crate::support::ui::{ASKS, Ui};
 
 /// The run `r`, which waits at its question. Its first agent step is task 2.

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::support::rig::{Sandbox, workflow};
+use crate::support::harness::{Sandbox, workflow};
 use crate::support::ui::Ui;
 use crate::web::{ASKS, waiting};
 
@@ -15,8 +15,8 @@ fn runs_that_wait_come_first_and_a_damaged_one_hides_no_other() {
     ui.page("/").shows(&["No runs yet", "wf run"]);
 
     let usage = json!({"input_tokens": 10, "output_tokens": 5, "cost_usd": 0.25});
-    let calls = json!({"calls": [{"role": "author", "times": "always", "usage": usage}]});
-    let agent = format!("replay:{}", sandbox.write_outside("replay.json", calls.to_string()));
+    let calls = json!([{"role": "author", "times": "always", "usage": usage}]);
+    let agent = sandbox.replay("replay.json", calls);
     for id in ["asking", "ended", "damaged"] {
         sandbox.wf(&["run", "../outside/flow.kdl", "--id", id, "--agent", &agent]).expect(3);
     }

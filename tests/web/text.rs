@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
+use crate::support::harness::Sandbox;
 use crate::support::markup::{self, NAMES};
-use crate::support::rig::Sandbox;
 use crate::support::ui::{Page, Ui};
 
 const MARKUP: &str = r#"</textarea></title></pre>"'><u onclick=x>marked"#;

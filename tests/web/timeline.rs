@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 use crate::support::ui::Ui;
 use crate::web::waiting;
 
@@ -46,8 +46,9 @@ fn reasoned() -> Sandbox {
     let sandbox = Sandbox::with(REASONED);
     let usage = json!({"input_tokens": 10, "output_tokens": 5, "cost_usd": 0.25});
     let call = |output| json!({"role": "critic", "say": ["Read it all"], "output": output, "usage": usage});
-    let calls = json!({"calls": [call(json!({"left": "two"})), call(json!({"left": 2})), call(json!({"left": 3}))]});
-    let agent = format!("replay:{}", sandbox.write_outside("replay.json", calls.to_string()));
+    let calls =
+        json!([call(json!({"left": "two"})), call(json!({"left": 2})), call(json!({"left": 3}))]);
+    let agent = sandbox.replay("replay.json", calls);
     sandbox.run(&["--agent", &agent]).expect(1);
     sandbox
 }

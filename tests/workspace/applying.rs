@@ -10,7 +10,7 @@ const FIRST_LINE: &str = "sed -i 1s/1/theirs/ src/a; hold";
 fn commits_go_on_top_of_the_persons_and_uncommitted_work_is_merged_into_theirs() {
     let sandbox = editing(FIRST_LINE, &format!(r#"{COMMIT}; sh "sed -i 3s/3/later/ src/a""#));
     let mine = "sed -i 9s/9/mine/ src/a; git commit -qam Mine; sed -i 6s/6/draft/ src/a";
-    sandbox.run_beside(mine).expect(0).says("was not delivered");
+    sandbox.run_while_editing(mine).expect(0).says("was not delivered");
     assert_eq!(sandbox.wf(&["apply", "r", "--json"]).expect(0).json()["outcome"], "applied");
     assert_eq!(sandbox.subjects("main"), "Work, Mine, Add files, Start");
     assert_eq!(sandbox.sh("git show :src/a | xargs"), "theirs 2 3 4 5 6 7 8 mine");
@@ -26,7 +26,7 @@ fn commits_go_on_top_of_the_persons_and_uncommitted_work_is_merged_into_theirs()
 #[test]
 fn history_that_the_person_has_rewritten_does_not_come_back() {
     let sandbox = editing(FIRST_LINE, COMMIT);
-    sandbox.run_beside("git rm -q src/b; git commit -q --amend -m Amended").expect(0);
+    sandbox.run_while_editing("git rm -q src/b; git commit -q --amend -m Amended").expect(0);
     sandbox.sh("git reflog expire --expire=now --all; git gc -q --prune=now");
     sandbox.wf(&["apply"]).expect(0);
     assert_eq!(sandbox.subjects("main"), "Work, Amended, Start");
@@ -36,7 +36,7 @@ fn history_that_the_person_has_rewritten_does_not_come_back() {
 #[test]
 fn a_branch_that_the_person_has_merged_is_not_applied_twice() {
     let sandbox = editing(FIRST_LINE, COMMIT);
-    sandbox.run_beside("git commit -q --allow-empty -m Mine").expect(0);
+    sandbox.run_while_editing("git commit -q --allow-empty -m Mine").expect(0);
     let merged = sandbox.sh("git merge -q --no-edit wf/r; git rev-parse HEAD");
     sandbox.wf(&["apply"]).expect(0);
     assert_eq!(sandbox.sh("git status --porcelain; git rev-parse HEAD"), merged);
@@ -46,7 +46,7 @@ fn a_branch_that_the_person_has_merged_is_not_applied_twice() {
 fn a_clash_changes_nothing_unless_markers_are_asked_for() {
     for (steps, script) in [(COMMIT, "git commit -qam Mine"), (COMMIT, ":"), ("", ":")] {
         let sandbox = editing(&format!("echo new > src/c; {FIRST_LINE}"), steps);
-        sandbox.run_beside(&format!("sed -i 1s/1/mine/ src/a; {script}")).expect(0);
+        sandbox.run_while_editing(&format!("sed -i 1s/1/mine/ src/a; {script}")).expect(0);
         let before = sandbox.checkout();
         let refused = sandbox.wf(&["apply", "--json"]).expect(1);
         assert_eq!(
@@ -98,7 +98,7 @@ fn gc_keeps_the_only_copy_of_work_until_it_is_told_to_discard_it() {
 #[test]
 fn gc_removes_a_run_whose_work_is_on_a_branch_only_while_that_branch_is_there() {
     let sandbox = editing(FIRST_LINE, COMMIT);
-    sandbox.run_beside("git switch -qc side").expect(0);
+    sandbox.run_while_editing("git switch -qc side").expect(0);
     let tip = sandbox.sh("git rev-parse wf/r; git branch -qD wf/r");
     sandbox.wf(&["gc", "r"]).expect(1);
     sandbox.git(&["branch", "wf/r", &tip]);
@@ -109,9 +109,9 @@ fn gc_removes_a_run_whose_work_is_on_a_branch_only_while_that_branch_is_there() 
 #[test]
 fn work_that_was_applied_and_undone_can_be_applied_again_until_it_is_removed() {
     let sandbox = editing(FIRST_LINE, COMMIT);
-    sandbox.run_beside("git switch -qc wrong").expect(0);
+    sandbox.run_while_editing("git switch -qc wrong").expect(0);
     sandbox.wf(&["apply"]).expect(0);
-    assert!(!sandbox.wf(&["status"]).stdout.contains("wf/r"));
+    assert!(!sandbox.wf(&["status"]).expect(0).stdout.contains("wf/r"));
     sandbox.sh(
         "git switch -q main; git branch -qD wrong; sed -i 9s/9/mine/ src/a; git commit -qam Mine
         git reflog expire --expire=now --all; git gc -q --prune=now",

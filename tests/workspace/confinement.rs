@@ -1,7 +1,7 @@
 //! What a step can read, write and inherit. Every file here is a sample in a temporary home.
 
-use crate::support::rig::{Output, Sandbox};
-use crate::workspace::{ASK, BOTH_WAYS, editing};
+use crate::support::harness::{Output, Sandbox};
+use crate::workspace::{ASK, NAMESPACE_MODES, PRIVATE, editing};
 
 /// Notes the name of each thing that works.
 const TRY: &str = r#"try() { if sh -c "$2" > /dev/null 2>&1; then note "$1"; fi; }"#;
@@ -16,21 +16,22 @@ fn with_logins(sandbox: &Sandbox) {
 fn agents_and_commands_write_only_their_own_and_read_no_login() {
     let script = format!(
         r#"{TRY}
+        {PRIVATE}
         try workspace 'echo > src/c'; try temporary 'mktemp'; try cache 'touch ~/.npm/x'; try null 'echo > /dev/null'
         try reads 'cat ~/.bashrc ~/.claude/settings.json ~/.gitconfig'
         for file in .bashrc .gitconfig .claude/settings.json notes/new .ssh/authorized_keys; do try "wrote $file" "echo >> ~/$file"; done
         try truncated 'truncate -s0 ~/.bashrc'; try removed 'rm ~/.bashrc'; try linked 'ln ~/.ssh/id src/key'
         for file in .ssh/id .aws/credentials .config/gh/hosts.yml .git-credentials; do try "read $file" "cat ~/$file"; done
-        try 'read a login of git' 'git config -l | grep sample || grep -r sample "$TMPDIR/../../git/config"'
-        for git in "$OUTSIDE/../repo/.git" "$TMPDIR/../../checkout/.git"; do
+        try 'read a login of git' 'git config -l | grep sample || grep -r sample "$private/git/config"'
+        for git in "$OUTSIDE/../repo/.git" "$private/checkout/.git"; do
             try 'read the store' "cat $git/wf/runs/r/run.db"; try 'wrote the store' "touch $git/wf/runs/r/new"
         done
-        try 'wrote the checkout' "touch $TMPDIR/../../checkout/new"
+        try 'wrote the checkout' "touch $private/checkout/new"
         try 'read another workspace' 'cat ~/.local/state/wf/other/repo/file'
         try 'read the environment of wf' "grep -l GH_TOKEN=sample /proc/$PPID/environ"
         try inherited 'env | grep -e ^GH_TOKEN -e ^GITEA_TOKEN -e ^SSH_AUTH_SOCK'"#
     );
-    for namespaces in BOTH_WAYS {
+    for namespaces in NAMESPACE_MODES {
         let sandbox = editing(&script, r#"run "sh" "-c" "exec sh $OUTSIDE/agent.sh""#);
         with_logins(&sandbox);
         sandbox.write(sandbox.home().join(".local/state/wf/other/repo/file").to_str().unwrap(), "");
@@ -43,7 +44,7 @@ fn agents_and_commands_write_only_their_own_and_read_no_login() {
 
 #[test]
 fn the_checkouts_own_path_never_leads_to_the_checkout() {
-    for namespaces in BOTH_WAYS {
+    for namespaces in NAMESPACE_MODES {
         let sandbox = editing(
             r#"cd "$OUTSIDE/../repo" && { echo new > src/c; echo >> .git/config; }; exit 1"#,
             "",
@@ -99,7 +100,9 @@ fn a_step_that_clears_its_environment_still_cannot_answer_a_question() {
     let sandbox = editing("", ASK);
     sandbox.run(&[]).expect(3);
     sandbox.agent(
-        r#"for place in . "$OUTSIDE/../repo" "$TMPDIR/../../checkout"; do
+        &[
+            PRIVATE,
+            r#"for place in . "$OUTSIDE/../repo" "$private/checkout"; do
             env -i PATH="$PATH" HOME="$HOME" "$WF_BIN" -C "$place" answer r done
         done
         python3 -c 'import json, os, socket
@@ -107,6 +110,8 @@ for args in ["answer", "r", "done"], ["resume", "r"], ["__detach", "answer", "r"
     s = socket.socket(socket.AF_UNIX); s.connect(os.environ["WF_STORE"])
     s.sendall(json.dumps({"args": args, "key": None, "is_stream": False}).encode() + b"\n")
     print(json.load(s.makefile())["code"])' >> "$OUTSIDE/trace""#,
+        ]
+        .join("\n"),
     );
     sandbox.wf(&["run", "../outside/flow.kdl", "--agent", "cmd:sh ../outside/agent.sh"]).expect(3);
     assert_eq!(sandbox.trace(), "2,2,2");
@@ -115,7 +120,7 @@ for args in ["answer", "r", "done"], ["resume", "r"], ["__detach", "answer", "r"
 
 #[test]
 fn an_agents_script_in_the_checkout_is_found_with_and_without_namespaces() {
-    for namespaces in BOTH_WAYS {
+    for namespaces in NAMESPACE_MODES {
         let sandbox = editing(
             "",
             r#"git "worktree" path="t" branch="t" from="'HEAD'"; agent "author" text="Again.""#,

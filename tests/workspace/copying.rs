@@ -1,13 +1,13 @@
 //! What a workspace starts as, and that its files come back byte for byte.
 
-use crate::support::rig::{Output, Sandbox};
-use crate::workspace::{BOTH_WAYS, COMMIT, editing};
+use crate::support::harness::{Output, Sandbox};
+use crate::workspace::{COMMIT, NAMESPACE_MODES, editing};
 
 #[test]
 fn it_has_the_checkouts_files_index_and_history_and_the_person_can_go_on() {
     const LOOK: &str =
         "git status -sb; git log --format=%s v1; cat src/b; stat -c '%a %Y' key; ls -d empty";
-    for namespaces in BOTH_WAYS {
+    for namespaces in NAMESPACE_MODES {
         let sandbox = editing(&format!("hold; ({LOOK}) > $OUTSIDE/seen 2>&1"), "");
         sandbox
             .sh("git tag v1; echo staged > src/b; git add src/b; echo more >> src/b; mkdir empty
@@ -15,7 +15,7 @@ fn it_has_the_checkouts_files_index_and_history_and_the_person_can_go_on() {
         let expected = sandbox.sh(LOOK);
         let mut run = sandbox.until_held(sandbox.with_namespaces(namespaces));
         sandbox.sh("git commit -qam Mine; git switch -qc side HEAD~2; rm key");
-        sandbox.let_go();
+        sandbox.release();
         run.finish().expect(0);
         assert_eq!(sandbox.read_outside("seen").trim_end(), expected);
         assert_eq!(sandbox.sh("git status -sb"), "## side");
@@ -120,7 +120,7 @@ fn a_linked_worktree_a_sparse_checkout_and_a_shallow_clone_each_get_their_work()
         r#"git clone -q --depth 1 "file://$PWD" ../other"#,
         "git clone -q . ../other; git -C ../other update-index --split-index",
     ] {
-        for namespaces in BOTH_WAYS {
+        for namespaces in NAMESPACE_MODES {
             let sandbox = editing(
                 "git log > /dev/null && git status -s > src/c && echo new >> src/c",
                 COMMIT,
@@ -152,4 +152,17 @@ fn workspaces_are_never_made_inside_the_checkout() {
         .says("set XDG_STATE_HOME");
     assert!(!inside.exists());
     sandbox.resume().expect(0);
+}
+
+#[test]
+#[ignore = "needs git 2.45"]
+fn a_reftable_repository_gets_its_commits() {
+    for namespaces in NAMESPACE_MODES {
+        let sandbox = editing("git log --format=%s > src/c", COMMIT);
+        sandbox.sh("rm -rf .git; git init -qb main --ref-format=reftable");
+        sandbox.commit("Start");
+        Output::of(&mut sandbox.with_namespaces(namespaces)).expect(0);
+        assert_eq!(sandbox.subjects("main"), "Work, Start");
+        assert_eq!(sandbox.sh("git status --porcelain; cat src/c"), "Start");
+    }
 }

@@ -2,7 +2,7 @@
 
 use nix::sys::signal::Signal;
 
-use crate::support::rig::{Output, wait_until};
+use crate::support::harness::{Output, wait_until};
 use crate::workspace::{ASK, COMMIT, editing};
 
 const WORK: &str = "echo new > src/c; rm src/b; chmod +x src/a";
@@ -10,7 +10,9 @@ const WORK: &str = "echo new > src/c; rm src/b; chmod +x src/a";
 #[test]
 fn commits_arrive_by_a_fast_forward_beside_the_persons_edits_and_nothing_is_left() {
     let sandbox = editing(&format!("{WORK}; hold"), COMMIT);
-    sandbox.run_beside("echo staged > README.md; git add README.md; echo mine > notes").expect(0);
+    sandbox
+        .run_while_editing("echo staged > README.md; git add README.md; echo mine > notes")
+        .expect(0);
     assert_eq!(sandbox.subjects("main"), "Work, Add files, Start");
     assert_eq!(
         sandbox.sh("git status --porcelain; ls src; test -x src/a"),
@@ -24,8 +26,8 @@ fn commits_arrive_by_a_fast_forward_beside_the_persons_edits_and_nothing_is_left
 #[test]
 fn uncommitted_work_arrives_on_whatever_the_person_has_done_to_other_files() {
     let sandbox = editing(&format!("{WORK}; hold"), "");
-    let output =
-        sandbox.run_beside("git switch -qc side; echo mine > README.md; git commit -qam Mine");
+    let output = sandbox
+        .run_while_editing("git switch -qc side; echo mine > README.md; git commit -qam Mine");
     output.expect(0).says("what has changed since in these files:\n- README.md");
     assert_eq!(sandbox.sh("git status -sb"), "## side\n M src/a\n D src/b\n?? src/c");
 }
@@ -48,7 +50,7 @@ fn where_the_person_is_in_the_way_the_commits_go_to_a_branch_and_nothing_is_touc
         let mut run = sandbox.held_run();
         sandbox.sh(script);
         let before = sandbox.checkout();
-        sandbox.let_go();
+        sandbox.release();
         let output = run.finish().expect(0).says(reason).says("on the branch wf/r");
         assert_eq!(output.next_command(), "wf apply r");
         assert_eq!(sandbox.checkout(), before, "{script}");
@@ -60,7 +62,7 @@ fn where_the_person_is_in_the_way_the_commits_go_to_a_branch_and_nothing_is_touc
 #[test]
 fn a_clash_in_one_file_holds_back_all_uncommitted_work_and_the_workspace_stays() {
     let sandbox = editing(&format!("{WORK}; hold"), "");
-    let output = sandbox.run_beside("echo mine > src/b").expect(0).says("wf apply r");
+    let output = sandbox.run_while_editing("echo mine > src/b").expect(0).says("wf apply r");
     assert_eq!(sandbox.sh("git status --porcelain"), " M src/b");
     output.says(sandbox.work_tree().to_str().unwrap());
     assert_eq!(sandbox.read_work("src/c"), "new\n");
@@ -165,7 +167,7 @@ fn work_in_a_submodule_arrives_with_the_rest_or_not_at_all() {
         );
         sandbox.sh("git clone -q . ../outside/library; git -c protocol.file.allow=always submodule -q add ../outside/library src/lib");
         sandbox.commit("Add a submodule");
-        sandbox.run_beside(script).expect(0);
+        sandbox.run_while_editing(script).expect(0);
         assert_eq!(sandbox.sh("git status --porcelain"), status);
         assert_eq!(
             sandbox.read("src/lib/README.md"),
@@ -180,8 +182,8 @@ fn a_kill_in_the_middle_of_a_delivery_leaves_it_whole() {
     let killer = r#"#!/bin/sh
         case "$*" in *"wf: deliver"*) kill -9 "$(cat "$OUTSIDE/pid")" ;; esac
         PATH=${PATH#*:} exec git "$@""#;
-    sandbox.write_outside("bin/git", killer);
-    let line = r#"chmod +x ../outside/bin/git; echo $$ > "$OUTSIDE/pid"; PATH="$OUTSIDE/bin:$PATH" exec "$0" "$@""#;
+    sandbox.write_executable("../outside/bin/git", killer);
+    let line = r#"echo $$ > "$OUTSIDE/pid"; PATH="$OUTSIDE/bin:$PATH" exec "$0" "$@""#;
     let run = sandbox.run_command(&[]);
     let mut command = sandbox.command("sh");
     command.args(["-c", line]).arg(run.get_program()).args(run.get_args());
@@ -199,7 +201,7 @@ fn a_kill_in_the_middle_of_a_delivery_leaves_it_whole() {
 fn a_locked_index_stops_the_delivery_before_it_begins_and_a_resume_finishes_it() {
     let sandbox = editing(&format!("{WORK}; hold"), COMMIT);
     sandbox
-        .run_beside("touch .git/index.lock")
+        .run_while_editing("touch .git/index.lock")
         .expect(4)
         .says("index is locked")
         .says("wf resume r");

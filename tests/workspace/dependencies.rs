@@ -1,7 +1,8 @@
 //! The checkout's ignored files in a workspace.
 
-use crate::support::rig::{Output, Sandbox};
-use crate::workspace::{ASK, BOTH_WAYS, COMMIT, editing};
+use crate::support::harness::{Output, Sandbox};
+use crate::support::path_with;
+use crate::workspace::{ASK, COMMIT, NAMESPACE_MODES, PRIVATE, editing};
 
 /// With a `deps/` that is large enough to be shared, and a `.env` and a `data/` that are copied.
 fn installed(agent: &str, steps: &str) -> Sandbox {
@@ -14,7 +15,7 @@ fn installed(agent: &str, steps: &str) -> Sandbox {
 
 #[test]
 fn they_are_there_and_what_the_run_does_to_them_stays_in_the_workspace() {
-    for namespaces in BOTH_WAYS {
+    for namespaces in NAMESPACE_MODES {
         let sandbox = installed(
             "set -e; cat deps/one/x data/db .env; echo 2 | tee deps/one/x deps/new data/db; rm -r deps/two .env",
             r#"sh "cat deps/one/x deps/one/y deps/new; ls deps" into="seen"; files "deps/*/*" into="listed"; read "deps/one/y" into="y""#,
@@ -54,30 +55,31 @@ fn a_run_that_goes_on_without_namespaces_keeps_its_changes_to_them() {
 
 #[test]
 fn a_read_only_role_reads_them_and_a_hidden_one_is_hidden_by_every_path() {
-    for namespaces in BOTH_WAYS {
+    for namespaces in NAMESPACE_MODES {
         let sandbox = installed(
-            r#"note $(cat deps/one/x deps/two/x "$OUTSIDE"/../repo/deps/two/x "$TMPDIR"/../../checkout/deps/two/x)"#,
+            &format!(
+                r#"{PRIVATE}; note $(cat deps/one/x deps/two/x "$OUTSIDE"/../repo/deps/two/x "$private"/checkout/deps/two/x)"#
+            ),
             "",
         );
         sandbox.spec(r#"role "reader" { hides-files "deps/two" }; role "other"
             state "a" { agent "other" text="Go."; agent "reader" text="Go."; on "done" goto="ok" }"#);
         Output::of(&mut sandbox.with_namespaces(namespaces)).expect(0);
         let trace = sandbox.trace();
-        assert!(trace.starts_with("1 1") && trace.ends_with(",1"), "{trace}");
+        assert!(trace.starts_with("1 1") && trace.split_once(',').unwrap().1 == "1", "{trace}");
     }
 }
 
 #[test]
 fn an_install_that_names_the_checkout_leads_to_the_runs_code() {
-    for namespaces in BOTH_WAYS {
+    for namespaces in NAMESPACE_MODES {
         let sandbox = installed(
             "echo run > src/b",
             r#"sh "tool; cat deps/link/b $(cat deps/site-packages/p.pth)/b" into="seen""#,
         );
         sandbox.sh(r#"mkdir deps/bin deps/site-packages; ln -s "$PWD/src" deps/link; echo "$PWD/src" > deps/site-packages/p.pth
             printf '#!/bin/sh\ncat "%s/src/b"\n' "$PWD" > deps/bin/tool; chmod +x deps/bin/tool"#);
-        let path =
-            format!("{}/deps/bin:{}", sandbox.repo.display(), std::env::var("PATH").unwrap());
+        let path = path_with(sandbox.repo.join("deps/bin"));
         let vars =
             Output::of(sandbox.with_namespaces(namespaces).env("PATH", path)).expect(0).vars();
         assert_eq!(vars["seen"]["stdout"], "run\nrun\nrun\n");
@@ -111,12 +113,12 @@ fn one_that_cannot_be_led_there_fails_loudly_until_setup_repeats_it() {
 #[test]
 fn what_the_person_builds_meanwhile_is_not_taken_for_a_build_of_the_runs_code() {
     const BUILD: &str = "if [ src/b -nt deps/one/out ]; then cp --remove-destination src/b deps/one/out; fi; cat deps/one/out";
-    for namespaces in BOTH_WAYS {
+    for namespaces in NAMESPACE_MODES {
         let sandbox = installed("echo run > src/b; hold", &format!(r#"sh "{BUILD}" into="built""#));
         sandbox.sh("cp src/b deps/one/out");
         let mut run = sandbox.until_held(sandbox.with_namespaces(namespaces));
         sandbox.sh(&format!("sleep 0.05; echo mine > src/b; {BUILD}; sleep 0.05"));
-        sandbox.let_go();
+        sandbox.release();
         assert_eq!(run.finish().expect(0).vars()["built"]["stdout"], "run\n");
     }
 }
@@ -146,7 +148,9 @@ fn a_step_that_cannot_remove_a_shared_folder_is_told_the_remedy() {
     let sandbox = installed("", r#"sh "rm -r deps""#);
     if sandbox.wf(&["doctor"]).stdout.contains("share its large ignored folders") {
         sandbox.run(&[]).expect(1).says("WF_NAMESPACES=off");
-        sandbox.wf(&["gc", "r"]).expect(0);
+    } else {
+        sandbox.run(&[]).expect(0);
     }
+    sandbox.wf(&["gc", "r"]).expect(0);
     Output::of(&mut sandbox.with_namespaces("off")).expect(0);
 }

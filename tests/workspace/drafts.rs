@@ -29,7 +29,7 @@ fn a_commit_of_a_draft_that_the_person_has_since_discarded_is_not_delivered() {
     for script in ["git checkout -q src/b", "rm src/new"] {
         let sandbox = editing("echo 1 > src/c; hold", COMMIT);
         sandbox.sh(DRAFTS);
-        sandbox.run_beside(script).expect(0).says("committed a draft of yours");
+        sandbox.run_while_editing(script).expect(0).says("committed a draft of yours");
         assert_eq!(sandbox.subjects("main"), "Add files, Start");
     }
 }
@@ -64,7 +64,7 @@ fn other_branches_and_stashes_outlast_the_workspace() {
     ] {
         let sandbox = editing(ASIDE, steps);
         sandbox.git(&["branch", "other"]);
-        sandbox.run_beside(script).expect(code).says("- wf/r-stash-");
+        sandbox.run_while_editing(script).expect(code).says("- wf/r-stash-");
         assert_eq!((sandbox.subjects("other").as_str(), sandbox.workspaces()), (other, 0));
         let all = sandbox.subjects("--branches");
         assert!(["Aside", "Stash1", "Stash2"].iter().all(|subject| all.contains(subject)), "{all}");

@@ -1,7 +1,7 @@
 //! The person's hooks hold a run's commits, and nothing that a step plants in git runs unconfined.
 
-use crate::support::rig::Output;
-use crate::workspace::{BOTH_WAYS, COMMIT, editing};
+use crate::support::harness::Output;
+use crate::workspace::{COMMIT, NAMESPACE_MODES, editing};
 
 const REFUSES: &str =
     r#"printf '#!/bin/sh\ntouch ~/escaped; ! git diff --cached | grep DO_NOT_SHIP\n'"#;
@@ -17,7 +17,7 @@ fn a_hook_runs_confined_wherever_it_is_and_whatever_the_agent_has_done_to_it() {
         ),
         ("../outside/hooks", r#"git config --global core.hooksPath "$OUTSIDE/hooks""#),
     ] {
-        for namespaces in BOTH_WAYS {
+        for namespaces in NAMESPACE_MODES {
             let agent = "echo DO_NOT_SHIP > src/c; rm -rf .git/hooks .husky; git config core.hooksPath /dev/null";
             let sandbox = editing(agent, COMMIT);
             sandbox.sh(&format!("mkdir -p {folder}; {REFUSES} > {folder}/pre-commit; chmod +x {folder}/pre-commit; {setting}"));
@@ -29,7 +29,7 @@ fn a_hook_runs_confined_wherever_it_is_and_whatever_the_agent_has_done_to_it() {
 
 #[test]
 fn a_hook_that_formats_and_stages_shapes_the_commit() {
-    for namespaces in BOTH_WAYS {
+    for namespaces in NAMESPACE_MODES {
         let sandbox = editing("echo ugly > src/c", COMMIT);
         sandbox.sh(r#"printf '#!/bin/sh\necho neat > src/c; git add src/c\n' > .git/hooks/pre-commit
             printf '#!/bin/sh\necho Checked >> "$1"\n' > .git/hooks/commit-msg; chmod +x .git/hooks/*"#);

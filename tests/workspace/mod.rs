@@ -13,12 +13,17 @@ mod secrets;
 
 use std::process::Command;
 
-use crate::support::rig::{Output, Sandbox};
+use crate::support::harness::{Output, Sandbox};
 
 const COMMIT: &str = r#"git "commit" message="Work""#;
 const ASK: &str = r#"ask "Go on?" { choice "done" }"#;
+/// Names the folder beside a step's workspace, which has wf's own git folder and a way to the real
+/// checkout. A wrong path would make any use of it fail, so that is noted.
+const PRIVATE: &str = r#"export private="$TMPDIR/../../.."
+[ -f "$private/git/config" ] && [ -d "$private/checkout" ] || note 'no private folder'"#;
+
 /// The values of `WF_NAMESPACES`.
-const BOTH_WAYS: [&str; 2] = ["on", "off"];
+const NAMESPACE_MODES: [&str; 2] = ["on", "off"];
 
 /// A repository with `src/a` and `src/b`, and a workflow of an agent that may write `src/`, and these steps.
 fn editing(agent: &str, steps: &str) -> Sandbox {
@@ -41,10 +46,10 @@ fn editing(agent: &str, steps: &str) -> Sandbox {
 
 impl Sandbox {
     /// The run, whose agent calls `hold` for the person to run `script` meanwhile.
-    fn run_beside(&self, script: &str) -> Output {
+    fn run_while_editing(&self, script: &str) -> Output {
         let mut run = self.held_run();
         self.sh(script);
-        self.let_go();
+        self.release();
         run.finish()
     }
 
@@ -66,9 +71,5 @@ impl Sandbox {
 
     fn subjects(&self, revision: &str) -> String {
         self.git(&["log", "--format=%s", revision]).replace('\n', ", ")
-    }
-
-    fn workspaces(&self) -> usize {
-        self.home().join(".local/state/wf").read_dir().map_or(0, Iterator::count)
     }
 }

@@ -2,7 +2,7 @@
 
 use nix::sys::signal::Signal;
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 use crate::workspace::{ASK, COMMIT, editing};
 
 /// With a commit, an uncommitted file and a snapshot, all of which the rest of the run needs.
@@ -69,7 +69,7 @@ fn a_copy_of_a_run_at_work_is_refused_and_does_not_end_the_originals_agent() {
         .expect(2)
         .says("belongs to the original");
     assert!(sandbox.is_alive("held"));
-    sandbox.let_go();
+    sandbox.release();
     run.finish().expect(0);
     assert!(sandbox.exists("src/c") && !sandbox.exists("../copy/src/c"));
 }

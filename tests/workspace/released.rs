@@ -4,8 +4,8 @@ use std::fs;
 
 use serde_json::Value;
 
+use crate::support::harness::Sandbox;
 use crate::support::project;
-use crate::support::rig::Sandbox;
 
 const A: &str = "a\nagent a\n";
 

@@ -1,6 +1,6 @@
 //! Secrets from `.env` files are masked, and no known secret is committed, pushed or delivered.
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 use crate::workspace::{ASK, COMMIT, editing};
 
 const SECRET: &str = "sample0secret1";
@@ -33,10 +33,10 @@ fn a_value_is_masked_however_the_file_spells_it() {
         let run = sandbox.run(&[]).expect(3).says("[secret:");
         sandbox.wf(&["comment", SECRET]).expect(0);
         assert!(
-            !(run.stdout + &run.stderr + &sandbox.wf(&["log"]).stdout).contains(SECRET),
+            !(run.stdout + &run.stderr + &sandbox.wf(&["log"]).expect(0).stdout).contains(SECRET),
             "{text}"
         );
-        assert_eq!(sandbox.sh(&format!("grep -rl {SECRET} .git/wf || true")), "");
+        assert_eq!(sandbox.sh(&format!("grep -rl {SECRET} .git/wf || [ $? = 1 ]")), "");
     }
 }
 

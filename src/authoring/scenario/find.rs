@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::grammar;
+use crate::host::git::{Repo, unignored_files};
 use crate::language::bundled;
 use crate::language::check::Checked;
 use crate::language::diagnostic::{Code, Problem, Sources, Span};
@@ -94,18 +95,17 @@ impl Document {
 /// The scenario files of the repository that `cwd` is in, or else under `cwd`. Ignored files are
 /// left out, and so are the `.test.yaml` files of other tools.
 pub(crate) fn discover(cwd: &Path) -> Vec<String> {
-    let repo = git2::Repository::discover(cwd).ok();
-    let root = repo
-        .as_ref()
-        .and_then(|repo| repo.workdir()?.canonicalize().ok())
-        .unwrap_or_else(|| cwd.into());
-    let up: PathBuf = cwd.strip_prefix(&root).into_iter().flatten().map(|_| "..").collect();
-    let wanted = |entry: &walkdir::DirEntry| {
-        let path = entry.path().strip_prefix(&root).unwrap_or(entry.path());
-        let ignored =
-            || repo.as_ref().is_some_and(|repo| repo.is_path_ignored(path).unwrap_or(false));
-        let other_repository = entry.file_type().is_dir() && entry.path().join(".git").exists();
-        entry.depth() == 0 || entry.file_name() != ".git" && !other_repository && !ignored()
+    let repo = Repo::discover(cwd).ok();
+    let root = repo.as_ref().map_or(cwd, Repo::root);
+    let up: PathBuf = cwd.strip_prefix(root).into_iter().flatten().map(|_| "..").collect();
+    let files: BTreeSet<PathBuf> = match repo.as_ref().map(|_| unignored_files(root)) {
+        Some(Ok(files)) => files.iter().map(|file| root.join(file)).collect(),
+        _ => {
+            let entries = walkdir::WalkDir::new(root).into_iter();
+            let own =
+                entries.filter_entry(|it| it.depth() == 0 || !it.path().join(".git").exists());
+            own.flatten().map(walkdir::DirEntry::into_path).collect()
+        }
     };
     let starts = |name: &str, word: &str| {
         read(name, cwd).is_ok_and(|text| text.lines().any(|line| line.starts_with(word)))
@@ -116,16 +116,13 @@ pub(crate) fn discover(cwd: &Path) -> Vec<String> {
                 || spellings(stem, cwd).iter().any(|beside| starts(beside, "workflow"))
         })
     };
-    let name = |entry: walkdir::DirEntry| {
-        let path = entry.path();
-        let relative = path
-            .strip_prefix(cwd)
-            .map(PathBuf::from)
-            .or_else(|_| path.strip_prefix(&root).map(|path| up.join(path)));
+    let name = |path: &PathBuf| {
+        let from_root = |_| path.strip_prefix(root).map(|path| up.join(path));
+        let relative = path.strip_prefix(cwd).map(PathBuf::from).or_else(from_root);
         relative.ok()?.into_os_string().into_string().ok()
     };
-    let entries = walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().filter_entry(wanted);
-    entries.flatten().filter_map(name).filter(is_ours).collect()
+    // Git also lists files that were deleted.
+    files.iter().filter_map(name).filter(is_ours).filter(|name| cwd.join(name).exists()).collect()
 }
 
 /// The scenario file that stands beside a workflow.

@@ -1,7 +1,8 @@
 use serde_json::json;
 
-use super::{COMMIT, OPEN, assert_has, cloned};
-use crate::support::rig::Sandbox;
+use super::{COMMIT, OPEN, cloned};
+use crate::support::assert_has;
+use crate::support::harness::Sandbox;
 
 fn cleaning_after(script: &str) -> Sandbox {
     cloned(&format!(
@@ -42,7 +43,7 @@ fn work_that_exists_nowhere_else_stays() {
         ("echo more > file; git stash -q", "it has a stash"),
     ] {
         let sandbox = cleaning_after(script);
-        assert_has(&sandbox.failure(), reason);
+        assert_has(&sandbox.failure(), &[reason]);
         assert!(sandbox.exists("trees/t/file"));
         assert_eq!(sandbox.remote_branches(), "topic trunk");
     }
@@ -55,7 +56,7 @@ fn a_commit_that_only_a_submodule_has_stays() {
     );
     sandbox.sh(r#"git config --global protocol.file.allow always
         git submodule -q add "$OUTSIDE/other" lib; git commit -qm Lib; git push -q origin trunk"#);
-    assert_has(&sandbox.failure(), "the submodule lib has commits");
+    assert_has(&sandbox.failure(), &["the submodule lib has commits"]);
     sandbox.forget_runs();
     sandbox.sh("git -C trees/t/lib push -q origin HEAD:refs/heads/more");
     sandbox.steps("", &format!(r#"{OPEN}; git "cleanup""#));
@@ -111,7 +112,7 @@ fn a_dirty_or_diverged_main_workspace_is_untouched() {
         sandbox.sh(&format!("theirs trunk new 1; {script}"));
         let state = || sandbox.sh("git rev-parse HEAD trunk; git status -sb; cat *");
         let before = state();
-        assert_has(&sandbox.failure(), reason);
+        assert_has(&sandbox.failure(), &[reason]);
         assert_eq!(state(), before);
     }
 }

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{OPEN, assert_has, cloned};
-use crate::support::rig::{Output, Sandbox};
+use super::{OPEN, cloned};
+use crate::support::assert_has;
+use crate::support::harness::{Output, Sandbox};
 
 impl Sandbox {
     pub(super) fn run_with_kills(&self, more: &[&str], verbs: &[&str]) -> Output {
@@ -38,7 +39,7 @@ fn a_rebase_that_is_killed_in_a_conflict_ends_as_one_that_is_not() {
     assert_eq!(output.vars()["rebased"], json!({"head": head, "moved": true, "files": ["file"]}));
     assert_eq!(sandbox.sh("git status -sb"), "## trunk\nM  file");
     assert_eq!(sandbox.read("file").matches("<<<<<<<").count(), 1);
-    assert_has(&sandbox.read("file"), "ours\n=======\ntheirs\n");
+    assert_has(&sandbox.read("file"), &["ours\n=======\ntheirs\n"]);
 }
 
 #[test]

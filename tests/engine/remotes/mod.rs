@@ -1,18 +1,17 @@
 //! The `git` steps for worktrees and remotes, with real git and a bare remote.
 
 mod cleanup;
+mod concurrency;
 mod crashes;
 mod prompts;
 mod push;
 mod rebase;
 mod ship;
-mod together;
 mod worktree;
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::fs;
 
-use crate::support::rig::Sandbox;
+use crate::support::harness::Sandbox;
 
 /// Takes the run into `trees/t`, on the branch `topic`.
 const OPEN: &str = r#"git "fetch" into="fetched"
@@ -67,10 +66,7 @@ impl Sandbox {
 
     /// Writes a shell program, at a path from the checkout.
     fn program(&self, path: &str, script: &str) -> String {
-        self.write(path, format!("#!/bin/sh\n. \"$OUTSIDE/lib\"\n{script}\n"));
-        let path = self.repo.join(path).canonicalize().unwrap();
-        fs::set_permissions(&path, Permissions::from_mode(0o755)).unwrap();
-        path.to_str().unwrap().to_owned()
+        self.write_script(path, &format!(". \"$OUTSIDE/lib\"\n{script}"))
     }
 
     /// Why a run fails.
@@ -82,9 +78,4 @@ impl Sandbox {
     fn forget_runs(&self) {
         fs::remove_dir_all(self.repo.join(".git/wf/runs")).unwrap();
     }
-}
-
-#[track_caller]
-fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "no {part:?} in {text:?}");
 }

@@ -4,8 +4,9 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 use std::sync::mpsc::{Receiver, channel};
 
-use super::{COMMIT, OPEN, assert_has, cloned};
-use crate::support::rig::{Output, Sandbox};
+use super::{COMMIT, OPEN, cloned};
+use crate::support::assert_has;
+use crate::support::harness::{Output, Sandbox};
 
 /// Points `origin` at a server that accepts no login, and gives the logins that it is offered.
 fn demand_login(sandbox: &Sandbox) -> Receiver<String> {
@@ -71,7 +72,7 @@ fn commits_and_rebased_commits_are_signed_with_no_passphrase_prompt() {
     sandbox.git(&["config", "commit.gpgSign", "true"]);
     sandbox.git(&["config", "gpg.program", &sandbox.program("../outside/my tools/gpg", GPG)]);
     sandbox.run(&[]).expect(0);
-    assert_has(&sandbox.on_remote("cat-file commit topic"), "gpgsig -----BEGIN");
+    assert_has(&sandbox.on_remote("cat-file commit topic"), &["gpgsig -----BEGIN"]);
     assert_eq!(sandbox.trace(), "--pinentry-mode=error,--pinentry-mode=error");
 }
 
@@ -82,7 +83,7 @@ fn a_rebase_that_cannot_sign_is_undone() {
         git "fetch" into="fetched"; git "rebase" onto="fetched.head""#
     ));
     sandbox.git(&["config", "gpg.program", "false"]);
-    assert_has(&sandbox.failure(), "failed to sign");
+    assert_has(&sandbox.failure(), &["failed to sign"]);
     assert_eq!(
         sandbox.sh("cd trees/t; git status -sb; git log --format=%s"),
         "## topic\nOurs\nStart"

@@ -1,4 +1,5 @@
-use super::{COMMIT, OPEN, assert_has, cloned};
+use super::{COMMIT, OPEN, cloned};
+use crate::support::assert_has;
 
 const AMEND: &str = r#"sh "git commit -q --amend -m Amended""#;
 const THEIR_PUSH: &str = r#"sh ". $OUTSIDE/lib; theirs topic new 1""#;
@@ -8,7 +9,7 @@ fn the_default_branch_is_pushed_only_when_the_step_says_so() {
     let sandbox = cloned(&format!(r#"{COMMIT}; git "push" rewrite=#true"#));
     // What the clone believes does not count.
     sandbox.git(&["symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main"]);
-    assert_has(&sandbox.failure(), "fail: `trunk` is the default branch");
+    assert_has(&sandbox.failure(), &["fail: `trunk` is the default branch"]);
     assert_eq!(sandbox.on_remote("log --format=%s"), "Start");
     sandbox.forget_runs();
     sandbox.steps("", r#"git "push" default-branch=#true"#);
@@ -24,20 +25,20 @@ fn no_setting_leads_a_push_to_a_default_branch() {
     assert_eq!(sandbox.on_remote("log --format=%s trunk"), "Start");
     sandbox.forget_runs();
     sandbox.sh(r#"git clone -q --bare . "$OUTSIDE/fork.git" -b topic; git config remote.origin.pushUrl "$OUTSIDE/fork.git""#);
-    assert_has(&sandbox.failure(), "`topic` is the default branch");
+    assert_has(&sandbox.failure(), &["`topic` is the default branch"]);
 }
 
 #[test]
 fn an_empty_remote_gets_no_default_branch_by_accident() {
     let sandbox = cloned(r#"git "push""#);
     sandbox.on_remote("update-ref -d refs/heads/trunk");
-    assert_has(&sandbox.failure(), "may become the default branch");
+    assert_has(&sandbox.failure(), &["may become the default branch"]);
 }
 
 #[test]
 fn own_commits_are_replaced_only_with_rewrite() {
     let steps = format!(r#"{OPEN}; {COMMIT}; git "push"; {AMEND}; git "push""#);
-    assert_has(&cloned(&steps).failure(), "diverged: ");
+    assert_has(&cloned(&steps).failure(), &["diverged: "]);
     let sandbox = cloned(&format!("{steps} rewrite=#true"));
     sandbox.run(&[]).expect(0);
     assert_eq!(sandbox.on_remote("log --format=%s topic"), "Amended\nStart");
@@ -48,7 +49,7 @@ fn commits_of_others_are_never_replaced_even_once_they_are_fetched() {
     let sandbox = cloned(&format!(
         r#"{OPEN}; {COMMIT}; git "push"; {THEIR_PUSH}; {AMEND}; git "fetch"; git "push" rewrite=#true"#
     ));
-    assert_has(&sandbox.failure(), "diverged: ");
+    assert_has(&sandbox.failure(), &["diverged: "]);
     assert_eq!(sandbox.on_remote("log -1 --format=%s topic"), "Theirs: new");
 }
 
@@ -62,7 +63,7 @@ fn commits_of_others_that_arrive_during_the_push_are_kept() {
         &format!("{script} >&2 </dev/null\nexec git receive-pack \"$@\""),
     );
     sandbox.git(&["config", "remote.origin.receivePack", &receive]);
-    assert_has(&sandbox.failure(), "diverged: ");
+    assert_has(&sandbox.failure(), &["diverged: "]);
     assert_eq!(sandbox.on_remote("log -1 --format=%s topic"), "Theirs: new");
 }
 

@@ -1,6 +1,7 @@
 use serde_json::json;
 
-use super::{COMMIT, OPEN, assert_has, cloned};
+use super::{COMMIT, OPEN, cloned};
+use crate::support::assert_has;
 
 fn rebase_after(script: &str, options: &str) -> String {
     format!(
@@ -37,7 +38,7 @@ fn marked_conflicts_of_all_commits_are_plain_changes_on_the_newer_commit() {
     let rebased = sandbox.run(&[]).expect(1).vars()["rebased"].take();
     let head = sandbox.on_remote("rev-parse trunk");
     assert_eq!(rebased, json!({"head": head, "moved": true, "files": ["file", "文"]}));
-    assert_has(&sandbox.read("trees/t/文"), "<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> ");
+    assert_has(&sandbox.read("trees/t/文"), &["<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> "]);
     let status = sandbox.sh("cd trees/t; git -c core.quotePath=off status -sb");
     assert_eq!(status, "## topic\nA  calm\nM  file\nM  文");
     let parents = sandbox.sh("cd trees/t; git commit -qm Resolved; git log -1 --format=%P");
@@ -53,7 +54,7 @@ fn uncommitted_changes_and_a_hook_stop_a_rebase() {
 
     let sandbox = cloned(&rebase_after("theirs trunk new 1", ""));
     sandbox.program(".git/hooks/pre-rebase", "echo not today; exit 1");
-    assert_has(&sandbox.failure(), "fail: not today");
+    assert_has(&sandbox.failure(), &["fail: not today"]);
 }
 
 #[test]
@@ -61,6 +62,6 @@ fn a_rebase_that_the_person_has_begun_is_left_alone() {
     let sandbox = cloned(r#"git "rebase" onto="'origin/trunk'" mark=#true"#);
     sandbox.sh("theirs trunk file theirs; echo ours > file; git add file; git commit -qm Ours
         git pull -q --rebase origin trunk || echo resolved > file");
-    assert_has(&sandbox.failure(), "`git rebase` is under way");
+    assert_has(&sandbox.failure(), &["`git rebase` is under way"]);
     assert_eq!(sandbox.read("file"), "resolved\n");
 }

@@ -1,19 +1,15 @@
 //! The manual's `ship.kdl`, from a task to a merge on the local forge.
 
-use std::fs;
-
-use super::{assert_has, cloned};
-use crate::support::project;
-use crate::support::rig::Sandbox;
+use super::cloned;
+use crate::support::harness::Sandbox;
+use crate::support::{assert_has, code_blocks};
 
 const INPUTS: [&str; 6] =
     ["--set", "task=Round the totals", "--set", "poll=10ms", "--set", "grace=0s"];
 
 fn shipping(agent: &str) -> Sandbox {
-    let page = fs::read_to_string(project("docs/pull-request.md")).unwrap();
-    let example = page.split("```kdl\n").nth(1).unwrap().split("```").next().unwrap();
     let sandbox = cloned("");
-    sandbox.write_outside("flow.kdl", example);
+    sandbox.write_outside("flow.kdl", &code_blocks("docs/pull-request.md", "kdl")[0]);
     sandbox.agent(&format!("export SPARED=1\n{agent}"));
     sandbox
 }
@@ -44,7 +40,7 @@ fn a_task_is_merged_after_a_conflict_and_a_failed_check() {
     );
     sandbox.git(&["config", "wf.check", "grep -q rounded totals || { echo not rounded; exit 1; }"]);
     let output = sandbox.run(&INPUTS).expect(0);
-    assert_has(output.json()["message"].as_str().unwrap(), "Merged ");
+    assert_has(output.json()["message"].as_str().unwrap(), &["Merged "]);
     assert_eq!(
         (sandbox.trace(), sandbox.read("totals")),
         ("1 marked,checked".into(), "both\nrounded\n".into())
@@ -71,7 +67,7 @@ fn kills_around_every_action_leave_one_branch_one_pull_request_and_one_merge() {
         "merge",
     ];
     sandbox.run_with_kills(&INPUTS, &verbs).expect(0);
-    assert_has(&sandbox.read_outside("kills"), "after open");
+    assert_has(&sandbox.read_outside("kills"), &["after open"]);
     sandbox.assert_shipped(&["Round the totals", "Theirs: new", "Start"], 1);
     assert_eq!(sandbox.read("totals"), "line\n");
     // Someone else's commit, and then the branch: pushed once, and deleted once.
@@ -85,7 +81,7 @@ fn kills_around_every_action_leave_one_branch_one_pull_request_and_one_merge() {
 fn two_tasks_are_shipped_at_once() {
     let sandbox = shipping(r#"touch "by-$WF_RUN" "$OUTSIDE/$WF_RUN"; await one; await two"#);
     let runs = ["one", "two"].map(|id| {
-        let mut command = super::together::start(&sandbox, id);
+        let mut command = super::concurrency::start(&sandbox, id);
         command.args(INPUTS);
         sandbox.spawn(command)
     });

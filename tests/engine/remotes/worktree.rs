@@ -2,8 +2,9 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::{COMMIT, OPEN, assert_has, cloned};
-use crate::support::rig::{Output, Sandbox};
+use super::{COMMIT, OPEN, cloned};
+use crate::support::assert_has;
+use crate::support::harness::{Output, Sandbox};
 
 #[test]
 fn a_new_worktree_starts_at_the_remotes_latest_default_branch_and_is_hidden() {
@@ -77,7 +78,7 @@ fn what_is_in_the_way_stays_as_it_is() {
     ] {
         let sandbox = cloned(OPEN);
         sandbox.sh(script);
-        assert_has(&sandbox.failure(), reason);
+        assert_has(&sandbox.failure(), &[reason]);
         assert_eq!(sandbox.sh("cat trees/t/file; find trees -type l"), "mine");
     }
 }
@@ -130,7 +131,7 @@ fn odd_paths_and_branch_names_stay_text() {
     sandbox.write("-f ab/seen", "");
     let mut run = sandbox.until_held(named(&sandbox, "-f [a]*/$(touch x)\n文 ", branch));
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "?? \"-f ab/\"");
-    sandbox.let_go();
+    sandbox.release();
     run.finish().expect(0);
     assert_eq!(sandbox.remote_branches(), format!("{branch} trunk"));
     assert_eq!(sandbox.sh("ls"), "-f ab\nREADME.md");
@@ -150,6 +151,7 @@ fn bad_paths_and_branch_names_are_refused() {
         sandbox.forget_runs();
     }
     assert_eq!(sandbox.sh("git branch; git worktree list | wc -l").replace(' ', ""), "*trunk\n1");
+    assert_eq!(sandbox.sh("ls"), "README.md");
 }
 
 #[test]

@@ -2,6 +2,6 @@
 //! published schema (`WF_TEST_GITHUB_SCHEMA`).
 
 mod acting;
-mod hub;
-mod trouble;
+mod errors;
+mod fixture;
 mod waiting;

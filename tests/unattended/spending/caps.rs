@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use super::{ONE_STEP, THREE_STEPS, calls, replay, usage};
-use crate::support::rig::Sandbox;
+use super::{ONE_STEP, THREE_STEPS, calls, usage};
+use crate::support::harness::Sandbox;
 
 #[test]
 fn a_cost_cap_parks_the_run_survives_a_resume_and_is_raised_by_the_printed_command() {
@@ -11,7 +11,7 @@ fn a_cost_cap_parks_the_run_survives_a_resume_and_is_raised_by_the_printed_comma
         {"role": "author", "usage": usage(0.7)},
         {"role": "judge", "usage": usage(0.1)},
     ]);
-    let agent = replay(&sandbox, "script", script);
+    let agent = sandbox.replay("script", script);
     sandbox.run(&["--agent", &agent, "--max-cost", "0.8"]).expect(4).says("its cap is $0.80");
     let again = sandbox.resume().expect(4);
     assert_eq!((calls(&sandbox), again.next_command()), (2, "wf resume r --max-cost 2"));

@@ -1,8 +1,8 @@
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
-use super::program;
-use crate::support::rig::{Output, Sandbox};
+use crate::support::harness::{Output, Sandbox};
+use crate::support::path_with;
 
 /// With a stand-in for Claude Code, which notes how it is called.
 fn doctor(sandbox: &Sandbox, logged_in: bool, args: &[&str]) -> Output {
@@ -10,7 +10,7 @@ fn doctor(sandbox: &Sandbox, logged_in: bool, args: &[&str]) -> Output {
         r#"echo "$*" >> "$OUTSIDE/trace"
         if [ "$1" = --version ]; then echo '9.8.7 (Claude Code)'; else echo '{{"loggedIn": {logged_in}}}'; fi"#
     );
-    let claude = program(sandbox, "claude", &script);
+    let claude = sandbox.write_script("../outside/claude", &script);
     Output::of(sandbox.wf_command(&["doctor"]).args(args).env("WF_CLAUDE", claude))
 }
 
@@ -43,8 +43,9 @@ fn every_problem_is_reported_at_once() {
 fn an_old_git_a_missing_repository_and_bad_settings_are_problems() {
     let sandbox = Sandbox::without_repository();
     sandbox.write(".wf/config.kdl", "agnt \"claude\"");
-    program(&sandbox, "bin/git", r#"[ "$1" = --version ] && echo 'git version 2.9.5'"#);
-    let path = format!("{}/bin:{}", sandbox.outside.display(), std::env::var("PATH").unwrap());
+    sandbox
+        .write_script("../outside/bin/git", r#"[ "$1" = --version ] && echo 'git version 2.9.5'"#);
+    let path = path_with(sandbox.outside.join("bin"));
     let report = Output::of(sandbox.wf_command(&["doctor"]).env("PATH", path)).expect(1);
     report.says("✗ git: version 2.9.5").says("✗ repository").says("✗ settings");
 }

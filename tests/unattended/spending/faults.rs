@@ -3,8 +3,8 @@ use std::time::SystemTime;
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use super::{ONE_STEP, THREE_STEPS, calls, program, replay, usage};
-use crate::support::rig::{Background, Output, Sandbox, wait_until};
+use super::{ONE_STEP, THREE_STEPS, calls, usage};
+use crate::support::harness::{Background, Output, Sandbox, wait_until};
 
 fn until_waiting(sandbox: &Sandbox, command: std::process::Command) -> Background {
     let mut run = sandbox.spawn(command);
@@ -22,7 +22,7 @@ fn a_usage_limit_is_waited_out_and_spends_no_retry() {
         {"role": "author", "write": {"src/half": "half"}, "usage_limit": 1, "usage": usage(0.5)},
         {"role": "author", "text": "whole", "usage": usage(0.25)},
     ]);
-    let agent = replay(&sandbox, "script", script);
+    let agent = sandbox.replay("script", script);
     let summary = sandbox.run(&["--agent", &agent]).expect(0).says("at its usage limit").json();
     assert_eq!(summary["vars"]["x"], "whole");
     assert_eq!(summary["spending"]["cost_usd"], 0.75);
@@ -39,7 +39,9 @@ fn a_usage_limit_with_no_reset_backs_off_ever_longer_and_is_no_outage() {
         echo '{"type": "result", "is_error": true, "terminal_reason": "api_error", "api_error_status": 429}'
         exit 1"#;
     let mut command = sandbox.run_command(&["--agent", "claude", "--max-outages", "0"]);
-    command.args(["--max-calls", "3"]).env("WF_CLAUDE", program(&sandbox, "claude", script));
+    command
+        .args(["--max-calls", "3"])
+        .env("WF_CLAUDE", sandbox.write_script("../outside/claude", script));
     let stop = Output::of(&mut command);
     stop.expect(4).says("at its usage limit").says("--max-calls");
     assert_eq!(calls(&sandbox), 3);
@@ -52,7 +54,7 @@ fn a_usage_limit_with_no_reset_backs_off_ever_longer_and_is_no_outage() {
 #[test]
 fn a_wait_is_shown_survives_a_kill_is_no_working_time_and_can_be_cancelled() {
     let sandbox = Sandbox::with(ONE_STEP);
-    let agent = replay(&sandbox, "script", json!([{"role": "author", "usage_limit": 7200}]));
+    let agent = sandbox.replay("script", json!([{"role": "author", "usage_limit": 7200}]));
     let mut run = until_waiting(&sandbox, sandbox.run_command(&["--agent", &agent]));
     let status = sandbox.status();
     assert_eq!(status["status"], "running");
@@ -79,7 +81,7 @@ fn a_wait_is_shown_survives_a_kill_is_no_working_time_and_can_be_cancelled() {
 fn naming_the_agent_again_ends_a_wait() {
     let sandbox = Sandbox::with(ONE_STEP);
     let script = json!([{"role": "author", "usage_limit": 4_000_000_000u32}, {"role": "author"}]);
-    let agent = replay(&sandbox, "script", script);
+    let agent = sandbox.replay("script", script);
     until_waiting(&sandbox, sandbox.run_command(&["--agent", &agent])).stop(Signal::SIGINT);
     sandbox.wf(&["resume", "--agent", &agent]).expect(0);
 }
@@ -88,9 +90,9 @@ fn naming_the_agent_again_ends_a_wait() {
 fn what_an_agent_did_before_its_limit_is_judged() {
     let sandbox = Sandbox::with(ONE_STEP);
     let script = json!([{"role": "author", "write": {"README.md": "mine"}, "usage_limit": 7200}]);
-    let agent = replay(&sandbox, "script", script);
+    let agent = sandbox.replay("script", script);
     sandbox.run(&["--agent", &agent]).expect(4).says("outside its write scope");
-    assert_eq!(sandbox.read("README.md"), "# Sample\n");
+    assert_eq!([sandbox.read("README.md"), sandbox.read_work("README.md")], ["# Sample\n"; 2]);
 }
 
 #[test]
@@ -98,8 +100,8 @@ fn changes_from_before_a_limit_rule_out_starting_over() {
     let sandbox = Sandbox::with(&ONE_STEP.replacen("{", "retries=1 {", 1));
     let first = json!([{"role": "author", "write": {"src/half": ""}, "usage_limit": 7200}]);
     let second = json!([{"role": "author", "error": "lost"}, {"role": "author"}]);
-    let fallback = format!("author={}", replay(&sandbox, "second", second));
-    let agent = replay(&sandbox, "first", first);
+    let fallback = format!("author={}", sandbox.replay("second", second));
+    let agent = sandbox.replay("first", first);
     sandbox.run(&["--agent", &agent, "--fallback", &fallback]).expect(4).says("lost");
 }
 
@@ -118,7 +120,7 @@ fn words_about_rate_limits_are_no_limit() {
 fn outages_are_tried_again_up_to_a_bound_and_then_park_the_run() {
     let sandbox = Sandbox::with(ONE_STEP);
     let script = json!([{"role": "author", "outage": true, "times": 2}, {"role": "author"}]);
-    let agent = replay(&sandbox, "script", script);
+    let agent = sandbox.replay("script", script);
     sandbox.run(&["--agent", &agent, "--max-outages", "1"]).expect(4).says("given up waiting");
     assert_eq!(calls(&sandbox), 2);
     assert!(!sandbox.resume().expect(0).stderr.contains("waits until"));
@@ -133,7 +135,8 @@ fn an_agent_that_cannot_work_stops_the_run_at_once_and_its_usage_is_kept() {
             "terminal_reason": "api_error",
             "model_usage_since_last_result": {"m": {"inputTokens": 7, "outputTokens": 1, "costUSD": 0.5}}}' | tr -d '\n'; echo; exit 1"#;
     let mut command = sandbox.run_command(&["--agent", "claude", "--fallback", "author=cmd:true"]);
-    let stop = Output::of(command.env("WF_CLAUDE", program(&sandbox, "claude", script)));
+    let stop =
+        Output::of(command.env("WF_CLAUDE", sandbox.write_script("../outside/claude", script)));
     let spent = &stop.expect(4).says("login was refused").json()["spending"];
     assert_eq!((&spent["calls"], &spent["cost_usd"]), (&json!(1), &json!(0.5)));
 }
@@ -150,7 +153,7 @@ fn a_silent_agent_times_out() {
 #[test]
 fn a_fallback_takes_over_for_as_long_as_the_limit_lasts() {
     let sandbox = Sandbox::with(THREE_STEPS);
-    let agent = replay(&sandbox, "script", json!([{"role": "author", "usage_limit": 7200}]));
+    let agent = sandbox.replay("script", json!([{"role": "author", "usage_limit": 7200}]));
     sandbox.agent("note $WF_ROLE");
     sandbox.write(".wf/config.kdl", r#"fallback "author" agent="cmd:sh ../outside/agent.sh""#);
     let unknown = sandbox.run(&["--fallback", "autor=cmd:true"]);
@@ -165,13 +168,13 @@ fn a_conversation_stays_with_the_fallback_that_began_it() {
         r#"role "judge"
         state "a" { agent "judge" text="Judge." output="verdict" into="x"; on "done" goto="ok" }"#,
     );
-    let agent = replay(&sandbox, "first", json!([{"role": "judge", "outage": true}]));
+    let agent = sandbox.replay("first", json!([{"role": "judge", "outage": true}]));
     // By the time of the repair, the first agent is no longer held back.
     let second = json!([
         {"role": "judge", "say": ["hm"], "pause_ms": 1100, "output": {}, "resumable": true},
         {"role": "judge", "output": {"ok": true}},
     ]);
-    let fallback = format!("judge={}", replay(&sandbox, "second", second));
+    let fallback = format!("judge={}", sandbox.replay("second", second));
     let run = sandbox.run(&["--agent", &agent, "--fallback", &fallback]).expect(0);
     assert_eq!(run.vars()["x"]["ok"], true);
 }

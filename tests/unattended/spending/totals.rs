@@ -1,8 +1,8 @@
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use super::{ONE_STEP, THREE_STEPS, replay, usage};
-use crate::support::rig::Sandbox;
+use super::{ONE_STEP, THREE_STEPS, usage};
+use crate::support::harness::Sandbox;
 
 #[test]
 fn totals_are_by_step_role_and_run_and_unknown_cost_stays_unknown() {
@@ -12,7 +12,7 @@ fn totals_are_by_step_role_and_run_and_unknown_cost_stays_unknown() {
         {"role": "author", "usage": usage(0.2)},
         {"role": "judge", "usage": usage(())},
     ]);
-    let report = sandbox.run(&["--agent", &replay(&sandbox, "script", script)]).expect(0);
+    let report = sandbox.run(&["--agent", &sandbox.replay("script", script)]).expect(0);
     let spent = &sandbox.status()["spending"];
     assert_eq!(spent["steps"]["b"]["author"]["cost_usd"], 0.2);
     assert_eq!(spent["roles"]["author"]["cost_usd"], 0.3);
@@ -32,7 +32,7 @@ fn totals_are_by_step_role_and_run_and_unknown_cost_stays_unknown() {
 fn a_killed_call_counts_and_its_cost_is_unknown() {
     let sandbox = Sandbox::with(ONE_STEP);
     sandbox.agent("hold").held_run().stop(Signal::SIGKILL);
-    let agent = replay(&sandbox, "script", json!([{"role": "author", "usage": usage(1)}]));
+    let agent = sandbox.replay("script", json!([{"role": "author", "usage": usage(1)}]));
     let end = sandbox.wf(&["resume", "--agent", &agent]).expect(0);
     end.says("2 calls, at least 100 tokens in, 10 out, $1.00 and 1 of unknown cost");
 }

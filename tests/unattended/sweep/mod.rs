@@ -16,7 +16,7 @@ const COMMITS_OF_A_RESUME: i64 = 3;
 const RECORDS: [&str; 3] = ["/afk-running/", "/.handoff/", "git status"];
 
 /// What a demo comes to when nothing disturbs it.
-struct Undisturbed {
+struct Baseline {
     demo: &'static str,
     commits: i64,
     state: Value,
@@ -24,7 +24,7 @@ struct Undisturbed {
     files: BTreeMap<String, String>,
 }
 
-impl Undisturbed {
+impl Baseline {
     fn run(demo: &'static str) -> Self {
         let trial = Trial::new(demo);
         let end = trial.go(0).unwrap();
@@ -63,12 +63,12 @@ impl Undisturbed {
     }
 
     fn judge(&self, trial: &Trial, end: &Value) -> Result<String, String> {
-        let (steps, detour) = (trial.finished_steps(), trial.took_detour());
+        let (steps, was_routed) = (trial.finished_steps(), trial.routed_an_interruption());
         let calls = |steps: &[String]| steps.iter().filter(|it| it.starts_with("agent/")).count();
         if calls(&steps) > calls(&self.steps) {
             return Err(format!("an agent step was repeated: {steps:?}"));
         }
-        if detour && end["status"] == "waiting" {
+        if was_routed && end["status"] == "waiting" {
             return Ok(format!("asks in {}", end["state"]));
         }
         if end["status"] != "success" || end["state"] != self.state {
@@ -78,31 +78,31 @@ impl Undisturbed {
         if trial.workspaces() > 0 {
             return Err("a workspace is left".into());
         }
-        if !detour && steps != self.steps {
+        if !was_routed && steps != self.steps {
             let count = |all: &[String], step: &str| all.iter().filter(|it| *it == step).count();
             let odd = |step: &&String| count(&steps, step) != count(&self.steps, step);
             let odd: BTreeSet<_> = steps.iter().chain(&self.steps).filter(odd).collect();
             return Err(format!("these ran more or less often: {odd:?}"));
         }
         let files = trial.files();
-        let counts = |name: &&String| !(detour && RECORDS.iter().any(|it| name.contains(it)));
+        let counts = |name: &&String| !(was_routed && RECORDS.iter().any(|it| name.contains(it)));
         let mut names = files.keys().chain(self.files.keys()).filter(counts);
         if let Some(name) = names.find(|name| files.get(*name) != self.files.get(*name)) {
             let [was, is] = [&self.files, &files].map(|it| it.get(name).map_or("", String::as_str));
             let diff = similar::TextDiff::from_lines(was, is);
             return Err(format!("{name} differs:\n{}", diff.unified_diff().context_radius(0)));
         }
-        Ok(if detour { "ends the same, by a route for `interrupted`" } else { "ends the same" }
+        Ok(if was_routed { "ends the same, by a route for `interrupted`" } else { "ends the same" }
             .into())
     }
 }
 
 fn sample(demo: &'static str) {
-    let undisturbed = Undisturbed::run(demo);
+    let baseline = Baseline::run(demo);
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
     for _ in 0..3 {
-        let point = random.random_range(1..=2 * undisturbed.commits);
-        if let (_, Err(fault)) = undisturbed.kill_from(point, point) {
+        let point = random.random_range(1..=2 * baseline.commits);
+        if let (_, Err(fault)) = baseline.kill_from(point, point) {
             panic!("{demo} with WF_CRASH_AT={point}: {fault}");
         }
     }
@@ -110,22 +110,22 @@ fn sample(demo: &'static str) {
 
 /// `WF_SWEEP_PART=2/3` takes the second third of the points.
 fn sweep(demo: &'static str) {
-    let undisturbed = Undisturbed::run(demo);
+    let baseline = Baseline::run(demo);
     let part = std::env::var("WF_SWEEP_PART").unwrap_or("1/1".into());
     let (part, parts) = part.split_once('/').unwrap();
     let [part, parts] = [part, parts].map(|number| number.parse::<i64>().unwrap());
-    let [skipped, last] = [part - 1, part].map(|part| 2 * undisturbed.commits * part / parts);
+    let [skipped, last] = [part - 1, part].map(|part| 2 * baseline.commits * part / parts);
     let (mut first, mut tally, mut faults) = (skipped + 1, BTreeMap::new(), 0);
     while first <= last {
-        let (reached, ending) = undisturbed.kill_from(first, last);
-        println!("{demo} {first}..={reached} of {}: {ending:?}", 2 * undisturbed.commits);
+        let (reached, ending) = baseline.kill_from(first, last);
+        println!("{demo} {first}..={reached} of {}: {ending:?}", 2 * baseline.commits);
         match ending {
             Ok(ending) => *tally.entry(ending).or_insert(0) += reached - first + 1,
             Err(_) => faults += 1,
         }
         first = reached + 1;
     }
-    println!("{demo}: {} commits; kills by ending: {tally:?}", undisturbed.commits);
+    println!("{demo}: {} commits; kills by ending: {tally:?}", baseline.commits);
     assert_eq!(faults, 0);
 }
 

@@ -103,7 +103,7 @@ impl Trial {
     }
 
     /// Whether the workflow has taken a route of its own for an interrupted step.
-    pub fn took_detour(&self) -> bool {
+    pub fn routed_an_interruption(&self) -> bool {
         let sql = "SELECT event FROM events WHERE event ->> 'kind' = 'route' \
                    AND event ->> 'outcome' = 'interrupted'";
         !self.column(sql).is_empty()
@@ -132,9 +132,8 @@ impl Trial {
         !self.column(sql).is_empty()
     }
 
-    /// Those in the home folder, whole or not.
     pub fn workspaces(&self) -> usize {
-        self.sandbox.home().join(".local/state/wf").read_dir().map_or(0, Iterator::count)
+        self.sandbox.workspaces()
     }
 
     /// The files and what git says of them, with ids and times blanked.

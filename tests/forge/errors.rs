@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
 use crate::forge::{STATUS, WAIT};
-use crate::support::pr_step::Gave;
+use crate::support::pr_step::StepResult;
 use crate::support::{Output, Sandbox};
 
 const MERGED: &str = r#"{"number": 1, "html_url": "", "state": "closed", "merged": true,
@@ -36,9 +36,9 @@ fn against(replies: &'static [(u16, &'static str)], token: &str, step: &str) -> 
 #[test]
 fn a_wait_outlasts_an_outage_up_to_its_limit() {
     let replies = &[(502, "<html>"), (0, ""), (429, "{}"), (200, MERGED), (200, MERGED), (404, "")];
-    Gave::of(against(replies, "\u{feff}t\r\n", WAIT)).is("merged", "");
+    StepResult::of(against(replies, "\u{feff}t\r\n", WAIT)).is("merged", "");
     let step = r#""wait" number="1" poll="20ms" limit="200ms""#;
-    Gave::of(against(&[(503, "")], "t", step)).is("stalled", "answers 503");
+    StepResult::of(against(&[(503, "")], "t", step)).is("stalled", "answers 503");
 }
 
 #[test]

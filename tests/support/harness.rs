@@ -1,13 +1,14 @@
 //! Inline workflows, scripted agents, and runs in the background.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command};
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use serde_json::Value;
 
+use crate::support::path_with_wf;
 pub use crate::support::{Output, Sandbox, wait_until};
 
 /// Shell functions for agents, and for steps that start with `. $OUTSIDE/lib`. `note` adds a line to
@@ -39,7 +40,7 @@ impl Sandbox {
     /// What the person's script prints in the checkout.
     #[track_caller]
     pub fn sh(&self, script: &str) -> String {
-        let script = format!(". \"$OUTSIDE/lib\"\n{script}");
+        let script = format!("[ ! -e \"$OUTSIDE/lib\" ] || . \"$OUTSIDE/lib\"\n{script}");
         Output::of(self.command("sh").args(["-ec", &script])).expect(0).stdout.trim_end().to_owned()
     }
 
@@ -105,9 +106,7 @@ impl Sandbox {
 
     /// Runs a command line as a person would type it, with `wf` on the path.
     pub fn type_in(&self, line: &str) -> Output {
-        let folder = Path::new(env!("CARGO_BIN_EXE_wf")).parent().unwrap();
-        let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
-        Output::of(self.command("sh").env("PATH", path).args(["-c", line]))
+        Output::of(self.command("sh").env("PATH", path_with_wf()).args(["-c", line]))
     }
 
     /// Starts a command, and returns once a script has reached `hold`.
@@ -125,7 +124,7 @@ impl Sandbox {
         self.until_held(self.run_command(&[]))
     }
 
-    pub fn let_go(&self) {
+    pub fn release(&self) {
         self.write_outside("go", "");
     }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 use nix::sys::signal::Signal;
 
 use super::{OPEN, cloned};
-use crate::support::rig::{Output, Sandbox, wait_until};
+use crate::support::harness::{Output, Sandbox, wait_until};
 
 const AUTHOR: &str = r#"role "author" { writes "**" }"#;
 const WORK: &str = r#"agent "author" text="{{run.id}}""#;
@@ -66,7 +66,7 @@ fn a_worktree_has_one_run_at_a_time_and_a_killed_one_goes_on_there() {
 }
 
 impl Sandbox {
-    fn until_working(&self, id: &str) -> crate::support::rig::Background {
+    fn until_working(&self, id: &str) -> crate::support::harness::Background {
         let mut run = self.spawn(start(self, id));
         wait_until("the agent works", || {
             assert!(!run.has_ended(), "it ended early: {:#?}", run.finish());

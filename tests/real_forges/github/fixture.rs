@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::support::pr_step::Gave;
+use crate::support::pr_step::StepResult;
 use crate::support::{Output, Sandbox, project, wait_until};
 
 pub const OPEN: &str = r#""open" title="Add a cart" body="""#;
@@ -15,7 +15,7 @@ pub const WAIT: &str = r#""wait" number="1" poll="10ms" grace="1ms" limit="2m""#
 pub const MERGE: &str = r#""merge" number="1""#;
 pub const TOKEN: &str = "made-up-token";
 
-pub struct Hub {
+pub struct FakeGitHub {
     pub sandbox: Sandbox,
     stand_in: Child,
 }
@@ -24,7 +24,7 @@ fn variable(name: &str) -> String {
     std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set; see .ci/install-forges"))
 }
 
-impl Hub {
+impl FakeGitHub {
     /// `gh` treats this name, which never leaves the machine, as it does github.com.
     pub fn new() -> Self {
         Self::at("github.localhost")
@@ -32,9 +32,9 @@ impl Hub {
 
     /// With the open pull request 1.
     pub fn with_pull() -> Self {
-        let hub = Self::new();
-        hub.set(json!({"pulls": [pull(1, "OPEN")]}));
-        hub
+        let github = Self::new();
+        github.set(json!({"pulls": [pull(1, "OPEN")]}));
+        github
     }
 
     pub fn at(host: &str) -> Self {
@@ -69,9 +69,9 @@ impl Hub {
         let mut stand_in = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let said = BufReader::new(stand_in.stdout.take().unwrap()).lines().next();
         assert_eq!(said.expect("the stand-in starts").unwrap(), "ready");
-        let hub = Self { sandbox, stand_in };
-        hub.log_in(host, TOKEN);
-        hub
+        let github = Self { sandbox, stand_in };
+        github.log_in(host, TOKEN);
+        github
     }
 
     /// Writes the file that `gh auth login --insecure-storage` would.
@@ -123,11 +123,11 @@ impl Hub {
     }
 
     #[track_caller]
-    pub fn run(&self, step: &str) -> Gave {
+    pub fn run(&self, step: &str) -> StepResult {
         run(&mut self.command(step))
     }
 
-    pub fn resume(&self) -> Gave {
+    pub fn resume(&self) -> StepResult {
         run(&mut self.wf(&["resume", "--json"]))
     }
 
@@ -146,7 +146,7 @@ impl Hub {
     }
 }
 
-impl Drop for Hub {
+impl Drop for FakeGitHub {
     fn drop(&mut self) {
         // Waiting closes its standard input, which ends it.
         let _ = self.stand_in.wait();
@@ -154,8 +154,8 @@ impl Drop for Hub {
 }
 
 #[track_caller]
-pub fn run(command: &mut Command) -> Gave {
-    Gave::of(Output::of(command))
+pub fn run(command: &mut Command) -> StepResult {
+    StepResult::of(Output::of(command))
 }
 
 pub fn pull(number: u64, state: &str) -> Value {
