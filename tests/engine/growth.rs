@@ -3,7 +3,7 @@
 use nix::sys::signal::Signal;
 use serde_json::json;
 
-use crate::support::rig::{Sandbox, workflow};
+use crate::support::harness::{Sandbox, workflow};
 
 const STEP: &str = r#"run "true" expect="any""#;
 
