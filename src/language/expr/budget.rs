@@ -1,4 +1,5 @@
-use std::cell::Cell;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{EvalError, Value};
 
@@ -9,11 +10,13 @@ const MOST_LEVELS: usize = 400;
 const ELEMENT_BYTES: usize = 32;
 
 /// What one evaluation has used. It counts rather than times, so that a run repeats exactly.
-#[derive(Debug, Clone, Default)]
+///
+/// One thread uses it at a time. The counters are atomic because a template's helpers must be `Sync`.
+#[derive(Debug, Default)]
 pub(crate) struct Budget {
-    steps: Cell<usize>,
-    bytes: Cell<usize>,
-    levels: Cell<usize>,
+    steps: AtomicUsize,
+    bytes: AtomicUsize,
+    levels: AtomicUsize,
 }
 
 /// Gives its levels back when it is dropped.
@@ -24,8 +27,7 @@ pub(super) struct Descent<'a> {
 
 impl Budget {
     pub fn steps(&self, count: usize) -> Result<(), EvalError> {
-        self.steps.set(self.steps.get().saturating_add(count));
-        if self.steps.get() > MOST_STEPS {
+        if add(&self.steps, count) > MOST_STEPS {
             return Err(EvalError::new(format!(
                 "the evaluation takes more than {MOST_STEPS} steps; use smaller lists or fewer nested loops"
             )));
@@ -35,8 +37,7 @@ impl Budget {
 
     /// Charges for text that is about to be built or searched.
     pub fn bytes(&self, count: usize) -> Result<(), EvalError> {
-        self.bytes.set(self.bytes.get().saturating_add(count));
-        if self.bytes.get() > MOST_MEGABYTES << 20 {
+        if add(&self.bytes, count) > MOST_MEGABYTES << 20 {
             return Err(EvalError::new(format!(
                 "the evaluation builds or searches more than {MOST_MEGABYTES} MiB; use smaller values"
             )));
@@ -46,32 +47,38 @@ impl Budget {
 
     /// Charges for a value in full. Shared parts are cheap to build, but they are stored, compared
     /// and printed once for each place that they stand in.
-    pub(super) fn weigh(&self, value: &Value) -> Result<(), EvalError> {
+    pub(super) fn charge_value(&self, value: &Value) -> Result<(), EvalError> {
         self.bytes(ELEMENT_BYTES + value.as_str().map_or(0, str::len))?;
         match value {
-            Value::List(items) => items.iter().try_for_each(|item| self.weigh(item)),
+            Value::List(items) => items.iter().try_for_each(|item| self.charge_value(item)),
             Value::Map(entries) => entries.iter().try_for_each(|(key, item)| {
                 self.bytes(key.len())?;
-                self.weigh(item)
+                self.charge_value(item)
             }),
             _ => Ok(()),
         }
     }
 
     pub(super) fn descend(&self, levels: usize) -> Result<Descent<'_>, EvalError> {
-        if self.levels.get() + levels > MOST_LEVELS {
+        if self.levels.load(Relaxed) + levels > MOST_LEVELS {
             return Err(EvalError::new(format!(
                 "the evaluation nests more than {MOST_LEVELS} levels deep; shorten the chain of `let`s"
             )));
         }
         self.steps(levels)?;
-        self.levels.set(self.levels.get() + levels);
+        add(&self.levels, levels);
         Ok(Descent { budget: self, levels })
     }
 }
 
 impl Drop for Descent<'_> {
     fn drop(&mut self) {
-        self.budget.levels.set(self.budget.levels.get() - self.levels);
+        self.budget.levels.store(self.budget.levels.load(Relaxed) - self.levels, Relaxed);
     }
+}
+
+fn add(counter: &AtomicUsize, amount: usize) -> usize {
+    let sum = counter.load(Relaxed).saturating_add(amount);
+    counter.store(sum, Relaxed);
+    sum
 }

@@ -1,5 +1,5 @@
 use super::Type;
-use super::spelled::spelled;
+use super::keywords::keywords;
 
 /// The functions that are called without a receiver.
 pub(super) const GLOBALS: [&str; 7] = ["size", "string", "int", "json", "has", "values", "fail"];
@@ -9,7 +9,7 @@ pub(crate) fn is_builtin(name: &str) -> bool {
     GLOBALS.contains(&name)
 }
 
-spelled! {
+keywords! {
     /// A function or method that takes values. Those that bind a variable are [`super::Macro`]s.
     Builtin {
         Size "size", String "string", Int "int", Json "json", Fail "fail",

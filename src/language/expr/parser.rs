@@ -50,7 +50,7 @@ impl<'a> Parser<'a> {
         let start = self.span();
         let mut left = self.unary()?;
         while let Token::Sign(sign) | Token::Word(sign) = self.peek()
-            && let Some(op) = BinaryOp::written(sign).filter(|op| op.binding() >= loosest)
+            && let Some(op) = BinaryOp::parse(sign).filter(|op| op.binding() >= loosest)
         {
             self.at += 1;
             let right = Box::new(self.binary(op.binding() + 1)?);

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use super::spelled::spelled;
+use super::keywords::keywords;
 use super::{Builtin, Type, Value, is_identifier};
 use crate::language::diagnostic::{Span, Spanned};
 
@@ -46,13 +46,13 @@ pub(crate) struct Comprehension {
     pub body: Term,
 }
 
-spelled! {
+keywords! {
     Macro {
         Map "map", Filter "filter", All "all", Exists "exists", ExistsOne "exists_one", SortBy "sortBy",
     }
 }
 
-spelled! {
+keywords! {
     BinaryOp {
         Or "||", And "&&",
         Equal "==", NotEqual "!=", Less "<", LessEqual "<=", Greater ">", GreaterEqual ">=", In "in",

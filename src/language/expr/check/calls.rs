@@ -11,7 +11,7 @@ use crate::language::expr::{
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: &Spanned<String>, arguments: &[Syntax]) -> Typed {
-        let builtin = Builtin::written(&name.value).filter(|builtin| builtin.is_global());
+        let builtin = Builtin::parse(&name.value).filter(|builtin| builtin.is_global());
         match (name.value.as_str(), builtin, arguments) {
             ("has", _, [argument]) => self.has(argument),
             ("values", _, [argument]) => self.values(argument),
@@ -118,7 +118,7 @@ impl Checker<'_> {
     fn unknown_function(&mut self, Spanned { value: name, span }: &Spanned<String>) {
         let known = self.scope.table_names().into_iter().chain(GLOBALS.map(str::to_owned));
         let problem = Problem::unknown_name("table or function", name, *span, known);
-        self.report(if Builtin::written(name).is_some() || Macro::written(name).is_some() {
+        self.report(if Builtin::parse(name).is_some() || Macro::parse(name).is_some() {
             problem.help(format!("it is a method: write `value.{name}(…)`"))
         } else {
             problem

@@ -111,7 +111,7 @@ impl Checker<'_> {
             ty if name == "length" && Builtin::Size.is_method_of(ty) => {
                 self.report(mistakes::unwanted(target, "a record").help("write `size(…)`"))
             }
-            ty if Builtin::written(name).is_some_and(|method| method.is_method_of(ty)) => {
+            ty if Builtin::parse(name).is_some_and(|method| method.is_method_of(ty)) => {
                 let message = format!("`{name}` is a method of `{ty}`, not a field");
                 self.report(
                     Problem::new(Code::TypeMismatch, span, message)

@@ -16,13 +16,13 @@ impl Checker<'_> {
         expected: Option<&Type>,
     ) -> Typed {
         let receiver = self.infer(receiver);
-        if let Some(kind) = Macro::written(&name.value) {
+        if let Some(kind) = Macro::parse(&name.value) {
             return self.comprehension((kind, name.span), receiver, arguments, expected);
         }
         // An item of `[]` has every method, since none of them can ever be called.
         let never = receiver.ty == Type::Never;
         let exists = |method: &Builtin| never || method.is_method_of(&receiver.ty);
-        let Some(method) = Builtin::written(&name.value).filter(exists) else {
+        let Some(method) = Builtin::parse(&name.value).filter(exists) else {
             self.no_method(&receiver, name);
             return self.misnamed(Some(receiver), arguments);
         };
@@ -51,7 +51,7 @@ impl Checker<'_> {
 
     fn no_method(&mut self, receiver: &Term, Spanned { value: name, span }: &Spanned<String>) {
         let ty = &receiver.ty;
-        let method = Builtin::written(name);
+        let method = Builtin::parse(name);
         if matches!(ty, Type::Unknown | Type::Json)
             || method.is_some_and(|m| m.is_method_of(ty.required()))
         {

@@ -27,7 +27,7 @@ pub(super) fn method(
             return Ok(part.to_vec().into());
         }
         // The others touch every item.
-        _ => items.iter().try_for_each(|item| budget.weigh(item))?,
+        _ => items.iter().try_for_each(|item| budget.charge_value(item))?,
     }
     budget.steps(items.len())?;
     Ok(match (builtin, arguments) {

@@ -38,7 +38,7 @@ impl<'a> Evaluator<'a> {
             (Builtin::String, [value]) => Ok(value.to_string().into()),
             (Builtin::Fail, [message]) => Err(failure(term, message)),
             (Builtin::Json, [value]) => {
-                self.budget.weigh(value)?;
+                self.budget.charge_value(value)?;
                 let json = serde_json::to_string(value).map_err(|error| failure(term, error))?;
                 self.budget.bytes(json.len())?;
                 Ok(json.into())

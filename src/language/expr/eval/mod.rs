@@ -80,7 +80,7 @@ impl<'a> Evaluator<'a> {
     /// Evaluates something that is to be kept in a list or a record.
     fn element(&mut self, term: &'a Term) -> Outcome {
         let value = self.eval(term)?;
-        self.budget.weigh(&value)?;
+        self.budget.charge_value(&value)?;
         Ok(value)
     }
 
@@ -100,7 +100,7 @@ impl<'a> Evaluator<'a> {
 
     fn list(&mut self, items: &'a [Term]) -> Outcome {
         let list = Value::List(Arc::new(self.all(items)?));
-        self.budget.weigh(&list)?;
+        self.budget.charge_value(&list)?;
         Ok(list)
     }
 

@@ -42,8 +42,8 @@ fn apply(term: &Term, op: BinaryOp, left: &Value, right: &Value, budget: &Budget
             [&**a, &**b].concat().into()
         }
         (BinaryOp::Add, Value::List(a), Value::List(b)) => {
-            budget.weigh(left)?;
-            budget.weigh(right)?;
+            budget.charge_value(left)?;
+            budget.charge_value(right)?;
             [&a[..], &b[..]].concat().into()
         }
         _ => arithmetic(term, op, left, right)?,
@@ -58,8 +58,8 @@ pub(super) fn equal(left: &Value, right: &Value, budget: &Budget) -> Outcome<boo
 fn charge_comparison(left: &Value, right: &Value, budget: &Budget) -> Outcome<()> {
     match (left, right) {
         (Value::String(a), Value::String(b)) => budget.bytes(16 + a.len().min(b.len()) / 8),
-        (Value::List(a), Value::List(b)) if a.len() == b.len() => budget.weigh(left),
-        (Value::Map(_), Value::Map(_)) => budget.weigh(left),
+        (Value::List(a), Value::List(b)) if a.len() == b.len() => budget.charge_value(left),
+        (Value::Map(_), Value::Map(_)) => budget.charge_value(left),
         _ => budget.bytes(32),
     }
 }

@@ -2,22 +2,40 @@
 
 use handlebars::Path;
 use handlebars::template::{HelperTemplate, Parameter, TemplateElement};
+use serde_json::Value as Json;
 
+use super::blocks::Block;
+use super::helpers::Helper;
 use super::lower::{Cursor, Lowering};
-use super::node::{Block, Helper, Operand};
+use super::paths::Place;
+use super::program::{block_call, branch, call};
 use crate::language::diagnostic::{Code, Problem, Span};
 use crate::language::expr::check::outside_enum;
 use crate::language::expr::{Type, Value};
 
 pub(super) struct Argument {
-    pub operand: Operand,
+    pub parameter: Parameter,
     pub ty: Type,
     pub span: Span,
+    /// Where it leads, if it is a path.
+    pub place: Option<Place>,
+    /// Its index among the section's inputs, if it is one.
+    pub input: Option<usize>,
+    /// The places that must hold a value when it is false, and when it is true.
+    pub present: [Vec<Place>; 2],
 }
 
 impl Argument {
-    fn invalid(span: Span) -> Self {
-        Self { operand: Operand::Literal(Value::Null), ty: Type::Unknown, span }
+    pub fn new(parameter: Parameter, ty: Type, span: Span) -> Self {
+        Self { parameter, ty, span, place: None, input: None, present: Default::default() }
+    }
+
+    pub fn invalid(span: Span) -> Self {
+        Self::new(Parameter::Literal(Json::Null), Type::Unknown, span)
+    }
+
+    pub fn present_if(&self, truth: bool) -> &[Place] {
+        &self.present[usize::from(truth)]
     }
 }
 
@@ -28,11 +46,26 @@ impl Lowering<'_, '_> {
         }
         let name = tag.name.as_name().unwrap_or_default();
         let span = cursor.span_of_word(name);
-        let arguments: Vec<_> = tag.params.iter().map(|each| self.argument(each, cursor)).collect();
-        let Some(helper) = Helper::written(name) else {
+        let helper = Helper::parse(name);
+        let short_circuits = matches!(helper, Some(Helper::And | Helper::Or));
+        let (mut arguments, mut entries) = (Vec::new(), Vec::new());
+        for parameter in &tag.params {
+            let mut lower = |it: &mut Self| {
+                arguments.push(it.argument(parameter, cursor));
+                if short_circuits || matches!(helper, Some(Helper::Not | Helper::Len)) {
+                    arguments.last().inspect(|argument| it.load_size_only(argument));
+                }
+            };
+            if short_circuits {
+                entries.push(Parameter::Subexpression(self.in_section(lower).0));
+            } else {
+                lower(self);
+            }
+        }
+        let Some(helper) = helper else {
             let known = Helper::ALL.iter().map(|helper| helper.name());
             let problem = Problem::unknown_name("helper", name, span, known);
-            self.problems.push(match Block::written(name) {
+            self.problems.push(match Block::parse(name) {
                 Some(_) => problem.help(format!("a block starts with `#`: `{{{{#{name} …}}}}`")),
                 None => problem,
             });
@@ -43,11 +76,26 @@ impl Lowering<'_, '_> {
             return Argument::invalid(span);
         }
         let ty = self.helper(helper, &arguments, span);
-        let operands = arguments.into_iter().map(|argument| argument.operand).collect();
-        Argument { operand: Operand::Helper(helper, operands), ty, span }
+        let present = [false, true].map(|truth| implied(helper, &arguments, truth));
+        let parameters = arguments.into_iter().map(|argument| argument.parameter);
+        let call = if short_circuits {
+            let operand = |(enter, operand)| *call(name, vec![enter, operand]).element;
+            let operands = entries.into_iter().zip(parameters).map(operand).collect();
+            block_call(name, Vec::new(), |tag| tag.template = branch(operands))
+        } else {
+            call(name, parameters.collect())
+        };
+        Argument { present, ..Argument::new(Parameter::Subexpression(call), ty, span) }
+    }
+
+    pub fn load_size_only(&mut self, argument: &Argument) {
+        if let Some(index) = argument.input {
+            self.sections[self.section].inputs[index].size_only = true;
+        }
     }
 
     pub fn argument(&mut self, parameter: &Parameter, cursor: &mut Cursor) -> Argument {
+        self.sections[self.section].steps += 1;
         match parameter {
             Parameter::Name(written)
             | Parameter::Path(Path::Relative((_, written)) | Path::Local((_, _, written))) => {
@@ -63,11 +111,8 @@ impl Lowering<'_, '_> {
                     Value::String(_) => Type::String,
                     Value::List(_) | Value::Map(_) => Type::Json,
                 };
-                Argument {
-                    span: cursor.span_of_word(&value.to_string()),
-                    operand: Operand::Literal(value),
-                    ty,
-                }
+                let span = cursor.span_of_word(&value.to_string());
+                Argument::new(Parameter::Literal(value.to_json()), ty, span)
             }
             Parameter::Subexpression(inner)
                 if let TemplateElement::Expression(tag) = inner.as_element() =>
@@ -125,12 +170,14 @@ impl Lowering<'_, '_> {
     }
 
     fn comparable(&mut self, a: &Argument, b: &Argument) {
-        self.require(b, a.ty.join(&b.ty).is_some(), &format!("`{}`", a.ty));
+        if a.ty.join(&b.ty).is_none() {
+            self.refuse(b, &format!("`{}`", a.ty));
+        }
         for (one, other) in [(a, b), (b, a)] {
-            if let (Type::Enum(ty), Operand::Literal(Value::String(text))) =
-                (one.ty.required(), &other.operand)
+            if let (Type::Enum(ty), Parameter::Literal(Json::String(text))) =
+                (one.ty.required(), &other.parameter)
                 && ty.declared
-                && !ty.values.iter().any(|value| value == &**text)
+                && !ty.values.contains(text)
             {
                 self.problems.push(outside_enum(text, ty, other.span));
             }
@@ -148,5 +195,21 @@ impl Lowering<'_, '_> {
             let message = format!("expected {wanted}, found `{}`", argument.ty);
             self.problems.push(Problem::new(Code::TypeMismatch, argument.span, message));
         }
+    }
+}
+
+/// The places that must hold a value if the call comes out as `truth`.
+fn implied(helper: Helper, arguments: &[Argument], truth: bool) -> Vec<Place> {
+    let of_all =
+        |truth| arguments.iter().flat_map(|each| each.present_if(truth)).cloned().collect();
+    match (helper, truth, arguments) {
+        (Helper::And, true, _) | (Helper::Or, false, _) => of_all(truth),
+        (Helper::Not, ..) => of_all(!truth),
+        (Helper::Ne, true, [a, b]) | (Helper::Eq, false, [a, b])
+            if b.parameter == Parameter::Literal(Json::Null) =>
+        {
+            Vec::from_iter(a.place.clone())
+        }
+        _ => Vec::new(),
     }
 }

@@ -1,22 +1,31 @@
 //! `#if`, `#unless`, `#each` and `#with`.
 
-use handlebars::template::{BlockParam, HelperTemplate};
+use handlebars::template::{BlockParam, HelperTemplate, Parameter, TemplateElement};
 
 use super::arguments::Argument;
 use super::lower::{Cursor, Lowering};
-use super::node::{Block, Helper, Node, Operand, Place};
-use super::paths::Frame;
+use super::paths::{Frame, item_name, key_name};
+use super::program::{block_call, branch};
 use crate::language::diagnostic::Problem;
 use crate::language::expr::Type;
+use crate::language::expr::keywords::keywords;
+
+keywords! {
+    Block { If "if", Unless "unless", Each "each", With "with", }
+}
 
 impl Lowering<'_, '_> {
-    pub fn block(&mut self, block: &HelperTemplate, cursor: &mut Cursor) -> Option<Node> {
+    pub fn block(
+        &mut self,
+        block: &HelperTemplate,
+        cursor: &mut Cursor,
+    ) -> Option<TemplateElement> {
         let name = block.name.as_name().unwrap_or_default();
         let span = cursor.span_of_word(name);
         let (Some(kind), [subject], true) =
-            (Block::written(name), &block.params[..], block.hash.is_empty())
+            (Block::parse(name), &block.params[..], block.hash.is_empty())
         else {
-            if Block::written(name).is_some() {
+            if Block::parse(name).is_some() {
                 let message =
                     format!("`#{name}` takes one argument; a test is written like `(eq a b)`");
                 self.unsupported(cursor.tag(), &message);
@@ -34,14 +43,26 @@ impl Lowering<'_, '_> {
         if let Some(frame) = self.frame(kind, &subject, names) {
             self.frames.push(frame);
         }
-        implied(&subject.operand, kind != Block::Unless, &mut self.present);
-        let body = self.nodes(block.template.as_ref(), cursor);
+        if kind != Block::Each {
+            self.load_size_only(&subject);
+        }
+        self.present.extend_from_slice(subject.present_if(kind != Block::Unless));
+        let body = self.branch(|it| it.elements(block.template.as_ref(), cursor));
         self.frames.truncate(frames);
         self.present.truncate(present);
-        implied(&subject.operand, kind == Block::Unless, &mut self.present);
-        let otherwise = self.nodes(block.inverse.as_ref(), cursor);
+        self.present.extend_from_slice(subject.present_if(kind == Block::Unless));
+        let inverse = block.inverse.as_ref();
+        let otherwise = inverse.map(|tree| self.branch(|it| it.elements(Some(tree), cursor)));
         self.present.truncate(present);
-        Some(Node::Block { kind, subject: subject.operand, body, otherwise })
+        let (item, key) = (Parameter::Name(item_name(frames)), Parameter::Name(key_name(frames)));
+        let call = block_call(kind.name(), vec![subject.parameter], |tag| {
+            (tag.template, tag.inverse) = (branch(body), otherwise.and_then(branch));
+            tag.block_param = Some(match kind {
+                Block::Each => BlockParam::Pair((item, key)),
+                _ => BlockParam::Single(item),
+            });
+        });
+        Some(*call.element)
     }
 
     /// The names after `as`.
@@ -71,27 +92,9 @@ impl Lowering<'_, '_> {
                 (Type::Unknown, Some(Type::Unknown))
             }
         };
-        Some(Frame { item, key, names })
-    }
-}
-
-/// Adds the places that must hold a value if `condition` comes out as `holds`.
-fn implied(condition: &Operand, holds: bool, present: &mut Vec<Place>) {
-    match (condition, holds) {
-        (Operand::Place(place), true) => present.push(place.clone()),
-        (Operand::Helper(Helper::And, all), true) | (Operand::Helper(Helper::Or, all), false) => {
-            all.iter().for_each(|each| implied(each, holds, present));
-        }
-        (Operand::Helper(Helper::Not, all), _) => {
-            all.iter().for_each(|each| implied(each, !holds, present))
-        }
-        (Operand::Helper(Helper::Ne, pair), true) | (Operand::Helper(Helper::Eq, pair), false) => {
-            if let [Operand::Place(place), Operand::Literal(other)] = &pair[..]
-                && other.is_null()
-            {
-                present.push(place.clone());
-            }
-        }
-        _ => {}
+        let input = subject.input.filter(|_| kind == Block::With);
+        let input = input.map(|index| self.sections[self.section].inputs[index].clone());
+        let computed = !matches!(subject.parameter, Parameter::Path(_));
+        Some(Frame { item, key, names, input, computed })
     }
 }

@@ -1,12 +1,13 @@
-//! Walks the parser's tree, one file at a time.
+//! Checks the parser's tree, one file at a time, and builds the tree that is rendered.
 
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use handlebars::template::{DecoratorTemplate, Parameter, TemplateElement};
+use handlebars::template::{DecoratorTemplate, Parameter, Subexpression, TemplateElement};
 
-use super::node::{Node, Place};
-use super::paths::Frame;
+use super::helpers::{ENTER, INDENT_BLOCK, PRINT};
+use super::paths::{Frame, Place};
+use super::program::{Section, block_call, branch, call};
 use super::skeleton::Skeleton;
 use super::{Include, tags};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
@@ -15,10 +16,15 @@ use crate::language::expr::{MOST_PROBLEMS, Scope};
 const MOST_INCLUDES: usize = 100;
 const MOST_TAG_BYTES: usize = 64 * 1024;
 
+type Elements = Vec<TemplateElement>;
+
 pub(super) struct Lowering<'a, 'i> {
     pub scope: &'a dyn Scope,
     pub problems: &'a mut Vec<Problem>,
     pub reads: Vec<Spanned<String>>,
+    pub sections: Vec<Section>,
+    /// The index of the section that is being built.
+    pub section: usize,
     pub frames: Vec<Frame>,
     /// The optionals that an enclosing block has found to hold a value.
     pub present: Vec<Place>,
@@ -35,14 +41,14 @@ pub(super) struct Lowering<'a, 'i> {
 pub(super) struct Cursor<'t> {
     text: &'t Text,
     skeleton: Skeleton<'t>,
-    coming: VecDeque<Range<usize>>,
+    remaining: VecDeque<Range<usize>>,
     tag: Range<usize>,
     at: usize,
 }
 
 impl Cursor<'_> {
     fn next_tag(&mut self) {
-        self.tag = self.coming.pop_front().unwrap_or(self.tag.clone());
+        self.tag = self.remaining.pop_front().unwrap_or(self.tag.clone());
         self.at = self.tag.start;
     }
 
@@ -85,6 +91,8 @@ impl<'a, 'i> Lowering<'a, 'i> {
             problems,
             include,
             reads: Vec::new(),
+            sections: Vec::new(),
+            section: 0,
             frames: Vec::new(),
             present: Vec::new(),
             open_files: Vec::new(),
@@ -94,11 +102,31 @@ impl<'a, 'i> Lowering<'a, 'i> {
         }
     }
 
-    pub fn file(&mut self, text: &Text) -> Vec<Node> {
+    /// Builds something in a section of its own, and gives the call that enters the section.
+    pub fn in_section<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (Subexpression, T) {
+        let outer = std::mem::replace(&mut self.section, self.sections.len());
+        let enter = call(ENTER, vec![Parameter::Literal(self.section.into())]);
+        self.sections.push(Section { steps: 2, ..Section::default() });
+        let built = build(self);
+        self.section = outer;
+        (enter, built)
+    }
+
+    pub fn branch(&mut self, build: impl FnOnce(&mut Self) -> Elements) -> Elements {
+        let (enter, elements) = self.in_section(build);
+        std::iter::once(*enter.element).chain(elements).collect()
+    }
+
+    fn plain_text(&mut self, text: String) -> TemplateElement {
+        self.sections[self.section].bytes += text.len();
+        TemplateElement::RawString(text)
+    }
+
+    pub fn file(&mut self, text: &Text) -> Elements {
         if !text.value.contains("{{") {
-            return vec![Node::Text(text.value.clone())];
+            return vec![self.plain_text(text.value.clone())];
         }
-        let (tree, tags::Tags { elements: coming, skeleton }) = match self.parse(text) {
+        let (tree, tags::Tags { elements: remaining, skeleton }) = match self.parse(text) {
             Ok(parsed) => parsed,
             Err(problem) => {
                 self.problems.push(*problem);
@@ -106,10 +134,10 @@ impl<'a, 'i> Lowering<'a, 'i> {
             }
         };
         self.open_files.push(text.span);
-        let nodes =
-            self.nodes(Some(&tree), &mut Cursor { text, skeleton, coming, tag: 0..0, at: 0 });
+        let elements =
+            self.elements(Some(&tree), &mut Cursor { text, skeleton, remaining, tag: 0..0, at: 0 });
         self.open_files.pop();
-        nodes
+        elements
     }
 
     fn parse<'t>(
@@ -130,37 +158,47 @@ impl<'a, 'i> Lowering<'a, 'i> {
             Ok(tree) => Ok((tree, tags)),
             Err(error) => {
                 let tag = tags.skeleton.tag_at(error.pos().unwrap_or((1, 1)));
-                Err(unreadable(text.span_of(tag)).into())
+                Err(invalid_tag(text.span_of(tag)).into())
             }
         }
     }
 
-    pub fn nodes(&mut self, tree: Option<&handlebars::Template>, cursor: &mut Cursor) -> Vec<Node> {
+    pub fn elements(
+        &mut self,
+        tree: Option<&handlebars::Template>,
+        cursor: &mut Cursor,
+    ) -> Elements {
         let Some(tree) = tree else { return Vec::new() };
         if self.depth > tags::DEEPEST {
             self.problems.push(tags::too_deep(cursor.text, cursor.tag.clone()));
             return Vec::new();
         }
         self.depth += 1;
-        let nodes = tree.elements.iter().filter_map(|element| self.node(element, cursor)).collect();
+        let elements = tree
+            .elements
+            .iter()
+            .filter_map(|element| self.element(element, cursor))
+            .flatten()
+            .collect();
         self.depth -= 1;
-        nodes
+        elements
     }
 
-    fn node(&mut self, element: &TemplateElement, cursor: &mut Cursor) -> Option<Node> {
+    fn element(&mut self, element: &TemplateElement, cursor: &mut Cursor) -> Option<Elements> {
+        self.sections[self.section].steps += 1;
         match element {
             _ if self.problems.len() > MOST_PROBLEMS => return None,
             TemplateElement::RawString(text) => {
-                return Some(Node::Text(cursor.skeleton.restore(text)));
+                return Some(vec![self.plain_text(cursor.skeleton.restore(text))]);
             }
             TemplateElement::Comment(_) => return None,
             _ => cursor.next_tag(),
         }
         match element {
             TemplateElement::Expression(tag) | TemplateElement::HtmlExpression(tag) => {
-                Some(Node::Print(self.expression(tag, cursor).operand))
+                Some(vec![*call(PRINT, vec![self.expression(tag, cursor).parameter]).element])
             }
-            TemplateElement::HelperBlock(block) => self.block(block, cursor),
+            TemplateElement::HelperBlock(block) => Some(vec![self.block(block, cursor)?]),
             TemplateElement::PartialExpression(partial) => self.included(partial, cursor),
             other => {
                 self.unsupported(cursor.tag(), "decorators and partial blocks are not supported");
@@ -177,11 +215,11 @@ impl<'a, 'i> Lowering<'a, 'i> {
     /// Passes over the inside of a block whose meaning is unknown.
     pub fn skip(&mut self, tree: Option<&handlebars::Template>, cursor: &mut Cursor) {
         let before = self.problems.len();
-        self.nodes(tree, cursor);
+        self.elements(tree, cursor);
         self.problems.truncate(before);
     }
 
-    fn included(&mut self, partial: &DecoratorTemplate, cursor: &mut Cursor) -> Option<Node> {
+    fn included(&mut self, partial: &DecoratorTemplate, cursor: &mut Cursor) -> Option<Elements> {
         let name = match &partial.name {
             Parameter::Name(name) if partial.params.is_empty() && partial.hash.is_empty() => {
                 name.trim_matches('\'')
@@ -218,7 +256,11 @@ impl<'a, 'i> Lowering<'a, 'i> {
         for problem in self.problems.iter_mut().skip(before).filter(|p| p.related.is_empty()) {
             problem.related.push(Spanned::new("included here".to_owned(), name.span));
         }
-        Some(Node::Include { indent: cursor.indent().to_owned(), body })
+        if cursor.indent().is_empty() {
+            return Some(body);
+        }
+        let indent = vec![Parameter::Literal(cursor.indent().into())];
+        Some(vec![*block_call(INDENT_BLOCK, indent, |tag| tag.template = branch(body)).element])
     }
 
     pub fn unsupported(&mut self, span: Span, message: &str) {
@@ -226,7 +268,7 @@ impl<'a, 'i> Lowering<'a, 'i> {
     }
 }
 
-fn unreadable(tag: Span) -> Problem {
+fn invalid_tag(tag: Span) -> Problem {
     let help = format!(
         "a tag holds a name, or a helper with its arguments; compute anything else in a `let`; {}",
         tags::ESCAPE_HINT

@@ -1,12 +1,12 @@
-//! Handlebars templates. The `handlebars` crate parses them. Its tree is then checked against the
-//! types and lowered to nodes whose names are resolved, so what is rendered is what was checked.
+//! Handlebars templates, which the `handlebars` crate parses and renders. In between, the tree is
+//! checked against the types and its names are resolved, so what is rendered is what was checked.
 
 mod arguments;
 mod blocks;
+mod helpers;
 mod lower;
-mod node;
 mod paths;
-mod render;
+mod program;
 mod skeleton;
 mod tags;
 
@@ -15,7 +15,7 @@ use std::sync::{Arc, LazyLock};
 use regex::{Captures, Regex};
 
 use self::lower::Lowering;
-use self::node::Node;
+use self::program::Program;
 use super::{Env, EvalError, Scope};
 use crate::language::diagnostic::{Problem, Spanned, Text};
 
@@ -25,8 +25,8 @@ type Include<'a> = dyn FnMut(&Spanned<String>, &mut Vec<Problem>) -> Option<Text
 #[derive(Debug, Clone)]
 pub(crate) struct Template {
     pub text: Text,
-    /// `None` for text with no tags.
-    nodes: Option<Arc<[Node]>>,
+    /// Rendered one after another. Text with no tags has none.
+    parts: Vec<Arc<Program>>,
     reads: Vec<Spanned<String>>,
     tag_bytes: usize,
     /// The texts that it includes, in reading order.
@@ -40,18 +40,15 @@ impl Template {
         include: &mut Include<'_>,
         problems: &mut Vec<Problem>,
     ) -> Template {
-        if !text.value.contains("{{") {
-            let (reads, included) = (Vec::new(), Vec::new());
-            return Template { text: text.clone(), nodes: None, reads, tag_bytes: 0, included };
-        }
         let mut included = Vec::new();
         let mut recording = |name: &Spanned<String>, problems: &mut Vec<Problem>| {
             include(name, problems).inspect(|text| included.push(text.as_str().into()))
         };
         let mut lowering = Lowering::new(scope, &mut recording, problems);
-        let nodes = Some(lowering.file(text).into());
-        let Lowering { tag_bytes, reads, .. } = lowering;
-        Template { text: text.clone(), nodes, tag_bytes, reads, included }
+        let elements = text.value.contains("{{").then(|| lowering.branch(|it| it.file(text)));
+        let Lowering { tag_bytes, reads, sections, .. } = lowering;
+        let parts = Vec::from_iter(elements.map(|elements| Program { elements, sections }.into()));
+        Template { text: text.clone(), parts, tag_bytes, reads, included }
     }
 
     /// Its text as written, with each included file in place of the tag that names it.
@@ -64,13 +61,11 @@ impl Template {
     /// This template, a blank line, and `next`.
     pub fn followed_by(mut self, next: Template) -> Template {
         let gap = if self.text.value.ends_with('\n') { "\n" } else { "\n\n" };
-        if self.nodes.is_some() || next.nodes.is_some() {
-            let nodes = |template: &Template| match &template.nodes {
-                Some(nodes) => nodes.to_vec(),
-                None => vec![Node::Text(template.text.value.clone())],
-            };
-            let all = [nodes(&self), vec![Node::Text(gap.into())], nodes(&next)];
-            self.nodes = Some(all.concat().into());
+        if !self.parts.is_empty() || !next.parts.is_empty() {
+            let plain = |text: &str| vec![Arc::new(Program::of_text(text))];
+            let parts =
+                |template: &Template| template.literal().map_or(template.parts.clone(), plain);
+            self.parts = [parts(&self), plain(gap), parts(&next)].concat();
         }
         self.text.value.extend([gap, next.text.as_str()]);
         self.reads.extend(next.reads);
@@ -88,10 +83,13 @@ impl Template {
         env: &dyn Env,
         escape: fn(&str) -> String,
     ) -> Result<String, EvalError> {
-        match &self.nodes {
-            Some(nodes) => render::render(nodes, env, escape),
-            None => Ok(self.text.value.clone()),
+        if let Some(text) = self.literal() {
+            return Ok(text.to_owned());
         }
+        let render = |part: &Arc<Program>| {
+            part.render(&helpers::registry(&part.sections, env.budget(), escape), env)
+        };
+        self.parts.iter().map(render).collect()
     }
 
     /// The size of its tags, which is what it cost to compile.
@@ -101,7 +99,7 @@ impl Template {
 
     /// The text, if it has no `{{ }}`.
     pub fn literal(&self) -> Option<&str> {
-        self.nodes.is_none().then_some(self.text.as_str())
+        self.parts.is_empty().then_some(self.text.as_str())
     }
 
     /// Each use of a value of the scope, in included files too.

@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
+use handlebars::template::Parameter;
+use handlebars::{Path, PathSeg};
+
 use super::arguments::Argument;
+use super::helpers::COPY;
 use super::lower::{Cursor, Lowering};
-use super::node::{Operand, Place, Root};
+use super::program::{Input, call, input_path};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::language::expr::check::no_field;
-use crate::language::expr::{MOST_PROBLEMS, Type, Value};
+use crate::language::expr::{MOST_PROBLEMS, Type};
 use crate::shared::suggest::suggestion;
 
 /// An enclosing `#each` or `#with`.
@@ -17,10 +21,40 @@ pub(super) struct Frame {
     pub key: Option<Type>,
     /// The names after `as`: the item's, then the key's.
     pub names: Vec<String>,
+    /// What a `#with` stands for, if it is an input. Then only the fields that are read are loaded.
+    pub input: Option<Input>,
+    /// Whether the item is the result of a helper.
+    pub computed: bool,
 }
 
-type Step = Spanned<String>;
-/// Where a path starts, its type there, and how many of its steps that took.
+/// A resolved path.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Place {
+    root: Root,
+    segments: Vec<String>,
+}
+
+/// The numbers count enclosing `#each` and `#with` blocks, from the outermost.
+#[derive(Debug, Clone, PartialEq)]
+enum Root {
+    Value(String),
+    Item(usize),
+    Key(usize),
+    /// `@index`, `@first` or `@last`.
+    Position(usize, &'static str),
+}
+
+/// Each block names its item and its key by its depth, so that no name hides another.
+pub(super) fn item_name(depth: usize) -> String {
+    format!("item{depth}")
+}
+
+pub(super) fn key_name(depth: usize) -> String {
+    format!("key{depth}")
+}
+
+type Segment = Spanned<String>;
+/// Where a path starts, its type there, and how many of its segments that took.
 type Start = Option<(Root, Type, usize)>;
 
 impl Lowering<'_, '_> {
@@ -31,54 +65,93 @@ impl Lowering<'_, '_> {
             cursor
                 .span(range.as_ref().map(|whole| whole.start + part.start..whole.start + part.end))
         };
-        let steps: Vec<Step> = split(written)
+        let segments: Vec<Segment> = split(written)
             .into_iter()
             .map(|at| Spanned::new(written[at.clone()].into(), within(at)))
             .collect();
-        let (operand, ty) = match self.resolve(written, &steps, span) {
-            Some((place, ty)) => (Operand::Place(place), ty),
-            None => (Operand::Literal(Value::Null), Type::Unknown),
+        let Some((place, ty)) = self.resolve(written, &segments, span) else {
+            return Argument::invalid(span);
         };
-        Argument { operand, ty, span }
+        let (parameter, input) = self.parameter(&place);
+        let present = [Vec::new(), vec![place.clone()]];
+        Argument { parameter, ty, span, place: Some(place), input, present }
     }
 
-    fn resolve(&mut self, written: &str, steps: &[Step], span: Span) -> Option<(Place, Type)> {
+    /// How the renderer reaches a place, and its index if it is an input.
+    fn parameter(&mut self, Place { root, segments }: &Place) -> (Parameter, Option<usize>) {
+        let through_block = |name: String, is_copied: bool| {
+            let segments =
+                std::iter::once(name).chain(segments.clone()).map(PathSeg::Named).collect();
+            let path = Parameter::Path(Path::Relative((segments, String::new())));
+            (if is_copied { Parameter::Subexpression(call(COPY, vec![path])) } else { path }, None)
+        };
+        let mut input = match *root {
+            Root::Value(ref name) => {
+                Input { name: name.clone(), path: Vec::new(), size_only: false }
+            }
+            Root::Item(at) => match &self.frames[at].input {
+                Some(input) => input.clone(),
+                None => return through_block(item_name(at), self.frames[at].computed),
+            },
+            Root::Key(at) => return through_block(key_name(at), true),
+            Root::Position(at, name) => {
+                let levels_up = self.frames.len() - 1 - at;
+                return (
+                    Parameter::Path(Path::Local((levels_up, name.into(), String::new()))),
+                    None,
+                );
+            }
+        };
+        input.path.extend_from_slice(segments);
+        let inputs = &mut self.sections[self.section].inputs;
+        inputs.push(input);
+        (input_path(self.section, inputs.len() - 1), Some(inputs.len() - 1))
+    }
+
+    fn resolve(
+        &mut self,
+        written: &str,
+        segments: &[Segment],
+        span: Span,
+    ) -> Option<(Place, Type)> {
         if self.problems.len() > MOST_PROBLEMS {
             return None;
         }
-        let ups = written.matches("../").count();
-        let Some(level) = self.frames.len().checked_sub(ups) else {
+        let levels_up = written.matches("../").count();
+        let Some(level) = self.frames.len().checked_sub(levels_up) else {
             return self.fail(Problem::new(
                 Code::UnknownName,
                 span,
                 "`../` leads out of the template",
             ));
         };
-        let bare = ups == 0
+        let bare = levels_up == 0
             && !written.starts_with("./")
             && written.split(['.', '/']).next() != Some("this");
-        let (root, mut ty, taken) = match steps {
+        let (root, mut ty, consumed) = match segments {
             [root, name, ..] if root.value == "@root" => self.value(name, 2),
             [first, ..] if first.value.starts_with('@') || written.starts_with('@') => {
                 self.position(first, level)
             }
-            [first, ..] if bare && let Some(start) = self.named(&first.value) => Some(start),
+            [first, ..] if bare && let Some(start) = self.block_parameter(&first.value) => {
+                Some(start)
+            }
             [first, ..] if level == 0 => self.value(first, 1),
             [] if level == 0 => self.fail(Problem::new(
                 Code::UnknownName,
                 span,
                 "there is no `this` outside `#each` and `#with`",
             )),
-            _ => self.item(level - 1, steps.first()),
+            _ => self.item(level - 1, segments.first()),
         }?;
-        let mut place = Place { root, steps: Vec::new() };
+        let mut place = Place { root, segments: Vec::new() };
         // No type says that an item or a key is there, so all that is read from one may be none.
         let mut looked_up = false;
-        for step in steps.iter().skip(taken) {
+        for segment in segments.iter().skip(consumed) {
             let owner = self.narrowed(&place, ty);
             looked_up |= matches!(owner, Type::List(_) | Type::Map(_));
-            ty = self.step(&owner, step)?;
-            place.steps.push(step.value.clone());
+            ty = self.field(&owner, segment)?;
+            place.segments.push(segment.value.clone());
         }
         let ty = self.narrowed(&place, if looked_up { Type::optional(ty) } else { ty });
         Some((place, ty))
@@ -88,7 +161,7 @@ impl Lowering<'_, '_> {
         if self.present.contains(place) { ty.required().clone() } else { ty }
     }
 
-    fn value(&mut self, name: &Step, taken: usize) -> Start {
+    fn value(&mut self, name: &Segment, consumed: usize) -> Start {
         let Some(ty) = self.scope.value(&name.value) else {
             return self.fail(Problem::unknown_name(
                 "value",
@@ -98,11 +171,11 @@ impl Lowering<'_, '_> {
             ));
         };
         self.reads.push(name.clone());
-        Some((Root::Value(name.value.clone()), ty, taken))
+        Some((Root::Value(name.value.clone()), ty, consumed))
     }
 
     /// A name that `as` gave.
-    fn named(&self, name: &str) -> Start {
+    fn block_parameter(&self, name: &str) -> Start {
         self.frames.iter().enumerate().rev().find_map(|(at, frame)| {
             Some(match frame.names.iter().position(|given| given == name)? {
                 0 => (Root::Item(at), frame.item.clone(), 1),
@@ -111,37 +184,37 @@ impl Lowering<'_, '_> {
         })
     }
 
-    fn position(&mut self, step: &Step, level: usize) -> Start {
-        let name = format!("@{}", step.value.trim_start_matches('@'));
+    fn position(&mut self, segment: &Segment, level: usize) -> Start {
+        let name = format!("@{}", segment.value.trim_start_matches('@'));
         let each = self.frames[..level]
             .iter()
             .enumerate()
             .rev()
             .find_map(|(at, f)| Some((at, f.key.clone()?)));
         let problem = match (name.as_str(), each) {
-            ("@index", Some((at, _))) => return Some((Root::Index(at), Type::Int, 1)),
+            ("@index", Some((at, _))) => return Some((Root::Position(at, "index"), Type::Int, 1)),
             ("@key", Some((at, key))) => return Some((Root::Key(at), key, 1)),
-            ("@first", Some((at, _))) => return Some((Root::First(at), Type::Bool, 1)),
-            ("@last", Some((at, _))) => return Some((Root::Last(at), Type::Bool, 1)),
+            ("@first", Some((at, _))) => return Some((Root::Position(at, "first"), Type::Bool, 1)),
+            ("@last", Some((at, _))) => return Some((Root::Position(at, "last"), Type::Bool, 1)),
             ("@root", _) => {
-                Problem::new(Code::Syntax, step.span, "`@root` needs a name: `@root.name`")
+                Problem::new(Code::Syntax, segment.span, "`@root` needs a name: `@root.name`")
             }
             (_, Some(_)) => Problem::unknown_name(
                 "variable",
                 &name,
-                step.span,
+                segment.span,
                 ["@index", "@key", "@first", "@last", "@root"],
             ),
             (_, None) => Problem::new(
                 Code::UnknownName,
-                step.span,
+                segment.span,
                 format!("there is no `{name}` outside `#each`"),
             ),
         };
         self.fail(problem)
     }
 
-    fn item(&mut self, at: usize, first: Option<&Step>) -> Start {
+    fn item(&mut self, at: usize, first: Option<&Segment>) -> Start {
         let item = self.frames[at].item.clone();
         let Some(Spanned { value: name, span }) = first else {
             return Some((Root::Item(at), item, 0));
@@ -169,7 +242,7 @@ impl Lowering<'_, '_> {
         self.fail(Problem::new(Code::UnknownName, *span, message).help(help))
     }
 
-    fn step(&mut self, ty: &Type, Spanned { value: name, span }: &Step) -> Option<Type> {
+    fn field(&mut self, ty: &Type, Spanned { value: name, span }: &Segment) -> Option<Type> {
         let mismatch = |message: String| Problem::new(Code::TypeMismatch, *span, message);
         let problem = match ty {
             Type::Unknown | Type::Never => return Some(Type::Unknown),
@@ -198,22 +271,22 @@ impl Lowering<'_, '_> {
     }
 }
 
-/// The named steps of a path, without separators, `this` and the brackets of `[any text]`.
+/// The named segments of a path, without separators, `this` and the brackets of `[any text]`.
 fn split(path: &str) -> Vec<Range<usize>> {
-    let mut steps = Vec::new();
+    let mut segments = Vec::new();
     let mut at = 0;
     while let Some(rest) = path.get(at..).filter(|rest| !rest.is_empty()) {
         if rest.starts_with('[') {
             let end = at + rest.find(']').unwrap_or(rest.len());
-            steps.push(at + 1..end);
+            segments.push(at + 1..end);
             at = end + 1;
         } else {
             let end = at + rest.find(['.', '/']).unwrap_or(rest.len());
             if !matches!(&path[at..end], "" | "this" | "@") {
-                steps.push(at..end);
+                segments.push(at..end);
             }
             at = end + 1;
         }
     }
-    steps
+    segments
 }

@@ -1,5 +1,5 @@
 /// Declares an enum whose variants each have one spelling in source text.
-macro_rules! spelled {
+macro_rules! keywords {
     ($(#[$doc:meta])* $name:ident { $($variant:ident $text:literal,)* }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -14,7 +14,7 @@ macro_rules! spelled {
                 match self { $(Self::$variant => $text,)* }
             }
 
-            pub fn written(text: &str) -> Option<Self> {
+            pub fn parse(text: &str) -> Option<Self> {
                 Self::ALL.iter().copied().find(|each| each.name() == text)
             }
         }
@@ -27,4 +27,4 @@ macro_rules! spelled {
     };
 }
 
-pub(super) use spelled;
+pub(super) use keywords;
