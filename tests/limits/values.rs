@@ -21,10 +21,17 @@ fn a_regular_expression_is_limited_in_length_depth_and_size() {
         let found = errors(&valued(&format!("'a'.matches(r'{pattern}')")));
         String::from_iter(found.into_iter().map(|found| found.message))
     };
+    let folded = |count| format!("(?i){}", r"\p{Any}".repeat(count));
     for (within, past, words) in [
         ("a".repeat(10_000), "a".repeat(10_001), "longer than"),
         (nested("(", "a", ")", 32), nested("(", "a", ")", 33), "nested"),
         (r"\w{20}".to_owned(), r"\w{21}".to_owned(), "too large"),
+        (folded(100), folded(101), "100 Unicode classes"),
+        (
+            format!("(?i:{})", r"[^\s]\d".repeat(100)),
+            format!("a|(?i:{})", r"[^\s]".repeat(101)),
+            "ignores case",
+        ),
     ] {
         assert_eq!(messages(&within), "");
         assert!(messages(&past).contains(words), "{}", messages(&past));
@@ -50,6 +57,28 @@ fn a_type_has_twenty_thousand_parts() {
     assert_refused("too large", &workflow(&format!("type t0 is=int\n{types}"), "run a output=t8"));
     let lets = numbered(31, |n| format!("let v{} value=\"{{a: v{n}, b: v{n}}}\"\n", n + 1));
     assert_refused("too large", &workflow(&format!("let v0 value=\"1\"\n{lets}"), ""));
+}
+
+#[test]
+fn a_large_type_is_used_for_five_million_steps() {
+    let fields = numbered(19_899, |n| format!("f{n}: int, "));
+    let declarations = format!("type t is=\"{{{fields}}}\"\ninput v type=t\n");
+    // The type has 19,900 parts, and the two declarations have used it already.
+    assert_limit("5000000 steps", 249, |uses| {
+        workflow(&(declarations.clone() + &numbered(uses, |n| format!("let a{n} value=v\n"))), "")
+    });
+    for step in ["run a output=t\n", "show \"{{eq v v}}\"\n", "show a when=\"v.merge(v) == v\"\n"] {
+        assert_refused("5000000 steps", &workflow(&declarations, &step.repeat(3000)));
+    }
+}
+
+#[test]
+fn unicode_classes_count_towards_the_five_million_steps() {
+    assert_limit("5000000 steps", 199, |count| {
+        let pattern = format!("(?i){}", r"\p{Any}".repeat(100));
+        let lets = numbered(count, |n| format!("let a{n} value=#\"'a'.matches(r'{pattern}')\"#\n"));
+        workflow(&lets, "")
+    });
 }
 
 #[test]

@@ -41,7 +41,7 @@ impl Expr {
         let Ok(syntax) = parse(text) else { return Vec::new() };
         let mut ignored = Vec::new();
         let mut checker = Checker::new(scope, &mut ignored);
-        checker.most_problems = usize::MAX;
+        checker.reads_only = true;
         Expr { text: text.clone(), root: checker.check(&syntax, None) }.reads()
     }
 

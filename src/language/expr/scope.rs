@@ -1,4 +1,5 @@
 use super::{Budget, Type, Value};
+use crate::language::diagnostic::Span;
 
 /// The names that an expression or a template may use. The lists of names are only asked for to
 /// make a suggestion.
@@ -9,6 +10,11 @@ pub(crate) trait Scope {
     fn table_names(&self) -> Vec<String>;
     fn named_type(&self, name: &str) -> Option<Type>;
     fn type_names(&self) -> Vec<String>;
+
+    /// Counts the work of checking, and says whether to go on. A scope that says no reports why.
+    fn spend(&self, _steps: usize, _at: Span) -> bool {
+        true
+    }
 }
 
 /// How a table is called.

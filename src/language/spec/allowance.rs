@@ -1,3 +1,5 @@
+use std::cell::Cell;
+
 use crate::language::diagnostic::{Code, Problem, Span};
 
 /// How much of something one load may use in all. Limits on single files do not bound the work,
@@ -24,5 +26,39 @@ impl Allowance {
             problems.push(Problem::new(Code::Limit, span, self.excess));
         }
         self.left.map(drop)
+    }
+}
+
+const MAX_CHECK_STEPS: usize = 5_000_000;
+
+/// The work of checking types and regular expressions, which grows with both their size and their uses.
+#[derive(Default)]
+pub(super) struct CheckBudget {
+    steps: Cell<usize>,
+    exceeded_at: Cell<Option<Span>>,
+}
+
+impl CheckBudget {
+    /// Says whether there was enough.
+    pub fn spend(&self, steps: usize, at: Span) -> bool {
+        self.steps.set(self.steps.get().saturating_add(steps));
+        if self.steps.get() > MAX_CHECK_STEPS && !self.is_spent() {
+            self.exceeded_at.set(Some(at));
+        }
+        !self.is_spent()
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.exceeded_at.get().is_some()
+    }
+
+    pub fn problem(&self) -> Option<Problem> {
+        let message = format!(
+            "checking types and regular expressions takes more than {MAX_CHECK_STEPS} steps"
+        );
+        let problem = Problem::new(Code::Limit, self.exceeded_at.get()?, message);
+        Some(problem.help(
+            "each use of a type counts all its parts, so put the fields that you need in `let`s",
+        ))
     }
 }

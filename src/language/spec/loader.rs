@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::io;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use super::allowance::Allowance;
+use super::allowance::{Allowance, CheckBudget};
 use super::files::{Files, Location};
 use super::{Extends, Workflow, conflict, grammar, lower, overlay};
 use crate::language::diagnostic::{Code, FileId, Problem, Sources, Span, Text};
@@ -32,6 +33,7 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
         workflows: HashMap::new(),
         documents: HashMap::new(),
         calling: Vec::new(),
+        check_budget: Rc::default(),
         file_count: Allowance::new(1000, "this workflow names more than 1000 files in all"),
         spec_bytes: Allowance::new(
             2 << 20,
@@ -57,6 +59,10 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
         loader.problems.push(Problem::new(Code::Limit, span, message).help("mend these first"));
         workflow = None;
     }
+    if let Some(problem) = loader.check_budget.problem() {
+        loader.problems.push(problem);
+        workflow = None;
+    }
     Loaded { workflow, problems: loader.problems, sources: loader.sources }
 }
 
@@ -75,12 +81,13 @@ pub(super) struct Loader<'a> {
     prompt_bytes: Allowance,
     pub tag_bytes: Allowance,
     pub schema_bytes: Allowance,
+    pub check_budget: Rc<CheckBudget>,
 }
 
 impl Loader<'_> {
-    /// Whether there are so many mistakes that no more are looked for.
+    /// Whether there are so many mistakes, or so much work, that no more are looked for.
     pub fn has_given_up(&self) -> bool {
-        self.problems.len() > MOST_PROBLEMS
+        self.problems.len() > MOST_PROBLEMS || self.check_budget.is_spent()
     }
 
     /// The workflow in the file that `name` names.

@@ -2,10 +2,12 @@ use super::calls::{is_sortable, wrong_count};
 use super::collections::read_as_map;
 use super::{Checker, Typed, mistakes};
 use crate::language::diagnostic::{Code, Problem, Spanned};
-use crate::language::expr::pattern::measure;
+use crate::language::expr::pattern::{Measure, measure};
 use crate::language::expr::syntax::Syntax;
 use crate::language::expr::{Builtin, Macro, Term, TermKind, Type};
 use crate::shared::suggest::suggestion;
+
+const UNICODE_CLASS_STEPS: usize = 250;
 
 impl Checker<'_> {
     pub(super) fn method(
@@ -124,9 +126,16 @@ impl Checker<'_> {
         if let (Matches | Find | FindAll, Some(pattern)) = (method, argument)
             && let TermKind::Literal(literal) = &pattern.kind
             && let Some(text) = literal.as_str()
-            && let Err(message) = measure(text)
+            && !self.reads_only
         {
-            self.report(Problem::new(Code::InvalidValue, pattern.span, message));
+            match measure(text) {
+                Ok(Measure { unicode_classes, .. }) => {
+                    self.scope.spend(unicode_classes * UNICODE_CLASS_STEPS, pattern.span);
+                }
+                Err(message) => {
+                    self.report(Problem::new(Code::InvalidValue, pattern.span, message));
+                }
+            }
         }
         if let (Glob, Some(patterns)) = (method, argument)
             && !patterns.ty.is_text()

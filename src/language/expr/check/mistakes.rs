@@ -22,7 +22,7 @@ pub(super) fn unwanted(term: &Term, wanted: &str) -> Problem {
 pub(super) fn mismatch(term: &Term, expected: &Type) -> Problem {
     if let (Type::Enum(wanted), Type::Enum(found)) = (expected.required(), &term.ty)
         && !found.declared
-        && let Some(stray) = found.values.iter().find(|value| !wanted.values.contains(value))
+        && let Some(stray) = wanted.lacks(found).next()
     {
         return outside_enum(stray, wanted, term.span);
     }

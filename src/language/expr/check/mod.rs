@@ -20,19 +20,21 @@ pub(super) struct Checker<'a> {
     scope: &'a dyn Scope,
     problems: &'a mut Vec<Problem>,
     locals: Vec<(String, Type)>,
-    pub most_problems: usize,
+    /// Only the names that are read matter, so no number of mistakes stops it.
+    pub reads_only: bool,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(scope: &'a dyn Scope, problems: &'a mut Vec<Problem>) -> Self {
-        Self { scope, problems, locals: Vec::new(), most_problems: MOST_PROBLEMS }
+        Self { scope, problems, locals: Vec::new(), reads_only: false }
     }
 
     /// What is expected is handed down into literals and branches, so that a mistake is reported
     /// at the smallest part that makes it.
     pub fn check(&mut self, syntax: &Syntax, expected: Option<&Type>) -> Term {
         let span = syntax.span;
-        if self.problems.len() > self.most_problems {
+        let has_given_up = self.problems.len() > MOST_PROBLEMS && !self.reads_only;
+        if has_given_up || !self.scope.spend(expected.map_or(0, Type::check_steps), span) {
             return Term { kind: TermKind::Invalid(Vec::new()), span, ty: Type::Unknown };
         }
         let (kind, ty) = match &syntax.form {
@@ -60,7 +62,9 @@ impl<'a> Checker<'a> {
         // The type of a name, or of a part of one, was measured where it was made.
         let is_new =
             !matches!(term.kind, TermKind::Name(_) | TermKind::Local(_) | TermKind::Field(..));
-        if is_new && !term.ty.is_modest() {
+        if !self.scope.spend(term.ty.check_steps(), term.span) {
+            term.ty = Type::Unknown;
+        } else if is_new && !term.ty.is_modest() {
             let message = "the type of this value is too large or too deeply nested";
             term.ty = self.report(Problem::new(Code::Limit, term.span, message));
         } else if let Some(expected) = expected.filter(|expected| !expected.accepts(&term.ty)) {

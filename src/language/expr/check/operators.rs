@@ -84,7 +84,7 @@ impl Checker<'_> {
                 "only an optional can be `null`"
             }
             (Type::Enum(a), Type::Enum(b))
-                if a.declared && b.declared && !a.values.iter().any(|v| b.values.contains(v)) =>
+                if a.declared && b.declared && a.lacks(b).count() == b.values.len() =>
             {
                 "they have no value in common"
             }

@@ -6,13 +6,14 @@ use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Evaluator, Outcome, failure, ill_typed, lists};
-use crate::language::expr::pattern::{compile, measure};
+use crate::language::expr::pattern::{Measure, compile, measure};
 use crate::language::expr::{Builtin, Term, Value};
 use crate::shared::glob::Globs;
 
 /// What it costs to compile a pattern, in steps.
 const REGEX_STEPS: usize = 5000;
 const REGEX_BYTES_PER_STEP: usize = 4;
+const FOLDED_CLASS_STEPS: usize = 25_000;
 const GLOB_STEPS: usize = 200;
 const LINE_PAIRS_PER_STEP: usize = 16;
 
@@ -102,8 +103,10 @@ impl Evaluator<'_> {
         Ok(match self.regexes.entry(pattern.to_owned()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => {
-                let size = measure(pattern).map_err(|reason| failure(term, reason))?;
+                let Measure { size, folded_classes, .. } =
+                    measure(pattern).map_err(|reason| failure(term, reason))?;
                 self.budget.steps(REGEX_STEPS + size / REGEX_BYTES_PER_STEP)?;
+                self.budget.steps(folded_classes * FOLDED_CLASS_STEPS)?;
                 place.insert(compile(pattern).map_err(|reason| failure(term, reason))?)
             }
         })

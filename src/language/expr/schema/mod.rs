@@ -18,7 +18,8 @@ pub(crate) struct Schema(Arc<Parts>);
 
 #[derive(Debug)]
 struct Parts {
-    json: Json,
+    /// Made from the type when it is first needed, unless it came from a file.
+    json: OnceLock<Json>,
     ty: Type,
     draft: Draft,
     validator: OnceLock<Result<Validator, String>>,
@@ -36,13 +37,14 @@ impl Schema {
             }
             draft => draft,
         };
-        let schema = Schema(Arc::new(Parts { json, ty, draft, validator: OnceLock::new() }));
+        let schema =
+            Schema(Arc::new(Parts { json: json.into(), ty, draft, validator: OnceLock::new() }));
         schema.validator().map_err(String::clone)?;
         Ok(schema)
     }
 
     pub fn of_type(ty: &Type) -> Schema {
-        let (json, draft) = (ty.json_schema(), Draft::default());
+        let (json, draft) = (OnceLock::new(), Draft::default());
         Schema(Arc::new(Parts { json, ty: ty.clone(), draft, validator: OnceLock::new() }))
     }
 
@@ -52,7 +54,7 @@ impl Schema {
 
     /// The schema on its own, with only the definitions that it needs.
     pub fn json(&self) -> &Json {
-        &self.0.json
+        self.0.json.get_or_init(|| self.0.ty.json_schema())
     }
 
     /// What is wrong with `value`, without quoting it: it may be hidden from whoever reads this.
@@ -81,7 +83,7 @@ impl Schema {
 
     fn validator(&self) -> Result<&Validator, &String> {
         let build = || {
-            let built = jsonschema::options().with_draft(self.0.draft).build(&self.0.json);
+            let built = jsonschema::options().with_draft(self.0.draft).build(self.json());
             built.map_err(|error| {
                 let (place, reason) = (error.instance_path(), error.to_string());
                 format!("the schema is not valid at `#{place}`: {reason:.300}")

@@ -72,6 +72,9 @@ impl Lowering<'_, '_> {
         let Some((place, ty)) = self.resolve(written, &segments, span) else {
             return Argument::invalid(span);
         };
+        if !self.scope.spend(ty.check_steps(), span) {
+            return Argument::invalid(span);
+        }
         let (parameter, input) = self.parameter(&place);
         let present = [Vec::new(), vec![place.clone()]];
         Argument { parameter, ty, span, place: Some(place), input, present }

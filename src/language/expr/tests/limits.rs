@@ -44,6 +44,10 @@ fn runaway_work_and_growth_are_refused() {
     for (source, words) in [
         ("many.all(a, many.all(b, many.all(c, true)))".to_owned(), "steps"),
         (r"many.exists(n, task.matches(r'\w{4}' + string(n)))".to_owned(), "steps"),
+        (
+            r"many.slice(0, 200).exists(n, task.matches(r'(?i)\p{Greek}' + string(n)))".to_owned(),
+            "steps",
+        ),
         (format!("[task]{}", ".map(s, s + s)".repeat(40)), "MiB"),
         (format!("[task]{}", ".map(s, s.replace('', s))".repeat(5)), "MiB"),
         ("[many.map(a, many)].map(square, many.map(a, square))".to_owned(), "MiB"),
@@ -109,4 +113,32 @@ fn nested_loops_in_a_template_run_out_of_budget() {
     let world = World::new().with("many", "list<int>", Vec::from_iter(0..1000_usize));
     let (template, _) = world.template(&nested("{{#each @root.many}}", "", "{{/each}}", 4), &[]);
     assert!(template.render(&world).unwrap_err().message.contains("steps"));
+}
+
+#[test]
+fn a_template_runs_out_of_bytes_by_its_text_its_values_or_its_helpers() {
+    let large = "x".repeat(1 << 20);
+    for body in
+        [&large, "{{@root.large}}", "{{#if (eq @root.large '')}}{{/if}}", "{{#if ../this}}{{/if}}"]
+    {
+        let world = World::new().with("many", "list<int>", Vec::from_iter(0..300_usize));
+        let world = world.with("large", "string", &*large);
+        let each = nested("{{#each @root.many}}", body, "{{/each}}", 1);
+        let (template, found) =
+            world.template(&nested("{{#with (json large)}}", &each, "{{/with}}", 1), &[]);
+        assert_eq!(found, []);
+        assert!(template.render(&world).unwrap_err().message.contains("MiB"), "{body:.40}");
+    }
+}
+
+#[test]
+fn only_the_parts_of_a_value_that_are_printed_are_converted() {
+    // Converting all of `huge` would take four times the budget.
+    let huge = Value::from(vec![Value::from("x".repeat(1 << 20)); 1024]);
+    let plan = Value::record([("title", "t".into()), ("huge", huge)]);
+    let world = World::new().with("plan", "{title: string, huge: list<string>}?", plan);
+    let source = "{{#if plan}}{{plan.title}} {{len plan.huge}} {{not plan.huge}} {{or plan n}}{{/if}}\
+        {{#with plan as |p|}} {{title}} {{len p.huge.[0]}}{{/with}}";
+    assert_eq!(world.render(source), "t 1024 false true t 1048576");
+    assert!(world.template("{{plan}}", &[]).0.render(&world).unwrap_err().message.contains("MiB"));
 }

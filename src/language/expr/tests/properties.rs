@@ -35,6 +35,31 @@ fn expression() -> impl Strategy<Value = String> {
     )
 }
 
+/// Well-formed, though often ill-typed. `A` and `B` are templates, and `X` and `Y` arguments.
+fn template() -> impl Strategy<Value = String> {
+    let words = |all: &'static str| select(Vec::from_iter(all.split('§').map(String::from)));
+    let paths = "@root.task§@root.n§@root.ratio§@root.yes§@root.items§@root.items§@root.empty§@root.counts§\
+        @root.none§@root.some§@root.items.[1]§@root.counts.z§this§this§x§k§title§line§id§../this§../n§\
+        @index§@key§@first§@last§@../index§null§0§2.0§''§'a'";
+    let calls = "(eq X Y)§(ne X null)§(gt X 1)§(and X Y)§(or X Y)§(not X)§(len X)§(json X)§(join X ', ')§\
+        (fence X)§(indent X 2)";
+    let argument = words(paths).prop_recursive(2, 3, 2, move |inner| {
+        (words(calls), inner.clone(), inner)
+            .prop_map(|(call, x, y)| call.replace('X', &x).replace('Y', &y))
+    });
+    let print = (words("{{X}}§{{~X}}§{{{X}}}"), argument.clone()).prop_map(|(tag, x)| {
+        tag.replace('X', x.strip_prefix('(').map_or(&x, |call| &call[..call.len() - 1]))
+    });
+    let text = words("§é §\n§ \r\n\n§{{! c }}§\\{{n}}§\n  {{> part}}\n§{{> part}}");
+    let blocks = "AB§A\nB§{{#if X}}A{{else}}B{{/if}}§{{#if X}}\nA\n{{else if @root.n}}B{{/if}}\n§\
+        {{#unless X~}}A{{/unless}}B§{{#each X}}A{{else}}B{{/each}}§{{#each @root.items as |x k|}}AB{{/each}}§\
+        {{#each @root.counts as |x k|}}\nAB\n{{/each}}§{{#with X as |x|}}A{{else}}B{{/with}}";
+    prop_oneof![text, print].prop_recursive(4, 8, 2, move |inner| {
+        (words(blocks), argument.clone(), inner.clone(), inner)
+            .prop_map(|(block, x, a, b)| block.replace('X', &x).replace('A', &a).replace('B', &b))
+    })
+}
+
 /// How many of the sources `holds` finds valid. An invalid one proves little.
 fn count_valid(sources: impl Strategy<Value = String>, holds: fn(&World, &str) -> bool) -> usize {
     let valid = Cell::new(0);
@@ -82,6 +107,16 @@ fn any_text_is_a_template_that_renders_or_has_a_mistake_within_it() {
     );
     let valid = count_valid(sources, |world, source| {
         let (template, found) = world.template(source, &[]);
+        assert!(!found.is_empty() || template.render(world).is_ok());
+        found.is_empty()
+    });
+    assert!(valid > 500, "only {valid} were valid");
+}
+
+#[test]
+fn a_checked_template_renders() {
+    let valid = count_valid(template(), |world, source| {
+        let (template, found) = world.template(source, &[("part", "p\n\n{{json @root.some}}\n")]);
         assert!(!found.is_empty() || template.render(world).is_ok());
         found.is_empty()
     });

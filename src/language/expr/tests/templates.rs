@@ -115,3 +115,42 @@ fn only_values_are_escaped_and_only_what_is_printed_is_read() {
     assert_eq!(template.literal(), None);
     assert_eq!(world.template("a } {", &[]).0.literal(), Some("a } {"));
 }
+
+#[test]
+fn the_manual_holds_where_the_crate_alone_would_differ() {
+    let world = World::new().with("len", "string", "é").with("log", "string", "l");
+    let world = world.with("rows", "list<{a: int?}>", json!([{"a": null}, {}]));
+    let files = [("lines", "a\n\n{{../n}}{{@index}}\n")];
+    for (source, rendered) in [
+        ("{{len}} {{log}} {{len len}} {{ratio}} {{eq ratio 3.0}}", "é l 1 3 true"),
+        ("{{eq rows.[0] rows.[1]}}", "true"),
+        ("{{#each items}}{{@key}}{{/each}}", "01"),
+        ("{{#each items as |title|}}{{this.title}}{{title.title}}{{/each}}", "aabb"),
+        ("{{#each counts}}\n  {{> lines}}\n{{/each}}", "  a\n\n  30\n  a\n\n  31\n"),
+    ] {
+        let (template, found) = world.template(source, &files);
+        assert_eq!(found, []);
+        assert_eq!(template.render(&world).unwrap(), rendered, "{source}");
+    }
+}
+
+#[test]
+fn a_value_that_fails_is_an_error_only_where_it_is_needed() {
+    let mut world = World::new();
+    world.define("id", "none.value().id");
+    let source = "{{and none (gt id 1)}} {{or yes id}} {{#each empty}}{{@root.id}}{{/each}}";
+    assert_eq!(world.render(source), "false true ");
+    let (template, _) = world.template("{{#each items}}{{and @last @root.id}}{{/each}}", &[]);
+    assert_eq!(template.render(&world).unwrap_err(), world.eval("id").unwrap_err());
+}
+
+#[test]
+fn a_value_is_never_a_template_and_is_escaped_once() {
+    let world = World::new();
+    let source = "{{{task}}} {{#with (indent task 0)}}{{this}}{{/with}}\n {{> inner}}\n";
+    let (template, _) = world.template(source, &[("inner", "-{{task}}")]);
+    assert_eq!(
+        template.render_escaped(&world, |value| format!("[{value}]")).unwrap(),
+        "[<a> & {{n}}] [<a> & {{n}}]\n -[<a> & {{n}}]"
+    );
+}

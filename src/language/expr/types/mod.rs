@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-/// How deeply a type may nest.
+const MAX_PARTS: usize = 20_000;
 pub(super) const DEEPEST_TYPE: usize = 32;
 
 /// Typing is structural: the names of enums and records only serve messages.
@@ -109,18 +109,38 @@ impl Type {
 
     /// Whether it is small enough to walk. Types share parts, so each `let` could double one.
     pub(super) fn is_modest(&self) -> bool {
-        fn fits(ty: &Type, depth: usize, parts: &mut usize) -> bool {
-            *parts += 1;
-            let inside = |ty, parts: &mut usize| fits(ty, depth + 1, parts);
-            (depth <= 3 * DEEPEST_TYPE && *parts <= 20_000)
-                && match ty {
-                    Type::List(ty) | Type::Map(ty) | Type::Optional(ty) => inside(ty, parts),
-                    Type::Record(record) => record.fields.values().all(|ty| inside(ty, parts)),
-                    _ => true,
-                }
-        }
-        fits(self, 0, &mut 0)
+        self.measure(0, &mut Size::default())
     }
+
+    /// What it costs to compare it with another type.
+    pub fn check_steps(&self) -> usize {
+        let mut size = Size::default();
+        self.measure(0, &mut size);
+        size.parts + size.enum_values
+    }
+
+    /// Adds to `size`, and stops at a limit.
+    fn measure(&self, depth: usize, size: &mut Size) -> bool {
+        size.parts += 1;
+        if depth > 3 * DEEPEST_TYPE || size.parts > MAX_PARTS {
+            return false;
+        }
+        match self {
+            Type::List(ty) | Type::Map(ty) | Type::Optional(ty) => ty.measure(depth + 1, size),
+            Type::Record(record) => record.fields.values().all(|ty| ty.measure(depth + 1, size)),
+            Type::Enum(enumeration) => {
+                size.enum_values += enumeration.values.len();
+                true
+            }
+            _ => true,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Size {
+    parts: usize,
+    enum_values: usize,
 }
 
 impl fmt::Display for Type {

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{RecordType, Type};
+use rustc_hash::FxHashSet;
+
+use super::{EnumType, RecordType, Type};
 
 /// More literals than this are just strings, which keeps long lists cheap to check.
 const MOST_LITERALS: usize = 256;
@@ -18,7 +20,7 @@ impl Type {
             (Type::Double, from) => from.is_number(),
             (Type::String | Type::Path, from) => from.is_text(),
             (Type::Enum(to), Type::Enum(from)) => {
-                Arc::ptr_eq(to, from) || from.values.iter().all(|value| to.values.contains(value))
+                Arc::ptr_eq(to, from) || to.lacks(from).next().is_none()
             }
             (Type::List(to), Type::List(from)) | (Type::Map(to), Type::Map(from)) => {
                 to.accepts(from)
@@ -40,6 +42,7 @@ impl Type {
             }
             (Type::List(a), Type::List(b)) => Type::list(a.join(b)?),
             (Type::Map(a), Type::Map(b)) => Type::map(a.join(b)?),
+            (Type::Record(a), Type::Record(b)) if Arc::ptr_eq(a, b) => self.clone(),
             (Type::Record(a), Type::Record(b)) => {
                 let fields = a.joined_fields(b)?;
                 let same = [(self, a), (other, b)].into_iter().find(|(_, r)| r.fields == fields);
@@ -50,12 +53,22 @@ impl Type {
             _ if self.accepts(other) => self.clone(),
             _ if other.accepts(self) => other.clone(),
             (Type::Enum(a), Type::Enum(b)) => {
-                let more = b.values.iter().filter(|value| !a.values.contains(value));
-                let values: Vec<String> = a.values.iter().chain(more).cloned().collect();
+                let values: Vec<String> = a.values.iter().chain(a.lacks(b)).cloned().collect();
                 if values.len() > MOST_LITERALS { Type::String } else { Type::of_literals(values) }
             }
             _ => return None,
         })
+    }
+}
+
+impl EnumType {
+    /// The values of `other` that this one does not have.
+    pub(in crate::language::expr) fn lacks<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = &'a String> {
+        let own: FxHashSet<_> = self.values.iter().collect();
+        other.values.iter().filter(move |value| !own.contains(value))
     }
 }
 

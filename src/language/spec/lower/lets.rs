@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::{Lower, Names, name_of};
+use super::{Lower, name_of};
 use crate::language::diagnostic::{Code, Problem, Spanned};
 use crate::language::expr::{Expr, Scope, Signature, Type};
 use crate::language::spec::Let;
@@ -12,9 +12,9 @@ use crate::language::syntax::Node;
 pub(super) const MOST_CHAIN: usize = 32;
 
 /// The scope for learning who reads whom: every value exists, and no name is ever suggested.
-struct Untyped<'a>(&'a Names);
+struct Untyped;
 
-impl Scope for Untyped<'_> {
+impl Scope for Untyped {
     fn value(&self, _: &str) -> Option<Type> {
         Some(Type::Unknown)
     }
@@ -23,16 +23,16 @@ impl Scope for Untyped<'_> {
         Vec::new()
     }
 
-    fn table(&self, name: &str) -> Option<Signature> {
-        self.0.table(name)
+    fn table(&self, _: &str) -> Option<Signature> {
+        None
     }
 
     fn table_names(&self) -> Vec<String> {
         Vec::new()
     }
 
-    fn named_type(&self, name: &str) -> Option<Type> {
-        self.0.named_type(name)
+    fn named_type(&self, _: &str) -> Option<Type> {
+        Some(Type::Unknown)
     }
 
     fn type_names(&self) -> Vec<String> {
@@ -45,7 +45,7 @@ impl Lower<'_, '_> {
         let declared = self.names.let_names.iter().filter_map(|name| values.get(name).copied());
         let nodes: Vec<_> = declared.filter_map(|node| Some((node, node.prop("value")?))).collect();
         // No `let` has its type yet, so this pass only learns who reads whom.
-        let reads = |value| Expr::reads_of(value, &Untyped(&self.names));
+        let reads = |value| Expr::reads_of(value, &Untyped);
         let uses = nodes.iter().map(|(node, value)| (name_of(node).value, reads(value))).collect();
         for index in dependency_order(&uses, "let", MOST_CHAIN, &mut self.loader.problems) {
             let (node, text) = nodes[index];

@@ -35,7 +35,8 @@ struct Lower<'a, 'f> {
 }
 
 pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workflow> {
-    let mut lower = Lower { loader, names: Names::default() };
+    let names = Names { check_budget: loader.check_budget.clone(), ..Names::default() };
+    let mut lower = Lower { loader, names };
     let header = lower.header(document)?;
     let values = lower.declarations(document, &["input", "var", "let"]);
     let types = lower.declarations(document, &["enum", "type"]);

@@ -1,10 +1,13 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
 
 use indexmap::IndexSet;
 
+use crate::language::diagnostic::Span;
 use crate::language::expr::{Scope, Signature, Type};
+use crate::language::spec::allowance::CheckBudget;
 use crate::language::spec::{Namespace, Workflow};
 
 /// The workflow as far as it has been lowered, and the names that are still to come.
@@ -17,6 +20,7 @@ pub(super) struct Names {
     /// The variables of the `each` steps around the place that is being lowered.
     pub items: Vec<(String, Type)>,
     pub looked_up: RefCell<BTreeSet<(Namespace, String)>>,
+    pub check_budget: Rc<CheckBudget>,
 }
 
 impl Names {
@@ -72,5 +76,9 @@ impl Scope for Names {
 
     fn type_names(&self) -> Vec<String> {
         self.workflow.type_names()
+    }
+
+    fn spend(&self, steps: usize, at: Span) -> bool {
+        self.check_budget.spend(steps, at)
     }
 }

@@ -56,7 +56,8 @@ impl Lower<'_, '_> {
             }
             return;
         };
-        if known.ty.accepts(&ty) {
+        let steps = known.ty.check_steps() + ty.check_steps();
+        if !self.loader.check_budget.spend(steps, name.span) || known.ty.accepts(&ty) {
             return;
         }
         if let Some(joined) = known.ty.join(&ty).filter(|_| !declared.contains(name.as_str())) {

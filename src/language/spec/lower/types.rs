@@ -103,7 +103,9 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn type_at(&mut self, node: &Node, key: &str) -> Type {
-        let Some(text) = node.prop(key) else { return Type::Unknown };
+        let Some(text) = node.prop(key).filter(|_| !self.names.check_budget.is_spent()) else {
+            return Type::Unknown;
+        };
         let named = |name: &str| self.names.named_type(name);
         let mut problems = Vec::new();
         let ty = Type::parse(text, &named, &[], &mut problems);
@@ -111,6 +113,7 @@ impl Lower<'_, '_> {
             // Only a mistake is worth listing the names for.
             return Type::parse(text, &named, &self.names.type_names(), &mut self.loader.problems);
         }
+        self.names.spend(ty.check_steps(), text.span);
         ty
     }
 
