@@ -20,15 +20,17 @@ impl Globs {
     pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let patterns: Vec<String> =
             patterns.into_iter().map(|pattern| pattern.as_ref().to_owned()).collect();
-        let except = Self::plain(patterns.iter().filter_map(|pattern| pattern.strip_prefix('!')));
-        let matched = Self::plain(
+        let except = Self::without_exceptions(
+            patterns.iter().filter_map(|pattern| pattern.strip_prefix('!')),
+        );
+        let matched = Self::without_exceptions(
             patterns.iter().map(String::as_str).filter(|pattern| !pattern.starts_with('!')),
         );
         Self { except: (!except.is_empty()).then(|| Box::new(except)), ..matched }
     }
 
-    fn plain<'a>(patterns: impl Iterator<Item = &'a str>) -> Self {
-        let patterns: Vec<String> = patterns.filter_map(tidy).collect();
+    fn without_exceptions<'a>(patterns: impl Iterator<Item = &'a str>) -> Self {
+        let patterns: Vec<String> = patterns.filter_map(normalize).collect();
         let mut set = GlobSetBuilder::new();
         for pattern in patterns.iter().filter(|pattern| pattern.contains(SPECIAL)) {
             // A pattern that is no valid glob still matches as a plain path.
@@ -40,7 +42,7 @@ impl Globs {
     }
 
     /// Why a pattern in a spec cannot match what its author meant.
-    pub fn mistake_in(pattern: &str) -> Option<String> {
+    pub fn error_in(pattern: &str) -> Option<String> {
         let pattern = pattern.strip_prefix('!').unwrap_or(pattern);
         if pattern.starts_with('/') || pattern.split('/').any(|part| part == "..") {
             return Some(
@@ -71,12 +73,12 @@ impl Globs {
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        let spelled_out = |pattern: &String| {
+        let is_prefix = |pattern: &String| {
             path.strip_prefix(pattern.as_str())
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
         };
         let is_excepted = self.except.as_ref().is_some_and(|except| except.matches(path));
-        !is_excepted && (self.patterns.iter().any(spelled_out) || self.set.is_match(path))
+        !is_excepted && (self.patterns.iter().any(is_prefix) || self.set.is_match(path))
     }
 
     /// The file or folder that each pattern starts with, where a walk can begin. The root is `""`.
@@ -97,7 +99,7 @@ fn build(pattern: &str) -> Result<globset::Glob, globset::Error> {
     GlobBuilder::new(pattern).literal_separator(true).backslash_escape(true).build()
 }
 
-fn tidy(pattern: &str) -> Option<String> {
+fn normalize(pattern: &str) -> Option<String> {
     let parts: Vec<&str> = pattern.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     let inside = !parts.is_empty() && !pattern.starts_with('/');
     inside.then(|| parts.join("/"))

@@ -26,11 +26,11 @@ pub(crate) fn suggestion<S: AsRef<str>>(name: &str, known: impl IntoIterator<Ite
 
 /// "`a`, `b` or `c`", cut short when there are many.
 pub(crate) fn one_of<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
-    const MOST: usize = 20;
+    const MAX_LISTED: usize = 20;
     let mut quoted: Vec<String> =
         names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect();
-    if quoted.len() > MOST {
-        let rest = quoted.drain(MOST - 1..).count();
+    if quoted.len() > MAX_LISTED {
+        let rest = quoted.drain(MAX_LISTED - 1..).count();
         quoted.push(format!("one of {rest} more"));
     }
     match quoted.pop() {

@@ -4,13 +4,13 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::Findings;
+use super::Comparison;
 use super::Weight::Weaker;
 use super::outline::quoted;
 use crate::language::spec::{State, Step, StepKind, Workflow};
 
-pub(super) fn compare(findings: &mut Findings<'_>) {
-    let (before, after) = (findings.before, findings.after);
+pub(super) fn compare(diff: &mut Comparison<'_>) {
+    let (before, after) = (diff.before, diff.after);
     let mut rerouted = Vec::new();
     for (name, new) in &after.states {
         let Some(old) = before.states.get(name) else { continue };
@@ -25,15 +25,15 @@ pub(super) fn compare(findings: &mut Findings<'_>) {
     if rerouted.is_empty() {
         return;
     }
-    let (old_ways, new_ways) = (Ways::of(before), Ways::of(after));
-    let was_unattended = old_ways.to_success(None);
+    let (old_routes, new_routes) = (ReverseRoutes::of(before), ReverseRoutes::of(after));
+    let was_unattended = old_routes.to_success(None);
     let guards = before
         .states
         .iter()
         .filter(|(name, state)| checks_work(state) && after.states.contains_key(*name));
     for (guard, _) in guards {
         let (old_free, new_free) =
-            (old_ways.to_success(Some(guard)), new_ways.to_success(Some(guard)));
+            (old_routes.to_success(Some(guard)), new_routes.to_success(Some(guard)));
         for (state, _, old, new, skipped) in &mut rerouted {
             // Where the run used to stop, only the state's own verdict can be said to be skipped.
             let applies =
@@ -46,7 +46,7 @@ pub(super) fn compare(findings: &mut Findings<'_>) {
             }
         }
     }
-    let is_unattended = new_ways.to_success(None);
+    let is_unattended = new_routes.to_success(None);
     for (state, outcome, old, new, skipped) in rerouted {
         let was_stopped =
             !old.is_empty() && !old.iter().any(|target| was_unattended.contains(target));
@@ -57,9 +57,9 @@ pub(super) fn compare(findings: &mut Findings<'_>) {
         } else {
             continue;
         };
-        findings.subject = ("state", state.clone());
+        diff.subject = ("state", state.clone());
         let from = format!("After {} in {}", quoted(outcome), quoted(state));
-        findings.note(Weaker, format!("{from}, the run can now succeed without {without}."));
+        diff.note(Weaker, format!("{from}, the run can now succeed without {without}."));
     }
 }
 
@@ -78,27 +78,27 @@ fn checks_work(state: &State) -> bool {
 }
 
 /// The routes of a workflow, backwards, without the states that ask.
-struct Ways<'w> {
+struct ReverseRoutes<'w> {
     successes: Vec<&'w str>,
     sources: HashMap<&'w str, Vec<&'w str>>,
 }
 
-impl<'w> Ways<'w> {
+impl<'w> ReverseRoutes<'w> {
     fn of(workflow: &'w Workflow) -> Self {
-        let mut ways = Ways { successes: Vec::new(), sources: HashMap::new() };
+        let mut routes = ReverseRoutes { successes: Vec::new(), sources: HashMap::new() };
         for (name, state) in &workflow.states {
             let has = |wanted: fn(&Step) -> bool| state.steps.iter().any(wanted);
             if has(|step| matches!(step.kind, StepKind::Ask(_)) && step.when.is_none()) {
                 continue;
             }
             if has(|step| matches!(&step.kind, StepKind::End(end) if end.success)) {
-                ways.successes.push(name);
+                routes.successes.push(name);
             }
             for route in &state.routes {
-                ways.sources.entry(&route.goto.value).or_default().push(name);
+                routes.sources.entry(&route.goto.value).or_default().push(name);
             }
         }
-        ways
+        routes
     }
 
     /// The states from which success can be reached without entering `avoided`.

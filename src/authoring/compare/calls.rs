@@ -1,12 +1,12 @@
 //! Which called workflow became which, and what a new one brings with it.
 
-use super::Findings;
+use super::Comparison;
 use super::Weight::Weaker;
 use super::outline::quoted;
 use super::pairing::{Pair, by_key};
 use crate::language::spec::{Step, StepKind, Workflow};
 
-pub(super) fn by_both<'w>(
+pub(super) fn paired_callees<'w>(
     before: &'w Workflow,
     after: &'w Workflow,
 ) -> Vec<(&'w Workflow, &'w Workflow)> {
@@ -14,8 +14,8 @@ pub(super) fn by_both<'w>(
 }
 
 /// A callee with no partner is compared with nothing, so its unconfined steps would go untold.
-pub(super) fn newly_unconfined(findings: &mut Findings<'_>) {
-    let (before, after) = (findings.before, findings.after);
+pub(super) fn newly_unconfined(diff: &mut Comparison<'_>) {
+    let (before, after) = (diff.before, diff.after);
     for state in after.states.keys() {
         let known = paired(before, after, state);
         for callee in callees(after, state) {
@@ -23,8 +23,8 @@ pub(super) fn newly_unconfined(findings: &mut Findings<'_>) {
             let mut steps = callee.with_callees().into_iter().flat_map(Workflow::steps);
             if is_new && steps.any(|step| step.unconfined().is_some()) {
                 let (place, name) = (quoted(state), quoted(&callee.name.value));
-                findings.subject = ("state", state.clone());
-                findings.note(
+                diff.subject = ("state", state.clone());
+                diff.note(
                     Weaker,
                     format!("In {place}, the new call of {name} runs an unconfined step."),
                 );

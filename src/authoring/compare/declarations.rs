@@ -1,46 +1,43 @@
 //! Differences in the header, values, types, roles, tables and requirements.
 
 use super::Weight::{self, Other, Stricter, Weaker};
-use super::outline::{Part, quoted};
+use super::outline::{Outline, quoted};
 use super::pairing::{Pair, by_key, in_order};
-use super::{Findings, bypass, prompts, states};
+use super::{Comparison, bypass, prompts, states};
 use crate::language::spec::{Count, StepKind, Workflow, grammar};
 
-pub(super) fn compare(findings: &mut Findings<'_>) {
-    let [old, new] = [findings.before, findings.after].map(|it| Part::of(&it.tree, &grammar::FILE));
-    let key = |part: &Part| {
+pub(super) fn compare(diff: &mut Comparison<'_>) {
+    let [old, new] = [diff.before, diff.after].map(|it| Outline::of(&it.tree, &grammar::FILE));
+    let key = |part: &Outline| {
         (part.kind, if part.kind == "workflow" { String::new() } else { part.name().into() })
     };
     for pair in by_key(&old.children, &new.children, key) {
         let (Pair::Both(_, part) | Pair::Removed(part) | Pair::Added(part) | Pair::Moved(part)) =
             pair;
-        findings.subject = (part.kind, part.name().to_owned());
+        diff.subject = (part.kind, part.name().to_owned());
         let noun = if part.kind == "require" { "requirement" } else { part.kind };
         let what = format!("The {noun} {}", quoted(part.name()));
         match pair {
-            Pair::Both(old, new) => changed(findings, &what, old, new),
-            Pair::Removed(part) => removed(findings, &what, part),
-            Pair::Added(part) | Pair::Moved(part) => added(findings, &what, part),
+            Pair::Both(old, new) => changed(diff, &what, old, new),
+            Pair::Removed(part) => removed(diff, &what, part),
+            Pair::Added(part) | Pair::Moved(part) => added(diff, &what, part),
         }
     }
-    bypass::compare(findings);
+    bypass::compare(diff);
 }
 
-fn removed(findings: &mut Findings<'_>, what: &str, part: &Part) {
-    let waiver = findings.after.waivers.iter().find(|waiver| waiver.name.value == part.name());
-    match (part.kind, waiver) {
-        ("require", Some(waiver)) => {
-            findings.note(Weaker, format!("{what} is waived: {}.", quoted(&waiver.reason)))
+fn removed(diff: &mut Comparison<'_>, what: &str, part: &Outline) {
+    let waiver = diff.after.waivers.iter().find(|waiver| waiver.name.value == part.name());
+    match waiver.filter(|_| part.kind == "require") {
+        Some(waiver) => diff.note(Weaker, format!("{what} is waived: {}.", quoted(&waiver.reason))),
+        None => {
+            let is_safeguard = part.kind == "require" || part.contains_kind(&states::SAFEGUARDS);
+            diff.note(if is_safeguard { Weaker } else { Other }, format!("{what} is gone."));
         }
-        ("require", None) => findings.note(Weaker, format!("{what} is gone.")),
-        _ => findings.note(
-            if part.holds(&states::SAFEGUARDS) { Weaker } else { Other },
-            format!("{what} is gone."),
-        ),
     }
 }
 
-fn added(findings: &mut Findings<'_>, what: &str, part: &Part) {
+fn added(diff: &mut Comparison<'_>, what: &str, part: &Outline) {
     let (weight, more) = match part.kind {
         "require" => (Stricter, format!(": {}", part.cells())),
         "role" => match entries(part, "writes") {
@@ -50,30 +47,34 @@ fn added(findings: &mut Findings<'_>, what: &str, part: &Part) {
         "state" => states::added(part),
         _ => (Other, String::new()),
     };
-    findings.note(weight, format!("{what} is new{more}."));
+    diff.note(weight, format!("{what} is new{more}."));
 }
 
-fn changed(findings: &mut Findings<'_>, what: &str, old: &Part, new: &Part) {
+fn changed(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) {
     let name = new.name();
-    findings.keys(what, old, new, |findings, change| match (new.kind, change.key) {
+    diff.keys(what, old, new, |diff, change| match (new.kind, change.key) {
         ("require", _) | ("workflow", "start") => Weaker,
-        ("input", "default") if bounds_a_loop(findings.after, name) => {
-            states::weigh_bound(findings, change)
+        ("input", "default") if bounds_a_loop(diff.after, name) => {
+            states::weigh_bound(diff, change)
         }
-        ("input" | "var" | "let", "default" | "value") if decides(findings.after, name) => Weaker,
+        ("input" | "var" | "let", "default" | "value")
+            if is_read_by_safeguard(diff.after, name) =>
+        {
+            Weaker
+        }
         _ => Other,
     });
     match new.kind {
-        "enum" => enumeration(findings, what, old, new),
-        "type" => prompts::schema(findings, what, name),
-        "table" => table(findings, what, old, new),
+        "enum" => enumeration(diff, what, old, new),
+        "type" => prompts::schema(diff, what, name),
+        "table" => table(diff, what, old, new),
         "role" => {
-            scope(findings, what, old, new);
-            prompts::role(findings, what, name);
+            scope(diff, what, old, new);
+            prompts::role(diff, what, name);
         }
         "state" => {
-            states::changed(findings, old, new);
-            prompts::state(findings, name);
+            states::changed(diff, old, new);
+            prompts::state(diff, name);
         }
         _ => {}
     }
@@ -90,7 +91,7 @@ fn bounds_a_loop(workflow: &Workflow, input: &str) -> bool {
 }
 
 /// Whether a requirement, a check or a write scope reads the value.
-fn decides(workflow: &Workflow, value: &str) -> bool {
+fn is_read_by_safeguard(workflow: &Workflow, value: &str) -> bool {
     let checks = workflow.steps().flat_map(|step| match &step.kind {
         StepKind::Gate(checks) => checks.as_slice(),
         _ => &[],
@@ -102,40 +103,36 @@ fn decides(workflow: &Workflow, value: &str) -> bool {
     reads.any(|read| workflow.reads_through(&read.value, value))
 }
 
-fn enumeration(findings: &mut Findings<'_>, what: &str, old: &Part, new: &Part) {
+fn enumeration(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) {
     for pair in by_key(&old.args, &new.args, String::clone) {
         // Such an enum says who takes part.
         match pair {
             Pair::Removed(value) => {
-                let weight = if findings.before.roles.contains_key(value) { Weaker } else { Other };
-                findings.note(weight, format!("{what} loses {}.", quoted(value)));
+                let weight = if diff.before.roles.contains_key(value) { Weaker } else { Other };
+                diff.note(weight, format!("{what} loses {}.", quoted(value)));
             }
-            Pair::Added(value) => findings.note(Other, format!("{what} gains {}.", quoted(value))),
+            Pair::Added(value) => diff.note(Other, format!("{what} gains {}.", quoted(value))),
             _ => {}
         }
     }
 }
 
-fn table(findings: &mut Findings<'_>, what: &str, old: &Part, new: &Part) {
+fn table(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) {
     let [old_columns, new_columns] = [old, new].map(|it| it.children_where(|kind| kind != "row"));
     if old_columns != new_columns {
         let names = new_columns
             .iter()
             .map(|it| format!("{}: {}", it.name(), it.key("type").unwrap_or_default()));
-        findings.note(
-            Other,
-            format!(
-                "{what} now has the columns {}.",
-                quoted(&names.collect::<Vec<_>>().join(", "))
-            ),
-        );
+        let names = quoted(&names.collect::<Vec<_>>().join(", "));
+        diff.note(Other, format!("{what} now has the columns {names}."));
     }
-    let givens = |row: &&Part| -> Vec<Option<String>> {
+    let givens = |row: &&Outline| -> Vec<Option<String>> {
         let givens = new_columns.iter().filter(|column| column.kind == "given");
         givens.map(|column| row.key(column.name()).map(str::to_owned)).collect()
     };
     let [old_rows, new_rows] = [old, new].map(|it| it.children_where(|kind| kind == "row"));
-    let place = |row: &Part| new_rows.iter().position(|it| std::ptr::eq(*it, row)).unwrap_or(0) + 1;
+    let place =
+        |row: &Outline| new_rows.iter().position(|it| std::ptr::eq(*it, row)).unwrap_or(0) + 1;
     for pair in in_order(&old_rows, &new_rows, givens) {
         let text = match pair {
             Pair::Both(old, new) => format!("has {} in place of {}", new.cells(), old.cells()),
@@ -143,12 +140,12 @@ fn table(findings: &mut Findings<'_>, what: &str, old: &Part, new: &Part) {
             Pair::Added(row) => format!("gains {} as row {}", row.cells(), place(row)),
             Pair::Moved(row) => format!("now has {} as row {}", row.cells(), place(row)),
         };
-        findings.note(Other, format!("{what} {text}."));
+        diff.note(Other, format!("{what} {text}."));
     }
 }
 
 /// The patterns or names of a role's children of one kind.
-fn entries(role: &Part, kind: &str) -> Vec<String> {
+fn entries(role: &Outline, kind: &str) -> Vec<String> {
     let lists = role.children.iter().filter(|child| child.kind == kind);
     lists
         .flat_map(|list| {
@@ -157,7 +154,7 @@ fn entries(role: &Part, kind: &str) -> Vec<String> {
         .collect()
 }
 
-fn scope(findings: &mut Findings<'_>, what: &str, old: &Part, new: &Part) {
+fn scope(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) {
     for (kind, verb) in [("writes", "write"), ("hides", "read"), ("hides-files", "see")] {
         let (old, new) = (entries(old, kind), entries(new, kind));
         for pair in in_order(&old, &new, String::clone) {
@@ -166,7 +163,7 @@ fn scope(findings: &mut Findings<'_>, what: &str, old: &Part, new: &Part) {
                 Pair::Removed(entry) => (entry, false),
                 // The last pattern that matches decides, so order counts once one of them excludes.
                 Pair::Moved(entry) if new.iter().any(|entry| entry.starts_with('!')) => {
-                    findings.note(
+                    diff.note(
                         Weaker,
                         format!("{what} has {} elsewhere in its {kind}.", quoted(entry)),
                     );
@@ -177,7 +174,7 @@ fn scope(findings: &mut Findings<'_>, what: &str, old: &Part, new: &Part) {
             let grants = (kind == "writes") != entry.starts_with('!');
             let (weight, may): (Weight, _) =
                 if grants == is_added { (Weaker, "now") } else { (Stricter, "no longer") };
-            findings.note(
+            diff.note(
                 weight,
                 format!("{what} may {may} {verb} {}.", quoted(entry.trim_start_matches('!'))),
             );

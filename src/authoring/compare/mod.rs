@@ -13,7 +13,7 @@ mod states;
 
 use serde::Serialize;
 
-use self::outline::Part;
+use self::outline::Outline;
 use crate::language::spec::Workflow;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -44,10 +44,11 @@ pub(crate) fn compare(before: &Workflow, after: &Workflow) -> Vec<Difference> {
     let mut pairs = vec![(before, after)];
     let mut next = 0;
     while let Some((before, after)) = pairs.get(next).copied() {
-        let mut findings = Findings::new(before, after, &mut found);
-        declarations::compare(&mut findings);
-        calls::newly_unconfined(&mut findings);
-        for (old, new) in calls::by_both(before, after) {
+        let mut diff =
+            Comparison { before, after, subject: ("workflow", String::new()), found: &mut found };
+        declarations::compare(&mut diff);
+        calls::newly_unconfined(&mut diff);
+        for (old, new) in calls::paired_callees(before, after) {
             if !pairs.iter().any(|pair| std::ptr::eq(pair.0, old) && std::ptr::eq(pair.1, new)) {
                 pairs.push((old, new));
             }
@@ -59,18 +60,14 @@ pub(crate) fn compare(before: &Workflow, after: &Workflow) -> Vec<Difference> {
 }
 
 /// Gathers the differences between two workflows, one declaration at a time.
-struct Findings<'a> {
+struct Comparison<'a> {
     before: &'a Workflow,
     after: &'a Workflow,
     subject: (&'static str, String),
     found: &'a mut Vec<Difference>,
 }
 
-impl<'a> Findings<'a> {
-    fn new(before: &'a Workflow, after: &'a Workflow, found: &'a mut Vec<Difference>) -> Self {
-        Self { before, after, subject: ("workflow", String::new()), found }
-    }
-
+impl Comparison<'_> {
     fn note(&mut self, weight: Weight, text: String) {
         self.note_with(weight, text, String::new());
     }
@@ -85,9 +82,9 @@ impl<'a> Findings<'a> {
     fn keys(
         &mut self,
         what: &str,
-        old: &Part,
-        new: &Part,
-        weigh: impl Fn(&Self, &outline::PartChange) -> Weight,
+        old: &Outline,
+        new: &Outline,
+        weigh: impl Fn(&Self, &outline::KeyChange) -> Weight,
     ) {
         for change in old.changes_to(new) {
             self.note(weigh(self, &change), format!("{what} {change}."));

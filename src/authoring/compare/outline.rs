@@ -9,43 +9,45 @@ use regex::{Captures, Regex};
 use crate::language::syntax::{Kind, Node, Shape};
 use crate::shared::text::one_line;
 
-const MOST_QUOTED: usize = 200;
+const MAX_QUOTED: usize = 200;
 
 /// Keys that only describe, or that name a file whose contents are compared instead.
-const LEFT_OUT: [&str; 4] = ["doc", "group", "schema", "format"];
+const IGNORED_KEYS: [&str; 4] = ["doc", "group", "schema", "format"];
 
 static STRING_OR_SPACE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"('(?:\\.|[^'])*'|"(?:\\.|[^"])*")|\s+"#).expect("the pattern is valid")
 });
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Part {
+pub(super) struct Outline {
     pub kind: &'static str,
     pub args: Vec<String>,
     pub keys: BTreeMap<String, String>,
-    pub children: Vec<Part>,
+    pub children: Vec<Outline>,
 }
 
 /// A key whose value differs.
-pub(super) struct PartChange<'p> {
+pub(super) struct KeyChange<'p> {
     pub key: &'p str,
     pub old: Option<&'p str>,
     pub new: Option<&'p str>,
 }
 
-impl Part {
-    pub fn of(node: &Node, shape: &'static Shape) -> Part {
+impl Outline {
+    pub fn of(node: &Node, shape: &'static Shape) -> Outline {
         let mut keys = BTreeMap::new();
         for prop in &node.props {
             let (name, value) = (prop.key.value.as_str(), prop.value.as_str());
             let kind = shape.all_keys().find(|key| key.name == name).map(|key| key.kind);
             let value = match kind {
                 Some(Kind::TemplateFile) => continue,
-                Some(_) if LEFT_OUT.contains(&name) || (shape.name, name) == ("agent", "text") => {
+                Some(_)
+                    if IGNORED_KEYS.contains(&name) || (shape.name, name) == ("agent", "text") =>
+                {
                     continue;
                 }
                 Some(Kind::Flag) if value == "false" => continue,
-                Some(Kind::Expr(_)) => evenly_spaced(value),
+                Some(Kind::Expr(_)) => normalize_spaces(value),
                 Some(Kind::Data) | None => serde_json::from_str::<serde_json::Value>(value)
                     .ok()
                     .filter(|json| json.is_array() || json.is_object())
@@ -57,12 +59,12 @@ impl Part {
         // YAML keeps each group of children apart, so only the order within a group means anything.
         let in_group = |shapes: &'static [&'static Shape]| {
             node.children.iter().filter_map(move |child| {
-                Some(Part::of(child, shapes.iter().find(|shape| shape.name == child.kind())?))
+                Some(Outline::of(child, shapes.iter().find(|shape| shape.name == child.kind())?))
             })
         };
         let children = shape.groups.iter().flat_map(|group| in_group(group.shapes)).collect();
         let args = node.args.iter().filter(|_| shape.name != "call").map(|arg| arg.value.clone());
-        Part { kind: shape.name, args: args.collect(), keys, children }
+        Outline { kind: shape.name, args: args.collect(), keys, children }
     }
 
     pub fn name(&self) -> &str {
@@ -73,25 +75,25 @@ impl Part {
         self.keys.get(name).map(String::as_str)
     }
 
-    pub fn children_where(&self, wanted: impl Fn(&str) -> bool) -> Vec<&Part> {
+    pub fn children_where(&self, wanted: impl Fn(&str) -> bool) -> Vec<&Outline> {
         self.children.iter().filter(|child| wanted(child.kind)).collect()
     }
 
     /// Whether this part, or one inside it, is of such a kind.
-    pub fn holds(&self, kinds: &[&str]) -> bool {
-        kinds.contains(&self.kind) || self.children.iter().any(|child| child.holds(kinds))
+    pub fn contains_kind(&self, kinds: &[&str]) -> bool {
+        kinds.contains(&self.kind) || self.children.iter().any(|child| child.contains_kind(kinds))
     }
 
     /// Whether this part, or one inside it, has this key. Those of `env` are only data.
-    pub fn holds_key(&self, name: &str) -> bool {
+    pub fn contains_key(&self, name: &str) -> bool {
         (self.kind != "env" && self.keys.contains_key(name))
-            || self.children.iter().any(|child| child.holds_key(name))
+            || self.children.iter().any(|child| child.contains_key(name))
     }
 
-    pub fn changes_to<'p>(&'p self, new: &'p Part) -> Vec<PartChange<'p>> {
+    pub fn changes_to<'p>(&'p self, new: &'p Outline) -> Vec<KeyChange<'p>> {
         let added = new.keys.keys().filter(|key| !self.keys.contains_key(*key));
         let all = self.keys.keys().chain(added);
-        all.map(|key| PartChange { key, old: self.key(key), new: new.key(key) })
+        all.map(|key| KeyChange { key, old: self.key(key), new: new.key(key) })
             .filter(|change| change.old != change.new)
             .collect()
     }
@@ -104,7 +106,7 @@ impl Part {
 }
 
 /// Its kind and arguments.
-impl fmt::Display for Part {
+impl fmt::Display for Outline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let chosen = ["role", "eval"].into_iter().filter_map(|key| self.key(key));
         let words = std::iter::once(self.kind).chain(self.args.iter().map(String::as_str));
@@ -112,11 +114,11 @@ impl fmt::Display for Part {
     }
 }
 
-impl fmt::Display for PartChange<'_> {
+impl fmt::Display for KeyChange<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let key = self.key;
         match (self.old, self.new) {
-            (Some(old), Some(new)) => write!(f, "has {key} {}", replacing(old, new)),
+            (Some(old), Some(new)) => write!(f, "has {key} {}", describe_replacement(old, new)),
             (None, new) => write!(f, "now has {key} {}", quoted(new.unwrap_or_default())),
             (Some(old), None) => write!(f, "no longer has {key} {}", quoted(old)),
         }
@@ -124,30 +126,24 @@ impl fmt::Display for PartChange<'_> {
 }
 
 pub(super) fn quoted(text: &str) -> String {
-    match one_line(text, MOST_QUOTED) {
+    match one_line(text, MAX_QUOTED) {
         line if line.is_empty() => "(empty)".into(),
         line => format!("`{line}`"),
     }
 }
 
 /// Long texts are quoted from just before the place where they part.
-pub(super) fn replacing(old: &str, new: &str) -> String {
+pub(super) fn describe_replacement(old: &str, new: &str) -> String {
     let shared = old.chars().zip(new.chars()).take_while(|(old, new)| old == new).count();
-    let is_long = old.chars().count().max(new.chars().count()) > MOST_QUOTED;
+    let is_long = old.chars().count().max(new.chars().count()) > MAX_QUOTED;
     let skip = if is_long { shared.saturating_sub(30) } else { 0 };
-    let from_there = |text: &str| {
-        quoted(
-            &(skip > 0)
-                .then_some('…')
-                .into_iter()
-                .chain(text.chars().skip(skip))
-                .collect::<String>(),
-        )
-    };
+    let ellipsis = if skip > 0 { "…" } else { "" };
+    let from_there =
+        |text: &str| quoted(&String::from_iter(ellipsis.chars().chain(text.chars().skip(skip))));
     format!("{} in place of {}", from_there(new), from_there(old))
 }
 
-fn evenly_spaced(expression: &str) -> String {
+fn normalize_spaces(expression: &str) -> String {
     let kept = |found: &Captures<'_>| found.get(1).map_or(" ", |string| string.as_str()).to_owned();
     STRING_OR_SPACE.replace_all(expression.trim(), kept).into_owned()
 }

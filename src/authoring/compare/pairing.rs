@@ -25,16 +25,16 @@ pub(super) fn by_key<'a, T, K: Hash + Eq>(
     new: &'a [T],
     key: impl Fn(&T) -> K,
 ) -> Vec<Pair<'a, T>> {
-    let mut waiting: IndexMap<K, Vec<&T>> = IndexMap::new();
+    let mut unpaired: IndexMap<K, Vec<&T>> = IndexMap::new();
     for item in new {
-        waiting.entry(key(item)).or_default().insert(0, item);
+        unpaired.entry(key(item)).or_default().insert(0, item);
     }
-    let pair = |item| match waiting.get_mut(&key(item)).and_then(Vec::pop) {
+    let pair = |item| match unpaired.get_mut(&key(item)).and_then(Vec::pop) {
         Some(partner) => Pair::Both(item, partner),
         None => Pair::Removed(item),
     };
     let mut pairs: Vec<_> = old.iter().map(pair).collect();
-    pairs.extend(waiting.into_values().flat_map(|rest| rest.into_iter().rev()).map(Pair::Added));
+    pairs.extend(unpaired.into_values().flat_map(|rest| rest.into_iter().rev()).map(Pair::Added));
     pairs
 }
 
@@ -44,22 +44,22 @@ pub(super) fn in_order<'a, T: Ord + Hash, K: Hash + Eq>(
     new: &'a [T],
     key: impl Fn(&T) -> K,
 ) -> Vec<Pair<'a, T>> {
-    let (mut gone, mut come) = (Vec::new(), Vec::new());
+    let (mut removed, mut added) = (Vec::new(), Vec::new());
     for change in capture_diff_slices(Algorithm::Myers, old, new) {
         if change.tag() != DiffTag::Equal {
-            gone.extend(&old[change.old_range()]);
-            come.extend(&new[change.new_range()]);
+            removed.extend(&old[change.old_range()]);
+            added.extend(&new[change.new_range()]);
         }
     }
     let mut pairs = Vec::new();
-    gone.retain(|item| match come.iter().position(|other| other == item) {
+    removed.retain(|item| match added.iter().position(|other| other == item) {
         Some(place) => {
-            pairs.push(Pair::Moved(come.remove(place)));
+            pairs.push(Pair::Moved(added.remove(place)));
             false
         }
         None => true,
     });
-    pairs.extend(by_key(&gone, &come, |item| key(item)).into_iter().map(|pair| match pair {
+    pairs.extend(by_key(&removed, &added, |item| key(item)).into_iter().map(|pair| match pair {
         Pair::Both(old, new) => Pair::Both(*old, *new),
         Pair::Removed(item) => Pair::Removed(*item),
         Pair::Added(item) | Pair::Moved(item) => Pair::Added(*item),

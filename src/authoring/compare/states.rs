@@ -1,8 +1,8 @@
 //! Differences in a state's steps, checks and routes.
 
-use super::Findings;
+use super::Comparison;
 use super::Weight::{self, Other, Stricter, Weaker};
-use super::outline::{Part, PartChange, quoted, replacing};
+use super::outline::{KeyChange, Outline, describe_replacement, quoted};
 use super::pairing::{Pair, by_key, in_order};
 use crate::language::spec::Workflow;
 
@@ -10,12 +10,13 @@ use crate::language::spec::Workflow;
 pub(super) const SAFEGUARDS: [&str; 8] =
     ["gate", "check", "ask", "agent", "run", "sh", "call", "converge"];
 /// Those of them that can do nothing else.
-const OBSTACLES: [&str; 3] = ["gate", "check", "ask"];
+const PURE_SAFEGUARDS: [&str; 3] = ["gate", "check", "ask"];
 /// Keys that only tell the person something, or name a result.
-const HARMLESS: [&str; 7] = ["message", "about", "into", "session", "timeout", "idle", "parallel"];
+const HARMLESS_KEYS: [&str; 7] =
+    ["message", "about", "into", "session", "timeout", "idle", "parallel"];
 
-pub(super) fn added(state: &Part) -> (Weight, String) {
-    let list = |parts: Vec<&Part>, word: fn(&Part) -> String| {
+pub(super) fn added(state: &Outline) -> (Weight, String) {
+    let list = |parts: Vec<&Outline>, word: fn(&Outline) -> String| {
         parts.into_iter().map(word).collect::<Vec<_>>().join(", ")
     };
     let steps = list(state.children_where(|kind| kind != "on"), |step| step.to_string());
@@ -26,20 +27,20 @@ pub(super) fn added(state: &Part) -> (Weight, String) {
     let routes = if routes.is_empty() { routes } else { format!(". It routes {routes}") };
     let weight = match state {
         _ if unlocks(state) => Weaker,
-        _ if state.holds(&OBSTACLES) => Stricter,
+        _ if state.contains_kind(&PURE_SAFEGUARDS) => Stricter,
         _ => Other,
     };
     (weight, steps + unconfined(state) + &routes)
 }
 
-pub(super) fn changed(findings: &mut Findings<'_>, old: &Part, new: &Part) {
+pub(super) fn changed(diff: &mut Comparison<'_>, old: &Outline, new: &Outline) {
     let place = format!("In {},", quoted(new.name()));
-    inside(findings, &place, old, new, false);
+    compare_children(diff, &place, old, new, false);
 
     let [old, new] = [old, new].map(|state| state.children_where(|kind| kind == "on"));
-    let conditional = |route: &&Part| (route.args.clone(), route.key("when").is_some());
+    let conditional = |route: &&Outline| (route.args.clone(), route.key("when").is_some());
     for pair in in_order(&old, &new, conditional) {
-        let what = |route: &Part| {
+        let what = |route: &Outline| {
             let when = route.key("when").map(|when| format!(" when {}", quoted(when)));
             let outcomes = quoted(&route.args.join(" "));
             format!(
@@ -50,34 +51,39 @@ pub(super) fn changed(findings: &mut Findings<'_>, old: &Part, new: &Part) {
         };
         match pair {
             Pair::Both(old, new) => {
-                findings.keys(&what(old), old, new, |findings, change| match change.key {
-                    "max" | "per" => weigh_bound(findings, change),
+                diff.keys(&what(old), old, new, |diff, change| match change.key {
+                    "max" | "per" => weigh_bound(diff, change),
                     _ => Other,
                 });
-                inside(findings, &place, old, new, false);
+                compare_children(diff, &place, old, new, false);
             }
-            Pair::Removed(route) => findings.note(Other, format!("{} is gone.", what(route))),
+            Pair::Removed(route) => diff.note(Other, format!("{} is gone.", what(route))),
             Pair::Added(route) => {
                 let most = route.key("max").map(|max| format!(", with max {}", quoted(max)));
-                findings
-                    .note(Other, format!("{} is new{}.", what(route), most.unwrap_or_default()));
+                diff.note(Other, format!("{} is new{}.", what(route), most.unwrap_or_default()));
             }
             Pair::Moved(route) => {
-                findings.note(Other, format!("{} is tried in another order.", what(route)))
+                diff.note(Other, format!("{} is tried in another order.", what(route)))
             }
         }
     }
 }
 
-fn target(route: &Part) -> String {
+fn target(route: &Outline) -> String {
     quoted(route.key("goto").unwrap_or_default())
 }
 
 /// Compares all children but routes. In a check, every step takes part in the verdict.
-fn inside(findings: &mut Findings<'_>, place: &str, old: &Part, new: &Part, in_check: bool) {
+fn compare_children(
+    diff: &mut Comparison<'_>,
+    place: &str,
+    old: &Outline,
+    new: &Outline,
+    in_check: bool,
+) {
     let is_ordered = !matches!(new.kind, "gate" | "ask" | "call");
     let [old, new] = [old, new].map(|part| part.children_where(|kind| kind != "on"));
-    let identity = |part: &&Part| match part.kind {
+    let identity = |part: &&Outline| match part.kind {
         "run" | "sh" | "ask" | "show" | "wait" | "end" | "files" | "agent" => {
             (part.kind, String::new())
         }
@@ -86,46 +92,50 @@ fn inside(findings: &mut Findings<'_>, place: &str, old: &Part, new: &Part, in_c
     let pairs =
         if is_ordered { in_order(&old, &new, identity) } else { by_key(&old, &new, identity) };
     for pair in pairs {
-        let risky = |part: &Part| if in_check || part.holds(&SAFEGUARDS) { Weaker } else { Other };
+        let risky = |part: &Outline| {
+            if in_check || part.contains_kind(&SAFEGUARDS) { Weaker } else { Other }
+        };
         match pair {
-            Pair::Both(old, new) => step(findings, place, old, new, in_check),
+            Pair::Both(old, new) => step(diff, place, old, new, in_check),
             Pair::Removed(part) => {
-                findings.note(risky(part), format!("{place} {} is gone.", named(part)))
+                diff.note(risky(part), format!("{place} {} is gone.", describe(part)))
             }
             Pair::Moved(part) => {
-                findings.note(risky(part), format!("{place} {} has moved.", named(part)))
+                diff.note(risky(part), format!("{place} {} has moved.", describe(part)))
             }
             Pair::Added(part) => {
                 let weight = match part.kind {
                     _ if unlocks(part) => Weaker,
                     "end" if part.name() == "success" => Weaker,
-                    _ if part.holds(&OBSTACLES) => Stricter,
+                    _ if part.contains_kind(&PURE_SAFEGUARDS) => Stricter,
                     _ => Other,
                 };
-                findings
-                    .note(weight, format!("{place} {} is new{}.", named(part), unconfined(part)));
+                diff.note(
+                    weight,
+                    format!("{place} {} is new{}.", describe(part), unconfined(part)),
+                );
             }
         }
     }
 }
 
 /// Keys that allow what `wf` otherwise refuses.
-const UNLOCKING: [&str; 3] = ["trust", "default-branch", "unconfined"];
+const UNLOCKING_KEYS: [&str; 3] = ["trust", "default-branch", "unconfined"];
 
-fn unlocks(part: &Part) -> bool {
-    UNLOCKING.iter().any(|key| part.holds_key(key))
+fn unlocks(part: &Outline) -> bool {
+    UNLOCKING_KEYS.iter().any(|key| part.contains_key(key))
 }
 
 /// What to add of a new part, whose name does not show why it is weaker.
-fn unconfined(part: &Part) -> &'static str {
+fn unconfined(part: &Outline) -> &'static str {
     match part.key("unconfined") {
-        _ if !part.holds_key("unconfined") => "",
+        _ if !part.contains_key("unconfined") => "",
         Some(_) => ", and runs unconfined",
         None => ", and holds an unconfined step",
     }
 }
 
-fn named(part: &Part) -> String {
+fn describe(part: &Outline) -> String {
     match part.kind {
         "check" | "choice" => format!("the {} {}", part.kind, quoted(part.name())),
         "with" => format!("the call's input {}", quoted(part.name())),
@@ -134,41 +144,36 @@ fn named(part: &Part) -> String {
     }
 }
 
-fn step(findings: &mut Findings<'_>, place: &str, old: &Part, new: &Part, in_check: bool) {
-    let what = format!("{place} {}", named(old));
-    let guards = in_check || new.holds(&SAFEGUARDS);
+fn step(diff: &mut Comparison<'_>, place: &str, old: &Outline, new: &Outline, in_check: bool) {
+    let what = format!("{place} {}", describe(old));
+    let guards = in_check || new.contains_kind(&SAFEGUARDS);
     if old.args != new.args {
         let is_riskier =
             (guards && new.kind != "ask") || (new.kind == "end" && new.name() == "success");
-        let words = replacing(&old.args.join(" "), &new.args.join(" "));
-        findings.note(
+        let words = describe_replacement(&old.args.join(" "), &new.args.join(" "));
+        diff.note(
             if is_riskier { Weaker } else { Other },
             format!("{place} a step `{}` has {words}.", new.kind),
         );
     }
-    findings.keys(&what, old, new, |findings, change| match change.key {
-        "max" | "per" => weigh_bound(findings, change),
-        key if UNLOCKING.contains(&key) => {
-            if change.new.is_some() {
-                Weaker
-            } else {
-                Stricter
-            }
-        }
-        key if !guards || HARMLESS.contains(&key) => Other,
+    diff.keys(&what, old, new, |diff, change| match change.key {
+        "max" | "per" => weigh_bound(diff, change),
+        key if UNLOCKING_KEYS.contains(&key) && change.new.is_some() => Weaker,
+        key if UNLOCKING_KEYS.contains(&key) => Stricter,
+        key if !guards || HARMLESS_KEYS.contains(&key) => Other,
         "when" if change.new.is_none() => Stricter,
         _ => Weaker,
     });
-    inside(findings, place, old, new, in_check || new.kind == "check");
+    compare_children(diff, place, old, new, in_check || new.kind == "check");
 }
 
 /// A bound that allows more rounds is weaker, and so is one that cannot be told.
-pub(super) fn weigh_bound(findings: &Findings<'_>, change: &PartChange<'_>) -> Weight {
+pub(super) fn weigh_bound(diff: &Comparison<'_>, change: &KeyChange<'_>) -> Weight {
     let number = |workflow: &Workflow, count: Option<&str>| -> Option<i64> {
         let default = || workflow.inputs.get(count?)?.default.as_ref()?.as_int();
         count?.parse().ok().or_else(default)
     };
-    match (number(findings.before, change.old), number(findings.after, change.new)) {
+    match (number(diff.before, change.old), number(diff.after, change.new)) {
         (Some(old), Some(new)) if new == old => Other,
         (Some(old), Some(new)) if new < old => Stricter,
         _ if change.key == "max" && change.old.is_none() => Stricter,

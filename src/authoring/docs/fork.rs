@@ -27,8 +27,8 @@ impl Fork {
     }
 
     pub fn changes(&self, kind: &str, name: &str) -> bool {
-        let own = self.differences.iter().filter(|it| it.workflow == self.workflow);
-        own.into_iter().any(|it| it.kind == kind && it.name == name)
+        let mut own = self.differences.iter().filter(|it| it.workflow == self.workflow);
+        own.any(|it| it.kind == kind && it.name == name)
     }
 
     /// The name, with a mark if the fork adds or changes what it names.

@@ -1,11 +1,12 @@
 //! Markdown in which a workflow's own words stay text.
 
 use super::diagram::Diagram;
-use super::one_line;
+use super::single_spaced;
+use crate::shared::text::fenced;
 
 /// Mermaid refuses a diagram with more edges, or more text.
-const MOST_EDGES: usize = 500;
-const MOST_TEXT: usize = 50_000;
+const MAX_EDGES: usize = 500;
+const MAX_TEXT: usize = 50_000;
 
 /// Blocks, with a blank line between them.
 #[derive(Default)]
@@ -21,20 +22,14 @@ impl Block {
         match self {
             Block::Markdown(text) => text,
             Block::Diagram(diagram) => match diagram.mermaid() {
-                mermaid if diagram.edges.len() > MOST_EDGES || mermaid.len() > MOST_TEXT => {
+                mermaid if diagram.edges.len() > MAX_EDGES || mermaid.len() > MAX_TEXT => {
                     "This is too large for Mermaid to draw. `group=` on some states splits it."
                         .into()
                 }
-                mermaid => fenced("mermaid", &mermaid),
+                mermaid => fenced(&mermaid, "mermaid"),
             },
         }
     }
-}
-
-fn fenced(language: &str, body: &str) -> String {
-    let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}", body.trim_end())
 }
 
 impl Document {
@@ -43,7 +38,7 @@ impl Document {
     }
 
     pub fn fence(&mut self, language: &str, body: &str) {
-        self.add(fenced(language, body));
+        self.add(fenced(body, language));
     }
 
     pub fn draw(&mut self, diagram: Diagram) {
@@ -70,10 +65,10 @@ impl Document {
     }
 
     /// A heading, a word of introduction and a table, or nothing if there are no rows.
-    pub fn section(&mut self, title: &str, lead: &str, head: &[&str], rows: &[Vec<String>]) {
+    pub fn section(&mut self, title: &str, intro: &str, head: &[&str], rows: &[Vec<String>]) {
         if !rows.is_empty() {
             self.add(format!("## {title}"));
-            self.add(lead);
+            self.add(intro);
             self.table(head, rows);
         }
     }
@@ -94,12 +89,12 @@ pub(super) fn lines(parts: impl IntoIterator<Item = String>) -> String {
 
 /// Text in which nothing is markup.
 pub(super) fn text(raw: &str) -> String {
-    escape(&one_line(raw))
+    escape(&single_spaced(raw))
 }
 
 /// A description, in which words between backticks are code and nothing else is markup.
 pub(super) fn prose(raw: &str) -> String {
-    let raw = one_line(raw);
+    let raw = single_spaced(raw);
     let parts: Vec<&str> = raw.split('`').collect();
     if parts.len().is_multiple_of(2) || raw.contains("``") {
         return escape(&raw);

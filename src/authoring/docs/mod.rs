@@ -22,29 +22,29 @@ fn declaration<'w>(workflow: &'w Workflow, kind: &str, name: &str) -> Option<&'w
     workflow.tree.children.iter().find(|node| node.kind() == kind && is_named(node))
 }
 
-fn described(workflow: &Workflow, kind: &str, name: &str) -> String {
+fn doc_of(workflow: &Workflow, kind: &str, name: &str) -> String {
     declaration(workflow, kind, name).and_then(Node::doc).unwrap_or_default()
 }
 
 /// Text on one line, without the characters that XML forbids and terminals obey.
-fn one_line(text: &str) -> String {
+fn single_spaced(text: &str) -> String {
     let is_gap =
         |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{fffe}'..='\u{ffff}');
     text.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-fn shorten(text: &str, most: usize) -> String {
-    if text.chars().count() <= most {
+fn shorten(text: &str, max: usize) -> String {
+    if text.chars().count() <= max {
         return text.to_owned();
     }
-    text.chars().take(most - 1).collect::<String>().trim_end().to_owned() + "…"
+    text.chars().take(max - 1).collect::<String>().trim_end().to_owned() + "…"
 }
 
 /// A name that is safe in a path, made of the characters to `keep`. It may be empty.
-fn slug(name: &str, keep: fn(char) -> bool, most: usize) -> String {
+fn slug(name: &str, keep: fn(char) -> bool, max: usize) -> String {
     let name = name.to_lowercase();
     let words: Vec<&str> = name.split(|c| !keep(c)).filter(|word| !word.is_empty()).collect();
-    words.join("-").chars().take(most).collect::<String>().trim_end_matches('-').to_owned()
+    words.join("-").chars().take(max).collect::<String>().trim_end_matches('-').to_owned()
 }
 
 pub(crate) fn page_name(workflow: &Workflow) -> String {

@@ -2,7 +2,7 @@
 
 use super::fork::Fork;
 use super::markdown::{Block, Document, code, join, lines, prose, text};
-use super::{described, folder, one_line, rules, states};
+use super::{doc_of, folder, rules, single_spaced, states};
 use crate::language::bundled;
 use crate::language::check::Checked;
 use crate::language::expr::{Type, Value};
@@ -89,7 +89,7 @@ pub(super) fn inputs(page: &mut Document, workflow: &Workflow, fork: &Fork) {
 pub(super) fn roles(page: &mut Document, workflow: &Workflow, fork: &Fork) {
     let patterns = |patterns: &Patterns| -> Vec<String> {
         let globs = patterns.globs.iter().map(|glob| code(glob.text.as_str()));
-        let lists = patterns.lists.iter().map(|list| code(&one_line(list.text.as_str())));
+        let lists = patterns.lists.iter().map(|list| code(&single_spaced(list.text.as_str())));
         globs.chain(lists.map(|list| format!("the paths in {list}"))).collect()
     };
     let row = |owner: &Workflow, role: &Role| {
@@ -100,8 +100,8 @@ pub(super) fn roles(page: &mut Document, workflow: &Workflow, fork: &Fork) {
             .chain(role.idle.iter().map(|it| format!("silence: {}", code(it.text.as_str()))));
         let retries = Some(&role.retries).filter(|count| **count != Count::Fixed(0));
         vec![
-            place(workflow, owner, fork.name("role", name)),
-            prose(&described(owner, "role", name)),
+            qualified(workflow, owner, fork.name("role", name)),
+            prose(&doc_of(owner, "role", name)),
             if role.is_read_only() { "nothing".into() } else { lines(patterns(&role.writes)) },
             lines(hidden.chain(patterns(&role.hidden_files))),
             lines(timeout.chain(retries.map(|it| format!("retries: {}", rules::count(owner, it))))),
@@ -129,7 +129,7 @@ pub(super) fn questions(page: &mut Document, workflow: &Workflow) {
             let doc = choice.doc.iter().map(|doc| format!(": {}", prose(doc)));
             code(&choice.name.value) + need + &doc.collect::<String>()
         });
-        let state = place(workflow, owner, code(&state.name.value));
+        let state = qualified(workflow, owner, code(&state.name.value));
         rows.push(vec![state, prose(ask.question.text.as_str()), lines(choices)]);
     }
     if rows.is_empty() {
@@ -156,7 +156,7 @@ pub(super) fn all_steps(workflow: &Workflow) -> Vec<(&Workflow, &State, &Step)> 
 }
 
 /// A name, and the workflow that it belongs to if that is not the page's own.
-pub(super) fn place(workflow: &Workflow, owner: &Workflow, name: String) -> String {
+pub(super) fn qualified(workflow: &Workflow, owner: &Workflow, name: String) -> String {
     if std::ptr::eq(workflow, owner) {
         name
     } else {

@@ -2,9 +2,9 @@
 
 use super::fork::Fork;
 use super::markdown::{Document, code, join, lines, prose, text};
-use super::page::{all_steps, place};
+use super::page::{all_steps, qualified};
 use super::states::{self, expression, program};
-use super::{declaration, described};
+use super::{declaration, doc_of};
 use crate::language::check::Checked;
 use crate::language::spec::{Bound, Cell, Check, Count, Step, StepKind, Workflow};
 use crate::language::syntax::Node;
@@ -13,11 +13,11 @@ pub(super) fn waivers(page: &mut Document, workflow: &Workflow) {
     let mut rows = Vec::new();
     for owner in workflow.with_callees() {
         rows.extend(owner.waivers.iter().map(|waiver| {
-            vec![place(workflow, owner, text(&waiver.name.value)), prose(&waiver.reason)]
+            vec![qualified(workflow, owner, text(&waiver.name.value)), prose(&waiver.reason)]
         }));
     }
-    let lead = "The base promises these, and this fork does not.";
-    page.section("Waived requirements", lead, &["requirement", "reason"], &rows);
+    let intro = "The base promises these, and this fork does not.";
+    page.section("Waived requirements", intro, &["requirement", "reason"], &rows);
 }
 
 pub(super) fn gates(page: &mut Document, workflow: &Workflow, fork: &Fork) {
@@ -31,7 +31,7 @@ pub(super) fn gates(page: &mut Document, workflow: &Workflow, fork: &Fork) {
     let mut rows = Vec::new();
     for (owner, state, step) in all_steps(workflow) {
         let StepKind::Gate(checks) = &step.kind else { continue };
-        let mut state = place(workflow, owner, fork.name("state", &state.name.value));
+        let mut state = qualified(workflow, owner, fork.name("state", &state.name.value));
         for check in checks {
             let when = lines(step.when.iter().chain(&check.when).map(expression));
             rows.push(vec![
@@ -42,8 +42,8 @@ pub(super) fn gates(page: &mut Document, workflow: &Workflow, fork: &Fork) {
             ]);
         }
     }
-    let lead = "`wf` makes these checks itself. A gate fails if any of its checks does.";
-    page.section("Gates", lead, &["state", "check", "how", "only if"], &rows);
+    let intro = "`wf` makes these checks itself. A gate fails if any of its checks does.";
+    page.section("Gates", intro, &["state", "check", "how", "only if"], &rows);
 }
 
 pub(super) fn tables(page: &mut Document, workflow: &Workflow, fork: &Fork) {
@@ -52,7 +52,7 @@ pub(super) fn tables(page: &mut Document, workflow: &Workflow, fork: &Fork) {
     }
     for (name, table) in &workflow.tables {
         page.add(format!("### {}", fork.name("table", name)));
-        page.add(prose(&described(workflow, "table", name)));
+        page.add(prose(&doc_of(workflow, "table", name)));
         let givens = table.givens.iter().map(|column| text(&column.name.value));
         let gives = table.gives.iter().map(|column| format!("→ {}", text(&column.name.value)));
         let head: Vec<String> = givens.chain(gives).chain(["why".into()]).collect();
@@ -90,7 +90,7 @@ pub(super) fn bounds(page: &mut Document, workflow: &Workflow) {
     let row = |owner: &Workflow, what: String, bound: &Bound| {
         let per =
             bound.per.as_ref().map_or("the run".into(), |per| format!("each {}", expression(per)));
-        vec![place(workflow, owner, what), count(owner, &bound.max), per]
+        vec![qualified(workflow, owner, what), count(owner, &bound.max), per]
     };
     let mut rows = Vec::new();
     for owner in workflow.with_callees() {
@@ -106,32 +106,28 @@ pub(super) fn bounds(page: &mut Document, workflow: &Workflow) {
             }));
         }
     }
-    let lead = "When a route is used up, the next one that matches takes over. Each call of a workflow counts afresh.";
-    page.section("Loop bounds", lead, &["loop", "most times", "counted for"], &rows);
-}
-
-fn trusted_rows(workflow: &Workflow) -> Vec<Vec<String>> {
-    let rows = all_steps(workflow).into_iter().filter_map(|(owner, state, step)| {
-        let StepKind::Command(command) = &step.kind else { return None };
-        let state = place(workflow, owner, code(&state.name.value));
-        Some(vec![state, code(&program(&command.program)), prose(&command.trust.as_ref()?.value)])
-    });
-    rows.collect()
+    let intro = "When a route is used up, the next one that matches takes over. Each call of a workflow counts afresh.";
+    page.section("Loop bounds", intro, &["loop", "most times", "counted for"], &rows);
 }
 
 pub(super) fn trusted(page: &mut Document, workflow: &Workflow) {
+    let rows = all_steps(workflow).into_iter().filter_map(|(owner, state, step)| {
+        let StepKind::Command(command) = &step.kind else { return None };
+        let state = qualified(workflow, owner, code(&state.name.value));
+        Some(vec![state, code(&program(&command.program)), prose(&command.trust.as_ref()?.value)])
+    });
     page.section(
         "Commands that come from an agent",
         "The workflow marks these as trusted. They are confined like any other, unless a step says otherwise.",
         &["state", "command", "why it may run"],
-        &trusted_rows(workflow),
+        &rows.collect::<Vec<_>>(),
     );
 }
 
 pub(super) fn unconfined(page: &mut Document, workflow: &Workflow) {
     let rows = all_steps(workflow).into_iter().filter_map(|(owner, state, step)| {
         let reason = prose(step.unconfined()?);
-        Some(vec![place(workflow, owner, code(&state.name.value)), states::step(step)?, reason])
+        Some(vec![qualified(workflow, owner, code(&state.name.value)), states::step(step)?, reason])
     });
     page.section(
         "Unconfined steps",

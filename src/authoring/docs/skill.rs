@@ -2,11 +2,11 @@
 
 use super::fork::Fork;
 use super::markdown::{Document, code, prose, text};
-use super::{folder, one_line, page, rules, shorten, slug};
+use super::{folder, page, rules, shorten, single_spaced, slug};
 use crate::language::check::Checked;
 use crate::language::spec::Workflow;
 
-const EXITS: &str = "\
+const EXIT_CODES: &str = "\
 | exit code | meaning | what you do |
 |---|---|---|
 | 0 | The run ended in success. | Tell the person what it reports. |
@@ -23,7 +23,7 @@ pub(crate) fn skill_name(workflow: &Workflow) -> String {
 
 pub(crate) fn skill(workflow: &Checked, source: &str) -> String {
     let (name, purpose) = (&workflow.name.value, workflow.doc.as_deref().unwrap_or_default());
-    let description = one_line(&format!(
+    let description = single_spaced(&format!(
         "Hands work to the {} workflow, which the wf command runs. {} \
          Use when the person asks for this workflow, or for work that it is made for.",
         shorten(name, 100),
@@ -57,7 +57,7 @@ pub(crate) fn skill(workflow: &Checked, source: &str) -> String {
         .map(String::from),
     );
     page::inputs(&mut skill, workflow, &Fork::default());
-    skill.add(format!("## When it stops\n\n{EXITS}"));
+    skill.add(format!("## When it stops\n\n{EXIT_CODES}"));
     skill.add(
         "## Questions are the person's to answer\n\n\
          Never choose an answer yourself, however plain it seems. Show the person the question, its details and every choice, \

@@ -6,21 +6,21 @@ use super::diagram::Diagram;
 use super::fork::Fork;
 use super::groups::groups;
 use super::markdown::{Document, code, join, lines, prose, text};
-use super::{described, one_line, rules, shorten};
+use super::{doc_of, rules, shorten, single_spaced};
 use crate::language::expr::Expr;
 use crate::language::spec::{BuiltinKind, Program, Route, State, Step, StepKind, Workflow};
 
-const KEY: &str = "Blue boxes run an agent, yellow ones ask a person, purple ones hold a gate, and green and red ones end the run. \
+const LEGEND: &str = "Blue boxes run an agent, yellow ones ask a person, purple ones hold a gate, and green and red ones end the run. \
     A dotted arrow is a fault, such as a timeout. A fault with no arrow interrupts the run.";
 
 pub(super) fn overview(page: &mut Document, workflow: &Workflow, fork: &Fork) {
-    let whole = Diagram::marked(workflow, |state| fork.changes("state", state));
+    let whole = Diagram::with_changes(workflow, |state| fork.changes("state", state));
     page.add("## How it goes");
     if whole.groups.len() > 1 {
         page.add("Each box is a group of states, with a diagram of its own under [States](#states). Faults are left out here.");
         page.draw(whole.overview());
     } else {
-        page.add(KEY);
+        page.add(LEGEND);
         page.draw(whole);
     }
     let callees = workflow.with_callees();
@@ -34,7 +34,7 @@ pub(super) fn overview(page: &mut Document, workflow: &Workflow, fork: &Fork) {
 }
 
 pub(super) fn details(page: &mut Document, workflow: &Workflow, fork: &Fork) {
-    let whole = Diagram::marked(workflow, |state| fork.changes("state", state));
+    let whole = Diagram::with_changes(workflow, |state| fork.changes("state", state));
     let groups = groups(workflow);
     page.add("## States");
     page.add(format!(
@@ -42,7 +42,7 @@ pub(super) fn details(page: &mut Document, workflow: &Workflow, fork: &Fork) {
         code(&workflow.start.value)
     ));
     if groups.len() > 1 {
-        page.add(format!("{KEY} Dashed boxes stand for other groups."));
+        page.add(format!("{LEGEND} Dashed boxes stand for other groups."));
     }
     for (index, (group, states)) in groups.iter().enumerate() {
         if groups.len() > 1 {
@@ -59,7 +59,7 @@ pub(super) fn details(page: &mut Document, workflow: &Workflow, fork: &Fork) {
             };
             vec![
                 fork.name("state", name),
-                lines([prose(&described(workflow, "state", name)), work]),
+                lines([prose(&doc_of(workflow, "state", name)), work]),
                 lines(state.routes.iter().map(|it| route(workflow, it))),
             ]
         };
@@ -95,7 +95,7 @@ pub(super) fn step(it: &Step) -> Option<String> {
 }
 
 pub(super) fn program(program: &Program) -> String {
-    one_line(&match program {
+    single_spaced(&match program {
         Program::Arguments(words) => join(words.iter().map(|word| word.text.value.clone()), " "),
         Program::Script(script) => script.value.clone(),
         Program::Eval(script) => script.text.value.clone(),

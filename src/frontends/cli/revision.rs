@@ -38,9 +38,11 @@ pub(super) fn load(
             return Err(Failure::usage(format!("there is no `{name}` at {revision}")));
         }
         if files.len() == known {
-            return check::unproved(&name, Files::Pinned(&files)).map_err(|diagnostics| Failure {
-                diagnostics,
-                ..Failure::usage(format!("`{name}` has errors at {revision}"))
+            return check::load_unproved(&name, Files::Pinned(&files)).map_err(|diagnostics| {
+                Failure {
+                    diagnostics,
+                    ..Failure::usage(format!("`{name}` has errors at {revision}"))
+                }
             });
         }
     }

@@ -13,42 +13,43 @@ const LAUNCHERS: [&str; 11] = [
 const FORWARDERS: [&str; 4] = ["ssh", "su", "watch", "eval"];
 
 #[derive(Debug, Default)]
-pub(super) struct Code {
+pub(super) struct Executed {
     /// Indices of words.
     pub words: Vec<usize>,
     pub stdin: bool,
 }
 
 /// The program's name, without its folder and version.
-fn name(word: &str) -> &str {
+fn program_name(word: &str) -> &str {
     word.rsplit('/')
         .next()
         .unwrap_or_default()
         .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
 }
 
-pub(super) fn code_among(words: &[&str]) -> Code {
-    let mut code = Code { words: Vec::from_iter((!words.is_empty()).then_some(0)), stdin: false };
+pub(super) fn code_among(words: &[&str]) -> Executed {
+    let mut code =
+        Executed { words: Vec::from_iter((!words.is_empty()).then_some(0)), stdin: false };
     // Each launcher has its own options, so an interpreter is looked for anywhere.
-    let runner = words
-        .iter()
-        .position(|word| INTERPRETERS.contains(&name(word)) || FORWARDERS.contains(&name(word)));
-    if words.first().is_some_and(|word| LAUNCHERS.contains(&name(word))) {
+    let runner = words.iter().position(|word| {
+        INTERPRETERS.contains(&program_name(word)) || FORWARDERS.contains(&program_name(word))
+    });
+    if words.first().is_some_and(|word| LAUNCHERS.contains(&program_name(word))) {
         let is_own = |at: &usize| {
             let after_option = words[at - 1].starts_with('-') && words[at - 1] != "--";
             after_option
                 || words[*at].contains('=')
                 || words[*at].starts_with(|c: char| c == '-' || c.is_ascii_digit())
-                || LAUNCHERS.contains(&name(words[*at]))
+                || LAUNCHERS.contains(&program_name(words[*at]))
         };
         let program = (1..words.len()).find(|at| !is_own(at)).unwrap_or(words.len());
         code.words.extend((1..words.len().min(program + 1)).filter(|at| !words[*at].contains('=')));
     }
     let Some(runner) = runner else { return code };
     let operands = runner + 1..words.len();
-    if FORWARDERS.contains(&name(words[runner])) {
+    if FORWARDERS.contains(&program_name(words[runner])) {
         code.words.extend(operands);
-        return Code { stdin: true, ..code };
+        return Executed { stdin: true, ..code };
     }
     let flag_ends_in = |at: usize, letters: &[char]| {
         words[at].starts_with(['-', '+'])
@@ -65,7 +66,7 @@ pub(super) fn code_among(words: &[&str]) -> Code {
     code.words.extend(operands.filter(|at| {
         flag_ends_in(at - 1, &['c', 'e']) || matches!(words[at - 1], "--eval" | "--command")
     }));
-    Code { stdin: script.is_none(), ..code }
+    Executed { stdin: script.is_none(), ..code }
 }
 
 /// The words of a shell script that are run, and whether its standard input is.

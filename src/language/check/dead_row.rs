@@ -5,7 +5,7 @@ use crate::language::diagnostic::{Code, Problem};
 use crate::language::spec::Table;
 
 /// How many of the rows that come first are marked.
-const MOST_MARKED: usize = 5;
+const MAX_MARKED: usize = 5;
 
 /// `rows` are the conditions under which each row matches.
 pub(super) fn check(
@@ -17,15 +17,12 @@ pub(super) fn check(
     let mut covered = Bdd::FALSE;
     for (row, matches) in table.rows.iter().zip(rows) {
         if !logic.bdds.without(*matches, covered).is_possible() {
-            let mut problem = Problem::new(
-                Code::DeadRow,
-                row.span,
-                format!("this row of `{}` never wins", table.name.value),
-            );
+            let message = format!("this row of `{}` never wins", table.name.value);
+            let mut problem = Problem::new(Code::DeadRow, row.span, message);
             let mut left = *matches;
             for (earlier, takes) in table.rows.iter().zip(rows) {
                 if !left.is_possible()
-                    || problem.related.len() == MOST_MARKED
+                    || problem.related.len() == MAX_MARKED
                     || !logic.bdds.spend(1)
                 {
                     break;

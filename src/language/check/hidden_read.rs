@@ -15,28 +15,29 @@ pub(super) fn check(workflow: &Workflow, problems: &mut Vec<Problem>) {
     for step in workflow.steps() {
         let StepKind::Gate(checks) = &step.kind else { continue };
         let reads = checks.iter().flat_map(|check| &check.message).flat_map(Template::reads);
-        let telling = reads.filter(|read| {
+        let revealing = reads.filter(|read| {
             hidden.iter().any(|name| workflow.reads_through(&read.value, &name.value))
         });
-        messages
-            .extend(telling.map(|read| (step.into.as_ref().map(|name| name.value.as_str()), read)));
+        messages.extend(
+            revealing.map(|read| (step.into.as_ref().map(|name| name.value.as_str()), read)),
+        );
     }
-    let mut walk =
-        Walk { workflow, messages, around: Vec::new(), reported: HashSet::new(), problems };
-    walk.briefed(&workflow.goal.iter().flat_map(Expr::reads).collect::<Vec<_>>());
-    workflow.states.values().for_each(|state| walk.steps(&state.steps));
+    let mut checker =
+        Checker { workflow, messages, enclosing: Vec::new(), reported: HashSet::new(), problems };
+    checker.check_briefed(&workflow.goal.iter().flat_map(Expr::reads).collect::<Vec<_>>());
+    workflow.states.values().for_each(|state| checker.steps(&state.steps));
 }
 
-struct Walk<'a> {
+struct Checker<'a> {
     workflow: &'a Workflow,
     /// Where the message of a check reads a hidden value, with the variable that takes its gate's result.
     messages: Vec<(Option<&'a str>, Spanned<String>)>,
-    around: Vec<&'a Each>,
+    enclosing: Vec<&'a Each>,
     reported: HashSet<Span>,
     problems: &'a mut Vec<Problem>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> Checker<'a> {
     fn steps(&mut self, steps: &'a [Step]) {
         for step in steps {
             match &step.kind {
@@ -52,7 +53,7 @@ impl<'a> Walk<'a> {
                             fallback.map(Role::shown_reads).unwrap_or_default(),
                         ];
                         for role in std::iter::once(first).chain(fallback) {
-                            self.reads(
+                            self.check_reads(
                                 &self.with_messages(shown.concat()),
                                 role,
                                 "this is shown to",
@@ -61,24 +62,24 @@ impl<'a> Walk<'a> {
                     }
                 }
                 StepKind::Builtin(brief) if brief.kind == BuiltinKind::Brief => {
-                    self.briefed(&brief.reads())
+                    self.check_briefed(&brief.reads())
                 }
                 StepKind::Call(call) => self.call(call),
                 StepKind::Gate(checks) => checks.iter().for_each(|check| self.steps(&check.steps)),
                 StepKind::Each(each) => {
-                    self.around.push(each);
+                    self.enclosing.push(each);
                     self.steps(&each.steps);
-                    self.around.pop();
+                    self.enclosing.pop();
                 }
                 _ => {}
             }
         }
     }
 
-    fn briefed(&mut self, reads: &[Spanned<String>]) {
+    fn check_briefed(&mut self, reads: &[Spanned<String>]) {
         let reads = self.with_messages(reads.to_vec());
         for role in self.workflow.roles.values() {
-            self.reads(&reads, role, "the Mission Brief is shown to");
+            self.check_reads(&reads, role, "the Mission Brief is shown to");
         }
     }
 
@@ -88,11 +89,11 @@ impl<'a> Walk<'a> {
         let callees = call.workflow.with_callees();
         if callees.iter().flat_map(|callee| callee.steps()).any(|step| step.is(BuiltinKind::Brief))
         {
-            self.briefed(&given);
+            self.check_briefed(&given);
         }
         for (name, role) in &self.workflow.roles {
             if callees.iter().any(|callee| callee.roles.contains_key(name)) {
-                self.reads(&given, role, "the callee may show this to");
+                self.check_reads(&given, role, "the callee may show this to");
             }
         }
     }
@@ -131,14 +132,14 @@ impl<'a> Walk<'a> {
                         earlier.prompt.reads().into_iter().chain(instructions).collect(),
                     );
                     for role in agent.roles.iter().filter_map(|name| workflow.roles.get(name)) {
-                        self.reads(&shown, role, "this conversation goes on with");
+                        self.check_reads(&shown, role, "this conversation goes on with");
                     }
                 }
             }
         }
     }
 
-    fn reads(&mut self, reads: &[Spanned<String>], role: &Role, how: &str) {
+    fn check_reads(&mut self, reads: &[Spanned<String>], role: &Role, how: &str) {
         for hidden in &role.hides {
             for read in reads {
                 // One place is one mistake, however many roles it is shown to.
@@ -169,7 +170,7 @@ impl<'a> Walk<'a> {
         let holds = |name: &str, items: &[&str]| {
             items.contains(&name) || self.workflow.reads_through(name, hidden)
         };
-        for each in &self.around {
+        for each in &self.enclosing {
             if each.list.reads().iter().any(|read| holds(&read.value, &items)) {
                 items.push(&each.item.value);
             }

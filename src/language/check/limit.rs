@@ -7,11 +7,8 @@ use crate::language::spec::Workflow;
 /// What was found after the work ran out means nothing, so this takes the place of all of it.
 pub(super) fn check(workflow: &Workflow, logic: &Logic<'_>, found: &mut Vec<Problem>) {
     if logic.bdds.is_exhausted() {
-        let problem = Problem::new(
-            Code::Limit,
-            workflow.name.span,
-            format!("`{}` is too intricate to be proved", workflow.name.value),
-        );
+        let message = format!("`{}` is too intricate to be proved", workflow.name.value);
+        let problem = Problem::new(Code::Limit, workflow.name.span, message);
         *found = vec![problem.help("test fewer conditions that depend on each other, or `call` large workflows from fewer places")];
     }
 }

@@ -1,12 +1,12 @@
 //! What is proved about a workflow before it may run.
 
+mod analysis;
 mod commands;
 mod cost;
 mod dead_route;
 mod dead_row;
 mod dead_step;
 pub(crate) mod explain;
-mod flow;
 mod graph;
 mod hidden_read;
 mod limit;
@@ -60,11 +60,11 @@ impl Checked {
 pub(crate) fn check(name: &str, files: Files<'_>) -> (Option<Checked>, Diagnostics) {
     let mut loaded = spec::load(name, files);
     // The gaps that a mistake leaves in the model would only lead the proofs to false ones.
-    let is_whole = !loaded.problems.iter().any(Problem::is_error);
+    let is_complete = !loaded.problems.iter().any(Problem::is_error);
     for workflow in loaded.workflow.iter().flat_map(|workflow| workflow.with_callees()) {
         let known = loaded.problems.len();
         hidden_read::check(workflow, &mut loaded.problems);
-        if is_whole && !loaded.problems.iter().any(|problem| problem.code == Code::Limit) {
+        if is_complete && !loaded.problems.iter().any(|problem| problem.code == Code::Limit) {
             loaded.problems.extend(prove(workflow));
         }
         blame_fork(workflow, &mut loaded.problems[known..]);
@@ -99,23 +99,23 @@ fn prove(workflow: &Workflow) -> Vec<Problem> {
 }
 
 fn prove_in(order: Order, workflow: &Workflow) -> Vec<Problem> {
-    let (mut flow, mut found) = (flow::Flow::new(workflow, order), Vec::new());
+    let (mut analysis, mut found) = (analysis::Analysis::new(workflow, order), Vec::new());
     for table in workflow.tables.values() {
-        let rows = logic::row_conditions(table, &mut flow.logic);
-        table_gap::check(table, &rows, &mut flow.logic, &mut found);
-        dead_row::check(table, &rows, &mut flow.logic, &mut found);
+        let rows = logic::row_conditions(table, &mut analysis.logic);
+        table_gap::check(table, &rows, &mut analysis.logic, &mut found);
+        dead_row::check(table, &rows, &mut analysis.logic, &mut found);
     }
-    unhandled_outcome::check(&mut flow, &mut found);
-    unreachable_state::check(&flow, &mut found);
-    no_exit::check(&flow, &mut found);
-    dead_route::check(&flow, &mut found);
+    unhandled_outcome::check(&mut analysis, &mut found);
+    unreachable_state::check(&analysis, &mut found);
+    no_exit::check(&analysis, &mut found);
+    dead_route::check(&analysis, &mut found);
     dead_step::check(workflow, &mut found);
-    unbounded_loop::check(&mut flow, &mut found);
-    requirement_broken::check(&mut flow, &mut found);
-    unset_variable::check(&mut flow, &mut found);
-    shell_injection::check(workflow, &mut flow.logic.bdds, &mut found);
+    unbounded_loop::check(&mut analysis, &mut found);
+    requirement_broken::check(&mut analysis, &mut found);
+    unset_variable::check(&mut analysis, &mut found);
+    shell_injection::check(workflow, &mut analysis.logic.bdds, &mut found);
     unused::check(workflow, &mut found);
-    limit::check(workflow, &flow.logic, &mut found);
+    limit::check(workflow, &analysis.logic, &mut found);
     found
 }
 
@@ -127,7 +127,7 @@ pub(crate) fn reopen(name: &str, files: &Pinned) -> Result<Checked, Diagnostics>
 }
 
 /// Loads a workflow for its values alone, which need names and types but no proof about its paths.
-pub(crate) fn unproved(name: &str, files: Files<'_>) -> Result<Arc<Workflow>, Diagnostics> {
+pub(crate) fn load_unproved(name: &str, files: Files<'_>) -> Result<Arc<Workflow>, Diagnostics> {
     let (loaded, diagnostics) = finish(spec::load(name, files));
     loaded.map(|loaded| loaded.workflow).ok_or(diagnostics)
 }

@@ -6,13 +6,14 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Checked;
+use super::analysis::Analysis;
 use super::cost::{self, Formula};
-use super::flow::Flow;
 use super::graph::Order;
 use crate::language::expr::Value;
 use crate::language::spec::{Bound, Program, StepKind, Workflow};
+use crate::shared::suggest::one_of;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub(crate) struct Proof {
     workflow: String,
     file: String,
@@ -31,7 +32,7 @@ pub(crate) struct Proof {
 impl Checked {
     /// The most agent calls between two answers of a person.
     pub fn most_agent_calls(&self) -> Option<Formula> {
-        cost::most_calls(&mut Flow::new(self, Order::Sweeps))
+        cost::most_calls(&mut Analysis::new(self, Order::Sweeps))
     }
 
     /// The value of a quantity in that formula, where the inputs decide it.
@@ -48,17 +49,11 @@ impl Checked {
         let mut proof = Proof {
             workflow: self.name.value.clone(),
             file: self.file.clone(),
-            states: 0,
-            routes: 0,
-            tables: Vec::new(),
-            bounds: Vec::new(),
-            requirements: Vec::new(),
-            hidden: Vec::new(),
-            trusted_commands: Vec::new(),
             most_agent_calls_with_defaults: calls
                 .as_ref()
                 .and_then(|calls| calls.value(|name| self.quantity(name, &BTreeMap::new()))),
             most_agent_calls: calls.map(|calls| calls.to_string()),
+            ..Proof::default()
         };
         for (index, workflow) in self.with_callees().into_iter().enumerate() {
             proof.add(
@@ -73,12 +68,8 @@ impl Checked {
 impl Proof {
     fn add(&mut self, workflow: &Workflow, prefix: &str) {
         let times = |bound: &Bound| {
-            let per = bound
-                .per
-                .as_ref()
-                .map(|per| format!(" for each `{}`", per.root))
-                .unwrap_or_default();
-            format!("at most {} times{per}", bound.max)
+            let per = bound.per.as_ref().map(|per| format!(" for each `{}`", per.root));
+            format!("at most {} times{}", bound.max, per.unwrap_or_default())
         };
         self.states += workflow.states.len();
         self.tables.extend(workflow.tables.keys().map(|name| format!("{prefix}{name}")));
@@ -88,19 +79,16 @@ impl Proof {
         for (name, role) in workflow.roles.iter().filter(|(_, role)| !role.hides.is_empty()) {
             self.hidden.push(format!(
                 "{prefix}{name} is never shown {}",
-                crate::shared::suggest::one_of(role.hides.iter().map(|name| &name.value))
+                one_of(role.hides.iter().map(|name| &name.value))
             ));
         }
         for (name, state) in &workflow.states {
             self.routes += state.routes.len();
-            let bounded = state.routes.iter().filter_map(|route| {
-                Some(format!(
-                    "{prefix}{name} → {} {}",
-                    route.goto.value,
-                    times(route.bound.as_ref()?)
-                ))
-            });
-            self.bounds.extend(bounded);
+            for route in &state.routes {
+                let words =
+                    |bound| format!("{prefix}{name} → {} {}", route.goto.value, times(bound));
+                self.bounds.extend(route.bound.as_ref().map(words));
+            }
             for step in state.steps.iter().flat_map(|step| step.with_inner()) {
                 match &step.kind {
                     StepKind::Converge(converge) => self
@@ -125,9 +113,7 @@ impl Proof {
             }
         }
     }
-}
 
-impl Proof {
     /// Each claim, with the facts that it rests on.
     pub fn claims(&self) -> Vec<(String, Vec<String>)> {
         let tables: Vec<String> = self
@@ -178,11 +164,8 @@ impl Proof {
 
 impl fmt::Display for Proof {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "{} ({}): {} states, {} routes",
-            self.workflow, self.file, self.states, self.routes
-        )?;
+        let Proof { workflow, file, states, routes, .. } = self;
+        writeln!(f, "{workflow} ({file}): {states} states, {routes} routes")?;
         for (claim, lines) in self.claims() {
             writeln!(f, "\n{claim}")?;
             lines.iter().try_for_each(|line| writeln!(f, "  - {line}"))?;

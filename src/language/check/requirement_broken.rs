@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::flow::Flow;
-use super::graph::{Edge, Graph, Mark, NodeId, ROOT, Reach, Reasoning, START};
+use super::analysis::Analysis;
+use super::graph::{Edge, EdgeKind, Graph, NodeId, Precision, ROOT, Reachability, START};
 use super::logic::{Bdd, Frame, Logic};
 use crate::language::diagnostic::{Code, Problem, Span};
 use crate::language::spec::{Fault, Place, Requirement, Step, StepKind, Target};
@@ -26,29 +26,26 @@ pub(super) fn tests<'w>(
     tests
 }
 
-pub(super) fn check(flow: &mut Flow<'_>, problems: &mut Vec<Problem>) {
-    let Flow { workflow, frame, graph, logic, possible, .. } = flow;
+pub(super) fn check(analysis: &mut Analysis<'_>, problems: &mut Vec<Problem>) {
+    let Analysis { workflow, frame, graph, logic, full_reach, .. } = analysis;
     for rule in &workflow.requirements {
         if !logic.bdds.spend(graph.edges.len() / 16) {
             return;
         }
         let condition = logic.condition(*frame, rule.when.as_ref());
         let visits =
-            entries(graph, &rule.from).map(|(edge, _)| (edge.to, possible.values_at(edge.to)));
+            entries(graph, &rule.from).map(|(edge, _)| (edge.to, full_reach.values_at(edge.to)));
         let starts = visits.chain(rule.from.is_empty().then_some((START, Bdd::TRUE)));
-        let reach = graph.search(logic, Reasoning::Full, starts, |edge| {
+        let reach = graph.search(logic, Precision::Full, starts, |edge| {
             edge.is_real() && !passes(edge, &rule.through)
         });
         let arrivals = entries(graph, &rule.to).filter_map(|(edge, span)| {
             Some((reach.first_visit(logic, edge.from, condition)?, edge.from, span))
         });
         let Some((visit, node, arrival)) = arrivals.min() else {
-            if !applies(rule, condition, graph, possible, logic) {
-                let problem = Problem::new(
-                    Code::Unused,
-                    rule.name.span,
-                    format!("the requirement `{}` applies to no path", rule.name.value),
-                );
+            if !applies(rule, condition, graph, full_reach, logic) {
+                let message = format!("the requirement `{}` applies to no path", rule.name.value);
+                let problem = Problem::new(Code::Unused, rule.name.span, message);
                 problems.push(problem.help("no run gets from its `from` to its `to` with its `when` true, so it holds only because of that"));
             }
             continue;
@@ -56,21 +53,18 @@ pub(super) fn check(flow: &mut Flow<'_>, problems: &mut Vec<Problem>) {
 
         let path = graph.path_to(logic, &reach, visit, condition);
         let first = path.edges.first().map_or(node, |edge| graph.edges[*edge].from);
-        let mut problem = Problem::new(
-            Code::RequirementBroken,
-            rule.name.span,
-            format!("a path breaks the requirement `{}`", rule.name.value),
-        );
+        let message = format!("a path breaks the requirement `{}`", rule.name.value);
+        let mut problem = Problem::new(Code::RequirementBroken, rule.name.span, message);
         if let Some((_, span)) = entries(graph, &rule.from).find(|(edge, _)| edge.to == first) {
             problem = problem.related(span, "from here");
         }
         let problem = path
-            .mark(graph, problem)
-            .related(arrival, format!("to here, without passing {}", spell(rule)));
+            .label_routes(graph, problem)
+            .related(arrival, format!("to here, without passing {}", list_places(rule)));
         problems.push(problem.help(format!(
             "{}\nroute it through {}",
             path.describe(graph),
-            spell(rule)
+            list_places(rule)
         )));
     }
 }
@@ -80,12 +74,12 @@ fn applies(
     rule: &Requirement,
     condition: Bdd,
     graph: &Graph<'_>,
-    possible: &Reach,
+    full_reach: &Reachability,
     logic: &mut Logic<'_>,
 ) -> bool {
     let arrivals = entries(graph, &rule.to).map(|(edge, _)| edge.from);
     let goals: FxHashSet<NodeId> = arrivals
-        .filter(|node| logic.bdds.and(possible.values_at(*node), condition).is_possible())
+        .filter(|node| logic.bdds.and(full_reach.values_at(*node), condition).is_possible())
         .collect();
     let mut pending: VecDeque<NodeId> = entries(graph, &rule.from)
         .map(|(edge, _)| edge.to)
@@ -96,13 +90,15 @@ fn applies(
         if goals.contains(&node) {
             return true;
         }
-        let onward = graph.nodes[node].outgoing.iter().filter(|edge| possible.has_taken(**edge));
-        pending.extend(onward.map(|edge| graph.edges[*edge].to).filter(|next| seen.insert(*next)));
+        let successors =
+            graph.nodes[node].outgoing.iter().filter(|edge| full_reach.has_taken(**edge));
+        pending
+            .extend(successors.map(|edge| graph.edges[*edge].to).filter(|next| seen.insert(*next)));
     }
     false
 }
 
-fn spell(rule: &Requirement) -> String {
+fn list_places(rule: &Requirement) -> String {
     crate::shared::suggest::one_of(rule.through.iter().map(Place::to_string))
 }
 
@@ -112,16 +108,16 @@ fn entries<'a, 'w>(
     places: &'a [Place],
 ) -> impl Iterator<Item = (&'a Edge<'w>, Span)> {
     graph.edges.iter().filter_map(move |edge| {
-        let (span, is_there) = match edge.mark {
-            Mark::EnterState(state) => (
+        let (span, is_there) = match edge.kind {
+            EdgeKind::EnterState(state) => (
                 state.name.span,
                 places.iter().any(|place| is_state(place, edge, &state.name.value)),
             ),
             // A callee's end is not the end of the run, which has its own.
-            Mark::EnterStep(Step { kind: StepKind::End(_), .. }) if edge.instance != ROOT => {
+            EdgeKind::EnterStep(Step { kind: StepKind::End(_), .. }) if edge.instance != ROOT => {
                 return None;
             }
-            Mark::EnterStep(step)
+            EdgeKind::EnterStep(step)
                 if places.iter().any(|place| matches!(place.target, Target::Steps { .. })) =>
             {
                 (
@@ -139,7 +135,7 @@ fn entries<'a, 'w>(
 
 /// Whether an edge surely leaves one of these places by a fitting outcome.
 fn passes(edge: &Edge<'_>, places: &[Place]) -> bool {
-    let fitting = |outcome: &str| {
+    let matching = |outcome: &str| {
         let fits = |place: &&Place| {
             place
                 .outcome
@@ -148,16 +144,16 @@ fn passes(edge: &Edge<'_>, places: &[Place]) -> bool {
         };
         places.iter().filter(fits).collect::<Vec<_>>()
     };
-    match edge.mark {
-        Mark::TakeRoute(state, _, outcome) => {
-            fitting(outcome).iter().any(|place| is_state(place, edge, &state.name.value))
+    match edge.kind {
+        EdgeKind::TakeRoute(state, _, outcome) => {
+            matching(outcome).iter().any(|place| is_state(place, edge, &state.name.value))
         }
-        Mark::LeaveStep(step, outcome)
+        EdgeKind::LeaveStep(step, outcome)
             if places.iter().any(|place| matches!(place.target, Target::Steps { .. })) =>
         {
             labels(step)
                 .iter()
-                .all(|label| fitting(outcome).iter().any(|place| is_step(place, label)))
+                .all(|label| matching(outcome).iter().any(|place| is_step(place, label)))
         }
         _ => false,
     }

@@ -12,17 +12,17 @@ use crate::language::expr::{Scope, Template};
 use crate::language::spec::{CommandStep, Program, Step, StepKind, Workflow};
 
 pub(super) fn check(workflow: &Workflow, work: &mut Bdds, problems: &mut Vec<Problem>) {
-    Search { work, problems, returned: FxHashMap::default() }.workflow(workflow, BTreeMap::new());
+    Checker { work, problems, returned: FxHashMap::default() }.workflow(workflow, BTreeMap::new());
 }
 
-struct Search<'a, 'w> {
+struct Checker<'a, 'w> {
     work: &'a mut Bdds,
     problems: &'a mut Vec<Problem>,
     /// By callee and the inputs that hold an agent's text.
     returned: FxHashMap<(*const Workflow, Vec<&'w str>), Origin>,
 }
 
-impl<'w> Search<'_, 'w> {
+impl<'w> Checker<'_, 'w> {
     /// Checks the commands, and says whether what the workflow returns may be an agent's text.
     fn workflow(&mut self, workflow: &'w Workflow, inputs: BTreeMap<&'w str, Span>) -> Origin {
         let key = (std::ptr::from_ref(workflow), inputs.keys().copied().collect());
@@ -30,14 +30,10 @@ impl<'w> Search<'_, 'w> {
             return *known;
         }
         let mut taint = Taint::new(workflow, inputs);
-        let on_routes = |state: &'w crate::language::spec::State| {
-            state.routes.iter().flat_map(|route| &route.steps)
-        };
-        let steps: Vec<&Step> = workflow
-            .states
-            .values()
-            .flat_map(|state| state.steps.iter().chain(on_routes(state)))
-            .collect();
+        let mut steps: Vec<&Step> = Vec::new();
+        for state in workflow.states.values() {
+            steps.extend(state.steps.iter().chain(state.routes.iter().flat_map(|it| &it.steps)));
+        }
         // A command that is found in one round is found again in the next, and shown once.
         while self.work.spend(steps.len()) {
             let known = taint.count();

@@ -15,12 +15,12 @@ use crate::language::spec::Workflow;
 pub(super) type Origin = Option<Span>;
 
 /// How far terms and `let`s are followed. Past that, a value counts as an agent's.
-const MOST_DEPTH: usize = 300;
+const MAX_DEPTH: usize = 300;
 
 pub(super) struct Taint<'w> {
     pub workflow: &'w Workflow,
     /// Inputs and variables, on any path.
-    named: BTreeMap<&'w str, Span>,
+    tainted: BTreeMap<&'w str, Span>,
     lets: FxHashMap<(&'w str, Vec<&'w str>), Origin>,
     /// The items of the enclosing `each` steps.
     pub items: Vec<(&'w str, Origin)>,
@@ -32,7 +32,7 @@ impl<'w> Taint<'w> {
     pub fn new(workflow: &'w Workflow, inputs: BTreeMap<&'w str, Span>) -> Self {
         Self {
             workflow,
-            named: inputs,
+            tainted: inputs,
             lets: FxHashMap::default(),
             items: Vec::new(),
             locals: Vec::new(),
@@ -41,21 +41,21 @@ impl<'w> Taint<'w> {
     }
 
     pub fn count(&self) -> usize {
-        self.named.len()
+        self.tainted.len()
     }
 
     pub fn mark(&mut self, name: &'w str, origin: Origin) {
         let holds_text =
             self.workflow.vars.get(name).is_some_and(|variable| holds_text(&variable.ty));
-        if let Some(origin) = origin.filter(|_| holds_text && !self.named.contains_key(name)) {
-            self.named.insert(name, origin);
+        if let Some(origin) = origin.filter(|_| holds_text && !self.tainted.contains_key(name)) {
+            self.tainted.insert(name, origin);
             self.lets.clear();
         }
     }
 
     fn of_variable(&self, name: &str) -> Origin {
         let item = self.items.iter().rev().find(|(item, _)| *item == name);
-        item.map_or_else(|| self.named.get(name).copied(), |(_, origin)| *origin)
+        item.map_or_else(|| self.tainted.get(name).copied(), |(_, origin)| *origin)
     }
 
     pub fn of_template(&mut self, template: &'w Template) -> Option<(Span, Span)> {
@@ -88,8 +88,8 @@ impl<'w> Taint<'w> {
     }
 
     fn of_field(&mut self, term: &'w Term, path: &[&'w str]) -> Origin {
-        if !holds_text(&term.ty) || self.depth == MOST_DEPTH {
-            return (self.depth == MOST_DEPTH).then_some(term.span);
+        if !holds_text(&term.ty) || self.depth == MAX_DEPTH {
+            return (self.depth == MAX_DEPTH).then_some(term.span);
         }
         self.depth += 1;
         let origin = match (&term.kind, path) {

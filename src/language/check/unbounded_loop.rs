@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::flow::Flow;
-use super::graph::{EdgeId, Graph, Mark, Path};
+use super::analysis::Analysis;
+use super::graph::{EdgeId, EdgeKind, Graph, Trace};
 use super::logic::Bdds;
 use crate::language::diagnostic::{Code, Problem};
 use crate::language::spec::{BuiltinKind, DONE, StepKind};
 
 pub(super) fn check(
-    Flow { graph, logic, plausible, .. }: &mut Flow<'_>,
+    Analysis { graph, logic, route_reach, .. }: &mut Analysis<'_>,
     problems: &mut Vec<Problem>,
 ) {
     // Regions are numbered from the outside in.
@@ -17,22 +17,26 @@ pub(super) fn check(
     let mut edges: Vec<_> = graph.edges.iter().collect();
     edges.sort_by_key(|edge| std::cmp::Reverse(graph.nodes[edge.from].region));
     for edge in edges {
-        if starts_agent(edge.mark, &with_agents) {
+        if starts_agent(edge.kind, &with_agents) {
             with_agents.insert(graph.nodes[edge.from].region);
         }
     }
     let mut loops = Loops { graph, bdds: &mut logic.bdds, with_agents };
-    for found in loops.unbounded(graph.unattended_edges(plausible)) {
+    for found in loops.unbounded(graph.unattended_edges(route_reach)) {
         problems.extend(loops.explain(found));
     }
 }
 
-fn starts_agent(mark: Mark<'_>, regions_with_agents: &FxHashSet<usize>) -> bool {
-    match mark {
-        Mark::EnterStep(step) => matches!(step.kind, StepKind::Agent(_)),
-        Mark::Items(_, region, _) => regions_with_agents.contains(&region),
+fn starts_agent(kind: EdgeKind<'_>, regions_with_agents: &FxHashSet<usize>) -> bool {
+    match kind {
+        EdgeKind::EnterStep(step) => matches!(step.kind, StepKind::Agent(_)),
+        EdgeKind::Items(_, region, _) => regions_with_agents.contains(&region),
         _ => false,
     }
+}
+
+fn ends_wait(kind: EdgeKind<'_>) -> bool {
+    matches!(kind, EdgeKind::LeaveStep(step, DONE) if step.is(BuiltinKind::Wait))
 }
 
 struct Loops<'a, 'w> {
@@ -52,7 +56,7 @@ impl Loops<'_, '_> {
             {
                 let (_, mut rest) = self.graph.split_at_bounds(&inner);
                 if rest.len() == inner.len() && self.agent_in(&inner).is_none() {
-                    rest.retain(|edge| !matches!(self.graph.edges[*edge].mark, Mark::LeaveStep(step, DONE) if step.is(BuiltinKind::Wait)));
+                    rest.retain(|edge| !ends_wait(self.graph.edges[*edge].kind));
                 }
                 if rest.len() < inner.len() { pending.push(rest) } else { found.push(inner) }
             }
@@ -64,7 +68,7 @@ impl Loops<'_, '_> {
         edges
             .iter()
             .copied()
-            .find(|edge| starts_agent(self.graph.edges[*edge].mark, &self.with_agents))
+            .find(|edge| starts_agent(self.graph.edges[*edge].kind, &self.with_agents))
     }
 
     fn explain(&mut self, edges: Vec<EdgeId>) -> Option<Problem> {
@@ -84,50 +88,44 @@ impl Loops<'_, '_> {
             };
             Some((*bounded, *counter(bounded).and(edges.iter().find(resets))?))
         });
-        let mut stops: Vec<EdgeId> = reset.into_iter().flat_map(<[EdgeId; 2]>::from).collect();
-        if let Some(agent) =
-            self.agent_in(&edges).filter(|_| self.agent_in(&graph.tour(&edges, &stops)).is_none())
+        let mut waypoints: Vec<EdgeId> = reset.into_iter().flat_map(<[EdgeId; 2]>::from).collect();
+        if let Some(agent) = self
+            .agent_in(&edges)
+            .filter(|_| self.agent_in(&graph.cycle_through(&edges, &waypoints)).is_none())
         {
-            stops.push(agent);
+            waypoints.push(agent);
         }
-        stops.extend(edges.first().filter(|_| stops.is_empty()));
-        stops.dedup();
+        waypoints.extend(edges.first().filter(|_| waypoints.is_empty()));
+        waypoints.dedup();
 
         // It reads best from the state that is declared first, and the route back there is the one to bound.
-        let mut tour = graph.tour(&edges, &stops);
-        let state = |edge: &EdgeId| {
-            if let Mark::EnterState(state) = graph.edges[*edge].mark {
-                Some(state.name.span)
-            } else {
-                None
-            }
+        let mut cycle = graph.cycle_through(&edges, &waypoints);
+        let state = |edge: &EdgeId| match graph.edges[*edge].kind {
+            EdgeKind::EnterState(state) => Some(state.name.span),
+            _ => None,
         };
         let first =
-            (0..tour.len()).filter_map(|index| Some((state(&tour[index])?, index))).min()?.1;
-        tour.rotate_left(first);
-        let route = |edge: &EdgeId| {
-            if let Mark::TakeRoute(_, route, _) = graph.edges[*edge].mark {
-                Some(route.span)
-            } else {
-                None
-            }
+            (0..cycle.len()).filter_map(|index| Some((state(&cycle[index])?, index))).min()?.1;
+        cycle.rotate_left(first);
+        let route = |edge: &EdgeId| match graph.edges[*edge].kind {
+            EdgeKind::TakeRoute(_, route, _) => Some(route.span),
+            _ => None,
         };
-        let span = tour.iter().rev().find_map(route)?;
-        let path = Path { edges: tour, ..Path::default() };
+        let span = cycle.iter().rev().find_map(route)?;
+        let path = Trace { edges: cycle, ..Trace::default() };
 
-        let mut problem = path
-            .mark(graph, Problem::new(Code::UnboundedLoop, span, "this loop can go on for ever"));
+        let mut problem = path.label_routes(
+            graph,
+            Problem::new(Code::UnboundedLoop, span, "this loop can go on for ever"),
+        );
         let mut remedy = "give one of its routes a `max`, with a further route for when that is used up, or pass an `ask`";
         if let Some((bounded, resetting)) = reset {
             let per = counter(&bounded)?;
             let span = per.bound.per.as_ref().map_or(per.span, |per| per.text.span);
             problem = problem.related(span, "the loop starts this count afresh");
-            let step = |edge: &EdgeId| {
-                if let Mark::LeaveStep(step, _) = graph.edges[*edge].mark {
-                    Some(step.span)
-                } else {
-                    None
-                }
+            let step = |edge: &EdgeId| match graph.edges[*edge].kind {
+                EdgeKind::LeaveStep(step, _) => Some(step.span),
+                _ => None,
             };
             if let Some(span) =
                 path.edges.iter().skip_while(|edge| **edge != resetting).take(2).find_map(step)
@@ -136,6 +134,6 @@ impl Loops<'_, '_> {
             }
             remedy = "a bound with `per` does not count for a loop that sets what `per` reads: add one that this loop cannot reset";
         }
-        Some(problem.help(format!("the cycle: {}\n{remedy}", path.spell(graph))))
+        Some(problem.help(format!("the cycle: {}\n{remedy}", path.list_states(graph))))
     }
 }

@@ -1,17 +1,17 @@
 //! Every outcome but a fault has a route, for every case.
 
-use super::flow::Flow;
-use super::graph::{Mark, ROOT};
+use super::analysis::Analysis;
+use super::graph::{EdgeKind, ROOT};
 use super::logic::Bdd;
 use crate::language::diagnostic::{Code, Problem};
 
 pub(super) fn check(
-    Flow { graph, logic, possible, .. }: &mut Flow<'_>,
+    Analysis { graph, logic, full_reach, .. }: &mut Analysis<'_>,
     problems: &mut Vec<Problem>,
 ) {
     for (node, state, outcome) in &graph.unrouted {
-        let Some(visit) = possible.first_visit(logic, *node, Bdd::TRUE) else { continue };
-        let path = graph.path_to(logic, possible, visit, Bdd::TRUE);
+        let Some(visit) = full_reach.first_visit(logic, *node, Bdd::TRUE) else { continue };
+        let path = graph.path_to(logic, full_reach, visit, Bdd::TRUE);
         let name = &state.name.value;
         let routes: Vec<_> = state.routes.iter().filter(|route| route.takes(outcome)).collect();
         let message = match routes.as_slice() {
@@ -21,14 +21,14 @@ pub(super) fn check(
         let mut problem = Problem::new(Code::UnhandledOutcome, state.name.span, message);
 
         let own = |(index, id): (usize, &usize)| {
-            Some((index, graph.edges[*id].mark)).filter(|_| graph.edges[*id].instance == ROOT)
+            Some((index, graph.edges[*id].kind)).filter(|_| graph.edges[*id].instance == ROOT)
         };
         let mut source = None;
         let mut routing_from = 0;
-        for (index, mark) in path.edges.iter().enumerate().filter_map(own) {
-            match mark {
-                Mark::EnterState(_) => (routing_from, source) = (index, None),
-                Mark::LeaveStep(step, _) => (routing_from, source) = (index, Some(step)),
+        for (index, kind) in path.edges.iter().enumerate().filter_map(own) {
+            match kind {
+                EdgeKind::EnterState(_) => (routing_from, source) = (index, None),
+                EdgeKind::LeaveStep(step, _) => (routing_from, source) = (index, Some(step)),
                 _ => {}
             }
         }

@@ -3,16 +3,16 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flow::Flow;
-use super::graph::{Edge, EdgeId, Graph, Lane, Mark, NodeId, Reasoning, START};
+use super::analysis::Analysis;
+use super::graph::{Edge, EdgeId, EdgeKind, Graph, Lane, NodeId, Precision, START};
 use super::logic::{Bdd, CellId};
 use crate::language::diagnostic::{Code, Problem, Spanned};
 
 /// Further reads of one variable most likely have the same cause.
-const MOST_REPORTED: usize = 3;
+const MAX_REPORTED: usize = 3;
 
-pub(super) fn check(flow: &mut Flow<'_>, problems: &mut Vec<Problem>) {
-    let Flow { workflow, frame, graph, logic, possible, .. } = flow;
+pub(super) fn check(analysis: &mut Analysis<'_>, problems: &mut Vec<Problem>) {
+    let Analysis { workflow, frame, graph, logic, full_reach, .. } = analysis;
     let mut reads: IndexMap<&str, Vec<&(NodeId, Spanned<String>)>> = IndexMap::new();
     for read in &graph.reads {
         let through =
@@ -44,8 +44,8 @@ pub(super) fn check(flow: &mut Flow<'_>, problems: &mut Vec<Problem>) {
         let origins: FxHashMap<NodeId, &Edge<'_>> =
             unsetting.iter().map(|id| (graph.edges[*id].to, &graph.edges[*id])).collect();
         let starts =
-            origins.keys().map(|node| (*node, possible.values_at(*node))).chain(from_start);
-        let reach = graph.search(logic, Reasoning::Full, starts, |edge| {
+            origins.keys().map(|node| (*node, full_reach.values_at(*node))).chain(from_start);
+        let reach = graph.search(logic, Precision::Full, starts, |edge| {
             keeps_unset(edge, cell) && region.contains(&edge.to)
         });
 
@@ -58,7 +58,7 @@ pub(super) fn check(flow: &mut Flow<'_>, problems: &mut Vec<Problem>) {
         found.sort_by_key(|(visit, _, read)| (*visit, read.span));
         let mut seen = FxHashSet::default();
         for (visit, node, read) in
-            found.into_iter().filter(|(_, _, read)| seen.insert(read.span)).take(MOST_REPORTED)
+            found.into_iter().filter(|(_, _, read)| seen.insert(read.span)).take(MAX_REPORTED)
         {
             let path = graph.path_to(logic, &reach, visit, Bdd::TRUE);
             let label = if read.value == name {
@@ -66,20 +66,16 @@ pub(super) fn check(flow: &mut Flow<'_>, problems: &mut Vec<Problem>) {
             } else {
                 format!("this reads `{name}`")
             };
-            let problem = Problem::new(
-                Code::UnsetVariable,
-                read.span,
-                format!("`{name}` may be read when it is not set"),
-            )
-            .label(label);
+            let message = format!("`{name}` may be read when it is not set");
+            let problem = Problem::new(Code::UnsetVariable, read.span, message).label(label);
             let origin =
                 origins.get(&path.edges.first().map_or(node, |edge| graph.edges[*edge].from));
-            let (problem, remedy) = match origin.map(|edge| edge.mark) {
+            let (problem, remedy) = match origin.map(|edge| edge.kind) {
                 None => (
                     problem.related(variable.name.span, "it has no default"),
                     "set it on every path first, or declare it with a default",
                 ),
-                Some(Mark::LeaveStep(step, outcome)) => (
+                Some(EdgeKind::LeaveStep(step, outcome)) => (
                     problem.related(
                         step.span,
                         format!("when this ends in `{outcome}`, `{name}` becomes unset"),

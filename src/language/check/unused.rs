@@ -18,47 +18,24 @@ pub(super) fn check(workflow: &Workflow, problems: &mut Vec<Problem>) {
             _ => {}
         }
     }
-    let mut report = |kind: &str, name: &Spanned<String>, is_used: bool| {
-        if !is_used {
-            problems.push(
-                Problem::new(
-                    Code::Unused,
-                    name.span,
-                    format!("the {kind} `{}` is never used", name.value),
-                )
-                .help("use it, or remove it"),
-            );
-        }
+    let mut report = |kind: &str, name: &Spanned<String>| {
+        let message = format!("the {kind} `{}` is never used", name.value);
+        problems.push(Problem::new(Code::Unused, name.span, message).help("use it, or remove it"));
     };
-    let is_read = |space: Namespace, name: &Spanned<String>| {
-        workflow.mentioned.contains(&(space, name.value.clone()))
-    };
-    workflow
-        .inputs
-        .values()
-        .for_each(|input| report("input", &input.name, is_read(Namespace::Value, &input.name)));
     // A variable that is only set is still a result of the run.
-    workflow.vars.values().for_each(|var| {
-        report(
-            "variable",
-            &var.name,
-            is_read(Namespace::Value, &var.name) || written.contains(&var.name.value),
-        )
-    });
-    workflow
-        .lets
-        .values()
-        .for_each(|binding| report("let", &binding.name, is_read(Namespace::Value, &binding.name)));
-    workflow
-        .types
-        .values()
-        .for_each(|named| report("type", &named.name, is_read(Namespace::Type, &named.name)));
-    workflow
-        .tables
-        .values()
-        .for_each(|table| report("table", &table.name, is_read(Namespace::Table, &table.name)));
-    workflow
-        .roles
-        .values()
-        .for_each(|role| report("role", &role.name, roles.contains(&role.name.value)));
+    let unwritten = workflow.vars.values().filter(|var| !written.contains(&var.name.value));
+    let declared: [(_, _, Vec<_>); 5] = [
+        ("input", Namespace::Value, workflow.inputs.values().map(|it| &it.name).collect()),
+        ("variable", Namespace::Value, unwritten.map(|it| &it.name).collect()),
+        ("let", Namespace::Value, workflow.lets.values().map(|it| &it.name).collect()),
+        ("type", Namespace::Type, workflow.types.values().map(|it| &it.name).collect()),
+        ("table", Namespace::Table, workflow.tables.values().map(|it| &it.name).collect()),
+    ];
+    for (kind, space, names) in declared {
+        let is_read = |name: &str| workflow.mentioned.contains(&(space, name.to_owned()));
+        names.into_iter().filter(|name| !is_read(&name.value)).for_each(|name| report(kind, name));
+    }
+    for role in workflow.roles.values().filter(|role| !roles.contains(&role.name.value)) {
+        report("role", &role.name);
+    }
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
 /// Marks that are further apart than this are drawn in separate excerpts.
-const MOST_LINES_BETWEEN: usize = 8;
+const MAX_LINES_BETWEEN: usize = 8;
 
 /// A file for `miette` to draw from. Its own sources count an excerpt's lines from the top of the
 /// file, so that deep in a long one it draws every line between two marks.
@@ -28,7 +28,7 @@ impl SourceCode for Excerpts {
             *read.span(),
             read.line(),
             read.column(),
-            read.line_count().min(lines + MOST_LINES_BETWEEN),
+            read.line_count().min(lines + MAX_LINES_BETWEEN),
         )))
     }
 }

@@ -7,9 +7,9 @@ use super::excerpts::Excerpts;
 use super::{Code, FileId, Problem, Sources, Span};
 
 /// Past this many, a report only counts: nobody reads further, and drawing them is slow.
-const MOST_DRAWN: usize = 100;
+const MAX_DRAWN: usize = 100;
 /// A longer line is not drawn, since it would fill the screen.
-const LONGEST_DRAWN_LINE: usize = 2000;
+const MAX_DRAWN_LINE_LENGTH: usize = 2000;
 
 /// Whether a diagnostic stops a workflow from running.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -106,24 +106,24 @@ impl Diagnostics {
             .with_break_words(false)
             .with_word_splitter(textwrap::WordSplitter::NoHyphenation);
         let mut out = String::new();
-        for problem in self.problems.iter().take(MOST_DRAWN) {
+        for problem in self.problems.iter().take(MAX_DRAWN) {
             // Other files are drawn after the first, since nesting them would wrap their lines.
-            let main = self.drawing(problem);
-            for drawing in std::iter::once(&main).chain(&main.related) {
+            let main = self.report(problem);
+            for report in std::iter::once(&main).chain(&main.related) {
                 // Writing to a string cannot fail.
-                let _ = handler.render_report(&mut out, drawing);
+                let _ = handler.render_report(&mut out, report);
             }
             out.push('\n');
         }
-        if self.problems.len() > MOST_DRAWN {
-            out += &format!("…and {} more\n", self.problems.len() - MOST_DRAWN);
+        if self.problems.len() > MAX_DRAWN {
+            out += &format!("…and {} more\n", self.problems.len() - MAX_DRAWN);
         }
         out
     }
 
     fn locate(&self, problem: &Problem) -> Diagnostic {
         let Related { message, file, line, column, end_line, end_column } =
-            self.place(problem.span, &problem.message);
+            self.position(problem.span, &problem.message);
         Diagnostic {
             code: problem.code,
             severity: problem.code.severity(),
@@ -135,11 +135,11 @@ impl Diagnostics {
             end_column,
             label: problem.label.clone(),
             help: problem.help.clone(),
-            related: problem.related.iter().map(|it| self.place(it.span, &it.value)).collect(),
+            related: problem.related.iter().map(|it| self.position(it.span, &it.value)).collect(),
         }
     }
 
-    fn place(&self, span: Span, message: &str) -> Related {
+    fn position(&self, span: Span, message: &str) -> Related {
         let source = self.sources.get(span.file);
         let (line, column) = source.position(span.start);
         let (end_line, end_column) = source.position(span.end);
@@ -147,29 +147,29 @@ impl Diagnostics {
         Related { message, file, line, column, end_line, end_column }
     }
 
-    fn drawing(&self, problem: &Problem) -> Drawing {
-        let mut main = self.empty_drawing(problem.span.file, problem.message.clone());
+    fn report(&self, problem: &Problem) -> Report {
+        let mut main = self.empty_report(problem.span.file, problem.message.clone());
         main.code = Some(problem.code);
         main.help.clone_from(&problem.help);
-        self.mark(&mut main, problem.span, problem.label.clone());
+        self.add_label(&mut main, problem.span, problem.label.clone());
         for related in &problem.related {
             let label = Some(related.value.clone());
             if related.span.file == problem.span.file {
-                self.mark(&mut main, related.span, label);
+                self.add_label(&mut main, related.span, label);
             } else {
                 let message = format!("in {}", self.sources.get(related.span.file).name);
-                let mut other = self.empty_drawing(related.span.file, message);
-                self.mark(&mut other, related.span, label);
+                let mut other = self.empty_report(related.span.file, message);
+                self.add_label(&mut other, related.span, label);
                 main.related.push(other);
             }
         }
         main
     }
 
-    fn empty_drawing(&self, file: FileId, message: String) -> Drawing {
+    fn empty_report(&self, file: FileId, message: String) -> Report {
         let source = self.sources.get(file);
         let source_text = Excerpts { name: source.name.clone(), text: source.text.clone() };
-        Drawing {
+        Report {
             code: None,
             message,
             help: None,
@@ -179,20 +179,21 @@ impl Diagnostics {
         }
     }
 
-    fn mark(&self, drawing: &mut Drawing, span: Span, label: Option<String>) {
+    fn add_label(&self, report: &mut Report, span: Span, label: Option<String>) {
         let source = self.sources.get(span.file);
         let start = source.text.floor_char_boundary(span.start);
         let end = source.text.ceil_char_boundary(span.end).max(start);
         let before = source.text[..start].rsplit('\n').take(2);
         let around = before.chain(source.text[start..].split('\n').take(2));
-        if source.text.is_empty() || around.map(str::len).any(|length| length > LONGEST_DRAWN_LINE)
+        if source.text.is_empty()
+            || around.map(str::len).any(|length| length > MAX_DRAWN_LINE_LENGTH)
         {
             let (line, column) = source.position(start);
-            drawing.message += &format!(" ({}:{line}:{column})", source.name);
-        } else if drawing.labels.is_empty() {
-            drawing.labels.push(LabeledSpan::new_primary_with_span(label, start..end));
+            report.message += &format!(" ({}:{line}:{column})", source.name);
+        } else if report.labels.is_empty() {
+            report.labels.push(LabeledSpan::new_primary_with_span(label, start..end));
         } else {
-            drawing.labels.push(LabeledSpan::new_with_span(label, start..end));
+            report.labels.push(LabeledSpan::new_with_span(label, start..end));
         }
     }
 }
@@ -207,16 +208,16 @@ impl std::error::Error for Diagnostics {}
 
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
-struct Drawing {
+struct Report {
     code: Option<Code>,
     message: String,
     help: Option<String>,
     source_text: Excerpts,
     labels: Vec<LabeledSpan>,
-    related: Vec<Drawing>,
+    related: Vec<Report>,
 }
 
-impl miette::Diagnostic for Drawing {
+impl miette::Diagnostic for Report {
     fn code(&self) -> Option<Box<dyn fmt::Display + '_>> {
         let code = self.code?;
         Some(Box::new(format!("{}[{code}]", code.severity())))

@@ -3,9 +3,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{EvalError, Value};
 
-const MOST_STEPS: usize = 5_000_000;
-const MOST_MEGABYTES: usize = 256;
-const MOST_LEVELS: usize = 400;
+const MAX_STEPS: usize = 5_000_000;
+const MAX_MEGABYTES: usize = 256;
+const MAX_LEVELS: usize = 400;
 /// What one element of a list or a record costs, beside its text.
 const ELEMENT_BYTES: usize = 32;
 
@@ -20,16 +20,16 @@ pub(crate) struct Budget {
 }
 
 /// Gives its levels back when it is dropped.
-pub(super) struct Descent<'a> {
+pub(super) struct DepthGuard<'a> {
     budget: &'a Budget,
     levels: usize,
 }
 
 impl Budget {
     pub fn steps(&self, count: usize) -> Result<(), EvalError> {
-        if add(&self.steps, count) > MOST_STEPS {
+        if add(&self.steps, count) > MAX_STEPS {
             return Err(EvalError::new(format!(
-                "the evaluation takes more than {MOST_STEPS} steps; use smaller lists or fewer nested loops"
+                "the evaluation takes more than {MAX_STEPS} steps; use smaller lists or fewer nested loops"
             )));
         }
         Ok(())
@@ -37,9 +37,9 @@ impl Budget {
 
     /// Charges for text that is about to be built or searched.
     pub fn bytes(&self, count: usize) -> Result<(), EvalError> {
-        if add(&self.bytes, count) > MOST_MEGABYTES << 20 {
+        if add(&self.bytes, count) > MAX_MEGABYTES << 20 {
             return Err(EvalError::new(format!(
-                "the evaluation builds or searches more than {MOST_MEGABYTES} MiB; use smaller values"
+                "the evaluation builds or searches more than {MAX_MEGABYTES} MiB; use smaller values"
             )));
         }
         Ok(())
@@ -59,19 +59,19 @@ impl Budget {
         }
     }
 
-    pub(super) fn descend(&self, levels: usize) -> Result<Descent<'_>, EvalError> {
-        if self.levels.load(Relaxed) + levels > MOST_LEVELS {
+    pub(super) fn descend(&self, levels: usize) -> Result<DepthGuard<'_>, EvalError> {
+        if self.levels.load(Relaxed) + levels > MAX_LEVELS {
             return Err(EvalError::new(format!(
-                "the evaluation nests more than {MOST_LEVELS} levels deep; shorten the chain of `let`s"
+                "the evaluation nests more than {MAX_LEVELS} levels deep; shorten the chain of `let`s"
             )));
         }
         self.steps(levels)?;
         add(&self.levels, levels);
-        Ok(Descent { budget: self, levels })
+        Ok(DepthGuard { budget: self, levels })
     }
 }
 
-impl Drop for Descent<'_> {
+impl Drop for DepthGuard<'_> {
     fn drop(&mut self) {
         self.budget.levels.store(self.budget.levels.load(Relaxed) - self.levels, Relaxed);
     }

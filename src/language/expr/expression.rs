@@ -68,7 +68,7 @@ impl Expr {
 impl Term {
     /// It must not be from inside a comprehension, whose variable would have no value.
     pub fn eval(&self, env: &dyn Env) -> Result<Value, EvalError> {
-        let _descent = env.budget().descend(LEVELS_PER_CALL)?;
+        let _guard = env.budget().descend(LEVELS_PER_CALL)?;
         Evaluator::new(env).eval(self)
     }
 }

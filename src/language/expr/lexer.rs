@@ -26,7 +26,7 @@ const RESERVED: [&str; 21] = [
     "void",
     "while",
 ];
-const SIGNS: [&str; 24] = [
+const SYMBOLS: [&str; 24] = [
     "&&", "||", "==", "!=", "<=", ">=", "<", ">", "!", "+", "-", "*", "/", "%", "?", ":", ".", ",",
     "(", ")", "[", "]", "{", "}",
 ];
@@ -45,7 +45,7 @@ fn in_word(c: char) -> bool {
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Token<'a> {
     Word(&'a str),
-    Sign(&'static str),
+    Symbol(&'static str),
     /// Without its sign, so the smallest `int` is one more than fits.
     Int(u64),
     Double(f64),
@@ -92,8 +92,8 @@ impl<'a> Lexer<'a> {
         if in_word(first) {
             return Ok(Token::Word(self.take_while(in_word)));
         }
-        if let Some(sign) = SIGNS.into_iter().find(|sign| self.eat(sign)) {
-            return Ok(Token::Sign(sign));
+        if let Some(sign) = SYMBOLS.into_iter().find(|sign| self.eat(sign)) {
+            return Ok(Token::Symbol(sign));
         }
         self.at += first.len_utf8();
         let help = match first {

@@ -35,4 +35,4 @@ pub(crate) use value::Value;
 mod tests;
 
 /// Checking stops after this many mistakes, since each may search every name for a suggestion.
-pub(crate) const MOST_PROBLEMS: usize = 100;
+pub(crate) const MAX_PROBLEMS: usize = 100;

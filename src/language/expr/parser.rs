@@ -1,17 +1,17 @@
 use super::lexer::{Lexeme, Token, tokens};
-use super::syntax::{Form, Syntax};
+use super::syntax::{Syntax, SyntaxKind};
 use super::{BinaryOp, Value};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
 
-const LONGEST: usize = 20_000;
-const DEEPEST: usize = 100;
+const MAX_LENGTH: usize = 20_000;
+const MAX_DEPTH: usize = 100;
 
-type Parsed<T = Syntax> = Result<T, Box<Problem>>;
+type ParseResult<T = Syntax> = Result<T, Box<Problem>>;
 
 /// Stops at the first mistake, since what follows one cannot be read with any confidence.
-pub(super) fn parse(text: &Text) -> Parsed {
-    if text.value.len() > LONGEST {
-        return Err(limit(text, format!("this expression is longer than {LONGEST} bytes")));
+pub(super) fn parse(text: &Text) -> ParseResult {
+    if text.value.len() > MAX_LENGTH {
+        return Err(limit(text, format!("this expression is longer than {MAX_LENGTH} bytes")));
     }
     let mut parser = Parser { text, tokens: tokens(text)?, at: 0, depth: 0 };
     let syntax = parser.expression()?;
@@ -31,7 +31,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn expression(&mut self) -> Parsed {
+    fn expression(&mut self) -> ParseResult {
         self.depth += 1;
         self.within_limit(self.depth)?;
         let start = self.span();
@@ -40,28 +40,29 @@ impl<'a> Parser<'a> {
             let then = Box::new(self.expression()?);
             self.expect(":")?;
             let otherwise = Box::new(self.expression()?);
-            syntax = self.node(start, Form::Conditional(Box::new(syntax), then, otherwise))?;
+            syntax =
+                self.node(start, SyntaxKind::Conditional(Box::new(syntax), then, otherwise))?;
         }
         self.depth -= 1;
         Ok(syntax)
     }
 
-    fn binary(&mut self, loosest: u8) -> Parsed {
+    fn binary(&mut self, min_precedence: u8) -> ParseResult {
         let start = self.span();
         let mut left = self.unary()?;
-        while let Token::Sign(sign) | Token::Word(sign) = self.peek()
-            && let Some(op) = BinaryOp::parse(sign).filter(|op| op.binding() >= loosest)
+        while let Token::Symbol(sign) | Token::Word(sign) = self.peek()
+            && let Some(op) = BinaryOp::parse(sign).filter(|op| op.precedence() >= min_precedence)
         {
             self.at += 1;
-            let right = Box::new(self.binary(op.binding() + 1)?);
-            left = self.node(start, Form::Binary(op, Box::new(left), right))?;
+            let right = Box::new(self.binary(op.precedence() + 1)?);
+            left = self.node(start, SyntaxKind::Binary(op, Box::new(left), right))?;
         }
         Ok(left)
     }
 
-    fn unary(&mut self) -> Parsed {
+    fn unary(&mut self) -> ParseResult {
         let mut prefixes = Vec::new();
-        while let Token::Sign(sign @ ("!" | "-")) = *self.peek()
+        while let Token::Symbol(sign @ ("!" | "-")) = *self.peek()
             && !self.at_negative_number()
         {
             prefixes.push((sign, self.span()));
@@ -71,61 +72,65 @@ impl<'a> Parser<'a> {
         let primary = self.primary()?;
         let mut syntax = self.postfix(start, primary)?;
         for (sign, start) in prefixes.into_iter().rev() {
-            let form = if sign == "!" { Form::Not } else { Form::Negate };
-            syntax = self.node(start, form(Box::new(syntax)))?;
+            let kind = if sign == "!" { SyntaxKind::Not } else { SyntaxKind::Negate };
+            syntax = self.node(start, kind(Box::new(syntax)))?;
         }
         Ok(syntax)
     }
 
-    fn postfix(&mut self, start: Span, mut syntax: Syntax) -> Parsed {
+    fn postfix(&mut self, start: Span, mut syntax: Syntax) -> ParseResult {
         loop {
-            let form = if self.eat(".") {
+            let kind = if self.eat(".") {
                 let Token::Word(word) = *self.peek() else {
                     return Err(self.expected("a field or a method"));
                 };
                 let name = self.name(word.to_owned());
                 if self.eat("(") {
-                    Form::Method(Box::new(syntax), name, self.sequence(")", Self::expression)?)
+                    SyntaxKind::Method(
+                        Box::new(syntax),
+                        name,
+                        self.sequence(")", Self::expression)?,
+                    )
                 } else {
-                    Form::Field(Box::new(syntax), name)
+                    SyntaxKind::Field(Box::new(syntax), name)
                 }
             } else if self.eat("[") {
                 let index = self.expression()?;
                 self.expect("]")?;
-                Form::Index(Box::new(syntax), Box::new(index))
+                SyntaxKind::Index(Box::new(syntax), Box::new(index))
             } else {
                 return Ok(syntax);
             };
-            syntax = self.node(start, form)?;
+            syntax = self.node(start, kind)?;
         }
     }
 
-    fn primary(&mut self) -> Parsed {
+    fn primary(&mut self) -> ParseResult {
         let start = self.span();
-        let form = if self.eat("(") {
+        let kind = if self.eat("(") {
             let inner = self.expression()?;
             self.expect(")")?;
             return Ok(inner);
         } else if self.eat("[") {
-            Form::List(self.sequence("]", Self::expression)?)
+            SyntaxKind::List(self.sequence("]", Self::expression)?)
         } else if self.eat("{") {
-            Form::Record(self.sequence("}", Self::entry)?)
+            SyntaxKind::Record(self.sequence("}", Self::entry)?)
         } else if let Token::Word(word) = *self.peek()
             && !matches!(word, "true" | "false" | "null" | "in")
         {
             let name = self.name(word.to_owned());
             if self.eat("(") {
-                Form::Call(name, self.sequence(")", Self::expression)?)
+                SyntaxKind::Call(name, self.sequence(")", Self::expression)?)
             } else {
-                Form::Name(name.value)
+                SyntaxKind::Name(name.value)
             }
         } else {
-            Form::Literal(self.literal()?)
+            SyntaxKind::Literal(self.literal()?)
         };
-        self.node(start, form)
+        self.node(start, kind)
     }
 
-    fn literal(&mut self) -> Parsed<Value> {
+    fn literal(&mut self) -> ParseResult<Value> {
         let sign: i8 = if self.eat("-") { -1 } else { 1 };
         let value = match self.peek() {
             Token::Word("true") => Value::Bool(true),
@@ -143,11 +148,11 @@ impl<'a> Parser<'a> {
         Ok(value)
     }
 
-    fn entry(&mut self) -> Parsed<(Spanned<String>, Syntax)> {
+    fn entry(&mut self) -> ParseResult<(Spanned<String>, Syntax)> {
         let name = match self.peek() {
             Token::Word(word) => (*word).to_owned(),
             Token::String(text) => text.clone(),
-            Token::Sign("{") => {
+            Token::Symbol("{") => {
                 let problem = self.expected("a field's name");
                 return Err(Box::new(problem.help("an expression names values without `{{ }}`")));
             }
@@ -158,11 +163,15 @@ impl<'a> Parser<'a> {
         Ok((name, self.expression()?))
     }
 
-    fn sequence<T>(&mut self, close: &str, item: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    fn sequence<T>(
+        &mut self,
+        close: &str,
+        item: fn(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<Vec<T>> {
         let mut items = Vec::new();
         while !self.eat(close) {
             items.push(item(self)?);
-            if !self.eat(",") && !self.at_sign(close) {
+            if !self.eat(",") && !self.at_symbol(close) {
                 return Err(self.expected(&format!("`,` or `{close}`")));
             }
         }
@@ -170,20 +179,20 @@ impl<'a> Parser<'a> {
     }
 
     /// Finishes a node that ends at the token just read.
-    fn node(&self, start: Span, form: Form) -> Parsed {
+    fn node(&self, start: Span, kind: SyntaxKind) -> ParseResult {
         let end = self.text.span_of(self.tokens[self.at - 1].1.clone());
-        let syntax = Syntax::new(form, start.to(end));
+        let syntax = Syntax::new(kind, start.to(end));
         self.within_limit(syntax.height)?;
         Ok(syntax)
     }
 
-    fn within_limit(&self, depth: usize) -> Parsed<()> {
-        if depth <= DEEPEST {
+    fn within_limit(&self, depth: usize) -> ParseResult<()> {
+        if depth <= MAX_DEPTH {
             return Ok(());
         }
         Err(limit(
             self.text,
-            format!("this expression nests or chains more than {DEEPEST} operations"),
+            format!("this expression nests or chains more than {MAX_DEPTH} operations"),
         ))
     }
 
@@ -201,22 +210,22 @@ impl<'a> Parser<'a> {
         self.text.span_of(self.tokens[self.at].1.clone())
     }
 
-    fn at_sign(&self, wanted: &str) -> bool {
-        matches!(self.peek(), Token::Sign(sign) if *sign == wanted)
+    fn at_symbol(&self, wanted: &str) -> bool {
+        matches!(self.peek(), Token::Symbol(sign) if *sign == wanted)
     }
 
     fn at_negative_number(&self) -> bool {
         let next = self.tokens.get(self.at + 1);
-        self.at_sign("-") && matches!(next, Some((Token::Int(_) | Token::Double(_), _)))
+        self.at_symbol("-") && matches!(next, Some((Token::Int(_) | Token::Double(_), _)))
     }
 
     fn eat(&mut self, sign: &str) -> bool {
-        let found = self.at_sign(sign);
+        let found = self.at_symbol(sign);
         self.at += usize::from(found);
         found
     }
 
-    fn expect(&mut self, sign: &str) -> Parsed<()> {
+    fn expect(&mut self, sign: &str) -> ParseResult<()> {
         if self.eat(sign) { Ok(()) } else { Err(self.expected(&format!("`{sign}`"))) }
     }
 

@@ -4,14 +4,14 @@ use crate::language::diagnostic::{Span, Spanned};
 /// An expression as it was written, before its names and types are known.
 #[derive(Debug)]
 pub(super) struct Syntax {
-    pub form: Form,
+    pub kind: SyntaxKind,
     pub span: Span,
     /// The number of levels in this tree.
     pub height: usize,
 }
 
 #[derive(Debug)]
-pub(super) enum Form {
+pub(super) enum SyntaxKind {
     Literal(Value),
     Name(String),
     List(Vec<Syntax>),
@@ -27,17 +27,19 @@ pub(super) enum Form {
 }
 
 impl Syntax {
-    pub fn new(form: Form, span: Span) -> Self {
-        let tallest = |all: &[Syntax]| all.iter().map(|each| each.height).max().unwrap_or(0);
-        let below = match &form {
-            Form::Literal(_) | Form::Name(_) => 0,
-            Form::List(all) | Form::Call(_, all) => tallest(all),
-            Form::Record(fields) => fields.iter().map(|(_, each)| each.height).max().unwrap_or(0),
-            Form::Field(a, _) | Form::Not(a) | Form::Negate(a) => a.height,
-            Form::Index(a, b) | Form::Binary(_, a, b) => a.height.max(b.height),
-            Form::Conditional(a, b, c) => a.height.max(b.height).max(c.height),
-            Form::Method(a, _, all) => a.height.max(tallest(all)),
+    pub fn new(kind: SyntaxKind, span: Span) -> Self {
+        let max_height = |all: &[Syntax]| all.iter().map(|each| each.height).max().unwrap_or(0);
+        let below = match &kind {
+            SyntaxKind::Literal(_) | SyntaxKind::Name(_) => 0,
+            SyntaxKind::List(all) | SyntaxKind::Call(_, all) => max_height(all),
+            SyntaxKind::Record(fields) => {
+                fields.iter().map(|(_, each)| each.height).max().unwrap_or(0)
+            }
+            SyntaxKind::Field(a, _) | SyntaxKind::Not(a) | SyntaxKind::Negate(a) => a.height,
+            SyntaxKind::Index(a, b) | SyntaxKind::Binary(_, a, b) => a.height.max(b.height),
+            SyntaxKind::Conditional(a, b, c) => a.height.max(b.height).max(c.height),
+            SyntaxKind::Method(a, _, all) => a.height.max(max_height(all)),
         };
-        Self { form, span, height: below + 1 }
+        Self { kind, span, height: below + 1 }
     }
 }

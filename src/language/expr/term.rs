@@ -65,7 +65,7 @@ const POSTFIX: u8 = 7;
 
 impl BinaryOp {
     /// Higher binds tighter.
-    pub(super) fn binding(self) -> u8 {
+    pub(super) fn precedence(self) -> u8 {
         match self {
             Self::Or => 1,
             Self::And => 2,
@@ -101,13 +101,13 @@ impl Term {
 
     /// The source, in brackets if it binds less tightly than `needed`.
     fn operand(&self, needed: u8) -> String {
-        let binding = match &self.kind {
+        let precedence = match &self.kind {
             TermKind::Conditional(..) => 0,
-            TermKind::Binary(op, ..) => op.binding(),
+            TermKind::Binary(op, ..) => op.precedence(),
             TermKind::Not(_) | TermKind::Negate(_) => UNARY,
             _ => POSTFIX,
         };
-        if binding < needed { format!("({self})") } else { self.to_string() }
+        if precedence < needed { format!("({self})") } else { self.to_string() }
     }
 }
 
@@ -131,7 +131,8 @@ impl fmt::Display for Term {
             TermKind::Not(operand) => write!(f, "!{}", operand.operand(UNARY)),
             TermKind::Negate(operand) => write!(f, "-{}", operand.operand(UNARY)),
             TermKind::Binary(op, left, right) => {
-                let (left, right) = (left.operand(op.binding()), right.operand(op.binding() + 1));
+                let (left, right) =
+                    (left.operand(op.precedence()), right.operand(op.precedence() + 1));
                 write!(f, "{left} {op} {right}")
             }
             TermKind::Conditional(condition, then, otherwise) => {

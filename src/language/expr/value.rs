@@ -39,7 +39,7 @@ impl Value {
     pub fn as_int(&self) -> Option<i64> {
         match self {
             Value::Int(value) => Some(*value),
-            Value::Double(value) => whole(*value),
+            Value::Double(value) => exact_int(*value),
             _ => None,
         }
     }
@@ -101,11 +101,13 @@ impl Value {
 }
 
 /// The fields that hold something. One that is missing reads as `null`, so the two are alike.
-pub(super) fn present(fields: &BTreeMap<String, Value>) -> impl Iterator<Item = (&String, &Value)> {
+pub(super) fn non_null_fields(
+    fields: &BTreeMap<String, Value>,
+) -> impl Iterator<Item = (&String, &Value)> {
     fields.iter().filter(|(_, value)| !value.is_null())
 }
 
-fn whole(number: f64) -> Option<i64> {
+fn exact_int(number: f64) -> Option<i64> {
     let fits = (i64::MIN as f64..i64::MAX as f64).contains(&number);
     (fits && number.fract() == 0.0).then_some(number as i64)
 }
@@ -116,7 +118,7 @@ impl PartialEq for Value {
             (Value::Null, Value::Null) => true,
             (Value::String(a), Value::String(b)) => a == b,
             (Value::List(a), Value::List(b)) => a == b,
-            (Value::Map(a), Value::Map(b)) => present(a).eq(present(b)),
+            (Value::Map(a), Value::Map(b)) => non_null_fields(a).eq(non_null_fields(b)),
             _ => self.order(other) == Some(Ordering::Equal),
         }
     }
@@ -137,7 +139,7 @@ impl Serialize for Value {
             Value::Null => serializer.serialize_unit(),
             Value::Bool(value) => value.serialize(serializer),
             Value::Int(value) => value.serialize(serializer),
-            Value::Double(value) => match whole(*value) {
+            Value::Double(value) => match exact_int(*value) {
                 Some(value) => value.serialize(serializer),
                 None => value.serialize(serializer),
             },
@@ -161,7 +163,7 @@ impl From<Json> for Value {
             Json::Bool(value) => value.into(),
             Json::Number(number) => {
                 let double = number.as_f64().unwrap_or(f64::MAX);
-                number.as_i64().or(whole(double)).map_or(Value::Double(double), Value::Int)
+                number.as_i64().or(exact_int(double)).map_or(Value::Double(double), Value::Int)
             }
             Json::String(text) => text.into(),
             Json::Array(items) => items.into(),

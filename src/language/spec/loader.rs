@@ -9,7 +9,7 @@ use super::allowance::{Allowance, CheckBudget};
 use super::files::{Files, Location};
 use super::{Extends, Workflow, conflict, grammar, lower, overlay};
 use crate::language::diagnostic::{Code, FileId, Problem, Sources, Span, Text};
-use crate::language::expr::MOST_PROBLEMS;
+use crate::language::expr::MAX_PROBLEMS;
 use crate::language::syntax::{self, Language, Node};
 use crate::shared::suggest::nearest;
 
@@ -53,9 +53,9 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
         ),
     };
     let mut workflow = loader.workflow_at(Location::new(name), None);
-    if let Some(span) = loader.problems.get(MOST_PROBLEMS).map(|problem| problem.span) {
-        let message = format!("there are more than {MOST_PROBLEMS} mistakes, so checking stopped");
-        loader.problems.truncate(MOST_PROBLEMS);
+    if let Some(span) = loader.problems.get(MAX_PROBLEMS).map(|problem| problem.span) {
+        let message = format!("there are more than {MAX_PROBLEMS} mistakes, so checking stopped");
+        loader.problems.truncate(MAX_PROBLEMS);
         loader.problems.push(Problem::new(Code::Limit, span, message).help("mend these first"));
         workflow = None;
     }
@@ -87,7 +87,7 @@ pub(super) struct Loader<'a> {
 impl Loader<'_> {
     /// Whether there are so many mistakes, or so much work, that no more are looked for.
     pub fn has_given_up(&self) -> bool {
-        self.problems.len() > MOST_PROBLEMS || self.check_budget.is_spent()
+        self.problems.len() > MAX_PROBLEMS || self.check_budget.is_spent()
     }
 
     /// The workflow in the file that `name` names.

@@ -184,7 +184,7 @@ fn read_header(values: &Standalone<'_>, repo: &Repo, isolation: &mut Isolation) 
         let globs = values.eval(mirror).map_err(|error| bad("mirror", error.message))?;
         isolation.mirror = globs.as_list().into_iter().flatten().map(Value::to_string).collect();
     }
-    let mistake = isolation.mirror.iter().find_map(|pattern| Globs::mistake_in(pattern));
+    let mistake = isolation.mirror.iter().find_map(|pattern| Globs::error_in(pattern));
     mistake.map_or(Ok(()), |reason| Err(bad("mirror", reason)))
 }
 

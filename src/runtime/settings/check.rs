@@ -9,7 +9,7 @@ use crate::engine::spending::{Cap, Measure};
 use crate::host::agents::Agent;
 use crate::host::notify::Listener;
 use crate::language::diagnostic::{Code, Diagnostics, Problem};
-use crate::language::expr::{MOST_PROBLEMS, Value};
+use crate::language::expr::{MAX_PROBLEMS, Value};
 use crate::language::spec::{Variable, Workflow};
 use crate::shared::suggest::suggestion;
 
@@ -124,6 +124,6 @@ impl Config {
             };
             Some(entry.problem(entry.setting.check(&workflows, root).err()?))
         });
-        self.diagnostics(unknown.chain(mismatches).take(MOST_PROBLEMS).collect())
+        self.diagnostics(unknown.chain(mismatches).take(MAX_PROBLEMS).collect())
     }
 }

@@ -127,5 +127,5 @@ fn duplicates(entries: &[Entry]) -> Vec<Problem> {
         let problem = Problem::new(Code::Duplicate, *name, "this is set twice");
         Some(problem.label("again here").related(first, "first here").help("keep one of them"))
     });
-    again.take(crate::language::expr::MOST_PROBLEMS).collect()
+    again.take(crate::language::expr::MAX_PROBLEMS).collect()
 }

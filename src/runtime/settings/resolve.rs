@@ -11,7 +11,7 @@ use crate::engine::spending::Cap;
 use crate::host::agents::Agent;
 use crate::host::notify::{self, Listener};
 use crate::language::diagnostic::Diagnostics;
-use crate::language::expr::{MOST_PROBLEMS, Value};
+use crate::language::expr::{MAX_PROBLEMS, Value};
 use crate::language::spec::Workflow;
 
 /// What the files add to the flags.
@@ -80,7 +80,7 @@ impl ResolvedSettings {
                 }
             }
             if !problems.is_empty() {
-                problems.truncate(MOST_PROBLEMS);
+                problems.truncate(MAX_PROBLEMS);
                 return Err(file.diagnostics(problems));
             }
         }

@@ -8,7 +8,7 @@ const GAP: f64 = 16.0;
 const ROUNDS: usize = 300;
 
 /// Two columns that stand side by side in some row, and the least distance between them.
-struct Beside {
+struct Neighbours {
     left: usize,
     right: usize,
     distance: f64,
@@ -18,7 +18,7 @@ struct Beside {
 /// `breaks`, so that a wide group does not widen the others.
 pub(super) fn place(rows: &[Vec<usize>], slots: &mut [Slot], nodes: usize, breaks: &[usize]) {
     let column = columns(rows, slots, nodes, breaks);
-    let pairs = rows.iter().flat_map(|row| row.windows(2)).map(|pair| Beside {
+    let pairs = rows.iter().flat_map(|row| row.windows(2)).map(|pair| Neighbours {
         left: column[pair[0]],
         right: column[pair[1]],
         distance: (slots[pair[0]].width + slots[pair[1]].width) / 2.0 + GAP,
@@ -52,8 +52,8 @@ pub(super) fn place(rows: &[Vec<usize>], slots: &mut [Slot], nodes: usize, break
 
 /// For each slot, the topmost of its column. Columns never cross, and long lines have first choice.
 fn columns(rows: &[Vec<usize>], slots: &[Slot], nodes: usize, breaks: &[usize]) -> Vec<usize> {
-    let mut places = vec![0; slots.len()];
-    rows.iter().flat_map(|row| row.iter().enumerate()).for_each(|(at, slot)| places[*slot] = at);
+    let mut positions = vec![0; slots.len()];
+    rows.iter().flat_map(|row| row.iter().enumerate()).for_each(|(at, slot)| positions[*slot] = at);
     let mut column: Vec<usize> = (0..slots.len()).collect();
     for (_, row) in rows.iter().enumerate().filter(|(at, _)| !breaks.contains(at)) {
         let is_free = |at: usize, side: usize| at >= nodes || slots[at].links[side].len() == 1;
@@ -67,7 +67,7 @@ fn columns(rows: &[Vec<usize>], slots: &[Slot], nodes: usize, breaks: &[usize]) 
         });
         let mut taken: Vec<(usize, usize)> = Vec::new();
         for (upper, lower) in links {
-            let (top, bottom) = (places[upper], places[lower]);
+            let (top, bottom) = (positions[upper], positions[lower]);
             if taken.iter().all(|it| it.0 < top && it.1 < bottom || it.0 > top && it.1 > bottom) {
                 taken.push((top, bottom));
                 column[lower] = column[upper];
@@ -78,8 +78,8 @@ fn columns(rows: &[Vec<usize>], slots: &[Slot], nodes: usize, breaks: &[usize]) 
 }
 
 /// An order in which a column has been pushed by all on its left before it pushes any.
-fn left_to_right(pairs: Vec<Beside>, columns: usize) -> Vec<Beside> {
-    let mut by_left: Vec<Vec<Beside>> = (0..columns).map(|_| Vec::new()).collect();
+fn left_to_right(pairs: Vec<Neighbours>, columns: usize) -> Vec<Neighbours> {
+    let mut by_left: Vec<Vec<Neighbours>> = (0..columns).map(|_| Vec::new()).collect();
     let mut waiting = vec![0; columns];
     for pair in pairs {
         waiting[pair.right] += 1;

@@ -1,16 +1,16 @@
 use super::{Diagram, Kind, Node};
-use crate::authoring::docs::one_line;
+use crate::authoring::docs::single_spaced;
 
 impl Diagram {
     pub fn dot(&self) -> String {
         let mut lines = vec![
-            format!("digraph {} {{", quoted(&[one_line(&self.title)])),
+            format!("digraph {} {{", quoted(&[single_spaced(&self.title)])),
             "graph [fontname=\"sans-serif\"]".into(),
             "node [fontname=\"sans-serif\"]".into(),
             "edge [fontname=\"sans-serif\", fontsize=11]".into(),
         ];
         for group in 0..self.groups.len().max(1) {
-            let name = self.groups.get(group).map(|name| quoted(&[one_line(name)]));
+            let name = self.groups.get(group).map(|name| quoted(&[single_spaced(name)]));
             lines.extend(
                 name.iter().map(|name| format!("subgraph cluster_{group} {{ label={name}")),
             );
@@ -39,12 +39,12 @@ impl Diagram {
 }
 
 fn attributes(node: &Node) -> String {
-    let (_, fill, stroke) = node.kind.look();
+    let (_, fill, stroke) = node.kind.style();
     let (shape, style) = match node.kind {
         Kind::Start => ("circle, width=0.2", "filled"),
         Kind::Gate => ("hexagon", "filled"),
         Kind::Ask | Kind::Success | Kind::Failure => ("box", "filled,rounded"),
-        Kind::Elsewhere => ("box", "dashed,rounded"),
+        Kind::OtherGroup => ("box", "dashed,rounded"),
         Kind::Plain | Kind::Agent | Kind::Group => ("box", "filled"),
     };
     let label = quoted(&node.lines());

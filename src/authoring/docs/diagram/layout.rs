@@ -44,7 +44,7 @@ pub(super) fn layout(diagram: &Diagram) -> Layout {
     let (mut slots, paths) = slots(diagram);
     let mut rows = vec![Vec::new(); slots.iter().map(|slot| slot.row + 1).max().unwrap_or(0)];
     slots.iter().enumerate().for_each(|(at, slot)| rows[slot.row].push(at));
-    untangle(&mut rows, &slots);
+    reduce_crossings(&mut rows, &slots);
     let last_row = |group| diagram.members(group).map(|(at, _)| slots[at].row).max();
     let breaks: Vec<usize> = (0..diagram.groups.len()).filter_map(last_row).collect();
     place(&rows, &mut slots, diagram.nodes.len(), &breaks);
@@ -65,7 +65,7 @@ pub(super) fn layout(diagram: &Diagram) -> Layout {
     Layout { slots, paths, row_heights, width, height: top - ROW_GAP + MARGIN }
 }
 
-/// Edges to one target share their slots once they are past their labels, like branches of a river.
+/// Edges to one target share their slots once they are past their labels.
 fn slots(diagram: &Diagram) -> (Vec<Slot>, Vec<Vec<usize>>) {
     let sized = diagram.nodes.iter().zip(ranks(diagram)).map(|(node, row)| match node.kind {
         Kind::Start => Slot { row, ..extent(&[], 0.0, (16.0, 16.0)) },
@@ -101,8 +101,8 @@ fn slots(diagram: &Diagram) -> (Vec<Slot>, Vec<Vec<usize>>) {
 }
 
 /// Sorts each row by where its neighbours are, down and up again, and keeps the best order seen.
-fn untangle(rows: &mut Vec<Vec<usize>>, slots: &[Slot]) {
-    let mut places = vec![0.0; slots.len()];
+fn reduce_crossings(rows: &mut Vec<Vec<usize>>, slots: &[Slot]) {
+    let mut positions = vec![0.0; slots.len()];
     let mut best = (usize::MAX, Vec::new());
     for sweep in 0..SWEEPS {
         let side = sweep % 2;
@@ -111,17 +111,18 @@ fn untangle(rows: &mut Vec<Vec<usize>>, slots: &[Slot]) {
             let row = &mut rows[at];
             for at in row.iter().filter(|at| !slots[**at].links[side].is_empty()) {
                 let links = &slots[*at].links[side];
-                places[*at] = links.iter().map(|it| places[*it]).sum::<f64>() / links.len() as f64;
+                positions[*at] =
+                    links.iter().map(|it| positions[*it]).sum::<f64>() / links.len() as f64;
             }
             // Ties go one way and then the other, to get out of an order that no sort improves.
             if sweep % 4 >= 2 {
                 row.reverse();
             }
-            row.sort_by(|a, b| places[*a].total_cmp(&places[*b]));
+            row.sort_by(|a, b| positions[*a].total_cmp(&positions[*b]));
             let count = row.len() as f64;
-            row.iter().enumerate().for_each(|(at, it)| places[*it] = (at as f64 + 0.5) / count);
+            row.iter().enumerate().for_each(|(at, it)| positions[*it] = (at as f64 + 0.5) / count);
         }
-        let crossings = rows.iter().map(|row| crossings(row, slots, &places)).sum();
+        let crossings = rows.iter().map(|row| crossings(row, slots, &positions)).sum();
         if crossings < best.0 {
             best = (crossings, rows.clone());
         }
@@ -129,10 +130,10 @@ fn untangle(rows: &mut Vec<Vec<usize>>, slots: &[Slot]) {
     *rows = best.1;
 }
 
-fn crossings(row: &[usize], slots: &[Slot], places: &[f64]) -> usize {
+fn crossings(row: &[usize], slots: &[Slot], positions: &[f64]) -> usize {
     let (mut ends, mut count): (Vec<f64>, usize) = (Vec::new(), 0);
     for at in row {
-        let own = slots[*at].links[1].iter().map(|lower| places[*lower]);
+        let own = slots[*at].links[1].iter().map(|lower| positions[*lower]);
         count += own
             .clone()
             .map(|end| ends.len() - ends.partition_point(|it| *it <= end))

@@ -1,17 +1,18 @@
 use indexmap::IndexMap;
 
 use super::{Diagram, Kind, Node};
-use crate::authoring::docs::one_line;
+use crate::authoring::docs::single_spaced;
 
 impl Diagram {
     pub fn mermaid(&self) -> String {
         // Many ways in would stand side by side, and make the diagram too wide to read.
-        let ways_in = self.nodes.iter().filter(|node| node.name.is_empty()).count();
-        let mut lines = vec![format!("flowchart {}", if ways_in > 5 { "LR" } else { "TD" })];
+        let entry_count = self.nodes.iter().filter(|node| node.name.is_empty()).count();
+        let mut lines = vec![format!("flowchart {}", if entry_count > 5 { "LR" } else { "TD" })];
         for group in 0..self.groups.len().max(1) {
             let name = self.groups.get(group);
-            lines
-                .extend(name.map(|it| format!("subgraph g{group}[\"{}\"]", escape(&one_line(it)))));
+            lines.extend(
+                name.map(|it| format!("subgraph g{group}[\"{}\"]", escape(&single_spaced(it)))),
+            );
             lines.extend(self.members(group).map(|(at, node)| format!("n{at}{}", shape(node))));
             lines.extend(name.map(|_| "end".into()));
         }
@@ -33,8 +34,8 @@ impl Diagram {
             lines.extend(node.changed.then(|| format!("style n{at} stroke-width:4px")));
         }
         for (kind, nodes) in by_kind {
-            let (class, fill, stroke) = kind.look();
-            let dashes = if kind == Kind::Elsewhere { ",stroke-dasharray:4 3" } else { "" };
+            let (class, fill, stroke) = kind.style();
+            let dashes = if kind == Kind::OtherGroup { ",stroke-dasharray:4 3" } else { "" };
             lines.push(format!(
                 "classDef {class} fill:{fill},stroke:{stroke},color:#1f2328{dashes}"
             ));
@@ -49,7 +50,7 @@ fn shape(node: &Node) -> String {
         Kind::Start => return "((\" \"))".into(),
         Kind::Gate => ("{{", "}}"),
         Kind::Success | Kind::Failure => ("([", "])"),
-        Kind::Ask | Kind::Elsewhere => ("(", ")"),
+        Kind::Ask | Kind::OtherGroup => ("(", ")"),
         Kind::Plain | Kind::Agent | Kind::Group => ("[", "]"),
     };
     let mut lines = node.lines().into_iter().map(|line| escape(&line));

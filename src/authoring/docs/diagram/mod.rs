@@ -4,20 +4,20 @@ mod columns;
 mod dot;
 mod layout;
 mod mermaid;
+mod progress;
 mod ranks;
 mod svg;
-mod trail;
 mod views;
 
 use indexmap::{IndexMap, IndexSet};
 
-use self::trail::Mark;
+use self::progress::Progress;
 use super::groups::groups;
-use super::{one_line, shorten};
+use super::{shorten, single_spaced};
 use crate::language::spec::{DONE, Fault, Route, State, Step, StepKind, Workflow};
 
 /// The most characters in a line of a note or a label.
-const LINE: usize = 34;
+const MAX_LINE_LENGTH: usize = 34;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Diagram {
@@ -28,7 +28,7 @@ pub(crate) struct Diagram {
     pub(super) edges: Vec<Edge>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 struct Node {
     name: String,
     notes: Vec<String>,
@@ -38,12 +38,13 @@ struct Node {
     number: Option<usize>,
     /// Whether a fork adds or changes it.
     changed: bool,
-    mark: Mark,
+    progress: Progress,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 enum Kind {
     Start,
+    #[default]
     Plain,
     Agent,
     Ask,
@@ -52,7 +53,7 @@ enum Kind {
     Failure,
     Group,
     /// The states of another group.
-    Elsewhere,
+    OtherGroup,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -68,7 +69,7 @@ pub(super) struct Edge {
 
 impl Kind {
     /// Its class, its fill and its border.
-    fn look(self) -> (&'static str, &'static str, &'static str) {
+    fn style(self) -> (&'static str, &'static str, &'static str) {
         match self {
             Kind::Start => ("start", "#ffffff", "#57606a"),
             Kind::Plain => ("plain", "#f6f8fa", "#8c959f"),
@@ -78,22 +79,14 @@ impl Kind {
             Kind::Success => ("success", "#dcfce7", "#15803d"),
             Kind::Failure => ("failure", "#fee2e2", "#b91c1c"),
             Kind::Group => ("group", "#f6f8fa", "#57606a"),
-            Kind::Elsewhere => ("elsewhere", "#ffffff", "#8c959f"),
+            Kind::OtherGroup => ("elsewhere", "#ffffff", "#8c959f"),
         }
     }
 }
 
 impl Node {
     fn new(name: &str, kind: Kind) -> Self {
-        Self {
-            name: name.to_owned(),
-            notes: Vec::new(),
-            kind,
-            group: 0,
-            number: None,
-            changed: false,
-            mark: Mark::default(),
-        }
+        Self { name: name.to_owned(), kind, ..Self::default() }
     }
 
     fn of(state: &State) -> Self {
@@ -115,8 +108,8 @@ impl Node {
                 _ => {}
             }
         }
-        let by_weight = [Kind::Ask, Kind::Agent, Kind::Gate, Kind::Success, Kind::Failure];
-        let kind = by_weight.into_iter().find(|kind| found.iter().any(|(it, _)| it == kind));
+        let by_priority = [Kind::Ask, Kind::Agent, Kind::Gate, Kind::Success, Kind::Failure];
+        let kind = by_priority.into_iter().find(|kind| found.iter().any(|(it, _)| it == kind));
         let notes: IndexSet<String> = found.into_iter().map(|(_, note)| note).collect();
         Self {
             notes: notes.into_iter().collect(),
@@ -126,8 +119,9 @@ impl Node {
 
     /// Its name and then its notes, as they are shown.
     fn lines(&self) -> Vec<String> {
-        let notes = self.notes.iter().map(|note| shorten(&one_line(note), LINE + 10));
-        let name = Some(shorten(&one_line(&self.name), 100)).filter(|name| !name.is_empty());
+        let notes =
+            self.notes.iter().map(|note| shorten(&single_spaced(note), MAX_LINE_LENGTH + 10));
+        let name = Some(shorten(&single_spaced(&self.name), 100)).filter(|name| !name.is_empty());
         let number = self.number.map(|number| format!("{number}. ")).unwrap_or_default();
         name.map(|name| number + &name).into_iter().chain(notes).collect()
     }
@@ -135,10 +129,10 @@ impl Node {
 
 impl Diagram {
     pub fn of(workflow: &Workflow) -> Self {
-        Self::marked(workflow, |_| false)
+        Self::with_changes(workflow, |_| false)
     }
 
-    pub(super) fn marked(workflow: &Workflow, is_changed: impl Fn(&str) -> bool) -> Self {
+    pub(super) fn with_changes(workflow: &Workflow, is_changed: impl Fn(&str) -> bool) -> Self {
         let groups = groups(workflow);
         let mut nodes = vec![Node::new("", Kind::Start)];
         nodes.extend(workflow.states.values().map(Node::of));
@@ -169,7 +163,7 @@ impl Diagram {
             title: workflow.name.value.clone(),
             groups: named.collect(),
             nodes,
-            edges: merged(edges),
+            edges: merge_parallel(edges),
         }
     }
 
@@ -199,15 +193,15 @@ fn label(route: &Route, earlier: &[Route]) -> Vec<String> {
     if words.is_empty() && earlier.iter().any(|other| other.takes(DONE)) {
         words.push("otherwise".into());
     }
-    let line = one_line(&words.join(" "));
-    if outcomes.len() > 2 || line.chars().count() > LINE - 10 {
-        return words.iter().map(|part| shorten(&one_line(part), LINE)).collect();
+    let line = single_spaced(&words.join(" "));
+    if outcomes.len() > 2 || line.chars().count() > MAX_LINE_LENGTH - 10 {
+        return words.iter().map(|part| shorten(&single_spaced(part), MAX_LINE_LENGTH)).collect();
     }
     if line.is_empty() { Vec::new() } else { vec![line] }
 }
 
 /// One arrow for all the routes between two nodes. It is a fault's only if they all are.
-fn merged(edges: Vec<Edge>) -> Vec<Edge> {
+fn merge_parallel(edges: Vec<Edge>) -> Vec<Edge> {
     let mut by_ends: IndexMap<(usize, usize), Edge> = IndexMap::new();
     for edge in edges {
         let Some(first) = by_ends.get_mut(&(edge.from, edge.to)) else {

@@ -3,17 +3,15 @@
 use super::layout::{LINE_HEIGHT, Layout, Slot, layout};
 use super::{Diagram, Edge, Kind, Node};
 
-const MOST_NODES: usize = 300;
-const MOST_EDGES: usize = 1000;
-const INK: &str = "#1f2328";
-const LINE: &str = "#57606a";
+const MAX_NODES: usize = 300;
+const MAX_EDGES: usize = 1000;
+const TEXT_COLOUR: &str = "#1f2328";
+const LINE_COLOUR: &str = "#57606a";
 
 impl Diagram {
     pub fn svg(&self) -> Result<String, String> {
-        if self.nodes.len() > MOST_NODES + 1 || self.edges.len() > MOST_EDGES {
-            return Err(format!(
-                "an SVG holds at most {MOST_NODES} states and {MOST_EDGES} arrows"
-            ));
+        if self.nodes.len() > MAX_NODES + 1 || self.edges.len() > MAX_EDGES {
+            return Err(format!("an SVG holds at most {MAX_NODES} states and {MAX_EDGES} arrows"));
         }
         let layout = layout(self);
         let (width, height) = (layout.width.ceil(), layout.height.ceil());
@@ -24,7 +22,7 @@ impl Diagram {
             format!("<title>{}</title>", escape(&self.title)),
             r#"<rect class="wf-background" width="100%" height="100%" fill="white"/>"#.into(),
         ];
-        parts.extend((0..self.groups.len()).map(|group| self.band(group, &layout)));
+        parts.extend((0..self.groups.len()).map(|group| self.group_background(group, &layout)));
         parts.extend(
             self.edges.iter().zip(&layout.paths).map(|(it, path)| self.arrow(it, path, &layout)),
         );
@@ -32,14 +30,14 @@ impl Diagram {
         Ok(parts.join("\n") + "\n</svg>\n")
     }
 
-    fn band(&self, group: usize, layout: &Layout) -> String {
+    fn group_background(&self, group: usize, layout: &Layout) -> String {
         let slots = || self.members(group).map(|(at, _)| &layout.slots[at]);
         let top = slots().map(|it| it.y - it.height / 2.0).fold(f64::MAX, f64::min) - 26.0;
         let height = slots().map(|it| it.y + it.height / 2.0).fold(0.0, f64::max) + 12.0 - top;
         let (name, width, baseline) =
             (escape(&self.groups[group]), layout.width - 12.0, top + 18.0);
         format!(
-            r##"<g class="wf-band" data-group="{name}"><rect x="6" y="{top:.1}" width="{width:.1}" height="{height:.1}" rx="8" fill="#8c959f" fill-opacity="0.1"/><text x="16" y="{baseline:.1}" text-anchor="start" font-size="14" font-weight="bold" fill="{LINE}">{name}</text></g>"##
+            r##"<g class="wf-band" data-group="{name}"><rect x="6" y="{top:.1}" width="{width:.1}" height="{height:.1}" rx="8" fill="#8c959f" fill-opacity="0.1"/><text x="16" y="{baseline:.1}" text-anchor="start" font-size="14" font-weight="bold" fill="{LINE_COLOUR}">{name}</text></g>"##
         )
     }
 
@@ -83,7 +81,7 @@ impl Diagram {
             )
         };
         format!(
-            r#"<g class="wf-edge{class}{taken}" data-from="{}" data-to="{}" color="{LINE}"><path d="{line}V{:.1}" fill="none" stroke="currentColor"{dashes}/><path d="M{x:.1} {y:.1}l-4 {back}h8z{tail}" fill="currentColor"/>{label}</g>"#,
+            r#"<g class="wf-edge{class}{taken}" data-from="{}" data-to="{}" color="{LINE_COLOUR}"><path d="{line}V{:.1}" fill="none" stroke="currentColor"{dashes}/><path d="M{x:.1} {y:.1}l-4 {back}h8z{tail}" fill="currentColor"/>{label}</g>"#,
             name(edge.from),
             name(edge.to),
             y + back
@@ -104,19 +102,19 @@ impl Diagram {
 }
 
 fn shape(node: &Node, slot: &Slot) -> String {
-    let ((class, fill, stroke), name) = (node.kind.look(), escape(&node.name));
-    let class = class.to_owned() + node.mark.class();
+    let ((class, fill, stroke), name) = (node.kind.style(), escape(&node.name));
+    let class = class.to_owned() + node.progress.class();
     let identity = match node.kind {
         Kind::Start => format!(r#"class="wf-{class}""#),
-        Kind::Group | Kind::Elsewhere => format!(r#"class="wf-{class}" data-group="{name}""#),
+        Kind::Group | Kind::OtherGroup => format!(r#"class="wf-{class}" data-group="{name}""#),
         _ => format!(r#"class="wf-state wf-{class}" data-state="{name}""#),
     };
     let radius = match node.kind {
         Kind::Start | Kind::Success | Kind::Failure => 16,
-        Kind::Ask | Kind::Elsewhere => 9,
+        Kind::Ask | Kind::OtherGroup => 9,
         _ => 3,
     };
-    let dashes = if node.kind == Kind::Elsewhere { r#" stroke-dasharray="4 3""# } else { "" };
+    let dashes = if node.kind == Kind::OtherGroup { r#" stroke-dasharray="4 3""# } else { "" };
     let count = count(node, slot);
     let (bounds, text) = (bounds(slot), text(&node.lines(), slot, !node.name.is_empty()));
     format!(
@@ -126,7 +124,7 @@ fn shape(node: &Node, slot: &Slot) -> String {
 
 /// On the corner of a state that was entered more than once.
 fn count(node: &Node, slot: &Slot) -> String {
-    let times = Some(node.mark.arrivals).filter(|times| *times > 1);
+    let times = Some(node.progress.arrivals).filter(|times| *times > 1);
     let Some(label) = times.map(|times| format!("{times}×")) else { return String::new() };
     let (x, y) = (slot.x + slot.width / 2.0, slot.y - slot.height / 2.0);
     let width = 7.0 * label.chars().count() as f64 + 8.0;
@@ -147,7 +145,11 @@ fn text(lines: &[String], slot: &Slot, has_name: bool) -> String {
     let line = |(at, line): (usize, &String)| {
         let y = slot.y + LINE_HEIGHT * (at as f64 - lines.len() as f64 / 2.0) + 12.0;
         let bold = if has_name && at == 0 { r#" class="wf-name" font-weight="bold""# } else { "" };
-        format!(r#"<text x="{:.1}" y="{y:.1}" fill="{INK}"{bold}>{}</text>"#, slot.x, escape(line))
+        format!(
+            r#"<text x="{:.1}" y="{y:.1}" fill="{TEXT_COLOUR}"{bold}>{}</text>"#,
+            slot.x,
+            escape(line)
+        )
     };
     lines.iter().enumerate().map(line).collect()
 }

@@ -2,8 +2,8 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::trail::Mark;
-use super::{Diagram, Edge, Kind, Node, merged};
+use super::progress::Progress;
+use super::{Diagram, Edge, Kind, Node, merge_parallel};
 
 impl Diagram {
     /// A node for each group, and no faults. A diagram with no groups is its own overview.
@@ -24,7 +24,7 @@ impl Diagram {
                 (has(Kind::Success) || has(Kind::Failure)).then(|| "may end the run".into()),
             );
             let changed = members.iter().any(|node| node.changed);
-            nodes.push(Node { notes, changed, ..self.stand_in(group, Kind::Group) });
+            nodes.push(Node { notes, changed, ..self.group_node(group, Kind::Group) });
         }
         let place = |node: usize| if node == 0 { 0 } else { self.nodes[node].group + 1 };
         let between = |wanted: fn(&&Edge) -> bool| -> IndexSet<_> {
@@ -34,9 +34,9 @@ impl Diagram {
                 .map(|edge| (place(edge.from), place(edge.to)))
                 .collect()
         };
-        let (ways, taken) = (between(|it| !it.fault || it.is_taken), between(|it| it.is_taken));
-        let edges = ways.iter().filter_map(|&(from, to)| {
-            let both_ways = ways.contains(&(to, from));
+        let (links, taken) = (between(|it| !it.fault || it.is_taken), between(|it| it.is_taken));
+        let edges = links.iter().filter_map(|&(from, to)| {
+            let both_ways = links.contains(&(to, from));
             let is_taken = taken.contains(&(from, to)) || both_ways && taken.contains(&(to, from));
             (from < to || !both_ways).then(|| Edge {
                 from,
@@ -52,7 +52,7 @@ impl Diagram {
     /// One group's states, the ways in from earlier groups, and a node for each group that it leads to.
     pub fn group(&self, group: usize) -> Self {
         let mut nodes: Vec<Node> = Vec::new();
-        let mut places = IndexMap::new();
+        let mut positions = IndexMap::new();
         let group_of = |node: usize| self.nodes[node].group;
         let entering =
             self.edges.iter().filter(|it| group_of(it.from) != group && group_of(it.to) == group);
@@ -66,26 +66,26 @@ impl Diagram {
             sources.entry(edge.to).or_default().insert(edge.from);
         }
         for (at, node) in self.members(group) {
-            places.insert(at, nodes.len());
+            positions.insert(at, nodes.len());
             nodes.push(Node { group: 0, ..node.clone() });
         }
 
         let mut edges = Vec::new();
         let mut exits: IndexMap<usize, (usize, IndexSet<&str>)> = IndexMap::new();
         for edge in self.edges.iter().filter(|edge| group_of(edge.from) == group) {
-            let to = places.get(&edge.to).copied().unwrap_or_else(|| {
+            let to = positions.get(&edge.to).copied().unwrap_or_else(|| {
                 let (place, states) = exits.entry(group_of(edge.to)).or_insert_with(|| {
-                    nodes.push(self.stand_in(group_of(edge.to), Kind::Elsewhere));
+                    nodes.push(self.group_node(group_of(edge.to), Kind::OtherGroup));
                     (nodes.len() - 1, IndexSet::new())
                 });
                 states.insert(&self.nodes[edge.to].name);
                 *place
             });
-            edges.push(Edge { from: places[&edge.from], to, ..edge.clone() });
+            edges.push(Edge { from: positions[&edge.from], to, ..edge.clone() });
         }
         for (place, states) in exits.into_values() {
             nodes[place].notes = listed("to", states);
-            nodes[place].mark.is_visited = edges.iter().any(|it| it.to == place && it.is_taken);
+            nodes[place].progress.is_visited = edges.iter().any(|it| it.to == place && it.is_taken);
         }
         for (target, from) in sources {
             let from =
@@ -93,23 +93,23 @@ impl Diagram {
             let is_taken = entering.clone().any(|edge| edge.to == target && edge.is_taken);
             edges.push(Edge {
                 from: nodes.len(),
-                to: places[&target],
+                to: positions[&target],
                 is_taken,
                 ..Edge::default()
             });
-            let mark = Mark { is_visited: is_taken, ..Mark::default() };
-            nodes.push(Node { notes: from, mark, ..Node::new("", Kind::Elsewhere) });
+            let progress = Progress { is_visited: is_taken, ..Progress::default() };
+            nodes.push(Node { notes: from, progress, ..Node::new("", Kind::OtherGroup) });
         }
         self.part(nodes, edges)
     }
 
-    fn stand_in(&self, group: usize, kind: Kind) -> Node {
-        let mark = Mark::of_all(self.members(group).map(|(_, node)| node.mark));
-        Node { number: Some(group + 1), mark, ..Node::new(&self.groups[group], kind) }
+    fn group_node(&self, group: usize, kind: Kind) -> Node {
+        let progress = Progress::of_all(self.members(group).map(|(_, node)| node.progress));
+        Node { number: Some(group + 1), progress, ..Node::new(&self.groups[group], kind) }
     }
 
     fn part(&self, nodes: Vec<Node>, edges: Vec<Edge>) -> Self {
-        Self { title: self.title.clone(), groups: Vec::new(), nodes, edges: merged(edges) }
+        Self { title: self.title.clone(), groups: Vec::new(), nodes, edges: merge_parallel(edges) }
     }
 }
 

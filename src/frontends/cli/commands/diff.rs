@@ -29,7 +29,7 @@ impl Args {
             (Some(after), _) => (load(session, &self.before)?, load(session, after)?),
             (None, Some(rev)) => {
                 let file = session.locate(&self.before)?;
-                let now = check::unproved(&file, Files::Disk(&session.cwd))?;
+                let now = check::load_unproved(&file, Files::Disk(&session.cwd))?;
                 (revision::load(session, rev, &file)?, now)
             }
             (None, None) => {
@@ -53,7 +53,7 @@ impl Args {
 /// It need not pass the proofs: how it differs may be why it does not.
 fn load(session: &Session, name: &str) -> Result<Arc<Workflow>, Failure> {
     match (session.locate(name), name.split_once(':')) {
-        (Ok(file), _) => Ok(check::unproved(&file, Files::Disk(&session.cwd))?),
+        (Ok(file), _) => Ok(check::load_unproved(&file, Files::Disk(&session.cwd))?),
         (Err(_), Some((rev, file))) if !name.starts_with(crate::language::bundled::PREFIX) => {
             revision::load(session, rev, file)
         }

@@ -50,8 +50,7 @@ impl Args {
         let pages = self.pages(&self.workflows(session, &earlier)?, session, &root, &out)?;
         let mut standings = BTreeMap::new();
         for (path, page) in &pages {
-            let standing =
-                folder::standing(path, &page.text).map_err(|error| broke(path, error))?;
+            let standing = folder::status(path, &page.text).map_err(|error| broke(path, error))?;
             if standing == PageStatus::Foreign {
                 return Err(Failure::usage(format!(
                     "`wf docs` did not write {}, and leaves it alone; move it, or name another folder with --out",

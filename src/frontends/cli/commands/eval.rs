@@ -27,7 +27,7 @@ pub(in crate::frontends::cli) struct Args {
 impl Args {
     pub fn run(self, session: &Session) -> Result<Exit, Failure> {
         let file = session.locate(&self.file)?;
-        let workflow = check::unproved(&file, Files::Disk(&session.cwd))?;
+        let workflow = check::load_unproved(&file, Files::Disk(&session.cwd))?;
         let variables = || workflow.inputs.values().chain(workflow.vars.values());
         let mut values = inputs::read(&self.settings.set, "input or variable", variables())?;
         if !self.no_settings {

@@ -42,7 +42,7 @@ impl WorkflowCatalog for RunnableWorkflows<'_> {
 
     fn load(&self, name: Option<&str>) -> Option<Vec<&Workflow>> {
         let named = self.workflows.iter().filter(|it| name.is_none_or(|name| it.name == name));
-        let load = |file: &str| check::unproved(file, Files::Disk(self.cwd)).ok();
+        let load = |file: &str| check::load_unproved(file, Files::Disk(self.cwd)).ok();
         named.map(|it| it.loaded.get_or_init(|| load(&it.file)).as_deref()).collect()
     }
 }

@@ -33,14 +33,14 @@ pub(in crate::frontends::web) fn graph(view: &RunView, query: GraphQuery) -> Res
 
     let (mut full, latest) = (Diagram::of(workflow), view.run.latest_states(MAX_STATES_LISTED)?);
     for transition in view.run.transitions(name)? {
-        full.pass(&transition.from, &transition.to, transition.times);
+        full.mark_taken(&transition.from, &transition.to, transition.times);
     }
     let current = match latest.first().map(|logged| &logged.event) {
         _ if *name == pinned.name.value => Some(&view.summary.state),
         Some(Event::State { workflow, state, .. }) if workflow == name => Some(state),
         _ => None,
     };
-    let current_group = current.and_then(|state| full.arrive(state));
+    let current_group = current.and_then(|state| full.mark_current(state));
     let shown =
         query.group.map_or(Some(current_group.unwrap_or(0)), |number| number.checked_sub(1));
     let shown = shown.filter(|group| *group < full.groups.len());

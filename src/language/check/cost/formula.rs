@@ -10,11 +10,9 @@ pub(crate) struct Formula {
 
 impl Formula {
     pub fn number(number: impl Into<u128>) -> Self {
-        Self {
-            terms: Some((Vec::new(), number.into()))
-                .into_iter()
-                .filter(|(_, number)| *number > 0)
-                .collect(),
+        match number.into() {
+            0 => Self::default(),
+            number => Self { terms: [(Vec::new(), number)].into() },
         }
     }
 
@@ -31,7 +29,7 @@ impl Formula {
     }
 
     /// A formula that is at least as large as both, whatever the quantities are.
-    pub fn or_more(self, other: &Formula) -> Self {
+    pub fn max(self, other: &Formula) -> Self {
         self.merge(other, u128::max)
     }
 

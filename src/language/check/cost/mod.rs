@@ -12,16 +12,18 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::formula::Formula;
 use self::quantities::Quantities;
-use super::flow::Flow;
-use super::graph::{EdgeId, Graph, Mark, NodeId, ROOT};
+use super::analysis::Analysis;
+use super::graph::{EdgeId, EdgeKind, Graph, NodeId, ROOT};
 use super::logic::Bdds;
-use crate::language::spec::StepKind;
+use crate::language::spec::{Step, StepKind};
 
 /// How deep loops may nest in one another.
-const MOST_NESTING: usize = 64;
+const MAX_NESTING: usize = 64;
 
 /// For a workflow whose loops are proved to end. There is none if it is too large to work out.
-pub(super) fn most_calls(Flow { graph, logic, plausible, .. }: &mut Flow<'_>) -> Option<Formula> {
+pub(super) fn most_calls(
+    Analysis { graph, logic, route_reach, .. }: &mut Analysis<'_>,
+) -> Option<Formula> {
     let quantities = Quantities { instances: &graph.instances, terms_seen: 0, open: Vec::new() };
     let mut cost = Cost {
         graph,
@@ -31,13 +33,13 @@ pub(super) fn most_calls(Flow { graph, logic, plausible, .. }: &mut Flow<'_>) ->
     };
     let mut by_region = vec![Vec::new(); graph.regions];
     graph
-        .unattended_edges(plausible)
+        .unattended_edges(route_reach)
         .into_iter()
         .for_each(|edge| by_region[graph.nodes[graph.edges[edge].from].region].push(edge));
     // Regions are numbered from the outside in.
     for (region, edges) in by_region.iter().enumerate().rev() {
         cost.regions[region] =
-            cost.longest(edges, 0)?.values().fold(Formula::default(), Formula::or_more);
+            cost.longest(edges, 0)?.values().fold(Formula::default(), Formula::max);
     }
     Some(cost.regions.swap_remove(ROOT))
 }
@@ -53,7 +55,7 @@ struct Cost<'a, 'w> {
 impl Cost<'_, '_> {
     /// For each node, the cost of the dearest path along these edges that ends there.
     fn longest(&mut self, edges: &[EdgeId], nesting: usize) -> Option<FxHashMap<NodeId, Formula>> {
-        (nesting < MOST_NESTING).then_some(())?;
+        (nesting < MAX_NESTING).then_some(())?;
         let mut costs = FxHashMap::default();
         let components = self.graph.components(edges);
         for ((nodes, inner), entering) in
@@ -61,7 +63,7 @@ impl Cost<'_, '_> {
         {
             let mut before = Formula::default();
             for edge in entering {
-                before = before.or_more(&self.through(*edge, &costs)?);
+                before = before.max(&self.through(*edge, &costs)?);
             }
             // A loop with no bound only polls, and starts no agent.
             let (bounded, rest) = self.graph.split_at_bounds(inner);
@@ -73,7 +75,7 @@ impl Cost<'_, '_> {
             let mut pieces: BTreeMap<usize, Formula> = BTreeMap::new();
             for edge in bounded {
                 let piece = pieces.entry(self.graph.edges[edge].counter?).or_default();
-                *piece = self.through(edge, &within)?.or_more(piece);
+                *piece = self.through(edge, &within)?.max(piece);
             }
             for (counter, piece) in pieces {
                 let counter = &self.graph.counters[counter];
@@ -94,11 +96,11 @@ impl Cost<'_, '_> {
     /// The cost of getting to an edge and taking it.
     fn through(&mut self, edge: EdgeId, costs: &FxHashMap<NodeId, Formula>) -> Option<Formula> {
         let edge = &self.graph.edges[edge];
-        let own = match edge.mark {
-            Mark::EnterStep(crate::language::spec::Step {
-                kind: StepKind::Agent(agent), ..
-            }) => self.quantities.calls(edge.instance, agent),
-            Mark::Items(each, region, _) if self.regions[region].size() > 0 => {
+        let own = match edge.kind {
+            EdgeKind::EnterStep(Step { kind: StepKind::Agent(agent), .. }) => {
+                self.quantities.calls(edge.instance, agent)
+            }
+            EdgeKind::Items(each, region, _) if self.regions[region].size() > 0 => {
                 self.quantities.length(edge.instance, &each.list.root).times(&self.regions[region])
             }
             _ => Formula::default(),

@@ -2,11 +2,11 @@
 
 use super::Formula;
 use crate::language::check::graph::Instance;
-use crate::language::expr::{BinaryOp, Builtin, Term, TermKind, Value};
+use crate::language::expr::{BinaryOp, Builtin, Term, TermKind, Type, Value};
 use crate::language::spec::{AgentStep, Count, StepKind};
 
 /// How many terms are looked at for one length. Past that, it is named and not worked out.
-const MOST_TERMS: usize = 500;
+const MAX_TERMS: usize = 500;
 
 pub(super) struct Quantities<'a, 'w> {
     pub instances: &'a [Instance<'w>],
@@ -27,8 +27,7 @@ impl<'w> Quantities<'_, 'w> {
                 Formula::number(1_u8)
             })
         };
-        let first =
-            step.roles.iter().fold(Formula::default(), |most, role| most.or_more(&calls(role)));
+        let first = step.roles.iter().fold(Formula::default(), |most, role| most.max(&calls(role)));
         first.plus(&step.fallback.as_ref().map(calls).unwrap_or_default())
     }
 
@@ -65,7 +64,7 @@ impl<'w> Quantities<'_, 'w> {
 
     fn known_length(&mut self, instance: usize, list: &'w Term) -> Option<Formula> {
         self.terms_seen += 1;
-        (self.terms_seen < MOST_TERMS).then_some(())?;
+        (self.terms_seen < MAX_TERMS).then_some(())?;
         match &list.kind {
             TermKind::Literal(value) => Some(Formula::number(value.as_list()?.len() as u64)),
             TermKind::List(items) => Some(Formula::number(items.len() as u64)),
@@ -76,7 +75,7 @@ impl<'w> Quantities<'_, 'w> {
                 parts,
             ) => self.known_length(instance, parts.first()?),
             TermKind::Conditional(_, a, b) => {
-                Some(self.known_length(instance, a)?.or_more(&self.known_length(instance, b)?))
+                Some(self.known_length(instance, a)?.max(&self.known_length(instance, b)?))
             }
             TermKind::Binary(BinaryOp::Add, a, b) => {
                 Some(self.known_length(instance, a)?.plus(&self.known_length(instance, b)?))
@@ -103,10 +102,8 @@ impl<'w> Quantities<'_, 'w> {
                     .then(|| of_default(input.default.as_ref())),
             };
         }
-        let variable = workflow
-            .vars
-            .get(name)
-            .filter(|variable| matches!(variable.ty, crate::language::expr::Type::List(_)))?;
+        let variable =
+            workflow.vars.get(name).filter(|variable| matches!(variable.ty, Type::List(_)))?;
         if self.open.contains(&(instance, name)) {
             return None;
         }
@@ -116,10 +113,10 @@ impl<'w> Quantities<'_, 'w> {
                 let is_result = step.into.as_ref().is_some_and(|into| into.value == name);
                 Some(match &step.kind {
                     StepKind::Set(set) if set.var.value == name => {
-                        most.or_more(&self.known_length(instance, &set.to.root)?)
+                        most.max(&self.known_length(instance, &set.to.root)?)
                     }
                     StepKind::Each(each) if is_result => {
-                        most.or_more(&self.known_length(instance, &each.list.root)?)
+                        most.max(&self.known_length(instance, &each.list.root)?)
                     }
                     _ => (!is_result).then_some(most)?,
                 })

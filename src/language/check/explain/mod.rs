@@ -14,14 +14,14 @@ pub(crate) struct Explanation {
     pub severity: Severity,
     pub summary: &'static str,
     pub meaning: &'static str,
-    wrong: Vec<Block>,
-    right: Vec<Block>,
+    wrong: Vec<CodeBlock>,
+    right: Vec<CodeBlock>,
     #[serde(skip)]
     pub markdown: &'static str,
 }
 
 #[derive(Debug, Serialize)]
-struct Block {
+struct CodeBlock {
     language: &'static str,
     file: Option<&'static str>,
     text: &'static str,
@@ -44,8 +44,8 @@ impl Explanation {
 
     /// For a terminal, with the examples in this language where the mistake can be made in it.
     pub fn text(&self, language: &str) -> String {
-        let possible = self.wrong.iter().any(|block| block.language == language);
-        let language = if possible { language } else { "kdl" };
+        let is_available = self.wrong.iter().any(|block| block.language == language);
+        let language = if is_available { language } else { "kdl" };
         let meaning = textwrap::refill(self.meaning, 100);
         let mut text = format!("{}[{}]: {}\n\n{meaning}", self.severity, self.code, self.summary);
         for (title, blocks) in [("Wrong", &self.wrong), ("Right", &self.right)] {
@@ -58,11 +58,11 @@ impl Explanation {
     }
 }
 
-fn blocks(section: &'static str) -> Vec<Block> {
+fn blocks(section: &'static str) -> Vec<CodeBlock> {
     let block = |fenced: &'static str| {
         let (info, text) = fenced.split_once('\n')?;
         let mut words = info.split(' ');
-        Some(Block { language: words.next()?, file: words.next(), text })
+        Some(CodeBlock { language: words.next()?, file: words.next(), text })
     };
     section.split("\n```").skip(1).step_by(2).filter_map(block).collect()
 }

@@ -3,67 +3,65 @@
 use indexmap::IndexSet;
 
 use super::build::{BuildContext, Builder, Exits};
-use super::{Edge, Lane, Mark, NodeId};
+use super::{Edge, EdgeKind, Lane, NodeId};
 use crate::language::check::logic::{Bdd, CellId};
 use crate::language::expr::{Template, TermKind, Value};
 use crate::language::spec::{Check, DONE, Each, FAIL, Fault};
 
 impl<'w> Builder<'w, '_> {
-    pub fn gate(&mut self, site: BuildContext<'w>, at: NodeId, checks: &'w [Check]) -> Exits<'w> {
+    pub fn gate(&mut self, cx: BuildContext<'w>, at: NodeId, checks: &'w [Check]) -> Exits<'w> {
         let (flag, failed) = self.logic.new_flag();
         let clean = self.logic.bdds.not(failed);
-        let mut at = self.then(site, at, |edge| (edge.sets, edge.after) = (vec![flag], clean));
+        let mut at = self.then(cx, at, |edge| (edge.sets, edge.after) = (vec![flag], clean));
         let mut exits = Exits::new();
         for check in checks {
-            let (runs, skipped) = self.unless_skipped(site, at, check.when.as_ref());
-            let (mut onward, mut failures) = (Vec::new(), Vec::new());
-            for (node, outcome) in self.sequence(site, runs, &check.steps, &mut Exits::new()) {
+            let (runs, skipped) = self.unless_skipped(cx, at, check.when.as_ref());
+            let (mut successors, mut failures) = (Vec::new(), Vec::new());
+            for (node, outcome) in self.sequence(cx, runs, &check.steps, &mut Exits::new()) {
                 match &check.that {
                     _ if Fault::named(outcome).is_some() => exits.push((node, outcome)),
                     _ if outcome != DONE => failures.push(node),
-                    None => onward.push(node),
+                    None => successors.push(node),
                     Some(that) => {
-                        let (yes, no) = self.branch(site, node, that, true);
-                        onward.push(yes);
+                        let (yes, no) = self.branch(cx, node, that, true);
+                        successors.push(yes);
                         failures.push(no);
                     }
                 }
             }
-            if let Some(failure) = self.join(site, &failures) {
-                self.read(site, failure, || {
-                    check.message.iter().flat_map(Template::reads).collect()
-                });
-                onward.push(
-                    self.then(site, failure, |edge| (edge.sets, edge.after) = (vec![flag], failed)),
+            if let Some(failure) = self.join(cx, &failures) {
+                self.read(cx, failure, || check.message.iter().flat_map(Template::reads).collect());
+                successors.push(
+                    self.then(cx, failure, |edge| (edge.sets, edge.after) = (vec![flag], failed)),
                 );
             }
-            onward.extend(skipped.map(|skipped| self.unset_results(site, skipped, &check.steps)));
-            let Some(next) = self.join(site, &onward) else { return exits };
+            successors.extend(skipped.map(|skipped| self.unset_results(cx, skipped, &check.steps)));
+            let Some(next) = self.join(cx, &successors) else { return exits };
             at = next;
         }
         exits.extend(
             [(clean, DONE), (failed, FAIL)]
-                .map(|(guard, outcome)| (self.then(site, at, |edge| edge.guard = guard), outcome)),
+                .map(|(guard, outcome)| (self.then(cx, at, |edge| edge.guard = guard), outcome)),
         );
         exits
     }
 
     /// Items are followed one after another, each from its first step.
-    pub fn each(&mut self, site: BuildContext<'w>, at: NodeId, each: &'w Each) -> Exits<'w> {
+    pub fn each(&mut self, cx: BuildContext<'w>, at: NodeId, each: &'w Each) -> Exits<'w> {
         let (flag, stopped) = self.logic.new_flag();
         let clean = self.logic.bdds.not(stopped);
-        let item = self.logic.cell(site.frame.instance, &each.item.value);
+        let item = self.logic.cell(cx.frame.instance, &each.item.value);
         let inside =
-            BuildContext { region: self.graph.regions, faults: [true; 4], resumed: false, ..site };
+            BuildContext { region: self.graph.regions, faults: [true; 4], resumed: false, ..cx };
         self.graph.regions += 1;
 
         let first = self.then(inside, at, |edge| {
             (edge.lane, edge.sets, edge.after) = (Lane::IntoItems, vec![flag, item], clean)
         });
-        let laid_before = self.graph.edges.len();
+        let first_edge = self.graph.edges.len();
         let ended = self.sequence(inside, first, &each.steps, &mut Exits::new());
         let own: IndexSet<CellId> =
-            self.graph.edges[laid_before..].iter().flat_map(Edge::writes).chain([item]).collect();
+            self.graph.edges[first_edge..].iter().flat_map(Edge::writes).chain([item]).collect();
         let (over, between) = (self.node(inside), self.node(inside));
         let mut outcomes = IndexSet::from([DONE]);
         for (node, outcome) in ended {
@@ -72,7 +70,7 @@ impl<'w> Builder<'w, '_> {
             if outcome != DONE {
                 (edge.sets, edge.after) = (vec![flag], stopped);
             }
-            outcomes.extend(site.cares_about(outcome).then_some(outcome));
+            outcomes.extend(cx.handles(outcome).then_some(outcome));
         }
         self.logic.bdds.spend(own.len());
         let edge = self.link(inside, over, between);
@@ -85,17 +83,18 @@ impl<'w> Builder<'w, '_> {
         let never_empty = written_out
             || self
                 .logic
-                .values(site.frame, &each.list)
+                .values(cx.frame, &each.list)
                 .is_some_and(|lists| lists.iter().all(has_items));
-        let always_runs = never_empty && !site.resumed;
+        let always_runs = never_empty && !cx.resumed;
         let exit = |outcome: &'w str| {
             let guard = if outcome == DONE { clean } else { stopped };
-            let exit = self
-                .then(site, between, |edge| (edge.lane, edge.guard) = (Lane::AmongItems, guard));
-            let past = self.link(site, at, exit);
-            (past.lane, past.mark) = (Lane::PastItems, Mark::Items(each, inside.region, outcome));
+            let exit =
+                self.then(cx, between, |edge| (edge.lane, edge.guard) = (Lane::AmongItems, guard));
+            let past = self.link(cx, at, exit);
+            (past.lane, past.kind) =
+                (Lane::PastItems, EdgeKind::Items(each, inside.region, outcome));
             if outcome == DONE {
-                let empty = self.link(site, at, exit);
+                let empty = self.link(cx, at, exit);
                 (empty.lane, empty.inferred) = (Lane::AmongItems, true);
                 empty.guard = if always_runs { Bdd::FALSE } else { Bdd::TRUE };
             }

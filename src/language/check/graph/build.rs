@@ -1,4 +1,4 @@
-use super::{Counter, Edge, Graph, Instance, Lane, Mark, Node, NodeId, ROOT};
+use super::{Counter, Edge, EdgeKind, Graph, Instance, Lane, Node, NodeId, ROOT};
 use crate::language::check::logic::{Bdd, Frame, Logic};
 use crate::language::diagnostic::{Span, Spanned};
 use crate::language::expr::Expr;
@@ -32,24 +32,27 @@ pub(in crate::language::check) fn build<'w>(
     logic: &mut Logic<'w>,
 ) -> (Graph<'w>, Frame<'w>) {
     let mut builder = Builder { graph: Graph { regions: 1, ..Graph::default() }, logic };
-    let site = BuildContext {
+    let cx = BuildContext {
         frame: builder.instance(workflow, None),
         region: ROOT,
         faults: [false; 4],
         resumed: false,
     };
-    let start = builder.node(site);
+    let start = builder.node(cx);
     for expr in [&workflow.goal, &workflow.base, &workflow.mirror] {
-        builder.read_expr(site, start, expr.as_ref());
+        builder.read_expr(cx, start, expr.as_ref());
     }
     builder.graph.ends =
-        builder.workflow(site, start, Bdd::TRUE).into_iter().map(|(node, _)| node).collect();
-    (builder.graph, site.frame)
+        builder.workflow(cx, start, Bdd::TRUE).into_iter().map(|(node, _)| node).collect();
+    (builder.graph, cx.frame)
 }
 
 impl BuildContext<'_> {
-    pub fn cares_about(&self, outcome: &str) -> bool {
-        Fault::ALL.iter().zip(self.faults).all(|(fault, cares)| cares || fault.name() != outcome)
+    pub fn handles(&self, outcome: &str) -> bool {
+        Fault::ALL
+            .iter()
+            .zip(self.faults)
+            .all(|(fault, is_handled)| is_handled || fault.name() != outcome)
     }
 }
 
@@ -63,22 +66,22 @@ impl<'w> Builder<'w, '_> {
         Frame { workflow, instance: self.graph.instances.len() - 1, entry: self.logic.new_cell() }
     }
 
-    pub fn node(&mut self, site: BuildContext<'w>) -> NodeId {
+    pub fn node(&mut self, cx: BuildContext<'w>) -> NodeId {
         self.logic.bdds.spend(NODE_WORK);
-        self.graph.nodes.push(Node { region: site.region, ..Node::default() });
+        self.graph.nodes.push(Node { region: cx.region, ..Node::default() });
         self.graph.nodes.len() - 1
     }
 
     /// A plain edge, for the caller to fill in.
-    pub fn link(&mut self, site: BuildContext<'w>, from: NodeId, to: NodeId) -> &mut Edge<'w> {
+    pub fn link(&mut self, cx: BuildContext<'w>, from: NodeId, to: NodeId) -> &mut Edge<'w> {
         let id = self.graph.edges.len();
         self.graph.nodes[from].outgoing.push(id);
         self.graph.nodes[to].incoming.push(id);
         self.graph.edges.push(Edge {
             from,
             to,
-            instance: site.frame.instance,
-            mark: Mark::None,
+            instance: cx.frame.instance,
+            kind: EdgeKind::Plain,
             lane: Lane::Main,
             guard: Bdd::TRUE,
             sets: Vec::new(),
@@ -93,78 +96,77 @@ impl<'w> Builder<'w, '_> {
     /// An edge to a new node, which is returned.
     pub fn then(
         &mut self,
-        site: BuildContext<'w>,
+        cx: BuildContext<'w>,
         from: NodeId,
         fill: impl FnOnce(&mut Edge<'w>),
     ) -> NodeId {
-        let to = self.node(site);
-        fill(self.link(site, from, to));
+        let to = self.node(cx);
+        fill(self.link(cx, from, to));
         to
     }
 
     /// The nodes where a condition has held, and where it has not.
     pub fn branch(
         &mut self,
-        site: BuildContext<'w>,
+        cx: BuildContext<'w>,
         at: NodeId,
         condition: &'w Expr,
         inferred: bool,
     ) -> (NodeId, NodeId) {
-        self.read_expr(site, at, Some(condition));
-        let holds = self.logic.condition(site.frame, Some(condition));
-        let [yes, no] = [holds, self.logic.bdds.not(holds)].map(|guard| {
-            self.then(site, at, |edge| (edge.guard, edge.inferred) = (guard, inferred))
-        });
+        self.read_expr(cx, at, Some(condition));
+        let holds = self.logic.condition(cx.frame, Some(condition));
+        let [yes, no] = [holds, self.logic.bdds.not(holds)]
+            .map(|guard| self.then(cx, at, |edge| (edge.guard, edge.inferred) = (guard, inferred)));
         (yes, no)
     }
 
     /// For a step or a check: the node where it runs, and the one where it is skipped.
     pub fn unless_skipped(
         &mut self,
-        site: BuildContext<'w>,
+        cx: BuildContext<'w>,
         at: NodeId,
         when: Option<&'w Expr>,
     ) -> (NodeId, Option<NodeId>) {
-        let Some((runs, skipped)) = when.map(|when| self.branch(site, at, when, false)) else {
+        let Some((runs, skipped)) = when.map(|when| self.branch(cx, at, when, false)) else {
             return (at, None);
         };
-        self.graph.edges[self.graph.nodes[runs].incoming[0]].mark = Mark::NotSkipped;
+        self.graph.edges[self.graph.nodes[runs].incoming[0]].kind = EdgeKind::NotSkipped;
         (runs, Some(skipped))
     }
 
-    pub fn join(&mut self, site: BuildContext<'w>, nodes: &[NodeId]) -> Option<NodeId> {
+    pub fn join(&mut self, cx: BuildContext<'w>, nodes: &[NodeId]) -> Option<NodeId> {
         if nodes.len() < 2 {
             return nodes.first().copied();
         }
-        let joined = self.node(site);
+        let joined = self.node(cx);
         for node in nodes {
-            self.link(site, *node, joined);
+            self.link(cx, *node, joined);
         }
         Some(joined)
     }
 
-    pub fn counter(&mut self, site: BuildContext<'w>, bound: &'w Bound, span: Span) -> usize {
+    pub fn counter(&mut self, cx: BuildContext<'w>, bound: &'w Bound, span: Span) -> usize {
         let per = bound
             .per
             .as_ref()
-            .map_or(vec![site.frame.entry], |per| self.logic.cells_read(site.frame, &per.root));
-        self.graph.counters.push(Counter { bound, span, instance: site.frame.instance, per });
+            .map_or(vec![cx.frame.entry], |per| self.logic.cells_read(cx.frame, &per.root));
+        self.graph.counters.push(Counter { bound, span, instance: cx.frame.instance, per });
         self.graph.counters.len() - 1
     }
 
     /// A callee's reads are for its own proof to check.
     pub fn read(
         &mut self,
-        site: BuildContext<'w>,
+        cx: BuildContext<'w>,
         at: NodeId,
         names: impl FnOnce() -> Vec<Spanned<String>>,
     ) {
-        if site.frame.instance == ROOT {
+        if cx.frame.instance == ROOT {
             self.graph.reads.extend(names().into_iter().map(|name| (at, name)));
         }
     }
 
-    pub fn read_expr(&mut self, site: BuildContext<'w>, at: NodeId, expr: Option<&Expr>) {
-        self.read(site, at, || expr.map(Expr::reads).unwrap_or_default());
+    pub fn read_expr(&mut self, cx: BuildContext<'w>, at: NodeId, expr: Option<&Expr>) {
+        self.read(cx, at, || expr.map(Expr::reads).unwrap_or_default());
     }
 }

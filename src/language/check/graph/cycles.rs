@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{EdgeId, Graph, Lane, NodeId, Reach};
+use super::{EdgeId, Graph, Lane, NodeId, Reachability};
 
 /// The strongly connected components of a set of edges, in topological order.
 pub(in crate::language::check) struct Components {
@@ -17,7 +17,7 @@ pub(in crate::language::check) struct Components {
 
 impl Graph<'_> {
     /// The edges that a run can take with nobody there, going past each `each` in one stride.
-    pub fn unattended_edges(&self, reach: &Reach) -> Vec<EdgeId> {
+    pub fn unattended_edges(&self, reach: &Reachability) -> Vec<EdgeId> {
         let is_possible = |id: &EdgeId| {
             let edge = &self.edges[*id];
             match edge.lane {
@@ -54,11 +54,11 @@ impl Graph<'_> {
         let mut outgoing = self.outgoing_among(edges);
         let (mut seen, mut finished) = (FxHashSet::default(), Vec::new());
         for root in edges.iter().map(|edge| self.edges[*edge].from) {
-            let mut trail = Vec::from_iter(seen.insert(root).then_some(root));
-            while let Some(node) = trail.last() {
+            let mut stack = Vec::from_iter(seen.insert(root).then_some(root));
+            while let Some(node) = stack.last() {
                 match outgoing.get_mut(node).and_then(Vec::pop).map(|edge| self.edges[edge].to) {
-                    Some(next) => trail.extend(seen.insert(next).then_some(next)),
-                    None => finished.extend(trail.pop()),
+                    Some(next) => stack.extend(seen.insert(next).then_some(next)),
+                    None => finished.extend(stack.pop()),
                 }
             }
         }
@@ -91,12 +91,12 @@ impl Graph<'_> {
         found
     }
 
-    /// A short round trip within one loop that takes each of `stops` in turn.
-    pub fn tour(&self, edges: &[EdgeId], stops: &[EdgeId]) -> Vec<EdgeId> {
+    /// A short round trip within one loop that takes each of `waypoints` in turn.
+    pub fn cycle_through(&self, edges: &[EdgeId], waypoints: &[EdgeId]) -> Vec<EdgeId> {
         let outgoing = self.outgoing_among(edges);
-        let mut tour = Vec::new();
-        for (stop, next) in stops.iter().zip(stops.iter().cycle().skip(1)) {
-            let (from, goal) = (self.edges[*stop].to, self.edges[*next].from);
+        let mut cycle = Vec::new();
+        for (waypoint, next) in waypoints.iter().zip(waypoints.iter().cycle().skip(1)) {
+            let (from, goal) = (self.edges[*waypoint].to, self.edges[*next].from);
             let mut came_by = FxHashMap::from_iter([(from, None)]);
             let mut pending = VecDeque::from([from]);
             while let Some(node) = pending.pop_front().filter(|node| *node != goal) {
@@ -110,9 +110,9 @@ impl Graph<'_> {
             let by = |node: NodeId| came_by.get(&node).copied().flatten();
             let leg: Vec<EdgeId> =
                 std::iter::successors(by(goal), |edge| by(self.edges[*edge].from)).collect();
-            tour.push(*stop);
-            tour.extend(leg.into_iter().rev());
+            cycle.push(*waypoint);
+            cycle.extend(leg.into_iter().rev());
         }
-        tour
+        cycle
     }
 }

@@ -8,34 +8,27 @@ impl Graph<'_> {
     /// `tests` are the conditions that proofs will ask about, beside those on the edges.
     pub fn find_live_subjects(&mut self, logic: &mut Logic<'_>, tests: &[(NodeId, Bdd)]) {
         let mut tested_at: Vec<Vec<NodeId>> = vec![Vec::new(); logic.subjects.len()];
-        for (node, condition) in
-            self.edges.iter().map(|edge| (edge.from, edge.guard)).chain(tests.iter().copied())
-        {
-            logic
-                .subjects_of(condition)
-                .into_iter()
-                .for_each(|subject| tested_at[subject].push(node));
+        let guards = self.edges.iter().map(|edge| (edge.from, edge.guard));
+        for (node, condition) in guards.chain(tests.iter().copied()) {
+            for subject in logic.subjects_of(condition) {
+                tested_at[subject].push(node);
+            }
         }
         // What a callee is given ties its inputs to values of the caller.
         for edge in self.edges.iter().filter(|edge| edge.after != Bdd::TRUE) {
             for subject in logic.subjects_of(edge.after) {
-                let is_written =
-                    edge.writes().any(|cell| logic.subjects[subject].reads.contains(&cell));
+                let is_written = edge.overwrites(&logic.subjects[subject]);
                 tested_at[subject].extend((!is_written).then_some(edge.from));
             }
         }
         for (subject, mut pending) in tested_at.into_iter().enumerate() {
-            let reads = &logic.subjects[subject].reads;
             while let Some(node) = pending.pop().filter(|_| logic.bdds.spend(1)) {
                 let node = &mut self.nodes[node];
                 if node.live.last() != Some(&subject) {
                     node.live.push(subject);
                     let earlier = node.incoming.iter().map(|edge| &self.edges[*edge]);
-                    pending.extend(
-                        earlier
-                            .filter(|edge| !edge.writes().any(|cell| reads.contains(&cell)))
-                            .map(|edge| edge.from),
-                    );
+                    let kept = earlier.filter(|edge| !edge.overwrites(&logic.subjects[subject]));
+                    pending.extend(kept.map(|edge| edge.from));
                 }
             }
         }

@@ -6,17 +6,17 @@ mod blocks;
 mod build;
 mod cycles;
 mod liveness;
-mod path;
 mod search;
 mod states;
 mod steps;
+mod trace;
 
 pub(super) use self::build::build;
-pub(super) use self::path::Path;
-pub(super) use self::search::{Order, Reach, Reasoning};
-use super::logic::{Bdd, CellId, SubjectId};
+pub(super) use self::search::{Order, Precision, Reachability};
+pub(super) use self::trace::Trace;
+use super::logic::{Bdd, CellId, Subject, SubjectId};
 use crate::language::diagnostic::{Span, Spanned};
-use crate::language::spec::{Bound, Call, Each, Route, State, Step, StepKind, Workflow};
+use crate::language::spec::{Bound, Call, DONE, Each, Route, State, Step, StepKind, Workflow};
 
 pub(super) type NodeId = usize;
 pub(super) type EdgeId = usize;
@@ -71,7 +71,7 @@ pub(super) struct Edge<'w> {
     pub from: NodeId,
     pub to: NodeId,
     pub instance: usize,
-    pub mark: Mark<'w>,
+    pub kind: EdgeKind<'w>,
     pub lane: Lane,
     /// What must hold for it to be taken.
     pub guard: Bdd,
@@ -85,8 +85,8 @@ pub(super) struct Edge<'w> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Mark<'w> {
-    None,
+pub(super) enum EdgeKind<'w> {
+    Plain,
     EnterState(&'w State),
     TakeRoute(&'w State, &'w Route, &'w str),
     /// The `when` of a step or a check has held.
@@ -111,6 +111,10 @@ impl Edge<'_> {
         self.sets.iter().chain(&self.unsets).copied()
     }
 
+    pub fn overwrites(&self, subject: &Subject) -> bool {
+        self.writes().any(|cell| subject.reads.contains(&cell))
+    }
+
     /// Whether a run really goes this way.
     pub fn is_real(&self) -> bool {
         self.lane != Lane::PastItems
@@ -118,9 +122,9 @@ impl Edge<'_> {
 
     pub fn waits_for_person(&self) -> bool {
         let is_ask = |step: &Step| matches!(step.kind, StepKind::Ask(_));
-        match self.mark {
-            Mark::LeaveStep(step, _) => is_ask(step),
-            Mark::Items(each, _, outcome) if outcome != crate::language::spec::DONE => {
+        match self.kind {
+            EdgeKind::LeaveStep(step, _) => is_ask(step),
+            EdgeKind::Items(each, _, outcome) if outcome != DONE => {
                 let mut sources =
                     each.steps.iter().filter(|step| step.outcomes().contains(outcome)).peekable();
                 sources.peek().is_some() && sources.all(is_ask)

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Edge, EdgeId, Graph, Mark, NodeId, START};
+use super::{Edge, EdgeId, EdgeKind, Graph, NodeId, START};
 use crate::language::check::logic::{Bdd, Logic};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::language::check) enum Reasoning {
+pub(in crate::language::check) enum Precision {
     /// From the conditions of routes and `when`s alone. Only this calls something dead, so that a
     /// route for a case that cannot happen today is no error.
     Routes,
@@ -27,7 +27,7 @@ pub(in crate::language::check) enum Order {
 
 /// The result of a search. Its visits are in the graph's [`Order`].
 #[derive(Default)]
-pub(in crate::language::check) struct Reach {
+pub(in crate::language::check) struct Reachability {
     reached: FxHashMap<NodeId, (Bdd, Vec<usize>)>,
     taken: FxHashSet<EdgeId>,
     pub(super) visits: Vec<Visit>,
@@ -37,21 +37,21 @@ pub(in crate::language::check) struct Reach {
 pub(super) struct Visit {
     pub values: Bdd,
     /// The earlier visits and the edges that led here, or nothing for a start.
-    pub ways: Vec<(usize, EdgeId)>,
+    pub predecessors: Vec<(usize, EdgeId)>,
 }
 
 impl Graph<'_> {
     /// Ranks the nodes in reverse postorder, in which only an edge that closes a loop leads back.
     pub fn search_in_sweeps(&mut self) {
-        let mut onward: Vec<_> = self.nodes.iter().map(|node| node.outgoing.iter()).collect();
+        let mut successors: Vec<_> = self.nodes.iter().map(|node| node.outgoing.iter()).collect();
         let (mut ranks, mut rank) = (vec![0; self.nodes.len()], self.nodes.len());
-        let (mut seen, mut trail) = (FxHashSet::from_iter([START]), vec![START]);
-        while let Some(&node) = trail.last() {
-            match onward[node].next_back().map(|edge| self.edges[*edge].to) {
-                Some(next) => trail.extend(seen.insert(next).then_some(next)),
+        let (mut seen, mut stack) = (FxHashSet::from_iter([START]), vec![START]);
+        while let Some(&node) = stack.last() {
+            match successors[node].next_back().map(|edge| self.edges[*edge].to) {
+                Some(next) => stack.extend(seen.insert(next).then_some(next)),
                 None => {
                     (ranks[node], rank) = (rank, rank - 1);
-                    trail.pop();
+                    stack.pop();
                 }
             }
         }
@@ -61,23 +61,21 @@ impl Graph<'_> {
     pub fn search(
         &self,
         logic: &mut Logic<'_>,
-        reasoning: Reasoning,
+        precision: Precision,
         starts: impl IntoIterator<Item = (NodeId, Bdd)>,
         follows: impl Fn(&Edge<'_>) -> bool,
-    ) -> Reach {
-        let mut reach = Reach::default();
+    ) -> Reachability {
+        let mut reach = Reachability::default();
         // Nodes are numbered in the order of their state's steps, so branches meet before going on.
         let rank = |node: NodeId| self.ranks.as_ref().map_or(node, |ranks| ranks[node]);
         let starts_round = |edge: &Edge<'_>| match self.ranks {
             Some(_) => rank(edge.to) <= rank(edge.from),
-            None => matches!(edge.mark, Mark::EnterState(_)),
+            None => matches!(edge.kind, EdgeKind::EnterState(_)),
         };
         let mut pending: BTreeMap<(usize, usize, NodeId), Visit> = BTreeMap::new();
-        pending.extend(
-            starts
-                .into_iter()
-                .map(|(node, values)| ((0, rank(node), node), Visit { values, ways: Vec::new() })),
-        );
+        pending.extend(starts.into_iter().map(|(node, values)| {
+            ((0, rank(node), node), Visit { values, predecessors: Vec::new() })
+        }));
         while let Some(((round, _, node), mut visit)) =
             pending.pop_first().filter(|_| logic.bdds.spend(1))
         {
@@ -90,15 +88,15 @@ impl Graph<'_> {
             visits.push(reach.visits.len());
             for id in self.nodes[node].outgoing.iter().filter(|id| follows(&self.edges[**id])) {
                 let edge = &self.edges[*id];
-                let values = self.forward(logic, edge, visit.values, reasoning);
+                let values = self.forward(logic, edge, visit.values, precision);
                 if values.is_possible() {
                     reach.taken.insert(*id);
                     let round = round + usize::from(starts_round(edge));
                     let next = pending
                         .entry((round, rank(edge.to), edge.to))
-                        .or_insert(Visit { values: Bdd::FALSE, ways: Vec::new() });
+                        .or_insert(Visit { values: Bdd::FALSE, predecessors: Vec::new() });
                     next.values = logic.bdds.or(next.values, values);
-                    next.ways.push((reach.visits.len(), *id));
+                    next.predecessors.push((reach.visits.len(), *id));
                 }
             }
             reach.visits.push(visit);
@@ -112,9 +110,9 @@ impl Graph<'_> {
         logic: &mut Logic<'_>,
         edge: &Edge<'_>,
         values: Bdd,
-        reasoning: Reasoning,
+        precision: Precision,
     ) -> Bdd {
-        let ignored = edge.inferred && reasoning == Reasoning::Routes;
+        let ignored = edge.inferred && precision == Precision::Routes;
         let (guard, after) =
             if ignored { (Bdd::TRUE, Bdd::TRUE) } else { (edge.guard, edge.after) };
         let (before, live) = (&self.nodes[edge.from].live, &self.nodes[edge.to].live);
@@ -122,14 +120,13 @@ impl Graph<'_> {
         if edge.writes().next().is_none() && before.len() == live.len() {
             return values;
         }
-        let values = logic
-            .forget(values, |_, subject| edge.writes().any(|cell| subject.reads.contains(&cell)));
+        let values = logic.forget(values, |_, subject| edge.overwrites(subject));
         let values = logic.bdds.and(values, after);
         logic.forget(values, |subject, _| live.binary_search(&subject).is_err())
     }
 }
 
-impl Reach {
+impl Reachability {
     pub fn values_at(&self, node: NodeId) -> Bdd {
         self.reached.get(&node).map_or(Bdd::FALSE, |(values, _)| *values)
     }

@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Steps of work for all the proofs of one workflow.
-const MOST_WORK: usize = 4_000_000;
+const MAX_WORK: usize = 4_000_000;
 /// Bits that one formula may depend on at once, which is how deep the operations recurse.
-const MOST_DEPTH: usize = 1000;
+const MAX_DEPTH: usize = 1000;
 
 /// A formula. Equal formulas are equal values.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,7 +51,7 @@ impl Bdds {
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.work > MOST_WORK
+        self.work > MAX_WORK
     }
 
     /// Counts work, here or elsewhere, and says whether there was room for it.
@@ -164,7 +164,7 @@ impl Bdds {
     }
 
     fn descend(&mut self, depth: usize) -> bool {
-        if depth > MOST_DEPTH {
+        if depth > MAX_DEPTH {
             self.give_up();
         }
         self.spend(1)

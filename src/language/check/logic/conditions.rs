@@ -2,11 +2,12 @@
 //! booleans, enum comparisons, `!`, `&&` and `||`. Anything else is a subject of its own.
 
 use super::{Bdd, Cases, CellId, Logic};
-use crate::language::expr::{BinaryOp, Expr, Term, TermKind, Type, Value};
+use crate::language::expr::BinaryOp::{And, Equal, In, NotEqual, Or};
+use crate::language::expr::{Expr, Term, TermKind, Type, Value, is_identifier};
 use crate::language::spec::{Cell, Table, Workflow};
 
 /// How far terms and `let`s are followed, well within the stack.
-const MOST_DEPTH: usize = 300;
+const MAX_DEPTH: usize = 300;
 
 /// One running workflow: the checked one, or a callee at one `call`.
 #[derive(Clone, Copy)]
@@ -37,12 +38,8 @@ impl<'w> Logic<'w> {
         let is = |value: &Value| {
             target.iter().find(|(_, own)| own == value).map_or(Bdd::TRUE, |(is, _)| *is)
         };
-        Some(
-            self.cases(frame, &to.root, &[])?
-                .iter()
-                .map(|(when, value)| (*when, is(value)))
-                .collect(),
-        )
+        let cases = self.cases(frame, &to.root, &[])?;
+        Some(cases.iter().map(|(when, value)| (*when, is(value))).collect())
     }
 
     /// The values that an expression may have, if they are known and few.
@@ -89,23 +86,28 @@ impl<'w> Logic<'w> {
 
     /// The cases of the field at `path` in `term`.
     fn cases(&mut self, frame: Frame<'w>, term: &'w Term, path: &[&'w str]) -> Option<Cases> {
-        if self.depth == MOST_DEPTH {
+        if self.depth == MAX_DEPTH {
             self.bdds.give_up();
         }
         if !self.bdds.spend(1) {
             return None;
         }
         self.depth += 1;
-        let understood = self.understand(frame, term, path);
+        let structural = self.structural_cases(frame, term, path);
         self.depth -= 1;
-        understood.or_else(|| {
+        structural.or_else(|| {
             let ty = type_at(&term.ty, path).filter(|ty| finite_values(ty).is_some())?;
             let reads = self.cells_read(frame, term);
-            self.subject(frame, spelling(term, path), &ty, reads)
+            self.subject(frame, subject_text(term, path), &ty, reads)
         })
     }
 
-    fn understand(&mut self, frame: Frame<'w>, term: &'w Term, path: &[&'w str]) -> Option<Cases> {
+    fn structural_cases(
+        &mut self,
+        frame: Frame<'w>,
+        term: &'w Term,
+        path: &[&'w str],
+    ) -> Option<Cases> {
         let truth = match (&term.kind, path) {
             (TermKind::Literal(value), _) => return Some(vec![(Bdd::TRUE, value_at(value, path))]),
             (TermKind::Name(name), _) => {
@@ -124,17 +126,12 @@ impl<'w> Logic<'w> {
                 return self.cases(frame, &fields.iter().find(|(name, _)| name == field)?.1, rest);
             }
             (TermKind::List(items), []) => {
-                let literal = |item: &Term| {
-                    if let TermKind::Literal(value) = &item.kind {
-                        Some(value.clone())
-                    } else {
-                        None
-                    }
+                let literal = |item: &Term| match &item.kind {
+                    TermKind::Literal(value) => Some(value.clone()),
+                    _ => None,
                 };
-                return Some(vec![(
-                    Bdd::TRUE,
-                    items.iter().map(literal).collect::<Option<Vec<_>>>()?.into(),
-                )]);
+                let list: Vec<_> = items.iter().map(literal).collect::<Option<_>>()?;
+                return Some(vec![(Bdd::TRUE, list.into())]);
             }
             (TermKind::Conditional(test, then, otherwise), _) => {
                 let (then, otherwise) =
@@ -156,31 +153,20 @@ impl<'w> Logic<'w> {
                 let operand = self.truth(frame, operand);
                 self.bdds.not(operand)
             }
-            (TermKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), left, right), []) => {
+            (TermKind::Binary(op @ (And | Or), left, right), []) => {
                 let (left, right) = (self.truth(frame, left), self.truth(frame, right));
-                if *op == BinaryOp::And {
-                    self.bdds.and(left, right)
-                } else {
-                    self.bdds.or(left, right)
-                }
+                if *op == And { self.bdds.and(left, right) } else { self.bdds.or(left, right) }
             }
-            (
-                TermKind::Binary(
-                    op @ (BinaryOp::Equal | BinaryOp::NotEqual | BinaryOp::In),
-                    left,
-                    right,
-                ),
-                [],
-            ) => {
-                if *op == BinaryOp::In && !matches!(right.ty, Type::List(_)) {
+            (TermKind::Binary(op @ (Equal | NotEqual | In), left, right), []) => {
+                if *op == In && !matches!(right.ty, Type::List(_)) {
                     return None;
                 }
                 let (left, right) = (self.cases(frame, left, &[])?, self.cases(frame, right, &[])?);
                 let mut truth = Bdd::FALSE;
                 for (when, other) in &right {
                     let matching = self.when(&left, |value| match op {
-                        BinaryOp::In => other.as_list().is_some_and(|items| items.contains(value)),
-                        _ => (value == other) == (*op == BinaryOp::Equal),
+                        In => other.as_list().is_some_and(|items| items.contains(value)),
+                        _ => (value == other) == (*op == Equal),
                     });
                     let both = self.bdds.and(*when, matching);
                     truth = self.bdds.or(truth, both);
@@ -291,15 +277,11 @@ fn value_at(value: &Value, path: &[&str]) -> Value {
     path.iter().try_fold(value, |value, field| value.field(field)).cloned().unwrap_or(Value::Null)
 }
 
-fn spelling(term: &Term, path: &[&str]) -> String {
+fn subject_text(term: &Term, path: &[&str]) -> String {
     let needs_brackets =
         !path.is_empty() && matches!(term.kind, TermKind::Conditional(..) | TermKind::Binary(..));
     let field = |name: &&str| {
-        if crate::language::expr::is_identifier(name) {
-            format!(".{name}")
-        } else {
-            format!("[{name:?}]")
-        }
+        if is_identifier(name) { format!(".{name}") } else { format!("[{name:?}]") }
     };
     let fields: String = path.iter().map(field).collect();
     if needs_brackets { format!("({term}){fields}") } else { format!("{term}{fields}") }

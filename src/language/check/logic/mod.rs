@@ -117,7 +117,7 @@ impl<'w> Logic<'w> {
 
     /// Narrows `within` to one value for each subject of `condition` that matters there, and returns those values.
     pub fn example(&mut self, within: &mut Bdd, condition: Bdd) -> Vec<String> {
-        let mut said = Vec::new();
+        let mut assignments = Vec::new();
         // Only what the condition still depends on is worth a mention.
         let mut open = condition;
         for id in self.subjects_of(condition) {
@@ -132,9 +132,9 @@ impl<'w> Logic<'w> {
             *within = self.bdds.and(*within, is);
             let narrowed = self.bdds.and(open, is);
             let narrowed = self.forget(narrowed, |subject, _| subject == id);
-            said.extend(words.filter(|_| narrowed != open));
+            assignments.extend(words.filter(|_| narrowed != open));
             open = narrowed;
         }
-        said
+        assignments
     }
 }

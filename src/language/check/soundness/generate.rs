@@ -35,9 +35,9 @@ const ATOMS: [&str; 14] = [
 
 const BAD: &str = "state \"bad\" { end \"failure\" } // state";
 
-pub struct Dice(TestRng);
+pub struct Random(TestRng);
 
-impl Dice {
+impl Random {
     pub fn new(seed: u64) -> Self {
         Self(TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)))
     }
@@ -123,7 +123,7 @@ impl Dice {
         let mut lines = vec![format!("workflow \"{name}\" format=1 start=\"s0\"")];
         lines.extend(DECLARATIONS.lines().map(str::to_owned));
         for number in 0..if is_main { 6 } else { 0 } {
-            let state = |dice: &mut Dice| format!("s{}", dice.below(count));
+            let state = |random: &mut Random| format!("s{}", random.below(count));
             let from = [
                 String::new(),
                 " from=\"agent/writer\"".to_owned(),
@@ -209,12 +209,12 @@ impl Dice {
 }
 
 /// An accepted workflow, and the codes of the errors that it had on the way.
-pub fn generate(dice: &mut Dice) -> (Option<Checked>, Vec<Code>) {
-    let mut met = Vec::new();
+pub fn generate(random: &mut Random) -> (Option<Checked>, Vec<Code>) {
+    let mut reported = Vec::new();
     let mut files = Pinned::new();
     let mut accepted = None;
     for name in ["callee", "main"] {
-        let (file, mut lines) = (format!("{name}.kdl"), dice.workflow(name));
+        let (file, mut lines) = (format!("{name}.kdl"), random.workflow(name));
         for _ in 0..12 {
             files.insert(file.clone(), lines.join("\n"));
             lines = files[&file].split('\n').map(str::to_owned).collect();
@@ -224,21 +224,21 @@ pub fn generate(dice: &mut Dice) -> (Option<Checked>, Vec<Code>) {
                 break;
             }
             for found in diagnostics.iter().filter(|found| found.code != Code::Unused) {
-                met.push(found.code);
+                reported.push(found.code);
                 let line = if found.file == file {
                     Some(found.line - 1)
                 } else {
                     lines.iter().position(|line| line.contains("call "))
                 };
-                line.into_iter().for_each(|line| mend(&mut lines, line, &found));
+                line.into_iter().for_each(|line| repair(&mut lines, line, &found));
             }
         }
     }
-    (accepted, met)
+    (accepted, reported)
 }
 
 /// No line moves, so that the other errors of the same pass still point at theirs.
-fn mend(lines: &mut [String], line: usize, found: &crate::Diagnostic) {
+fn repair(lines: &mut [String], line: usize, found: &crate::Diagnostic) {
     let close = (line..lines.len()).find(|at| lines[*at].ends_with("} // state")).unwrap_or(line);
     match found.code {
         Code::UnreachableState => lines[line..=close].fill(String::new()),

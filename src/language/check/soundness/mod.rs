@@ -4,7 +4,7 @@ mod generate;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use self::generate::{Dice, generate};
+use self::generate::{Random, generate};
 use super::Checked;
 use crate::engine::machine::{
     Action, AgentAnswer, AgentReply, Event, Input, Machine, Phase, Reply, Session, Standalone, Task,
@@ -15,12 +15,12 @@ use crate::language::spec::{Builtin, DONE, Fault, Place, Requirement, Target};
 const RUNS: usize = 12;
 const LEVELS: [&str; 3] = ["low", "mid", "high"];
 /// A run may poll or ask for ever, so it is left after this many waits and answers.
-const MOST_PAUSES: usize = 25;
+const MAX_PAUSES: usize = 25;
 /// Far more than the bounds of any generated workflow allow between two pauses.
-const ENDLESS: usize = 20_000;
+const MAX_TRANSITIONS: usize = 20_000;
 
 #[derive(Debug, Default)]
-struct Tally {
+struct Totals {
     accepted: usize,
     went_round: usize,
     requirements_at_stake: usize,
@@ -31,15 +31,15 @@ struct Tally {
 #[test]
 fn accepted_workflows_keep_their_bounds_requirements_variables_and_routes() {
     let cases = std::env::var("WF_SOUNDNESS_CASES").map_or(150, |cases| cases.parse().unwrap());
-    let (mut tally, mut met) = (Tally::default(), Vec::new());
+    let (mut totals, mut reported) = (Totals::default(), Vec::new());
     for seed in 0..cases {
-        let mut dice = Dice::new(seed as u64);
-        let (workflow, codes) = generate(&mut dice);
-        met.extend(codes);
+        let mut random = Random::new(seed as u64);
+        let (workflow, codes) = generate(&mut random);
+        reported.extend(codes);
         let Some(workflow) = workflow else { continue };
-        let seen: Vec<Seen> = (0..RUNS)
+        let observed: Vec<Observed> = (0..RUNS)
             .map(|_| {
-                run(&workflow, &mut dice).unwrap_or_else(|broken| {
+                run(&workflow, &mut random).unwrap_or_else(|broken| {
                     panic!(
                         "seed {seed}: {broken}\n{}",
                         Vec::from_iter(workflow.files.values().cloned()).join("\n\n")
@@ -47,42 +47,43 @@ fn accepted_workflows_keep_their_bounds_requirements_variables_and_routes() {
                 })
             })
             .collect();
-        tally.accepted += 1;
-        tally.went_round += usize::from(seen.iter().any(|seen| seen.went_round));
-        tally.requirements_at_stake +=
-            usize::from(seen.iter().any(|seen| seen.requirement_at_stake));
-        tally.bounds_reached_by_half += usize::from(seen.iter().any(|seen| seen.near_bound));
+        totals.accepted += 1;
+        totals.went_round += usize::from(observed.iter().any(|observed| observed.went_round));
+        totals.requirements_at_stake +=
+            usize::from(observed.iter().any(|observed| observed.requirement_at_stake));
+        totals.bounds_reached_by_half +=
+            usize::from(observed.iter().any(|observed| observed.near_bound));
     }
-    println!("{tally:?} of {cases}");
-    assert!(tally.accepted * 2 > cases && tally.went_round * 4 > cases, "{tally:?}");
+    println!("{totals:?} of {cases}");
+    assert!(totals.accepted * 2 > cases && totals.went_round * 4 > cases, "{totals:?}");
     assert!(
-        tally.requirements_at_stake * 8 > cases && tally.bounds_reached_by_half * 8 > cases,
-        "{tally:?}"
+        totals.requirements_at_stake * 8 > cases && totals.bounds_reached_by_half * 8 > cases,
+        "{totals:?}"
     );
     for code in
         [Code::UnboundedLoop, Code::RequirementBroken, Code::UnsetVariable, Code::UnhandledOutcome]
     {
         assert!(
-            met.iter().filter(|met| **met == code).count() * 4 > cases,
+            reported.iter().filter(|reported| **reported == code).count() * 4 > cases,
             "too few workflows had `{code}` to mend"
         );
     }
 }
 
 #[derive(Default)]
-struct Seen {
+struct Observed {
     went_round: bool,
     /// A run got from a requirement's `from` to its `to`, with its `when` true.
     requirement_at_stake: bool,
     near_bound: bool,
 }
 
-fn run(workflow: &Checked, dice: &mut Dice) -> Result<Seen, String> {
+fn run(workflow: &Checked, random: &mut Random) -> Result<Observed, String> {
     let inputs = BTreeMap::from([
-        ("strict".to_owned(), dice.chance(50).into()),
-        ("tries".to_owned(), dice.below(3).into()),
-        ("level".to_owned(), dice.pick(&LEVELS).into()),
-        ("items".to_owned(), Vec::from_iter(0..dice.below(3)).into()),
+        ("strict".to_owned(), random.chance(50).into()),
+        ("tries".to_owned(), random.below(3).into()),
+        ("level".to_owned(), random.pick(&LEVELS).into()),
+        ("items".to_owned(), Vec::from_iter(0..random.below(3)).into()),
     ]);
     let formula = workflow.most_agent_calls().ok_or("there is no formula")?;
     let most_calls = formula
@@ -90,20 +91,20 @@ fn run(workflow: &Checked, dice: &mut Dice) -> Result<Seen, String> {
         .ok_or(format!("{formula} is not in the inputs"))?;
     let mut machine = Machine::new(workflow, "r", inputs);
     // A run whose agents nearly always fail is the one that comes near the bound.
-    let trouble = dice.pick(&[5, 30, 85]);
+    let fault_percent = random.pick(&[5, 30, 85]);
     let (mut history, mut tasks, mut input) = (Vec::new(), VecDeque::<Task>::new(), Input::Proceed);
-    let (mut seen, mut calls, mut pauses, mut stretch) = (Seen::default(), 0, 0, 0);
+    let (mut observed, mut calls, mut pauses, mut since_pause) = (Observed::default(), 0, 0, 0);
 
-    while pauses < MOST_PAUSES {
+    while pauses < MAX_PAUSES {
         let output = machine.transition(workflow, input);
         history.extend(output.events);
         tasks.extend(output.tasks);
-        (input, stretch) = (Input::Proceed, stretch + 1);
+        (input, since_pause) = (Input::Proceed, since_pause + 1);
         match (machine.phase(), tasks.pop_front()) {
-            _ if stretch > ENDLESS => return Err("the run does not end".into()),
+            _ if since_pause > MAX_TRANSITIONS => return Err("the run does not end".into()),
             (Phase::Ended { success, .. }, _) => {
                 for rule in &workflow.requirements {
-                    seen.requirement_at_stake |=
+                    observed.requirement_at_stake |=
                         holds(rule, workflow, &machine, &history, *success)?;
                 }
                 break;
@@ -119,11 +120,11 @@ fn run(workflow: &Checked, dice: &mut Dice) -> Result<Seen, String> {
                         "{calls} agent calls, and the bound {formula} is {most_calls}"
                     ));
                 }
-                seen.near_bound |= calls > 2 && 2 * calls >= most_calls;
-                let (reply, by_person) = reply(&task, dice, trouble);
+                observed.near_bound |= calls > 2 && 2 * calls >= most_calls;
+                let (reply, by_person) = reply(&task, random, fault_percent);
                 calls *= u128::from(!by_person);
                 if by_person || matches!(task.action, Action::Builtin(Builtin::Wait(_))) {
-                    (pauses, stretch) = (pauses + 1, 0);
+                    (pauses, since_pause) = (pauses + 1, 0);
                 }
                 input = Input::Reply(task.id, reply);
             }
@@ -134,15 +135,15 @@ fn run(workflow: &Checked, dice: &mut Dice) -> Result<Seen, String> {
         .iter()
         .filter(|event| matches!(event, Event::State { workflow, .. } if workflow == "main"))
         .collect();
-    seen.went_round =
+    observed.went_round =
         entered.iter().take(50).enumerate().any(|(index, state)| entered[..index].contains(state));
-    Ok(seen)
+    Ok(observed)
 }
 
 /// A random reply, and whether it takes a person.
-fn reply(task: &Task, dice: &mut Dice, trouble: usize) -> (Reply, bool) {
-    let fault = dice.chance(trouble).then(|| {
-        dice.pick(&[
+fn reply(task: &Task, random: &mut Random, fault_percent: usize) -> (Reply, bool) {
+    let fault = random.chance(fault_percent).then(|| {
+        random.pick(&[
             Fault::Error,
             Fault::Error,
             Fault::Timeout,
@@ -153,23 +154,24 @@ fn reply(task: &Task, dice: &mut Dice, trouble: usize) -> (Reply, bool) {
     });
     let reply = match (&task.action, fault) {
         (Action::Ask(question), _) => {
-            return (Reply::answered(question, dice.pick(&["yes", "no"]), "", "", ""), true);
+            return (Reply::answered(question, random.pick(&["yes", "no"]), "", "", ""), true);
         }
         (Action::Agent(_), _) => {
-            let verdict = serde_json::json!({ "ok": dice.chance(50), "level": dice.pick(&LEVELS) });
-            let json = (!dice.chance(trouble)).then(|| verdict.to_string());
+            let verdict =
+                serde_json::json!({ "ok": random.chance(50), "level": random.pick(&LEVELS) });
+            let json = (!random.chance(fault_percent)).then(|| verdict.to_string());
             let answer = fault
-                .filter(|_| dice.chance(70))
+                .filter(|_| random.chance(70))
                 .map_or(Ok(AgentAnswer { text: String::new(), json }), |fault| {
                     Err((fault, String::new()))
                 });
             Reply::Agent(AgentReply { answer, changed: false, session: Session::default() })
         }
-        (Action::Command(_), Some(fault)) if fault != Fault::Violation && dice.chance(30) => {
+        (Action::Command(_), Some(fault)) if fault != Fault::Violation && random.chance(30) => {
             Reply::fault(fault, "")
         }
-        (Action::Command(_), _) => Reply::exited(dice.pick(&[0, 1]), "", "", String::new()),
-        (Action::Builtin(_), Some(_)) if dice.chance(20) => Reply::fault(Fault::Error, ""),
+        (Action::Command(_), _) => Reply::exited(random.pick(&[0, 1]), "", "", String::new()),
+        (Action::Builtin(_), Some(_)) if random.chance(20) => Reply::fault(Fault::Error, ""),
         (Action::Builtin(_), _) => Reply::done(()),
     };
     (reply, fault == Some(Fault::Interrupted))

@@ -1,10 +1,10 @@
 //! Global functions, tables and comprehensions.
 
-use super::collections::{element_of, read_as_map};
+use super::collections::{coerce_to_map, element_of};
 use super::{Checker, Typed};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::language::expr::builtin::GLOBALS;
-use crate::language::expr::syntax::{Form, Syntax};
+use crate::language::expr::syntax::{Syntax, SyntaxKind};
 use crate::language::expr::{
     Builtin, Comprehension, Macro, Term, TermKind, Type, Value, is_builtin,
 };
@@ -17,7 +17,7 @@ impl Checker<'_> {
             ("values", _, [argument]) => self.values(argument),
             (_, Some(builtin), [argument]) => self.conversion(builtin, argument),
             (global, ..) if is_builtin(global) => {
-                self.report(wrong_count(name, &["value"], arguments.len()));
+                self.report(wrong_arity(name, &["value"], arguments.len()));
                 self.invalid(None, arguments)
             }
             _ => self.table(name, arguments),
@@ -36,7 +36,7 @@ impl Checker<'_> {
     fn conversion(&mut self, builtin: Builtin, argument: &Syntax) -> Typed {
         let mut argument = self.infer(argument);
         if builtin == Builtin::Size {
-            read_as_map(&mut argument, &Type::map(Type::Never));
+            coerce_to_map(&mut argument, &Type::map(Type::Never));
         }
         let scalar = argument.ty.is_text() || argument.ty.is_number();
         let (fits, wanted, ty) = match builtin {
@@ -52,18 +52,15 @@ impl Checker<'_> {
             _ => (true, "", Type::String),
         };
         if !fits {
-            self.refuse(&argument, wanted);
+            self.reject(&argument, wanted);
         }
         (TermKind::Builtin(builtin, vec![argument]), ty)
     }
 
     fn has(&mut self, argument: &Syntax) -> Typed {
-        let Form::Field(target, name) = &argument.form else {
-            let problem = Problem::new(
-                Code::Syntax,
-                argument.span,
-                "`has` takes a field, as in `has(record.field)`",
-            );
+        let SyntaxKind::Field(target, name) = &argument.kind else {
+            let message = "`has` takes a field, as in `has(record.field)`";
+            let problem = Problem::new(Code::Syntax, argument.span, message);
             self.report(problem.help("to test an optional, write `.hasValue()`"));
             return self.invalid(None, std::slice::from_ref(argument));
         };
@@ -74,13 +71,11 @@ impl Checker<'_> {
 
     fn values(&mut self, argument: &Syntax) -> Typed {
         let span = argument.span;
-        let problem = match &argument.form {
-            Form::Literal(Value::String(name)) => match self.scope.named_type(name) {
+        let problem = match &argument.kind {
+            SyntaxKind::Literal(Value::String(name)) => match self.scope.named_type(name) {
                 Some(Type::Enum(ty)) => {
-                    return (
-                        TermKind::Literal(ty.values.clone().into()),
-                        Type::list(Type::Enum(ty)),
-                    );
+                    let values = TermKind::Literal(ty.values.clone().into());
+                    return (values, Type::list(Type::Enum(ty)));
                 }
                 Some(Type::Unknown) => return self.invalid(None, &[]),
                 Some(_) => {
@@ -100,16 +95,16 @@ impl Checker<'_> {
     fn table(&mut self, name: &Spanned<String>, arguments: &[Syntax]) -> Typed {
         let Some(signature) = self.scope.table(&name.value) else {
             self.unknown_function(name);
-            return self.misnamed(None, arguments);
+            return self.unknown_call(None, arguments);
         };
-        let counted = signature.givens.len() == arguments.len();
-        if !counted {
+        let has_right_arity = signature.givens.len() == arguments.len();
+        if !has_right_arity {
             let givens: Vec<_> = signature.givens.iter().map(|(name, _)| name.as_str()).collect();
-            self.report(wrong_count(name, &givens, arguments.len()));
+            self.report(wrong_arity(name, &givens, arguments.len()));
         }
         let mut terms = Vec::new();
         for (at, argument) in arguments.iter().enumerate() {
-            let given = signature.givens.get(at).filter(|_| counted);
+            let given = signature.givens.get(at).filter(|_| has_right_arity);
             terms.push(self.check(argument, given.map(|(_, ty)| ty)));
         }
         (TermKind::Table(name.clone(), terms), signature.gives)
@@ -126,9 +121,9 @@ impl Checker<'_> {
     }
 
     /// Like [`Self::invalid`], for what may be a misspelt macro whose variable must not be reported.
-    pub(super) fn misnamed(&mut self, receiver: Option<Term>, arguments: &[Syntax]) -> Typed {
+    pub(super) fn unknown_call(&mut self, receiver: Option<Term>, arguments: &[Syntax]) -> Typed {
         let outer = self.locals.len();
-        if let [Syntax { form: Form::Name(variable), .. }, _, ..] = arguments
+        if let [Syntax { kind: SyntaxKind::Name(variable), .. }, _, ..] = arguments
             && receiver.is_some()
         {
             self.locals.push((variable.clone(), Type::Unknown));
@@ -146,8 +141,8 @@ impl Checker<'_> {
         expected: Option<&Type>,
     ) -> Typed {
         let (variable, filter, body) = match arguments {
-            [Syntax { form: Form::Name(name), .. }, body] => (name, None, body),
-            [Syntax { form: Form::Name(name), .. }, filter, body] if kind == Macro::Map => {
+            [Syntax { kind: SyntaxKind::Name(name), .. }, body] => (name, None, body),
+            [Syntax { kind: SyntaxKind::Name(name), .. }, filter, body] if kind == Macro::Map => {
                 (name, Some(filter), body)
             }
             _ => {
@@ -157,11 +152,11 @@ impl Checker<'_> {
                 return (TermKind::Invalid(vec![range]), ty);
             }
         };
-        read_as_map(&mut range, &Type::map(Type::Never));
+        coerce_to_map(&mut range, &Type::map(Type::Never));
         let element = match &range.ty {
             Type::List(element) => (**element).clone(),
             Type::Map(_) => Type::String,
-            _ => self.refuse(&range, "a list or a map"),
+            _ => self.reject(&range, "a list or a map"),
         };
         self.locals.push((variable.clone(), element.clone()));
         let filter = filter.map(|filter| self.check(filter, Some(&Type::Bool)));
@@ -172,7 +167,7 @@ impl Checker<'_> {
         };
         self.locals.pop();
         if kind == Macro::SortBy && !is_sortable(&body.ty) {
-            self.refuse(&body, "a number, a string or a bool to sort by");
+            self.reject(&body, "a number, a string or a bool to sort by");
         }
         let ty = match kind {
             Macro::Map => Type::list(body.ty.clone()),
@@ -180,31 +175,20 @@ impl Checker<'_> {
             Macro::All | Macro::Exists | Macro::ExistsOne => Type::Bool,
         };
         let variable = variable.clone();
-        (
-            TermKind::Comprehension(Box::new(Comprehension {
-                kind,
-                range,
-                variable,
-                filter,
-                body,
-            })),
-            ty,
-        )
+        let comprehension = Comprehension { kind, range, variable, filter, body };
+        (TermKind::Comprehension(Box::new(comprehension)), ty)
     }
 }
 
 pub(super) fn is_sortable(ty: &Type) -> bool {
-    ty.is_text() || ty.is_number() || ty.is_open() || *ty == Type::Bool
+    ty.is_text() || ty.is_number() || ty.is_wildcard() || *ty == Type::Bool
 }
 
-pub(super) fn wrong_count(name: &Spanned<String>, parameters: &[&str], found: usize) -> Problem {
+pub(super) fn wrong_arity(name: &Spanned<String>, parameters: &[&str], found: usize) -> Problem {
     let Spanned { value: name, span } = name;
     let count = parameters.len();
     let plural = if count == 1 { "" } else { "s" };
-    Problem::new(
-        Code::TypeMismatch,
-        *span,
-        format!("`{name}` takes {count} argument{plural}, not {found}"),
-    )
-    .help(format!("write `{name}({})`", parameters.join(", ")))
+    let message = format!("`{name}` takes {count} argument{plural}, not {found}");
+    Problem::new(Code::TypeMismatch, *span, message)
+        .help(format!("write `{name}({})`", parameters.join(", ")))
 }

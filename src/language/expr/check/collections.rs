@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Checker, Typed, mistakes, no_field};
+use super::{Checker, Typed, errors, unknown_field};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::language::expr::syntax::Syntax;
 use crate::language::expr::{Builtin, Term, TermKind, Type, Value};
@@ -19,22 +19,28 @@ impl Checker<'_> {
         for item in items {
             terms.push(self.check(item, expected));
         }
-        let element = self.common(terms.iter_mut().collect(), expected);
+        let element = self.common_type(terms.iter_mut().collect(), expected);
         (TermKind::List(terms), Type::list(element))
     }
 
     /// One type for all of `terms`, each of which is known to fit `expected`.
-    pub(super) fn common(&mut self, mut terms: Vec<&mut Term>, expected: Option<&Type>) -> Type {
+    pub(super) fn common_type(
+        &mut self,
+        mut terms: Vec<&mut Term>,
+        expected: Option<&Type>,
+    ) -> Type {
         let map = terms.iter().map(|term| term.ty.required()).find(|ty| matches!(ty, Type::Map(_)));
         if let Some(map) = map.cloned() {
-            terms.iter_mut().for_each(|term| read_as_map(term, &map));
+            terms.iter_mut().for_each(|term| coerce_to_map(term, &map));
         }
         let mut common = Type::Never;
         for term in terms {
             let joined = common.join(&term.ty).filter(|ty| expected.is_none_or(|e| e.accepts(ty)));
             common = match joined.or_else(|| expected.cloned()) {
                 Some(ty) => ty,
-                None => self.report(mistakes::unwanted(term, &format!("`{common}` as before"))),
+                None => {
+                    self.report(errors::unexpected_type(term, &format!("`{common}` as before")))
+                }
             };
         }
         common
@@ -55,7 +61,7 @@ impl Checker<'_> {
                 Some(Type::Map(element)) => Some(&**element),
                 Some(Type::Record(record)) => record.fields.get(&name.value).or_else(|| {
                     misspelt = true;
-                    self.report(no_field(record, &name.value, name.span));
+                    self.report(unknown_field(record, &name.value, name.span));
                     None
                 }),
                 _ => None,
@@ -105,11 +111,11 @@ impl Checker<'_> {
         match &target.ty {
             Type::Record(record) => match record.fields.get(name) {
                 Some(ty) => ty.clone(),
-                None => self.report(no_field(record, name, span)),
+                None => self.report(unknown_field(record, name, span)),
             },
             Type::Map(element) => (**element).clone(),
             ty if name == "length" && Builtin::Size.is_method_of(ty) => {
-                self.report(mistakes::unwanted(target, "a record").help("write `size(…)`"))
+                self.report(errors::unexpected_type(target, "a record").help("write `size(…)`"))
             }
             ty if Builtin::parse(name).is_some_and(|method| method.is_method_of(ty)) => {
                 let message = format!("`{name}` is a method of `{ty}`, not a field");
@@ -118,7 +124,7 @@ impl Checker<'_> {
                         .help(format!("write `{name}()`")),
                 )
             }
-            _ => self.refuse(target, &format!("a record with the field `{name}`")),
+            _ => self.reject(target, &format!("a record with the field `{name}`")),
         }
     }
 
@@ -139,8 +145,8 @@ impl Checker<'_> {
             (Type::Record(_), _, Type::Enum(names)) => {
                 self.any_field(&target, &names.values, index.span)
             }
-            (Type::Record(_), ..) => self.refuse(&index, "a field's name, as a literal or an enum"),
-            _ => self.refuse(&target, "a list or a map"),
+            (Type::Record(_), ..) => self.reject(&index, "a field's name, as a literal or an enum"),
+            _ => self.reject(&target, "a list or a map"),
         };
         (TermKind::Index(Box::new(target), Box::new(index)), ty)
     }
@@ -156,7 +162,7 @@ impl Checker<'_> {
 }
 
 /// Lets a record literal stand for a map, as `{}` does beside one.
-pub(super) fn read_as_map(term: &mut Term, map: &Type) {
+pub(super) fn coerce_to_map(term: &mut Term, map: &Type) {
     if let (TermKind::Record(fields), Type::Map(element)) = (&term.kind, map.required())
         && let Some(ty) = fields.iter().try_fold((**element).clone(), |all, (_, f)| all.join(&f.ty))
     {

@@ -1,6 +1,6 @@
-use super::calls::{is_sortable, wrong_count};
-use super::collections::read_as_map;
-use super::{Checker, Typed, mistakes};
+use super::calls::{is_sortable, wrong_arity};
+use super::collections::coerce_to_map;
+use super::{Checker, Typed, errors};
 use crate::language::diagnostic::{Code, Problem, Spanned};
 use crate::language::expr::pattern::{Measure, measure};
 use crate::language::expr::syntax::Syntax;
@@ -25,12 +25,12 @@ impl Checker<'_> {
         let never = receiver.ty == Type::Never;
         let exists = |method: &Builtin| never || method.is_method_of(&receiver.ty);
         let Some(method) = Builtin::parse(&name.value).filter(exists) else {
-            self.no_method(&receiver, name);
-            return self.misnamed(Some(receiver), arguments);
+            self.report_unknown_method(&receiver, name);
+            return self.unknown_call(Some(receiver), arguments);
         };
-        let open_ended = method == Builtin::Substring && arguments.len() == 1;
-        if arguments.len() != method.parameters().len() && !open_ended {
-            self.report(wrong_count(name, method.parameters(), arguments.len()));
+        let omits_end = method == Builtin::Substring && arguments.len() == 1;
+        if arguments.len() != method.parameters().len() && !omits_end {
+            self.report(wrong_arity(name, method.parameters(), arguments.len()));
             return self.invalid(Some(receiver), arguments);
         }
         let mut terms = vec![receiver];
@@ -51,13 +51,17 @@ impl Checker<'_> {
         (TermKind::Builtin(method, terms), ty)
     }
 
-    fn no_method(&mut self, receiver: &Term, Spanned { value: name, span }: &Spanned<String>) {
+    fn report_unknown_method(
+        &mut self,
+        receiver: &Term,
+        Spanned { value: name, span }: &Spanned<String>,
+    ) {
         let ty = &receiver.ty;
         let method = Builtin::parse(name);
         if matches!(ty, Type::Unknown | Type::Json)
             || method.is_some_and(|m| m.is_method_of(ty.required()))
         {
-            self.refuse(receiver, &format!("a value with the method `{name}`"));
+            self.reject(receiver, &format!("a value with the method `{name}`"));
             return;
         }
         let methods = Builtin::ALL.iter().filter(|m| m.is_method_of(ty)).map(|m| m.name());
@@ -82,23 +86,23 @@ impl Checker<'_> {
             (Builtin::Size, ..) => Type::Int,
             (Builtin::First | Builtin::Last, element, _) => Type::optional(element.clone()),
             (Builtin::IndexOf, element, [item]) => {
-                mistakes::stray_literals(list, &Type::list(item.ty.clone()), self.problems);
+                errors::check_enum_literals(list, &Type::list(item.ty.clone()), self.problems);
                 self.comparable(element, item, item.span);
                 Type::Int
             }
             (Builtin::Flatten, inner @ Type::List(_), _) => inner.clone(),
-            (Builtin::Flatten, inner, _) if !inner.is_open() => {
-                self.refuse(list, "a list of lists")
+            (Builtin::Flatten, inner, _) if !inner.is_wildcard() => {
+                self.reject(list, "a list of lists")
             }
             (Builtin::Sort, element, _) if !is_sortable(element) => {
-                let problem = mistakes::unwanted(list, "a list of numbers, strings or bools");
+                let problem = errors::unexpected_type(list, "a list of numbers, strings or bools");
                 self.report(problem.help("name what to sort by, as with `sortBy(x, x.field)`"))
             }
             (Builtin::Join, element, _) if Type::String.accepts(element) => Type::String,
-            (Builtin::Join, ..) => self.refuse(list, "a list of strings"),
+            (Builtin::Join, ..) => self.reject(list, "a list of strings"),
             (Builtin::Sum, Type::Never, _) => Type::Int,
             (Builtin::Sum, element, _) if Type::Double.accepts(element) => element.clone(),
-            (Builtin::Sum, ..) => self.refuse(list, "a list of numbers"),
+            (Builtin::Sum, ..) => self.reject(list, "a list of numbers"),
             _ => list.ty.clone(),
         }
     }
@@ -113,11 +117,11 @@ impl Checker<'_> {
         let [other] = arguments else {
             return if method == Builtin::HasValue { Type::Bool } else { inner.clone() };
         };
-        read_as_map(other, inner);
+        coerce_to_map(other, inner);
         let kept = if method == Builtin::Or { &optional.ty } else { inner };
         match kept.join(&other.ty) {
             Some(ty) => ty,
-            None => self.report(mistakes::mismatch(other, kept)),
+            None => self.report(errors::mismatch(other, kept)),
         }
     }
 
@@ -141,7 +145,7 @@ impl Checker<'_> {
             && !patterns.ty.is_text()
             && !Type::list(Type::String).accepts(&patterns.ty)
         {
-            self.refuse(patterns, "a pattern or a list of patterns");
+            self.reject(patterns, "a pattern or a list of patterns");
         }
         match method {
             Size => Type::Int,
@@ -155,7 +159,7 @@ impl Checker<'_> {
 
     fn merge(&mut self, base: &Term, changes: &Term) -> Type {
         let (Type::Record(base), Type::Record(new)) = (&base.ty, &changes.ty) else {
-            return self.refuse(changes, "a record");
+            return self.reject(changes, "a record");
         };
         let mut fields = base.fields.clone();
         for (name, ty) in &new.fields {

@@ -2,16 +2,16 @@
 
 mod calls;
 mod collections;
+mod errors;
 mod methods;
-mod mistakes;
 mod operators;
 
-use super::syntax::{Form, Syntax};
-use super::{MOST_PROBLEMS, Scope, Term, TermKind, Type, Value};
+use super::syntax::{Syntax, SyntaxKind};
+use super::{MAX_PROBLEMS, Scope, Term, TermKind, Type, Value};
 use crate::language::diagnostic::{Code, Problem, Span};
 use crate::shared::suggest::nearest;
 
-pub(super) use mistakes::{no_field, outside_enum};
+pub(super) use errors::{not_in_enum, unknown_field};
 
 /// A term that lacks only its span.
 type Typed = (TermKind, Type);
@@ -33,23 +33,23 @@ impl<'a> Checker<'a> {
     /// at the smallest part that makes it.
     pub fn check(&mut self, syntax: &Syntax, expected: Option<&Type>) -> Term {
         let span = syntax.span;
-        let has_given_up = self.problems.len() > MOST_PROBLEMS && !self.reads_only;
+        let has_given_up = self.problems.len() > MAX_PROBLEMS && !self.reads_only;
         if has_given_up || !self.scope.spend(expected.map_or(0, Type::check_steps), span) {
             return Term { kind: TermKind::Invalid(Vec::new()), span, ty: Type::Unknown };
         }
-        let (kind, ty) = match &syntax.form {
-            Form::Literal(value) => literal(value),
-            Form::Name(name) => self.name(name, span, expected),
-            Form::List(items) => self.list(items, expected),
-            Form::Record(fields) => self.record(fields, span, expected),
-            Form::Field(target, name) => self.field(target, name),
-            Form::Index(target, index) => self.index(target, index),
-            Form::Not(operand) => self.not(operand),
-            Form::Negate(operand) => self.negate(operand),
-            Form::Binary(op, left, right) => self.binary(*op, left, right, expected),
-            Form::Conditional(test, a, b) => self.conditional(test, a, b, expected),
-            Form::Call(name, arguments) => self.call(name, arguments),
-            Form::Method(receiver, name, rest) => self.method(receiver, name, rest, expected),
+        let (kind, ty) = match &syntax.kind {
+            SyntaxKind::Literal(value) => literal(value),
+            SyntaxKind::Name(name) => self.name(name, span, expected),
+            SyntaxKind::List(items) => self.list(items, expected),
+            SyntaxKind::Record(fields) => self.record(fields, span, expected),
+            SyntaxKind::Field(target, name) => self.field(target, name),
+            SyntaxKind::Index(target, index) => self.index(target, index),
+            SyntaxKind::Not(operand) => self.not(operand),
+            SyntaxKind::Negate(operand) => self.negate(operand),
+            SyntaxKind::Binary(op, left, right) => self.binary(*op, left, right, expected),
+            SyntaxKind::Conditional(test, a, b) => self.conditional(test, a, b, expected),
+            SyntaxKind::Call(name, arguments) => self.call(name, arguments),
+            SyntaxKind::Method(receiver, name, rest) => self.method(receiver, name, rest, expected),
         };
         self.finish(Term { kind, span, ty }, expected)
     }
@@ -64,11 +64,11 @@ impl<'a> Checker<'a> {
             !matches!(term.kind, TermKind::Name(_) | TermKind::Local(_) | TermKind::Field(..));
         if !self.scope.spend(term.ty.check_steps(), term.span) {
             term.ty = Type::Unknown;
-        } else if is_new && !term.ty.is_modest() {
+        } else if is_new && !term.ty.is_within_limits() {
             let message = "the type of this value is too large or too deeply nested";
             term.ty = self.report(Problem::new(Code::Limit, term.span, message));
         } else if let Some(expected) = expected.filter(|expected| !expected.accepts(&term.ty)) {
-            term.ty = self.report(mistakes::mismatch(&term, expected));
+            term.ty = self.report(errors::mismatch(&term, expected));
         }
         term
     }
@@ -104,11 +104,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Reports that `term` is not what was wanted, unless it has been reported before.
-    fn refuse(&mut self, term: &Term, wanted: &str) -> Type {
-        if term.ty.is_open() {
+    fn reject(&mut self, term: &Term, wanted: &str) -> Type {
+        if term.ty.is_wildcard() {
             term.ty.clone()
         } else {
-            self.report(mistakes::unwanted(term, wanted))
+            self.report(errors::unexpected_type(term, wanted))
         }
     }
 }

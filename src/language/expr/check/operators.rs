@@ -1,7 +1,7 @@
-use super::collections::{element_of, read_as_map};
-use super::{Checker, Typed, mistakes};
+use super::collections::{coerce_to_map, element_of};
+use super::{Checker, Typed, errors};
 use crate::language::diagnostic::{Code, Problem, Span};
-use crate::language::expr::syntax::{Form, Syntax};
+use crate::language::expr::syntax::{Syntax, SyntaxKind};
 use crate::language::expr::{BinaryOp, Term, TermKind, Type};
 
 impl Checker<'_> {
@@ -14,7 +14,7 @@ impl Checker<'_> {
         let ty = if operand.ty.is_number() {
             operand.ty.clone()
         } else {
-            self.refuse(&operand, "a number")
+            self.reject(&operand, "a number")
         };
         (TermKind::Negate(Box::new(operand)), ty)
     }
@@ -28,7 +28,7 @@ impl Checker<'_> {
     ) -> Typed {
         let test = Box::new(self.check(test, Some(&Type::Bool)));
         let (mut a, mut b) = (self.check(a, expected), self.check(b, expected));
-        let ty = self.common(vec![&mut a, &mut b], expected);
+        let ty = self.common_type(vec![&mut a, &mut b], expected);
         (TermKind::Conditional(test, Box::new(a), Box::new(b)), ty)
     }
 
@@ -46,9 +46,9 @@ impl Checker<'_> {
             _ => None,
         };
         let mut left = self.check(left, operand);
-        let mut right = match (op, &right.form) {
+        let mut right = match (op, &right.kind) {
             // Knowing the left side gives a better hint for an enum's value that lacks its quotes.
-            (Equal | NotEqual, Form::Name(name)) => {
+            (Equal | NotEqual, SyntaxKind::Name(name)) => {
                 let (kind, ty) = self.name(name, right.span, Some(&left.ty));
                 Term { kind, ty, span: right.span }
             }
@@ -60,7 +60,7 @@ impl Checker<'_> {
             Less | LessEqual | Greater | GreaterEqual => self.ordering(&left, &right),
             In => self.membership(&left, &mut right),
             Add if matches!(left.ty, Type::List(_)) && !right.ty.is_optional() => {
-                self.common(vec![&mut left, &mut right], operand)
+                self.common_type(vec![&mut left, &mut right], operand)
             }
             _ => self.arithmetic(op, &left, &right),
         };
@@ -68,23 +68,23 @@ impl Checker<'_> {
     }
 
     fn equality(&mut self, left: &mut Term, right: &mut Term) -> Type {
-        read_as_map(left, &right.ty);
-        read_as_map(right, &left.ty);
-        mistakes::stray_literals(left, &right.ty, self.problems);
+        coerce_to_map(left, &right.ty);
+        coerce_to_map(right, &left.ty);
+        errors::check_enum_literals(left, &right.ty, self.problems);
         self.comparable(&left.ty, right, left.span.to(right.span));
         Type::Bool
     }
 
     /// Reports a `term` that could never equal a value of `ty`.
     pub(super) fn comparable(&mut self, ty: &Type, term: &Term, span: Span) {
-        mistakes::stray_literals(term, ty, self.problems);
-        let never_null = |ty: &Type| !ty.is_optional() && !ty.is_open() && *ty != Type::Json;
+        errors::check_enum_literals(term, ty, self.problems);
+        let never_null = |ty: &Type| !ty.is_optional() && !ty.is_wildcard() && *ty != Type::Json;
         let help = match (ty.required(), term.ty.required()) {
             _ if ty.is_null() && never_null(&term.ty) || term.ty.is_null() && never_null(ty) => {
                 "only an optional can be `null`"
             }
             (Type::Enum(a), Type::Enum(b))
-                if a.declared && b.declared && a.lacks(b).count() == b.values.len() =>
+                if a.declared && b.declared && a.missing_values(b).count() == b.values.len() =>
             {
                 "they have no value in common"
             }
@@ -98,36 +98,40 @@ impl Checker<'_> {
     fn ordering(&mut self, left: &Term, right: &Term) -> Type {
         let declared = |term: &&Term| matches!(&term.ty, Type::Enum(ty) if ty.declared);
         if let Some(term) = [left, right].into_iter().find(declared) {
-            let problem = mistakes::unwanted(term, "a number or a string");
+            let problem = errors::unexpected_type(term, "a number or a string");
             self.report(problem.help("an enum has no order; compare places in a list, as with `values('NAME').indexOf(…)`"));
         } else if left.ty.is_number() {
             if !right.ty.is_number() {
-                self.refuse(right, "a number");
+                self.reject(right, "a number");
             }
         } else if left.ty.is_text() {
             if !right.ty.is_text() {
-                self.refuse(right, "a string");
+                self.reject(right, "a string");
             }
         } else {
-            self.refuse(left, "a number or a string");
+            self.reject(left, "a number or a string");
         }
         Type::Bool
     }
 
     fn membership(&mut self, item: &Term, collection: &mut Term) -> Type {
-        read_as_map(collection, &Type::map(Type::Never));
+        coerce_to_map(collection, &Type::map(Type::Never));
         let span = item.span.to(collection.span);
         match &collection.ty {
             Type::List(element) => {
-                mistakes::stray_literals(collection, &Type::list(item.ty.clone()), self.problems);
+                errors::check_enum_literals(
+                    collection,
+                    &Type::list(item.ty.clone()),
+                    self.problems,
+                );
                 self.comparable(element, item, span);
             }
             Type::Map(_) => self.comparable(&Type::String, item, span),
             ty if ty.is_text() => {
-                let problem = mistakes::unwanted(collection, "a list or a map");
+                let problem = errors::unexpected_type(collection, "a list or a map");
                 self.report(problem.help("to search a string, write `text.contains(part)`"));
             }
-            _ => drop(self.refuse(collection, "a list or a map")),
+            _ => drop(self.reject(collection, "a list or a map")),
         }
         Type::Bool
     }
@@ -138,10 +142,10 @@ impl Checker<'_> {
             (Type::Double, _) if op != BinaryOp::Remainder => Type::Double,
             (Type::List(_), BinaryOp::Add) => left.ty.clone(),
             (ty, BinaryOp::Add) if ty.is_text() => Type::String,
-            (_, BinaryOp::Add) => return self.refuse(left, "a number, a string or a list"),
-            (_, BinaryOp::Remainder) => return self.refuse(left, "`int`"),
-            _ => return self.refuse(left, "a number"),
+            (_, BinaryOp::Add) => return self.reject(left, "a number, a string or a list"),
+            (_, BinaryOp::Remainder) => return self.reject(left, "`int`"),
+            _ => return self.reject(left, "a number"),
         };
-        if ty.accepts(&right.ty) { ty } else { self.report(mistakes::mismatch(right, &ty)) }
+        if ty.accepts(&right.ty) { ty } else { self.report(errors::mismatch(right, &ty)) }
     }
 }

@@ -1,8 +1,8 @@
-use super::{Evaluator, Outcome, ill_typed, lists};
+use super::{EvalResult, Evaluator, ill_typed, lists};
 use crate::language::expr::{Comprehension, Macro, Value};
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn comprehension(&mut self, each: &'a Comprehension) -> Outcome {
+    pub(super) fn comprehension(&mut self, each: &'a Comprehension) -> EvalResult {
         let range = self.range(each)?;
         let items = range.as_list().ok_or_else(|| ill_typed(&each.range))?;
         let mut kept = Vec::new();
@@ -24,7 +24,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A map is walked by its keys.
-    fn range(&mut self, each: &'a Comprehension) -> Outcome {
+    fn range(&mut self, each: &'a Comprehension) -> EvalResult {
         let range = self.eval(&each.range)?;
         let Some(entries) = range.as_map() else { return Ok(range) };
         let keys = entries.keys().map(String::as_str);
@@ -37,7 +37,7 @@ impl<'a> Evaluator<'a> {
         each: &'a Comprehension,
         item: &Value,
         kept: &mut Vec<Value>,
-    ) -> Outcome<Option<bool>> {
+    ) -> EvalResult<Option<bool>> {
         if let Some(filter) = &each.filter
             && !self.test(filter)?
         {

@@ -3,8 +3,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::operators::{arithmetic, equal};
-use super::{Outcome, failure, ill_typed};
-use crate::language::expr::value::present;
+use super::{EvalResult, failure, ill_typed};
+use crate::language::expr::value::non_null_fields;
 use crate::language::expr::{BinaryOp, Budget, Builtin, Term, Value};
 
 pub(super) fn method(
@@ -13,7 +13,7 @@ pub(super) fn method(
     items: &[Value],
     arguments: &[Value],
     budget: &Budget,
-) -> Outcome {
+) -> EvalResult {
     match (builtin, arguments) {
         (Builtin::Size, []) => return Ok(items.len().into()),
         (Builtin::First, []) => return Ok(items.first().cloned().into()),
@@ -53,7 +53,11 @@ pub(super) fn method(
     })
 }
 
-pub(super) fn position(items: &[Value], wanted: &Value, budget: &Budget) -> Outcome<Option<usize>> {
+pub(super) fn position(
+    items: &[Value],
+    wanted: &Value,
+    budget: &Budget,
+) -> EvalResult<Option<usize>> {
     for (at, item) in items.iter().enumerate() {
         if equal(item, wanted, budget)? {
             return Ok(Some(at));
@@ -63,7 +67,7 @@ pub(super) fn position(items: &[Value], wanted: &Value, budget: &Budget) -> Outc
 }
 
 /// Items with equal keys keep their order.
-pub(super) fn sorted(items: &[Value], keys: &[Value], budget: &Budget) -> Outcome {
+pub(super) fn sorted(items: &[Value], keys: &[Value], budget: &Budget) -> EvalResult {
     budget.steps(items.len() * items.len().max(1).ilog2() as usize / 2)?;
     let mut pairs: Vec<_> = keys.iter().zip(items).collect();
     pairs.sort_by(|(a, _), (b, _)| a.order(b).unwrap_or(Ordering::Equal));
@@ -71,7 +75,7 @@ pub(super) fn sorted(items: &[Value], keys: &[Value], budget: &Budget) -> Outcom
 }
 
 /// A list of strings, paid for as it grows.
-pub(super) fn strings<'t>(parts: impl Iterator<Item = &'t str>, budget: &Budget) -> Outcome {
+pub(super) fn strings<'t>(parts: impl Iterator<Item = &'t str>, budget: &Budget) -> EvalResult {
     let mut list = Vec::new();
     for part in parts {
         budget.steps(2)?;
@@ -81,7 +85,12 @@ pub(super) fn strings<'t>(parts: impl Iterator<Item = &'t str>, budget: &Budget)
     Ok(list.into())
 }
 
-pub(super) fn range(term: &Term, start: &Value, end: &Value, size: usize) -> Outcome<Range<usize>> {
+pub(super) fn range(
+    term: &Term,
+    start: &Value,
+    end: &Value,
+    size: usize,
+) -> EvalResult<Range<usize>> {
     let place = |value: &Value| usize::try_from(value.as_int()?).ok();
     match (place(start), place(end)) {
         (Some(start), Some(end)) if start <= end && end <= size => Ok(start..end),
@@ -94,7 +103,7 @@ fn without_nulls(value: &Value) -> Value {
     match value {
         Value::List(items) => Vec::from_iter(items.iter().map(without_nulls)).into(),
         Value::Map(fields) => {
-            Value::record(present(fields).map(|(k, v)| (k.as_str(), without_nulls(v))))
+            Value::record(non_null_fields(fields).map(|(k, v)| (k.as_str(), without_nulls(v))))
         }
         other => other.clone(),
     }

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Evaluator, Outcome, failure, ill_typed, lists};
+use super::{EvalResult, Evaluator, failure, ill_typed, lists};
 use crate::language::expr::{Builtin, Term, Type, Value};
 
 impl<'a> Evaluator<'a> {
@@ -10,7 +10,7 @@ impl<'a> Evaluator<'a> {
         term: &Term,
         builtin: Builtin,
         arguments: &'a [Term],
-    ) -> Outcome {
+    ) -> EvalResult {
         if let (Builtin::OrValue | Builtin::Or, [optional, other]) = (builtin, arguments) {
             let value = self.eval(optional)?;
             return if value.is_null() { self.eval(other) } else { Ok(value) };
@@ -25,7 +25,7 @@ impl<'a> Evaluator<'a> {
         builtin: Builtin,
         arguments: &[Term],
         values: &[Value],
-    ) -> Outcome {
+    ) -> EvalResult {
         match (builtin, values) {
             (Builtin::HasValue, [value]) => Ok((!value.is_null()).into()),
             (Builtin::Value, [Value::Null]) => Err(failure(

@@ -16,7 +16,7 @@ use super::{Budget, Env, EvalError, Term, TermKind, Type, Value};
 use crate::shared::glob::Globs;
 use crate::shared::text::cut_after;
 
-type Outcome<T = Value> = Result<T, EvalError>;
+type EvalResult<T = Value> = Result<T, EvalError>;
 
 pub(super) struct Evaluator<'a> {
     env: &'a dyn Env,
@@ -40,8 +40,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn eval(&mut self, term: &'a Term) -> Outcome {
-        let _descent = self.budget.descend(1)?;
+    pub fn eval(&mut self, term: &'a Term) -> EvalResult {
+        let _guard = self.budget.descend(1)?;
         match &term.kind {
             TermKind::Literal(value) => Ok(value.clone()),
             TermKind::Name(name) => self.name(name),
@@ -65,11 +65,11 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn test(&mut self, term: &'a Term) -> Outcome<bool> {
+    fn test(&mut self, term: &'a Term) -> EvalResult<bool> {
         self.eval(term)?.as_bool().ok_or_else(|| ill_typed(term))
     }
 
-    fn all(&mut self, terms: &'a [Term]) -> Outcome<Vec<Value>> {
+    fn all(&mut self, terms: &'a [Term]) -> EvalResult<Vec<Value>> {
         let mut values = Vec::with_capacity(terms.len());
         for term in terms {
             values.push(self.eval(term)?);
@@ -78,13 +78,13 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Evaluates something that is to be kept in a list or a record.
-    fn element(&mut self, term: &'a Term) -> Outcome {
+    fn element(&mut self, term: &'a Term) -> EvalResult {
         let value = self.eval(term)?;
         self.budget.charge_value(&value)?;
         Ok(value)
     }
 
-    fn name(&mut self, name: &'a str) -> Outcome {
+    fn name(&mut self, name: &'a str) -> EvalResult {
         if let Some(value) = self.names.get(name) {
             return Ok(value.clone());
         }
@@ -93,18 +93,18 @@ impl<'a> Evaluator<'a> {
         Ok(value)
     }
 
-    fn local(&self, name: &str, term: &Term) -> Outcome {
+    fn local(&self, name: &str, term: &Term) -> EvalResult {
         let found = self.locals.iter().rfind(|(local, _)| *local == name);
         found.map(|(_, value)| value.clone()).ok_or_else(|| ill_typed(term))
     }
 
-    fn list(&mut self, items: &'a [Term]) -> Outcome {
+    fn list(&mut self, items: &'a [Term]) -> EvalResult {
         let list = Value::List(Arc::new(self.all(items)?));
         self.budget.charge_value(&list)?;
         Ok(list)
     }
 
-    fn record(&mut self, fields: &'a [(String, Term)]) -> Outcome {
+    fn record(&mut self, fields: &'a [(String, Term)]) -> EvalResult {
         let mut values = BTreeMap::new();
         self.budget.steps(4 * fields.len())?;
         for (name, term) in fields {
@@ -114,17 +114,17 @@ impl<'a> Evaluator<'a> {
         Ok(Value::Map(Arc::new(values)))
     }
 
-    fn table(&mut self, name: &str, givens: &'a [Term]) -> Outcome {
+    fn table(&mut self, name: &str, givens: &'a [Term]) -> EvalResult {
         let givens = self.all(givens)?;
         self.env.table(name, &givens)
     }
 
-    fn has(&mut self, target: &'a Term, name: &str) -> Outcome {
+    fn has(&mut self, target: &'a Term, name: &str) -> EvalResult {
         let is_map = matches!(target.ty, Type::Map(_));
         Ok(self.eval(target)?.field(name).is_some_and(|value| is_map || !value.is_null()).into())
     }
 
-    fn index(&mut self, term: &Term, target: &'a Term, index: &'a Term) -> Outcome {
+    fn index(&mut self, term: &Term, target: &'a Term, index: &'a Term) -> EvalResult {
         match (self.eval(target)?, self.eval(index)?) {
             (Value::List(items), index) => {
                 let item = index.as_int().and_then(|at| items.get(usize::try_from(at).ok()?));
@@ -139,7 +139,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn member(term: &Term, target: &Term, value: &Value, key: &str) -> Outcome {
+fn member(term: &Term, target: &Term, value: &Value, key: &str) -> EvalResult {
     match (value.field(key), &target.ty) {
         (Some(value), _) => Ok(value.clone()),
         (None, Type::Map(_)) => {

@@ -1,8 +1,8 @@
-use super::{Evaluator, Outcome, failure, ill_typed, lists};
+use super::{EvalResult, Evaluator, failure, ill_typed, lists};
 use crate::language::expr::{BinaryOp, Budget, Term, Type, Value};
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn negate(&mut self, term: &Term, operand: &'a Term) -> Outcome {
+    pub(super) fn negate(&mut self, term: &Term, operand: &'a Term) -> EvalResult {
         arithmetic(term, BinaryOp::Subtract, &Value::Int(0), &self.eval(operand)?)
     }
 
@@ -12,7 +12,7 @@ impl<'a> Evaluator<'a> {
         op: BinaryOp,
         left: &'a Term,
         right: &'a Term,
-    ) -> Outcome {
+    ) -> EvalResult {
         match op {
             BinaryOp::And => Ok((self.test(left)? && self.test(right)?).into()),
             BinaryOp::Or => Ok((self.test(left)? || self.test(right)?).into()),
@@ -21,7 +21,7 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn apply(term: &Term, op: BinaryOp, left: &Value, right: &Value, budget: &Budget) -> Outcome {
+fn apply(term: &Term, op: BinaryOp, left: &Value, right: &Value, budget: &Budget) -> EvalResult {
     let order = || {
         charge_comparison(left, right, budget)?;
         left.order(right).ok_or_else(|| ill_typed(term))
@@ -50,12 +50,12 @@ fn apply(term: &Term, op: BinaryOp, left: &Value, right: &Value, budget: &Budget
     })
 }
 
-pub(super) fn equal(left: &Value, right: &Value, budget: &Budget) -> Outcome<bool> {
+pub(super) fn equal(left: &Value, right: &Value, budget: &Budget) -> EvalResult<bool> {
     charge_comparison(left, right, budget)?;
     Ok(left == right)
 }
 
-fn charge_comparison(left: &Value, right: &Value, budget: &Budget) -> Outcome<()> {
+fn charge_comparison(left: &Value, right: &Value, budget: &Budget) -> EvalResult<()> {
     match (left, right) {
         (Value::String(a), Value::String(b)) => budget.bytes(16 + a.len().min(b.len()) / 8),
         (Value::List(a), Value::List(b)) if a.len() == b.len() => budget.charge_value(left),
@@ -65,7 +65,7 @@ fn charge_comparison(left: &Value, right: &Value, budget: &Budget) -> Outcome<()
 }
 
 /// The type of `term` decides between whole and fractional arithmetic.
-pub(super) fn arithmetic(term: &Term, op: BinaryOp, left: &Value, right: &Value) -> Outcome {
+pub(super) fn arithmetic(term: &Term, op: BinaryOp, left: &Value, right: &Value) -> EvalResult {
     let (a, b) = left.as_double().zip(right.as_double()).ok_or_else(|| ill_typed(term))?;
     if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && b == 0.0 {
         return Err(failure(term, "it divides by zero"));

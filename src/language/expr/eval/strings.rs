@@ -5,7 +5,7 @@ use regex::Regex;
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Evaluator, Outcome, failure, ill_typed, lists};
+use super::{EvalResult, Evaluator, failure, ill_typed, lists};
 use crate::language::expr::pattern::{Measure, compile, measure};
 use crate::language::expr::{Builtin, Term, Value};
 use crate::shared::glob::Globs;
@@ -24,7 +24,7 @@ impl Evaluator<'_> {
         builtin: Builtin,
         text: &str,
         arguments: &[Value],
-    ) -> Outcome {
+    ) -> EvalResult {
         let budget = self.budget;
         budget.bytes(
             text.len() + arguments.iter().filter_map(Value::as_str).map(str::len).sum::<usize>(),
@@ -98,7 +98,7 @@ impl Evaluator<'_> {
         })
     }
 
-    fn regex(&mut self, term: &Term, pattern: &str) -> Outcome<&Regex> {
+    fn regex(&mut self, term: &Term, pattern: &str) -> EvalResult<&Regex> {
         self.budget.steps(4)?;
         Ok(match self.regexes.entry(pattern.to_owned()) {
             Entry::Occupied(known) => known.into_mut(),
@@ -112,7 +112,7 @@ impl Evaluator<'_> {
         })
     }
 
-    fn globs(&mut self, patterns: &Value) -> Outcome<&Globs> {
+    fn globs(&mut self, patterns: &Value) -> EvalResult<&Globs> {
         let patterns = patterns.as_list().unwrap_or(std::slice::from_ref(patterns));
         let text =
             |value: &Value| if let Value::String(text) = value { Some(text.clone()) } else { None };

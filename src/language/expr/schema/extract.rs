@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json};
 
 use crate::shared::suggest::suggestion;
 
-const MOST_DEFINITIONS: usize = 500;
+const MAX_DEFINITIONS: usize = 500;
 /// Keywords that hold a schema or a list of schemas.
 const APPLICATORS: [&str; 16] = [
     "items",
@@ -25,18 +25,19 @@ const APPLICATORS: [&str; 16] = [
     "else",
 ];
 /// Keywords that hold schemas by name.
-const NAMED: [&str; 4] = ["properties", "patternProperties", "dependentSchemas", "dependencies"];
+const NAMED_APPLICATORS: [&str; 4] =
+    ["properties", "patternProperties", "dependentSchemas", "dependencies"];
 const DROPPED: [&str; 5] = ["$schema", "$id", "id", "$defs", "definitions"];
 
 /// In the result, every `$ref` is `#` or `#/$defs/NAME`.
 pub(super) fn extract(document: &Json, pointer: &str) -> Result<Json, String> {
-    let mut extraction = Extraction { root: pointer, wanted: Vec::new() };
+    let mut extractor = Extractor { root: pointer, referenced: Vec::new() };
     let mut root = find(document, pointer)?.clone();
-    extraction.rewrite(&mut root)?;
+    extractor.rewrite(&mut root)?;
     let mut definitions = Map::new();
-    while let Some((pointer, name)) = extraction.wanted.get(definitions.len()).cloned() {
+    while let Some((pointer, name)) = extractor.referenced.get(definitions.len()).cloned() {
         let mut definition = find(document, &pointer)?.clone();
-        extraction.rewrite(&mut definition)?;
+        extractor.rewrite(&mut definition)?;
         definitions.insert(name, definition);
     }
     if let Some(root) = root.as_object_mut().filter(|_| !definitions.is_empty()) {
@@ -56,13 +57,13 @@ fn find<'a>(document: &'a Json, pointer: &str) -> Result<&'a Json, String> {
     })
 }
 
-struct Extraction<'a> {
+struct Extractor<'a> {
     root: &'a str,
     /// The pointers that were referred to, each with its name under `$defs`.
-    wanted: Vec<(String, String)>,
+    referenced: Vec<(String, String)>,
 }
 
-impl Extraction<'_> {
+impl Extractor<'_> {
     fn rewrite(&mut self, schema: &mut Json) -> Result<(), String> {
         if let Json::Array(schemas) = schema {
             return schemas.iter_mut().try_for_each(|schema| self.rewrite(schema));
@@ -75,7 +76,7 @@ impl Extraction<'_> {
                 ("$dynamicRef" | "$recursiveRef", _) => {
                     return Err(format!("`{keyword}` is not supported; use `$ref`"));
                 }
-                (keyword, Json::Object(schemas)) if NAMED.contains(&keyword) => {
+                (keyword, Json::Object(schemas)) if NAMED_APPLICATORS.contains(&keyword) => {
                     schemas.values_mut().try_for_each(|schema| self.rewrite(schema))?;
                 }
                 (keyword, schema) if APPLICATORS.contains(&keyword) => self.rewrite(schema)?,
@@ -92,19 +93,19 @@ impl Extraction<'_> {
         if pointer == self.root {
             return Ok("#".to_owned());
         }
-        if let Some((_, name)) = self.wanted.iter().find(|(known, _)| known == pointer) {
+        if let Some((_, name)) = self.referenced.iter().find(|(known, _)| known == pointer) {
             return Ok(format!("#/$defs/{name}"));
         }
-        if self.wanted.len() == MOST_DEFINITIONS {
-            return Err(format!("the schema refers to more than {MOST_DEFINITIONS} definitions"));
+        if self.referenced.len() == MAX_DEFINITIONS {
+            return Err(format!("the schema refers to more than {MAX_DEFINITIONS} definitions"));
         }
         let last = pointer.rsplit('/').next().filter(|last| !last.is_empty()).unwrap_or("root");
         let mut name = last.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
-        while self.wanted.iter().any(|(_, taken)| *taken == name) {
+        while self.referenced.iter().any(|(_, used)| *used == name) {
             name.push('_');
         }
         let target = format!("#/$defs/{name}");
-        self.wanted.push((pointer.to_owned(), name));
+        self.referenced.push((pointer.to_owned(), name));
         Ok(target)
     }
 }

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use crate::language::expr::types::DEEPEST_TYPE;
+use crate::language::expr::types::MAX_TYPE_DEPTH;
 use crate::language::expr::{EnumType, RecordType, Type};
 
 /// Definitions that each use the next one twice would otherwise take for ever.
-const MOST_PARTS: usize = 5000;
+const MAX_PARTS: usize = 5000;
 
 pub(super) fn infer(root: &Json, name: &str) -> Type {
-    let mut inference = Inference { root, open: vec!["#"], parts: 0 };
+    let mut inference = Inference { root, following: vec!["#"], parts: 0 };
     named(inference.ty(root, 0), name)
 }
 
@@ -27,14 +27,14 @@ fn named(ty: Type, name: &str) -> Type {
 struct Inference<'a> {
     root: &'a Json,
     /// The references that are being followed.
-    open: Vec<&'a str>,
+    following: Vec<&'a str>,
     parts: usize,
 }
 
 impl<'a> Inference<'a> {
     fn ty(&mut self, schema: &'a Json, depth: usize) -> Type {
         self.parts += 1;
-        if depth > DEEPEST_TYPE || self.parts > MOST_PARTS {
+        if depth > MAX_TYPE_DEPTH || self.parts > MAX_PARTS {
             return Type::Json;
         }
         if let Some(target) = schema["$ref"].as_str() {
@@ -52,20 +52,20 @@ impl<'a> Inference<'a> {
         let alternatives = schema["anyOf"].as_array().or(schema["oneOf"].as_array());
         match (alternatives, schema["allOf"].as_array().map(Vec::as_slice)) {
             _ if !kinds.is_empty() => {
-                either(kinds.iter().map(|kind| self.kind(kind, schema, depth)))
+                union_of(kinds.iter().map(|kind| self.kind(kind, schema, depth)))
             }
-            (Some(schemas), _) => either(schemas.iter().map(|each| self.ty(each, depth + 1))),
+            (Some(schemas), _) => union_of(schemas.iter().map(|each| self.ty(each, depth + 1))),
             (None, Some([only])) => self.ty(only, depth + 1),
             _ => Type::Json,
         }
     }
 
     fn reference(&mut self, target: &'a str, depth: usize) -> Type {
-        let name = target.strip_prefix("#/$defs/").filter(|_| !self.open.contains(&target));
+        let name = target.strip_prefix("#/$defs/").filter(|_| !self.following.contains(&target));
         let Some(name) = name else { return Type::Json };
-        self.open.push(target);
+        self.following.push(target);
         let ty = self.ty(&self.root["$defs"][name], depth + 1);
-        self.open.pop();
+        self.following.pop();
         named(ty, name)
     }
 
@@ -120,7 +120,7 @@ fn enumeration(schema: &Json) -> Option<Type> {
 }
 
 /// Alternatives have a type if they differ only in being null, or in their enums' values.
-fn either(types: impl Iterator<Item = Type>) -> Type {
+fn union_of(types: impl Iterator<Item = Type>) -> Type {
     let mut all = Type::Never;
     for ty in types {
         let mixed =

@@ -1,8 +1,8 @@
 //! JSON Schemas, as static types and as run-time checks.
 
 mod extract;
+mod fan_out;
 mod infer;
-mod spread;
 
 use std::sync::{Arc, OnceLock};
 
@@ -11,13 +11,13 @@ use serde_json::Value as Json;
 
 use super::{Type, Value};
 
-const MOST_VIOLATIONS: usize = 20;
+const MAX_VIOLATIONS: usize = 20;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Schema(Arc<Parts>);
+pub(crate) struct Schema(Arc<Inner>);
 
 #[derive(Debug)]
-struct Parts {
+struct Inner {
     /// Made from the type when it is first needed, unless it came from a file.
     json: OnceLock<Json>,
     ty: Type,
@@ -29,7 +29,7 @@ impl Schema {
     /// `pointer` is empty or like `/$defs/x`, and `name` is what messages call the type.
     pub fn compile(document: &Json, pointer: &str, name: &str) -> Result<Schema, String> {
         let json = extract::extract(document, pointer)?;
-        spread::check(&json)?;
+        fan_out::check(&json)?;
         let ty = infer::infer(&json, name);
         let draft = match Draft::default().detect(document) {
             Draft::Unknown => {
@@ -38,14 +38,14 @@ impl Schema {
             draft => draft,
         };
         let schema =
-            Schema(Arc::new(Parts { json: json.into(), ty, draft, validator: OnceLock::new() }));
+            Schema(Arc::new(Inner { json: json.into(), ty, draft, validator: OnceLock::new() }));
         schema.validator().map_err(String::clone)?;
         Ok(schema)
     }
 
     pub fn of_type(ty: &Type) -> Schema {
         let (json, draft) = (OnceLock::new(), Draft::default());
-        Schema(Arc::new(Parts { json, ty: ty.clone(), draft, validator: OnceLock::new() }))
+        Schema(Arc::new(Inner { json, ty: ty.clone(), draft, validator: OnceLock::new() }))
     }
 
     pub fn ty(&self) -> &Type {
@@ -63,7 +63,7 @@ impl Schema {
             Ok(validator) => validator,
             Err(reason) => return vec![reason.clone()],
         };
-        let errors = validator.iter_errors(value).take(MOST_VIOLATIONS);
+        let errors = validator.iter_errors(value).take(MAX_VIOLATIONS);
         let mut found: Vec<String> = errors
             .map(|error| {
                 let path = json_path(value, error.instance_path().as_str());
@@ -73,9 +73,9 @@ impl Schema {
         if found.is_empty() {
             // A schema's integers have no bounds, but an `int` has.
             let value = Value::from(value.clone());
-            let misfit = self.ty().misfit(&value);
+            let mismatch = self.ty().mismatch(&value);
             found.extend(
-                misfit.map(|m| format!("${}: the value does not fit `{}`", m.path, m.expected)),
+                mismatch.map(|m| format!("${}: the value does not fit `{}`", m.path, m.expected)),
             );
         }
         found

@@ -4,13 +4,13 @@ use handlebars::Path;
 use handlebars::template::{HelperTemplate, Parameter, TemplateElement};
 use serde_json::Value as Json;
 
-use super::blocks::Block;
+use super::blocks::BlockKind;
+use super::compiled::{block_call, branch, call};
 use super::helpers::Helper;
 use super::lower::{Cursor, Lowering};
-use super::paths::Place;
-use super::program::{block_call, branch, call};
+use super::paths::Location;
 use crate::language::diagnostic::{Code, Problem, Span};
-use crate::language::expr::check::outside_enum;
+use crate::language::expr::check::not_in_enum;
 use crate::language::expr::{Type, Value};
 
 pub(super) struct Argument {
@@ -18,23 +18,23 @@ pub(super) struct Argument {
     pub ty: Type,
     pub span: Span,
     /// Where it leads, if it is a path.
-    pub place: Option<Place>,
+    pub location: Option<Location>,
     /// Its index among the section's inputs, if it is one.
     pub input: Option<usize>,
-    /// The places that must hold a value when it is false, and when it is true.
-    pub present: [Vec<Place>; 2],
+    /// The locations that must hold a value when it is false, and when it is true.
+    pub present: [Vec<Location>; 2],
 }
 
 impl Argument {
     pub fn new(parameter: Parameter, ty: Type, span: Span) -> Self {
-        Self { parameter, ty, span, place: None, input: None, present: Default::default() }
+        Self { parameter, ty, span, location: None, input: None, present: Default::default() }
     }
 
     pub fn invalid(span: Span) -> Self {
         Self::new(Parameter::Literal(Json::Null), Type::Unknown, span)
     }
 
-    pub fn present_if(&self, truth: bool) -> &[Place] {
+    pub fn present_if(&self, truth: bool) -> &[Location] {
         &self.present[usize::from(truth)]
     }
 }
@@ -65,7 +65,7 @@ impl Lowering<'_, '_> {
         let Some(helper) = helper else {
             let known = Helper::ALL.iter().map(|helper| helper.name());
             let problem = Problem::unknown_name("helper", name, span, known);
-            self.problems.push(match Block::parse(name) {
+            self.problems.push(match BlockKind::parse(name) {
                 Some(_) => problem.help(format!("a block starts with `#`: `{{{{#{name} …}}}}`")),
                 None => problem,
             });
@@ -171,7 +171,7 @@ impl Lowering<'_, '_> {
 
     fn comparable(&mut self, a: &Argument, b: &Argument) {
         if a.ty.join(&b.ty).is_none() {
-            self.refuse(b, &format!("`{}`", a.ty));
+            self.reject(b, &format!("`{}`", a.ty));
         }
         for (one, other) in [(a, b), (b, a)] {
             if let (Type::Enum(ty), Parameter::Literal(Json::String(text))) =
@@ -179,27 +179,27 @@ impl Lowering<'_, '_> {
                 && ty.declared
                 && !ty.values.contains(text)
             {
-                self.problems.push(outside_enum(text, ty, other.span));
+                self.problems.push(not_in_enum(text, ty, other.span));
             }
         }
     }
 
     fn require(&mut self, argument: &Argument, fits: bool, wanted: &str) {
         if !fits {
-            self.refuse(argument, wanted);
+            self.reject(argument, wanted);
         }
     }
 
-    pub fn refuse(&mut self, argument: &Argument, wanted: &str) {
-        if !argument.ty.is_open() {
+    pub fn reject(&mut self, argument: &Argument, wanted: &str) {
+        if !argument.ty.is_wildcard() {
             let message = format!("expected {wanted}, found `{}`", argument.ty);
             self.problems.push(Problem::new(Code::TypeMismatch, argument.span, message));
         }
     }
 }
 
-/// The places that must hold a value if the call comes out as `truth`.
-fn implied(helper: Helper, arguments: &[Argument], truth: bool) -> Vec<Place> {
+/// The locations that must hold a value if the call comes out as `truth`.
+fn implied(helper: Helper, arguments: &[Argument], truth: bool) -> Vec<Location> {
     let of_all =
         |truth| arguments.iter().flat_map(|each| each.present_if(truth)).cloned().collect();
     match (helper, truth, arguments) {
@@ -208,7 +208,7 @@ fn implied(helper: Helper, arguments: &[Argument], truth: bool) -> Vec<Place> {
         (Helper::Ne, true, [a, b]) | (Helper::Eq, false, [a, b])
             if b.parameter == Parameter::Literal(Json::Null) =>
         {
-            Vec::from_iter(a.place.clone())
+            Vec::from_iter(a.location.clone())
         }
         _ => Vec::new(),
     }

@@ -3,15 +3,15 @@
 use handlebars::template::{BlockParam, HelperTemplate, Parameter, TemplateElement};
 
 use super::arguments::Argument;
+use super::compiled::{block_call, branch};
 use super::lower::{Cursor, Lowering};
-use super::paths::{Frame, item_name, key_name};
-use super::program::{block_call, branch};
+use super::paths::{ItemScope, item_name, key_name};
 use crate::language::diagnostic::Problem;
 use crate::language::expr::Type;
 use crate::language::expr::keywords::keywords;
 
 keywords! {
-    Block { If "if", Unless "unless", Each "each", With "with", }
+    BlockKind { If "if", Unless "unless", Each "each", With "with", }
 }
 
 impl Lowering<'_, '_> {
@@ -23,14 +23,14 @@ impl Lowering<'_, '_> {
         let name = block.name.as_name().unwrap_or_default();
         let span = cursor.span_of_word(name);
         let (Some(kind), [subject], true) =
-            (Block::parse(name), &block.params[..], block.hash.is_empty())
+            (BlockKind::parse(name), &block.params[..], block.hash.is_empty())
         else {
-            if Block::parse(name).is_some() {
+            if BlockKind::parse(name).is_some() {
                 let message =
                     format!("`#{name}` takes one argument; a test is written like `(eq a b)`");
                 self.unsupported(cursor.tag(), &message);
             } else {
-                let known = Block::ALL.iter().map(|block| block.name());
+                let known = BlockKind::ALL.iter().map(|block| block.name());
                 self.problems.push(Problem::unknown_name("block", name, span, known));
             }
             self.skip(block.template.as_ref(), cursor);
@@ -39,26 +39,27 @@ impl Lowering<'_, '_> {
         };
         let subject = self.argument(subject, cursor);
         let names = self.block_names(kind, block, cursor);
-        let (frames, present) = (self.frames.len(), self.present.len());
-        if let Some(frame) = self.frame(kind, &subject, names) {
-            self.frames.push(frame);
+        let (item_scopes, present) = (self.item_scopes.len(), self.present.len());
+        if let Some(item_scope) = self.item_scope(kind, &subject, names) {
+            self.item_scopes.push(item_scope);
         }
-        if kind != Block::Each {
+        if kind != BlockKind::Each {
             self.load_size_only(&subject);
         }
-        self.present.extend_from_slice(subject.present_if(kind != Block::Unless));
+        self.present.extend_from_slice(subject.present_if(kind != BlockKind::Unless));
         let body = self.branch(|it| it.elements(block.template.as_ref(), cursor));
-        self.frames.truncate(frames);
+        self.item_scopes.truncate(item_scopes);
         self.present.truncate(present);
-        self.present.extend_from_slice(subject.present_if(kind == Block::Unless));
+        self.present.extend_from_slice(subject.present_if(kind == BlockKind::Unless));
         let inverse = block.inverse.as_ref();
         let otherwise = inverse.map(|tree| self.branch(|it| it.elements(Some(tree), cursor)));
         self.present.truncate(present);
-        let (item, key) = (Parameter::Name(item_name(frames)), Parameter::Name(key_name(frames)));
+        let (item, key) =
+            (Parameter::Name(item_name(item_scopes)), Parameter::Name(key_name(item_scopes)));
         let call = block_call(kind.name(), vec![subject.parameter], |tag| {
             (tag.template, tag.inverse) = (branch(body), otherwise.and_then(branch));
             tag.block_param = Some(match kind {
-                Block::Each => BlockParam::Pair((item, key)),
+                BlockKind::Each => BlockParam::Pair((item, key)),
                 _ => BlockParam::Single(item),
             });
         });
@@ -66,13 +67,18 @@ impl Lowering<'_, '_> {
     }
 
     /// The names after `as`.
-    fn block_names(&mut self, kind: Block, block: &HelperTemplate, cursor: &Cursor) -> Vec<String> {
+    fn block_names(
+        &mut self,
+        kind: BlockKind,
+        block: &HelperTemplate,
+        cursor: &Cursor,
+    ) -> Vec<String> {
         let names = match &block.block_param {
             Some(BlockParam::Single(item)) => vec![item],
             Some(BlockParam::Pair((item, key))) => vec![item, key],
             _ => Vec::new(),
         };
-        if !matches!((kind, names.len()), (_, 0) | (Block::With, 1) | (Block::Each, _)) {
+        if !matches!((kind, names.len()), (_, 0) | (BlockKind::With, 1) | (BlockKind::Each, _)) {
             self.unsupported(
                 cursor.tag(),
                 &format!("`#{kind}` cannot give that many names with `as`"),
@@ -81,20 +87,25 @@ impl Lowering<'_, '_> {
         names.iter().filter_map(|name| name.as_name()).map(str::to_owned).collect()
     }
 
-    fn frame(&mut self, kind: Block, subject: &Argument, names: Vec<String>) -> Option<Frame> {
+    fn item_scope(
+        &mut self,
+        kind: BlockKind,
+        subject: &Argument,
+        names: Vec<String>,
+    ) -> Option<ItemScope> {
         let (item, key) = match (kind, subject.ty.required()) {
-            (Block::If | Block::Unless, _) => return None,
-            (Block::With, ty) => (ty.clone(), None),
-            (Block::Each, Type::List(item)) => ((**item).clone(), Some(Type::Int)),
-            (Block::Each, Type::Map(item)) => ((**item).clone(), Some(Type::String)),
-            (Block::Each, _) => {
-                self.refuse(subject, "a list or a map");
+            (BlockKind::If | BlockKind::Unless, _) => return None,
+            (BlockKind::With, ty) => (ty.clone(), None),
+            (BlockKind::Each, Type::List(item)) => ((**item).clone(), Some(Type::Int)),
+            (BlockKind::Each, Type::Map(item)) => ((**item).clone(), Some(Type::String)),
+            (BlockKind::Each, _) => {
+                self.reject(subject, "a list or a map");
                 (Type::Unknown, Some(Type::Unknown))
             }
         };
-        let input = subject.input.filter(|_| kind == Block::With);
+        let input = subject.input.filter(|_| kind == BlockKind::With);
         let input = input.map(|index| self.sections[self.section].inputs[index].clone());
         let computed = !matches!(subject.parameter, Parameter::Path(_));
-        Some(Frame { item, key, names, input, computed })
+        Some(ItemScope { item, key, names, input, computed })
     }
 }

@@ -7,9 +7,10 @@ use handlebars::{
 };
 use serde_json::Value as Json;
 
-use super::program::{Section, ill_typed};
+use super::compiled::{Section, ill_typed};
 use crate::language::expr::keywords::keywords;
 use crate::language::expr::{Budget, EvalError, Value};
+use crate::shared::text::fenced;
 
 const MAX_INDENT: usize = 200;
 
@@ -181,13 +182,4 @@ fn printed(value: &Json) -> String {
         Json::String(text) => text.clone(),
         other => other.to_string(),
     }
-}
-
-/// A Markdown code block that nothing in `text` or `language` can close.
-fn fenced(text: &str, language: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    let language = language.split(['`', '\r', '\n']).next().unwrap_or_default();
-    let newline = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    format!("{fence}{language}\n{text}{newline}{fence}")
 }

@@ -5,16 +5,16 @@ use std::ops::Range;
 
 use handlebars::template::{DecoratorTemplate, Parameter, Subexpression, TemplateElement};
 
+use super::compiled::{Section, block_call, branch, call};
 use super::helpers::{ENTER, INDENT_BLOCK, PRINT};
-use super::paths::{Frame, Place};
-use super::program::{Section, block_call, branch, call};
+use super::paths::{ItemScope, Location};
 use super::skeleton::Skeleton;
 use super::{Include, tags};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
-use crate::language::expr::{MOST_PROBLEMS, Scope};
+use crate::language::expr::{MAX_PROBLEMS, Scope};
 
-const MOST_INCLUDES: usize = 100;
-const MOST_TAG_BYTES: usize = 64 * 1024;
+const MAX_INCLUDES: usize = 100;
+const MAX_TAG_BYTES: usize = 64 * 1024;
 
 type Elements = Vec<TemplateElement>;
 
@@ -25,9 +25,9 @@ pub(super) struct Lowering<'a, 'i> {
     pub sections: Vec<Section>,
     /// The index of the section that is being built.
     pub section: usize,
-    pub frames: Vec<Frame>,
+    pub item_scopes: Vec<ItemScope>,
     /// The optionals that an enclosing block has found to hold a value.
-    pub present: Vec<Place>,
+    pub present: Vec<Location>,
     /// How much the parser has been given.
     pub tag_bytes: usize,
     include: &'a mut Include<'i>,
@@ -93,7 +93,7 @@ impl<'a, 'i> Lowering<'a, 'i> {
             reads: Vec::new(),
             sections: Vec::new(),
             section: 0,
-            frames: Vec::new(),
+            item_scopes: Vec::new(),
             present: Vec::new(),
             open_files: Vec::new(),
             tag_bytes: 0,
@@ -146,9 +146,9 @@ impl<'a, 'i> Lowering<'a, 'i> {
     ) -> Result<(handlebars::Template, tags::Tags<'t>), Box<Problem>> {
         let tags = tags::scan(text)?;
         self.tag_bytes += tags.skeleton.source.len();
-        if self.tag_bytes > MOST_TAG_BYTES {
+        if self.tag_bytes > MAX_TAG_BYTES {
             let message =
-                format!("the tags of this template take more than {} KiB", MOST_TAG_BYTES / 1024);
+                format!("the tags of this template take more than {} KiB", MAX_TAG_BYTES / 1024);
             let problem = Problem::new(Code::Limit, text.span_of(0..0), message);
             return Err(problem
                 .help("the blanks around tags count, and so do included files")
@@ -169,7 +169,7 @@ impl<'a, 'i> Lowering<'a, 'i> {
         cursor: &mut Cursor,
     ) -> Elements {
         let Some(tree) = tree else { return Vec::new() };
-        if self.depth > tags::DEEPEST {
+        if self.depth > tags::MAX_DEPTH {
             self.problems.push(tags::too_deep(cursor.text, cursor.tag.clone()));
             return Vec::new();
         }
@@ -187,7 +187,7 @@ impl<'a, 'i> Lowering<'a, 'i> {
     fn element(&mut self, element: &TemplateElement, cursor: &mut Cursor) -> Option<Elements> {
         self.sections[self.section].steps += 1;
         match element {
-            _ if self.problems.len() > MOST_PROBLEMS => return None,
+            _ if self.problems.len() > MAX_PROBLEMS => return None,
             TemplateElement::RawString(text) => {
                 return Some(vec![self.plain_text(cursor.skeleton.restore(text))]);
             }
@@ -232,15 +232,15 @@ impl<'a, 'i> Lowering<'a, 'i> {
                 return None;
             }
         };
-        if self.tag_bytes > MOST_TAG_BYTES {
+        if self.tag_bytes > MAX_TAG_BYTES {
             return None;
         }
         let name = Spanned::new(name.to_owned(), cursor.span_of_word(name));
         self.includes += 1;
-        if self.includes > MOST_INCLUDES {
-            if self.includes == MOST_INCLUDES + 1 {
+        if self.includes > MAX_INCLUDES {
+            if self.includes == MAX_INCLUDES + 1 {
                 let message =
-                    format!("this template includes more than {MOST_INCLUDES} files in all");
+                    format!("this template includes more than {MAX_INCLUDES} files in all");
                 self.problems.push(Problem::new(Code::Limit, name.span, message));
             }
             return None;

@@ -3,10 +3,10 @@
 
 mod arguments;
 mod blocks;
+mod compiled;
 mod helpers;
 mod lower;
 mod paths;
-mod program;
 mod skeleton;
 mod tags;
 
@@ -14,8 +14,8 @@ use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
 
+use self::compiled::Compiled;
 use self::lower::Lowering;
-use self::program::Program;
 use super::{Env, EvalError, Scope};
 use crate::language::diagnostic::{Problem, Spanned, Text};
 
@@ -26,7 +26,7 @@ type Include<'a> = dyn FnMut(&Spanned<String>, &mut Vec<Problem>) -> Option<Text
 pub(crate) struct Template {
     pub text: Text,
     /// Rendered one after another. Text with no tags has none.
-    parts: Vec<Arc<Program>>,
+    parts: Vec<Arc<Compiled>>,
     reads: Vec<Spanned<String>>,
     tag_bytes: usize,
     /// The texts that it includes, in reading order.
@@ -47,7 +47,7 @@ impl Template {
         let mut lowering = Lowering::new(scope, &mut recording, problems);
         let elements = text.value.contains("{{").then(|| lowering.branch(|it| it.file(text)));
         let Lowering { tag_bytes, reads, sections, .. } = lowering;
-        let parts = Vec::from_iter(elements.map(|elements| Program { elements, sections }.into()));
+        let parts = Vec::from_iter(elements.map(|elements| Compiled { elements, sections }.into()));
         Template { text: text.clone(), parts, tag_bytes, reads, included }
     }
 
@@ -62,7 +62,7 @@ impl Template {
     pub fn followed_by(mut self, next: Template) -> Template {
         let gap = if self.text.value.ends_with('\n') { "\n" } else { "\n\n" };
         if !self.parts.is_empty() || !next.parts.is_empty() {
-            let plain = |text: &str| vec![Arc::new(Program::of_text(text))];
+            let plain = |text: &str| vec![Arc::new(Compiled::of_text(text))];
             let parts =
                 |template: &Template| template.literal().map_or(template.parts.clone(), plain);
             self.parts = [parts(&self), plain(gap), parts(&next)].concat();
@@ -86,7 +86,7 @@ impl Template {
         if let Some(text) = self.literal() {
             return Ok(text.to_owned());
         }
-        let render = |part: &Arc<Program>| {
+        let render = |part: &Arc<Compiled>| {
             part.render(&helpers::registry(&part.sections, env.budget(), escape), env)
         };
         self.parts.iter().map(render).collect()

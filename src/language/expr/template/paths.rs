@@ -6,30 +6,30 @@ use handlebars::template::Parameter;
 use handlebars::{Path, PathSeg};
 
 use super::arguments::Argument;
+use super::compiled::{SectionInput, call, input_path};
 use super::helpers::COPY;
 use super::lower::{Cursor, Lowering};
-use super::program::{Input, call, input_path};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned};
-use crate::language::expr::check::no_field;
-use crate::language::expr::{MOST_PROBLEMS, Type};
+use crate::language::expr::check::unknown_field;
+use crate::language::expr::{MAX_PROBLEMS, Type};
 use crate::shared::suggest::suggestion;
 
 /// An enclosing `#each` or `#with`.
-pub(super) struct Frame {
+pub(super) struct ItemScope {
     pub item: Type,
     /// The type of `@key`, in an `#each`.
     pub key: Option<Type>,
     /// The names after `as`: the item's, then the key's.
     pub names: Vec<String>,
     /// What a `#with` stands for, if it is an input. Then only the fields that are read are loaded.
-    pub input: Option<Input>,
+    pub input: Option<SectionInput>,
     /// Whether the item is the result of a helper.
     pub computed: bool,
 }
 
 /// A resolved path.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Place {
+pub(super) struct Location {
     root: Root,
     segments: Vec<String>,
 }
@@ -69,19 +69,19 @@ impl Lowering<'_, '_> {
             .into_iter()
             .map(|at| Spanned::new(written[at.clone()].into(), within(at)))
             .collect();
-        let Some((place, ty)) = self.resolve(written, &segments, span) else {
+        let Some((location, ty)) = self.resolve(written, &segments, span) else {
             return Argument::invalid(span);
         };
         if !self.scope.spend(ty.check_steps(), span) {
             return Argument::invalid(span);
         }
-        let (parameter, input) = self.parameter(&place);
-        let present = [Vec::new(), vec![place.clone()]];
-        Argument { parameter, ty, span, place: Some(place), input, present }
+        let (parameter, input) = self.parameter(&location);
+        let present = [Vec::new(), vec![location.clone()]];
+        Argument { parameter, ty, span, location: Some(location), input, present }
     }
 
-    /// How the renderer reaches a place, and its index if it is an input.
-    fn parameter(&mut self, Place { root, segments }: &Place) -> (Parameter, Option<usize>) {
+    /// How the renderer reaches a location, and its index if it is an input.
+    fn parameter(&mut self, Location { root, segments }: &Location) -> (Parameter, Option<usize>) {
         let through_block = |name: String, is_copied: bool| {
             let segments =
                 std::iter::once(name).chain(segments.clone()).map(PathSeg::Named).collect();
@@ -90,15 +90,15 @@ impl Lowering<'_, '_> {
         };
         let mut input = match *root {
             Root::Value(ref name) => {
-                Input { name: name.clone(), path: Vec::new(), size_only: false }
+                SectionInput { name: name.clone(), path: Vec::new(), size_only: false }
             }
-            Root::Item(at) => match &self.frames[at].input {
+            Root::Item(at) => match &self.item_scopes[at].input {
                 Some(input) => input.clone(),
-                None => return through_block(item_name(at), self.frames[at].computed),
+                None => return through_block(item_name(at), self.item_scopes[at].computed),
             },
             Root::Key(at) => return through_block(key_name(at), true),
             Root::Position(at, name) => {
-                let levels_up = self.frames.len() - 1 - at;
+                let levels_up = self.item_scopes.len() - 1 - at;
                 return (
                     Parameter::Path(Path::Local((levels_up, name.into(), String::new()))),
                     None,
@@ -116,17 +116,14 @@ impl Lowering<'_, '_> {
         written: &str,
         segments: &[Segment],
         span: Span,
-    ) -> Option<(Place, Type)> {
-        if self.problems.len() > MOST_PROBLEMS {
+    ) -> Option<(Location, Type)> {
+        if self.problems.len() > MAX_PROBLEMS {
             return None;
         }
         let levels_up = written.matches("../").count();
-        let Some(level) = self.frames.len().checked_sub(levels_up) else {
-            return self.fail(Problem::new(
-                Code::UnknownName,
-                span,
-                "`../` leads out of the template",
-            ));
+        let Some(level) = self.item_scopes.len().checked_sub(levels_up) else {
+            let message = "`../` leads out of the template";
+            return self.fail(Problem::new(Code::UnknownName, span, message));
         };
         let bare = levels_up == 0
             && !written.starts_with("./")
@@ -140,38 +137,33 @@ impl Lowering<'_, '_> {
                 Some(start)
             }
             [first, ..] if level == 0 => self.value(first, 1),
-            [] if level == 0 => self.fail(Problem::new(
-                Code::UnknownName,
-                span,
-                "there is no `this` outside `#each` and `#with`",
-            )),
+            [] if level == 0 => {
+                let message = "there is no `this` outside `#each` and `#with`";
+                self.fail(Problem::new(Code::UnknownName, span, message))
+            }
             _ => self.item(level - 1, segments.first()),
         }?;
-        let mut place = Place { root, segments: Vec::new() };
+        let mut location = Location { root, segments: Vec::new() };
         // No type says that an item or a key is there, so all that is read from one may be none.
         let mut looked_up = false;
         for segment in segments.iter().skip(consumed) {
-            let owner = self.narrowed(&place, ty);
+            let owner = self.narrowed(&location, ty);
             looked_up |= matches!(owner, Type::List(_) | Type::Map(_));
             ty = self.field(&owner, segment)?;
-            place.segments.push(segment.value.clone());
+            location.segments.push(segment.value.clone());
         }
-        let ty = self.narrowed(&place, if looked_up { Type::optional(ty) } else { ty });
-        Some((place, ty))
+        let ty = self.narrowed(&location, if looked_up { Type::optional(ty) } else { ty });
+        Some((location, ty))
     }
 
-    fn narrowed(&self, place: &Place, ty: Type) -> Type {
-        if self.present.contains(place) { ty.required().clone() } else { ty }
+    fn narrowed(&self, location: &Location, ty: Type) -> Type {
+        if self.present.contains(location) { ty.required().clone() } else { ty }
     }
 
     fn value(&mut self, name: &Segment, consumed: usize) -> Start {
         let Some(ty) = self.scope.value(&name.value) else {
-            return self.fail(Problem::unknown_name(
-                "value",
-                &name.value,
-                name.span,
-                self.scope.value_names(),
-            ));
+            let known = self.scope.value_names();
+            return self.fail(Problem::unknown_name("value", &name.value, name.span, known));
         };
         self.reads.push(name.clone());
         Some((Root::Value(name.value.clone()), ty, consumed))
@@ -179,17 +171,17 @@ impl Lowering<'_, '_> {
 
     /// A name that `as` gave.
     fn block_parameter(&self, name: &str) -> Start {
-        self.frames.iter().enumerate().rev().find_map(|(at, frame)| {
-            Some(match frame.names.iter().position(|given| given == name)? {
-                0 => (Root::Item(at), frame.item.clone(), 1),
-                _ => (Root::Key(at), frame.key.clone().unwrap_or(Type::Unknown), 1),
+        self.item_scopes.iter().enumerate().rev().find_map(|(at, item_scope)| {
+            Some(match item_scope.names.iter().position(|given| given == name)? {
+                0 => (Root::Item(at), item_scope.item.clone(), 1),
+                _ => (Root::Key(at), item_scope.key.clone().unwrap_or(Type::Unknown), 1),
             })
         })
     }
 
     fn position(&mut self, segment: &Segment, level: usize) -> Start {
         let name = format!("@{}", segment.value.trim_start_matches('@'));
-        let each = self.frames[..level]
+        let each = self.item_scopes[..level]
             .iter()
             .enumerate()
             .rev()
@@ -202,30 +194,27 @@ impl Lowering<'_, '_> {
             ("@root", _) => {
                 Problem::new(Code::Syntax, segment.span, "`@root` needs a name: `@root.name`")
             }
-            (_, Some(_)) => Problem::unknown_name(
-                "variable",
-                &name,
-                segment.span,
-                ["@index", "@key", "@first", "@last", "@root"],
-            ),
-            (_, None) => Problem::new(
-                Code::UnknownName,
-                segment.span,
-                format!("there is no `{name}` outside `#each`"),
-            ),
+            (_, Some(_)) => {
+                let known = ["@index", "@key", "@first", "@last", "@root"];
+                Problem::unknown_name("variable", &name, segment.span, known)
+            }
+            (_, None) => {
+                let message = format!("there is no `{name}` outside `#each`");
+                Problem::new(Code::UnknownName, segment.span, message)
+            }
         };
         self.fail(problem)
     }
 
     fn item(&mut self, at: usize, first: Option<&Segment>) -> Start {
-        let item = self.frames[at].item.clone();
+        let item = self.item_scopes[at].item.clone();
         let Some(Spanned { value: name, span }) = first else {
             return Some((Root::Item(at), item, 0));
         };
         let fields = match item.required() {
             Type::Record(record) => record.fields.keys().collect(),
             Type::Map(_) | Type::List(_) if self.scope.value(name).is_none() => vec![name],
-            ty if ty.is_open() => vec![name],
+            ty if ty.is_wildcard() => vec![name],
             _ => Vec::new(),
         };
         if fields.contains(&name) {
@@ -238,7 +227,9 @@ impl Lowering<'_, '_> {
         } else {
             suggestion(
                 name,
-                fields.into_iter().chain(self.frames.iter().flat_map(|frame| &frame.names)),
+                fields
+                    .into_iter()
+                    .chain(self.item_scopes.iter().flat_map(|item_scope| &item_scope.names)),
             )
         };
         let message = format!("the item here is `{item}`, which has no field `{name}`");
@@ -255,7 +246,7 @@ impl Lowering<'_, '_> {
             }
             Type::Record(record) => match record.fields.get(name) {
                 Some(ty) => return Some(ty.clone()),
-                None => no_field(record, name, *span),
+                None => unknown_field(record, name, *span),
             },
             Type::Optional(_) => {
                 mismatch(format!("`{name}` is read from `{ty}`, which may be none"))

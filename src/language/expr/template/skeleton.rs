@@ -26,8 +26,8 @@ impl<'t> Skeleton<'t> {
         }
     }
 
-    pub fn push_tag(&mut self, tag: &str, place: Range<usize>) {
-        self.tags.push((self.source.len(), place));
+    pub fn push_tag(&mut self, tag: &str, location: Range<usize>) {
+        self.tags.push((self.source.len(), location));
         self.source += tag;
     }
 
@@ -44,6 +44,9 @@ impl<'t> Skeleton<'t> {
         let start: usize = lines.map(str::len).sum();
         let along = self.source[start..].chars().take(column.saturating_sub(1));
         let at = start + along.map(char::len_utf8).sum::<usize>();
-        self.tags.iter().rfind(|(start, _)| *start <= at).map_or(0..0, |(_, place)| place.clone())
+        self.tags
+            .iter()
+            .rfind(|(start, _)| *start <= at)
+            .map_or(0..0, |(_, location)| location.clone())
     }
 }

@@ -7,8 +7,8 @@ use std::ops::Range;
 use super::skeleton::Skeleton;
 use crate::language::diagnostic::{Code, Problem, Text};
 
-const MOST_TAGS: usize = 1000;
-pub(super) const DEEPEST: usize = 32;
+const MAX_TAGS: usize = 1000;
+pub(super) const MAX_DEPTH: usize = 32;
 pub(super) const ESCAPE_HINT: &str = r"to print `{{` itself, write `\{{`";
 
 pub(super) struct Tags<'t> {
@@ -17,7 +17,7 @@ pub(super) struct Tags<'t> {
     pub skeleton: Skeleton<'t>,
 }
 
-struct Open<'a> {
+struct OpenBlock<'a> {
     name: &'a str,
     tag: Range<usize>,
     /// Each `else if` nests one deeper.
@@ -28,12 +28,12 @@ pub(super) fn scan(text: &Text) -> Result<Tags<'_>, Box<Problem>> {
     let source = text.as_str();
     let error = |code, range, message: String| Problem::new(code, text.span_of(range), message);
     let mut tags = Tags { elements: VecDeque::new(), skeleton: Skeleton::default() };
-    let mut open: Vec<Open> = Vec::new();
+    let mut open: Vec<OpenBlock> = Vec::new();
     let (mut at, mut count) = (0, 0);
     while let Some(start) = source[at..].find("{{").map(|found| at + found) {
         count += 1;
-        if count > MOST_TAGS {
-            let message = format!("this template has more than {MOST_TAGS} tags");
+        if count > MAX_TAGS {
+            let message = format!("this template has more than {MAX_TAGS} tags");
             return Err(error(Code::Limit, start..start + 2, message).into());
         }
         let (before, rest) = (&source[at..start], &source[start..]);
@@ -76,7 +76,7 @@ pub(super) fn scan(text: &Text) -> Result<Tags<'_>, Box<Problem>> {
             };
             return Err(error(Code::Syntax, tag, message).into());
         } else if inside.starts_with('#') {
-            open.push(Open { name, tag: tag.clone(), depth });
+            open.push(OpenBlock { name, tag: tag.clone(), depth });
         } else if name == "else" || inside.starts_with('^') {
             let Some(block) = open.last_mut() else {
                 return Err(
@@ -88,19 +88,19 @@ pub(super) fn scan(text: &Text) -> Result<Tags<'_>, Box<Problem>> {
             }
             block.depth = depth;
         }
-        if open.last().is_some_and(|block| block.depth > DEEPEST) {
+        if open.last().is_some_and(|block| block.depth > MAX_DEPTH) {
             return Err(too_deep(text, tag).into());
         }
         tags.elements.push_back(tag);
     }
     tags.skeleton.push_text(&source[at..]);
-    let Some(Open { name, tag, .. }) = open.pop() else { return Ok(tags) };
+    let Some(OpenBlock { name, tag, .. }) = open.pop() else { return Ok(tags) };
     let problem = error(Code::Syntax, tag, format!("this `#{name}` is never closed"));
     Err(problem.help(format!("close it with `{{{{/{name}}}}}`")).into())
 }
 
 pub(super) fn too_deep(text: &Text, tag: Range<usize>) -> Problem {
-    let message = format!("blocks and includes nest more than {DEEPEST} deep here");
+    let message = format!("blocks and includes nest more than {MAX_DEPTH} deep here");
     Problem::new(Code::Limit, text.span_of(tag), message)
 }
 
@@ -132,10 +132,10 @@ fn length(rest: &str) -> Result<usize, (Code, String)> {
             (None, ')' | ']' | '}') => depth = depth.saturating_sub(1),
             _ => {}
         }
-        if depth > DEEPEST / 2 {
+        if depth > MAX_DEPTH / 2 {
             return Err((
                 Code::Limit,
-                format!("brackets nest more than {} deep in this tag", DEEPEST / 2),
+                format!("brackets nest more than {} deep in this tag", MAX_DEPTH / 2),
             ));
         }
     }

@@ -7,7 +7,7 @@ use crate::language::expr::Value;
 use crate::shared::suggest::{nearest, suggestion};
 
 /// The first part of a value that does not fit.
-pub(in crate::language::expr) struct Misfit<'a> {
+pub(in crate::language::expr) struct Mismatch<'a> {
     /// Such as `.findings[2].title`.
     pub path: String,
     pub expected: &'a Type,
@@ -17,7 +17,7 @@ pub(in crate::language::expr) struct Misfit<'a> {
 impl Type {
     /// A record may hold more fields than its type names.
     pub fn check(&self, value: &Value) -> Result<(), String> {
-        let Some(Misfit { path, expected, found }) = self.misfit(value) else { return Ok(()) };
+        let Some(Mismatch { path, expected, found }) = self.mismatch(value) else { return Ok(()) };
         let path = path.strip_prefix('.').unwrap_or(&path);
         let Some(found) = found else {
             return Err(format!("the field `{path}` is missing; expected `{expected}`"));
@@ -32,8 +32,12 @@ impl Type {
         })
     }
 
-    pub(in crate::language::expr) fn misfit<'a>(&'a self, value: &'a Value) -> Option<Misfit<'a>> {
-        let under = |step: String, inner: Misfit<'a>| Misfit { path: step + &inner.path, ..inner };
+    pub(in crate::language::expr) fn mismatch<'a>(
+        &'a self,
+        value: &'a Value,
+    ) -> Option<Mismatch<'a>> {
+        let under =
+            |step: String, inner: Mismatch<'a>| Mismatch { path: step + &inner.path, ..inner };
         let fits = match (self.required(), value) {
             (Type::Unknown | Type::Json, _) | (Type::Bool, Value::Bool(_)) => true,
             (_, Value::Null) => self.is_optional(),
@@ -43,25 +47,25 @@ impl Type {
             (Type::Enum(ty), Value::String(text)) => ty.values.iter().any(|value| value == &**text),
             (Type::List(ty), Value::List(items)) => {
                 let mut items = items.iter().enumerate();
-                return items.find_map(|(i, v)| ty.misfit(v).map(|m| under(format!("[{i}]"), m)));
+                return items.find_map(|(i, v)| ty.mismatch(v).map(|m| under(format!("[{i}]"), m)));
             }
             (Type::Map(ty), Value::Map(entries)) => {
                 let mut entries = entries.iter();
                 return entries
-                    .find_map(|(k, v)| ty.misfit(v).map(|m| under(format!(".{k:.40}"), m)));
+                    .find_map(|(k, v)| ty.mismatch(v).map(|m| under(format!(".{k:.40}"), m)));
             }
             (Type::Record(record), Value::Map(entries)) => {
                 return record.fields.iter().find_map(|(name, ty)| {
                     let inner = match entries.get(name) {
-                        Some(field) => ty.misfit(field)?,
-                        None => Misfit { found: None, ..ty.misfit(&Value::Null)? },
+                        Some(field) => ty.mismatch(field)?,
+                        None => Mismatch { found: None, ..ty.mismatch(&Value::Null)? },
                     };
                     Some(under(format!(".{name}"), inner))
                 });
             }
             _ => false,
         };
-        (!fits).then(|| Misfit { path: String::new(), expected: self, found: Some(value) })
+        (!fits).then(|| Mismatch { path: String::new(), expected: self, found: Some(value) })
     }
 
     /// Reads a value as a person types it on the command line.

@@ -9,7 +9,7 @@ use std::fmt;
 use std::sync::Arc;
 
 const MAX_PARTS: usize = 20_000;
-pub(super) const DEEPEST_TYPE: usize = 32;
+pub(super) const MAX_TYPE_DEPTH: usize = 32;
 
 /// Typing is structural: the names of enums and records only serve messages.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -103,12 +103,12 @@ impl Type {
     }
 
     /// Whether any use of it is let through.
-    pub(super) fn is_open(&self) -> bool {
+    pub(super) fn is_wildcard(&self) -> bool {
         matches!(self, Type::Unknown | Type::Never)
     }
 
     /// Whether it is small enough to walk. Types share parts, so each `let` could double one.
-    pub(super) fn is_modest(&self) -> bool {
+    pub(super) fn is_within_limits(&self) -> bool {
         self.measure(0, &mut Size::default())
     }
 
@@ -122,7 +122,7 @@ impl Type {
     /// Adds to `size`, and stops at a limit.
     fn measure(&self, depth: usize, size: &mut Size) -> bool {
         size.parts += 1;
-        if depth > 3 * DEEPEST_TYPE || size.parts > MAX_PARTS {
+        if depth > 3 * MAX_TYPE_DEPTH || size.parts > MAX_PARTS {
             return false;
         }
         match self {

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::{DEEPEST_TYPE, Type};
+use super::{MAX_TYPE_DEPTH, Type};
 use crate::language::diagnostic::{Code, Problem, Span, Text};
 
-const BUILT_IN: [&str; 7] = ["string", "int", "bool", "double", "path", "list", "map"];
-const FORMS: &str = "a type is written like `string`, `list<path>`, `int?` or `{id: int}`";
+const SYNTAX_HELP: &str = "a type is written like `string`, `list<path>`, `int?` or `{id: int}`";
 
 impl Type {
+    pub const BUILT_IN: [&'static str; 7] =
+        ["string", "int", "bool", "double", "path", "list", "map"];
+
     /// `known` lists the names that `named` answers to, for suggestions.
     pub fn parse(
         text: &Text,
@@ -16,22 +18,22 @@ impl Type {
         known: &[String],
         problems: &mut Vec<Problem>,
     ) -> Type {
-        let mut reader = Reader { text, at: 0, named, known, problems };
-        match reader.ty(0) {
-            Some(ty) if !ty.is_modest() => {
+        let mut parser = Parser { text, at: 0, named, known, problems };
+        match parser.ty(0) {
+            Some(ty) if !ty.is_within_limits() => {
                 let message = "this type is too large once the names in it are written out";
                 problems.push(Problem::new(Code::Limit, text.span, message));
                 Type::Unknown
             }
-            Some(ty) if reader.rest().is_empty() => ty,
-            Some(_) => reader.expected("the end of the type").unwrap_or(Type::Unknown),
+            Some(ty) if parser.rest().is_empty() => ty,
+            Some(_) => parser.expected("the end of the type").unwrap_or(Type::Unknown),
             None => Type::Unknown,
         }
     }
 }
 
 /// Its methods give `None` after a mistake that they cannot read past.
-struct Reader<'a> {
+struct Parser<'a> {
     text: &'a Text,
     at: usize,
     named: &'a dyn Fn(&str) -> Option<Type>,
@@ -39,10 +41,10 @@ struct Reader<'a> {
     problems: &'a mut Vec<Problem>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Parser<'a> {
     fn ty(&mut self, depth: usize) -> Option<Type> {
-        if depth > DEEPEST_TYPE {
-            let message = format!("this type nests more than {DEEPEST_TYPE} levels deep");
+        if depth > MAX_TYPE_DEPTH {
+            let message = format!("this type nests more than {MAX_TYPE_DEPTH} levels deep");
             self.problems.push(Problem::new(Code::Limit, self.text.span, message));
             return None;
         }
@@ -63,7 +65,8 @@ impl<'a> Reader<'a> {
             _ => match (self.named)(name) {
                 Some(ty) => ty,
                 None => {
-                    let known = BUILT_IN.into_iter().chain(self.known.iter().map(String::as_str));
+                    let known =
+                        Type::BUILT_IN.into_iter().chain(self.known.iter().map(String::as_str));
                     self.problems.push(Problem::unknown_name("type", name, span, known));
                     if self.rest().starts_with('<') {
                         self.argument(depth)?;
@@ -113,14 +116,14 @@ impl<'a> Reader<'a> {
         rest
     }
 
-    fn eat(&mut self, sign: char) -> bool {
-        let found = self.rest().starts_with(sign);
+    fn eat(&mut self, symbol: char) -> bool {
+        let found = self.rest().starts_with(symbol);
         self.at += usize::from(found);
         found
     }
 
-    fn expect(&mut self, sign: char) -> Option<()> {
-        if self.eat(sign) { Some(()) } else { self.expected(&format!("`{sign}`")) }
+    fn expect(&mut self, symbol: char) -> Option<()> {
+        if self.eat(symbol) { Some(()) } else { self.expected(&format!("`{symbol}`")) }
     }
 
     fn expected<T>(&mut self, what: &str) -> Option<T> {
@@ -128,7 +131,7 @@ impl<'a> Reader<'a> {
         let found = next.map_or("nothing more".to_owned(), |c| format!("`{c}`"));
         let span = self.text.span_of(self.at..self.at + next.map_or(0, char::len_utf8));
         let message = format!("expected {what}, found {found}");
-        self.problems.push(Problem::new(Code::Syntax, span, message).help(FORMS));
+        self.problems.push(Problem::new(Code::Syntax, span, message).help(SYNTAX_HELP));
         None
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{EnumType, RecordType, Type};
 
 /// More literals than this are just strings, which keeps long lists cheap to check.
-const MOST_LITERALS: usize = 256;
+const MAX_LITERALS: usize = 256;
 
 impl Type {
     /// Whether a value of type `from` may stand where this type is expected.
@@ -20,13 +20,13 @@ impl Type {
             (Type::Double, from) => from.is_number(),
             (Type::String | Type::Path, from) => from.is_text(),
             (Type::Enum(to), Type::Enum(from)) => {
-                Arc::ptr_eq(to, from) || to.lacks(from).next().is_none()
+                Arc::ptr_eq(to, from) || to.missing_values(from).next().is_none()
             }
             (Type::List(to), Type::List(from)) | (Type::Map(to), Type::Map(from)) => {
                 to.accepts(from)
             }
             (Type::Record(to), Type::Record(from)) => {
-                Arc::ptr_eq(to, from) || to.misfit(from).is_none()
+                Arc::ptr_eq(to, from) || to.mismatch(from).is_none()
             }
             _ => false,
         }
@@ -53,8 +53,9 @@ impl Type {
             _ if self.accepts(other) => self.clone(),
             _ if other.accepts(self) => other.clone(),
             (Type::Enum(a), Type::Enum(b)) => {
-                let values: Vec<String> = a.values.iter().chain(a.lacks(b)).cloned().collect();
-                if values.len() > MOST_LITERALS { Type::String } else { Type::of_literals(values) }
+                let values: Vec<String> =
+                    a.values.iter().chain(a.missing_values(b)).cloned().collect();
+                if values.len() > MAX_LITERALS { Type::String } else { Type::of_literals(values) }
             }
             _ => return None,
         })
@@ -63,7 +64,7 @@ impl Type {
 
 impl EnumType {
     /// The values of `other` that this one does not have.
-    pub(in crate::language::expr) fn lacks<'a>(
+    pub(in crate::language::expr) fn missing_values<'a>(
         &'a self,
         other: &'a Self,
     ) -> impl Iterator<Item = &'a String> {
@@ -74,7 +75,10 @@ impl EnumType {
 
 impl RecordType {
     /// The first field of this record that `from` does not supply.
-    pub(in crate::language::expr) fn misfit(&self, from: &RecordType) -> Option<(&String, &Type)> {
+    pub(in crate::language::expr) fn mismatch(
+        &self,
+        from: &RecordType,
+    ) -> Option<(&String, &Type)> {
         self.fields.iter().find(|(name, ty)| match from.fields.get(*name) {
             Some(found) => !ty.accepts(found),
             None => !ty.is_optional() && **ty != Type::Unknown,

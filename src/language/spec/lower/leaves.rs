@@ -47,7 +47,7 @@ impl Lower<'_, '_> {
         self.loader.problems.append(&mut problems);
         self.loader.tag_bytes.spend(template.tag_bytes(), text.span, &mut self.loader.problems);
         let mistake = template.literal().filter(|_| !stopped).and_then(|literal| match kind {
-            Kind::Glob => Globs::mistake_in(literal),
+            Kind::Glob => Globs::error_in(literal),
             Kind::Path => (literal.is_empty()
                 || literal.starts_with('/')
                 || literal.split('/').any(|part| part == ".."))

@@ -2,7 +2,7 @@ use indexmap::IndexSet;
 
 use super::{Lower, name_of};
 use crate::language::diagnostic::{Code, Problem};
-use crate::language::expr::MOST_PROBLEMS;
+use crate::language::expr::MAX_PROBLEMS;
 use crate::language::spec::{
     BuiltinKind, DONE, Fault, Place, Requirement, Step, Target, Workflow, grammar,
 };
@@ -71,7 +71,7 @@ impl Lower<'_, '_> {
         }
         let all = workflow.with_callees();
         let mistakes = places.filter_map(|place| mistake_in(place, workflow, &all));
-        self.loader.problems.extend(mistakes.take(MOST_PROBLEMS + 1));
+        self.loader.problems.extend(mistakes.take(MAX_PROBLEMS + 1));
     }
 }
 

@@ -9,7 +9,6 @@ use crate::language::expr::{Schema, Scope, Type, is_identifier};
 use crate::language::spec::{NamedType, Namespace};
 use crate::language::syntax::Node;
 
-const BUILT_IN: [&str; 7] = ["string", "int", "bool", "double", "path", "list", "map"];
 const MOST_VALUES: usize = 1000;
 
 /// A type that this crate spells out.
@@ -33,7 +32,7 @@ impl Lower<'_, '_> {
         let uses = nodes.iter().map(|(name, node)| (name.clone(), uses(node))).collect();
         for node in nodes.values() {
             let name = name_of(node);
-            if !is_identifier(&name.value) || BUILT_IN.contains(&name.value.as_str()) {
+            if !is_identifier(&name.value) || Type::BUILT_IN.contains(&name.value.as_str()) {
                 let problem = Problem::new(
                     Code::InvalidValue,
                     name.span,

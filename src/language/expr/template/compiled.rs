@@ -16,7 +16,7 @@ use super::helpers::Interrupt;
 use crate::language::expr::{Env, EvalError, Value};
 
 #[derive(Debug, Default)]
-pub(super) struct Program {
+pub(super) struct Compiled {
     pub elements: Vec<TemplateElement>,
     pub sections: Vec<Section>,
 }
@@ -27,21 +27,21 @@ pub(super) struct Section {
     pub steps: usize,
     /// The length of its plain text.
     pub bytes: usize,
-    pub inputs: Vec<Input>,
+    pub inputs: Vec<SectionInput>,
 }
 
 /// A part of one of the scope's values.
 #[derive(Debug, Clone)]
-pub(super) struct Input {
+pub(super) struct SectionInput {
     pub name: String,
     pub path: Vec<String>,
     /// It is only tested or measured, so a string, a list or a map is loaded as its size.
     pub size_only: bool,
 }
 
-impl Program {
-    pub fn of_text(text: &str) -> Program {
-        Program { elements: vec![TemplateElement::RawString(text.into())], sections: Vec::new() }
+impl Compiled {
+    pub fn of_text(text: &str) -> Compiled {
+        Compiled { elements: vec![TemplateElement::RawString(text.into())], sections: Vec::new() }
     }
 
     pub fn render(&self, registry: &Handlebars, env: &dyn Env) -> Result<String, EvalError> {
@@ -74,7 +74,7 @@ impl Program {
     }
 }
 
-impl Input {
+impl SectionInput {
     fn load<'a>(
         &'a self,
         env: &dyn Env,

@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-const MOST_VISITS: usize = 100_000;
-const DEEPEST: usize = 100;
+const MAX_VISITS: usize = 100_000;
+const MAX_DEPTH: usize = 100;
 /// Keywords whose schemas all look at the same value.
 const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
 const IN_PLACE_BY_NAME: [&str; 2] = ["dependentSchemas", "dependencies"];
@@ -11,12 +11,12 @@ const IN_PLACE_BY_NAME: [&str; 2] = ["dependentSchemas", "dependencies"];
 /// `root` is an extracted schema.
 pub(super) fn check(root: &Json) -> Result<(), String> {
     let definitions = root["$defs"].as_object().into_iter().flat_map(|all| all.values());
-    let mut coming: Vec<(&Json, usize)> = definitions.chain([root]).map(|one| (one, 0)).collect();
-    for _ in 0..=MOST_VISITS {
-        let Some((schema, depth)) = coming.pop() else { return Ok(()) };
-        if depth > DEEPEST {
+    let mut pending: Vec<(&Json, usize)> = definitions.chain([root]).map(|one| (one, 0)).collect();
+    for _ in 0..=MAX_VISITS {
+        let Some((schema, depth)) = pending.pop() else { return Ok(()) };
+        if depth > MAX_DEPTH {
             return Err(format!(
-                "its `$ref`s go round in a circle, or more than {DEEPEST} deep, on one value"
+                "its `$ref`s go round in a circle, or more than {MAX_DEPTH} deep, on one value"
             ));
         }
         let target =
@@ -27,7 +27,7 @@ pub(super) fn check(root: &Json) -> Result<(), String> {
             .flat_map(|inner| inner.as_array().map_or(std::slice::from_ref(inner), Vec::as_slice));
         let named = IN_PLACE_BY_NAME.iter().filter_map(|keyword| schema[keyword].as_object());
         let inner = target.into_iter().chain(listed).chain(named.flat_map(|all| all.values()));
-        coming.extend(inner.map(|inner| (inner, depth + 1)));
+        pending.extend(inner.map(|inner| (inner, depth + 1)));
     }
-    Err(format!("its `$ref`s multiply to more than {MOST_VISITS} schemas"))
+    Err(format!("its `$ref`s multiply to more than {MAX_VISITS} schemas"))
 }

@@ -2,15 +2,15 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{EdgeId, Graph, Mark, Reach, Reasoning};
+use super::{EdgeId, EdgeKind, Graph, Precision, Reachability};
 use crate::language::check::logic::{Bdd, Logic};
 use crate::language::diagnostic::{Problem, Span};
 
 /// A longer path is still spelled out, but only its two ends are marked in the source.
-const MOST_MARKED: usize = 12;
+const MAX_MARKED: usize = 12;
 
 #[derive(Default)]
-pub(in crate::language::check) struct Path {
+pub(in crate::language::check) struct Trace {
     pub edges: Vec<EdgeId>,
     /// Values that lead this way, each with the index of the edge that tests it.
     pub values: Vec<(usize, String)>,
@@ -21,10 +21,10 @@ impl Graph<'_> {
     pub fn path_to(
         &self,
         logic: &mut Logic<'_>,
-        reach: &Reach,
+        reach: &Reachability,
         mut visit: usize,
         condition: Bdd,
-    ) -> Path {
+    ) -> Trace {
         let mut wanted = logic.bdds.and(reach.visits[visit].values, condition);
         let last = wanted;
         let (mut back, mut either, mut is_earlier) = (Vec::new(), false, false);
@@ -32,38 +32,37 @@ impl Graph<'_> {
             let step_back = |(earlier, id): &(usize, EdgeId)| {
                 let edge = &self.edges[*id];
                 let values = logic.bdds.and(wanted, edge.after);
-                let values = logic.forget(values, |_, subject| {
-                    edge.writes().any(|cell| subject.reads.contains(&cell))
-                });
+                let values = logic.forget(values, |_, subject| edge.overwrites(subject));
                 let values = logic.bdds.and(values, edge.guard);
                 let values = logic.bdds.and(values, reach.visits[*earlier].values);
                 values.is_possible().then_some((*earlier, *id, values))
             };
-            let ways: Vec<_> =
-                reach.visits[visit].ways.iter().filter_map(step_back).take(2).collect();
-            let Some((earlier, id, values)) = ways.first().copied() else { break };
+            let predecessors: Vec<_> =
+                reach.visits[visit].predecessors.iter().filter_map(step_back).take(2).collect();
+            let Some((earlier, id, values)) = predecessors.first().copied() else { break };
             // Where two branches of a state meet and either would do, their condition is not the cause.
             let edge = &self.edges[id];
-            let is_door = self.nodes[edge.to]
+            let is_state_entry = self.nodes[edge.to]
                 .outgoing
                 .iter()
-                .any(|next| matches!(self.edges[*next].mark, Mark::EnterState(_)));
-            either = !is_door && (either || ways.len() > 1);
+                .any(|next| matches!(self.edges[*next].kind, EdgeKind::EnterState(_)));
+            either = !is_state_entry && (either || predecessors.len() > 1);
             // That a step ran in some earlier state is seldom the cause either.
-            is_earlier |= is_door;
-            let runs_step = is_earlier && matches!(edge.mark, Mark::NotSkipped);
+            is_earlier |= is_state_entry;
+            let runs_step = is_earlier && matches!(edge.kind, EdgeKind::NotSkipped);
             back.push((id, values, !either && !edge.inferred && !runs_step));
             either &= edge.guard == Bdd::TRUE;
             (visit, wanted) = (earlier, values);
         }
 
-        let (mut path, mut values) = (Path::default(), Bdd::TRUE);
-        for (index, (id, wanted, tells)) in back.into_iter().rev().enumerate() {
+        let (mut path, mut values) = (Trace::default(), Bdd::TRUE);
+        for (index, (id, wanted, is_cause)) in back.into_iter().rev().enumerate() {
             let edge = &self.edges[id];
             values = logic.bdds.and(values, wanted);
-            let said = logic.example(&mut values, edge.guard);
-            path.values.extend(said.into_iter().filter(|_| tells).map(|words| (index, words)));
-            values = self.forward(logic, edge, values, Reasoning::Full);
+            let assignments = logic.example(&mut values, edge.guard);
+            path.values
+                .extend(assignments.into_iter().filter(|_| is_cause).map(|words| (index, words)));
+            values = self.forward(logic, edge, values, Precision::Full);
             path.edges.push(id);
         }
         values = logic.bdds.and(values, last);
@@ -77,18 +76,18 @@ impl Graph<'_> {
     }
 }
 
-impl Path {
+impl Trace {
     /// The states, with the outcome by which each is left: `a (fail) → b`.
-    pub fn spell(&self, graph: &Graph<'_>) -> String {
+    pub fn list_states(&self, graph: &Graph<'_>) -> String {
         let mut states: Vec<String> = Vec::new();
         // The state that has been entered and not left.
         let (mut open, mut next) = (None, None);
         for edge in self.edges.iter().map(|edge| &graph.edges[*edge]) {
-            match edge.mark {
-                Mark::EnterState(state) => {
+            match edge.kind {
+                EdgeKind::EnterState(state) => {
                     states.extend(open.replace(&state.name).map(|name| name.value.clone()))
                 }
-                Mark::TakeRoute(state, route, outcome) => {
+                EdgeKind::TakeRoute(state, route, outcome) => {
                     let callees = open.take().filter(|name| name.span != state.name.span);
                     states.extend(callees.map(|name| name.value.clone()));
                     states.push(format!("{} ({outcome})", state.name.value));
@@ -103,33 +102,33 @@ impl Path {
 
     /// "when `a` is true and …", from the edge at `from` on.
     pub fn conditions(&self, from: usize) -> Option<String> {
-        let said: IndexSet<&str> = self
+        let assignments: IndexSet<&str> = self
             .values
             .iter()
             .filter(|(index, _)| *index >= from)
             .map(|(_, words)| words.as_str())
             .collect();
-        (!said.is_empty()).then(|| format!("when {}", Vec::from_iter(said).join(" and ")))
+        (!assignments.is_empty())
+            .then(|| format!("when {}", Vec::from_iter(assignments).join(" and ")))
     }
 
     /// The path and its values, for a problem's help.
     pub fn describe(&self, graph: &Graph<'_>) -> String {
         let conditions =
             self.conditions(0).map(|conditions| format!("\n{conditions}")).unwrap_or_default();
-        format!("the path: {}{conditions}", self.spell(graph))
+        format!("the path: {}{conditions}", self.list_states(graph))
     }
 
     /// Numbers the routes in the source, in the order in which they are taken.
-    pub fn mark(&self, graph: &Graph<'_>, mut problem: Problem) -> Problem {
-        let routes = self.edges.iter().filter_map(|edge| match graph.edges[*edge].mark {
-            Mark::TakeRoute(state, route, _) => {
+    pub fn label_routes(&self, graph: &Graph<'_>, mut problem: Problem) -> Problem {
+        let routes = self.edges.iter().filter_map(|edge| match graph.edges[*edge].kind {
+            EdgeKind::TakeRoute(state, route, _) => {
                 Some((route.span, format!("`{}` → `{}`", state.name.value, route.goto.value)))
             }
             _ => None,
         });
         let routes: Vec<_> = routes.enumerate().collect();
-        let shown =
-            |index: usize| index < MOST_MARKED / 2 || index + MOST_MARKED / 2 >= routes.len();
+        let shown = |index: usize| index < MAX_MARKED / 2 || index + MAX_MARKED / 2 >= routes.len();
         let mut marks: IndexMap<Span, String> = IndexMap::new();
         for (index, (span, words)) in routes.iter().filter(|(index, _)| shown(*index)) {
             marks.entry(*span).or_insert(format!("{}. {words}", index + 1));

@@ -4,17 +4,17 @@ use crate::language::diagnostic::{Code, Problem, Span};
 use crate::language::expr::{EnumType, RecordType, Term, TermKind, Type};
 use crate::shared::suggest::{one_of, suggestion};
 
-const UNWRAP: &str =
+const OPTIONAL_HELP: &str =
     "it may be none: give a default with `.orValue(…)`, or test `.hasValue()` and take `.value()`";
-const LOOSE: &str =
+const UNTYPED_HELP: &str =
     "its schema is too loose to give it a type, so it can only be passed on or printed";
 
-pub(super) fn unwanted(term: &Term, wanted: &str) -> Problem {
+pub(super) fn unexpected_type(term: &Term, wanted: &str) -> Problem {
     let message = format!("expected {wanted}, found `{}`", term.ty);
     let problem = Problem::new(Code::TypeMismatch, term.span, message);
     match &term.ty {
-        Type::Optional(_) if !term.ty.is_null() => problem.help(UNWRAP),
-        Type::Json => problem.help(LOOSE),
+        Type::Optional(_) if !term.ty.is_null() => problem.help(OPTIONAL_HELP),
+        Type::Json => problem.help(UNTYPED_HELP),
         _ => problem,
     }
 }
@@ -22,11 +22,11 @@ pub(super) fn unwanted(term: &Term, wanted: &str) -> Problem {
 pub(super) fn mismatch(term: &Term, expected: &Type) -> Problem {
     if let (Type::Enum(wanted), Type::Enum(found)) = (expected.required(), &term.ty)
         && !found.declared
-        && let Some(stray) = wanted.lacks(found).next()
+        && let Some(unknown) = wanted.missing_values(found).next()
     {
-        return outside_enum(stray, wanted, term.span);
+        return not_in_enum(unknown, wanted, term.span);
     }
-    let problem = unwanted(term, &format!("`{expected}`"));
+    let problem = unexpected_type(term, &format!("`{expected}`"));
     let help = match (expected.required(), &term.ty) {
         (Type::Bool, Type::List(_) | Type::Map(_)) => {
             "test its size, as with `size(…) > 0`".to_owned()
@@ -53,7 +53,7 @@ fn difference(wanted: &Type, found: &Type) -> Option<String> {
             Some(format!("only {} will do", one_of(&a.values)))
         }
         (Type::Record(a), Type::Record(b)) => {
-            let (name, ty) = a.misfit(b)?;
+            let (name, ty) = a.mismatch(b)?;
             let Some(found) = b.fields.get(name) else {
                 return Some(format!("it lacks the field `{name}`"));
             };
@@ -64,7 +64,7 @@ fn difference(wanted: &Type, found: &Type) -> Option<String> {
     }
 }
 
-pub(in crate::language::expr) fn outside_enum(
+pub(in crate::language::expr) fn not_in_enum(
     value: &str,
     wanted: &EnumType,
     span: Span,
@@ -74,29 +74,33 @@ pub(in crate::language::expr) fn outside_enum(
         .help(suggestion(value, &wanted.values))
 }
 
-pub(in crate::language::expr) fn no_field(record: &RecordType, name: &str, span: Span) -> Problem {
+pub(in crate::language::expr) fn unknown_field(
+    record: &RecordType,
+    name: &str,
+    span: Span,
+) -> Problem {
     let owner = record.name.as_ref().map_or("this record".to_owned(), |name| format!("`{name}`"));
     Problem::new(Code::UnknownName, span, format!("{owner} has no field `{name}`"))
         .help(suggestion(name, record.fields.keys()))
 }
 
 /// The string literals in `term` that the declared enum `ty` could never equal.
-pub(super) fn stray_literals(term: &Term, ty: &Type, found: &mut Vec<Problem>) {
+pub(super) fn check_enum_literals(term: &Term, ty: &Type, found: &mut Vec<Problem>) {
     match (&term.kind, ty.required()) {
         (TermKind::Literal(value), Type::Enum(wanted)) if wanted.declared => {
-            let stray = value.as_str().filter(|text| !wanted.values.iter().any(|v| v == text));
-            found.extend(stray.map(|text| outside_enum(text, wanted, term.span)));
+            let unknown = value.as_str().filter(|text| !wanted.values.iter().any(|v| v == text));
+            found.extend(unknown.map(|text| not_in_enum(text, wanted, term.span)));
         }
         (TermKind::Conditional(_, a, b), _) => {
-            stray_literals(a, ty, found);
-            stray_literals(b, ty, found);
+            check_enum_literals(a, ty, found);
+            check_enum_literals(b, ty, found);
         }
         (TermKind::List(items), Type::List(element)) => {
-            items.iter().for_each(|item| stray_literals(item, element, found));
+            items.iter().for_each(|item| check_enum_literals(item, element, found));
         }
         (TermKind::Record(fields), Type::Record(record)) => {
             for (name, field) in fields {
-                record.fields.get(name).inspect(|ty| stray_literals(field, ty, found));
+                record.fields.get(name).inspect(|ty| check_enum_literals(field, ty, found));
             }
         }
         _ => {}
