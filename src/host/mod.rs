@@ -4,6 +4,7 @@ pub(crate) mod agents;
 pub(crate) mod delivery;
 pub(crate) mod forge;
 pub(crate) mod git;
+mod http;
 pub(crate) mod inline_tests;
 pub(crate) mod notify;
 pub(crate) mod process;

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use ureq::http::Uri;
-use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::host::process::{Exit, Job, Supervisor, find_program};
 use crate::shared::text::one_line;
@@ -84,13 +83,7 @@ impl Listener {
 }
 
 fn post(url: &str, json: &str) -> Result<(), String> {
-    let config = ureq::Agent::config_builder()
-        .http_status_as_error(false)
-        // A redirect would turn the POST into a GET, which then seems to have worked.
-        .max_redirects(0)
-        .timeout_global(Some(LIMIT))
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
-    let request = ureq::Agent::from(config.build()).post(url).content_type("application/json");
+    let request = super::http::client(LIMIT).post(url).content_type("application/json");
     match request.send(json).map(|reply| reply.status()) {
         Ok(status) if status.is_success() => Ok(()),
         Ok(status) => Err(format!("it answered {status}")),

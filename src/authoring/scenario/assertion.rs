@@ -22,7 +22,7 @@ pub(super) enum Assertion<'n> {
 }
 
 /// A run that is over.
-pub(super) struct Evidence<'a, 'w> {
+pub(super) struct Recording<'a, 'w> {
     pub playback: &'a Playback<'w>,
     pub calls: &'a [Call<'w>],
     pub question: Option<&'a str>,
@@ -102,7 +102,7 @@ impl<'n> Assertion<'n> {
     }
 
     /// Where it is false, and what happened instead.
-    pub fn failure(&self, run: &Evidence<'_, '_>) -> Option<(Span, String)> {
+    pub fn failure(&self, run: &Recording<'_, '_>) -> Option<(Span, String)> {
         let path = &run.playback.path;
         match self {
             Self::Path(node) => whole_path(node, path),
@@ -160,13 +160,13 @@ impl<'n> Assertion<'n> {
     }
 }
 
-impl Evidence<'_, '_> {
+impl Recording<'_, '_> {
     fn matching(&self, node: &Node) -> Vec<&Call<'_>> {
         self.calls.iter().filter(|call| Matcher(node).matches(call)).collect()
     }
 
     pub fn ending(&self) -> String {
-        let (status, message) = self.playback.standing();
+        let (status, message) = self.playback.status();
         let said = self.question.unwrap_or(message);
         format!("the run stopped with `{status}` in `{}`\n{said}", self.playback.machine.state())
             .trim_end()
@@ -197,7 +197,7 @@ fn whole_path(node: &Node, path: &[String]) -> Option<(Span, String)> {
     path.next().map(|state| (node.span(), format!("the run went on to `{state}`")))
 }
 
-fn prompt(node: &Node, nth: Option<usize>, run: &Evidence<'_, '_>) -> Option<(Span, String)> {
+fn prompt(node: &Node, nth: Option<usize>, run: &Recording<'_, '_>) -> Option<(Span, String)> {
     let found = run.matching(node);
     if found.len() < nth.unwrap_or(1) {
         return Some((
@@ -221,8 +221,8 @@ fn prompt(node: &Node, nth: Option<usize>, run: &Evidence<'_, '_>) -> Option<(Sp
     })
 }
 
-fn end(node: &Node, run: &Evidence<'_, '_>) -> Option<(Span, String)> {
-    let (status, message) = run.playback.standing();
+fn end(node: &Node, run: &Recording<'_, '_>) -> Option<(Span, String)> {
+    let (status, message) = run.playback.status();
     let wrong = [
         node.arg().filter(|wanted| wanted.as_str() != status),
         node.prop("state").filter(|wanted| wanted.as_str() != run.playback.machine.state()),

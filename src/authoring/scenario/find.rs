@@ -86,9 +86,10 @@ impl Document {
         let Some(named) = self.tree.as_ref()?.children_named("subject").find_map(Node::arg) else {
             return spellings(stem(name)?, cwd).into_iter().next();
         };
-        let beside = Path::new(name).with_file_name(named.as_str()).to_string_lossy().into_owned();
-        let bundled = bundled::workflow(named.as_str()).filter(|_| !cwd.join(&beside).is_file());
-        Some(bundled.unwrap_or(beside))
+        let file_for =
+            Path::new(name).with_file_name(named.as_str()).to_string_lossy().into_owned();
+        let bundled = bundled::workflow(named.as_str()).filter(|_| !cwd.join(&file_for).is_file());
+        Some(bundled.unwrap_or(file_for))
     }
 }
 
@@ -113,7 +114,7 @@ pub(crate) fn discover(cwd: &Path) -> Vec<String> {
     let is_ours = |name: &String| {
         stem(name).is_some_and(|stem| {
             starts(name, "scenario")
-                || spellings(stem, cwd).iter().any(|beside| starts(beside, "workflow"))
+                || spellings(stem, cwd).iter().any(|file_for| starts(file_for, "workflow"))
         })
     };
     let name = |path: &PathBuf| {
@@ -126,7 +127,7 @@ pub(crate) fn discover(cwd: &Path) -> Vec<String> {
 }
 
 /// The scenario file that stands beside a workflow.
-pub(crate) fn beside(workflow: &str, cwd: &Path) -> Option<String> {
+pub(crate) fn file_for(workflow: &str, cwd: &Path) -> Option<String> {
     spellings(&format!("{}.test", workflow.rsplit_once('.')?.0), cwd).into_iter().next()
 }
 
@@ -144,7 +145,7 @@ pub(crate) fn own_files(workflow: &Checked, cwd: &Path) -> Vec<String> {
 
 fn of_files(workflows: BTreeSet<&str>, cwd: &Path) -> Vec<String> {
     let same = |a: &str, b: &str| identity(a, cwd) == identity(b, cwd);
-    let beside = workflows
+    let file_for = workflows
         .iter()
         .filter_map(|name| name.rsplit_once('.'))
         .flat_map(|(stem, _)| spellings(&format!("{stem}.test"), cwd));
@@ -153,7 +154,7 @@ fn of_files(workflows: BTreeSet<&str>, cwd: &Path) -> Vec<String> {
         subject.is_some_and(|subject| workflows.iter().any(|workflow| same(workflow, &subject)))
     });
     let mut found: Vec<String> = Vec::new();
-    for name in beside.chain(elsewhere) {
+    for name in file_for.chain(elsewhere) {
         if !found.iter().any(|known| same(known, &name)) {
             found.push(name);
         }

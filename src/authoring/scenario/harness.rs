@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::assertion::{Assertion, Evidence};
+use super::assertion::{Assertion, Recording};
 use super::catalog::Catalog;
 use super::load::Scenario;
 use super::playback::{MOST_STEPS, Playback};
@@ -31,9 +31,9 @@ impl<'w> Harness<'w> {
         Self { workflow, catalog, sources, reached: BTreeSet::new(), shared: BTreeMap::new() }
     }
 
-    pub fn judge(&mut self, scenario: &Scenario<'_>) -> ScenarioResult {
+    pub fn evaluate(&mut self, scenario: &Scenario<'_>) -> ScenarioResult {
         let mut script = Script::new(&scenario.rules);
-        let started = match scenario.misfits.first() {
+        let started = match scenario.mismatches.first() {
             Some(misfit) => Err((misfit.span, misfit.message.clone())),
             None => {
                 start(scenario, self.workflow, self.catalog).map_err(|why| (scenario.span, why))
@@ -111,12 +111,12 @@ fn play(
         }
         calls.push(call);
     }
-    let run = Evidence { playback, calls: &calls, question: question.as_deref() };
+    let run = Recording { playback, calls: &calls, question: question.as_deref() };
     let mut failures: Vec<Failure> =
         scenario.assertions.iter().filter_map(|assertion| assertion.failure(&run)).collect();
     let expects_an_end =
         scenario.assertions.iter().any(|assertion| matches!(assertion, Assertion::End(_)));
-    if !expects_an_end && matches!(playback.standing().0, "interrupted" | "waiting") {
+    if !expects_an_end && matches!(playback.status().0, "interrupted" | "waiting") {
         failures.push((scenario.span, format!("no `end` says so, but {}", run.ending())));
     }
     failures.extend(

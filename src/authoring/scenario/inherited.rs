@@ -15,7 +15,7 @@ use crate::language::syntax::Node;
 /// The scenario files beside a fork's bases, from the first base down.
 pub(super) fn files(fork: &Checked, cwd: &Path, into: &mut Document) -> Vec<Node> {
     let bases = std::iter::successors(fork.base(), Checked::base);
-    let names: Vec<String> = bases.filter_map(|base| find::beside(&base.file, cwd)).collect();
+    let names: Vec<String> = bases.filter_map(|base| find::file_for(&base.file, cwd)).collect();
     names.iter().rev().filter_map(|name| into.read(name, cwd)).collect()
 }
 
@@ -32,7 +32,7 @@ pub(super) fn check_changes(bases: &[Node], own: &Node, problems: &mut Vec<Probl
 }
 
 /// Plays the bases' scenarios on the fork, whose own scenario file is `own`.
-pub(super) fn judge(
+pub(super) fn evaluate(
     bench: &mut Harness<'_>,
     scenarios: &[Scenario<'_>],
     bases: &[Node],
@@ -45,28 +45,28 @@ pub(super) fn judge(
     let originals = LazyCell::new(|| load::scenarios(bases, None, &catalog, &mut Vec::new()).0);
     let fails_on_base = |scenario: &Scenario<'_>| {
         let original = originals.iter().find(|original| original.span == scenario.span);
-        original.is_some_and(|it| !Harness::new(&base, &catalog, sources).judge(it).passed)
+        original.is_some_and(|it| !Harness::new(&base, &catalog, sources).evaluate(it).passed)
     };
     let mut judged = Vec::new();
     for scenario in scenarios {
-        let mut verdict = bench.judge(scenario);
+        let mut result = bench.evaluate(scenario);
         let names = |line: &&Node| line.arg().is_some_and(|name| name.as_str() == scenario.name);
         let stated = own.and_then(|own| own.children_named("changes").find(names));
         let earlier = bases.iter().flat_map(|tree| tree.children_named("changes")).find(names);
-        let standing = match (verdict.passed, stated) {
+        let status = match (result.passed, stated) {
             (true, None) => InheritedStatus::Same,
             (true, Some(line)) => {
                 let message = "the fork does not change this scenario; remove the line".into();
-                verdict.failures.push(Remark::new(sources, line.span(), message));
+                result.failures.push(Remark::new(sources, line.span(), message));
                 InheritedStatus::Unchanged
             }
             (false, _) if stated.or(earlier).is_some() => InheritedStatus::Meant,
             (false, _) if fails_on_base(scenario) => InheritedStatus::Broken,
             (false, _) => InheritedStatus::Changed,
         };
-        let reason = stated.or(earlier).filter(|_| standing == InheritedStatus::Meant);
+        let reason = stated.or(earlier).filter(|_| status == InheritedStatus::Meant);
         let reason = reason.and_then(|line| Some(line.prop("reason")?.value.clone()));
-        judged.push(Inherited { fork: bench.workflow.file.clone(), standing, reason, verdict });
+        judged.push(Inherited { fork: bench.workflow.file.clone(), status, reason, result });
     }
     judged
 }

@@ -25,7 +25,7 @@ pub(super) struct Scenario<'n> {
     pub rules: Vec<Rule<'n>>,
     pub assertions: Vec<Assertion<'n>>,
     /// Why a scenario of a base does not fit the fork.
-    pub misfits: Vec<Problem>,
+    pub mismatches: Vec<Problem>,
 }
 
 struct Loader<'a, 'n> {
@@ -129,7 +129,7 @@ impl<'n> Loader<'_, 'n> {
     fn inherit(&mut self, load: impl FnOnce(&mut Self) -> Scenario<'n>) -> Scenario<'n> {
         let known = self.problems.len();
         let mut loaded = load(self);
-        loaded.misfits.extend(self.problems.drain(known..).filter(Problem::is_error));
+        loaded.mismatches.extend(self.problems.drain(known..).filter(Problem::is_error));
         loaded
     }
 
@@ -144,7 +144,7 @@ impl<'n> Loader<'_, 'n> {
                 let texts = line.args.iter().chain(line.props.iter().map(|prop| &prop.value));
                 let mut spans = texts.map(|text| text.span).chain([line.name.span]);
                 !spans.any(|at| {
-                    base.misfits.iter().any(|it| at.to(it.span) == at && at.file == it.span.file)
+                    base.mismatches.iter().any(|it| at.to(it.span) == at && at.file == it.span.file)
                 })
             };
             base.rules.retain(|rule| fits(rule.line));
@@ -184,7 +184,7 @@ impl<'n> Loader<'_, 'n> {
         for line in &node.children {
             match line.kind() {
                 "inputs" => self.inputs(line, &mut body),
-                "use" => self.put_in(line, &mut body),
+                "use" => self.expand(line, &mut body),
                 "step" | "answer" => body.rules.push(self.rule(line, source)),
                 _ => body.assertions.extend(Assertion::read(line, self.catalog, self.problems)),
             }
@@ -192,7 +192,7 @@ impl<'n> Loader<'_, 'n> {
         body
     }
 
-    fn put_in(&mut self, line: &'n Node, body: &mut Scenario<'n>) {
+    fn expand(&mut self, line: &'n Node, body: &mut Scenario<'n>) {
         for name in &line.args {
             self.used.insert(name.as_str());
             let Some(fragment) = self.fragments.get(name.as_str()) else {
@@ -220,8 +220,8 @@ impl<'n> Loader<'_, 'n> {
                 .chain(std::mem::take(&mut body.inputs))
                 .collect();
             body.rules.extend_from_slice(&fragment.rules);
-            if body.misfits.is_empty() {
-                body.misfits.clone_from(&fragment.misfits);
+            if body.mismatches.is_empty() {
+                body.mismatches.clone_from(&fragment.mismatches);
             }
             body.assertions.extend(fragment.assertions.iter().cloned());
         }

@@ -75,7 +75,7 @@ impl<'w> Playback<'w> {
     }
 
     /// The status and the message of a run that has no work left but questions.
-    pub fn standing(&self) -> (&'static str, &str) {
+    pub fn status(&self) -> (&'static str, &str) {
         match self.machine.phase() {
             Phase::Running => ("waiting", ""),
             Phase::Interrupted { message } => ("interrupted", message),

@@ -13,7 +13,7 @@ const MOST_STATES_SHOWN: usize = 80;
 
 #[derive(Default)]
 pub(crate) struct Report {
-    pub(super) verdicts: Vec<ScenarioResult>,
+    pub(super) results: Vec<ScenarioResult>,
     /// The scenarios of bases, as they go on their forks.
     pub(super) inherited: Vec<Inherited>,
     /// Shared results that no scenario of their file used.
@@ -36,10 +36,10 @@ pub(super) struct ScenarioResult {
 #[derive(Serialize)]
 pub(super) struct Inherited {
     pub fork: String,
-    pub standing: InheritedStatus,
+    pub status: InheritedStatus,
     pub reason: Option<String>,
     #[serde(flatten)]
-    pub verdict: ScenarioResult,
+    pub result: ScenarioResult,
 }
 
 #[derive(Serialize, Clone, Copy, PartialEq, Eq)]
@@ -57,7 +57,7 @@ pub(super) enum InheritedStatus {
 
 impl Inherited {
     pub fn passed(&self) -> bool {
-        matches!(self.standing, InheritedStatus::Same | InheritedStatus::Meant)
+        matches!(self.status, InheritedStatus::Same | InheritedStatus::Meant)
     }
 }
 
@@ -83,12 +83,12 @@ impl Remark {
 
 impl Report {
     pub fn is_empty(&self) -> bool {
-        self.verdicts.is_empty() && self.inherited.is_empty()
+        self.results.is_empty() && self.inherited.is_empty()
     }
 
     pub fn passed(&self) -> bool {
         self.unused.is_empty()
-            && self.verdicts.iter().all(|verdict| verdict.passed)
+            && self.results.iter().all(|result| result.passed)
             && self.inherited.iter().all(Inherited::passed)
     }
 
@@ -102,7 +102,7 @@ impl Report {
             json!({ "reached": reached, "total": total })
         };
         json!({
-            "scenarios": self.verdicts,
+            "scenarios": self.results,
             "inherited": self.inherited,
             "unused": self.unused,
             "coverage": { "routes": count(false), "rows": count(true), "missed": self.coverage.missed() },
@@ -130,20 +130,20 @@ impl ScenarioResult {
 /// What one fork makes of its bases' scenarios. Those that go as before are only counted.
 fn write_inherited(f: &mut fmt::Formatter<'_>, all: &[Inherited]) -> fmt::Result {
     writeln!(f, "\nInherited by {}:", all[0].fork)?;
-    for Inherited { standing, reason, verdict, .. } in all {
-        match standing {
+    for Inherited { status, reason, result, .. } in all {
+        match status {
             InheritedStatus::Same => {}
             InheritedStatus::Meant => {
-                writeln!(f, "meant   {}: {}", verdict.name, reason.as_deref().unwrap_or_default())?;
+                writeln!(f, "meant   {}: {}", result.name, reason.as_deref().unwrap_or_default())?;
             }
-            InheritedStatus::Changed => verdict.write_failure(f, "CHANGED")?,
-            InheritedStatus::Unchanged => verdict.write_failure(f, "FAILED")?,
-            InheritedStatus::Broken => verdict.write_failure(f, "FAILED ON THE BASE TOO:")?,
+            InheritedStatus::Changed => result.write_failure(f, "CHANGED")?,
+            InheritedStatus::Unchanged => result.write_failure(f, "FAILED")?,
+            InheritedStatus::Broken => result.write_failure(f, "FAILED ON THE BASE TOO:")?,
         }
     }
-    let count = |standing| all.iter().filter(|it| it.standing == standing).count();
+    let count = |status| all.iter().filter(|it| it.status == status).count();
     let (same, changed) =
-        (all.iter().filter(|it| it.verdict.passed).count(), count(InheritedStatus::Changed));
+        (all.iter().filter(|it| it.result.passed).count(), count(InheritedStatus::Changed));
     let (total, meant) = (all.len(), count(InheritedStatus::Meant));
     writeln!(
         f,
@@ -160,11 +160,11 @@ fn write_inherited(f: &mut fmt::Formatter<'_>, all: &[Inherited]) -> fmt::Result
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for verdict in &self.verdicts {
-            if verdict.passed {
-                writeln!(f, "ok      {}", verdict.name)?;
+        for result in &self.results {
+            if result.passed {
+                writeln!(f, "ok      {}", result.name)?;
             } else {
-                verdict.write_failure(f, "FAILED")?;
+                result.write_failure(f, "FAILED")?;
             }
         }
         self.unused.iter().try_for_each(|unused| writeln!(f, "FAILED\n{unused}"))?;
@@ -177,9 +177,9 @@ impl fmt::Display for Report {
         for Remark { file, line, message, .. } in self.coverage.missed() {
             writeln!(f, "  {file}:{line}: {message}")?;
         }
-        let kept = self.inherited.iter().filter(|it| it.standing != InheritedStatus::Meant);
-        let total = self.verdicts.len() + kept.clone().count();
-        let passed = self.verdicts.iter().filter(|verdict| verdict.passed).count()
+        let kept = self.inherited.iter().filter(|it| it.status != InheritedStatus::Meant);
+        let total = self.results.len() + kept.clone().count();
+        let passed = self.results.iter().filter(|result| result.passed).count()
             + kept.filter(|it| it.passed()).count();
         let (routes, rows) = (self.coverage.count(false), self.coverage.count(true));
         if routes.1 + rows.1 == 0 {

@@ -34,14 +34,15 @@ pub(crate) fn run_file(name: &str, only: Option<&str>, cwd: &Path, report: &mut 
     let Some(workflow) = workflow.filter(|_| document.tree.is_some()) else {
         return report.diagnostics.push(Diagnostics::new(document.problems, document.sources));
     };
-    let beside = find::beside(&workflow.file, cwd);
-    let is_beside = beside.is_some_and(|it| find::identity(&it, cwd) == find::identity(name, cwd));
+    let file_for = find::file_for(&workflow.file, cwd);
+    let is_beside =
+        file_for.is_some_and(|it| find::identity(&it, cwd) == find::identity(name, cwd));
     run(&workflow, document, is_beside, only, cwd, report);
 }
 
 /// Runs the scenarios that a fork inherits, unless it has a file beside it, with which they run.
 pub(crate) fn run_bases(fork: &Checked, only: Option<&str>, cwd: &Path, report: &mut Report) {
-    if fork.parent.is_some() && find::beside(&fork.file, cwd).is_none() {
+    if fork.parent.is_some() && find::file_for(&fork.file, cwd).is_none() {
         run(fork, Document::default(), true, only, cwd, report);
     }
 }
@@ -72,10 +73,10 @@ fn run(
     scenarios.retain(is_wanted);
     inherited.retain(|scenario| with_bases && is_wanted(scenario));
     let mut bench = Harness::new(workflow, &catalog, &sources);
-    let verdicts: Vec<ScenarioResult> = scenarios.iter().map(|it| bench.judge(it)).collect();
-    let inherited = inherited::judge(&mut bench, &inherited, bases, own);
-    let all_passed = verdicts.iter().all(|it| it.passed) && inherited.iter().all(|it| it.passed());
-    report.verdicts.extend(verdicts);
+    let results: Vec<ScenarioResult> = scenarios.iter().map(|it| bench.evaluate(it)).collect();
+    let inherited = inherited::evaluate(&mut bench, &inherited, bases, own);
+    let all_passed = results.iter().all(|it| it.passed) && inherited.iter().all(|it| it.passed());
+    report.results.extend(results);
     report.inherited.extend(inherited);
     if only.is_some() {
         return;

@@ -136,7 +136,7 @@ impl DryRun {
                 ))),
             }
         }
-        let (status, message) = playback.standing();
+        let (status, message) = playback.status();
         let guessed = self.steps.iter().any(|step| step.stand_in);
         self.fails = stop.is_none() && !guessed && status != "success";
         self.stop = stop.unwrap_or_else(|| {

@@ -38,6 +38,12 @@ pub(super) struct Failure {
     pub diagnostics: Diagnostics,
 }
 
+impl Exit {
+    pub fn failing_if(has_failed: bool) -> Self {
+        if has_failed { Exit::Failure } else { Exit::Success }
+    }
+}
+
 impl Failure {
     pub fn usage(message: impl Into<String>) -> Self {
         Self { exit: Exit::Usage, message: message.into(), diagnostics: Diagnostics::default() }

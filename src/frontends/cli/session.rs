@@ -1,8 +1,11 @@
 //! What the commands have in common: where they work, and how they see a run through.
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::ops::Deref;
 use std::process::Stdio;
+
+use serde::Serialize;
 
 use super::GlobalFlags;
 use super::exit::{Exit, Failure};
@@ -37,6 +40,15 @@ impl Session {
         Ok(Self { project, json: *json, program, is_detached: false, flags })
     }
 
+    /// A command's result, in the form that was asked for.
+    pub fn print(&self, json: &impl Serialize, text: impl Display) {
+        if self.json { print_json(json) } else { print(text) }
+    }
+
+    pub fn print_if_json(&self, json: &impl Serialize) {
+        self.json.then(|| print_json(json));
+    }
+
     pub fn locate(&self, name: &str) -> Result<String, Failure> {
         Ok(self.project.locate(name, &TerminalProgress::plain())?)
     }
@@ -53,7 +65,7 @@ impl Session {
             if self.is_detached { TerminalProgress::detached() } else { TerminalProgress::new() };
         let stop = request.carry_out(self, &progress);
         drop(progress);
-        self.see_through(stop?)
+        self.finish(stop?)
     }
 
     /// If the run does not go on, the other `wf` has said why.
@@ -61,22 +73,16 @@ impl Session {
         let run = match background::submit(request, &self.cwd, &self.flags, Stdio::inherit()) {
             Ok(run) => run,
             Err(SubmitError::Refused(refusal)) => {
-                self.json.then(|| print_json(&refusal));
+                self.print_if_json(&refusal);
                 return Ok(Exit::Usage);
             }
             Err(error) => return Err(Failure::usage(error.to_string())),
         };
         if run.status != Status::Running {
-            if self.json {
-                print_json(&self.open_run(Some(&run.id))?.summary()?);
-            }
+            self.print_if_json(&self.open_run(Some(&run.id))?.summary()?);
             return Ok(run.status.into());
         }
-        if self.json {
-            print_json(&run)
-        } else {
-            print(&run.id)
-        }
+        self.print(&run, &run.id);
         let next = format!("{} log {} --follow", self.program, run.id);
         say(format!("The run `{}` goes on in the background. To watch it:\n  {next}", run.id));
         Ok(Exit::Success)
@@ -84,7 +90,7 @@ impl Session {
 
     /// Asks each question in place while there is a terminal. The run is parked meanwhile, so an
     /// answer from elsewhere works too, and leaving loses nothing.
-    pub fn see_through(&self, mut stop: Stop) -> Result<Exit, Failure> {
+    pub fn finish(&self, mut stop: Stop) -> Result<Exit, Failure> {
         let mut shown = false;
         while let Some(question) = stop
             .summary
@@ -109,9 +115,7 @@ impl Session {
         }
         let report = view::report(&stop.summary, &self.program, !shown, colour_on_stderr());
         say(format!("\n{report}"));
-        if self.json {
-            print_json(&stop.summary);
-        }
+        self.print_if_json(&stop.summary);
         Ok(if stop.by_ctrl_c { Exit::CtrlC } else { stop.summary.run_status.status.into() })
     }
 }

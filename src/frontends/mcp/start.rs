@@ -55,6 +55,10 @@ fn start(cwd: &Path, Arguments { workflow, inputs, agent, roles }: Arguments) ->
         .collect();
     let agents = AgentChoices { all: agent, roles: Vec::from_iter(roles), fallbacks: Vec::new() };
     for (name, text) in inputs.iter().chain(&agents.roles) {
+        if name.contains(['=', '\0']) {
+            let advice = "ListWorkflows gives them";
+            return Err(format!("{name:?} is no name of an input or a role; {advice}").into());
+        }
         check_text(&format!("`{name}`"), text)?;
     }
     let request = Request::Start(Start { workflow, inputs, agents, ..Start::default() });

@@ -65,31 +65,31 @@ pub(super) fn comment(_: &AppState, run: &Run, Comment { text }: Comment) -> Res
     Ok(run.add_comment(&normalize(&text)).map(drop)?)
 }
 
-pub(super) fn answer(site: &AppState, run: &Run, answer: Answer) -> Result<()> {
+pub(super) fn answer(app: &AppState, run: &Run, answer: Answer) -> Result<()> {
     let Answer { question, choice, text } = answer;
     for (name, text) in [("the question", &question), ("the choice", &choice), ("the text", &text)]
     {
         check_text(name, text).map_err(Problem::refused)?;
     }
     let answer = runtime::Answer { choice, text, question: Some(question), about: None };
-    submit(site, Request::Answer { id: run.id.clone(), answer, caps: CapChoices::default() })
+    submit(app, Request::Answer { id: run.id.clone(), answer, caps: CapChoices::default() })
 }
 
-pub(super) fn resume(site: &AppState, run: &Run, Resume { raise }: Resume) -> Result<()> {
+pub(super) fn resume(app: &AppState, run: &Run, Resume { raise }: Resume) -> Result<()> {
     // The flags are the store's own. The request only shows that the person has seen them.
     let flags = run.summary()?.raise_with;
     if raise != flags.join(" ") {
         return Err(Problem::refused("the run's caps have changed; look at them again"));
     }
     let (id, caps) = (Some(run.id.clone()), CapChoices::of_flags(&flags));
-    submit(site, Request::Resume(runtime::Resume { id, caps, ..Default::default() }))
+    submit(app, Request::Resume(runtime::Resume { id, caps, ..Default::default() }))
 }
 
-pub(super) fn cancel(site: &AppState, run: &Run) -> Result<()> {
-    submit(site, Request::Cancel { id: Some(run.id.clone()) })
+pub(super) fn cancel(app: &AppState, run: &Run) -> Result<()> {
+    submit(app, Request::Cancel { id: Some(run.id.clone()) })
 }
 
 /// In a process of its own, so that the run outlives the server.
-fn submit(site: &AppState, request: Request) -> Result<()> {
-    Ok(background::submit(&request, site.repo.root(), &[], Stdio::null()).map(drop)?)
+fn submit(app: &AppState, request: Request) -> Result<()> {
+    Ok(background::submit(&request, app.repo.root(), &[], Stdio::null()).map(drop)?)
 }

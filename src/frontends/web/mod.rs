@@ -63,8 +63,8 @@ impl Server {
     }
 
     /// Until the process is ended. What it has set going does not depend on it.
-    pub fn serve(self, site: AppState) -> io::Result<()> {
-        let routes = routes::all(Arc::new(site), self.port);
+    pub fn serve(self, app: AppState) -> io::Result<()> {
+        let routes = routes::all(Arc::new(app), self.port);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         runtime.block_on(async {
             axum::serve(tokio::net::TcpListener::from_std(self.listener)?, routes).await

@@ -20,12 +20,12 @@ use crate::runtime::store::Run;
 type Shared = State<Arc<AppState>>;
 type Route = MethodRouter<Arc<AppState>>;
 
-pub(super) fn all(site: Arc<AppState>, port: u16) -> Router {
+pub(super) fn all(app: Arc<AppState>, port: u16) -> Router {
     Router::new()
-        .route("/", get(|State(site): Shared| page(site, pages::runs)))
+        .route("/", get(|State(app): Shared| page(app, pages::runs)))
         .route("/workflows", get(workflows))
         .route("/assets/{name}", get(assets::file))
-        .route("/runs/{id}", tab(|view, Nothing {}| pages::overview(view)))
+        .route("/runs/{id}", tab(|view, NoParameters {}| pages::overview(view)))
         .route("/runs/{id}/graph", tab(pages::graph))
         .route("/runs/{id}/timeline", tab(pages::timeline))
         .route("/runs/{id}/changes", tab(pages::changes))
@@ -36,20 +36,20 @@ pub(super) fn all(site: Arc<AppState>, port: u16) -> Router {
         .route("/runs/{id}/comments", action(actions::comment))
         .route("/runs/{id}/answer", action(actions::answer))
         .route("/runs/{id}/resume", action(actions::resume))
-        .route("/runs/{id}/cancel", action(|site, run, Nothing {}| actions::cancel(site, run)))
-        .fallback(|State(site): Shared| {
-            page(site, |_| Err(Problem::missing("there is no such page")))
+        .route("/runs/{id}/cancel", action(|app, run, NoParameters {}| actions::cancel(app, run)))
+        .fallback(|State(app): Shared| {
+            page(app, |_| Err(Problem::missing("there is no such page")))
         })
         .layer(middleware::from_fn_with_state(port, access::guard))
-        .with_state(site)
+        .with_state(app)
 }
 
 #[derive(Deserialize)]
-struct Nothing {}
+struct NoParameters {}
 
 fn tab<Q: DeserializeOwned + Send + 'static>(show: fn(&RunView, Q) -> Result<Page>) -> Route {
-    get(move |State(site): Shared, Path(id): Path<String>, Query(wanted): Query<Q>| {
-        page(site, move |site| show(&RunView::open(site, &id)?, wanted))
+    get(move |State(app): Shared, Path(id): Path<String>, Query(query): Query<Q>| {
+        page(app, move |app| show(&RunView::open(app, &id)?, query))
     })
 }
 
@@ -57,64 +57,64 @@ fn tab<Q: DeserializeOwned + Send + 'static>(show: fn(&RunView, Q) -> Result<Pag
 fn action<B: DeserializeOwned + Send + 'static>(
     act: fn(&AppState, &Run, B) -> Result<()>,
 ) -> Route {
-    post(move |State(site): Shared, Path(id): Path<String>, Json(body): Json<B>| {
-        plain(site, id, move |site, run| act(site, run, body).map(|()| StatusCode::NO_CONTENT))
+    post(move |State(app): Shared, Path(id): Path<String>, Json(body): Json<B>| {
+        plain(app, id, move |app, run| act(app, run, body).map(|()| StatusCode::NO_CONTENT))
     })
 }
 
-async fn workflows(State(site): Shared, Query(wanted): Query<pages::WorkflowQuery>) -> Response {
-    page(site, |site| pages::workflows(site, wanted)).await
+async fn workflows(State(app): Shared, Query(query): Query<pages::WorkflowQuery>) -> Response {
+    page(app, |app| pages::workflows(app, query)).await
 }
 
 async fn step(
-    State(site): Shared,
+    State(app): Shared,
     Path((id, task)): Path<(String, TaskId)>,
-    Query(wanted): Query<pages::LogQuery>,
+    Query(query): Query<pages::LogQuery>,
 ) -> Response {
-    page(site, move |site| pages::step(&RunView::open(site, &id)?, task, wanted)).await
+    page(app, move |app| pages::step(&RunView::open(app, &id)?, task, query)).await
 }
 
 async fn step_text(
-    State(site): Shared,
+    State(app): Shared,
     Path((id, task, part)): Path<(String, TaskId, String)>,
-    Query(wanted): Query<pages::LogQuery>,
+    Query(query): Query<pages::LogQuery>,
 ) -> Response {
-    plain(site, id, move |_, run| pages::step_text(run, task, &part, &wanted)).await
+    plain(app, id, move |_, run| pages::step_text(run, task, &part, &query)).await
 }
 
-async fn round_text(State(site): Shared, Path((id, number)): Path<(String, i64)>) -> Response {
-    plain(site, id, move |_, run| pages::round_text(run, number)).await
+async fn round_text(State(app): Shared, Path((id, number)): Path<(String, i64)>) -> Response {
+    plain(app, id, move |_, run| pages::round_text(run, number)).await
 }
 
 async fn page(
-    site: Arc<AppState>,
+    app: Arc<AppState>,
     show: impl FnOnce(&AppState) -> Result<Page> + Send + 'static,
 ) -> Response {
-    off_thread(move || {
-        let (status, page) = match show(&site) {
+    blocking(move || {
+        let (status, page) = match show(&app) {
             Ok(page) => (StatusCode::OK, page),
             Err(problem) => (problem.status, Page::error(&problem)),
         };
-        (status, Html(page.render(&site))).into_response()
+        (status, Html(page.render(&app))).into_response()
     })
     .await
 }
 
 async fn plain<T: IntoResponse>(
-    site: Arc<AppState>,
+    app: Arc<AppState>,
     id: String,
     work: impl FnOnce(&AppState, &Run) -> Result<T> + Send + 'static,
 ) -> Response {
-    off_thread(move || {
-        let run = site.store().open(Some(&id)).map_err(Problem::from);
-        let done = run.and_then(|run| work(&site, &run));
+    blocking(move || {
+        let run = app.store().open(Some(&id)).map_err(Problem::from);
+        let done = run.and_then(|run| work(&app, &run));
         done.map_err(|Problem { status, message }| (status, message)).into_response()
     })
     .await
 }
 
 /// The store, git and other `wf` commands all block.
-async fn off_thread(work: impl FnOnce() -> Response + Send + 'static) -> Response {
+async fn blocking(work: impl FnOnce() -> Response + Send + 'static) -> Response {
     let done = tokio::task::spawn_blocking(work).await;
     done.unwrap_or_else(|cause| {
         (StatusCode::INTERNAL_SERVER_ERROR, cause.to_string()).into_response()

@@ -1,7 +1,7 @@
 //! `run` and `sh`.
 
 use super::isolation::Rights;
-use super::recovery::{TEMPORARY_CHECKOUT, put_back};
+use super::recovery::{TEMPORARY_CHECKOUT, restored_message};
 use super::{Assignment, Completion, Executor};
 use crate::engine::machine::{CommandCall, Reply};
 use crate::host::agents::tools::STORE_VARIABLE;
@@ -35,7 +35,7 @@ impl Executor<'_> {
             .map_err(|cause| RunError::from(cause).interrupting(self.run.id))?;
         Ok(Completion::Done {
             reply: reply?,
-            notes: Vec::from_iter(dropped.then(|| put_back(&patch))),
+            notes: Vec::from_iter(dropped.then(|| restored_message(&patch))),
         })
     }
 

@@ -19,7 +19,7 @@ pub(in crate::runtime) const TEMPORARY_CHECKOUT: &str = "detour";
 impl Workspaces<'_> {
     /// Holds agents that were cut off to their write scopes, and brings back the files that were hidden or
     /// switched. It gives what the person is to be told.
-    pub fn clear_up(&self, workspace: &Workspace, after_kill: bool) -> Result<Vec<String>> {
+    pub fn recover(&self, workspace: &Workspace, after_kill: bool) -> Result<Vec<String>> {
         let (repo, tasks, mut notes) =
             (workspace.repo(), self.journal.history()?.unfinished, Vec::new());
         workspace.repair()?;
@@ -42,22 +42,22 @@ impl Workspaces<'_> {
                 )?;
                 self.journal.record(Entry::Edits(task, changes.edits))?;
                 notes.extend((!changes.strays.is_empty()).then(|| {
-                let (strays, undone) = (file_list(&changes.strays), undone(repo.root(), &patch));
-                format!("The agent step that was cut off had changes outside its write scope:\n{strays}\n{undone}")
+                let (strays, undone_message) = (file_list(&changes.strays), undone_message(repo.root(), &patch));
+                format!("The agent step that was cut off had changes outside its write scope:\n{strays}\n{undone_message}")
             }));
             }
             guard.end()?;
         }
         notes.extend(
             repo.end_temporary_checkout(&workspace.path(TEMPORARY_CHECKOUT), &patch, after_kill)?
-                .then(|| put_back(&patch)),
+                .then(|| restored_message(&patch)),
         );
         Ok(notes)
     }
 }
 
 /// Says where the changes that were undone have gone.
-pub(super) fn undone(root: &Path, patch: &Path) -> String {
+pub(super) fn undone_message(root: &Path, patch: &Path) -> String {
     let mut text = "Those changes were undone.".to_owned();
     if patch.exists() {
         text += &format!(
@@ -73,7 +73,7 @@ pub(super) fn undone(root: &Path, patch: &Path) -> String {
     text
 }
 
-pub(in crate::runtime) fn put_back(patch: &Path) -> String {
+pub(in crate::runtime) fn restored_message(patch: &Path) -> String {
     format!(
         "Files that changed while the command ran were put back. The changes are in {}",
         patch.display()

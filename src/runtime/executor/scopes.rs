@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::recovery::{GUARD, undone};
+use super::recovery::{GUARD, undone_message};
 use super::{Entry, Executor};
 use crate::engine::machine::{AgentCall, TaskId};
 use crate::host::scope::Guard;
@@ -53,9 +53,10 @@ impl Executor<'_> {
                 ..=1 => format!("`{}`", call.role),
                 _ => "an agent that worked in parallel".into(),
             };
-            let (strays, undone) = (file_list(&changes.strays), undone(workspace.root(), &patch));
+            let (strays, undone_message) =
+                (file_list(&changes.strays), undone_message(workspace.root(), &patch));
             let message =
-                format!("{who} changed files outside its write scope:\n{strays}\n{undone}");
+                format!("{who} changed files outside its write scope:\n{strays}\n{undone_message}");
             violations.values_mut().for_each(|found| found.push(message.clone()));
         }
         self.record(Entry::Edits(task, changes.edits))?;

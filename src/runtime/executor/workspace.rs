@@ -101,7 +101,7 @@ impl Executor<'_> {
         self.current.replace(Some(self.workspaces.lock(workspace.clone())?));
         // `git clean -x` deletes the link. The run works without it, so what took its place may stay.
         _ = setup.active_worktree.map(|it| it.worktree.link(&workspace));
-        self.workspaces.clear_up(&workspace, true)?.into_iter().try_for_each(|note| self.note(note))
+        self.workspaces.recover(&workspace, true)?.into_iter().try_for_each(|note| self.note(note))
     }
 
     /// A copy of a clone has the run as it stood at a stop, and gets a workspace of its own for it.

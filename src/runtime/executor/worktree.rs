@@ -44,7 +44,7 @@ impl Executor<'_> {
                 }
                 locked => locked?,
             };
-            notes.extend(self.workspaces.clear_up(&workspace, true)?);
+            notes.extend(self.workspaces.recover(&workspace, true)?);
             notes.extend(workspace.left_out()?);
             self.leave()?;
             worktree.share_branch(&workspace)?;

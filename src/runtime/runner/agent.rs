@@ -13,7 +13,7 @@ use crate::runtime::{Result, RunError};
 /// Timers stand still while a laptop sleeps, so the wall clock is read this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(10);
 /// The run's listeners do not hear of a shorter wait.
-const WORTH_TELLING: Duration = Duration::from_secs(60);
+const NOTIFY_AFTER: Duration = Duration::from_secs(60);
 
 impl Runner<'_> {
     pub(super) async fn agent(&self, task: &Task, call: &AgentCall) -> Result<TaskEnd> {
@@ -100,7 +100,7 @@ impl Runner<'_> {
         let executor = &self.executor;
         executor.note(message.clone())?;
         executor.progress.action(task.id, &action);
-        if *until > SystemTime::now() + WORTH_TELLING {
+        if *until > SystemTime::now() + NOTIFY_AFTER {
             let (setup, state) = (executor.setup.borrow().clone(), Some(task.state.as_str()));
             let status = RunStatus::new(Status::Running, message);
             notify(self.run, &setup, state, &status, &executor.supervisor, executor.progress).await;
@@ -110,7 +110,7 @@ impl Runner<'_> {
                 tokio::time::sleep(left.min(LONGEST_SLEEP)).await;
             }
         };
-        self.clock.resting(sleep).await;
+        self.clock.idle(sleep).await;
         Ok(())
     }
 }

@@ -40,8 +40,8 @@ pub(super) async fn carry_out(run: &Run, lock: Lock, progress: &dyn Progress) ->
     match Workspaces::of(run, &setup) {
         Ok(workspaces) => {
             // A workspace that cannot be read must not keep the run from ending.
-            let notes =
-                tidy(run, &workspaces, &mut setup).unwrap_or_else(|cause| vec![cause.to_string()]);
+            let notes = recover_workspace(run, &workspaces, &mut setup)
+                .unwrap_or_else(|cause| vec![cause.to_string()]);
             notes.into_iter().for_each(|message| progress.note(message));
             workspaces.stop(run, &mut setup, run_status.clone(), None)?;
         }
@@ -57,11 +57,15 @@ pub(super) async fn carry_out(run: &Run, lock: Lock, progress: &dyn Progress) ->
     Stop::of(run)
 }
 
-fn tidy(run: &Run, workspaces: &Workspaces<'_>, setup: &mut Setup) -> Result<Vec<String>> {
+fn recover_workspace(
+    run: &Run,
+    workspaces: &Workspaces<'_>,
+    setup: &mut Setup,
+) -> Result<Vec<String>> {
     run.learn_secrets()?;
     let mut notes = Vec::from_iter(workspaces.migrate(run, setup)?);
     if let Some(workspace) = workspaces.workspace(Location::of(setup), setup)? {
-        notes.extend(workspaces.clear_up(&workspaces.lock(workspace)?.workspace, true)?);
+        notes.extend(workspaces.recover(&workspaces.lock(workspace)?.workspace, true)?);
     }
     Ok(notes)
 }

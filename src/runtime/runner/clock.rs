@@ -27,7 +27,7 @@ impl Clock {
     }
 
     /// For a wait inside [`Clock::working`].
-    pub async fn resting<T>(&self, wait: impl Future<Output = T>) -> T {
+    pub async fn idle<T>(&self, wait: impl Future<Output = T>) -> T {
         self.shifted(-1, wait).await
     }
 

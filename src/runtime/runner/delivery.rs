@@ -127,7 +127,7 @@ pub(crate) fn apply(run: &Run, into: Option<Repo>, with_markers: bool) -> Result
     let locked =
         workspaces.workspace(location, &setup)?.map(|it| workspaces.lock(it)).transpose()?;
     let workspace = locked.as_ref().map(|it| &it.workspace);
-    workspace.map(|it| workspaces.clear_up(it, true)).transpose()?;
+    workspace.map(|it| workspaces.recover(it, true)).transpose()?;
     workspaces.save(location, &setup)?;
     let Some(mut work) = workspaces.work(location)? else { return Ok(Applied::default()) };
     work.take_back_undone(&workspaces.checkout)?;

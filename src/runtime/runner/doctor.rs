@@ -34,7 +34,7 @@ impl Finding {
     }
 }
 
-pub(crate) async fn examine(dir: &Path, agents: &[Agent]) -> Result<Vec<Finding>> {
+pub(crate) async fn diagnose(dir: &Path, agents: &[Agent]) -> Result<Vec<Finding>> {
     let tag = uuid::Uuid::new_v4().simple().to_string();
     let supervisor = &Supervisor::start(&tag, None).map_err(RunError::System)?;
     let context = ForgeContext { supervisor, dir, sandbox: &|| Ok(None) };

@@ -83,7 +83,7 @@ impl Driver<'_> {
         if !matches!(cause, Ok(StopCause::Idle(_))) {
             let executor = &runner.executor;
             executor.supervisor.stop_all().await;
-            let notes = executor.workspace().map(|it| executor.workspaces.clear_up(&it, false));
+            let notes = executor.workspace().map(|it| executor.workspaces.recover(&it, false));
             notes.transpose()?.into_iter().flatten().try_for_each(|note| executor.note(note))?;
         }
         let cause = cause?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::host::delivery::Work;
 use crate::host::scope::Guard;
 use crate::host::workspace::Workspace;
-use crate::runtime::executor::recovery::{GUARD, TEMPORARY_CHECKOUT, put_back};
+use crate::runtime::executor::recovery::{GUARD, TEMPORARY_CHECKOUT, restored_message};
 use crate::runtime::executor::{Location, Workspaces};
 use crate::runtime::setup::Setup;
 use crate::runtime::store::{Run, WriteBatch};
@@ -26,7 +26,7 @@ impl Workspaces<'_> {
         let patch = run.dir.join("detour.patch");
         let note = repo
             .end_temporary_checkout(&run.dir.join(TEMPORARY_CHECKOUT), &patch, true)?
-            .then(|| put_back(&patch));
+            .then(|| restored_message(&patch));
         if let Some(active_worktree) = &mut setup.active_worktree {
             let workspace = match active_worktree.worktree.workspace(&self.checkout)? {
                 Some(converted) => converted,
@@ -54,7 +54,7 @@ impl Workspaces<'_> {
 }
 
 /// Where such a run has put files of the checkout aside, in its folder `dir`.
-pub(super) fn put_aside(dir: &Path) -> Option<PathBuf> {
+pub(super) fn saved_checkout_files(dir: &Path) -> Option<PathBuf> {
     let mut folders = [GUARD, TEMPORARY_CHECKOUT].into_iter().map(|name| dir.join(name));
     folders.find(|folder| folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()))
 }

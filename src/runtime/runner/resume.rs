@@ -87,7 +87,7 @@ pub(in crate::runtime) fn resume(
                 return Ok(false);
             }
             let mut driver = Driver { runner: &runner, workflow, machine, queue: Vec::new() };
-            pick_up(&mut driver, answered)?;
+            settle_open_tasks(&mut driver, answered)?;
             if driver.queue.iter().any(|task| !matches!(task.action, Action::Ask(_))) {
                 progress.under_way(run.folder());
             }
@@ -99,7 +99,7 @@ pub(in crate::runtime) fn resume(
 }
 
 /// Settles every task that has no result.
-fn pick_up(driver: &mut Driver<'_>, answered: Option<(TaskId, Reply)>) -> Result<()> {
+fn settle_open_tasks(driver: &mut Driver<'_>, answered: Option<(TaskId, Reply)>) -> Result<()> {
     let Runner { run, executor, .. } = driver.runner;
     let (tasks, pauses) = (run.unfinished_tasks()?, run.pauses()?);
     let cut_off = |task: &Task| interrupted(task).filter(|_| !pauses.contains_key(&task.id));

@@ -1,10 +1,9 @@
-use crate::frontends::cli::options::{CapFlags, Detach};
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
 use crate::runtime::{Answer, Request};
 
 /// Answer a run's question, and carry the run on
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// The run
     id: String,
     /// One of the question's choices
@@ -25,7 +24,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let Args { id, choice, text, question, about, caps, background } = self;
         let answer = Answer { choice, text, question, about };
         session.carry_out(Request::Answer { id, answer, caps: caps.choices() }, background.detach)

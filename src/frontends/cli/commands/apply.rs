@@ -1,10 +1,6 @@
-use serde_json::json;
-
-use crate::frontends::cli::view::{plain, print_json, say};
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
 use crate::host::delivery::Delivery;
 use crate::host::workspace::Workspace;
-use crate::runtime::person_only;
 use crate::runtime::runner::{self, Applied};
 
 /// Merge a stopped run's work into your checkout
@@ -12,7 +8,7 @@ use crate::runtime::runner::{self, Applied};
 /// Its commits go on top of your branch, and its uncommitted changes stay uncommitted. If they clash
 /// with yours, nothing is changed, and the exit code is 1.
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// The run, by default the latest
     id: Option<String>,
     /// On a clash, write the work with conflict markers, for you to resolve and commit
@@ -21,7 +17,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         person_only("apply a run's work")?;
         let run = session.open_run(self.id.as_deref())?;
         let (id, program) = (&run.id, &session.program);
@@ -57,11 +53,9 @@ impl Args {
         };
         message.extend(rescue.map(|rescue| format!("\n{rescue}")));
         say(plain(&message));
-        if session.json {
-            print_json(
-                &json!({ "id": id, "outcome": outcome, "message": message, "files": files }),
-            );
-        }
+        session.print_if_json(
+            &json!({ "id": id, "outcome": outcome, "message": message, "files": files }),
+        );
         Ok(if matches!(outcome, "nothing" | "applied") { Exit::Success } else { Exit::Failure })
     }
 }

@@ -1,12 +1,10 @@
+use super::*;
 use crate::engine::brief::Update;
 use crate::frontends::cli::options::pair;
-use crate::frontends::cli::view::{plain, print, print_json, say};
-use crate::frontends::cli::viewer::caller;
-use crate::frontends::cli::{Exit, Failure, Session};
 
 /// Show or edit a run's Mission Brief, also while the run is going
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// The run, by default the latest
     id: Option<String>,
     /// Replace goal, done, open, clarifications, user_constraints, decisions or current_focus.
@@ -16,7 +14,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let id = self.id.as_deref();
         let update = (!self.set.is_empty()).then(|| Update::checked(self.set));
         let brief = match (update.transpose().map_err(Failure::usage)?, caller(id)) {

@@ -1,22 +1,19 @@
-use crate::frontends::cli::view::{TerminalProgress, colour_on_stderr, print_json, report, say};
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
 use crate::runtime::Request;
 
 /// Stop a run for good, and keep its work for `wf apply`
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// The run, by default the latest
     id: Option<String>,
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let summary =
             Request::Cancel { id: self.id }.carry_out(session, &TerminalProgress::new())?.summary;
-        say(report(&summary, &session.program, true, colour_on_stderr()));
-        if session.json {
-            print_json(&summary);
-        }
+        say(view::report(&summary, &session.program, true, colour_on_stderr()));
+        session.print_if_json(&summary);
         Ok(Exit::Success)
     }
 }

@@ -1,21 +1,18 @@
-use serde_json::json;
-
-use crate::frontends::cli::view::{print_json, say};
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
 use crate::runtime::store::{Status, is_inside_step};
 use crate::shared::text::normalize;
 
 /// Send a message to a running or parked run, for its next agent step
 #[derive(Debug, clap::Args)]
 #[command(override_usage = "wf comment [OPTIONS] [ID] <TEXT>")]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// The run, by default the latest, and then the message as one argument
     #[arg(value_name = "[ID] TEXT", required = true, num_args = 1..=2)]
     words: Vec<String>,
 }
 
 impl Args {
-    pub fn run(mut self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(mut self, session: &Session) -> Result<Exit, Failure> {
         if is_inside_step() {
             return Err(Failure::usage(
                 "a comment is the person's own word, so it cannot be sent from inside a step",
@@ -35,9 +32,7 @@ impl Args {
                 session.program, run.id
             ));
         }
-        if session.json {
-            print_json(&json!({ "id": run.id, "label": label }));
-        }
+        session.print_if_json(&json!({ "id": run.id, "label": label }));
         Ok(Exit::Success)
     }
 }

@@ -1,8 +1,8 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::frontends::cli::view::print;
-use crate::frontends::cli::{Cli, Exit, Failure};
+use super::*;
+use crate::frontends::cli::Cli;
 
 const EXAMPLES: &str = "To load it in every new shell:
   bash  echo 'source <(wf completions bash)' >> ~/.bashrc
@@ -12,13 +12,13 @@ const EXAMPLES: &str = "To load it in every new shell:
 /// Print a script with which a shell completes wf's commands and flags
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// The shell that the script is for
     shell: Shell,
 }
 
 impl Args {
-    pub fn run(self) -> Result<Exit, Failure> {
+    pub(super) fn run(self, _: &Session) -> Result<Exit, Failure> {
         // Written straight to a closed pipe, the generator would panic.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "wf", &mut script);

@@ -1,11 +1,8 @@
 use std::path::Path;
 
-use serde_json::json;
-
+use super::*;
 use crate::authoring::fork::{self, disk};
 use crate::authoring::scenario;
-use crate::frontends::cli::view::{print, print_json, say};
-use crate::frontends::cli::{Exit, Failure, Session};
 use crate::language::syntax::Language;
 
 /// Write a workflow or a scenario file in the other syntax
@@ -13,7 +10,7 @@ use crate::language::syntax::Language;
 /// The result is read back, and refused unless it means the same. Each comment goes above the node
 /// that it stood before or beside. Alignment is not kept, and YAML anchors are written out.
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// A workflow, a scenario file, or a bundled name
     file: String,
     /// The syntax to write
@@ -41,7 +38,7 @@ impl From<Syntax> for Language {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let (file, to) = (session.locate(&self.file)?, self.to.into());
         let grammar = if scenario::is_scenario_file(&file) {
             &scenario::GRAMMAR

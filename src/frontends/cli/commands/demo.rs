@@ -4,9 +4,7 @@ use std::{fs, io};
 
 use serde::Deserialize;
 
-use crate::frontends::cli::options::{Agents, Confinement};
-use crate::frontends::cli::view::{TerminalProgress, say};
-use crate::frontends::cli::{Exit, Failure, GlobalFlags, Session};
+use super::*;
 use crate::host::agents::Agent;
 use crate::host::git::Repo;
 use crate::language::bundled;
@@ -19,7 +17,7 @@ const DEMOS: &str = "fixtures/demos";
 
 /// Run a bundled workflow on a small sample project, with no account needed
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     #[arg(help = choices())]
     name: Option<String>,
     /// An empty or new folder for the project, by default a temporary one
@@ -49,7 +47,7 @@ struct Demo {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let (name, demo) = find(self.name.as_deref())?;
         let mut agents = self.agents.choices().parse(&session.cwd)?;
 
@@ -83,27 +81,23 @@ impl Args {
         let mut launch = Launch::new(&inside, start, &TerminalProgress::plain())?;
         launch.agents = agents;
         let stop = launch.start(&TerminalProgress::new())?;
-        inside.see_through(stop)
+        inside.finish(stop)
     }
 
     fn folder(&self, session: &Session) -> Result<PathBuf, Failure> {
         let made = match &self.dir {
-            Some(dir)
-                if session
-                    .cwd
-                    .join(dir)
-                    .read_dir()
-                    .is_ok_and(|mut entries| entries.next().is_some()) =>
-            {
-                return Err(Failure::usage(format!(
-                    "{} is not empty; give --dir a new or empty folder",
-                    quote_path(dir)
-                )));
+            Some(dir) => {
+                let path = session.cwd.join(dir);
+                if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+                    let advice = "give --dir a new or empty folder";
+                    return Err(Failure::usage(format!(
+                        "{} is not empty; {advice}",
+                        quote_path(dir)
+                    )));
+                }
+                fs::create_dir_all(&path).map(|()| path)
             }
-            Some(dir) => fs::create_dir_all(session.cwd.join(dir)).map(|()| session.cwd.join(dir)),
-            None => {
-                tempfile::Builder::new().prefix("wf-demo-").tempdir().map(tempfile::TempDir::keep)
-            }
+            None => tempfile::Builder::new().prefix("wf-demo-").tempdir().map(|it| it.keep()),
         };
         made.and_then(fs::canonicalize).map_err(|error| {
             Failure::usage(format!(
@@ -127,20 +121,12 @@ fn choices() -> String {
 }
 
 fn find(wanted: Option<&str>) -> Result<(&'static str, Demo), Failure> {
-    let mut demos: Vec<(&str, Demo)> = demos().collect();
-    match demos
-        .iter()
-        .position(|(name, demo)| wanted.map_or(demo.default, |wanted| wanted == *name))
-    {
-        Some(index) => Ok(demos.swap_remove(index)),
-        None => {
-            let wanted = wanted.unwrap_or_default();
-            Err(Failure::usage(format!(
-                "there is no demo `{wanted}`; {}",
-                suggestion(wanted, demos.iter().map(|(name, _)| name))
-            )))
-        }
-    }
+    let found = demos().find(|(name, demo)| wanted.map_or(demo.default, |wanted| wanted == *name));
+    found.ok_or_else(|| {
+        let wanted = wanted.unwrap_or_default();
+        let advice = suggestion(wanted, demos().map(|(name, _)| name));
+        Failure::usage(format!("there is no demo `{wanted}`; {advice}"))
+    })
 }
 
 fn unpack(folder: &str, to: &Path) -> Result<(), Failure> {

@@ -1,16 +1,14 @@
 use std::sync::Arc;
 
-use serde_json::json;
-
+use super::*;
 use crate::authoring::compare::{Weight, compare};
-use crate::frontends::cli::view::{differences, print, print_json};
-use crate::frontends::cli::{Exit, Failure, Session, revision};
+use crate::frontends::cli::revision;
 use crate::language::check;
 use crate::language::spec::{Files, Workflow};
 
 /// Say in words how two workflows differ, with what got weaker first
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// The earlier workflow: a file, a name, or REVISION:FILE. Alone, it is held against its base
     before: String,
     /// The later workflow, in the same forms
@@ -24,7 +22,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let (before, after) = match (&self.after, &self.rev) {
             (Some(after), _) => (load(session, &self.before)?, load(session, after)?),
             (None, Some(rev)) => {
@@ -40,13 +38,10 @@ impl Args {
             }
         };
         let found = compare(&before, &after);
-        if session.json {
-            print_json(&json!({ "differences": found }));
-        } else {
-            print(differences(&found, &after.name.value));
-        }
+        session
+            .print(&json!({ "differences": found }), view::differences(&found, &after.name.value));
         let fails = self.fail_if_weaker && found.iter().any(|it| it.weight == Weight::Weaker);
-        Ok(if fails { Exit::Failure } else { Exit::Success })
+        Ok(Exit::failing_if(fails))
     }
 }
 

@@ -2,13 +2,10 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
-
+use super::*;
 use crate::authoring::docs::folder::{self, PageStatus};
 use crate::authoring::docs::{page, page_name, skill, skill_name};
 use crate::authoring::fork::copied_from;
-use crate::frontends::cli::view::{plain, print, print_json, say};
-use crate::frontends::cli::{Exit, Failure, Session, validation};
 use crate::language::bundled;
 use crate::language::check::Checked;
 use crate::language::spec::tidy;
@@ -16,7 +13,7 @@ use crate::shared::shell::{quote, quote_path};
 
 /// Write a Markdown page for each workflow, or check that the pages are up to date
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// Workflows, folders of them, or bundled names [default: every workflow in the repository]
     files: Vec<String>,
     /// Where the pages go [default: docs/workflows in the repository, or .claude/skills]
@@ -37,21 +34,23 @@ struct Page {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        let root = session.repo().map_or_else(|_| session.cwd.clone(), |it| it.root().to_owned());
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let root = session.root();
         let usual = if self.skill { ".claude/skills" } else { "docs/workflows" };
         let out = self.out.as_ref().map_or(root.join(usual), |out| session.cwd.join(out));
         let shown = |path: &Path| session.shown(path);
-        let broke = |path: &Path, error: io::Error| {
+        let io_failure = |path: &Path, error: io::Error| {
             Failure::usage(format!("cannot use {}: {error}", shown(path)))
         };
 
-        let earlier = folder::generated(&out, self.skill).map_err(|error| broke(&out, error))?;
+        let earlier =
+            folder::generated(&out, self.skill).map_err(|error| io_failure(&out, error))?;
         let pages = self.pages(&self.workflows(session, &earlier)?, session, &root, &out)?;
-        let mut standings = BTreeMap::new();
+        let mut statuses = BTreeMap::new();
         for (path, page) in &pages {
-            let standing = folder::status(path, &page.text).map_err(|error| broke(path, error))?;
-            if standing == PageStatus::Foreign {
+            let status =
+                folder::status(path, &page.text).map_err(|error| io_failure(path, error))?;
+            if status == PageStatus::Foreign {
                 return Err(Failure::usage(format!(
                     "`wf docs` did not write {}, and leaves it alone; move it, or name another folder with --out",
                     shown(path)
@@ -65,18 +64,18 @@ impl Args {
                     page.source
                 )));
             }
-            standings.insert(path, standing);
+            statuses.insert(path, status);
         }
         // With some files named, the pages of other workflows are none of this command's business.
         for (path, source) in earlier.iter().filter(|(path, _)| !pages.contains_key(*path)) {
             let is_gone = !root.join(source).is_file() && !is_bundled(source);
             if self.files.is_empty() || is_gone || pages.values().any(|it| it.source == *source) {
-                standings.insert(path, PageStatus::LeftOver);
+                statuses.insert(path, PageStatus::LeftOver);
             }
         }
 
-        for (path, standing) in &standings {
-            let (found, done) = match standing {
+        for (path, status) in &statuses {
+            let (found, done) = match status {
                 PageStatus::Stale => ("stale", "wrote"),
                 PageStatus::Missing => ("missing", "wrote"),
                 PageStatus::LeftOver => ("left over", "removed"),
@@ -87,16 +86,13 @@ impl Args {
                 Some(page) => folder::write(path, &page.text),
                 None => folder::remove(path, self.skill),
             }
-            .map_err(|error| broke(path, error))?;
+            .map_err(|error| io_failure(path, error))?;
             if !session.json {
-                print(plain(&format!(
-                    "{}: {}",
-                    if self.check { found } else { done },
-                    shown(path)
-                )));
+                let verb = if self.check { found } else { done };
+                print(plain(&format!("{verb}: {}", shown(path))));
             }
         }
-        let fails = self.check && standings.values().any(|it| *it != PageStatus::Fresh);
+        let fails = self.check && statuses.values().any(|it| *it != PageStatus::Fresh);
         let repair = fails.then(|| self.repair(session));
         say(match &repair {
             Some(command) => format!("To bring the pages up to date, run:\n  {command}"),
@@ -107,10 +103,10 @@ impl Args {
         });
         if session.json {
             let found =
-                standings.iter().map(|(path, it)| json!({ "file": shown(path), "found": it }));
+                statuses.iter().map(|(path, it)| json!({ "file": shown(path), "found": it }));
             print_json(&json!({ "pages": found.collect::<Vec<_>>(), "repair": repair }));
         }
-        Ok(if fails { Exit::Failure } else { Exit::Success })
+        Ok(Exit::failing_if(fails))
     }
 
     /// Those named, or else the repository's and the bundled ones that have a page already.

@@ -1,9 +1,6 @@
 use console::style;
-use serde_json::json;
 
-use crate::frontends::cli::options::Agents;
-use crate::frontends::cli::view::{plain, print, print_json};
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
 use crate::host::agents::Agent;
 use crate::runtime::runner::{self, Finding};
 use crate::runtime::settings::Key;
@@ -15,13 +12,13 @@ const NO_AGENT: &str = "none is set; name one with --agent, or save one with `wf
 /// The agents are those that the flags name, or else all in the settings. It calls no model and
 /// changes nothing, and exits with 1 if it finds a problem.
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     agents: Agents,
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let mut problems = Vec::new();
         let mut named: Vec<String> =
             self.agents.choices().given().map(|(_, text)| text.into()).collect();
@@ -41,7 +38,7 @@ impl Args {
                 Err(why) => problems.push(Finding::new(&format!("agent {text}"), Err(why.into()))),
             }
         }
-        let mut findings = runner::block_on(runner::examine(&session.cwd, &agents))?;
+        let mut findings = runner::block_on(runner::diagnose(&session.cwd, &agents))?;
         findings.extend(problems);
         let ok = findings.iter().all(|finding| finding.ok);
         if session.json {

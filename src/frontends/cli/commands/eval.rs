@@ -1,7 +1,5 @@
+use super::*;
 use crate::engine::machine::Standalone;
-use crate::frontends::cli::options::Settings;
-use crate::frontends::cli::view::{TerminalProgress, print_json};
-use crate::frontends::cli::{Exit, Failure, Session};
 use crate::language::check;
 use crate::language::diagnostic::{Diagnostics, Sources, Text};
 use crate::language::expr::Expr;
@@ -11,7 +9,7 @@ use crate::runtime::settings::Key;
 
 /// Print the value of an expression over a workflow's inputs, variables, lets and tables, as JSON
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// A .kdl or .yaml file, or the name of a workflow in .wf/workflows or of a bundled one
     file: String,
     /// The expression, such as 'max_rounds + 1'
@@ -25,21 +23,17 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let file = session.locate(&self.file)?;
         let workflow = check::load_unproved(&file, Files::Disk(&session.cwd))?;
         let variables = || workflow.inputs.values().chain(workflow.vars.values());
         let mut values = inputs::read(&self.settings.set, "input or variable", variables())?;
         if !self.no_settings {
             // No agent has a part in a value.
-            let settled = self.settings.given().map(|(key, _)| key).chain([Key::Agent]);
-            let chosen = session.settings(
-                &file,
-                &workflow,
-                settled.collect(),
-                &TerminalProgress::plain(),
-            )?;
-            values.extend(chosen.inputs);
+            let given = self.settings.given().map(|(key, _)| key).chain([Key::Agent]);
+            let settings =
+                session.settings(&file, &workflow, given.collect(), &TerminalProgress::plain())?;
+            values.extend(settings.inputs);
         }
 
         let (mut sources, mut problems) = (Sources::default(), Vec::new());

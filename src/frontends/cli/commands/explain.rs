@@ -1,14 +1,11 @@
-use serde_json::json;
-
-use crate::frontends::cli::view::{print, print_json};
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
 use crate::language::check::explain::Explanation;
 use crate::language::diagnostic::Code;
 use crate::shared::suggest::suggestion;
 
 /// Say what a diagnostic's code means, with a wrong and a right example
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// A code, such as unbounded-loop [default: list them all]
     code: Option<String>,
     /// Show the examples in YAML rather than KDL
@@ -17,7 +14,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         match self.code.as_deref().map(find).transpose()? {
             Some(one) if session.json => print_json(&one),
             Some(one) => print(one.text(if self.yaml { "yaml" } else { "kdl" })),

@@ -1,7 +1,6 @@
 use super::convert::Syntax;
+use super::*;
 use crate::authoring::fork::{self, Origin};
-use crate::frontends::cli::view::{print, print_json, say};
-use crate::frontends::cli::{Exit, Failure, Session};
 use crate::language::bundled;
 use crate::shared::shell::quote_path;
 
@@ -10,7 +9,7 @@ use crate::shared::shell::quote_path;
 /// Writes an overlay, which holds only your differences, with examples taken from the base.
 /// Nothing is ever overwritten.
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// A bundled workflow, or a workflow's file
     name: String,
     /// Copy the whole workflow, with its callees, prompts, schemas and scenarios
@@ -22,7 +21,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let repo = session.repo()?;
         // A name means the bundled workflow here, even where the team has its own.
         let file = match bundled::workflow(&self.name) {
@@ -35,11 +34,7 @@ impl Args {
         } else {
             fork::overlay(repo.root(), &origin, self.to.into())?
         };
-        if session.json {
-            print_json(&forked);
-        } else {
-            print(&forked.file);
-        }
+        session.print(&forked, &forked.file);
         if self.copy {
             let (written, shared) = (forked.written.len(), forked.shared.len());
             say(format!("Copied {}: {written} new, and {shared} there already.", forked.origin));

@@ -1,11 +1,7 @@
 use std::time::{Duration, SystemTime};
 
-use serde_json::json;
-
-use crate::frontends::cli::view::{print, print_json, say};
-use crate::frontends::cli::{Exit, Failure, Session};
-use crate::runtime::person_only;
-use crate::runtime::runner::{Collect, collect};
+use super::*;
+use crate::runtime::runner::{GcSelection, collect};
 use crate::runtime::store::Store;
 
 const EXAMPLES: &str = "Examples:
@@ -19,7 +15,7 @@ const EXAMPLES: &str = "Examples:
 /// So does a run that has the only copy of some work. A damaged run is removed only when it is named.
 #[derive(Debug, clap::Args)]
 #[command(after_long_help = EXAMPLES)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// Remove these runs, whatever their age
     ids: Vec<String>,
     /// Remove the runs that ended at least this long ago
@@ -35,7 +31,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(mut self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(mut self, session: &Session) -> Result<Exit, Failure> {
         person_only("remove runs")?;
         let (repo, store) = (session.repo()?, Store::new(session.repo()?.common_dir()));
         self.ids.sort();
@@ -44,8 +40,8 @@ impl Args {
         let named = !self.ids.is_empty();
         let before = SystemTime::now().checked_sub(self.older_than);
         let which = match named {
-            true => Collect::Named { discard: self.discard },
-            false => Collect::EndedBefore(before.unwrap_or(SystemTime::UNIX_EPOCH)),
+            true => GcSelection::Named { discard: self.discard },
+            false => GcSelection::EndedBefore(before.unwrap_or(SystemTime::UNIX_EPOCH)),
         };
         let (mut removed, mut kept) = (Vec::new(), Vec::new());
         for id in if named { self.ids } else { store.ids()? } {
@@ -66,6 +62,6 @@ impl Args {
             let verb = if self.dry_run { "Would remove" } else { "Removed" };
             removed.iter().for_each(|id| print(format!("{verb} {id}")));
         }
-        Ok(if named && !kept.is_empty() { Exit::Failure } else { Exit::Success })
+        Ok(Exit::failing_if(named && !kept.is_empty()))
     }
 }

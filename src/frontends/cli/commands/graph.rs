@@ -1,13 +1,10 @@
-use serde_json::json;
-
+use super::*;
 use crate::authoring::docs::diagram::Diagram;
-use crate::frontends::cli::view::{print, print_json};
-use crate::frontends::cli::{Exit, Failure, Session};
 use crate::shared::suggest::suggestion;
 
 /// Print a diagram of a workflow's states and routes
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// A .kdl or .yaml file, or the name of a workflow
     file: String,
     /// The language of the diagram
@@ -32,7 +29,7 @@ enum Format {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let workflow = session.workflow(&self.file)?;
         let mut diagram = Diagram::of(&workflow);
         if self.no_faults {
@@ -55,11 +52,7 @@ impl Args {
                 Failure::usage(format!("{limit}; draw one `--group`, or use `--format dot`"))
             })?,
         };
-        if session.json {
-            print_json(&json!({ "diagram": text }));
-        } else {
-            print(text.trim_end());
-        }
+        session.print(&json!({ "diagram": text }), text.trim_end());
         Ok(Exit::Success)
     }
 }

@@ -1,17 +1,12 @@
 use std::path::Path;
 
-use serde_json::json;
-
-use crate::frontends::cli::options::{Agents, Settings};
+use super::*;
 use crate::frontends::cli::setup::PendingWrite;
 use crate::frontends::cli::setup::hook::Hook;
 use crate::frontends::cli::setup::interview::{Interview, offer_hook};
 use crate::frontends::cli::validation::RunnableWorkflows;
-use crate::frontends::cli::view::{can_ask, plain, print_json, say};
-use crate::frontends::cli::{Exit, Failure, Session};
 use crate::language::diagnostic::Diagnostics;
 use crate::language::spec::Workflow;
-use crate::runtime::person_only;
 use crate::runtime::settings::{self, Config, Key, Setting, WorkflowCatalog};
 
 const NEW_FILE: &str = r#"// Settings for wf. Flags beat personal settings, which beat the team's. For example:
@@ -36,7 +31,7 @@ const EXAMPLES: &str = "Examples:
 /// name, and keeps comments. It never picks an agent, and starts none.
 #[derive(Debug, clap::Args)]
 #[command(after_long_help = EXAMPLES)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     agents: Agents,
     #[command(flatten)]
@@ -53,7 +48,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         person_only("change the settings")?;
         let repo = session.repo()?;
         let root = repo.root();
@@ -65,9 +60,9 @@ impl Args {
             None => Config::parse(&session.shown(&path), NEW_FILE.into()).map_err(bad_settings)?,
         };
 
-        let (mut settings, mut wants_hook) = (self.flagged(session, root)?, self.hook);
+        let (mut settings, mut wants_hook) = (self.from_flags(session, root)?, self.hook);
         let is_idle = settings.is_empty() && !wants_hook;
-        if is_idle && can_ask() {
+        if is_idle && view::can_ask() {
             let mut interview = Interview { config: &config, root, answers: Vec::new() };
             interview.run(session, self.workflow.as_deref())?;
             settings = interview.answers;
@@ -93,17 +88,15 @@ impl Args {
 
         let written: Vec<String> = writes.iter().map(|write| session.shown(&write.path)).collect();
         self.report(&config, &written, missing.is_some_and(Hook::is_pre_commit_config));
-        if is_idle && !can_ask() {
+        if is_idle && !view::can_ask() {
             say("There is no terminal to ask in, so give settings as flags: see `wf init --help`.");
         }
-        if session.json {
-            print_json(&json!({ "settings": config.name, "written": written }));
-        }
+        session.print_if_json(&json!({ "settings": config.name, "written": written }));
         Ok(Exit::Success)
     }
 
     /// The settings that the flags give, once each is known to fit.
-    fn flagged(&self, session: &Session, root: &Path) -> Result<Vec<Setting>, Failure> {
+    fn from_flags(&self, session: &Session, root: &Path) -> Result<Vec<Setting>, Failure> {
         let agents = self.agents.choices();
         let given: Vec<_> = agents.given().chain(self.settings.given()).collect();
         if given.is_empty() {
@@ -112,7 +105,7 @@ impl Args {
         let named = self.workflow.as_ref().map(|name| session.workflow(name)).transpose()?;
         let scope = named.as_ref().map(|workflow| settings::workflow_name(&workflow.file));
         let runnable = RunnableWorkflows::find(session)?;
-        let judged = given.into_iter().map(|(key, value)| {
+        let checked = given.into_iter().map(|(key, value)| {
             let workflows: Vec<&Workflow> = match (&named, &key) {
                 (Some(workflow), _) => vec![workflow],
                 (None, Key::Agent) => Vec::new(),
@@ -126,7 +119,7 @@ impl Args {
             setting.check(&workflows, root).map_err(|mismatch| Failure::usage(mismatch.message))?;
             Ok(setting)
         });
-        judged.collect()
+        checked.collect()
     }
 
     fn report(&self, config: &Config, written: &[String], needs_install: bool) {

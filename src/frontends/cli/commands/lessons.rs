@@ -1,13 +1,9 @@
-use serde_json::json;
-
-use crate::frontends::cli::view::{plain, print, print_json, say};
-use crate::frontends::cli::viewer::caller;
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
 use crate::runtime::store::Caller;
 
 /// Show the lessons that a run's agents have passed on
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// The run, by default the latest
     id: Option<String>,
     /// Pass a lesson on, from inside an agent step
@@ -16,13 +12,11 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let caller = caller(self.id.as_deref())?;
         if !self.add.is_empty() {
             caller.map_or_else(Caller::find, Ok)?.add_lessons(&self.add)?;
-            if session.json {
-                print_json(&json!({ "added": self.add }));
-            }
+            session.print_if_json(&json!({ "added": self.add }));
             return Ok(Exit::Success);
         }
         let lessons = match caller {

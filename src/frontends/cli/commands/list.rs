@@ -1,15 +1,12 @@
-use serde_json::json;
-
-use crate::frontends::cli::view::{plain, print, print_json, say};
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
 use crate::runtime::store::{StoreError, Summary};
 
 /// List this repository's runs, newest first
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {}
+pub(crate) struct Args {}
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let store = session.store()?;
         let mut runs = Vec::new();
         for id in store.ids()? {
@@ -34,19 +31,11 @@ impl Args {
 }
 
 fn print_table(runs: &[Summary]) {
-    let row = |run: &Summary| {
-        [
-            run.id.clone(),
-            run.run_status.status.to_string(),
-            plain(&run.workflow),
-            plain(&run.state),
-            run.started.clone(),
-        ]
+    let row = |Summary { id, run_status, workflow, state, started, .. }: &Summary| {
+        [id, &run_status.status.to_string(), workflow, state, started].map(|cell| plain(cell))
     };
-    let rows: Vec<[String; 5]> = [["ID", "STATUS", "WORKFLOW", "STATE", "STARTED"].map(Into::into)]
-        .into_iter()
-        .chain(runs.iter().map(row))
-        .collect();
+    let heading = ["ID", "STATUS", "WORKFLOW", "STATE", "STARTED"].map(String::from);
+    let rows: Vec<[String; 5]> = [heading].into_iter().chain(runs.iter().map(row)).collect();
     let widths: [usize; 5] = std::array::from_fn(|column| {
         rows.iter().map(|row| console::measure_text_width(&row[column])).max().unwrap_or(0)
     });

@@ -1,14 +1,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use serde_json::json;
-
-use crate::frontends::cli::view::{
-    colour_on_stderr, describe, print, print_json, report, say, why,
-};
-use crate::frontends::cli::viewer::RunViewer;
-use crate::frontends::cli::{Exit, Failure, Session};
-use crate::runtime::person_only;
+use super::*;
 use crate::runtime::store::{LoggedEvent, Run, Status};
 use crate::runtime::timeline;
 
@@ -16,7 +9,7 @@ const POLL: Duration = Duration::from_millis(100);
 
 /// Show a run's states, steps, checks and routes
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// The run, by default the latest
     id: Option<String>,
     /// Go on until the run stops, and exit with its code; with --json, print an object a line
@@ -28,25 +21,25 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
-        let onlooker = RunViewer::of(session, self.id.as_deref())?;
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+        let viewer = RunViewer::of(session, self.id.as_deref())?;
         if self.follow {
             // A step would wait for itself.
             person_only("follow a run")?;
-            return follow(&onlooker, session);
+            return follow(&viewer, session);
         }
         if self.why {
             // It would show what a role hides.
             person_only("ask why")?;
-            return explain(&onlooker.run, session);
+            return explain(&viewer.run, session);
         }
-        let (run, events) = (&onlooker.run, onlooker.events()?);
+        let (run, events) = (&viewer.run, viewer.events()?);
         if session.json {
             print_json(&json!({ "id": run.id, "events": events }));
             return Ok(Exit::Success);
         }
         events.iter().filter_map(text).for_each(print);
-        if onlooker.sees_all {
+        if viewer.sees_all {
             say(format!(
                 "\nTimes are UTC. Prompts, transcripts and command output are in {}, by task.",
                 run.dir.join("tasks").display()
@@ -57,7 +50,7 @@ impl Args {
 }
 
 fn text(logged: &LoggedEvent) -> Option<String> {
-    let text = describe(&logged.event, true, console::colors_enabled())?;
+    let text = view::describe(&logged.event, true, console::colors_enabled())?;
     let clock = logged.time.get(11..19).unwrap_or_default();
     Some(format!("{clock} {}", text.replace('\n', "\n         ")))
 }
@@ -71,18 +64,18 @@ fn explain(run: &Run, session: &Session) -> Result<Exit, Failure> {
         return Ok(Exit::Success);
     }
     for visit in timeline::visits(run, events)? {
-        print(why(run, &visit)?);
+        print(view::why(run, &visit)?);
     }
     say("\nTimes are UTC.");
     Ok(Exit::Success)
 }
 
-fn follow(onlooker: &RunViewer, session: &Session) -> Result<Exit, Failure> {
+fn follow(viewer: &RunViewer, session: &Session) -> Result<Exit, Failure> {
     let mut seen = 0;
     let summary = loop {
         // Asked first, so that the events below are all that led to it.
-        let stopped = (!onlooker.run.is_live()).then(|| onlooker.summary()).transpose()?;
-        for logged in onlooker.run.events_in(seen + 1..=i64::MAX)? {
+        let stopped = (!viewer.run.is_live()).then(|| viewer.summary()).transpose()?;
+        for logged in viewer.run.events_in(seen + 1..=i64::MAX)? {
             seen = logged.seq;
             let line = if session.json { Some(json!(logged).to_string()) } else { text(&logged) };
             if line.is_some_and(|line| writeln!(io::stdout(), "{line}").is_err()) {
@@ -94,9 +87,7 @@ fn follow(onlooker: &RunViewer, session: &Session) -> Result<Exit, Failure> {
             _ => std::thread::sleep(POLL),
         }
     };
-    say(format!("\n{}", report(&summary, &session.program, true, colour_on_stderr())));
-    if session.json {
-        print_json(&summary);
-    }
+    say(format!("\n{}", view::report(&summary, &session.program, true, colour_on_stderr())));
+    session.print_if_json(&summary);
     Ok(summary.run_status.status.into())
 }

@@ -1,11 +1,11 @@
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
 
 /// Serve tools to a coding agent over MCP, on standard input and output
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {}
+pub(crate) struct Args {}
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         // Even a failure is not for standard output, whatever `--json` says.
         Ok(match crate::frontends::mcp::serve(session.cwd.clone()) {
             Ok(()) => Exit::Success,

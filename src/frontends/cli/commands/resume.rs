@@ -1,10 +1,9 @@
-use crate::frontends::cli::options::{Agents, CapFlags, Confinement, Detach};
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
 use crate::runtime::{Request, Resume};
 
 /// Go on with an interrupted run
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// The run, by default the latest
     id: Option<String>,
     /// Use the workflow's files as they are now, not as they were when the run began
@@ -21,7 +20,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let resume = Resume {
             id: self.id,
             reload: self.reload,

@@ -1,7 +1,5 @@
+use super::*;
 use crate::frontends::cli::dry_run::DryRun;
-use crate::frontends::cli::options::{Agents, CapFlags, Confinement, Detach, Listeners, Settings};
-use crate::frontends::cli::view::{TerminalProgress, plain, print, print_json};
-use crate::frontends::cli::{Exit, Failure, Session};
 use crate::runtime::runner::Launch;
 use crate::runtime::{Request, Start};
 
@@ -16,7 +14,7 @@ const EXAMPLES: &str = "Examples:
 /// run says which settings it took.
 #[derive(Debug, clap::Args)]
 #[command(after_long_help = EXAMPLES)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// A .kdl or .yaml file, or the name of a workflow in .wf/workflows or of a bundled one
     file: String,
     #[command(flatten)]
@@ -43,7 +41,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let start = Start {
             workflow: self.file,
             id: self.id,
@@ -59,11 +57,7 @@ impl Args {
             return session.carry_out(Request::Start(start), self.background.detach);
         }
         let dry_run = DryRun::of(Launch::new(session, start, &TerminalProgress::plain())?)?;
-        if session.json {
-            print_json(&dry_run);
-        } else {
-            print(plain(&dry_run.to_string()));
-        }
-        Ok(if dry_run.fails { Exit::Failure } else { Exit::Success })
+        session.print(&dry_run, plain(&dry_run.to_string()));
+        Ok(Exit::failing_if(dry_run.fails))
     }
 }

@@ -1,12 +1,11 @@
-use crate::frontends::cli::view::print;
-use crate::frontends::cli::{Exit, Failure};
+use super::*;
 
 /// Print the JSON Schema of a YAML workflow, for completion in editors
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {}
+pub(crate) struct Args {}
 
 impl Args {
-    pub fn run(self) -> Result<Exit, Failure> {
+    pub(super) fn run(self, _: &Session) -> Result<Exit, Failure> {
         print(format!("{:#}", crate::language::spec::editor_schema()));
         Ok(Exit::Success)
     }

@@ -1,28 +1,22 @@
-use crate::frontends::cli::view::{plain, print, print_json};
-use crate::frontends::cli::viewer::caller;
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
 
 /// Find text in a run's comments and transcripts
 #[derive(Debug, clap::Args)]
 #[command(override_usage = "wf search [OPTIONS] [ID] <QUERY>")]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// The run, by default the latest, and then a word or a phrase as one argument
     #[arg(value_name = "[ID] QUERY", required = true, num_args = 1..=2)]
     words: Vec<String>,
 }
 
 impl Args {
-    pub fn run(mut self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(mut self, session: &Session) -> Result<Exit, Failure> {
         let (query, id) = (self.words.pop().unwrap_or_default(), self.words.pop());
         let found = match caller(id.as_deref())? {
             Some(caller) => caller.search(&query)?,
             None => session.open_run(id.as_deref())?.search(&query)?,
         };
-        if session.json {
-            print_json(&found);
-        } else {
-            print(plain(&found.to_string()));
-        }
+        session.print(&found, plain(&found.to_string()));
         Ok(Exit::Success)
     }
 }

@@ -1,14 +1,13 @@
 use indexmap::IndexSet;
 
+use super::*;
 use crate::authoring::scenario::{self, Report};
-use crate::frontends::cli::view::{colour_on_stderr, plain, print, print_json, say};
-use crate::frontends::cli::{Exit, Failure, Session, validation};
 use crate::language::check::Checked;
 use crate::language::diagnostic::Diagnostics;
 
 /// Run workflows against scripted results, with no agent, shell or git
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// Scenario files, workflow files, or names of bundled workflows [default: the repository's scenario files]
     files: Vec<String>,
     /// Run only the scenarios whose names hold this text
@@ -20,7 +19,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let mut report = Report::default();
         let (files, mut named) = self.scenario_files(session)?;
         if self.files.is_empty() {
@@ -93,7 +92,7 @@ fn without_scenario_file(session: &Session, report: &mut Report) -> Result<Vec<C
     let (team, mut valid) = (session.team_workflows(), Vec::new());
     for found in validation::whole_repository(session)? {
         match found.checked {
-            _ if scenario::beside(&found.name, &session.cwd).is_some() => {}
+            _ if scenario::file_for(&found.name, &session.cwd).is_some() => {}
             Some(workflow) => valid.push(workflow),
             None if team.iter().any(|(_, file)| *file == found.name) => {
                 report.diagnostics.push(found.diagnostics);

@@ -3,17 +3,12 @@ use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
-use serde_json::json;
-
-use crate::frontends::cli::validation::{self, Validated};
-use crate::frontends::cli::view::{print, print_json, say};
-use crate::frontends::cli::{Exit, Failure, GlobalFlags, Session};
+use super::*;
 use crate::frontends::web::{AppState, Server, Workflow};
-use crate::runtime::person_only;
 
 /// Show this repository's runs and workflows in a web page, and answer what is waiting
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// The port on 127.0.0.1; 0 takes a free one
     #[arg(long, value_name = "N", default_value_t = 0)]
     port: u16,
@@ -23,7 +18,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         person_only("open the web page")?;
         // A linked worktree may be removed while the page is open.
         let (repo, port) = (session.repo()?.main_checkout()?, self.port);
@@ -33,11 +28,7 @@ impl Args {
             ))
         })?;
         let address = server.address();
-        if session.json {
-            print_json(&json!({ "address": address }))
-        } else {
-            print(&address)
-        }
+        session.print(&json!({ "address": address }), &address);
         say("Whoever has this address can act on your runs. Ctrl-C ends the page, and no run.");
         if !self.no_open
             && let Err(error) = open_in_browser(&address, server.port())
@@ -73,10 +64,8 @@ fn open_in_browser(address: &str, port: u16) -> io::Result<()> {
 }
 
 fn workflows(root: &Path) -> Result<Vec<Workflow>, Failure> {
-    let all = validation::runnable_here(&Session::new(&GlobalFlags {
-        directory: Some(root.to_owned()),
-        ..GlobalFlags::default()
-    })?)?;
+    let flags = GlobalFlags { directory: Some(root.to_owned()), ..GlobalFlags::default() };
+    let all = validation::runnable_here(&Session::new(&flags)?)?;
     let workflow = |Validated { name, checked, diagnostics }| Workflow {
         file: name,
         checked: checked.ok_or(diagnostics),

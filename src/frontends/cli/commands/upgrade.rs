@@ -1,16 +1,15 @@
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::*;
 use crate::authoring::compare::Weight;
 use crate::authoring::fork::{self, Action, Upgrade};
-use crate::frontends::cli::view::{plain, print, print_json, say};
-use crate::frontends::cli::{Exit, Failure, Session};
 
 /// Bring the team's forks up to date with their bases
 ///
 /// Says what each base has changed, merges that into a copy three ways, and validates the result.
 /// The exit code is 1 while a fork has conflicts or errors.
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// Workflows in .wf/workflows, by name or file [default: every fork]
     names: Vec<String>,
     /// Show what would happen, and write nothing
@@ -19,7 +18,7 @@ pub(in crate::frontends::cli) struct Args {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let repo = session.repo()?;
         let root = repo.root();
         let names = if self.names.is_empty() { fork::names(root) } else { self.names.clone() };

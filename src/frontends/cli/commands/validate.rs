@@ -1,16 +1,13 @@
 use std::collections::BTreeSet;
 
-use serde_json::json;
-
-use crate::frontends::cli::validation::{self, Validated, github, sarif};
-use crate::frontends::cli::view::{print, print_json, say};
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
+use crate::frontends::cli::validation::{github, sarif};
 use crate::language::check::Checked;
 use crate::language::diagnostic::Diagnostics;
 
 /// Check workflows and settings, without running or writing anything
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {
+pub(crate) struct Args {
     /// Workflows, folders of them, bundled names, or prompts and schemas, which stand for the
     /// workflows that use them [default: every workflow in the repository, and .wf/config.kdl]
     files: Vec<String>,
@@ -35,7 +32,7 @@ enum Format {
 }
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let validated = match self.files.as_slice() {
             files if self.changed => validation::changed(session, files)?,
             [] => {
@@ -57,26 +54,20 @@ impl Args {
                 });
             }
             Format::Github => {
-                validation::from_root(session, &shown)
-                    .iter()
-                    .map(github::annotation)
-                    .for_each(print);
-                say(tally(&validated));
+                let diagnostics = validation::from_root(session, &shown);
+                diagnostics.iter().map(github::annotation).for_each(print);
+                say(count_valid(&validated));
             }
             _ => {
-                for diagnostics in &shown {
-                    print(format!(
-                        "{}\n",
-                        diagnostics.render(console::colors_enabled()).trim_end()
-                    ));
-                }
+                let rendered = shown.iter().map(|it| it.render(console::colors_enabled()));
+                rendered.for_each(|text| print(format!("{}\n", text.trim_end())));
                 proofs.iter().flatten().for_each(|proof| print(format!("{proof}\n")));
                 point_to_explanations(&shown);
-                say(tally(&validated));
+                say(count_valid(&validated));
             }
         }
         let failed = validated.iter().any(|workflow| workflow.diagnostics.has_errors());
-        Ok(if failed { Exit::Failure } else { Exit::Success })
+        Ok(Exit::failing_if(failed))
     }
 }
 
@@ -88,7 +79,7 @@ fn point_to_explanations(shown: &[Diagnostics]) {
     }
 }
 
-fn tally(validated: &[Validated]) -> String {
+fn count_valid(validated: &[Validated]) -> String {
     let valid = validated.iter().filter(|workflow| !workflow.diagnostics.has_errors()).count();
     match validated.len() {
         0 => "found no workflow to check".to_owned(),

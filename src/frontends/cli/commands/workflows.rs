@@ -1,17 +1,15 @@
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::frontends::cli::validation::{self, Validated};
-use crate::frontends::cli::view::{plain, print, print_json};
-use crate::frontends::cli::{Exit, Failure, Session};
+use super::*;
 use crate::language::bundled;
 use crate::language::spec::Variable;
 
 /// List this repository's workflows and the bundled ones, with their inputs
 #[derive(Debug, clap::Args)]
-pub(in crate::frontends::cli) struct Args {}
+pub(crate) struct Args {}
 
 impl Args {
-    pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
         let (all, team) = (validation::runnable_here(session)?, session.team_workflows());
         if session.json {
             let entries = all.iter().map(|workflow| {

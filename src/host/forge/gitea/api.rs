@@ -6,7 +6,6 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::http::{Method, Request};
-use ureq::tls::{RootCerts, TlsConfig};
 
 use super::login::{Login, remedy};
 use crate::host::forge::{Address, ForgeError, Result};
@@ -25,13 +24,7 @@ pub(super) struct Api {
 
 impl Api {
     pub fn new(address: Address, login: Login) -> Api {
-        let config = ureq::Agent::config_builder()
-            .http_status_as_error(false)
-            // A redirect would turn a POST into a GET, which then seems to have worked.
-            .max_redirects(0)
-            .timeout_global(Some(TIMEOUT))
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
-        Api { agent: config.build().into(), address, login }
+        Api { agent: crate::host::http::client(TIMEOUT), address, login }
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {

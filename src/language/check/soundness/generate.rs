@@ -238,7 +238,7 @@ pub fn generate(random: &mut Random) -> (Option<Checked>, Vec<Code>) {
 }
 
 /// No line moves, so that the other errors of the same pass still point at theirs.
-fn repair(lines: &mut [String], line: usize, found: &crate::Diagnostic) {
+fn repair(lines: &mut [String], line: usize, found: &crate::language::diagnostic::Diagnostic) {
     let close = (line..lines.len()).find(|at| lines[*at].ends_with("} // state")).unwrap_or(line);
     match found.code {
         Code::UnreachableState => lines[line..=close].fill(String::new()),

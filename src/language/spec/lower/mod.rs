@@ -12,9 +12,9 @@ mod roles;
 mod states;
 mod steps;
 mod tables;
+mod tasks;
 mod types;
 mod values;
-mod work;
 
 use indexmap::IndexMap;
 

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::migration::put_aside;
+use super::migration::saved_checkout_files;
 use super::{Result, RunError};
 use crate::host::delivery::Work;
 use crate::host::git::Repo;
@@ -12,7 +12,7 @@ use crate::runtime::lock::Lock;
 use crate::runtime::store::{Store, StoreError};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Collect {
+pub(crate) enum GcSelection {
     /// If it has ended or is damaged. Otherwise that is an error.
     Named {
         discard: bool,
@@ -21,13 +21,13 @@ pub(crate) enum Collect {
 }
 
 /// Says whether the run was removed, or in a dry run would be.
-pub(crate) fn collect(repo: &Repo, id: &str, which: Collect, dry_run: bool) -> Result<bool> {
+pub(crate) fn collect(repo: &Repo, id: &str, which: GcSelection, dry_run: bool) -> Result<bool> {
     let store = Store::new(repo.common_dir());
     let dir = store.folder(id)?;
     let refuse = |reason: String| Err(StoreError::Refused(reason).into());
     let run = store.open(Some(id)).and_then(|run| Ok((run.summary()?, run)));
     let run = match (run, which) {
-        (Ok((summary, run)), Collect::EndedBefore(limit)) => {
+        (Ok((summary, run)), GcSelection::EndedBefore(limit)) => {
             let is_old = humantime::parse_rfc3339(&summary.updated).is_ok_and(|time| time <= limit);
             if !(is_old && summary.run_status.status.is_final()) {
                 return Ok(false);
@@ -39,13 +39,13 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: Collect, dry_run: bool) -> R
             let status = summary.run_status.status;
             return refuse(format!("it is {status}; end it first with `wf cancel {id}`"));
         }
-        (Err(error), Collect::Named { .. }) if error.is_damage() => None,
+        (Err(error), GcSelection::Named { .. }) if error.is_damage() => None,
         (Err(error), _) => return Err(error.into()),
     };
     let _lock = Lock::try_take(&dir.join("lock"))
         .map_err(RunError::System)?
         .ok_or_else(|| RunError::Busy(id.to_owned()))?;
-    let discard = which == Collect::Named { discard: true };
+    let discard = which == GcSelection::Named { discard: true };
     let work = Work::load(&Location::Own.work_folder(&dir))?;
     let setup = run.as_ref().map(|run| run.setup()).transpose()?;
     let root = work
@@ -68,8 +68,10 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: Collect, dry_run: bool) -> R
         }
         (_, _, Some(work)) => work.workspace.exists() || !work.is_empty(repo)?,
     };
-    let only_copy =
-        root.clone().filter(|_| is_only_copy).or(put_aside(&dir).filter(|_| run.is_none()));
+    let only_copy = root
+        .clone()
+        .filter(|_| is_only_copy)
+        .or(saved_checkout_files(&dir).filter(|_| run.is_none()));
     if let Some(location) = only_copy.filter(|_| !discard) {
         let rescue = match run {
             Some(_) => format!(
