@@ -7,6 +7,7 @@ pub(crate) mod git;
 mod http;
 pub(crate) mod inline_tests;
 pub(crate) mod notify;
+pub(crate) mod porcelain;
 pub(crate) mod process;
 pub(crate) mod sandbox;
 pub(crate) mod scope;

@@ -5,7 +5,6 @@ mod data_flow;
 mod query;
 mod visibility;
 
-use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 pub(crate) use self::agent_context::{AgentContext, Comment, Lesson};
@@ -128,8 +127,6 @@ fn with_line(old: &str, line: &str) -> String {
 
 impl Serialize for Brief {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(Some(BRIEF_FIELDS.len()))?;
-        self.fields().try_for_each(|(name, text)| map.serialize_entry(name, text))?;
-        map.end()
+        serializer.collect_map(self.fields())
     }
 }

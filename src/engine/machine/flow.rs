@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::task::{Poll, ready};
 
 use super::Event;
-use super::frames::{Cursor, Ended, Ending, Flow, Frame, Last, Vars};
+use super::frames::{Cursor, Ended, Ending, Flow, Frame, Vars};
 use super::scope::Scope;
 use super::sequence::{self, Memory};
 use super::turn::{StepContext, Turn};
@@ -18,14 +18,8 @@ impl Flow {
             declared.filter_map(|(name, variable)| Some((name.clone(), variable.default.clone()?)));
         Self {
             state: workflow.start.value.clone(),
-            entered: false,
             vars: Vars { values: defaults.chain(given).collect(), ..Vars::default() },
-            last: Last::default(),
-            cursor: Cursor::default(),
-            leaving: None,
-            counts: BTreeMap::new(),
-            measures: BTreeMap::new(),
-            unfinished: BTreeMap::new(),
+            ..Self::default()
         }
     }
 

@@ -10,7 +10,7 @@ use crate::language::expr::{EvalError, Value};
 use crate::language::spec::{DONE, Fault};
 
 /// One workflow at work: the run's own, or a callee.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Flow {
     pub state: String,
     pub entered: bool,

@@ -118,7 +118,7 @@ impl Machine {
     /// The value of an expression where the run stands, outside any `each` or callee.
     pub fn eval(&self, workflow: &Checked, expr: &Expr) -> Result<Value, EvalError> {
         let used = &Used::default();
-        let context = StepContext { workflow, run: &self.id, item: None, nested: false, used };
+        let context = StepContext::root(workflow, &self.id, used);
         let (Flow { state, last, .. }, vars) = (&self.flow, &mut self.flow.vars.clone());
         scope::Scope { context, state, last, vars, outer: Vec::new() }.eval(expr)
     }
@@ -134,7 +134,7 @@ impl Machine {
         }
         let used = &Rc::clone(&turn.used);
         while self.phase == Phase::Running {
-            let context = StepContext { workflow, run: &self.id, item: None, nested: false, used };
+            let context = StepContext::root(workflow, &self.id, used);
             let Poll::Ready(ended) = self.flow.poll(context, &mut turn) else { break };
             self.phase = match ended.ending {
                 Ending::End { success, .. } => Phase::Ended { success, message: ended.message },

@@ -198,8 +198,7 @@ impl Standalone<'_> {
     fn within<T>(&self, work: impl FnOnce(&Scope<'_>) -> T) -> T {
         let Flow { mut vars, last, state, .. } = Flow::new(self.workflow, self.values.clone());
         let used = &Used::default();
-        let context =
-            StepContext { workflow: self.workflow, run: self.run, item: None, nested: false, used };
+        let context = StepContext::root(self.workflow, self.run, used);
         work(&Scope { context, state: &state, last: &last, vars: &mut vars, outer: Vec::new() })
     }
 }

@@ -36,6 +36,13 @@ pub(super) struct StepContext<'a> {
     pub used: &'a Used,
 }
 
+impl<'a> StepContext<'a> {
+    /// Outside any `each` or callee.
+    pub fn root(workflow: &'a Workflow, run: &'a str, used: &'a Used) -> Self {
+        Self { workflow, run, item: None, nested: false, used }
+    }
+}
+
 impl Turn {
     pub fn new(next_task: TaskId) -> Self {
         Self { next_task, ..Self::default() }

@@ -1,5 +1,6 @@
 //! What an agent is asked.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
@@ -64,20 +65,21 @@ impl Request {
         CallSite { state: self.state.clone(), role: self.role.clone(), item: self.item.clone() }
     }
 
+    /// What `wf mcp` needs to find the run.
+    pub(super) fn mcp_env(&self) -> BTreeMap<&str, String> {
+        self.tools.env().into_iter().chain([("WF_RUN", self.run.clone())]).collect()
+    }
+
     /// What every back end's program has in common.
     pub(super) fn job(&self, program: OsString, args: Vec<OsString>, stdin: String) -> Job {
-        let mut env = vec![
-            ("WF_RUN".to_owned(), self.run.clone()),
-            ("WF_STATE".to_owned(), self.state.clone()),
-            ("WF_ROLE".to_owned(), self.role.clone()),
-        ];
-        env.extend(self.tools.env().map(|(name, value)| (name.to_owned(), value)));
-        env.extend(self.item.clone().map(|item| ("WF_ITEM".to_owned(), item)));
+        let mut env = self.mcp_env();
+        env.extend([("WF_STATE", self.state.clone()), ("WF_ROLE", self.role.clone())]);
+        env.extend(self.item.clone().map(|item| ("WF_ITEM", item)));
         Job {
             program,
             args,
             dir: self.root.clone(),
-            env,
+            env: env.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
             stdin: Some(stdin.into_bytes()),
             timeout: self.timeout,
             idle: self.idle,

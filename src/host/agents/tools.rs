@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::host::secrets::KEY_VARIABLE;
+
 pub(crate) const UPDATE: &str = "MissionUpdate";
 pub(crate) const SEARCH: &str = "SearchTaskConversation";
 pub(crate) const LESSONS: &str = "RecordLessons";
-use crate::host::secrets::KEY_VARIABLE;
-
 pub(crate) const STORE_VARIABLE: &str = "WF_STORE";
 
 #[derive(Clone, Debug)]

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use self::TranscriptEntry::{Call, Output, Printed, Words};
+
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum TranscriptEntry {
     /// What the agent said or thought.
@@ -21,20 +23,17 @@ pub(crate) fn passages(transcript: &str) -> Vec<TranscriptEntry> {
     let mut all: Vec<TranscriptEntry> = Vec::new();
     for line in transcript.lines() {
         let event: Value = serde_json::from_str(line).unwrap_or_default();
-        let found = read(&event).unwrap_or_else(|| vec![TranscriptEntry::Printed(line.to_owned())]);
+        let found = read(&event).unwrap_or_else(|| vec![Printed(line.to_owned())]);
         for passage in found {
             match (all.last_mut(), passage) {
-                (Some(TranscriptEntry::Printed(so_far)), TranscriptEntry::Printed(more)) => {
+                (Some(Printed(so_far)), Printed(more)) => {
                     so_far.push('\n');
                     *so_far += &more;
                 }
-                (Some(TranscriptEntry::Words(so_far)), TranscriptEntry::Words(more))
-                    if event["delta"] == true =>
-                {
+                (Some(Words(so_far)), Words(more)) if event["delta"] == true => {
                     *so_far += &more;
                 }
-                (_, TranscriptEntry::Words(text) | TranscriptEntry::Output(text))
-                    if text.is_empty() => {}
+                (_, Words(text) | Output(text)) if text.is_empty() => {}
                 (_, passage) => all.push(passage),
             }
         }
@@ -52,18 +51,18 @@ fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
         "system" | "rate_limit_event" | "result" => Vec::new(),
         // Codex
         "item.completed" => match item["type"].as_str()? {
-            "agent_message" | "reasoning" => vec![TranscriptEntry::Words(text(&item["text"]))],
+            "agent_message" | "reasoning" => vec![Words(text(&item["text"]))],
             "command_execution" => used("Run", &item["command"], &item["aggregated_output"]),
             "file_change" => used("Edit", &item["changes"], &Value::Null),
             "mcp_tool_call" => {
                 used(&text(&item["tool"]), &item["arguments"], &item["result"]["content"])
             }
-            "error" => vec![TranscriptEntry::Output(text(&item["message"]))],
+            "error" => vec![Output(text(&item["message"]))],
             _ => return None,
         },
         "thread.started" | "turn.started" | "turn.completed" | "item.started" => Vec::new(),
         // OpenCode
-        "text" | "reasoning" => vec![TranscriptEntry::Words(part["text"].as_str()?.to_owned())],
+        "text" | "reasoning" => vec![Words(part["text"].as_str()?.to_owned())],
         "tool_use" if part.is_object() => {
             let state = &part["state"];
             used(
@@ -74,13 +73,9 @@ fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
         }
         "step_start" | "step_finish" => Vec::new(),
         // Gemini CLI
-        "message" if event["role"] == "assistant" => {
-            vec![TranscriptEntry::Words(text(&event["content"]))]
-        }
+        "message" if event["role"] == "assistant" => vec![Words(text(&event["content"]))],
         "tool_use" => used(event["tool_name"].as_str()?, &event["parameters"], &Value::Null),
-        "tool_result" => {
-            vec![TranscriptEntry::Output(text(event.get("output").unwrap_or(&event["error"])))]
-        }
+        "tool_result" => vec![Output(text(event.get("output").unwrap_or(&event["error"])))],
         "init" | "message" => Vec::new(),
         _ => return None,
     })
@@ -88,20 +83,15 @@ fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
 
 fn block(block: &Value) -> Option<TranscriptEntry> {
     Some(match block["type"].as_str()? {
-        kind @ ("text" | "thinking") => TranscriptEntry::Words(text(&block[kind])),
-        "tool_use" => {
-            TranscriptEntry::Call { tool: text(&block["name"]), input: text(&block["input"]) }
-        }
-        "tool_result" => TranscriptEntry::Output(text(&block["content"])),
+        kind @ ("text" | "thinking") => Words(text(&block[kind])),
+        "tool_use" => Call { tool: text(&block["name"]), input: text(&block["input"]) },
+        "tool_result" => Output(text(&block["content"])),
         _ => return None,
     })
 }
 
 fn used(tool: &str, input: &Value, output: &Value) -> Vec<TranscriptEntry> {
-    vec![
-        TranscriptEntry::Call { tool: tool.to_owned(), input: text(input) },
-        TranscriptEntry::Output(text(output)),
-    ]
+    vec![Call { tool: tool.to_owned(), input: text(input) }, Output(text(output))]
 }
 
 /// Without JSON's quotes and escapes, which would make a file's contents unreadable.

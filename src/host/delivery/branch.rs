@@ -20,7 +20,7 @@ impl Work {
         // A branch `wf` leaves no room for `wf/ID`.
         for name in [name.to_owned(), format!("{}-{tip:.7}", name.replace('/', "-"))] {
             if checkout.tip(&name)?.as_ref() == Some(tip)
-                || checkout.move_ref(&format!("refs/heads/{name}"), tip, "")
+                || checkout.move_ref(&format!("refs/heads/{name}"), tip, "").is_ok()
             {
                 self.branch = Some(name);
                 break;
@@ -86,7 +86,7 @@ impl Work {
                 && !repo.adds_secret(&tip, &known)?
             {
                 checkout.receive(repo, &tip, &known)?;
-                checkout.move_ref(&name, &tip, was.map_or("", String::as_str));
+                _ = checkout.move_ref(&name, &tip, was.map_or("", String::as_str));
             }
         }
         Ok(())
@@ -101,18 +101,11 @@ impl Work {
         let stashes = stashes.lines().map(|tip| (tip.to_owned(), "stash".to_owned()));
         let mut saved = Vec::new();
         for (tip, name) in repo.tips(&["refs/heads"])?.into_iter().chain(stashes) {
-            let holders = [
-                "for-each-ref",
-                "--count=1",
-                "--contains",
-                &tip,
-                "refs/heads",
-                "refs/tags",
-                "refs/remotes",
-            ];
+            let holders = checkout.git().args(["for-each-ref", "--count=1", "--contains", &tip]);
+            let holders = holders.args(["refs/heads", "refs/tags", "refs/remotes"]);
             if copied.get(&name) == Some(&tip)
                 || repo.contains("HEAD", &tip).unwrap_or(false)
-                || checkout.git().args(holders).line().is_ok_and(|holder| !holder.is_empty())
+                || holders.line().is_ok_and(|holder| !holder.is_empty())
             {
                 continue;
             }
@@ -122,7 +115,7 @@ impl Work {
             let branch = format!("wf/{run}-{name}");
             // `git push --all` must not take a secret along.
             let is_branch = !repo.adds_secret(&tip, &known)?
-                && checkout.move_ref(&format!("refs/heads/{branch}"), &tip, "");
+                && checkout.move_ref(&format!("refs/heads/{branch}"), &tip, "").is_ok();
             let hidden = format!("refs/wf/{run}/kept/{name}");
             saved.push(if is_branch {
                 branch
@@ -152,12 +145,6 @@ impl Work {
 }
 
 impl Repo {
-    /// Says whether that could be done. With no `old` object, the ref must be new.
-    fn move_ref(&self, name: &str, object: &str, old: &str) -> bool {
-        let update = ["update-ref", "--create-reflog", "-m", "wf", name, object, old];
-        self.git().args(update).run().is_ok()
-    }
-
     /// Each ref under these prefixes, after its object.
     fn tips(&self, prefixes: &[&str]) -> Result<Vec<(String, String)>> {
         let list = self.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]);

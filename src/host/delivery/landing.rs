@@ -12,13 +12,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Work;
-use crate::host::git::change::{Change, new_sides};
-use crate::host::git::command::line;
-use crate::host::git::error::At;
-use crate::host::git::head::Head;
-use crate::host::git::name::Name;
-use crate::host::git::stage::set_entries;
-use crate::host::git::{GitError, Repo, Result, disk};
+use crate::host::git::{
+    At, Change, GitError, Head, Name, Repo, Result, disk, line, new_sides, set_entries,
+};
 use crate::host::process;
 
 /// The hidden subcommand.
@@ -76,7 +72,7 @@ impl Moves {
         let update =
             repo.git().args(["update-ref", "--no-deref", "-m", "wf: deliver"]).args([name.path()]);
         update.args([commit, head.commit.as_deref().unwrap_or_default()]).run()?;
-        _ = repo.git().args(["update-index", "-q", "--unmerged", "--refresh"]).output();
+        _ = repo.refresh_index();
         Ok(())
     }
 

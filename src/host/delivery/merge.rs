@@ -1,8 +1,6 @@
 //! Merging without a work tree.
 
-use crate::host::git::name::{Name, records};
-use crate::host::git::objects::Objects;
-use crate::host::git::{Repo, Result};
+use crate::host::git::{Name, Objects, Repo, Result, records};
 
 impl Repo {
     /// The merged tree, with conflict markers, and the files that clash.
@@ -53,16 +51,8 @@ impl Repo {
 
     fn commit_like(&self, model: &str, tree: &str, parent: Option<&str>) -> Result<String> {
         self.check_identity()?;
-        let author = [
-            "log",
-            "-1",
-            "--no-show-signature",
-            "--date=raw",
-            "--format=%an%n%ae%n%ad",
-            model,
-            "--",
-        ];
-        let author = self.git().args(author).line()?;
+        let log = ["log", "-1", "--no-show-signature", "--date=raw", "--format=%an%n%ae%n%ad"];
+        let author = self.git().args(log).args([model, "--"]).line()?;
         let names = ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"].into_iter();
         let git =
             names.zip(author.lines()).fold(self.git(), |git, (name, value)| git.env(name, value));

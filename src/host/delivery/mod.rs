@@ -12,12 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::landing::{LANDER, land};
-use super::git::change::Change;
-use super::git::error::At;
-use super::git::head::Head;
-use super::git::name::Name;
-use super::git::objects::Objects;
-use super::git::{Repo, Result, disk};
+use crate::host::git::{At, Change, Head, Name, Objects, Repo, Result, disk};
 use crate::shared::glob::Globs;
 
 const RECORD: &str = "work.json";

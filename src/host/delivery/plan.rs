@@ -6,12 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::landing::Landing;
 use super::{Delivery, Merge, Part, Point, View, Work};
-use crate::host::git::change::{Change, new_sides};
-use crate::host::git::error::At;
-use crate::host::git::name::{Name, texts};
-use crate::host::git::objects::Objects;
-use crate::host::git::stage::Stage;
-use crate::host::git::{OrRefusal, Repo, Result};
+use crate::host::git::{
+    At, Change, Name, Objects, OrRefusal, Repo, Result, Stage, new_sides, texts,
+};
 use crate::host::workspace::Workspace;
 
 /// What one repository of the checkout is to become.

@@ -1,16 +1,10 @@
 //! Recording the work in a workspace, and making a workspace of it again.
 
 use std::collections::BTreeSet;
-use std::fs::File;
 use std::path::Path;
 
 use super::{Part, Point, Work};
-use crate::host::git::error::At;
-use crate::host::git::files::plain_name;
-use crate::host::git::head::Head;
-use crate::host::git::name::Name;
-use crate::host::git::objects::Objects;
-use crate::host::git::{Repo, Result, disk};
+use crate::host::git::{At, Head, Name, Objects, Repo, Result, disk, plain_name};
 use crate::host::workspace::Workspace;
 use crate::shared::glob::Globs;
 
@@ -151,36 +145,5 @@ impl Work {
             ..self.clone()
         };
         work.pack(workspace).map(|()| work)
-    }
-}
-
-impl Repo {
-    /// Writes what the `tips` have and the `known` commits lack.
-    pub(super) fn write_pack(&self, tips: &[&str], known: &[String], file: &Path) -> Result<()> {
-        let known = known.iter().map(|commit| format!("^{commit}\n^{commit}^{{tree}}\n"));
-        let revisions: String = tips.iter().map(|tip| format!("{tip}\n")).chain(known).collect();
-        let output = File::create(file).at(file)?;
-        let git = self.git().args(["pack-objects", "--quiet", "--revs", "--stdout"]);
-        git.input(revisions.as_bytes())?
-            .prepare(|command| _ = command.stdout(output))
-            .run()
-            .map(drop)
-    }
-
-    fn read_pack(&self, file: &Path) -> Result<()> {
-        let input = File::open(file).at(file)?;
-        self.git()
-            .args(["unpack-objects", "-q"])
-            .prepare(|command| _ = command.stdin(input))
-            .run()
-            .map(drop)
-    }
-
-    /// Takes from `other` the history of `tip`, so that it needs nothing from there any more.
-    pub(crate) fn receive(&self, other: &Repo, tip: &str, known: &[String]) -> Result<()> {
-        let scratch = disk::scratch()?;
-        let pack = scratch.path().join("pack");
-        other.write_pack(&[tip], known, &pack)?;
-        self.read_pack(&pack)
     }
 }

@@ -9,12 +9,7 @@ use nix::unistd::{AccessFlags, access};
 
 use super::landing::Moves;
 use super::plan::Plan;
-use crate::host::git::change::{Change, new_sides};
-use crate::host::git::error::At;
-use crate::host::git::name::{Name, listing};
-use crate::host::git::objects::Objects;
-use crate::host::git::stage::Stage;
-use crate::host::git::{Result, disk};
+use crate::host::git::{At, Change, Name, Objects, Result, Stage, disk, listing, new_sides};
 
 impl Plan<'_> {
     /// Makes the new files ready beside the work, so that a full disk shows before anything is changed.

@@ -109,6 +109,13 @@ impl State {
     }
 }
 
+impl Check {
+    pub(super) fn pending(name: &str, summary: &str) -> Check {
+        let state = CheckState::Pending;
+        Check { name: name.into(), url: String::new(), summary: summary.into(), state }
+    }
+}
+
 impl Pull {
     /// The worst state among the checks, if there are any.
     pub fn check_state(&self) -> Option<CheckState> {

@@ -2,8 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use super::command::line;
-use super::{GitError, Remote, Repo, Result};
+use super::{GitError, Remote, Repo, Result, line};
 
 impl Repo {
     /// The branch that is checked out.
@@ -59,6 +58,12 @@ impl Repo {
 
     pub(crate) fn set_ref(&self, name: &str, commit: &str) -> Result<()> {
         self.git().args(["update-ref", name, commit]).run().map(drop)
+    }
+
+    /// Fails unless the ref is at `old`, or with an empty `old` is new.
+    pub(crate) fn move_ref(&self, name: &str, object: &str, old: &str) -> Result<()> {
+        let update = ["update-ref", "--create-reflog", "-m", "wf", name, object, old];
+        self.git().args(update).run().map(drop)
     }
 }
 

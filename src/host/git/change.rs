@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use git2::Oid;
 use serde::{Deserialize, Serialize};
 
-use super::name::Name;
+use super::Name;
 
 /// What a tree holds at one name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

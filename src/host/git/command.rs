@@ -5,8 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use super::error::At;
-use super::{GitError, Result};
+use super::{At, GitError, Result};
 use crate::host::process::{self, Job};
 
 /// Set when `wf` runs from a hook or an alias. They would change what git finds.
@@ -19,6 +18,16 @@ const INHERITED: &[&str] = &[
     "GIT_GLOB_PATHSPECS",
     "GIT_NOGLOB_PATHSPECS",
     "GIT_ICASE_PATHSPECS",
+];
+
+/// Nobody sees a prompt, so whatever would ask must fail. Credential helpers and agents still answer.
+pub(crate) const NO_PROMPTS: &[(&str, &str)] = &[
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("GIT_ASKPASS", ""),
+    ("SSH_ASKPASS", "false"),
+    ("SSH_ASKPASS_REQUIRE", "never"),
+    ("GCM_INTERACTIVE", "never"),
+    ("GIT_EDITOR", "true"),
 ];
 
 /// One call of the `git` program.
@@ -68,14 +77,18 @@ impl Git {
     }
 
     /// Feeds `bytes` from a file, so that no size can fill a pipe.
-    pub fn input(mut self, bytes: &[u8]) -> Result<Git> {
+    pub fn input(self, bytes: &[u8]) -> Result<Git> {
         let fill = |mut file: File| file.write_all(bytes).and(file.rewind()).map(|()| file);
-        self.command.stdin(tempfile::tempfile().and_then(fill).at(&std::env::temp_dir())?);
-        Ok(self)
+        Ok(self.stdin(tempfile::tempfile().and_then(fill).at(&std::env::temp_dir())?))
     }
 
-    pub fn prepare(mut self, prepare: impl FnOnce(&mut Command)) -> Git {
-        prepare(&mut self.command);
+    pub fn stdin(mut self, file: File) -> Git {
+        self.command.stdin(file);
+        self
+    }
+
+    pub fn stdout(mut self, file: File) -> Git {
+        self.command.stdout(file);
         self
     }
 
@@ -138,4 +151,9 @@ impl Git {
 
 pub(crate) fn line(output: &[u8]) -> String {
     String::from_utf8_lossy(output).trim().to_owned()
+}
+
+/// A git command in `dir`, which no inherited variable aims at another repository.
+pub(crate) fn git_job(dir: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Job {
+    Git::new(dir).args(args).job()
 }

@@ -1,6 +1,4 @@
-use super::change::{Change, Entry};
-use super::objects::Objects;
-use super::{GitError, Repo, Result};
+use super::{Change, Entry, GitError, Objects, Repo, Result};
 
 const LIMIT_MIB: usize = 32;
 

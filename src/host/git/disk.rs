@@ -9,9 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Result;
-use super::error::At;
-use super::name::Name;
+use super::{At, Name, Result};
 use crate::host::process;
 
 /// What stands at `name`. Nothing does if the way there leads through a symlink.
@@ -111,7 +109,7 @@ pub(crate) fn relocate(from: &Path, to: &Path) -> Result<()> {
             let output =
                 process::command("cp").arg("-pPR").args([from, &copy]).output().at(from)?;
             if !output.status.success() {
-                return Err(io::Error::other(super::command::line(&output.stderr))).at(from);
+                return Err(io::Error::other(super::line(&output.stderr))).at(from);
             }
             fs::rename(&copy, to).at(to)?;
             remove(from)

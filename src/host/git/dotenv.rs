@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::name::{Name, records};
-use super::{Repo, Result};
+use super::{Name, Repo, Result, records};
 
 const LARGEST: u64 = 1 << 20;
 

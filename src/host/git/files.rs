@@ -1,42 +1,16 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use super::name::{Name, texts};
-use super::objects::Objects;
-use super::{Repo, Result, disk};
-use crate::host::workspace::Workspace;
+use super::{Git, Name, Objects, Repo, Result, disk, records};
 use crate::shared::glob::Globs;
 
 impl Repo {
-    /// The files that match, sorted: on disk, ignored ones too, or in the snapshot `at`.
-    pub(crate) fn files(&self, globs: &Globs, at: Option<&str>) -> Result<Vec<String>> {
-        let Some(at) = at else {
-            let shared = Workspace::of(self).map(|it| it.shared_files(globs)).transpose()?;
-            return Ok(texts(self.files_on_disk(globs)?.iter().chain(shared.iter().flatten())));
-        };
-        let tree = self.tree(at)?;
-        let entries = Objects::open(self)?.list(&tree)?;
-        let files = entries.iter().filter(|(_, it)| !it.is_folder() && !it.is_submodule());
-        Ok(texts(files.map(|(name, _)| name).filter(|name| globs.matches(&name.text()))))
-    }
-
-    /// Like [`Repo::resolve`], but a file that a workspace shares with the checkout is found there.
-    pub(crate) fn resolve_to_read(&self, path: &str) -> Result<PathBuf> {
-        match (Workspace::of(self), plain_name(path)) {
-            (Some(workspace), Some(name)) if workspace.is_shared(&name)? => {
-                self.checkout().resolve(path)
-            }
-            _ => self.resolve(path),
-        }
-    }
-
     /// The bytes of a file in a snapshot. A symlink reads as its target.
     pub(crate) fn read_at(&self, tree: &str, path: &str) -> Result<Option<Vec<u8>>> {
         let tree = self.tree(tree)?;
         let Some(name) = plain_name(path).filter(|name| !name.is_root()) else { return Ok(None) };
         let objects = Objects::open(self)?;
-        let entry = objects.entry(&tree, &name)?;
-        let file = entry.filter(|entry| !entry.is_folder() && !entry.is_submodule());
+        let file = objects.file(&tree, &name)?.filter(|entry| !entry.is_submodule());
         file.map(|entry| objects.read(entry)).transpose()
     }
 
@@ -67,4 +41,10 @@ pub(crate) fn plain_name(path: &str) -> Option<Name> {
         Component::Normal(part) if !path.contains('\0') => Some(name.join(part.as_encoded_bytes())),
         _ => None,
     })
+}
+
+/// The files under `dir` that are tracked or not ignored, relative to it. Some may have been deleted.
+pub(crate) fn unignored_files(dir: &Path) -> Result<Vec<PathBuf>> {
+    let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+    Ok(records(&Git::new(dir).args(list).run()?).map(|it| Name::new(it).path().into()).collect())
 }

@@ -2,8 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::name::Name;
-use super::{Repo, Result};
+use super::{Name, Repo, Result};
 
 /// Where `HEAD` is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

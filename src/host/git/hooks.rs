@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
-use super::command::Git;
-use super::{Repo, Result};
+use super::{Git, Repo, Result};
 
 impl Repo {
     /// The file that git runs for this hook, which need not exist.

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use super::change::{Change, Entry};
-use super::objects::Objects;
-use super::{Remote, Repo, Result};
+use super::{Change, Entry, Objects, Remote, Repo, Result};
 use crate::host::secrets::SECRETS;
 
 /// Each place with the name of the secret that it holds.

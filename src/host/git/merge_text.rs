@@ -1,8 +1,6 @@
 //! A three-way merge of texts, which needs no repository.
 
-use super::Result;
-use super::command::Git;
-use super::error::At;
+use super::{At, Git, Result};
 
 /// Ours with the changes from the base to theirs, given in that order. A conflict shows all three.
 pub(crate) fn merge_text(texts: [&str; 3], labels: [&str; 3]) -> Result<String> {

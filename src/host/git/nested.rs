@@ -1,14 +1,12 @@
 //! Repositories inside a work tree.
 
-use super::name::{Name, records};
-use super::{Repo, Result};
-use crate::host::workspace::Workspace;
+use super::{Name, Repo, Result, records};
 
 impl Repo {
     /// The repository whose root is the folder `name`. In a workspace, one that a step has made is none.
     pub(crate) fn nested(&self, name: &Name) -> Option<Repo> {
-        let Some(workspace) = Workspace::of(self) else { return self.discover_nested(name) };
-        let mut known = workspace.repositories().ok()?.into_iter().map(|(_, repo)| repo);
+        let Some(private) = &self.private else { return self.discover_nested(name) };
+        let mut known = private.nested_repos().ok()?.into_iter().map(|(_, repo)| repo);
         known.find(|repo| repo.root() == self.on_disk(name))
     }
 
@@ -35,21 +33,5 @@ impl Repo {
             .filter_map(|record| record.splitn(2, |byte| *byte == b'\t').nth(1))
             .map(Name::new)
             .collect())
-    }
-
-    /// Left behind, a submodule would go into the next commit as a step back.
-    pub(crate) fn update_submodules(
-        &self,
-        by: &super::SupervisedGit,
-        options: &[&str],
-    ) -> Result<()> {
-        if self.root().join(".gitmodules").exists() {
-            // A workspace's hooks are the outer repository's.
-            let hooks: &[&str] =
-                if self.private.is_some() { &["core.hooksPath=/dev/null"] } else { &[] };
-            let update = self.users_git()?.with(hooks).args(["submodule", "update", "--recursive"]);
-            super::fetch::succeeded("submodule update", self.transfer(by, update.args(options))?)?;
-        }
-        Ok(())
     }
 }

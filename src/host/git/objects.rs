@@ -4,10 +4,7 @@ use std::path::{Path, PathBuf};
 
 use git2::{Odb, Oid, Repository};
 
-use super::change::{Change, Entry};
-use super::error::At;
-use super::name::Name;
-use super::{Repo, Result, disk};
+use super::{At, Change, Entry, Name, Repo, Result, disk};
 
 /// The object database, opened alone so that the format of the refs does not matter.
 pub(crate) struct Objects(Repository);

@@ -3,11 +3,7 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use super::change::{Change, new_sides, old_sides};
-use super::error::At;
-use super::name::Name;
-use super::stage::Stage;
-use super::{Repo, Result, disk};
+use super::{At, Change, Name, Repo, Result, Stage, disk, new_sides, old_sides};
 
 impl Repo {
     /// Writes the wanted changes as a patch from which `git apply` makes the exact bytes.
@@ -50,7 +46,7 @@ impl<'a> PatchFile<'a> {
             .args(["--no-ext-diff", "--no-textconv", "--ignore-submodules=none"])
             .args([option("--src-prefix=a"), option("--dst-prefix=b")])
             .args([old.tree()?, new.tree()?])
-            .prepare(|command| _ = command.stdout(output))
+            .stdout(output)
             .run()
             .map(drop)
     }

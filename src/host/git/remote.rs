@@ -3,9 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::command::{Git, line};
-use super::error::At;
-use super::{GitError, Repo, Result, disk};
+use super::{At, Git, GitError, Repo, Result, disk, line};
 
 const PRIVATE: &str = "wf-local";
 
@@ -18,15 +16,11 @@ pub(crate) struct Remote {
     /// What git is given to reach it.
     pub(crate) target: String,
     pub(crate) is_private: bool,
-    folder: Option<PathBuf>,
+    /// Where it is, if it is a repository on this disk.
+    pub folder: Option<PathBuf>,
 }
 
 impl Remote {
-    /// Where it is, if it is a repository on this disk.
-    pub(crate) fn folder(&self) -> Option<PathBuf> {
-        self.folder.clone()
-    }
-
     pub(crate) fn tracking(&self, branch: &str) -> String {
         format!("refs/remotes/{}/{branch}", self.name)
     }
@@ -58,19 +52,6 @@ impl Repo {
             .and_then(|place| place.canonicalize().ok())
             .filter(|_| !url.is_empty());
         Ok(Remote { name: name.into(), url, target: name.into(), is_private: false, folder })
-    }
-
-    /// The user's git, for a command that reaches `remote`. Git would take a relative path from the
-    /// worktree that it is in, but the user meant it from the main checkout.
-    pub(crate) fn git_towards(&self, remote: &Remote) -> Result<Git> {
-        let git = self.users_git()?;
-        let is_relative = !remote.url.starts_with('/') && !remote.url.starts_with("file://");
-        Ok(match remote.folder.as_ref().filter(|_| is_relative) {
-            Some(folder) => git
-                .env("WF_REMOTE_URL", &remote.url)
-                .args([format!("--config-env=url.{}.insteadOf=WF_REMOTE_URL", folder.display())]),
-            None => git,
-        })
     }
 
     /// The remote at each address that a push goes to.

@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::error::At;
-use super::{Repo, Result, digest, disk};
+use super::{At, Repo, Result, digest, disk};
 
 impl Repo {
     /// Copies `file` to its place under `replaced/` in the run's folder, and gives that.

@@ -2,10 +2,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::command::{Git, line};
-use super::error::At;
-use super::{GitError, Result};
-use crate::host::workspace::Private;
+use super::{At, Git, GitError, Private, Result, disk, line};
 
 /// A repository with a work tree.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -102,7 +99,7 @@ impl Repo {
 
     /// The same repository, but writing its objects to `folder`, and reading those in `also` too.
     pub(crate) fn writing_to(&self, folder: &Path, also: &[PathBuf]) -> Result<Repo> {
-        super::objects::borrow(folder, &[&[self.objects_dir()], also].concat())?;
+        super::borrow(folder, &[&[self.objects_dir()], also].concat())?;
         Ok(Repo { objects: Some(folder.to_owned()), ..self.clone() })
     }
 
@@ -171,7 +168,7 @@ impl Repo {
         self.git_dir.join("index")
     }
 
-    pub(crate) fn on_disk(&self, name: &super::name::Name) -> PathBuf {
+    pub(crate) fn on_disk(&self, name: &super::Name) -> PathBuf {
         self.root.join(name.path())
     }
 
@@ -193,5 +190,21 @@ impl Repo {
             git = git.env("GIT_COMMON_DIR", &self.common_dir);
         }
         self.objects.iter().fold(git, |git, folder| git.env("GIT_OBJECT_DIRECTORY", folder))
+    }
+
+    pub(crate) fn shared_lock(&self) -> Result<PathBuf> {
+        let path = self.checkout().common_dir().join("wf/shared.lock");
+        disk::make_parent(&path)?;
+        Ok(path)
+    }
+
+    pub(crate) fn setting(&self, key: &str) -> Result<Option<String>> {
+        let value = line(&self.git().args(["config", "--get", key]).ask()?);
+        Ok(Some(value).filter(|value| !value.is_empty()))
+    }
+
+    /// Brings the index's file times up to date, so that git need not read those files again.
+    pub(crate) fn refresh_index(&self) -> Result<()> {
+        self.git().args(["update-index", "-q", "--unmerged", "--refresh"]).ask().map(drop)
     }
 }

@@ -1,8 +1,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::name::is_dot_git;
-use super::{GitError, Repo, Result};
+use super::{GitError, Repo, Result, is_dot_git};
 
 /// As many as Linux follows in one path.
 const MAX_LINKS: u32 = 40;

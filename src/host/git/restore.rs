@@ -2,13 +2,10 @@ use std::fs::{self, File, Metadata};
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::change::{Change, names, old_sides, split_for_undo};
-use super::error::At;
-use super::name::{Name, listing, texts};
-use super::objects::Objects;
-use super::patch::{PatchFile, move_beside};
-use super::stage::Stage;
-use super::{Repo, Result, disk};
+use super::{
+    At, Change, Name, Objects, PatchFile, Repo, Result, Stage, disk, listing, move_beside, names,
+    old_sides, split_for_undo, texts,
+};
 
 impl Repo {
     /// Puts the wanted files back as they are in `to`, and returns them. What that discards is

@@ -1,8 +1,4 @@
-use super::objects::Objects;
-use super::parallel::in_parallel;
-use super::stage::Stage;
-use super::status::Survey;
-use super::{Repo, Result, disk};
+use super::{Objects, Repo, Result, Stage, Survey, disk, in_parallel};
 
 impl Repo {
     /// The id of a tree with every file of the work tree that git does not ignore.

@@ -1,11 +1,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::change::Entry;
-use super::command::Git;
-use super::error::At;
-use super::name::{Name, listing, records};
-use super::{Repo, Result, disk};
+use super::{At, Entry, Git, Name, Repo, Result, disk, listing, records};
 
 /// Settings that would let git overlook a change, refuse a file, or spread the index over files.
 const THOROUGH: &[&str] = &[

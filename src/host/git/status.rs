@@ -1,7 +1,4 @@
-use super::command::Git;
-use super::head::Head;
-use super::name::{Name, records, texts};
-use super::{Repo, Result};
+use super::{Git, Head, Name, Repo, Result, records, texts};
 
 /// What is not committed, and where `HEAD` is.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -70,7 +67,7 @@ impl Survey {
         match record {
             b"# branch.oid (initial)" | b"# branch.head (detached)" => {}
             _ if record.starts_with(b"# branch.oid ") => {
-                self.head.commit = Some(super::command::line(after(2)));
+                self.head.commit = Some(super::line(after(2)));
             }
             _ if record.starts_with(b"# branch.head ") => {
                 self.head.branch = Some(Name::new(after(2)));

@@ -3,10 +3,7 @@ use std::collections::BTreeSet;
 use regex::Regex;
 
 use super::splice::splice;
-use crate::host::git::change::{Change, Entry, old_sides};
-use crate::host::git::objects::Objects;
-use crate::host::git::stage::Stage;
-use crate::host::git::{Repo, Result};
+use crate::host::git::{Change, Entry, Objects, Repo, Result, Stage, old_sides};
 use crate::shared::glob::Globs;
 
 impl Repo {
@@ -35,16 +32,12 @@ impl Repo {
     pub(crate) fn without(&self, tree: &str, globs: &Globs) -> Result<String> {
         let files = Objects::open(self)?.list(tree)?;
         let stage = Stage::holding(self, tree)?;
-        stage.set(
-            files
-                .iter()
-                .filter(|(name, _)| globs.matches(&name.text()))
-                .map(|(name, _)| (name, None)),
-        )?;
+        let names = files.iter().map(|(name, _)| name).filter(|name| globs.matches(&name.text()));
+        stage.set(names.map(|name| (name, None)))?;
         stage.tree()
     }
 
-    /// Blends kept blocks into the old side of each change.
+    /// Splices kept blocks into the old side of each change.
     fn keep_blocks(&self, changes: &mut [Change], keep: &Regex) -> Result<()> {
         let objects = Objects::open(self)?;
         let text = |side: Option<Entry>| -> Result<Option<String>> {

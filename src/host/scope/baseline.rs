@@ -7,15 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::ignore_rules::IgnoreRules;
 use super::outline::outline;
-use crate::host::git::change::Change;
-use crate::host::git::error::At;
-use crate::host::git::head::Head;
-use crate::host::git::name::{Name, records};
-use crate::host::git::objects::Objects;
-use crate::host::git::parallel::in_parallel;
-use crate::host::git::stage::Stage;
-use crate::host::git::status::Survey;
-use crate::host::git::{Repo, Result, disk};
+use crate::host::git::{
+    At, Change, Head, Name, Objects, Repo, Result, Stage, Survey, disk, in_parallel, records,
+};
 
 /// A work tree at one moment, with all that is needed to tell later what has changed.
 ///
@@ -139,7 +133,7 @@ impl Baseline {
         } else {
             let (objects, mut entries) = (Objects::open(repo)?, Vec::new());
             for name in touched {
-                let entry = objects.entry(&self.tree, name)?.filter(|entry| !entry.is_folder());
+                let entry = objects.file(&self.tree, name)?;
                 entries.extend(entry.map(|entry| (name, Some(entry))));
             }
             let stage = Stage::empty(repo)?.for_baseline(self.real_modes);

@@ -5,10 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::watch::RepoChanges;
-use crate::host::git::Result;
-use crate::host::git::change::Change;
-use crate::host::git::diff::{describe, heading};
-use crate::host::git::objects::Objects;
+use crate::host::git::{Change, Objects, Result, describe, heading};
 
 /// In bytes, of the two versions together. Past either, a file is only named.
 const MOST_OF_A_FILE: usize = 2 << 20;

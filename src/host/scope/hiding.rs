@@ -3,9 +3,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Guard, index};
-use crate::host::git::change::names;
-use crate::host::git::name::Name;
-use crate::host::git::{Result, disk};
+use crate::host::git::{Name, Result, disk, names};
 use crate::shared::glob::Globs;
 
 impl Guard {

@@ -4,10 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::host::git::command::{Git, line};
-use crate::host::git::error::At;
-use crate::host::git::name::{Name, listing, records};
-use crate::host::git::{Repo, Result, disk};
+use crate::host::git::{At, Git, Name, Repo, Result, disk, line, listing, records};
 
 /// A copy of all that decided, at one moment, which files git ignores.
 #[derive(Serialize, Deserialize)]

@@ -6,10 +6,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::host::git::error::At;
-use crate::host::git::name::{Name, records};
-use crate::host::git::stage::{Stage, update_index};
-use crate::host::git::{GitError, Repo, Result, disk};
+use crate::host::git::{At, GitError, Name, Repo, Result, Stage, disk, records, update_index};
 
 const LOCK_TRIES: u32 = 100;
 const LOCK_PAUSE: Duration = Duration::from_millis(30);

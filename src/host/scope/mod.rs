@@ -16,11 +16,9 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::edits::{Edit, LONGEST_REPORT, is_report};
 use self::watch::{RepoChanges, Watch};
-use super::git::change::names;
-use super::git::error::At;
-use super::git::name::{Name, texts};
-use super::git::patch::{PatchFile, move_beside};
-use super::git::{GitError, Repo, Result, disk};
+use crate::host::git::{
+    At, GitError, Name, PatchFile, Repo, Result, disk, move_beside, names, texts,
+};
 use crate::shared::glob::Globs;
 
 const NOTE: &str = "guard.json";

@@ -6,10 +6,7 @@ use std::collections::hash_map::Entry::{Occupied, Vacant};
 use git2::Oid;
 use rustc_hash::FxHashMap;
 
-use crate::host::git::change::Entry;
-use crate::host::git::name::Name;
-use crate::host::git::objects::{Objects, walk};
-use crate::host::git::{Repo, Result};
+use crate::host::git::{Entry, Name, Objects, Repo, Result, walk};
 
 thread_local! {
     /// By the folder's id, which stands for its contents. From one step to the next, few are new.

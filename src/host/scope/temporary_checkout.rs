@@ -6,10 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
-use crate::host::git::change::{Change, split_for_undo};
-use crate::host::git::name::Name;
-use crate::host::git::patch::move_beside;
-use crate::host::git::{GitError, Repo, Result, disk};
+use crate::host::git::{Change, GitError, Name, Repo, Result, disk, move_beside, split_for_undo};
 
 const NOTE: &str = "detour.json";
 const INDEX: &str = "detour.index";
@@ -23,7 +20,7 @@ struct TemporaryCheckout {
 }
 
 impl Repo {
-    /// Makes the work tree the snapshot `tree` until [`Repo::come_back`]. Ignored files stay.
+    /// Makes the work tree the snapshot `tree` until [`Repo::end_temporary_checkout`]. Ignored files stay.
     pub(crate) fn begin_temporary_checkout(&self, tree: &str, journal: &Path) -> Result<()> {
         if journal.join(NOTE).exists() {
             return Err(GitError::Unfinished(journal.to_owned()));
@@ -42,7 +39,7 @@ impl Repo {
         self.undo(&changes, &|_| Ok(()))
     }
 
-    /// Ends [`Repo::run_at`], and drops what has changed since, except in ignored files. That is
+    /// Ends [`Repo::begin_temporary_checkout`], and drops what has changed since, except in ignored files. That is
     /// saved to `patch`, and the result says whether there was any.
     ///
     /// After a crash it may be a person's work, and only the switched files are put back.
@@ -62,7 +59,7 @@ impl Repo {
         let is_news = |change: &Change| {
             !shown.contains(&(change.name.clone(), change.new.map(|entry| entry.id.to_string())))
         };
-        // The switch itself stays out of the patch, so that applying it brings back only the news.
+        // The switch itself stays out of the patch, so that applying it brings back only the edits.
         let (news, switch) = split_for_undo(changes, is_news);
         if !after_crash {
             drift.foreign.iter().try_for_each(|name| move_beside(patch, self.root(), name))?;

@@ -3,13 +3,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::baseline::Baseline;
 use super::index;
-use crate::host::git::change::{Change, Entry, split_for_undo};
-use crate::host::git::name::Name;
-use crate::host::git::objects::Objects;
-use crate::host::git::patch::move_beside;
-use crate::host::git::{Repo, Result, disk};
-use crate::host::scope::baseline::Baseline;
+use crate::host::git::{
+    Change, Entry, Name, Objects, Repo, Result, disk, move_beside, split_for_undo,
+};
 use crate::shared::glob::Globs;
 
 /// What a guard knows of one repository: the work tree's own, or one nested in it.

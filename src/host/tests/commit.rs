@@ -2,7 +2,8 @@ use std::io::{Seek, Write};
 use std::process::Command;
 
 use super::{Fixture, ODD_NAMES, all};
-use crate::host::git::{Commit, GitError, SupervisedGit};
+use crate::host::git::GitError;
+use crate::host::porcelain::{Commit, SupervisedGit};
 use crate::host::process::{Captured, Finished};
 
 fn with_hook(hook: &str, script: &str) -> Fixture {

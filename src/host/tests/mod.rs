@@ -14,8 +14,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::git::Repo;
 use super::scope::{Changes, Guard};
+use crate::host::git::Repo;
 use crate::shared::glob::Globs;
 
 const ODD_NAMES: [&str; 8] =

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use crate::host::git::command::Git;
-use crate::host::git::{Repo, Result};
+use crate::host::git::{Git, Repo, Result};
 
 /// Keys, and starts of keys, that are about one repository's own layout.
 const LEFT_OUT: [&str; 9] = [

@@ -9,9 +9,7 @@ use std::thread;
 use regex::bytes::Regex;
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT, utimensat};
 
-use crate::host::git::Result;
-use crate::host::git::error::At;
-use crate::host::git::name::Name;
+use crate::host::git::{At, Name, Result};
 use crate::host::sandbox::state_folder;
 
 /// Folders in which installers write the project's absolute path into scripts and pointers.

@@ -7,11 +7,7 @@ use std::path::Path;
 
 use super::copy::Copier;
 use super::{Owner, RECORD, Record, Workspace};
-use crate::host::git::error::At;
-use crate::host::git::name::Name;
-use crate::host::git::parallel::in_parallel;
-use crate::host::git::status::Survey;
-use crate::host::git::{GitError, Repo, Result, disk};
+use crate::host::git::{At, GitError, Name, Repo, Result, Survey, disk, in_parallel};
 
 /// What a work tree holds, by names from its root.
 #[derive(Default)]
@@ -59,13 +55,12 @@ impl Workspace {
             fs::create_dir_all(&folder).at(&folder)?;
         }
         Copier::exact(source.root(), self.root()).files(&contents.files)?;
-        for (name, inner) in &contents.repositories {
-            record.nested.push(self.make_nested(name, inner, source)?);
-        }
+        let nested =
+            contents.repositories.iter().map(|(name, it)| self.make_nested(name, it, source));
+        self.private.set_nested(&nested.collect::<Result<Vec<_>>>()?)?;
         self.bring_ignored(source, contents.ignored, can_mount, &mut record)?;
-        let nested = record.nested.iter().map(|nested| nested.repo(self));
-        for repo in nested.chain([self.repo.clone()]) {
-            repo.git().args(["update-index", "-q", "--unmerged", "--refresh"]).ask()?;
+        for (_, repo) in self.repositories()?.into_iter().rev() {
+            repo.refresh_index()?;
             repo.keep_all_originals()?;
         }
         disk::save(&self.path(RECORD), &record)

@@ -8,40 +8,16 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
 use super::Workspace;
 use super::config::Config;
 use super::copy::Copier;
-use crate::host::git::error::At;
-use crate::host::git::head::OPERATIONS;
-use crate::host::git::name::Name;
-use crate::host::git::objects::borrow;
-use crate::host::git::{Repo, Result, disk};
+use crate::host::git::{At, Name, Nested, OPERATIONS, Repo, Result, borrow, disk};
 
 /// What is copied from the git folder that work trees share, and from a work tree's own.
 const SHARED_FILES: [&str; 4] = ["info/exclude", "info/attributes", "shallow", "git-crypt"];
 const OWN_FILES: [&str; 2] = ["info/sparse-checkout", "MERGE_MSG"];
 
 const COPIED_REFS: &str = "copied-refs";
-
-/// A repository inside the workspace.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Nested {
-    root: Name,
-    git_dir: Name,
-    /// The files that tell git there what to run, as `wf` has left them.
-    pinned: Vec<(Name, Vec<u8>)>,
-}
-
-impl Nested {
-    pub fn repo(&self, workspace: &Workspace) -> Repo {
-        let [root, git_dir] = [&self.root, &self.git_dir].map(|name| workspace.repo.on_disk(name));
-        let mut repo = Repo::new(root, git_dir.clone(), git_dir);
-        repo.private = workspace.repo.private.clone();
-        repo
-    }
-}
 
 impl Workspace {
     pub(super) fn make_git_dirs(&self, source: &Repo) -> Result<()> {
@@ -120,33 +96,29 @@ impl Workspace {
     }
 
     /// Takes on the submodules that `wf` itself has just checked out.
-    pub(super) fn adopt_submodules(&self) -> Result<()> {
-        let known = self.record()?.nested;
+    pub(crate) fn adopt_submodules(&self) -> Result<()> {
+        let mut known = self.private.nested()?;
         let name = |path: &Path| path.strip_prefix(self.root()).ok().map(Name::of_path);
-        let (mut pending, mut added) = (vec![self.repo.clone()], Vec::new());
+        let mut pending = vec![self.repo.clone()];
         while let Some(outer) = pending.pop() {
             for inner in outer.gitlinks()?.iter().filter_map(|name| outer.discover_nested(name)) {
                 if let (Some(root), Some(git_dir)) = (name(inner.root()), name(inner.git_dir()))
                     && known.iter().all(|nested| nested.root != root)
                 {
-                    added.push(self.pin(root, git_dir));
+                    known.push(self.pin(root, git_dir));
                 }
                 pending.push(inner);
             }
         }
-        self.update(|record| record.nested.extend(added))
+        self.private.set_nested(&known)
     }
 
     /// The workspace's own, and then those in it that are still there, each with its folder.
     pub(crate) fn repositories(&self) -> Result<Vec<(Name, Repo)>> {
-        let is_there = |nested: &&Nested| {
-            disk::stat(self.root(), &nested.root.join(".git")).is_some()
-                && disk::is_folder(self.root(), &nested.git_dir)
-        };
-        let record = self.record()?;
-        let nested =
-            record.nested.iter().filter(is_there).map(|it| (it.root.clone(), it.repo(self)));
-        Ok([(Name::default(), self.repo.clone())].into_iter().chain(nested).collect())
+        Ok([(Name::default(), self.repo.clone())]
+            .into_iter()
+            .chain(self.private.nested_repos()?)
+            .collect())
     }
 
     /// Makes what a step has done to the git folders harmless to `wf`, which runs git there unconfined.
@@ -155,7 +127,7 @@ impl Workspace {
         if !disk::is_folder(root, &Name::new(".git")) {
             disk::remove(steps)?;
         }
-        let nested = self.record()?.nested;
+        let nested = self.private.nested()?;
         let embedded = nested.iter().map(|it| &it.git_dir).filter(|it| disk::is_folder(root, it));
         for git_dir in embedded.map(|name| self.repo.on_disk(name)).chain([steps.to_owned()]) {
             remove_redirections(&git_dir)?;

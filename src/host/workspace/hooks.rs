@@ -5,10 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::Workspace;
-use crate::host::git::command::Git;
-use crate::host::git::error::At;
-use crate::host::git::name::{Name, records};
-use crate::host::git::{Repo, Result, disk};
+use crate::host::git::{At, Git, Name, Repo, Result, disk, records};
 use crate::host::{process, sandbox};
 
 /// Stands in for each hook. It ends as [`Workspace::repair`] begins, since git goes on writing.

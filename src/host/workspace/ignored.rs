@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use nix::unistd::{getegid, geteuid};
@@ -12,9 +12,7 @@ use walkdir::os::unix::FileTypeExt;
 
 use super::copy::Copier;
 use super::{Record, Workspace};
-use crate::host::git::error::At;
-use crate::host::git::name::{Name, records, texts};
-use crate::host::git::{Repo, Result, disk};
+use crate::host::git::{At, Name, Objects, Repo, Result, disk, plain_name, records, texts};
 use crate::shared::glob::Globs;
 
 /// A folder with no more files or bytes than these is copied even where it could be shared.
@@ -161,6 +159,30 @@ impl Workspace {
             .map(time)
             .max()
             .unwrap_or_default()
+    }
+}
+
+impl Repo {
+    /// The files that match, sorted: on disk, ignored ones too, or in the snapshot `at`.
+    pub(crate) fn files(&self, globs: &Globs, at: Option<&str>) -> Result<Vec<String>> {
+        let Some(at) = at else {
+            let shared = Workspace::of(self).map(|it| it.shared_files(globs)).transpose()?;
+            return Ok(texts(self.files_on_disk(globs)?.iter().chain(shared.iter().flatten())));
+        };
+        let tree = self.tree(at)?;
+        let entries = Objects::open(self)?.list(&tree)?;
+        let files = entries.iter().filter(|(_, it)| !it.is_folder() && !it.is_submodule());
+        Ok(texts(files.map(|(name, _)| name).filter(|name| globs.matches(&name.text()))))
+    }
+
+    /// Like [`Repo::resolve`], but a file that a workspace shares with the checkout is found there.
+    pub(crate) fn resolve_to_read(&self, path: &str) -> Result<PathBuf> {
+        match (Workspace::of(self), plain_name(path)) {
+            (Some(workspace), Some(name)) if workspace.is_shared(&name)? => {
+                self.checkout().resolve(path)
+            }
+            _ => self.resolve(path),
+        }
     }
 }
 

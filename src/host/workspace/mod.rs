@@ -10,19 +10,15 @@ mod create;
 mod git_dir;
 mod hooks;
 mod ignored;
-mod originals;
 mod step;
-mod switch;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use self::git_dir::Nested;
 pub(crate) use self::step::{Access, StepFolder};
-use super::git::name::Name;
-use super::git::{Repo, Result, disk};
+use crate::host::git::{Name, Private, Repo, Result, disk};
 use crate::host::sandbox::state_folder;
 
 const PRIVATE: &str = ".wf";
@@ -35,13 +31,6 @@ pub(crate) struct Workspace {
     private: Arc<Private>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Private {
-    pub checkout: Repo,
-    root: PathBuf,
-    folder: PathBuf,
-}
-
 #[derive(Default, Serialize, Deserialize)]
 struct Record {
     owner: Owner,
@@ -51,7 +40,6 @@ struct Record {
     left_out: Vec<Name>,
     /// The latest change that was seen in the checkout's shared folders, in nanoseconds.
     last_build: i128,
-    nested: Vec<Nested>,
     is_set_up: bool,
 }
 

@@ -6,9 +6,7 @@ use std::sync::OnceLock;
 use std::{env, fs};
 
 use super::Workspace;
-use crate::host::git::error::At;
-use crate::host::git::name::Name;
-use crate::host::git::{Result, disk};
+use crate::host::git::{At, Name, Result, disk};
 use crate::host::process;
 use crate::host::sandbox::{self, Mounts, Rules, Sandbox};
 

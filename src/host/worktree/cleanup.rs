@@ -1,10 +1,8 @@
 //! Removing a worktree and its branch, when that loses nothing.
 
 use super::{SHARED_TIP, Worktree};
-use crate::host::git::branch::pushed_ref;
-use crate::host::git::name::Name;
-use crate::host::git::rebase::uncommitted;
-use crate::host::git::{Remote, Repo, Result, SupervisedGit, disk};
+use crate::host::git::{Name, Remote, Repo, Result, disk, pushed_ref};
+use crate::host::porcelain::{SupervisedGit, uncommitted};
 use crate::host::workspace::Workspace;
 use std::path::Path;
 

@@ -9,11 +9,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::git::error::At;
-use super::git::name::Name;
-use super::git::supervised::refusal;
-use super::git::{OrRefusal, Remote, Repo, Result, SupervisedGit, disk};
 use super::workspace::{Owner, Workspace};
+use crate::host::git::{At, Name, OrRefusal, Remote, Repo, Result, disk};
+use crate::host::porcelain::{SupervisedGit, refusal};
 use crate::host::sandbox::state_folder;
 
 /// In the workspace's private folder: where the checkout's branch was last put.
@@ -97,19 +95,9 @@ impl Worktree {
         }
         let workspace = Workspace::create(root, checkout, checkout, owner)?;
         workspace.switch(by, Some(Name::new(branch)), start.clone())?;
-        let hook = [
-            "hook",
-            "run",
-            "--ignore-missing",
-            "post-checkout",
-            "--",
-            &"0".repeat(40),
-            &start,
-            "1",
-        ];
-        if let Some(reason) =
-            refusal(&by.run_in(&workspace, workspace.repo().users_git()?.args(hook).job())?)
-        {
+        let hook = ["hook", "run", "--ignore-missing", "post-checkout", "--"];
+        let git = workspace.repo().users_git()?.args(hook).args([&"0".repeat(40), &start, "1"]);
+        if let Some(reason) = refusal(&by.run_in(&workspace, git.job())?) {
             return Workspace::remove(root).map(|()| Err(reason));
         }
         self.share_branch(&workspace)?;
@@ -180,15 +168,11 @@ impl Worktree {
                 return Ok(());
             }
             checkout.receive(repo, &tip, &known)?;
-            let update = [
-                "update-ref",
-                "--create-reflog",
-                "-m",
-                "wf",
+            checkout.move_ref(
                 &format!("refs/heads/{branch}"),
                 &tip,
-            ];
-            checkout.git().args(update).args([theirs.unwrap_or_default()]).run()?;
+                &theirs.unwrap_or_default(),
+            )?;
         }
         disk::save(&workspace.path(SHARED_TIP), &tip)
     }

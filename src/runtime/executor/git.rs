@@ -4,7 +4,8 @@ use regex::Regex;
 
 use super::{Assignment, Completion, Executor};
 use crate::engine::machine::{Replies, Reply};
-use crate::host::git::{Commit, GitError, Rebased, Repo};
+use crate::host::git::{GitError, Repo};
+use crate::host::porcelain::{Commit, Rebased};
 use crate::language::spec::builtin::*;
 use crate::runtime::{Result, StepFile};
 use crate::shared::glob::Globs;

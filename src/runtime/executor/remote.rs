@@ -3,7 +3,8 @@
 use super::Executor;
 use super::isolation::Rights;
 use crate::engine::machine::{Replies, Reply};
-use crate::host::git::{Allowed, GitError, Pushed, Repo, SupervisedGit};
+use crate::host::git::{GitError, Repo};
+use crate::host::porcelain::{Allowed, Pushed, SupervisedGit};
 use crate::host::process::{self, Finished, Job};
 use crate::host::workspace::Workspace;
 use crate::language::spec::builtin::{FetchResult, GitFetch, GitPush, PushResult};

@@ -101,7 +101,7 @@ async fn forge(context: ForgeContext<'_>, repo: &Repo) -> CheckOutcome {
     let remote = repo.remote(None)?;
     // Any branch will do to try the login.
     let branch = "wf-doctor";
-    let choice = forge::choose(context, &remote.url, remote.folder()).await?;
+    let choice = forge::choose(context, &remote.url, remote.folder.clone()).await?;
     let root = match &choice {
         Choice::Local(folder) => return Ok(format!("local, in {}", folder.display())),
         Choice::GitHub(address) | Choice::Gitea(address) => address.root.clone(),

@@ -54,58 +54,42 @@ pub(in crate::engine::machine) fn agent(
         }
         Some(Reply::Agent(reply)) => reply,
         Some(other) => {
-            return Ok(Poll::Ready(tries.end(step, other.into(), &Session::default(), scope)));
+            return tries.end(step, other.into(), &Session::default(), scope);
         }
     };
     tries.changed |= changed;
     let role = role(scope, tries.acting())?;
     let (repairs, retries) = (scope.count(&role.repairs)?, scope.count(&role.retries)?);
 
-    let (fault, reason) = match (answer, &step.output) {
-        (Err(failure), _) => failure,
-        (Ok(answer), None) => {
-            return Ok(Poll::Ready(tries.end(
-                step,
-                Ended::outcome(DONE, answer.text.into()),
-                &session,
-                scope,
-            )));
-        }
-        (Ok(answer), Some(schema)) => {
-            let json = answer.json.as_deref();
-            let errors = match json
-                .map_or(Err("- there is none".into()), |json| checked_json(json, schema))
-            {
-                Ok(value) => {
-                    return Ok(Poll::Ready(tries.end(
-                        step,
-                        Ended::outcome(DONE, value),
-                        &session,
-                        scope,
-                    )));
+    let json = answer.as_ref().ok().and_then(|answer| answer.json.as_deref());
+    let result = match (&answer, &step.output) {
+        (Err(failure), _) => Err(failure.clone()),
+        (Ok(answer), None) => Ok(answer.text.as_str().into()),
+        (Ok(_), Some(schema)) => {
+            match json.map_or(Err("- there is none".into()), |json| checked_json(json, schema)) {
+                Ok(value) => Ok(value),
+                Err(errors) => {
+                    let reason = format!("the agent's output does not fit its schema:\n{errors}");
+                    if tries.repairs < repairs {
+                        tries.repairs += 1;
+                        tries.announce(reason, scope, turn);
+                        let repair = Repair { errors: &errors, answer: json, session: &session };
+                        return tries.start(step, Some(repair), frame, scope, turn);
+                    }
+                    Err((Fault::Error, reason))
                 }
-                Err(errors) => errors,
-            };
-            let reason = format!("the agent's output does not fit its schema:\n{errors}");
-            if tries.repairs < repairs {
-                tries.repairs += 1;
-                tries.announce(reason, scope, turn);
-                return tries.start(
-                    step,
-                    Some(Repair { errors: &errors, answer: json, session: &session }),
-                    frame,
-                    scope,
-                    turn,
-                );
             }
-            (Fault::Error, reason)
         }
+    };
+    let (fault, reason) = match result {
+        Ok(value) => return tries.end(step, Ended::outcome(DONE, value), &session, scope),
+        Err(failure) => failure,
     };
 
     let can_start_over = matches!(fault, Fault::Error | Fault::Timeout) && !tries.changed;
     let has_fallback = tries.fallback.is_none() && step.fallback.is_some();
     if !can_start_over || tries.retries >= retries && !has_fallback {
-        return Ok(Poll::Ready(tries.end(step, Ended::fault(fault, reason), &session, scope)));
+        return tries.end(step, Ended::fault(fault, reason), &session, scope);
     }
     tries.announce(reason, scope, turn);
     tries.repairs = 0;
@@ -118,12 +102,8 @@ pub(in crate::engine::machine) fn agent(
 }
 
 fn role<'a>(scope: &Scope<'a>, name: &str) -> Result<&'a Role, EvalError> {
-    scope
-        .context
-        .workflow
-        .roles
-        .get(name)
-        .ok_or_else(|| EvalError::new(format!("there is no role `{name}`")))
+    let role = scope.context.workflow.roles.get(name);
+    role.ok_or_else(|| EvalError::new(format!("there is no role `{name}`")))
 }
 
 impl AgentFrame {
@@ -193,7 +173,7 @@ impl AgentFrame {
         mut ended: Ended,
         session: &Session,
         scope: &mut Scope<'_>,
-    ) -> Ended {
+    ) -> Progress {
         if let Some(name) = &step.session {
             let value = Value::record([
                 ("id", session.id.as_str().into()),
@@ -203,7 +183,7 @@ impl AgentFrame {
             let vars = if ended.is_unfinished() { &mut ended.if_routed } else { &mut *scope.vars };
             vars.set(&name.value, value);
         }
-        Ended { step: self.label(), ..ended }
+        Ok(Poll::Ready(Ended { step: self.label(), ..ended }))
     }
 }
 

@@ -21,13 +21,8 @@ pub(in crate::engine::machine) fn converge(
             converge.measure.text.value
         )));
     }
-    let earlier = scope
-        .context
-        .workflow
-        .states
-        .get(scope.state)
-        .into_iter()
-        .flat_map(|state| state.steps.iter().take(index));
+    let state = scope.context.workflow.states.get(scope.state);
+    let earlier = state.into_iter().flat_map(|state| state.steps.iter().take(index));
     let twins = earlier.filter(|step| matches!(step.kind, StepKind::Converge(_))).count();
     let (key, max) = scope.bound(&format!("converge {}", twins + 1), &converge.bound)?;
     let previous = if measure == 0 {

@@ -71,11 +71,8 @@ impl GateFrame {
                     None => self.passed.push(name),
                 }
             } else {
-                check
-                    .steps
-                    .iter()
-                    .filter_map(|step| step.into.as_ref())
-                    .for_each(|name| scope.vars.unset(&name.value));
+                let names = check.steps.iter().filter_map(|step| step.into.as_ref());
+                names.for_each(|name| scope.vars.unset(&name.value));
             }
             (self.index, self.cursor, self.ended) = (self.index + 1, None, None);
         }
@@ -116,12 +113,6 @@ fn why_not(check: &Check, steps: &Ended, scope: &Scope<'_>) -> Result<Option<Str
             .then(|| format!("`{}` ended in `{}`", steps.step, steps.outcome_name())),
         _ => Some(steps.message.clone()),
     };
-    Ok(Some(
-        message
-            .into_iter()
-            .chain(detail)
-            .map(|part| part.trim_end().to_owned())
-            .collect::<Vec<_>>()
-            .join("\n"),
-    ))
+    let parts = message.into_iter().chain(detail).map(|part| part.trim_end().to_owned());
+    Ok(Some(parts.collect::<Vec<_>>().join("\n")))
 }

@@ -6,7 +6,6 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
@@ -96,8 +95,7 @@ impl Claude {
 
 /// `alwaysLoad` puts the tools before the model at once, rather than behind a search for tools.
 fn mcp_config(request: &Request) -> Value {
-    let mut env = BTreeMap::from(request.tools.env());
-    env.insert("WF_RUN", request.run.clone());
+    let env = request.mcp_env();
     let command = request.tools.program.to_string_lossy();
     json!({"mcpServers": {"wf": {"command": command, "args": ["mcp"], "env": env, "alwaysLoad": true}}})
 }

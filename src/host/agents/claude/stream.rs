@@ -8,18 +8,18 @@ use serde_json::Value;
 
 use super::CLAUDE;
 use super::schema::ToolSchema;
+use crate::host::agents::actions::Actions;
 use crate::host::agents::{AgentError, Answer, Ending, OUTPUT_LIMIT};
 use crate::host::process::{Exit, Finished};
 use crate::shared::Usage;
 use crate::shared::text::one_line;
 
-/// The inputs that say most about a tool call, best first.
 const SUBJECTS: [&str; 8] =
     ["command", "file_path", "notebook_path", "pattern", "url", "query", "description", "path"];
 
+#[derive(Default)]
 pub(super) struct Stream<'a> {
-    work_tree: &'a Path,
-    on_action: &'a dyn Fn(&str),
+    actions: Actions<'a>,
     has_started: bool,
     refusals: u32,
     has_overflowed: bool,
@@ -31,16 +31,7 @@ pub(super) struct Stream<'a> {
 
 impl<'a> Stream<'a> {
     pub(super) fn new(work_tree: &'a Path, on_action: &'a dyn Fn(&str)) -> Self {
-        Stream {
-            work_tree,
-            on_action,
-            has_started: false,
-            refusals: 0,
-            has_overflowed: false,
-            reset: None,
-            result: None,
-            usage: None,
-        }
+        Stream { actions: Actions { work_tree, show: on_action }, ..Stream::default() }
     }
 
     /// Breaks when waiting any longer is pointless.
@@ -54,7 +45,10 @@ impl<'a> Stream<'a> {
                 self.refusals = 0;
                 let blocks = event["message"]["content"].as_array().into_iter().flatten();
                 for call in blocks.filter(|block| block["type"] == "tool_use") {
-                    (self.on_action)(&self.describe(call));
+                    match call["name"].as_str().unwrap_or_default() {
+                        "StructuredOutput" => (self.actions.show)("Answering"),
+                        tool => self.actions.tool_call(tool, &call["input"], &SUBJECTS),
+                    }
                 }
             }
             (Some("rate_limit_event"), _) => self.reset = reset(&event["rate_limit_info"]),
@@ -80,17 +74,7 @@ impl<'a> Stream<'a> {
             None => "no connection".to_owned(),
         };
         let (attempt, most) = (&event["attempt"], &event["max_retries"]);
-        (self.on_action)(&format!("Waiting for the model ({cause}, retry {attempt} of {most})"));
-    }
-
-    fn describe(&self, call: &Value) -> String {
-        let tool = call["name"].as_str().unwrap_or_default();
-        if tool == "StructuredOutput" {
-            return "Answering".to_owned();
-        }
-        let subject = SUBJECTS.iter().find_map(|key| call["input"][key].as_str()).unwrap_or("");
-        let relative = Path::new(subject).strip_prefix(self.work_tree).ok().and_then(Path::to_str);
-        format!("{tool} {}", relative.unwrap_or(subject))
+        (self.actions.show)(&format!("Waiting for the model ({cause}, retry {attempt} of {most})"));
     }
 
     pub(super) fn answer(self, finished: &Finished, schema: Option<&ToolSchema>) -> Answer {

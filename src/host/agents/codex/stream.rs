@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::CODEX;
+use crate::host::agents::actions::Actions;
 use crate::host::agents::{Answer, Ending, OUTPUT_LIMIT, asked_json};
 use crate::host::process::{Exit, Finished};
 use crate::shared::Usage;
@@ -21,9 +22,9 @@ const OUTAGES: [&str; 6] = [
     "timed out",
 ];
 
+#[derive(Default)]
 pub(super) struct Stream<'a> {
-    work_tree: &'a Path,
-    on_action: &'a dyn Fn(&str),
+    actions: Actions<'a>,
     thread: Option<String>,
     message: String,
     refusals: u32,
@@ -34,15 +35,7 @@ pub(super) struct Stream<'a> {
 
 impl<'a> Stream<'a> {
     pub(super) fn new(work_tree: &'a Path, on_action: &'a dyn Fn(&str)) -> Self {
-        Stream {
-            work_tree,
-            on_action,
-            thread: None,
-            message: String::new(),
-            refusals: 0,
-            has_overflowed: false,
-            last: None,
-        }
+        Stream { actions: Actions { work_tree, show: on_action }, ..Stream::default() }
     }
 
     /// Breaks when waiting any longer is pointless.
@@ -55,7 +48,7 @@ impl<'a> Stream<'a> {
             "error" => {
                 let message = text(&event["message"]);
                 self.refusals = if status_in(message) == Some(401) { self.refusals + 1 } else { 0 };
-                (self.on_action)(&format!("Waiting for the model ({message})"));
+                (self.actions.show)(&format!("Waiting for the model ({message})"));
             }
             "turn.completed" | "turn.failed" => self.last = Some(event),
             _ => {}
@@ -72,13 +65,9 @@ impl<'a> Stream<'a> {
         self.refusals = 0;
         match text(&item["type"]) {
             "agent_message" => self.message = text(&item["text"]).to_owned(),
-            "command_execution" => (self.on_action)(&format!("Run {}", text(&item["command"]))),
-            "mcp_tool_call" => (self.on_action)(text(&item["tool"])),
-            "file_change" => {
-                let path = Path::new(text(&item["changes"][0]["path"]));
-                let relative = path.strip_prefix(self.work_tree).unwrap_or(path);
-                (self.on_action)(&format!("Edit {}", relative.display()));
-            }
+            "command_execution" => (self.actions.show)(&format!("Run {}", text(&item["command"]))),
+            "mcp_tool_call" => (self.actions.show)(text(&item["tool"])),
+            "file_change" => self.actions.tool_call("Edit", &item["changes"][0], &["path"]),
             _ => {}
         }
     }

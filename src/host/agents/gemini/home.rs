@@ -3,7 +3,6 @@
 //! Gemini CLI has no flag for an MCP server or an addition to the system prompt, and takes an extra
 //! settings file only from a folder that root owns.
 
-use std::collections::BTreeMap;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -62,8 +61,7 @@ pub(super) fn add_system_prompt(home: &Home, text: &str) -> io::Result<()> {
 }
 
 pub(super) fn add_tools(home: &Home, request: &Request) -> io::Result<()> {
-    let mut env = BTreeMap::from(request.tools.env());
-    env.insert("WF_RUN", request.run.clone());
+    let env = request.mcp_env();
     let command = request.tools.program.to_string_lossy();
     let extension = json!({
         "name": "wf",

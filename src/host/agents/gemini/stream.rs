@@ -7,21 +7,21 @@ use std::time::SystemTime;
 use serde_json::Value;
 
 use super::{GEMINI, NO_LOGIN};
+use crate::host::agents::actions::Actions;
 use crate::host::agents::{AgentError, Answer, Ending, OUTPUT_LIMIT, asked_json};
 use crate::host::process::{Exit, Finished};
 use crate::shared::Usage;
 use crate::shared::text::one_line;
 
-/// The inputs that say most about a tool call, best first.
 const SUBJECTS: [&str; 6] = ["command", "file_path", "pattern", "query", "dir_path", "prompt"];
 /// The program exits with a failed request's HTTP status, modulo 256.
 const STATUSES: [u64; 11] = [400, 401, 402, 403, 404, 408, 429, 500, 502, 503, 504];
 const NO_CONNECTION: [&str; 5] =
     ["fetch failed", "ECONNREFUSED", "ECONNRESET", "ENOTFOUND", "ETIMEDOUT"];
 
+#[derive(Default)]
 pub(super) struct Stream<'a> {
-    work_tree: &'a Path,
-    on_action: &'a dyn Fn(&str),
+    actions: Actions<'a>,
     has_started: bool,
     has_overflowed: bool,
     /// What the model has said since it last used a tool.
@@ -33,15 +33,7 @@ pub(super) struct Stream<'a> {
 
 impl<'a> Stream<'a> {
     pub(super) fn new(work_tree: &'a Path, on_action: &'a dyn Fn(&str)) -> Self {
-        Stream {
-            work_tree,
-            on_action,
-            has_started: false,
-            has_overflowed: false,
-            text: String::new(),
-            complaint: None,
-            result: None,
-        }
+        Stream { actions: Actions { work_tree, show: on_action }, ..Stream::default() }
     }
 
     /// Breaks when waiting any longer is pointless.
@@ -54,7 +46,8 @@ impl<'a> Stream<'a> {
             }
             Some("tool_use") => {
                 self.text.clear();
-                (self.on_action)(&self.describe(&event));
+                let tool = event["tool_name"].as_str().unwrap_or_default();
+                self.actions.tool_call(tool, &event["parameters"], &SUBJECTS);
             }
             Some("error") if event["severity"] == "error" => self.complaint = Some(event),
             Some("result") => self.result = Some(event),
@@ -62,14 +55,6 @@ impl<'a> Stream<'a> {
         }
         self.has_overflowed |= line.len().max(self.text.len()) >= OUTPUT_LIMIT;
         if self.has_overflowed { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-
-    fn describe(&self, call: &Value) -> String {
-        let tool = call["tool_name"].as_str().unwrap_or_default();
-        let input = &call["parameters"];
-        let subject = SUBJECTS.iter().find_map(|key| input[key].as_str()).unwrap_or("");
-        let relative = Path::new(subject).strip_prefix(self.work_tree).ok().and_then(Path::to_str);
-        format!("{tool} {}", relative.unwrap_or(subject))
     }
 
     pub(super) fn answer(self, finished: &Finished, wants_json: bool) -> Answer {

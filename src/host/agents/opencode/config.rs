@@ -1,6 +1,5 @@
 //! The layer of configuration that `wf` puts over the user's own.
 
-use std::collections::BTreeMap;
 use std::env;
 
 use serde_json::{Value, json};
@@ -35,8 +34,7 @@ fn layer(request: &Request) -> Result<Value, Ending> {
     // An agent's `prompt` would replace OpenCode's own, where `instructions` add to it.
     let system = request.hand_over("system.md", &empty_project::system_prompt(request))?;
     let plugin = request.hand_over("retries.js", include_str!("retries.js"))?;
-    let mut env = BTreeMap::from(request.tools.env());
-    env.insert("WF_RUN", request.run.clone());
+    let env = request.mcp_env();
     let command = [&request.tools.program.to_string_lossy(), "mcp"];
     let mut layer = json!({
         "instructions": [system.to_string_lossy()],

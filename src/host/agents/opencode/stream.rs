@@ -7,18 +7,18 @@ use std::time::{Duration, SystemTime};
 use serde_json::Value;
 
 use super::OPENCODE;
+use crate::host::agents::actions::Actions;
 use crate::host::agents::{AgentError, Answer, Ending, OUTPUT_LIMIT, asked_json};
 use crate::host::process::{Exit, Finished};
 use crate::shared::Usage;
 use crate::shared::text::one_line;
 
-/// The inputs that say most about a tool call, best first.
 const SUBJECTS: [&str; 7] =
     ["command", "filePath", "pattern", "url", "query", "description", "path"];
 
+#[derive(Default)]
 pub(super) struct Stream<'a> {
-    work_tree: &'a Path,
-    on_action: &'a dyn Fn(&str),
+    actions: Actions<'a>,
     session: Option<String>,
     /// What the model said in its latest step, and why that step ended.
     text: String,
@@ -31,16 +31,7 @@ pub(super) struct Stream<'a> {
 
 impl<'a> Stream<'a> {
     pub(super) fn new(work_tree: &'a Path, on_action: &'a dyn Fn(&str)) -> Self {
-        Stream {
-            work_tree,
-            on_action,
-            session: None,
-            text: String::new(),
-            reason: None,
-            error: None,
-            stopped: None,
-            usage: None,
-        }
+        Stream { actions: Actions { work_tree, show: on_action }, ..Stream::default() }
     }
 
     /// Breaks when waiting any longer is pointless.
@@ -54,7 +45,10 @@ impl<'a> Stream<'a> {
                 self.text.push_str(if self.text.is_empty() { "" } else { "\n" });
                 self.text.push_str(part["text"].as_str().unwrap_or_default());
             }
-            Some("tool_use") => (self.on_action)(&self.describe(part)),
+            Some("tool_use") => {
+                let tool = part["tool"].as_str().unwrap_or_default();
+                self.actions.tool_call(tool, &part["state"]["input"], &SUBJECTS);
+            }
             Some("step_finish") => {
                 self.reason = part["reason"].as_str().map(Into::into);
                 self.usage = self.usage.into_iter().chain(usage(part)).reduce(Usage::plus);
@@ -77,13 +71,6 @@ impl<'a> Stream<'a> {
         // Without the header, the time is OpenCode's own guess.
         let reset = next.filter(|_| event["retryAfter"].is_string());
         self.stopped = Some(OPENCODE.request_failed(event["statusCode"].as_u64(), message, reset));
-    }
-
-    fn describe(&self, call: &Value) -> String {
-        let input = &call["state"]["input"];
-        let subject = SUBJECTS.iter().find_map(|key| input[key].as_str()).unwrap_or("");
-        let relative = Path::new(subject).strip_prefix(self.work_tree).ok().and_then(Path::to_str);
-        format!("{} {}", call["tool"].as_str().unwrap_or_default(), relative.unwrap_or(subject))
     }
 
     pub(super) fn answer(self, finished: &Finished, wants_json: bool) -> Answer {

@@ -38,8 +38,7 @@ impl Replay {
         supervisor: &Supervisor,
         on_action: &dyn Fn(&str),
     ) -> Result<Answer, Ending> {
-        let script = Script::load(self.file.as_ref())
-            .map_err(|error| Ending::Unusable(error.to_string()))?;
+        let script = Script::load(self.file.as_ref())?;
         let call = request.call();
         let entry = script.entry_for(&call, &request.earlier).ok_or_else(|| {
             Ending::Unusable(format!(

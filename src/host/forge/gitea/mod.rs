@@ -14,10 +14,11 @@ use ureq::http::Method;
 use self::api::{Api, PAGE_SIZE};
 use self::login::Login;
 use self::replies::PullRequest;
-use super::{Address, Forge, ForgeContext, ForgeError, Listed, Proposal, Pull, Result};
+use super::{Address, Forge, ForgeContext, ForgeError, Listed, Proposal, Pull, Result, State};
 
 /// Between two tries, while Gitea works out whether a pull request can be merged.
 const PAUSE: Duration = Duration::from_secs(1);
+const PAUSES_FOR_A_CONFLICT: usize = 8;
 const MERGE_TRIES: usize = 10;
 
 pub(crate) struct Gitea<'a> {
@@ -83,8 +84,17 @@ impl Forge for Gitea<'_> {
         self.edit(number, json!({"title": title, "body": body})).await
     }
 
+    /// Gitea reports a conflict and its search for one alike, so only one that lasts is believed.
     async fn settle(&self, number: u64, _: Option<Duration>) -> Result<()> {
-        self.outlast_search(number).await
+        for _ in 0..PAUSES_FOR_A_CONFLICT {
+            let pull = self.pull(number).await?;
+            let is_clear = pull.mergeable || pull.draft || pull.state() != State::Open;
+            if is_clear || self.is_up_to_date(&pull).await? {
+                break;
+            }
+            tokio::time::sleep(PAUSE).await;
+        }
+        Ok(())
     }
 
     async fn view(&self, number: u64) -> Result<Pull> {

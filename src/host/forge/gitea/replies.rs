@@ -127,8 +127,7 @@ pub(super) fn checks(statuses: Vec<Status>, base: &Branch) -> Vec<Check> {
         let glob = globset::Glob::new(&name).ok().map(|glob| glob.compile_matcher());
         let fits = |it: &str| it == name || glob.as_ref().is_some_and(|glob| glob.is_match(it));
         if !checks.iter().any(|check| fits(&check.name)) {
-            let summary = "it is required, and has not reported".into();
-            checks.push(Check { name, url: String::new(), summary, state: CheckState::Pending });
+            checks.push(Check::pending(&name, "it is required, and has not reported"));
         }
     }
     checks

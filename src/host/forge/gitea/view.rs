@@ -6,14 +6,12 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use ureq::http::Method;
 
+use super::Gitea;
 use super::api::PAGE_SIZE;
 use super::replies::{self, Branch, Happening, Protection, PullRequest, Remark, Statuses};
-use super::{Gitea, PAUSE};
 use crate::host::forge::{Comment, Listed, Mergeable, Pull, Result, State};
 use crate::host::git::git_job;
 use crate::host::process::Exit;
-
-const PAUSES_FOR_A_CONFLICT: usize = 8;
 
 impl Gitea<'_> {
     pub(super) async fn pull(&self, number: u64) -> Result<PullRequest> {
@@ -36,19 +34,6 @@ impl Gitea<'_> {
             }
         }
         Ok(Listed { number, url: pull.html_url.clone(), state, head })
-    }
-
-    /// Gitea reports a conflict and its search for one alike, so only one that lasts is believed.
-    pub(super) async fn outlast_search(&self, number: u64) -> Result<()> {
-        for _ in 0..PAUSES_FOR_A_CONFLICT {
-            let pull = self.pull(number).await?;
-            let is_clear = pull.mergeable || pull.draft || pull.state() != State::Open;
-            if is_clear || self.is_up_to_date(&pull).await? {
-                break;
-            }
-            tokio::time::sleep(PAUSE).await;
-        }
-        Ok(())
     }
 
     pub(super) async fn gather(&self, number: u64) -> Result<Pull> {
@@ -115,7 +100,7 @@ impl Gitea<'_> {
     }
 
     /// Gitea's merge base lags behind a push, so the local history is asked too.
-    async fn is_up_to_date(&self, pull: &PullRequest) -> Result<bool> {
+    pub(super) async fn is_up_to_date(&self, pull: &PullRequest) -> Result<bool> {
         let ask =
             ["merge-base", "--is-ancestor", "--end-of-options", &pull.base.sha, &pull.head.sha];
         Ok(pull.merge_base == pull.base.sha

@@ -97,14 +97,9 @@ pub(super) fn add_required(checks: &mut Vec<Check>, base: &Value) {
         .map(|check| &check["context"]);
     for name in protected.chain(ruled).filter_map(Value::as_str) {
         if checks.iter().all(|check| check.name != name) {
-            checks.push(pending(name, "it is required, and has not reported"));
+            checks.push(Check::pending(name, "it is required, and has not reported"));
         }
     }
-}
-
-pub(super) fn pending(name: &str, summary: &str) -> Check {
-    let state = CheckState::Pending;
-    Check { name: name.into(), url: String::new(), summary: summary.into(), state }
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
@@ -158,7 +153,7 @@ mod tests {
 
     #[test]
     fn a_required_check_is_added_once_unless_it_has_reported() {
-        let mut checks = vec![pending("test", "")];
+        let mut checks = vec![Check::pending("test", "")];
         let required = json!({"requiredStatusChecks": [{"context": "lint"}, {"context": "docs"}]});
         let base = json!({
             "branchProtectionRule": null,

@@ -59,7 +59,7 @@ impl<'a> GitHub<'a> {
             }
         }
         if details.is_in_merge_queue {
-            checks.push(checks::pending("merge queue", "the pull request is in the queue"));
+            checks.push(Check::pending("merge queue", "the pull request is in the queue"));
         }
         Ok(checks)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{PrContext, PrError, Result, int, pull_number};
 use crate::engine::machine::{Replies, Reply};
 use crate::host::forge::{self, Forge, ForgeError, Head, Listed, Proposal, Pull, State};
-use crate::host::git::Published;
+use crate::host::porcelain::Published;
 use crate::language::spec::builtin::*;
 use crate::shared::text::one_line;
 

@@ -43,7 +43,7 @@ impl Executor<'_> {
             sandbox: &|| Ok(self.sandbox(Rights::Usual)?),
         };
         let reply = async {
-            let choice = forge::choose(context, &remote.url, remote.folder()).await?;
+            let choice = forge::choose(context, &remote.url, remote.folder.clone()).await?;
             let forge = AnyForge::open(context, choice, &remote.url).await?;
             step(&PrContext { executor: self, task, remote, forge }).await
         };

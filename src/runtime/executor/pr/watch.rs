@@ -7,7 +7,8 @@ use crate::engine::machine::{Replies, Reply};
 use crate::host::forge::{
     CheckState, Forge, ForgeError, Head, Pull, Review, State, WaitDecision, WaitPolicy,
 };
-use crate::host::git::{GitError, Published};
+use crate::host::git::GitError;
+use crate::host::porcelain::Published;
 use crate::language::spec::DONE;
 use crate::language::spec::builtin::*;
 use crate::runtime::RunError;

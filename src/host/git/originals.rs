@@ -7,12 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use super::Workspace;
-use crate::host::git::change::{Change, Entry};
-use crate::host::git::error::At;
-use crate::host::git::name::{Name, records};
-use crate::host::git::objects::Objects;
-use crate::host::git::{Repo, Result, digest, disk};
+use super::{At, Change, Entry, Name, Objects, Private, Repo, Result, digest, disk, records};
 
 /// Git LFS gives back the same bytes, and its files are large.
 const POINTER: &[u8] = b"version https://git-lfs.";
@@ -27,18 +22,18 @@ impl Repo {
         tree: &str,
         names: impl Iterator<Item = &'n Name>,
     ) -> Result<()> {
-        let Some(workspace) = Workspace::of(self) else { return Ok(()) };
+        let Some(workspace) = &self.private else { return Ok(()) };
         let objects = Objects::open(self)?;
         for name in names {
             if let Some(entry) = objects.entry(tree, name)? {
-                self.keep_original(&workspace, &objects, name, entry)?;
+                self.keep_original(workspace, &objects, name, entry)?;
             }
         }
-        self.note_seen(&workspace, tree)
+        self.note_seen(workspace, tree)
     }
 
-    pub(super) fn keep_all_originals(&self) -> Result<()> {
-        let Some(workspace) = Workspace::of(self) else { return Ok(()) };
+    pub(crate) fn keep_all_originals(&self) -> Result<()> {
+        let Some(workspace) = &self.private else { return Ok(()) };
         // Only the files that git may convert, which in most repositories are none.
         let is_set = self.setting("core.autocrlf")?.is_some_and(|value| value != "false");
         let unconverted = ":(exclude,attr:!text !crlf !eol !filter !ident !working-tree-encoding)";
@@ -49,15 +44,15 @@ impl Repo {
             return Ok(());
         }
         let tree = self.snapshot()?;
-        self.note_seen(&workspace, &tree)?;
+        self.note_seen(workspace, &tree)?;
         let objects = Objects::open(self)?;
         let mut entries = objects.list(&tree)?.into_iter().filter(|(name, _)| names.contains(name));
-        entries.try_for_each(|(name, entry)| self.keep_original(&workspace, &objects, &name, entry))
+        entries.try_for_each(|(name, entry)| self.keep_original(workspace, &objects, &name, entry))
     }
 
     fn keep_original(
         &self,
-        workspace: &Workspace,
+        workspace: &Private,
         objects: &Objects,
         name: &Name,
         entry: Entry,
@@ -80,13 +75,12 @@ impl Repo {
 
     /// Corrects the old side of `change`, which git has just written.
     pub(crate) fn put_original_back(&self, objects: &Objects, change: &Change) -> Result<()> {
-        let (Some(workspace), Some(old)) =
-            (Workspace::of(self), change.old.filter(|it| it.is_regular()))
+        let (Some(workspace), Some(old)) = (&self.private, change.old.filter(|it| it.is_regular()))
         else {
             return Ok(());
         };
         let path = self.on_disk(&change.name);
-        if let Some(bytes) = disk::read(&self.original(&workspace, &change.name, old))? {
+        if let Some(bytes) = disk::read(&self.original(workspace, &change.name, old))? {
             return fs::write(&path, bytes).at(&path);
         }
         if path.metadata().at(&path)?.len() == objects.size(old)? as u64 {
@@ -94,8 +88,8 @@ impl Repo {
         }
         // For a version that was never on disk, the one that it replaces shows what is usual.
         let is_usual =
-            change.new.is_some_and(|new| self.original(&workspace, &change.name, new).exists());
-        let mut seen = workspace.path(SEEN).read_dir().into_iter().flatten().flatten();
+            change.new.is_some_and(|new| self.original(workspace, &change.name, new).exists());
+        let mut seen = workspace.folder.join(SEEN).read_dir().into_iter().flatten().flatten();
         let has_it = |tree: &str| objects.entry(tree, &change.name).is_ok_and(|it| it == Some(old));
         if is_usual && !seen.any(|tree| has_it(&tree.file_name().to_string_lossy())) {
             return Ok(());
@@ -110,13 +104,13 @@ impl Repo {
         Ok(())
     }
 
-    fn note_seen(&self, workspace: &Workspace, tree: &str) -> Result<()> {
-        let note = workspace.path(SEEN).join(tree);
+    fn note_seen(&self, workspace: &Private, tree: &str) -> Result<()> {
+        let note = workspace.folder.join(SEEN).join(tree);
         fs::create_dir_all(&note).at(&note)
     }
 
-    fn original(&self, workspace: &Workspace, name: &Name, entry: Entry) -> PathBuf {
+    fn original(&self, workspace: &Private, name: &Name, entry: Entry) -> PathBuf {
         let key = [self.on_disk(name).as_os_str().as_encoded_bytes(), entry.id.as_bytes()].concat();
-        workspace.path("originals").join(digest(&key))
+        workspace.folder.join("originals").join(digest(&key))
     }
 }

@@ -2,11 +2,10 @@
 
 use std::{env, io};
 
-use super::branch::pushed_ref;
-use super::error::At;
+use super::SupervisedGit;
 use super::fetch::succeeded;
 use super::supervised::refusal;
-use super::{GitError, Remote, Repo, Result, SupervisedGit, disk};
+use crate::host::git::{At, GitError, Remote, Repo, Result, disk, pushed_ref};
 
 pub(crate) struct Allowed {
     /// Replacing commits that were once the branch's own.

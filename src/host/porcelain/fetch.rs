@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::command::Git;
+use super::SupervisedGit;
 use super::supervised::refusal;
-use super::{GitError, Remote, Repo, Result, SupervisedGit};
+use crate::host::git::{Git, GitError, Remote, Repo, Result};
 use crate::host::process::{Exit, Finished};
 
 const LIMIT_KEY: &str = "wf.transferTimeout";
@@ -67,9 +67,9 @@ impl Repo {
         by: &SupervisedGit,
         remote: &Remote,
     ) -> Result<(String, String)> {
-        if let Some(folder) = remote.folder().filter(|_| remote.is_private) {
+        if let Some(folder) = remote.folder.as_ref().filter(|_| remote.is_private) {
             let _turn = by.turn(self)?;
-            self.checkout().feed(&folder)?;
+            self.checkout().feed(folder)?;
         }
         let base = self.default_branch(by, remote)?;
         let head = self.fetch_branch(by, remote, &base)?;
@@ -99,13 +99,8 @@ impl Repo {
         branch: Option<&str>,
     ) -> Result<Offer> {
         let name = branch.map(|branch| format!("refs/heads/{branch}"));
-        let git = self.checkout().git_towards(from)?.args([
-            "ls-remote",
-            "--symref",
-            "--",
-            &from.target,
-            "HEAD",
-        ]);
+        let git = self.checkout().git_towards(from)?;
+        let git = git.args(["ls-remote", "--symref", "--", &from.target, "HEAD"]);
         let listing = succeeded("ls-remote", self.transfer(by, git.args(&name))?)?.stdout.text;
         let rows = || listing.lines().filter_map(|row| row.split_once('\t'));
         let head = rows().filter(|row| row.1 == "HEAD");
@@ -167,6 +162,19 @@ impl Repo {
             }
             _ => Ok(finished),
         }
+    }
+
+    /// The user's git, for a command that reaches `remote`. Git would take a relative path from the
+    /// worktree that it is in, but the user meant it from the main checkout.
+    pub(crate) fn git_towards(&self, remote: &Remote) -> Result<Git> {
+        let git = self.users_git()?;
+        let is_relative = !remote.url.starts_with('/') && !remote.url.starts_with("file://");
+        Ok(match remote.folder.as_ref().filter(|_| is_relative) {
+            Some(folder) => git
+                .env("WF_REMOTE_URL", &remote.url)
+                .args([format!("--config-env=url.{}.insteadOf=WF_REMOTE_URL", folder.display())]),
+            None => git,
+        })
     }
 }
 

@@ -1,11 +1,7 @@
 //! Holding the head that a forge shows against what was pushed from here.
 
-use std::ffi::OsStr;
-use std::path::Path;
-
-use super::command::Git;
-use super::{Remote, Repo, Result, SupervisedGit};
-use crate::host::process::Job;
+use super::SupervisedGit;
+use crate::host::git::{Remote, Repo, Result};
 
 /// The current branch, and the commits that a pull request from it may rightly have as its head.
 #[derive(Clone, Debug)]
@@ -51,9 +47,4 @@ impl Repo {
                 && self.commit_named(commit).is_ok()
                 && self.was_own(remote, &ours.branch, commit)?)
     }
-}
-
-/// A git command in `dir`, which no inherited variable aims at another repository.
-pub(crate) fn git_job(dir: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Job {
-    Git::new(dir).args(args).job()
 }

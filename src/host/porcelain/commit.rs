@@ -1,12 +1,11 @@
 use std::collections::BTreeSet;
 
-use super::change::{Change, names, new_sides, old_sides};
-use super::head::Head;
-use super::name::{Name, records};
-use super::objects::Objects;
-use super::stage::{Stage, set_entries};
+use super::SupervisedGit;
 use super::supervised::refusal;
-use super::{GitError, Leak, Repo, Result, SupervisedGit};
+use crate::host::git::{
+    Change, GitError, Head, Leak, Name, Objects, Repo, Result, Stage, names, new_sides, old_sides,
+    records, set_entries,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Commit {
@@ -76,7 +75,7 @@ impl Repo {
         }
         let committed: BTreeSet<&Name> = names(&committed).collect();
         self.unstage(&|name| committed.contains(name) || wanted(&name.text()))?;
-        Ok(Commit::Made(self.git().args(["rev-parse", "--verify", "HEAD"]).line()?))
+        Ok(Commit::Made(self.commit_named("HEAD")?))
     }
 
     /// Makes some entries of the user's index match `HEAD`.
@@ -87,12 +86,11 @@ impl Repo {
         let objects = Objects::open(self)?;
         let mut entries = Vec::new();
         for name in records(&staged).map(Name::new).filter(chosen) {
-            let entry = objects.entry(&head, &name)?.filter(|entry| !entry.is_folder());
-            entries.push((name, entry));
+            entries.push((objects.file(&head, &name)?, name));
         }
-        set_entries(self.git(), entries.iter().map(|(name, entry)| (name, *entry)))?;
+        set_entries(self.git(), entries.iter().map(|(entry, name)| (name, *entry)))?;
         if !entries.is_empty() {
-            self.git().args(["update-index", "-q", "--unmerged", "--refresh"]).ask()?;
+            self.refresh_index()?;
         }
         Ok(())
     }

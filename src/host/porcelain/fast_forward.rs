@@ -1,5 +1,6 @@
+use super::SupervisedGit;
 use super::supervised::refusal;
-use super::{OrRefusal, Remote, Repo, Result, SupervisedGit};
+use crate::host::git::{OrRefusal, Remote, Repo, Result};
 
 impl Repo {
     /// Brings this work tree to the remote's default branch, if that takes nothing but moving on.

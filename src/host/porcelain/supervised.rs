@@ -2,27 +2,14 @@
 
 use std::fs::{self, File, Permissions, TryLockError};
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::command::{Git, line};
-use super::error::At;
-use super::{GitError, Repo, Result, disk};
+use crate::host::git::{At, Git, GitError, NO_PROMPTS, Repo, Result, disk, line};
 use crate::host::process::{Exit, Finished, Job};
 use crate::host::workspace::Workspace;
 use crate::shared::text::tail;
-
-/// Nobody sees a prompt, so whatever would ask must fail. Credential helpers and agents still answer.
-pub(crate) const NO_PROMPTS: &[(&str, &str)] = &[
-    ("GIT_TERMINAL_PROMPT", "0"),
-    ("GIT_ASKPASS", ""),
-    ("SSH_ASKPASS", "false"),
-    ("SSH_ASKPASS_REQUIRE", "never"),
-    ("GCM_INTERACTIVE", "never"),
-    ("GIT_EDITOR", "true"),
-];
 
 /// GnuPG's agent asks for a passphrase by itself, terminal or not, and only an option stops it.
 const GPG_WRAPPER: &str = "#!/bin/sh\nexec \"$WF_GPG\" --pinentry-mode=error \"$@\"\n";
@@ -94,17 +81,6 @@ impl Repo {
             fs::rename(&draft, &wrapper).at(&wrapper)?;
         }
         Ok(git.env("WF_GPG", gpg).with(&[&format!("gpg.program={}", wrapper.display())]))
-    }
-
-    pub(crate) fn shared_lock(&self) -> Result<PathBuf> {
-        let path = self.checkout().common_dir().join("wf/shared.lock");
-        disk::make_parent(&path)?;
-        Ok(path)
-    }
-
-    pub(crate) fn setting(&self, key: &str) -> Result<Option<String>> {
-        let value = line(&self.git().args(["config", "--get", key]).ask()?);
-        Ok(Some(value).filter(|value| !value.is_empty()))
     }
 }
 

@@ -1,15 +1,14 @@
-//! Turning a fresh copy of the checkout into one of a commit.
+//! Moving a work tree to another commit, with its submodules.
 
-use super::Workspace;
-use crate::host::git::head::{Head, OPERATIONS};
-use crate::host::git::name::Name;
-use crate::host::git::{Repo, Result, SupervisedGit, disk};
+use super::SupervisedGit;
+use crate::host::git::{Head, Name, OPERATIONS, Repo, Result, disk};
+use crate::host::workspace::Workspace;
 
 impl Workspace {
     /// Stays on its branch, which it moves to the `revision` of the checkout.
     pub(crate) fn start_at(&self, by: &SupervisedGit, revision: &str) -> Result<()> {
-        let commit = self.checkout().commit_named(revision)?;
-        self.switch(by, self.repo.branch()?.map(Name::new), commit)
+        let commit = self.repo().checkout().commit_named(revision)?;
+        self.switch(by, self.repo().branch()?.map(Name::new), commit)
     }
 
     pub(crate) fn switch(
@@ -18,11 +17,11 @@ impl Workspace {
         branch: Option<Name>,
         commit: String,
     ) -> Result<()> {
-        self.repo.reset_to(&Head { branch, commit: Some(commit) })?;
+        self.repo().reset_to(&Head { branch, commit: Some(commit) })?;
         for (_, inner) in self.repositories()?.into_iter().skip(1) {
             inner.reset_to(&inner.position()?)?;
         }
-        self.repo.after_switch(by)
+        self.repo().after_switch(by)
     }
 }
 
@@ -46,5 +45,17 @@ impl Repo {
         self.update_submodules(by, &["--init"])?;
         Workspace::of(self).map_or(Ok(()), |workspace| workspace.adopt_submodules())?;
         self.keep_all_originals()
+    }
+
+    /// Left behind, a submodule would go into the next commit as a step back.
+    pub(super) fn update_submodules(&self, by: &SupervisedGit, options: &[&str]) -> Result<()> {
+        if self.root().join(".gitmodules").exists() {
+            // A workspace's hooks are the outer repository's.
+            let hooks: &[&str] =
+                if self.private.is_some() { &["core.hooksPath=/dev/null"] } else { &[] };
+            let update = self.users_git()?.with(hooks).args(["submodule", "update", "--recursive"]);
+            super::fetch::succeeded("submodule update", self.transfer(by, update.args(options))?)?;
+        }
+        Ok(())
     }
 }

@@ -4,11 +4,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::name::{Name, records, texts};
-use super::stage::update_index;
-use super::status::Survey;
+use super::SupervisedGit;
 use super::supervised::refusal;
-use super::{GitError, Repo, Result, SupervisedGit, disk};
+use crate::host::git::{GitError, Name, Repo, Result, Survey, disk, records, texts, update_index};
 
 /// Settings that would move other branches, or settle a conflict unseen.
 const PLAIN: &[&str] =
