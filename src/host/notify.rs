@@ -41,7 +41,7 @@ impl Listener {
     }
 
     /// All that was given, which messages must not show.
-    pub fn in_full(&self) -> String {
+    pub fn unredacted(&self) -> String {
         match self {
             Self::Command { program, args, .. } => format!("{program} {}", args.join(" ")),
             Self::Webhook(url) => url.clone(),
@@ -55,7 +55,7 @@ impl Listener {
     }
 
     /// Tries once, and gives the reason if that fails.
-    pub async fn tell(&self, json: String, supervisor: &Supervisor) -> Result<(), String> {
+    pub async fn notify(&self, json: String, supervisor: &Supervisor) -> Result<(), String> {
         let (program, args, dir) = match self {
             Self::Command { program, args, dir } => (program, args, dir),
             Self::Webhook(url) => {
@@ -76,8 +76,8 @@ impl Listener {
         let done = supervisor.run(job, &mut |_| {}).await.map_err(|error| error.to_string())?;
         match (done.exit, one_line(&done.stderr.text, 300)) {
             (Exit::Code(0), _) => Ok(()),
-            (exit, said) if said.is_empty() => Err(format!("it {exit}")),
-            (exit, said) => Err(format!("it {exit}: {said}")),
+            (exit, stderr) if stderr.is_empty() => Err(format!("it {exit}")),
+            (exit, stderr) => Err(format!("it {exit}: {stderr}")),
         }
     }
 }

@@ -13,23 +13,23 @@ use serde::de::DeserializeOwned;
 pub(crate) const KEY_VARIABLE: &str = "WF_KEY";
 
 /// Words in a variable's name.
-const TELLTALES: [&str; 4] = ["PASS", "KEY", "PAT", "PWD"];
+const SECRET_WORDS: [&str; 4] = ["PASS", "KEY", "PAT", "PWD"];
 /// These also count at the end of a word, as in `PGPASSWORD`.
 const ENDINGS: [&str; 8] =
     ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIAL", "CREDENTIALS"];
 
-pub(crate) static SECRETS: LazyLock<Known> = LazyLock::new(|| {
+pub(crate) static SECRETS: LazyLock<KnownSecrets> = LazyLock::new(|| {
     let text = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
     let variables: Vec<_> = std::env::vars_os().map(|(name, it)| (text(name), text(it))).collect();
-    Known(RwLock::new((Box::leak(Secrets::among(&variables).into()), variables)))
+    KnownSecrets(RwLock::new((Box::leak(Secrets::among(&variables).into()), variables)))
 });
 
 type Variable = (String, String);
 
 /// The secrets that this process knows by now, with the variables that they were found among.
-pub(crate) struct Known(RwLock<(&'static Secrets, Vec<Variable>)>);
+pub(crate) struct KnownSecrets(RwLock<(&'static Secrets, Vec<Variable>)>);
 
-impl Known {
+impl KnownSecrets {
     pub fn learn(&self, mut more: Vec<Variable>) {
         let (secrets, variables) = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
         more.retain(|variable| !variables.contains(variable));
@@ -41,7 +41,7 @@ impl Known {
     }
 }
 
-impl Deref for Known {
+impl Deref for KnownSecrets {
     type Target = Secrets;
 
     fn deref(&self) -> &Secrets {
@@ -66,7 +66,7 @@ impl Secrets {
         for (name, value) in variables.iter().filter(|(name, _)| !lists("WF_NOT_SECRETS", name)) {
             let value = value.trim();
             let is_named = name.to_uppercase().split('_').any(|word| {
-                TELLTALES.contains(&word) || ENDINGS.iter().any(|it| word.ends_with(it))
+                SECRET_WORDS.contains(&word) || ENDINGS.iter().any(|it| word.ends_with(it))
             });
             let secret = match lists("WF_SECRETS", name) || (is_named && is_unguessable(value)) {
                 true => Some(value),
@@ -141,16 +141,17 @@ impl Secrets {
     }
 
     /// How much of the start of a stream can be masked now, with no secret cut in two.
-    pub fn settled(&self, bytes: &[u8]) -> usize {
+    pub fn maskable_len(&self, bytes: &[u8]) -> usize {
         let Some(pattern) = &self.pattern else { return bytes.len() };
         let longest = self.spellings.first().map_or(0, |(spelling, _)| spelling.len());
-        let may_go_on = |start: &usize| {
+        let may_continue = |start: &usize| {
             let end = &bytes[*start..];
             self.spellings
                 .iter()
                 .any(|(it, _)| it.len() > end.len() && it.as_bytes().starts_with(end))
         };
-        let Some(open) = (bytes.len().saturating_sub(longest)..bytes.len()).find(may_go_on) else {
+        let Some(open) = (bytes.len().saturating_sub(longest)..bytes.len()).find(may_continue)
+        else {
             return bytes.len();
         };
         pattern
@@ -236,9 +237,9 @@ mod tests {
             whole,
             "[secret:A_TOKEN]a1b2c3 [secret:B_TOKEN] [secret:C_KEY] [secret:C_KEY] a1b2"
         );
-        assert_eq!(&text[known.settled(text.as_bytes())..], "a1b2");
+        assert_eq!(&text[known.maskable_len(text.as_bytes())..], "a1b2");
         for cut in 0..text.len() {
-            let (first, rest) = text.split_at(known.settled(&text.as_bytes()[..cut]));
+            let (first, rest) = text.split_at(known.maskable_len(&text.as_bytes()[..cut]));
             assert_eq!(known.mask(first) + &known.mask(rest), whole, "cut at {cut}");
         }
     }

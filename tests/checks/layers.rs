@@ -1,5 +1,6 @@
 //! Each part of `src/` imports only what the code map allows.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -83,4 +84,92 @@ fn tasks_are_carried_out_apart_from_the_store() {
     let files: Vec<String> = with_store.map(|(file, _)| file).collect();
     assert!(files.iter().any(|file| file.starts_with("runtime/runner/")), "{files:?}");
     assert!(!files.iter().any(|file| file.starts_with("runtime/executor/")), "{files:?}");
+}
+
+/// Each may use only those before it, so there is no cycle.
+const HOST: [&str; 14] = [
+    "secrets",
+    "http",
+    "sandbox",
+    "process",
+    "git",
+    "inline_tests",
+    "scope",
+    "workspace",
+    "porcelain",
+    "worktree",
+    "delivery",
+    "forge",
+    "agents",
+    "notify",
+];
+
+/// The files of `host`'s modules without their tests, each with its module's place in `HOST`.
+fn host_sources() -> Vec<(usize, String, String)> {
+    let ranked = |(file, text): (String, String)| {
+        let module = file.strip_prefix("host/")?.split(['/', '.']).next()?;
+        if module == "mod" || is_test(&file) {
+            return None;
+        }
+        let rank = HOST.iter().position(|it| *it == module);
+        Some((rank.unwrap_or_else(|| panic!("{module} has no place in HOST")), file, text))
+    };
+    sources().into_iter().filter_map(ranked).collect()
+}
+
+fn is_test(file: &str) -> bool {
+    file.contains("/tests/") || file.ends_with("/tests.rs")
+}
+
+#[test]
+fn the_hosts_modules_import_only_those_before_them() {
+    let word = Regex::new(r"(?:^|[{,])\s*(\w+)").unwrap();
+    let (mut imports, mut forbidden) = (0, Vec::new());
+    for (rank, file, text) in host_sources() {
+        let depth = file.trim_end_matches("/mod.rs").split('/').count() - 1;
+        let paths = format!(r"(?:crate::host::|(?:super::){{{depth}}})(\w+|\{{[^;]*)");
+        for path in Regex::new(&paths).unwrap().captures_iter(&text) {
+            for name in word.captures_iter(&path[1]) {
+                imports += 1;
+                if HOST[rank + 1..].contains(&&name[1]) {
+                    forbidden.push(format!("{file} imports {}", &name[1]));
+                }
+            }
+        }
+    }
+    assert!(imports > 100, "only {imports} imports were found");
+    assert_eq!(forbidden, [""; 0]);
+}
+
+/// A method that a later module adds to `Repo` can be called with no import.
+#[test]
+fn nor_do_they_call_what_later_ones_add_to_a_repository() {
+    let sources = host_sources();
+    let block = Regex::new(r"(?ms)^impl Repo \{$.*?^\}").unwrap();
+    let method = Regex::new(r"pub\(crate\) fn (\w+)").unwrap();
+    let call = Regex::new(r"\b(?:self|repo|checkout)(?:\(\))?\s*\.(\w+)\(").unwrap();
+    let mut ranks = BTreeMap::new();
+    for (rank, _, text) in &sources {
+        let methods = block.find_iter(text).flat_map(|it| method.captures_iter(it.as_str()));
+        ranks.extend(methods.map(|name| (name[1].to_owned(), *rank)));
+    }
+    assert!(ranks.len() > 50, "only {} methods were found", ranks.len());
+    let mut forbidden = Vec::new();
+    for (rank, file, text) in &sources {
+        let calls = block.find_iter(text).flat_map(|it| call.captures_iter(it.as_str()));
+        let later = calls.filter(|name| ranks.get(&name[1]).is_some_and(|other| other > rank));
+        forbidden.extend(later.map(|name| format!("{file} calls {}", &name[1])));
+    }
+    assert_eq!(forbidden, [""; 0]);
+}
+
+#[test]
+fn only_the_process_module_makes_a_child() {
+    let makes = Regex::new(r"\bCommand::(new|from)\b|\btokio::process\b|\bCommand as\b").unwrap();
+    let sources =
+        sources().into_iter().filter(|(file, text)| !is_test(file) && makes.is_match(text));
+    let mut files: Vec<String> = sources.map(|(file, _)| file).collect();
+    files.sort();
+    // The first replaces its own process, and the last hands what the second has made to tokio.
+    assert_eq!(files, ["confine", "spawn", "supervisor"].map(|it| format!("host/process/{it}.rs")));
 }

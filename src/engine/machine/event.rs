@@ -72,7 +72,8 @@ pub(crate) enum Event {
         task: TaskId,
     },
     /// A call of an agent has ended. There is no `usage` if the agent reported none.
-    Spent {
+    #[serde(rename = "spent")]
+    CallEnded {
         task: TaskId,
         step: String,
         item: Option<String>,

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::task::{Poll, ready};
 
 use super::Event;
-use super::frames::{Cursor, Ended, Ending, Flow, Frame, Vars};
+use super::frames::{Cursor, Flow, Frame, StepOutcome, StepResult, Vars};
 use super::scope::Scope;
-use super::sequence::{self, Memory};
+use super::sequence::{self, StateMemory};
 use super::turn::{StepContext, Turn};
 use crate::language::expr::{EvalError, Value};
 use crate::language::spec::{State, Workflow};
@@ -24,7 +24,7 @@ impl Flow {
     }
 
     /// Goes on until a step must wait, the workflow ends, or a fault finds no route.
-    pub fn poll(&mut self, context: StepContext<'_>, turn: &mut Turn) -> Poll<Ended> {
+    pub fn poll(&mut self, context: StepContext<'_>, turn: &mut Turn) -> Poll<StepResult> {
         loop {
             let Some(state) = context.workflow.states.get(&self.state) else {
                 return Poll::Ready(
@@ -46,7 +46,7 @@ impl Flow {
                 Some(ended) => ended,
                 None => ready!(self.run_steps(state, context, turn)),
             };
-            if matches!(ended.ending, Ending::End { .. } | Ending::Halt) {
+            if matches!(ended.ending, StepOutcome::End { .. } | StepOutcome::Halt) {
                 return Poll::Ready(ended);
             }
             let error = match self.take_route(state, &ended, context, turn) {
@@ -70,7 +70,7 @@ impl Flow {
         state: &State,
         context: StepContext<'_>,
         turn: &mut Turn,
-    ) -> Poll<Ended> {
+    ) -> Poll<StepResult> {
         let mut scope = Scope {
             context,
             state: &self.state,
@@ -78,7 +78,7 @@ impl Flow {
             vars: &mut self.vars,
             outer: Vec::new(),
         };
-        let mut memory = Memory {
+        let mut memory = StateMemory {
             counts: &mut self.counts,
             measures: &mut self.measures,
             unfinished: &mut self.unfinished,

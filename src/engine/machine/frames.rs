@@ -15,10 +15,10 @@ pub(super) struct Flow {
     pub state: String,
     pub entered: bool,
     pub vars: Vars,
-    pub last: Last,
+    pub last: LastStep,
     pub cursor: Cursor,
     /// How the state ended, while no route has been found for that.
-    pub leaving: Option<Ended>,
+    pub leaving: Option<StepResult>,
     /// By route or `converge`, and by the value of its `per`.
     pub counts: BTreeMap<String, u32>,
     pub measures: BTreeMap<String, i64>,
@@ -34,7 +34,7 @@ pub(super) struct Vars {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Last {
+pub(super) struct LastStep {
     pub step: String,
     pub outcome: String,
     pub message: String,
@@ -59,9 +59,9 @@ pub(super) enum Frame {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Ended {
+pub(super) struct StepResult {
     pub step: String,
-    pub ending: Ending,
+    pub ending: StepOutcome,
     pub message: String,
     pub value: Value,
     /// What a fault sets and unsets. It takes effect only if the fault is routed, since a second
@@ -71,7 +71,7 @@ pub(super) struct Ended {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Ending {
+pub(super) enum StepOutcome {
     Outcome(String),
     Fault(Fault),
     /// Like a fault that no route can take.
@@ -99,8 +99,8 @@ impl Vars {
     }
 }
 
-impl Ended {
-    pub fn new(ending: Ending, message: impl Into<String>) -> Self {
+impl StepResult {
+    pub fn new(ending: StepOutcome, message: impl Into<String>) -> Self {
         Self {
             step: String::new(),
             ending,
@@ -111,33 +111,33 @@ impl Ended {
     }
 
     pub fn outcome(outcome: &str, value: Value) -> Self {
-        Self { value, ..Self::new(Ending::Outcome(outcome.to_owned()), "") }
+        Self { value, ..Self::new(StepOutcome::Outcome(outcome.to_owned()), "") }
     }
 
     pub fn fault(fault: Fault, message: impl Into<String>) -> Self {
-        Self::new(Ending::Fault(fault), message)
+        Self::new(StepOutcome::Fault(fault), message)
     }
 
     pub fn is_done(&self) -> bool {
-        matches!(&self.ending, Ending::Outcome(outcome) if outcome == DONE)
+        matches!(&self.ending, StepOutcome::Outcome(outcome) if outcome == DONE)
     }
 
     /// Whether the step is to be tried again if nothing is routed.
     pub fn is_unfinished(&self) -> bool {
-        matches!(self.ending, Ending::Fault(_) | Ending::Halt)
+        matches!(self.ending, StepOutcome::Fault(_) | StepOutcome::Halt)
     }
 
     pub fn outcome_name(&self) -> &str {
         match &self.ending {
-            Ending::Outcome(outcome) | Ending::End { outcome, .. } => outcome,
-            Ending::Fault(fault) => fault.name(),
-            Ending::Halt => Fault::Error.name(),
+            StepOutcome::Outcome(outcome) | StepOutcome::End { outcome, .. } => outcome,
+            StepOutcome::Fault(fault) => fault.name(),
+            StepOutcome::Halt => Fault::Error.name(),
         }
     }
 }
 
-impl From<EvalError> for Ended {
+impl From<EvalError> for StepResult {
     fn from(error: EvalError) -> Self {
-        Self::new(Ending::Halt, error.message)
+        Self::new(StepOutcome::Halt, error.message)
     }
 }

@@ -26,11 +26,11 @@ use std::task::Poll;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::event::Event;
-use self::frames::{Ending, Flow};
+use self::frames::{Flow, StepOutcome};
 pub(crate) use self::inputs::{BadInput, check_inputs};
 pub(crate) use self::scope::Standalone;
 pub(crate) use self::task::*;
-use self::trace::Used;
+use self::trace::Coverage;
 pub(crate) use self::trace::{Branch, Origin};
 use self::turn::{StepContext, Turn};
 pub(crate) use self::why::{Fact, Lookup, PassedOver};
@@ -117,8 +117,8 @@ impl Machine {
 
     /// The value of an expression where the run stands, outside any `each` or callee.
     pub fn eval(&self, workflow: &Checked, expr: &Expr) -> Result<Value, EvalError> {
-        let used = &Used::default();
-        let context = StepContext::root(workflow, &self.id, used);
+        let coverage = &Coverage::default();
+        let context = StepContext::root(workflow, &self.id, coverage);
         let (Flow { state, last, .. }, vars) = (&self.flow, &mut self.flow.vars.clone());
         scope::Scope { context, state, last, vars, outer: Vec::new() }.eval(expr)
     }
@@ -132,15 +132,17 @@ impl Machine {
             Input::Proceed => {}
             Input::Reply(task, reply) => turn.reply = Some((task, reply)),
         }
-        let used = &Rc::clone(&turn.used);
+        let coverage = &Rc::clone(&turn.coverage);
         while self.phase == Phase::Running {
-            let context = StepContext::root(workflow, &self.id, used);
+            let context = StepContext::root(workflow, &self.id, coverage);
             let Poll::Ready(ended) = self.flow.poll(context, &mut turn) else { break };
             self.phase = match ended.ending {
-                Ending::End { success, .. } => Phase::Ended { success, message: ended.message },
+                StepOutcome::End { success, .. } => {
+                    Phase::Ended { success, message: ended.message }
+                }
                 // Only a resume reports this fault, and a resume tries again what is not routed.
-                Ending::Fault(Fault::Interrupted) => Phase::Running,
-                Ending::Fault(fault) => Phase::Interrupted {
+                StepOutcome::Fault(Fault::Interrupted) => Phase::Running,
+                StepOutcome::Fault(fault) => Phase::Interrupted {
                     message: format!(
                         "`{}` ended in `{}`: {}",
                         ended.step,
@@ -148,7 +150,9 @@ impl Machine {
                         ended.message
                     ),
                 },
-                Ending::Outcome(_) | Ending::Halt => Phase::Interrupted { message: ended.message },
+                StepOutcome::Outcome(_) | StepOutcome::Halt => {
+                    Phase::Interrupted { message: ended.message }
+                }
             };
         }
         if let Some((task, _)) = turn.reply.take() {

@@ -1,4 +1,4 @@
-use super::frames::{Ended, Flow, Last};
+use super::frames::{Flow, LastStep, StepResult};
 use super::scope::Scope;
 use super::turn::{StepContext, Turn};
 use super::{Branch, Event, PassedOver};
@@ -10,7 +10,7 @@ impl Flow {
     pub fn take_route(
         &mut self,
         state: &State,
-        ended: &Ended,
+        ended: &StepResult,
         context: StepContext<'_>,
         turn: &mut Turn,
     ) -> Result<bool, EvalError> {
@@ -18,7 +18,7 @@ impl Flow {
         let last = if state.steps.is_empty() {
             self.last.clone()
         } else {
-            Last {
+            LastStep {
                 step: ended.step.clone(),
                 outcome: outcome.to_owned(),
                 message: ended.message.clone(),
@@ -40,18 +40,18 @@ impl Flow {
         {
             let when = route.when.as_ref().map(|when| when.text.value.clone());
             let (to, facts) = (route.goto.value.clone(), scope.facts(route.when.as_ref()));
-            if !scope.holds(route.when.as_ref())? {
+            if !scope.is_true(route.when.as_ref())? {
                 passed_over.push(PassedOver { to, when, facts, used_up: None });
                 continue;
             }
             let mut counted = None;
             if let Some(bound) = &route.bound {
                 // Named by its target, so that the count outlives most edits to the spec.
-                let twins = state.routes[..index]
+                let earlier_alike = state.routes[..index]
                     .iter()
                     .filter(|other| other.bound.is_some() && other.goto.value == route.goto.value);
                 let (key, max) = scope.bound(
-                    &format!("route {} to {}", twins.count() + 1, route.goto.value),
+                    &format!("route {} to {}", earlier_alike.count() + 1, route.goto.value),
                     bound,
                 )?;
                 let count = self.counts.get(&key).copied().unwrap_or(0);
@@ -62,12 +62,13 @@ impl Flow {
                 counted = Some((key, count + 1, max));
             }
             for step in &route.steps {
-                if let (StepKind::Set(set), true) = (&step.kind, scope.holds(step.when.as_ref())?) {
+                if let (StepKind::Set(set), true) = (&step.kind, scope.is_true(step.when.as_ref())?)
+                {
                     let value = scope.eval(&set.to)?;
                     scope.vars.set(&set.var.value, value);
                 }
             }
-            context.used.branches.borrow_mut().insert(Branch::route(
+            context.coverage.branches.borrow_mut().insert(Branch::route(
                 context.workflow,
                 state,
                 index,

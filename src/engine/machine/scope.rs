@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use super::frames::{Flow, Last, Vars};
-use super::trace::Used;
+use super::frames::{Flow, LastStep, Vars};
+use super::trace::Coverage;
 use super::turn::StepContext;
 use super::{Branch, Lookup};
 use crate::language::expr::{Budget, Env, EvalError, Expr, Template, Term, Value};
@@ -18,7 +18,7 @@ const MOST_LOOKUPS: usize = 20;
 pub(super) struct Scope<'a> {
     pub context: StepContext<'a>,
     pub state: &'a str,
-    pub last: &'a Last,
+    pub last: &'a LastStep,
     /// What `set` and `into` change.
     pub vars: &'a mut Vars,
     /// The variables outside each enclosing `each`, outermost first.
@@ -35,11 +35,11 @@ impl Scope<'_> {
 
     fn env(&self) -> Evaluation<'_> {
         let (budget, lets) = Default::default();
-        Evaluation { scope: self, purpose: Purpose::Wording, budget, lets }
+        Evaluation { scope: self, purpose: Purpose::Rendering, budget, lets }
     }
 
     /// Evaluates terms without that counting as a use of anything.
-    pub fn peek<'t>(&self, terms: impl Iterator<Item = &'t Term>) -> Vec<Option<Value>> {
+    pub fn eval_untracked<'t>(&self, terms: impl Iterator<Item = &'t Term>) -> Vec<Option<Value>> {
         let env = Evaluation { purpose: Purpose::Explaining, ..self.env() };
         terms.map(|term| term.eval(&env).ok()).collect()
     }
@@ -51,7 +51,7 @@ impl Scope<'_> {
     }
 
     /// A condition that is not there holds.
-    pub fn holds(&self, condition: Option<&Expr>) -> Result<bool, EvalError> {
+    pub fn is_true(&self, condition: Option<&Expr>) -> Result<bool, EvalError> {
         condition.map_or(Ok(true), |condition| Ok(self.eval(condition)? == Value::Bool(true)))
     }
 
@@ -118,7 +118,7 @@ enum Purpose {
     /// The rows that it is given go in the log.
     Deciding,
     /// They only count as reached.
-    Wording,
+    Rendering,
     Explaining,
 }
 
@@ -155,16 +155,16 @@ impl Env for Evaluation<'_> {
     }
 
     fn table(&self, name: &str, givens: &[Value]) -> Result<Value, EvalError> {
-        let StepContext { workflow, used, .. } = self.scope.context;
+        let StepContext { workflow, coverage, .. } = self.scope.context;
         let found = workflow.tables.get(name).and_then(|it| Some((it, it.lookup(givens)?)));
         let (table, index) = found.ok_or_else(|| {
             EvalError::new(format!("no row of `{name}` matches {}", Value::from(givens.to_vec())))
         })?;
         let result = &table.rows[index].result;
         if self.purpose != Purpose::Explaining {
-            used.branches.borrow_mut().insert(Branch::row(workflow, table, index));
+            coverage.branches.borrow_mut().insert(Branch::row(workflow, table, index));
         }
-        let mut lookups = used.lookups.borrow_mut();
+        let mut lookups = coverage.lookups.borrow_mut();
         if self.purpose == Purpose::Deciding && lookups.len() < MOST_LOOKUPS {
             let lookup = Lookup::new(table, index, givens, result);
             if !lookups.contains(&lookup) {
@@ -197,8 +197,8 @@ impl Standalone<'_> {
 
     fn within<T>(&self, work: impl FnOnce(&Scope<'_>) -> T) -> T {
         let Flow { mut vars, last, state, .. } = Flow::new(self.workflow, self.values.clone());
-        let used = &Used::default();
-        let context = StepContext::root(self.workflow, self.run, used);
+        let coverage = &Coverage::default();
+        let context = StepContext::root(self.workflow, self.run, coverage);
         work(&Scope { context, state: &state, last: &last, vars: &mut vars, outer: Vec::new() })
     }
 }

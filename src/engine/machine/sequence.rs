@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::task::Poll;
 
-use super::frames::{Cursor, Ended, Ending, Frame};
+use super::frames::{Cursor, Frame, StepOutcome, StepResult};
 use super::scope::Scope;
 use super::steps::{self, EachFrame};
 use super::turn::Turn;
@@ -12,7 +12,7 @@ use crate::language::expr::{EvalError, Value};
 use crate::language::spec::{DONE, Step, StepKind};
 
 /// What outlasts a visit of a state. Only steps that stand directly in the state reach it.
-pub(super) struct Memory<'a> {
+pub(super) struct StateMemory<'a> {
     pub counts: &'a mut BTreeMap<String, u32>,
     pub measures: &'a mut BTreeMap<String, i64>,
     pub unfinished: &'a mut BTreeMap<String, (usize, EachFrame)>,
@@ -23,10 +23,10 @@ pub(super) fn poll(
     steps: &[Step],
     cursor: &mut Cursor,
     scope: &mut Scope<'_>,
-    mut memory: Option<&mut Memory<'_>>,
+    mut memory: Option<&mut StateMemory<'_>>,
     turn: &mut Turn,
-) -> Poll<Ended> {
-    let mut latest = Ended::outcome(DONE, Value::Null);
+) -> Poll<StepResult> {
+    let mut latest = StepResult::outcome(DONE, Value::Null);
     while let Some(step) = steps.get(cursor.index) {
         let polled = poll_step(step, cursor, scope, memory.as_deref_mut(), turn);
         let task = turn.answered.take();
@@ -35,9 +35,11 @@ pub(super) fn poll(
             Ok(Some(Poll::Ready(ended))) => conclude(step, task, ended, scope, turn),
             Ok(None) => {
                 step.into.iter().for_each(|name| scope.vars.unset(&name.value));
-                Ended { step: step.label(), ..Ended::outcome(DONE, Value::Null) }
+                StepResult { step: step.label(), ..StepResult::outcome(DONE, Value::Null) }
             }
-            Err(error) => Ended::new(Ending::Halt, format!("in `{}`, {error}", scope.state)),
+            Err(error) => {
+                StepResult::new(StepOutcome::Halt, format!("in `{}`, {error}", scope.state))
+            }
         };
         if !latest.is_done() {
             break;
@@ -52,10 +54,10 @@ fn poll_step(
     step: &Step,
     cursor: &mut Cursor,
     scope: &mut Scope<'_>,
-    memory: Option<&mut Memory<'_>>,
+    memory: Option<&mut StateMemory<'_>>,
     turn: &mut Turn,
-) -> Result<Option<Poll<Ended>>, EvalError> {
-    if cursor.frame.is_none() && !scope.holds(step.when.as_ref())? {
+) -> Result<Option<Poll<StepResult>>, EvalError> {
+    if cursor.frame.is_none() && !scope.is_true(step.when.as_ref())? {
         return Ok(None);
     }
     turn.origin = Origin::of(step);
@@ -85,15 +87,18 @@ fn poll_step(
         StepKind::Set(set) => {
             let value = scope.eval(&set.to)?;
             scope.vars.set(&set.var.value, value.clone());
-            Poll::Ready(Ended::outcome(DONE, value))
+            Poll::Ready(StepResult::outcome(DONE, value))
         }
         StepKind::End(end) => {
             let ending =
-                Ending::End { success: end.success, outcome: end.call_outcome().to_owned() };
+                StepOutcome::End { success: end.success, outcome: end.call_outcome().to_owned() };
             let value = end.value.as_ref().map_or(Ok(Value::Null), |value| scope.eval(value))?;
-            Poll::Ready(Ended {
+            Poll::Ready(StepResult {
                 value,
-                ..Ended::new(ending, scope.render_any(end.message.as_ref())?.unwrap_or_default())
+                ..StepResult::new(
+                    ending,
+                    scope.render_any(end.message.as_ref())?.unwrap_or_default(),
+                )
             })
         }
     };
@@ -103,10 +108,10 @@ fn poll_step(
 fn conclude(
     step: &Step,
     task: Option<TaskId>,
-    mut ended: Ended,
+    mut ended: StepResult,
     scope: &mut Scope<'_>,
     turn: &mut Turn,
-) -> Ended {
+) -> StepResult {
     if ended.step.is_empty() {
         ended.step = step.label();
     }

@@ -73,11 +73,11 @@ pub(crate) struct Question {
     /// Names what is shown. An answer records it, and may be made to depend on it.
     pub about: String,
     pub details: String,
-    pub choices: Vec<Offer>,
+    pub choices: Vec<AnswerOption>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Offer {
+pub(crate) struct AnswerOption {
     pub name: String,
     pub needs_text: bool,
     pub doc: Option<String>,

@@ -23,7 +23,7 @@ pub(crate) struct Branch {
 
 /// What evaluation has come upon during one input.
 #[derive(Default)]
-pub(super) struct Used {
+pub(super) struct Coverage {
     pub branches: RefCell<BTreeSet<Branch>>,
     /// Those that are not in the log yet.
     pub lookups: RefCell<Vec<Lookup>>,

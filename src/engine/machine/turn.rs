@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::scope::Scope;
-use super::trace::Used;
+use super::trace::Coverage;
 use super::{Action, Event, Lookup, Origin, Output, Reply, Task, TaskId};
 use crate::language::expr::EvalError;
 use crate::language::spec::Workflow;
@@ -20,7 +20,7 @@ pub(super) struct Turn {
     pub origin: Origin,
     /// The task whose reply that step has just taken.
     pub answered: Option<TaskId>,
-    pub used: Rc<Used>,
+    pub coverage: Rc<Coverage>,
     /// The lookups that were logged since a state was last entered.
     logged: HashSet<Lookup>,
     states_entered: u32,
@@ -33,13 +33,13 @@ pub(super) struct StepContext<'a> {
     pub run: &'a str,
     pub item: Option<&'a str>,
     pub nested: bool,
-    pub used: &'a Used,
+    pub coverage: &'a Coverage,
 }
 
 impl<'a> StepContext<'a> {
     /// Outside any `each` or callee.
-    pub fn root(workflow: &'a Workflow, run: &'a str, used: &'a Used) -> Self {
-        Self { workflow, run, item: None, nested: false, used }
+    pub fn root(workflow: &'a Workflow, run: &'a str, coverage: &'a Coverage) -> Self {
+        Self { workflow, run, item: None, nested: false, coverage }
     }
 }
 
@@ -57,7 +57,7 @@ impl Turn {
     }
 
     fn log_lookups(&mut self) {
-        for lookup in self.used.lookups.take() {
+        for lookup in self.coverage.lookups.take() {
             if self.logged.insert(lookup.clone()) {
                 self.output.events.push(Event::Row(lookup));
             }
@@ -66,7 +66,7 @@ impl Turn {
 
     pub fn finish(mut self) -> Output {
         self.log_lookups();
-        Output { reached: self.used.branches.take(), ..self.output }
+        Output { reached: self.coverage.branches.take(), ..self.output }
     }
 
     pub fn start(&mut self, scope: &Scope<'_>, step: String, action: Action) -> TaskId {

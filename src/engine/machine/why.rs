@@ -72,7 +72,7 @@ impl Scope<'_> {
         let mut terms = compared(&condition.root, self.context.workflow);
         // Its own value goes without saying.
         terms.retain(|(_, term)| !std::ptr::eq(*term, &condition.root));
-        let values = self.peek(terms.iter().map(|(_, term)| *term));
+        let values = self.eval_untracked(terms.iter().map(|(_, term)| *term));
         let known = terms.iter().zip(values);
         known.filter_map(|((text, _), value)| Some(Fact::new(text, &value?))).collect()
     }

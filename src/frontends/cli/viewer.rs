@@ -57,7 +57,7 @@ fn redact(event: &mut Event) -> bool {
             facts.clear();
             passed_over.clear();
         }
-        Event::Started { item, .. } | Event::Spent { item, .. } => *item = None,
+        Event::Started { item, .. } | Event::CallEnded { item, .. } => *item = None,
         Event::Retry { item, reason: text, .. } | Event::Ended { item, message: text, .. } => {
             *item = None;
             text.clear();

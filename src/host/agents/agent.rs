@@ -11,7 +11,7 @@ use super::codex::{CODEX, Codex};
 use super::gemini::{GEMINI, Gemini};
 use super::opencode::{OPENCODE, OpenCode};
 use super::replay::Replay;
-use super::vendor::Choice;
+use super::vendor::VendorOptions;
 use super::{AgentError, Answer, Request};
 use crate::host::process::Supervisor;
 use crate::shared::suggest::nearest;
@@ -40,10 +40,10 @@ impl Agent {
         let rest = rest.strip_prefix(':');
         let incomplete = |form| Err(AgentError::Incomplete { text: text.to_owned(), form });
         match (name, rest) {
-            ("claude", _) => Ok(Agent::Claude(Claude(Choice::parse(text)?))),
-            ("codex", _) => Ok(Agent::Codex(Codex(Choice::parse(text)?))),
-            ("opencode", _) => Ok(Agent::OpenCode(OpenCode(Choice::parse(text)?))),
-            ("gemini", _) => Ok(Agent::Gemini(Gemini(Choice::parse(text)?))),
+            ("claude", _) => Ok(Agent::Claude(Claude(VendorOptions::parse(text)?))),
+            ("codex", _) => Ok(Agent::Codex(Codex(VendorOptions::parse(text)?))),
+            ("opencode", _) => Ok(Agent::OpenCode(OpenCode(VendorOptions::parse(text)?))),
+            ("gemini", _) => Ok(Agent::Gemini(Gemini(VendorOptions::parse(text)?))),
             ("cmd", line) => Cmd::parse(line.unwrap_or_default(), cwd).map(Agent::Cmd),
             ("replay", None | Some("")) => incomplete("replay:FILE"),
             ("replay", Some(file)) => Replay::new(file, cwd).map(Agent::Replay),
@@ -79,10 +79,10 @@ impl Agent {
         vendor.version(supervisor).await.map(Some)
     }
 
-    /// With each file that its command line names as `reach` has it.
-    pub(crate) fn with_paths(&self, reach: &mut dyn FnMut(&Path) -> PathBuf) -> Agent {
+    /// With each file that its command line names as `map_path` has it.
+    pub(crate) fn with_paths(&self, map_path: &mut dyn FnMut(&Path) -> PathBuf) -> Agent {
         match self {
-            Agent::Cmd(cmd) => Agent::Cmd(cmd.with_paths(reach)),
+            Agent::Cmd(cmd) => Agent::Cmd(cmd.with_paths(map_path)),
             other => other.clone(),
         }
     }

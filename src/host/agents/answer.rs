@@ -42,7 +42,7 @@ pub(crate) enum Ending {
 
 impl Ending {
     /// The ending of a program that `wf` stopped for taking too long.
-    pub(super) fn cut_short(exit: Exit) -> Option<Self> {
+    pub(super) fn from_timeout(exit: Exit) -> Option<Self> {
         match exit {
             Exit::TimedOut => Some(Ending::TimedOut),
             Exit::Silent => Some(Ending::Silent),
@@ -65,7 +65,7 @@ impl Ending {
 
 impl From<ProcessError> for Ending {
     fn from(error: ProcessError) -> Self {
-        if error.is_about_the_program() {
+        if error.is_permanent() {
             Ending::Unusable(error.to_string())
         } else {
             Ending::Failed(error.to_string())

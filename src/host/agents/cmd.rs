@@ -45,10 +45,10 @@ impl Cmd {
         Cmd { typed: "sh".to_owned(), program: "/bin/sh".to_owned(), args }
     }
 
-    pub(super) fn with_paths(&self, reach: &mut dyn FnMut(&Path) -> PathBuf) -> Cmd {
+    pub(super) fn with_paths(&self, map_path: &mut dyn FnMut(&Path) -> PathBuf) -> Cmd {
         let mut word = |word: &String| match Path::new(word) {
             path if path.is_absolute() && path.is_file() => {
-                reach(path).to_string_lossy().into_owned()
+                map_path(path).to_string_lossy().into_owned()
             }
             _ => word.clone(),
         };
@@ -79,15 +79,15 @@ impl Cmd {
         let output = request.dir.join("output.json");
         job.env.push(("WF_OUTPUT".to_owned(), output.to_string_lossy().into_owned()));
         if let Some(schema) = &request.schema {
-            let file = request.hand_over("schema.json", &format!("{schema:#}\n"))?;
+            let file = request.write_file("schema.json", &format!("{schema:#}\n"))?;
             job.env.push(("WF_SCHEMA".to_owned(), file.to_string_lossy().into_owned()));
         }
 
         let answers_in_text = request.schema.is_none();
         let mut printed = 0_usize;
-        let mut pace = Pace::default();
+        let mut rate_limit = RateLimit::default();
         let mut on_line = |line: &[u8]| {
-            if pace.allows_another() {
+            if rate_limit.allows_another() {
                 on_action(&String::from_utf8_lossy(line.get(..4096).unwrap_or(line)));
             }
             printed = printed.saturating_add(line.len() + 1);
@@ -100,12 +100,12 @@ impl Cmd {
             job.keep = SHORT_TAIL;
         }
         let tails = [job.keep, SHORT_TAIL];
-        let finished = supervisor.run_keeping(job, tails, &mut on_line).await?;
+        let finished = supervisor.run_with_tails(job, tails, &mut on_line).await?;
         match finished.exit {
             _ if answers_in_text && finished.stdout.cut => {
                 Err(Ending::too_large("the agent's standard output"))
             }
-            exit if let Some(ending) = Ending::cut_short(exit) => Err(ending),
+            exit if let Some(ending) = Ending::from_timeout(exit) => Err(ending),
             Exit::Code(0) => {
                 let json = if answers_in_text { None } else { read_output(&output)? };
                 Ok(Ending::Answered { text: finished.stdout.text, json })
@@ -136,15 +136,15 @@ fn read_output(path: &Path) -> Result<Option<String>, Ending> {
 
 /// Keeps a flood of lines from becoming a flood of actions.
 #[derive(Default)]
-struct Pace {
+struct RateLimit {
     since: Option<Instant>,
     count: u32,
 }
 
-impl Pace {
+impl RateLimit {
     fn allows_another(&mut self) -> bool {
         if self.since.is_none_or(|since| since.elapsed() > Duration::from_millis(250)) {
-            *self = Pace { since: Some(Instant::now()), count: 0 };
+            *self = RateLimit { since: Some(Instant::now()), count: 0 };
         }
         self.count += 1;
         self.count <= 20

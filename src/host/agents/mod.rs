@@ -6,7 +6,6 @@
 mod actions;
 mod agent;
 mod answer;
-mod asked_json;
 mod claude;
 mod cmd;
 mod codex;
@@ -15,6 +14,7 @@ mod error;
 mod gemini;
 mod home;
 mod opencode;
+mod prompted_json;
 mod replay;
 mod request;
 pub(crate) mod tools;
@@ -26,7 +26,7 @@ pub(crate) use answer::{Answer, Ending};
 pub(crate) use error::AgentError;
 pub(crate) use request::{CallSite, Request};
 pub(crate) use tools::Tools;
-pub(crate) use transcript::{TranscriptEntry, passages};
+pub(crate) use transcript::{TranscriptEntry, parse_transcript};
 
 /// The most that an agent's answer may hold, in bytes.
 const OUTPUT_LIMIT: usize = 32 << 20;

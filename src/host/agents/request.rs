@@ -29,7 +29,7 @@ pub(crate) struct Request {
     /// A new, empty folder outside the work tree, which this call alone can read and write.
     pub(crate) dir: PathBuf,
     /// A folder that lasts as long as the workspace. No step can reach it unless its sandbox says so.
-    pub(crate) lasting: PathBuf,
+    pub(crate) persistent_dir: PathBuf,
     /// Where the run keeps what its agents need to go on with a conversation. No step can reach it.
     pub(crate) conversations: PathBuf,
     pub(crate) transcript: PathBuf,
@@ -43,7 +43,7 @@ pub(crate) struct Request {
     /// How long the program may print nothing.
     pub(crate) idle: Option<Duration>,
     /// What this conversation's earlier calls spent, for programs whose totals are cumulative.
-    pub(crate) spent: Option<Usage>,
+    pub(crate) earlier_usage: Option<Usage>,
     /// A UUID that names the conversation. It can be started only once.
     pub(crate) session: String,
     /// Go on with that conversation rather than start it.
@@ -90,7 +90,7 @@ impl Request {
     }
 
     /// Writes a file for the agent to read, and gives its path.
-    pub(super) fn hand_over(&self, name: &str, text: &str) -> Result<PathBuf, Ending> {
+    pub(super) fn write_file(&self, name: &str, text: &str) -> Result<PathBuf, Ending> {
         let path = self.dir.join(name);
         match std::fs::write(&path, text) {
             Ok(()) => Ok(path),

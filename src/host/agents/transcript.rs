@@ -19,13 +19,13 @@ pub(crate) enum TranscriptEntry {
 }
 
 /// Events that only keep the program's books are left out.
-pub(crate) fn passages(transcript: &str) -> Vec<TranscriptEntry> {
+pub(crate) fn parse_transcript(transcript: &str) -> Vec<TranscriptEntry> {
     let mut all: Vec<TranscriptEntry> = Vec::new();
     for line in transcript.lines() {
         let event: Value = serde_json::from_str(line).unwrap_or_default();
         let found = read(&event).unwrap_or_else(|| vec![Printed(line.to_owned())]);
-        for passage in found {
-            match (all.last_mut(), passage) {
+        for entry in found {
+            match (all.last_mut(), entry) {
                 (Some(Printed(so_far)), Printed(more)) => {
                     so_far.push('\n');
                     *so_far += &more;
@@ -34,7 +34,7 @@ pub(crate) fn passages(transcript: &str) -> Vec<TranscriptEntry> {
                     *so_far += &more;
                 }
                 (_, Words(text) | Output(text)) if text.is_empty() => {}
-                (_, passage) => all.push(passage),
+                (_, entry) => all.push(entry),
             }
         }
     }
@@ -52,11 +52,15 @@ fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
         // Codex
         "item.completed" => match item["type"].as_str()? {
             "agent_message" | "reasoning" => vec![Words(text(&item["text"]))],
-            "command_execution" => used("Run", &item["command"], &item["aggregated_output"]),
-            "file_change" => used("Edit", &item["changes"], &Value::Null),
-            "mcp_tool_call" => {
-                used(&text(&item["tool"]), &item["arguments"], &item["result"]["content"])
+            "command_execution" => {
+                call_and_output("Run", &item["command"], &item["aggregated_output"])
             }
+            "file_change" => call_and_output("Edit", &item["changes"], &Value::Null),
+            "mcp_tool_call" => call_and_output(
+                &text(&item["tool"]),
+                &item["arguments"],
+                &item["result"]["content"],
+            ),
             "error" => vec![Output(text(&item["message"]))],
             _ => return None,
         },
@@ -65,7 +69,7 @@ fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
         "text" | "reasoning" => vec![Words(part["text"].as_str()?.to_owned())],
         "tool_use" if part.is_object() => {
             let state = &part["state"];
-            used(
+            call_and_output(
                 &text(&part["tool"]),
                 &state["input"],
                 state.get("output").unwrap_or(&state["error"]),
@@ -74,7 +78,9 @@ fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
         "step_start" | "step_finish" => Vec::new(),
         // Gemini CLI
         "message" if event["role"] == "assistant" => vec![Words(text(&event["content"]))],
-        "tool_use" => used(event["tool_name"].as_str()?, &event["parameters"], &Value::Null),
+        "tool_use" => {
+            call_and_output(event["tool_name"].as_str()?, &event["parameters"], &Value::Null)
+        }
         "tool_result" => vec![Output(text(event.get("output").unwrap_or(&event["error"])))],
         "init" | "message" => Vec::new(),
         _ => return None,
@@ -90,7 +96,7 @@ fn block(block: &Value) -> Option<TranscriptEntry> {
     })
 }
 
-fn used(tool: &str, input: &Value, output: &Value) -> Vec<TranscriptEntry> {
+fn call_and_output(tool: &str, input: &Value, output: &Value) -> Vec<TranscriptEntry> {
     vec![Call { tool: tool.to_owned(), input: text(input) }, Output(text(output))]
 }
 

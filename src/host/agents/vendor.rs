@@ -12,13 +12,13 @@ use crate::shared::text::{one_line, tail};
 
 /// `NAME[:MODEL] [FLAG…]`
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Choice {
+pub(crate) struct VendorOptions {
     typed: String,
     pub(super) model: Option<String>,
     pub(super) flags: Vec<String>,
 }
 
-impl Choice {
+impl VendorOptions {
     pub(super) fn parse(text: &str) -> Result<Self, AgentError> {
         let words = shlex::split(text).ok_or_else(|| AgentError::Quoting { text: text.into() })?;
         let mut words = words.into_iter();
@@ -32,11 +32,11 @@ impl Choice {
                 text: text.into(), form: "NAME[:MODEL] [FLAG…]"
             });
         }
-        Ok(Choice { typed: text.to_owned(), model, flags })
+        Ok(VendorOptions { typed: text.to_owned(), model, flags })
     }
 }
 
-impl fmt::Display for Choice {
+impl fmt::Display for VendorOptions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.typed)
     }

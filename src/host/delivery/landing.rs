@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Work;
 use crate::host::git::{
-    At, Change, GitError, Head, Name, Repo, Result, disk, line, new_sides, set_entries,
+    At, FileChange, GitError, Head, Repo, RepoPath, Result, disk, line, new_sides, set_entries,
 };
 use crate::host::process;
 
@@ -25,27 +25,27 @@ const LOCK_PAUSE: Duration = Duration::from_millis(30);
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Landing {
-    pub repositories: Vec<Moves>,
+    pub repositories: Vec<RepoUpdate>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Moves {
+pub(super) struct RepoUpdate {
     pub repo: Repo,
     /// Holds the `written` files.
     pub staged: PathBuf,
-    pub written: Vec<Name>,
-    pub removed: Vec<Name>,
+    pub written: Vec<RepoPath>,
+    pub removed: Vec<RepoPath>,
     /// How the new commit differs from `head`.
-    pub committed: Vec<Change>,
+    pub committed: Vec<FileChange>,
     pub head: Head,
     pub commit: Option<String>,
 }
 
-impl Moves {
+impl RepoUpdate {
     /// The branch moves last: with the files alone the checkout shows the work as uncommitted, but
     /// with the commit alone it would show its undoing.
     fn make(&self) -> Result<()> {
-        let Moves { repo, head, .. } = self;
+        let RepoUpdate { repo, head, .. } = self;
         for name in &self.removed {
             disk::remove(&repo.on_disk(name))?;
             disk::prune(repo.root(), name);
@@ -68,7 +68,7 @@ impl Moves {
         let name = head
             .branch
             .as_ref()
-            .map_or(Name::new("HEAD"), |it| Name::new("refs/heads").join(it.bytes()));
+            .map_or(RepoPath::new("HEAD"), |it| RepoPath::new("refs/heads").join(it.bytes()));
         let update =
             repo.git().args(["update-ref", "--no-deref", "-m", "wf: deliver"]).args([name.path()]);
         update.args([commit, head.commit.as_deref().unwrap_or_default()]).run()?;
@@ -88,15 +88,15 @@ impl Moves {
 }
 
 impl Landing {
-    /// `delivered` is stored once all has arrived. The lock `turn` is held until then, come what may.
-    pub fn carry_out(&self, delivered: &Work, turn: File) -> Result<()> {
-        self.repositories.iter().try_for_each(Moves::await_index)?;
+    /// `delivered` is stored once all has arrived. The lock `lock` is held until then, come what may.
+    pub fn run(&self, delivered: &Work, lock: File) -> Result<()> {
+        self.repositories.iter().try_for_each(RepoUpdate::await_index)?;
         let folder = &delivered.folder;
         disk::save(&folder.join("landing.json"), self)?;
         disk::save(&folder.join("landed.json"), delivered)?;
         let mut lander = process::wf().at(folder)?;
         let output =
-            lander.arg(LANDER).arg(folder).process_group(0).stdin(turn).output().at(folder)?;
+            lander.arg(LANDER).arg(folder).process_group(0).stdin(lock).output().at(folder)?;
         match output.status.success() {
             true => Ok(()),
             false => Err(io::Error::other(line(&output.stderr)))
@@ -109,7 +109,7 @@ impl Landing {
 pub(crate) fn land(folder: &Path) -> Result<()> {
     let landing: Landing = disk::load(&folder.join("landing.json"))?.unwrap_or_default();
     // A submodule's commit is there before the outer repository names it.
-    landing.repositories.iter().rev().try_for_each(Moves::make)?;
+    landing.repositories.iter().rev().try_for_each(RepoUpdate::make)?;
     fs::rename(folder.join("landed.json"), folder.join(super::RECORD)).at(folder)?;
     disk::remove(&folder.join("landing.json"))
 }

@@ -1,6 +1,6 @@
 //! Merging without a work tree.
 
-use crate::host::git::{Name, Objects, Repo, Result, records};
+use crate::host::git::{Objects, Repo, RepoPath, Result, records};
 
 impl Repo {
     /// The merged tree, with conflict markers, and the files that clash.
@@ -9,17 +9,20 @@ impl Repo {
         base: &str,
         ours: &str,
         theirs: &str,
-    ) -> Result<(String, Vec<Name>)> {
+    ) -> Result<(String, Vec<RepoPath>)> {
         // Before 2.45, git merges only commits, from the base that it finds for them.
-        let base = self.stand_in(base, None)?;
-        let sides = [self.stand_in(ours, Some(&base))?, self.stand_in(theirs, Some(&base))?];
+        let base = self.temporary_commit(base, None)?;
+        let sides = [
+            self.temporary_commit(ours, Some(&base))?,
+            self.temporary_commit(theirs, Some(&base))?,
+        ];
         let merge = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"];
-        let output = self.git().args(merge).args(sides).ask()?;
-        let mut records = records(&output).map(Name::new);
+        let output = self.git().args(merge).args(sides).query()?;
+        let mut records = records(&output).map(RepoPath::new);
         Ok((records.next().unwrap_or_default().text(), records.collect()))
     }
 
-    fn stand_in(&self, tree: &str, parent: Option<&str>) -> Result<String> {
+    fn temporary_commit(&self, tree: &str, parent: Option<&str>) -> Result<String> {
         let git = self.git().with(&["user.name=wf", "user.email=wf@example.invalid"]);
         let parent = parent.into_iter().flat_map(|parent| ["-p", parent]);
         git.args(["commit-tree", "--no-gpg-sign", "-m", "wf", tree]).args(parent).line()
@@ -30,7 +33,7 @@ impl Repo {
         &self,
         range: &[String],
         onto: Option<&str>,
-    ) -> Result<std::result::Result<Option<String>, Vec<Name>>> {
+    ) -> Result<std::result::Result<Option<String>, Vec<RepoPath>>> {
         let list = self.git().args(["rev-list", "--reverse", "--first-parent"]).args(range);
         let commits = list.args(onto.map(|onto| format!("^{onto}"))).args(["--"]).line()?;
         let tree = |commit: Option<&str>| self.tree_or_empty(commit);
@@ -57,7 +60,7 @@ impl Repo {
         let git =
             names.zip(author.lines()).fold(self.git(), |git, (name, value)| git.env(name, value));
         let is_signed =
-            self.git().args(["config", "--type=bool", "--get", "commit.gpgSign"]).ask()?
+            self.git().args(["config", "--type=bool", "--get", "commit.gpgSign"]).query()?
                 == b"true\n";
         let git = git.args(["commit-tree", tree]).args(is_signed.then_some("-S"));
         let git = git.args(parent.into_iter().flat_map(|parent| ["-p", parent]));

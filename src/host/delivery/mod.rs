@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::landing::{LANDER, land};
-use crate::host::git::{At, Change, Head, Name, Objects, Repo, Result, disk};
+use crate::host::git::{At, FileChange, Head, Objects, Repo, RepoPath, Result, disk};
 use crate::shared::glob::Globs;
 
 const RECORD: &str = "work.json";
@@ -36,25 +36,25 @@ pub(crate) struct Work {
     /// Files that are written to the checkout as the run goes, and so are no part of a delivery.
     mirrored: Globs,
     /// The repository, and then those in it.
-    parts: Vec<Part>,
+    parts: Vec<RepoWork>,
     /// New files that git ignores, and that the workflow wrote for the person.
-    reports: Vec<Name>,
+    reports: Vec<RepoPath>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Part {
-    prefix: Name,
+struct RepoWork {
+    prefix: RepoPath,
     /// The checkout's commit from which the workspace borrows all that is older.
     origin: Option<String>,
     /// What the checkout has had.
-    base: Point,
+    base: RepoState,
     /// What `base` was before the first delivery, since the person may undo that.
-    start: Option<Point>,
-    now: Point,
+    start: Option<RepoState>,
+    now: RepoState,
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-struct Point {
+struct RepoState {
     head: Head,
     /// A snapshot, with the uncommitted changes.
     tree: String,
@@ -108,7 +108,7 @@ impl Work {
     }
 
     /// Takes what was delivered for work again, if some of it is no longer in the checkout.
-    pub(crate) fn take_back_undone(&mut self, checkout: &Repo) -> Result<()> {
+    pub(crate) fn reopen_if_undone(&mut self, checkout: &Repo) -> Result<()> {
         for index in 0..self.parts.len() {
             let part = &self.parts[index];
             let (Some(start), Some(repo)) = (&part.start, part.repo_in(checkout)) else { continue };
@@ -124,25 +124,34 @@ impl Work {
     }
 
     /// The files that differ between two snapshots of a part, but for mirrored ones.
-    fn changes(&self, repo: &Repo, part: &Part, from: &str, to: &str) -> Result<Vec<Change>> {
+    fn changes(
+        &self,
+        repo: &Repo,
+        part: &RepoWork,
+        from: &str,
+        to: &str,
+    ) -> Result<Vec<FileChange>> {
         let mut changes = Objects::open(repo)?.changes(from, to)?;
         changes.retain(|it| !self.mirrored.matches(&part.prefix.join(it.name.bytes()).text()));
         Ok(changes)
     }
 
     /// `repo` with the work's objects, in which new ones can be made that leave no trace.
-    fn view(&self, repo: &Repo) -> Result<View> {
+    fn view(&self, repo: &Repo) -> Result<ScratchRepo> {
         let scratch = tempfile::tempdir_in(&self.folder).at(&self.folder)?;
-        Ok(View { repo: repo.writing_to(scratch.path(), &[self.folder.join("objects")])?, scratch })
+        Ok(ScratchRepo {
+            repo: repo.writing_to(scratch.path(), &[self.folder.join("objects")])?,
+            scratch,
+        })
     }
 }
 
-struct View {
+struct ScratchRepo {
     repo: Repo,
     scratch: tempfile::TempDir,
 }
 
-impl Part {
+impl RepoWork {
     fn repo_in(&self, checkout: &Repo) -> Option<Repo> {
         if self.prefix.is_root() { Some(checkout.clone()) } else { checkout.nested(&self.prefix) }
     }

@@ -5,21 +5,21 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::landing::Landing;
-use super::{Delivery, Merge, Part, Point, View, Work};
+use super::{Delivery, Merge, RepoState, RepoWork, ScratchRepo, Work};
 use crate::host::git::{
-    At, Change, Name, Objects, OrRefusal, Repo, Result, Stage, new_sides, texts,
+    At, FileChange, Objects, OrRefusal, Repo, RepoPath, Result, Stage, new_sides, texts,
 };
 use crate::host::workspace::Workspace;
 
 /// What one repository of the checkout is to become.
 pub(super) struct Plan<'a> {
-    pub part: &'a Part,
+    pub part: &'a RepoWork,
     pub repo: Repo,
-    pub view: View,
-    pub from: Point,
+    pub view: ScratchRepo,
+    pub from: RepoState,
     pub commit: Option<String>,
-    pub files: Vec<Change>,
-    clashes: Vec<Name>,
+    pub files: Vec<FileChange>,
+    clashes: Vec<RepoPath>,
     /// How the files stood before they were looked at.
     stamps: Vec<(PathBuf, Option<Stamp>)>,
 }
@@ -35,7 +35,7 @@ impl Work {
         merge: Merge,
     ) -> Result<Delivery> {
         let lock = checkout.shared_lock()?;
-        let turn = fs::File::create(&lock).and_then(|file| file.lock().map(|()| file)).at(&lock)?;
+        let lock = fs::File::create(&lock).and_then(|file| file.lock().map(|()| file)).at(&lock)?;
         let mut plans = Vec::new();
         for part in self.parts.iter().filter(|part| part.prefix.is_root() || part.base != part.now)
         {
@@ -60,14 +60,14 @@ impl Work {
         let mut landing = Landing::default();
         for plan in &plans {
             let source = workspace.map(|workspace| workspace.repo().on_disk(&plan.part.prefix));
-            let mut moves = plan.stage(source.as_deref())?;
+            let mut update = plan.stage(source.as_deref())?;
             if let Some(source) = source.filter(|_| plan.part.prefix.is_root()) {
-                plan.stage_reports(&self.reports, &source, &mut moves)?;
+                plan.stage_reports(&self.reports, &source, &mut update)?;
             }
-            if let Some(reason) = plan.obstacle(&moves)? {
+            if let Some(reason) = plan.obstacle(&update)? {
                 return Ok(Delivery::Blocked(reason));
             }
-            landing.repositories.push(moves);
+            landing.repositories.push(update);
         }
         for plan in &plans {
             plan.receive_commits()?;
@@ -75,7 +75,7 @@ impl Work {
         }
         for plan in &plans {
             if plan.stamps.iter().any(|(path, was)| stamp(path) != *was)
-                || plan.repo.position()? != plan.from.head
+                || plan.repo.read_head()? != plan.from.head
             {
                 return Ok(Delivery::Blocked(
                     "your checkout changed while wf was looking at it".into(),
@@ -91,21 +91,26 @@ impl Work {
             delivered.reports.clear();
             delivered.was_applied |= merge != Merge::Never;
         }
-        landing.carry_out(&delivered, turn)?;
+        landing.run(&delivered, lock)?;
         drop(plans);
         *self = delivered;
         Ok(if clashes.is_empty() { Delivery::Done } else { Delivery::Marked(clashes) })
     }
 
-    fn plan<'a>(&self, part: &'a Part, repo: Repo, merge: Merge) -> Result<OrRefusal<Plan<'a>>> {
-        let (view, Part { base, now, .. }) = (self.view(&repo)?, part);
+    fn plan<'a>(
+        &self,
+        part: &'a RepoWork,
+        repo: Repo,
+        merge: Merge,
+    ) -> Result<OrRefusal<Plan<'a>>> {
+        let (view, RepoWork { base, now, .. }) = (self.view(&repo)?, part);
         let work = self.changes(&view.repo, part, &base.tree, &now.tree)?;
         let stamps = work
             .iter()
             .map(|it| repo.on_disk(&it.name))
             .map(|it| (it.clone(), stamp(&it)))
             .collect();
-        let head = repo.position()?;
+        let head = repo.read_head()?;
         if let Some(operation) = repo
             .operations_under_way()
             .first()
@@ -113,7 +118,7 @@ impl Work {
         {
             return Ok(Err(format!("`git {operation}` is under way in your checkout")));
         }
-        let from = Point { tree: view.repo.snapshot_after(&base.tree)?, head };
+        let from = RepoState { tree: view.repo.snapshot_after(&base.tree)?, head };
         let mut plan = Plan {
             part,
             repo,
@@ -138,11 +143,11 @@ impl Work {
                     _ => plan.clashes.push(change.name.clone()),
                 }
             }
-            if let Some(reason) = plan.objection(&work)? {
+            if let Some(reason) = plan.conflict(&work)? {
                 return Ok(Err(reason));
             }
         } else {
-            let result = Stage::holding(&plan.view.repo, &base.tree)?;
+            let result = Stage::from_tree(&plan.view.repo, &base.tree)?;
             result.set(new_sides(&work))?;
             let (tree, clashes) =
                 plan.view.repo.merge_trees(&base.tree, &plan.from.tree, &result.tree()?)?;
@@ -168,7 +173,7 @@ impl Work {
 
 impl Plan<'_> {
     fn choose_commit(&mut self, merge: Merge) -> Result<OrRefusal<()>> {
-        let (repo, Part { base, now, .. }) = (&self.view.repo, self.part);
+        let (repo, RepoWork { base, now, .. }) = (&self.view.repo, self.part);
         let (theirs, Some(tip)) = (&self.from.head, &now.head.commit) else { return Ok(Ok(())) };
         if let Some(leak) = repo.leak_in_commits(&self.part.range())? {
             return Ok(Err(format!("{leak}\nAmend that commit in the run's workspace first.")));
@@ -192,13 +197,15 @@ impl Plan<'_> {
     }
 
     /// Why what was uncommitted when the run began makes this a matter for the person.
-    fn objection(&self, work: &[Change]) -> Result<Option<String>> {
-        let (repo, Part { base, now, start, .. }) = (&self.view.repo, self.part);
+    fn conflict(&self, work: &[FileChange]) -> Result<Option<String>> {
+        let (repo, RepoWork { base, now, start, .. }) = (&self.view.repo, self.part);
         let start = start.as_ref().unwrap_or(base);
         let [before, after] = [start, now].map(|it| repo.tree_or_empty(it.head.commit.as_deref()));
         let (objects, after) = (Objects::open(repo)?, after?);
         let (mut dropped, mut outdated) = (Vec::new(), Vec::new());
-        for Change { name, old: committed, new: draft } in objects.changes(&before?, &start.tree)? {
+        for FileChange { name, old: committed, new: draft } in
+            objects.changes(&before?, &start.tree)?
+        {
             let file = |tree: &str| objects.file(tree, &name);
             let is_moved = draft.is_none() || work.iter().any(|change| change.new == draft);
             if self.files.iter().any(|it| it.name == name && it.old == draft && it.new == committed)
@@ -226,7 +233,7 @@ impl Plan<'_> {
     fn keep_uncommitted(&self, checkout: &Repo, run_dir: &Path) -> Result<()> {
         let committed = self.view.repo.tree_or_empty(self.from.head.commit.as_deref())?;
         let objects = Objects::open(&self.view.repo)?;
-        for Change { name, old, .. } in &self.files {
+        for FileChange { name, old, .. } in &self.files {
             if old.is_some_and(|it| it.is_regular()) && objects.file(&committed, name)? != *old {
                 checkout.keep_replaced(&self.repo.on_disk(name), run_dir)?;
             }
@@ -244,7 +251,7 @@ impl Plan<'_> {
     }
 }
 
-impl Part {
+impl RepoWork {
     /// The run's own commits, for `git rev-list`.
     pub(super) fn range(&self) -> Vec<String> {
         let known = self.base.head.commit.iter().map(|commit| format!("^{commit}"));

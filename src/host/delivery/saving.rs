@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Part, Point, Work};
-use crate::host::git::{At, Head, Name, Objects, Repo, Result, disk, plain_name};
+use super::{RepoState, RepoWork, Work};
+use crate::host::git::{At, Head, Objects, Repo, RepoPath, Result, disk, plain_name};
 use crate::host::workspace::Workspace;
 use crate::shared::glob::Globs;
 
@@ -13,8 +13,8 @@ impl Work {
     pub(crate) fn begin(folder: &Path, workspace: &Workspace, mirrored: Globs) -> Result<Work> {
         let mut parts = Vec::new();
         for (prefix, repo) in workspace.repositories()? {
-            let base = Point { head: repo.position()?, tree: repo.snapshot()? };
-            parts.push(Part {
+            let base = RepoState { head: repo.read_head()?, tree: repo.snapshot()? };
+            parts.push(RepoWork {
                 prefix,
                 origin: base.head.commit.clone(),
                 now: base.clone(),
@@ -39,7 +39,7 @@ impl Work {
 
     /// For a branch of its own, all that the checkout's branch lacks is work.
     pub(crate) fn rebase_on(&mut self, workspace: &Workspace) -> Result<()> {
-        let (repo, head) = (workspace.repo(), workspace.repo().checkout().position()?);
+        let (repo, head) = (workspace.repo(), workspace.repo().checkout().read_head()?);
         let Some(part) = self.parts.first_mut() else { return Ok(()) };
         let fork =
             head.commit.iter().map(|theirs| repo.git().args(["merge-base", "HEAD", theirs]).line());
@@ -63,9 +63,9 @@ impl Work {
             if let Some((_, repo)) = repositories.iter().find(|(prefix, _)| *prefix == part.prefix)
             {
                 // A step that has deleted `.git` has not undone the history.
-                let head = Some(repo.position()?).filter(|head| head.commit.is_some());
+                let head = Some(repo.read_head()?).filter(|head| head.commit.is_some());
                 let tree = repo.snapshot_after(&part.base.tree)?;
-                part.now = Point { head: head.unwrap_or_else(|| part.now.head.clone()), tree };
+                part.now = RepoState { head: head.unwrap_or_else(|| part.now.head.clone()), tree };
             }
         }
         (self.task, self.reports) = (task, self.find_reports(workspace.repo(), written)?);
@@ -73,17 +73,18 @@ impl Work {
     }
 
     /// With a folder that the checkout lacks come the other files in it, such as an agent's log.
-    fn find_reports(&self, repo: &Repo, written: &[String]) -> Result<Vec<Name>> {
-        let is_new = |name: &Name| repo.checkout().on_disk(name).symlink_metadata().is_err();
-        let mut names: BTreeSet<Name> = written.iter().filter_map(|it| plain_name(it)).collect();
-        let folders: BTreeSet<Name> =
+    fn find_reports(&self, repo: &Repo, written: &[String]) -> Result<Vec<RepoPath>> {
+        let is_new = |name: &RepoPath| repo.checkout().on_disk(name).symlink_metadata().is_err();
+        let mut names: BTreeSet<RepoPath> =
+            written.iter().filter_map(|it| plain_name(it)).collect();
+        let folders: BTreeSet<RepoPath> =
             names.iter().filter_map(|name| name.folders().next()).collect();
         for folder in folders.iter().filter(|it| is_new(it) && disk::is_folder(repo.root(), it)) {
             names.extend(disk::children(repo.root(), folder)?.into_iter().map(|(name, _)| name));
         }
         let (objects, mut reports) = (Objects::open(repo)?, Vec::new());
         let is_nested =
-            |name: &Name| self.parts.iter().skip(1).any(|part| name.is_within(&part.prefix));
+            |name: &RepoPath| self.parts.iter().skip(1).any(|part| name.is_within(&part.prefix));
         for name in names
             .into_iter()
             .filter(|it| is_new(it) && !is_nested(it) && disk::is_file(repo.root(), it))
@@ -101,7 +102,7 @@ impl Work {
     fn pack(&self, workspace: &Workspace) -> Result<()> {
         let folder = self.folder.join("objects/pack");
         std::fs::create_dir_all(&folder).at(&folder)?;
-        let earlier = disk::children(&folder, &Name::default())?;
+        let earlier = disk::children(&folder, &RepoPath::default())?;
         for (prefix, repo) in workspace.repositories()? {
             let Some(part) = self.parts.iter().find(|part| part.prefix == prefix) else { continue };
             let snapshots = repo.snapshots()?;
@@ -128,7 +129,7 @@ impl Work {
     /// Makes a fresh copy of the checkout what the workspace was, but for its ignored files.
     pub(crate) fn rebuild(&self, workspace: &Workspace, folder: &Path) -> Result<Work> {
         let packs = self.folder.join("objects/pack");
-        let packs = disk::children(&packs, &Name::default())?
+        let packs = disk::children(&packs, &RepoPath::default())?
             .into_iter()
             .map(|(name, _)| packs.join(name.path()));
         let packs: Vec<_> =

@@ -7,19 +7,21 @@ use std::path::Path;
 
 use nix::unistd::{AccessFlags, access};
 
-use super::landing::Moves;
+use super::landing::RepoUpdate;
 use super::plan::Plan;
-use crate::host::git::{At, Change, Name, Objects, Result, Stage, disk, listing, new_sides};
+use crate::host::git::{
+    At, FileChange, Objects, RepoPath, Result, Stage, disk, listing, new_sides,
+};
 
 impl Plan<'_> {
     /// Makes the new files ready beside the work, so that a full disk shows before anything is changed.
-    pub fn stage(&self, source: Option<&Path>) -> Result<Moves> {
+    pub fn stage(&self, source: Option<&Path>) -> Result<RepoUpdate> {
         let (repo, folder) = (&self.view.repo, self.view.scratch.path().join("files"));
         let objects = Objects::open(repo)?;
-        let (written, removed): (Vec<&Change>, Vec<&Change>) =
+        let (written, removed): (Vec<&FileChange>, Vec<&FileChange>) =
             self.files.iter().partition(|it| it.new.is_some());
         let mut from_git = Vec::new();
-        for Change { name, new, .. } in &written {
+        for FileChange { name, new, .. } in &written {
             match source.filter(|root| disk::is_file(root, name)) {
                 Some(root) if objects.entry(&self.part.now.tree, name)? == *new => {
                     copy(&root.join(name.path()), &folder.join(name.path()))?;
@@ -28,7 +30,7 @@ impl Plan<'_> {
             }
         }
         if !from_git.is_empty() {
-            let stage = Stage::holding(repo, &self.from.tree)?;
+            let stage = Stage::from_tree(repo, &self.from.tree)?;
             stage.set(new_sides(&self.files))?;
             let write = stage
                 .git()
@@ -39,8 +41,9 @@ impl Plan<'_> {
         let [old, new] =
             [&self.from.head.commit, &self.commit].map(|it| repo.tree_or_empty(it.as_deref()));
         let committed = objects.changes(&old?, &new?)?;
-        let names = |changes: Vec<&Change>| changes.into_iter().map(|it| it.name.clone()).collect();
-        Ok(Moves {
+        let names =
+            |changes: Vec<&FileChange>| changes.into_iter().map(|it| it.name.clone()).collect();
+        Ok(RepoUpdate {
             repo: self.repo.clone(),
             staged: folder,
             written: names(written),
@@ -51,23 +54,28 @@ impl Plan<'_> {
         })
     }
 
-    pub fn stage_reports(&self, reports: &[Name], source: &Path, moves: &mut Moves) -> Result<()> {
-        let is_free = |name: &&Name| {
+    pub fn stage_reports(
+        &self,
+        reports: &[RepoPath],
+        source: &Path,
+        update: &mut RepoUpdate,
+    ) -> Result<()> {
+        let is_free = |name: &&RepoPath| {
             self.repo.on_disk(name).symlink_metadata().is_err()
                 && disk::obstacle(self.repo.root(), name).is_none()
         };
         for name in reports.iter().filter(is_free).filter(|name| disk::is_file(source, name)) {
-            copy(&source.join(name.path()), &moves.staged.join(name.path()))?;
-            moves.written.push(name.clone());
+            copy(&source.join(name.path()), &update.staged.join(name.path()))?;
+            update.written.push(name.clone());
         }
         Ok(())
     }
 
     /// What would be lost although no snapshot shows it: an ignored file, or a staged version.
-    pub fn obstacle(&self, moves: &Moves) -> Result<Option<String>> {
-        let (root, removed) = (self.repo.root(), moves.removed.iter().collect::<BTreeSet<_>>());
-        for Change { name, old, new } in &self.files {
-            let (path, staged) = (self.repo.on_disk(name), moves.staged.join(name.path()));
+    pub fn obstacle(&self, update: &RepoUpdate) -> Result<Option<String>> {
+        let (root, removed) = (self.repo.root(), update.removed.iter().collect::<BTreeSet<_>>());
+        for FileChange { name, old, new } in &self.files {
+            let (path, staged) = (self.repo.on_disk(name), update.staged.join(name.path()));
             let is_taken = match disk::stat(root, name) {
                 _ if new.is_none() => false,
                 None => disk::obstacle(root, name).is_some_and(|file| !removed.contains(&file)),
@@ -93,14 +101,14 @@ impl Plan<'_> {
                 return Ok(Some(format!("{} cannot be written", folder.display())));
             }
         }
-        if moves.committed.is_empty() {
+        if update.committed.is_empty() {
             return Ok(None);
         }
         let Ok(index) = Stage::copy_of(&self.view.repo, &self.repo.index_file())?.tree() else {
             return Ok(Some("your checkout has unresolved conflicts".into()));
         };
         let objects = Objects::open(&self.view.repo)?;
-        for Change { name, old, new } in &moves.committed {
+        for FileChange { name, old, new } in &update.committed {
             let file = |tree: &str| objects.file(tree, name);
             if ![*old, *new, file(&self.part.base.tree)?].contains(&file(&index)?) {
                 return Ok(Some(format!("you have staged a change to {}", name.text())));

@@ -10,14 +10,14 @@ pub(crate) struct Address {
 }
 
 /// The parts of a URL that say where it leads.
-struct Parts<'a> {
+struct UrlParts<'a> {
     scheme: &'a str,
     /// With its port.
     host: &'a str,
     path: &'a str,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> UrlParts<'a> {
     fn of(url: &'a str) -> Option<Self> {
         let (scheme, authority, path) = match url.split_once("://") {
             Some((scheme, rest)) => {
@@ -30,11 +30,8 @@ impl<'a> Parts<'a> {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._:[]".contains(c);
         let is_host = !host.is_empty() && !host.starts_with('-') && host.chars().all(is_plain);
         // An `@` further on is a password with a slash in it, and what looks like a host is not.
-        (is_host && !authority.contains('/') && !path.contains(['@', '?', '#'])).then_some(Parts {
-            scheme,
-            host,
-            path: path.trim_matches('/'),
-        })
+        (is_host && !authority.contains('/') && !path.contains(['@', '?', '#']))
+            .then_some(UrlParts { scheme, host, path: path.trim_matches('/') })
     }
 
     fn web_root(&self, path: &str) -> Option<String> {
@@ -47,7 +44,7 @@ impl<'a> Parts<'a> {
 impl Address {
     /// Reads `https://host/owner/name.git`, `ssh://git@host:22/owner/name` or `git@host:owner/name`.
     pub(super) fn of_remote(url: &str) -> Option<Address> {
-        let parts = Parts::of(url)?;
+        let parts = UrlParts::of(url)?;
         let (rest, name) = parts.path.rsplit_once('/')?;
         let (prefix, owner) = rest.rsplit_once('/').unwrap_or(("", rest));
         let name = name.strip_suffix(".git").unwrap_or(name);
@@ -67,7 +64,7 @@ impl Address {
 
     /// The same repository on the forge whose front page, or whose API, is at `url`.
     pub(super) fn served_at(self, url: &str) -> Option<Address> {
-        let parts = Parts::of(url)?;
+        let parts = UrlParts::of(url)?;
         let path = parts.path.trim_end_matches("api/v1").trim_end_matches("api/v3");
         Some(Address { root: parts.web_root(path)?, ..self })
     }

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Choice, Forge, ForgeContext, GitHub, Gitea, Listed, Local, Proposal, Pull, Result};
+use super::{
+    Choice, Forge, ForgeContext, GitHub, Gitea, Local, Proposal, Pull, PullSummary, Result,
+};
 
 /// A trait with async methods cannot be an object.
 pub(crate) enum AnyForge<'a> {
@@ -35,8 +37,8 @@ macro_rules! forward {
 
 impl Forge for AnyForge<'_> {
     forward! {
-        find(branch: &str) -> Vec<Listed>;
-        create(proposal: &Proposal<'_>) -> Listed;
+        find(branch: &str) -> Vec<PullSummary>;
+        create(proposal: &Proposal<'_>) -> PullSummary;
         update(number: u64, title: Option<&str>, body: Option<&str>) -> ();
         settle(number: u64, time: Option<Duration>) -> ();
         view(number: u64) -> Pull;

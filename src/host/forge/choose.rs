@@ -16,11 +16,11 @@ pub(crate) enum Choice {
 
 /// `folder` is where the remote at `url` lies, if that is on this disk.
 pub(crate) async fn choose(
-    site: ForgeContext<'_>,
+    context: ForgeContext<'_>,
     url: &str,
     folder: Option<PathBuf>,
 ) -> Result<Choice> {
-    let (kind, root) = (site.setting("wf.forge").await?, site.setting("wf.forgeUrl").await?);
+    let (kind, root) = (context.setting("wf.forge").await?, context.setting("wf.forgeUrl").await?);
     decide(kind.as_deref(), root.as_deref(), url, folder).map_err(ForgeError::Broken)
 }
 

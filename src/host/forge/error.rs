@@ -7,7 +7,7 @@ pub(crate) enum ForgeError {
     /// The forge understood, and said no.
     #[error("{0}")]
     Refused(String),
-    /// The network or the server is in trouble, or asks for patience. A later try may work.
+    /// The network or the server is in trouble, or limits the rate of requests. A later try may work.
     #[error("{0}")]
     Outage(String),
     /// Waiting will not help: a wrong setting, a missing program, a reply that makes no sense.

@@ -10,9 +10,9 @@ mod context;
 mod error;
 mod gitea;
 mod github;
-mod judge;
 mod local;
 mod model;
+mod wait;
 
 pub(crate) use address::Address;
 pub(crate) use any::AnyForge;
@@ -21,11 +21,11 @@ pub(crate) use context::ForgeContext;
 pub(crate) use error::ForgeError;
 pub(crate) use gitea::Gitea;
 pub(crate) use github::GitHub;
-pub(crate) use judge::{Head, WaitDecision, WaitPolicy};
 pub(crate) use local::Local;
 pub(crate) use model::{
-    Check, CheckState, Comment, Listed, Mergeable, Proposal, Pull, Review, State,
+    Check, CheckState, Comment, Mergeable, Proposal, Pull, PullSummary, Review, State,
 };
+pub(crate) use wait::{HeadOwner, WaitDecision, WaitPolicy};
 
 pub(crate) type Result<T> = std::result::Result<T, ForgeError>;
 
@@ -36,9 +36,9 @@ pub(crate) type Result<T> = std::result::Result<T, ForgeError>;
 pub(crate) trait Forge {
     /// The pull requests from this repository's `branch`, and none from a fork's branch of that
     /// name. All the open ones, and at least the latest finished ones.
-    async fn find(&self, branch: &str) -> Result<Vec<Listed>>;
+    async fn find(&self, branch: &str) -> Result<Vec<PullSummary>>;
 
-    async fn create(&self, proposal: &Proposal<'_>) -> Result<Listed>;
+    async fn create(&self, proposal: &Proposal<'_>) -> Result<PullSummary>;
 
     /// `None` leaves that part as it is.
     async fn update(&self, number: u64, title: Option<&str>, body: Option<&str>) -> Result<()>;

@@ -13,7 +13,7 @@ pub(crate) struct Proposal<'a> {
 
 /// As much of a pull request as a list shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Listed {
+pub(crate) struct PullSummary {
     pub number: u64,
     pub url: String,
     pub state: State,

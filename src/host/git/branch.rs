@@ -7,7 +7,7 @@ use super::{GitError, Remote, Repo, Result, line};
 impl Repo {
     /// The branch that is checked out.
     pub(crate) fn branch(&self) -> Result<Option<String>> {
-        let name = line(&self.git().args(["symbolic-ref", "--quiet", "HEAD"]).ask()?);
+        let name = line(&self.git().args(["symbolic-ref", "--quiet", "HEAD"]).query()?);
         Ok(name.strip_prefix("refs/heads/").map(Into::into))
     }
 
@@ -41,7 +41,12 @@ impl Repo {
     }
 
     /// Whether all of `commit`'s history is, or once was, in the local `branch`.
-    pub(crate) fn was_own(&self, remote: &Remote, branch: &str, commit: &str) -> Result<bool> {
+    pub(crate) fn was_in_branch(
+        &self,
+        remote: &Remote,
+        branch: &str,
+        commit: &str,
+    ) -> Result<bool> {
         let Some(tip) = self.tip(branch)? else { return Ok(false) };
         let log = ["rev-list", "--walk-reflogs", &format!("refs/heads/{branch}"), "--"];
         let (earlier, pushed) = (self.git().args(log).line()?, self.pushed(remote, branch)?);

@@ -3,17 +3,17 @@ use std::collections::BTreeSet;
 use git2::Oid;
 use serde::{Deserialize, Serialize};
 
-use super::Name;
+use super::RepoPath;
 
 /// What a tree holds at one name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "(i32, String)", into = "(i32, String)")]
-pub(crate) struct Entry {
+pub(crate) struct TreeEntry {
     pub mode: i32,
     pub id: Oid,
 }
 
-impl Entry {
+impl TreeEntry {
     pub fn is_folder(self) -> bool {
         self.mode == 0o040000
     }
@@ -31,31 +31,31 @@ impl Entry {
     }
 }
 
-impl From<Entry> for (i32, String) {
-    fn from(entry: Entry) -> Self {
+impl From<TreeEntry> for (i32, String) {
+    fn from(entry: TreeEntry) -> Self {
         (entry.mode, entry.id.to_string())
     }
 }
 
-impl TryFrom<(i32, String)> for Entry {
+impl TryFrom<(i32, String)> for TreeEntry {
     type Error = git2::Error;
 
     fn try_from((mode, id): (i32, String)) -> Result<Self, git2::Error> {
-        Ok(Entry { mode, id: Oid::from_str(&id)? })
+        Ok(TreeEntry { mode, id: Oid::from_str(&id)? })
     }
 }
 
 /// A file that differs between two trees.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Change {
-    pub name: Name,
-    pub old: Option<Entry>,
-    pub new: Option<Entry>,
+pub(crate) struct FileChange {
+    pub name: RepoPath,
+    pub old: Option<TreeEntry>,
+    pub new: Option<TreeEntry>,
 }
 
-impl Change {
+impl FileChange {
     pub fn is_submodule(&self) -> bool {
-        self.old.into_iter().chain(self.new).any(Entry::is_submodule)
+        self.old.into_iter().chain(self.new).any(TreeEntry::is_submodule)
     }
 }
 
@@ -64,28 +64,32 @@ impl Change {
 /// A file and a folder cannot share a name, so a new file in the way of one that has to come back
 /// is undone too.
 pub(crate) fn split_for_undo(
-    changes: Vec<Change>,
-    undo: impl Fn(&Change) -> bool,
-) -> (Vec<Change>, Vec<Change>) {
+    changes: Vec<FileChange>,
+    undo: impl Fn(&FileChange) -> bool,
+) -> (Vec<FileChange>, Vec<FileChange>) {
     let (mut undone, rest): (Vec<_>, Vec<_>) = changes.into_iter().partition(undo);
-    let returning: BTreeSet<Name> =
+    let returning: BTreeSet<RepoPath> =
         undone.iter().filter(|change| change.old.is_some()).map(|it| it.name.clone()).collect();
-    let folders: BTreeSet<Name> = returning.iter().flat_map(Name::folders).collect();
-    let (in_the_way, left): (Vec<_>, Vec<_>) = rest.into_iter().partition(|change| {
+    let folders: BTreeSet<RepoPath> = returning.iter().flat_map(RepoPath::folders).collect();
+    let (blocking, left): (Vec<_>, Vec<_>) = rest.into_iter().partition(|change| {
         folders.contains(&change.name) || change.name.folders().any(|it| returning.contains(&it))
     });
-    undone.extend(in_the_way);
+    undone.extend(blocking);
     (undone, left)
 }
 
-pub(crate) fn names(changes: &[Change]) -> impl Iterator<Item = &Name> {
+pub(crate) fn names(changes: &[FileChange]) -> impl Iterator<Item = &RepoPath> {
     changes.iter().map(|change| &change.name)
 }
 
-pub(crate) fn old_sides(changes: &[Change]) -> impl Iterator<Item = (&Name, Option<Entry>)> {
+pub(crate) fn old_sides(
+    changes: &[FileChange],
+) -> impl Iterator<Item = (&RepoPath, Option<TreeEntry>)> {
     changes.iter().map(|change| (&change.name, change.old))
 }
 
-pub(crate) fn new_sides(changes: &[Change]) -> impl Iterator<Item = (&Name, Option<Entry>)> {
+pub(crate) fn new_sides(
+    changes: &[FileChange],
+) -> impl Iterator<Item = (&RepoPath, Option<TreeEntry>)> {
     changes.iter().map(|change| (&change.name, change.new))
 }

@@ -126,7 +126,7 @@ impl Git {
     }
 
     /// Runs a query, for which exit code 1 means that there is no answer.
-    pub fn ask(self) -> Result<Vec<u8>> {
+    pub fn query(self) -> Result<Vec<u8>> {
         self.run_accepting(&[0, 1])
     }
 

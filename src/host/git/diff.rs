@@ -1,4 +1,4 @@
-use super::{Change, Entry, GitError, Objects, Repo, Result};
+use super::{FileChange, GitError, Objects, Repo, Result, TreeEntry};
 
 const LIMIT_MIB: usize = 32;
 
@@ -39,7 +39,7 @@ impl Repo {
         from: &str,
         to: &str,
         wanted: &dyn Fn(&str) -> bool,
-    ) -> Result<Vec<Change>> {
+    ) -> Result<Vec<FileChange>> {
         let (from, to) = (self.tree(from)?, self.tree(to)?);
         let mut changes = Objects::open(self)?.changes(&from, &to)?;
         changes.retain(|change| wanted(&change.name.text()));
@@ -48,14 +48,14 @@ impl Repo {
 }
 
 /// The file's names on the old and the new side.
-fn labels(change: &Change) -> [String; 2] {
+fn labels(change: &FileChange) -> [String; 2] {
     ["a", "b"].map(|side| {
         let label = format!("{side}/{}", change.name.text());
         if label.contains(char::is_control) { format!("{label:?}") } else { label }
     })
 }
 
-pub(crate) fn heading(change: &Change) -> String {
+pub(crate) fn heading(change: &FileChange) -> String {
     let modes = match (change.old.map(|it| it.mode), change.new.map(|it| it.mode)) {
         (None, Some(new)) => format!("new file mode {new:o}\n"),
         (Some(old), None) => format!("deleted file mode {old:o}\n"),
@@ -67,10 +67,10 @@ pub(crate) fn heading(change: &Change) -> String {
 
 /// Appends one file's part of the patch, and returns whether the patch is within the limit.
 /// It works on bare bytes, so that `.gitattributes` has no say.
-pub(crate) fn describe(objects: &Objects, change: &Change, patch: &mut String) -> Result<bool> {
+pub(crate) fn describe(objects: &Objects, change: &FileChange, patch: &mut String) -> Result<bool> {
     let [a, b] = labels(change);
     *patch += &heading(change);
-    let read = |side: Option<Entry>| side.map_or(Ok(Vec::new()), |entry| objects.read(entry));
+    let read = |side: Option<TreeEntry>| side.map_or(Ok(Vec::new()), |entry| objects.read(entry));
     let (old, new) = (read(change.old)?, read(change.new)?);
     let a = if change.old.is_some() { &a } else { "/dev/null" };
     let b = if change.new.is_some() { &b } else { "/dev/null" };

@@ -9,33 +9,33 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{At, Name, Result};
+use super::{At, RepoPath, Result};
 use crate::host::process;
 
 /// What stands at `name`. Nothing does if the way there leads through a symlink.
-pub(crate) fn stat(root: &Path, name: &Name) -> Option<Metadata> {
+pub(crate) fn stat(root: &Path, name: &RepoPath) -> Option<Metadata> {
     let found = root.join(name.path()).symlink_metadata().ok()?;
     obstacle(root, name).is_none().then_some(found)
 }
 
-pub(crate) fn is_folder(root: &Path, name: &Name) -> bool {
+pub(crate) fn is_folder(root: &Path, name: &RepoPath) -> bool {
     stat(root, name).is_some_and(|found| found.is_dir())
 }
 
 /// Whether git could record what stands at `name` as a blob.
-pub(crate) fn is_file(root: &Path, name: &Name) -> bool {
+pub(crate) fn is_file(root: &Path, name: &RepoPath) -> bool {
     stat(root, name).is_some_and(|found| found.is_file() || found.is_symlink())
 }
 
 /// The file or symlink that stands where `name` needs a folder.
-pub(crate) fn obstacle(root: &Path, name: &Name) -> Option<Name> {
-    let blocks = |folder: &Name| {
+pub(crate) fn obstacle(root: &Path, name: &RepoPath) -> Option<RepoPath> {
+    let blocks = |folder: &RepoPath| {
         root.join(folder.path()).symlink_metadata().is_ok_and(|found| !found.is_dir())
     };
     name.folders().filter(blocks).last()
 }
 
-pub(crate) fn children(root: &Path, folder: &Name) -> Result<Vec<(Name, fs::FileType)>> {
+pub(crate) fn children(root: &Path, folder: &RepoPath) -> Result<Vec<(RepoPath, fs::FileType)>> {
     let path = root.join(folder.path());
     let describe = |entry: io::Result<fs::DirEntry>| {
         let entry = entry?;
@@ -49,7 +49,7 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
     match path.symlink_metadata() {
         Ok(found) if found.is_dir() => fs::remove_dir_all(path)
             .or_else(|_| {
-                open_up(path);
+                make_writable(path);
                 fs::remove_dir_all(path)
             })
             .at(path),
@@ -59,15 +59,15 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
 }
 
 /// Some tools, and overlays, leave folders that not even their owner may change.
-fn open_up(folder: &Path) {
+fn make_writable(folder: &Path) {
     _ = fs::set_permissions(folder, fs::Permissions::from_mode(0o700));
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-    folders.for_each(|entry| open_up(&entry.path()));
+    folders.for_each(|entry| make_writable(&entry.path()));
 }
 
 /// Removes the folders above `name` that are empty, except the one that `wf` runs in.
-pub(crate) fn prune(root: &Path, name: &Name) {
+pub(crate) fn prune(root: &Path, name: &RepoPath) {
     let current = std::env::current_dir().unwrap_or_default();
     for folder in name.folders().map(|folder| root.join(folder.path())) {
         if folder == current || fs::remove_dir(folder).is_err() {
@@ -104,8 +104,8 @@ pub(crate) fn relocate(from: &Path, to: &Path) -> Result<()> {
     let parent = make_parent(to)?;
     match fs::rename(from, to) {
         Err(cause) if cause.kind() == ErrorKind::CrossesDevices => {
-            let landing = tempfile::tempdir_in(parent).at(parent)?;
-            let copy = landing.path().join("copy");
+            let staging = tempfile::tempdir_in(parent).at(parent)?;
+            let copy = staging.path().join("copy");
             let output =
                 process::command("cp").arg("-pPR").args([from, &copy]).output().at(from)?;
             if !output.status.success() {
@@ -168,8 +168,8 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     file.persist(path).map(drop).at(path)
 }
 
-pub(crate) fn save(path: &Path, note: &impl Serialize) -> Result<()> {
-    write(path, &serde_json::to_vec(note).at(path)?)
+pub(crate) fn save(path: &Path, value: &impl Serialize) -> Result<()> {
+    write(path, &serde_json::to_vec(value).at(path)?)
 }
 
 pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {

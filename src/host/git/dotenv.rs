@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Name, Repo, Result, records};
+use super::{Repo, RepoPath, Result, records};
 
 const LARGEST: u64 = 1 << 20;
 
@@ -14,7 +14,7 @@ impl Repo {
     pub(crate) fn env_files(&self) -> Result<Vec<PathBuf>> {
         let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
         let mut files = BTreeSet::new();
-        for name in records(&self.git().args(list).run()?).map(Name::new) {
+        for name in records(&self.git().args(list).run()?).map(RepoPath::new) {
             let inside = self.on_disk(&name).read_dir().into_iter().flatten().flatten();
             files.extend(inside.map(|entry| name.path().join(entry.file_name())));
             files.insert(name.path().to_owned());
@@ -38,9 +38,9 @@ pub(crate) fn env_variables(root: &Path, ignored: &[PathBuf]) -> Vec<(String, St
     };
     let own = |name: &PathBuf| {
         let file = root.join(name);
-        let in_parallel =
+        let siblings =
             file.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten();
-        let samples = in_parallel
+        let samples = siblings
             .flatten()
             .map(|entry| entry.path())
             .filter(|it| is_env_file(it) && *it != file);

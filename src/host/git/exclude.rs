@@ -21,7 +21,7 @@ impl Repo {
         Ok(lines.windows(2).any(|pair| pair[0] == HEADING && is_line(&rule, pair[1])))
     }
 
-    /// Adds or removes the line for `path`. The caller has its turn among the runs.
+    /// Adds or removes the line for `path`. The caller holds the shared lock.
     pub(crate) fn exclude(&self, path: &Path, is_excluded: bool) -> Result<()> {
         let Some(rule) = self.rule(path) else { return Ok(()) };
         let old = disk::read(&self.exclude_file())?.unwrap_or_default();

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use super::{Git, Name, Objects, Repo, Result, disk, records};
+use super::{Git, Objects, Repo, RepoPath, Result, disk, records};
 use crate::shared::glob::Globs;
 
 impl Repo {
@@ -14,7 +14,7 @@ impl Repo {
         file.map(|entry| objects.read(entry)).transpose()
     }
 
-    pub(crate) fn files_on_disk(&self, globs: &Globs) -> Result<BTreeSet<Name>> {
+    pub(crate) fn files_on_disk(&self, globs: &Globs) -> Result<BTreeSet<RepoPath>> {
         let roots = globs.roots().into_iter().filter_map(|root| plain_name(&root));
         let mut pending: Vec<_> = roots
             .filter_map(|root| disk::stat(self.root(), &root).map(|it| (root, it.file_type())))
@@ -35,8 +35,8 @@ impl Repo {
 }
 
 /// The name that `path` spells, unless it is absolute or goes up.
-pub(crate) fn plain_name(path: &str) -> Option<Name> {
-    Path::new(path).components().try_fold(Name::default(), |name, part| match part {
+pub(crate) fn plain_name(path: &str) -> Option<RepoPath> {
+    Path::new(path).components().try_fold(RepoPath::default(), |name, part| match part {
         Component::CurDir => Some(name),
         Component::Normal(part) if !path.contains('\0') => Some(name.join(part.as_encoded_bytes())),
         _ => None,
@@ -46,5 +46,7 @@ pub(crate) fn plain_name(path: &str) -> Option<Name> {
 /// The files under `dir` that are tracked or not ignored, relative to it. Some may have been deleted.
 pub(crate) fn unignored_files(dir: &Path) -> Result<Vec<PathBuf>> {
     let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-    Ok(records(&Git::new(dir).args(list).run()?).map(|it| Name::new(it).path().into()).collect())
+    Ok(records(&Git::new(dir).args(list).run()?)
+        .map(|it| RepoPath::new(it).path().into())
+        .collect())
 }

@@ -2,22 +2,22 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Name, Repo, Result};
+use super::{Repo, RepoPath, Result};
 
 /// Where `HEAD` is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Head {
-    pub branch: Option<Name>,
+    pub branch: Option<RepoPath>,
     pub commit: Option<String>,
 }
 
 impl Head {
     /// Moves `HEAD` and its branch here. The index and the work tree stay as they are.
-    pub fn put_back(&self, repo: &Repo) -> Result<()> {
+    pub fn restore(&self, repo: &Repo) -> Result<()> {
         let git = |verb| repo.git().args([verb, "-m", "wf: put back"]);
         let target = match &self.branch {
-            Some(branch) => Name::new("refs/heads").join(branch.bytes()),
-            None => Name::new("HEAD"),
+            Some(branch) => RepoPath::new("refs/heads").join(branch.bytes()),
+            None => RepoPath::new("HEAD"),
         };
         let update = git("update-ref").args(["--no-deref"]);
         match &self.commit {
@@ -55,8 +55,8 @@ pub(crate) const OPERATIONS: &[(&str, &str)] = &[
 ];
 
 impl Repo {
-    pub(crate) fn position(&self) -> Result<Head> {
-        Ok(Head { branch: self.branch()?.map(Name::new), commit: self.object("HEAD")? })
+    pub(crate) fn read_head(&self) -> Result<Head> {
+        Ok(Head { branch: self.branch()?.map(RepoPath::new), commit: self.object("HEAD")? })
     }
 
     /// The commands, such as `merge`, that were started and not finished.

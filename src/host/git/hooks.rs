@@ -11,8 +11,8 @@ impl Repo {
 
     /// Whether `core.hooksPath` is set for other repositories too.
     pub(crate) fn has_global_hooks_path(&self) -> Result<bool> {
-        let ask = ["config", "--show-scope", "--get", "core.hooksPath"];
-        let scope = Git::new(self.root()).args(ask).output()?.stdout;
+        let query = ["config", "--show-scope", "--get", "core.hooksPath"];
+        let scope = Git::new(self.root()).args(query).output()?.stdout;
         Ok(scope.starts_with(b"global") || scope.starts_with(b"system"))
     }
 }

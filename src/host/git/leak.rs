@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Change, Entry, Objects, Remote, Repo, Result};
+use super::{FileChange, Objects, Remote, Repo, Result, TreeEntry};
 use crate::host::secrets::SECRETS;
 
 /// Each place with the name of the secret that it holds.
@@ -24,12 +24,13 @@ impl fmt::Display for Leak {
 
 impl Repo {
     /// A secret that a file already had is not published by changing that file.
-    pub(crate) fn leak_in(&self, changes: &[Change], message: &str) -> Result<Option<Leak>> {
+    pub(crate) fn leak_in(&self, changes: &[FileChange], message: &str) -> Result<Option<Leak>> {
         if SECRETS.is_empty() {
             return Ok(None);
         }
         let objects = Objects::open(self)?;
-        let read = |side: Option<Entry>| side.map_or(Ok(Vec::new()), |entry| objects.read(entry));
+        let read =
+            |side: Option<TreeEntry>| side.map_or(Ok(Vec::new()), |entry| objects.read(entry));
         let in_message = SECRETS.found_in(message).map(|name| ("the message".into(), name.into()));
         let mut places = Vec::from_iter(in_message);
         for change in changes.iter().filter(|change| change.new.is_some()) {

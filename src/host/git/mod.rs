@@ -41,19 +41,19 @@ pub(crate) use self::{
 };
 pub(super) use self::{
     branch::pushed_ref,
-    change::{Change, Entry, names, new_sides, old_sides, split_for_undo},
+    change::{FileChange, TreeEntry, names, new_sides, old_sides, split_for_undo},
     command::{Git, NO_PROMPTS, line},
     diff::{describe, heading},
     error::At,
     files::plain_name,
     head::{Head, OPERATIONS},
-    objects::{Objects, borrow, walk},
+    objects::{Objects, set_alternates, walk},
     parallel::in_parallel,
-    patch::{PatchFile, move_beside},
-    path::{Name, is_dot_git, listing, records, texts},
-    private::{Nested, Private},
+    patch::{PatchFile, move_to_patch_folder},
+    path::{RepoPath, is_dot_git, listing, records, texts},
+    private::{NestedRepo, WorkspaceInfo},
     stage::{Stage, set_entries, update_index},
-    status::Survey,
+    status::GitStatus,
 };
 
 pub(crate) type Result<T> = std::result::Result<T, GitError>;

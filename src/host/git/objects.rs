@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use git2::{Odb, Oid, Repository};
 
-use super::{At, Change, Entry, Name, Repo, Result, disk};
+use super::{At, FileChange, Repo, RepoPath, Result, TreeEntry, disk};
 
 /// The object database, opened alone so that the format of the refs does not matter.
 pub(crate) struct Objects(Repository);
@@ -21,7 +21,7 @@ impl Objects {
     }
 
     /// A file's bytes. A submodule reads as a line that names its commit.
-    pub fn read(&self, entry: Entry) -> Result<Vec<u8>> {
+    pub fn read(&self, entry: TreeEntry) -> Result<Vec<u8>> {
         if entry.is_submodule() {
             return Ok(format!("Subproject commit {}\n", entry.id).into_bytes());
         }
@@ -29,13 +29,13 @@ impl Objects {
     }
 
     /// In bytes, without reading it.
-    pub fn size(&self, entry: Entry) -> Result<usize> {
+    pub fn size(&self, entry: TreeEntry) -> Result<usize> {
         Ok(if entry.is_submodule() { 0 } else { self.0.odb()?.read_header(entry.id)?.0 })
     }
 
-    pub fn entry(&self, tree: &str, name: &Name) -> Result<Option<Entry>> {
+    pub fn entry(&self, tree: &str, name: &RepoPath) -> Result<Option<TreeEntry>> {
         match self.0.find_tree(Oid::from_str(tree)?)?.get_path(name.path()) {
-            Ok(entry) => Ok(Some(Entry { mode: entry.filemode(), id: entry.id() })),
+            Ok(entry) => Ok(Some(TreeEntry { mode: entry.filemode(), id: entry.id() })),
             Err(error) if error.code() == git2::ErrorCode::NotFound => Ok(None),
             Err(error) => Err(error.into()),
         }
@@ -51,19 +51,19 @@ impl Objects {
     }
 
     /// Everything in a tree, folders included, in no particular order.
-    pub fn list(&self, tree: &str) -> Result<Vec<(Name, Entry)>> {
+    pub fn list(&self, tree: &str) -> Result<Vec<(RepoPath, TreeEntry)>> {
         walk(tree, |folder| self.children(folder, |_, _| true))
     }
 
     /// The files that differ, sorted. Folders that are equal are not opened.
-    pub fn changes(&self, from: &str, to: &str) -> Result<Vec<Change>> {
-        let subtree = |side: Option<Entry>| side.filter(|it| it.is_folder()).map(|it| it.id);
-        let file = |side: Option<Entry>| side.filter(|it| !it.is_folder());
+    pub fn changes(&self, from: &str, to: &str) -> Result<Vec<FileChange>> {
+        let subtree = |side: Option<TreeEntry>| side.filter(|it| it.is_folder()).map(|it| it.id);
+        let file = |side: Option<TreeEntry>| side.filter(|it| !it.is_folder());
         let mut changes = Vec::new();
         let mut pending =
-            vec![(Name::default(), Some(Oid::from_str(from)?), Some(Oid::from_str(to)?))];
+            vec![(RepoPath::default(), Some(Oid::from_str(from)?), Some(Oid::from_str(to)?))];
         while let Some((folder, from, to)) = pending.pop() {
-            let mut sides: BTreeMap<Name, [Option<Entry>; 2]> = BTreeMap::new();
+            let mut sides: BTreeMap<RepoPath, [Option<TreeEntry>; 2]> = BTreeMap::new();
             for (side, tree) in [from, to].into_iter().enumerate() {
                 let children = tree.map(|tree| self.children(tree, |_, _| true)).transpose()?;
                 for (name, entry) in children.into_iter().flatten() {
@@ -75,7 +75,7 @@ impl Objects {
                     pending.push((name.clone(), subtree(old), subtree(new)));
                 }
                 if file(old) != file(new) {
-                    changes.push(Change { name, old: file(old), new: file(new) });
+                    changes.push(FileChange { name, old: file(old), new: file(new) });
                 }
             }
         }
@@ -84,7 +84,7 @@ impl Objects {
     }
 
     /// The entry, unless it is a folder.
-    pub fn file(&self, tree: &str, name: &Name) -> Result<Option<Entry>> {
+    pub fn file(&self, tree: &str, name: &RepoPath) -> Result<Option<TreeEntry>> {
         Ok(self.entry(tree, name)?.filter(|entry| !entry.is_folder()))
     }
 
@@ -92,19 +92,19 @@ impl Objects {
     pub fn children(
         &self,
         folder: Oid,
-        wanted: impl Fn(&[u8], Entry) -> bool,
-    ) -> Result<Vec<(Name, Entry)>> {
+        wanted: impl Fn(&[u8], TreeEntry) -> bool,
+    ) -> Result<Vec<(RepoPath, TreeEntry)>> {
         let describe = |it: git2::TreeEntry| {
-            let entry = Entry { mode: it.filemode(), id: it.id() };
-            wanted(it.name_bytes(), entry).then(|| (Name::new(it.name_bytes()), entry))
+            let entry = TreeEntry { mode: it.filemode(), id: it.id() };
+            wanted(it.name_bytes(), entry).then(|| (RepoPath::new(it.name_bytes()), entry))
         };
         Ok(self.0.find_tree(folder)?.iter().filter_map(describe).collect())
     }
 }
 
-/// Makes `folder` an object database that also has what the `lenders` have.
-pub(crate) fn borrow(folder: &Path, lenders: &[PathBuf]) -> Result<()> {
-    let lines = lenders.iter().flat_map(|path| [path.as_os_str().as_encoded_bytes(), b"\n"]);
+/// Makes `folder` an object database that also has what the `alternates` have.
+pub(crate) fn set_alternates(folder: &Path, alternates: &[PathBuf]) -> Result<()> {
+    let lines = alternates.iter().flat_map(|path| [path.as_os_str().as_encoded_bytes(), b"\n"]);
     let (file, text) = (folder.join("info/alternates"), lines.collect::<Vec<_>>().concat());
     if disk::read(&file)?.as_ref() == Some(&text) { Ok(()) } else { disk::write(&file, &text) }
 }
@@ -112,9 +112,9 @@ pub(crate) fn borrow(folder: &Path, lenders: &[PathBuf]) -> Result<()> {
 /// What `children` gives for a tree and for each folder that it gives, under their full names.
 pub(crate) fn walk(
     tree: &str,
-    mut children: impl FnMut(Oid) -> Result<Vec<(Name, Entry)>>,
-) -> Result<Vec<(Name, Entry)>> {
-    let (mut all, mut pending) = (Vec::new(), vec![(Name::default(), Oid::from_str(tree)?)]);
+    mut children: impl FnMut(Oid) -> Result<Vec<(RepoPath, TreeEntry)>>,
+) -> Result<Vec<(RepoPath, TreeEntry)>> {
+    let (mut all, mut pending) = (Vec::new(), vec![(RepoPath::default(), Oid::from_str(tree)?)]);
     while let Some((folder, id)) = pending.pop() {
         for (name, entry) in children(id)? {
             let name = folder.join(name.bytes());

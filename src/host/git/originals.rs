@@ -7,7 +7,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use super::{At, Change, Entry, Name, Objects, Private, Repo, Result, digest, disk, records};
+use super::{
+    At, FileChange, Objects, Repo, RepoPath, Result, TreeEntry, WorkspaceInfo, digest, disk,
+    records,
+};
 
 /// Git LFS gives back the same bytes, and its files are large.
 const POINTER: &[u8] = b"version https://git-lfs.";
@@ -20,7 +23,7 @@ impl Repo {
     pub(crate) fn keep_originals<'n>(
         &self,
         tree: &str,
-        names: impl Iterator<Item = &'n Name>,
+        names: impl Iterator<Item = &'n RepoPath>,
     ) -> Result<()> {
         let Some(workspace) = &self.private else { return Ok(()) };
         let objects = Objects::open(self)?;
@@ -29,7 +32,7 @@ impl Repo {
                 self.keep_original(workspace, &objects, name, entry)?;
             }
         }
-        self.note_seen(workspace, tree)
+        self.mark_seen(workspace, tree)
     }
 
     pub(crate) fn keep_all_originals(&self) -> Result<()> {
@@ -39,12 +42,12 @@ impl Repo {
         let unconverted = ":(exclude,attr:!text !crlf !eol !filter !ident !working-tree-encoding)";
         let list = self.git().env("GIT_LITERAL_PATHSPECS", "0").args(["ls-files", "-z", "--", "."]);
         let listing = list.args((!is_set).then_some(unconverted)).run()?;
-        let names: BTreeSet<Name> = records(&listing).map(Name::new).collect();
+        let names: BTreeSet<RepoPath> = records(&listing).map(RepoPath::new).collect();
         if names.is_empty() {
             return Ok(());
         }
         let tree = self.snapshot()?;
-        self.note_seen(workspace, &tree)?;
+        self.mark_seen(workspace, &tree)?;
         let objects = Objects::open(self)?;
         let mut entries = objects.list(&tree)?.into_iter().filter(|(name, _)| names.contains(name));
         entries.try_for_each(|(name, entry)| self.keep_original(workspace, &objects, &name, entry))
@@ -52,10 +55,10 @@ impl Repo {
 
     fn keep_original(
         &self,
-        workspace: &Private,
+        workspace: &WorkspaceInfo,
         objects: &Objects,
-        name: &Name,
-        entry: Entry,
+        name: &RepoPath,
+        entry: TreeEntry,
     ) -> Result<()> {
         let path = self.on_disk(name);
         let found = path.symlink_metadata().ok().filter(|it| it.is_file() && entry.is_regular());
@@ -74,7 +77,7 @@ impl Repo {
     }
 
     /// Corrects the old side of `change`, which git has just written.
-    pub(crate) fn put_original_back(&self, objects: &Objects, change: &Change) -> Result<()> {
+    pub(crate) fn restore_original(&self, objects: &Objects, change: &FileChange) -> Result<()> {
         let (Some(workspace), Some(old)) = (&self.private, change.old.filter(|it| it.is_regular()))
         else {
             return Ok(());
@@ -104,12 +107,12 @@ impl Repo {
         Ok(())
     }
 
-    fn note_seen(&self, workspace: &Private, tree: &str) -> Result<()> {
+    fn mark_seen(&self, workspace: &WorkspaceInfo, tree: &str) -> Result<()> {
         let note = workspace.folder.join(SEEN).join(tree);
         fs::create_dir_all(&note).at(&note)
     }
 
-    fn original(&self, workspace: &Private, name: &Name, entry: Entry) -> PathBuf {
+    fn original(&self, workspace: &WorkspaceInfo, name: &RepoPath, entry: TreeEntry) -> PathBuf {
         let key = [self.on_disk(name).as_os_str().as_encoded_bytes(), entry.id.as_bytes()].concat();
         workspace.folder.join("originals").join(digest(&key))
     }

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use super::{At, Change, Name, Repo, Result, Stage, disk, new_sides, old_sides};
+use super::{At, FileChange, Repo, RepoPath, Result, Stage, disk, new_sides, old_sides};
 
 impl Repo {
     /// Writes the wanted changes as a patch from which `git apply` makes the exact bytes.
@@ -15,7 +15,7 @@ impl Repo {
         file: &Path,
     ) -> Result<()> {
         let patch = PatchFile::new(file)?;
-        patch.add(self, &Name::default(), &self.changes(from, to, wanted)?)?;
+        patch.add(self, &RepoPath::default(), &self.changes(from, to, wanted)?)?;
         patch.replace()
     }
 }
@@ -32,14 +32,14 @@ impl<'a> PatchFile<'a> {
     }
 
     /// Appends changes of `repo`, whose root is the folder `prefix` of the patched tree.
-    pub fn add(&self, repo: &Repo, prefix: &Name, changes: &[Change]) -> Result<()> {
+    pub fn add(&self, repo: &Repo, prefix: &RepoPath, changes: &[FileChange]) -> Result<()> {
         if changes.is_empty() {
             return Ok(());
         }
         let (old, new) = (Stage::empty(repo)?, Stage::empty(repo)?);
         old.set(old_sides(changes))?;
         new.set(new_sides(changes))?;
-        let option = |start: &str| Name::new(start).join(prefix.bytes()).path().join("");
+        let option = |start: &str| RepoPath::new(start).join(prefix.bytes()).path().join("");
         let output: File = self.draft.as_file().try_clone().at(self.path)?;
         repo.git()
             .args(["diff-tree", "-r", "--patch", "--binary", "--full-index", "--no-renames"])
@@ -66,7 +66,7 @@ impl<'a> PatchFile<'a> {
 }
 
 /// Moves something that a patch cannot hold to the folder `<patch>.files`.
-pub(crate) fn move_beside(patch: &Path, root: &Path, name: &Name) -> Result<()> {
+pub(crate) fn move_to_patch_folder(patch: &Path, root: &Path, name: &RepoPath) -> Result<()> {
     let place = disk::with_suffix(patch, ".files").join(name.path());
     disk::relocate(&root.join(name.path()), &disk::free_path(&place))
 }

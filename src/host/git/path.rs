@@ -9,16 +9,16 @@ use serde::{Deserialize, Serialize};
 /// Callers see it as text, but files are always found by the bytes, which need not be UTF-8.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "Stored", into = "Stored")]
-pub(crate) struct Name(Vec<u8>);
+pub(crate) struct RepoPath(Vec<u8>);
 
-impl Name {
-    pub fn new(bytes: impl AsRef<[u8]>) -> Name {
+impl RepoPath {
+    pub fn new(bytes: impl AsRef<[u8]>) -> RepoPath {
         let bytes = bytes.as_ref();
-        Name(bytes.strip_suffix(b"/").unwrap_or(bytes).to_vec())
+        RepoPath(bytes.strip_suffix(b"/").unwrap_or(bytes).to_vec())
     }
 
-    pub fn of_path(path: &Path) -> Name {
-        Name::new(path.as_os_str().as_encoded_bytes())
+    pub fn of_path(path: &Path) -> RepoPath {
+        RepoPath::new(path.as_os_str().as_encoded_bytes())
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -41,31 +41,33 @@ impl Name {
         self.path().file_name().is_some_and(|name| name == file_name)
     }
 
-    pub fn join(&self, rest: impl AsRef<[u8]>) -> Name {
+    pub fn join(&self, rest: impl AsRef<[u8]>) -> RepoPath {
         if self.is_root() {
-            return Name::new(rest);
+            return RepoPath::new(rest);
         }
-        Name::new([&self.0, b"/".as_slice(), rest.as_ref()].concat())
+        RepoPath::new([&self.0, b"/".as_slice(), rest.as_ref()].concat())
     }
 
     /// The folders that lead to this name, innermost first, without the root.
-    pub fn folders(&self) -> impl Iterator<Item = Name> {
+    pub fn folders(&self) -> impl Iterator<Item = RepoPath> {
         let folders = self.path().ancestors().skip(1);
-        folders.map(|path| Name::new(path.as_os_str().as_bytes())).filter(|name| !name.is_root())
+        folders
+            .map(|path| RepoPath::new(path.as_os_str().as_bytes()))
+            .filter(|name| !name.is_root())
     }
 
-    pub fn is_within(&self, folder: &Name) -> bool {
+    pub fn is_within(&self, folder: &RepoPath) -> bool {
         self.path().starts_with(folder.path())
     }
 
-    pub fn relative_to(&self, folder: &Name) -> Option<Name> {
+    pub fn relative_to(&self, folder: &RepoPath) -> Option<RepoPath> {
         let rest = self.path().strip_prefix(folder.path()).ok()?;
-        Some(Name::new(rest.as_os_str().as_bytes()))
+        Some(RepoPath::new(rest.as_os_str().as_bytes()))
     }
 
     /// The leading part that is called `.git` in any letter case, which git refuses to record.
-    pub fn reserved_part(&self) -> Option<Name> {
-        let reserved = |name: &Name| name.path().file_name().is_some_and(is_dot_git);
+    pub fn reserved_part(&self) -> Option<RepoPath> {
+        let reserved = |name: &RepoPath| name.path().file_name().is_some_and(is_dot_git);
         std::iter::once(self.clone()).chain(self.folders()).filter(reserved).last()
     }
 }
@@ -80,14 +82,14 @@ pub(crate) fn records(listing: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// Names as `-z --stdin` takes them.
-pub(crate) fn listing<'a>(names: impl IntoIterator<Item = &'a Name>) -> Vec<u8> {
+pub(crate) fn listing<'a>(names: impl IntoIterator<Item = &'a RepoPath>) -> Vec<u8> {
     names.into_iter().flat_map(|name| name.bytes().iter().copied().chain([0])).collect()
 }
 
 /// Names as sorted text, each once.
-pub(crate) fn texts<'a>(names: impl IntoIterator<Item = &'a Name>) -> Vec<String> {
+pub(crate) fn texts<'a>(names: impl IntoIterator<Item = &'a RepoPath>) -> Vec<String> {
     let sorted: std::collections::BTreeSet<_> = names.into_iter().collect();
-    sorted.into_iter().map(Name::text).collect()
+    sorted.into_iter().map(RepoPath::text).collect()
 }
 
 #[derive(Serialize, Deserialize)]
@@ -97,17 +99,17 @@ enum Stored {
     Bytes(Vec<u8>),
 }
 
-impl From<Name> for Stored {
-    fn from(name: Name) -> Stored {
+impl From<RepoPath> for Stored {
+    fn from(name: RepoPath) -> Stored {
         String::from_utf8(name.0).map_or_else(|bad| Stored::Bytes(bad.into_bytes()), Stored::Text)
     }
 }
 
-impl From<Stored> for Name {
-    fn from(stored: Stored) -> Name {
+impl From<Stored> for RepoPath {
+    fn from(stored: Stored) -> RepoPath {
         match stored {
-            Stored::Text(text) => Name(text.into_bytes()),
-            Stored::Bytes(bytes) => Name(bytes),
+            Stored::Text(text) => RepoPath(text.into_bytes()),
+            Stored::Bytes(bytes) => RepoPath(bytes),
         }
     }
 }

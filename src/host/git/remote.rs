@@ -43,7 +43,8 @@ impl Repo {
             let known = if names.is_empty() { "none".into() } else { names.join(", ") };
             return Err(GitError::NoRemote { name: name.into(), known });
         }
-        let urls = self.git().args(["config", "--get-all", &format!("remote.{name}.url")]).ask()?;
+        let urls =
+            self.git().args(["config", "--get-all", &format!("remote.{name}.url")]).query()?;
         let url = line(&urls).lines().next().unwrap_or_default().to_owned();
         let place = self.main_checkout()?.root().join(url.strip_prefix("file://").unwrap_or(&url));
         let folder = [disk::with_suffix(&place, ".git"), place]
@@ -55,7 +56,7 @@ impl Repo {
     }
 
     /// The remote at each address that a push goes to.
-    pub(crate) fn push_sides(&self, remote: &Remote) -> Result<Vec<Remote>> {
+    pub(crate) fn push_targets(&self, remote: &Remote) -> Result<Vec<Remote>> {
         if remote.is_private {
             return Ok(vec![remote.clone()]);
         }
@@ -81,7 +82,7 @@ impl Repo {
             let bare = || Git::new(draft.path()).env("GIT_DIR", draft.path());
             bare().args(["config", "core.hooksPath", "hooks"]).run()?;
             bare().args(["config", "receive.shallowUpdate", "true"]).run()?;
-            self.feed(draft.path())?;
+            self.update_private_remote(draft.path())?;
             if let Err(cause) = fs::rename(draft.path(), &folder)
                 && !folder.exists()
             {
@@ -94,13 +95,13 @@ impl Repo {
     }
 
     /// Brings the local default branch's new commits into the private remote, by fast-forward only.
-    pub(crate) fn feed(&self, private: &std::path::Path) -> Result<()> {
+    pub(crate) fn update_private_remote(&self, private: &std::path::Path) -> Result<()> {
         let bare = || Git::new(private).env("GIT_DIR", private).with(&["gc.auto=0"]);
         let branch = bare().args(["symbolic-ref", "HEAD"]).line()?;
         if self.object(&branch)?.is_some() {
             let fetch = bare().args(["fetch", "--quiet", "--no-tags", "--update-shallow"]);
             // Exit code 1 is a branch that is behind or has diverged.
-            fetch.args([self.common_dir()]).args([format!("{branch}:{branch}")]).ask()?;
+            fetch.args([self.common_dir()]).args([format!("{branch}:{branch}")]).query()?;
         }
         Ok(())
     }

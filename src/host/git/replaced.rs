@@ -22,17 +22,17 @@ impl Repo {
     ) -> Result<Option<PathBuf>> {
         let file = self.resolve(name)?;
         let Some(bytes) = disk::read(&file)? else { return Ok(None) };
-        let is_safe = disk::load(&self.mirror_note(&file))? == Some(digest(&bytes))
+        let is_safe = disk::load(&self.mirror_digest_file(&file))? == Some(digest(&bytes))
             || self.read_at("HEAD", name).is_ok_and(|committed| committed == Some(bytes));
         (!is_safe).then(|| self.keep_replaced(&file, run_dir)).transpose()
     }
 
     /// For a mirrored file that is about to get these bytes. All runs share the note, as they do the file.
     pub(crate) fn note_mirrored(&self, file: &Path, bytes: &[u8]) -> Result<()> {
-        disk::save(&self.mirror_note(file), &digest(bytes))
+        disk::save(&self.mirror_digest_file(file), &digest(bytes))
     }
 
-    fn mirror_note(&self, file: &Path) -> PathBuf {
+    fn mirror_digest_file(&self, file: &Path) -> PathBuf {
         let name = file.strip_prefix(self.root()).unwrap_or(file);
         self.git_dir().join("wf/mirrored").join(digest(name.as_os_str().as_encoded_bytes()))
     }

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{At, Git, GitError, Private, Result, disk, line};
+use super::{At, Git, GitError, Result, WorkspaceInfo, disk, line};
 
 /// A repository with a work tree.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -15,7 +15,7 @@ pub(crate) struct Repo {
     objects: Option<PathBuf>,
     /// Set for a workspace, and for the repositories in it.
     #[serde(default)]
-    pub(crate) private: Option<Arc<Private>>,
+    pub(crate) private: Option<Arc<WorkspaceInfo>>,
 }
 
 impl Repo {
@@ -25,8 +25,8 @@ impl Repo {
 
     /// Finds the repository that `dir` is in.
     pub(crate) fn discover(dir: &Path) -> Result<Repo> {
-        let ask = |args: &[&str]| Git::new(dir).env("LC_ALL", "C").args(["rev-parse"]).args(args);
-        let facts = match ask(&["--is-inside-work-tree", "--show-object-format"]).line() {
+        let query = |args: &[&str]| Git::new(dir).env("LC_ALL", "C").args(["rev-parse"]).args(args);
+        let facts = match query(&["--is-inside-work-tree", "--show-object-format"]).line() {
             Err(GitError::Failed { output, .. }) if output.contains("not a git repository") => {
                 return Err(GitError::NotARepository(dir.to_owned()));
             }
@@ -40,7 +40,7 @@ impl Repo {
         }
         // One call each, because a folder's name may hold a newline.
         let folder = |option| {
-            let path = dir.join(ask(&[option]).path()?);
+            let path = dir.join(query(&[option]).path()?);
             path.canonicalize().at(&path)
         };
         Ok(Repo::new(folder("--show-toplevel")?, folder("--git-dir")?, folder("--git-common-dir")?))
@@ -99,7 +99,7 @@ impl Repo {
 
     /// The same repository, but writing its objects to `folder`, and reading those in `also` too.
     pub(crate) fn writing_to(&self, folder: &Path, also: &[PathBuf]) -> Result<Repo> {
-        super::borrow(folder, &[&[self.objects_dir()], also].concat())?;
+        super::set_alternates(folder, &[&[self.objects_dir()], also].concat())?;
         Ok(Repo { objects: Some(folder.to_owned()), ..self.clone() })
     }
 
@@ -140,8 +140,8 @@ impl Repo {
     /// Drops every ref of a run, and so leaves its snapshots to garbage collection.
     pub(crate) fn forget(&self, run: &str) -> Result<()> {
         let list = ["for-each-ref", "--format=delete %(refname)", &format!("refs/wf/{run}/")];
-        let orders = self.git().args(list).run()?;
-        self.git().args(["update-ref", "--no-deref", "--stdin"]).input(&orders)?.run().map(drop)
+        let commands = self.git().args(list).run()?;
+        self.git().args(["update-ref", "--no-deref", "--stdin"]).input(&commands)?.run().map(drop)
     }
 
     pub(crate) fn forget_anchors(&self, run: &str) -> Result<()> {
@@ -168,7 +168,7 @@ impl Repo {
         self.git_dir.join("index")
     }
 
-    pub(crate) fn on_disk(&self, name: &super::Name) -> PathBuf {
+    pub(crate) fn on_disk(&self, name: &super::RepoPath) -> PathBuf {
         self.root.join(name.path())
     }
 
@@ -199,12 +199,12 @@ impl Repo {
     }
 
     pub(crate) fn setting(&self, key: &str) -> Result<Option<String>> {
-        let value = line(&self.git().args(["config", "--get", key]).ask()?);
+        let value = line(&self.git().args(["config", "--get", key]).query()?);
         Ok(Some(value).filter(|value| !value.is_empty()))
     }
 
     /// Brings the index's file times up to date, so that git need not read those files again.
     pub(crate) fn refresh_index(&self) -> Result<()> {
-        self.git().args(["update-index", "-q", "--unmerged", "--refresh"]).ask().map(drop)
+        self.git().args(["update-index", "-q", "--unmerged", "--refresh"]).query().map(drop)
     }
 }

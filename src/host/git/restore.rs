@@ -3,8 +3,8 @@ use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::{
-    At, Change, Name, Objects, PatchFile, Repo, Result, Stage, disk, listing, move_beside, names,
-    old_sides, split_for_undo, texts,
+    At, FileChange, Objects, PatchFile, Repo, RepoPath, Result, Stage, disk, listing,
+    move_to_patch_folder, names, old_sides, split_for_undo, texts,
 };
 
 impl Repo {
@@ -24,14 +24,14 @@ impl Repo {
         Ok(texts(names(&changes)))
     }
 
-    pub(crate) fn save_and_undo(&self, changes: &[Change], patch: &Path) -> Result<()> {
+    pub(crate) fn save_and_undo(&self, changes: &[FileChange], patch: &Path) -> Result<()> {
         if changes.is_empty() {
             return Ok(());
         }
         let file = PatchFile::new(patch)?;
-        file.add(self, &Name::default(), changes)?;
+        file.add(self, &RepoPath::default(), changes)?;
         file.keep()?;
-        self.undo(changes, &|name| move_beside(patch, self.root(), name))
+        self.undo(changes, &|name| move_to_patch_folder(patch, self.root(), name))
     }
 
     /// Turns the work tree's files from the new side of `changes` into the old one.
@@ -40,8 +40,8 @@ impl Repo {
     /// leaves that there, the file is not written.
     pub(crate) fn undo(
         &self,
-        changes: &[Change],
-        make_room: &dyn Fn(&Name) -> Result<()>,
+        changes: &[FileChange],
+        make_room: &dyn Fn(&RepoPath) -> Result<()>,
     ) -> Result<()> {
         let root = self.root();
         for change in changes.iter().filter(|change| change.old.is_none()) {
@@ -52,17 +52,17 @@ impl Repo {
         }
         let mut written = Vec::new();
         for change in changes.iter().filter(|change| change.old.is_some()) {
-            if let Some(obstacle) = self.in_the_way(change) {
+            if let Some(obstacle) = self.blocking(change) {
                 make_room(&obstacle)?;
             }
-            if self.in_the_way(change).is_none() {
+            if self.blocking(change).is_none() {
                 written.push((change, disk::stat(root, &change.name)));
             }
         }
         let stage = Stage::empty(self)?;
         stage.set(old_sides(changes))?;
         // Attributes go first, because they decide how the other files are written.
-        let (attributes, others): (Vec<&Name>, Vec<&Name>) =
+        let (attributes, others): (Vec<&RepoPath>, Vec<&RepoPath>) =
             written.iter().map(|it| &it.0.name).partition(|name| name.is_called(".gitattributes"));
         for batch in [attributes, others].into_iter().filter(|batch| !batch.is_empty()) {
             let git = stage.git().args(["checkout-index", "--force", "-z", "--stdin"]);
@@ -70,17 +70,17 @@ impl Repo {
         }
         let objects = Objects::open(self)?;
         for (change, before) in written {
-            self.put_original_back(&objects, change)?;
+            self.restore_original(&objects, change)?;
             if let Some(before) = before.filter(Metadata::is_file) {
                 let path = self.on_disk(&change.name);
-                follow_on(&path, change, &before).at(&path)?;
+                restore_metadata(&path, change, &before).at(&path)?;
             }
         }
         Ok(())
     }
 
     /// What writing the old side of `change` would destroy, beside its new side.
-    fn in_the_way(&self, change: &Change) -> Option<Name> {
+    fn blocking(&self, change: &FileChange) -> Option<RepoPath> {
         disk::obstacle(self.root(), &change.name).or_else(|| {
             let found = disk::stat(self.root(), &change.name)?;
             let harmless = match found.is_dir() {
@@ -93,7 +93,7 @@ impl Repo {
 }
 
 /// Gives a rewritten file the permissions that it had, and a time that shows it has changed.
-fn follow_on(path: &Path, change: &Change, before: &Metadata) -> std::io::Result<()> {
+fn restore_metadata(path: &Path, change: &FileChange, before: &Metadata) -> std::io::Result<()> {
     let after = path.symlink_metadata()?;
     if !after.is_file() {
         return Ok(());

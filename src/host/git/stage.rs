@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{At, Entry, Git, Name, Repo, Result, disk, listing, records};
+use super::{At, Git, Repo, RepoPath, Result, TreeEntry, disk, listing, records};
 
 /// Settings that would let git overlook a change, refuse a file, or spread the index over files.
-const THOROUGH: &[&str] = &[
+const STRICT_SETTINGS: &[&str] = &[
     "core.ignoreStat=false",
     "core.trustctime=true",
     "core.checkStat=default",
@@ -24,8 +24,8 @@ pub(crate) struct Stage<'a> {
 }
 
 /// The entries with a bit that makes git look away from their file.
-pub(crate) struct Covers {
-    names: BTreeSet<Name>,
+pub(crate) struct SkipBits {
+    names: BTreeSet<RepoPath>,
     /// Some files are left out of the checkout on purpose. They are not among the names.
     pub sparse: bool,
 }
@@ -41,7 +41,7 @@ impl<'a> Stage<'a> {
         Ok(stage)
     }
 
-    pub fn holding(repo: &'a Repo, tree: &str) -> Result<Stage<'a>> {
+    pub fn from_tree(repo: &'a Repo, tree: &str) -> Result<Stage<'a>> {
         let stage = Stage::empty(repo)?;
         stage.git().args(["read-tree", tree]).run()?;
         Ok(stage)
@@ -59,7 +59,7 @@ impl<'a> Stage<'a> {
     }
 
     /// Saves the copy, for a caller that only reads.
-    pub fn view_of(repo: &'a Repo, index: &Path) -> Result<Stage<'a>> {
+    pub fn read_only(repo: &'a Repo, index: &Path) -> Result<Stage<'a>> {
         let stage = Stage::empty(repo)?;
         std::os::unix::fs::symlink(index, stage.file()).at(index)?;
         Ok(stage)
@@ -78,44 +78,48 @@ impl<'a> Stage<'a> {
     }
 
     pub fn git(&self) -> Git {
-        self.repo.git().env("GIT_INDEX_FILE", self.file()).with(THOROUGH).with(&self.settings)
+        self.repo
+            .git()
+            .env("GIT_INDEX_FILE", self.file())
+            .with(STRICT_SETTINGS)
+            .with(&self.settings)
     }
 
-    pub fn covers(&self) -> Result<Covers> {
+    pub fn skip_bits(&self) -> Result<SkipBits> {
         let (mut names, mut sparse) = (BTreeSet::new(), false);
         for record in records(&self.git().args(["ls-files", "-v", "-z"]).run()?) {
             let [tag @ (b'h' | b'S' | b's'), b' ', name @ ..] = record else { continue };
-            let name = Name::new(name);
+            let name = RepoPath::new(name);
             if *tag == b'h' || disk::stat(self.repo.root(), &name).is_some() {
                 names.insert(name);
             } else {
                 sparse = true;
             }
         }
-        Ok(Covers { names, sparse })
+        Ok(SkipBits { names, sparse })
     }
 
     /// Says whether there were any. The entries are written anew, without their bits and their
     /// times: git has not watched these files, so equal times do not show that one is unchanged.
-    pub fn uncover(&self, Covers { names, .. }: &Covers) -> Result<bool> {
+    pub fn clear_skip_bits(&self, SkipBits { names, .. }: &SkipBits) -> Result<bool> {
         if names.is_empty() {
             return Ok(false);
         }
-        let is_covered = |record: &&[u8]| {
+        let is_skipped = |record: &&[u8]| {
             let name = record.splitn(2, |byte| *byte == b'\t').nth(1);
-            name.is_some_and(|name| names.contains(&Name::new(name)))
+            name.is_some_and(|name| names.contains(&RepoPath::new(name)))
         };
         let all = self.git().args(["ls-files", "--stage", "-z"]).run()?;
         let entries: Vec<&[u8]> =
-            records(&all).filter(is_covered).flat_map(|it| [it, b"\0"]).collect();
+            records(&all).filter(is_skipped).flat_map(|it| [it, b"\0"]).collect();
         feed_index(self.git().args(["update-index", "-z", "--index-info"]), &entries.concat())?;
         Ok(true)
     }
 
     /// Makes these entries match the disk, ignored or not.
-    pub fn record<'n>(&self, names: impl IntoIterator<Item = &'n Name>) -> Result<()> {
+    pub fn record<'n>(&self, names: impl IntoIterator<Item = &'n RepoPath>) -> Result<()> {
         let root = self.repo.root();
-        let names: BTreeSet<&Name> = names.into_iter().collect();
+        let names: BTreeSet<&RepoPath> = names.into_iter().collect();
         let (present, gone): (Vec<_>, Vec<_>) = names.into_iter().partition(|name| {
             disk::is_file(root, name) || disk::stat(root, &name.join(".git")).is_some()
         });
@@ -123,7 +127,10 @@ impl<'a> Stage<'a> {
         update_index(self.git(), &["--add", "--remove", "--replace"], present)
     }
 
-    pub fn set<'n>(&self, entries: impl Iterator<Item = (&'n Name, Option<Entry>)>) -> Result<()> {
+    pub fn set<'n>(
+        &self,
+        entries: impl Iterator<Item = (&'n RepoPath, Option<TreeEntry>)>,
+    ) -> Result<()> {
         set_entries(self.git(), entries)
     }
 
@@ -135,7 +142,7 @@ impl<'a> Stage<'a> {
 pub(crate) fn update_index<'n>(
     git: Git,
     options: &[&str],
-    names: impl IntoIterator<Item = &'n Name>,
+    names: impl IntoIterator<Item = &'n RepoPath>,
 ) -> Result<()> {
     feed_index(git.args(["update-index", "-z"]).args(options).args(["--stdin"]), &listing(names))
 }
@@ -143,11 +150,12 @@ pub(crate) fn update_index<'n>(
 /// Writes entries into the index that `git` uses. `None` removes one.
 pub(crate) fn set_entries<'n>(
     git: Git,
-    entries: impl Iterator<Item = (&'n Name, Option<Entry>)>,
+    entries: impl Iterator<Item = (&'n RepoPath, Option<TreeEntry>)>,
 ) -> Result<()> {
     let mut input = Vec::new();
     for (name, entry) in entries {
-        let Entry { mode, id } = entry.unwrap_or(Entry { mode: 0, id: git2::Oid::ZERO_SHA1 });
+        let TreeEntry { mode, id } =
+            entry.unwrap_or(TreeEntry { mode: 0, id: git2::Oid::ZERO_SHA1 });
         input.extend([format!("{mode:o} {id}\t").as_bytes(), name.bytes(), b"\0"].concat());
     }
     feed_index(git.args(["update-index", "-z", "--index-info"]), &input)

@@ -1,4 +1,4 @@
-use super::{Git, Head, Name, Repo, Result, records, texts};
+use super::{Git, Head, Repo, RepoPath, Result, records, texts};
 
 /// What is not committed, and where `HEAD` is.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -14,8 +14,8 @@ pub(crate) struct Status {
 impl Repo {
     pub(crate) fn status(&self) -> Result<Status> {
         // Git itself would look into a submodule with whatever configuration a step gave that.
-        let Survey { head, staged, mut changed, untracked, repositories, .. } =
-            Survey::take(self.git(), &["--ignore-submodules=dirty"])?;
+        let GitStatus { head, staged, mut changed, untracked, repositories, .. } =
+            GitStatus::take(self.git(), &["--ignore-submodules=dirty"])?;
         for (name, inner) in self.submodules()? {
             changed.extend((!inner.status()?.files.is_empty()).then_some(name));
         }
@@ -29,35 +29,35 @@ impl Repo {
 
 /// The answer of one `git status`.
 #[derive(Default)]
-pub(crate) struct Survey {
+pub(crate) struct GitStatus {
     pub head: Head,
     /// The index differs from `HEAD`.
-    pub staged: Vec<Name>,
+    pub staged: Vec<RepoPath>,
     /// The work tree differs from the index.
-    pub changed: Vec<Name>,
-    pub untracked: Vec<Name>,
+    pub changed: Vec<RepoPath>,
+    pub untracked: Vec<RepoPath>,
     /// Untracked folders that git does not enter, because they have a `.git` of their own.
-    pub repositories: Vec<Name>,
-    pub ignored: Vec<Name>,
+    pub repositories: Vec<RepoPath>,
+    pub ignored: Vec<RepoPath>,
 }
 
-impl Survey {
-    pub fn take(git: Git, options: &[&str]) -> Result<Survey> {
+impl GitStatus {
+    pub fn take(git: Git, options: &[&str]) -> Result<GitStatus> {
         let git = git.args(["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind"]);
         let listing = git.args(["--no-renames", "--untracked-files=all"]).args(options).run()?;
-        let mut survey = Survey::default();
-        records(&listing).for_each(|record| survey.add(record));
-        Ok(survey)
+        let mut status = GitStatus::default();
+        records(&listing).for_each(|record| status.add(record));
+        Ok(status)
     }
 
     /// The files that differ from `HEAD`.
-    pub fn differing(&self) -> impl Iterator<Item = &Name> {
+    pub fn differing(&self) -> impl Iterator<Item = &RepoPath> {
         self.staged.iter().chain(&self.changed).chain(&self.untracked)
     }
 
     pub fn add_untracked(&mut self, name: &[u8]) {
         let list = if name.ends_with(b"/") { &mut self.repositories } else { &mut self.untracked };
-        list.push(Name::new(name));
+        list.push(RepoPath::new(name));
     }
 
     fn add(&mut self, record: &[u8]) {
@@ -70,19 +70,19 @@ impl Survey {
                 self.head.commit = Some(super::line(after(2)));
             }
             _ if record.starts_with(b"# branch.head ") => {
-                self.head.branch = Some(Name::new(after(2)));
+                self.head.branch = Some(RepoPath::new(after(2)));
             }
             [b'1', b' ', in_index, on_disk, ..] => {
                 if *in_index != b'.' {
-                    self.staged.push(Name::new(after(8)));
+                    self.staged.push(RepoPath::new(after(8)));
                 }
                 if *on_disk != b'.' {
-                    self.changed.push(Name::new(after(8)));
+                    self.changed.push(RepoPath::new(after(8)));
                 }
             }
-            [b'u', ..] => self.changed.push(Name::new(after(10))),
+            [b'u', ..] => self.changed.push(RepoPath::new(after(10))),
             [b'?', ..] => self.add_untracked(after(1)),
-            [b'!', ..] => self.ignored.push(Name::new(after(1))),
+            [b'!', ..] => self.ignored.push(RepoPath::new(after(1))),
             _ => {}
         }
     }

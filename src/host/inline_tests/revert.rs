@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use regex::Regex;
 
 use super::splice::splice;
-use crate::host::git::{Change, Entry, Objects, Repo, Result, Stage, old_sides};
+use crate::host::git::{FileChange, Objects, Repo, Result, Stage, TreeEntry, old_sides};
 use crate::shared::glob::Globs;
 
 impl Repo {
@@ -23,7 +23,7 @@ impl Repo {
         if let Some(keep) = keep {
             self.keep_blocks(&mut changes, keep)?;
         }
-        let stage = Stage::holding(self, &tree)?;
+        let stage = Stage::from_tree(self, &tree)?;
         stage.set(old_sides(&changes))?;
         stage.tree()
     }
@@ -31,28 +31,28 @@ impl Repo {
     /// A snapshot like `tree`, but without the files that match.
     pub(crate) fn without(&self, tree: &str, globs: &Globs) -> Result<String> {
         let files = Objects::open(self)?.list(tree)?;
-        let stage = Stage::holding(self, tree)?;
+        let stage = Stage::from_tree(self, tree)?;
         let names = files.iter().map(|(name, _)| name).filter(|name| globs.matches(&name.text()));
         stage.set(names.map(|name| (name, None)))?;
         stage.tree()
     }
 
     /// Splices kept blocks into the old side of each change.
-    fn keep_blocks(&self, changes: &mut [Change], keep: &Regex) -> Result<()> {
+    fn keep_blocks(&self, changes: &mut [FileChange], keep: &Regex) -> Result<()> {
         let objects = Objects::open(self)?;
-        let text = |side: Option<Entry>| -> Result<Option<String>> {
+        let text = |side: Option<TreeEntry>| -> Result<Option<String>> {
             Ok(match side {
                 None => Some(String::new()),
                 Some(entry) if entry.is_regular() => String::from_utf8(objects.read(entry)?).ok(),
                 Some(_) => None,
             })
         };
-        let extension = |change: &Change| change.name.path().extension().map(ToOwned::to_owned);
-        let mut blended = BTreeSet::new();
+        let extension = |change: &FileChange| change.name.path().extension().map(ToOwned::to_owned);
+        let mut spliced = BTreeSet::new();
         for change in changes.iter_mut() {
             let (Some(old), Some(new)) = (text(change.old)?, text(change.new)?) else { continue };
             let Some(result) = splice(&old, &new, keep) else { continue };
-            blended.extend(extension(change).filter(|_| result != old));
+            spliced.extend(extension(change).filter(|_| result != old));
             if let Some(new) = change.new {
                 change.old = Some(self.store(&result, change.old.unwrap_or(new))?);
             }
@@ -60,7 +60,7 @@ impl Repo {
         // A kept block that has changed may declare a new module, whose file then has to exist.
         for change in changes.iter_mut().filter(|change| change.old.is_none()) {
             if let Some(new) = change.new.filter(|entry| entry.is_regular())
-                && extension(change).is_some_and(|extension| blended.contains(&extension))
+                && extension(change).is_some_and(|extension| spliced.contains(&extension))
             {
                 change.old = Some(self.store("", new)?);
             }
@@ -68,8 +68,8 @@ impl Repo {
         Ok(())
     }
 
-    fn store(&self, text: &str, like: Entry) -> Result<Entry> {
+    fn store(&self, text: &str, like: TreeEntry) -> Result<TreeEntry> {
         let git = self.git().args(["hash-object", "-w", "--no-filters", "--stdin"]);
-        Ok(Entry { id: git2::Oid::from_str(&git.input(text.as_bytes())?.line()?)?, ..like })
+        Ok(TreeEntry { id: git2::Oid::from_str(&git.input(text.as_bytes())?.line()?)?, ..like })
     }
 }

@@ -1,10 +1,10 @@
 use std::collections::BTreeSet;
 
 use super::SupervisedGit;
-use super::supervised::refusal;
+use super::supervised::failure_reason;
 use crate::host::git::{
-    Change, GitError, Head, Leak, Name, Objects, Repo, Result, Stage, names, new_sides, old_sides,
-    records, set_entries,
+    FileChange, GitError, Head, Leak, Objects, Repo, RepoPath, Result, Stage, names, new_sides,
+    old_sides, records, set_entries,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,16 +24,16 @@ impl Repo {
     /// repository's hooks and signing.
     pub(crate) fn commit(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         message: &str,
         wanted: &dyn Fn(&str) -> bool,
     ) -> Result<Commit> {
         // Not uncovered: assume-unchanged and skip-worktree are how people keep local edits, such
         // as passwords, out of commits.
         let stage = Stage::for_hooks(self)?;
-        stage.catch_up()?;
+        stage.add_changes()?;
         let before = self.tree("HEAD")?;
-        let (chosen, others): (Vec<Change>, Vec<Change>) = Objects::open(self)?
+        let (chosen, others): (Vec<FileChange>, Vec<FileChange>) = Objects::open(self)?
             .changes(&before, &stage.tree()?)?
             .into_iter()
             .partition(|change| wanted(&change.name.text()));
@@ -58,34 +58,34 @@ impl Repo {
         if !others.is_empty() {
             // A file that went back may have displaced a chosen folder of the same name.
             stage.set(new_sides(&chosen))?;
-            stage.git().args(["update-index", "-q", "--refresh"]).ask()?;
+            stage.git().args(["update-index", "-q", "--refresh"]).query()?;
         }
         let parent = self.object("HEAD")?;
         let git = self.users_git()?.env("GIT_INDEX_FILE", stage.file());
         let mut job = git.args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]).job();
         job.stdin = Some(message.into());
-        if let Some(reason) = refusal(&by.run(job)?) {
+        if let Some(reason) = failure_reason(&supervised.run(job)?) {
             return Ok(Commit::Refused(reason));
         }
         // A hook may have added files of its own.
         let committed = self.changes(&before, "HEAD", &|_| true)?;
         if let Some(leak) = self.leak_in(&committed, "")? {
-            Head { commit: parent, ..self.position()? }.put_back(self)?;
+            Head { commit: parent, ..self.read_head()? }.restore(self)?;
             return Ok(Commit::Leaks(leak));
         }
-        let committed: BTreeSet<&Name> = names(&committed).collect();
+        let committed: BTreeSet<&RepoPath> = names(&committed).collect();
         self.unstage(&|name| committed.contains(name) || wanted(&name.text()))?;
         Ok(Commit::Made(self.commit_named("HEAD")?))
     }
 
     /// Makes some entries of the user's index match `HEAD`.
-    fn unstage(&self, chosen: &dyn Fn(&Name) -> bool) -> Result<()> {
+    fn unstage(&self, chosen: &dyn Fn(&RepoPath) -> bool) -> Result<()> {
         let head = self.tree("HEAD")?;
         let git = self.git().args(["diff-index", "--cached", "--name-only", "--no-renames", "-z"]);
         let staged = git.args(["--ignore-submodules=none", &head, "--"]).run()?;
         let objects = Objects::open(self)?;
         let mut entries = Vec::new();
-        for name in records(&staged).map(Name::new).filter(chosen) {
+        for name in records(&staged).map(RepoPath::new).filter(chosen) {
             entries.push((objects.file(&head, &name)?, name));
         }
         set_entries(self.git(), entries.iter().map(|(entry, name)| (name, *entry)))?;

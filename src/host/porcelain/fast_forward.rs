@@ -1,5 +1,5 @@
 use super::SupervisedGit;
-use super::supervised::refusal;
+use super::supervised::failure_reason;
 use crate::host::git::{OrRefusal, Remote, Repo, Result};
 
 impl Repo {
@@ -7,12 +7,12 @@ impl Repo {
     /// `before` is where it stood before the first try.
     pub(crate) fn fast_forward(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         remote: &Remote,
         before: &str,
         with_hooks: bool,
     ) -> Result<OrRefusal<()>> {
-        let (base, tip) = self.fetch_base(by, remote)?;
+        let (base, tip) = self.fetch_base(supervised, remote)?;
         if self.branch()?.as_ref() != Some(&base) {
             return Ok(Err(format!("it is not on the branch `{base}`")));
         }
@@ -21,7 +21,7 @@ impl Repo {
                 return if head == before {
                     Ok(Ok(()))
                 } else {
-                    self.update_submodules(by, &[]).map(Ok)
+                    self.update_submodules(supervised, &[]).map(Ok)
                 };
             }
             if !self.contains(&tip, &head)? {
@@ -31,16 +31,16 @@ impl Repo {
                 )));
             }
         }
-        if let Some(reason) = self.unsettled()? {
+        if let Some(reason) = self.dirty_reason()? {
             return Ok(Err(reason));
         }
         let options = ["--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
         let hooks: &[&str] = if with_hooks { &[] } else { &["core.hooksPath=/dev/null"] };
         let merge =
             self.users_git()?.with(hooks).args(["merge", "--quiet"]).args(options).args([&tip]);
-        match refusal(&by.run(merge.job())?) {
+        match failure_reason(&supervised.run(merge.job())?) {
             Some(reason) => Ok(Err(reason)),
-            None => self.update_submodules(by, &[]).map(Ok),
+            None => self.update_submodules(supervised, &[]).map(Ok),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::SupervisedGit;
-use super::supervised::refusal;
+use super::supervised::failure_reason;
 use crate::host::git::{Git, GitError, Remote, Repo, Result};
 use crate::host::process::{Exit, Finished};
 
@@ -31,29 +31,33 @@ pub(crate) struct Fetched {
 }
 
 /// What a remote says of itself.
-pub(crate) struct Offer {
+pub(crate) struct RemoteRefs {
     pub default_branch: Option<String>,
     /// The commit of the branch that was asked about.
     pub tip: Option<String>,
 }
 
 impl Repo {
-    pub(crate) fn default_branch(&self, by: &SupervisedGit, remote: &Remote) -> Result<String> {
-        let offer = self.offer(by, remote, None)?;
-        offer.default_branch.ok_or_else(|| GitError::NoDefaultBranch(remote.name.clone()))
+    pub(crate) fn default_branch(
+        &self,
+        supervised: &SupervisedGit,
+        remote: &Remote,
+    ) -> Result<String> {
+        let remote_refs = self.remote_refs(supervised, remote, None)?;
+        remote_refs.default_branch.ok_or_else(|| GitError::NoDefaultBranch(remote.name.clone()))
     }
 
     /// Fetches the remote's default branch, and its side of the current one.
-    pub(crate) fn fetch(&self, by: &SupervisedGit, remote: &Remote) -> Result<Fetched> {
-        let (base, head) = self.fetch_base(by, remote)?;
+    pub(crate) fn fetch(&self, supervised: &SupervisedGit, remote: &Remote) -> Result<Fetched> {
+        let (base, head) = self.fetch_base(supervised, remote)?;
         let mut theirs = None;
         if let Some(branch) = self.branch()? {
             let tip = match branch == base {
                 true => Some(head.clone()),
-                false => self.fetch_if_there(by, remote, &branch)?,
+                false => self.fetch_if_there(supervised, remote, &branch)?,
             };
             if let Some(tip) = tip
-                && !self.was_own(remote, &branch, &tip)?
+                && !self.was_in_branch(remote, &branch, &tip)?
             {
                 theirs = Some(tip);
             }
@@ -64,48 +68,49 @@ impl Repo {
     /// The name and the commit of the remote's default branch.
     pub(crate) fn fetch_base(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         remote: &Remote,
     ) -> Result<(String, String)> {
         if let Some(folder) = remote.folder.as_ref().filter(|_| remote.is_private) {
-            let _turn = by.turn(self)?;
-            self.checkout().feed(folder)?;
+            let _lock = supervised.lock_repo(self)?;
+            self.checkout().update_private_remote(folder)?;
         }
-        let base = self.default_branch(by, remote)?;
-        let head = self.fetch_branch(by, remote, &base)?;
+        let base = self.default_branch(supervised, remote)?;
+        let head = self.fetch_branch(supervised, remote, &base)?;
         Ok((base, head))
     }
 
     pub(crate) fn fetch_if_there(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         remote: &Remote,
         branch: &str,
     ) -> Result<Option<String>> {
-        if self.offer(by, remote, Some(branch))?.tip.is_none() {
+        if self.remote_refs(supervised, remote, Some(branch))?.tip.is_none() {
             return Ok(None);
         }
-        match self.fetch_branch(by, remote, branch) {
+        match self.fetch_branch(supervised, remote, branch) {
             // A forge deletes a branch as it merges it.
             Err(GitError::Failed { output, .. }) if output.contains("find remote ref") => Ok(None),
             tip => tip.map(Some),
         }
     }
 
-    pub(crate) fn offer(
+    pub(crate) fn remote_refs(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         from: &Remote,
         branch: Option<&str>,
-    ) -> Result<Offer> {
+    ) -> Result<RemoteRefs> {
         let name = branch.map(|branch| format!("refs/heads/{branch}"));
-        let git = self.checkout().git_towards(from)?;
+        let git = self.checkout().git_for_remote(from)?;
         let git = git.args(["ls-remote", "--symref", "--", &from.target, "HEAD"]);
-        let listing = succeeded("ls-remote", self.transfer(by, git.args(&name))?)?.stdout.text;
+        let listing =
+            succeeded("ls-remote", self.transfer(supervised, git.args(&name))?)?.stdout.text;
         let rows = || listing.lines().filter_map(|row| row.split_once('\t'));
         let head = rows().filter(|row| row.1 == "HEAD");
         let tip = rows().find(|row| Some(row.1) == name.as_deref() && !row.0.starts_with("ref:"));
-        Ok(Offer {
+        Ok(RemoteRefs {
             default_branch: head
                 .filter_map(|row| row.0.strip_prefix("ref: refs/heads/"))
                 .map(Into::into)
@@ -114,34 +119,39 @@ impl Repo {
         })
     }
 
-    fn fetch_branch(&self, by: &SupervisedGit, remote: &Remote, branch: &str) -> Result<String> {
+    fn fetch_branch(
+        &self,
+        supervised: &SupervisedGit,
+        remote: &Remote,
+        branch: &str,
+    ) -> Result<String> {
         let tracking = remote.tracking(branch);
         if self.private.is_some() {
             // What comes to the checkout is there for all its workspaces.
-            let tip = self.checkout().fetch_branch(by, remote, branch)?;
+            let tip = self.checkout().fetch_branch(supervised, remote, branch)?;
             return self.set_ref(&tracking, &tip).map(|()| tip);
         }
-        let _turn = by.turn(self)?;
+        let _lock = supervised.lock_repo(self)?;
         let mut tries = 1;
         loop {
             let git = self
-                .git_towards(remote)?
+                .git_for_remote(remote)?
                 .args(["fetch", "--no-tags", "--no-prune", "--no-write-fetch-head", "--refmap="])
                 .args(["--no-recurse-submodules", "--", &remote.target])
                 .args([format!("+refs/heads/{branch}:{tracking}")]);
-            let finished = self.transfer(by, git)?;
+            let finished = self.transfer(supervised, git)?;
             // An editor that fetches in the background does not wait for its turn.
             if tries == LOCK_TRIES || !finished.stderr.text.contains("cannot lock ref") {
                 succeeded("fetch", finished)?;
                 return self.commit_named(&tracking);
             }
             tries += 1;
-            by.pause()?;
+            supervised.sleep_unless_stopped()?;
         }
     }
 
     /// Runs a command that reaches a remote. A missing login and a stall are errors.
-    pub(crate) fn transfer(&self, by: &SupervisedGit, git: Git) -> Result<Finished> {
+    pub(crate) fn transfer(&self, supervised: &SupervisedGit, git: Git) -> Result<Finished> {
         let limit = match self.setting(LIMIT_KEY)? {
             Some(value) => humantime::parse_duration(&value)
                 .map_err(|_| GitError::BadDuration { key: LIMIT_KEY, value })?,
@@ -149,11 +159,11 @@ impl Repo {
         };
         let mut job = git.job();
         job.timeout = Some(limit);
-        let finished = by.run(job)?;
-        let said = &finished.stderr.text;
+        let finished = supervised.run(job)?;
+        let printed = &finished.stderr.text;
         // The last words of a push that a hook has refused, whatever that hook printed.
-        let was_refused = said.contains("failed to push some refs");
-        match said.lines().find(|line| NO_LOGIN.iter().any(|sign| line.contains(sign))) {
+        let was_refused = printed.contains("failed to push some refs");
+        match printed.lines().find(|line| NO_LOGIN.iter().any(|sign| line.contains(sign))) {
             _ if finished.exit == Exit::TimedOut => {
                 Err(GitError::Stalled { key: LIMIT_KEY, limit })
             }
@@ -166,7 +176,7 @@ impl Repo {
 
     /// The user's git, for a command that reaches `remote`. Git would take a relative path from the
     /// worktree that it is in, but the user meant it from the main checkout.
-    pub(crate) fn git_towards(&self, remote: &Remote) -> Result<Git> {
+    pub(crate) fn git_for_remote(&self, remote: &Remote) -> Result<Git> {
         let git = self.users_git()?;
         let is_relative = !remote.url.starts_with('/') && !remote.url.starts_with("file://");
         Ok(match remote.folder.as_ref().filter(|_| is_relative) {
@@ -179,7 +189,7 @@ impl Repo {
 }
 
 pub(crate) fn succeeded(command: &str, finished: Finished) -> Result<Finished> {
-    match refusal(&finished) {
+    match failure_reason(&finished) {
         Some(output) => Err(GitError::Failed { command: command.into(), output }),
         None => Ok(finished),
     }

@@ -15,4 +15,4 @@ pub(crate) use push::{Allowed, Pushed};
 pub(crate) use rebase::Rebased;
 pub(super) use rebase::uncommitted;
 pub(crate) use supervised::SupervisedGit;
-pub(super) use supervised::refusal;
+pub(super) use supervised::failure_reason;

@@ -32,19 +32,24 @@ impl Repo {
 
     pub(crate) fn remote_tip(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         remote: &Remote,
         branch: &str,
     ) -> Result<Option<String>> {
-        Ok(self.offer(by, remote, Some(branch))?.tip)
+        Ok(self.remote_refs(supervised, remote, Some(branch))?.tip)
     }
 
     /// Whether `commit` came to the remote from here. A push by a command leaves no record, so
     /// without one any commit that the branch has had counts.
-    pub(crate) fn has_sent(&self, remote: &Remote, ours: &Published, commit: &str) -> Result<bool> {
+    pub(crate) fn was_pushed_from_here(
+        &self,
+        remote: &Remote,
+        ours: &Published,
+        commit: &str,
+    ) -> Result<bool> {
         Ok(ours.is_at(commit)
             || ours.pushed.is_none()
                 && self.commit_named(commit).is_ok()
-                && self.was_own(remote, &ours.branch, commit)?)
+                && self.was_in_branch(remote, &ours.branch, commit)?)
     }
 }

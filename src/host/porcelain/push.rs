@@ -4,7 +4,7 @@ use std::{env, io};
 
 use super::SupervisedGit;
 use super::fetch::succeeded;
-use super::supervised::refusal;
+use super::supervised::failure_reason;
 use crate::host::git::{At, GitError, Remote, Repo, Result, disk, pushed_ref};
 
 pub(crate) struct Allowed {
@@ -29,19 +29,20 @@ struct Destination {
 impl Repo {
     pub(crate) fn push(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         remote: &Remote,
         branch: &str,
         allowed: &Allowed,
     ) -> Result<Pushed> {
         let name = format!("refs/heads/{branch}");
         let head = self.commit_named(&name)?;
-        let Destination { default_branches, tips } = self.destination(by, remote, branch)?;
-        let objection = match default_branches.is_empty() {
+        let Destination { default_branches, tips } =
+            self.destination(supervised, remote, branch)?;
+        let conflict = match default_branches.is_empty() {
             true => Some("may become"),
             false => default_branches.iter().any(|default| default == branch).then_some("is"),
         };
-        if let Some(verb) = objection.filter(|_| !allowed.default_branch) {
+        if let Some(verb) = conflict.filter(|_| !allowed.default_branch) {
             return Ok(Pushed::Refused(format!(
                 "`{branch}` {verb} the default branch of `{}`, which is pushed only with \
                  `default-branch=#true`; work on another branch",
@@ -54,7 +55,7 @@ impl Repo {
                 return Ok(Pushed::Diverged);
             }
             if !self.contains(&head, tip)? {
-                if !(allowed.rewrite && self.was_own(remote, branch, tip)?) {
+                if !(allowed.rewrite && self.was_in_branch(remote, branch, tip)?) {
                     return Ok(Pushed::Diverged);
                 }
                 lease = Some(tip.as_str());
@@ -66,8 +67,8 @@ impl Repo {
         let pushed = match tips.iter().all(|tip| tip.as_ref() == Some(&head)) {
             true => Pushed::Done,
             false => {
-                self.push_large_files(by, remote, &head)?;
-                self.send(by, remote, &name, &name, lease)?
+                self.push_large_files(supervised, remote, &head)?;
+                self.send(supervised, remote, &name, &name, lease)?
             }
         };
         if matches!(pushed, Pushed::Done) {
@@ -78,7 +79,12 @@ impl Repo {
 
     /// Git LFS does this from a hook, which in a workspace is confined and has no login. So it is done
     /// from the checkout, which has the large files, and an `.lfsconfig` that no step wrote.
-    fn push_large_files(&self, by: &SupervisedGit, remote: &Remote, commit: &str) -> Result<()> {
+    fn push_large_files(
+        &self,
+        supervised: &SupervisedGit,
+        remote: &Remote,
+        commit: &str,
+    ) -> Result<()> {
         let checkout = self.checkout();
         let hook = disk::read(&checkout.hook("pre-push")?)?.unwrap_or_default();
         if self.private.is_some() && String::from_utf8_lossy(&hook).contains("git lfs pre-push") {
@@ -86,10 +92,10 @@ impl Repo {
             let folders = [self.objects_dir(), self.git_dir().join("objects")];
             let folders = env::join_paths(folders).map_err(io::Error::other).at(self.root())?;
             let git =
-                checkout.git_towards(remote)?.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", folders);
+                checkout.git_for_remote(remote)?.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", folders);
             succeeded(
                 "lfs push",
-                self.transfer(by, git.args(["lfs", "push", &remote.target, commit]))?,
+                self.transfer(supervised, git.args(["lfs", "push", &remote.target, commit]))?,
             )?;
         }
         Ok(())
@@ -98,43 +104,53 @@ impl Repo {
     /// Deletes a remote's branch, or says why it stays.
     pub(crate) fn delete_remote_branch(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         remote: &Remote,
         branch: &str,
     ) -> Result<Option<String>> {
         const THEIRS: &str = "someone else has pushed to it";
-        let Destination { default_branches, tips } = self.destination(by, remote, branch)?;
+        let Destination { default_branches, tips } =
+            self.destination(supervised, remote, branch)?;
         let Some(tip) = tips.into_iter().flatten().next() else { return Ok(None) };
         if default_branches.iter().any(|default| default == branch) {
             return Ok(Some("it is the default branch".into()));
         }
-        if self.commit_named(&tip).is_err() || !self.was_own(remote, branch, &tip)? {
+        if self.commit_named(&tip).is_err() || !self.was_in_branch(remote, branch, &tip)? {
             return Ok(Some(THEIRS.into()));
         }
-        Ok(match self.send(by, remote, "", &format!("refs/heads/{branch}"), Some(&tip))? {
-            Pushed::Done => None,
-            // A forge may be deleting it at the same time.
-            _ if self.destination(by, remote, branch)?.tips.iter().all(Option::is_none) => None,
-            Pushed::Diverged => Some(THEIRS.into()),
-            Pushed::Refused(reason) => Some(reason),
-        })
+        Ok(
+            match self.send(supervised, remote, "", &format!("refs/heads/{branch}"), Some(&tip))? {
+                Pushed::Done => None,
+                // A forge may be deleting it at the same time.
+                _ if self
+                    .destination(supervised, remote, branch)?
+                    .tips
+                    .iter()
+                    .all(Option::is_none) =>
+                {
+                    None
+                }
+                Pushed::Diverged => Some(THEIRS.into()),
+                Pushed::Refused(reason) => Some(reason),
+            },
+        )
     }
 
     fn destination(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         remote: &Remote,
         branch: &str,
     ) -> Result<Destination> {
-        let sides = self.push_sides(remote)?;
+        let targets = self.push_targets(remote)?;
         let (mut default_branches, mut tips) = (Vec::new(), Vec::new());
-        for side in &sides {
-            let offer = self.offer(by, side, Some(branch))?;
-            default_branches.extend(offer.default_branch);
-            tips.push(offer.tip);
+        for target in &targets {
+            let remote_refs = self.remote_refs(supervised, target, Some(branch))?;
+            default_branches.extend(remote_refs.default_branch);
+            tips.push(remote_refs.tip);
         }
-        if sides.iter().all(|side| side.target != remote.target) {
-            default_branches.extend(self.offer(by, remote, None)?.default_branch);
+        if targets.iter().all(|target| target.target != remote.target) {
+            default_branches.extend(self.remote_refs(supervised, remote, None)?.default_branch);
         }
         Ok(Destination { default_branches, tips })
     }
@@ -142,17 +158,17 @@ impl Repo {
     /// With a `lease`, the remote's ref is replaced only if it is still that commit.
     fn send(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         remote: &Remote,
         from: &str,
         to: &str,
         lease: Option<&str>,
     ) -> Result<Pushed> {
-        let git = self.git_towards(remote)?.args(["push", "--porcelain", "--no-follow-tags"]);
+        let git = self.git_for_remote(remote)?.args(["push", "--porcelain", "--no-follow-tags"]);
         let git = git.args(lease.map(|tip| format!("--force-with-lease={to}:{tip}")));
         let finished =
-            self.transfer(by, git.args(["--", &remote.target, &format!("{from}:{to}")]))?;
-        let Some(output) = refusal(&finished) else { return Ok(Pushed::Done) };
+            self.transfer(supervised, git.args(["--", &remote.target, &format!("{from}:{to}")]))?;
+        let Some(output) = failure_reason(&finished) else { return Ok(Pushed::Done) };
         let is_rejected = |row: &str| row.starts_with("!\t") && row.contains("\t[rejected]");
         if finished.stdout.text.lines().any(is_rejected) {
             Ok(Pushed::Diverged)

@@ -5,8 +5,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::SupervisedGit;
-use super::supervised::refusal;
-use crate::host::git::{GitError, Name, Repo, Result, Survey, disk, records, texts, update_index};
+use super::supervised::failure_reason;
+use crate::host::git::{
+    GitError, GitStatus, Repo, RepoPath, Result, disk, records, texts, update_index,
+};
 
 /// Settings that would move other branches, or settle a conflict unseen.
 const PLAIN: &[&str] =
@@ -29,7 +31,7 @@ pub(crate) enum Rebased {
 impl Repo {
     pub(crate) fn plan_rebase(&self, onto: &str) -> Result<RebasePlan> {
         let detached = self.branch()?.is_none().then(|| GitError::Detached.to_string());
-        let obstacle = self.unsettled()?.or(detached);
+        let obstacle = self.dirty_reason()?.or(detached);
         Ok(RebasePlan {
             head: self.commit_named("HEAD")?,
             onto: self.commit_named(onto)?,
@@ -38,25 +40,25 @@ impl Repo {
     }
 
     /// Why git must not move this work tree's files now. Untracked files are git's own to protect.
-    pub(crate) fn unsettled(&self) -> Result<Option<String>> {
+    pub(crate) fn dirty_reason(&self) -> Result<Option<String>> {
         if let Some(operation) = self.operations_under_way().first() {
             return Ok(Some(format!("`git {operation}` is under way; finish or abort it first")));
         }
-        let survey = Survey::take(self.git(), &["--ignore-submodules=dirty"])?;
-        Ok(uncommitted(&texts(survey.staged.iter().chain(&survey.changed))))
+        let status = GitStatus::take(self.git(), &["--ignore-submodules=dirty"])?;
+        Ok(uncommitted(&texts(status.staged.iter().chain(&status.changed))))
     }
 
     /// `journal` outlives a crash, and what the crash left is saved to `patch` before it is undone.
     pub(crate) fn rebase(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         plan: &RebasePlan,
         mark: bool,
         journal: &Path,
         patch: &Path,
     ) -> Result<Rebased> {
         if let Some(files) = disk::load(journal)? {
-            return self.settle_on(by, plan, files);
+            return self.finish_marked_merge(supervised, plan, files);
         }
         if let Some(obstacle) = &plan.obstacle {
             let is_needless =
@@ -74,23 +76,23 @@ impl Repo {
                 &|_| true,
                 &disk::free_path(patch),
             )?;
-            self.abort(by)?;
+            self.abort(supervised)?;
         }
         if !self.contains("HEAD", &plan.onto)? {
             let options = ["--merge", "--no-autostash", "--no-autosquash", "--no-fork-point"];
             let git = self.users_git()?.with(PLAIN).args(["rebase", "--quiet"]).args(options);
-            if let Some(reason) = refusal(&by.run(git.args([&plan.onto]).job())?) {
+            if let Some(reason) = failure_reason(&supervised.run(git.args([&plan.onto]).job())?) {
                 let conflicts = texts(&self.unmerged()?);
-                self.abort(by)?;
+                self.abort(supervised)?;
                 return match conflicts.is_empty() {
                     true => Ok(Rebased::Refused(reason)),
-                    false if mark => self.mark(by, plan, conflicts, journal),
+                    false if mark => self.mark(supervised, plan, conflicts, journal),
                     false => Ok(Rebased::Conflict(conflicts)),
                 };
             }
         }
         if self.commit_named("HEAD")? != plan.head {
-            self.after_switch(by)?;
+            self.after_switch(supervised)?;
         }
         Ok(Rebased::Done)
     }
@@ -98,28 +100,28 @@ impl Repo {
     /// One merge shows all conflicts at once, where a rebase shows those of one commit.
     fn mark(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         plan: &RebasePlan,
         first: Vec<String>,
         journal: &Path,
     ) -> Result<Rebased> {
         let merge = ["merge", "--quiet", "--no-commit", "--no-ff", "--no-squash", "--no-autostash"];
         let merge = self.users_git()?.with(PLAIN).args(merge).args([&plan.onto]);
-        let reason = refusal(&by.run(merge.job())?);
+        let reason = failure_reason(&supervised.run(merge.job())?);
         let unmerged = self.unmerged()?;
         if let Some(reason) = reason.filter(|_| unmerged.is_empty()) {
-            self.abort(by)?;
+            self.abort(supervised)?;
             return Ok(Rebased::Refused(reason));
         }
         let files = if unmerged.is_empty() { first } else { texts(&unmerged) };
         disk::save(journal, &files)?;
-        self.settle_on(by, plan, files)
+        self.finish_marked_merge(supervised, plan, files)
     }
 
     /// Turns the merge into uncommitted changes on top of the newer commit.
-    fn settle_on(
+    fn finish_marked_merge(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         plan: &RebasePlan,
         files: Vec<String>,
     ) -> Result<Rebased> {
@@ -129,24 +131,24 @@ impl Repo {
             let reason = "wf: the commits became changes, with their conflicts marked";
             self.git().args(["update-ref", "-m", reason, "HEAD", &plan.onto, &plan.head]).run()?;
         }
-        self.after_switch(by)?;
+        self.after_switch(supervised)?;
         Ok(Rebased::Conflict(files))
     }
 
-    fn unmerged(&self) -> Result<Vec<Name>> {
+    fn unmerged(&self) -> Result<Vec<RepoPath>> {
         let listing =
             self.git().args(["diff-files", "--name-only", "--diff-filter=U", "-z"]).run()?;
-        Ok(records(&listing).map(Name::new).collect())
+        Ok(records(&listing).map(RepoPath::new).collect())
     }
 
-    fn abort(&self, by: &SupervisedGit) -> Result<()> {
+    fn abort(&self, supervised: &SupervisedGit) -> Result<()> {
         // A rebase leaves the marks of a cherry-pick too, and takes them along.
         let started = self.operations_under_way();
         if let Some(command) =
             ["rebase", "merge"].into_iter().find(|it| started.iter().any(|name| name == it))
         {
             let abort = self.users_git()?.args([command, "--abort"]);
-            super::fetch::succeeded(command, by.run(abort.job())?)?;
+            super::fetch::succeeded(command, supervised.run(abort.job())?)?;
         }
         Ok(())
     }

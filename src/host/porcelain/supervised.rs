@@ -23,8 +23,8 @@ pub(crate) struct SupervisedGit(mpsc::UnboundedSender<GitRequest>);
 
 impl SupervisedGit {
     pub(crate) fn new() -> (SupervisedGit, mpsc::UnboundedReceiver<GitRequest>) {
-        let (sender, errands) = mpsc::unbounded_channel();
-        (SupervisedGit(sender), errands)
+        let (sender, requests) = mpsc::unbounded_channel();
+        (SupervisedGit(sender), requests)
     }
 
     pub(crate) fn run(&self, job: Job) -> Result<Finished> {
@@ -41,19 +41,19 @@ impl SupervisedGit {
         result.blocking_recv().map_err(|_| GitError::Stopped)?
     }
 
-    pub(crate) fn pause(&self) -> Result<()> {
+    pub(crate) fn sleep_unless_stopped(&self) -> Result<()> {
         std::thread::sleep(Duration::from_millis(50));
         if self.0.is_closed() { Err(GitError::Stopped) } else { Ok(()) }
     }
 
     /// Waits until no other run is changing the refs, settings and list of work trees that all share.
-    pub(crate) fn turn(&self, repo: &Repo) -> Result<File> {
+    pub(crate) fn lock_repo(&self, repo: &Repo) -> Result<File> {
         let path = repo.shared_lock()?;
         let file = File::create(&path).at(&path)?;
         loop {
             match file.try_lock() {
                 Ok(()) => return Ok(file),
-                Err(TryLockError::WouldBlock) => self.pause()?,
+                Err(TryLockError::WouldBlock) => self.sleep_unless_stopped()?,
                 Err(TryLockError::Error(cause)) => return Err(cause).at(&path),
             }
         }
@@ -68,7 +68,7 @@ impl Repo {
         let git = NO_PROMPTS.iter().fold(git, |git, (name, value)| git.env(name, value));
         let git = git.env("LANGUAGE", "en");
         let named = ["config", "--type=path", "--get-regexp", r"^gpg\.(openpgp\.)?program$"];
-        let named = line(&self.git().args(named).ask()?);
+        let named = line(&self.git().args(named).query()?);
         let gpg = named.lines().last().and_then(|it| it.split_once(' ')).map_or("gpg", |it| it.1);
         if !matches!(gpg.rsplit('/').next(), Some("gpg" | "gpg2")) {
             return Ok(git);
@@ -85,11 +85,11 @@ impl Repo {
 }
 
 /// What a command gave as its reason, if it failed.
-pub(crate) fn refusal(Finished { exit, stdout, stderr }: &Finished) -> Option<String> {
-    let said = [stdout, stderr].map(|stream| tail(stream.text.trim(), 4000)).join("\n");
-    match said.trim() {
+pub(crate) fn failure_reason(Finished { exit, stdout, stderr }: &Finished) -> Option<String> {
+    let printed = [stdout, stderr].map(|stream| tail(stream.text.trim(), 4000)).join("\n");
+    match printed.trim() {
         _ if *exit == Exit::Code(0) => None,
         "" => Some(format!("git gave no reason, and {exit}")),
-        said => Some(said.to_owned()),
+        printed => Some(printed.to_owned()),
     }
 }

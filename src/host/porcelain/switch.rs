@@ -1,27 +1,27 @@
 //! Moving a work tree to another commit, with its submodules.
 
 use super::SupervisedGit;
-use crate::host::git::{Head, Name, OPERATIONS, Repo, Result, disk};
+use crate::host::git::{Head, OPERATIONS, Repo, RepoPath, Result, disk};
 use crate::host::workspace::Workspace;
 
 impl Workspace {
     /// Stays on its branch, which it moves to the `revision` of the checkout.
-    pub(crate) fn start_at(&self, by: &SupervisedGit, revision: &str) -> Result<()> {
+    pub(crate) fn start_at(&self, supervised: &SupervisedGit, revision: &str) -> Result<()> {
         let commit = self.repo().checkout().commit_named(revision)?;
-        self.switch(by, self.repo().branch()?.map(Name::new), commit)
+        self.switch(supervised, self.repo().branch()?.map(RepoPath::new), commit)
     }
 
     pub(crate) fn switch(
         &self,
-        by: &SupervisedGit,
-        branch: Option<Name>,
+        supervised: &SupervisedGit,
+        branch: Option<RepoPath>,
         commit: String,
     ) -> Result<()> {
         self.repo().reset_to(&Head { branch, commit: Some(commit) })?;
         for (_, inner) in self.repositories()?.into_iter().skip(1) {
-            inner.reset_to(&inner.position()?)?;
+            inner.reset_to(&inner.read_head()?)?;
         }
-        self.repo().after_switch(by)
+        self.repo().after_switch(supervised)
     }
 }
 
@@ -31,30 +31,37 @@ impl Repo {
         let marks = OPERATIONS.iter().map(|(mark, _)| *mark);
         // With the index go the bits that would keep the person's local edits.
         marks.chain(["index"]).try_for_each(|name| disk::remove(&self.git_dir().join(name)))?;
-        head.put_back(self)?;
+        head.restore(self)?;
         if head.commit.is_some() {
             self.git().args(["read-tree", "HEAD"]).run()?;
-            self.git().args(["update-index", "-q", "--refresh"]).ask()?;
+            self.git().args(["update-index", "-q", "--refresh"]).query()?;
             self.git().args(["reset", "--quiet", "--hard", "--no-recurse-submodules"]).run()?;
         }
         self.git().args(["clean", "-ffdq"]).run().map(drop)
     }
 
     /// Follows a move of `HEAD` that has changed files.
-    pub(crate) fn after_switch(&self, by: &SupervisedGit) -> Result<()> {
-        self.update_submodules(by, &["--init"])?;
+    pub(crate) fn after_switch(&self, supervised: &SupervisedGit) -> Result<()> {
+        self.update_submodules(supervised, &["--init"])?;
         Workspace::of(self).map_or(Ok(()), |workspace| workspace.adopt_submodules())?;
         self.keep_all_originals()
     }
 
     /// Left behind, a submodule would go into the next commit as a step back.
-    pub(super) fn update_submodules(&self, by: &SupervisedGit, options: &[&str]) -> Result<()> {
+    pub(super) fn update_submodules(
+        &self,
+        supervised: &SupervisedGit,
+        options: &[&str],
+    ) -> Result<()> {
         if self.root().join(".gitmodules").exists() {
             // A workspace's hooks are the outer repository's.
             let hooks: &[&str] =
                 if self.private.is_some() { &["core.hooksPath=/dev/null"] } else { &[] };
             let update = self.users_git()?.with(hooks).args(["submodule", "update", "--recursive"]);
-            super::fetch::succeeded("submodule update", self.transfer(by, update.args(options))?)?;
+            super::fetch::succeeded(
+                "submodule update",
+                self.transfer(supervised, update.args(options))?,
+            )?;
         }
         Ok(())
     }

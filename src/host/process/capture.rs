@@ -17,16 +17,16 @@ pub(super) async fn read_chunks(
 ) {
     let Some(mut stream) = stream else { return };
     let mut chunk = Vec::with_capacity(CHUNK);
-    let mut pass_on = |bytes: &[u8]| take(&secrets.map_or(bytes.into(), |it| it.mask_bytes(bytes)));
+    let mut emit = |bytes: &[u8]| take(&secrets.map_or(bytes.into(), |it| it.mask_bytes(bytes)));
     while let Ok(1..) = stream.read_buf(&mut chunk).await {
-        let settled = secrets.map_or(chunk.len(), |secrets| secrets.settled(&chunk));
-        pass_on(&chunk[..settled]);
-        chunk.drain(..settled);
+        let maskable_len = secrets.map_or(chunk.len(), |secrets| secrets.maskable_len(&chunk));
+        emit(&chunk[..maskable_len]);
+        chunk.drain(..maskable_len);
         // A child that never pauses must not hold up timeouts, signals or other jobs.
         tokio::task::yield_now().await;
     }
     if !chunk.is_empty() {
-        pass_on(&chunk);
+        emit(&chunk);
     }
 }
 

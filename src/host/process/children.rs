@@ -14,11 +14,11 @@ pub(super) struct Children {
     /// The first process of each running job.
     pub(super) leaders: BTreeSet<Pid>,
     /// Children that belong to no job: watchdogs, and any that `wf` was born with.
-    pub(super) bystanders: BTreeSet<Pid>,
+    pub(super) unrelated: BTreeSet<Pid>,
 }
 
 static CHILDREN: Mutex<Children> =
-    Mutex::new(Children { leaders: BTreeSet::new(), bystanders: BTreeSet::new() });
+    Mutex::new(Children { leaders: BTreeSet::new(), unrelated: BTreeSet::new() });
 
 pub(super) fn lock() -> MutexGuard<'static, Children> {
     CHILDREN.lock().unwrap_or_else(PoisonError::into_inner)
@@ -29,7 +29,7 @@ pub(super) fn adopt_orphans() {
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| {
         let earlier = table::all().into_iter().filter(|process| process.parent == getpid());
-        lock().bystanders.extend(earlier.map(|process| process.pid));
+        lock().unrelated.extend(earlier.map(|process| process.pid));
         // Where this is refused, marks and process groups still find all but the best hidden.
         #[cfg(target_os = "linux")]
         let _ = nix::sys::prctl::set_child_subreaper(true);
@@ -42,7 +42,7 @@ impl Children {
     pub(super) fn is_adopted(&self, process: &Process) -> bool {
         process.parent == getpid()
             && !self.leaders.contains(&process.pid)
-            && !self.bystanders.contains(&process.pid)
+            && !self.unrelated.contains(&process.pid)
             && (getsid(None) != Ok(process.session)
                 || (process.group != getpgrp() && process.group != process.pid))
     }

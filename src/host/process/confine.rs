@@ -49,7 +49,7 @@ pub(crate) fn exec_confined(words: &[OsString]) -> Result<(), String> {
 fn enter_sandbox(words: &[OsString]) -> io::Result<Option<Command>> {
     let json = env::var_os(SANDBOX_VARIABLE).unwrap_or_default();
     let sandbox: Sandbox = serde_json::from_slice(json.as_encoded_bytes())?;
-    let dir = sandbox.seen(&env::current_dir()?);
+    let dir = sandbox.visible_path(&env::current_dir()?);
     let prefix = sandbox::restrict(&sandbox)?;
     let mut words = prefix.iter().chain(words);
     let Some(program) = words.next() else { return Ok(None) };

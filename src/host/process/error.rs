@@ -47,7 +47,7 @@ impl ProcessError {
     }
 
     /// Whether the program itself is at fault, so that another try would end the same way.
-    pub(crate) fn is_about_the_program(&self) -> bool {
+    pub(crate) fn is_permanent(&self) -> bool {
         matches!(
             self,
             Self::NotFound { .. } | Self::NotExecutable { .. } | Self::NoInterpreter { .. }

@@ -56,7 +56,7 @@ pub(crate) enum Exit {
 
 impl Finished {
     /// If it failed on a path that the sandbox refuses, says so on its standard error. Gives those words.
-    pub(crate) fn advise(&mut self, sandbox: &Sandbox) -> String {
+    pub(crate) fn add_sandbox_advice(&mut self, sandbox: &Sandbox) -> String {
         let output = || {
             [&self.stdout, &self.stderr]
                 .map(|it| crate::shared::text::tail(&it.text, 16_000))

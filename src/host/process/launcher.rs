@@ -44,7 +44,7 @@ pub(super) enum Launcher {
     /// The `setsid` program.
     Session(PathBuf),
     /// With the stop signals ignored, reading the terminal fails instead.
-    Unstoppable,
+    IgnoreStopSignals,
 }
 
 impl Launcher {
@@ -52,7 +52,8 @@ impl Launcher {
         if File::open("/dev/tty").is_err() {
             return Self::Direct;
         }
-        find_program("setsid".as_ref(), Path::new("/")).map_or(Self::Unstoppable, Self::Session)
+        find_program("setsid".as_ref(), Path::new("/"))
+            .map_or(Self::IgnoreStopSignals, Self::Session)
     }
 
     /// The child leads a process group of its own, whichever way it is launched.
@@ -63,12 +64,12 @@ impl Launcher {
             Self::Direct if job.sandbox.is_none() => command(anchored(&job.program, &job.dir)),
             Self::Direct => command(wf()?),
             Self::Session(setsid) => command(setsid),
-            Self::Unstoppable => command("/bin/sh"),
+            Self::IgnoreStopSignals => command("/bin/sh"),
         };
         match self {
             Self::Direct => command.process_group(0),
             Self::Session(_) => command.arg(program()?),
-            Self::Unstoppable => {
+            Self::IgnoreStopSignals => {
                 let script = r#"trap '' TTIN TTOU; exec "$@""#;
                 command.args(["-c", script, "sh"]).arg(program()?).process_group(0)
             }
@@ -93,7 +94,7 @@ impl Launcher {
             .stdin(if job.stdin.is_some() { Stdio::piped() } else { Stdio::null() })
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        mark.put_on(&mut command);
+        mark.apply_to(&mut command);
         Ok(command)
     }
 }

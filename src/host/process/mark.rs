@@ -32,7 +32,7 @@ impl Mark {
         marks.split(',').any(|mark| mark.starts_with(&self.0))
     }
 
-    pub(super) fn put_on(&self, command: &mut Command) {
+    pub(super) fn apply_to(&self, command: &mut Command) {
         match std::env::var(VARIABLE) {
             Ok(outer) => command.env(VARIABLE, format!("{outer},{}", self.0)),
             Err(_) => command.env(VARIABLE, &self.0),

@@ -4,8 +4,8 @@
 mod capture;
 mod children;
 mod confine;
+mod descendants;
 mod error;
-mod family;
 mod job;
 mod launcher;
 mod log;

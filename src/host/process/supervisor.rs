@@ -16,7 +16,7 @@ use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
 use super::capture::{Lines, Tail, read_chunks};
-use super::family::Family;
+use super::descendants::Descendants;
 use super::launcher::Launcher;
 use super::log::Log;
 use super::mark::Mark;
@@ -41,7 +41,7 @@ pub(crate) struct Supervisor {
     /// The first process of each job that has not been cleaned up, dropped jobs included.
     leaders: RefCell<BTreeSet<Pid>>,
     /// A job ended beside another, so an orphan with no mark may have been left unclaimed.
-    may_have_strays: Cell<bool>,
+    may_have_orphans: Cell<bool>,
 }
 
 impl Supervisor {
@@ -57,7 +57,7 @@ impl Supervisor {
             watchdog: watchdog.map(|command| Watchdog::start(command, &id)).transpose()?,
             jobs_started: Cell::new(0),
             leaders: RefCell::default(),
-            may_have_strays: Cell::new(false),
+            may_have_orphans: Cell::new(false),
         })
     }
 
@@ -73,7 +73,7 @@ impl Supervisor {
             ControlFlow::Continue(())
         };
         let keep = job.keep;
-        self.run_keeping(job, [keep, keep], &mut never_stop).await
+        self.run_with_tails(job, [keep, keep], &mut never_stop).await
     }
 
     /// For a job whose output is read line by line, so that only the end of each stream is kept.
@@ -83,11 +83,11 @@ impl Supervisor {
         job: Job,
         on_line: &mut dyn FnMut(&[u8]) -> ControlFlow<()>,
     ) -> Result<Finished, ProcessError> {
-        self.run_keeping(job, [SHORT_TAIL, SHORT_TAIL], on_line).await
+        self.run_with_tails(job, [SHORT_TAIL, SHORT_TAIL], on_line).await
     }
 
     /// Like [`Self::run_until`], with the bytes to keep of standard output and standard error.
-    pub(crate) async fn run_keeping(
+    pub(crate) async fn run_with_tails(
         &self,
         mut job: Job,
         tails: [usize; 2],
@@ -109,37 +109,37 @@ impl Supervisor {
         let log = RefCell::new(Log::new(job.log.take()));
         let [mut stdout, mut stderr] = tails.map(Tail::new);
         let mut lines = Lines::new(job.keep);
-        let heard = Cell::new(began);
+        let last_output = Cell::new(began);
         let exit = {
             let mut pipes = pin!(maybe_done(join3(
                 feed(child.stdin.take(), job.stdin.take()),
                 read_chunks(child.stdout.take(), secrets, |chunk| {
                     log.borrow_mut().write(chunk);
-                    heard.set(Instant::now());
+                    last_output.set(Instant::now());
                     stdout.push(chunk);
                     lines.push(chunk, &mut on_line);
                 }),
                 read_chunks(child.stderr.take(), secrets, |chunk| {
                     log.borrow_mut().write(chunk);
-                    heard.set(Instant::now());
+                    last_output.set(Instant::now());
                     stderr.push(chunk);
                 }),
             )));
-            let quiet = silence(job.idle, &heard);
+            let quiet = idle_timeout(job.idle, &last_output);
             let waited =
                 with_background(&mut pipes, wait(&mut child, job.timeout, quiet, &stop)).await;
-            if matches!(waited, Waited::Exited(_)) {
+            if matches!(waited, WaitResult::Exited(_)) {
                 let _ = timeout(DRAIN, &mut pipes).await;
             }
-            let is_recent = matches!(waited, Waited::Exited(_)) && began.elapsed() < RECENT;
+            let is_recent = matches!(waited, WaitResult::Exited(_)) && began.elapsed() < RECENT;
             with_background(&mut pipes, self.clean_up(mark, leader, is_recent)).await;
             let last_status = child.try_wait();
             self.forget(leader);
             let _ = timeout(DRAIN, &mut pipes).await;
             match waited {
-                Waited::Exited(exit) => exit,
-                Waited::Overdue(exit) => Ok(exit),
-                Waited::Stopped => {
+                WaitResult::Exited(exit) => exit,
+                WaitResult::Overdue(exit) => Ok(exit),
+                WaitResult::Stopped => {
                     last_status.map(|status| status.map_or(Exit::Signal(9), Exit::from))
                 }
             }
@@ -153,7 +153,7 @@ impl Supervisor {
             {
                 return Err(ProcessError::new(&job, cause));
             }
-            log.borrow_mut().write(finished.advise(sandbox).as_bytes());
+            log.borrow_mut().write(finished.add_sandbox_advice(sandbox).as_bytes());
         }
         Ok(finished)
     }
@@ -161,8 +161,8 @@ impl Supervisor {
     /// Ends every descendant of every job.
     pub(crate) async fn stop_all(&self) {
         let leaders = self.leaders.borrow().clone();
-        let family = Family::new(self.mark.clone(), leaders.iter().copied());
-        shutdown::end(family.claiming_strays(true)).await;
+        let descendants = Descendants::new(self.mark.clone(), leaders.iter().copied());
+        shutdown::end(descendants.including_orphans(true)).await;
         leaders.into_iter().for_each(|leader| self.forget(leader));
     }
 
@@ -183,13 +183,13 @@ impl Supervisor {
 
     async fn clean_up(&self, mark: Mark, leader: Pid, is_recent: bool) {
         let is_alone = children::lock().leaders.len() == 1;
-        let had_company = self.may_have_strays.replace(!is_alone);
-        let mut family = Family::new(mark, [leader]).claiming_strays(is_alone);
+        let had_siblings = self.may_have_orphans.replace(!is_alone);
+        let mut descendants = Descendants::new(mark, [leader]).including_orphans(is_alone);
         // Reading the whole process table would cost more than a quick job itself.
-        let newer = (is_recent && !had_company).then(|| table::started_after(leader)).flatten();
+        let newer = (is_recent && !had_siblings).then(|| table::started_after(leader)).flatten();
         match newer {
-            Some(newer) if family.living(&newer).is_empty() => children::lock().reap(&newer),
-            _ => shutdown::end(family).await,
+            Some(newer) if descendants.living(&newer).is_empty() => children::lock().reap(&newer),
+            _ => shutdown::end(descendants).await,
         }
     }
 
@@ -202,7 +202,7 @@ impl Supervisor {
     }
 }
 
-enum Waited {
+enum WaitResult {
     Exited(io::Result<Exit>),
     Overdue(Exit),
     Stopped,
@@ -211,26 +211,26 @@ enum Waited {
 async fn wait(
     child: &mut Child,
     limit: Option<Duration>,
-    silence: impl Future<Output = ()>,
+    idle_timeout: impl Future<Output = ()>,
     stop: &Notify,
-) -> Waited {
-    let mut silence = pin!(silence);
+) -> WaitResult {
+    let mut idle_timeout = pin!(idle_timeout);
     let mut deadline = pin!(sleep(limit.unwrap_or(Duration::MAX)));
     loop {
         tokio::select! {
             biased;
-            status = child.wait() => return Waited::Exited(status.map(Exit::from)),
-            () = stop.notified() => return Waited::Stopped,
-            () = &mut deadline => return Waited::Overdue(Exit::TimedOut),
-            () = &mut silence => return Waited::Overdue(Exit::Silent),
+            status = child.wait() => return WaitResult::Exited(status.map(Exit::from)),
+            () = stop.notified() => return WaitResult::Stopped,
+            () = &mut deadline => return WaitResult::Overdue(Exit::TimedOut),
+            () = &mut idle_timeout => return WaitResult::Overdue(Exit::Silent),
             () = sleep(REAP_EVERY) => children::reap_ended_orphans(),
         }
     }
 }
 
-/// Ends once nothing has been `heard` for `idle`.
-async fn silence(idle: Option<Duration>, heard: &Cell<Instant>) {
-    while let Some(left) = idle.unwrap_or(Duration::MAX).checked_sub(heard.get().elapsed()) {
+/// Ends once nothing has been `last_output` for `idle`.
+async fn idle_timeout(idle: Option<Duration>, last_output: &Cell<Instant>) {
+    while let Some(left) = idle.unwrap_or(Duration::MAX).checked_sub(last_output.get().elapsed()) {
         sleep(left).await;
     }
 }

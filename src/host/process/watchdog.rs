@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 
 use nix::unistd::{Pid, setsid};
 
-use super::family::Family;
+use super::descendants::Descendants;
 use super::mark::Mark;
 use super::{children, shutdown};
 
@@ -21,21 +21,21 @@ impl Watchdog {
         let (reader, writer) = io::pipe()?;
         let mut children = children::lock();
         let child = command.stdin(reader).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
-        children.bystanders.insert(Pid::from_raw(child.id().cast_signed()));
+        children.unrelated.insert(Pid::from_raw(child.id().cast_signed()));
         let watchdog = Watchdog(writer);
-        watchdog.tell(format!("{supervisor}\n"));
+        watchdog.send(format!("{supervisor}\n"));
         Ok(watchdog)
     }
 
     pub(super) fn job_started(&self, leader: Pid) {
-        self.tell(format!("+{leader}\n"));
+        self.send(format!("+{leader}\n"));
     }
 
     pub(super) fn job_ended(&self, leader: Pid) {
-        self.tell(format!("-{leader}\n"));
+        self.send(format!("-{leader}\n"));
     }
 
-    fn tell(&self, line: String) {
+    fn send(&self, line: String) {
         // Losing the watchdog is no reason to stop work: a resume sweeps too.
         let _ = (&self.0).write_all(line.as_bytes());
     }
@@ -45,10 +45,10 @@ impl Watchdog {
 pub(crate) fn watch(tag: &str) {
     // Out of reach of signals sent to the terminal's or `wf`'s process group.
     let _ = setsid();
-    watch_over(tag, io::stdin().lock());
+    watch_pipe(tag, io::stdin().lock());
 }
 
-pub(super) fn watch_over(tag: &str, pipe: impl BufRead) {
+pub(super) fn watch_pipe(tag: &str, pipe: impl BufRead) {
     let mut lines = pipe.lines().map_while(Result::ok);
     let Some(supervisor) = lines.next() else { return };
     let mut leaders = HashSet::new();
@@ -60,5 +60,5 @@ pub(super) fn watch_over(tag: &str, pipe: impl BufRead) {
         }
     }
     let mark = Mark::of_run(tag).narrowed(&supervisor);
-    shutdown::end_blocking(Family::new(mark, leaders.into_iter().map(Pid::from_raw)));
+    shutdown::end_blocking(Descendants::new(mark, leaders.into_iter().map(Pid::from_raw)));
 }

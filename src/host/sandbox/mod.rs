@@ -55,7 +55,7 @@ pub(crate) struct Rules {
 
 impl Sandbox {
     /// The path under which the step knows a file of the workspace.
-    pub fn seen(&self, path: &Path) -> PathBuf {
+    pub fn visible_path(&self, path: &Path) -> PathBuf {
         let inside = |it: &Mounts| Some(it.checkout.join(path.strip_prefix(&it.workspace).ok()?));
         let seen = self.mounts.as_ref().and_then(inside);
         seen.map_or_else(|| path.to_owned(), |seen| seen.components().collect())

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::ignore_rules::IgnoreRules;
 use super::outline::outline;
 use crate::host::git::{
-    At, Change, Head, Name, Objects, Repo, Result, Stage, Survey, disk, in_parallel, records,
+    At, FileChange, GitStatus, Head, Objects, Repo, RepoPath, Result, Stage, disk, in_parallel,
+    records,
 };
 
 /// A work tree at one moment, with all that is needed to tell later what has changed.
@@ -20,23 +21,23 @@ pub(super) struct Baseline {
     pub head: Head,
     pub rules: IgnoreRules,
     /// Submodules that are checked out, and other nested repositories.
-    pub repositories: BTreeSet<Name>,
+    pub repositories: BTreeSet<RepoPath>,
     /// Submodules that are not checked out. Git does not look into their folders.
-    vacant: Vec<Name>,
+    vacant: Vec<RepoPath>,
     /// Those of them that have a folder. In a sparse checkout, some do not.
-    placeholders: Vec<Name>,
-    folders: BTreeSet<Name>,
+    placeholders: Vec<RepoPath>,
+    folders: BTreeSet<RepoPath>,
     /// What git did not record: ignored files and folders, and names that it refuses.
-    unrecorded: BTreeSet<Name>,
+    unrecorded: BTreeSet<RepoPath>,
     real_modes: bool,
     sparse: bool,
 }
 
 /// How a work tree differs from its baseline.
 pub(super) struct Drift {
-    pub changes: Vec<Change>,
+    pub changes: Vec<FileChange>,
     /// New things that no patch can hold, such as nested repositories.
-    pub foreign: BTreeSet<Name>,
+    pub foreign: BTreeSet<RepoPath>,
     pub head: Head,
 }
 
@@ -45,21 +46,21 @@ impl Baseline {
     pub fn take(repo: &Repo, index: &Path) -> Result<Baseline> {
         let real_modes = has_modes(repo)?;
         let stage = Stage::copy_of(repo, &repo.index_file())?.for_baseline(real_modes);
-        let (survey, sparse) = stage.catch_up_fully(&["--ignored=matching"])?;
-        let tree = stage.tree_after(&survey)?;
-        repo.keep_originals(&tree, survey.differing())?;
+        let (status, sparse) = stage.add_all_changes(&["--ignored=matching"])?;
+        let tree = stage.tree_after(&status)?;
+        repo.keep_originals(&tree, status.differing())?;
         disk::make_parent(index)?;
         let entries = outline(repo, &tree)?;
-        let names = entries.iter().map(|(name, _)| name).chain(&survey.ignored);
+        let names = entries.iter().map(|(name, _)| name).chain(&status.ignored);
         let mut baseline = Baseline {
             rules: IgnoreRules::copy(repo, names)?,
             tree,
-            head: survey.head,
-            repositories: survey.repositories.into_iter().collect(),
+            head: status.head,
+            repositories: status.repositories.into_iter().collect(),
             vacant: Vec::new(),
             placeholders: Vec::new(),
             folders: BTreeSet::new(),
-            unrecorded: survey.ignored.into_iter().collect(),
+            unrecorded: status.ignored.into_iter().collect(),
             real_modes,
             sparse,
         };
@@ -75,58 +76,60 @@ impl Baseline {
                 baseline.vacant.push(name);
             }
         }
-        let (unseen, copied) =
-            in_parallel(|| baseline.unseen_by_git(repo), || disk::copy_index(&stage.file(), index));
+        let (unseen, copied) = in_parallel(
+            || baseline.unreported_by_git(repo),
+            || disk::copy_index(&stage.file(), index),
+        );
         copied?;
         baseline.unrecorded.extend(unseen?);
-        baseline.unrecorded.extend(survey.untracked.iter().filter_map(Name::reserved_part));
+        baseline.unrecorded.extend(status.untracked.iter().filter_map(RepoPath::reserved_part));
         Ok(baseline)
     }
 
     /// Compares the work tree with the baseline. Files in `also` count even if they are ignored.
-    pub fn drift(&self, repo: &Repo, index: &Path, also: &BTreeSet<Name>) -> Result<Drift> {
+    pub fn drift(&self, repo: &Repo, index: &Path, also: &BTreeSet<RepoPath>) -> Result<Drift> {
         // Only in a sparse checkout is the index written to.
         let stage =
-            if self.sparse { Stage::copy_of(repo, index)? } else { Stage::view_of(repo, index)? };
+            if self.sparse { Stage::copy_of(repo, index)? } else { Stage::read_only(repo, index)? };
         let stage = stage.for_baseline(self.real_modes);
         if self.sparse {
-            stage.uncover(&stage.covers()?)?;
+            stage.clear_skip_bits(&stage.skip_bits()?)?;
         }
         let options = ["--ignored=matching", "--ignore-submodules=all"];
-        let (survey, unseen) =
-            in_parallel(|| Survey::take(stage.git(), &options), || self.unseen_by_git(repo));
-        let mut survey = survey?;
-        self.apply_old_rules(&stage, &mut survey)?;
+        let (status, unseen) =
+            in_parallel(|| GitStatus::take(stage.git(), &options), || self.unreported_by_git(repo));
+        let mut status = status?;
+        self.apply_old_rules(&stage, &mut status)?;
 
-        let installs: Vec<Name> =
-            survey.untracked.iter().filter_map(|name| self.install_marked_by(repo, name)).collect();
-        let mut foreign: BTreeSet<Name> = unseen?.into_iter().collect();
-        foreign.extend(survey.untracked.iter().filter_map(Name::reserved_part));
-        let replaced = survey.changed.iter().filter(|name| has_git(repo, name));
-        for folder in survey.repositories.iter().chain(replaced) {
+        let installs: Vec<RepoPath> =
+            status.untracked.iter().filter_map(|name| self.install_marked_by(repo, name)).collect();
+        let mut foreign: BTreeSet<RepoPath> = unseen?.into_iter().collect();
+        foreign.extend(status.untracked.iter().filter_map(RepoPath::reserved_part));
+        let replaced = status.changed.iter().filter(|name| has_git(repo, name));
+        for folder in status.repositories.iter().chain(replaced) {
             if !self.repositories.contains(folder) {
                 let whole = self.is_new(folder);
                 foreign.insert(if whole { folder.clone() } else { folder.join(".git") });
             }
         }
         // A nested repository that lost its `.git` is not a set of new files.
-        let elsewhere = |name: &Name| {
+        let elsewhere = |name: &RepoPath| {
             installs.iter().any(|install| name.is_within(install))
                 || name.folders().any(|folder| self.repositories.contains(&folder))
         };
         foreign.retain(|name| !self.unrecorded.contains(name) && !elsewhere(name));
 
-        let mut touched = survey.changed;
-        let recordable = |name: &Name| name.reserved_part().is_none() && !elsewhere(name);
-        touched.extend(survey.untracked.into_iter().filter(recordable));
+        let mut touched = status.changed;
+        let recordable = |name: &RepoPath| name.reserved_part().is_none() && !elsewhere(name);
+        touched.extend(status.untracked.into_iter().filter(recordable));
         touched.extend(also.iter().filter(|name| disk::is_file(repo.root(), name)).cloned());
         let changes = if touched.is_empty() { Vec::new() } else { self.changes(stage, &touched)? };
-        Ok(Drift { changes, foreign, head: survey.head })
+        Ok(Drift { changes, foreign, head: status.head })
     }
 
     /// How the `touched` files differ. They go into an index of their own, since writing a large one
     /// is slow. A sparse checkout needs the `whole`, for the attributes files that it lacks on disk.
-    fn changes(&self, whole: Stage, touched: &[Name]) -> Result<Vec<Change>> {
+    fn changes(&self, whole: Stage, touched: &[RepoPath]) -> Result<Vec<FileChange>> {
         let repo = whole.repo;
         let (stage, before) = if self.sparse {
             (whole, self.tree.clone())
@@ -146,43 +149,43 @@ impl Baseline {
     }
 
     /// Brings back the empty folders of submodules, without which git calls them deleted.
-    pub fn put_back_placeholders(&self, repo: &Repo) -> Result<()> {
-        let free = |name: &&Name| disk::obstacle(repo.root(), &name.join(".git")).is_none();
+    pub fn restore_placeholders(&self, repo: &Repo) -> Result<()> {
+        let free = |name: &&RepoPath| disk::obstacle(repo.root(), &name.join(".git")).is_none();
         let mut paths = self.placeholders.iter().filter(free).map(|name| repo.on_disk(name));
         paths.try_for_each(|path| fs::create_dir_all(&path).at(&path))
     }
 
     /// Makes the survey's untracked lists what they would be under the baseline's ignore rules.
-    fn apply_old_rules(&self, stage: &Stage, survey: &mut Survey) -> Result<()> {
+    fn apply_old_rules(&self, stage: &Stage, status: &mut GitStatus) -> Result<()> {
         let repo = stage.repo;
-        let ignored_now = std::mem::take(&mut survey.ignored);
-        let suspects: Vec<&Name> =
+        let ignored_now = std::mem::take(&mut status.ignored);
+        let newly_ignored: Vec<&RepoPath> =
             ignored_now.iter().filter(|name| !self.unrecorded.contains(name)).collect();
-        let ignored = self.rules.ignored(repo, &suspects)?;
-        let (folders, files): (Vec<&Name>, Vec<&Name>) = suspects
+        let ignored = self.rules.ignored(repo, &newly_ignored)?;
+        let (folders, files): (Vec<&RepoPath>, Vec<&RepoPath>) = newly_ignored
             .into_iter()
             .filter(|name| !ignored.contains(name))
             .partition(|name| disk::is_folder(repo.root(), name));
-        survey.untracked.extend(files.into_iter().cloned());
+        status.untracked.extend(files.into_iter().cloned());
         // `ls-files` takes paths only as arguments.
         for batch in folders.chunks(100) {
             let git = stage.git().args(["ls-files", "--others", "-z", "--"]);
             let listing = git.args(batch.iter().map(|name| name.path())).run()?;
-            records(&listing).for_each(|name| survey.add_untracked(name));
+            records(&listing).for_each(|name| status.add_untracked(name));
         }
-        let new: Vec<&Name> = survey.untracked.iter().chain(&survey.repositories).collect();
+        let new: Vec<&RepoPath> = status.untracked.iter().chain(&status.repositories).collect();
         let ignored = self.rules.ignored(repo, &new)?;
-        let counts = |name: &Name| !ignored.contains(name) && !self.unrecorded.contains(name);
-        survey.untracked.retain(counts);
-        survey.repositories.retain(counts);
+        let counts = |name: &RepoPath| !ignored.contains(name) && !self.unrecorded.contains(name);
+        status.untracked.retain(counts);
+        status.repositories.retain(counts);
         Ok(())
     }
 
     /// What `git status` never mentions: a `.git` in a folder that has recorded files, and the
     /// contents of submodules that are not checked out.
-    fn unseen_by_git(&self, repo: &Repo) -> Result<Vec<Name>> {
+    fn unreported_by_git(&self, repo: &Repo) -> Result<Vec<RepoPath>> {
         let nested = self.folders.iter().filter(|folder| has_git(repo, folder));
-        let mut found: Vec<Name> = nested.map(|folder| folder.join(".git")).collect();
+        let mut found: Vec<RepoPath> = nested.map(|folder| folder.join(".git")).collect();
         for folder in &self.vacant {
             match disk::stat(repo.root(), folder) {
                 Some(there) if there.is_dir() => {
@@ -197,9 +200,10 @@ impl Baseline {
 
     /// The new folder that ignores all of itself with the file `rules`, if it is hidden or marked as
     /// a tool's, as caches, virtual environments and husky's hooks are.
-    fn install_marked_by(&self, repo: &Repo, rules: &Name) -> Option<Name> {
+    fn install_marked_by(&self, repo: &Repo, rules: &RepoPath) -> Option<RepoPath> {
         let folder = rules.folders().next().filter(|_| rules.is_called(".gitignore"))?;
-        let has = |name: &Name| disk::stat(repo.root(), name).is_some_and(|found| found.is_file());
+        let has =
+            |name: &RepoPath| disk::stat(repo.root(), name).is_some_and(|found| found.is_file());
         let is_hidden = folder.path().iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
         let is_marked = ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|mark| has(&folder.join(mark)));
         (has(rules) && (is_hidden || is_marked)).then_some(())?;
@@ -208,13 +212,13 @@ impl Baseline {
     }
 
     /// Whether the baseline had nothing in `folder`, not even ignored files.
-    fn is_new(&self, folder: &Name) -> bool {
+    fn is_new(&self, folder: &RepoPath) -> bool {
         !self.folders.contains(folder)
             && !self.unrecorded.iter().chain(&self.repositories).any(|it| it.is_within(folder))
     }
 }
 
-fn has_git(repo: &Repo, folder: &Name) -> bool {
+fn has_git(repo: &Repo, folder: &RepoPath) -> bool {
     disk::stat(repo.root(), &folder.join(".git")).is_some()
 }
 

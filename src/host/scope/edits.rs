@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::watch::RepoChanges;
-use crate::host::git::{Change, Objects, Result, describe, heading};
+use crate::host::git::{FileChange, Objects, Result, describe, heading};
 
 /// In bytes, of the two versions together. Past either, a file is only named.
 const MOST_OF_A_FILE: usize = 2 << 20;
@@ -26,13 +26,13 @@ pub(crate) fn is_report(path: &str) -> bool {
     ["md", "markdown"].iter().any(|known| ending.eq_ignore_ascii_case(known))
 }
 
-pub(super) fn edits(verdicts: &[RepoChanges]) -> Result<Vec<Edit>> {
+pub(super) fn edits(all_changes: &[RepoChanges]) -> Result<Vec<Edit>> {
     let (mut edits, mut room) = (Vec::new(), MOST_OF_ALL);
-    for verdict in verdicts.iter().filter(|verdict| !verdict.within.is_empty()) {
-        let objects = Objects::open(verdict.repo)?;
-        for change in &verdict.within {
-            let name = verdict.watch.prefix.join(change.name.bytes());
-            let change = Change { name, ..change.clone() };
+    for repo_changes in all_changes.iter().filter(|repo_changes| !repo_changes.within.is_empty()) {
+        let objects = Objects::open(repo_changes.repo)?;
+        for change in &repo_changes.within {
+            let name = repo_changes.watch.prefix.join(change.name.bytes());
+            let change = FileChange { name, ..change.clone() };
             let mut edit = Edit { file: change.name.text(), diff: String::new(), report: None };
             let sides = change.old.into_iter().chain(change.new);
             let size = sides.map(|entry| objects.size(entry)).sum::<Result<usize>>()?;

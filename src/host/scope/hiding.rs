@@ -3,7 +3,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Guard, index};
-use crate::host::git::{Name, Result, disk, names};
+use crate::host::git::{RepoPath, Result, disk, names};
 use crate::shared::glob::Globs;
 
 impl Guard {
@@ -14,21 +14,21 @@ impl Guard {
             return Ok(());
         }
         // Hiding what a running agent has written would hide it from the scope check too.
-        for verdict in self.judge(&Globs::default())? {
-            for name in names(&verdict.strays) {
-                files.remove(&verdict.watch.prefix.join(name.bytes()));
+        for repo_changes in self.compare(&Globs::default())? {
+            for name in names(&repo_changes.out_of_scope) {
+                files.remove(&repo_changes.watch.prefix.join(name.bytes()));
             }
-            files.retain(|file| !verdict.foreign.iter().any(|name| file.is_within(name)));
+            files.retain(|file| !repo_changes.foreign.iter().any(|name| file.is_within(name)));
         }
-        for watch in self.note.watches.iter_mut().filter(|watch| !watch.is_lost(&self.repo)) {
+        for watch in self.state.watches.iter_mut().filter(|watch| !watch.is_lost(&self.repo)) {
             let (repo, saved) = (watch.repo(&self.repo), watch.saved_index(&self.dir));
             let tracked = index::tracked(repo, &saved, &watch.own(&files), false)?;
             watch.marked.extend(tracked);
         }
-        self.note.hidden.extend(files.iter().cloned());
+        self.state.hidden.extend(files.iter().cloned());
         self.save()?;
         for name in &files {
-            disk::relocate(&self.repo.on_disk(name), &self.vault().join(name.path()))?;
+            disk::relocate(&self.repo.on_disk(name), &self.hidden_dir().join(name.path()))?;
             disk::prune(self.repo.root(), name);
         }
         self.mark(true)
@@ -36,12 +36,12 @@ impl Guard {
 
     /// Brings hidden files back. What stands in one's place gets the suffix `.displaced`.
     pub(crate) fn unhide(&mut self) -> Result<()> {
-        if self.note.hidden.is_empty() {
+        if self.state.hidden.is_empty() {
             return Ok(());
         }
         let root = self.repo.root();
         for name in self.hidden_now() {
-            let (kept, home) = (self.vault().join(name.path()), self.repo.on_disk(&name));
+            let (kept, home) = (self.hidden_dir().join(name.path()), self.repo.on_disk(&name));
             let taken = disk::stat(root, &name).is_some() && !same_file_contents(&kept, &home);
             if let Some(obstacle) = disk::obstacle(root, &name).or(taken.then_some(name)) {
                 let obstacle = self.repo.on_disk(&obstacle);
@@ -51,14 +51,14 @@ impl Guard {
             disk::relocate(&kept, &home)?;
         }
         self.mark(false)?;
-        self.note.hidden.clear();
-        self.note.watches.iter_mut().for_each(|watch| watch.marked.clear());
+        self.state.hidden.clear();
+        self.state.watches.iter_mut().for_each(|watch| watch.marked.clear());
         self.save()
     }
 
-    pub(super) fn hidden_now(&self) -> BTreeSet<Name> {
-        let vault = self.vault();
-        self.note.hidden.iter().filter(|name| disk::is_file(&vault, name)).cloned().collect()
+    pub(super) fn hidden_now(&self) -> BTreeSet<RepoPath> {
+        let hidden_dir = self.hidden_dir();
+        self.state.hidden.iter().filter(|name| disk::is_file(&hidden_dir, name)).cloned().collect()
     }
 
     /// With the skip-worktree bit, git neither misses a file nor checks it out.
@@ -70,7 +70,7 @@ impl Guard {
         Ok(())
     }
 
-    fn vault(&self) -> PathBuf {
+    fn hidden_dir(&self) -> PathBuf {
         self.dir.join("hidden")
     }
 }

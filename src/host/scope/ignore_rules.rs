@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::host::git::{At, Git, Name, Repo, Result, disk, line, listing, records};
+use crate::host::git::{At, Git, Repo, RepoPath, Result, disk, line, listing, records};
 
 /// A copy of all that decided, at one moment, which files git ignores.
 #[derive(Serialize, Deserialize)]
 pub(super) struct IgnoreRules {
-    files: Vec<(Name, Vec<u8>)>,
+    files: Vec<(RepoPath, Vec<u8>)>,
     global: Vec<u8>,
     local: Option<Vec<u8>>,
     ignore_case: bool,
@@ -17,7 +17,7 @@ pub(super) struct IgnoreRules {
 
 impl IgnoreRules {
     /// `names` must include every `.gitignore` that is in force.
-    pub fn copy<'n>(repo: &Repo, names: impl Iterator<Item = &'n Name>) -> Result<IgnoreRules> {
+    pub fn copy<'n>(repo: &Repo, names: impl Iterator<Item = &'n RepoPath>) -> Result<IgnoreRules> {
         let mut files = Vec::new();
         for name in names.filter(|name| name.bytes().ends_with(b".gitignore")) {
             // Git does not follow a `.gitignore` that is a symlink.
@@ -25,9 +25,9 @@ impl IgnoreRules {
                 files.push((name.clone(), disk::read(&repo.on_disk(name))?.unwrap_or_default()));
             }
         }
-        let setting = |kind, key| repo.git().args(["config", "-z", kind, "--get", key]).ask();
+        let setting = |kind, key| repo.git().args(["config", "-z", kind, "--get", key]).query();
         let global = match records(&setting("--type=path", "core.excludesFile")?).next() {
-            Some(path) => Some(repo.on_disk(&Name::new(path))),
+            Some(path) => Some(repo.on_disk(&RepoPath::new(path))),
             None => default_global_file(),
         };
         Ok(IgnoreRules {
@@ -40,7 +40,7 @@ impl IgnoreRules {
     }
 
     /// Which of `names` these rules ignore. Git answers, in a repository that has only the rules.
-    pub fn ignored(&self, repo: &Repo, names: &[&Name]) -> Result<BTreeSet<Name>> {
+    pub fn ignored(&self, repo: &Repo, names: &[&RepoPath]) -> Result<BTreeSet<RepoPath>> {
         if names.is_empty() {
             return Ok(BTreeSet::new());
         }
@@ -60,8 +60,8 @@ impl IgnoreRules {
             _ = fs::create_dir_all(tree.join(name.path()));
         }
         // `check-ignore` has no literal mode; the dot keeps a leading colon from being magic.
-        let dot = Name::new(".");
-        let asked: Vec<Name> = names.iter().map(|name| dot.join(name.bytes())).collect();
+        let dot = RepoPath::new(".");
+        let asked: Vec<RepoPath> = names.iter().map(|name| dot.join(name.bytes())).collect();
         let answer = Git::new(&tree)
             .env("GIT_DIR", &git_dir)
             .env("GIT_WORK_TREE", &tree)
@@ -71,8 +71,11 @@ impl IgnoreRules {
             ])
             .args(["check-ignore", "--no-index", "-z", "--stdin"])
             .input(&listing(&asked))?
-            .ask()?;
-        Ok(records(&answer).filter_map(|name| name.strip_prefix(b"./")).map(Name::new).collect())
+            .query()?;
+        Ok(records(&answer)
+            .filter_map(|name| name.strip_prefix(b"./"))
+            .map(RepoPath::new)
+            .collect())
     }
 }
 

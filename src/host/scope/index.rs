@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::host::git::{At, GitError, Name, Repo, Result, Stage, disk, records, update_index};
+use crate::host::git::{At, GitError, Repo, RepoPath, Result, Stage, disk, records, update_index};
 
 const LOCK_TRIES: u32 = 100;
 const LOCK_PAUSE: Duration = Duration::from_millis(30);
@@ -45,20 +45,25 @@ pub(super) fn install(repo: &Repo, saved: &Path) -> Result<()> {
 pub(super) fn tracked(
     repo: &Repo,
     index: &Path,
-    names: &BTreeSet<Name>,
+    names: &BTreeSet<RepoPath>,
     skipped: bool,
-) -> Result<BTreeSet<Name>> {
+) -> Result<BTreeSet<RepoPath>> {
     if names.is_empty() {
         return Ok(BTreeSet::new());
     }
     let listing = Stage::copy_of(repo, index)?.git().args(["ls-files", "-t", "-z"]).run()?;
     let tag = if skipped { b"S " } else { b"H " };
-    let found = records(&listing).filter_map(|record| record.strip_prefix(tag)).map(Name::new);
+    let found = records(&listing).filter_map(|record| record.strip_prefix(tag)).map(RepoPath::new);
     Ok(found.filter(|name| names.contains(name)).collect())
 }
 
 /// Sets or clears the skip-worktree bit of those `names` that the file `index` tracks.
-pub(super) fn mark(repo: &Repo, index: &Path, names: &BTreeSet<Name>, skip: bool) -> Result<()> {
+pub(super) fn mark(
+    repo: &Repo,
+    index: &Path,
+    names: &BTreeSet<RepoPath>,
+    skip: bool,
+) -> Result<()> {
     let names = tracked(repo, index, names, !skip)?;
     if names.is_empty() {
         return Ok(());

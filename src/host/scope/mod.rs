@@ -15,13 +15,13 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::edits::{Edit, LONGEST_REPORT, is_report};
-use self::watch::{RepoChanges, Watch};
+use self::watch::{RepoChanges, WatchedRepo};
 use crate::host::git::{
-    At, GitError, Name, PatchFile, Repo, Result, disk, move_beside, names, texts,
+    At, GitError, PatchFile, Repo, RepoPath, Result, disk, move_to_patch_folder, names, texts,
 };
 use crate::shared::glob::Globs;
 
-const NOTE: &str = "guard.json";
+const STATE_FILE: &str = "guard.json";
 
 /// Watches a work tree while agents run in it.
 ///
@@ -29,15 +29,15 @@ const NOTE: &str = "guard.json";
 pub(crate) struct Guard {
     repo: Repo,
     dir: PathBuf,
-    note: Note,
+    state: GuardState,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Note {
+struct GuardState {
     /// The work tree, then the repositories in it, outer ones first.
-    watches: Vec<Watch>,
-    /// Files that were to be moved away. Those that are in the vault are hidden now.
-    hidden: BTreeSet<Name>,
+    watches: Vec<WatchedRepo>,
+    /// Files that were to be moved away. Those that are in the folder `hidden` are hidden now.
+    hidden: BTreeSet<RepoPath>,
 }
 
 /// What has happened in the work tree since the guard began.
@@ -47,7 +47,7 @@ pub(crate) struct Changes {
     pub within: Vec<String>,
     pub edits: Vec<Edit>,
     /// Changed files outside it, sorted.
-    pub strays: Vec<String>,
+    pub out_of_scope: Vec<String>,
     /// A sentence, if `HEAD` is on another commit or branch.
     pub head_moved: Option<String>,
 }
@@ -56,20 +56,20 @@ impl Guard {
     /// Notes the work tree, `HEAD`, the index and the ignore rules in the folder `dir`.
     pub(crate) fn begin(repo: &Repo, dir: &Path) -> Result<Guard> {
         let dir = std::path::absolute(dir).at(dir)?;
-        if dir.join(NOTE).exists() {
+        if dir.join(STATE_FILE).exists() {
             return Err(GitError::Unfinished(dir));
         }
         let mut watches = Vec::new();
-        let mut pending = vec![(Name::default(), repo.clone())];
+        let mut pending = vec![(RepoPath::default(), repo.clone())];
         while let Some((prefix, repo)) = pending.pop() {
-            let watch = Watch::begin(&repo, prefix, &dir, watches.len())?;
+            let watch = WatchedRepo::begin(&repo, prefix, &dir, watches.len())?;
             for name in &watch.baseline.repositories {
                 pending.extend(repo.nested(name).map(|it| (watch.prefix.join(name.bytes()), it)));
             }
             watches.push(watch);
         }
-        let note = Note { watches, hidden: BTreeSet::new() };
-        let guard = Guard { repo: repo.clone(), dir, note };
+        let state = GuardState { watches, hidden: BTreeSet::new() };
+        let guard = Guard { repo: repo.clone(), dir, state };
         guard.save()?;
         Ok(guard)
     }
@@ -77,13 +77,13 @@ impl Guard {
     /// The guard that a killed process left in `dir`, if there is one.
     pub(crate) fn reopen(repo: &Repo, dir: &Path) -> Result<Option<Guard>> {
         let dir = std::path::absolute(dir).at(dir)?;
-        Ok(disk::load(&dir.join(NOTE))?.map(|note| Guard { repo: repo.clone(), dir, note }))
+        Ok(disk::load(&dir.join(STATE_FILE))?.map(|state| Guard { repo: repo.clone(), dir, state }))
     }
 
     /// Sorts what has changed by the scope `writes`, and changes nothing.
     #[cfg(test)]
     pub(crate) fn inspect(&self, writes: &Globs) -> Result<Changes> {
-        summary(&self.judge(writes)?)
+        summary(&self.compare(writes)?)
     }
 
     /// Saves what has changed outside `writes` to `patch` and undoes it. `HEAD` and the index go
@@ -92,78 +92,81 @@ impl Guard {
         let root = self.repo.root();
         let mut cleared = BTreeSet::new();
         // Git sees what a nested repository covered only once it is gone, so look again.
-        let verdicts = loop {
-            let verdicts = self.judge(writes)?;
+        let all_changes = loop {
+            let all_changes = self.compare(writes)?;
             let known = cleared.len();
-            for verdict in &verdicts {
-                for name in verdict.foreign.iter().filter(|it| cleared.insert((*it).clone())) {
+            for repo_changes in &all_changes {
+                for name in repo_changes.foreign.iter().filter(|it| cleared.insert((*it).clone())) {
                     if disk::stat(root, name).is_some() {
-                        move_beside(patch, root, name)?;
+                        move_to_patch_folder(patch, root, name)?;
                         disk::prune(root, name);
                     }
                 }
-                if verdict.lost && cleared.insert(verdict.watch.prefix.clone()) {
-                    verdict.watch.reattach(root, patch)?;
+                if repo_changes.lost && cleared.insert(repo_changes.watch.prefix.clone()) {
+                    repo_changes.watch.reattach(root, patch)?;
                 }
             }
             if cleared.len() == known {
-                break verdicts;
+                break all_changes;
             }
         };
-        if verdicts.iter().any(|verdict| !verdict.strays.is_empty()) {
+        if all_changes.iter().any(|repo_changes| !repo_changes.out_of_scope.is_empty()) {
             let file = PatchFile::new(patch)?;
-            for RepoChanges { watch, repo, strays, .. } in &verdicts {
-                file.add(repo, &watch.prefix, strays)?;
+            for RepoChanges { watch, repo, out_of_scope, .. } in &all_changes {
+                file.add(repo, &watch.prefix, out_of_scope)?;
             }
             file.keep()?;
         }
-        for verdict in verdicts.iter().filter(|verdict| !verdict.lost) {
-            let prefix = &verdict.watch.prefix;
-            verdict.put_back(&self.dir, &|name| {
-                move_beside(patch, root, &prefix.join(name.bytes()))
+        for repo_changes in all_changes.iter().filter(|repo_changes| !repo_changes.lost) {
+            let prefix = &repo_changes.watch.prefix;
+            repo_changes.restore(&self.dir, &|name| {
+                move_to_patch_folder(patch, root, &prefix.join(name.bytes()))
             })?;
         }
-        let mut changes = summary(&verdicts)?;
-        changes.strays.extend(texts(&cleared));
-        changes.strays.sort();
-        changes.strays.dedup();
+        let mut changes = summary(&all_changes)?;
+        changes.out_of_scope.extend(texts(&cleared));
+        changes.out_of_scope.sort();
+        changes.out_of_scope.dedup();
         Ok(changes)
     }
 
     /// Brings hidden files back and removes the guard's folder.
     pub(crate) fn end(mut self) -> Result<()> {
         self.unhide()?;
-        disk::remove(&self.dir.join(NOTE))?;
+        disk::remove(&self.dir.join(STATE_FILE))?;
         disk::remove(&self.dir)
     }
 
-    fn judge(&self, writes: &Globs) -> Result<Vec<RepoChanges<'_>>> {
+    fn compare(&self, writes: &Globs) -> Result<Vec<RepoChanges<'_>>> {
         let hidden = self.hidden_now();
-        let watches = self.note.watches.iter();
-        watches.map(|watch| watch.judge(&self.repo, &self.dir, writes, &hidden)).collect()
+        let watches = self.state.watches.iter();
+        watches.map(|watch| watch.compare(&self.repo, &self.dir, writes, &hidden)).collect()
     }
 
     /// The watched repositories that are still there.
-    fn attached(&self) -> impl Iterator<Item = (&Watch, &Repo)> {
-        let watches = self.note.watches.iter().filter(|watch| !watch.is_lost(&self.repo));
+    fn attached(&self) -> impl Iterator<Item = (&WatchedRepo, &Repo)> {
+        let watches = self.state.watches.iter().filter(|watch| !watch.is_lost(&self.repo));
         watches.map(|watch| (watch, watch.repo(&self.repo)))
     }
 
     fn save(&self) -> Result<()> {
-        disk::save(&self.dir.join(NOTE), &self.note)
+        disk::save(&self.dir.join(STATE_FILE), &self.state)
     }
 }
 
-fn summary(verdicts: &[RepoChanges]) -> Result<Changes> {
-    let (mut within, mut strays, mut moves) = (Vec::new(), Vec::new(), Vec::new());
-    for verdict in verdicts {
-        let prefix = &verdict.watch.prefix;
-        within.extend(names(&verdict.within).map(|name| prefix.join(name.bytes())));
-        strays.extend(names(&verdict.strays).map(|name| prefix.join(name.bytes())));
-        strays.extend(verdict.foreign.iter().chain(verdict.lost.then_some(prefix)).cloned());
-        moves.extend(verdict.head_moved.as_deref());
+fn summary(all_changes: &[RepoChanges]) -> Result<Changes> {
+    let (mut within, mut out_of_scope, mut head_moves) = (Vec::new(), Vec::new(), Vec::new());
+    for repo_changes in all_changes {
+        let prefix = &repo_changes.watch.prefix;
+        within.extend(names(&repo_changes.within).map(|name| prefix.join(name.bytes())));
+        out_of_scope
+            .extend(names(&repo_changes.out_of_scope).map(|name| prefix.join(name.bytes())));
+        out_of_scope.extend(
+            repo_changes.foreign.iter().chain(repo_changes.lost.then_some(prefix)).cloned(),
+        );
+        head_moves.extend(repo_changes.head_moved.as_deref());
     }
-    let head_moved = (!moves.is_empty()).then(|| moves.join(" "));
-    let edits = edits::edits(verdicts)?;
-    Ok(Changes { within: texts(&within), edits, strays: texts(&strays), head_moved })
+    let head_moved = (!head_moves.is_empty()).then(|| head_moves.join(" "));
+    let edits = edits::edits(all_changes)?;
+    Ok(Changes { within: texts(&within), edits, out_of_scope: texts(&out_of_scope), head_moved })
 }

@@ -6,17 +6,17 @@ use std::collections::hash_map::Entry::{Occupied, Vacant};
 use git2::Oid;
 use rustc_hash::FxHashMap;
 
-use crate::host::git::{Entry, Name, Objects, Repo, Result, walk};
+use crate::host::git::{Objects, Repo, RepoPath, Result, TreeEntry, walk};
 
 thread_local! {
     /// By the folder's id, which stands for its contents. From one step to the next, few are new.
-    static READ: RefCell<FxHashMap<Oid, Vec<(Name, Entry)>>> = RefCell::default();
+    static READ: RefCell<FxHashMap<Oid, Vec<(RepoPath, TreeEntry)>>> = RefCell::default();
 }
 
 /// In no particular order.
-pub(super) fn outline(repo: &Repo, tree: &str) -> Result<Vec<(Name, Entry)>> {
+pub(super) fn outline(repo: &Repo, tree: &str) -> Result<Vec<(RepoPath, TreeEntry)>> {
     let objects = Objects::open(repo)?;
-    let is_wanted = |name: &[u8], entry: Entry| {
+    let is_wanted = |name: &[u8], entry: TreeEntry| {
         entry.is_folder() || entry.is_submodule() || name.ends_with(b".gitignore")
     };
     READ.with_borrow_mut(|read| {

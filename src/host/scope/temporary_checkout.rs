@@ -6,9 +6,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
-use crate::host::git::{Change, GitError, Name, Repo, Result, disk, move_beside, split_for_undo};
+use crate::host::git::{
+    FileChange, GitError, Repo, RepoPath, Result, disk, move_to_patch_folder, split_for_undo,
+};
 
-const NOTE: &str = "detour.json";
+const STATE_FILE: &str = "detour.json";
 const INDEX: &str = "detour.index";
 
 /// The way back.
@@ -16,13 +18,13 @@ const INDEX: &str = "detour.index";
 struct TemporaryCheckout {
     baseline: Baseline,
     /// Each file that was switched, with the blob that took its place.
-    shown: BTreeSet<(Name, Option<String>)>,
+    shown: BTreeSet<(RepoPath, Option<String>)>,
 }
 
 impl Repo {
     /// Makes the work tree the snapshot `tree` until [`Repo::end_temporary_checkout`]. Ignored files stay.
     pub(crate) fn begin_temporary_checkout(&self, tree: &str, journal: &Path) -> Result<()> {
-        if journal.join(NOTE).exists() {
+        if journal.join(STATE_FILE).exists() {
             return Err(GitError::Unfinished(journal.to_owned()));
         }
         let mut changes = self.changes(tree, &self.snapshot()?, &|_| true)?;
@@ -35,7 +37,7 @@ impl Repo {
             .iter()
             .map(|it| (it.name.clone(), it.old.map(|entry| entry.id.to_string())))
             .collect();
-        disk::save(&journal.join(NOTE), &TemporaryCheckout { baseline, shown })?;
+        disk::save(&journal.join(STATE_FILE), &TemporaryCheckout { baseline, shown })?;
         self.undo(&changes, &|_| Ok(()))
     }
 
@@ -49,30 +51,34 @@ impl Repo {
         patch: &Path,
         after_crash: bool,
     ) -> Result<bool> {
-        let Some(TemporaryCheckout { baseline, shown }) = disk::load(&journal.join(NOTE))? else {
+        let Some(TemporaryCheckout { baseline, shown }) = disk::load(&journal.join(STATE_FILE))?
+        else {
             return Ok(false);
         };
-        let switched: BTreeSet<Name> = shown.iter().map(|(name, _)| name.clone()).collect();
+        let switched: BTreeSet<RepoPath> = shown.iter().map(|(name, _)| name.clone()).collect();
         let drift = baseline.drift(self, &journal.join(INDEX), &switched)?;
         let (changes, _) =
             split_for_undo(drift.changes, |it| !after_crash || switched.contains(&it.name));
-        let is_news = |change: &Change| {
+        let is_edit = |change: &FileChange| {
             !shown.contains(&(change.name.clone(), change.new.map(|entry| entry.id.to_string())))
         };
         // The switch itself stays out of the patch, so that applying it brings back only the edits.
-        let (news, switch) = split_for_undo(changes, is_news);
+        let (edits, switch) = split_for_undo(changes, is_edit);
         if !after_crash {
-            drift.foreign.iter().try_for_each(|name| move_beside(patch, self.root(), name))?;
+            drift
+                .foreign
+                .iter()
+                .try_for_each(|name| move_to_patch_folder(patch, self.root(), name))?;
         }
-        self.save_and_undo(&news, patch)?;
-        self.undo(&switch, &|name| move_beside(patch, self.root(), name))?;
+        self.save_and_undo(&edits, patch)?;
+        self.undo(&switch, &|name| move_to_patch_folder(patch, self.root(), name))?;
         if !after_crash {
-            baseline.put_back_placeholders(self)?;
+            baseline.restore_placeholders(self)?;
         }
-        disk::remove(&journal.join(NOTE))?;
+        disk::remove(&journal.join(STATE_FILE))?;
         disk::remove(&journal.join(INDEX))?;
         // It stays if the caller keeps other files there.
         _ = std::fs::remove_dir(journal);
-        Ok(!news.is_empty())
+        Ok(!edits.is_empty())
     }
 }

@@ -6,18 +6,19 @@ use serde::{Deserialize, Serialize};
 use super::baseline::Baseline;
 use super::index;
 use crate::host::git::{
-    Change, Entry, Name, Objects, Repo, Result, disk, move_beside, split_for_undo,
+    FileChange, Objects, Repo, RepoPath, Result, TreeEntry, disk, move_to_patch_folder,
+    split_for_undo,
 };
 use crate::shared::glob::Globs;
 
 /// What a guard knows of one repository: the work tree's own, or one nested in it.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Watch {
+pub(super) struct WatchedRepo {
     /// Where its root is in the work tree.
-    pub prefix: Name,
+    pub prefix: RepoPath,
     pub baseline: Baseline,
     /// Entries of the user's index that hiding has marked skip-worktree.
-    pub marked: BTreeSet<Name>,
+    pub marked: BTreeSet<RepoPath>,
     number: usize,
     nested: Option<Repo>,
     /// The contents of a nested `.git` that is a file.
@@ -27,21 +28,21 @@ pub(super) struct Watch {
 
 /// What has happened in one repository.
 pub(super) struct RepoChanges<'a> {
-    pub watch: &'a Watch,
+    pub watch: &'a WatchedRepo,
     pub repo: &'a Repo,
-    pub within: Vec<Change>,
-    pub strays: Vec<Change>,
+    pub within: Vec<FileChange>,
+    pub out_of_scope: Vec<FileChange>,
     /// Strays that no patch can hold, named from the root of the whole work tree.
-    pub foreign: Vec<Name>,
+    pub foreign: Vec<RepoPath>,
     /// The nested repository is gone, so nothing more is known.
     pub lost: bool,
     pub head_moved: Option<String>,
 }
 
-impl Watch {
-    pub fn begin(repo: &Repo, prefix: Name, dir: &Path, number: usize) -> Result<Watch> {
+impl WatchedRepo {
+    pub fn begin(repo: &Repo, prefix: RepoPath, dir: &Path, number: usize) -> Result<WatchedRepo> {
         let nested = !prefix.is_root();
-        let watch = Watch {
+        let watch = WatchedRepo {
             baseline: Baseline::take(repo, &baseline_index(dir, number))?,
             prefix,
             marked: BTreeSet::new(),
@@ -75,36 +76,37 @@ impl Watch {
         let Some(contents) = &self.git_file else { return Ok(()) };
         let name = self.prefix.join(".git");
         if let Some(obstacle) = disk::obstacle(root, &name) {
-            move_beside(patch, root, &obstacle)?;
+            move_to_patch_folder(patch, root, &obstacle)?;
         }
         disk::write(&root.join(name.path()), contents)
     }
 
-    pub fn judge<'a>(
+    pub fn compare<'a>(
         &'a self,
         outermost: &'a Repo,
         dir: &Path,
         writes: &Globs,
-        hidden: &BTreeSet<Name>,
+        hidden: &BTreeSet<RepoPath>,
     ) -> Result<RepoChanges<'a>> {
         let repo = self.repo(outermost);
-        let mut verdict = RepoChanges {
+        let mut repo_changes = RepoChanges {
             watch: self,
             repo,
             within: Vec::new(),
-            strays: Vec::new(),
+            out_of_scope: Vec::new(),
             foreign: Vec::new(),
             lost: self.is_lost(outermost),
             head_moved: None,
         };
-        if verdict.lost {
-            return Ok(verdict);
+        if repo_changes.lost {
+            return Ok(repo_changes);
         }
         let hidden = self.own(hidden);
         let drift = self.baseline.drift(repo, &baseline_index(dir, self.number), &hidden)?;
         let changes = self.without_hidden(repo, drift.changes, &hidden)?;
-        let hidden_folders: BTreeSet<Name> = hidden.iter().flat_map(Name::folders).collect();
-        (verdict.strays, verdict.within) = split_for_undo(changes, |change| {
+        let hidden_folders: BTreeSet<RepoPath> =
+            hidden.iter().flat_map(RepoPath::folders).collect();
+        (repo_changes.out_of_scope, repo_changes.within) = split_for_undo(changes, |change| {
             let name = &change.name;
             let full = self.prefix.join(name.bytes());
             !writes.matches(&full.text())
@@ -113,20 +115,21 @@ impl Watch {
                 || hidden.contains(name)
                 || hidden_folders.contains(name)
                 || name.folders().any(|folder| hidden.contains(&folder))
-                || change.new.is_some_and(Entry::is_symlink)
+                || change.new.is_some_and(TreeEntry::is_symlink)
                     && outermost.locate(full.path()).is_err()
         });
-        verdict.foreign = drift.foreign.iter().map(|it| self.prefix.join(it.bytes())).collect();
+        repo_changes.foreign =
+            drift.foreign.iter().map(|it| self.prefix.join(it.bytes())).collect();
         if drift.head != self.baseline.head {
             let place = self.nested.as_ref().map(|_| format!(" of {}", self.prefix.text()));
             let (place, from, to) = (place.unwrap_or_default(), &self.baseline.head, drift.head);
-            verdict.head_moved = Some(format!("HEAD{place} moved from {from} to {to}."));
+            repo_changes.head_moved = Some(format!("HEAD{place} moved from {from} to {to}."));
         }
-        Ok(verdict)
+        Ok(repo_changes)
     }
 
     /// Those of `names` that belong to this repository, relative to its root.
-    pub fn own(&self, names: &BTreeSet<Name>) -> BTreeSet<Name> {
+    pub fn own(&self, names: &BTreeSet<RepoPath>) -> BTreeSet<RepoPath> {
         let inner = &self.baseline.repositories;
         let names = names.iter().filter_map(|name| name.relative_to(&self.prefix));
         names.filter(|name| !name.folders().any(|folder| inner.contains(&folder))).collect()
@@ -137,13 +140,13 @@ impl Watch {
     fn without_hidden(
         &self,
         repo: &Repo,
-        mut changes: Vec<Change>,
-        hidden: &BTreeSet<Name>,
-    ) -> Result<Vec<Change>> {
+        mut changes: Vec<FileChange>,
+        hidden: &BTreeSet<RepoPath>,
+    ) -> Result<Vec<FileChange>> {
         for name in hidden.iter().filter(|name| disk::is_file(repo.root(), name)) {
             if !changes.iter().any(|change| change.name == *name) {
                 let new = Objects::open(repo)?.entry(&self.baseline.tree, name)?;
-                changes.push(Change { name: name.clone(), old: None, new });
+                changes.push(FileChange { name: name.clone(), old: None, new });
             }
         }
         for change in changes.iter_mut().filter(|change| hidden.contains(&change.name)) {
@@ -156,10 +159,10 @@ impl Watch {
 
 impl RepoChanges<'_> {
     /// Undoes the strays, and all that was done to git's own state.
-    pub fn put_back(&self, dir: &Path, make_room: &dyn Fn(&Name) -> Result<()>) -> Result<()> {
+    pub fn restore(&self, dir: &Path, make_room: &dyn Fn(&RepoPath) -> Result<()>) -> Result<()> {
         let RepoChanges { watch, repo, .. } = self;
-        if !self.strays.is_empty() {
-            repo.undo(&self.strays, make_room)?;
+        if !self.out_of_scope.is_empty() {
+            repo.undo(&self.out_of_scope, make_room)?;
         }
         for operation in repo.operations_under_way() {
             if !watch.operations.contains(&operation) {
@@ -167,9 +170,9 @@ impl RepoChanges<'_> {
             }
         }
         if self.head_moved.is_some() {
-            watch.baseline.head.put_back(repo)?;
+            watch.baseline.head.restore(repo)?;
         }
-        watch.baseline.put_back_placeholders(repo)?;
+        watch.baseline.restore_placeholders(repo)?;
         index::install(repo, &watch.saved_index(dir))
     }
 }

@@ -16,11 +16,11 @@ fn with_hook(hook: &str, script: &str) -> Fixture {
 
 /// Commits, with this thread in the supervisor's place.
 fn try_commit(f: &Fixture, wanted: &(dyn Fn(&str) -> bool + Sync)) -> Result<Commit, GitError> {
-    let (by, mut errands) = SupervisedGit::new();
+    let (supervised, mut requests) = SupervisedGit::new();
     let repo = &f.repo;
     std::thread::scope(|scope| {
-        let commit = scope.spawn(move || repo.commit(&by, "# Subject", wanted));
-        while let Some((job, _, result)) = errands.blocking_recv() {
+        let commit = scope.spawn(move || repo.commit(&supervised, "# Subject", wanted));
+        while let Some((job, _, result)) = requests.blocking_recv() {
             let mut stdin = tempfile::tempfile().unwrap();
             stdin.write_all(&job.stdin.unwrap()).and(stdin.rewind()).unwrap();
             let mut command = Command::new(job.program);

@@ -30,7 +30,7 @@ fn hidden_files_are_not_missed_by_git_and_come_back_as_they_were() {
 fn writing_at_a_hidden_path_is_a_stray_even_in_scope() {
     let (f, before, mut guard) = hiding();
     f.sh(r"mkdir docs; printf 'd\nedit\n' > docs/d; echo x > docs/new; echo x > docs/.env");
-    assert_eq!(enforce(&f, &mut guard).strays, ["docs/.env", "docs/d", "docs/new"]);
+    assert_eq!(enforce(&f, &mut guard).out_of_scope, ["docs/.env", "docs/d", "docs/new"]);
     assert!(!f.has("docs"));
     guard.end().unwrap();
     assert_eq!(f.state(), before);
@@ -70,7 +70,7 @@ fn a_stray_is_not_hidden_from_the_check_by_a_later_agent() {
     let mut guard = f.guard();
     f.sh("touch docs/stray");
     guard.hide(&Globs::new(["docs/**"])).unwrap();
-    assert_eq!(guard.inspect(&Globs::default()).unwrap().strays, ["docs/stray"]);
+    assert_eq!(guard.inspect(&Globs::default()).unwrap().out_of_scope, ["docs/stray"]);
 }
 
 #[test]

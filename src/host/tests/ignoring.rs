@@ -14,10 +14,10 @@ fn new_ignore_rules_hide_no_stray() {
             &["docs/.gitignore", "docs/CACHEDIR.TAG"],
         ),
     ];
-    for (script, strays) in cases {
+    for (script, out_of_scope) in cases {
         let f = Fixture::new("");
-        assert_eq!(f.step(&[".gitignore"], script).strays, *strays, "{script}");
-        assert!(!strays.iter().any(|name| f.has(name)), "{script}");
+        assert_eq!(f.step(&[".gitignore"], script).out_of_scope, *out_of_scope, "{script}");
+        assert!(!out_of_scope.iter().any(|name| f.has(name)), "{script}");
     }
 }
 
@@ -25,7 +25,7 @@ fn new_ignore_rules_hide_no_stray() {
 fn an_untracked_file_is_still_watched_once_the_agent_ignores_it() {
     let f = Fixture::new("echo mine > notes");
     let changes = f.step(&[".gitignore"], "echo notes >> .gitignore; echo x > notes");
-    assert_eq!(changes.strays, ["notes"]);
+    assert_eq!(changes.out_of_scope, ["notes"]);
     assert_eq!(f.read("notes"), "mine\n");
 }
 
@@ -41,7 +41,7 @@ fn what_was_ignored_is_left_alone_when_the_agent_unignores_it() {
         "rm .gitignore .git/info/exclude ../rules; touch target/new own/y src/.env local global
          git add .",
     );
-    assert_eq!(changes.strays, [".gitignore"]);
+    assert_eq!(changes.out_of_scope, [".gitignore"]);
     for name in ["target/old", "target/new", ".env", "src/.env", "own/y", "local", "global"] {
         assert!(f.has(name), "{name}");
     }
@@ -52,7 +52,7 @@ fn exceptions_in_the_old_rules_count() {
     let f = Fixture::new(r"printf 'out/*\n!out/kept\n' >> .gitignore");
     let changes =
         f.step(&[".gitignore"], "echo out >> .gitignore; mkdir out; touch out/a out/kept");
-    assert_eq!(changes.strays, ["out/kept"]);
+    assert_eq!(changes.out_of_scope, ["out/kept"]);
 }
 
 #[test]

@@ -82,7 +82,7 @@ impl Fixture {
         self.sh(script);
         let changes = guard.enforce(&Globs::new(scope), &self.sibling("patch")).unwrap();
         let left = guard.inspect(&Globs::new(scope)).unwrap();
-        assert_eq!(left, Changes { strays: Vec::new(), head_moved: None, ..changes.clone() });
+        assert_eq!(left, Changes { out_of_scope: Vec::new(), head_moved: None, ..changes.clone() });
         guard.end().unwrap();
         changes
     }

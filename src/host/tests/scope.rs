@@ -26,14 +26,14 @@ fn every_kind_of_stray_is_found_undone_and_saved() {
         ("ln -s ../../out src/link", &["src/link"]),
         ("ln -s ../.git/config src/link", &["src/link"]),
     ];
-    for (script, strays) in cases {
+    for (script, out_of_scope) in cases {
         let f = Fixture::new("");
         let before = f.state();
         let mut guard = f.guard();
         f.sh(script);
         let (after, scope) = (f.contents(), Globs::new(["src/**"]));
         let seen = guard.inspect(&scope).unwrap();
-        assert_eq!(seen.strays, *strays, "{script}");
+        assert_eq!(seen.out_of_scope, *out_of_scope, "{script}");
         assert_eq!(f.contents(), after, "{script}");
         assert_eq!(guard.enforce(&scope, &f.sibling("patch")).unwrap(), seen, "{script}");
         assert_eq!(f.state(), before, "{script}");
@@ -47,7 +47,10 @@ fn odd_names_are_strays_like_any_other() {
     let f = Fixture::new("");
     let (before, mut guard) = (f.state(), f.guard());
     ODD_NAMES.iter().for_each(|name| f.write(name, "x"));
-    assert_eq!(guard.enforce(&Globs::default(), &f.sibling("patch")).unwrap().strays, ODD_NAMES);
+    assert_eq!(
+        guard.enforce(&Globs::default(), &f.sibling("patch")).unwrap().out_of_scope,
+        ODD_NAMES
+    );
     assert_eq!(f.state(), before);
 }
 
@@ -56,7 +59,7 @@ fn odd_names_are_strays_like_any_other() {
 fn names_that_are_not_utf8_are_told_apart() {
     let f = Fixture::new(r#"echo mine > "$(printf 'x\376')""#);
     let before = f.state();
-    assert_eq!(f.step(&[], r#"echo stray > "$(printf 'x\377')""#).strays, ["x\u{fffd}"]);
+    assert_eq!(f.step(&[], r#"echo stray > "$(printf 'x\377')""#).out_of_scope, ["x\u{fffd}"]);
     assert_eq!(f.state(), before);
 }
 
@@ -77,7 +80,7 @@ fn committed_edits_in_scope_become_plain_changes() {
         "git checkout -qb side; echo 1 > src/a; ln -s a src/l; git add .; git commit -qm x";
     let changes = f.step(&["src/**"], script);
     assert_eq!(changes.within, ["src/a", "src/l"]);
-    assert!(changes.strays.is_empty());
+    assert!(changes.out_of_scope.is_empty());
     let sentence = changes.head_moved.unwrap();
     assert!(sentence.contains("from branch main") && sentence.contains("to branch side"));
     assert_eq!(f.sh("git status -sb"), "## main\n M src/a\n?? src/l\n");
@@ -88,7 +91,7 @@ fn uncommitted_work_comes_back_after_a_reset_a_stash_or_a_clean() {
     for script in ["git reset -q --hard; git clean -qf", "git stash -qu"] {
         let f = Fixture::new("echo staged > README; git add README; echo more >> README; touch n");
         let before = f.state();
-        assert_eq!(f.step(&[], script).strays, ["README", "n"]);
+        assert_eq!(f.step(&[], script).out_of_scope, ["README", "n"]);
         assert_eq!(f.sh("git show :README"), "staged\n");
         assert_eq!(f.state(), before, "{script}");
     }
@@ -110,7 +113,7 @@ fn a_merge_that_the_agent_left_is_ended() {
          echo on main > README; git commit -qam m",
     );
     let before = f.state();
-    assert_eq!(f.step(&[], "git merge side || true").strays, ["README"]);
+    assert_eq!(f.step(&[], "git merge side || true").out_of_scope, ["README"]);
     assert_eq!(f.state(), before);
     assert!(!f.has(".git/MERGE_HEAD"));
 }
@@ -141,5 +144,5 @@ fn a_guard_is_reopened_after_a_crash_and_never_overwritten() {
     f.sh("touch stray");
     assert!(matches!(Guard::begin(&f.repo, &dir), Err(GitError::Unfinished(_))));
     let guard = Guard::reopen(&f.repo, &dir).unwrap().unwrap();
-    assert_eq!(guard.inspect(&Globs::default()).unwrap().strays, ["stray"]);
+    assert_eq!(guard.inspect(&Globs::default()).unwrap().out_of_scope, ["stray"]);
 }

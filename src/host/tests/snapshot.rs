@@ -35,7 +35,7 @@ fn sparse_checkouts_and_split_indexes_are_read_whole() {
         let f = Fixture::new(setup);
         assert!(changed(&f).is_empty(), "{setup}");
         let script = "mkdir -p docs; echo x > docs/d; echo x > docs/new";
-        assert_eq!(f.step(&[], script).strays, ["docs/d", "docs/new"], "{setup}");
+        assert_eq!(f.step(&[], script).out_of_scope, ["docs/d", "docs/new"], "{setup}");
         f.sh(script);
         assert_eq!(changed(&f), ["docs/d", "docs/new"], "{setup}");
     }

@@ -9,7 +9,7 @@ use std::thread;
 use regex::bytes::Regex;
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT, utimensat};
 
-use crate::host::git::{At, Name, Result};
+use crate::host::git::{At, RepoPath, Result};
 use crate::host::sandbox::state_folder;
 
 /// Folders in which installers write the project's absolute path into scripts and pointers.
@@ -42,10 +42,10 @@ impl<'a> Copier<'a> {
     }
 
     /// Their folders must be there.
-    pub fn files(&self, names: &[Name]) -> Result<()> {
+    pub fn files(&self, names: &[RepoPath]) -> Result<()> {
         let threads = thread::available_parallelism().map_or(1, usize::from).min(8);
         thread::scope(|scope| {
-            let copy = |share: &'_ [Name]| share.iter().try_for_each(|name| self.file(name));
+            let copy = |share: &'_ [RepoPath]| share.iter().try_for_each(|name| self.file(name));
             let shares = names.chunks(names.len().div_ceil(threads).max(64));
             let copies: Vec<_> = shares.map(|share| scope.spawn(move || copy(share))).collect();
             copies.into_iter().try_for_each(|thread| {
@@ -55,14 +55,14 @@ impl<'a> Copier<'a> {
     }
 
     /// Copies what is at and below `name`, as far as `is_wanted` lets it.
-    pub fn tree(&self, name: &Name, is_wanted: &dyn Fn(&Name) -> bool) -> Result<()> {
+    pub fn tree(&self, name: &RepoPath, is_wanted: &dyn Fn(&RepoPath) -> bool) -> Result<()> {
         let mut files = Vec::new();
         let mut walk =
             walkdir::WalkDir::new(self.from.join(name.path())).follow_root_links(false).into_iter();
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
             let inside = entry.path().strip_prefix(self.from).unwrap_or(entry.path());
-            let (name, place) = (Name::of_path(inside), self.to.join(inside));
+            let (name, place) = (RepoPath::of_path(inside), self.to.join(inside));
             match (entry.file_type().is_dir(), is_wanted(&name)) {
                 (true, true) => fs::create_dir_all(&place).at(&place)?,
                 (true, false) => walk.skip_current_dir(),
@@ -73,7 +73,7 @@ impl<'a> Copier<'a> {
         self.files(&files)
     }
 
-    fn file(&self, name: &Name) -> Result<()> {
+    fn file(&self, name: &RepoPath) -> Result<()> {
         let (from, to) = (self.from.join(name.path()), self.to.join(name.path()));
         match self.copy(&from, &to) {
             // The person has removed it meanwhile.
@@ -93,7 +93,7 @@ impl<'a> Copier<'a> {
                 return Ok(());
             }
             let moved = self.relocated(target.as_os_str().as_encoded_bytes());
-            return symlink(moved.map(Name::new).as_ref().map_or(&*target, Name::path), to);
+            return symlink(moved.map(RepoPath::new).as_ref().map_or(&*target, RepoPath::path), to);
         }
         if !found.is_file() {
             return Ok(());

@@ -6,17 +6,17 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 
 use super::copy::Copier;
-use super::{Owner, RECORD, Record, Workspace};
-use crate::host::git::{At, GitError, Name, Repo, Result, Survey, disk, in_parallel};
+use super::{Owner, RECORD, Workspace, WorkspaceRecord};
+use crate::host::git::{At, GitError, GitStatus, Repo, RepoPath, Result, disk, in_parallel};
 
 /// What a work tree holds, by names from its root.
 #[derive(Default)]
 struct Contents {
     /// Outer ones first.
-    folders: Vec<Name>,
-    files: Vec<Name>,
-    ignored: Vec<Name>,
-    repositories: Vec<(Name, Repo)>,
+    folders: Vec<RepoPath>,
+    files: Vec<RepoPath>,
+    ignored: Vec<RepoPath>,
+    repositories: Vec<(RepoPath, Repo)>,
 }
 
 impl Workspace {
@@ -44,12 +44,12 @@ impl Workspace {
     fn fill(&self, source: &Repo, owner: Owner) -> Result<()> {
         let private = self.repo.common_dir();
         DirBuilder::new().recursive(true).mode(0o700).create(private).at(private)?;
-        let mut record = Record { owner, ..Record::default() };
+        let mut record = WorkspaceRecord { owner, ..WorkspaceRecord::default() };
         // Git's state comes first. What the person does meanwhile then shows as uncommitted changes.
         self.make_git_dirs(source)?;
         let mut contents = Contents::default();
         let (listed, can_mount) =
-            in_parallel(|| contents.add(source, &Name::default()), || self.can_mount());
+            in_parallel(|| contents.add(source, &RepoPath::default()), || self.can_mount());
         listed?;
         for folder in contents.folders.iter().map(|name| self.repo.on_disk(name)) {
             fs::create_dir_all(&folder).at(&folder)?;
@@ -58,7 +58,7 @@ impl Workspace {
         let nested =
             contents.repositories.iter().map(|(name, it)| self.make_nested(name, it, source));
         self.private.set_nested(&nested.collect::<Result<Vec<_>>>()?)?;
-        self.bring_ignored(source, contents.ignored, can_mount, &mut record)?;
+        self.add_ignored(source, contents.ignored, can_mount, &mut record)?;
         for (_, repo) in self.repositories()?.into_iter().rev() {
             repo.refresh_index()?;
             repo.keep_all_originals()?;
@@ -68,10 +68,11 @@ impl Workspace {
 }
 
 impl Contents {
-    fn add(&mut self, repo: &Repo, prefix: &Name) -> Result<()> {
-        let survey = Survey::take(repo.git(), &["--ignored=matching", "--ignore-submodules=all"])?;
-        let ignored: BTreeSet<Name> = survey.ignored.into_iter().collect();
-        let mut pending = vec![Name::default()];
+    fn add(&mut self, repo: &Repo, prefix: &RepoPath) -> Result<()> {
+        let status =
+            GitStatus::take(repo.git(), &["--ignored=matching", "--ignore-submodules=all"])?;
+        let ignored: BTreeSet<RepoPath> = status.ignored.into_iter().collect();
+        let mut pending = vec![RepoPath::default()];
         while let Some(folder) = pending.pop() {
             let full = prefix.join(folder.bytes());
             let children = match disk::children(repo.root(), &folder) {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::Workspace;
 use super::config::Config;
 use super::copy::Copier;
-use crate::host::git::{At, Name, Nested, OPERATIONS, Repo, Result, borrow, disk};
+use crate::host::git::{At, NestedRepo, OPERATIONS, Repo, RepoPath, Result, disk, set_alternates};
 
 /// What is copied from the git folder that work trees share, and from a work tree's own.
 const SHARED_FILES: [&str; 4] = ["info/exclude", "info/attributes", "shallow", "git-crypt"];
@@ -46,20 +46,20 @@ impl Workspace {
         let storage = checkout.common_dir().join(storage);
         let config = Config::of(checkout)?.with("lfs.storage", storage.to_string_lossy());
         disk::write(&private.join("config"), config.text().as_bytes())?;
-        borrow(
+        set_alternates(
             &self.repo.objects_dir(),
             &[self.repo.git_dir().join("objects"), checkout.objects_dir()],
         )?;
         for (name, inner) in self.repositories()?.into_iter().skip(1) {
             if let Some(source) = checkout.nested(&name) {
-                borrow(&inner.objects_dir(), &self.lenders(&source)?)?;
+                set_alternates(&inner.objects_dir(), &self.alternates(&source)?)?;
             }
         }
         Ok(())
     }
 
     /// Where a step finds the objects of `source`, with a mount and without.
-    fn lenders(&self, source: &Repo) -> Result<Vec<PathBuf>> {
+    fn alternates(&self, source: &Repo) -> Result<Vec<PathBuf>> {
         let objects = source.objects_dir();
         let alias =
             objects.strip_prefix(self.checkout().root()).map(|it| self.alias().join(it)).ok();
@@ -73,14 +73,19 @@ impl Workspace {
     }
 
     /// Its git folder is where the checkout has it, since its lender's path may lead there.
-    pub(super) fn make_nested(&self, root: &Name, inner: &Repo, source: &Repo) -> Result<Nested> {
+    pub(super) fn make_nested(
+        &self,
+        root: &RepoPath,
+        inner: &Repo,
+        source: &Repo,
+    ) -> Result<NestedRepo> {
         let git_dir = match inner.git_dir().strip_prefix(source.git_dir()) {
-            Ok(inside) => Name::new(".git").join(inside.as_os_str().as_encoded_bytes()),
+            Ok(inside) => RepoPath::new(".git").join(inside.as_os_str().as_encoded_bytes()),
             Err(_) => root.join(".git"),
         };
         let place = self.repo.on_disk(&git_dir);
         copy_git_dir(inner, &place)?;
-        borrow(&place.join("objects"), &self.lenders(inner)?)?;
+        set_alternates(&place.join("objects"), &self.alternates(inner)?)?;
         if git_dir != root.join(".git") {
             let up = "../".repeat(root.path().iter().count());
             let pointer = [b"gitdir: ", up.as_bytes(), git_dir.bytes(), b"\n"].concat();
@@ -89,16 +94,16 @@ impl Workspace {
         Ok(self.pin(root.clone(), git_dir))
     }
 
-    fn pin(&self, root: Name, git_dir: Name) -> Nested {
-        let read = |name: Name| Some((name.clone(), fs::read(self.repo.on_disk(&name)).ok()?));
+    fn pin(&self, root: RepoPath, git_dir: RepoPath) -> NestedRepo {
+        let read = |name: RepoPath| Some((name.clone(), fs::read(self.repo.on_disk(&name)).ok()?));
         let pinned = [root.join(".git"), git_dir.join("config")].into_iter().filter_map(read);
-        Nested { pinned: pinned.collect(), root, git_dir }
+        NestedRepo { pinned: pinned.collect(), root, git_dir }
     }
 
     /// Takes on the submodules that `wf` itself has just checked out.
     pub(crate) fn adopt_submodules(&self) -> Result<()> {
         let mut known = self.private.nested()?;
-        let name = |path: &Path| path.strip_prefix(self.root()).ok().map(Name::of_path);
+        let name = |path: &Path| path.strip_prefix(self.root()).ok().map(RepoPath::of_path);
         let mut pending = vec![self.repo.clone()];
         while let Some(outer) = pending.pop() {
             for inner in outer.gitlinks()?.iter().filter_map(|name| outer.discover_nested(name)) {
@@ -114,8 +119,8 @@ impl Workspace {
     }
 
     /// The workspace's own, and then those in it that are still there, each with its folder.
-    pub(crate) fn repositories(&self) -> Result<Vec<(Name, Repo)>> {
-        Ok([(Name::default(), self.repo.clone())]
+    pub(crate) fn repositories(&self) -> Result<Vec<(RepoPath, Repo)>> {
+        Ok([(RepoPath::default(), self.repo.clone())]
             .into_iter()
             .chain(self.private.nested_repos()?)
             .collect())
@@ -124,7 +129,7 @@ impl Workspace {
     /// Makes what a step has done to the git folders harmless to `wf`, which runs git there unconfined.
     pub(crate) fn repair(&self) -> Result<()> {
         let (root, steps) = (self.root(), self.repo.git_dir());
-        if !disk::is_folder(root, &Name::new(".git")) {
+        if !disk::is_folder(root, &RepoPath::new(".git")) {
             disk::remove(steps)?;
         }
         let nested = self.private.nested()?;
@@ -145,8 +150,9 @@ impl Workspace {
         if !steps.join("HEAD").exists() {
             disk::write(&steps.join("HEAD"), b"ref: refs/heads/main\n")?;
         }
-        let lenders = [vec![self.repo.objects_dir()], self.lenders(self.checkout())?].concat();
-        borrow(&steps.join("objects"), &lenders)
+        let alternates =
+            [vec![self.repo.objects_dir()], self.alternates(self.checkout())?].concat();
+        set_alternates(&steps.join("objects"), &alternates)
     }
 
     /// After a stop in the middle of a git command, with none at work.
@@ -169,8 +175,8 @@ fn remove_redirections(git_dir: &Path) -> Result<()> {
 
 fn copy_git_dir(source: &Repo, to: &Path) -> Result<()> {
     fs::create_dir_all(to.join("refs")).at(to)?;
-    let position = source.position()?;
-    let head = match (&position.branch, &position.commit) {
+    let current = source.read_head()?;
+    let head = match (&current.branch, &current.commit) {
         (Some(branch), _) => format!("ref: refs/heads/{}\n", branch.text()),
         (None, commit) => format!("{}\n", commit.as_deref().unwrap_or_default()),
     };
@@ -181,7 +187,7 @@ fn copy_git_dir(source: &Repo, to: &Path) -> Result<()> {
     disk::copy_index(&source.index_file(), &to.join("index"))?;
     disk::write(&to.join("config"), Config::of(source)?.for_steps().text().as_bytes())?;
     copy_files(source.common_dir(), to, &SHARED_FILES)?;
-    let all = disk::children(source.git_dir(), &Name::default())?
+    let all = disk::children(source.git_dir(), &RepoPath::default())?
         .into_iter()
         .map(|(name, _)| name.text());
     let split_index: Vec<String> = all.filter(|name| name.starts_with("sharedindex.")).collect();
@@ -196,7 +202,7 @@ fn copy_git_dir(source: &Repo, to: &Path) -> Result<()> {
 fn copy_files(from: &Path, to: &Path, names: &[&str]) -> Result<()> {
     for name in names.iter().filter(|name| from.join(name).exists()) {
         disk::make_parent(&to.join(name))?;
-        Copier::exact(from, to).tree(&Name::new(name), &|_| true)?;
+        Copier::exact(from, to).tree(&RepoPath::new(name), &|_| true)?;
     }
     Ok(())
 }

@@ -5,11 +5,11 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::Workspace;
-use crate::host::git::{At, Git, Name, Repo, Result, disk, records};
+use crate::host::git::{At, Git, Repo, RepoPath, Result, disk, records};
 use crate::host::{process, sandbox};
 
 /// Stands in for each hook. It ends as [`Workspace::repair`] begins, since git goes on writing.
-const STAND_IN: &str = r#"#!/bin/sh
+const HOOK_WRAPPER: &str = r#"#!/bin/sh
 git_dir=$GIT_DIR hook=$WF_HOOKS/${0##*/}
 unset GIT_DIR GIT_COMMON_DIR GIT_WORK_TREE GIT_CONFIG_PARAMETERS WF_HOOKS
 GIT_LFS_SKIP_PUSH=1 "$WF_BIN" LAUNCHER "$hook" "$@"
@@ -22,20 +22,20 @@ impl Repo {
     /// Whoever runs it gives the hooks' sandbox in [`process::SANDBOX_VARIABLE`].
     pub(crate) fn with_confined_hooks(&self) -> Result<Git> {
         let Some(workspace) = Workspace::of(self) else { return Ok(Git::new(self.root())) };
-        let (hooks, stand_ins) = (workspace.restore_hooks()?, workspace.path("hooks"));
-        disk::remove(&stand_ins)?;
+        let (hooks, wrappers) = (workspace.restore_hooks()?, workspace.path("hooks"));
+        disk::remove(&wrappers)?;
         for entry in self.root().join(&hooks).read_dir().into_iter().flatten().flatten() {
             let is_program =
                 |found: fs::Metadata| found.is_file() && found.permissions().mode() & 0o111 != 0;
             if entry.path().metadata().is_ok_and(is_program) {
-                let file = stand_ins.join(entry.file_name());
-                disk::write(&file, STAND_IN.replace("LAUNCHER", process::CONFINE).as_bytes())?;
+                let file = wrappers.join(entry.file_name());
+                disk::write(&file, HOOK_WRAPPER.replace("LAUNCHER", process::CONFINE).as_bytes())?;
                 fs::set_permissions(&file, Permissions::from_mode(0o755)).at(&file)?;
             }
         }
         let wf = std::env::current_exe().at(self.root())?;
         let git = self.pinned_git().env("WF_HOOKS", hooks).env("WF_BIN", wf);
-        Ok(git.with(&[&format!("core.hooksPath={}", stand_ins.display())]))
+        Ok(git.with(&[&format!("core.hooksPath={}", wrappers.display())]))
     }
 }
 
@@ -48,15 +48,15 @@ impl Workspace {
         if source.starts_with(checkout.common_dir()) {
             let hooks = self.repo.git_dir().join("hooks");
             disk::remove(&hooks)?;
-            let is_hook = |name: &Name| name.path().extension().is_none_or(|it| it != "sample");
-            self.copier(&source, &hooks, self.can_mount()).tree(&Name::default(), &is_hook)?;
+            let is_hook = |name: &RepoPath| name.path().extension().is_none_or(|it| it != "sample");
+            self.copier(&source, &hooks, self.can_mount()).tree(&RepoPath::default(), &is_hook)?;
             return Ok(".git/hooks".into());
         }
         let Ok(inside) = source.strip_prefix(checkout.root()) else { return Ok(source) };
         let inside = Path::new(".").join(inside);
         let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"];
         let copier = self.copier(checkout.root(), self.root(), self.can_mount());
-        for name in records(&checkout.git().args(list).args([&inside]).run()?).map(Name::new) {
+        for name in records(&checkout.git().args(list).args([&inside]).run()?).map(RepoPath::new) {
             let own = disk::obstacle(self.root(), &name).unwrap_or_else(|| name.clone());
             disk::remove(&self.repo.on_disk(&own))?;
             disk::make_parent(&self.repo.on_disk(&name))?;

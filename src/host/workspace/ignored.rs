@@ -11,8 +11,8 @@ use walkdir::WalkDir;
 use walkdir::os::unix::FileTypeExt;
 
 use super::copy::Copier;
-use super::{Record, Workspace};
-use crate::host::git::{At, Name, Objects, Repo, Result, disk, plain_name, records, texts};
+use super::{Workspace, WorkspaceRecord};
+use crate::host::git::{At, Objects, Repo, RepoPath, Result, disk, plain_name, records, texts};
 use crate::shared::glob::Globs;
 
 /// A folder with no more files or bytes than these is copied even where it could be shared.
@@ -21,12 +21,12 @@ const FEW_BYTES: u64 = 8 << 20;
 const MOST_COPIED: u64 = 4 << 30;
 
 impl Workspace {
-    pub(super) fn bring_ignored(
+    pub(super) fn add_ignored(
         &self,
         source: &Repo,
-        ignored: Vec<Name>,
+        ignored: Vec<RepoPath>,
         can_mount: bool,
-        record: &mut Record,
+        record: &mut WorkspaceRecord,
     ) -> Result<()> {
         let can_share = can_mount && source.root() == self.checkout().root();
         let mut copied = Vec::new();
@@ -59,7 +59,7 @@ impl Workspace {
     }
 
     /// A warning, if the workspace lacks some of the checkout's ignored files.
-    pub(crate) fn left_out(&self) -> Result<Option<String>> {
+    pub(crate) fn left_out_warning(&self) -> Result<Option<String>> {
         let names = texts(&self.record()?.left_out).join(", ");
         Ok((!names.is_empty()).then(|| {
             format!(
@@ -76,14 +76,14 @@ impl Workspace {
         self.unshare(&|folder| files.iter().any(|file| file.is_within(folder)))
     }
 
-    pub(super) fn unshare(&self, is_chosen: &dyn Fn(&Name) -> bool) -> Result<()> {
+    pub(super) fn unshare(&self, is_chosen: &dyn Fn(&RepoPath) -> bool) -> Result<()> {
         for folder in self.record()?.shared.into_iter().filter(is_chosen) {
             if disk::is_folder(self.root(), &folder) {
                 let copier = self.copier(self.checkout().root(), self.root(), self.can_mount());
                 copier.tree(&folder, &|name| {
                     let own = self.repo.on_disk(name);
                     own.symlink_metadata().is_err()
-                        || lets_through(&own) && disk::is_folder(self.checkout().root(), name)
+                        || is_transparent(&own) && disk::is_folder(self.checkout().root(), name)
                 })?;
             }
             self.update(|record| record.shared.retain(|it| *it != folder))?;
@@ -97,7 +97,7 @@ impl Workspace {
     }
 
     /// The files that match, and that only a step would find in the workspace.
-    pub(crate) fn shared_files(&self, globs: &Globs) -> Result<BTreeSet<Name>> {
+    pub(crate) fn shared_files(&self, globs: &Globs) -> Result<BTreeSet<RepoPath>> {
         let shared = self.record()?.shared;
         if shared.is_empty() {
             return Ok(BTreeSet::new());
@@ -106,14 +106,14 @@ impl Workspace {
         Ok(files.filter(|name| self.shows_through(&shared, name)).collect())
     }
 
-    pub(crate) fn is_shared(&self, name: &Name) -> Result<bool> {
+    pub(crate) fn is_shared(&self, name: &RepoPath) -> Result<bool> {
         Ok(self.shows_through(&self.record()?.shared, name))
     }
 
-    fn shows_through(&self, shared: &[Name], name: &Name) -> bool {
-        let is_open = |folder: Name| {
+    fn shows_through(&self, shared: &[RepoPath], name: &RepoPath) -> bool {
+        let is_open = |folder: RepoPath| {
             let own = self.repo.on_disk(&folder);
-            own.symlink_metadata().is_err() || lets_through(&own)
+            own.symlink_metadata().is_err() || is_transparent(&own)
         };
         shared.iter().any(|folder| name.is_within(folder) && disk::is_folder(self.root(), folder))
             && self.repo.on_disk(name).symlink_metadata().is_err()
@@ -122,7 +122,7 @@ impl Workspace {
 
     /// What the person builds in a shared folder shows through too, and a build tool would take it for
     /// the newer. So after such a build, every file that differs from the checkout's becomes newer still.
-    pub(crate) fn outdate_foreign_builds(&self) -> Result<()> {
+    pub(crate) fn touch_files_after_checkout_build(&self) -> Result<()> {
         let record = self.record()?;
         let last_build = self.last_build(&record.shared);
         if last_build <= record.last_build {
@@ -147,7 +147,7 @@ impl Workspace {
     }
 
     /// A build replaces files, and so changes a folder near the top, such as `target/debug/deps`.
-    fn last_build(&self, shared: &[Name]) -> i128 {
+    fn last_build(&self, shared: &[RepoPath]) -> i128 {
         let walk =
             |name| WalkDir::new(self.checkout().on_disk(name)).max_depth(2).into_iter().flatten();
         let folders = shared.iter().flat_map(walk).filter(|entry| entry.file_type().is_dir());
@@ -208,7 +208,7 @@ fn sizes(path: &Path) -> impl Iterator<Item = u64> {
 }
 
 /// An overlay marks a folder that was removed and made anew as opaque.
-fn lets_through(path: &Path) -> bool {
+fn is_transparent(path: &Path) -> bool {
     let mut mark = [0];
     let is_opaque =
         rustix::fs::lgetxattr(path, "user.overlay.opaque", &mut mark).is_ok() && mark == *b"y";

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::step::{Access, StepFolder};
-use crate::host::git::{Name, Private, Repo, Result, disk};
+use crate::host::git::{Repo, RepoPath, Result, WorkspaceInfo, disk};
 use crate::host::sandbox::state_folder;
 
 const PRIVATE: &str = ".wf";
@@ -28,16 +28,16 @@ const RECORD: &str = "workspace.json";
 #[derive(Clone, Debug)]
 pub(crate) struct Workspace {
     repo: Repo,
-    private: Arc<Private>,
+    private: Arc<WorkspaceInfo>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Record {
+struct WorkspaceRecord {
     owner: Owner,
     /// Ignored folders of which the workspace holds only its changes. A step sees the checkout's through them.
-    shared: Vec<Name>,
+    shared: Vec<RepoPath>,
     /// Ignored files and folders that were too large to copy.
-    left_out: Vec<Name>,
+    left_out: Vec<RepoPath>,
     /// The latest change that was seen in the checkout's shared folders, in nanoseconds.
     last_build: i128,
     is_set_up: bool,
@@ -68,7 +68,8 @@ impl Workspace {
 
     /// The git folder with the store of the run that works at `root`, if that is a workspace.
     pub(crate) fn store_of(root: &Path) -> Option<PathBuf> {
-        let record: Record = disk::load(&root.with_file_name(PRIVATE).join(RECORD)).ok()??;
+        let record: WorkspaceRecord =
+            disk::load(&root.with_file_name(PRIVATE).join(RECORD)).ok()??;
         Some(record.owner.run.ancestors().nth(3)?.to_owned())
     }
 
@@ -81,7 +82,7 @@ impl Workspace {
         let folder = root.with_file_name(PRIVATE);
         let mut repo = Repo::new(root.to_owned(), root.join(".git"), folder.join("git"));
         let private =
-            Arc::new(Private { checkout: checkout.clone(), root: root.to_owned(), folder });
+            Arc::new(WorkspaceInfo { checkout: checkout.clone(), root: root.to_owned(), folder });
         repo.private = Some(Arc::clone(&private));
         Workspace { repo, private }
     }
@@ -130,11 +131,11 @@ impl Workspace {
         }
     }
 
-    fn record(&self) -> Result<Record> {
+    fn record(&self) -> Result<WorkspaceRecord> {
         Ok(disk::load(&self.path(RECORD))?.unwrap_or_default())
     }
 
-    fn update(&self, change: impl FnOnce(&mut Record)) -> Result<()> {
+    fn update(&self, change: impl FnOnce(&mut WorkspaceRecord)) -> Result<()> {
         let mut record = self.record()?;
         change(&mut record);
         disk::save(&self.path(RECORD), &record)

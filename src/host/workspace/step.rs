@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::{env, fs};
 
 use super::Workspace;
-use crate::host::git::{At, Name, Result, disk};
+use crate::host::git::{At, RepoPath, Result, disk};
 use crate::host::process;
 use crate::host::sandbox::{self, Mounts, Rules, Sandbox};
 
@@ -112,15 +112,15 @@ impl Workspace {
         rules.readable.extend(env::current_exe());
         for (_, repo) in self.repositories()? {
             // The folder itself, and those that it borrows from.
-            let lenders =
+            let alternates =
                 disk::read(&repo.objects_dir().join("info/alternates"))?.unwrap_or_default();
-            let lenders =
-                String::from_utf8_lossy(&lenders).lines().map(PathBuf::from).collect::<Vec<_>>();
-            let is_lender =
+            let alternates =
+                String::from_utf8_lossy(&alternates).lines().map(PathBuf::from).collect::<Vec<_>>();
+            let is_object_store =
                 |path: &PathBuf| path.ends_with("objects") && path.with_file_name("HEAD").exists();
             rules
                 .readable
-                .extend(lenders.into_iter().filter(is_lender).chain([repo.objects_dir()]));
+                .extend(alternates.into_iter().filter(is_object_store).chain([repo.objects_dir()]));
         }
         rules.writable.push(folder.path());
         rules.writable.extend((!access.is_read_only).then(|| self.root().to_owned()));
@@ -148,7 +148,7 @@ impl Workspace {
 
     /// How a step reaches a file that the person has named, such as an agent's script: as the
     /// workspace has it, or else in the checkout.
-    pub(crate) fn reach(&self, sandbox: &mut Sandbox, path: &Path) -> PathBuf {
+    pub(crate) fn path_for_step(&self, sandbox: &mut Sandbox, path: &Path) -> PathBuf {
         // A link at the end stays, since a virtual environment's `python` is known by its name.
         let named = path
             .parent()
@@ -157,9 +157,9 @@ impl Workspace {
         let path = named.as_deref().unwrap_or(path);
         let Ok(inside) = path.strip_prefix(self.checkout().root()) else { return path.to_owned() };
         let own = self.root().join(inside);
-        let name = Name::of_path(inside);
+        let name = RepoPath::of_path(inside);
         if own.exists() || self.is_shared(&name).unwrap_or(false) {
-            return sandbox.seen(&own);
+            return sandbox.visible_path(&own);
         }
         sandbox.rules.iter_mut().for_each(|rules| rules.readable.push(sandbox::real(path)));
         if sandbox.mounts.is_some() { self.alias().join(inside) } else { path.to_owned() }

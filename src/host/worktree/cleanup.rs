@@ -1,16 +1,16 @@
 //! Removing a worktree and its branch, when that loses nothing.
 
 use super::{SHARED_TIP, Worktree};
-use crate::host::git::{Name, Remote, Repo, Result, disk, pushed_ref};
+use crate::host::git::{Remote, Repo, RepoPath, Result, disk, pushed_ref};
 use crate::host::porcelain::{SupervisedGit, uncommitted};
 use crate::host::workspace::Workspace;
 use std::path::Path;
 
 impl Worktree {
     /// What would be lost with it.
-    pub(crate) fn work(
+    pub(crate) fn unsaved_work(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         workspace: &Workspace,
         remote: &Remote,
     ) -> Result<Option<String>> {
@@ -18,11 +18,11 @@ impl Worktree {
         for tip in [repo.tip(branch)?, repo.checkout().tip(branch)?].into_iter().flatten() {
             let is_outdated = disk::load(&workspace.path(SHARED_TIP))? == Some(tip.clone())
                 && repo.tip(branch)?.as_ref() != Some(&tip);
-            if !is_outdated && !self.is_published(by, repo, remote, &tip)? {
+            if !is_outdated && !self.is_published(supervised, repo, remote, &tip)? {
                 return Ok(Some(format!("`{branch}` has commits that were never pushed")));
             }
         }
-        if let Some(reason) = repo.unsettled()? {
+        if let Some(reason) = repo.dirty_reason()? {
             return Ok(Some(reason));
         }
         if repo.branch()?.as_ref() != Some(branch) {
@@ -60,18 +60,20 @@ impl Worktree {
 
     fn is_published(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         repo: &Repo,
         remote: &Remote,
         tip: &str,
     ) -> Result<bool> {
-        let holds = |other: Option<String>| other.map_or(Ok(false), |it| repo.contains(&it, tip));
-        if holds(repo.pushed(remote, &self.branch)?)?
-            || holds(Some(repo.fetch_base(by, remote)?.1))?
+        let contains_tip =
+            |other: Option<String>| other.map_or(Ok(false), |it| repo.contains(&it, tip));
+        if contains_tip(repo.pushed(remote, &self.branch)?)?
+            || contains_tip(Some(repo.fetch_base(supervised, remote)?.1))?
         {
             return Ok(true);
         }
-        let was_pushed_by_hand = holds(repo.fetch_if_there(by, remote, &self.branch)?)?;
+        let was_pushed_by_hand =
+            contains_tip(repo.fetch_if_there(supervised, remote, &self.branch)?)?;
         if was_pushed_by_hand {
             repo.set_ref(&pushed_ref(remote, &self.branch), tip)?;
         }
@@ -81,13 +83,13 @@ impl Worktree {
     /// Says why the remote's branch stays, if it does.
     pub(crate) fn delete_remote_branch(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         repo: &Repo,
         remote: &Remote,
     ) -> Result<Option<String>> {
-        let kept = repo.delete_remote_branch(by, remote, &self.branch)?;
+        let kept = repo.delete_remote_branch(supervised, remote, &self.branch)?;
         if kept.is_none() {
-            let _turn = by.turn(repo)?;
+            let _lock = supervised.lock_repo(repo)?;
             repo.checkout()
                 .git()
                 .args(["update-ref", "-d", &remote.tracking(&self.branch)])
@@ -96,31 +98,31 @@ impl Worktree {
         Ok(kept)
     }
 
-    /// Removes the link and the checkout's branch, after [`Worktree::work`] has found nothing.
+    /// Removes the link and the checkout's branch, after [`Worktree::unsaved_work`] has found nothing.
     pub(crate) fn remove(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         checkout: &Repo,
         remote: &Remote,
         root: &Path,
     ) -> Result<()> {
         let Worktree { path, branch } = self;
-        let is_default = checkout.default_branch(by, remote)? == *branch;
-        let turn = by.turn(checkout)?;
+        let is_default = checkout.default_branch(supervised, remote)? == *branch;
+        let lock = supervised.lock_repo(checkout)?;
         if std::fs::read_link(path).is_ok_and(|target| target == root) {
             disk::remove(path)?;
         }
         checkout.exclude(path, false)?;
-        disk::remove(&self.note(checkout))?;
+        disk::remove(&self.record_file(checkout))?;
         if let Ok(inside) = path.strip_prefix(checkout.root()) {
-            disk::prune(checkout.root(), &Name::of_path(inside));
+            disk::prune(checkout.root(), &RepoPath::of_path(inside));
         }
         let is_in_use = checkout.worktrees()?.iter().any(|it| it.branch.as_ref() == Some(branch));
         if !is_default && !is_in_use && checkout.tip(branch)?.is_some() {
             checkout.git().args(["branch", "--quiet", "-D", "--", branch]).run()?;
         }
         checkout.git().args(["update-ref", "-d", &pushed_ref(remote, branch)]).run()?;
-        drop(turn);
+        drop(lock);
         Workspace::remove(root)
     }
 }

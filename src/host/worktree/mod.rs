@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::workspace::{Owner, Workspace};
-use crate::host::git::{At, Name, OrRefusal, Remote, Repo, Result, disk};
-use crate::host::porcelain::{SupervisedGit, refusal};
+use crate::host::git::{At, OrRefusal, Remote, Repo, RepoPath, Result, disk};
+use crate::host::porcelain::{SupervisedGit, failure_reason};
 use crate::host::sandbox::state_folder;
 
 /// In the workspace's private folder: where the checkout's branch was last put.
@@ -27,11 +27,11 @@ pub(crate) struct Worktree {
 impl Worktree {
     /// The workspace that the link leads to, or led to before it was deleted. One of another clone is none.
     pub(crate) fn workspace(&self, checkout: &Repo) -> Result<Option<Workspace>> {
-        let noted =
-            self.noted(checkout)?.filter(|(path, _)| *path == self.path).map(|(_, root)| root);
+        let recorded =
+            self.recorded(checkout)?.filter(|(path, _)| *path == self.path).map(|(_, root)| root);
         let found = fs::read_link(&self.path)
             .ok()
-            .or(noted)
+            .or(recorded)
             .and_then(|root| Workspace::open(&root, checkout));
         let Some(workspace) = found else { return Ok(None) };
         let Owner { run, .. } = workspace.owner()?;
@@ -42,7 +42,7 @@ impl Worktree {
     /// checkout nor the remote has it.
     pub(crate) fn open(
         &self,
-        by: &SupervisedGit,
+        supervised: &SupervisedGit,
         checkout: &Repo,
         remote: &Remote,
         from: &str,
@@ -59,12 +59,12 @@ impl Worktree {
         }
         let start = match checkout.tip(branch)? {
             Some(tip) => tip,
-            None => match checkout.fetch_if_there(by, remote, branch)? {
+            None => match checkout.fetch_if_there(supervised, remote, branch)? {
                 Some(theirs) => theirs,
                 None => checkout.commit_named(from)?,
             },
         };
-        let _turn = by.turn(checkout)?;
+        let _lock = supervised.lock_repo(checkout)?;
         let existing = self.workspace(checkout)?.filter(|_| self.is_free());
         let linked = self.linked(checkout);
         // One that a run of store format 1 has left becomes a workspace.
@@ -90,14 +90,14 @@ impl Worktree {
                 "{shown} is there already, and is no worktree; choose another path"
             )));
         }
-        if let Some(place) = self.other_user(checkout)? {
+        if let Some(place) = self.other_checkout(checkout)? {
             return Ok(Err(format!("the branch `{branch}` is checked out in {}", place.display())));
         }
         let workspace = Workspace::create(root, checkout, checkout, owner)?;
-        workspace.switch(by, Some(Name::new(branch)), start.clone())?;
+        workspace.switch(supervised, Some(RepoPath::new(branch)), start.clone())?;
         let hook = ["hook", "run", "--ignore-missing", "post-checkout", "--"];
         let git = workspace.repo().users_git()?.args(hook).args([&"0".repeat(40), &start, "1"]);
-        if let Some(reason) = refusal(&by.run_in(&workspace, git.job())?) {
+        if let Some(reason) = failure_reason(&supervised.run_in(&workspace, git.job())?) {
             return Workspace::remove(root).map(|()| Err(reason));
         }
         self.share_branch(&workspace)?;
@@ -115,10 +115,10 @@ impl Worktree {
     }
 
     /// Another work tree that is on the branch.
-    fn other_user(&self, checkout: &Repo) -> Result<Option<PathBuf>> {
+    fn other_checkout(&self, checkout: &Repo) -> Result<Option<PathBuf>> {
         let mut listed = checkout.worktrees()?.into_iter();
         let linked = listed.find(|it| it.branch.as_ref() == Some(&self.branch)).map(|it| it.path);
-        let other = self.noted(checkout)?.map(|(path, _)| Worktree { path, ..self.clone() });
+        let other = self.recorded(checkout)?.map(|(path, _)| Worktree { path, ..self.clone() });
         let other = other.filter(|it| {
             it.path != self.path && it.workspace(checkout).is_ok_and(|it| it.is_some())
         });
@@ -126,11 +126,11 @@ impl Worktree {
     }
 
     /// The path of the branch's worktree, and the root of its workspace.
-    fn noted(&self, checkout: &Repo) -> Result<Option<(PathBuf, PathBuf)>> {
-        disk::load(&self.note(checkout))
+    fn recorded(&self, checkout: &Repo) -> Result<Option<(PathBuf, PathBuf)>> {
+        disk::load(&self.record_file(checkout))
     }
 
-    fn note(&self, checkout: &Repo) -> PathBuf {
+    fn record_file(&self, checkout: &Repo) -> PathBuf {
         checkout.common_dir().join("wf/worktrees").join(super::git::digest(self.branch.as_bytes()))
     }
 
@@ -140,7 +140,7 @@ impl Worktree {
             return Err(std::io::Error::from(std::io::ErrorKind::AlreadyExists)).at(&self.path);
         }
         checkout.exclude(&self.path, true)?;
-        disk::save(&self.note(checkout), &(&self.path, workspace.root()))?;
+        disk::save(&self.record_file(checkout), &(&self.path, workspace.root()))?;
         if fs::read_link(&self.path).is_ok_and(|target| target == workspace.root()) {
             return Ok(());
         }

@@ -28,7 +28,7 @@ pub(in crate::runtime) struct AgentContext {
     pub prompt: String,
     /// The conversation to go on with, and what it has spent.
     pub continues: Option<String>,
-    pub spent: Option<Usage>,
+    pub earlier_usage: Option<Usage>,
     /// Whether an earlier call of this task was cut short in the middle of its work.
     pub was_cut_short: bool,
     /// The run's finished calls, if the agent is a replay.
@@ -52,7 +52,8 @@ impl Executor<'_> {
         };
         workspace.unshare_matching(&call.hidden)?;
         let (mut sandbox, folder) = self.sandbox_in(&workspace, rights)?;
-        let agent = context.bound.agent.with_paths(&mut |path| workspace.reach(&mut sandbox, path));
+        let agent =
+            context.bound.agent.with_paths(&mut |path| workspace.path_for_step(&mut sandbox, path));
         let is_vendor = !matches!(agent, Agent::Cmd(_) | Agent::Replay(_));
         let program = std::env::current_exe().map_err(RunError::System)?;
         let request = Request {
@@ -60,11 +61,11 @@ impl Executor<'_> {
             state: assignment.state.clone(),
             role: call.role.clone(),
             item: assignment.item.clone(),
-            work_tree: sandbox.seen(workspace.root()),
+            work_tree: sandbox.visible_path(workspace.root()),
             root: workspace.root().to_owned(),
             checkout: self.workspaces.checkout.root().to_owned(),
             dir: folder.path(),
-            lasting: workspace.path("agents"),
+            persistent_dir: workspace.path("agents"),
             conversations: self.run.conversations(),
             transcript: self.run.step_path(task, StepFile::Transcript(None)),
             sandbox: Some(sandbox),
@@ -75,7 +76,7 @@ impl Executor<'_> {
             read_only: call.writes.is_empty(),
             timeout: call.timeout,
             idle: call.idle.or(is_vendor.then_some(DEFAULT_IDLE)),
-            spent: context.spent,
+            earlier_usage: context.earlier_usage,
             session: context.continues.clone().unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
             continues: context.continues.is_some(),
             earlier: context.earlier.clone(),

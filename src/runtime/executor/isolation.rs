@@ -58,7 +58,7 @@ impl Executor<'_> {
             Access { is_read_only: rights == Rights::ReadOnly, may_write: &may_write, pass_env };
         let is_confined = self.is_isolated && !is_unconfined && rights != Rights::Unconfined;
         if rights != Rights::ReadOnly {
-            workspace.outdate_foreign_builds()?;
+            workspace.touch_files_after_checkout_build()?;
         }
         workspace.sandbox(is_confined.then_some(access))
     }

@@ -41,9 +41,9 @@ impl Workspaces<'_> {
                     &patch,
                 )?;
                 self.journal.record(Entry::Edits(task, changes.edits))?;
-                notes.extend((!changes.strays.is_empty()).then(|| {
-                let (strays, undone_message) = (file_list(&changes.strays), undone_message(repo.root(), &patch));
-                format!("The agent step that was cut off had changes outside its write scope:\n{strays}\n{undone_message}")
+                notes.extend((!changes.out_of_scope.is_empty()).then(|| {
+                let (files, undone_message) = (file_list(&changes.out_of_scope), undone_message(repo.root(), &patch));
+                format!("The agent step that was cut off had changes outside its write scope:\n{files}\n{undone_message}")
             }));
             }
             guard.end()?;

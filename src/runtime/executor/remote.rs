@@ -71,7 +71,7 @@ impl Executor<'_> {
             .map_err(|cause| GitError::Io { path: job.dir.clone(), cause: cause.into() })?;
         job.env.push((process::SANDBOX_VARIABLE.into(), json));
         let mut finished = self.supervisor.run(job, &mut |_| {}).await?;
-        finished.advise(&hooks);
+        finished.add_sandbox_advice(&hooks);
         workspace.repair().map(|()| finished)
     }
 }

@@ -47,16 +47,16 @@ impl Executor<'_> {
         let patch = self.run.step_path(task, StepFile::Undone);
         let changes = guard.as_mut().map(|guard| guard.enforce(&call.writes, &patch));
         let changes = changes.transpose()?.unwrap_or_default();
-        if !changes.strays.is_empty() {
+        if !changes.out_of_scope.is_empty() {
             // Nothing says which of several agents it was, and the others may have read the change.
             let who = match violations.len() {
                 ..=1 => format!("`{}`", call.role),
                 _ => "an agent that worked in parallel".into(),
             };
-            let (strays, undone_message) =
-                (file_list(&changes.strays), undone_message(workspace.root(), &patch));
+            let (files, undone_message) =
+                (file_list(&changes.out_of_scope), undone_message(workspace.root(), &patch));
             let message =
-                format!("{who} changed files outside its write scope:\n{strays}\n{undone_message}");
+                format!("{who} changed files outside its write scope:\n{files}\n{undone_message}");
             violations.values_mut().for_each(|found| found.push(message.clone()));
         }
         self.record(Entry::Edits(task, changes.edits))?;

@@ -45,7 +45,7 @@ impl Executor<'_> {
         self.begin_work(Location::Own, &workspace)?;
         self.current.replace(Some(self.workspaces.lock(workspace.clone())?));
         self.progress.note(format!("Working in {}", workspace.root().display()));
-        workspace.left_out()?.map_or(Ok(()), |warning| self.note(warning))
+        workspace.left_out_warning()?.map_or(Ok(()), |warning| self.note(warning))
     }
 
     pub(super) fn begin_work(&self, location: Location, workspace: &Workspace) -> Result<()> {

@@ -45,7 +45,7 @@ impl Executor<'_> {
                 locked => locked?,
             };
             notes.extend(self.workspaces.recover(&workspace, true)?);
-            notes.extend(workspace.left_out()?);
+            notes.extend(workspace.left_out_warning()?);
             self.leave()?;
             worktree.share_branch(&workspace)?;
             self.begin_work(Location::Worktree, &workspace)?;
@@ -99,7 +99,7 @@ impl Executor<'_> {
         {
             let (finished, remote) = (worktree.clone(), remote.clone());
             let outcome = self.with_supervised_git(move |repo, git| {
-                match finished.work(git, &workspace, &remote)? {
+                match finished.unsaved_work(git, &workspace, &remote)? {
                     Some(reason) => Ok(Err(reason)),
                     None if step.remote_branch == Some(true) => {
                         finished.delete_remote_branch(git, repo, &remote).map(Ok)

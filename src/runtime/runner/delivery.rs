@@ -66,7 +66,7 @@ impl Workspaces<'_> {
     /// Gives what the closing message must add.
     fn deliver(&self, work: &mut Work, workspace: &Workspace) -> Result<String> {
         Work::share_new_refs(workspace)?;
-        work.take_back_undone(&self.checkout)?;
+        work.reopen_if_undone(&self.checkout)?;
         let delivery = match work.is_empty(&self.checkout)? {
             true => Delivery::Done,
             false => work.deliver(&self.checkout, Some(workspace), Merge::Never)?,
@@ -130,7 +130,7 @@ pub(crate) fn apply(run: &Run, into: Option<Repo>, with_markers: bool) -> Result
     workspace.map(|it| workspaces.recover(it, true)).transpose()?;
     workspaces.save(location, &setup)?;
     let Some(mut work) = workspaces.work(location)? else { return Ok(Applied::default()) };
-    work.take_back_undone(&workspaces.checkout)?;
+    work.reopen_if_undone(&workspaces.checkout)?;
     let merge = if with_markers { Merge::WithMarkers } else { Merge::UnlessClashing };
     let delivery = match work.is_empty(&workspaces.checkout)? {
         true => None,

@@ -109,7 +109,7 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     refuse_secrets(isolation.setup.iter())?;
     refuse_secrets(agents.values().chain(fallbacks.values()))?;
     refuse_secrets(inputs.values())?;
-    refuse_secrets(listeners.iter().map(Listener::in_full))?;
+    refuse_secrets(listeners.iter().map(Listener::unredacted))?;
     let goal = workflow.goal.as_ref().map(|goal| values.eval(goal));
     let goal = goal.transpose().map_err(|error| RunError::Goal(error.message))?;
 

@@ -90,7 +90,7 @@ pub(super) async fn notify(
         "time": store::now(),
         "text": format!("The run {} {event} ({}).", run.id, run_status.status),
     });
-    let told = setup.listeners.iter().map(|listener| listener.tell(news.to_string(), supervisor));
+    let told = setup.listeners.iter().map(|listener| listener.notify(news.to_string(), supervisor));
     for (listener, told) in setup.listeners.iter().zip(join_all(told).await) {
         if let Err(reason) = told {
             let events = [Event::Note { message: format!("Could not tell {listener}: {reason}") }];

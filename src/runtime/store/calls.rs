@@ -88,7 +88,7 @@ impl Run {
                 super::now()
             ])?;
             let (step, item) = (task.step.clone(), task.item.clone());
-            let events = &[Event::Spent { task: task.id, step, item, usage }];
+            let events = &[Event::CallEnded { task: task.id, step, item, usage }];
             self.write(WriteBatch { events, ..WriteBatch::default() })
         })
     }

@@ -52,7 +52,7 @@ pub(crate) fn visits(run: &Run, events: Vec<LoggedEvent>) -> Result<Vec<Visit>, 
                     step.message.clone_from(message);
                 }
             }
-            Event::Spent { .. } => {}
+            Event::CallEnded { .. } => {}
             // Their checks, counts and items have spoken for them.
             Event::Ended { step, .. } if ["gate", "converge", "each"].contains(&step.as_str()) => {}
             Event::Row(row) => match rows.insert(row.clone(), visit.seq) {

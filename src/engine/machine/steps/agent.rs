@@ -5,7 +5,7 @@ use std::task::Poll;
 use serde::{Deserialize, Serialize};
 
 use super::{Progress, checked_json};
-use crate::engine::machine::frames::{Ended, Frame};
+use crate::engine::machine::frames::{Frame, StepResult};
 use crate::engine::machine::scope::Scope;
 use crate::engine::machine::turn::Turn;
 use crate::engine::machine::{Action, AgentCall, AgentReply, Event, Reply, Session, TaskId};
@@ -38,27 +38,27 @@ pub(in crate::engine::machine) fn agent(
     scope: &mut Scope<'_>,
     turn: &mut Turn,
 ) -> Progress {
-    let Some(Frame::Agent(mut tries)) = frame.take() else {
+    let Some(Frame::Agent(mut attempt)) = frame.take() else {
         let role = match &step.chooser {
             Some(chooser) => scope.eval(chooser)?.to_string(),
             None => step.roles.concat(),
         };
-        let tries =
+        let attempt =
             AgentFrame { task: 0, role, fallback: None, retries: 0, repairs: 0, changed: false };
-        return tries.start(step, None, frame, scope, turn);
+        return attempt.start(step, None, frame, scope, turn);
     };
-    let AgentReply { answer, changed, session } = match turn.reply_to(tries.task) {
+    let AgentReply { answer, changed, session } = match turn.reply_to(attempt.task) {
         None => {
-            *frame = Some(Frame::Agent(tries));
+            *frame = Some(Frame::Agent(attempt));
             return Ok(Poll::Pending);
         }
         Some(Reply::Agent(reply)) => reply,
         Some(other) => {
-            return tries.end(step, other.into(), &Session::default(), scope);
+            return attempt.end(step, other.into(), &Session::default(), scope);
         }
     };
-    tries.changed |= changed;
-    let role = role(scope, tries.acting())?;
+    attempt.changed |= changed;
+    let role = role(scope, attempt.active_role())?;
     let (repairs, retries) = (scope.count(&role.repairs)?, scope.count(&role.retries)?);
 
     let json = answer.as_ref().ok().and_then(|answer| answer.json.as_deref());
@@ -70,11 +70,11 @@ pub(in crate::engine::machine) fn agent(
                 Ok(value) => Ok(value),
                 Err(errors) => {
                     let reason = format!("the agent's output does not fit its schema:\n{errors}");
-                    if tries.repairs < repairs {
-                        tries.repairs += 1;
-                        tries.announce(reason, scope, turn);
+                    if attempt.repairs < repairs {
+                        attempt.repairs += 1;
+                        attempt.record_retry(reason, scope, turn);
                         let repair = Repair { errors: &errors, answer: json, session: &session };
-                        return tries.start(step, Some(repair), frame, scope, turn);
+                        return attempt.start(step, Some(repair), frame, scope, turn);
                     }
                     Err((Fault::Error, reason))
                 }
@@ -82,23 +82,23 @@ pub(in crate::engine::machine) fn agent(
         }
     };
     let (fault, reason) = match result {
-        Ok(value) => return tries.end(step, Ended::outcome(DONE, value), &session, scope),
+        Ok(value) => return attempt.end(step, StepResult::outcome(DONE, value), &session, scope),
         Err(failure) => failure,
     };
 
-    let can_start_over = matches!(fault, Fault::Error | Fault::Timeout) && !tries.changed;
-    let has_fallback = tries.fallback.is_none() && step.fallback.is_some();
-    if !can_start_over || tries.retries >= retries && !has_fallback {
-        return tries.end(step, Ended::fault(fault, reason), &session, scope);
+    let can_start_over = matches!(fault, Fault::Error | Fault::Timeout) && !attempt.changed;
+    let has_fallback = attempt.fallback.is_none() && step.fallback.is_some();
+    if !can_start_over || attempt.retries >= retries && !has_fallback {
+        return attempt.end(step, StepResult::fault(fault, reason), &session, scope);
     }
-    tries.announce(reason, scope, turn);
-    tries.repairs = 0;
-    if tries.retries < retries {
-        tries.retries += 1;
+    attempt.record_retry(reason, scope, turn);
+    attempt.repairs = 0;
+    if attempt.retries < retries {
+        attempt.retries += 1;
     } else {
-        (tries.fallback, tries.retries) = (step.fallback.clone(), 0);
+        (attempt.fallback, attempt.retries) = (step.fallback.clone(), 0);
     }
-    tries.start(step, None, frame, scope, turn)
+    attempt.start(step, None, frame, scope, turn)
 }
 
 fn role<'a>(scope: &Scope<'a>, name: &str) -> Result<&'a Role, EvalError> {
@@ -107,15 +107,15 @@ fn role<'a>(scope: &Scope<'a>, name: &str) -> Result<&'a Role, EvalError> {
 }
 
 impl AgentFrame {
-    fn acting(&self) -> &str {
+    fn active_role(&self) -> &str {
         self.fallback.as_deref().unwrap_or(&self.role)
     }
 
     fn label(&self) -> String {
-        format!("agent/{}", self.acting())
+        format!("agent/{}", self.active_role())
     }
 
-    fn announce(&self, reason: String, scope: &Scope<'_>, turn: &mut Turn) {
+    fn record_retry(&self, reason: String, scope: &Scope<'_>, turn: &mut Turn) {
         let task = turn.answered.take();
         turn.record(Event::Retry {
             task,
@@ -133,7 +133,7 @@ impl AgentFrame {
         scope: &Scope<'_>,
         turn: &mut Turn,
     ) -> Progress {
-        let acting = role(scope, self.acting())?;
+        let active_role = role(scope, self.active_role())?;
         let (mut instructions, mut hidden) = (Vec::new(), Vec::new());
         for name in std::iter::once(&self.role).chain(&self.fallback) {
             let role = role(scope, name)?;
@@ -143,14 +143,14 @@ impl AgentFrame {
             hidden.extend(scope.patterns(&role.hidden_files)?);
         }
         let mut call = AgentCall {
-            role: self.acting().to_owned(),
+            role: self.active_role().to_owned(),
             instructions: instructions.join("\n\n"),
             prompt: scope.render(&step.prompt)?,
             schema: step.output.as_ref().map(|schema| schema.json().clone()),
-            writes: Globs::new(scope.patterns(&acting.writes)?),
+            writes: Globs::new(scope.patterns(&active_role.writes)?),
             hidden: Globs::new(hidden),
-            timeout: scope.duration(acting.timeout.as_ref())?,
-            idle: scope.duration(acting.idle.as_ref())?,
+            timeout: scope.duration(active_role.timeout.as_ref())?,
+            idle: scope.duration(active_role.idle.as_ref())?,
             continues: None,
             unconfined: step.unconfined.is_some(),
         };
@@ -170,7 +170,7 @@ impl AgentFrame {
     fn end(
         &self,
         step: &AgentStep,
-        mut ended: Ended,
+        mut ended: StepResult,
         session: &Session,
         scope: &mut Scope<'_>,
     ) -> Progress {
@@ -183,7 +183,7 @@ impl AgentFrame {
             let vars = if ended.is_unfinished() { &mut ended.if_routed } else { &mut *scope.vars };
             vars.set(&name.value, value);
         }
-        Ok(Poll::Ready(Ended { step: self.label(), ..ended }))
+        Ok(Poll::Ready(StepResult { step: self.label(), ..ended }))
     }
 }
 

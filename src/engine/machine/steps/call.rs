@@ -1,7 +1,7 @@
 use std::task::Poll;
 
 use super::Progress;
-use crate::engine::machine::frames::{Ended, Ending, Flow, Frame};
+use crate::engine::machine::frames::{Flow, Frame, StepOutcome, StepResult};
 use crate::engine::machine::scope::Scope;
 use crate::engine::machine::turn::{StepContext, Turn};
 use crate::language::expr::EvalError;
@@ -24,10 +24,12 @@ pub(in crate::engine::machine) fn call(
     let poll =
         flow.poll(StepContext { workflow: &call.workflow, nested: true, ..scope.context }, turn);
     *frame = Some(Frame::Call(flow));
-    let Poll::Ready(Ended { ending, message, value, .. }) = poll else { return Ok(Poll::Pending) };
+    let Poll::Ready(StepResult { ending, message, value, .. }) = poll else {
+        return Ok(Poll::Pending);
+    };
     let ending = match ending {
-        Ending::End { outcome, .. } => Ending::Outcome(outcome),
+        StepOutcome::End { outcome, .. } => StepOutcome::Outcome(outcome),
         unfinished => unfinished,
     };
-    Ok(Poll::Ready(Ended { value, ..Ended::new(ending, message) }))
+    Ok(Poll::Ready(StepResult { value, ..StepResult::new(ending, message) }))
 }

@@ -1,7 +1,7 @@
 use crate::engine::machine::Event;
-use crate::engine::machine::frames::Ended;
+use crate::engine::machine::frames::StepResult;
 use crate::engine::machine::scope::Scope;
-use crate::engine::machine::sequence::Memory;
+use crate::engine::machine::sequence::StateMemory;
 use crate::engine::machine::turn::Turn;
 use crate::language::expr::{EvalError, Value};
 use crate::language::spec::{CONTINUE, CONVERGED, Converge, DIVERGED, EXHAUSTED, StepKind};
@@ -10,10 +10,10 @@ use crate::language::spec::{CONTINUE, CONVERGED, Converge, DIVERGED, EXHAUSTED, 
 pub(in crate::engine::machine) fn converge(
     converge: &Converge,
     index: usize,
-    memory: &mut Memory<'_>,
+    memory: &mut StateMemory<'_>,
     scope: &Scope<'_>,
     turn: &mut Turn,
-) -> Result<Ended, EvalError> {
+) -> Result<StepResult, EvalError> {
     let measure = scope.eval(&converge.measure)?.as_int().unwrap_or_default();
     if measure < 0 {
         return Err(EvalError::new(format!(
@@ -23,8 +23,8 @@ pub(in crate::engine::machine) fn converge(
     }
     let state = scope.context.workflow.states.get(scope.state);
     let earlier = state.into_iter().flat_map(|state| state.steps.iter().take(index));
-    let twins = earlier.filter(|step| matches!(step.kind, StepKind::Converge(_))).count();
-    let (key, max) = scope.bound(&format!("converge {}", twins + 1), &converge.bound)?;
+    let earlier_alike = earlier.filter(|step| matches!(step.kind, StepKind::Converge(_))).count();
+    let (key, max) = scope.bound(&format!("converge {}", earlier_alike + 1), &converge.bound)?;
     let previous = if measure == 0 {
         memory.measures.remove(&key)
     } else {
@@ -48,5 +48,5 @@ pub(in crate::engine::machine) fn converge(
         max,
         outcome: outcome.to_owned(),
     });
-    Ok(Ended::outcome(outcome, Value::Null))
+    Ok(StepResult::outcome(outcome, Value::Null))
 }

@@ -4,7 +4,7 @@ use std::task::Poll;
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
-use crate::engine::machine::frames::{Cursor, Ended, Ending, Frame, Vars};
+use crate::engine::machine::frames::{Cursor, Frame, StepOutcome, StepResult, Vars};
 use crate::engine::machine::scope::Scope;
 use crate::engine::machine::sequence;
 use crate::engine::machine::turn::Turn;
@@ -40,7 +40,7 @@ impl Schedule {
         // After these the run is about to stop or to try again, and items should keep their order.
         if let Slot::Stopped(_, ended) = slot {
             self.is_paused |=
-                matches!(ended.ending, Ending::Halt | Ending::Fault(Fault::Interrupted));
+                matches!(ended.ending, StepOutcome::Halt | StepOutcome::Fault(Fault::Interrupted));
         }
     }
 }
@@ -51,7 +51,7 @@ enum Slot {
     /// With a state if a fault stopped an earlier try.
     Waiting(Option<Box<ItemState>>),
     Running(Box<ItemState>),
-    Stopped(Option<Box<ItemState>>, Box<Ended>),
+    Stopped(Option<Box<ItemState>>, Box<StepResult>),
     Done(Value),
 }
 
@@ -87,7 +87,7 @@ impl EachFrame {
     }
 
     /// The outcome that outranks the others. Every item that is not done waits for another try.
-    fn conclude(&mut self) -> Ended {
+    fn conclude(&mut self) -> StepResult {
         self.schedule = None;
         let mut stopped = Vec::new();
         let mut results = Vec::new();
@@ -101,15 +101,15 @@ impl EachFrame {
                 Slot::Waiting(_) | Slot::Running(_) => {}
             }
         }
-        let rank = |ending: &Ending| match ending {
-            Ending::Halt => 0,
-            Ending::Fault(Fault::Violation) => 1,
-            Ending::Fault(_) => 2,
+        let rank = |ending: &StepOutcome| match ending {
+            StepOutcome::Halt => 0,
+            StepOutcome::Fault(Fault::Violation) => 1,
+            StepOutcome::Fault(_) => 2,
             _ => 3,
         };
         match stopped.into_iter().min_by_key(|(ending, _)| rank(ending)) {
-            Some((ending, message)) => Ended::new(ending, message),
-            None => Ended::outcome(DONE, results.into()),
+            Some((ending, message)) => StepResult::new(ending, message),
+            None => StepResult::outcome(DONE, results.into()),
         }
     }
 }

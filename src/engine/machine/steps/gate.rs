@@ -3,7 +3,7 @@ use std::task::Poll;
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
-use crate::engine::machine::frames::{Cursor, Ended, Frame};
+use crate::engine::machine::frames::{Cursor, Frame, StepResult};
 use crate::engine::machine::scope::Scope;
 use crate::engine::machine::turn::Turn;
 use crate::engine::machine::{Event, sequence};
@@ -16,7 +16,7 @@ pub(in crate::engine::machine) struct GateFrame {
     /// In the steps of the current check, once it has begun.
     cursor: Option<Cursor>,
     /// How those steps ended.
-    ended: Option<Ended>,
+    ended: Option<StepResult>,
     passed: Vec<String>,
     failed: Vec<(String, String)>,
 }
@@ -39,7 +39,7 @@ pub(in crate::engine::machine) fn gate(
 impl GateFrame {
     fn poll(&mut self, checks: &[Check], scope: &mut Scope<'_>, turn: &mut Turn) -> Progress {
         while let Some(check) = checks.get(self.index) {
-            if self.cursor.is_some() || scope.holds(check.when.as_ref())? {
+            if self.cursor.is_some() || scope.is_true(check.when.as_ref())? {
                 let ended = match self.ended.take() {
                     Some(ended) => ended,
                     None => match turn.in_check(&check.name.value, |turn| {
@@ -50,7 +50,7 @@ impl GateFrame {
                         Poll::Ready(ended) if ended.is_unfinished() => {
                             let message =
                                 format!("in the check `{}`: {}", check.name.value, ended.message);
-                            return Ok(Poll::Ready(Ended {
+                            return Ok(Poll::Ready(StepResult {
                                 step: String::new(),
                                 message,
                                 ..ended
@@ -59,7 +59,7 @@ impl GateFrame {
                         Poll::Ready(ended) => ended,
                     },
                 };
-                let why = why_not(check, self.ended.insert(ended), scope)?;
+                let why = failure_reason(check, self.ended.insert(ended), scope)?;
                 let name = check.name.value.clone();
                 turn.record(Event::Check {
                     name: name.clone(),
@@ -76,10 +76,10 @@ impl GateFrame {
             }
             (self.index, self.cursor, self.ended) = (self.index + 1, None, None);
         }
-        Ok(Poll::Ready(self.verdict()))
+        Ok(Poll::Ready(self.result()))
     }
 
-    fn verdict(&self) -> Ended {
+    fn result(&self) -> StepResult {
         let entry = |(name, why): &(String, String)| {
             Value::record([("name", name.as_str().into()), ("why", why.as_str().into())])
         };
@@ -91,16 +91,20 @@ impl GateFrame {
             .iter()
             .map(|(name, why)| format!("- {name}: {}", why.replace('\n', "\n  ")))
             .collect();
-        Ended {
+        StepResult {
             message: lines.join("\n"),
-            ..Ended::outcome(if lines.is_empty() { DONE } else { FAIL }, value)
+            ..StepResult::outcome(if lines.is_empty() { DONE } else { FAIL }, value)
         }
     }
 }
 
 /// Why a check failed whose steps ended like this, if it did.
-fn why_not(check: &Check, steps: &Ended, scope: &Scope<'_>) -> Result<Option<String>, EvalError> {
-    if steps.is_done() && scope.holds(check.that.as_ref())? {
+fn failure_reason(
+    check: &Check,
+    steps: &StepResult,
+    scope: &Scope<'_>,
+) -> Result<Option<String>, EvalError> {
+    if steps.is_done() && scope.is_true(check.that.as_ref())? {
         return Ok(None);
     }
     let message = scope.render_any(check.message.as_ref())?;

@@ -18,10 +18,10 @@ pub(super) use single::{ask, builtin, command};
 
 use std::task::Poll;
 
-use super::frames::Ended;
+use super::frames::StepResult;
 use crate::language::expr::{EvalError, Schema, Value};
 
-type Progress = Result<Poll<Ended>, EvalError>;
+type Progress = Result<Poll<StepResult>, EvalError>;
 
 /// The value of JSON that passes its schema, or what is wrong with it, in words that quote none of it.
 fn checked_json(text: &str, schema: &Schema) -> Result<Value, String> {

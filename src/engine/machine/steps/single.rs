@@ -3,10 +3,10 @@
 use std::task::Poll;
 
 use super::{Progress, checked_json};
-use crate::engine::machine::frames::{Ended, Ending, Frame};
+use crate::engine::machine::frames::{Frame, StepOutcome, StepResult};
 use crate::engine::machine::scope::Scope;
 use crate::engine::machine::turn::Turn;
-use crate::engine::machine::{Action, CommandCall, Offer, Question, Reply};
+use crate::engine::machine::{Action, AnswerOption, CommandCall, Question, Reply};
 use crate::language::expr::{EvalError, Value};
 use crate::language::spec::{
     Ask, BuiltinStep, CommandStep, DONE, Expect, FAIL, Fault, Operand, Program, Step,
@@ -28,17 +28,18 @@ fn single(
     Ok(Poll::Ready(reply.into()))
 }
 
-impl From<Reply> for Ended {
+impl From<Reply> for StepResult {
     fn from(reply: Reply) -> Self {
         match reply {
             Reply::Step { outcome, value, message } => {
-                Ended { message, ..Ended::outcome(&outcome, value) }
+                StepResult { message, ..StepResult::outcome(&outcome, value) }
             }
-            Reply::Fault { fault, message } => Ended::fault(fault, message),
-            Reply::Halt { message } => Ended::new(Ending::Halt, message),
-            Reply::Agent(_) => {
-                Ended::new(Ending::Halt, "an agent's reply came to a step that has no agent")
-            }
+            Reply::Fault { fault, message } => StepResult::fault(fault, message),
+            Reply::Halt { message } => StepResult::new(StepOutcome::Halt, message),
+            Reply::Agent(_) => StepResult::new(
+                StepOutcome::Halt,
+                "an agent's reply came to a step that has no agent",
+            ),
         }
     }
 }
@@ -50,7 +51,7 @@ pub(in crate::engine::machine) fn ask(
     turn: &mut Turn,
 ) -> Progress {
     single(frame, scope, turn, || {
-        let choices = ask.choices.iter().map(|choice| Offer {
+        let choices = ask.choices.iter().map(|choice| AnswerOption {
             name: choice.name.value.clone(),
             needs_text: choice.needs_text,
             doc: choice.doc.clone(),
@@ -95,9 +96,9 @@ pub(in crate::engine::machine) fn builtin(
         let text = ended.value.field("text").and_then(Value::as_str).unwrap_or_default();
         let exists = ended.value.field("exists") != Some(&Value::Bool(false));
         match if exists { checked_json(text, schema) } else { Err("- it does not exist".into()) } {
-            Ok(value) => Ended::outcome(DONE, value),
-            Err(errors) => Ended::new(
-                Ending::Outcome(FAIL.into()),
+            Ok(value) => StepResult::outcome(DONE, value),
+            Err(errors) => StepResult::new(
+                StepOutcome::Outcome(FAIL.into()),
                 format!("the file is not as expected:\n{errors}"),
             ),
         }
@@ -142,14 +143,14 @@ fn command_call(
     })
 }
 
-fn judge(command: &CommandStep, mut ended: Ended) -> Ended {
+fn judge(command: &CommandStep, mut ended: StepResult) -> StepResult {
     let succeeded = ended.is_done();
     let as_expected = match command.expect {
         Expect::Success => succeeded,
         Expect::Fail => !succeeded,
         Expect::Any => true,
     };
-    ended.ending = Ending::Outcome(if as_expected { DONE } else { FAIL }.into());
+    ended.ending = StepOutcome::Outcome(if as_expected { DONE } else { FAIL }.into());
     if succeeded && !as_expected {
         ended.message =
             format!("the command was expected to fail, but it succeeded\n{}", ended.message)
@@ -161,8 +162,8 @@ fn judge(command: &CommandStep, mut ended: Ended) -> Ended {
         ended.value.field("stdout").and_then(Value::as_str).unwrap_or_default(),
         schema,
     ) {
-        Ok(value) => Ended { value, ..ended },
-        Err(errors) => Ended::fault(
+        Ok(value) => StepResult { value, ..ended },
+        Err(errors) => StepResult::fault(
             Fault::Error,
             format!("the command's output is not as expected:\n{errors}"),
         ),

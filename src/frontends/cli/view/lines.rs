@@ -87,7 +87,7 @@ pub(in crate::frontends::cli) fn describe(
                 count.map(|(count, max)| format!(" ({count} of {max})")).unwrap_or_default();
             dim(&plain(&format!("  on {outcome}{when} → {to}{count}")))
         }
-        Event::Spent { step, item, usage, .. } => {
+        Event::CallEnded { step, item, usage, .. } => {
             dim(&format!("  {} spent: {}", title(step, item.as_deref()), Tally::of_call(*usage)))
         }
         Event::Late { task } => format!("  a late result for task {task} was ignored"),

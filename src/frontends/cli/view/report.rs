@@ -5,7 +5,7 @@ use console::Style;
 use super::question::render_question;
 use super::spending::spending;
 use super::{plain, wrap};
-use crate::engine::machine::Offer;
+use crate::engine::machine::AnswerOption;
 use crate::runtime::store::{Status, Summary};
 use crate::shared::shell::quote;
 
@@ -42,7 +42,7 @@ pub(in crate::frontends::cli) fn report(
     });
     let next = match (&run_status.question, run_status.status) {
         (Some(open), _) => {
-            let command = |Offer { name, needs_text, .. }: &Offer| {
+            let command = |AnswerOption { name, needs_text, .. }: &AnswerOption| {
                 let text = if *needs_text { "--text \"…\" " } else { "" };
                 // A choice that starts with a dash would be read as an option.
                 let (before, after) = if name.starts_with('-') {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::frontends::web::html::preformatted;
 use crate::frontends::web::link::Link;
-use crate::host::agents::{TranscriptEntry, passages};
+use crate::host::agents::{TranscriptEntry, parse_transcript};
 use crate::shared::text::{one_line, plain};
 
 const PAGE_BYTES: u64 = 128 << 10;
@@ -36,7 +36,8 @@ pub(super) fn log(
     let start = at.unwrap_or(size.saturating_sub(PAGE_BYTES)).min(size);
     let (end, text) = (size.min(start + PAGE_BYTES), lines_from(file, start, size)?);
     let starting = |offset: u64| page.clone().with("at", offset).at("log");
-    let entries = if is_agent { passages(&text) } else { vec![TranscriptEntry::Printed(text)] };
+    let entries =
+        if is_agent { parse_transcript(&text) } else { vec![TranscriptEntry::Printed(text)] };
     Ok(html! {
         nav.pager aria-label="Parts of the log" {
             @if start > 0 { a href=(starting(0)) { "Start" } a href=(starting(start.saturating_sub(PAGE_BYTES))) { "Earlier" } }

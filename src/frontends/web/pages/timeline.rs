@@ -183,7 +183,7 @@ fn event_row(LoggedEvent { seq, event, .. }: &LoggedEvent) -> Markup {
             icon("neutral", "i", "note"),
             html! { "A late result for task " (task) " was ignored." },
         ),
-        Event::Started { .. } | Event::Retry { .. } | Event::Spent { .. } => return html! {},
+        Event::Started { .. } | Event::Retry { .. } | Event::CallEnded { .. } => return html! {},
     };
     html! { li class=(class) id={ "event-" (seq) } { (icon) div { (text) } } }
 }

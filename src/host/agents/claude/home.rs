@@ -35,20 +35,20 @@ const OWN: &[&str] = &[
     "todos",
 ];
 
-pub(super) fn furnish(home: &mut Home) -> io::Result<()> {
-    let users = home_or(VARIABLE, ".claude");
-    home.link("", &users, OWN)?;
+pub(super) fn populate(home: &mut Home) -> io::Result<()> {
+    let user_path = home_or(VARIABLE, ".claude");
+    home.link("", &user_path, OWN)?;
     // It holds settings, and is rewritten at each start.
     if let Some(state) = unless_absent(fs::read(home_or(VARIABLE, "").join(".claude.json")))? {
         home.write(".claude.json", state)?;
     }
-    home.lend_login("", &named_or(LOGIN_VARIABLE, users).join(".credentials.json"))
+    home.share_login("", &named_or(LOGIN_VARIABLE, user_path).join(".credentials.json"))
 }
 
 pub(super) fn env(home: &Home, request: &Request) -> [(String, String); 3] {
     let login = if cfg!(target_os = "macos") {
-        let users = env::var(LOGIN_VARIABLE).or_else(|_| env::var(VARIABLE));
-        (LOGIN_VARIABLE.to_owned(), users.unwrap_or_default())
+        let user_path = env::var(LOGIN_VARIABLE).or_else(|_| env::var(VARIABLE));
+        (LOGIN_VARIABLE.to_owned(), user_path.unwrap_or_default())
     } else {
         home.variable(LOGIN_VARIABLE, "")
     };

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use self::schema::ToolSchema;
 use self::stream::Stream;
 use super::home::Home;
-use super::vendor::{Choice, Vendor};
+use super::vendor::{Vendor, VendorOptions};
 use super::{AgentError, Answer, Ending, Request};
 use crate::host::process::Supervisor;
 
@@ -36,7 +36,7 @@ pub(super) static CLAUDE: Vendor = Vendor {
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Claude(pub(super) Choice);
+pub(crate) struct Claude(pub(super) VendorOptions);
 
 impl Claude {
     /// Asks only whether credentials are present. Whether they are good shows at the first call.
@@ -58,7 +58,7 @@ impl Claude {
     ) -> Result<Answer, Ending> {
         let program = CLAUDE.program()?;
         let schema = request.schema.as_ref().map(ToolSchema::new).transpose()?;
-        let mut home = Home::for_call(&CLAUDE, request, home::furnish, home::CONVERSATION)?;
+        let mut home = Home::for_call(&CLAUDE, request, home::populate, home::CONVERSATION)?;
         let args = self.arguments(request, schema.as_ref(), home.continues)?;
         let mut job = request.job(program.into(), args, as_plain_text(&request.prompt));
         job.env.extend(home::env(&home, request));
@@ -76,13 +76,13 @@ impl Claude {
         let access = if request.read_only { READ_ONLY } else { WRITING };
         let mut args: Vec<OsString> =
             ALWAYS.split(' ').chain(access.split(' ')).map(Into::into).collect();
-        let servers = request.hand_over("mcp.json", &mcp_config(request).to_string())?;
+        let servers = request.write_file("mcp.json", &mcp_config(request).to_string())?;
         args.extend(["--mcp-config".into(), servers.into()]);
         let conversation = if continues { "--resume" } else { "--session-id" };
         args.extend([conversation.into(), request.session.clone().into()]);
         args.extend(self.0.model.iter().map(|model| format!("--model={model}").into()));
         if !request.system.is_empty() {
-            let file = request.hand_over("system.md", &request.system)?;
+            let file = request.write_file("system.md", &request.system)?;
             args.extend(["--append-system-prompt-file".into(), file.into()]);
         }
         if let Some(schema) = schema {

@@ -21,7 +21,7 @@ const SUBJECTS: [&str; 8] =
 pub(super) struct Stream<'a> {
     actions: Actions<'a>,
     has_started: bool,
-    refusals: u32,
+    login_failures: u32,
     has_overflowed: bool,
     /// When the limit that last refused a request is lifted.
     reset: Option<SystemTime>,
@@ -42,7 +42,7 @@ impl<'a> Stream<'a> {
             (Some("system"), Some("init")) => self.has_started = true,
             (Some("system"), Some("api_retry")) => self.retrying(&event),
             (Some("assistant"), _) => {
-                self.refusals = 0;
+                self.login_failures = 0;
                 let blocks = event["message"]["content"].as_array().into_iter().flatten();
                 for call in blocks.filter(|block| block["type"] == "tool_use") {
                     match call["name"].as_str().unwrap_or_default() {
@@ -58,17 +58,18 @@ impl<'a> Stream<'a> {
             }
             _ => {}
         }
-        if self.is_locked_out() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if self.is_login_refused() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     /// Claude Code would retry a refused login for minutes. It gets one retry, which comes within
     /// a second, in case it has renewed a token.
-    fn is_locked_out(&self) -> bool {
-        self.refusals >= 2
+    fn is_login_refused(&self) -> bool {
+        self.login_failures >= 2
     }
 
     fn retrying(&mut self, event: &Value) {
-        self.refusals = if event["error_status"] == 401 { self.refusals + 1 } else { 0 };
+        self.login_failures =
+            if event["error_status"] == 401 { self.login_failures + 1 } else { 0 };
         let cause = match event["error_status"].as_u64() {
             Some(status) => format!("HTTP {status}"),
             None => "no connection".to_owned(),
@@ -79,8 +80,8 @@ impl<'a> Stream<'a> {
 
     pub(super) fn answer(self, finished: &Finished, schema: Option<&ToolSchema>) -> Answer {
         let ending = match &self.result {
-            _ if self.is_locked_out() => CLAUDE.bad_login(),
-            _ if let Some(ending) = Ending::cut_short(finished.exit) => ending,
+            _ if self.is_login_refused() => CLAUDE.bad_login(),
+            _ if let Some(ending) = Ending::from_timeout(finished.exit) => ending,
             Some(result) if result["is_error"] != false || result["subtype"] != "success" => {
                 failure(result, finished, self.reset)
             }
@@ -91,8 +92,8 @@ impl<'a> Stream<'a> {
                     .and_then(|(schema, output)| schema.answer_in(output)),
             },
             None if finished.stderr.text.contains("--json-schema is not") => {
-                let complaint = one_line(&finished.stderr.text, 500);
-                Ending::Unusable(format!("correct the step's schema for Claude Code: {complaint}"))
+                let error_text = one_line(&finished.stderr.text, 500);
+                Ending::Unusable(format!("correct the step's schema for Claude Code: {error_text}"))
             }
             None if self.has_overflowed => Ending::too_large("a message from Claude Code"),
             _ => Ending::exited("Claude Code gave no result, and", finished),
@@ -129,7 +130,7 @@ fn failure(result: &Value, finished: &Finished, reset: Option<SystemTime>) -> En
 /// `total_cost_usd` covers a continued conversation from its start, so it is of no use here.
 fn usage(result: &Value) -> Option<Usage> {
     let models = result["model_usage_since_last_result"].as_object()?;
-    let spent = |model: &Value| {
+    let of_model = |model: &Value| {
         let tokens = |key: &str| model[key].as_u64().unwrap_or_default();
         let inputs = ["inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"];
         Usage {
@@ -138,5 +139,5 @@ fn usage(result: &Value) -> Option<Usage> {
             cost_usd: model["costUSD"].as_f64(),
         }
     };
-    models.values().map(spent).reduce(Usage::plus)
+    models.values().map(of_model).reduce(Usage::plus)
 }

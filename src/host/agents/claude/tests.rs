@@ -32,13 +32,13 @@ fn result(mut fields: Value) -> Value {
 
 #[test]
 fn a_result_gives_the_unwrapped_answer_and_the_spend_of_this_call_alone() {
-    let spent =
+    let earlier_usage =
         json!({"inputTokens": 5, "cacheReadInputTokens": 2, "outputTokens": 3, "costUSD": 0.25});
     let event = result(json!({
         "result": "done",
         "structured_output": {"value": [1]},
         "total_cost_usd": 9.0,
-        "model_usage_since_last_result": {"large": spent, "small": spent},
+        "model_usage_since_last_result": {"large": earlier_usage, "small": earlier_usage},
     }));
     let answer = hear(&[json!("noise"), event], Exit::Code(0));
     assert_eq!(answer.ending, Ending::Answered { text: "done".into(), json: Some("[1]".into()) });

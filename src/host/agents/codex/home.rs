@@ -29,19 +29,19 @@ const OWN: &[&str] = &[
     "tmp",
 ];
 
-pub(super) fn furnish(home: &mut Home, request: &Request) -> io::Result<()> {
-    let users = real(&home_or(VARIABLE, ".codex"));
-    home.link("", &users, OWN)?;
-    if let Some(config) = unless_absent(fs::read_to_string(users.join("config.toml")))? {
-        let config = with_trust_moved(config, &users, &home.path(""));
+pub(super) fn populate(home: &mut Home, request: &Request) -> io::Result<()> {
+    let user_path = real(&home_or(VARIABLE, ".codex"));
+    home.link("", &user_path, OWN)?;
+    if let Some(config) = unless_absent(fs::read_to_string(user_path.join("config.toml")))? {
+        let config = with_trust_moved(config, &user_path, &home.path(""));
         home.write("config.toml", with_trust_moved(config, &request.checkout, &request.work_tree))?;
     }
-    if let Some(id) = unless_absent(fs::read(users.join("installation_id")))? {
+    if let Some(id) = unless_absent(fs::read(user_path.join("installation_id")))? {
         home.write("installation_id", id)?;
     }
     // The second has the logins of MCP servers.
-    home.lend_login("", &users.join("auth.json"))?;
-    home.lend_login("", &users.join(".credentials.json"))?;
+    home.share_login("", &user_path.join("auth.json"))?;
+    home.share_login("", &user_path.join(".credentials.json"))?;
     fs::create_dir(home.path("commands-tmp"))
 }
 

@@ -15,8 +15,8 @@ use serde_json::{Value, json};
 
 use self::stream::Stream;
 use super::home::Home;
-use super::vendor::{Choice, Vendor};
-use super::{Answer, Ending, Request, asked_json};
+use super::vendor::{Vendor, VendorOptions};
+use super::{Answer, Ending, Request, prompted_json};
 use crate::host::process::Supervisor;
 
 pub(super) static CODEX: Vendor = Vendor {
@@ -33,7 +33,7 @@ const ALWAYS: &str = "exec --json --disable unbounded_connection_retries";
 const LONGEST_INSTRUCTIONS: usize = 120 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Codex(pub(super) Choice);
+pub(crate) struct Codex(pub(super) VendorOptions);
 
 impl Codex {
     pub(super) async fn call(
@@ -42,8 +42,8 @@ impl Codex {
         supervisor: &Supervisor,
         on_action: &dyn Fn(&str),
     ) -> Result<Answer, Ending> {
-        let furnish = |home: &mut Home| home::furnish(home, request);
-        let mut home = Home::for_call(&CODEX, request, furnish, home::CONVERSATION)?;
+        let populate = |home: &mut Home| home::populate(home, request);
+        let mut home = Home::for_call(&CODEX, request, populate, home::CONVERSATION)?;
         let mut args: Vec<OsString> = ALWAYS.split(' ').map(Into::into).collect();
         // Or a conversation would go on in the workspace where it began.
         args.extend(["--cd".into(), request.work_tree.clone().into()]);
@@ -60,15 +60,17 @@ impl Codex {
         if let Some(schema) = &request.schema {
             match schema::strict(schema) {
                 Some(strict) => {
-                    let file = request.hand_over("schema.json", &strict.to_string())?;
+                    let file = request.write_file("schema.json", &strict.to_string())?;
                     args.extend(["--output-schema".into(), file.into()]);
                 }
-                None => input += &asked_json::how_to_answer(schema),
+                None => input += &prompted_json::how_to_answer(schema),
             }
         }
         args.extend(settings.into_iter().flat_map(|setting| ["-c".into(), setting.into()]));
         args.extend(self.0.model.iter().map(|model| format!("--model={model}").into()));
-        args.extend(sandbox::around(&self.0.flags, request).into_iter().map(Into::into));
+        args.extend(
+            sandbox::with_sandbox_flags(&self.0.flags, request).into_iter().map(Into::into),
+        );
         if home.continues {
             args.extend(["resume".into(), request.session.clone().into()]);
         }
@@ -78,7 +80,7 @@ impl Codex {
         job.env.extend(home::env(&home));
         let mut stream = Stream::new(&request.work_tree, on_action);
         let finished = home.run(job, supervisor, &mut |line| stream.read(line)).await?;
-        let earlier = request.spent.filter(|_| home.continues).unwrap_or_default();
+        let earlier = request.earlier_usage.filter(|_| home.continues).unwrap_or_default();
         let mut answer = stream.answer(&finished, request.schema.is_some(), earlier);
         if let Ending::UsageLimit { reset, reason } = &mut answer.ending {
             *reset = reset::time_in(reason, request, supervisor).await;

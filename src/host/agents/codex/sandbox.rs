@@ -6,11 +6,11 @@
 use crate::host::agents::Request;
 
 /// Codex's usual ways to allow the network, which a profile would silently outrank.
-const OPENING: [&str; 2] =
+const NETWORK_SETTINGS: [&str; 2] =
     ["sandbox_mode=danger-full-access", "sandbox_workspace_write.network_access=true"];
 
 /// The user's `flags`, with those for the sandbox.
-pub(super) fn around(flags: &[String], request: &Request) -> Vec<String> {
+pub(super) fn with_sandbox_flags(flags: &[String], request: &Request) -> Vec<String> {
     let is_confined = request.sandbox.as_ref().is_some_and(|sandbox| sandbox.rules.is_some());
     let flags = flags.iter().cloned();
     if is_confined {
@@ -29,5 +29,5 @@ pub(super) fn around(flags: &[String], request: &Request) -> Vec<String> {
 
 fn opens_network(flag: String) -> bool {
     let bare = flag.replace([' ', '"', '\''], "");
-    OPENING.iter().any(|setting| bare.ends_with(setting))
+    NETWORK_SETTINGS.iter().any(|setting| bare.ends_with(setting))
 }

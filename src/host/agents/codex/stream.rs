@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::CODEX;
 use crate::host::agents::actions::Actions;
-use crate::host::agents::{Answer, Ending, OUTPUT_LIMIT, asked_json};
+use crate::host::agents::{Answer, Ending, OUTPUT_LIMIT, prompted_json};
 use crate::host::process::{Exit, Finished};
 use crate::shared::Usage;
 use crate::shared::text::one_line;
@@ -27,7 +27,7 @@ pub(super) struct Stream<'a> {
     actions: Actions<'a>,
     thread: Option<String>,
     message: String,
-    refusals: u32,
+    login_failures: u32,
     has_overflowed: bool,
     /// `turn.completed` or `turn.failed`. An `error` may be followed by a retry that succeeds.
     last: Option<Value>,
@@ -47,22 +47,23 @@ impl<'a> Stream<'a> {
             "item.started" | "item.completed" => self.item(&event["item"]),
             "error" => {
                 let message = text(&event["message"]);
-                self.refusals = if status_in(message) == Some(401) { self.refusals + 1 } else { 0 };
+                self.login_failures =
+                    if status_in(message) == Some(401) { self.login_failures + 1 } else { 0 };
                 (self.actions.show)(&format!("Waiting for the model ({message})"));
             }
             "turn.completed" | "turn.failed" => self.last = Some(event),
             _ => {}
         }
-        if self.is_locked_out() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if self.is_login_refused() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     /// A refused login gets one retry, in case Codex has renewed a token.
-    fn is_locked_out(&self) -> bool {
-        self.refusals >= 2
+    fn is_login_refused(&self) -> bool {
+        self.login_failures >= 2
     }
 
     fn item(&mut self, item: &Value) {
-        self.refusals = 0;
+        self.login_failures = 0;
         match text(&item["type"]) {
             "agent_message" => self.message = text(&item["text"]).to_owned(),
             "command_execution" => (self.actions.show)(&format!("Run {}", text(&item["command"]))),
@@ -84,12 +85,12 @@ impl<'a> Stream<'a> {
             }
         });
         let ending = match &self.last {
-            _ if self.is_locked_out() => CODEX.bad_login(),
-            _ if let Some(ending) = Ending::cut_short(finished.exit) => ending,
+            _ if self.is_login_refused() => CODEX.bad_login(),
+            _ if let Some(ending) = Ending::from_timeout(finished.exit) => ending,
             Some(last) if last["type"] == "turn.failed" => failure(text(&last["error"]["message"])),
             _ if self.has_overflowed => Ending::too_large("a message from Codex"),
             Some(_) if finished.exit == Exit::Code(0) => {
-                asked_json::answered(self.message, wants_json)
+                prompted_json::answered(self.message, wants_json)
             }
             None if finished.exit == Exit::Code(2) => Ending::Unusable(format!(
                 "Codex refused its arguments; correct the agent's flags: {}",

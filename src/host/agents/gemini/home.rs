@@ -21,19 +21,19 @@ const MEMORY: &str = ".gemini/GEMINI.md";
 pub(super) const CONVERSATION: &str = ".gemini/tmp/wf/chats";
 const OWN: &[&str] = &["*.lock", "commands", "extensions", "history", "tmp"];
 
-fn users(name: &str) -> PathBuf {
+fn user_path(name: &str) -> PathBuf {
     home_or(VARIABLE, "").join(name)
 }
 
 /// For a call that starts in the folder `start`.
-pub(super) fn furnish(home: &mut Home, start: &Path) -> io::Result<()> {
-    home.link(FOLDER, &users(FOLDER), OWN)?;
-    symlink(users(".env"), home.path(".env"))?;
+pub(super) fn populate(home: &mut Home, start: &Path) -> io::Result<()> {
+    home.link(FOLDER, &user_path(FOLDER), OWN)?;
+    symlink(user_path(".env"), home.path(".env"))?;
     // Conversations are filed by the starting folder. With one name for all, they go on from any.
     let start = start.to_string_lossy();
     home.write(".gemini/tmp/wf/.project_root", &*start)?;
     home.write(".gemini/projects.json", json!({"projects": {start: "wf"}}).to_string())?;
-    home.lend_login(FOLDER, &users(".gemini/oauth_creds.json"))
+    home.share_login(FOLDER, &user_path(".gemini/oauth_creds.json"))
 }
 
 pub(super) fn env(home: &Home) -> Vec<(String, String)> {
@@ -43,11 +43,11 @@ pub(super) fn env(home: &Home) -> Vec<(String, String)> {
     switches.into_iter().chain([home.variable(VARIABLE, "")]).collect()
 }
 
-/// Gemini CLI loads the first `.env` on the way up from `desk`, where a writing role may have put one.
+/// Gemini CLI loads the first `.env` on the way up from the empty project, where a writing role may have put one.
 pub(super) fn pin_env_file(empty_project: &Path) -> io::Result<()> {
     let pinned = empty_project.join(FOLDER).join(".env");
     fs::create_dir(empty_project.join(FOLDER))?;
-    match [users(".gemini/.env"), users(".env")].iter().find(|file| file.is_file()) {
+    match [user_path(".gemini/.env"), user_path(".env")].iter().find(|file| file.is_file()) {
         Some(file) => symlink(file, pinned),
         None => fs::write(pinned, ""),
     }
@@ -55,9 +55,9 @@ pub(super) fn pin_env_file(empty_project: &Path) -> io::Result<()> {
 
 /// The home's memory joins the program's own system prompt, anew at each call.
 pub(super) fn add_system_prompt(home: &Home, text: &str) -> io::Result<()> {
-    let users = unless_absent(fs::read(users(MEMORY)))?.unwrap_or_default();
-    let users = String::from_utf8_lossy(&users);
-    home.write(MEMORY, format!("{users}\n\n{}\n", without_imports(text)))
+    let user_path = unless_absent(fs::read(user_path(MEMORY)))?.unwrap_or_default();
+    let user_path = String::from_utf8_lossy(&user_path);
+    home.write(MEMORY, format!("{user_path}\n\n{}\n", without_imports(text)))
 }
 
 pub(super) fn add_tools(home: &Home, request: &Request) -> io::Result<()> {

@@ -13,14 +13,14 @@ use serde::{Deserialize, Serialize};
 
 use self::stream::Stream;
 use super::home::Home;
-use super::vendor::{Choice, Vendor};
-use super::{AgentError, Answer, Ending, Request, asked_json, empty_project};
+use super::vendor::{Vendor, VendorOptions};
+use super::{AgentError, Answer, Ending, Request, empty_project, prompted_json};
 use crate::host::process::{Exit, Job, Supervisor};
 use crate::host::sandbox::real;
 
 const ALWAYS: &str = "--output-format=stream-json --allowed-mcp-server-names=wf";
 const WRITING: &str = "--approval-mode=yolo";
-/// The paths start at the desk, because Gemini CLI would split a full one at its commas.
+/// The paths start at the empty project, because Gemini CLI would split a full one at its commas.
 const READ_ONLY: &str =
     "--approval-mode=default --policy=read-only.toml --include-directories=work-tree";
 
@@ -36,7 +36,7 @@ pub(super) static GEMINI: Vendor = Vendor {
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Gemini(pub(super) Choice);
+pub(crate) struct Gemini(pub(super) VendorOptions);
 
 impl Gemini {
     /// Given no prompt, Gemini CLI looks for credentials, and then stops for want of input.
@@ -45,7 +45,7 @@ impl Gemini {
         let unprepared = |cause| AgentError::Unprepared(&GEMINI, cause);
         let dir = tempfile::tempdir().map_err(unprepared)?;
         let mut home = Home::new(dir.path()).map_err(unprepared)?;
-        home::furnish(&mut home, &real(dir.path())).map_err(unprepared)?;
+        home::populate(&mut home, &real(dir.path())).map_err(unprepared)?;
         let job = Job {
             program,
             args: ALWAYS.split(' ').map(Into::into).collect(),
@@ -70,10 +70,10 @@ impl Gemini {
         on_action: &dyn Fn(&str),
     ) -> Result<Answer, Ending> {
         let program = GEMINI.program()?;
-        let empty_project = request.read_only.then(|| request.dir.join("desk"));
+        let empty_project = request.read_only.then(|| request.dir.join("empty-project"));
         let start = empty_project.as_ref().unwrap_or(&request.work_tree);
-        let furnish = |home: &mut Home| home::furnish(home, start);
-        let mut home = Home::for_call(&GEMINI, request, furnish, home::CONVERSATION)?;
+        let populate = |home: &mut Home| home::populate(home, start);
+        let mut home = Home::for_call(&GEMINI, request, populate, home::CONVERSATION)?;
         let job = self
             .job(&program, request, &home, empty_project)
             .map_err(|cause| GEMINI.unprepared(cause))?;
@@ -97,7 +97,7 @@ impl Gemini {
         }
         home::add_system_prompt(home, &empty_project::system_prompt(request))?;
         home::add_tools(home, request)?;
-        let command = home::add_task(home, &asked_json::task(request))?;
+        let command = home::add_task(home, &prompted_json::task(request))?;
 
         let access = if request.read_only { READ_ONLY } else { WRITING };
         let mut args: Vec<String> =

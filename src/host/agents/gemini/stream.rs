@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{GEMINI, NO_LOGIN};
 use crate::host::agents::actions::Actions;
-use crate::host::agents::{AgentError, Answer, Ending, OUTPUT_LIMIT, asked_json};
+use crate::host::agents::{AgentError, Answer, Ending, OUTPUT_LIMIT, prompted_json};
 use crate::host::process::{Exit, Finished};
 use crate::shared::Usage;
 use crate::shared::text::one_line;
@@ -27,7 +27,7 @@ pub(super) struct Stream<'a> {
     /// What the model has said since it last used a tool.
     text: String,
     /// An error that the result does not repeat.
-    complaint: Option<Value>,
+    error_event: Option<Value>,
     result: Option<Value>,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Stream<'a> {
                 let tool = event["tool_name"].as_str().unwrap_or_default();
                 self.actions.tool_call(tool, &event["parameters"], &SUBJECTS);
             }
-            Some("error") if event["severity"] == "error" => self.complaint = Some(event),
+            Some("error") if event["severity"] == "error" => self.error_event = Some(event),
             Some("result") => self.result = Some(event),
             _ => {}
         }
@@ -59,8 +59,8 @@ impl<'a> Stream<'a> {
 
     pub(super) fn answer(self, finished: &Finished, wants_json: bool) -> Answer {
         let error = self.result.as_ref().and_then(|result| result.get("error"));
-        let error = error.or(self.complaint.as_ref());
-        let ending = match (Ending::cut_short(finished.exit), error, &self.result) {
+        let error = error.or(self.error_event.as_ref());
+        let ending = match (Ending::from_timeout(finished.exit), error, &self.result) {
             _ if self.has_overflowed => Ending::too_large("a message from Gemini CLI"),
             (Some(ending), ..) => ending,
             _ if finished.exit == NO_LOGIN => AgentError::LoggedOut(&GEMINI).into(),
@@ -68,7 +68,7 @@ impl<'a> Stream<'a> {
             (.., Some(result))
                 if result["status"] == "success" && finished.exit == Exit::Code(0) =>
             {
-                asked_json::answered(self.text, wants_json)
+                prompted_json::answered(self.text, wants_json)
             }
             _ => Ending::exited("Gemini CLI gave no answer, and", finished),
         };

@@ -41,8 +41,8 @@ fn the_answer_is_what_follows_the_last_tool() {
 
 #[test]
 fn exit_zero_is_no_answer() {
-    let complaint = json!({"type": "error", "severity": "error", "message": "Loop detected"});
-    for events in [vec![says("[]")], vec![says("[]"), complaint, success()]] {
+    let error_text = json!({"type": "error", "severity": "error", "message": "Loop detected"});
+    for events in [vec![says("[]")], vec![says("[]"), error_text, success()]] {
         assert!(matches!(answer(&events, 0).ending, Ending::Failed(_)), "{events:?}");
     }
 }

@@ -13,11 +13,11 @@ const MEMORY: &str = "memory";
 const LARGEST_READ: u64 = 1 << 20;
 const DEEPEST: usize = 16;
 
-pub(super) struct Folder(File);
+pub(super) struct OpenFolder(File);
 
-impl Folder {
-    pub(super) fn open(path: &Path) -> io::Result<Folder> {
-        File::open(path).map(Folder)
+impl OpenFolder {
+    pub(super) fn open(path: &Path) -> io::Result<OpenFolder> {
+        File::open(path).map(OpenFolder)
     }
 
     pub(super) fn read(&self, name: &OsStr) -> io::Result<Vec<u8>> {
@@ -52,7 +52,7 @@ impl Folder {
             if kind.is_file() {
                 io::copy(&mut file, &mut File::create(target.join(name))?)?;
             } else if kind.is_dir() && levels > 0 {
-                Folder(file).copy_levels(&target.join(name), levels - 1)?;
+                OpenFolder(file).copy_levels(&target.join(name), levels - 1)?;
             }
         }
         Ok(())

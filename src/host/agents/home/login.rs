@@ -9,48 +9,56 @@ use std::{fs, mem};
 
 use serde_json::Value;
 
-use super::folder::Folder;
+use super::folder::OpenFolder;
 use super::unless_absent;
 
-pub(super) struct Login {
-    users: PathBuf,
-    folder: Folder,
+pub(super) struct LoginFile {
+    user_path: PathBuf,
+    folder: OpenFolder,
     name: OsString,
     /// What both held when they were last alike.
     shared: Vec<u8>,
     has_warned: bool,
 }
 
-impl Login {
-    pub(super) fn lend(users: &Path, folder: Folder) -> io::Result<Option<Login>> {
-        let Some(shared) = unless_absent(fs::read(users))? else { return Ok(None) };
-        let name = users.file_name().unwrap_or_default().to_owned();
+impl LoginFile {
+    pub(super) fn copy_from(user_path: &Path, folder: OpenFolder) -> io::Result<Option<LoginFile>> {
+        let Some(shared) = unless_absent(fs::read(user_path))? else { return Ok(None) };
+        let name = user_path.file_name().unwrap_or_default().to_owned();
         folder.write(&name, &shared)?;
-        Ok(Some(Login { users: users.canonicalize()?, folder, name, shared, has_warned: false }))
+        Ok(Some(LoginFile {
+            user_path: user_path.canonicalize()?,
+            folder,
+            name,
+            shared,
+            has_warned: false,
+        }))
     }
 
     /// Passes on a change to either file. If both have changed, the person's counts.
     pub(super) fn share(&mut self) {
         // Either may be gone, or half written.
-        let Some((users, old)) = fs::read(&self.users).ok().and_then(parsed) else { return };
+        let Some((user_path, old)) = fs::read(&self.user_path).ok().and_then(parsed) else {
+            return;
+        };
         let copy = self.folder.read(&self.name).ok().filter(|copy| *copy != self.shared);
-        let passed = if users != self.shared {
-            self.folder.write(&self.name, &users).map(|()| users)
+        let passed = if user_path != self.shared {
+            self.folder.write(&self.name, &user_path).map(|()| user_path)
         } else if let Some((copy, _)) = copy.and_then(parsed).filter(|it| is_renewal(&old, &it.1)) {
-            replace(&self.users, &copy).map(|()| copy)
+            replace(&self.user_path, &copy).map(|()| copy)
         } else {
             return;
         };
         match passed {
             Ok(contents) => self.shared = contents,
             Err(_) if mem::replace(&mut self.has_warned, true) => {}
-            Err(cause) => tracing::warn!("cannot share {}: {cause}", self.users.display()),
+            Err(cause) => tracing::warn!("cannot share {}: {cause}", self.user_path.display()),
         }
     }
 }
 
 /// For a call that is interrupted.
-impl Drop for Login {
+impl Drop for LoginFile {
     fn drop(&mut self) {
         self.share();
     }

@@ -15,8 +15,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use self::folder::Folder;
-use self::login::Login;
+use self::folder::OpenFolder;
+use self::login::LoginFile;
 use super::vendor::Vendor;
 use super::{Answer, Ending, Request};
 use crate::host::process::{Finished, Job, Supervisor};
@@ -26,9 +26,9 @@ const SHARE_LOGINS_EVERY: Duration = Duration::from_millis(100);
 
 pub(super) struct Home {
     path: PathBuf,
-    logins: Vec<Login>,
+    logins: Vec<LoginFile>,
     /// Where the program files this call's conversation, and where the run keeps those of all calls.
-    conversation: Option<(Folder, PathBuf)>,
+    conversation: Option<(OpenFolder, PathBuf)>,
     /// Whether it holds a conversation to go on with. Another program's does not count.
     pub(super) continues: bool,
 }
@@ -38,12 +38,12 @@ impl Home {
     pub(super) fn for_call(
         vendor: &'static Vendor,
         request: &Request,
-        furnish: impl FnOnce(&mut Home) -> io::Result<()>,
+        populate: impl FnOnce(&mut Home) -> io::Result<()>,
         conversation: &str,
     ) -> Result<Home, Ending> {
         let prepare = || {
             let mut home = Home::new(&request.dir)?;
-            furnish(&mut home)?;
+            populate(&mut home)?;
             home.resume(conversation, vendor, request)?;
             Ok(home)
         };
@@ -65,10 +65,10 @@ impl Home {
         (variable.to_owned(), self.path(name).to_string_lossy().into_owned())
     }
 
-    /// Fills the folder `name` with links to all that is in `users`, except the patterns in `own`,
+    /// Fills the folder `name` with links to all that is in `user_path`, except the patterns in `own`,
     /// which the program has to write. One that ends in `/` is a folder that it only adds to.
-    pub(super) fn link(&self, name: &str, users: &Path, own: &[&str]) -> io::Result<()> {
-        link_entries(users, &self.path(name), own)
+    pub(super) fn link(&self, name: &str, user_path: &Path, own: &[&str]) -> io::Result<()> {
+        link_entries(user_path, &self.path(name), own)
     }
 
     pub(super) fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> io::Result<()> {
@@ -79,9 +79,9 @@ impl Home {
         fs::write(path, contents)
     }
 
-    /// Puts a copy of the login file `users`, if there is one, in the folder `name`.
-    pub(super) fn lend_login(&mut self, name: &str, users: &Path) -> io::Result<()> {
-        self.logins.extend(Login::lend(users, Folder::open(&self.path(name))?)?);
+    /// Puts a copy of the login file `user_path`, if there is one, in the folder `name`.
+    pub(super) fn share_login(&mut self, name: &str, user_path: &Path) -> io::Result<()> {
+        self.logins.extend(LoginFile::copy_from(user_path, OpenFolder::open(&self.path(name))?)?);
         Ok(())
     }
 
@@ -90,10 +90,10 @@ impl Home {
         let earlier = kept.join(file_name(&request.session));
         self.continues = request.continues && earlier.is_dir();
         if self.continues {
-            Folder::open(&earlier)?.copy_to(&path)?;
+            OpenFolder::open(&earlier)?.copy_to(&path)?;
         }
         fs::create_dir_all(&path)?;
-        self.conversation = Some((Folder::open(&path)?, kept));
+        self.conversation = Some((OpenFolder::open(&path)?, kept));
         Ok(())
     }
 
@@ -106,7 +106,7 @@ impl Home {
         let mut running = std::pin::pin!(supervisor.run_until(job, on_line));
         loop {
             let finished = tokio::time::timeout(SHARE_LOGINS_EVERY, &mut running).await;
-            self.logins.iter_mut().for_each(Login::share);
+            self.logins.iter_mut().for_each(LoginFile::share);
             if let Ok(finished) = finished {
                 return Ok(finished?);
             }
@@ -115,7 +115,7 @@ impl Home {
 
     /// Keeps the conversation for a later call. If that fails, the answer says it cannot go on.
     pub(super) fn close(self, request: &Request, mut answer: Answer) -> Answer {
-        let keep = |(folder, kept): &(Folder, PathBuf)| -> io::Result<()> {
+        let keep = |(folder, kept): &(OpenFolder, PathBuf)| -> io::Result<()> {
             fs::create_dir_all(kept)?;
             let copy = tempfile::tempdir_in(kept)?;
             folder.copy_to(copy.path())?;

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use tempfile::TempDir;
 
 use super::Home;
-use super::folder::Folder;
+use super::folder::OpenFolder;
 
 const OLD: &str = r#"{"a": {"refresh": "old"}}"#;
 const NEW: &str = r#"{"a": {"refresh": "new"}}"#;
 
 struct Lent {
     home: Home,
-    users: PathBuf,
+    user_path: PathBuf,
     copy: PathBuf,
     _dir: TempDir,
 }
@@ -20,16 +20,16 @@ struct Lent {
 impl Lent {
     fn new() -> Lent {
         let dir = tempfile::tempdir().unwrap();
-        let (users, mut home) = (dir.path().join("auth.json"), Home::new(dir.path()).unwrap());
-        fs::write(&users, OLD).unwrap();
-        home.lend_login("", &users).unwrap();
-        Lent { copy: home.path("auth.json"), home, users, _dir: dir }
+        let (user_path, mut home) = (dir.path().join("auth.json"), Home::new(dir.path()).unwrap());
+        fs::write(&user_path, OLD).unwrap();
+        home.share_login("", &user_path).unwrap();
+        Lent { copy: home.path("auth.json"), home, user_path, _dir: dir }
     }
 
     /// The person's file and the copy.
     fn shared(&mut self) -> [String; 2] {
         self.home.logins[0].share();
-        [&self.users, &self.copy].map(|path| fs::read_to_string(path).unwrap())
+        [&self.user_path, &self.copy].map(|path| fs::read_to_string(path).unwrap())
     }
 }
 
@@ -42,15 +42,15 @@ fn a_renewal_reaches_the_persons_file_however_it_is_written() {
     fs::write(lent.home.path("aside"), OLD).unwrap();
     fs::rename(lent.home.path("aside"), &lent.copy).unwrap();
     drop(lent.home);
-    assert_eq!(fs::read_to_string(&lent.users).unwrap(), OLD);
-    assert_eq!(lent.users.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(fs::read_to_string(&lent.user_path).unwrap(), OLD);
+    assert_eq!(lent.user_path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
 
 #[test]
 fn a_renewal_elsewhere_reaches_the_copy_and_outranks_it() {
     let mut lent = Lent::new();
     fs::write(&lent.copy, r#"{"a": {"refresh": "late"}}"#).unwrap();
-    fs::write(&lent.users, NEW).unwrap();
+    fs::write(&lent.user_path, NEW).unwrap();
     assert_eq!(lent.shared(), [NEW, NEW]);
 }
 
@@ -67,16 +67,16 @@ fn what_is_no_renewal_stays_in_the_copy() {
 #[test]
 fn a_logout_is_not_undone() {
     let lent = Lent::new();
-    fs::remove_file(&lent.users).unwrap();
+    fs::remove_file(&lent.user_path).unwrap();
     fs::write(&lent.copy, NEW).unwrap();
     drop(lent.home);
-    assert!(!lent.users.exists());
+    assert!(!lent.user_path.exists());
 }
 
 #[test]
 fn no_link_is_followed_out_of_a_home_and_no_memory_is_kept() {
     let mut lent = Lent::new();
-    let other = lent.users.with_file_name("other.json");
+    let other = lent.user_path.with_file_name("other.json");
     fs::write(&other, NEW).unwrap();
     fs::remove_file(&lent.copy).unwrap();
     symlink(&other, &lent.copy).unwrap();
@@ -84,8 +84,8 @@ fn no_link_is_followed_out_of_a_home_and_no_memory_is_kept() {
 
     lent.home.write("a/talk", "").unwrap();
     lent.home.write("a/memory/MEMORY.md", "").unwrap();
-    let kept = lent.users.with_file_name("kept");
-    Folder::open(&lent.home.path("")).unwrap().copy_to(&kept).unwrap();
+    let kept = lent.user_path.with_file_name("kept");
+    OpenFolder::open(&lent.home.path("")).unwrap().copy_to(&kept).unwrap();
     let found = ["a/talk", "a/memory", "auth.json"].map(|name| kept.join(name).exists());
     assert_eq!(found, [true, false, false]);
 }
@@ -93,15 +93,15 @@ fn no_link_is_followed_out_of_a_home_and_no_memory_is_kept() {
 #[test]
 fn all_is_linked_but_what_the_program_writes() {
     let dir = tempfile::tempdir().unwrap();
-    let (users, home) = (dir.path().join("users"), Home::new(dir.path()).unwrap());
+    let (user_path, home) = (dir.path().join("users"), Home::new(dir.path()).unwrap());
     let names = ["settings", "bin/rg", "skills/mine", "skills/.system", "state.db"];
     for name in names {
-        fs::create_dir_all(users.join(name).parent().unwrap()).unwrap();
-        fs::write(users.join(name), "mine").unwrap();
+        fs::create_dir_all(user_path.join(name).parent().unwrap()).unwrap();
+        fs::write(user_path.join(name), "mine").unwrap();
     }
-    home.link("", &users, &["*.db", "bin/", "skills/.system"]).unwrap();
+    home.link("", &user_path, &["*.db", "bin/", "skills/.system"]).unwrap();
     assert_eq!(names.map(|name| home.path(name).is_symlink()), [true, true, true, false, false]);
 
     home.write("settings", "other").unwrap();
-    assert_eq!(fs::read_to_string(users.join("settings")).unwrap(), "mine");
+    assert_eq!(fs::read_to_string(user_path.join("settings")).unwrap(), "mine");
 }

@@ -20,7 +20,7 @@ pub(super) fn variable(request: &Request) -> Result<(String, String), Ending> {
     if is_free(INLINE) {
         Ok((INLINE.to_owned(), text))
     } else if is_free(FILE) {
-        let file = request.hand_over("opencode.json", &text)?;
+        let file = request.write_file("opencode.json", &text)?;
         Ok((FILE.to_owned(), file.to_string_lossy().into_owned()))
     } else {
         Err(Ending::Unusable(format!(
@@ -32,8 +32,8 @@ pub(super) fn variable(request: &Request) -> Result<(String, String), Ending> {
 
 fn layer(request: &Request) -> Result<Value, Ending> {
     // An agent's `prompt` would replace OpenCode's own, where `instructions` add to it.
-    let system = request.hand_over("system.md", &empty_project::system_prompt(request))?;
-    let plugin = request.hand_over("retries.js", include_str!("retries.js"))?;
+    let system = request.write_file("system.md", &empty_project::system_prompt(request))?;
+    let plugin = request.write_file("retries.js", include_str!("retries.js"))?;
     let env = request.mcp_env();
     let command = [&request.tools.program.to_string_lossy(), "mcp"];
     let mut layer = json!({

@@ -28,17 +28,18 @@ const FOLDERS: [(&str, &str, &[&str]); 3] = [
     ("XDG_CACHE_HOME", ".cache", &["opencode/bin/", "opencode/packages/", "opencode/skills/"]),
 ];
 
-pub(super) fn furnish(home: &mut Home) -> io::Result<()> {
+pub(super) fn populate(home: &mut Home) -> io::Result<()> {
     // OpenCode stops if it cannot make this.
     fs::create_dir_all(config_home().join("opencode"))?;
     for (variable, usual, own) in FOLDERS {
         home.link(usual, &home_or(variable, usual), own)?;
     }
     let (variable, data, _) = FOLDERS[0];
-    let (users, folder) = (home_or(variable, data).join("opencode"), format!("{data}/opencode"));
+    let (user_path, folder) =
+        (home_or(variable, data).join("opencode"), format!("{data}/opencode"));
     fs::create_dir_all(home.path(&folder))?;
-    home.lend_login(&folder, &users.join("auth.json"))?;
-    home.lend_login(&folder, &users.join("mcp-auth.json"))
+    home.share_login(&folder, &user_path.join("auth.json"))?;
+    home.share_login(&folder, &user_path.join("mcp-auth.json"))
 }
 
 pub(super) fn env(home: &Home) -> impl Iterator<Item = (String, String)> {

@@ -15,8 +15,8 @@ use sha2::{Digest, Sha256};
 
 use self::stream::Stream;
 use super::home::Home;
-use super::vendor::{Choice, Vendor};
-use super::{Answer, Ending, Request, asked_json, empty_project};
+use super::vendor::{Vendor, VendorOptions};
+use super::{Answer, Ending, Request, empty_project, prompted_json};
 use crate::host::process::{Job, Supervisor};
 use crate::host::sandbox::real;
 
@@ -32,7 +32,7 @@ pub(super) static OPENCODE: Vendor = Vendor {
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct OpenCode(pub(super) Choice);
+pub(crate) struct OpenCode(pub(super) VendorOptions);
 
 impl OpenCode {
     pub(super) async fn call(
@@ -42,19 +42,19 @@ impl OpenCode {
         on_action: &dyn Fn(&str),
     ) -> Result<Answer, Ending> {
         let program = OPENCODE.program()?;
-        let mut home = Home::for_call(&OPENCODE, request, home::furnish, home::CONVERSATION)?;
-        let mut job = request.job(program.into(), Vec::new(), asked_json::task(request));
+        let mut home = Home::for_call(&OPENCODE, request, home::populate, home::CONVERSATION)?;
+        let mut job = request.job(program.into(), Vec::new(), prompted_json::task(request));
         if request.read_only {
-            move_to_desk(&mut job, request).map_err(|cause| OPENCODE.unprepared(cause))?;
+            move_to_empty_project(&mut job, request).map_err(|cause| OPENCODE.unprepared(cause))?;
         }
-        let mark = mark_of(if request.read_only { &job.dir } else { &request.work_tree });
-        let earlier = request.session.strip_suffix(&mark).filter(|_| home.continues);
+        let suffix = folder_suffix(if request.read_only { &job.dir } else { &request.work_tree });
+        let earlier = request.session.strip_suffix(&suffix).filter(|_| home.continues);
         job.args = self.arguments(request.read_only, earlier);
         job.env.extend(home::env(&home).chain([config::variable(request)?]));
         let mut stream = Stream::new(&request.work_tree, on_action);
         let finished = home.run(job, supervisor, &mut |line| stream.read(line)).await?;
         let mut answer = stream.answer(&finished, request.schema.is_some());
-        answer.session = answer.session.map(|id| id + &mark);
+        answer.session = answer.session.map(|id| id + &suffix);
         Ok(home.close(request, answer))
     }
 
@@ -68,9 +68,9 @@ impl OpenCode {
     }
 }
 
-/// The desk outlasts the call, so that a conversation can go on there.
-fn move_to_desk(job: &mut Job, request: &Request) -> io::Result<()> {
-    job.dir = request.lasting.join("desk");
+/// The empty project outlasts the call, so that a conversation can go on there.
+fn move_to_empty_project(job: &mut Job, request: &Request) -> io::Result<()> {
+    job.dir = request.persistent_dir.join("empty-project");
     empty_project::make(&job.dir)?;
     if let Some(rules) = job.sandbox.as_mut().and_then(|sandbox| sandbox.rules.as_mut()) {
         rules.readable.push(real(&job.dir));
@@ -80,7 +80,7 @@ fn move_to_desk(job: &mut Job, request: &Request) -> io::Result<()> {
 
 /// OpenCode goes on with a conversation in the folder where it began, wherever it is started. So
 /// its id is stored with this mark of the folder, and a call in another one starts afresh.
-fn mark_of(folder: &Path) -> String {
+fn folder_suffix(folder: &Path) -> String {
     let digest = Sha256::digest(folder.as_os_str().as_encoded_bytes());
     format!("@{:08x}", u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]))
 }

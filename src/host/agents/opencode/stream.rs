@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::OPENCODE;
 use crate::host::agents::actions::Actions;
-use crate::host::agents::{AgentError, Answer, Ending, OUTPUT_LIMIT, asked_json};
+use crate::host::agents::{AgentError, Answer, Ending, OUTPUT_LIMIT, prompted_json};
 use crate::host::process::{Exit, Finished};
 use crate::shared::Usage;
 use crate::shared::text::one_line;
@@ -74,7 +74,7 @@ impl<'a> Stream<'a> {
     }
 
     pub(super) fn answer(self, finished: &Finished, wants_json: bool) -> Answer {
-        let early = self.stopped.or_else(|| Ending::cut_short(finished.exit));
+        let early = self.stopped.or_else(|| Ending::from_timeout(finished.exit));
         let ending = match (early, &self.error, self.reason.as_deref()) {
             (Some(ending), ..) => ending,
             (_, Some(error), _) => failure(error, finished),
@@ -82,7 +82,7 @@ impl<'a> Stream<'a> {
                 Ending::exited(&format!("OpenCode stopped early ({reason}), and"), finished)
             }
             (.., Some(_)) if finished.exit == Exit::Code(0) => {
-                asked_json::answered(self.text, wants_json)
+                prompted_json::answered(self.text, wants_json)
             }
             _ => Ending::exited("OpenCode gave no answer, and", finished),
         };

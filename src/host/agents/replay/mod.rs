@@ -66,7 +66,7 @@ async fn play(
         std::fs::write(&request.transcript, SECRETS.mask(&(entry.say.join("\n") + "\n")))
             .map_err(|cause| Ending::Failed(format!("cannot write the transcript: {cause}")))?;
     }
-    let speech = async {
+    let say_lines = async {
         for line in &entry.say {
             on_action(line);
             if entry.pause_ms > 0 {
@@ -74,7 +74,7 @@ async fn play(
             }
         }
     };
-    timeout(request.timeout.unwrap_or(Duration::MAX), speech).await.or(Err(Ending::TimedOut))?;
+    timeout(request.timeout.unwrap_or(Duration::MAX), say_lines).await.or(Err(Ending::TimedOut))?;
     edits::apply(entry, &request.root).map_err(Ending::Failed)?;
     let unscripted = match &entry.sh {
         Some(script) => Cmd::shell(script).call(request, supervisor, on_action).await?,

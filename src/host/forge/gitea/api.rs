@@ -86,7 +86,7 @@ impl Api {
             Ok(Ok((200..300, body))) => Ok(Some(body)),
             Ok(Ok((404, _))) => Ok(None),
             Ok(Ok((status, body))) => Err(self.refusal(status, &body)),
-            Ok(Err(cause)) => Err(self.unreached(&cause)),
+            Ok(Err(cause)) => Err(self.connection_error(&cause)),
             Err(cause) => Err(ForgeError::Broken(cause.to_string())),
         }
     }
@@ -104,24 +104,24 @@ impl Api {
     fn refusal(&self, status: u16, body: &str) -> ForgeError {
         let (host, source) = (self.address.host(), self.login.source);
         let body = serde_json::from_str::<Value>(body).unwrap_or_default();
-        let said = match one_line(body["message"].as_str().unwrap_or_default(), 500) {
-            said if said.is_empty() => format!("{host} answers {status}"),
-            said => format!("{host} answers {status}: {said}"),
+        let detail = match one_line(body["message"].as_str().unwrap_or_default(), 500) {
+            detail if detail.is_empty() => format!("{host} answers {status}"),
+            detail => format!("{host} answers {status}: {detail}"),
         };
         let login = |cause| remedy(&self.address, &format!("the login from {source} {cause}"));
         match status {
             // Gitea's own words here may quote the token.
             401 => login(format!("is wrong for {host}, or has expired")),
-            403 if said.contains("scope") => login(format!("lacks a scope at {host}")),
+            403 if detail.contains("scope") => login(format!("lacks a scope at {host}")),
             300..=399 => ForgeError::Broken(format!(
                 "{host} redirects elsewhere; correct the remote's URL, or `git config wf.forgeUrl`"
             )),
-            408 | 429 | 500.. => ForgeError::Outage(said),
-            _ => ForgeError::Refused(said),
+            408 | 429 | 500.. => ForgeError::Outage(detail),
+            _ => ForgeError::Refused(detail),
         }
     }
 
-    fn unreached(&self, cause: &ureq::Error) -> ForgeError {
+    fn connection_error(&self, cause: &ureq::Error) -> ForgeError {
         use ureq::Error::{ConnectProxyFailed, ConnectionFailed, HostNotFound, Io, Timeout};
         let message = format!("{} cannot be reached: {cause}", self.address.host());
         match cause {

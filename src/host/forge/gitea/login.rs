@@ -18,7 +18,7 @@ pub(super) struct Login {
 
 impl Login {
     pub async fn find(
-        site: ForgeContext<'_>,
+        context: ForgeContext<'_>,
         address: &Address,
         remote_url: &str,
     ) -> Result<Login> {
@@ -43,9 +43,9 @@ impl Login {
             env: NO_PROMPTS.iter().map(|&(name, value)| (name.into(), value.into())).collect(),
             stdin: Some(format!("url={url}\n\n").into()),
             timeout: Some(super::api::TIMEOUT),
-            ..git_job(site.dir, ["credential", "fill"])
+            ..git_job(context.dir, ["credential", "fill"])
         };
-        let filled = site.run(job).await?.stdout.text;
+        let filled = context.run(job).await?.stdout.text;
         let field = |name| filled.lines().find_map(|line| line.strip_prefix(name));
         match (field("username="), field("password=")) {
             (Some(user), Some(password)) => Ok(Login {

@@ -14,7 +14,7 @@ use ureq::http::Method;
 use self::api::{Api, PAGE_SIZE};
 use self::login::Login;
 use self::replies::PullRequest;
-use super::{Address, Forge, ForgeContext, ForgeError, Listed, Proposal, Pull, Result, State};
+use super::{Address, Forge, ForgeContext, ForgeError, Proposal, Pull, PullSummary, Result, State};
 
 /// Between two tries, while Gitea works out whether a pull request can be merged.
 const PAUSE: Duration = Duration::from_secs(1);
@@ -22,14 +22,18 @@ const PAUSES_FOR_A_CONFLICT: usize = 8;
 const MERGE_TRIES: usize = 10;
 
 pub(crate) struct Gitea<'a> {
-    site: ForgeContext<'a>,
+    context: ForgeContext<'a>,
     api: Api,
 }
 
 impl<'a> Gitea<'a> {
-    pub async fn open(site: ForgeContext<'a>, address: Address, remote_url: &str) -> Result<Self> {
-        let login = Login::find(site, &address, remote_url).await?;
-        Ok(Gitea { site, api: Api::new(address, login) })
+    pub async fn open(
+        context: ForgeContext<'a>,
+        address: Address,
+        remote_url: &str,
+    ) -> Result<Self> {
+        let login = Login::find(context, &address, remote_url).await?;
+        Ok(Gitea { context, api: Api::new(address, login) })
     }
 
     async fn edit(&self, number: u64, fields: Value) -> Result<()> {
@@ -54,7 +58,7 @@ impl<'a> Gitea<'a> {
 
 impl Forge for Gitea<'_> {
     /// The API cannot list by branch.
-    async fn find(&self, branch: &str) -> Result<Vec<Listed>> {
+    async fn find(&self, branch: &str) -> Result<Vec<PullSummary>> {
         let mut all: Vec<PullRequest> = self.api.pages("pulls?state=open&", 0, identity).await?;
         let latest = format!("pulls?state=closed&sort=recentupdate&limit={PAGE_SIZE}");
         all.extend(self.api.get::<Vec<PullRequest>>(&latest).await?);
@@ -70,7 +74,7 @@ impl Forge for Gitea<'_> {
     async fn create(
         &self,
         &Proposal { branch, base, title, body }: &Proposal<'_>,
-    ) -> Result<Listed> {
+    ) -> Result<PullSummary> {
         let form = json!({"head": branch, "base": base, "title": title, "body": body});
         let Some(made) = self.api.send_if_there(Method::POST, "pulls", Some(form)).await? else {
             return Err(ForgeError::Refused(format!(
@@ -98,7 +102,7 @@ impl Forge for Gitea<'_> {
     }
 
     async fn view(&self, number: u64) -> Result<Pull> {
-        self.gather(number).await
+        self.load(number).await
     }
 
     async fn enable_auto_merge(&self, number: u64, head: &str) -> Result<()> {

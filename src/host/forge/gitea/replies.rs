@@ -19,12 +19,12 @@ pub(super) struct PullRequest {
     #[serde(default)]
     pub review_comments: usize,
     pub merge_base: String,
-    pub base: Side,
-    pub head: Side,
+    pub base: BranchRef,
+    pub head: BranchRef,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Side {
+pub(super) struct BranchRef {
     /// The branch's name, even after it is deleted.
     pub label: String,
     /// The branch's tip, which goes on moving after the pull request is finished.
@@ -59,11 +59,11 @@ pub(super) struct Protection {
 
 #[derive(Deserialize)]
 pub(super) struct Statuses {
-    pub statuses: Option<Vec<Status>>,
+    pub statuses: Option<Vec<CommitStatus>>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Status {
+pub(super) struct CommitStatus {
     context: String,
     status: String,
     description: String,
@@ -71,7 +71,7 @@ pub(super) struct Status {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Opinion {
+pub(super) struct ReviewEntry {
     pub id: u64,
     user: Option<User>,
     state: String,
@@ -88,25 +88,25 @@ struct User {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Remark {
+pub(super) struct ReviewComment {
     pub path: String,
     pub body: String,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Happening {
+pub(super) struct TimelineEvent {
     #[serde(rename = "type")]
     pub kind: String,
 }
 
-impl Opinion {
+impl ReviewEntry {
     pub fn author(&self) -> &str {
         self.user.as_ref().map_or("", |user| &user.login)
     }
 }
 
 /// The reported checks, and a pending one for each that `base` requires and that has not reported.
-pub(super) fn checks(statuses: Vec<Status>, base: &Branch) -> Vec<Check> {
+pub(super) fn checks(statuses: Vec<CommitStatus>, base: &Branch) -> Vec<Check> {
     let reported = statuses.into_iter().map(|it| Check {
         state: match &*it.status {
             "success" | "skipped" => CheckState::Passed,
@@ -134,14 +134,19 @@ pub(super) fn checks(statuses: Vec<Status>, base: &Branch) -> Vec<Check> {
 }
 
 /// What each person's last word adds up to, and the reviews that ask for changes to `head`.
-pub(super) fn review(mut all: Vec<Opinion>, head: &str, base: &Branch) -> (Review, Vec<Opinion>) {
+pub(super) fn review(
+    mut all: Vec<ReviewEntry>,
+    head: &str,
+    base: &Branch,
+) -> (Review, Vec<ReviewEntry>) {
     all.retain(|it| matches!(&*it.state, "APPROVED" | "REQUEST_CHANGES"));
     all.sort_by_key(|it| it.id);
     let last: BTreeMap<_, _> = all.into_iter().map(|it| (it.author().to_owned(), it)).collect();
     let counted = last.into_values().filter(|it| it.official && !it.dismissed);
-    let (approvals, objections): (Vec<_>, Vec<_>) = counted.partition(|it| it.state == "APPROVED");
+    let (approvals, change_requests): (Vec<_>, Vec<_>) =
+        counted.partition(|it| it.state == "APPROVED");
     let (present, earlier): (Vec<_>, Vec<_>) =
-        objections.into_iter().partition(|it| it.commit_id == head);
+        change_requests.into_iter().partition(|it| it.commit_id == head);
     let review = match approvals.len() {
         _ if !present.is_empty() => Review::Changes,
         count if count < base.required_approvals || !earlier.is_empty() => Review::Required,

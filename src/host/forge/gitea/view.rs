@@ -8,8 +8,10 @@ use ureq::http::Method;
 
 use super::Gitea;
 use super::api::PAGE_SIZE;
-use super::replies::{self, Branch, Happening, Protection, PullRequest, Remark, Statuses};
-use crate::host::forge::{Comment, Listed, Mergeable, Pull, Result, State};
+use super::replies::{
+    self, Branch, Protection, PullRequest, ReviewComment, Statuses, TimelineEvent,
+};
+use crate::host::forge::{Comment, Mergeable, Pull, PullSummary, Result, State};
 use crate::host::git::git_job;
 use crate::host::process::Exit;
 
@@ -22,7 +24,7 @@ impl Gitea<'_> {
         self.api.get(&format!("branches/{}", encoded(&pull.base.label))).await
     }
 
-    pub(super) async fn listed(&self, pull: &PullRequest) -> Result<Listed> {
+    pub(super) async fn listed(&self, pull: &PullRequest) -> Result<PullSummary> {
         let (number, state, mut head) = (pull.number, pull.state(), pull.head.sha.clone());
         if state != State::Open {
             let path = format!("git/refs/pull/{number}/head");
@@ -33,12 +35,12 @@ impl Gitea<'_> {
                     .map_or(head, Into::into);
             }
         }
-        Ok(Listed { number, url: pull.html_url.clone(), state, head })
+        Ok(PullSummary { number, url: pull.html_url.clone(), state, head })
     }
 
-    pub(super) async fn gather(&self, number: u64) -> Result<Pull> {
+    pub(super) async fn load(&self, number: u64) -> Result<Pull> {
         let pull = self.pull(number).await?;
-        let Listed { url, state, head, .. } = self.listed(&pull).await?;
+        let PullSummary { url, state, head, .. } = self.listed(&pull).await?;
         if state != State::Open {
             return Ok(Pull { number, url, state, head, ..Pull::default() });
         }
@@ -46,15 +48,17 @@ impl Gitea<'_> {
         let statuses = format!("commits/{}/status?", encoded(&head));
         let statuses = self.api.pages(&statuses, 0, |page: Statuses| page.statuses).await?;
         let reviews = self.api.pages(&format!("pulls/{number}/reviews?"), 0, identity).await?;
-        let (review, objections) = replies::review(reviews, &head, &base);
+        let (review, change_requests) = replies::review(reviews, &head, &base);
         let mut comments = Vec::new();
-        for objection in objections {
-            let path = format!("pulls/{number}/reviews/{}/comments", objection.id);
-            let remarks: Option<Vec<Remark>> = self.api.get(&path).await?;
-            let whole = Remark { path: String::new(), body: objection.body.clone() };
-            for Remark { path, body } in [whole].into_iter().chain(remarks.unwrap_or_default()) {
+        for request in change_requests {
+            let path = format!("pulls/{number}/reviews/{}/comments", request.id);
+            let review_comments: Option<Vec<ReviewComment>> = self.api.get(&path).await?;
+            let whole = ReviewComment { path: String::new(), body: request.body.clone() };
+            for ReviewComment { path, body } in
+                [whole].into_iter().chain(review_comments.unwrap_or_default())
+            {
                 if !body.trim().is_empty() {
-                    comments.push(Comment { author: objection.author().into(), path, body });
+                    comments.push(Comment { author: request.author().into(), path, body });
                 }
             }
         }
@@ -77,7 +81,7 @@ impl Gitea<'_> {
         // Comments on lines are dropped after the pages are cut, which can leave one empty.
         let gaps = pull.review_comments.div_ceil(PAGE_SIZE);
         let path = format!("issues/{}/timeline?", pull.number);
-        let timeline: Vec<Happening> = self.api.pages(&path, gaps, identity).await?;
+        let timeline: Vec<TimelineEvent> = self.api.pages(&path, gaps, identity).await?;
         let last = timeline.iter().rfind(|it| it.kind.ends_with("scheduled_merge"));
         Ok(last.is_some_and(|it| it.kind == "pull_scheduled_merge"))
     }
@@ -104,7 +108,7 @@ impl Gitea<'_> {
         let ask =
             ["merge-base", "--is-ancestor", "--end-of-options", &pull.base.sha, &pull.head.sha];
         Ok(pull.merge_base == pull.base.sha
-            || self.site.run(git_job(self.site.dir, ask)).await?.exit == Exit::Code(0))
+            || self.context.run(git_job(self.context.dir, ask)).await?.exit == Exit::Code(0))
     }
 }
 

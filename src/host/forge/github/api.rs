@@ -19,14 +19,14 @@ const PLAIN: [(&str, &str); 5] = [
 ];
 
 pub(super) struct Api<'a> {
-    pub site: ForgeContext<'a>,
+    pub context: ForgeContext<'a>,
     pub address: Address,
 }
 
 impl Api<'_> {
     /// The `data` of the reply. The query gets `$owner` and `$name` if it declares them.
-    pub async fn ask(&self, query: &str, mut variables: Value) -> Result<Value> {
-        if let Err(ProcessError::NotFound { .. }) = find_program("gh".as_ref(), self.site.dir) {
+    pub async fn query(&self, query: &str, mut variables: Value) -> Result<Value> {
+        if let Err(ProcessError::NotFound { .. }) = find_program("gh".as_ref(), self.context.dir) {
             return Err(ForgeError::Login(format!(
                 "GitHub is reached through the program `gh`, which was not found; install it from \
                  https://cli.github.com, then run `gh auth login --hostname {}`",
@@ -37,24 +37,24 @@ impl Api<'_> {
             variables["owner"] = json!(self.address.owner);
             variables["name"] = json!(self.address.name);
         }
-        let mut job = self.site.job("gh", ["api", "graphql", "--include", "--input", "-"]);
+        let mut job = self.context.job("gh", ["api", "graphql", "--include", "--input", "-"]);
         // Unlike `--hostname`, the variable takes a port.
         let env = PLAIN.into_iter().chain([("GH_HOST", self.address.host())]);
         job.env = env.map(|(name, value)| (name.into(), value.into())).collect();
         job.stdin = Some(json!({"query": query, "variables": variables}).to_string().into());
-        reply::data(&self.site.run(job).await?, self.address.host())
+        reply::data(&self.context.run(job).await?, self.address.host())
     }
 
     /// Runs a mutation.
-    pub async fn change(&self, mutation: &str, input: Value) -> Result<()> {
-        self.ask(mutation, json!({"input": input})).await.map(drop)
+    pub async fn mutate(&self, mutation: &str, input: Value) -> Result<()> {
+        self.query(mutation, json!({"input": input})).await.map(drop)
     }
 
     /// The `data` of each page of the list at the JSON pointer `list`.
     pub async fn pages(&self, query: &str, mut variables: Value, list: &str) -> Result<Vec<Value>> {
         let mut pages = Vec::new();
         while pages.len() < MOST_PAGES {
-            let page = self.ask(query, variables.clone()).await?;
+            let page = self.query(query, variables.clone()).await?;
             let info = page.pointer(&format!("{list}/pageInfo")).cloned().unwrap_or_default();
             pages.push(page);
             if info["hasNextPage"] != true {

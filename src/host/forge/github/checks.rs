@@ -11,7 +11,7 @@ const MOST_SUMMARY_CHARS: usize = 4000;
 
 #[derive(Deserialize)]
 #[serde(tag = "__typename", rename_all_fields = "camelCase")]
-pub(super) enum Reported {
+pub(super) enum RollupContext {
     CheckRun {
         name: String,
         status: String,
@@ -32,8 +32,8 @@ pub(super) enum Reported {
 }
 
 /// Of a check that ran several times on one commit, only the latest run counts.
-pub(super) fn latest(reported: Vec<Reported>) -> Vec<Check> {
-    let mut checks: Vec<_> = reported.into_iter().map(Reported::read).collect();
+pub(super) fn latest(reported: Vec<RollupContext>) -> Vec<Check> {
+    let mut checks: Vec<_> = reported.into_iter().map(RollupContext::read).collect();
     // A run that has not started is the newest. Within one second, an unfinished run is.
     checks.sort_by_key(|(_, started, check)| {
         (started.is_none(), started.clone(), check.state == CheckState::Pending)
@@ -45,11 +45,11 @@ pub(super) fn latest(reported: Vec<Reported>) -> Vec<Check> {
     by_source.into_values().collect()
 }
 
-impl Reported {
+impl RollupContext {
     /// Where it comes from, when it started, and what it says.
     fn read(self) -> (String, Option<String>, Check) {
         match self {
-            Reported::CheckRun {
+            RollupContext::CheckRun {
                 name,
                 status,
                 conclusion,
@@ -73,7 +73,7 @@ impl Reported {
                 let url = details_url.unwrap_or_default();
                 (check_suite.to_string(), started_at, Check { name, url, summary, state })
             }
-            Reported::StatusContext { context, state, target_url, description } => {
+            RollupContext::StatusContext { context, state, target_url, description } => {
                 let state = match &*state {
                     "SUCCESS" => CheckState::Passed,
                     "PENDING" | "EXPECTED" => CheckState::Pending,

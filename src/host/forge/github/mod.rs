@@ -11,10 +11,10 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use self::api::{Api, read};
-use self::pull::{Details, Entry, Opinion, Remark};
+use self::pull::{Details, PullNode, ReviewComment, ReviewEntry};
 use super::{
-    Address, Check, CheckState, Comment, Forge, ForgeContext, ForgeError, Listed, Mergeable,
-    Proposal, Pull, Result, Review, State,
+    Address, Check, CheckState, Comment, Forge, ForgeContext, ForgeError, Mergeable, Proposal,
+    Pull, PullSummary, Result, Review, State,
 };
 
 /// GitHub works out whether a pull request can merge only once it is asked.
@@ -25,12 +25,12 @@ pub(crate) struct GitHub<'a> {
 }
 
 impl<'a> GitHub<'a> {
-    pub fn new(site: ForgeContext<'a>, address: Address) -> Self {
-        Self { api: Api { site, address } }
+    pub fn new(context: ForgeContext<'a>, address: Address) -> Self {
+        Self { api: Api { context, address } }
     }
 
     async fn details(&self, number: u64) -> Result<Details> {
-        let data = self.api.ask(queries::PULL, json!({"number": number})).await?;
+        let data = self.api.query(queries::PULL, json!({"number": number})).await?;
         read(&data, "/repository/pullRequest")
     }
 
@@ -48,7 +48,7 @@ impl<'a> GitHub<'a> {
     }
 
     async fn checks(&self, details: &Details) -> Result<Vec<Check>> {
-        let Entry { number, head_ref_oid: head, .. } = &details.entry;
+        let PullNode { number, head_ref_oid: head, .. } = &details.entry;
         let list = "/repository/object/statusCheckRollup/contexts";
         let mut checks =
             checks::latest(self.api.list(queries::CHECKS, json!({"head": head}), list).await?);
@@ -64,15 +64,16 @@ impl<'a> GitHub<'a> {
         Ok(checks)
     }
 
-    async fn comments(&self, opinions: &[Opinion], head: &str) -> Result<Vec<Comment>> {
+    async fn comments(&self, reviews: &[ReviewEntry], head: &str) -> Result<Vec<Comment>> {
         let mut comments = Vec::new();
-        for opinion in opinions.iter().filter(|opinion| opinion.asks_to_change(head)) {
-            let whole = Remark { path: String::new(), body: opinion.body.clone() };
-            let id = json!({"id": opinion.id});
+        for review_entry in reviews.iter().filter(|review_entry| review_entry.asks_to_change(head))
+        {
+            let whole = ReviewComment { path: String::new(), body: review_entry.body.clone() };
+            let id = json!({"id": review_entry.id});
             let on_files = self.api.list(queries::COMMENTS, id, "/node/comments").await?;
-            let remarks = [whole].into_iter().chain(on_files);
-            let remarks = remarks.filter(|remark| !remark.body.trim().is_empty());
-            comments.extend(remarks.map(|remark| opinion.comment(remark)));
+            let review_comments = [whole].into_iter().chain(on_files);
+            let review_comments = review_comments.filter(|comment| !comment.body.trim().is_empty());
+            comments.extend(review_comments.map(|comment| review_entry.comment(comment)));
         }
         Ok(comments)
     }
@@ -83,15 +84,19 @@ fn squash(details: &Details, head: &str) -> Value {
 }
 
 impl Forge for GitHub<'_> {
-    async fn find(&self, branch: &str) -> Result<Vec<Listed>> {
+    async fn find(&self, branch: &str) -> Result<Vec<PullSummary>> {
         let branch = json!({"branch": branch});
-        let all: Vec<Entry> =
+        let all: Vec<PullNode> =
             self.api.list(queries::FIND, branch, "/repository/pullRequests").await?;
-        Ok(all.into_iter().filter(|entry| !entry.is_cross_repository).map(Listed::from).collect())
+        Ok(all
+            .into_iter()
+            .filter(|entry| !entry.is_cross_repository)
+            .map(PullSummary::from)
+            .collect())
     }
 
-    async fn create(&self, proposal: &Proposal<'_>) -> Result<Listed> {
-        let repository = self.api.ask(queries::REPOSITORY, json!({})).await?;
+    async fn create(&self, proposal: &Proposal<'_>) -> Result<PullSummary> {
+        let repository = self.api.query(queries::REPOSITORY, json!({})).await?;
         let input = json!({
             "repositoryId": read::<String>(&repository, "/repository/id")?,
             "headRefName": proposal.branch,
@@ -99,8 +104,8 @@ impl Forge for GitHub<'_> {
             "title": proposal.title,
             "body": proposal.body,
         });
-        let data = self.api.ask(queries::CREATE, json!({"input": input})).await?;
-        read::<Entry>(&data, "/createPullRequest/pullRequest").map(Listed::from)
+        let data = self.api.query(queries::CREATE, json!({"input": input})).await?;
+        read::<PullNode>(&data, "/createPullRequest/pullRequest").map(PullSummary::from)
     }
 
     async fn update(&self, number: u64, title: Option<&str>, body: Option<&str>) -> Result<()> {
@@ -110,14 +115,14 @@ impl Forge for GitHub<'_> {
                 input[field] = json!(text);
             }
         }
-        self.api.change(queries::UPDATE, input).await
+        self.api.mutate(queries::UPDATE, input).await
     }
 
     async fn view(&self, number: u64) -> Result<Pull> {
         let details = self.details(number).await?;
         let list = "/repository/pullRequest/latestOpinionatedReviews";
-        let opinions = self.api.list(queries::REVIEWS, json!({"number": number}), list).await?;
-        let (checks, review) = (self.checks(&details).await?, details.review(&opinions));
+        let reviews = self.api.list(queries::REVIEWS, json!({"number": number}), list).await?;
+        let (checks, review) = (self.checks(&details).await?, details.review(&reviews));
         let is_explained = matches!(review, Review::Required | Review::Changes)
             || checks.iter().any(|check| check.state != CheckState::Passed);
         Ok(Pull {
@@ -125,7 +130,7 @@ impl Forge for GitHub<'_> {
             checks,
             checks_complete: false,
             review,
-            comments: self.comments(&opinions, &details.entry.head_ref_oid).await?,
+            comments: self.comments(&reviews, &details.entry.head_ref_oid).await?,
             auto_merge: details.auto_merge_request.is_some() || details.is_in_merge_queue,
             mergeable: details.mergeable(is_explained),
             state: details.entry.state,
@@ -138,15 +143,15 @@ impl Forge for GitHub<'_> {
     /// `gh pr merge --auto` does, would pass over checks that have yet to start.
     async fn enable_auto_merge(&self, number: u64, head: &str) -> Result<()> {
         let details = self.details(number).await?;
-        self.api.change(queries::ENABLE_AUTO_MERGE, squash(&details, head)).await
+        self.api.mutate(queries::ENABLE_AUTO_MERGE, squash(&details, head)).await
     }
 
     async fn disable_auto_merge(&self, number: u64) -> Result<()> {
         let Details { id, is_in_merge_queue, .. } = self.details(number).await?;
         if is_in_merge_queue {
-            return self.api.change(queries::DEQUEUE, json!({"id": id})).await;
+            return self.api.mutate(queries::DEQUEUE, json!({"id": id})).await;
         }
-        self.api.change(queries::DISABLE_AUTO_MERGE, json!({"pullRequestId": id})).await
+        self.api.mutate(queries::DISABLE_AUTO_MERGE, json!({"pullRequestId": id})).await
     }
 
     async fn merge(&self, number: u64, head: &str) -> Result<()> {
@@ -156,7 +161,7 @@ impl Forge for GitHub<'_> {
             _ if details.is_merge_queue_enabled => {
                 "the base branch has a merge queue, which is entered through auto-merge".into()
             }
-            Mergeable::Yes => return self.api.change(queries::MERGE, squash(&details, head)).await,
+            Mergeable::Yes => return self.api.mutate(queries::MERGE, squash(&details, head)).await,
             Mergeable::Unknown => "GitHub has not yet worked out whether it can merge".into(),
             Mergeable::Conflict => "it conflicts with the base branch".into(),
             Mergeable::Behind => "it is behind the base branch".into(),
@@ -167,6 +172,6 @@ impl Forge for GitHub<'_> {
 
     async fn close(&self, number: u64) -> Result<()> {
         let id = self.details(number).await?.id;
-        self.api.change(queries::CLOSE, json!({"pullRequestId": id})).await
+        self.api.mutate(queries::CLOSE, json!({"pullRequestId": id})).await
     }
 }

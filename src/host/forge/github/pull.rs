@@ -3,14 +3,14 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::host::forge::{Comment, Listed, Mergeable, Review, State};
+use crate::host::forge::{Comment, Mergeable, PullSummary, Review, State};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Entry {
+pub(super) struct PullNode {
     pub number: u64,
     pub url: String,
-    #[serde(with = "Upper")]
+    #[serde(with = "GraphqlState")]
     pub state: State,
     pub head_ref_oid: String,
     pub is_cross_repository: bool,
@@ -18,15 +18,15 @@ pub(super) struct Entry {
 
 #[derive(Deserialize)]
 #[serde(remote = "State", rename_all = "UPPERCASE")]
-enum Upper {
+enum GraphqlState {
     Open,
     Merged,
     Closed,
 }
 
-impl From<Entry> for Listed {
-    fn from(Entry { number, url, state, head_ref_oid: head, .. }: Entry) -> Self {
-        Listed { number, url, state, head }
+impl From<PullNode> for PullSummary {
+    fn from(PullNode { number, url, state, head_ref_oid: head, .. }: PullNode) -> Self {
+        PullSummary { number, url, state, head }
     }
 }
 
@@ -34,7 +34,7 @@ impl From<Entry> for Listed {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Details {
     #[serde(flatten)]
-    pub entry: Entry,
+    pub entry: PullNode,
     pub id: String,
     is_draft: bool,
     mergeable: String,
@@ -47,7 +47,7 @@ pub(super) struct Details {
 
 /// The latest review by one person that approves or asks for changes.
 #[derive(Deserialize)]
-pub(super) struct Opinion {
+pub(super) struct ReviewEntry {
     pub id: String,
     state: String,
     pub body: String,
@@ -58,17 +58,17 @@ pub(super) struct Opinion {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Remark {
+pub(super) struct ReviewComment {
     pub path: String,
     pub body: String,
 }
 
-impl Opinion {
+impl ReviewEntry {
     pub fn asks_to_change(&self, head: &str) -> bool {
         self.state == "CHANGES_REQUESTED" && self.commit["oid"] == head
     }
 
-    pub fn comment(&self, Remark { path, body }: Remark) -> Comment {
+    pub fn comment(&self, ReviewComment { path, body }: ReviewComment) -> Comment {
         Comment { author: self.author["login"].as_str().unwrap_or("ghost").into(), path, body }
     }
 }
@@ -80,10 +80,10 @@ impl Details {
     }
 
     /// The decision is null where no rule asks for reviews, so the reviews themselves count too.
-    pub fn review(&self, opinions: &[Opinion]) -> Review {
+    pub fn review(&self, reviews: &[ReviewEntry]) -> Review {
         let decision = self.review_decision.as_deref();
-        let says = |state| decision == Some(state) || opinions.iter().any(|one| one.state == state);
-        if opinions.iter().any(|one| one.asks_to_change(&self.entry.head_ref_oid)) {
+        let says = |state| decision == Some(state) || reviews.iter().any(|one| one.state == state);
+        if reviews.iter().any(|one| one.asks_to_change(&self.entry.head_ref_oid)) {
             Review::Changes
         } else if says("REVIEW_REQUIRED") || says("CHANGES_REQUESTED") {
             Review::Required
@@ -135,11 +135,11 @@ mod tests {
             (None, vec![(approved, "new"), (changes, "old")], Review::Required),
             (Some(changes), vec![], Review::Required),
         ] {
-            let opinions = given.iter().map(|(state, oid)| {
+            let reviews = given.iter().map(|(state, oid)| {
                 json!({"id": "R", "state": state, "body": "", "author": null, "commit": {"oid": oid}})
             });
-            let opinions: Vec<Opinion> = from_value(opinions.collect()).unwrap();
-            assert_eq!(details("MERGEABLE", "CLEAN", decision).review(&opinions), review);
+            let reviews: Vec<ReviewEntry> = from_value(reviews.collect()).unwrap();
+            assert_eq!(details("MERGEABLE", "CLEAN", decision).review(&reviews), review);
         }
     }
 

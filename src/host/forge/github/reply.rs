@@ -18,14 +18,14 @@ const OPTIONAL: [&str; 5] =
 #[serde(default)]
 struct Body {
     data: Value,
-    errors: Vec<Problem>,
+    errors: Vec<GraphqlError>,
     /// Comes with an HTTP error.
     message: String,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Problem {
+struct GraphqlError {
     #[serde(rename = "type")]
     kind: String,
     message: String,
@@ -38,7 +38,7 @@ pub(super) fn data(gh: &Finished, host: &str) -> Result<Value> {
         return Err(login(host, "`gh` has no login"));
     }
     let Some((status, text)) = status_and_body(&gh.stdout.text) else {
-        return Err(unanswered(gh, host));
+        return Err(no_reply(gh, host));
     };
     let body = serde_json::from_str::<Body>(text);
     if status != 200 {
@@ -62,52 +62,54 @@ fn status_and_body(output: &str) -> Option<(u16, &str)> {
     Some((status, output.split_once("\n\r\n").map_or("", |(_, body)| body)))
 }
 
-fn unanswered(gh: &Finished, host: &str) -> ForgeError {
-    let said = one_line(&gh.stderr.text, 400);
+fn no_reply(gh: &Finished, host: &str) -> ForgeError {
+    let detail = one_line(&gh.stderr.text, 400);
     // `gh` exits with 1 for any trouble. These two beginnings are a request that got no reply.
-    let is_network = said.starts_with("error connecting to") || said.starts_with("Post \"");
-    if is_network && !said.contains("x509:") {
-        ForgeError::Outage(format!("{host} cannot be reached: {said}"))
+    let is_network = detail.starts_with("error connecting to") || detail.starts_with("Post \"");
+    if is_network && !detail.contains("x509:") {
+        ForgeError::Outage(format!("{host} cannot be reached: {detail}"))
     } else {
-        ForgeError::Broken(format!("`gh` {} with no reply that wf can read: {said}", gh.exit))
+        ForgeError::Broken(format!("`gh` {} with no reply that wf can read: {detail}", gh.exit))
     }
 }
 
 fn http_error(status: u16, message: &str, host: &str) -> ForgeError {
-    let said = format!("HTTP {status} {}", one_line(message, 400)).trim_end().to_owned();
+    let detail = format!("HTTP {status} {}", one_line(message, 400)).trim_end().to_owned();
     match status {
-        401 => login(host, &said),
+        401 => login(host, &detail),
         // With no token the limit is zero, and waiting would never end.
         403 | 429 if message.contains("Authenticated requests") => login(host, "`gh` has no login"),
-        403 if !message.to_lowercase().contains("rate limit") => login(host, &said),
-        403 | 408 | 429 | 500.. => ForgeError::Outage(format!("{host} answers {said}")),
-        _ => not_github(host, &said),
+        403 if !message.to_lowercase().contains("rate limit") => login(host, &detail),
+        403 | 408 | 429 | 500.. => ForgeError::Outage(format!("{host} answers {detail}")),
+        _ => not_github(host, &detail),
     }
 }
 
-impl Problem {
+impl GraphqlError {
     fn is_harmless(&self) -> bool {
         let is_optional = |part: &Value| OPTIONAL.iter().any(|field| part == field);
         self.kind == "FORBIDDEN" && self.path.iter().any(is_optional)
     }
 
     fn error(&self, host: &str) -> ForgeError {
-        let said = one_line(&self.message, 400);
-        let mentions = |words: &str| said.to_lowercase().contains(words);
+        let detail = one_line(&self.message, 400);
+        let mentions = |words: &str| detail.to_lowercase().contains(words);
         match &*self.kind {
             "RATE_LIMITED" | "RATE_LIMIT" | "SERVICE_UNAVAILABLE" | "INTERNAL" => {
-                ForgeError::Outage(format!("{host} answers: {said}"))
+                ForgeError::Outage(format!("{host} answers: {detail}"))
             }
             _ if mentions("something went wrong") || mentions("submitted too quickly") => {
-                ForgeError::Outage(format!("{host} answers: {said}"))
+                ForgeError::Outage(format!("{host} answers: {detail}"))
             }
-            "INSUFFICIENT_SCOPES" => login(host, &said),
-            "FORBIDDEN" if mentions("saml") || mentions("not accessible by") => login(host, &said),
+            "INSUFFICIENT_SCOPES" => login(host, &detail),
+            "FORBIDDEN" if mentions("saml") || mentions("not accessible by") => {
+                login(host, &detail)
+            }
             // A private repository is hidden from an account that may not see it.
-            "NOT_FOUND" if self.path == ["repository"] => login(host, &said),
-            "FORBIDDEN" | "UNPROCESSABLE" => ForgeError::Refused(said),
-            _ if self.is_about_a_mutation() => ForgeError::Refused(said),
-            _ => ForgeError::Broken(format!("{host} answers: {said}")),
+            "NOT_FOUND" if self.path == ["repository"] => login(host, &detail),
+            "FORBIDDEN" | "UNPROCESSABLE" => ForgeError::Refused(detail),
+            _ if self.is_about_a_mutation() => ForgeError::Refused(detail),
+            _ => ForgeError::Broken(format!("{host} answers: {detail}")),
         }
     }
 

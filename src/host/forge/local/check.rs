@@ -15,7 +15,7 @@ use crate::shared::text::tail;
 const MOST_OUTPUT: usize = 4000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Checked {
+pub(super) struct CheckResult {
     pub head: String,
     pub command: String,
     pub passed: bool,
@@ -28,10 +28,10 @@ pub(super) async fn run(
     command: &str,
     head: &str,
     time: Option<Duration>,
-) -> Result<Option<Checked>> {
-    let site = repository.site;
+) -> Result<Option<CheckResult>> {
+    let context = repository.context;
     let (mut sandbox, folder) =
-        (site.sandbox)().map_err(|cause| ForgeError::Broken(cause.to_string()))?.unzip();
+        (context.sandbox)().map_err(|cause| ForgeError::Broken(cause.to_string()))?.unzip();
     let parent = folder.as_ref().map_or_else(std::env::temp_dir, StepFolder::path);
     let clone = tempfile::Builder::new().prefix("wf-check-").tempdir_in(&parent);
     let clone = clone.map_err(|cause| broken(&parent, cause))?;
@@ -46,14 +46,14 @@ pub(super) async fn run(
         dir: clone.path().into(),
         timeout: time,
         sandbox,
-        ..site.job("sh", ["-c", script, command])
+        ..context.job("sh", ["-c", script, command])
     };
-    let finished = match site.run(job).await {
+    let finished = match context.run(job).await {
         Err(ForgeError::Outage(_)) => return Ok(None),
         finished => finished?,
     };
     let output = tail(&finished.stdout.text, MOST_OUTPUT);
-    Ok(Some(Checked {
+    Ok(Some(CheckResult {
         head: head.into(),
         command: command.into(),
         passed: finished.exit == Exit::Code(0),

@@ -1,16 +1,17 @@
 //! The forge of a remote on this disk. It has no server: each run does its work, under one lock.
 
 mod check;
-mod ledger;
 mod repository;
+mod store;
 
 use std::path::Path;
 use std::time::Duration;
 
-use self::ledger::{Ledger, Record};
 use self::repository::Repository;
+use self::store::{PullRecord, PullStore};
 use super::{
-    CheckState, Forge, ForgeContext, ForgeError, Listed, Mergeable, Proposal, Pull, Result, State,
+    CheckState, Forge, ForgeContext, ForgeError, Mergeable, Proposal, Pull, PullSummary, Result,
+    State,
 };
 
 pub(crate) struct Local<'a> {
@@ -20,19 +21,19 @@ pub(crate) struct Local<'a> {
 }
 
 impl<'a> Local<'a> {
-    pub async fn open(site: ForgeContext<'a>, folder: &Path) -> Result<Self> {
-        let repository = Repository::open(site, folder).await?;
-        Ok(Local { repository, check: site.setting("wf.check").await? })
+    pub async fn open(context: ForgeContext<'a>, folder: &Path) -> Result<Self> {
+        let repository = Repository::open(context, folder).await?;
+        Ok(Local { repository, check: context.setting("wf.check").await? })
     }
 
-    async fn ledger(&self) -> Result<Ledger> {
-        Ledger::lock(self.repository.git_dir.join("wf-pulls")).await
+    async fn store(&self) -> Result<PullStore> {
+        PullStore::lock(self.repository.git_dir.join("wf-pulls")).await
     }
 
     /// A pull request, brought up to date with the branches. They decide, so a merge that was cut
     /// short just after it moved the base is found here.
-    async fn current(&self, ledger: &Ledger, number: u64) -> Result<Record> {
-        let stored = ledger.read(number)?;
+    async fn current(&self, store: &PullStore, number: u64) -> Result<PullRecord> {
+        let stored = store.read(number)?;
         if stored.state != State::Open {
             return Ok(stored);
         }
@@ -57,28 +58,28 @@ impl<'a> Local<'a> {
             }
         }
         if record != stored {
-            ledger.write(number, &record)?;
+            store.write(number, &record)?;
         }
         Ok(record)
     }
 
-    async fn change(&self, number: u64, change: impl FnOnce(&mut Record)) -> Result<()> {
-        let ledger = self.ledger().await?;
-        let mut record = self.current(&ledger, number).await?;
+    async fn change(&self, number: u64, change: impl FnOnce(&mut PullRecord)) -> Result<()> {
+        let store = self.store().await?;
+        let mut record = self.current(&store, number).await?;
         change(&mut record);
-        ledger.write(number, &record)
+        store.write(number, &record)
     }
 
     /// The base's tip and the tree that a merge would give, or what stands in the way.
     async fn plan(
         &self,
-        record: &Record,
+        record: &PullRecord,
     ) -> Result<std::result::Result<(String, String), Mergeable>> {
         let base = self.existing(&record.base).await?;
         let Some(tree) = self.repository.merged_tree(&base, &record.head).await? else {
             return Ok(Err(Mergeable::Conflict));
         };
-        // The check vouches for the head, and not for its blend with a newer base.
+        // The check vouches for the head, and not for its merge with a newer base.
         if self.check.is_some() && !self.repository.contains(&record.head, &base).await? {
             return Ok(Err(Mergeable::Behind));
         }
@@ -91,12 +92,12 @@ impl<'a> Local<'a> {
         self.repository.tip(branch).await?.ok_or_else(missing)
     }
 
-    async fn listed(&self, ledger: &Ledger, branch: &str) -> Result<Vec<Listed>> {
+    async fn listed(&self, store: &PullStore, branch: &str) -> Result<Vec<PullSummary>> {
         let mut found = Vec::new();
-        for number in ledger.numbers()? {
-            if ledger.read(number)?.branch == branch {
-                let Record { state, head, .. } = self.current(ledger, number).await?;
-                found.push(Listed { number, url: ledger.url(number), state, head });
+        for number in store.numbers()? {
+            if store.read(number)?.branch == branch {
+                let PullRecord { state, head, .. } = self.current(store, number).await?;
+                found.push(PullSummary { number, url: store.url(number), state, head });
             }
         }
         Ok(found)
@@ -104,23 +105,23 @@ impl<'a> Local<'a> {
 }
 
 impl Forge for Local<'_> {
-    async fn find(&self, branch: &str) -> Result<Vec<Listed>> {
-        self.listed(&self.ledger().await?, branch).await
+    async fn find(&self, branch: &str) -> Result<Vec<PullSummary>> {
+        self.listed(&self.store().await?, branch).await
     }
 
-    async fn create(&self, proposal: &Proposal<'_>) -> Result<Listed> {
+    async fn create(&self, proposal: &Proposal<'_>) -> Result<PullSummary> {
         let Proposal { branch, base, .. } = *proposal;
-        let ledger = self.ledger().await?;
-        if self.listed(&ledger, branch).await?.iter().any(|pull| pull.state == State::Open) {
+        let store = self.store().await?;
+        if self.listed(&store, branch).await?.iter().any(|pull| pull.state == State::Open) {
             return refuse(format!("`{branch}` has an open pull request"));
         }
         let head = self.existing(branch).await?;
         if self.repository.contains(&self.existing(base).await?, &head).await? {
             return refuse(format!("`{branch}` has no commit that `{base}` lacks"));
         }
-        let number = ledger.numbers()?.into_iter().max().unwrap_or_default().saturating_add(1);
-        ledger.write(number, &Record::new(proposal, &head))?;
-        Ok(Listed { number, url: ledger.url(number), state: State::Open, head })
+        let number = store.numbers()?.into_iter().max().unwrap_or_default().saturating_add(1);
+        store.write(number, &PullRecord::new(proposal, &head))?;
+        Ok(PullSummary { number, url: store.url(number), state: State::Open, head })
     }
 
     async fn update(&self, number: u64, title: Option<&str>, body: Option<&str>) -> Result<()> {
@@ -134,7 +135,7 @@ impl Forge for Local<'_> {
     async fn settle(&self, number: u64, time: Option<Duration>) -> Result<()> {
         let Some(command) = &self.check else { return Ok(()) };
         // The lock is free while the check runs.
-        let record = self.current(&self.ledger().await?, number).await?;
+        let record = self.current(&self.store().await?, number).await?;
         if record.state != State::Open || record.check(command).state == CheckState::Passed {
             return Ok(());
         }
@@ -143,15 +144,15 @@ impl Forge for Local<'_> {
     }
 
     async fn view(&self, number: u64) -> Result<Pull> {
-        let ledger = self.ledger().await?;
-        let record = self.current(&ledger, number).await?;
+        let store = self.store().await?;
+        let record = self.current(&store, number).await?;
         let obstacle = match record.state {
             State::Open => self.plan(&record).await?.err(),
             _ => None,
         };
         Ok(Pull {
             number,
-            url: ledger.url(number),
+            url: store.url(number),
             state: record.state,
             checks: self.check.iter().map(|command| record.check(command)).collect(),
             checks_complete: true,
@@ -171,8 +172,8 @@ impl Forge for Local<'_> {
 
     async fn merge(&self, number: u64, head: &str) -> Result<()> {
         self.settle(number, None).await?;
-        let ledger = self.ledger().await?;
-        let mut record = self.current(&ledger, number).await?;
+        let store = self.store().await?;
+        let mut record = self.current(&store, number).await?;
         if record.state != State::Open || record.head != head {
             return refuse("the pull request has changed meanwhile");
         }
@@ -188,9 +189,9 @@ impl Forge for Local<'_> {
         let message = format!("{} (#{number})\n\n{}", record.title, record.body);
         let squash = self.repository.commit(&tree, &base, head, &message).await?;
         record.squashes.push((head.into(), squash.clone()));
-        ledger.write(number, &record)?;
+        store.write(number, &record)?;
         self.repository.advance(&record.base, &base, &squash).await?;
-        self.current(&ledger, number).await.map(drop)
+        self.current(&store, number).await.map(drop)
     }
 
     async fn close(&self, number: u64) -> Result<()> {

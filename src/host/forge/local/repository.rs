@@ -10,19 +10,19 @@ use crate::host::process::{Exit, Finished, Job};
 use crate::shared::text::tail;
 
 pub(super) struct Repository<'a> {
-    pub site: ForgeContext<'a>,
+    pub context: ForgeContext<'a>,
     pub git_dir: PathBuf,
 }
 
 impl<'a> Repository<'a> {
-    pub async fn open(site: ForgeContext<'a>, folder: &Path) -> Result<Self> {
+    pub async fn open(context: ForgeContext<'a>, folder: &Path) -> Result<Self> {
         let inner = folder.join(".git");
         if !inner.exists() {
-            return Ok(Repository { site, git_dir: folder.into() });
+            return Ok(Repository { context, git_dir: folder.into() });
         }
-        let repository = Repository { site, git_dir: inner };
+        let repository = Repository { context, git_dir: inner };
         let common = repository.job(&["rev-parse", "--path-format=absolute", "--git-common-dir"]);
-        Ok(Repository { git_dir: repository.run(common).await?.into(), site })
+        Ok(Repository { git_dir: repository.run(common).await?.into(), context })
     }
 
     pub async fn tip(&self, branch: &str) -> Result<Option<String>> {
@@ -36,13 +36,13 @@ impl<'a> Repository<'a> {
     /// A commit that git has since collected is in no branch.
     pub async fn contains(&self, tip: &str, commit: &str) -> Result<bool> {
         let exists = ["rev-parse", "--quiet", "--verify", &format!("{commit}^{{commit}}")];
-        Ok(self.ask(&exists).await?.is_some()
-            && self.ask(&["merge-base", "--is-ancestor", commit, tip]).await?.is_some())
+        Ok(self.query(&exists).await?.is_some()
+            && self.query(&["merge-base", "--is-ancestor", commit, tip]).await?.is_some())
     }
 
     /// `None` if the two conflict.
     pub async fn merged_tree(&self, base: &str, head: &str) -> Result<Option<String>> {
-        self.ask(&["merge-tree", "--write-tree", "--no-messages", base, head]).await
+        self.query(&["merge-tree", "--write-tree", "--no-messages", base, head]).await
     }
 
     /// A commit on top of `parent`, by the people who made `head`.
@@ -91,16 +91,16 @@ impl<'a> Repository<'a> {
 
     fn job(&self, args: &[&str]) -> Job {
         let place = [OsStr::new("--git-dir"), self.git_dir.as_os_str()];
-        git_job(self.site.dir, place.into_iter().chain(args.iter().map(OsStr::new)))
+        git_job(self.context.dir, place.into_iter().chain(args.iter().map(OsStr::new)))
     }
 
     async fn run(&self, job: Job) -> Result<String> {
-        output(self.site.run(job).await?)
+        output(self.context.run(job).await?)
     }
 
     /// Runs a query, for which exit code 1 means no.
-    async fn ask(&self, args: &[&str]) -> Result<Option<String>> {
-        let finished = self.site.run(self.job(args)).await?;
+    async fn query(&self, args: &[&str]) -> Result<Option<String>> {
+        let finished = self.context.run(self.job(args)).await?;
         (finished.exit != Exit::Code(1)).then(|| output(finished)).transpose()
     }
 }

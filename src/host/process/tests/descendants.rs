@@ -5,7 +5,7 @@ use std::time::Duration;
 use nix::unistd::Pid;
 
 use super::{Bench, is_running};
-use crate::host::process::watchdog::watch_over;
+use crate::host::process::watchdog::watch_pipe;
 use crate::host::process::{Exit, Job, Supervisor};
 
 /// Starts `sleep` in the background through `launcher`, and waits until its id is in `pid`.
@@ -121,7 +121,7 @@ async fn the_watchdog_ends_the_jobs_of_its_own_wf_and_not_those_of_a_later_one()
     std::fs::remove_file(bench.dir.path().join("pid")).unwrap();
     let new = abandon(&bench, "echo $$ > pid; exec sleep 600").await;
 
-    watch_over(&bench.tag, std::fs::read(record).unwrap().as_slice());
+    watch_pipe(&bench.tag, std::fs::read(record).unwrap().as_slice());
     let running = (is_running(old), is_running(new));
     bench.supervisor.stop_all().await;
     assert_eq!(running, (false, true));

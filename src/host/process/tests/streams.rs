@@ -92,6 +92,7 @@ fn what_describes_the_caller_of_wf_is_withheld_unless_the_job_sets_it() {
 fn without_setsid_a_child_ignores_the_signals_that_a_terminal_stops_it_with() {
     let bench = Bench::new();
     let job = bench.job("kill -TTIN $$; kill -TTOU $$; echo going");
-    let output = Launcher::Unstoppable.command(&job, &Mark::of_run(&bench.tag)).unwrap().output();
+    let output =
+        Launcher::IgnoreStopSignals.command(&job, &Mark::of_run(&bench.tag)).unwrap().output();
     assert_eq!(output.unwrap().stdout, b"going\n");
 }

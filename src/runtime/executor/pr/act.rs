@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{PrContext, PrError, Result, int, pull_number};
 use crate::engine::machine::{Replies, Reply};
-use crate::host::forge::{self, Forge, ForgeError, Head, Listed, Proposal, Pull, State};
+use crate::host::forge::{self, Forge, ForgeError, HeadOwner, Proposal, Pull, PullSummary, State};
 use crate::host::porcelain::Published;
 use crate::language::spec::builtin::*;
 use crate::shared::text::one_line;
@@ -49,7 +49,7 @@ impl PrContext<'_> {
         Ok(step.done(OpenResult { number: int(pull.number), url: pull.url, made }))
     }
 
-    async fn create(&self, step: &PrOpen, branch: &str) -> Result<Listed> {
+    async fn create(&self, step: &PrOpen, branch: &str) -> Result<PullSummary> {
         let remote = self.remote.clone();
         let base = match step.base.clone().filter(|base| !base.is_empty()) {
             Some(base) => base,
@@ -134,12 +134,12 @@ impl PrContext<'_> {
             let pause = match head {
                 _ if is_reached(&pull) => return Ok(step.done(())),
                 _ if pull.state != State::Open => break "the pull request is closed",
-                Head::Ours if is_at_work(&pull) && turns.next().is_some() => AUTO_MERGE_PAUSE,
-                Head::Ours => {
+                HeadOwner::Ours if is_at_work(&pull) && turns.next().is_some() => AUTO_MERGE_PAUSE,
+                HeadOwner::Ours => {
                     return self.confirm(step, number, act(&pull).await, is_reached).await;
                 }
-                Head::Foreign => break "someone else has pushed to the branch",
-                Head::Outdated => match pauses.next() {
+                HeadOwner::Foreign => break "someone else has pushed to the branch",
+                HeadOwner::Outdated => match pauses.next() {
                     Some(pause) => pause,
                     None => break "the forge does not show the last push yet",
                 },
@@ -173,7 +173,7 @@ fn title(text: &str) -> Option<String> {
 }
 
 /// The open one, or else the latest that was finished with the branch's present work.
-fn reusable(found: Vec<Listed>, ours: &Published) -> Option<Listed> {
-    let fits = |pull: &Listed| pull.state == State::Open || ours.is_at(&pull.head);
+fn reusable(found: Vec<PullSummary>, ours: &Published) -> Option<PullSummary> {
+    let fits = |pull: &PullSummary| pull.state == State::Open || ours.is_at(&pull.head);
     found.into_iter().filter(fits).max_by_key(|pull| (pull.state == State::Open, pull.number))
 }

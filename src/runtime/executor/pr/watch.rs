@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use super::{PrContext, PrError, Result, int, pull_number};
 use crate::engine::machine::{Replies, Reply};
 use crate::host::forge::{
-    CheckState, Forge, ForgeError, Head, Pull, Review, State, WaitDecision, WaitPolicy,
+    CheckState, Forge, ForgeError, HeadOwner, Pull, Review, State, WaitDecision, WaitPolicy,
 };
 use crate::host::git::GitError;
 use crate::host::porcelain::Published;
@@ -54,7 +54,7 @@ impl PrContext<'_> {
             let why = match look.await {
                 Ok((asked_at, (pull, head))) => {
                     seen = pull;
-                    match policy.judge(&seen, head, asked_at) {
+                    match policy.decide(&seen, head, asked_at) {
                         WaitDecision::Over(name, why) => {
                             return Ok(step.end(name, result(&seen), why));
                         }
@@ -77,23 +77,25 @@ impl PrContext<'_> {
         }
     }
 
-    pub(super) async fn look(&self, number: u64) -> Result<(Pull, Head)> {
+    pub(super) async fn look(&self, number: u64) -> Result<(Pull, HeadOwner)> {
         let pull = self.forge.view(number).await?;
         let ours = self.published().await?;
         let Some(ours) = ours.filter(|it| pull.state == State::Open && !it.ends_at(&pull.head))
         else {
-            return Ok((pull, Head::Ours));
+            return Ok((pull, HeadOwner::Ours));
         };
         // Of another branch's pull request the run has pushed nothing, so any head will do.
         if self.forge.find(&ours.branch).await?.iter().all(|it| it.number != pull.number) {
-            return Ok((pull, Head::Ours));
+            return Ok((pull, HeadOwner::Ours));
         }
         let (remote, shown) = (self.remote.clone(), pull.head.clone());
         let head = self.executor.with_supervised_git(move |repo, git| {
             Ok(match repo.remote_tip(git, &remote, &ours.branch)? {
-                Some(tip) if !repo.has_sent(&remote, &ours, &tip)? => Head::Foreign,
-                Some(tip) if tip == shown => Head::Ours,
-                _ => Head::Outdated,
+                Some(tip) if !repo.was_pushed_from_here(&remote, &ours, &tip)? => {
+                    HeadOwner::Foreign
+                }
+                Some(tip) if tip == shown => HeadOwner::Ours,
+                _ => HeadOwner::Outdated,
             })
         });
         Ok((pull, head.await?))

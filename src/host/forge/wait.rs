@@ -10,7 +10,7 @@ const MOST_POLLS_IN_A_PAUSE: u32 = 12;
 
 /// How the head that the forge shows relates to what the run pushed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Head {
+pub(crate) enum HeadOwner {
     Ours,
     /// The forge has not caught up with the branch, so its checks are of another commit.
     Outdated,
@@ -36,7 +36,7 @@ pub(crate) struct WaitPolicy {
 }
 
 impl WaitPolicy {
-    pub fn judge(&self, pull: &Pull, head: Head, waited: Duration) -> WaitDecision {
+    pub fn decide(&self, pull: &Pull, head: HeadOwner, waited: Duration) -> WaitDecision {
         let over = |outcome, why: &str| WaitDecision::Over(outcome, why.into());
         let waiting = |why: &str| WaitDecision::Waiting(why.into());
         let names = |state| {
@@ -46,9 +46,13 @@ impl WaitPolicy {
         match (pull.state, head) {
             (State::Merged, _) => return over("merged", ""),
             (State::Closed, _) => return over("closed", "it was closed without a merge"),
-            (_, Head::Outdated) => return waiting("the forge does not show the last push yet"),
-            (_, Head::Foreign) => return over("behind", "someone else has pushed to the branch"),
-            (State::Open, Head::Ours) => {}
+            (_, HeadOwner::Outdated) => {
+                return waiting("the forge does not show the last push yet");
+            }
+            (_, HeadOwner::Foreign) => {
+                return over("behind", "someone else has pushed to the branch");
+            }
+            (State::Open, HeadOwner::Ours) => {}
         }
         match (&pull.mergeable, pull.check_state(), pull.review) {
             (Mergeable::Conflict, ..) => over("conflict", "it conflicts with its base"),
@@ -105,8 +109,8 @@ mod tests {
         Pull { checks: checks.iter().map(check).collect(), review, mergeable, ..Pull::default() }
     }
 
-    fn outcome(patience: WaitPolicy, pull: &Pull, head: Head, seconds: u64) -> &'static str {
-        match patience.judge(pull, head, Duration::from_secs(seconds)) {
+    fn outcome(policy: WaitPolicy, pull: &Pull, head: HeadOwner, seconds: u64) -> &'static str {
+        match policy.decide(pull, head, Duration::from_secs(seconds)) {
             WaitDecision::Over(outcome, _) => outcome,
             WaitDecision::Waiting(_) => "wait",
         }
@@ -126,43 +130,49 @@ mod tests {
             (&[Passed], Review::None, Mergeable::Blocked("it is a draft".into()), "wait"),
         ] {
             let pull = pull(checks, review, mergeable);
-            assert_eq!(outcome(USUAL, &pull, Head::Ours, 0), expected, "{pull:?}");
+            assert_eq!(outcome(USUAL, &pull, HeadOwner::Ours, 0), expected, "{pull:?}");
         }
     }
 
     #[test]
     fn no_checks_are_believed_only_after_the_grace() {
         let bare = Pull::default();
-        assert_eq!(outcome(USUAL, &bare, Head::Ours, 59), "wait");
-        assert_eq!(outcome(USUAL, &bare, Head::Ours, 60), "done");
-        assert_eq!(outcome(USUAL, &Pull { checks_complete: true, ..bare }, Head::Ours, 0), "done");
+        assert_eq!(outcome(USUAL, &bare, HeadOwner::Ours, 59), "wait");
+        assert_eq!(outcome(USUAL, &bare, HeadOwner::Ours, 60), "done");
+        assert_eq!(
+            outcome(USUAL, &Pull { checks_complete: true, ..bare }, HeadOwner::Ours, 0),
+            "done"
+        );
     }
 
     #[test]
     fn the_checks_of_another_head_do_not_count_but_its_end_does() {
         for checks in [[Passed], [Failed]] {
             let open = pull(&checks, Review::None, Mergeable::Yes);
-            assert_eq!(outcome(USUAL, &open, Head::Outdated, 999), "wait");
-            assert_eq!(outcome(USUAL, &open, Head::Foreign, 0), "behind");
+            assert_eq!(outcome(USUAL, &open, HeadOwner::Outdated, 999), "wait");
+            assert_eq!(outcome(USUAL, &open, HeadOwner::Foreign, 0), "behind");
             for (state, end) in [(State::Merged, "merged"), (State::Closed, "closed")] {
-                assert_eq!(outcome(USUAL, &Pull { state, ..open.clone() }, Head::Foreign, 0), end);
+                assert_eq!(
+                    outcome(USUAL, &Pull { state, ..open.clone() }, HeadOwner::Foreign, 0),
+                    end
+                );
             }
         }
     }
 
     #[test]
     fn until_finished_waits_past_ready_but_not_past_a_failure() {
-        let patience = WaitPolicy { until_finished: true, ..USUAL };
+        let policy = WaitPolicy { until_finished: true, ..USUAL };
         for (check, expected) in [(Passed, "wait"), (Failed, "failed")] {
             let pull = pull(&[check], Review::None, Mergeable::Yes);
-            assert_eq!(outcome(patience, &pull, Head::Ours, 0), expected);
+            assert_eq!(outcome(policy, &pull, HeadOwner::Ours, 0), expected);
         }
     }
 
     #[test]
     fn pauses_grow_to_twelve_polls_and_end_at_the_grace_and_the_limit() {
-        let patience = WaitPolicy { limit: Some(Duration::from_secs(1000)), ..USUAL };
-        let pause = |waited| patience.pause(Duration::from_secs(waited)).map(|it| it.as_secs());
+        let policy = WaitPolicy { limit: Some(Duration::from_secs(1000)), ..USUAL };
+        let pause = |waited| policy.pause(Duration::from_secs(waited)).map(|it| it.as_secs());
         let pauses = [0, 20, 58, 60, 500, 990].map(pause);
         assert_eq!(pauses, [5, 10, 2, 30, 60, 10].map(Some));
         assert_eq!([1000, 2000].map(pause), [None, None]);

@@ -8,11 +8,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::broken;
-use super::check::Checked;
+use super::check::CheckResult;
 use crate::host::forge::{Check, CheckState, ForgeError, Proposal, Result, State};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Record {
+pub(super) struct PullRecord {
     pub state: State,
     pub title: String,
     pub body: String,
@@ -20,14 +20,14 @@ pub(super) struct Record {
     pub base: String,
     pub head: String,
     /// The check's last result.
-    pub checked: Option<Checked>,
+    pub checked: Option<CheckResult>,
     /// Each head that was squashed, and its new commit. Noted before the base moves.
     pub squashes: Vec<(String, String)>,
 }
 
-impl Record {
-    pub fn new(proposal: &Proposal<'_>, head: &str) -> Record {
-        Record {
+impl PullRecord {
+    pub fn new(proposal: &Proposal<'_>, head: &str) -> PullRecord {
+        PullRecord {
             state: State::Open,
             title: proposal.title.into(),
             body: proposal.body.into(),
@@ -53,18 +53,18 @@ impl Record {
 }
 
 /// Holds the forge's lock, which the system drops when its holder dies.
-pub(super) struct Ledger {
+pub(super) struct PullStore {
     folder: PathBuf,
     _lock: File,
 }
 
-impl Ledger {
-    pub async fn lock(folder: PathBuf) -> Result<Ledger> {
+impl PullStore {
+    pub async fn lock(folder: PathBuf) -> Result<PullStore> {
         let lock = fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("lock")));
         let lock = lock.map_err(|cause| broken(&folder, cause))?;
         loop {
             match lock.try_lock() {
-                Ok(()) => return Ok(Ledger { folder, _lock: lock }),
+                Ok(()) => return Ok(PullStore { folder, _lock: lock }),
                 Err(TryLockError::WouldBlock) => {
                     tokio::time::sleep(Duration::from_millis(20)).await
                 }
@@ -84,7 +84,7 @@ impl Ledger {
             .collect())
     }
 
-    pub fn read(&self, number: u64) -> Result<Record> {
+    pub fn read(&self, number: u64) -> Result<PullRecord> {
         let path = self.path(number);
         let text = fs::read_to_string(&path).map_err(|cause| match cause.kind() {
             ErrorKind::NotFound => {
@@ -97,7 +97,7 @@ impl Ledger {
     }
 
     /// The file is replaced whole or not at all.
-    pub fn write(&self, number: u64, record: &Record) -> Result<()> {
+    pub fn write(&self, number: u64, record: &PullRecord) -> Result<()> {
         let (draft, path) = (self.folder.join("draft"), self.path(number));
         let write = || {
             let mut file = File::create(&draft)?;

@@ -8,25 +8,25 @@ use super::children;
 use super::mark::Mark;
 use super::table::Process;
 
-pub(super) struct Family {
+pub(super) struct Descendants {
     mark: Mark,
     /// Leaders of process groups or sessions. The system does not reuse such an id while the
     /// group or session has a member.
     leaders: Vec<Pid>,
     /// Whether an adopted orphan that dropped its environment can only be ours.
-    claims_strays: bool,
+    includes_orphans: bool,
     /// Members stay members after the parent that proved it has gone.
     seen: HashSet<(Pid, String)>,
 }
 
-impl Family {
+impl Descendants {
     pub(super) fn new(mark: Mark, leaders: impl IntoIterator<Item = Pid>) -> Self {
         let leaders = leaders.into_iter().collect();
-        Family { mark, leaders, claims_strays: false, seen: HashSet::new() }
+        Descendants { mark, leaders, includes_orphans: false, seen: HashSet::new() }
     }
 
-    pub(super) fn claiming_strays(self, claims_strays: bool) -> Self {
-        Family { claims_strays, ..self }
+    pub(super) fn including_orphans(self, includes_orphans: bool) -> Self {
+        Descendants { includes_orphans, ..self }
     }
 
     /// The members in `table` that are still running.
@@ -35,7 +35,7 @@ impl Family {
         let (mut members, mut others): (Vec<_>, Vec<_>) = table
             .iter()
             .filter(|process| !spared.contains(&process.pid))
-            .partition(|process| self.shows_descent(process));
+            .partition(|process| self.is_descendant(process));
         let mut next = 0;
         while let Some(parent) = members.get(next).map(|member| member.pid) {
             members.extend(others.extract_if(.., |other| {
@@ -48,17 +48,17 @@ impl Family {
         members
     }
 
-    fn shows_descent(&self, process: &Process) -> bool {
+    fn is_descendant(&self, process: &Process) -> bool {
         self.mark.covers(&process.marks)
             || [process.pid, process.group, process.session]
                 .iter()
                 .any(|id| self.leaders.contains(id))
             || self.seen.contains(&(process.pid, process.started.clone()))
-            || (self.claims_strays && is_stray(process))
+            || (self.includes_orphans && is_unmarked_orphan(process))
     }
 }
 
-fn is_stray(process: &Process) -> bool {
+fn is_unmarked_orphan(process: &Process) -> bool {
     let children = children::lock();
     process.marks.is_empty()
         && children.is_adopted(process)
