@@ -71,7 +71,8 @@ fn an_import_is_found_however_it_is_written() {
 #[test]
 fn the_engine_knows_no_files_clock_or_randomness() {
     let impure = Regex::new(r"\b(fs|env|tokio|uuid|Instant|SystemTime)::").unwrap();
-    let engine = sources().into_iter().filter(|(file, _)| file.starts_with("engine/"));
+    let engine =
+        sources().into_iter().filter(|(file, _)| file.starts_with("engine/") && !is_test(file));
     let engine = engine.filter(|(file, _)| !file.ends_with("/tests.rs"));
     let found = engine.filter(|(_, text)| impure.is_match(text)).map(|(file, _)| file);
     assert_eq!(found.collect::<Vec<_>>(), [""; 0]);
