@@ -162,6 +162,7 @@ impl Loader<'_> {
         let span = named_at.unwrap_or(Span::new(file, 0..0));
         self.spec_bytes.spend(text.len(), span, &mut self.problems)?;
         self.calling.push(name.clone());
+        tracing::trace!(file = name, "parsing");
         let document = syntax::parse(language, file, &text, &grammar::FILE, &mut self.problems);
         let workflow = document.and_then(|document| self.lower(&document)).map(Arc::new);
         self.calling.pop();

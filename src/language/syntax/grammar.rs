@@ -110,6 +110,12 @@ impl Shape {
         self.groups.iter().flat_map(|group| group.shapes).copied()
     }
 
+    pub fn child(&self, name: &str) -> Option<(&'static Group, &'static Shape)> {
+        self.groups
+            .iter()
+            .find_map(|group| Some((group, *group.shapes.iter().find(|shape| shape.name == name)?)))
+    }
+
     /// The keys that some operation, or the shape itself, takes.
     pub fn all_keys(&self) -> impl Iterator<Item = &'static Key> + use<> {
         self.keys.iter().chain(self.operations.iter().flat_map(|operation| operation.keys))

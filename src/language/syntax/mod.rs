@@ -17,9 +17,9 @@ pub(crate) use write::{Comments, first_difference, write};
 use crate::language::diagnostic::{Code, FileId, Problem, Span};
 
 /// How deep blocks may nest in KDL. YAML needs up to three levels for each, and gets as many.
-const MOST_NESTING: usize = 16;
+const MAX_NESTING: usize = 16;
 /// How many names, keys and values a file may hold.
-const MOST_WORDS: usize = 100_000;
+const MAX_WORDS: usize = 100_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -66,7 +66,7 @@ pub(crate) fn parse(
 }
 
 fn too_many_words(span: Span) -> Problem {
-    let message = format!("this file holds more than {MOST_WORDS} names and values");
+    let message = format!("this file holds more than {MAX_WORDS} names and values");
     Problem::new(Code::Limit, span, message)
         .help("move a part into a workflow of its own, and `call` it")
 }

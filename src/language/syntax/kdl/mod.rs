@@ -1,87 +1,88 @@
-//! KDL text to nodes, in one pass. The `kdl` crate takes many times as long as all the rest of a
-//! validation, and has no limits, so it serves only as the oracle of the tests.
+//! KDL text to nodes, with the `kdl` crate.
 
-mod nodes;
-mod space;
-mod strings;
+mod patches;
+mod precheck;
 #[cfg(test)]
 mod tests;
-mod words;
 
-use super::Node;
-use crate::language::diagnostic::{Code, FileId, Problem, Span};
+use kdl::{KdlDocument, KdlEntry, KdlIdentifier, KdlValue};
+use miette::SourceSpan;
 
-type Fallible<T> = Result<T, Box<Problem>>;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Version {
-    One,
-    Two,
-}
-
-struct Reader<'a> {
-    file: FileId,
-    text: &'a str,
-    version: Version,
-    at: usize,
-    words: usize,
-    /// Mistakes whose meaning is plain, so that reading goes on.
-    slips: Vec<Problem>,
-}
+use self::patches::Patched;
+use self::precheck::{Version, precheck};
+use super::{Node, Prop};
+use crate::language::diagnostic::{Code, FileId, Problem, Span, Spanned, Text};
 
 pub(super) fn read(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Option<Vec<Node>> {
-    let (nodes, mistakes) = read_as(Version::Two, file, text);
-    if let Some(first) = mistakes.first()
-        && let (Some(nodes), none) = read_as(Version::One, file, text)
-        && none.is_empty()
+    let (mut patches, mut found) = precheck(Version::Two, file, text);
+    if let Some(first) = found.first()
+        && let (upgrade, errors) = precheck(Version::One, file, text)
+        && errors.is_empty()
     {
-        problems.push(Problem::new(Code::OldSyntax, first.span, "this file is KDL 1").help(
+        let warning = Problem::new(Code::OldSyntax, first.span, "this file is KDL 1").help(
             "KDL 2 writes `#true`, `#false`, `#null`, `#\"raw\"#`, and `\"\"\"` around several lines",
-        ));
-        return Some(nodes);
+        );
+        (patches, found) = (upgrade, vec![warning]);
     }
-    problems.extend(mistakes);
-    nodes
+    problems.extend(found);
+    let source = Source { file, text, patched: Patched::new(text, patches?) };
+    match KdlDocument::parse_v2(&source.patched.text) {
+        Ok(document) => Some(source.nodes(&document)),
+        Err(error) => {
+            let first = error.diagnostics.first();
+            let span = source.span(first.map_or(0.into(), |first| first.span));
+            let reason = first.map_or_else(|| error.to_string(), ToString::to_string);
+            problems.push(Problem::new(Code::Syntax, span, format!("not valid KDL: {reason}")));
+            None
+        }
+    }
 }
 
-fn read_as(version: Version, file: FileId, text: &str) -> (Option<Vec<Node>>, Vec<Problem>) {
-    let mut reader = Reader { file, text, version, at: 0, words: 0, slips: Vec::new() };
-    let nodes = reader.document().map_err(|problem| reader.slips.push(*problem));
-    (nodes.ok(), reader.slips)
+struct Source<'a> {
+    file: FileId,
+    text: &'a str,
+    patched: Patched,
 }
 
-impl<'a> Reader<'a> {
-    fn rest(&self) -> &'a str {
-        &self.text[self.at..]
+impl Source<'_> {
+    fn nodes(&self, document: &KdlDocument) -> Vec<Node> {
+        let convert = |parsed: &kdl::KdlNode| {
+            let mut node = Node { name: self.name(parsed.name()), ..Node::default() };
+            for entry in parsed.entries() {
+                let value = self.value(entry);
+                match entry.name() {
+                    Some(key) => node.props.push(Prop { key: self.name(key), value }),
+                    None => node.args.push(value),
+                }
+            }
+            node.children = parsed.children().map_or_else(Vec::new, |block| self.nodes(block));
+            node
+        };
+        document.nodes().iter().map(convert).collect()
     }
 
-    fn peek(&self) -> Option<char> {
-        self.rest().chars().next()
+    fn name(&self, name: &KdlIdentifier) -> Spanned<String> {
+        Spanned::new(name.value().to_owned(), self.span(name.span()))
     }
 
-    fn eat(&mut self, mark: &str) -> bool {
-        let found = self.rest().starts_with(mark);
-        self.at += if found { mark.len() } else { 0 };
-        found
+    fn value(&self, entry: &KdlEntry) -> Text {
+        let written = entry.format().map_or("", |format| &format.value_repr);
+        // An entry's span starts at its key.
+        let end = entry.span().offset() + entry.span().len();
+        let span = self.span((end - written.len()..end).into());
+        let value = match entry.value() {
+            KdlValue::String(text) => text.clone(),
+            KdlValue::Integer(number) => number.to_string(),
+            // `1.10` may be a version.
+            KdlValue::Float(_) => written.to_owned(),
+            KdlValue::Bool(flag) => flag.to_string(),
+            KdlValue::Null => "null".to_owned(),
+        };
+        Text::decoded(value, &self.text[span.start..span.end], span)
     }
 
-    fn since(&self, start: usize) -> Span {
-        Span::new(self.file, start..self.at)
-    }
-
-    /// A mistake at the character that starts at `at`.
-    fn mistake(&self, at: usize, message: impl Into<String>) -> Problem {
-        let end = self.text.ceil_char_boundary(at + 1);
-        Problem::new(Code::Syntax, Span::new(self.file, at..end), message)
-    }
-
-    fn unclosed(&self, at: usize, what: &str) -> Problem {
-        self.mistake(at, format!("this {what} is never closed"))
-    }
-
-    fn expected(&self, what: &str) -> Problem {
-        self.mistake(self.at, format!("not valid KDL: expected {what}")).help(
-            "a node is `name \"argument\" key=\"value\" { children }`, and ends at a line break or `;`",
-        )
+    fn span(&self, span: SourceSpan) -> Span {
+        let [start, end] = [0, span.len()].map(|by| self.patched.original(span.offset() + by));
+        Span::new(self.file, start..end)
     }
 }

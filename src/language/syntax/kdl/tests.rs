@@ -1,58 +1,13 @@
-//! Holds the reader to the `kdl` crate.
+//! Holds the precheck to the `kdl` crate.
 
-use kdl::{KdlDocument, KdlValue};
+use kdl::KdlDocument;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
-use serde_json::{Value as Json, json};
 
-use super::{Version, read_as};
+use super::{Patched, Source, Version, precheck, read};
 use crate::language::diagnostic::FileId;
-use crate::language::syntax::Node;
-
-fn ours(nodes: &[Node]) -> Json {
-    let node = |node: &Node| {
-        let args: Vec<_> = node.args.iter().map(|arg| arg.as_str()).collect();
-        let props: Vec<_> = node.props.iter().map(|p| (&p.key.value, p.value.as_str())).collect();
-        json!([node.kind(), args, props, ours(&node.children)])
-    };
-    nodes.iter().map(node).collect()
-}
-
-fn theirs(document: &KdlDocument) -> Json {
-    let node = |node: &kdl::KdlNode| {
-        let (mut args, mut props) = (Vec::new(), Vec::new());
-        for entry in node.entries() {
-            let value = match entry.value() {
-                KdlValue::String(text) => text.clone(),
-                KdlValue::Integer(number) => number.to_string(),
-                KdlValue::Float(_) => entry.format().unwrap().value_repr.clone(),
-                KdlValue::Bool(flag) => flag.to_string(),
-                KdlValue::Null => "null".to_owned(),
-            };
-            match entry.name() {
-                Some(key) => props.push((key.value(), value)),
-                None => args.push(value),
-            }
-        }
-        json!([node.name().value(), args, props, node.children().map_or(json!([]), theirs)])
-    };
-    document.nodes().iter().map(node).collect()
-}
-
-/// Whether the text is valid.
-#[track_caller]
-fn assert_agreement(version: Version, text: &str) -> bool {
-    let (nodes, mistakes) = read_as(version, FileId(0), text);
-    let expected = match version {
-        Version::One => KdlDocument::parse_v1(text),
-        Version::Two => KdlDocument::parse_v2(text),
-    };
-    let found = nodes.filter(|_| mistakes.is_empty()).map(|nodes| ours(&nodes));
-    assert_eq!(found, expected.ok().map(|document| theirs(&document)), "{text:?}: {mistakes:?}");
-    found.is_some()
-}
 
 fn one_of(pieces: &'static str) -> impl Strategy<Value = String> + Clone {
     select(Vec::from_iter(pieces.split('§').map(String::from)))
@@ -77,14 +32,8 @@ fn documents(value: BoxedStrategy<String>, space: &'static str) -> impl Strategy
     several(node, 2)
 }
 
-fn count_valid(version: Version, documents: impl Strategy<Value = String>, cases: usize) -> usize {
-    let mut runner = TestRunner::deterministic();
-    let texts = (0..cases).map(|_| documents.new_tree(&mut runner).unwrap().current());
-    texts.filter(|text| assert_agreement(version, text) && text.len() > 20).count()
-}
-
 #[test]
-fn generated_documents_are_read_as_the_kdl_crate_reads_them() {
+fn patches_change_neither_values_nor_spans_and_leave_nothing_for_the_crate_to_refuse() {
     let inside = || {
         several(one_of(r#"a§é§ §  §\n§\t§\\§\"§\s§\u{1F600}§\b§\   §#§'§//§/*§{§\q§\u{d800}"#), 3)
     };
@@ -99,24 +48,46 @@ fn generated_documents_are_read_as_the_kdl_crate_reads_them() {
         1 => lines().prop_map(|text| format!("#\"\"\"\n{text}  \"\"\"#")),
     ];
     let space = " § § §\t§\u{a0}§ /* a /* b */ */ § \\\n  § \\ // more\n";
-    let valid = count_valid(Version::Two, documents(value.boxed(), space), 3000);
+    let (texts, mut runner) = (documents(value.boxed(), space), TestRunner::deterministic());
+    let (file, mut valid) = (FileId(0), 0);
+    for text in (0..3000).map(|_| texts.new_tree(&mut runner).unwrap().current()) {
+        let (patches, problems) = precheck(Version::Two, file, &text);
+        if let Some(patched) = patches.map(|patches| Patched::new(&text, patches).text) {
+            assert!(KdlDocument::parse_v2(&patched).is_ok(), "{text:?} became {patched:?}");
+        }
+        let Ok(document) = KdlDocument::parse_v2(&text) else {
+            assert!(!problems.is_empty(), "{text:?}");
+            continue;
+        };
+        let unpatched = Source { file, text: &text, patched: Patched::new(&text, Vec::new()) };
+        assert!(problems.is_empty(), "{text:?}: {problems:?}");
+        assert_eq!(
+            read(file, &text, &mut Vec::new()),
+            Some(unpatched.nodes(&document)),
+            "{text:?}"
+        );
+        valid += usize::from(text.len() > 20);
+    }
     assert!(valid > 600, "only {valid} were valid and of some length");
 }
 
 #[test]
-fn generated_kdl_1_is_read_as_the_kdl_crate_reads_it() {
-    let value = one_of(
-        "true§false§null§12§0x1f§1.5§\"a\"§\"a\\/\\n\"§\"a\n b\"§r\"\\d\"§r#\"a\"b\"#§\"\"§#true§#\"a\"#",
-    );
-    let valid = count_valid(Version::One, documents(value.boxed(), " §\t§ \\\n "), 1000);
-    assert!(valid > 200, "only {valid} were valid and of some length");
-}
-
-#[test]
-fn the_bundled_workflows_are_read_as_the_kdl_crate_reads_them() {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/workflows")).unwrap();
-    let paths = folder.map(|entry| entry.unwrap().path());
-    let texts = paths.filter(|path| path.extension().is_some_and(|end| end == "kdl"));
-    let valid = |path| assert_agreement(Version::Two, &std::fs::read_to_string(path).unwrap());
-    assert_eq!(texts.map(valid).min(), Some(true));
+fn kdl_1_and_what_the_crate_wrongly_refuses_keep_their_values() {
+    let long = format!("0.{}", "1234567890".repeat(5));
+    for (text, values) in [
+        (
+            r##"a true null r"\d" r#""b""# "\/\n" 0x1f"##,
+            &["true", "null", "\\d", "\"b\"", "/\n", "31"][..],
+        ),
+        ("a \"b\n c\" r\"d\ne\"", &["b\n c", "d\ne"]),
+        ("/-b; a/-c d /-{ e }", &["d"]),
+        ("a #\"\"\"\n \"\n \"\"\"#", &["\""]),
+        ("a \"\"\"\n  \"\"\\\n\"b\n  \"\"\"", &["\"\"\"b"]),
+        (&format!("a {long} 1.10"), &[&long, "1.10"]),
+    ] {
+        let mut problems = Vec::new();
+        let nodes = read(FileId(0), text, &mut problems).unwrap();
+        assert!(!problems.iter().any(|problem| problem.is_error()), "{text}: {problems:?}");
+        assert_eq!(Vec::from_iter(nodes[0].args.iter().map(|arg| arg.as_str())), values);
+    }
 }

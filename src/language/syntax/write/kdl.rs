@@ -1,81 +1,114 @@
-//! Nodes to KDL 2.
+//! Nodes to a document of the `kdl` crate. Its `autoformat` drops comments and puts every string
+//! on one line, so the layout is chosen here.
+
+use kdl::{
+    KdlDocument, KdlDocumentFormat, KdlEntry, KdlEntryFormat, KdlIdentifier, KdlNode,
+    KdlNodeFormat, KdlValue,
+};
 
 use super::comments::{self, Comments};
-use super::{WIDTH, is_integer, needs_escape, place, quoted, suits_block};
+use super::{WIDTH, escape_invisible, integer, needs_escape, suits_block};
 use crate::language::syntax::{Kind, Language, Layout, Node, Prop, Shape};
 
-const STEP: &str = "    ";
+const INDENT: &str = "    ";
 
-pub(super) fn document(document: &Node, root: &'static Shape, comments: &mut Comments) -> String {
-    let mut out = String::new();
-    children(&mut out, document, root, "", comments);
-    out
-}
-
-fn children(out: &mut String, parent: &Node, of: &Shape, indent: &str, comments: &mut Comments) {
+pub(super) fn block(
+    parent: &Node,
+    parent_shape: &Shape,
+    indent: &str,
+    comments: &mut Comments,
+) -> KdlDocument {
+    let (mut document, inner) = (KdlDocument::new(), format!("{indent}{INDENT}"));
     let mut previous: Option<&Node> = None;
     let is_list = |node: &Node| {
-        place(of, node).is_some_and(|(group, _)| group.layout == Layout::Arguments)
+        parent_shape.child(node.kind()).is_some_and(|(group, _)| group.layout == Layout::Arguments)
             && node.props.is_empty()
             && !node.args.is_empty()
     };
     for run in parent.children.chunk_by(|a, b| a.kind() == b.kind() && is_list(a) && is_list(b)) {
         let node = &run[0];
-        let Some((_, shape)) = place(of, node) else { continue };
+        let Some((_, shape)) = parent_shape.child(node.kind()) else { continue };
         let above: comments::Lines = run.iter().flat_map(|node| comments.take(node)).collect();
         let stands_apart = |previous: &Node| {
             previous.kind() != node.kind()
                 || !(above.is_empty() && previous.children.is_empty() && node.children.is_empty())
         };
+        let mut leading = String::new();
         if indent.is_empty() && previous.replace(node).is_some_and(stands_apart) {
-            out.push('\n');
+            leading.push('\n');
         }
-        comments::write(out, Language::Kdl, indent, &above);
-        let inner = format!("{indent}{STEP}");
+        comments::write(&mut leading, Language::Kdl, indent, &above);
+
+        let mut written = KdlNode::new(node.kind());
         let args = run.iter().flat_map(|node| &node.args).enumerate().map(|(index, arg)| {
             // An edit starts with the name of the node that it is about.
-            if index == 0 && shape.open {
-                name(arg.as_str(), &inner)
-            } else {
-                string(arg.as_str(), &inner)
-            }
+            let is_name = index == 0 && shape.open && has_default_spelling(arg.as_str());
+            entry(arg.as_str().into(), (!is_name).then(|| string(arg.as_str(), &inner)))
         });
-        let props = node.props.iter().map(|prop| entry(prop, shape, &inner));
-        out.extend([indent, node.kind()]);
-        for (index, word) in args.chain(props).enumerate() {
-            let lines = [out.rsplit('\n').next(), word.lines().next()];
-            let width: usize = lines.into_iter().flatten().map(console::measure_text_width).sum();
-            let breaks = index > 0 && width > WIDTH;
-            out.extend(if breaks { [" \\\n", &inner, &word] } else { [" ", "", &word] });
-        }
+        written.entries_mut().extend(args);
+        written.entries_mut().extend(node.props.iter().map(|it| property(it, shape, &inner)));
+        wrap(&mut written, indent.len(), &inner);
         if !node.children.is_empty() {
-            out.push_str(" {\n");
-            children(out, node, shape, &inner, comments);
-            out.extend([indent, "}"]);
+            let mut children = block(node, shape, &inner, comments);
+            children
+                .set_format(KdlDocumentFormat { leading: "\n".into(), trailing: indent.into() });
+            written.set_children(children);
         }
-        out.push('\n');
+        written.set_format(KdlNodeFormat {
+            leading: leading + indent,
+            before_children: " ".into(),
+            terminator: "\n".into(),
+            ..KdlNodeFormat::default()
+        });
+        document.nodes_mut().push(written);
+    }
+    document
+}
+
+/// Puts a space before each entry, or a line continuation where the line would be too long.
+fn wrap(node: &mut KdlNode, start: usize, indent: &str) {
+    let width = |line: Option<&str>| line.map_or(0, console::measure_text_width);
+    let mut column = start + node.name().value().len();
+    for (index, entry) in node.entries_mut().iter_mut().enumerate() {
+        let breaks = index > 0 && column + width(entry.to_string().lines().next()) > WIDTH;
+        if let Some(format) = entry.format_mut() {
+            format.leading = if breaks { format!(" \\\n{indent}") } else { " ".into() };
+        }
+        let text = entry.to_string();
+        column = width(text.lines().last()) + if text.contains('\n') { 0 } else { column };
     }
 }
 
-fn entry(Prop { key, value }: &Prop, shape: &Shape, indent: &str) -> String {
-    let (key, value) = (key.value.as_str(), value.as_str());
+fn property(Prop { key, value }: &Prop, shape: &Shape, indent: &str) -> KdlEntry {
+    let (key, text) = (key.value.as_str(), value.as_str());
     let kind = shape.all_keys().find(|known| known.name == key).map(|known| known.kind);
-    let value = match value {
-        _ if matches!(kind, Some(Kind::Expr(_) | Kind::Template)) => string(value, indent),
-        "true" | "false" => format!("#{value}"),
-        _ if is_integer(value) => value.to_owned(),
-        _ => string(value, indent),
+    let literal =
+        text.parse().ok().map(KdlValue::Bool).or(integer(text).map(i128::from).map(Into::into));
+    let mut property = match literal {
+        Some(value) if !matches!(kind, Some(Kind::Expr(_) | Kind::Template)) => entry(value, None),
+        _ => entry(text.into(), Some(string(text, indent))),
     };
-    format!("{}={value}", name(key, indent))
+    let mut name = KdlIdentifier::from(key);
+    if !has_default_spelling(key) {
+        name.set_repr(string(key, indent));
+    }
+    property.set_name(Some(name));
+    property
 }
 
-fn name(text: &str, indent: &str) -> String {
-    let is_bare = text.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
-        && !["true", "false", "null", "inf", "nan"].contains(&text);
-    if is_bare { text.to_owned() } else { string(text, indent) }
+fn entry(value: KdlValue, spelling: Option<String>) -> KdlEntry {
+    let value_repr = spelling.unwrap_or_else(|| value.to_string());
+    let mut entry = KdlEntry::new(value);
+    entry.set_format(KdlEntryFormat { value_repr, ..KdlEntryFormat::default() });
+    entry
 }
 
+/// The crate would leave `-.5` bare, and invisible characters as they are.
+fn has_default_spelling(text: &str) -> bool {
+    text.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'))
+}
+
+/// The most readable spelling of a text in quotes.
 fn string(text: &str, indent: &str) -> String {
     let hashes = if text.contains("\"\"\"") || text.contains('\\') { "#" } else { "" };
     let can_be_raw = !text.contains("\"#");
@@ -89,6 +122,8 @@ fn string(text: &str, indent: &str) -> String {
     {
         format!("#\"{text}\"#")
     } else {
-        quoted(text, |c| c.escape_unicode().to_string())
+        let written = KdlValue::from(text).to_string();
+        let quote = if written.starts_with('"') { "" } else { "\"" };
+        escape_invisible(&[quote, &written, quote].concat(), |c| c.escape_unicode().to_string())
     }
 }

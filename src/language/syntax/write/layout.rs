@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 
 use super::comments::{Comments, Lines};
-use super::place;
 use crate::language::diagnostic::Text;
 use crate::language::syntax::{Group, Layout, Node, Shape};
 
@@ -30,7 +29,7 @@ fn item<'a>(key: Option<&'a str>, value: Value<'a>) -> Item<'a> {
 pub(super) fn body<'a>(node: &'a Node, shape: &Shape, comments: &mut Comments) -> Vec<Item<'a>> {
     let mut groups: IndexMap<&str, (&Group, Members)> = IndexMap::new();
     for child in &node.children {
-        if let Some((group, shape)) = place(shape, child) {
+        if let Some((group, shape)) = shape.child(child.kind()) {
             groups.entry(group.key).or_insert((group, Vec::new())).1.push((child, shape));
         }
     }

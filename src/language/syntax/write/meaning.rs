@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 
-use super::place;
 use crate::language::diagnostic::Span;
 use crate::language::syntax::{Layout, Node, Shape};
 
@@ -32,7 +31,7 @@ fn differ(a: &Meaning, b: &Meaning) -> Option<Span> {
 fn meaning<'a>(node: &'a Node, shape: &'static Shape) -> Meaning<'a> {
     let mut groups: BTreeMap<&str, Vec<Meaning>> = BTreeMap::new();
     for child in &node.children {
-        let Some((group, shape)) = place(shape, child) else { continue };
+        let Some((group, shape)) = shape.child(child.kind()) else { continue };
         let (members, child) = (groups.entry(group.key).or_default(), meaning(child, shape));
         match (group.layout, members.last_mut()) {
             (Layout::Arguments, _) if child.props.is_empty() && !child.args.is_empty() => {

@@ -9,7 +9,7 @@ mod yaml;
 pub(crate) use comments::Comments;
 pub(crate) use meaning::first_difference;
 
-use super::{Group, Language, Node, Shape};
+use super::{Language, Node, Shape};
 
 /// Lines are broken to fit this, where the syntax allows it.
 const WIDTH: usize = 110;
@@ -22,7 +22,7 @@ pub(crate) fn write(
     mut comments: Comments,
 ) -> String {
     let mut text = match language {
-        Language::Kdl => kdl::document(document, root, &mut comments),
+        Language::Kdl => kdl::block(document, root, "", &mut comments).to_string(),
         Language::Yaml => yaml::document(&layout::body(document, root, &mut comments)),
     };
     let last = comments.rest();
@@ -33,16 +33,9 @@ pub(crate) fn write(
     format!("{}\n", text.trim_matches('\n'))
 }
 
-/// Where the grammar has a child of this parent.
-fn place(parent: &Shape, child: &Node) -> Option<(&'static Group, &'static Shape)> {
-    parent.groups.iter().find_map(|group| {
-        Some((group, *group.shapes.iter().find(|shape| shape.name == child.kind())?))
-    })
-}
-
-/// Whether both syntaxes give this text back from a number that is written so.
-fn is_integer(text: &str) -> bool {
-    text.parse::<i64>().is_ok_and(|number| number.to_string() == text)
+/// The number that both syntaxes give this text back from.
+fn integer(text: &str) -> Option<i64> {
+    text.parse().ok().filter(|number: &i64| number.to_string() == text)
 }
 
 /// Whether a character would be refused, changed or overlooked if it were written as it is.
@@ -59,12 +52,7 @@ fn suits_block(text: &str) -> bool {
         && text.lines().all(|line| line == line.trim_end())
 }
 
-/// Text in double quotes. Only the escape for a code point differs between the syntaxes.
-fn quoted(text: &str, code_point: fn(char) -> String) -> String {
-    let escape = |c: char| match c {
-        '"' | '\\' | '\n' | '\r' | '\t' => c.escape_default().to_string(),
-        c if needs_escape(c) => code_point(c),
-        c => c.to_string(),
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+/// Escapes what a library has left as it is between double quotes.
+fn escape_invisible(quoted: &str, escape: fn(char) -> String) -> String {
+    quoted.chars().map(|c| if needs_escape(c) { escape(c) } else { c.into() }).collect()
 }

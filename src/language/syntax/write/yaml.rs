@@ -1,11 +1,12 @@
-//! Mappings and lists to YAML, quoted so that other tools read the same text too.
+//! Mappings and lists to YAML. `serde_yaml` writes the scalars. It can write neither comments nor
+//! a mapping on one line, so the layout is chosen here.
 
 use super::layout::{Item, Value};
-use super::{WIDTH, comments, is_integer, needs_escape, quoted, suits_block};
+use super::{WIDTH, comments, escape_invisible, integer, needs_escape, suits_block};
 use crate::language::syntax::Language;
 
-/// Words that some version of YAML takes for something other than text.
-const RESERVED: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
+/// YAML 1.1 takes these for booleans, and `serde_yaml` does not quote them.
+const OLD_BOOLEANS: [&str; 6] = ["y", "n", "yes", "no", "on", "off"];
 
 pub(super) fn document(entries: &[Item]) -> String {
     let mut out = String::new();
@@ -28,7 +29,7 @@ fn block(out: &mut String, items: &[Item], indent: &str) {
         comments::write(out, Language::Yaml, indent, &item.above);
         out.push_str(&head);
         match (&item.value, line) {
-            (Value::Scalar(text), _) => out.extend([" ", &long_scalar(text, &inner)]),
+            (Value::Scalar(text), _) => out.extend([" ", &block_scalar(text, indent)]),
             (_, Some(line)) if !is_section || line.len() == 2 => out.extend([" ", &line, "\n"]),
             (Value::List(items) | Value::Map(items), _) => {
                 let mut lines = String::new();
@@ -64,28 +65,37 @@ fn label(key: &str, in_flow: bool) -> String {
 }
 
 /// A scalar with its line break, as a literal block if it has several lines.
-fn long_scalar(text: &str, indent: &str) -> String {
-    if !suits_block(text) || text.starts_with(char::is_whitespace) || text.ends_with("\n\n") {
-        return format!("{}\n", scalar(text, false));
+fn block_scalar(text: &str, indent: &str) -> String {
+    // A block that keeps its empty last lines would also take those between sections.
+    if suits_block(text) && !text.ends_with("\n\n") {
+        textwrap::indent(&serialize(text), indent).trim_start().to_owned()
+    } else {
+        format!("{}\n", scalar(text, false))
     }
-    let (mark, lines) = text.strip_suffix('\n').map_or(("|-", text), |lines| ("|", lines));
-    format!("{mark}\n{}\n", textwrap::indent(lines, indent))
 }
 
+/// On one line, and quoted wherever some version of YAML would read it as other than text.
 fn scalar(text: &str, in_flow: bool) -> String {
-    let breaks_flow = in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']);
-    let is_plain = text.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && !text.ends_with(|c: char| c.is_whitespace() || c == ':')
-        && !text.contains(needs_escape)
-        && !text.contains(": ")
-        && !text.contains(" #")
-        && !breaks_flow
-        && !RESERVED.iter().any(|word| word.eq_ignore_ascii_case(text));
-    if is_plain || is_integer(text) || matches!(text, "true" | "false") {
-        text.to_owned()
-    } else if text.contains(['"', '\\']) && !text.contains(|c| c == '\'' || needs_escape(c)) {
-        format!("'{text}'")
-    } else {
-        quoted(text, |c| format!("\\u{:04x}", u32::from(c)))
+    if integer(text).is_some() || matches!(text, "true" | "false") {
+        return text.to_owned();
     }
+    let written = serialize(text).trim_end_matches('\n').to_owned();
+    let will_do = if written == text {
+        text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+            && !(in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
+            && !OLD_BOOLEANS.iter().any(|word| word.eq_ignore_ascii_case(text))
+    } else {
+        // Single quotes spare escapes.
+        text.contains(['"', '\\']) && !text.contains('\'')
+    };
+    if will_do && !text.contains(needs_escape) {
+        return written;
+    }
+    // `serde_yaml` has no option for double quotes, but uses them around a null character.
+    let quoted = serialize(&format!("\0{text}")).replacen("\\0", "", 1);
+    escape_invisible(quoted.trim_end(), |c| format!("\\u{:04x}", u32::from(c)))
+}
+
+fn serialize(text: &str) -> String {
+    serde_yaml::to_string(text).expect("any string can be written")
 }

@@ -6,9 +6,9 @@ use granit_parser::{Event, Parser, ScalarStyle};
 
 use crate::language::diagnostic::{Code, FileId, Problem, Span, Spanned, Text};
 use crate::language::syntax::conform::repeated_key;
-use crate::language::syntax::{MOST_NESTING, MOST_WORDS, too_deep, too_many_words};
+use crate::language::syntax::{MAX_NESTING, MAX_WORDS, too_deep, too_many_words};
 
-const MOST_DEPTH: usize = 3 * MOST_NESTING;
+const MAX_DEPTH: usize = 3 * MAX_NESTING;
 /// Aliases may repeat this many bytes in all, counting 16 for each value beside its text.
 const ALIAS_BUDGET: usize = 1 << 20;
 /// Counted the same way. An anchor inside another is kept once for each.
@@ -136,7 +136,7 @@ impl Builder<'_> {
         let at = error.marker().byte_offset().unwrap_or(0);
         let span = Span::new(self.file, at..at);
         if error.info().contains("limit") {
-            return Box::new(too_deep(span, MOST_DEPTH));
+            return Box::new(too_deep(span, MAX_DEPTH));
         }
         if let Some(space) =
             self.text.find(":\u{a0}").filter(|colon| *colon <= at).map(|colon| colon + 1)
@@ -194,8 +194,8 @@ impl Builder<'_> {
                         "aliases repeat more than 1 MiB in all",
                     )));
                 }
-                if self.open.len() + depth > MOST_DEPTH {
-                    return Err(Box::new(too_deep(span, MOST_DEPTH)));
+                if self.open.len() + depth > MAX_DEPTH {
+                    return Err(Box::new(too_deep(span, MAX_DEPTH)));
                 }
                 self.finish(value.clone(), 0)
             }
@@ -204,8 +204,8 @@ impl Builder<'_> {
     }
 
     fn begin(&mut self, is_map: bool, anchor: usize, span: Span) -> Fallible<()> {
-        if self.open.len() == MOST_DEPTH {
-            return Err(Box::new(too_deep(span, MOST_DEPTH)));
+        if self.open.len() == MAX_DEPTH {
+            return Err(Box::new(too_deep(span, MAX_DEPTH)));
         }
         self.open.push(Open { is_map, anchor, span, items: Vec::new() });
         Ok(())
@@ -213,7 +213,7 @@ impl Builder<'_> {
 
     fn finish(&mut self, value: Yaml, anchor: usize) -> Fallible<()> {
         self.words += 1;
-        if self.words > MOST_WORDS {
+        if self.words > MAX_WORDS {
             return Err(Box::new(too_many_words(value.span())));
         }
         if anchor != 0 {

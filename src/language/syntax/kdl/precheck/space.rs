@@ -1,49 +1,31 @@
 //! What stands between words: blanks, line breaks and comments.
 
-use super::{Fallible, Reader};
+use super::{Fallible, Scanner};
 
 pub(super) fn is_line_break(c: char) -> bool {
     matches!(c, '\n' | '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
-pub(super) fn is_blank(c: char) -> bool {
-    c.is_whitespace() && !is_line_break(c)
-}
-
-/// KDL forbids these, since they can make a line look like another.
-pub(super) fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
-}
-
-impl Reader<'_> {
+impl Scanner<'_> {
     /// Skips what may stand inside a node, and tells whether there was any.
-    pub(super) fn space(&mut self) -> Fallible<bool> {
+    pub(super) fn skip_space(&mut self) -> Fallible<bool> {
         let start = self.at;
         loop {
-            self.blanks()?;
+            self.skip_blanks()?;
             let backslash = self.at;
             if !self.eat("\\") {
                 return Ok(self.at > start);
             }
-            self.blanks()?;
-            if !self.line_end() && self.peek().is_some() {
-                let problem = self.mistake(backslash, "outside a string, `\\` must end its line");
+            self.skip_blanks()?;
+            if !self.skip_line_end() && self.peek().is_some() {
+                let problem = self.error(backslash, "outside a string, `\\` must end its line");
                 return Err(problem.help("put the whole value in quotes").into());
             }
         }
     }
 
-    /// Skips what may stand between nodes.
-    pub(super) fn lines(&mut self) -> Fallible<()> {
-        self.space()?;
-        while self.line_end() {
-            self.space()?;
-        }
-        Ok(())
-    }
-
     /// Skips a line break, or a comment with its line break.
-    pub(super) fn line_end(&mut self) -> bool {
+    pub(super) fn skip_line_end(&mut self) -> bool {
         let start = self.at;
         if self.eat("//") {
             self.at += self.rest().find(is_line_break).unwrap_or(self.rest().len());
@@ -54,32 +36,37 @@ impl Reader<'_> {
         self.at > start
     }
 
-    /// Skips `/-`, which comments out what follows it.
-    pub(super) fn slashdash(&mut self) -> Fallible<bool> {
+    /// Gives where it starts, so that it can be hidden with what follows: the crate reads a block
+    /// after `/-` several times, which is exponential when they nest.
+    pub(super) fn skip_slashdash(&mut self) -> Fallible<Option<usize>> {
         let start = self.at;
         if !self.eat("/-") {
-            return Ok(false);
+            return Ok(None);
         }
-        self.lines()?;
+        while self.skip_space()? || self.skip_line_end() {}
         if self.rest().starts_with("/-") {
-            return Err(self.mistake(start, "one `/-` cannot follow another").into());
+            return Err(self.error(start, "one `/-` cannot follow another").into());
         }
-        Ok(true)
+        Ok(Some(start))
     }
 
-    fn blanks(&mut self) -> Fallible<()> {
+    /// Block comments are hidden, since the crate recurses for each `*` and `/` in one.
+    fn skip_blanks(&mut self) -> Fallible<()> {
+        let is_blank = |c: char| c.is_whitespace() && !is_line_break(c);
         loop {
-            self.at = self.text.len() - self.rest().trim_start_matches(is_blank).len();
+            let start = self.text.len() - self.rest().trim_start_matches(is_blank).len();
+            self.at = start;
             if !self.rest().starts_with("/*") {
                 return Ok(());
             }
             self.at +=
-                block_comment(self.rest()).ok_or_else(|| self.unclosed(self.at, "comment"))?;
+                comment_length(self.rest()).ok_or_else(|| self.unclosed(start, "comment"))?;
+            self.hide_from(Some(start));
         }
     }
 }
 
-fn block_comment(text: &str) -> Option<usize> {
+fn comment_length(text: &str) -> Option<usize> {
     let (mut depth, mut at) = (0_usize, 0);
     loop {
         match text.as_bytes().get(at..at + 2)? {
