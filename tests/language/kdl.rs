@@ -89,3 +89,28 @@ fn a_step_after_a_route_is_misplaced() {
     let text = "workflow \"w\" format=1 start=\"s\"\nstate \"s\" {\n on \"done\" goto=\"e\"\n wait \"1s\"\n}\nstate \"e\" { end \"success\" }";
     assert_found(&errors(&[("w.kdl", text)]), &[("misplaced", "wait \"1s\"")]);
 }
+
+#[test]
+fn typical_mistakes_are_told_in_plain_words_where_they_are() {
+    for (step, at, help) in [
+        ("show 'hi'", "'hi'", "write `\"hi\"`"),
+        ("show 0X1F", "0X1F", "write `\"0X1F\"`"),
+        ("show #\"a\"# doc=r\"b\"", "r", "write `#\"…\"#`"),
+        (r#"show "C:\Users""#, "\\", "or a raw string"),
+        ("show (text)\"a\"", "text", "remove it"),
+        ("show \"say \"hi\"\"", "h", "a node is"),
+        ("show \"a\" doc=;", ";", "a node is"),
+        ("show \"a\" {} b", "b", "a node is"),
+        ("show \"\"\"\n a\n  \"\"\"", "\"", "the same spaces"),
+    ] {
+        let found = kdl_errors("", step);
+        assert_found(&found, &[("syntax", at)]);
+        assert!(found[0].help.contains(help), "{found:?}");
+    }
+}
+
+#[test]
+fn comments_and_typos_do_not_shift_the_mistakes_after_them() {
+    let found = kdl_errors("", "/* é */ run /-x 10m \"a\\ \n b\" \"{{nn}}\"");
+    assert_found(&found, &[("syntax", "10m"), ("unknown-name", "nn")]);
+}

@@ -3,6 +3,7 @@
 mod docs;
 mod kdl;
 mod loading;
+mod parse_count;
 mod proofs;
 mod yaml;
 

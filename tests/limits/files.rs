@@ -109,3 +109,31 @@ fn a_template_has_thirty_two_levels_and_a_hundred_includes() {
         [prompted(1, "{{> i.md}}".repeat(count)), file("i.md", "x")].concat()
     });
 }
+
+#[test]
+fn comments_may_be_as_long_and_as_nested_as_the_file_allows() {
+    for comment in [
+        format!("/* {} */", "* / ".repeat(MIB / 5)),
+        nested("/* ", "", " */", MIB / 7),
+        nested("/-a /-b /-{ ", "", "}", 16)
+            .replace('}', "} /-{}")
+            .repeat(50)
+            .replace("}/-a", "}\n/-a"),
+        "/-a;".repeat(99_000),
+    ] {
+        assert!(errors(&workflow(&comment, "")).is_empty(), "{}", &comment[..40]);
+    }
+}
+
+/// The `kdl` crate would recurse for each of these, or for each brace in the string.
+#[test]
+fn a_long_run_of_one_broken_token_is_a_syntax_error() {
+    let runs = ["}", "=", ")", ";", "(", "]", "\\", "#", "/-", "/*", "a {} b ", "a\"b\""];
+    let runs = runs.map(|token| token.repeat(20_000));
+    let strings =
+        ["a \"\\q ", "a \"\"\"\n  "].map(|open| format!("{open}{}\"", "a {".repeat(20_000)));
+    for text in runs.iter().chain(&strings).chain([&format!("a 1{}", "/**".repeat(20_000))]) {
+        let found = errors(&file("w.kdl", text));
+        assert!(found.iter().any(|found| found.code == Code::Syntax), "{}", &text[..20]);
+    }
+}

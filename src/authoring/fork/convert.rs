@@ -18,18 +18,18 @@ pub(crate) fn convert(
     let tree = syntax::parse(from, file, text, grammar, &mut problems);
     if let Some(tree) = tree.filter(|_| !problems.iter().any(Problem::is_error)) {
         let written = syntax::write(to, &tree, grammar, Comments::of(from, text, &tree));
-        let mut slips = Vec::new();
-        let lost = match syntax::parse(to, file, &written, grammar, &mut slips) {
-            Some(again) => syntax::first_difference(&tree, &again, grammar),
+        let mut new_problems = Vec::new();
+        let difference = match syntax::parse(to, file, &written, grammar, &mut new_problems) {
+            Some(reread) => syntax::first_difference(&tree, &reread, grammar),
             None => Some(tree.span()),
         };
-        let Some(span) = lost.or((!slips.is_empty()).then(|| tree.span())) else {
+        let Some(span) = difference.or((!new_problems.is_empty()).then(|| tree.span())) else {
             return Ok(written);
         };
         let message = format!("this would not mean the same as .{}", extension(to));
         let problem = Problem::new(Code::InvalidValue, span, message);
-        problems.push(match slips.first() {
-            Some(slip) => problem.help(format!("in the result, {}", slip.message)),
+        problems.push(match new_problems.first() {
+            Some(first) => problem.help(format!("in the result, {}", first.message)),
             None => problem,
         });
     }

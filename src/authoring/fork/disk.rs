@@ -12,7 +12,7 @@ use crate::language::bundled;
 use crate::shared::text::normalize;
 
 /// More than all the files of a workflow may take, so that their record fits too.
-const MOST_MIB: u64 = 128;
+const MAX_MIB: u64 = 128;
 
 /// A file as it was saved, or `None` if there is none.
 pub(super) fn read(root: &Path, name: &str) -> Result<Option<String>> {
@@ -21,10 +21,10 @@ pub(super) fn read(root: &Path, name: &str) -> Result<Option<String>> {
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        if metadata.len() > MOST_MIB << 20 {
-            return Err(io::Error::other(format!("it is larger than {MOST_MIB} MiB")));
+        if metadata.len() > MAX_MIB << 20 {
+            return Err(io::Error::other(format!("it is larger than {MAX_MIB} MiB")));
         }
-        io::read_to_string(File::open(&path)?.take(MOST_MIB << 20))
+        io::read_to_string(File::open(&path)?.take(MAX_MIB << 20))
     });
     match text {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -43,7 +43,7 @@ pub(crate) fn source(root: &Path, name: &str) -> Result<String> {
 
 pub(crate) fn create(root: &Path, name: &str, text: &str) -> Result<()> {
     let path = root.join(name);
-    match beside(&path, text).and_then(|file| Ok(file.persist_noclobber(&path)?)) {
+    match temporary_sibling(&path, text).and_then(|file| Ok(file.persist_noclobber(&path)?)) {
         Err(_) if path.symlink_metadata().is_ok() => {
             Err(format!("`{name}` exists already, and was left as it is").into())
         }
@@ -58,7 +58,10 @@ pub(super) fn replace(root: &Path, name: &str, text: &str) -> Result<()> {
         file.as_file().set_permissions(path.metadata()?.permissions())?;
         Ok(file.persist(&path)?)
     };
-    beside(&path, text).and_then(swap).map(drop).map_err(|error| failed("write", name, &error))
+    temporary_sibling(&path, text)
+        .and_then(swap)
+        .map(drop)
+        .map_err(|error| failed("write", name, &error))
 }
 
 pub(super) fn remove(root: &Path, name: &str) -> Result<()> {
@@ -73,7 +76,7 @@ pub(super) fn list(root: &Path, folder: &str) -> Vec<String> {
     names
 }
 
-fn beside(path: &Path, text: &str) -> io::Result<NamedTempFile> {
+fn temporary_sibling(path: &Path, text: &str) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     let mut file =

@@ -63,10 +63,10 @@ pub(super) fn merge(
         });
     };
     let ours = normalize(saved);
-    let left = conflicts(&ours);
-    if !left.is_empty() {
+    let unresolved = conflicts(&ours);
+    if !unresolved.is_empty() {
         return Ok(Some(FileUpdate {
-            conflicts: left,
+            conflicts: unresolved,
             ..FileUpdate::new(file, Action::Unresolved, None)
         }));
     }
@@ -78,17 +78,17 @@ pub(super) fn merge(
         return Ok(None);
     }
     if untouched {
-        return Ok(change(Action::Updated, Some(saved_like(saved, new))));
+        return Ok(change(Action::Updated, Some(encoded_like(saved, new))));
     }
     let merged = merge_text([&ours, old.unwrap_or_default(), new], LABELS)?;
     let conflicts = conflicts(&merged);
     let action = if conflicts.is_empty() { Action::Merged } else { Action::Conflict };
-    let text = Some(saved_like(saved, &merged));
+    let text = Some(encoded_like(saved, &merged));
     Ok((merged != ours).then(|| FileUpdate { conflicts, ..FileUpdate::new(file, action, text) }))
 }
 
 /// With the byte order mark and the line ends that the team's file has.
-fn saved_like(saved: &str, text: &str) -> String {
+fn encoded_like(saved: &str, text: &str) -> String {
     let mark = if saved.starts_with('\u{feff}') { "\u{feff}" } else { "" };
     let line_end = if saved.contains("\r\n") { "\r\n" } else { "\n" };
     format!("{mark}{}", text.replace('\n', line_end))

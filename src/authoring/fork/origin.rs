@@ -6,7 +6,7 @@ use super::{ForkError, Result, WORKFLOWS, disk, stem};
 use crate::authoring::scenario;
 use crate::language::bundled;
 use crate::language::check::{self, Checked};
-use crate::language::spec::{Files, Pinned, tidy};
+use crate::language::spec::{Files, Pinned, normalize_path};
 
 pub(crate) struct Origin {
     pub workflow: Checked,
@@ -42,9 +42,9 @@ impl Origin {
     pub(super) fn with_scenarios(&self, root: &Path) -> Result<Pinned> {
         let mut files = Pinned::clone(&self.workflow.files);
         for name in scenario::of_workflow(&self.workflow, root) {
-            let has_place = matches!(place(root, &self.workflow.file, &name), Ok(Some(_)));
-            if has_place && !name.starts_with(".wf/") {
-                files.insert(tidy(&name), disk::source(root, &name)?);
+            let is_copied = matches!(path_in_copy(root, &self.workflow.file, &name), Ok(Some(_)));
+            if is_copied && !name.starts_with(".wf/") {
+                files.insert(normalize_path(&name), disk::source(root, &name)?);
             }
         }
         Ok(files)
@@ -53,27 +53,31 @@ impl Origin {
 
 /// Where a copy of `origin` has this file of it: as far from the workflow as it was, so that no
 /// path needs changing. A file that is named from anywhere in the same way is not copied.
-pub(super) fn place(root: &Path, origin: &str, file: &str) -> Result<Option<String>> {
+pub(super) fn path_in_copy(root: &Path, origin: &str, file: &str) -> Result<Option<String>> {
     if file.starts_with('/')
         || file.starts_with(bundled::PREFIX) != origin.starts_with(bundled::PREFIX)
     {
         return Ok(None);
     }
-    let path = |name: &str| root.join(name.trim_start_matches(bundled::PREFIX));
-    let place = tidy(&format!("{WORKFLOWS}/{}", relative(&path(origin).join(".."), &path(file))));
-    if !place.starts_with(".wf/") {
+    let absolute = |name: &str| root.join(name.trim_start_matches(bundled::PREFIX));
+    let path = normalize_path(&format!(
+        "{WORKFLOWS}/{}",
+        relative(&absolute(origin).join(".."), &absolute(file))
+    ));
+    if !path.starts_with(".wf/") {
         return Err(format!(
             "`{origin}` uses `{file}`, which a copy would need outside `.wf`; \
              move it nearer to the workflow, or fork without `--copy`"
         )
         .into());
     }
-    Ok(Some(place))
+    Ok(Some(path))
 }
 
 /// The way from one absolute path to another.
 pub(super) fn relative(folder: &Path, file: &Path) -> String {
-    let [folder, file] = [folder, file].map(|path| PathBuf::from(tidy(&path.to_string_lossy())));
+    let [folder, file] =
+        [folder, file].map(|path| PathBuf::from(normalize_path(&path.to_string_lossy())));
     let common = folder.iter().zip(&file).take_while(|(a, b)| a == b).count();
     let up = folder.iter().skip(common).map(|_| "..".as_ref());
     up.chain(file.iter().skip(common)).collect::<PathBuf>().to_string_lossy().into_owned()

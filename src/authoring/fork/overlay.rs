@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::examples::{self, quote};
 use super::origin::{Origin, relative};
-use super::record::{Kind, Record};
+use super::record::{ForkKind, Record};
 use super::{Forked, Result, WORKFLOWS, convert, copy, disk, extension, file_of};
 use crate::language::spec::{Files, Pinned, grammar};
 use crate::language::syntax::Language;
@@ -12,8 +12,8 @@ use crate::language::{bundled, check};
 
 pub(crate) fn overlay(root: &Path, origin: &Origin, language: Language) -> Result<Forked> {
     let (name, base) = (origin.name(), &origin.workflow);
-    if let Some(taken) = file_of(root, name) {
-        return Err(copy::exists(name, &taken).into());
+    if let Some(existing) = file_of(root, name) {
+        return Err(copy::already_forked(name, &existing).into());
     }
     let file = format!("{WORKFLOWS}/{name}.{}", extension(language));
     let extends = match base.file.strip_prefix(bundled::PREFIX) {
@@ -46,7 +46,7 @@ pub(crate) fn overlay(root: &Path, origin: &Origin, language: Language) -> Resul
         examples.retain(|example| are_valid(std::slice::from_ref(example)));
     }
     let text = comment_out(&write(&examples)?, write(&[])?.lines().count(), language);
-    Record::new(Kind::Overlay, &base.file, &base.files).write(root, name)?;
+    Record::new(ForkKind::Overlay, &base.file, &base.files).write(root, name)?;
     disk::create(root, &file, &text)?;
     Ok(Forked {
         name: name.to_owned(),

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::origin::place;
+use super::origin::path_in_copy;
 use super::{Result, disk};
 use crate::language::check::{self, Checked};
 use crate::language::spec::Pinned;
@@ -16,14 +16,14 @@ const FOLDER: &str = ".wf/origins";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
+pub(crate) enum ForkKind {
     Copy,
     Overlay,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Record {
-    pub kind: Kind,
+    pub kind: ForkKind,
     /// The base's own file.
     pub origin: String,
     /// By their names in the base, and line by line, so that git shows a change as it is.
@@ -31,7 +31,7 @@ pub(super) struct Record {
 }
 
 impl Record {
-    pub fn new(kind: Kind, origin: &str, files: &Pinned) -> Self {
+    pub fn new(kind: ForkKind, origin: &str, files: &Pinned) -> Self {
         let mut record = Self { kind, origin: origin.to_owned(), files: BTreeMap::new() };
         files.iter().for_each(|(name, text)| record.set(name, text));
         record
@@ -57,7 +57,7 @@ impl Record {
     pub fn other_copies(root: &Path, name: &str) -> Result<Vec<(String, Self)>> {
         let mut copies = Vec::new();
         for other in Self::names(root).into_iter().filter(|other| other != name) {
-            let record = Self::read(root, &other)?.filter(|record| record.kind == Kind::Copy);
+            let record = Self::read(root, &other)?.filter(|record| record.kind == ForkKind::Copy);
             copies.extend(record.map(|record| (other, record)));
         }
         Ok(copies)
@@ -79,7 +79,7 @@ impl Record {
     /// The text that this copy's `target` started from, if that is its copy of `file`.
     pub fn base_of(&self, root: &Path, file: &str, target: &str) -> Option<String> {
         let lines = self.files.get(file)?;
-        (place(root, &self.origin, file).ok()?? == target).then(|| lines.join("\n"))
+        (path_in_copy(root, &self.origin, file).ok()?? == target).then(|| lines.join("\n"))
     }
 }
 

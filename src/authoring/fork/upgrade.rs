@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::copy::is_overlay_of;
 use super::merge::{Action, FileUpdate, merge};
-use super::origin::{Origin, place};
-use super::record::{Kind, Record};
+use super::origin::{Origin, path_in_copy};
+use super::record::{ForkKind, Record};
 use super::{Result, WORKFLOWS, disk, file_of, stem, team_workflows};
 use crate::authoring::compare::{Difference, compare};
 use crate::language::check::{self, Checked};
@@ -18,7 +18,7 @@ use crate::shared::text::normalize;
 pub(crate) struct Upgrade {
     pub name: String,
     pub file: String,
-    pub kind: Kind,
+    pub kind: ForkKind,
     pub origin: String,
     /// The base's files that are not as recorded.
     pub base_files: Vec<String>,
@@ -52,10 +52,10 @@ impl Upgrade {
             file_of(root, name).ok_or_else(|| format!("there is no `{name}` in `{WORKFLOWS}`"))?;
         let old = Record::read(root, name)?;
         let (kind, origin) = match &old {
-            Some(old) if old.kind == Kind::Copy => (Kind::Copy, Some(old.origin.clone())),
+            Some(old) if old.kind == ForkKind::Copy => (ForkKind::Copy, Some(old.origin.clone())),
             _ => {
                 let recorded = old.as_ref().map(|old| old.origin.clone());
-                (Kind::Overlay, base_named_by(root, &file).or(recorded))
+                (ForkKind::Overlay, base_named_by(root, &file).or(recorded))
             }
         };
         let origin = origin.ok_or_else(|| {
@@ -63,8 +63,8 @@ impl Upgrade {
         })?;
         let base = Origin::open(root, &origin)?;
         let after = match kind {
-            Kind::Copy => base.with_scenarios(root)?,
-            Kind::Overlay => Pinned::clone(&base.workflow.files),
+            ForkKind::Copy => base.with_scenarios(root)?,
+            ForkKind::Overlay => Pinned::clone(&base.workflow.files),
         };
         let before = old.as_ref().map_or_else(|| after.clone(), Record::files);
         let all: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
@@ -88,13 +88,16 @@ impl Upgrade {
             origin,
         };
         match kind {
-            Kind::Copy => upgrade.merge_files(root, &before, &after)?,
-            Kind::Overlay => upgrade.diagnostics = check::check(&upgrade.file, Files::Disk(root)).1,
+            ForkKind::Copy => upgrade.merge_files(root, &before, &after)?,
+            ForkKind::Overlay => {
+                upgrade.diagnostics = check::check(&upgrade.file, Files::Disk(root)).1
+            }
         }
         // Until it is mended, a broken overlay is told again what changed under it.
-        let waits = upgrade.is_held_up() || (kind == Kind::Overlay && !upgrade.is_sound());
+        let is_blocked =
+            upgrade.has_unresolved_files() || (kind == ForkKind::Overlay && !upgrade.is_sound());
         let new = Record::new(kind, &upgrade.origin, &after);
-        if waits {
+        if is_blocked {
             upgrade.changes.retain(|change| change.action == Action::Unresolved);
             upgrade.records.clear();
         } else if old.as_ref() != Some(&new) {
@@ -123,12 +126,12 @@ impl Upgrade {
         !self.has_conflicts() && !self.diagnostics.has_errors()
     }
 
-    fn is_held_up(&self) -> bool {
+    fn has_unresolved_files(&self) -> bool {
         self.changes.iter().any(|change| change.action == Action::Unresolved)
     }
 
     fn merge_files(&mut self, root: &Path, before: &Pinned, after: &Pinned) -> Result<()> {
-        if place(root, &self.origin, &self.origin)?.as_ref() != Some(&self.file) {
+        if path_in_copy(root, &self.origin, &self.origin)?.as_ref() != Some(&self.file) {
             let (file, origin) = (&self.file, &self.origin);
             return Err(format!(
                 "`{origin}` cannot be merged into `{file}`, which has another syntax"
@@ -136,11 +139,11 @@ impl Upgrade {
             .into());
         }
         let mut others = Record::other_copies(root, &self.name)?;
-        let (mut result, mut moved_on) = (after.clone(), BTreeSet::new());
+        let (mut result, mut updated_copies) = (after.clone(), BTreeSet::new());
         let loaded = spec::load(&self.file, Files::Disk(root)).sources;
         result.extend(loaded.iter().map(|source| (source.name.clone(), source.text.to_string())));
         for source in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-            let Some(target) = place(root, &self.origin, source)? else { continue };
+            let Some(target) = path_in_copy(root, &self.origin, source)? else { continue };
             if is_overlay_of(root, &target, source)? {
                 continue;
             }
@@ -150,7 +153,7 @@ impl Upgrade {
                 let Some(base) = other.base_of(root, source, &target) else { continue };
                 if let Some(new) = new.filter(|new| **new != base) {
                     other.set(source, new);
-                    moved_on.insert(name.clone());
+                    updated_copies.insert(name.clone());
                 }
                 old.get_or_insert(base);
             }
@@ -160,7 +163,7 @@ impl Upgrade {
             result.extend(text.map(|text| (target, normalize(&text))));
             self.changes.extend(change);
         }
-        self.records.extend(others.into_iter().filter(|(name, _)| moved_on.contains(name)));
+        self.records.extend(others.into_iter().filter(|(name, _)| updated_copies.contains(name)));
         if !self.has_conflicts() {
             self.diagnostics = check::check(&self.file, Files::Pinned(&result)).1;
         }

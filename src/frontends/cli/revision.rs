@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Failure, Session};
-use crate::language::spec::{self, Files, Pinned, Workflow, tidy};
+use crate::language::spec::{self, Files, Pinned, Workflow, normalize_path};
 use crate::language::{bundled, check};
 use crate::shared::text::normalize;
 
@@ -14,7 +14,7 @@ pub(super) fn load(
 ) -> Result<Arc<Workflow>, Failure> {
     let repo = session.repo()?;
     let tree = repo.tree(revision)?;
-    let path = tidy(&session.cwd.join(file).to_string_lossy());
+    let path = normalize_path(&session.cwd.join(file).to_string_lossy());
     let inside = std::path::Path::new(&path).strip_prefix(repo.root());
     let name = inside.ok().filter(|_| !file.starts_with(bundled::PREFIX)).ok_or_else(|| {
         Failure::usage(format!("`{file}` is no file of this repository, so it has no revisions"))

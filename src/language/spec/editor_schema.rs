@@ -64,7 +64,7 @@ impl Writer {
     fn tagged(&mut self, shape: &'static Shape) -> Value {
         let under = |schema: Value| json!({ "properties": { shape.name: schema } });
         let has = |name: &str| match name {
-            ARGS if shape.args.most == 1 => under(holds(shape, name)),
+            ARGS if shape.args.max == 1 => under(holds(shape, name)),
             _ => json!({ "anyOf": [has_key(shape, name), under(holds(shape, name))] }),
         };
         let mut rules = needs(shape, 0, has);
@@ -101,8 +101,8 @@ impl Writer {
     /// What stands after a node's own key: nothing, its keys, its arguments, or its only children.
     fn value(&mut self, shape: &'static Shape, given: usize) -> Value {
         let mut forms = vec![self.body(shape), json!({ "type": "null" })];
-        match (shape.args.most.saturating_sub(given), shape.groups) {
-            (0, [only]) if shape.args.most == 0 => {
+        match (shape.args.max.saturating_sub(given), shape.groups) {
+            (0, [only]) if shape.args.max == 0 => {
                 forms.push(json!({ "type": "array", "allOf": [self.group(shape, only)] }));
             }
             (0, _) => {}
@@ -116,9 +116,8 @@ impl Writer {
         for group in shape.groups {
             properties.insert(group.key.into(), self.group(shape, group));
         }
-        if shape.args.most > 1 {
-            let values =
-                json!({ "anyOf": [arguments(shape, shape.args.most), { "type": "null" }] });
+        if shape.args.max > 1 {
+            let values = json!({ "anyOf": [arguments(shape, shape.args.max), { "type": "null" }] });
             properties.insert(ARGS.into(), values);
         }
         json!({ "type": "object", "properties": properties, "additionalProperties": shape.open })
@@ -166,7 +165,7 @@ fn with_rules(mut schema: Value, rules: Vec<Value>) -> Value {
 
 fn needs(shape: &Shape, given: usize, has: impl Fn(&str) -> Value) -> Vec<Value> {
     let required = shape.keys.iter().filter(|key| key.required).map(|key| key.name);
-    let arguments = (shape.args.least > given).then_some(ARGS);
+    let arguments = (shape.args.min > given).then_some(ARGS);
     let one_of =
         |names: &[&str]| json!({ "anyOf": names.iter().map(|name| has(name)).collect::<Vec<_>>() });
     required.chain(arguments).map(&has).chain(alternatives(shape).into_iter().map(one_of)).collect()
@@ -183,7 +182,7 @@ fn has_key(shape: &Shape, name: &str) -> Value {
 
 /// A value after a node's own key that gives it `name`.
 fn holds(shape: &Shape, name: &str) -> Value {
-    let as_list = matches!(shape.groups, [only] if only.key == name && shape.args.most == 0);
+    let as_list = matches!(shape.groups, [only] if only.key == name && shape.args.max == 0);
     if name == ARGS || as_list {
         let plain = json!({ "type": ["string", "number", "boolean", "array"], "minItems": 1 });
         json!({ "anyOf": [plain, has_key(shape, name)] })

@@ -30,21 +30,21 @@ pub(super) struct Location {
 
 impl Location {
     pub fn new(name: &str) -> Self {
-        Self { name: tidy(name), path: name.into() }
+        Self { name: normalize_path(name), path: name.into() }
     }
 
     /// The file that `relative` means inside this one.
-    pub fn beside(&self, relative: &str) -> Self {
+    pub fn resolve(&self, relative: &str) -> Self {
         if relative.starts_with(bundled::PREFIX) {
             let path = bundled::workflow(relative);
             return Self::new(path.as_deref().unwrap_or(relative));
         }
         let path = self.path.with_file_name(relative);
-        Self { name: tidy(&path.to_string_lossy()), path }
+        Self { name: normalize_path(&path.to_string_lossy()), path }
     }
 }
 
-pub(crate) fn tidy(name: &str) -> String {
+pub(crate) fn normalize_path(name: &str) -> String {
     let (prefix, name) = match name.strip_prefix(bundled::PREFIX) {
         Some(rest) => (bundled::PREFIX, rest),
         None => (if name.starts_with('/') { "/" } else { "" }, name),
@@ -59,8 +59,8 @@ pub(crate) fn tidy(name: &str) -> String {
 }
 
 impl Files<'_> {
-    /// A file of more than `most` bytes is refused as [`io::ErrorKind::FileTooLarge`].
-    pub(super) fn read(&self, location: &Location, most: u64) -> io::Result<String> {
+    /// A file of more than `max_bytes` bytes is refused as [`io::ErrorKind::FileTooLarge`].
+    pub(super) fn read(&self, location: &Location, max_bytes: u64) -> io::Result<String> {
         let missing = || io::Error::from(io::ErrorKind::NotFound);
         let base = match (self, location.name.strip_prefix(bundled::PREFIX)) {
             (Files::Pinned(files), _) => {
@@ -76,14 +76,14 @@ impl Files<'_> {
         if !metadata.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        if metadata.len() > most {
+        if metadata.len() > max_bytes {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        Ok(normalize(&io::read_to_string(File::open(path)?.take(most))?))
+        Ok(normalize(&io::read_to_string(File::open(path)?.take(max_bytes))?))
     }
 
     /// The names of the files in the folder where this one was looked for.
-    pub(super) fn neighbours(&self, location: &Location) -> Vec<String> {
+    pub(super) fn siblings(&self, location: &Location) -> Vec<String> {
         let Files::Disk(base) = self else { return Vec::new() };
         if let Some(path) = location.name.strip_prefix(bundled::PREFIX) {
             return match path.rsplit_once('/') {

@@ -14,7 +14,7 @@ use crate::language::syntax::{self, Language, Node};
 use crate::shared::suggest::nearest;
 
 const MIB: u64 = 1 << 20;
-const MOST_CALL_DEPTH: usize = 16;
+const MAX_CALL_DEPTH: usize = 16;
 
 /// What loading found. A workflow that comes with errors has gaps, and is good only for finding more.
 pub(crate) struct Loaded {
@@ -29,11 +29,11 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
         problems: Vec::new(),
         sources: Sources::default(),
         locations: Vec::new(),
-        read: HashMap::new(),
+        file_ids: HashMap::new(),
         workflows: HashMap::new(),
-        documents: HashMap::new(),
-        calling: Vec::new(),
         check_budget: Rc::default(),
+        json_documents: HashMap::new(),
+        call_stack: Vec::new(),
         file_count: Allowance::new(1000, "this workflow names more than 1000 files in all"),
         spec_bytes: Allowance::new(
             2 << 20,
@@ -72,10 +72,10 @@ pub(super) struct Loader<'a> {
     pub sources: Sources,
     /// By [`FileId`].
     locations: Vec<Location>,
-    read: HashMap<String, FileId>,
+    file_ids: HashMap<String, FileId>,
     workflows: HashMap<String, Option<Arc<Workflow>>>,
-    documents: HashMap<FileId, Option<Arc<serde_json::Value>>>,
-    calling: Vec<String>,
+    json_documents: HashMap<FileId, Option<Arc<serde_json::Value>>>,
+    call_stack: Vec<String>,
     file_count: Allowance,
     spec_bytes: Allowance,
     prompt_bytes: Allowance,
@@ -92,18 +92,23 @@ impl Loader<'_> {
 
     /// The workflow in the file that `name` names.
     pub fn workflow(&mut self, name: &Text) -> Option<Arc<Workflow>> {
-        self.nested(name, "calls cannot recurse", "calls")
+        self.nested_workflow(name, "calls cannot recurse", "calls")
     }
 
-    fn nested(&mut self, name: &Text, on_cycle: &str, what: &str) -> Option<Arc<Workflow>> {
+    fn nested_workflow(
+        &mut self,
+        name: &Text,
+        on_cycle: &str,
+        what: &str,
+    ) -> Option<Arc<Workflow>> {
         let location = self.locate(name.as_str(), name.span);
-        if self.calling.contains(&location.name) {
-            let chain = format!("{} → {}", self.calling.join(" → "), location.name);
+        if self.call_stack.contains(&location.name) {
+            let chain = format!("{} → {}", self.call_stack.join(" → "), location.name);
             self.problems.push(Problem::new(Code::Recursion, name.span, on_cycle).help(chain));
             return None;
         }
-        if self.calling.len() == MOST_CALL_DEPTH {
-            let message = format!("{what} are nested more than {MOST_CALL_DEPTH} deep");
+        if self.call_stack.len() == MAX_CALL_DEPTH {
+            let message = format!("{what} are nested more than {MAX_CALL_DEPTH} deep");
             self.problems.push(Problem::new(Code::Limit, name.span, message));
             return None;
         }
@@ -120,7 +125,7 @@ impl Loader<'_> {
 
     pub fn json(&mut self, name: &str, span: Span) -> Option<Arc<serde_json::Value>> {
         let file = self.open(self.locate(name, span), Some(span), MIB)?;
-        if let Some(document) = self.documents.get(&file) {
+        if let Some(document) = self.json_documents.get(&file) {
             return document.clone();
         }
         let text = &self.sources.get(file).text;
@@ -135,11 +140,11 @@ impl Loader<'_> {
                 format!("not valid JSON: {error}"),
             ));
         });
-        self.documents.entry(file).or_insert(document.ok()).clone()
+        self.json_documents.entry(file).or_insert(document.ok()).clone()
     }
 
     fn locate(&self, name: &str, span: Span) -> Location {
-        self.locations[span.file.0].beside(name)
+        self.locations[span.file.0].resolve(name)
     }
 
     fn workflow_at(&mut self, location: Location, named_at: Option<Span>) -> Option<Arc<Workflow>> {
@@ -161,29 +166,32 @@ impl Loader<'_> {
         let text = self.sources.get(file).text.clone();
         let span = named_at.unwrap_or(Span::new(file, 0..0));
         self.spec_bytes.spend(text.len(), span, &mut self.problems)?;
-        self.calling.push(name.clone());
+        self.call_stack.push(name.clone());
         tracing::trace!(file = name, "parsing");
         let document = syntax::parse(language, file, &text, &grammar::FILE, &mut self.problems);
         let workflow = document.and_then(|document| self.lower(&document)).map(Arc::new);
-        self.calling.pop();
+        self.call_stack.pop();
         self.workflows.insert(name, workflow.clone());
         workflow
     }
 
     fn lower(&mut self, document: &Node) -> Option<Workflow> {
         let header = document.children_named("workflow").next();
-        let Some(named) = header.and_then(|header| header.prop("extends")) else {
-            overlay::refuse_short_forms(document, &mut self.problems);
+        let Some(base_name) = header.and_then(|header| header.prop("extends")) else {
+            overlay::refuse_fork_syntax(document, &mut self.problems);
             return lower::workflow(self, document);
         };
         // A broken base or a failed edit would only bring false mistakes after it.
-        let known = self.problems.len();
-        let is_sound = |problems: &[Problem]| !problems[known..].iter().any(Problem::is_error);
-        let base = self.nested(named, "a workflow cannot extend itself", "forks and calls");
-        let base = base.filter(|_| is_sound(&self.problems))?;
-        let extends = Extends { span: named.span, first_own_file: FileId(self.locations.len()) };
+        let earlier_count = self.problems.len();
+        let has_no_new_errors =
+            |problems: &[Problem]| !problems[earlier_count..].iter().any(Problem::is_error);
+        let base =
+            self.nested_workflow(base_name, "a workflow cannot extend itself", "forks and calls");
+        let base = base.filter(|_| has_no_new_errors(&self.problems))?;
+        let extends =
+            Extends { span: base_name.span, first_own_file: FileId(self.locations.len()) };
         let (tree, waivers) = overlay::merge(&base, document, &mut self.problems);
-        if !is_sound(&self.problems) {
+        if !has_no_new_errors(&self.problems) {
             return None;
         }
         let merged = self.problems.len();
@@ -192,8 +200,13 @@ impl Loader<'_> {
         Some(Workflow { parent: Some(base), waivers, extends: Some(extends), ..workflow? })
     }
 
-    fn open(&mut self, location: Location, named_at: Option<Span>, most: u64) -> Option<FileId> {
-        if let Some(file) = self.read.get(&location.name) {
+    fn open(
+        &mut self,
+        location: Location,
+        named_at: Option<Span>,
+        max_bytes: u64,
+    ) -> Option<FileId> {
+        if let Some(file) = self.file_ids.get(&location.name) {
             return Some(*file);
         }
         if self.has_given_up() || self.spec_bytes.is_spent() {
@@ -204,11 +217,11 @@ impl Loader<'_> {
             named_at.unwrap_or(Span::new(FileId(0), 0..0)),
             &mut self.problems,
         )?;
-        match self.files.read(&location, most) {
+        match self.files.read(&location, max_bytes) {
             Ok(text) => {
                 let name = location.name.clone();
                 let file = self.add(location, &text);
-                self.read.insert(name, file);
+                self.file_ids.insert(name, file);
                 self.problems.extend(conflict::first_mark(file, &text));
                 Some(file)
             }
@@ -216,7 +229,7 @@ impl Loader<'_> {
                 let span =
                     named_at.unwrap_or_else(|| Span::new(self.add(location.clone(), ""), 0..0));
                 self.sources.unread.push(location.name.clone());
-                self.problems.push(self.unreadable(&location, span, &error, most));
+                self.problems.push(self.unreadable(&location, span, &error, max_bytes));
                 None
             }
         }
@@ -228,12 +241,18 @@ impl Loader<'_> {
         file
     }
 
-    fn unreadable(&self, location: &Location, span: Span, error: &io::Error, most: u64) -> Problem {
+    fn unreadable(
+        &self,
+        location: &Location,
+        span: Span,
+        error: &io::Error,
+        max_bytes: u64,
+    ) -> Problem {
         let name = &location.name;
         match error.kind() {
             io::ErrorKind::NotFound => {
-                let wanted = name.rsplit('/').next().unwrap_or(name);
-                let help = match nearest(wanted, self.files.neighbours(location)) {
+                let file_name = name.rsplit('/').next().unwrap_or(name);
+                let help = match nearest(file_name, self.files.siblings(location)) {
                     Some(near) => format!("did you mean `{near}`?"),
                     None => "a file is looked for relative to the file that names it".to_owned(),
                 };
@@ -243,7 +262,7 @@ impl Loader<'_> {
             io::ErrorKind::FileTooLarge => Problem::new(
                 Code::Limit,
                 span,
-                format!("`{name}` is larger than {} MiB", most / MIB),
+                format!("`{name}` is larger than {} MiB", max_bytes / MIB),
             ),
             io::ErrorKind::InvalidData => {
                 Problem::new(Code::Syntax, span, format!("`{name}` is not UTF-8 text"))

@@ -17,6 +17,6 @@ mod overlay;
 pub(crate) use builtin::{Builtin, BuiltinKind};
 pub(crate) use conflict::MERGE_LABELS;
 pub(crate) use editor_schema::editor_schema;
-pub(crate) use files::{Files, Pinned, changed, tidy};
+pub(crate) use files::{Files, Pinned, changed, normalize_path};
 pub(crate) use loader::{Loaded, load};
 pub(crate) use model::*;

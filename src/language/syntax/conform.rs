@@ -23,12 +23,12 @@ pub(crate) fn conform(node: &mut Node, shape: &'static Shape, problems: &mut Vec
 }
 
 fn check_args(node: &mut Node, shape: &Shape, problems: &mut Vec<Problem>) {
-    if node.args.len() < shape.args.least {
+    if node.args.len() < shape.args.min {
         let message = format!("`{}` needs {}", shape.name, shape.args.what);
         problems.push(Problem::new(Code::MissingKey, node.span(), message));
     }
-    if let Some(extra) = node.args.get(shape.args.most) {
-        let takes = if shape.args.most == 0 {
+    if let Some(extra) = node.args.get(shape.args.max) {
+        let takes = if shape.args.max == 0 {
             "no arguments".into()
         } else {
             format!("only {}", shape.args.what)
@@ -40,7 +40,7 @@ fn check_args(node: &mut Node, shape: &Shape, problems: &mut Vec<Problem>) {
                 .label("one too many")
                 .help("text with spaces needs quotes, and a key needs a value"),
         );
-        node.args.truncate(shape.args.most);
+        node.args.truncate(shape.args.max);
     }
 }
 
@@ -74,8 +74,8 @@ fn check_keys(node: &mut Node, shape: &Shape, keys: &[Key], problems: &mut Vec<P
         }
         if !shape.open && !keys.iter().any(|key| key.name == prop.key.value) {
             problems.push(unknown_key(&prop.key, shape, keys.iter().map(|key| key.name)));
-            let Some(meant) = nearest(&prop.key.value, &absent) else { return false };
-            prop.key.value = (*meant).to_owned();
+            let Some(intended) = nearest(&prop.key.value, &absent) else { return false };
+            prop.key.value = (*intended).to_owned();
         }
         let allowed = match keys.iter().find(|key| key.name == prop.key.value).map(|key| key.kind) {
             Some(Kind::Flag) => &["true", "false"],
@@ -103,7 +103,7 @@ fn child_shape(
     parent: &Shape,
     problems: &mut Vec<Problem>,
 ) -> Option<&'static Shape> {
-    let find = |name: &str| parent.children().find(|shape| shape.name == name);
+    let find = |name: &str| parent.child(name).map(|(_, shape)| shape);
     if let Some(shape) = find(child.kind()) {
         return Some(shape);
     }

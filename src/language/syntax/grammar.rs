@@ -16,8 +16,8 @@ pub(crate) struct Shape {
 pub(crate) struct Args {
     /// What the first argument is, as in "needs a name".
     pub what: &'static str,
-    pub least: usize,
-    pub most: usize,
+    pub min: usize,
+    pub max: usize,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -123,18 +123,18 @@ impl Shape {
 }
 
 impl Args {
-    pub const NONE: Args = Args { what: "", least: 0, most: 0 };
+    pub const NONE: Args = Args { what: "", min: 0, max: 0 };
 
     pub const fn one(what: &'static str) -> Self {
-        Self { what, least: 1, most: 1 }
+        Self { what, min: 1, max: 1 }
     }
 
     pub const fn optional(what: &'static str) -> Self {
-        Self { what, least: 0, most: 1 }
+        Self { what, min: 0, max: 1 }
     }
 
-    pub const fn at_least(least: usize, what: &'static str) -> Self {
-        Self { what, least, most: usize::MAX }
+    pub const fn at_least(min: usize, what: &'static str) -> Self {
+        Self { what, min, max: usize::MAX }
     }
 }
 

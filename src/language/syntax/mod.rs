@@ -71,7 +71,7 @@ fn too_many_words(span: Span) -> Problem {
         .help("move a part into a workflow of its own, and `call` it")
 }
 
-fn too_deep(span: Span, most: usize) -> Problem {
-    Problem::new(Code::Limit, span, format!("this is nested more than {most} deep"))
+fn too_deep(span: Span, max: usize) -> Problem {
+    Problem::new(Code::Limit, span, format!("this is nested more than {max} deep"))
         .help("move the inner part into a workflow of its own, and `call` it")
 }

@@ -26,8 +26,8 @@ static OUTAGES: Shape = Shape::new("max-outages", "How often a step tries again 
 
 static SET: Shape = Shape::new("set", "An input's value, read as `--set` is.").args(Args {
     what: "an input's name and a value",
-    least: 2,
-    most: 2,
+    min: 2,
+    max: 2,
 });
 
 static NOTIFY: Shape = Shape::new("notify", "A command to run when a run waits, stops or ends.")

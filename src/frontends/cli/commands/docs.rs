@@ -8,7 +8,7 @@ use crate::authoring::docs::{page, page_name, skill, skill_name};
 use crate::authoring::fork::copied_from;
 use crate::language::bundled;
 use crate::language::check::Checked;
-use crate::language::spec::tidy;
+use crate::language::spec::normalize_path;
 use crate::shared::shell::{quote, quote_path};
 
 /// Write a Markdown page for each workflow, or check that the pages are up to date
@@ -144,7 +144,9 @@ impl Args {
             let source = if is_bundled(&workflow.file) {
                 workflow.file.clone()
             } else {
-                let path = PathBuf::from(tidy(&session.cwd.join(&workflow.file).to_string_lossy()));
+                let path = PathBuf::from(normalize_path(
+                    &session.cwd.join(&workflow.file).to_string_lossy(),
+                ));
                 path.strip_prefix(root).unwrap_or(&path).to_string_lossy().into_owned()
             };
             let (path, text) = if self.skill {

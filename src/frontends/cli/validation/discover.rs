@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::recognise::is_workflow;
 use crate::frontends::cli::{Failure, Session};
 use crate::host::git::{GitError, Repo, unignored_files};
-use crate::language::spec::tidy;
+use crate::language::spec::normalize_path;
 
 /// Those of the whole repository, or outside one, those under the current folder.
 pub(super) fn all(session: &Session) -> Result<Vec<String>, Failure> {
@@ -39,8 +39,9 @@ fn list(session: &Session, folder: &str, in_repository: bool) -> Result<Vec<Stri
     let files = if in_repository { unignored_files(&dir)? } else { walk(&dir)? };
     let workflows = files.iter().filter(|file| is_workflow(&dir.join(file)));
     // A set, since git lists a file once for each side of a conflict.
-    let names: BTreeSet<String> =
-        workflows.map(|file| tidy(&Path::new(folder).join(file).to_string_lossy())).collect();
+    let names: BTreeSet<String> = workflows
+        .map(|file| normalize_path(&Path::new(folder).join(file).to_string_lossy()))
+        .collect();
     Ok(names.into_iter().collect())
 }
 

@@ -16,7 +16,7 @@ pub(super) use settings::{RunnableWorkflows, committed as committed_settings};
 use super::Session;
 use crate::language::bundled;
 use crate::language::diagnostic::{Diagnostic, Diagnostics};
-use crate::language::spec::tidy;
+use crate::language::spec::normalize_path;
 
 /// What to show of each workflow, so that a mistake in a file that several use is shown once.
 pub(super) fn distinct(session: &Session, validated: &[Validated]) -> Vec<Diagnostics> {
@@ -54,7 +54,7 @@ fn full_message(diagnostic: &Diagnostic) -> String {
 }
 
 fn absolute(session: &Session, name: impl AsRef<Path>) -> PathBuf {
-    tidy(&session.cwd.join(name).to_string_lossy()).into()
+    normalize_path(&session.cwd.join(name).to_string_lossy()).into()
 }
 
 /// One path for all the names of a file, which need not exist.

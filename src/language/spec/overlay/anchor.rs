@@ -2,12 +2,12 @@
 
 use indexmap::IndexSet;
 
-use super::{mistake, name};
+use super::{error, name};
 use crate::language::diagnostic::{Code, Problem, Span, Text};
 use crate::language::syntax::{Node, Prop};
 use crate::shared::suggest::{nearest, one_of, suggestion};
 
-const MOST_SHOWN: usize = 5;
+const MAX_SHOWN: usize = 5;
 
 /// The start of a line: its kind, its first arguments, and some of its keys.
 pub(super) struct Anchor<'a> {
@@ -17,7 +17,7 @@ pub(super) struct Anchor<'a> {
 }
 
 /// Indexes of children, from the outside in.
-type Path = Vec<usize>;
+type NodePath = Vec<usize>;
 
 impl<'a> Anchor<'a> {
     pub fn of(edit: &'a Node) -> Option<Self> {
@@ -29,29 +29,29 @@ impl<'a> Anchor<'a> {
         Some(Self { kind, args, keys })
     }
 
-    pub fn find(&self, scope: &Node) -> Result<Path, Box<Problem>> {
+    pub fn find(&self, scope: &Node) -> Result<NodePath, Box<Problem>> {
         let mut lines = Vec::new();
         descendants(scope, &mut Vec::new(), &mut lines);
         let found: Vec<_> = lines.iter().filter(|(_, node)| self.matches(node)).collect();
         let span = self.args.last().map_or(self.kind.span, |last| self.kind.span.to(last.span));
-        let wanted = spell(self.kind.as_str(), self.args, self.keys.iter().copied());
-        let place = match scope.kind() {
+        let target = describe(self.kind.as_str(), self.args, self.keys.iter().copied());
+        let scope_name = match scope.kind() {
             "workflow" => "the base".to_owned(),
-            kind => format!("`{}`", spell(kind, scope.args.get(..1).unwrap_or_default(), [])),
+            kind => format!("`{}`", describe(kind, scope.args.get(..1).unwrap_or_default(), [])),
         };
         match found.as_slice() {
             [(path, _)] => Ok(path.clone()),
             [] => {
                 let help = self.suggestion(lines.iter().map(|(_, node)| *node).collect());
-                Err(mistake(Code::BadAnchor, span, format!("{place} has no `{wanted}`"), help))
+                Err(error(Code::BadAnchor, span, format!("{scope_name} has no `{target}`"), help))
             }
             several => {
-                let message = format!("`{wanted}` matches {} lines of {place}", several.len());
+                let message = format!("`{target}` matches {} lines of {scope_name}", several.len());
                 let problem = Problem::new(Code::BadAnchor, span, message).help(
                     "name more of its arguments or keys (in an `edit`, under `where`), or put this \
                      inside an `edit` of the state or table that holds it",
                 );
-                let shown = several.iter().take(MOST_SHOWN);
+                let shown = several.iter().take(MAX_SHOWN);
                 Err(shown.fold(problem, |it, (_, node)| it.related(node.span(), "this one")).into())
             }
         }
@@ -67,20 +67,20 @@ impl<'a> Anchor<'a> {
     fn starts(&self, node: &Node) -> bool {
         node.kind() == self.kind.as_str()
             && self.args.len() <= node.args.len()
-            && self.args.iter().zip(&node.args).all(|(wanted, arg)| wanted.value == arg.value)
+            && self.args.iter().zip(&node.args).all(|(target, arg)| target.value == arg.value)
     }
 
     fn suggestion(&self, lines: Vec<&Node>) -> String {
         let kind = self.kind.as_str();
         let of_kind: Vec<&Node> = lines.iter().copied().filter(|it| it.kind() == kind).collect();
-        let wanted = self.args.first().map(Text::as_str);
+        let target = self.args.first().map(Text::as_str);
         if !of_kind.iter().any(|node| self.starts(node)) {
             let near = |nodes: &[&Node]| {
-                let meant = nearest(wanted?, nodes.iter().map(|node| name(node)))?;
-                let node = nodes.iter().find(|node| name(node) == meant)?;
-                Some(format!("did you mean `{} {meant:?}`?", node.kind()))
+                let intended = nearest(target?, nodes.iter().map(|node| name(node)))?;
+                let node = nodes.iter().find(|node| name(node) == intended)?;
+                Some(format!("did you mean `{} {intended:?}`?", node.kind()))
             };
-            let is_known = of_kind.iter().any(|node| Some(name(node)) == wanted);
+            let is_known = of_kind.iter().any(|node| Some(name(node)) == target);
             if let Some(help) = near(&of_kind).or_else(|| near(&lines)).filter(|_| !is_known) {
                 return help;
             }
@@ -90,30 +90,30 @@ impl<'a> Anchor<'a> {
         }
         let any_starts = of_kind.iter().any(|node| self.starts(node));
         let close = of_kind.into_iter().filter(|node| !any_starts || self.starts(node));
-        let spelt = close.map(|node| {
+        let described = close.map(|node| {
             let asked = |prop: &&Prop| self.keys.iter().any(|key| key.key.value == prop.key.value);
             let args = &node.args[..node.args.len().min(self.args.len().max(1))];
-            spell(kind, args, node.props.iter().filter(asked))
+            describe(kind, args, node.props.iter().filter(asked))
         });
-        format!("there is {}", one_of(spelt.collect::<IndexSet<_>>()))
+        format!("there is {}", one_of(described.collect::<IndexSet<_>>()))
     }
 }
 
 /// Where the declaration of this kind and name stands in a file.
-pub(super) fn declared(
+pub(super) fn find_declaration(
     tree: &Node,
     kind: &str,
-    wanted: &str,
+    target: &str,
     span: Span,
 ) -> Result<usize, Box<Problem>> {
-    let found = tree.children.iter().position(|node| node.kind() == kind && name(node) == wanted);
+    let found = tree.children.iter().position(|node| node.kind() == kind && name(node) == target);
     found.ok_or_else(|| {
-        let help = suggestion(wanted, tree.children_named(kind).map(name));
-        mistake(Code::BadAnchor, span, format!("the base has no `{kind} {wanted:?}`"), help)
+        let help = suggestion(target, tree.children_named(kind).map(name));
+        error(Code::BadAnchor, span, format!("the base has no `{kind} {target:?}`"), help)
     })
 }
 
-fn descendants<'n>(parent: &'n Node, path: &mut Path, found: &mut Vec<(Path, &'n Node)>) {
+fn descendants<'n>(parent: &'n Node, path: &mut NodePath, found: &mut Vec<(NodePath, &'n Node)>) {
     for (index, child) in parent.children.iter().enumerate() {
         path.push(index);
         found.push((path.clone(), child));
@@ -122,7 +122,7 @@ fn descendants<'n>(parent: &'n Node, path: &mut Path, found: &mut Vec<(Path, &'n
     }
 }
 
-fn spell<'a>(kind: &str, args: &[Text], keys: impl IntoIterator<Item = &'a Prop>) -> String {
+fn describe<'a>(kind: &str, args: &[Text], keys: impl IntoIterator<Item = &'a Prop>) -> String {
     let args = args.iter().map(|arg| format!(" {:?}", arg.value));
     let keys = keys.into_iter().map(|prop| format!(" {}={:?}", prop.key.value, prop.value.value));
     std::iter::once(kind.to_owned()).chain(args).chain(keys).collect()

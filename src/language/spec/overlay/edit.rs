@@ -1,19 +1,23 @@
 //! What each edit does to the line that it names.
 
 use super::anchor::Anchor;
-use super::requirements::Guarded;
-use super::{mistake, name};
+use super::requirements::ProtectedDeclarations;
+use super::{error, name};
 use crate::language::diagnostic::{Code, Problem};
 use crate::language::spec::grammar;
 use crate::language::syntax::{self, Node, Prop, Shape};
 use crate::shared::suggest::{one_of, suggestion};
 
-type Outcome = Result<(), Box<Problem>>;
+type EditResult = Result<(), Box<Problem>>;
 
 /// Keys of which a step or a type has one, so that setting one takes the other away.
-const RIVALS: [[&str; 2]; 3] = [["prompt", "text"], ["template", "text"], ["schema", "is"]];
+const EXCLUSIVE_KEYS: [[&str; 2]; 3] = [["prompt", "text"], ["template", "text"], ["schema", "is"]];
 
-pub(super) fn apply_to_file(tree: &mut Node, edit: &Node, guarded: &Guarded) -> Vec<Problem> {
+pub(super) fn apply_to_file(
+    tree: &mut Node,
+    edit: &Node,
+    protected: &ProtectedDeclarations,
+) -> Vec<Problem> {
     let path = match Anchor::of(edit).map(|anchor| anchor.find(tree)) {
         Some(Ok(path)) => path,
         Some(Err(problem)) => return vec![*problem],
@@ -27,13 +31,13 @@ pub(super) fn apply_to_file(tree: &mut Node, edit: &Node, guarded: &Guarded) -> 
     };
     if let Some(help) = refusal {
         let message = format!("a `{}` cannot be edited", old.kind());
-        return vec![*mistake(Code::Misplaced, edit.span(), message, help)];
+        return vec![*error(Code::Misplaced, edit.span(), message, help)];
     }
     let mut problems = Vec::new();
-    let outcome = apply_at(tree, &grammar::FILE, &path, edit, &mut problems);
-    problems.extend(outcome.err().map(|problem| *problem));
+    let result = apply_at(tree, &grammar::FILE, &path, edit, &mut problems);
+    problems.extend(result.err().map(|problem| *problem));
     let new = tree.children_named(old.kind()).find(|node| name(node) == name(&old));
-    problems.extend(new.and_then(|new| guarded.edited(&old, new, edit.span())));
+    problems.extend(new.and_then(|new| protected.edited(&old, new, edit.span())));
     problems
 }
 
@@ -43,13 +47,13 @@ fn apply_at(
     path: &[usize],
     edit: &Node,
     problems: &mut Vec<Problem>,
-) -> Outcome {
+) -> EditResult {
     let Some((&index, deeper)) = path.split_first() else {
         return change(parent, shape, edit, problems);
     };
     let kind = parent.children[index].kind();
     if !deeper.is_empty() || edit.kind() == "edit" {
-        let Some(inner) = shape.children().find(|inner| inner.name == kind) else { return Ok(()) };
+        let Some((_, inner)) = shape.child(kind) else { return Ok(()) };
         return apply_at(&mut parent.children[index], inner, deeper, edit, problems);
     }
     if edit.kind() != "drop" {
@@ -57,14 +61,16 @@ fn apply_at(
             let message = format!("`{}` works inside a declaration", edit.kind());
             let help = "a declaration of the same name replaces an inherited one, and \
                         `state NAME before=STATE` puts a state before another";
-            return Err(mistake(Code::Misplaced, edit.span(), message, help));
+            return Err(error(Code::Misplaced, edit.span(), message, help));
         }
         check_not_empty(edit)?;
         let group = group_of(shape, kind);
-        if let Some(odd) = edit.children.iter().find(|new| group_of(shape, new.kind()) != group) {
-            let message = format!("`{}` cannot stand beside `{kind}`", odd.kind());
+        if let Some(misplaced) =
+            edit.children.iter().find(|new| group_of(shape, new.kind()) != group)
+        {
+            let message = format!("`{}` cannot stand beside `{kind}`", misplaced.kind());
             let help = "steps go beside steps, checks beside checks, and routes beside routes";
-            return Err(mistake(Code::Misplaced, odd.span(), message, help));
+            return Err(error(Code::Misplaced, misplaced.span(), message, help));
         }
     }
     let range = match edit.kind() {
@@ -81,7 +87,7 @@ fn change(
     shape: &'static Shape,
     edit: &Node,
     problems: &mut Vec<Problem>,
-) -> Outcome {
+) -> EditResult {
     if edit.props.is_empty() && edit.children.iter().all(|child| child.kind() == "where") {
         return Err(does_nothing(edit));
     }
@@ -89,33 +95,34 @@ fn change(
         if node.prop(key.as_str()).is_none() {
             let help = suggestion(key.as_str(), node.props.iter().map(|prop| &prop.key.value));
             let message = format!("this `{}` has no `{}`", node.kind(), key.value);
-            return Err(mistake(Code::BadAnchor, key.span, message, help));
+            return Err(error(Code::BadAnchor, key.span, message, help));
         }
         node.props.retain(|prop| prop.key.value != key.value);
     }
     set_keys(node, shape, edit, problems);
     for inner in &edit.children {
-        let outcome = match (inner.kind(), Anchor::of(inner)) {
+        let result = match (inner.kind(), Anchor::of(inner)) {
             ("append" | "prepend", _) => add(node, shape, inner),
             ("where" | "unset", _) | (_, None) => Ok(()),
             (_, Some(anchor)) => {
                 anchor.find(node).and_then(|path| apply_at(node, shape, &path, inner, problems))
             }
         };
-        problems.extend(outcome.err().map(|problem| *problem));
+        problems.extend(result.err().map(|problem| *problem));
     }
     Ok(())
 }
 
 fn set_keys(node: &mut Node, shape: &'static Shape, edit: &Node, problems: &mut Vec<Problem>) {
     let is_set = |key: &str| edit.prop(key).is_some();
-    let rivals = RIVALS.iter().filter(|pair| !shape.open && pair.iter().any(|key| is_set(key)));
-    let displaced: Vec<&str> = rivals.flatten().copied().collect();
+    let exclusive =
+        EXCLUSIVE_KEYS.iter().filter(|pair| !shape.open && pair.iter().any(|key| is_set(key)));
+    let displaced: Vec<&str> = exclusive.flatten().copied().collect();
     node.props.retain(|old| !is_set(&old.key.value) && !displaced.contains(&&*old.key.value));
     node.props.extend(edit.props.iter().cloned());
-    if let Some(short) = edit.props.iter().find(|prop| !shape.open && super::is_short_key(prop)) {
-        let message = format!("`{}` belongs on a declaration of the fork", short.key.value);
-        problems.push(Problem::new(Code::Misplaced, short.key.span, message));
+    if let Some(fork_key) = edit.props.iter().find(|prop| !shape.open && super::is_fork_key(prop)) {
+        let message = format!("`{}` belongs on a declaration of the fork", fork_key.key.value);
+        problems.push(Problem::new(Code::Misplaced, fork_key.key.span, message));
     }
     // The keys could not be held against the grammar until it was known whose they are.
     let children = std::mem::take(&mut node.children);
@@ -128,31 +135,31 @@ fn set_keys(node: &mut Node, shape: &'static Shape, edit: &Node, problems: &mut 
     }
 }
 
-fn add(node: &mut Node, shape: &'static Shape, edit: &Node) -> Outcome {
+fn add(node: &mut Node, shape: &'static Shape, edit: &Node) -> EditResult {
     let mut added = edit.children.clone();
     let prompt: Vec<Prop> = edit.props.iter().filter(|it| it.key.value != "doc").cloned().collect();
     if !prompt.is_empty() {
         if group_of(shape, "also").is_none() {
             let message = format!("`{}` has no prompt to add to", node.kind());
             let help = "edit a `role`, or an `agent` step";
-            return Err(mistake(Code::Misplaced, edit.span(), message, help));
+            return Err(error(Code::Misplaced, edit.span(), message, help));
         }
         added.push(Node { props: prompt, ..Node::new("also", edit.name.span) });
     }
     if added.is_empty() && edit.args.is_empty() {
         return Err(does_nothing(edit));
     }
-    if let Some(value) = edit.arg().filter(|_| shape.args.most <= 1) {
+    if let Some(value) = edit.arg().filter(|_| shape.args.max <= 1) {
         let message = format!("`{}` has no list of values to add to", node.kind());
         let help = "to add to a prompt, write `append text=…` or `append prompt=FILE`";
-        return Err(mistake(Code::Misplaced, value.span, message, help));
+        return Err(error(Code::Misplaced, value.span, message, help));
     }
-    if let Some(odd) = added.iter().find(|new| group_of(shape, new.kind()).is_none()) {
-        let message = format!("`{}` does not belong in `{}`", odd.kind(), node.kind());
-        let holders = grammar::FILE.children().chain(grammar::STEPS);
-        let holders = holders.filter(|holder| group_of(holder, odd.kind()).is_some());
-        let help = format!("edit a {}", one_of(holders.map(|holder| holder.name)));
-        return Err(mistake(Code::Misplaced, odd.span(), message, help));
+    if let Some(misplaced) = added.iter().find(|new| group_of(shape, new.kind()).is_none()) {
+        let message = format!("`{}` does not belong in `{}`", misplaced.kind(), node.kind());
+        let parents = grammar::FILE.children().chain(grammar::STEPS);
+        let parents = parents.filter(|parent| group_of(parent, misplaced.kind()).is_some());
+        let help = format!("edit a {}", one_of(parents.map(|parent| parent.name)));
+        return Err(error(Code::Misplaced, misplaced.span(), message, help));
     }
     node.args.extend(edit.args.iter().cloned());
     let at = if edit.kind() == "append" { node.children.len() } else { 0 };
@@ -165,11 +172,11 @@ fn group_of(shape: &Shape, kind: &str) -> Option<usize> {
     shape.groups.iter().position(|group| group.shapes.iter().any(|inner| inner.name == kind))
 }
 
-fn check_not_empty(edit: &Node) -> Outcome {
+fn check_not_empty(edit: &Node) -> EditResult {
     if edit.children.is_empty() { Err(does_nothing(edit)) } else { Ok(()) }
 }
 
 fn does_nothing(edit: &Node) -> Box<Problem> {
     let message = format!("this `{}` changes nothing", edit.kind());
-    mistake(Code::MissingKey, edit.span(), message, "say what it puts in, or remove it")
+    error(Code::MissingKey, edit.span(), message, "say what it puts in, or remove it")
 }

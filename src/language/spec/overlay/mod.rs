@@ -13,7 +13,7 @@ use crate::language::syntax::{Node, Prop};
 
 const EDITS: [&str; 5] = ["edit", "drop", "replace", "before", "after"];
 /// Each edit searches the whole tree.
-const MOST_EDITS: usize = 1000;
+const MAX_EDITS: usize = 1000;
 
 /// Declarations go first, then the edits in their order, then the states that name a place.
 pub(super) fn merge(
@@ -22,23 +22,23 @@ pub(super) fn merge(
     problems: &mut Vec<Problem>,
 ) -> (Node, Vec<Waiver>) {
     let mut tree = Node { name: fork.name.clone(), ..Node::clone(&base.tree) };
-    if let Some(extra) = edits_in(fork).get(MOST_EDITS) {
-        let message = format!("this fork has more than {MOST_EDITS} edits");
+    if let Some(extra) = edits_in(fork).get(MAX_EDITS) {
+        let message = format!("this fork has more than {MAX_EDITS} edits");
         problems.push(Problem::new(Code::Limit, extra.span(), message));
         return (tree, Vec::new());
     }
     let waivers = requirements::waive(&mut tree, base, fork, problems);
-    let guarded = requirements::Guarded::new(base, &waivers);
+    let protected = requirements::ProtectedDeclarations::new(base, &waivers);
     let is_edit = |node: &&Node| EDITS.contains(&node.kind());
     for node in fork.children.iter().filter(|node| !is_edit(node) && node.kind() != "waive") {
         match declare(&mut tree, node) {
-            Ok(Some(old)) => problems.extend(guarded.replaced(&old, node.span())),
+            Ok(Some(old)) => problems.extend(protected.replaced(&old, node.span())),
             Ok(None) => {}
             Err(problem) => problems.push(*problem),
         }
     }
     for node in fork.children.iter().filter(is_edit) {
-        problems.extend(edit::apply_to_file(&mut tree, node, &guarded));
+        problems.extend(edit::apply_to_file(&mut tree, node, &protected));
     }
     for state in fork.children_named("state") {
         problems.extend(placement::place(&mut tree, state).err().map(|problem| *problem));
@@ -51,12 +51,11 @@ fn edits_in(parent: &Node) -> Vec<&Node> {
     own.flat_map(|node| std::iter::once(node).chain(edits_in(node))).collect()
 }
 
-/// Reports the short forms of a file that has no base.
-pub(super) fn refuse_short_forms(document: &Node, problems: &mut Vec<Problem>) {
+pub(super) fn refuse_fork_syntax(document: &Node, problems: &mut Vec<Problem>) {
     for node in &document.children {
-        let is_short = EDITS.contains(&node.kind()) || node.kind() == "waive";
-        let keys = node.props.iter().filter(|prop| is_short_key(prop)).map(|prop| &prop.key);
-        if let Some(word) = is_short.then_some(&node.name).into_iter().chain(keys).next() {
+        let is_fork_node = EDITS.contains(&node.kind()) || node.kind() == "waive";
+        let keys = node.props.iter().filter(|prop| is_fork_key(prop)).map(|prop| &prop.key);
+        if let Some(word) = is_fork_node.then_some(&node.name).into_iter().chain(keys).next() {
             let message = format!("`{}` belongs in a fork", word.value);
             let help = "name the workflow that this one changes with `extends`, in the header";
             problems.push(Problem::new(Code::Misplaced, word.span, message).help(help));
@@ -64,19 +63,19 @@ pub(super) fn refuse_short_forms(document: &Node, problems: &mut Vec<Problem>) {
     }
 }
 
-fn is_short_key(prop: &Prop) -> bool {
+fn is_fork_key(prop: &Prop) -> bool {
     matches!(prop.key.value.as_str(), "extends" | "like" | "before" | "after")
 }
 
 /// Gives back the inherited declaration that this one replaces.
 fn declare(tree: &mut Node, written: &Node) -> Result<Option<Node>, Box<Problem>> {
     let mut node = written.clone();
-    node.props.retain(|prop| !is_short_key(prop));
+    node.props.retain(|prop| !is_fork_key(prop));
     if let Some(like) = written.prop("like") {
-        let model = anchor::declared(tree, "role", like.as_str(), like.span)?;
-        let model = &tree.children[model];
-        inherit_keys(&mut node, model.props.iter().filter(|prop| prop.key.value != "doc"));
-        node.children.splice(0..0, model.children.iter().cloned());
+        let template = anchor::find_declaration(tree, "role", like.as_str(), like.span)?;
+        let template = &tree.children[template];
+        inherit_keys(&mut node, template.props.iter().filter(|prop| prop.key.value != "doc"));
+        node.children.splice(0..0, template.children.iter().cloned());
     }
     // One of the fork's own is left, for lowering to report as declared twice.
     let is_inherited = |old: &Node| old.name.span.file != written.name.span.file;
@@ -113,6 +112,6 @@ fn name(node: &Node) -> &str {
     node.arg().map_or("", |name| name.as_str())
 }
 
-fn mistake(code: Code, span: Span, message: String, help: impl Into<String>) -> Box<Problem> {
+fn error(code: Code, span: Span, message: String, help: impl Into<String>) -> Box<Problem> {
     Problem::new(code, span, message).help(help).into()
 }

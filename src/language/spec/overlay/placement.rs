@@ -4,38 +4,44 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::anchor::declared;
-use super::{mistake, name};
+use super::anchor::find_declaration;
+use super::{error, name};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
 use crate::language::spec::DONE;
 use crate::language::syntax::{Node, Prop};
 use crate::shared::suggest::suggestion;
 
 /// The routes by which the new state goes on.
-type Onward = Result<Vec<Node>, Box<Problem>>;
+type OutgoingRoutes = Result<Vec<Node>, Box<Problem>>;
 
 pub(super) fn place(tree: &mut Node, state: &Node) -> Result<(), Box<Problem>> {
     let Some(new) = state.arg() else { return Ok(()) };
-    let onward = match (state.prop("before"), state.prop("after")) {
+    let outgoing = match (state.prop("before"), state.prop("after")) {
         (None, None) => return Ok(()),
         (Some(target), None) => before(tree, new, target)?,
         (None, Some(source)) => after(tree, new, source)?,
         (Some(_), Some(second)) => {
             let message = "`state` takes `before` or `after`, not both".into();
-            return Err(mistake(Code::Duplicate, second.span, message, "keep one of them"));
+            return Err(error(Code::Duplicate, second.span, message, "keep one of them"));
         }
     };
-    let index = declared(tree, "state", new.as_str(), new.span)?;
-    let beside = state.prop("before").or(state.prop("after")).map_or("", Text::as_str);
-    let beside = declared(tree, "state", beside.split(':').next().unwrap_or(beside), new.span)?;
-    let group = tree.children[beside].props.iter().find(|prop| prop.key.value == "group").cloned();
+    let index = find_declaration(tree, "state", new.as_str(), new.span)?;
+    let neighbour = state.prop("before").or(state.prop("after")).map_or("", Text::as_str);
+    let neighbour = find_declaration(
+        tree,
+        "state",
+        neighbour.split(':').next().unwrap_or(neighbour),
+        new.span,
+    )?;
+    let group =
+        tree.children[neighbour].props.iter().find(|prop| prop.key.value == "group").cloned();
     super::inherit_keys(&mut tree.children[index], group.iter());
-    let is_open = leaves_done_open(&tree.children[index]);
-    if let Some(source) = state.prop("after").filter(|_| onward.len() > 1) {
-        check_choice_survives(&onward, is_open, new, source)?;
+    let is_unhandled = leaves_done_unhandled(&tree.children[index]);
+    if let Some(source) = state.prop("after").filter(|_| outgoing.len() > 1) {
+        check_choice_survives(&outgoing, is_unhandled, new, source)?;
     }
-    if is_open {
-        tree.children[index].children.extend(onward);
+    if is_unhandled {
+        tree.children[index].children.extend(outgoing);
     }
     Ok(())
 }
@@ -43,7 +49,7 @@ pub(super) fn place(tree: &mut Node, state: &Node) -> Result<(), Box<Problem>> {
 /// A choice among several routes moves behind the new state, and must mean the same there.
 fn check_choice_survives(
     routes: &[Node],
-    is_open: bool,
+    is_unhandled: bool,
     new: &Text,
     source: &Text,
 ) -> Result<(), Box<Problem>> {
@@ -52,7 +58,7 @@ fn check_choice_survives(
     let lines = routes.iter().flat_map(|route| std::iter::once(route).chain(&route.children));
     let mut keys = lines.flat_map(|line| &line.props).filter(|prop| prop.key.value != "doc");
     let (new, count) = (new.as_str(), routes.len());
-    let loss = if !is_open {
+    let loss = if !is_unhandled {
         format!("`{new}` goes its own way, so their conditions, bounds and `set` steps are lost")
     } else if keys.any(|prop| LAST.is_match(prop.value.as_str())) {
         format!("they read `last`, which would then be a step of `{new}`")
@@ -62,79 +68,81 @@ fn check_choice_survives(
     let message = format!("`{}` has {count} routes, and {loss}", source.value);
     let help = "in place of `after`, use `before=STATE`, or edit the `goto` of the routes that \
                 should lead to the new state";
-    Err(mistake(Code::BadAnchor, source.span, message, help))
+    Err(error(Code::BadAnchor, source.span, message, help))
 }
 
-fn before(tree: &mut Node, new: &Text, target: &Text) -> Onward {
+fn before(tree: &mut Node, new: &Text, target: &Text) -> OutgoingRoutes {
     other_state(tree, new, target.as_str(), target.span)?;
-    let mut ways_in: Vec<&mut Prop> = Vec::new();
+    let mut incoming: Vec<&mut Prop> = Vec::new();
     for node in &mut tree.children {
         if node.kind() == "workflow" {
-            ways_in.extend(node.props.iter_mut().filter(|prop| prop.key.value == "start"));
+            incoming.extend(node.props.iter_mut().filter(|prop| prop.key.value == "start"));
         } else if node.kind() == "state" && ![new, target].iter().any(|it| it.value == name(node)) {
             // A route with `resume` goes on with work that the target has begun.
             let routes =
                 node.children.iter_mut().filter(|it| it.kind() == "on" && !it.flag("resume"));
             let props = routes.flat_map(|route| &mut route.props);
-            ways_in.extend(props.filter(|prop| prop.key.value == "goto"));
+            incoming.extend(props.filter(|prop| prop.key.value == "goto"));
         }
     }
-    ways_in.retain(|prop| prop.value.value == target.value);
-    if ways_in.is_empty() {
+    incoming.retain(|prop| prop.value.value == target.value);
+    if incoming.is_empty() {
         let message = format!("no route leads to `{}`", target.value);
-        return Err(mistake(Code::BadAnchor, target.span, message, "name another state"));
+        return Err(error(Code::BadAnchor, target.span, message, "name another state"));
     }
-    ways_in.into_iter().for_each(|prop| prop.value = new.clone());
+    incoming.into_iter().for_each(|prop| prop.value = new.clone());
     Ok(vec![route(DONE, target, target.span)])
 }
 
-fn after(tree: &mut Node, new: &Text, source: &Text) -> Onward {
+fn after(tree: &mut Node, new: &Text, source: &Text) -> OutgoingRoutes {
     let (state, outcome) = source.as_str().split_once(':').unwrap_or((source.as_str(), DONE));
     let index = other_state(tree, new, state, source.span)?;
     let lines = &mut tree.children[index].children;
-    let takes = |line: &Node| line.kind() == "on" && line.args.iter().any(|it| it.value == outcome);
-    let mut taken: Vec<Node> = lines.iter().filter(|line| takes(line)).cloned().collect();
-    let Some(first) = lines.iter().position(takes) else {
+    let handles =
+        |line: &Node| line.kind() == "on" && line.args.iter().any(|it| it.value == outcome);
+    let mut matching: Vec<Node> = lines.iter().filter(|line| handles(line)).cloned().collect();
+    let Some(first) = lines.iter().position(handles) else {
         let routes = lines.iter().filter(|line| line.kind() == "on");
         let known = routes.flat_map(|route| &route.args).map(|it| format!("{state}:{}", it.value));
         let known: indexmap::IndexSet<String> = known.collect();
         let message = format!("`{state}` has no route on `{outcome}`");
         let help = suggestion(&format!("{state}:{outcome}"), known);
-        return Err(mistake(Code::BadAnchor, source.span, message, help));
+        return Err(error(Code::BadAnchor, source.span, message, help));
     };
-    if taken.len() > 1 && taken.iter().any(|it| it.args.len() > 1 && it.prop("max").is_some()) {
+    if matching.len() > 1 && matching.iter().any(|it| it.args.len() > 1 && it.prop("max").is_some())
+    {
         let message = format!("a route of `{state}` counts `{outcome}` with other outcomes");
         let help = "edit the routes that should lead to the new state";
-        return Err(mistake(Code::BadAnchor, source.span, message, help));
+        return Err(error(Code::BadAnchor, source.span, message, help));
     }
-    for route in lines.iter_mut().filter(|line| takes(line)) {
+    for route in lines.iter_mut().filter(|line| handles(line)) {
         route.args.retain(|it| it.value != outcome);
     }
     // One route keeps its `set` steps where they were. A choice among several is made afterwards.
-    let (way_in, onward) = if let [only] = taken.as_mut_slice() {
+    let (incoming, outgoing) = if let [only] = matching.as_mut_slice() {
         only.args.retain(|it| it.value == outcome);
         let goto = only.props.iter_mut().find(|prop| prop.key.value == "goto");
         let target = goto.map(|goto| std::mem::replace(&mut goto.value, new.clone()));
         (only.clone(), target.iter().map(|target| route(DONE, target, source.span)).collect())
     } else {
-        taken.iter_mut().for_each(|route| route.args = vec![word(DONE, route.span())]);
-        (route(outcome, new, source.span), taken)
+        matching.iter_mut().for_each(|route| route.args = vec![word(DONE, route.span())]);
+        (route(outcome, new, source.span), matching)
     };
-    lines.insert(first, way_in);
+    lines.insert(first, incoming);
     lines.retain(|line| line.kind() != "on" || !line.args.is_empty());
-    Ok(onward)
+    Ok(outgoing)
 }
 
 fn other_state(tree: &Node, new: &Text, state: &str, span: Span) -> Result<usize, Box<Problem>> {
     if state == new.as_str() {
         let message = format!("`{state}` cannot be placed beside itself");
-        return Err(mistake(Code::BadAnchor, span, message, "give the new state its own name"));
+        return Err(error(Code::BadAnchor, span, message, "give the new state its own name"));
     }
-    declared(tree, "state", state, span)
+    find_declaration(tree, "state", state, span)
 }
 
 /// Whether the state can end in `done` with none of its own routes taking that.
-fn leaves_done_open(state: &Node) -> bool {
+fn leaves_done_unhandled(state: &Node) -> bool {
     !state.children.iter().filter(|line| line.prop("when").is_none()).any(|line| {
         match line.kind() {
             "on" => line.prop("max").is_none() && line.args.iter().any(|it| it.value == DONE),

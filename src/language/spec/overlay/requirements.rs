@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::anchor::declared;
+use super::anchor::find_declaration;
 use super::{name, requirement_dependencies};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
 use crate::language::spec::{Requirement, Target, Waiver, Workflow};
@@ -31,7 +31,7 @@ pub(super) fn waive(
         if reason.value.trim().is_empty() {
             problems.push(Problem::new(Code::InvalidValue, reason.span, "a waiver needs a reason"));
         }
-        match declared(tree, "require", rule.as_str(), rule.span) {
+        match find_declaration(tree, "require", rule.as_str(), rule.span) {
             Ok(index) => drop(tree.children.remove(index)),
             Err(problem) => problems.push(*problem),
         }
@@ -42,51 +42,51 @@ pub(super) fn waive(
 }
 
 /// The states, `let`s and tables that a requirement rests on. Its proof holds whatever they do.
-pub(super) struct Guarded<'w>(HashMap<(&'static str, &'w str), Guard<'w>>);
+pub(super) struct ProtectedDeclarations<'w>(HashMap<(&'static str, &'w str), Protection<'w>>);
 
 #[derive(Clone, Copy)]
-struct Guard<'w> {
+struct Protection<'w> {
     rule: &'w Requirement,
     /// Where the requirement names no outcome, the routes decide what a failure leads to.
     has_routes: bool,
 }
 
-impl<'w> Guarded<'w> {
+impl<'w> ProtectedDeclarations<'w> {
     pub fn new(base: &'w Workflow, waivers: &[Waiver]) -> Self {
-        let mut guards = HashMap::new();
+        let mut protections = HashMap::new();
         let is_waived = |rule: &Requirement| {
             waivers[base.waivers.len()..].iter().any(|it| it.name.value == rule.name.value)
         };
         for rule in base.requirements.iter().filter(|rule| !is_waived(rule)) {
             for place in &rule.through {
                 if let Target::State(state) = &place.target {
-                    let guard = Guard { rule, has_routes: place.outcome.is_none() };
-                    guards.entry(("state", state.as_str())).or_insert(guard);
+                    let protection = Protection { rule, has_routes: place.outcome.is_none() };
+                    protections.entry(("state", state.as_str())).or_insert(protection);
                 }
             }
             for key in requirement_dependencies::of(base, rule) {
-                guards.entry(key).or_insert(Guard { rule, has_routes: false });
+                protections.entry(key).or_insert(Protection { rule, has_routes: false });
             }
         }
-        Self(guards)
+        Self(protections)
     }
 
     pub fn replaced(&self, old: &Node, at: Span) -> Option<Problem> {
-        Some(self.guard(old)?.warning("replaces", old, at))
+        Some(self.protection(old)?.warning("replaces", old, at))
     }
 
     pub fn edited(&self, old: &Node, new: &Node, at: Span) -> Option<Problem> {
-        let guard = self.guard(old)?;
-        (!guard.is_kept(old, new)).then(|| guard.warning("changes", old, at))
+        let protection = self.protection(old)?;
+        (!protection.is_kept(old, new)).then(|| protection.warning("changes", old, at))
     }
 
-    fn guard(&self, node: &Node) -> Option<Guard<'w>> {
+    fn protection(&self, node: &Node) -> Option<Protection<'w>> {
         let kind = ["state", "let", "table"].into_iter().find(|kind| *kind == node.kind())?;
         self.0.get(&(kind, name(node))).copied()
     }
 }
 
-impl Guard<'_> {
+impl Protection<'_> {
     /// Whether all of `old` is still there, in order. More steps and checks take nothing away,
     /// but one more row may hide those below it.
     fn is_kept(self, old: &Node, new: &Node) -> bool {

@@ -17,7 +17,7 @@ pub(crate) struct Comments(BTreeMap<usize, Lines>);
 impl Comments {
     pub fn of(language: Language, text: &str, document: &Node) -> Self {
         let (mut starts, mut words) = (Vec::new(), Vec::new());
-        document.children.iter().for_each(|node| survey(node, &mut starts, &mut words));
+        document.children.iter().for_each(|node| collect_spans(node, &mut starts, &mut words));
         starts.sort_unstable();
         words.sort_by_key(|word| word.start);
         words.push(text.len()..text.len());
@@ -50,12 +50,12 @@ impl Comments {
     }
 }
 
-fn survey(node: &Node, starts: &mut Vec<usize>, words: &mut Vec<Range<usize>>) {
+fn collect_spans(node: &Node, starts: &mut Vec<usize>, words: &mut Vec<Range<usize>>) {
     starts.push(node.name.span.start);
     let props = node.props.iter().flat_map(|prop| [prop.key.span, prop.value.span]);
     let spans = node.args.iter().map(|arg| arg.span).chain(props).chain([node.name.span]);
     words.extend(spans.map(|span| span.start..span.end));
-    node.children.iter().for_each(|child| survey(child, starts, words));
+    node.children.iter().for_each(|child| collect_spans(child, starts, words));
 }
 
 /// The first comment in a gap: where it is, and what it says.

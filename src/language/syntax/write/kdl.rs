@@ -28,16 +28,19 @@ pub(super) fn block(
     for run in parent.children.chunk_by(|a, b| a.kind() == b.kind() && is_list(a) && is_list(b)) {
         let node = &run[0];
         let Some((_, shape)) = parent_shape.child(node.kind()) else { continue };
-        let above: comments::Lines = run.iter().flat_map(|node| comments.take(node)).collect();
-        let stands_apart = |previous: &Node| {
+        let comment_lines: comments::Lines =
+            run.iter().flat_map(|node| comments.take(node)).collect();
+        let needs_blank_line = |previous: &Node| {
             previous.kind() != node.kind()
-                || !(above.is_empty() && previous.children.is_empty() && node.children.is_empty())
+                || !(comment_lines.is_empty()
+                    && previous.children.is_empty()
+                    && node.children.is_empty())
         };
         let mut leading = String::new();
-        if indent.is_empty() && previous.replace(node).is_some_and(stands_apart) {
+        if indent.is_empty() && previous.replace(node).is_some_and(needs_blank_line) {
             leading.push('\n');
         }
-        comments::write(&mut leading, Language::Kdl, indent, &above);
+        comments::write(&mut leading, Language::Kdl, indent, &comment_lines);
 
         let mut written = KdlNode::new(node.kind());
         let args = run.iter().flat_map(|node| &node.args).enumerate().map(|(index, arg)| {

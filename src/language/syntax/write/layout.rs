@@ -14,7 +14,7 @@ pub(super) enum Value<'a> {
 
 /// An entry of a mapping, or with no key, an item of a list.
 pub(super) struct Item<'a> {
-    pub above: Lines,
+    pub comment_lines: Lines,
     pub key: Option<&'a str>,
     pub value: Value<'a>,
 }
@@ -22,7 +22,7 @@ pub(super) struct Item<'a> {
 type Members<'a> = Vec<(&'a Node, &'static Shape)>;
 
 fn item<'a>(key: Option<&'a str>, value: Value<'a>) -> Item<'a> {
-    Item { above: Vec::new(), key, value }
+    Item { comment_lines: Vec::new(), key, value }
 }
 
 /// A node's keys, and then its groups in the order of their first members.
@@ -36,8 +36,8 @@ pub(super) fn body<'a>(node: &'a Node, shape: &Shape, comments: &mut Comments) -
     let props = node.props.iter();
     let mut entries: Vec<Item> =
         props.map(|it| item(Some(&it.key.value), Value::Scalar(it.value.as_str()))).collect();
-    for (of, members) in groups.into_values() {
-        entries.extend(group(of, members, comments));
+    for (key_group, members) in groups.into_values() {
+        entries.extend(group(key_group, members, comments));
     }
     entries
 }
@@ -45,7 +45,7 @@ pub(super) fn body<'a>(node: &'a Node, shape: &Shape, comments: &mut Comments) -
 fn group<'a>(group: &Group, members: Members<'a>, comments: &mut Comments) -> Vec<Item<'a>> {
     let mut items: Vec<Item> = Vec::new();
     for (node, shape) in members {
-        let (first, above) = (items.len(), comments.take(node));
+        let (first, comment_lines) = (items.len(), comments.take(node));
         let mut entries = body(node, shape, comments);
         match (group.layout, node.args.as_slice()) {
             (Layout::Header, args) => {
@@ -53,7 +53,7 @@ fn group<'a>(group: &Group, members: Members<'a>, comments: &mut Comments) -> Ve
                 items.extend(entries);
             }
             (Layout::Named, [name, args @ ..]) => {
-                items.push(item(Some(name.as_str()), filling(args, entries)));
+                items.push(item(Some(name.as_str()), node_value(args, entries)));
             }
             (Layout::Tagged, []) => {
                 let tag = item(Some(node.kind()), Value::Map(entries));
@@ -65,17 +65,19 @@ fn group<'a>(group: &Group, members: Members<'a>, comments: &mut Comments) -> Ve
             }
             (Layout::Arguments, args @ [_, ..]) if entries.is_empty() => items.extend(list(args)),
             (Layout::Body, args) => match items.first_mut() {
-                Some(Item { value: Value::Map(earlier), above: lines, .. }) if shape.open => {
+                Some(Item { value: Value::Map(earlier), comment_lines: lines, .. })
+                    if shape.open =>
+                {
                     earlier.retain(|old| entries.iter().all(|new| new.key != old.key));
                     earlier.extend(entries);
-                    lines.extend(above);
+                    lines.extend(comment_lines);
                     continue;
                 }
-                _ => items.push(item(Some(group.key), filling(args, entries))),
+                _ => items.push(item(Some(group.key), node_value(args, entries))),
             },
-            (_, args) => items.push(item(None, filling(args, entries))),
+            (_, args) => items.push(item(None, node_value(args, entries))),
         }
-        items[first].above = above;
+        items[first].comment_lines = comment_lines;
     }
     match group.layout {
         Layout::Header | Layout::Body => items,
@@ -85,7 +87,7 @@ fn group<'a>(group: &Group, members: Members<'a>, comments: &mut Comments) -> Ve
 }
 
 /// What stands for a node whose kind is known from where it is.
-fn filling<'a>(args: &'a [Text], mut entries: Vec<Item<'a>>) -> Value<'a> {
+fn node_value<'a>(args: &'a [Text], mut entries: Vec<Item<'a>>) -> Value<'a> {
     if !args.is_empty() {
         if entries.is_empty() {
             return arguments(args);

@@ -1,13 +1,13 @@
 //! Nodes back to text, in either syntax, laid out as the grammar says.
 
 mod comments;
+mod equivalence;
 mod kdl;
 mod layout;
-mod meaning;
 mod yaml;
 
 pub(crate) use comments::Comments;
-pub(crate) use meaning::first_difference;
+pub(crate) use equivalence::first_difference;
 
 use super::{Language, Node, Shape};
 

@@ -18,7 +18,8 @@ fn block(out: &mut String, items: &[Item], indent: &str) {
     let inner = format!("{indent}  ");
     let mut after_section = false;
     for (index, item) in items.iter().enumerate() {
-        let head = format!("{indent}{}", item.key.map_or("-".into(), |key| label(key, false)));
+        let head =
+            format!("{indent}{}", item.key.map_or("-".into(), |key| mapping_key(key, false)));
         let fits = |line: &String| head.len() + console::measure_text_width(line) < WIDTH;
         let line = flow(&item.value).filter(|line| fits(line) || line.len() == 2);
         let is_section = !matches!(item.value, Value::Scalar(_))
@@ -26,7 +27,7 @@ fn block(out: &mut String, items: &[Item], indent: &str) {
         if (std::mem::replace(&mut after_section, is_section) || is_section) && index > 0 {
             out.push('\n');
         }
-        comments::write(out, Language::Yaml, indent, &item.above);
+        comments::write(out, Language::Yaml, indent, &item.comment_lines);
         out.push_str(&head);
         match (&item.value, line) {
             (Value::Scalar(text), _) => out.extend([" ", &block_scalar(text, indent)]),
@@ -35,9 +36,9 @@ fn block(out: &mut String, items: &[Item], indent: &str) {
                 let mut lines = String::new();
                 block(&mut lines, items, &inner);
                 // The first entry of an item shares the line of its dash.
-                let shares =
-                    item.key.is_none() && items.iter().take(1).all(|it| it.above.is_empty());
-                out.extend(if shares { [" ", lines.trim_start()] } else { ["\n", &lines] });
+                let shares_line = item.key.is_none()
+                    && items.iter().take(1).all(|it| it.comment_lines.is_empty());
+                out.extend(if shares_line { [" ", lines.trim_start()] } else { ["\n", &lines] });
             }
         }
     }
@@ -51,23 +52,23 @@ fn flow(value: &Value) -> Option<String> {
         Value::Map(items) => (items, "{", "}"),
     };
     let part = |item: &Item| match (item.key, &item.value) {
-        _ if !item.above.is_empty() => None,
+        _ if !item.comment_lines.is_empty() => None,
         (None, Value::Map(_)) => None,
         (None, value) => flow(value),
-        (Some(key), value) => Some(format!("{} {}", label(key, true), flow(value)?)),
+        (Some(key), value) => Some(format!("{} {}", mapping_key(key, true), flow(value)?)),
     };
     let parts: Vec<String> = items.iter().map(part).collect::<Option<_>>()?;
     Some(format!("{open}{}{close}", parts.join(", ")))
 }
 
-fn label(key: &str, in_flow: bool) -> String {
+fn mapping_key(key: &str, in_flow: bool) -> String {
     if key == "on" { "on:".into() } else { format!("{}:", scalar(key, in_flow)) }
 }
 
 /// A scalar with its line break, as a literal block if it has several lines.
 fn block_scalar(text: &str, indent: &str) -> String {
     // A block that keeps its empty last lines would also take those between sections.
-    if suits_block(text) && !text.ends_with("\n\n") {
+    if suits_block(text) && !text.starts_with(char::is_whitespace) && !text.ends_with("\n\n") {
         textwrap::indent(&serialize(text), indent).trim_start().to_owned()
     } else {
         format!("{}\n", scalar(text, false))
@@ -76,23 +77,20 @@ fn block_scalar(text: &str, indent: &str) -> String {
 
 /// On one line, and quoted wherever some version of YAML would read it as other than text.
 fn scalar(text: &str, in_flow: bool) -> String {
-    if integer(text).is_some() || matches!(text, "true" | "false") {
+    let is_plain = text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && !(in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
+        && !text.contains(needs_escape)
+        && !OLD_BOOLEANS.iter().any(|word| word.eq_ignore_ascii_case(text))
+        && serialize(text).trim_end() == text;
+    if is_plain || integer(text).is_some() || matches!(text, "true" | "false") {
         return text.to_owned();
     }
-    let written = serialize(text).trim_end_matches('\n').to_owned();
-    let will_do = if written == text {
-        text.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && !(in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
-            && !OLD_BOOLEANS.iter().any(|word| word.eq_ignore_ascii_case(text))
-    } else {
-        // Single quotes spare escapes.
-        text.contains(['"', '\\']) && !text.contains('\'')
-    };
-    if will_do && !text.contains(needs_escape) {
-        return written;
-    }
-    // `serde_yaml` has no option for double quotes, but uses them around a null character.
-    let quoted = serialize(&format!("\0{text}")).replacen("\\0", "", 1);
+    // `serde_yaml` has no option for quotes, but puts single ones around a leading space, and
+    // double ones around a null character.
+    let spares_escapes =
+        text.contains(['"', '\\']) && !text.contains(|c| c == '\'' || needs_escape(c));
+    let (prefix, written_prefix) = if spares_escapes { (" ", " ") } else { ("\0", "\\0") };
+    let quoted = serialize(&[prefix, text].concat()).replacen(written_prefix, "", 1);
     escape_invisible(quoted.trim_end(), |c| format!("\\u{:04x}", u32::from(c)))
 }
 

@@ -31,7 +31,8 @@ pub(super) fn read(
     };
     let in_header = |(key, _): &Entry| {
         let known = header_keys().chain(root.groups.iter().map(|group| group.key));
-        nearest(key.as_str(), known).is_some_and(|meant| header_keys().any(|name| name == meant))
+        nearest(key.as_str(), known)
+            .is_some_and(|intended| header_keys().any(|name| name == intended))
     };
     let (head, sections): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(in_header);
     if let Some(span) = head.first().map(|(key, _)| key.span) {
@@ -55,14 +56,14 @@ impl Reader<'_> {
             known().filter(|name| entries.iter().all(|(key, _)| key.as_str() != *name)).collect();
         for (key, value) in entries {
             let mut key = Spanned::new(key.value, key.span);
-            if key.value == "values" && shape.args.most > 1 && !shape.open {
+            if key.value == "values" && shape.args.max > 1 && !shape.open {
                 self.fill(node, shape, value);
                 continue;
             }
             if !shape.open && !known().any(|name| name == key.value) {
                 self.problems.push(unknown_key(&key, shape, known()));
-                let Some(meant) = nearest(&key.value, &absent) else { continue };
-                key.value = (*meant).to_owned();
+                let Some(intended) = nearest(&key.value, &absent) else { continue };
+                key.value = (*intended).to_owned();
             }
             if let Some(group) = shape.groups.iter().find(|group| group.key == key.value) {
                 node.children.extend(self.group(group, key.span, value));
@@ -159,7 +160,7 @@ impl Reader<'_> {
         match (value, shape.groups) {
             (value, _) if value.is_empty() => {}
             (Yaml::Map(entries, _), _) => self.body(node, shape, entries),
-            (list @ Yaml::List(..), [only]) if shape.args.most == 0 => {
+            (list @ Yaml::List(..), [only]) if shape.args.max == 0 => {
                 node.children.extend(self.group(only, node.name.span, list));
             }
             (value, _) => {

@@ -10,9 +10,9 @@ use crate::language::syntax::{MAX_NESTING, MAX_WORDS, too_deep, too_many_words};
 
 const MAX_DEPTH: usize = 3 * MAX_NESTING;
 /// Aliases may repeat this many bytes in all, counting 16 for each value beside its text.
-const ALIAS_BUDGET: usize = 1 << 20;
+const MAX_ALIAS_BYTES: usize = 1 << 20;
 /// Counted the same way. An anchor inside another is kept once for each.
-const ANCHOR_BUDGET: usize = 4 << 20;
+const MAX_ANCHOR_BYTES: usize = 4 << 20;
 
 #[derive(Debug, Clone)]
 pub(super) enum Yaml {
@@ -75,9 +75,9 @@ pub(super) fn parse(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Op
         text,
         open: Vec::new(),
         anchors: HashMap::new(),
-        spent: 0,
-        kept: 0,
-        words: 0,
+        alias_bytes: 0,
+        anchor_bytes: 0,
+        word_count: 0,
         root: None,
         problems,
     };
@@ -90,7 +90,7 @@ pub(super) fn parse(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Op
     }
 }
 
-struct Open {
+struct OpenCollection {
     is_map: bool,
     anchor: usize,
     span: Span,
@@ -100,11 +100,11 @@ struct Open {
 struct Builder<'a> {
     file: FileId,
     text: &'a str,
-    open: Vec<Open>,
+    open: Vec<OpenCollection>,
     anchors: HashMap<usize, Yaml>,
-    spent: usize,
-    kept: usize,
-    words: usize,
+    alias_bytes: usize,
+    anchor_bytes: usize,
+    word_count: usize,
     root: Option<Yaml>,
     problems: &'a mut Vec<Problem>,
 }
@@ -113,11 +113,11 @@ impl Builder<'_> {
     fn read(&mut self) -> Fallible<()> {
         let mut parser = Parser::new_from_str(self.text);
         while let Some(next) = parser.next_event() {
-            let (event, place) = next.map_err(|error| self.scan_error(&error))?;
-            let span = Span::new(self.file, place.byte_range().unwrap_or_default());
+            let (event, location) = next.map_err(|error| self.scan_error(&error))?;
+            let span = Span::new(self.file, location.byte_range().unwrap_or_default());
             if event.tag().is_some() {
                 let start =
-                    place.tag_start().and_then(|mark| mark.byte_offset()).unwrap_or(span.start);
+                    location.tag_start().and_then(|mark| mark.byte_offset()).unwrap_or(span.start);
                 let problem = Problem::new(
                     Code::Syntax,
                     Span::new(self.file, start..start + 1),
@@ -170,7 +170,7 @@ impl Builder<'_> {
             Event::SequenceStart { anchor_id, .. } => self.begin(false, anchor_id, span),
             Event::MappingStart { anchor_id, .. } => self.begin(true, anchor_id, span),
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
-                let Some(Open { is_map, anchor, span, items }) = self.open.pop() else {
+                let Some(OpenCollection { is_map, anchor, span, items }) = self.open.pop() else {
                     return Ok(());
                 };
                 let value = if is_map {
@@ -186,8 +186,8 @@ impl Builder<'_> {
                 };
                 let value = self.anchors.get(&anchor_id).ok_or_else(inside)?;
                 let (weight, depth) = value.measure();
-                self.spent += weight;
-                if self.spent > ALIAS_BUDGET {
+                self.alias_bytes += weight;
+                if self.alias_bytes > MAX_ALIAS_BYTES {
                     return Err(Box::new(Problem::new(
                         Code::Limit,
                         span,
@@ -207,18 +207,18 @@ impl Builder<'_> {
         if self.open.len() == MAX_DEPTH {
             return Err(Box::new(too_deep(span, MAX_DEPTH)));
         }
-        self.open.push(Open { is_map, anchor, span, items: Vec::new() });
+        self.open.push(OpenCollection { is_map, anchor, span, items: Vec::new() });
         Ok(())
     }
 
     fn finish(&mut self, value: Yaml, anchor: usize) -> Fallible<()> {
-        self.words += 1;
-        if self.words > MAX_WORDS {
+        self.word_count += 1;
+        if self.word_count > MAX_WORDS {
             return Err(Box::new(too_many_words(value.span())));
         }
         if anchor != 0 {
-            self.kept += value.measure().0;
-            if self.kept > ANCHOR_BUDGET {
+            self.anchor_bytes += value.measure().0;
+            if self.anchor_bytes > MAX_ANCHOR_BYTES {
                 let message = "anchors hold more than 4 MiB in all";
                 return Err(Box::new(Problem::new(Code::Limit, value.span(), message)));
             }

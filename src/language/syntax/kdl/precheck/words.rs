@@ -55,7 +55,7 @@ impl<'a> Scanner<'a> {
     pub(super) fn check_name(&mut self, Word { span, text, kind }: Word) {
         if kind == WordKind::Literal {
             self.problems.push(needs_quotes(text, span));
-            self.quote(span, text.trim_start_matches('#'));
+            self.quote(span, text);
         }
     }
 
@@ -101,8 +101,10 @@ fn starts_like_number(word: &str) -> bool {
 }
 
 fn is_number(word: &str) -> bool {
+    // The crate would take `0X1F`, and would read a comment after a `/`.
     starts_like_number(word)
-        && !word.contains('/')
+        && !word.contains(['X', 'O', '/'])
+        && !word.trim_start_matches(['+', '-']).starts_with("0B")
         && (is_long_decimal(word) || KdlEntry::parse(word).is_ok())
 }
 

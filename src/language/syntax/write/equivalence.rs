@@ -6,20 +6,20 @@ use std::collections::BTreeMap;
 use crate::language::diagnostic::Span;
 use crate::language::syntax::{Layout, Node, Shape};
 
-struct Meaning<'a> {
+struct Canonical<'a> {
     span: Span,
     kind: &'a str,
     args: Vec<&'a str>,
     props: BTreeMap<&'a str, &'a str>,
-    children: Vec<Meaning<'a>>,
+    children: Vec<Canonical<'a>>,
 }
 
 /// The first node of `before` that `after` does not have.
 pub(crate) fn first_difference(before: &Node, after: &Node, root: &'static Shape) -> Option<Span> {
-    differ(&meaning(before, root), &meaning(after, root))
+    differ(&canonical(before, root), &canonical(after, root))
 }
 
-fn differ(a: &Meaning, b: &Meaning) -> Option<Span> {
+fn differ(a: &Canonical, b: &Canonical) -> Option<Span> {
     if (a.kind, &a.args, &a.props) != (b.kind, &b.args, &b.props) {
         return Some(a.span);
     }
@@ -28,14 +28,14 @@ fn differ(a: &Meaning, b: &Meaning) -> Option<Span> {
     inside.or((a.children.len() != b.children.len()).then_some(extra))
 }
 
-fn meaning<'a>(node: &'a Node, shape: &'static Shape) -> Meaning<'a> {
-    let mut groups: BTreeMap<&str, Vec<Meaning>> = BTreeMap::new();
+fn canonical<'a>(node: &'a Node, shape: &'static Shape) -> Canonical<'a> {
+    let mut groups: BTreeMap<&str, Vec<Canonical>> = BTreeMap::new();
     for child in &node.children {
         let Some((group, shape)) = shape.child(child.kind()) else { continue };
-        let (members, child) = (groups.entry(group.key).or_default(), meaning(child, shape));
+        let (members, child) = (groups.entry(group.key).or_default(), canonical(child, shape));
         match (group.layout, members.last_mut()) {
             (Layout::Arguments, _) if child.props.is_empty() && !child.args.is_empty() => {
-                members.extend(child.args.iter().map(|arg| Meaning {
+                members.extend(child.args.iter().map(|arg| Canonical {
                     args: vec![arg],
                     props: BTreeMap::new(),
                     children: Vec::new(),
@@ -46,7 +46,7 @@ fn meaning<'a>(node: &'a Node, shape: &'static Shape) -> Meaning<'a> {
             _ => members.push(child),
         }
     }
-    Meaning {
+    Canonical {
         span: node.span(),
         kind: node.kind(),
         args: node.args.iter().map(|arg| arg.as_str()).collect(),
