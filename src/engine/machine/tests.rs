@@ -1,6 +1,6 @@
 use super::*;
 use crate::language::check;
-use crate::language::spec::Files;
+use crate::language::spec::{Files, Pinned};
 
 const SPEC: &str = r#"workflow "sample" format=1 start="a"
     state "a" {
@@ -10,15 +10,18 @@ const SPEC: &str = r#"workflow "sample" format=1 start="a"
     }
     state "b" { end "success" }"#;
 
+fn checked(spec: &str) -> check::Checked {
+    let files = Pinned::from([("flow.kdl".into(), spec.into())]);
+    check::check("flow.kdl", Files::Pinned(&files)).0.unwrap()
+}
+
 fn exited(stdout: &str) -> Reply {
     Reply::exited(0, stdout, "", String::new())
 }
 
 #[test]
 fn a_late_reply_is_recorded_and_changes_nothing() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("flow.kdl"), SPEC).unwrap();
-    let workflow = check::check("flow.kdl", Files::Disk(folder.path())).0.unwrap();
+    let workflow = checked(SPEC);
     let mut machine = Machine::new(&workflow, "r", BTreeMap::new());
     let stored = |machine: &Machine| serde_json::to_value(machine).unwrap();
     let is_ignored = |machine: &mut Machine, task| {
@@ -47,7 +50,6 @@ fn a_task_is_confined_unless_its_step_gives_a_reason() {
         Action::Command(call) => call.unconfined,
         other => panic!("{other:?}"),
     };
-    let folder = tempfile::tempdir().unwrap();
     for (step, kind) in
         [(r#"agent "r" text="Go.""#, "agent"), (r#"sh "true" expect="any""#, "command")]
     {
@@ -55,8 +57,7 @@ fn a_task_is_confined_unless_its_step_gives_a_reason() {
             let spec = format!(
                 r#"workflow "w" format=1 start="a"; role "r"; state "a" {{ {step} {key}; end "success" }}"#
             );
-            std::fs::write(folder.path().join("flow.kdl"), spec).unwrap();
-            let workflow = check::check("flow.kdl", Files::Disk(folder.path())).0.unwrap();
+            let workflow = checked(&spec);
             let mut machine = Machine::new(&workflow, "r", BTreeMap::new());
             let tasks = machine.transition(&workflow, Input::Proceed).tasks;
             let mut stored = serde_json::to_value(&tasks[0].action).unwrap();
