@@ -4,13 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::read::Entry;
-use super::{Config, Key, Setting};
-use crate::engine::spending::{Cap, Measure};
-use crate::host::agents::Agent;
-use crate::host::notify::Listener;
+use super::{Config, Key, ResolvedSettings, Setting};
 use crate::language::diagnostic::{Code, Diagnostics, Problem};
-use crate::language::expr::{MAX_PROBLEMS, Value};
-use crate::language::spec::{Variable, Workflow};
+use crate::language::expr::MAX_PROBLEMS;
+use crate::language::spec::Workflow;
 use crate::shared::suggest::suggestion;
 
 /// The workflows that settings can be for.
@@ -21,13 +18,13 @@ pub(crate) trait WorkflowCatalog {
 }
 
 pub(crate) struct Mismatch {
-    code: Code,
+    pub(super) code: Code,
     pub message: String,
 }
 
 impl Mismatch {
-    pub(super) fn invalid(message: impl Into<String>) -> Self {
-        Self { code: Code::InvalidValue, message: message.into() }
+    pub(super) fn invalid(message: impl ToString) -> Self {
+        Self { code: Code::InvalidValue, message: message.to_string() }
     }
 }
 
@@ -42,18 +39,7 @@ impl Setting {
     /// One of the workflows must have its role or input, and its value must do for each that has.
     pub fn check(&self, workflows: &[&Workflow], root: &Path) -> Result<(), Mismatch> {
         self.check_name(workflows)?;
-        match &self.key {
-            Key::Agent | Key::Role(_) | Key::Fallback(_) => self.agent(root).map(drop),
-            Key::Notify | Key::Webhook => self.listener(root).map(drop),
-            Key::Cap(measure) => self.cap(*measure).map(drop),
-            Key::MayWrite => self.path(root).map(drop),
-            Key::PassEnv => self.variable().map(drop),
-            Key::Setup => self.script().map(drop),
-            Key::Input(name) => {
-                let mut inputs = workflows.iter().filter_map(|workflow| workflow.inputs.get(name));
-                inputs.try_for_each(|input| self.input(input).map(drop))
-            }
-        }
+        ResolvedSettings::default().apply(self, workflows, root)
     }
 
     pub(super) fn check_name(&self, workflows: &[&Workflow]) -> Result<(), Mismatch> {
@@ -76,30 +62,6 @@ impl Setting {
         };
         let message = format!("{prefix} {kind} `{name}`; {}", suggestion(name, known));
         Err(Mismatch { code: Code::UnknownName, message })
-    }
-
-    /// Its paths start at the root, so that it means the same from every folder.
-    pub(super) fn agent(&self, root: &Path) -> Result<Agent, Mismatch> {
-        Agent::parse(&self.value, root).map_err(|error| Mismatch::invalid(error.to_string()))
-    }
-
-    pub(super) fn listener(&self, root: &Path) -> Result<Listener, Mismatch> {
-        let listener = match self.key {
-            Key::Webhook => Listener::webhook(&self.value),
-            _ => Listener::command(&self.value, root),
-        };
-        listener.map_err(Mismatch::invalid)
-    }
-
-    pub(super) fn cap(&self, measure: Measure) -> Result<Cap, Mismatch> {
-        measure.read(&self.value).map_err(Mismatch::invalid)
-    }
-
-    pub(super) fn input(&self, input: &Variable) -> Result<Value, Mismatch> {
-        input.read(&self.value).map_err(|reason| Mismatch {
-            code: Code::TypeMismatch,
-            message: format!("`{}` takes a `{}`: {reason}", input.name.value, input.ty),
-        })
     }
 }
 

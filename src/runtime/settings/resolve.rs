@@ -10,7 +10,7 @@ use super::{Config, Key, Setting};
 use crate::engine::spending::Cap;
 use crate::host::agents::Agent;
 use crate::host::notify::{self, Listener};
-use crate::language::diagnostic::Diagnostics;
+use crate::language::diagnostic::{Code, Diagnostics};
 use crate::language::expr::{MAX_PROBLEMS, Value};
 use crate::language::spec::Workflow;
 
@@ -72,7 +72,9 @@ impl ResolvedSettings {
                             decided.extend(
                                 Some(setting.key.clone()).filter(|key| !key.is_cumulative()),
                             );
-                            resolved.apply(&file.name, setting, workflow, root)
+                            let (file, copy) = (file.name.clone(), setting.clone());
+                            resolved.applied.push(AppliedSetting { file, setting: copy });
+                            resolved.apply(setting, &[workflow], root)
                         }
                         known => known,
                     };
@@ -96,27 +98,39 @@ impl ResolvedSettings {
         Self::of(&files, Vec::new(), name, &Workflow::default(), root).ok()
     }
 
-    fn apply(
+    /// Paths start at the root, so that a setting means the same from every folder.
+    pub(super) fn apply(
         &mut self,
-        file: &str,
         setting: &Setting,
-        workflow: &Workflow,
+        workflows: &[&Workflow],
         root: &Path,
     ) -> Result<(), Mismatch> {
+        let value = &setting.value;
+        let agent = || Agent::parse(value, root).map_err(Mismatch::invalid);
         match &setting.key {
-            Key::Agent => self.agent = Some(setting.agent(root)?),
-            Key::Role(role) => drop(self.roles.insert(role.clone(), setting.agent(root)?)),
-            Key::Notify | Key::Webhook => self.listeners.push(setting.listener(root)?),
-            Key::Fallback(role) => drop(self.fallbacks.insert(role.clone(), setting.agent(root)?)),
-            Key::Cap(measure) => self.caps.push(setting.cap(*measure)?),
+            Key::Agent => self.agent = Some(agent()?),
+            Key::Role(role) => drop(self.roles.insert(role.clone(), agent()?)),
+            Key::Fallback(role) => drop(self.fallbacks.insert(role.clone(), agent()?)),
+            Key::Notify => {
+                self.listeners.push(Listener::command(value, root).map_err(Mismatch::invalid)?)
+            }
+            Key::Webhook => {
+                self.listeners.push(Listener::webhook(value).map_err(Mismatch::invalid)?)
+            }
+            Key::Cap(measure) => self.caps.push(measure.read(value).map_err(Mismatch::invalid)?),
             Key::MayWrite => self.may_write.push(setting.path(root)?),
             Key::PassEnv => self.pass_env.push(setting.variable()?),
             Key::Setup => self.setup = Some(setting.script()?),
             Key::Input(name) => {
-                self.inputs.insert(name.clone(), setting.input(&workflow.inputs[name])?);
+                for input in workflows.iter().filter_map(|workflow| workflow.inputs.get(name)) {
+                    let value = input.read(value).map_err(|reason| Mismatch {
+                        code: Code::TypeMismatch,
+                        message: format!("`{name}` takes a `{}`: {reason}", input.ty),
+                    })?;
+                    self.inputs.insert(name.clone(), value);
+                }
             }
         }
-        self.applied.push(AppliedSetting { file: file.to_owned(), setting: setting.clone() });
         Ok(())
     }
 }

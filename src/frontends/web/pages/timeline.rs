@@ -80,7 +80,7 @@ fn visit(view: &RunView, visit: &Visit) -> Markup {
                     @match entry {
                         Entry::Step(step) => (step_row(view, step)),
                         Entry::Event(logged) => (event_row(logged)),
-                        Entry::SameRows(rows) => li.reason { (icon("neutral", "▦", "table rows")) div { (sentence(&same_rows(rows))) } },
+                        Entry::SameRows(rows) => li.reason { (neutral("▦", "table rows")) div { (sentence(&same_rows(rows))) } },
                     }
                 }
             }
@@ -96,12 +96,16 @@ pub(super) fn status_icon(view: &RunView, step: &Step) -> Markup {
         (StepStatus::Unfinished, _) => icon("open", "…", "not finished"),
         (StepStatus::Passed, _) => pass_icon(true),
         (StepStatus::Failed, _) => pass_icon(false),
-        (StepStatus::Neutral, _) => icon("neutral", "•", "ended"),
+        (StepStatus::Neutral, _) => neutral("•", "ended"),
     }
 }
 
 fn pass_icon(has_passed: bool) -> Markup {
     if has_passed { icon("good", "✓", "passed") } else { icon("bad", "✗", "failed") }
+}
+
+fn neutral(symbol: &str, label: &str) -> Markup {
+    icon("neutral", symbol, label)
 }
 
 fn icon(class: &str, symbol: &str, label: &str) -> Markup {
@@ -145,47 +149,37 @@ pub(super) fn step_row(view: &RunView, step: &Step) -> Markup {
 
 fn event_row(LoggedEvent { seq, event, .. }: &LoggedEvent) -> Markup {
     let why = html! { @for reason in reasons(event) { p { (sentence(&reason)) } } };
-    let (class, icon, text) = match event {
-        Event::Route { .. } => ("route", icon("neutral", "→", "route"), why),
-        Event::Row(_) => ("reason", icon("neutral", "▦", "table row"), why),
-        Event::Stopped { message: text, .. } => {
-            ("stopped", icon("neutral", "■", "stop"), html! { (why) (message(text)) })
-        }
-        Event::Converge { .. } => ("reason", icon("neutral", "↘", "convergence"), why),
-        Event::Check { name, passed: has_passed, why } => (
-            "check",
-            pass_icon(*has_passed),
-            html! { (name) " " span.tag.gate { "check" } (message(why)) },
-        ),
-        Event::State { workflow, state, .. } => (
-            "called",
-            icon("neutral", "▹", "called state"),
-            html! { (workflow) ": " strong { (state) } },
-        ),
-        Event::Ended { step, item, outcome, message: text, .. } => {
-            let icon = match StepStatus::of(outcome) {
-                StepStatus::Failed => pass_icon(false),
-                _ => icon("neutral", "•", "ended"),
-            };
-            (
-                "ended",
-                icon,
-                html! { (title(step, item.as_deref())) " " span.tag { (outcome) } (message(text)) },
-            )
-        }
-        Event::Note { message } => (
-            "note",
-            icon("neutral", "i", "note"),
-            html! { p.lines { (inline_code(&cut_after(message, MAX_MESSAGE_CHARS, "…"))) } },
-        ),
-        Event::Late { task } => (
-            "note",
-            icon("neutral", "i", "note"),
-            html! { "A late result for task " (task) " was ignored." },
-        ),
-        Event::Started { .. } | Event::Retry { .. } | Event::CallEnded { .. } => return html! {},
+    let row = |class: &str, icon: Markup, text: Markup| {
+        html! { li class=(class) id={ "event-" (seq) } { (icon) div { (text) } } }
     };
-    html! { li class=(class) id={ "event-" (seq) } { (icon) div { (text) } } }
+    let note = |text| row("note", neutral("i", "note"), text);
+    match event {
+        Event::Route { .. } => row("route", neutral("→", "route"), why),
+        Event::Row(_) => row("reason", neutral("▦", "table row"), why),
+        Event::Stopped { message: text, .. } => {
+            row("stopped", neutral("■", "stop"), html! { (why) (message(text)) })
+        }
+        Event::Converge { .. } => row("reason", neutral("↘", "convergence"), why),
+        Event::Check { name, passed, why } => {
+            let text = html! { (name) " " span.tag.gate { "check" } (message(why)) };
+            row("check", pass_icon(*passed), text)
+        }
+        Event::State { workflow, state, .. } => {
+            let text = html! { (workflow) ": " strong { (state) } };
+            row("called", neutral("▹", "called state"), text)
+        }
+        Event::Ended { step, item, outcome, message: text, .. } => {
+            let has_failed = StepStatus::of(outcome) == StepStatus::Failed;
+            let icon = if has_failed { pass_icon(false) } else { neutral("•", "ended") };
+            let title = title(step, item.as_deref());
+            row("ended", icon, html! { (title) " " span.tag { (outcome) } (message(text)) })
+        }
+        Event::Note { message } => {
+            note(html! { p.lines { (inline_code(&cut_after(message, MAX_MESSAGE_CHARS, "…"))) } })
+        }
+        Event::Late { task } => note(html! { "A late result for task " (task) " was ignored." }),
+        Event::Started { .. } | Event::Retry { .. } | Event::CallEnded { .. } => html! {},
+    }
 }
 
 fn message(text: &str) -> Markup {
