@@ -70,6 +70,8 @@ fn a_large_type_is_used_for_five_million_steps() {
     for step in ["run a output=t\n", "show \"{{eq v v}}\"\n", "show a when=\"v.merge(v) == v\"\n"] {
         assert_refused("5000000 steps", &workflow(&declarations, &step.repeat(3000)));
     }
+    let fields = "show \"{{v.f1}}\" when=\"v.f2 == 1\"\n".repeat(3000);
+    assert!(errors(&workflow(&declarations, &fields)).is_empty());
 }
 
 #[test]

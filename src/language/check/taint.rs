@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::logic::type_at;
 use crate::language::diagnostic::Span;
 use crate::language::expr::{Macro, Template, Term, TermKind, Type};
 use crate::language::spec::Workflow;
@@ -88,7 +89,9 @@ impl<'w> Taint<'w> {
     }
 
     fn of_field(&mut self, term: &'w Term, path: &[&'w str]) -> Origin {
-        if !holds_text(&term.ty) || self.depth == MAX_DEPTH {
+        // The field is asked first only because the whole type may be large.
+        let has_text = type_at(&term.ty, path).iter().chain([&term.ty]).any(holds_text);
+        if !has_text || self.depth == MAX_DEPTH {
             return (self.depth == MAX_DEPTH).then_some(term.span);
         }
         self.depth += 1;

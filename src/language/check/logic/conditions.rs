@@ -264,7 +264,7 @@ pub(super) fn finite_values(ty: &Type) -> Option<Vec<Value>> {
 }
 
 /// A map's key that is missing stops the run, so a value that is there has the map's element type.
-fn type_at(ty: &Type, path: &[&str]) -> Option<Type> {
+pub(in crate::language::check) fn type_at(ty: &Type, path: &[&str]) -> Option<Type> {
     match (ty, path) {
         (_, []) => Some(ty.clone()),
         (Type::Record(record), [field, rest @ ..]) => type_at(record.fields.get(*field)?, rest),

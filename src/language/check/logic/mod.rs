@@ -11,7 +11,7 @@ mod tables;
 use rustc_hash::FxHashMap;
 
 pub(super) use self::bdd::{Bdd, Bdds};
-pub(super) use self::conditions::Frame;
+pub(super) use self::conditions::{Frame, type_at};
 pub(super) use self::tables::row_conditions;
 use crate::language::expr::Value;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Checker, Typed, errors, unknown_field};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned};
-use crate::language::expr::syntax::Syntax;
+use crate::language::expr::syntax::{Syntax, SyntaxKind};
 use crate::language::expr::{Builtin, Term, TermKind, Type, Value};
 
 /// The element type that is expected of a list.
@@ -102,7 +102,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn field(&mut self, target: &Syntax, name: &Spanned<String>) -> Typed {
-        let target = self.infer(target);
+        // Taking one field of a value does not cost what its whole type does.
+        let term = |(kind, ty)| Term { kind, ty, span: target.span };
+        let target = match &target.kind {
+            SyntaxKind::Name(name) => term(self.name(name, target.span, None)),
+            SyntaxKind::Field(inner, name) => term(self.field(inner, name)),
+            _ => self.infer(target),
+        };
         let ty = self.field_type(&target, &name.value, name.span);
         (TermKind::Field(Box::new(target), name.value.clone()), ty)
     }

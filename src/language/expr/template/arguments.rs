@@ -170,6 +170,9 @@ impl Lowering<'_, '_> {
     }
 
     fn comparable(&mut self, a: &Argument, b: &Argument) {
+        if !self.scope.spend(a.ty.check_steps() + b.ty.check_steps(), b.span) {
+            return;
+        }
         if a.ty.join(&b.ty).is_none() {
             self.reject(b, &format!("`{}`", a.ty));
         }

@@ -72,9 +72,6 @@ impl Lowering<'_, '_> {
         let Some((location, ty)) = self.resolve(written, &segments, span) else {
             return Argument::invalid(span);
         };
-        if !self.scope.spend(ty.check_steps(), span) {
-            return Argument::invalid(span);
-        }
         let (parameter, input) = self.parameter(&location);
         let present = [Vec::new(), vec![location.clone()]];
         Argument { parameter, ty, span, location: Some(location), input, present }
