@@ -1,5 +1,6 @@
 //! Small types and functions that every part may use.
 
+pub(crate) mod files;
 pub(crate) mod glob;
 pub(crate) mod shell;
 pub(crate) mod suggest;

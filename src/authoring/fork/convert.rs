@@ -1,6 +1,6 @@
 //! A file in the other syntax.
 
-use super::{ForkError, Result, extension};
+use super::{ForkError, Result};
 use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources};
 use crate::language::syntax::{self, Comments, Language, Shape};
 
@@ -26,7 +26,7 @@ pub(crate) fn convert(
         let Some(span) = difference.or((!new_problems.is_empty()).then(|| tree.span())) else {
             return Ok(written);
         };
-        let message = format!("this would not mean the same as .{}", extension(to));
+        let message = format!("this would not mean the same as .{}", to.extension());
         let problem = Problem::new(Code::InvalidValue, span, message);
         problems.push(match new_problems.first() {
             Some(first) => problem.help(format!("in the result, {}", first.message)),

@@ -1,7 +1,7 @@
 //! Reading and writing a fork's files, which are named relative to a folder.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, Read, Write};
+use std::fs::{self, Permissions};
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -9,24 +9,15 @@ use tempfile::NamedTempFile;
 
 use super::{ForkError, Result};
 use crate::language::bundled;
+use crate::shared::files::read_text;
 use crate::shared::text::normalize;
 
 /// More than all the files of a workflow may take, so that their record fits too.
-const MAX_MIB: u64 = 128;
+const MAX_BYTES: u64 = 128 << 20;
 
 /// A file as it was saved, or `None` if there is none.
 pub(super) fn read(root: &Path, name: &str) -> Result<Option<String>> {
-    let path = root.join(name);
-    let text = path.metadata().and_then(|metadata| {
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        if metadata.len() > MAX_MIB << 20 {
-            return Err(io::Error::other(format!("it is larger than {MAX_MIB} MiB")));
-        }
-        io::read_to_string(File::open(&path)?.take(MAX_MIB << 20))
-    });
-    match text {
+    match read_text(&root.join(name), MAX_BYTES) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         text => text.map(Some).map_err(|error| failed("read", name, &error)),
     }
@@ -66,14 +57,6 @@ pub(super) fn replace(root: &Path, name: &str, text: &str) -> Result<()> {
 
 pub(super) fn remove(root: &Path, name: &str) -> Result<()> {
     fs::remove_file(root.join(name)).map_err(|error| failed("remove", name, &error))
-}
-
-/// The names of the files in a folder that may not exist, sorted.
-pub(super) fn list(root: &Path, folder: &str) -> Vec<String> {
-    let entries = root.join(folder).read_dir().into_iter().flatten().flatten();
-    let mut names: Vec<String> = entries.flat_map(|it| it.file_name().into_string()).collect();
-    names.sort();
-    names
 }
 
 fn temporary_sibling(path: &Path, text: &str) -> io::Result<NamedTempFile> {

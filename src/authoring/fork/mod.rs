@@ -23,6 +23,7 @@ pub(crate) use upgrade::{Upgrade, names};
 use crate::host::git::GitError;
 use crate::language::diagnostic::Diagnostics;
 use crate::language::syntax::Language;
+use crate::shared::files::file_names;
 
 const WORKFLOWS: &str = ".wf/workflows";
 
@@ -56,16 +57,9 @@ pub(crate) struct Forked {
     pub shared: Vec<String>,
 }
 
-pub(crate) fn extension(language: Language) -> &'static str {
-    match language {
-        Language::Kdl => "kdl",
-        Language::Yaml => "yaml",
-    }
-}
-
 /// The name and the file of each of the team's workflows.
 fn team_workflows(root: &std::path::Path) -> Vec<(String, String)> {
-    let files = disk::list(root, WORKFLOWS).into_iter();
+    let files = file_names(&root.join(WORKFLOWS)).into_iter();
     files
         .filter(|file| {
             Language::of(file).is_some() && !crate::authoring::scenario::is_scenario_file(file)

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::examples::{self, quote};
 use super::origin::{Origin, relative};
 use super::record::{ForkKind, Record};
-use super::{Forked, Result, WORKFLOWS, convert, copy, disk, extension, file_of};
+use super::{Forked, Result, WORKFLOWS, convert, copy, disk, file_of};
 use crate::language::spec::{Files, Pinned, grammar};
 use crate::language::syntax::Language;
 use crate::language::{bundled, check};
@@ -15,7 +15,7 @@ pub(crate) fn overlay(root: &Path, origin: &Origin, language: Language) -> Resul
     if let Some(existing) = file_of(root, name) {
         return Err(copy::already_forked(name, &existing).into());
     }
-    let file = format!("{WORKFLOWS}/{name}.{}", extension(language));
+    let file = format!("{WORKFLOWS}/{name}.{}", language.extension());
     let extends = match base.file.strip_prefix(bundled::PREFIX) {
         Some(_) if bundled::workflow(name).as_ref() == Some(&base.file) => {
             format!("{}{name}", bundled::PREFIX)
@@ -60,7 +60,7 @@ pub(crate) fn overlay(root: &Path, origin: &Origin, language: Language) -> Resul
 
 /// YAML's sections stay, empty, so that each example can be used without the others.
 fn comment_out(text: &str, header_lines: usize, language: Language) -> String {
-    let mark = if language == Language::Kdl { "//" } else { "#" };
+    let mark = language.comment_marker();
     let line = |(index, line): (usize, &str)| {
         let is_section = language == Language::Yaml && !line.starts_with(' ');
         let is_prose = line.is_empty() || line.trim_start().starts_with(mark);

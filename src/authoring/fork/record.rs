@@ -10,6 +10,7 @@ use super::origin::path_in_copy;
 use super::{Result, disk};
 use crate::language::check::{self, Checked};
 use crate::language::spec::Pinned;
+use crate::shared::files::file_names;
 use crate::shared::text::normalize;
 
 const FOLDER: &str = ".wf/origins";
@@ -42,7 +43,7 @@ impl Record {
     }
 
     pub fn names(root: &Path) -> Vec<String> {
-        let files = disk::list(root, FOLDER);
+        let files = file_names(&root.join(FOLDER));
         files.iter().filter_map(|file| file.strip_suffix(".json")).map(Into::into).collect()
     }
 

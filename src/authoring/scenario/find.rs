@@ -1,7 +1,7 @@
 //! Scenario files, and the workflows that they test.
 
 use std::collections::BTreeSet;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::grammar;
@@ -10,6 +10,7 @@ use crate::language::bundled;
 use crate::language::check::Checked;
 use crate::language::diagnostic::{Code, Problem, Sources, Span};
 use crate::language::syntax::{self, Language, Node};
+use crate::shared::files::read_text;
 use crate::shared::text::normalize;
 
 const EXTENSIONS: [&str; 3] = ["kdl", "yaml", "yml"];
@@ -37,12 +38,7 @@ fn read(name: &str, cwd: &Path) -> io::Result<String> {
     if let Some(path) = name.strip_prefix(bundled::PREFIX) {
         return bundled::read(path).map(normalize).ok_or(io::ErrorKind::NotFound.into());
     }
-    let path = cwd.join(name);
-    let metadata = path.metadata()?;
-    if !metadata.is_file() || metadata.len() > MOST_BYTES {
-        return Err(io::Error::other("it is not a regular file of at most 1 MiB"));
-    }
-    Ok(normalize(&io::read_to_string(std::fs::File::open(path)?.take(MOST_BYTES))?))
+    Ok(normalize(&read_text(&cwd.join(name), MOST_BYTES)?))
 }
 
 /// The files that exist of `STEM.kdl`, `STEM.yaml` and `STEM.yml`.

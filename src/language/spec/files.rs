@@ -1,11 +1,11 @@
 //! Where the text of a workflow's files comes from.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::language::bundled;
+use crate::shared::files::{file_names, read_text};
 use crate::shared::text::normalize;
 
 /// The text of every file of a workflow, by name.
@@ -59,7 +59,7 @@ pub(crate) fn normalize_path(name: &str) -> String {
 }
 
 impl Files<'_> {
-    /// A file of more than `max_bytes` bytes is refused as [`io::ErrorKind::FileTooLarge`].
+    /// A file of more than `max_bytes` is refused as [`io::ErrorKind::FileTooLarge`].
     pub(super) fn read(&self, location: &Location, max_bytes: u64) -> io::Result<String> {
         let missing = || io::Error::from(io::ErrorKind::NotFound);
         let base = match (self, location.name.strip_prefix(bundled::PREFIX)) {
@@ -71,15 +71,7 @@ impl Files<'_> {
             }
             (Files::Disk(base), None) => base,
         };
-        let path = base.join(&location.path);
-        let metadata = path.metadata()?;
-        if !metadata.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        if metadata.len() > max_bytes {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
-        Ok(normalize(&io::read_to_string(File::open(path)?.take(max_bytes))?))
+        Ok(normalize(&read_text(&base.join(&location.path), max_bytes)?))
     }
 
     /// The names of the files in the folder where this one was looked for.
@@ -93,15 +85,7 @@ impl Files<'_> {
                 }
             };
         }
-        let entries = base.join(&location.path).parent().and_then(|folder| folder.read_dir().ok());
-        let mut names: Vec<String> = entries
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|entry| entry.file_name().into_string().ok())
-            .collect();
-        names.sort();
-        names
+        base.join(&location.path).parent().map(file_names).unwrap_or_default()
     }
 }
 

@@ -35,6 +35,14 @@ impl Language {
             _ => None,
         }
     }
+
+    pub fn extension(self) -> &'static str {
+        if self == Self::Kdl { "kdl" } else { "yaml" }
+    }
+
+    pub fn comment_marker(self) -> &'static str {
+        if self == Self::Kdl { "//" } else { "#" }
+    }
 }
 
 /// Reads a file as the children of one `root` node, in which every node and key is one that the

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::Path;
-use std::{fs, io};
 
 use super::{Key, Setting, grammar};
 use crate::engine::spending::Measure;
 use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources, Span, Text};
 use crate::language::syntax::{self, Language, Node};
+use crate::shared::files::read_text;
 use crate::shared::text::normalize;
 
 const MAX_BYTES: u64 = 1 << 20;
@@ -37,7 +37,7 @@ pub(super) struct Entry {
 impl Config {
     /// There is none if the file does not exist.
     pub fn open(path: &Path, name: &str) -> Result<Option<Self>, Diagnostics> {
-        match read(path) {
+        match read_text(path, MAX_BYTES) {
             Ok(text) => Self::parse(name, text).map(Some),
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
             Err(error) => {
@@ -77,14 +77,6 @@ impl Config {
 
     pub(super) fn diagnostics(&self, problems: Vec<Problem>) -> Diagnostics {
         Diagnostics::new([self.warnings.clone(), problems].concat(), self.sources.clone())
-    }
-}
-
-fn read(path: &Path) -> io::Result<String> {
-    match path.metadata()? {
-        found if !found.is_file() => Err(io::Error::other("it is not a regular file")),
-        found if found.len() > MAX_BYTES => Err(io::Error::other("it is larger than 1 MiB")),
-        _ => fs::read_to_string(path),
     }
 }
 

@@ -48,7 +48,7 @@ impl Args {
         let text = fork::convert(&file, &disk::source(&session.cwd, &file)?, grammar, to)?;
         if let Some(out) = &self.out {
             if Language::of(out) != Some(to) {
-                let message = format!("`{out}` must end in `.{}`", fork::extension(to));
+                let message = format!("`{out}` must end in `.{}`", to.extension());
                 return Err(Failure::usage(message));
             }
             disk::create(&session.cwd, out, &text)?;

@@ -83,7 +83,7 @@ fn next(language: Language, text: &str, gap: Range<usize>) -> Option<(Range<usiz
 }
 
 pub(super) fn write(out: &mut String, language: Language, indent: &str, lines: &Lines) {
-    let mark = if language == Language::Kdl { "//" } else { "#" };
+    let mark = language.comment_marker();
     for line in lines {
         if let Some(line) = line {
             out.extend([indent, mark, line.trim_end()]);

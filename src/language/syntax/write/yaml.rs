@@ -77,8 +77,9 @@ fn block_scalar(text: &str, indent: &str) -> String {
 
 /// On one line, and quoted wherever some version of YAML would read it as other than text.
 fn scalar(text: &str, in_flow: bool) -> String {
+    let breaks_flow = in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']);
     let is_plain = text.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && !(in_flow && text.contains([',', '[', ']', '{', '}', ':', '?']))
+        && !breaks_flow
         && !text.contains(needs_escape)
         && !OLD_BOOLEANS.iter().any(|word| word.eq_ignore_ascii_case(text))
         && serialize(text).trim_end() == text;
