@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::language::syntax::{Kind, Node, Shape};
+use crate::language::syntax::{KeyKind, Node, Shape};
 use crate::shared::text::one_line;
 
 const MAX_QUOTED: usize = 200;
@@ -40,15 +40,15 @@ impl Outline {
             let (name, value) = (prop.key.value.as_str(), prop.value.as_str());
             let kind = shape.all_keys().find(|key| key.name == name).map(|key| key.kind);
             let value = match kind {
-                Some(Kind::TemplateFile) => continue,
+                Some(KeyKind::TemplateFile) => continue,
                 Some(_)
                     if IGNORED_KEYS.contains(&name) || (shape.name, name) == ("agent", "text") =>
                 {
                     continue;
                 }
-                Some(Kind::Flag) if value == "false" => continue,
-                Some(Kind::Expr(_)) => normalize_spaces(value),
-                Some(Kind::Data) | None => serde_json::from_str::<serde_json::Value>(value)
+                Some(KeyKind::Flag) if value == "false" => continue,
+                Some(KeyKind::Expr(_)) => normalize_spaces(value),
+                Some(KeyKind::Data) | None => serde_json::from_str::<serde_json::Value>(value)
                     .ok()
                     .filter(|json| json.is_array() || json.is_object())
                     .map_or_else(|| value.to_owned(), |json| json.to_string()),

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use crate::language::diagnostic::{FileId, Text};
 use crate::language::expr::{Type, Value};
-use crate::language::syntax::{self, Group, Key, Kind, Language, Layout, Shape};
+use crate::language::syntax::{self, Group, Key, KeyKind, Language, Layout, Shape};
 use crate::shared::suggest::suggestion;
 
 static DOCUMENT: Shape =
     Shape::new("data", "").groups(&[Group::new("data", Layout::Body, &[&HOLDER])]);
-static HOLDER: Shape = Shape::new("data", "").keys(&[Key::required("value", Kind::Data, "")]);
+static HOLDER: Shape = Shape::new("data", "").keys(&[Key::required("value", KeyKind::Data, "")]);
 
 /// Reads `text` as a `ty`. A field that is left out is empty, zero, false or null.
 pub(super) fn read(text: &str, ty: &Type) -> Result<Value, String> {

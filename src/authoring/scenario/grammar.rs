@@ -1,9 +1,9 @@
 //! Every node and key of a scenario file.
 
-use crate::language::syntax::{Args, Group, Key, Kind, Layout, Shape};
+use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
 
 const fn text(name: &'static str, doc: &'static str) -> Key {
-    Key::optional(name, Kind::Text, doc)
+    Key::optional(name, KeyKind::Text, doc)
 }
 
 const DOC: Key = text("doc", "What this is for.");
@@ -15,7 +15,7 @@ const INTO: Key = text("into", "Only steps whose result goes into this variable.
 const WITH: Key = text("with", "Only steps whose prompt, command or operands hold this text.");
 const CONTINUES: Key = Key::optional(
     "continues",
-    Kind::Flag,
+    KeyKind::Flag,
     "Only agents that go on with a session, or that do not.",
 );
 const TIMES: Key = text("times", "How many steps get this result, or `always`.");
@@ -37,7 +37,7 @@ static SUBJECT: Shape =
 static CHANGES: Shape =
     Shape::new("changes", "A scenario of the base that the fork means to change.")
         .args(Args::one("a scenario's name"))
-        .keys(&[Key::required("reason", Kind::Text, "What the fork does otherwise.")]);
+        .keys(&[Key::required("reason", KeyKind::Text, "What the fork does otherwise.")]);
 
 static DEFAULTS: Shape =
     Shape::new("defaults", "What every scenario falls back on.").keys(&[DOC]).groups(&[
@@ -77,15 +77,15 @@ static STEP: Shape = Shape::new("step", "A scripted result.").args(LABEL).keys(&
     TIMES,
     AFTER,
     text("outcome", "The step's outcome, or a fault."),
-    Key::optional("result", Kind::Data, "The step's result, checked against its type."),
+    Key::optional("result", KeyKind::Data, "The step's result, checked against its type."),
     text("computed", "An expression that gives the result, or fields to lay over `result`."),
     text("text", "What an agent says, a command prints or a file holds, unchecked."),
     text("exit", "A command's exit code."),
     text("message", "What becomes `last.message`."),
     text("session", "The id of the agent's session."),
-    Key::optional("changed", Kind::Flag, "Whether the agent left changes."),
-    Key::optional("resumable", Kind::Flag, "Whether the agent's session can go on."),
-    Key::optional("finished", Kind::Flag, "Whether the agent came to an end by itself."),
+    Key::optional("changed", KeyKind::Flag, "Whether the agent left changes."),
+    Key::optional("resumable", KeyKind::Flag, "Whether the agent's session can go on."),
+    Key::optional("finished", KeyKind::Flag, "Whether the agent came to an end by itself."),
     DOC,
 ]);
 

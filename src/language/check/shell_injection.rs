@@ -79,7 +79,7 @@ impl<'w> Checker<'_, 'w> {
                 self.workflow(&call.workflow, inputs)
             }
             StepKind::Builtin(builtin) => {
-                builtin.kind.description().outside_text.then_some(step.span)
+                builtin.kind.description().is_untrusted.then_some(step.span)
             }
             StepKind::Agent(_) => Some(step.span),
             StepKind::Command(command) => {

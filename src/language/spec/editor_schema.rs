@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::BuiltinKind;
 use super::grammar::FILE;
-use crate::language::syntax::{Group, Key, Kind, Layout, Shape};
+use crate::language::syntax::{Group, Key, KeyKind, Layout, Shape};
 
 /// Stands for a node's arguments among the names of its keys, as it may in a file.
 const ARGS: &str = "values";
@@ -40,7 +40,7 @@ fn alternatives(shape: &Shape) -> Vec<&'static [&'static str]> {
         "table" => vec![&["gives"]],
         "brief" => vec![&crate::shared::BRIEF_FIELDS],
         name => BuiltinKind::find(name)
-            .map(|it| it.description().either)
+            .map(|it| it.description().exactly_one_of)
             .filter(|it| !it.is_empty())
             .into_iter()
             .collect(),
@@ -106,7 +106,7 @@ impl Writer {
                 forms.push(json!({ "type": "array", "allOf": [self.group(shape, only)] }));
             }
             (0, _) => {}
-            (most, _) => forms.push(arguments(shape, most)),
+            (max, _) => forms.push(arguments(shape, max)),
         }
         json!({ "description": shape.doc, "anyOf": forms })
     }
@@ -191,13 +191,13 @@ fn holds(shape: &Shape, name: &str) -> Value {
     }
 }
 
-fn arguments(shape: &Shape, most: usize) -> Value {
+fn arguments(shape: &Shape, max: usize) -> Value {
     let mut schema = json!({
         "type": ["string", "number", "boolean", "array"],
         "items": { "type": ["string", "number", "boolean", "null"] },
     });
-    if most < usize::MAX {
-        schema["maxItems"] = json!(most);
+    if max < usize::MAX {
+        schema["maxItems"] = json!(max);
     }
     let words: Vec<&str> = match shape.name {
         "end" => vec!["success", "failure"],
@@ -211,10 +211,10 @@ fn arguments(shape: &Shape, most: usize) -> Value {
 
 fn property(key: &Key) -> (String, Value) {
     let mut schema = match key.kind {
-        Kind::Data => json!({}),
-        Kind::Flag => json!({ "enum": [true, false, "true", "false"] }),
-        Kind::OneOf(words) => json!({ "enum": words }),
-        Kind::Count => json!({ "type": ["integer", "string"], "minimum": 0 }),
+        KeyKind::Data => json!({}),
+        KeyKind::Flag => json!({ "enum": [true, false, "true", "false"] }),
+        KeyKind::OneOf(words) => json!({ "enum": words }),
+        KeyKind::Count => json!({ "type": ["integer", "string"], "minimum": 0 }),
         // Scalars stay as typed, so each of these is text to the loader.
         _ => json!({ "type": ["string", "number", "boolean", "null"] }),
     };

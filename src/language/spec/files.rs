@@ -90,7 +90,7 @@ impl Files<'_> {
 }
 
 /// The pinned files that are no longer as they were.
-pub(crate) fn changed<'a>(pinned: &'a Pinned, base: &Path) -> Vec<&'a str> {
+pub(crate) fn changed_files<'a>(pinned: &'a Pinned, base: &Path) -> Vec<&'a str> {
     let same = |name: &str, text: &str| {
         Files::Disk(base).read(&Location::new(name), u64::MAX).is_ok_and(|now| now == text)
     };

@@ -5,7 +5,7 @@ use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::allowance::{Allowance, CheckBudget};
+use super::budget::{Budget, CheckBudget};
 use super::files::{Files, Location};
 use super::{Extends, Workflow, conflict, grammar, lower, overlay};
 use crate::language::diagnostic::{Code, FileId, Problem, Sources, Span, Text};
@@ -34,20 +34,17 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
         check_budget: Rc::default(),
         json_documents: HashMap::new(),
         call_stack: Vec::new(),
-        file_count: Allowance::new(1000, "this workflow names more than 1000 files in all"),
-        spec_bytes: Allowance::new(
+        file_count: Budget::new(1000, "this workflow names more than 1000 files in all"),
+        spec_bytes: Budget::new(
             2 << 20,
             "the workflow, callee and schema files take more than 2 MiB in all",
         ),
-        prompt_bytes: Allowance::new(
-            64 << 20,
-            "the prompts take more than 64 MiB, counting each use",
-        ),
-        tag_bytes: Allowance::new(
+        prompt_bytes: Budget::new(64 << 20, "the prompts take more than 64 MiB, counting each use"),
+        tag_bytes: Budget::new(
             256 << 10,
             "the tags of all templates take more than 256 KiB, counting each use",
         ),
-        schema_bytes: Allowance::new(
+        schema_bytes: Budget::new(
             1 << 20,
             "the types take more than 1 MiB of schemas, counting each use",
         ),
@@ -76,11 +73,11 @@ pub(super) struct Loader<'a> {
     workflows: HashMap<String, Option<Arc<Workflow>>>,
     json_documents: HashMap<FileId, Option<Arc<serde_json::Value>>>,
     call_stack: Vec<String>,
-    file_count: Allowance,
-    spec_bytes: Allowance,
-    prompt_bytes: Allowance,
-    pub tag_bytes: Allowance,
-    pub schema_bytes: Allowance,
+    file_count: Budget,
+    spec_bytes: Budget,
+    prompt_bytes: Budget,
+    pub tag_bytes: Budget,
+    pub schema_bytes: Budget,
     pub check_budget: Rc<CheckBudget>,
 }
 

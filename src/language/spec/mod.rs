@@ -3,7 +3,7 @@
 //! Every name in a loaded [`Workflow`] exists and every expression has its type. Whether its paths
 //! are sound is for `check` to say.
 
-mod allowance;
+mod budget;
 pub(crate) mod builtin;
 mod conflict;
 mod editor_schema;
@@ -17,6 +17,6 @@ mod overlay;
 pub(crate) use builtin::{Builtin, BuiltinKind};
 pub(crate) use conflict::MERGE_LABELS;
 pub(crate) use editor_schema::editor_schema;
-pub(crate) use files::{Files, Pinned, changed, normalize_path};
+pub(crate) use files::{Files, Pinned, changed_files, normalize_path};
 pub(crate) use loader::{Loaded, load};
 pub(crate) use model::*;

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::{Key, Kind, Node, Shape};
+use super::{Key, KeyKind, Node, Shape};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::shared::suggest::{nearest, one_of, suggestion};
 
@@ -78,8 +78,8 @@ fn check_keys(node: &mut Node, shape: &Shape, keys: &[Key], problems: &mut Vec<P
             prop.key.value = (*intended).to_owned();
         }
         let allowed = match keys.iter().find(|key| key.name == prop.key.value).map(|key| key.kind) {
-            Some(Kind::Flag) => &["true", "false"],
-            Some(Kind::OneOf(allowed)) => allowed,
+            Some(KeyKind::Flag) => &["true", "false"],
+            Some(KeyKind::OneOf(allowed)) => allowed,
             _ => return true,
         };
         if !allowed.contains(&prop.value.as_str()) {

@@ -23,13 +23,13 @@ pub(crate) struct Args {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Key {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: KeyKind,
     pub required: bool,
     pub doc: &'static str,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum KeyKind {
     Text,
     /// An expression of this type, or of any if that is empty.
     Expr(&'static str),
@@ -139,11 +139,11 @@ impl Args {
 }
 
 impl Key {
-    pub const fn optional(name: &'static str, kind: Kind, doc: &'static str) -> Self {
+    pub const fn optional(name: &'static str, kind: KeyKind, doc: &'static str) -> Self {
         Self { name, kind, required: false, doc }
     }
 
-    pub const fn required(name: &'static str, kind: Kind, doc: &'static str) -> Self {
+    pub const fn required(name: &'static str, kind: KeyKind, doc: &'static str) -> Self {
         Self { name, kind, required: true, doc }
     }
 }

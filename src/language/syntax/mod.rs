@@ -10,7 +10,7 @@ mod write;
 mod yaml;
 
 pub(crate) use conform::conform;
-pub(crate) use grammar::{Args, Group, Key, Kind, Layout, Operation, Shape};
+pub(crate) use grammar::{Args, Group, Key, KeyKind, Layout, Operation, Shape};
 pub(crate) use node::{Node, Prop};
 pub(crate) use write::{Comments, first_difference, write};
 

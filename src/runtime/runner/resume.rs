@@ -185,7 +185,7 @@ fn reloaded(run: &Run, setup: &Setup, pinned: &Checked, machine: &mut Machine) -
 }
 
 fn drift(setup: &Setup, pinned: &Checked, id: &str) -> Option<String> {
-    let changed = spec::changed(&pinned.files, &setup.started_in);
+    let changed = spec::changed_files(&pinned.files, &setup.started_in);
     (!changed.is_empty()).then(|| {
         format!(
             "Changed or gone since the run began: {}. The run keeps the spec that it started with. To use the new one: wf resume {id} --reload",

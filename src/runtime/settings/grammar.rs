@@ -1,17 +1,17 @@
 //! What a settings file may hold. A new setting is a shape here and a [`super::Key`].
 
-use crate::language::syntax::{Args, Group, Key, Kind, Layout, Shape};
+use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
 
 static AGENT: Shape = Shape::new("agent", "The agent for every role.").args(Args::one("an agent"));
 
 static ROLE: Shape = Shape::new("role", "Settings for one role.")
     .args(Args::one("a role's name"))
-    .keys(&[Key::required("agent", Kind::Text, "The agent that plays it.")]);
+    .keys(&[Key::required("agent", KeyKind::Text, "The agent that plays it.")]);
 
 static FALLBACK: Shape =
     Shape::new("fallback", "Who takes a role over on a usage limit or an outage.")
         .args(Args::one("a role's name"))
-        .keys(&[Key::required("agent", Kind::Text, "The agent that takes over.")]);
+        .keys(&[Key::required("agent", KeyKind::Text, "The agent that takes over.")]);
 
 static COST: Shape = Shape::new("max-cost", "A cap on a run's cost.").args(Args::one("US dollars"));
 

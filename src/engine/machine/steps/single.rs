@@ -76,7 +76,7 @@ pub(in crate::engine::machine) fn builtin(
     turn: &mut Turn,
 ) -> Progress {
     let operand = |operand: &Operand| match operand {
-        Operand::Fixed(value) => Ok(value.clone()),
+        Operand::Literal(value) => Ok(value.clone()),
         Operand::Expr(expr) => scope.eval(expr),
         Operand::Text(template) => scope.render(template).map(Value::from),
         Operand::Globs(globs) => globs

@@ -5,36 +5,36 @@ use crate::language::spec::grammar::{DOC, INTO, OUTPUT, PATTERNS, REQUIRED_INTO,
 
 steps! {
     Brief = "brief" -> () {
-        goal: Option<String> = (Kind::Template, "What the run is for."),
-        done: Option<String> = (Kind::Template, "What is finished."),
-        open: Option<String> = (Kind::Template, "What is left."),
-        clarifications: Option<String> = (Kind::Template, "What the person has added."),
-        user_constraints: Option<String> = (Kind::Template, "What the person has ruled out."),
-        decisions: Option<String> = (Kind::Template, "What has been settled."),
-        current_focus: Option<String> = (Kind::Template, "What is being worked on."),
-        append: Flag = (Kind::Flag, "Add a line to each field, rather than replace it."),
+        goal: Option<String> = (KeyKind::Template, "What the run is for."),
+        done: Option<String> = (KeyKind::Template, "What is finished."),
+        open: Option<String> = (KeyKind::Template, "What is left."),
+        clarifications: Option<String> = (KeyKind::Template, "What the person has added."),
+        user_constraints: Option<String> = (KeyKind::Template, "What the person has ruled out."),
+        decisions: Option<String> = (KeyKind::Template, "What has been settled."),
+        current_focus: Option<String> = (KeyKind::Template, "What is being worked on."),
+        append: Flag = (KeyKind::Flag, "Add a line to each field, rather than replace it."),
     } [WHEN, DOC];
 
-    Nonce = "nonce" -> String {} [REQUIRED_INTO, WHEN, DOC] outside_text: false;
+    Nonce = "nonce" -> String {} [REQUIRED_INTO, WHEN, DOC] is_untrusted: false;
 
-    Show = "show" (text: String = Kind::Template) -> () {} [WHEN, DOC];
+    Show = "show" (text: String = KeyKind::Template) -> () {} [WHEN, DOC];
 
-    Wait = "wait" (duration: String = Kind::Duration) -> () {} [WHEN, DOC];
+    Wait = "wait" (duration: String = KeyKind::Duration) -> () {} [WHEN, DOC];
 
-    ListFiles = "files" (globs: Vec<String> = Kind::Glob) -> Paths {
+    ListFiles = "files" (globs: Vec<String> = KeyKind::Glob) -> Paths {
         from: Option<Vec<String>> = (PATTERNS.kind, PATTERNS.doc),
         at: Option<String> = (TEXT, "Look in this snapshot, not on disk."),
     } [INTO, WHEN, DOC];
 
-    ReadFile = "read" (path: String = Kind::Path) -> FileContents {
+    ReadFile = "read" (path: String = KeyKind::Path) -> FileContents {
         at: Option<String> = (TEXT, "Read from this snapshot, not from disk."),
     } [OUTPUT, INTO, WHEN, DOC];
 
-    WriteFile = "write" (path: String = Kind::Path) -> () {
-        template: Option<String> = (Kind::TemplateFile, "The file that holds the text."),
-        text: Option<String> = (Kind::Template, "The text."),
+    WriteFile = "write" (path: String = KeyKind::Path) -> () {
+        template: Option<String> = (KeyKind::TemplateFile, "The file that holds the text."),
+        text: Option<String> = (KeyKind::Template, "The text."),
         mode: Option<WriteMode> = (WriteMode::KIND, "What becomes of text that is there."),
-    } [WHEN, DOC] changes: true, either: &["template", "text"];
+    } [WHEN, DOC] changes_tree: true, exactly_one_of: &["template", "text"];
 }
 
 words!(WriteMode { Replace = "replace", Append = "append", Create = "create" });

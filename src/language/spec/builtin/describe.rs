@@ -1,7 +1,7 @@
 //! How one description of a step becomes its grammar, its Rust arguments and its result's type.
 
 use crate::language::expr::{Type, Value};
-use crate::language::syntax::{Args, Key, Kind, Operation, Shape};
+use crate::language::syntax::{Args, Key, KeyKind, Operation, Shape};
 
 /// What the grammar and the checks know of a built-in step.
 #[derive(Debug)]
@@ -17,11 +17,11 @@ pub(crate) struct Description {
     /// Outcomes beside `done`.
     pub outcomes: &'static [&'static str],
     /// Whether it changes the work tree or the repository.
-    pub changes: bool,
+    pub changes_tree: bool,
     /// Whether its result may hold text that an agent chose, such as the name of a file.
-    pub outside_text: bool,
+    pub is_untrusted: bool,
     /// Keys of which exactly one is needed.
-    pub either: &'static [&'static str],
+    pub exactly_one_of: &'static [&'static str],
     /// Pairs in which the first key needs the second.
     pub needs: &'static [(&'static str, &'static str)],
 }
@@ -34,9 +34,9 @@ impl Description {
         keys: &[],
         result: || None,
         outcomes: &[],
-        changes: false,
-        outside_text: true,
-        either: &[],
+        changes_tree: false,
+        is_untrusted: true,
+        exactly_one_of: &[],
         needs: &[],
     };
 
@@ -56,7 +56,7 @@ impl Description {
 
 /// The arguments of one built-in step.
 pub(crate) trait Arguments {
-    type Output: Typed;
+    type Output: ResultType;
     const DESCRIPTION: Description;
 }
 
@@ -69,14 +69,14 @@ pub(super) trait Argument: Sized {
 }
 
 /// A Rust type that a step can give. `()` is the lack of a result, and has no type.
-pub(crate) trait Typed: Into<Value> {
+pub(crate) trait ResultType: Into<Value> {
     fn ty() -> Option<Type>;
 }
 
 /// The kind of a key, and its documentation.
-pub(super) type Meaning = (Kind, &'static str);
+pub(super) type KindAndDoc = (KeyKind, &'static str);
 
-pub(super) const fn key<T: Argument>(name: &'static str, (kind, doc): Meaning) -> Key {
+pub(super) const fn key<T: Argument>(name: &'static str, (kind, doc): KindAndDoc) -> Key {
     Key { name, kind, required: T::IS_REQUIRED, doc }
 }
 
@@ -90,7 +90,7 @@ macro_rules! steps {
     ($(
         $step:ident = $first:literal $(/ $second:literal)?
         $(($argument:ident: $argument_type:ty = $argument_kind:expr))? -> $output:ty
-        { $($field:ident $(as $key:literal)?: $type:ty = $meaning:expr),* $(,)? }
+        { $($field:ident $(as $key:literal)?: $type:ty = $kind_and_doc:expr),* $(,)? }
         $([$($shared:ident),*])? $($property:ident: $value:expr),*;
     )*) => {$(
         #[derive(Debug, Clone)]
@@ -105,7 +105,7 @@ macro_rules! steps {
                 label: concat!($first $(, "/", $second)?),
                 name: [$($second,)? $first][0],
                 $(argument: Some(key::<$argument_type>(stringify!($argument), ($argument_kind, ""))),)?
-                keys: &[$(key::<$type>([$($key,)? stringify!($field)][0], $meaning),)* $($($shared),*)?],
+                keys: &[$(key::<$type>([$($key,)? stringify!($field)][0], $kind_and_doc),)* $($($shared),*)?],
                 result: <$output>::ty,
                 $($property: $value,)*
                 ..Description::DEFAULT
@@ -138,7 +138,7 @@ macro_rules! records {
             $(pub $field: $type),*
         }
 
-        impl Typed for $record {
+        impl ResultType for $record {
             fn ty() -> Option<Type> {
                 Some(Type::record([$((stringify!($field), <$type>::ty()?)),*]))
             }
@@ -161,7 +161,7 @@ macro_rules! words {
         }
 
         impl $name {
-            const KIND: Kind = Kind::OneOf(&[$($word),*]);
+            const KIND: KeyKind = KeyKind::OneOf(&[$($word),*]);
         }
 
         impl Argument for $name {

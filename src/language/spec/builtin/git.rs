@@ -2,8 +2,8 @@
 
 use super::*;
 
-const PATHS: Meaning = (TEXTS, "Only files that match one of these globs.");
-const EXCEPT: Meaning = (TEXTS, "No file that matches one of these globs.");
+const PATHS: KindAndDoc = (TEXTS, "Only files that match one of these globs.");
+const EXCEPT: KindAndDoc = (TEXTS, "No file that matches one of these globs.");
 
 steps! {
     GitStatus = "git" / "status" -> StatusResult {};
@@ -13,60 +13,60 @@ steps! {
         undo: Option<Vec<String>> = (TEXTS, "Files that the snapshot has as they were in `since`."),
         since: Option<String> = (TEXT, "The snapshot that `undo` goes back to."),
         keep: Option<String> = (TEXT, "A regular expression for blocks that are not undone."),
-    } outside_text: false, needs: &[("undo", "since"), ("since", "undo"), ("keep", "undo")];
+    } is_untrusted: false, needs: &[("undo", "since"), ("since", "undo"), ("keep", "undo")];
 
     GitDiff = "git" / "diff" -> DiffResult {
         from: String = (TEXT, "The earlier snapshot."),
         to: Option<String> = (TEXT, "The later snapshot, by default the work tree."),
         paths: Option<Vec<String>> = PATHS,
         except: Option<Vec<String>> = EXCEPT,
-        save: Option<String> = (Kind::Path, "Where to write the patch."),
+        save: Option<String> = (KeyKind::Path, "Where to write the patch."),
     };
 
     GitRestore = "git" / "restore" -> RestoreResult {
         from: String = (TEXT, "The snapshot to go back to."),
         paths: Option<Vec<String>> = PATHS,
         except: Option<Vec<String>> = EXCEPT,
-    } changes: true;
+    } changes_tree: true;
 
     GitCommit = "git" / "commit" -> CommitResult {
-        message: String = (Kind::Template, "The commit message."),
+        message: String = (KeyKind::Template, "The commit message."),
         paths: Option<Vec<String>> = PATHS,
         except: Option<Vec<String>> = EXCEPT,
-    } outcomes: &[FAIL], changes: true, outside_text: false;
+    } outcomes: &[FAIL], changes_tree: true, is_untrusted: false;
 
-    GitFetch = "git" / "fetch" -> FetchResult { remote: Option<String> = REMOTE } changes: true;
+    GitFetch = "git" / "fetch" -> FetchResult { remote: Option<String> = REMOTE } changes_tree: true;
 
     GitWorktree = "git" / "worktree" -> WorktreeResult {
-        path: String = (Kind::Path, "The worktree's folder."),
-        branch: String = (Kind::Template, "The branch that it is on."),
+        path: String = (KeyKind::Path, "The worktree's folder."),
+        branch: String = (KeyKind::Template, "The branch that it is on."),
         from: String = (TEXT, "Where the branch starts, if it is new."),
         copy: Option<Vec<String>> =
             (TEXTS, "Globs of git-ignored files of which a new worktree needs its own copy."),
         remote: Option<String> = REMOTE,
-    } outcomes: &[FAIL], changes: true;
+    } outcomes: &[FAIL], changes_tree: true;
 
     GitRebase = "git" / "rebase" -> RebaseResult {
         onto: String = (TEXT, "The commit to go on from."),
-        mark: Flag = (Kind::Flag, "Leave a conflict marked in the files, uncommitted."),
-    } outcomes: &["conflict", FAIL], changes: true;
+        mark: Flag = (KeyKind::Flag, "Leave a conflict marked in the files, uncommitted."),
+    } outcomes: &["conflict", FAIL], changes_tree: true;
 
     GitPush = "git" / "push" -> PushResult {
-        rewrite: Flag = (Kind::Flag, "Replace commits that were once this branch's own."),
+        rewrite: Flag = (KeyKind::Flag, "Replace commits that were once this branch's own."),
         default_branch as "default-branch": Flag =
-            (Kind::Flag, "Allow it for the remote's default branch."),
+            (KeyKind::Flag, "Allow it for the remote's default branch."),
         remote: Option<String> = REMOTE,
-    } outcomes: &["diverged", FAIL], changes: true;
+    } outcomes: &["diverged", FAIL], changes_tree: true;
 
     GitCleanup = "git" / "cleanup" -> CleanupResult {
         remote_branch as "remote-branch": Option<bool> =
-            (Kind::Expr("bool"), "Delete the remote's branch too."),
+            (KeyKind::Expr("bool"), "Delete the remote's branch too."),
         remote: Option<String> = REMOTE,
-    } outcomes: &[FAIL], changes: true;
+    } outcomes: &[FAIL], changes_tree: true;
 
     GitFastForward = "git" / "fast-forward" -> FastForwardResult {
         remote: Option<String> = REMOTE,
-    } outcomes: &[FAIL], changes: true;
+    } outcomes: &[FAIL], changes_tree: true;
 }
 
 records! {

@@ -11,20 +11,20 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::basic::*;
 use self::describe::*;
-pub(crate) use self::describe::{Arguments, Typed};
+pub(crate) use self::describe::{Arguments, ResultType};
 pub(crate) use self::git::*;
 pub(crate) use self::pr::*;
 pub(crate) use self::values::{Flag, Paths};
 use super::FAIL;
 use crate::language::expr::{Type, Value};
-use crate::language::syntax::{Kind, Operation};
+use crate::language::syntax::{KeyKind, Operation};
 
 /// Holds the step's label, beside its operands, when it is stored.
 pub(crate) const LABEL_FIELD: &str = "step";
 
-const TEXT: Kind = Kind::Expr("string");
-const TEXTS: Kind = Kind::Expr("list<string>");
-const REMOTE: Meaning = (Kind::Template, "The remote, by default the only one or `origin`.");
+const TEXT: KeyKind = KeyKind::Expr("string");
+const TEXTS: KeyKind = KeyKind::Expr("list<string>");
+const REMOTE: KindAndDoc = (KeyKind::Template, "The remote, by default the only one or `origin`.");
 
 macro_rules! builtins {
     ($($($operations:ident:)? [$($step:ident),*]),*) => {
@@ -120,12 +120,12 @@ impl From<Builtin> for Value {
 mod tests {
     use super::*;
 
-    fn sample(kind: Kind) -> Value {
+    fn sample(kind: KeyKind) -> Value {
         match kind {
-            Kind::Glob | TEXTS => vec!["a"].into(),
-            Kind::Expr("int") => 1i64.into(),
-            Kind::Flag | Kind::Expr("bool") => true.into(),
-            Kind::OneOf(words) => words[0].into(),
+            KeyKind::Glob | TEXTS => vec!["a"].into(),
+            KeyKind::Expr("int") => 1i64.into(),
+            KeyKind::Flag | KeyKind::Expr("bool") => true.into(),
+            KeyKind::OneOf(words) => words[0].into(),
             _ => "a".into(),
         }
     }

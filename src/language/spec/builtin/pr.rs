@@ -2,10 +2,10 @@
 
 use super::*;
 
-const NUMBER: Meaning = (Kind::Expr("int"), "The pull request's number.");
-const TITLE: Meaning = (Kind::Template, "The title.");
-const BODY: Meaning = (Kind::Template, "The description.");
-const TEMPLATE: Meaning = (Kind::TemplateFile, "The file that holds the description.");
+const NUMBER: KindAndDoc = (KeyKind::Expr("int"), "The pull request's number.");
+const TITLE: KindAndDoc = (KeyKind::Template, "The title.");
+const BODY: KindAndDoc = (KeyKind::Template, "The description.");
+const TEMPLATE: KindAndDoc = (KeyKind::TemplateFile, "The file that holds the description.");
 
 steps! {
     PrOpen = "pr" / "open" -> OpenResult {
@@ -13,9 +13,9 @@ steps! {
         body: Option<String> = BODY,
         template: Option<String> = TEMPLATE,
         base: Option<String> =
-            (Kind::Template, "The branch to merge into, by default the remote's default."),
+            (KeyKind::Template, "The branch to merge into, by default the remote's default."),
         remote: Option<String> = REMOTE,
-    } outcomes: &[FAIL], changes: true, either: &["template", "body"];
+    } outcomes: &[FAIL], changes_tree: true, exactly_one_of: &["template", "body"];
 
     PrFind = "pr" / "find" -> FindResult {
         remote: Option<String> = REMOTE,
@@ -27,7 +27,7 @@ steps! {
         body: Option<String> = BODY,
         template: Option<String> = TEMPLATE,
         remote: Option<String> = REMOTE,
-    } changes: true;
+    } changes_tree: true;
 
     PrStatus = "pr" / "status" -> PullResult {
         number: i64 = NUMBER,
@@ -37,27 +37,27 @@ steps! {
     PrWait = "pr" / "wait" -> PullResult {
         number: i64 = NUMBER,
         until: Option<Until> = (Until::KIND, "Whether being ready to merge ends the wait."),
-        poll: Option<String> = (Kind::Duration, "The first pause between two looks."),
-        grace: Option<String> = (Kind::Duration, "How long the first check may take to appear."),
-        limit: Option<String> = (Kind::Duration, "After this long the outcome is `stalled`."),
+        poll: Option<String> = (KeyKind::Duration, "The first pause between two looks."),
+        grace: Option<String> = (KeyKind::Duration, "How long the first check may take to appear."),
+        limit: Option<String> = (KeyKind::Duration, "After this long the outcome is `stalled`."),
         remote: Option<String> = REMOTE,
     } outcomes: &["merged", "closed", "failed", "changes", "conflict", "behind", "stalled"];
 
     PrAutoMerge = "pr" / "auto-merge" -> () {
         number: i64 = NUMBER,
-        enable: Option<bool> = (Kind::Expr("bool"), "False turns it off."),
+        enable: Option<bool> = (KeyKind::Expr("bool"), "False turns it off."),
         remote: Option<String> = REMOTE,
-    } outcomes: &[FAIL], changes: true;
+    } outcomes: &[FAIL], changes_tree: true;
 
     PrMerge = "pr" / "merge" -> () {
         number: i64 = NUMBER,
         remote: Option<String> = REMOTE,
-    } outcomes: &[FAIL], changes: true;
+    } outcomes: &[FAIL], changes_tree: true;
 
     PrClose = "pr" / "close" -> () {
         number: i64 = NUMBER,
         remote: Option<String> = REMOTE,
-    } outcomes: &["merged"], changes: true;
+    } outcomes: &["merged"], changes_tree: true;
 }
 
 words!(Until { Ready = "ready", Finished = "finished" });

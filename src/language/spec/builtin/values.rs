@@ -1,6 +1,6 @@
 //! The plain Rust types that arguments and results are made of.
 
-use super::describe::{Argument, Typed};
+use super::describe::{Argument, ResultType};
 use crate::language::expr::{Type, Value};
 
 /// Files, by their paths in the work tree.
@@ -13,7 +13,7 @@ pub(crate) struct Flag(pub bool);
 
 macro_rules! scalars {
     ($($rust:ty: $ty:expr, $read:expr;)*) => {$(
-        impl Typed for $rust {
+        impl ResultType for $rust {
             fn ty() -> Option<Type> {
                 Some($ty)
             }
@@ -71,19 +71,19 @@ impl<T: Argument> Argument for Option<T> {
     }
 }
 
-impl Typed for () {
+impl ResultType for () {
     fn ty() -> Option<Type> {
         None
     }
 }
 
-impl<T: Typed> Typed for Vec<T> {
+impl<T: ResultType> ResultType for Vec<T> {
     fn ty() -> Option<Type> {
         T::ty().map(Type::list)
     }
 }
 
-impl Typed for Paths {
+impl ResultType for Paths {
     fn ty() -> Option<Type> {
         Some(Type::list(Type::Path))
     }

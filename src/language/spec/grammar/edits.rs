@@ -1,9 +1,9 @@
 //! What only a file with `extends` may hold.
 
 use super::{GIVEN, GIVES, HIDES, HIDES_FILES, NAME, ROUTE, ROW, STEPS, WRITES, steps};
-use crate::language::syntax::{Args, Group, Key, Kind, Layout, Shape};
+use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
 
-const DOC: Key = Key::optional("doc", Kind::Text, "Why the fork does this.");
+const DOC: Key = Key::optional("doc", KeyKind::Text, "Why the fork does this.");
 const ANCHOR: Args = Args::at_least(1, "the start of a line of the base, such as `check \"NAME\"`");
 
 pub(super) static EDITS: [&Shape; 5] = [&EDIT, &DROP, &REPLACE, &BEFORE, &AFTER];
@@ -46,13 +46,13 @@ static UNSET: Shape =
 static DROP: Shape =
     Shape::new("drop", "Removes an inherited line.").args(ANCHOR).keys(&[DOC]).open();
 
-const fn beside(name: &'static str, doc: &'static str) -> Shape {
+const fn insertion(name: &'static str, doc: &'static str) -> Shape {
     Shape::new(name, doc).args(ANCHOR).keys(&[DOC]).open().groups(&CONTENT)
 }
 
-static REPLACE: Shape = beside("replace", "Puts these in the place of an inherited line.");
-static BEFORE: Shape = beside("before", "Puts these before an inherited line.");
-static AFTER: Shape = beside("after", "Puts these after an inherited line.");
+static REPLACE: Shape = insertion("replace", "Puts these in the place of an inherited line.");
+static BEFORE: Shape = insertion("before", "Puts these before an inherited line.");
+static AFTER: Shape = insertion("after", "Puts these after an inherited line.");
 
 static APPEND: Shape = Shape::new("append", "Adds these at the end of what is edited.")
     .args(Args::at_least(0, "values"))
@@ -65,4 +65,4 @@ static PREPEND: Shape = Shape::new("prepend", "Adds these at the start of what i
 
 pub(super) static WAIVE: Shape = Shape::new("waive", "Drops an inherited requirement.")
     .args(NAME)
-    .keys(&[Key::required("reason", Kind::Text, "Why this fork can do without it."), DOC]);
+    .keys(&[Key::required("reason", KeyKind::Text, "Why this fork can do without it."), DOC]);

@@ -5,28 +5,30 @@ mod steps;
 
 pub(crate) use steps::STEPS;
 
-use crate::language::syntax::{Args, Group, Key, Kind, Layout, Shape};
+use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
 
-pub(super) const DOC: Key = Key::optional("doc", Kind::Text, "What this is for.");
-pub(super) const WHEN: Key = Key::optional("when", Kind::Expr("bool"), "Skipped if this is false.");
+pub(super) const DOC: Key = Key::optional("doc", KeyKind::Text, "What this is for.");
+pub(super) const WHEN: Key =
+    Key::optional("when", KeyKind::Expr("bool"), "Skipped if this is false.");
 pub(super) const INTO: Key =
-    Key::optional("into", Kind::Text, "The variable that takes the result.");
+    Key::optional("into", KeyKind::Text, "The variable that takes the result.");
 pub(super) const OUTPUT: Key =
-    Key::optional("output", Kind::Text, "The type of the JSON that is expected.");
+    Key::optional("output", KeyKind::Text, "The type of the JSON that is expected.");
 pub(super) const REQUIRED_INTO: Key = Key { required: true, ..INTO };
 const NAME: Args = Args::one("a name");
 const TYPE: Key =
-    Key::required("type", Kind::Text, "A type, such as `string`, `list<path>` or `int?`.");
-const DEFAULT: Key = Key::optional("default", Kind::Data, "The first value, read as `--set` is.");
+    Key::required("type", KeyKind::Text, "A type, such as `string`, `list<path>` or `int?`.");
+const DEFAULT: Key =
+    Key::optional("default", KeyKind::Data, "The first value, read as `--set` is.");
 const PER: Key =
-    Key::optional("per", Kind::Expr(""), "Each value of this expression has its own count.");
+    Key::optional("per", KeyKind::Expr(""), "Each value of this expression has its own count.");
 const TIMEOUT: Key =
-    Key::optional("timeout", Kind::Duration, "How long one call may take, such as `10m`.");
+    Key::optional("timeout", KeyKind::Duration, "How long one call may take, such as `10m`.");
 pub(super) const PATTERNS: Key =
-    Key::optional("from", Kind::Expr("list<string>"), "An expression that gives more patterns.");
+    Key::optional("from", KeyKind::Expr("list<string>"), "An expression that gives more patterns.");
 const MORE_PROMPT: Key =
-    Key::optional("prompt", Kind::TemplateFile, "The file that holds more of the prompt.");
-const MORE_TEXT: Key = Key::optional("text", Kind::Template, "More of the prompt.");
+    Key::optional("prompt", KeyKind::TemplateFile, "The file that holds more of the prompt.");
+const MORE_TEXT: Key = Key::optional("text", KeyKind::Template, "More of the prompt.");
 
 pub(crate) static FILE: Shape = Shape::new("workflow", "A workflow.").groups(&[
     Group::new("workflow", Layout::Header, &[&HEADER]),
@@ -44,27 +46,27 @@ pub(crate) static FILE: Shape = Shape::new("workflow", "A workflow.").groups(&[
 ]);
 
 static HEADER: Shape = Shape::new("workflow", "The workflow's name.").args(NAME).keys(&[
-    Key::required("format", Kind::Count, "The version of the language, which is 1."),
-    Key::optional("start", Kind::Text, "The first state."),
+    Key::required("format", KeyKind::Count, "The version of the language, which is 1."),
+    Key::optional("start", KeyKind::Text, "The first state."),
     Key::optional(
         "extends",
-        Kind::Text,
+        KeyKind::Text,
         "The workflow that this one changes: a file, or `builtin:NAME`.",
     ),
     Key::optional(
         "phase",
-        Kind::Text,
+        KeyKind::Text,
         "The variable whose value tells the person where the run stands.",
     ),
-    Key::optional("goal", Kind::Expr("string"), "The first `goal` of the Mission Brief."),
+    Key::optional("goal", KeyKind::Expr("string"), "The first `goal` of the Mission Brief."),
     Key::optional(
         "base",
-        Kind::Expr("string"),
+        KeyKind::Expr("string"),
         "The revision at which the run's workspace starts.",
     ),
     Key::optional(
         "mirror",
-        Kind::Expr("list<string>"),
+        KeyKind::Expr("list<string>"),
         "Globs of the files that `write` steps also write to the person's checkout.",
     ),
     DOC,
@@ -77,7 +79,7 @@ static VAR: Shape =
     Shape::new("var", "A value that `set` changes.").args(NAME).keys(&[TYPE, DEFAULT, DOC]);
 
 static LET: Shape = Shape::new("let", "A value that is computed when read.").args(NAME).keys(&[
-    Key::required("value", Kind::Expr(""), "The expression."),
+    Key::required("value", KeyKind::Expr(""), "The expression."),
     Key { required: false, ..TYPE },
     DOC,
 ]);
@@ -87,8 +89,8 @@ static ENUM: Shape = Shape::new("enum", "A type with these values.")
     .keys(&[DOC]);
 
 static NAMED_TYPE: Shape = Shape::new("type", "A named type.").args(NAME).keys(&[
-    Key::optional("schema", Kind::Text, "A JSON Schema file, with an optional `#/pointer`."),
-    Key::optional("is", Kind::Text, "The type that this name stands for."),
+    Key::optional("schema", KeyKind::Text, "A JSON Schema file, with an optional `#/pointer`."),
+    Key::optional("is", KeyKind::Text, "The type that this name stands for."),
     DOC,
 ]);
 
@@ -97,22 +99,30 @@ static ROLE: Shape = Shape::new("role", "A part that an agent plays.")
     .keys(&[
         Key::optional(
             "prompt",
-            Kind::TemplateFile,
+            KeyKind::TemplateFile,
             "Standing instructions, for the system prompt.",
         ),
-        Key::optional("like", Kind::Text, "In a fork, the role that this one starts as a copy of."),
+        Key::optional(
+            "like",
+            KeyKind::Text,
+            "In a fork, the role that this one starts as a copy of.",
+        ),
         TIMEOUT,
         Key::optional(
             "idle",
-            Kind::Duration,
+            KeyKind::Duration,
             "How long the agent may print nothing before that is a `timeout`.",
         ),
         Key::optional(
             "retries",
-            Kind::Count,
+            KeyKind::Count,
             "Further tries after `error` or `timeout`, while the tree is unchanged.",
         ),
-        Key::optional("repairs", Kind::Count, "How often invalid output goes back to the agent."),
+        Key::optional(
+            "repairs",
+            KeyKind::Count,
+            "How often invalid output goes back to the agent.",
+        ),
         DOC,
     ])
     .groups(&[
@@ -158,21 +168,33 @@ static ROW: Shape =
 static REQUIRE: Shape = Shape::new("require", "A rule about paths.").args(NAME).keys(&[
     Key::optional(
         "from",
-        Kind::Text,
+        KeyKind::Text,
         "Where the paths start: a state, `a|b`, or steps such as `agent/author`.",
     ),
-    Key::required("to", Kind::Text, "Where the paths end."),
-    Key::required("through", Kind::Text, "What they must pass, with an optional `:OUTCOME`."),
-    Key::optional("when", Kind::Expr("bool"), "Paths on which this is false at `to` are exempt."),
+    Key::required("to", KeyKind::Text, "Where the paths end."),
+    Key::required("through", KeyKind::Text, "What they must pass, with an optional `:OUTCOME`."),
+    Key::optional(
+        "when",
+        KeyKind::Expr("bool"),
+        "Paths on which this is false at `to` are exempt.",
+    ),
     DOC,
 ]);
 
 static STATE: Shape = Shape::new("state", "Steps, and the routes that their outcome takes.")
     .args(NAME)
     .keys(&[
-        Key::optional("before", Kind::Text, "In a fork, the state whose ways in lead here first."),
-        Key::optional("after", Kind::Text, "In a fork, the `STATE[:OUTCOME]` that leads here."),
-        Key::optional("group", Kind::Text, "A heading in the docs, for the states from here on."),
+        Key::optional(
+            "before",
+            KeyKind::Text,
+            "In a fork, the state whose ways in lead here first.",
+        ),
+        Key::optional("after", KeyKind::Text, "In a fork, the `STATE[:OUTCOME]` that leads here."),
+        Key::optional(
+            "group",
+            KeyKind::Text,
+            "A heading in the docs, for the states from here on.",
+        ),
         DOC,
     ])
     .groups(&[
@@ -183,13 +205,13 @@ static STATE: Shape = Shape::new("state", "Steps, and the routes that their outc
 static ROUTE: Shape = Shape::new("on", "The outcomes that this route takes.")
     .args(Args::at_least(1, "an outcome"))
     .keys(&[
-        Key::required("goto", Kind::Text, "The next state."),
-        Key::optional("when", Kind::Expr("bool"), "The route matches only if this is true."),
-        Key::optional("max", Kind::Count, "The route matches this many times."),
+        Key::required("goto", KeyKind::Text, "The next state."),
+        Key::optional("when", KeyKind::Expr("bool"), "The route matches only if this is true."),
+        Key::optional("max", KeyKind::Count, "The route matches this many times."),
         PER,
         Key::optional(
             "resume",
-            Kind::Flag,
+            KeyKind::Flag,
             "An `each` in the next state runs only its unfinished items.",
         ),
         DOC,

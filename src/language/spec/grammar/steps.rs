@@ -1,23 +1,23 @@
 use super::{DOC, INTO, NAME, OUTPUT, PER, TIMEOUT, WHEN};
 use crate::language::spec::builtin::*;
-use crate::language::syntax::{Args, Group, Key, Kind, Layout, Shape};
+use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
 
-const MESSAGE: Key = Key::optional("message", Kind::Template, "What to tell the reader.");
+const MESSAGE: Key = Key::optional("message", KeyKind::Template, "What to tell the reader.");
 const EXPECT: Key = Key::optional(
     "expect",
-    Kind::OneOf(&["success", "fail", "any"]),
+    KeyKind::OneOf(&["success", "fail", "any"]),
     "Which exit codes count as `done`.",
 );
-const STDIN: Key = Key::optional("stdin", Kind::Template, "The command's standard input.");
+const STDIN: Key = Key::optional("stdin", KeyKind::Template, "The command's standard input.");
 const AT: Key = Key::optional(
     "at",
-    Kind::Expr("string"),
+    KeyKind::Expr("string"),
     "The snapshot that the work tree is for this command.",
 );
 const TRUST: Key =
-    Key::optional("trust", Kind::Text, "Why a command that came from an agent may run.");
+    Key::optional("trust", KeyKind::Text, "Why a command that came from an agent may run.");
 const UNCONFINED: Key =
-    Key::optional("unconfined", Kind::Text, "Why this step must run without confinement.");
+    Key::optional("unconfined", KeyKind::Text, "Why this step must run without confinement.");
 
 pub(crate) static STEPS: [&Shape; 19] = [
     &AGENT, &RUN, &SH, &GATE, &ASK, &EACH, &CONVERGE, &CALL, &END, &SET, &BRIEF, &WAIT, &NONCE,
@@ -27,19 +27,19 @@ pub(crate) static STEPS: [&Shape; 19] = [
 static AGENT: Shape = Shape::new("agent", "Has an agent play this role.")
     .args(Args::optional("a role"))
     .keys(&[
-        Key::optional("role", Kind::Expr(""), "An expression whose enum value names the role."),
-        Key::optional("prompt", Kind::TemplateFile, "The file that holds the task."),
-        Key::optional("text", Kind::Template, "The task."),
+        Key::optional("role", KeyKind::Expr(""), "An expression whose enum value names the role."),
+        Key::optional("prompt", KeyKind::TemplateFile, "The file that holds the task."),
+        Key::optional("text", KeyKind::Template, "The task."),
         OUTPUT,
         Key::optional(
             "fallback",
-            Kind::Text,
+            KeyKind::Text,
             "The role that takes over when the retries are used up.",
         ),
-        Key::optional("session", Kind::Text, "The variable that takes the conversation."),
+        Key::optional("session", KeyKind::Text, "The variable that takes the conversation."),
         Key::optional(
             "continues",
-            Kind::Expr("{id: string, resumable: bool}?"),
+            KeyKind::Expr("{id: string, resumable: bool}?"),
             "A conversation to go on with.",
         ),
         UNCONFINED,
@@ -57,7 +57,7 @@ static RUN: Shape = Shape::new("run", "Runs a program with these arguments.")
 static SH: Shape = Shape::new("sh", "Runs a shell script, which is never a template.")
     .args(Args::optional("a script"))
     .keys(&[
-        Key::optional("eval", Kind::Expr("string"), "An expression that gives the script."),
+        Key::optional("eval", KeyKind::Expr("string"), "An expression that gives the script."),
         EXPECT,
         STDIN,
         OUTPUT,
@@ -81,7 +81,7 @@ static GATE: Shape = Shape::new("gate", "Runs every check, and fails if any does
 pub(super) static CHECK: Shape = Shape::new("check", "What must hold.")
     .args(NAME)
     .keys(&[
-        Key::optional("that", Kind::Expr("bool"), "The condition, read after the steps."),
+        Key::optional("that", KeyKind::Expr("bool"), "The condition, read after the steps."),
         MESSAGE,
         WHEN,
         DOC,
@@ -93,10 +93,10 @@ static ASK: Shape = Shape::new("ask", "Asks the person this question.")
     .keys(&[
         Key::optional(
             "about",
-            Kind::Template,
+            KeyKind::Template,
             "Names what is shown, such as a revision and its digest.",
         ),
-        Key::optional("details", Kind::TemplateFile, "What to show with the question."),
+        Key::optional("details", KeyKind::TemplateFile, "What to show with the question."),
         INTO,
         WHEN,
         DOC,
@@ -105,15 +105,15 @@ static ASK: Shape = Shape::new("ask", "Asks the person this question.")
 
 pub(super) static CHOICE: Shape =
     Shape::new("choice", "An answer, which becomes the outcome.").args(NAME).keys(&[
-        Key::optional("needs-text", Kind::Flag, "The person must say more than the choice."),
+        Key::optional("needs-text", KeyKind::Flag, "The person must say more than the choice."),
         DOC,
     ]);
 
 static EACH: Shape = Shape::new("each", "Runs steps for every item, under this name.")
     .args(NAME)
     .keys(&[
-        Key::required("in", Kind::Expr(""), "The list."),
-        Key::optional("parallel", Kind::Count, "How many items run at once."),
+        Key::required("in", KeyKind::Expr(""), "The list."),
+        Key::optional("parallel", KeyKind::Count, "How many items run at once."),
         INTO,
         WHEN,
         DOC,
@@ -122,8 +122,8 @@ static EACH: Shape = Shape::new("each", "Runs steps for every item, under this n
 
 static CONVERGE: Shape =
     Shape::new("converge", "Says whether a measure is still shrinking.").keys(&[
-        Key::required("measure", Kind::Expr("int"), "What should reach 0."),
-        Key::required("max", Kind::Count, "How often to answer `continue`."),
+        Key::required("measure", KeyKind::Expr("int"), "What should reach 0."),
+        Key::required("max", KeyKind::Count, "How often to answer `continue`."),
         PER,
         WHEN,
         DOC,
@@ -136,21 +136,21 @@ static CALL: Shape = Shape::new("call", "Runs the workflow in this file.")
 
 pub(super) static WITH: Shape = Shape::new("with", "An input of the callee.")
     .args(NAME)
-    .keys(&[Key::required("value", Kind::Expr(""), "The input's value."), DOC]);
+    .keys(&[Key::required("value", KeyKind::Expr(""), "The input's value."), DOC]);
 
 static END: Shape = Shape::new("end", "Ends the workflow in `success` or `failure`.")
     .args(Args::one("`success` or `failure`"))
     .keys(&[
         MESSAGE,
-        Key::optional("value", Kind::Expr(""), "What a caller receives."),
-        Key::optional("outcome", Kind::Text, "The outcome that a caller sees."),
+        Key::optional("value", KeyKind::Expr(""), "What a caller receives."),
+        Key::optional("outcome", KeyKind::Text, "The outcome that a caller sees."),
         WHEN,
         DOC,
     ]);
 
 pub(super) static SET: Shape = Shape::new("set", "Changes this variable.")
     .args(Args::one("a variable"))
-    .keys(&[Key::required("to", Kind::Expr(""), "The new value."), WHEN, DOC]);
+    .keys(&[Key::required("to", KeyKind::Expr(""), "The new value."), WHEN, DOC]);
 
 static BRIEF: Shape = Brief::DESCRIPTION.shape(Args::NONE, "Updates the Mission Brief.");
 static WAIT: Shape = Wait::DESCRIPTION.shape(Args::one("a duration"), "Waits this long.");

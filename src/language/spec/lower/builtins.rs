@@ -1,8 +1,8 @@
 use super::Lower;
-use super::types::fixed;
+use super::types::known_type;
 use crate::language::diagnostic::{Code, Problem, Text};
 use crate::language::spec::{BuiltinKind, BuiltinStep, Operand};
-use crate::language::syntax::{Key, Kind, Node};
+use crate::language::syntax::{Key, KeyKind, Node};
 
 pub(super) fn find(node: &Node) -> Option<BuiltinKind> {
     BuiltinKind::find(node.kind())
@@ -15,9 +15,9 @@ impl Lower<'_, '_> {
         let builtin = kind.description();
         let mut operands = Vec::new();
         match builtin.argument {
-            Some(Key { name, kind: Kind::Glob, .. }) => {
+            Some(Key { name, kind: KeyKind::Glob, .. }) => {
                 self.check_has_patterns(node);
-                let globs = node.args.iter().map(|arg| self.template(arg, Kind::Glob));
+                let globs = node.args.iter().map(|arg| self.template(arg, KeyKind::Glob));
                 operands.push((name, Operand::Globs(globs.collect())));
             }
             Some(key) => {
@@ -29,10 +29,14 @@ impl Lower<'_, '_> {
             let text = node.prop(key.name);
             operands.extend(text.map(|text| (key.name, self.operand(text, key.kind))));
         }
-        if !builtin.either.is_empty() {
-            self.check_either(
+        if !builtin.exactly_one_of.is_empty() {
+            self.check_exactly_one(
                 node,
-                &builtin.either.iter().map(|key| (*key, node.prop(key))).collect::<Vec<_>>(),
+                &builtin
+                    .exactly_one_of
+                    .iter()
+                    .map(|key| (*key, node.prop(key)))
+                    .collect::<Vec<_>>(),
             );
         }
         for (key, needed) in builtin.needs {
@@ -48,15 +52,17 @@ impl Lower<'_, '_> {
         Some(BuiltinStep { kind, operands, output: self.output(node) })
     }
 
-    fn operand(&mut self, text: &Text, kind: Kind) -> Operand {
+    fn operand(&mut self, text: &Text, kind: KeyKind) -> Operand {
         match kind {
-            Kind::Expr(ty) => Operand::Expr(self.expr(text, Some(&fixed(ty)))),
-            Kind::Template | Kind::TemplateFile | Kind::Path | Kind::Glob | Kind::Duration => {
-                Operand::Text(self.template(text, kind))
-            }
-            Kind::Flag => Operand::Fixed((text.as_str() == "true").into()),
-            Kind::Text | Kind::Data | Kind::Count | Kind::OneOf(_) => {
-                Operand::Fixed(text.as_str().into())
+            KeyKind::Expr(ty) => Operand::Expr(self.expr(text, Some(&known_type(ty)))),
+            KeyKind::Template
+            | KeyKind::TemplateFile
+            | KeyKind::Path
+            | KeyKind::Glob
+            | KeyKind::Duration => Operand::Text(self.template(text, kind)),
+            KeyKind::Flag => Operand::Literal((text.as_str() == "true").into()),
+            KeyKind::Text | KeyKind::Data | KeyKind::Count | KeyKind::OneOf(_) => {
+                Operand::Literal(text.as_str().into())
             }
         }
     }

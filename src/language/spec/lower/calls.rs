@@ -4,7 +4,7 @@ use super::{Lower, name_of, spanned};
 use crate::language::diagnostic::{Code, Problem};
 use crate::language::expr::Type;
 use crate::language::spec::{Call, End, Workflow};
-use crate::language::syntax::{Kind, Node};
+use crate::language::syntax::{KeyKind, Node};
 
 impl Lower<'_, '_> {
     pub(super) fn call(&mut self, node: &Node) -> Option<Call> {
@@ -60,7 +60,7 @@ impl Lower<'_, '_> {
             node.prop("outcome").map(spanned).inspect(|name| self.check_own_outcome(name));
         Some(End {
             success: verdict.as_str() == "success",
-            message: self.template_at(node, "message", Kind::Template),
+            message: self.template_at(node, "message", KeyKind::Template),
             value: self.expr_at(node, "value", None),
             outcome: outcome.map(|name| name.value),
         })

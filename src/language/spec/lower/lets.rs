@@ -9,7 +9,7 @@ use crate::language::spec::Let;
 use crate::language::syntax::Node;
 
 /// How many `let`s one may go through.
-pub(super) const MOST_CHAIN: usize = 32;
+pub(super) const MAX_CHAIN: usize = 32;
 
 /// The scope for learning who reads whom: every value exists, and no name is ever suggested.
 struct Untyped;
@@ -47,7 +47,7 @@ impl Lower<'_, '_> {
         // No `let` has its type yet, so this pass only learns who reads whom.
         let reads = |value| Expr::reads_of(value, &Untyped);
         let uses = nodes.iter().map(|(node, value)| (name_of(node).value, reads(value))).collect();
-        for index in dependency_order(&uses, "let", MOST_CHAIN, &mut self.loader.problems) {
+        for index in dependency_order(&uses, "let", MAX_CHAIN, &mut self.loader.problems) {
             let (node, text) = nodes[index];
             let stated = node.prop("type").map(|_| self.type_at(node, "type"));
             let value = self.expr(text, stated.as_ref());
@@ -73,11 +73,11 @@ impl Lower<'_, '_> {
 }
 
 /// The indices of the declarations, each after those that it uses. One that uses itself, or goes
-/// through more than `most` others, is reported and left out.
+/// through more than `max` others, is reported and left out.
 pub(super) fn dependency_order(
     uses: &IndexMap<String, Vec<Spanned<String>>>,
     kind: &str,
-    most: usize,
+    max: usize,
     problems: &mut Vec<Problem>,
 ) -> Vec<usize> {
     let mut order = Vec::new();
@@ -98,7 +98,7 @@ pub(super) fn dependency_order(
                     path.push((index, next + 1, depth));
                     continue;
                 }
-                Some((_, Some(inner))) if inner < most => {
+                Some((_, Some(inner))) if inner < max => {
                     path.push((index, next + 1, depth.max(inner + 1)));
                     continue;
                 }
@@ -109,7 +109,7 @@ pub(super) fn dependency_order(
                 Some((_, Some(_))) => Problem::new(
                     Code::Limit,
                     used.span,
-                    format!("this goes through more than {most} `{kind}`s"),
+                    format!("this goes through more than {max} `{kind}`s"),
                 ),
                 Some(_) => Problem::new(
                     Code::Recursion,

@@ -3,18 +3,18 @@
 
 mod builtins;
 mod calls;
-mod leaves;
 mod lets;
 mod names;
+mod programs;
 mod requirements;
 mod results;
 mod roles;
 mod states;
 mod steps;
 mod tables;
-mod tasks;
 mod types;
 mod values;
+mod variables;
 
 use indexmap::IndexMap;
 
@@ -27,7 +27,7 @@ use crate::language::syntax::Node;
 
 const FORMAT: &str = "1";
 /// How many declarations may share a namespace.
-const MOST_NAMES: usize = 2000;
+const MAX_NAMES: usize = 2000;
 
 struct Lower<'a, 'f> {
     loader: &'a mut Loader<'f>,
@@ -45,8 +45,8 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
     let requirements = lower.declarations(document, &["require"]);
     let states = lower.declarations(document, &["state"]);
     for names in [&values, &types, &tables, &roles, &requirements, &states] {
-        if let Some((_, extra)) = names.get_index(MOST_NAMES) {
-            let message = format!("there are more than {MOST_NAMES} declarations like this one");
+        if let Some((_, extra)) = names.get_index(MAX_NAMES) {
+            let message = format!("there are more than {MAX_NAMES} declarations like this one");
             lower.report(
                 Problem::new(Code::Limit, extra.span(), message)
                     .help("move a part into a workflow of its own, and `call` it"),
@@ -69,7 +69,7 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
         .map_or_else(|| Spanned::new(String::new(), header.span()), |name| lower.state_name(name));
     let goal = lower.expr_at(header, "goal", Some(&Type::String));
     let base = lower.expr_at(header, "base", Some(&Type::String));
-    let mirror = lower.expr_at(header, "mirror", Some(&types::fixed("list<string>")));
+    let mirror = lower.expr_at(header, "mirror", Some(&types::known_type("list<string>")));
     if let Some(name) = header.prop("phase").map(spanned) {
         if !lower.names.vars.contains_key(&name.value) {
             lower.report(lower.unknown_variable(&name));

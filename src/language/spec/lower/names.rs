@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use crate::language::diagnostic::Span;
 use crate::language::expr::{Scope, Signature, Type};
-use crate::language::spec::allowance::CheckBudget;
+use crate::language::spec::budget::CheckBudget;
 use crate::language::spec::{Namespace, Workflow};
 
 /// The workflow as far as it has been lowered, and the names that are still to come.

@@ -8,7 +8,7 @@ use crate::language::spec::{
 };
 use crate::language::syntax::Node;
 
-const MOST_PLACES: usize = 2000;
+const MAX_PLACES: usize = 2000;
 
 impl Lower<'_, '_> {
     pub(super) fn requirement(&mut self, node: &Node) -> Requirement {
@@ -65,17 +65,17 @@ impl Lower<'_, '_> {
             .requirements
             .iter()
             .flat_map(|rule| rule.from.iter().chain(&rule.to).chain(&rule.through));
-        if let Some(extra) = places.clone().nth(MOST_PLACES) {
-            let message = format!("the requirements name more than {MOST_PLACES} places in all");
+        if let Some(extra) = places.clone().nth(MAX_PLACES) {
+            let message = format!("the requirements name more than {MAX_PLACES} places in all");
             return self.report(Problem::new(Code::Limit, extra.span, message));
         }
         let all = workflow.with_callees();
-        let mistakes = places.filter_map(|place| mistake_in(place, workflow, &all));
+        let mistakes = places.filter_map(|place| check_place(place, workflow, &all));
         self.loader.problems.extend(mistakes.take(MAX_PROBLEMS + 1));
     }
 }
 
-fn mistake_in(place: &Place, workflow: &Workflow, all: &[&Workflow]) -> Option<Problem> {
+fn check_place(place: &Place, workflow: &Workflow, all: &[&Workflow]) -> Option<Problem> {
     let steps: Vec<&Step> = match &place.target {
         Target::State(name) => match workflow.states.get(name) {
             Some(state) => state.steps.iter().collect(),

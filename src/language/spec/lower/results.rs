@@ -5,11 +5,11 @@ use std::collections::HashSet;
 
 use indexmap::IndexMap;
 
-use super::types::fixed;
+use super::types::known_type;
 use super::{Lower, builtins, name_of, spanned};
 use crate::language::diagnostic::{Code, Problem, Text};
 use crate::language::expr::Type;
-use crate::language::spec::builtin::{CommandOutput, Typed};
+use crate::language::spec::builtin::{CommandOutput, ResultType};
 use crate::language::spec::{BuiltinKind, Variable};
 use crate::language::syntax::Node;
 
@@ -27,7 +27,7 @@ impl Lower<'_, '_> {
             if let Some(name) = step.prop("session") {
                 self.declare(
                     name,
-                    fixed("{id: string, resumable: bool, finished: bool}"),
+                    known_type("{id: string, resumable: bool, finished: bool}"),
                     &declared,
                 );
             }
@@ -81,7 +81,9 @@ impl Lower<'_, '_> {
         Some(match step.kind() {
             "agent" => Type::String,
             "run" | "sh" => CommandOutput::ty()?,
-            "gate" => fixed("{failed: list<{name: string, why: string}>, passed: list<string>}"),
+            "gate" => {
+                known_type("{failed: list<{name: string, why: string}>, passed: list<string>}")
+            }
             "ask" => {
                 let choices = step.children.iter().map(|choice| name_of(choice).value).collect();
                 let texts = ["text", "id", "time", "about"].map(|field| (field, Type::String));

@@ -2,7 +2,7 @@ use super::{Lower, name_of, spanned};
 use crate::language::diagnostic::{Code, Problem};
 use crate::language::expr::{Scope, Type};
 use crate::language::spec::{Count, Patterns, Role};
-use crate::language::syntax::{Kind, Node};
+use crate::language::syntax::{KeyKind, Node};
 
 const DEFAULT_REPAIRS: u32 = 2;
 
@@ -25,8 +25,8 @@ impl Lower<'_, '_> {
         Role {
             name,
             prompt: self.prompt(node),
-            timeout: self.template_at(node, "timeout", Kind::Duration),
-            idle: self.template_at(node, "idle", Kind::Duration),
+            timeout: self.template_at(node, "timeout", KeyKind::Duration),
+            idle: self.template_at(node, "idle", KeyKind::Duration),
             retries: self.count(node, "retries", 0).unwrap_or(Count::Fixed(0)),
             repairs: self.count(node, "repairs", 0).unwrap_or(Count::Fixed(DEFAULT_REPAIRS)),
             writes: self.patterns(node, "writes"),
@@ -39,7 +39,7 @@ impl Lower<'_, '_> {
         let mut patterns = Patterns::default();
         for node in role.children_named(kind) {
             self.check_has_patterns(node);
-            patterns.globs.extend(node.args.iter().map(|glob| self.template(glob, Kind::Glob)));
+            patterns.globs.extend(node.args.iter().map(|glob| self.template(glob, KeyKind::Glob)));
             patterns.lists.extend(self.expr_at(node, "from", Some(&Type::list(Type::String))));
         }
         patterns

@@ -6,7 +6,7 @@ use crate::language::expr::Type;
 use crate::language::spec::{
     Ask, Check, Choice, Converge, Count, Each, Fault, Set, Step, StepKind,
 };
-use crate::language::syntax::{Kind, Node};
+use crate::language::syntax::{KeyKind, Node};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Within {
@@ -81,7 +81,7 @@ impl Lower<'_, '_> {
             when: self.condition(node, "when"),
             steps: self.steps(node, Within::Check),
             that: self.condition(node, "that"),
-            message: self.template_at(node, "message", Kind::Template),
+            message: self.template_at(node, "message", KeyKind::Template),
         }
     }
 
@@ -103,9 +103,14 @@ impl Lower<'_, '_> {
             ));
         }
         choices.iter().for_each(|choice| self.check_own_outcome(&choice.name));
-        let about = self.template_at(node, "about", Kind::Template);
-        let details = self.template_at(node, "details", Kind::TemplateFile);
-        Some(Ask { question: self.template(node.arg()?, Kind::Template), about, details, choices })
+        let about = self.template_at(node, "about", KeyKind::Template);
+        let details = self.template_at(node, "details", KeyKind::TemplateFile);
+        Some(Ask {
+            question: self.template(node.arg()?, KeyKind::Template),
+            about,
+            details,
+            choices,
+        })
     }
 
     /// An outcome that the spec makes up.

@@ -7,7 +7,7 @@ use crate::language::spec::{Cell, Column, Row, Table};
 use crate::language::syntax::Node;
 use crate::shared::suggest::suggestion;
 
-const MOST_COLUMNS: usize = 32;
+const MAX_COLUMNS: usize = 32;
 
 impl Lower<'_, '_> {
     pub(super) fn tables(&mut self, nodes: &IndexMap<String, &Node>) {
@@ -32,11 +32,11 @@ impl Lower<'_, '_> {
     fn table(&mut self, node: &Node) -> Table {
         let (mut givens, mut gives) = (Vec::new(), Vec::new());
         let declared = self.declarations(node, &["given", "gives"]);
-        if let Some((_, extra)) = declared.get_index(MOST_COLUMNS) {
-            let message = format!("this table has more than {MOST_COLUMNS} columns");
+        if let Some((_, extra)) = declared.get_index(MAX_COLUMNS) {
+            let message = format!("this table has more than {MAX_COLUMNS} columns");
             self.report(Problem::new(Code::Limit, extra.span(), message));
         }
-        let fits = declared.len() <= MOST_COLUMNS;
+        let fits = declared.len() <= MAX_COLUMNS;
         for column in declared.into_values() {
             let columns = if column.kind() == "given" { &mut givens } else { &mut gives };
             columns.push(self.column(column));

@@ -2,17 +2,17 @@ use std::cell::RefCell;
 
 use indexmap::IndexMap;
 
-use super::lets::{MOST_CHAIN, dependency_order};
+use super::lets::{MAX_CHAIN, dependency_order};
 use super::{Lower, declared_twice, name_of, spanned};
 use crate::language::diagnostic::{Code, FileId, Problem, Spanned, Text};
 use crate::language::expr::{Schema, Scope, Type, is_identifier};
 use crate::language::spec::{NamedType, Namespace};
 use crate::language::syntax::Node;
 
-const MOST_VALUES: usize = 1000;
+const MAX_ENUM_VALUES: usize = 1000;
 
 /// A type that this crate spells out.
-pub(super) fn fixed(text: &str) -> Type {
+pub(super) fn known_type(text: &str) -> Type {
     Type::parse(&Text::whole(FileId::default(), text), &|_| None, &[], &mut Vec::new())
 }
 
@@ -48,7 +48,7 @@ impl Lower<'_, '_> {
                 .insert(name.value.clone(), NamedType { name, ty: Type::Unknown, schema: None });
         }
         // A type's size can double with each name that it goes through.
-        for index in dependency_order(&uses, "type", MOST_CHAIN / 4, &mut self.loader.problems) {
+        for index in dependency_order(&uses, "type", MAX_CHAIN / 4, &mut self.loader.problems) {
             (self.names.types[index].ty, self.names.types[index].schema) =
                 self.definition(nodes[index]);
         }
@@ -57,8 +57,8 @@ impl Lower<'_, '_> {
     fn definition(&mut self, node: &Node) -> (Type, Option<Schema>) {
         let name = name_of(node).value;
         if node.kind() == "enum" {
-            if let Some(extra) = node.args.get(MOST_VALUES + 1) {
-                let message = format!("this enum has more than {MOST_VALUES} values");
+            if let Some(extra) = node.args.get(MAX_ENUM_VALUES + 1) {
+                let message = format!("this enum has more than {MAX_ENUM_VALUES} values");
                 self.report(Problem::new(Code::Limit, extra.span, message).help("use `string`"));
                 return (Type::Unknown, None);
             }
@@ -70,7 +70,7 @@ impl Lower<'_, '_> {
             }
             return (Type::enumeration(Some(&name), values.into_keys().collect()), None);
         }
-        self.check_either(node, &[("schema", node.prop("schema")), ("is", node.prop("is"))]);
+        self.check_exactly_one(node, &[("schema", node.prop("schema")), ("is", node.prop("is"))]);
         let Some(text) = node.prop("schema") else { return (self.type_at(node, "is"), None) };
         let (file, pointer) = text.value.split_once('#').unwrap_or((text.as_str(), ""));
         let Some(document) = self.loader.json(file, text.span) else {

@@ -1,40 +1,207 @@
-use indexmap::IndexMap;
+//! The values of keys: expressions, templates, counts and names.
 
-use super::{Lower, name_of};
-use crate::language::diagnostic::{Code, Problem};
-use crate::language::expr::{Type, Value};
-use crate::language::spec::Variable;
-use crate::language::syntax::Node;
+use super::{Lower, spanned};
+use crate::language::diagnostic::{Code, Problem, Spanned, Text};
+use crate::language::expr::{Expr, Template, Type};
+use crate::language::spec::{Bound, Count, Namespace};
+use crate::language::syntax::{KeyKind, Node};
+use crate::shared::glob::Globs;
+use crate::shared::suggest::one_of;
 
 impl Lower<'_, '_> {
-    /// Declares the inputs and variables, and reserves the names of the `let`s.
-    pub(super) fn variables(&mut self, values: &IndexMap<String, &Node>) {
-        for (name, node) in values {
-            self.check_value_name(&name_of(node));
-            if node.kind() == "let" {
-                self.names.let_names.insert(name.clone());
-                continue;
+    pub(super) fn expr(&mut self, text: &Text, expected: Option<&Type>) -> Expr {
+        Expr::compile(text, expected, &self.names, &mut self.loader.problems)
+    }
+
+    pub(super) fn expr_at(
+        &mut self,
+        node: &Node,
+        key: &str,
+        expected: Option<&Type>,
+    ) -> Option<Expr> {
+        Some(self.expr(node.prop(key)?, expected))
+    }
+
+    pub(super) fn condition(&mut self, node: &Node, key: &str) -> Option<Expr> {
+        self.expr_at(node, key, Some(&Type::Bool))
+    }
+
+    /// A template of one of the kinds that the grammar has. One with no `{{…}}` is checked now.
+    pub(super) fn template(&mut self, text: &Text, kind: KeyKind) -> Template {
+        let file = (kind == KeyKind::TemplateFile).then(|| {
+            self.loader
+                .text(text.as_str(), text.span)
+                .unwrap_or_else(|| Text::decoded(String::new(), "", text.span))
+        });
+        let nothing = Text::whole(text.span.file, "");
+        let stopped = self.loader.tag_bytes.is_spent() || self.loader.has_given_up();
+        let mut problems = Vec::new();
+        let mut include =
+            |name: &Spanned<String>, _: &mut Vec<Problem>| self.loader.text(&name.value, name.span);
+        let template = Template::compile(
+            if stopped { &nothing } else { file.as_ref().unwrap_or(text) },
+            &self.names,
+            &mut include,
+            &mut problems,
+        );
+        self.loader.problems.append(&mut problems);
+        self.loader.tag_bytes.spend(template.tag_bytes(), text.span, &mut self.loader.problems);
+        let mistake = template.literal().filter(|_| !stopped).and_then(|literal| match kind {
+            KeyKind::Glob => Globs::error_in(literal),
+            KeyKind::Path => (literal.is_empty()
+                || literal.starts_with('/')
+                || literal.split('/').any(|part| part == ".."))
+            .then(|| {
+                "a path is relative to the root of the work tree, and stays inside it".to_owned()
+            }),
+            KeyKind::Duration => humantime::parse_duration(literal)
+                .err()
+                .map(|_| "a duration is like `90s`, `10m` or `1h 30m`".into()),
+            _ => None,
+        });
+        if let Some(mistake) = mistake {
+            let what = match kind {
+                KeyKind::Glob => "glob",
+                KeyKind::Path => "path",
+                _ => "duration",
+            };
+            self.report(
+                Problem::new(
+                    Code::InvalidValue,
+                    text.span,
+                    format!("`{}` is not a valid {what}", text.value),
+                )
+                .help(mistake),
+            );
+        }
+        template
+    }
+
+    pub(super) fn template_at(
+        &mut self,
+        node: &Node,
+        key: &str,
+        kind: KeyKind,
+    ) -> Option<Template> {
+        Some(self.template(node.prop(key)?, kind))
+    }
+
+    /// The prompt of a role or an agent step, with what its `also` lines add.
+    pub(super) fn prompt(&mut self, node: &Node) -> Option<Template> {
+        let mut parts = Vec::new();
+        for part in std::iter::once(node).chain(node.children_named("also")) {
+            if part.kind() != "role" {
+                let (file, text) = (part.prop("prompt"), part.prop("text"));
+                self.check_exactly_one(part, &[("prompt", file), ("text", text)]);
             }
-            let variable = self.variable(node);
-            let declared =
-                if node.kind() == "input" { &mut self.names.inputs } else { &mut self.names.vars };
-            declared.insert(name.clone(), variable);
+            let file = self.template_at(part, "prompt", KeyKind::TemplateFile);
+            let text = self.template_at(part, "text", KeyKind::Template);
+            parts.extend(file.or(text));
+        }
+        parts.into_iter().reduce(Template::followed_by)
+    }
+
+    pub(super) fn count(&mut self, node: &Node, key: &str, min: u32) -> Option<Count> {
+        let text = node.prop(key)?;
+        self.names.mention(Namespace::Value, text.as_str());
+        let problem = match (text.value.parse::<u32>(), self.names.inputs.get(text.as_str())) {
+            (Ok(number), _) if number >= min => return Some(Count::Fixed(number)),
+            (_, Some(input)) if Type::Int.accepts(&input.ty) => {
+                return Some(Count::Input(spanned(text)));
+            }
+            (_, Some(input)) => Problem::new(
+                Code::TypeMismatch,
+                text.span,
+                format!("expected `int`, found `{}`", input.ty),
+            ),
+            _ if self.loader.has_given_up() => return Some(Count::Fixed(1)),
+            _ if crate::language::expr::is_identifier(text.as_str()) => {
+                Problem::unknown_name("input", text.as_str(), text.span, self.names.inputs.keys())
+            }
+            _ => {
+                let message = format!(
+                    "`{key}` is a whole number from {min} to {}, or the name of an input",
+                    u32::MAX
+                );
+                Problem::new(Code::InvalidValue, text.span, message)
+            }
+        };
+        self.report(problem);
+        Some(Count::Fixed(1))
+    }
+
+    pub(super) fn bound(&mut self, node: &Node) -> Option<Bound> {
+        let per = self.expr_at(node, "per", None);
+        Some(Bound { max: self.count(node, "max", 0)?, per })
+    }
+
+    pub(super) fn state_name(&mut self, name: &Text) -> Spanned<String> {
+        if !self.names.state_names.contains(name.as_str()) && !self.loader.has_given_up() {
+            self.report(Problem::unknown_name(
+                "state",
+                name.as_str(),
+                name.span,
+                &self.names.state_names,
+            ));
+        }
+        spanned(name)
+    }
+
+    /// Whether `name` can be given to a new value.
+    pub(super) fn check_value_name(&mut self, name: &Spanned<String>) -> bool {
+        let problem = if !crate::language::expr::is_identifier(&name.value) {
+            Problem::new(
+                Code::InvalidValue,
+                name.span,
+                format!("`{}` cannot name a value", name.value),
+            )
+            .help("use letters, digits and `_`, and no word that expressions reserve")
+        } else if self.names.declared(&name.value).is_some() {
+            Problem::new(
+                Code::Duplicate,
+                name.span,
+                format!("there is already a value `{}`", name.value),
+            )
+            .help("choose another name")
+        } else {
+            return true;
+        };
+        self.report(problem);
+        false
+    }
+
+    /// Reports unless exactly one of the alternatives is there.
+    pub(super) fn check_exactly_one(
+        &mut self,
+        node: &Node,
+        alternatives: &[(&str, Option<&Text>)],
+    ) {
+        let names = one_of(alternatives.iter().map(|(name, _)| name));
+        let mut given = alternatives.iter().filter_map(|(_, text)| *text);
+        match (given.next(), given.next()) {
+            (None, _) => self.report(Problem::new(
+                Code::MissingKey,
+                node.span(),
+                format!("`{}` needs {names}", node.kind()),
+            )),
+            (_, Some(second)) => {
+                self.report(Problem::new(
+                    Code::Duplicate,
+                    second.span,
+                    format!("`{}` takes {names}, not both", node.kind()),
+                ));
+            }
+            _ => {}
         }
     }
 
-    fn variable(&mut self, node: &Node) -> Variable {
-        let ty = self.type_at(node, "type");
-        let schema = node.prop("type").and_then(|text| self.named_schema(text));
-        let default = matches!(ty, Type::Optional(_)).then_some(Value::Null);
-        let mut variable = Variable { name: name_of(node), doc: node.doc(), ty, default, schema };
-        if let Some(text) = node.prop("default") {
-            let value = variable.read(text.as_str()).unwrap_or_else(|reason| {
-                let message = format!("this default is not a `{}`", variable.ty);
-                self.report(Problem::new(Code::TypeMismatch, text.span, message).help(reason));
-                Value::Null
-            });
-            variable.default = Some(value);
+    pub(super) fn check_needs(&mut self, node: &Node, key: &str, needed: &str) {
+        if let (Some(text), None) = (node.prop(key), node.prop(needed)) {
+            self.report(Problem::new(
+                Code::MissingKey,
+                text.span,
+                format!("`{key}` needs `{needed}` beside it"),
+            ));
         }
-        variable
     }
 }

@@ -141,7 +141,7 @@ pub(crate) struct BuiltinStep {
 
 #[derive(Debug, Clone)]
 pub(crate) enum Operand {
-    Fixed(Value),
+    Literal(Value),
     Expr(Expr),
     Text(Template),
     Globs(Vec<Template>),
@@ -194,7 +194,7 @@ impl Step {
             StepKind::Call(call) => call.workflow.ends().map(End::call_outcome).collect(),
             StepKind::End(_) => IndexSet::new(),
             StepKind::Builtin(step) => {
-                let fails = step.output.is_some() || step.fixed("mode") == Some("create");
+                let fails = step.output.is_some() || step.literal("mode") == Some("create");
                 [DONE]
                     .into_iter()
                     .chain(step.kind.description().outcomes.iter().copied())
@@ -242,7 +242,7 @@ impl Step {
                 .any(|role| !role.is_read_only()),
             StepKind::Command(command) => command.at.is_some(),
             StepKind::Builtin(step) => {
-                step.kind.description().changes || step.operand("save").is_some()
+                step.kind.description().changes_tree || step.operand("save").is_some()
             }
             StepKind::Call(call) => {
                 let callees = call.workflow.with_callees();
@@ -268,13 +268,13 @@ impl BuiltinStep {
         self.operands.iter().find(|(key, _)| *key == name).map(|(_, operand)| operand)
     }
 
-    fn fixed(&self, name: &str) -> Option<&str> {
-        if let Operand::Fixed(value) = self.operand(name)? { value.as_str() } else { None }
+    fn literal(&self, name: &str) -> Option<&str> {
+        if let Operand::Literal(value) = self.operand(name)? { value.as_str() } else { None }
     }
 
     pub fn reads(&self) -> Vec<Spanned<String>> {
         let reads = |(_, operand): &(&str, Operand)| match operand {
-            Operand::Fixed(_) => Vec::new(),
+            Operand::Literal(_) => Vec::new(),
             Operand::Expr(expr) => expr.reads(),
             Operand::Text(template) => template.reads(),
             Operand::Globs(templates) => templates.iter().flat_map(Template::reads).collect(),

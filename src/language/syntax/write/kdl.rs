@@ -8,7 +8,7 @@ use kdl::{
 
 use super::comments::{self, Comments};
 use super::{WIDTH, escape_invisible, integer, needs_escape, suits_block};
-use crate::language::syntax::{Kind, Language, Layout, Node, Prop, Shape};
+use crate::language::syntax::{KeyKind, Language, Layout, Node, Prop, Shape};
 
 const INDENT: &str = "    ";
 
@@ -88,7 +88,9 @@ fn property(Prop { key, value }: &Prop, shape: &Shape, indent: &str) -> KdlEntry
     let literal =
         text.parse().ok().map(KdlValue::Bool).or(integer(text).map(i128::from).map(Into::into));
     let mut property = match literal {
-        Some(value) if !matches!(kind, Some(Kind::Expr(_) | Kind::Template)) => entry(value, None),
+        Some(value) if !matches!(kind, Some(KeyKind::Expr(_) | KeyKind::Template)) => {
+            entry(value, None)
+        }
         _ => entry(text.into(), Some(string(text, indent))),
     };
     let mut name = KdlIdentifier::from(key);

@@ -5,7 +5,7 @@ mod tree;
 use tree::{Entry, Yaml};
 
 use super::conform::unknown_key;
-use super::{Group, Kind, Layout, Node, Prop, Shape};
+use super::{Group, KeyKind, Layout, Node, Prop, Shape};
 use crate::language::diagnostic::{Code, FileId, Problem, Span, Spanned, Text};
 use crate::shared::suggest::{nearest, suggestion};
 
@@ -72,9 +72,9 @@ impl Reader<'_> {
             let kind = shape
                 .all_keys()
                 .find(|known| known.name == key.value)
-                .map_or(Kind::Data, |known| known.kind);
+                .map_or(KeyKind::Data, |known| known.kind);
             let value = match value {
-                Yaml::List(_, span) | Yaml::Map(_, span) if kind == Kind::Data => {
+                Yaml::List(_, span) | Yaml::Map(_, span) if kind == KeyKind::Data => {
                     Some(Text::decoded(value.to_json().to_string(), "", span))
                 }
                 _ => self.scalar(value, &key.value),

@@ -4,15 +4,15 @@ use crate::language::diagnostic::{Code, Problem, Span};
 
 /// How much of something one load may use in all. Limits on single files do not bound the work,
 /// since a small file can name a large one many times.
-pub(super) struct Allowance {
+pub(super) struct Budget {
     /// `None` once it has run out.
     left: Option<usize>,
-    excess: &'static str,
+    message: &'static str,
 }
 
-impl Allowance {
-    pub fn new(most: usize, excess: &'static str) -> Self {
-        Self { left: Some(most), excess }
+impl Budget {
+    pub fn new(max: usize, message: &'static str) -> Self {
+        Self { left: Some(max), message }
     }
 
     pub fn is_spent(&self) -> bool {
@@ -23,7 +23,7 @@ impl Allowance {
     pub fn spend(&mut self, amount: usize, span: Span, problems: &mut Vec<Problem>) -> Option<()> {
         self.left = self.left?.checked_sub(amount);
         if self.is_spent() {
-            problems.push(Problem::new(Code::Limit, span, self.excess));
+            problems.push(Problem::new(Code::Limit, span, self.message));
         }
         self.left.map(drop)
     }

@@ -1,15 +1,15 @@
 //! The steps that start a program: `agent`, `run` and `sh`.
 
-use super::types::fixed;
+use super::types::known_type;
 use super::{Lower, declared_twice, spanned};
 use crate::language::diagnostic::{Code, Problem, Span};
 use crate::language::expr::{Expr, Type};
 use crate::language::spec::{AgentStep, CommandStep, Expect, Program};
-use crate::language::syntax::{Kind, Node};
+use crate::language::syntax::{KeyKind, Node};
 
 impl Lower<'_, '_> {
     pub(super) fn agent(&mut self, node: &Node) -> Option<AgentStep> {
-        self.check_either(node, &[("ROLE", node.arg()), ("role", node.prop("role"))]);
+        self.check_exactly_one(node, &[("ROLE", node.arg()), ("role", node.prop("role"))]);
         let chooser = self.expr_at(node, "role", None);
         let roles = match (node.arg(), &chooser) {
             (Some(name), _) => vec![self.role_name(name.as_str(), name.span)],
@@ -26,7 +26,7 @@ impl Lower<'_, '_> {
             continues: self.expr_at(
                 node,
                 "continues",
-                Some(&fixed("{id: string, resumable: bool}?")),
+                Some(&known_type("{id: string, resumable: bool}?")),
             ),
             unconfined: self.unconfined(node),
             prompt: prompt?,
@@ -85,18 +85,18 @@ impl Lower<'_, '_> {
                     "this cannot name an environment variable",
                 ));
             }
-            env.push((name.clone(), self.template(&prop.value, Kind::Template)));
+            env.push((name.clone(), self.template(&prop.value, KeyKind::Template)));
         }
         Some(CommandStep {
             env,
-            stdin: self.template_at(node, "stdin", Kind::Template),
+            stdin: self.template_at(node, "stdin", KeyKind::Template),
             expect: match node.prop("expect").map(|text| text.as_str()) {
                 Some("fail") => Expect::Fail,
                 Some("any") => Expect::Any,
                 _ => Expect::Success,
             },
             output: self.output(node),
-            timeout: self.template_at(node, "timeout", Kind::Duration),
+            timeout: self.template_at(node, "timeout", KeyKind::Duration),
             at: self.expr_at(node, "at", Some(&Type::String)),
             trust: node.prop("trust").map(spanned),
             unconfined: self.unconfined(node),
@@ -108,10 +108,10 @@ impl Lower<'_, '_> {
     fn program(&mut self, node: &Node) -> Option<Program> {
         if node.kind() == "run" {
             return Some(Program::Arguments(
-                node.args.iter().map(|arg| self.template(arg, Kind::Template)).collect(),
+                node.args.iter().map(|arg| self.template(arg, KeyKind::Template)).collect(),
             ));
         }
-        self.check_either(node, &[("SCRIPT", node.arg()), ("eval", node.prop("eval"))]);
+        self.check_exactly_one(node, &[("SCRIPT", node.arg()), ("eval", node.prop("eval"))]);
         let eval = self.expr_at(node, "eval", Some(&Type::String)).map(Program::Eval);
         eval.or_else(|| Some(Program::Script(node.arg()?.clone())))
     }
