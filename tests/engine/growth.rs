@@ -64,9 +64,9 @@ fn so_does_a_loop_that_converges_while_a_list_grows() {
     ));
 }
 
-fn journal_length(sandbox: &Sandbox) -> i64 {
+fn recent_replies(sandbox: &Sandbox) -> i64 {
     let store = rusqlite::Connection::open(sandbox.repo.join(".git/wf/runs/r/run.db")).unwrap();
-    store.query_row("SELECT count(*) FROM journal", [], |row| row.get(0)).unwrap()
+    store.query_row("SELECT count(*) FROM recent_replies", [], |row| row.get(0)).unwrap()
 }
 
 #[test]
@@ -77,16 +77,16 @@ fn a_large_run_is_read_and_resumed_where_it_is_however_it_was_stopped() {
             set "seen" to="[string(n)]"
         }
         on "done" goto="last""#;
-    for (signal, journal) in [(Signal::SIGKILL, 3), (Signal::SIGTERM, 0)] {
+    for (signal, left) in [(Signal::SIGKILL, 3), (Signal::SIGTERM, 0)] {
         let sandbox = with_items(100, work);
         let mut run = sandbox.held_run();
-        assert_eq!(journal_length(&sandbox), 3);
+        assert_eq!(recent_replies(&sandbox), 3);
         assert_eq!(sandbox.status()["vars"]["begun"]["stdout"], "begun\n");
         run.stop(signal);
-        assert_eq!(journal_length(&sandbox), journal);
+        assert_eq!(recent_replies(&sandbox), left);
         assert_eq!(sandbox.status()["vars"]["begun"]["stdout"], "begun\n");
         assert_eq!(sandbox.resume().expect(0).vars()["all"], json!([["1"], ["2"], ["3"], ["4"]]));
         assert_eq!(sandbox.trace(), "1,2,3,4");
-        assert_eq!(journal_length(&sandbox), 0);
+        assert_eq!(recent_replies(&sandbox), 0);
     }
 }

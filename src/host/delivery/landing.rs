@@ -88,7 +88,7 @@ impl RepoUpdate {
 }
 
 impl Landing {
-    /// `delivered` is stored once all has arrived. The lock `lock` is held until then, come what may.
+    /// `delivered` is stored once all has arrived. `lock` is held until then, come what may.
     pub fn run(&self, delivered: &Work, lock: File) -> Result<()> {
         self.repositories.iter().try_for_each(RepoUpdate::await_index)?;
         let folder = &delivered.folder;

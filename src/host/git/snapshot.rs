@@ -55,7 +55,7 @@ impl Stage<'_> {
         self.record(status.changed.iter().chain(untracked))
     }
 
-    /// The tree that [`Stage::catch_up_fully`] has made. If nothing differed, git need not be asked.
+    /// The tree that [`Stage::add_all_changes`] has made. If nothing differed, git need not be asked.
     pub(crate) fn tree_after(&self, status: &GitStatus) -> Result<String> {
         let GitStatus { head, staged, changed, untracked, .. } = status;
         match &head.commit {

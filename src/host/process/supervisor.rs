@@ -228,7 +228,7 @@ async fn wait(
     }
 }
 
-/// Ends once nothing has been `last_output` for `idle`.
+/// Ends once `idle` has passed since `last_output`.
 async fn idle_timeout(idle: Option<Duration>, last_output: &Cell<Instant>) {
     while let Some(left) = idle.unwrap_or(Duration::MAX).checked_sub(last_output.get().elapsed()) {
         sleep(left).await;

@@ -41,7 +41,7 @@ impl Repo {
         self.undo(&changes, &|_| Ok(()))
     }
 
-    /// Ends [`Repo::begin_temporary_checkout`], and drops what has changed since, except in ignored files. That is
+    /// Drops what has changed since the temporary checkout began, except in ignored files. That is
     /// saved to `patch`, and the result says whether there was any.
     ///
     /// After a crash it may be a person's work, and only the switched files are put back.

@@ -1,7 +1,7 @@
 //! Storing the machine at a cost for each step that does not grow with its size.
 //!
 //! A small machine is stored with each reply. A large one is stored after every so many, and those in
-//! between are listed in the journal. The machine is pure, so applying them again gives the same state.
+//! between are listed in `recent_replies`. The machine is pure, so applying them again gives the same state.
 
 use super::{Result, Run, Status, StoreError, WriteBatch};
 use crate::engine::machine::{Input, Machine, Phase, TaskId};
@@ -13,8 +13,9 @@ const BYTES_PER_REPLY: i64 = 16 << 10;
 impl Run {
     /// The caller holds the run's lock, or has a transaction open.
     pub fn machine(&self) -> Result<Machine> {
-        let (mut machine, journal): (Machine, _) = (self.get("machine")?, self.journal()?);
-        if journal.is_empty() {
+        let (mut machine, recent_replies): (Machine, _) =
+            (self.get("machine")?, self.recent_replies()?);
+        if recent_replies.is_empty() {
             return Ok(machine);
         }
         let damaged = || StoreError::Damaged {
@@ -22,7 +23,7 @@ impl Run {
             cause: "its latest steps do not follow from its stored state".into(),
         };
         let workflow = check::reopen(&self.setup()?.file, &self.files()?).map_err(|_| damaged())?;
-        for task in journal {
+        for task in recent_replies {
             let reply = self.reply(task)?.ok_or_else(damaged)?;
             machine.transition(&workflow, Input::Reply(task, reply));
         }
@@ -36,13 +37,13 @@ impl Run {
                 if !stops && *machine.phase() == Phase::Running && !self.is_checkpoint_due()? =>
             {
                 self.db
-                    .prepare_cached("INSERT INTO journal (task) VALUES (?1)")?
+                    .prepare_cached("INSERT INTO recent_replies (task) VALUES (?1)")?
                     .execute([task])?;
                 Ok(())
             }
             (Some(machine), _) => self.checkpoint(machine),
             // So that a stopped run is read without its spec. A damaged one must still be able to stop.
-            (None, _) if stops && !self.journal()?.is_empty() => {
+            (None, _) if stops && !self.recent_replies()?.is_empty() => {
                 self.machine().map_or(Ok(()), |machine| self.checkpoint(&machine))
             }
             (None, _) => Ok(()),
@@ -50,21 +51,21 @@ impl Run {
     }
 
     fn is_checkpoint_due(&self) -> Result<bool> {
-        let sql = "SELECT octet_length(value) <= ?1 * (SELECT coalesce(max(seq), 0) + 1 FROM journal) \
+        let sql = "SELECT octet_length(value) <= ?1 * (SELECT coalesce(max(seq), 0) + 1 FROM recent_replies) \
                    FROM run WHERE key = 'machine'";
         Ok(self.db.prepare_cached(sql)?.query_row([BYTES_PER_REPLY], |row| row.get(0))?)
     }
 
     fn checkpoint(&self, machine: &Machine) -> Result<()> {
         // With no condition, SQLite would write the table's page even if it is empty.
-        self.db.prepare_cached("DELETE FROM journal WHERE seq > 0")?.execute([])?;
+        self.db.prepare_cached("DELETE FROM recent_replies WHERE seq > 0")?.execute([])?;
         self.put("machine", Some(machine))
     }
 
-    fn journal(&self) -> Result<Vec<TaskId>> {
+    fn recent_replies(&self) -> Result<Vec<TaskId>> {
         if self.is_format_1()? {
             return Ok(Vec::new());
         }
-        self.rows("SELECT task FROM journal ORDER BY seq", |row| Ok(row.get(0)?))
+        self.rows("SELECT task FROM recent_replies ORDER BY seq", |row| Ok(row.get(0)?))
     }
 }

@@ -55,7 +55,7 @@ impl Run {
             Ok(self.db.execute_batch(&format!(
                 "UPDATE tasks SET memo = json_array(memo + 0, 0) WHERE ended IS NULL AND step = 'write' AND memo IS NOT NULL;
                  UPDATE tasks SET memo = NULL WHERE ended IS NULL AND step IN ('git/worktree', 'git/cleanup');
-                 CREATE TABLE journal (seq INTEGER PRIMARY KEY, task INTEGER NOT NULL);
+                 CREATE TABLE recent_replies (seq INTEGER PRIMARY KEY, task INTEGER NOT NULL);
                  PRAGMA user_version = {FORMAT};"
             ))?)
         })

@@ -28,7 +28,7 @@ CREATE UNIQUE INDEX task_keys ON tasks (key) WHERE key IS NOT NULL;
 CREATE INDEX conversations ON tasks (reply ->> '$.agent.session.id') WHERE key IS NOT NULL;
 
 -- The tasks whose replies have come since the machine was stored, in that order.
-CREATE TABLE journal (seq INTEGER PRIMARY KEY, task INTEGER NOT NULL);
+CREATE TABLE recent_replies (seq INTEGER PRIMARY KEY, task INTEGER NOT NULL);
 
 -- Each start of an agent. One that met a usage limit or an outage is `put_off`, and its task goes on.
 CREATE TABLE calls (

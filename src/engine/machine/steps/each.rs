@@ -62,7 +62,7 @@ struct ItemState {
 }
 
 impl EachFrame {
-    /// `earlier` is an earlier try, which counts if it had the same list.
+    /// The `earlier` try counts if it had the same list.
     pub fn new(
         each: &Each,
         earlier: Option<&EachFrame>,

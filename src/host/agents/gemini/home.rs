@@ -43,7 +43,7 @@ pub(super) fn env(home: &Home) -> Vec<(String, String)> {
     switches.into_iter().chain([home.variable(VARIABLE, "")]).collect()
 }
 
-/// Gemini CLI loads the first `.env` on the way up from the empty project, where a writing role may have put one.
+/// Gemini CLI loads the first `.env` above where it starts, and a writing role may have put one there.
 pub(super) fn pin_env_file(empty_project: &Path) -> io::Result<()> {
     let pinned = empty_project.join(FOLDER).join(".env");
     fs::create_dir(empty_project.join(FOLDER))?;
