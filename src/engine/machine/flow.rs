@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::task::{Poll, ready};
 
 use super::Event;
-use super::frames::{Cursor, Flow, Frame, StepOutcome, StepResult, Vars};
+use super::frames::{Cursor, Flow, Frame, Outcome, StepResult, Vars};
 use super::scope::Scope;
 use super::sequence::{self, StateMemory};
 use super::turn::{StepContext, Turn};
@@ -46,7 +46,7 @@ impl Flow {
                 Some(ended) => ended,
                 None => ready!(self.run_steps(state, context, turn)),
             };
-            if matches!(ended.ending, StepOutcome::End { .. } | StepOutcome::Halt) {
+            if matches!(ended.ending, Outcome::End { .. } | Outcome::Halt) {
                 return Poll::Ready(ended);
             }
             let error = match self.take_route(state, &ended, context, turn) {

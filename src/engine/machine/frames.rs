@@ -61,7 +61,7 @@ pub(super) enum Frame {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct StepResult {
     pub step: String,
-    pub ending: StepOutcome,
+    pub ending: Outcome,
     pub message: String,
     pub value: Value,
     /// What a fault sets and unsets. It takes effect only if the fault is routed, since a second
@@ -71,8 +71,9 @@ pub(super) struct StepResult {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum StepOutcome {
-    Outcome(String),
+pub(super) enum Outcome {
+    #[serde(rename = "outcome")]
+    Named(String),
     Fault(Fault),
     /// Like a fault that no route can take.
     Halt,
@@ -100,7 +101,7 @@ impl Vars {
 }
 
 impl StepResult {
-    pub fn new(ending: StepOutcome, message: impl Into<String>) -> Self {
+    pub fn new(ending: Outcome, message: impl Into<String>) -> Self {
         Self {
             step: String::new(),
             ending,
@@ -111,33 +112,33 @@ impl StepResult {
     }
 
     pub fn outcome(outcome: &str, value: Value) -> Self {
-        Self { value, ..Self::new(StepOutcome::Outcome(outcome.to_owned()), "") }
+        Self { value, ..Self::new(Outcome::Named(outcome.to_owned()), "") }
     }
 
     pub fn fault(fault: Fault, message: impl Into<String>) -> Self {
-        Self::new(StepOutcome::Fault(fault), message)
+        Self::new(Outcome::Fault(fault), message)
     }
 
     pub fn is_done(&self) -> bool {
-        matches!(&self.ending, StepOutcome::Outcome(outcome) if outcome == DONE)
+        matches!(&self.ending, Outcome::Named(outcome) if outcome == DONE)
     }
 
     /// Whether the step is to be tried again if nothing is routed.
     pub fn is_unfinished(&self) -> bool {
-        matches!(self.ending, StepOutcome::Fault(_) | StepOutcome::Halt)
+        matches!(self.ending, Outcome::Fault(_) | Outcome::Halt)
     }
 
     pub fn outcome_name(&self) -> &str {
         match &self.ending {
-            StepOutcome::Outcome(outcome) | StepOutcome::End { outcome, .. } => outcome,
-            StepOutcome::Fault(fault) => fault.name(),
-            StepOutcome::Halt => Fault::Error.name(),
+            Outcome::Named(outcome) | Outcome::End { outcome, .. } => outcome,
+            Outcome::Fault(fault) => fault.name(),
+            Outcome::Halt => Fault::Error.name(),
         }
     }
 }
 
 impl From<EvalError> for StepResult {
     fn from(error: EvalError) -> Self {
-        Self::new(StepOutcome::Halt, error.message)
+        Self::new(Outcome::Halt, error.message)
     }
 }

@@ -26,7 +26,7 @@ use std::task::Poll;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::event::Event;
-use self::frames::{Flow, StepOutcome};
+use self::frames::{Flow, Outcome};
 pub(crate) use self::inputs::{BadInput, check_inputs};
 pub(crate) use self::scope::Standalone;
 pub(crate) use self::task::*;
@@ -137,12 +137,10 @@ impl Machine {
             let context = StepContext::root(workflow, &self.id, coverage);
             let Poll::Ready(ended) = self.flow.poll(context, &mut turn) else { break };
             self.phase = match ended.ending {
-                StepOutcome::End { success, .. } => {
-                    Phase::Ended { success, message: ended.message }
-                }
+                Outcome::End { success, .. } => Phase::Ended { success, message: ended.message },
                 // Only a resume reports this fault, and a resume tries again what is not routed.
-                StepOutcome::Fault(Fault::Interrupted) => Phase::Running,
-                StepOutcome::Fault(fault) => Phase::Interrupted {
+                Outcome::Fault(Fault::Interrupted) => Phase::Running,
+                Outcome::Fault(fault) => Phase::Interrupted {
                     message: format!(
                         "`{}` ended in `{}`: {}",
                         ended.step,
@@ -150,9 +148,7 @@ impl Machine {
                         ended.message
                     ),
                 },
-                StepOutcome::Outcome(_) | StepOutcome::Halt => {
-                    Phase::Interrupted { message: ended.message }
-                }
+                Outcome::Named(_) | Outcome::Halt => Phase::Interrupted { message: ended.message },
             };
         }
         if let Some((task, _)) = turn.reply.take() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::task::Poll;
 
-use super::frames::{Cursor, Frame, StepOutcome, StepResult};
+use super::frames::{Cursor, Frame, Outcome, StepResult};
 use super::scope::Scope;
 use super::steps::{self, EachFrame};
 use super::turn::Turn;
@@ -37,9 +37,7 @@ pub(super) fn poll(
                 step.into.iter().for_each(|name| scope.vars.unset(&name.value));
                 StepResult { step: step.label(), ..StepResult::outcome(DONE, Value::Null) }
             }
-            Err(error) => {
-                StepResult::new(StepOutcome::Halt, format!("in `{}`, {error}", scope.state))
-            }
+            Err(error) => StepResult::new(Outcome::Halt, format!("in `{}`, {error}", scope.state)),
         };
         if !latest.is_done() {
             break;
@@ -91,15 +89,10 @@ fn poll_step(
         }
         StepKind::End(end) => {
             let ending =
-                StepOutcome::End { success: end.success, outcome: end.call_outcome().to_owned() };
+                Outcome::End { success: end.success, outcome: end.call_outcome().to_owned() };
             let value = end.value.as_ref().map_or(Ok(Value::Null), |value| scope.eval(value))?;
-            Poll::Ready(StepResult {
-                value,
-                ..StepResult::new(
-                    ending,
-                    scope.render_any(end.message.as_ref())?.unwrap_or_default(),
-                )
-            })
+            let message = scope.render_any(end.message.as_ref())?.unwrap_or_default();
+            Poll::Ready(StepResult { value, ..StepResult::new(ending, message) })
         }
     };
     Ok(Some(poll))

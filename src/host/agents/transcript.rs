@@ -52,15 +52,11 @@ fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
         // Codex
         "item.completed" => match item["type"].as_str()? {
             "agent_message" | "reasoning" => vec![Words(text(&item["text"]))],
-            "command_execution" => {
-                call_and_output("Run", &item["command"], &item["aggregated_output"])
+            "command_execution" => tool_use("Run", &item["command"], &item["aggregated_output"]),
+            "file_change" => tool_use("Edit", &item["changes"], &Value::Null),
+            "mcp_tool_call" => {
+                tool_use(&text(&item["tool"]), &item["arguments"], &item["result"]["content"])
             }
-            "file_change" => call_and_output("Edit", &item["changes"], &Value::Null),
-            "mcp_tool_call" => call_and_output(
-                &text(&item["tool"]),
-                &item["arguments"],
-                &item["result"]["content"],
-            ),
             "error" => vec![Output(text(&item["message"]))],
             _ => return None,
         },
@@ -69,7 +65,7 @@ fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
         "text" | "reasoning" => vec![Words(part["text"].as_str()?.to_owned())],
         "tool_use" if part.is_object() => {
             let state = &part["state"];
-            call_and_output(
+            tool_use(
                 &text(&part["tool"]),
                 &state["input"],
                 state.get("output").unwrap_or(&state["error"]),
@@ -78,9 +74,7 @@ fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
         "step_start" | "step_finish" => Vec::new(),
         // Gemini CLI
         "message" if event["role"] == "assistant" => vec![Words(text(&event["content"]))],
-        "tool_use" => {
-            call_and_output(event["tool_name"].as_str()?, &event["parameters"], &Value::Null)
-        }
+        "tool_use" => tool_use(event["tool_name"].as_str()?, &event["parameters"], &Value::Null),
         "tool_result" => vec![Output(text(event.get("output").unwrap_or(&event["error"])))],
         "init" | "message" => Vec::new(),
         _ => return None,
@@ -96,7 +90,7 @@ fn block(block: &Value) -> Option<TranscriptEntry> {
     })
 }
 
-fn call_and_output(tool: &str, input: &Value, output: &Value) -> Vec<TranscriptEntry> {
+fn tool_use(tool: &str, input: &Value, output: &Value) -> Vec<TranscriptEntry> {
     vec![Call { tool: tool.to_owned(), input: text(input) }, Output(text(output))]
 }
 

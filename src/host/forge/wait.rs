@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use self::HeadOwner::{Foreign, Ours, Outdated};
 use super::{CheckState, Mergeable, Pull, Review, State};
 use crate::shared::text::one_line;
 
@@ -46,13 +47,9 @@ impl WaitPolicy {
         match (pull.state, head) {
             (State::Merged, _) => return over("merged", ""),
             (State::Closed, _) => return over("closed", "it was closed without a merge"),
-            (_, HeadOwner::Outdated) => {
-                return waiting("the forge does not show the last push yet");
-            }
-            (_, HeadOwner::Foreign) => {
-                return over("behind", "someone else has pushed to the branch");
-            }
-            (State::Open, HeadOwner::Ours) => {}
+            (_, Outdated) => return waiting("the forge does not show the last push yet"),
+            (_, Foreign) => return over("behind", "someone else has pushed to the branch"),
+            (State::Open, Ours) => {}
         }
         match (&pull.mergeable, pull.check_state(), pull.review) {
             (Mergeable::Conflict, ..) => over("conflict", "it conflicts with its base"),
@@ -130,32 +127,26 @@ mod tests {
             (&[Passed], Review::None, Mergeable::Blocked("it is a draft".into()), "wait"),
         ] {
             let pull = pull(checks, review, mergeable);
-            assert_eq!(outcome(USUAL, &pull, HeadOwner::Ours, 0), expected, "{pull:?}");
+            assert_eq!(outcome(USUAL, &pull, Ours, 0), expected, "{pull:?}");
         }
     }
 
     #[test]
     fn no_checks_are_believed_only_after_the_grace() {
         let bare = Pull::default();
-        assert_eq!(outcome(USUAL, &bare, HeadOwner::Ours, 59), "wait");
-        assert_eq!(outcome(USUAL, &bare, HeadOwner::Ours, 60), "done");
-        assert_eq!(
-            outcome(USUAL, &Pull { checks_complete: true, ..bare }, HeadOwner::Ours, 0),
-            "done"
-        );
+        assert_eq!(outcome(USUAL, &bare, Ours, 59), "wait");
+        assert_eq!(outcome(USUAL, &bare, Ours, 60), "done");
+        assert_eq!(outcome(USUAL, &Pull { checks_complete: true, ..bare }, Ours, 0), "done");
     }
 
     #[test]
     fn the_checks_of_another_head_do_not_count_but_its_end_does() {
         for checks in [[Passed], [Failed]] {
             let open = pull(&checks, Review::None, Mergeable::Yes);
-            assert_eq!(outcome(USUAL, &open, HeadOwner::Outdated, 999), "wait");
-            assert_eq!(outcome(USUAL, &open, HeadOwner::Foreign, 0), "behind");
+            assert_eq!(outcome(USUAL, &open, Outdated, 999), "wait");
+            assert_eq!(outcome(USUAL, &open, Foreign, 0), "behind");
             for (state, end) in [(State::Merged, "merged"), (State::Closed, "closed")] {
-                assert_eq!(
-                    outcome(USUAL, &Pull { state, ..open.clone() }, HeadOwner::Foreign, 0),
-                    end
-                );
+                assert_eq!(outcome(USUAL, &Pull { state, ..open.clone() }, Foreign, 0), end);
             }
         }
     }
@@ -165,7 +156,7 @@ mod tests {
         let policy = WaitPolicy { until_finished: true, ..USUAL };
         for (check, expected) in [(Passed, "wait"), (Failed, "failed")] {
             let pull = pull(&[check], Review::None, Mergeable::Yes);
-            assert_eq!(outcome(policy, &pull, HeadOwner::Ours, 0), expected);
+            assert_eq!(outcome(policy, &pull, Ours, 0), expected);
         }
     }
 

@@ -41,12 +41,7 @@ impl Repo {
     }
 
     /// Whether all of `commit`'s history is, or once was, in the local `branch`.
-    pub(crate) fn was_in_branch(
-        &self,
-        remote: &Remote,
-        branch: &str,
-        commit: &str,
-    ) -> Result<bool> {
+    pub(crate) fn was_local(&self, remote: &Remote, branch: &str, commit: &str) -> Result<bool> {
         let Some(tip) = self.tip(branch)? else { return Ok(false) };
         let log = ["rev-list", "--walk-reflogs", &format!("refs/heads/{branch}"), "--"];
         let (earlier, pushed) = (self.git().args(log).line()?, self.pushed(remote, branch)?);

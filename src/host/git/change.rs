@@ -45,6 +45,9 @@ impl TryFrom<(i32, String)> for TreeEntry {
     }
 }
 
+/// What an index is to hold at a path, if anything.
+pub(crate) type IndexEntry<'a> = (&'a RepoPath, Option<TreeEntry>);
+
 /// A file that differs between two trees.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct FileChange {
@@ -82,14 +85,10 @@ pub(crate) fn names(changes: &[FileChange]) -> impl Iterator<Item = &RepoPath> {
     changes.iter().map(|change| &change.name)
 }
 
-pub(crate) fn old_sides(
-    changes: &[FileChange],
-) -> impl Iterator<Item = (&RepoPath, Option<TreeEntry>)> {
+pub(crate) fn old_sides(changes: &[FileChange]) -> impl Iterator<Item = IndexEntry<'_>> {
     changes.iter().map(|change| (&change.name, change.old))
 }
 
-pub(crate) fn new_sides(
-    changes: &[FileChange],
-) -> impl Iterator<Item = (&RepoPath, Option<TreeEntry>)> {
+pub(crate) fn new_sides(changes: &[FileChange]) -> impl Iterator<Item = IndexEntry<'_>> {
     changes.iter().map(|change| (&change.name, change.new))
 }

@@ -46,7 +46,6 @@ pub(crate) fn plain_name(path: &str) -> Option<RepoPath> {
 /// The files under `dir` that are tracked or not ignored, relative to it. Some may have been deleted.
 pub(crate) fn unignored_files(dir: &Path) -> Result<Vec<PathBuf>> {
     let list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-    Ok(records(&Git::new(dir).args(list).run()?)
-        .map(|it| RepoPath::new(it).path().into())
-        .collect())
+    let listing = Git::new(dir).args(list).run()?;
+    Ok(records(&listing).map(|name| RepoPath::new(name).path().into()).collect())
 }

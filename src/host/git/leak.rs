@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{FileChange, Objects, Remote, Repo, Result, TreeEntry};
+use super::{FileChange, Objects, Repo, Result, TreeEntry};
 use crate::host::secrets::SECRETS;
 
 /// Each place with the name of the secret that it holds.
@@ -73,15 +73,5 @@ impl Repo {
             }
         }
         Ok(None)
-    }
-
-    pub(crate) fn leak_in_unpushed<'a>(
-        &self,
-        head: &str,
-        remote: &Remote,
-        tips: impl Iterator<Item = &'a String>,
-    ) -> Result<Option<Leak>> {
-        let range = [head.to_owned(), "--not".into(), format!("--remotes={}", remote.name)];
-        self.leak_in_commits(&range.into_iter().chain(tips.cloned()).collect::<Vec<_>>())
     }
 }

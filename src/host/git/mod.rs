@@ -49,7 +49,7 @@ pub(super) use self::{
     head::{Head, OPERATIONS},
     objects::{Objects, set_alternates, walk},
     parallel::in_parallel,
-    patch::{PatchFile, move_to_patch_folder},
+    patch::{PatchFile, move_aside},
     path::{RepoPath, is_dot_git, listing, records, texts},
     private::{NestedRepo, WorkspaceInfo},
     stage::{Stage, set_entries, update_index},

@@ -66,7 +66,7 @@ impl<'a> PatchFile<'a> {
 }
 
 /// Moves something that a patch cannot hold to the folder `<patch>.files`.
-pub(crate) fn move_to_patch_folder(patch: &Path, root: &Path, name: &RepoPath) -> Result<()> {
+pub(crate) fn move_aside(patch: &Path, root: &Path, name: &RepoPath) -> Result<()> {
     let place = disk::with_suffix(patch, ".files").join(name.path());
     disk::relocate(&root.join(name.path()), &disk::free_path(&place))
 }

@@ -3,8 +3,8 @@ use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::{
-    At, FileChange, Objects, PatchFile, Repo, RepoPath, Result, Stage, disk, listing,
-    move_to_patch_folder, names, old_sides, split_for_undo, texts,
+    At, FileChange, Objects, PatchFile, Repo, RepoPath, Result, Stage, disk, listing, move_aside,
+    names, old_sides, split_for_undo, texts,
 };
 
 impl Repo {
@@ -31,7 +31,7 @@ impl Repo {
         let file = PatchFile::new(patch)?;
         file.add(self, &RepoPath::default(), changes)?;
         file.keep()?;
-        self.undo(changes, &|name| move_to_patch_folder(patch, self.root(), name))
+        self.undo(changes, &|name| move_aside(patch, self.root(), name))
     }
 
     /// Turns the work tree's files from the new side of `changes` into the old one.

@@ -1,10 +1,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::change::IndexEntry;
 use super::{At, Git, Repo, RepoPath, Result, TreeEntry, disk, listing, records};
 
 /// Settings that would let git overlook a change, refuse a file, or spread the index over files.
-const STRICT_SETTINGS: &[&str] = &[
+const STRICT: &[&str] = &[
     "core.ignoreStat=false",
     "core.trustctime=true",
     "core.checkStat=default",
@@ -78,11 +79,7 @@ impl<'a> Stage<'a> {
     }
 
     pub fn git(&self) -> Git {
-        self.repo
-            .git()
-            .env("GIT_INDEX_FILE", self.file())
-            .with(STRICT_SETTINGS)
-            .with(&self.settings)
+        self.repo.git().env("GIT_INDEX_FILE", self.file()).with(STRICT).with(&self.settings)
     }
 
     pub fn skip_bits(&self) -> Result<SkipBits> {
@@ -127,10 +124,7 @@ impl<'a> Stage<'a> {
         update_index(self.git(), &["--add", "--remove", "--replace"], present)
     }
 
-    pub fn set<'n>(
-        &self,
-        entries: impl Iterator<Item = (&'n RepoPath, Option<TreeEntry>)>,
-    ) -> Result<()> {
+    pub fn set<'n>(&self, entries: impl Iterator<Item = IndexEntry<'n>>) -> Result<()> {
         set_entries(self.git(), entries)
     }
 
@@ -150,7 +144,7 @@ pub(crate) fn update_index<'n>(
 /// Writes entries into the index that `git` uses. `None` removes one.
 pub(crate) fn set_entries<'n>(
     git: Git,
-    entries: impl Iterator<Item = (&'n RepoPath, Option<TreeEntry>)>,
+    entries: impl Iterator<Item = IndexEntry<'n>>,
 ) -> Result<()> {
     let mut input = Vec::new();
     for (name, entry) in entries {

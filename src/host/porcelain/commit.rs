@@ -24,7 +24,7 @@ impl Repo {
     /// repository's hooks and signing.
     pub(crate) fn commit(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         message: &str,
         wanted: &dyn Fn(&str) -> bool,
     ) -> Result<Commit> {
@@ -64,7 +64,7 @@ impl Repo {
         let git = self.users_git()?.env("GIT_INDEX_FILE", stage.file());
         let mut job = git.args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]).job();
         job.stdin = Some(message.into());
-        if let Some(reason) = failure_reason(&supervised.run(job)?) {
+        if let Some(reason) = failure_reason(&jobs.run(job)?) {
             return Ok(Commit::Refused(reason));
         }
         // A hook may have added files of its own.

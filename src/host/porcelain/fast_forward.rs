@@ -7,12 +7,12 @@ impl Repo {
     /// `before` is where it stood before the first try.
     pub(crate) fn fast_forward(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         remote: &Remote,
         before: &str,
         with_hooks: bool,
     ) -> Result<OrRefusal<()>> {
-        let (base, tip) = self.fetch_base(supervised, remote)?;
+        let (base, tip) = self.fetch_base(jobs, remote)?;
         if self.branch()?.as_ref() != Some(&base) {
             return Ok(Err(format!("it is not on the branch `{base}`")));
         }
@@ -21,7 +21,7 @@ impl Repo {
                 return if head == before {
                     Ok(Ok(()))
                 } else {
-                    self.update_submodules(supervised, &[]).map(Ok)
+                    self.update_submodules(jobs, &[]).map(Ok)
                 };
             }
             if !self.contains(&tip, &head)? {
@@ -38,9 +38,9 @@ impl Repo {
         let hooks: &[&str] = if with_hooks { &[] } else { &["core.hooksPath=/dev/null"] };
         let merge =
             self.users_git()?.with(hooks).args(["merge", "--quiet"]).args(options).args([&tip]);
-        match failure_reason(&supervised.run(merge.job())?) {
+        match failure_reason(&jobs.run(merge.job())?) {
             Some(reason) => Ok(Err(reason)),
-            None => self.update_submodules(supervised, &[]).map(Ok),
+            None => self.update_submodules(jobs, &[]).map(Ok),
         }
     }
 }

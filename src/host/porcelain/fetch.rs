@@ -38,26 +38,22 @@ pub(crate) struct RemoteRefs {
 }
 
 impl Repo {
-    pub(crate) fn default_branch(
-        &self,
-        supervised: &SupervisedGit,
-        remote: &Remote,
-    ) -> Result<String> {
-        let remote_refs = self.remote_refs(supervised, remote, None)?;
+    pub(crate) fn default_branch(&self, jobs: &SupervisedGit, remote: &Remote) -> Result<String> {
+        let remote_refs = self.remote_refs(jobs, remote, None)?;
         remote_refs.default_branch.ok_or_else(|| GitError::NoDefaultBranch(remote.name.clone()))
     }
 
     /// Fetches the remote's default branch, and its side of the current one.
-    pub(crate) fn fetch(&self, supervised: &SupervisedGit, remote: &Remote) -> Result<Fetched> {
-        let (base, head) = self.fetch_base(supervised, remote)?;
+    pub(crate) fn fetch(&self, jobs: &SupervisedGit, remote: &Remote) -> Result<Fetched> {
+        let (base, head) = self.fetch_base(jobs, remote)?;
         let mut theirs = None;
         if let Some(branch) = self.branch()? {
             let tip = match branch == base {
                 true => Some(head.clone()),
-                false => self.fetch_if_there(supervised, remote, &branch)?,
+                false => self.fetch_if_there(jobs, remote, &branch)?,
             };
             if let Some(tip) = tip
-                && !self.was_in_branch(remote, &branch, &tip)?
+                && !self.was_local(remote, &branch, &tip)?
             {
                 theirs = Some(tip);
             }
@@ -68,28 +64,28 @@ impl Repo {
     /// The name and the commit of the remote's default branch.
     pub(crate) fn fetch_base(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         remote: &Remote,
     ) -> Result<(String, String)> {
         if let Some(folder) = remote.folder.as_ref().filter(|_| remote.is_private) {
-            let _lock = supervised.lock_repo(self)?;
+            let _lock = jobs.lock_repo(self)?;
             self.checkout().update_private_remote(folder)?;
         }
-        let base = self.default_branch(supervised, remote)?;
-        let head = self.fetch_branch(supervised, remote, &base)?;
+        let base = self.default_branch(jobs, remote)?;
+        let head = self.fetch_branch(jobs, remote, &base)?;
         Ok((base, head))
     }
 
     pub(crate) fn fetch_if_there(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         remote: &Remote,
         branch: &str,
     ) -> Result<Option<String>> {
-        if self.remote_refs(supervised, remote, Some(branch))?.tip.is_none() {
+        if self.remote_refs(jobs, remote, Some(branch))?.tip.is_none() {
             return Ok(None);
         }
-        match self.fetch_branch(supervised, remote, branch) {
+        match self.fetch_branch(jobs, remote, branch) {
             // A forge deletes a branch as it merges it.
             Err(GitError::Failed { output, .. }) if output.contains("find remote ref") => Ok(None),
             tip => tip.map(Some),
@@ -98,15 +94,14 @@ impl Repo {
 
     pub(crate) fn remote_refs(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         from: &Remote,
         branch: Option<&str>,
     ) -> Result<RemoteRefs> {
         let name = branch.map(|branch| format!("refs/heads/{branch}"));
         let git = self.checkout().git_for_remote(from)?;
         let git = git.args(["ls-remote", "--symref", "--", &from.target, "HEAD"]);
-        let listing =
-            succeeded("ls-remote", self.transfer(supervised, git.args(&name))?)?.stdout.text;
+        let listing = succeeded("ls-remote", self.transfer(jobs, git.args(&name))?)?.stdout.text;
         let rows = || listing.lines().filter_map(|row| row.split_once('\t'));
         let head = rows().filter(|row| row.1 == "HEAD");
         let tip = rows().find(|row| Some(row.1) == name.as_deref() && !row.0.starts_with("ref:"));
@@ -119,19 +114,14 @@ impl Repo {
         })
     }
 
-    fn fetch_branch(
-        &self,
-        supervised: &SupervisedGit,
-        remote: &Remote,
-        branch: &str,
-    ) -> Result<String> {
+    fn fetch_branch(&self, jobs: &SupervisedGit, remote: &Remote, branch: &str) -> Result<String> {
         let tracking = remote.tracking(branch);
         if self.private.is_some() {
             // What comes to the checkout is there for all its workspaces.
-            let tip = self.checkout().fetch_branch(supervised, remote, branch)?;
+            let tip = self.checkout().fetch_branch(jobs, remote, branch)?;
             return self.set_ref(&tracking, &tip).map(|()| tip);
         }
-        let _lock = supervised.lock_repo(self)?;
+        let _lock = jobs.lock_repo(self)?;
         let mut tries = 1;
         loop {
             let git = self
@@ -139,19 +129,19 @@ impl Repo {
                 .args(["fetch", "--no-tags", "--no-prune", "--no-write-fetch-head", "--refmap="])
                 .args(["--no-recurse-submodules", "--", &remote.target])
                 .args([format!("+refs/heads/{branch}:{tracking}")]);
-            let finished = self.transfer(supervised, git)?;
+            let finished = self.transfer(jobs, git)?;
             // An editor that fetches in the background does not wait for its turn.
             if tries == LOCK_TRIES || !finished.stderr.text.contains("cannot lock ref") {
                 succeeded("fetch", finished)?;
                 return self.commit_named(&tracking);
             }
             tries += 1;
-            supervised.sleep_unless_stopped()?;
+            jobs.sleep_unless_stopped()?;
         }
     }
 
     /// Runs a command that reaches a remote. A missing login and a stall are errors.
-    pub(crate) fn transfer(&self, supervised: &SupervisedGit, git: Git) -> Result<Finished> {
+    pub(crate) fn transfer(&self, jobs: &SupervisedGit, git: Git) -> Result<Finished> {
         let limit = match self.setting(LIMIT_KEY)? {
             Some(value) => humantime::parse_duration(&value)
                 .map_err(|_| GitError::BadDuration { key: LIMIT_KEY, value })?,
@@ -159,7 +149,7 @@ impl Repo {
         };
         let mut job = git.job();
         job.timeout = Some(limit);
-        let finished = supervised.run(job)?;
+        let finished = jobs.run(job)?;
         let printed = &finished.stderr.text;
         // The last words of a push that a hook has refused, whatever that hook printed.
         let was_refused = printed.contains("failed to push some refs");

@@ -1,6 +1,5 @@
 //! Holding the head that a forge shows against what was pushed from here.
 
-use super::SupervisedGit;
 use crate::host::git::{Remote, Repo, Result};
 
 /// The current branch, and the commits that a pull request from it may rightly have as its head.
@@ -30,18 +29,9 @@ impl Repo {
         Ok(self.tip(&branch)?.map(|tip| Published { branch, tip, pushed }))
     }
 
-    pub(crate) fn remote_tip(
-        &self,
-        supervised: &SupervisedGit,
-        remote: &Remote,
-        branch: &str,
-    ) -> Result<Option<String>> {
-        Ok(self.remote_refs(supervised, remote, Some(branch))?.tip)
-    }
-
     /// Whether `commit` came to the remote from here. A push by a command leaves no record, so
     /// without one any commit that the branch has had counts.
-    pub(crate) fn was_pushed_from_here(
+    pub(crate) fn is_own_push(
         &self,
         remote: &Remote,
         ours: &Published,
@@ -50,6 +40,6 @@ impl Repo {
         Ok(ours.is_at(commit)
             || ours.pushed.is_none()
                 && self.commit_named(commit).is_ok()
-                && self.was_in_branch(remote, &ours.branch, commit)?)
+                && self.was_local(remote, &ours.branch, commit)?)
     }
 }

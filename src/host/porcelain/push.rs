@@ -29,15 +29,14 @@ struct Destination {
 impl Repo {
     pub(crate) fn push(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         remote: &Remote,
         branch: &str,
         allowed: &Allowed,
     ) -> Result<Pushed> {
         let name = format!("refs/heads/{branch}");
         let head = self.commit_named(&name)?;
-        let Destination { default_branches, tips } =
-            self.destination(supervised, remote, branch)?;
+        let Destination { default_branches, tips } = self.destination(jobs, remote, branch)?;
         let conflict = match default_branches.is_empty() {
             true => Some("may become"),
             false => default_branches.iter().any(|default| default == branch).then_some("is"),
@@ -55,20 +54,22 @@ impl Repo {
                 return Ok(Pushed::Diverged);
             }
             if !self.contains(&head, tip)? {
-                if !(allowed.rewrite && self.was_in_branch(remote, branch, tip)?) {
+                if !(allowed.rewrite && self.was_local(remote, branch, tip)?) {
                     return Ok(Pushed::Diverged);
                 }
                 lease = Some(tip.as_str());
             }
         }
-        if let Some(leak) = self.leak_in_unpushed(&head, remote, tips.iter().flatten())? {
+        let mut unpushed = vec![head.clone(), "--not".into(), format!("--remotes={}", remote.name)];
+        unpushed.extend(tips.iter().flatten().cloned());
+        if let Some(leak) = self.leak_in_commits(&unpushed)? {
             return Ok(Pushed::Refused(leak.to_string()));
         }
         let pushed = match tips.iter().all(|tip| tip.as_ref() == Some(&head)) {
             true => Pushed::Done,
             false => {
-                self.push_large_files(supervised, remote, &head)?;
-                self.send(supervised, remote, &name, &name, lease)?
+                self.push_large_files(jobs, remote, &head)?;
+                self.send(jobs, remote, &name, &name, lease)?
             }
         };
         if matches!(pushed, Pushed::Done) {
@@ -79,12 +80,7 @@ impl Repo {
 
     /// Git LFS does this from a hook, which in a workspace is confined and has no login. So it is done
     /// from the checkout, which has the large files, and an `.lfsconfig` that no step wrote.
-    fn push_large_files(
-        &self,
-        supervised: &SupervisedGit,
-        remote: &Remote,
-        commit: &str,
-    ) -> Result<()> {
+    fn push_large_files(&self, jobs: &SupervisedGit, remote: &Remote, commit: &str) -> Result<()> {
         let checkout = self.checkout();
         let hook = disk::read(&checkout.hook("pre-push")?)?.unwrap_or_default();
         if self.private.is_some() && String::from_utf8_lossy(&hook).contains("git lfs pre-push") {
@@ -95,7 +91,7 @@ impl Repo {
                 checkout.git_for_remote(remote)?.env("GIT_ALTERNATE_OBJECT_DIRECTORIES", folders);
             succeeded(
                 "lfs push",
-                self.transfer(supervised, git.args(["lfs", "push", &remote.target, commit]))?,
+                self.transfer(jobs, git.args(["lfs", "push", &remote.target, commit]))?,
             )?;
         }
         Ok(())
@@ -104,53 +100,44 @@ impl Repo {
     /// Deletes a remote's branch, or says why it stays.
     pub(crate) fn delete_remote_branch(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         remote: &Remote,
         branch: &str,
     ) -> Result<Option<String>> {
         const THEIRS: &str = "someone else has pushed to it";
-        let Destination { default_branches, tips } =
-            self.destination(supervised, remote, branch)?;
+        let Destination { default_branches, tips } = self.destination(jobs, remote, branch)?;
         let Some(tip) = tips.into_iter().flatten().next() else { return Ok(None) };
         if default_branches.iter().any(|default| default == branch) {
             return Ok(Some("it is the default branch".into()));
         }
-        if self.commit_named(&tip).is_err() || !self.was_in_branch(remote, branch, &tip)? {
+        if self.commit_named(&tip).is_err() || !self.was_local(remote, branch, &tip)? {
             return Ok(Some(THEIRS.into()));
         }
-        Ok(
-            match self.send(supervised, remote, "", &format!("refs/heads/{branch}"), Some(&tip))? {
-                Pushed::Done => None,
-                // A forge may be deleting it at the same time.
-                _ if self
-                    .destination(supervised, remote, branch)?
-                    .tips
-                    .iter()
-                    .all(Option::is_none) =>
-                {
-                    None
-                }
-                Pushed::Diverged => Some(THEIRS.into()),
-                Pushed::Refused(reason) => Some(reason),
-            },
-        )
+        let pushed = self.send(jobs, remote, "", &format!("refs/heads/{branch}"), Some(&tip))?;
+        Ok(match pushed {
+            Pushed::Done => None,
+            // A forge may be deleting it at the same time.
+            _ if self.destination(jobs, remote, branch)?.tips.iter().all(Option::is_none) => None,
+            Pushed::Diverged => Some(THEIRS.into()),
+            Pushed::Refused(reason) => Some(reason),
+        })
     }
 
     fn destination(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         remote: &Remote,
         branch: &str,
     ) -> Result<Destination> {
         let targets = self.push_targets(remote)?;
         let (mut default_branches, mut tips) = (Vec::new(), Vec::new());
         for target in &targets {
-            let remote_refs = self.remote_refs(supervised, target, Some(branch))?;
+            let remote_refs = self.remote_refs(jobs, target, Some(branch))?;
             default_branches.extend(remote_refs.default_branch);
             tips.push(remote_refs.tip);
         }
         if targets.iter().all(|target| target.target != remote.target) {
-            default_branches.extend(self.remote_refs(supervised, remote, None)?.default_branch);
+            default_branches.extend(self.remote_refs(jobs, remote, None)?.default_branch);
         }
         Ok(Destination { default_branches, tips })
     }
@@ -158,7 +145,7 @@ impl Repo {
     /// With a `lease`, the remote's ref is replaced only if it is still that commit.
     fn send(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         remote: &Remote,
         from: &str,
         to: &str,
@@ -167,7 +154,7 @@ impl Repo {
         let git = self.git_for_remote(remote)?.args(["push", "--porcelain", "--no-follow-tags"]);
         let git = git.args(lease.map(|tip| format!("--force-with-lease={to}:{tip}")));
         let finished =
-            self.transfer(supervised, git.args(["--", &remote.target, &format!("{from}:{to}")]))?;
+            self.transfer(jobs, git.args(["--", &remote.target, &format!("{from}:{to}")]))?;
         let Some(output) = failure_reason(&finished) else { return Ok(Pushed::Done) };
         let is_rejected = |row: &str| row.starts_with("!\t") && row.contains("\t[rejected]");
         if finished.stdout.text.lines().any(is_rejected) {

@@ -51,14 +51,14 @@ impl Repo {
     /// `journal` outlives a crash, and what the crash left is saved to `patch` before it is undone.
     pub(crate) fn rebase(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         plan: &RebasePlan,
         mark: bool,
         journal: &Path,
         patch: &Path,
     ) -> Result<Rebased> {
         if let Some(files) = disk::load(journal)? {
-            return self.finish_marked_merge(supervised, plan, files);
+            return self.finish_marked_merge(jobs, plan, files);
         }
         if let Some(obstacle) = &plan.obstacle {
             let is_needless =
@@ -76,23 +76,23 @@ impl Repo {
                 &|_| true,
                 &disk::free_path(patch),
             )?;
-            self.abort(supervised)?;
+            self.abort(jobs)?;
         }
         if !self.contains("HEAD", &plan.onto)? {
             let options = ["--merge", "--no-autostash", "--no-autosquash", "--no-fork-point"];
             let git = self.users_git()?.with(PLAIN).args(["rebase", "--quiet"]).args(options);
-            if let Some(reason) = failure_reason(&supervised.run(git.args([&plan.onto]).job())?) {
+            if let Some(reason) = failure_reason(&jobs.run(git.args([&plan.onto]).job())?) {
                 let conflicts = texts(&self.unmerged()?);
-                self.abort(supervised)?;
+                self.abort(jobs)?;
                 return match conflicts.is_empty() {
                     true => Ok(Rebased::Refused(reason)),
-                    false if mark => self.mark(supervised, plan, conflicts, journal),
+                    false if mark => self.mark(jobs, plan, conflicts, journal),
                     false => Ok(Rebased::Conflict(conflicts)),
                 };
             }
         }
         if self.commit_named("HEAD")? != plan.head {
-            self.after_switch(supervised)?;
+            self.after_switch(jobs)?;
         }
         Ok(Rebased::Done)
     }
@@ -100,28 +100,28 @@ impl Repo {
     /// One merge shows all conflicts at once, where a rebase shows those of one commit.
     fn mark(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         plan: &RebasePlan,
         first: Vec<String>,
         journal: &Path,
     ) -> Result<Rebased> {
         let merge = ["merge", "--quiet", "--no-commit", "--no-ff", "--no-squash", "--no-autostash"];
         let merge = self.users_git()?.with(PLAIN).args(merge).args([&plan.onto]);
-        let reason = failure_reason(&supervised.run(merge.job())?);
+        let reason = failure_reason(&jobs.run(merge.job())?);
         let unmerged = self.unmerged()?;
         if let Some(reason) = reason.filter(|_| unmerged.is_empty()) {
-            self.abort(supervised)?;
+            self.abort(jobs)?;
             return Ok(Rebased::Refused(reason));
         }
         let files = if unmerged.is_empty() { first } else { texts(&unmerged) };
         disk::save(journal, &files)?;
-        self.finish_marked_merge(supervised, plan, files)
+        self.finish_marked_merge(jobs, plan, files)
     }
 
     /// Turns the merge into uncommitted changes on top of the newer commit.
     fn finish_marked_merge(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         plan: &RebasePlan,
         files: Vec<String>,
     ) -> Result<Rebased> {
@@ -131,7 +131,7 @@ impl Repo {
             let reason = "wf: the commits became changes, with their conflicts marked";
             self.git().args(["update-ref", "-m", reason, "HEAD", &plan.onto, &plan.head]).run()?;
         }
-        self.after_switch(supervised)?;
+        self.after_switch(jobs)?;
         Ok(Rebased::Conflict(files))
     }
 
@@ -141,14 +141,14 @@ impl Repo {
         Ok(records(&listing).map(RepoPath::new).collect())
     }
 
-    fn abort(&self, supervised: &SupervisedGit) -> Result<()> {
+    fn abort(&self, jobs: &SupervisedGit) -> Result<()> {
         // A rebase leaves the marks of a cherry-pick too, and takes them along.
         let started = self.operations_under_way();
         if let Some(command) =
             ["rebase", "merge"].into_iter().find(|it| started.iter().any(|name| name == it))
         {
             let abort = self.users_git()?.args([command, "--abort"]);
-            super::fetch::succeeded(command, supervised.run(abort.job())?)?;
+            super::fetch::succeeded(command, jobs.run(abort.job())?)?;
         }
         Ok(())
     }

@@ -6,14 +6,14 @@ use crate::host::workspace::Workspace;
 
 impl Workspace {
     /// Stays on its branch, which it moves to the `revision` of the checkout.
-    pub(crate) fn start_at(&self, supervised: &SupervisedGit, revision: &str) -> Result<()> {
+    pub(crate) fn start_at(&self, jobs: &SupervisedGit, revision: &str) -> Result<()> {
         let commit = self.repo().checkout().commit_named(revision)?;
-        self.switch(supervised, self.repo().branch()?.map(RepoPath::new), commit)
+        self.switch(jobs, self.repo().branch()?.map(RepoPath::new), commit)
     }
 
     pub(crate) fn switch(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         branch: Option<RepoPath>,
         commit: String,
     ) -> Result<()> {
@@ -21,7 +21,7 @@ impl Workspace {
         for (_, inner) in self.repositories()?.into_iter().skip(1) {
             inner.reset_to(&inner.read_head()?)?;
         }
-        self.repo().after_switch(supervised)
+        self.repo().after_switch(jobs)
     }
 }
 
@@ -41,18 +41,14 @@ impl Repo {
     }
 
     /// Follows a move of `HEAD` that has changed files.
-    pub(crate) fn after_switch(&self, supervised: &SupervisedGit) -> Result<()> {
-        self.update_submodules(supervised, &["--init"])?;
+    pub(crate) fn after_switch(&self, jobs: &SupervisedGit) -> Result<()> {
+        self.update_submodules(jobs, &["--init"])?;
         Workspace::of(self).map_or(Ok(()), |workspace| workspace.adopt_submodules())?;
         self.keep_all_originals()
     }
 
     /// Left behind, a submodule would go into the next commit as a step back.
-    pub(super) fn update_submodules(
-        &self,
-        supervised: &SupervisedGit,
-        options: &[&str],
-    ) -> Result<()> {
+    pub(super) fn update_submodules(&self, jobs: &SupervisedGit, options: &[&str]) -> Result<()> {
         if self.root().join(".gitmodules").exists() {
             // A workspace's hooks are the outer repository's.
             let hooks: &[&str] =
@@ -60,7 +56,7 @@ impl Repo {
             let update = self.users_git()?.with(hooks).args(["submodule", "update", "--recursive"]);
             super::fetch::succeeded(
                 "submodule update",
-                self.transfer(supervised, update.args(options))?,
+                self.transfer(jobs, update.args(options))?,
             )?;
         }
         Ok(())

@@ -76,17 +76,7 @@ impl Supervisor {
         self.run_with_tails(job, [keep, keep], &mut never_stop).await
     }
 
-    /// For a job whose output is read line by line, so that only the end of each stream is kept.
-    /// `on_line` can have the job ended early.
-    pub(crate) async fn run_until(
-        &self,
-        job: Job,
-        on_line: &mut dyn FnMut(&[u8]) -> ControlFlow<()>,
-    ) -> Result<Finished, ProcessError> {
-        self.run_with_tails(job, [SHORT_TAIL, SHORT_TAIL], on_line).await
-    }
-
-    /// Like [`Self::run_until`], with the bytes to keep of standard output and standard error.
+    /// Keeps so many bytes of standard output and standard error. `on_line` can have the job ended early.
     pub(crate) async fn run_with_tails(
         &self,
         mut job: Job,

@@ -28,10 +28,10 @@ pub(crate) fn is_report(path: &str) -> bool {
 
 pub(super) fn edits(all_changes: &[RepoChanges]) -> Result<Vec<Edit>> {
     let (mut edits, mut room) = (Vec::new(), MOST_OF_ALL);
-    for repo_changes in all_changes.iter().filter(|repo_changes| !repo_changes.within.is_empty()) {
-        let objects = Objects::open(repo_changes.repo)?;
-        for change in &repo_changes.within {
-            let name = repo_changes.watch.prefix.join(change.name.bytes());
+    for found in all_changes.iter().filter(|found| !found.within.is_empty()) {
+        let objects = Objects::open(found.repo)?;
+        for change in &found.within {
+            let name = found.watch.prefix.join(change.name.bytes());
             let change = FileChange { name, ..change.clone() };
             let mut edit = Edit { file: change.name.text(), diff: String::new(), report: None };
             let sides = change.old.into_iter().chain(change.new);

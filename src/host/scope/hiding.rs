@@ -14,11 +14,11 @@ impl Guard {
             return Ok(());
         }
         // Hiding what a running agent has written would hide it from the scope check too.
-        for repo_changes in self.compare(&Globs::default())? {
-            for name in names(&repo_changes.out_of_scope) {
-                files.remove(&repo_changes.watch.prefix.join(name.bytes()));
+        for found in self.compare(&Globs::default())? {
+            for name in names(&found.out_of_scope) {
+                files.remove(&found.watch.prefix.join(name.bytes()));
             }
-            files.retain(|file| !repo_changes.foreign.iter().any(|name| file.is_within(name)));
+            files.retain(|file| !found.foreign.iter().any(|name| file.is_within(name)));
         }
         for watch in self.state.watches.iter_mut().filter(|watch| !watch.is_lost(&self.repo)) {
             let (repo, saved) = (watch.repo(&self.repo), watch.saved_index(&self.dir));

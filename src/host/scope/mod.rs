@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::edits::{Edit, LONGEST_REPORT, is_report};
 use self::watch::{RepoChanges, WatchedRepo};
 use crate::host::git::{
-    At, GitError, PatchFile, Repo, RepoPath, Result, disk, move_to_patch_folder, names, texts,
+    At, GitError, PatchFile, Repo, RepoPath, Result, disk, move_aside, names, texts,
 };
 use crate::shared::glob::Globs;
 
@@ -95,33 +95,32 @@ impl Guard {
         let all_changes = loop {
             let all_changes = self.compare(writes)?;
             let known = cleared.len();
-            for repo_changes in &all_changes {
-                for name in repo_changes.foreign.iter().filter(|it| cleared.insert((*it).clone())) {
+            for found in &all_changes {
+                for name in found.foreign.iter().filter(|it| cleared.insert((*it).clone())) {
                     if disk::stat(root, name).is_some() {
-                        move_to_patch_folder(patch, root, name)?;
+                        move_aside(patch, root, name)?;
                         disk::prune(root, name);
                     }
                 }
-                if repo_changes.lost && cleared.insert(repo_changes.watch.prefix.clone()) {
-                    repo_changes.watch.reattach(root, patch)?;
+                if found.lost && cleared.insert(found.watch.prefix.clone()) {
+                    found.watch.reattach(root, patch)?;
                 }
             }
             if cleared.len() == known {
                 break all_changes;
             }
         };
-        if all_changes.iter().any(|repo_changes| !repo_changes.out_of_scope.is_empty()) {
+        if all_changes.iter().any(|found| !found.out_of_scope.is_empty()) {
             let file = PatchFile::new(patch)?;
             for RepoChanges { watch, repo, out_of_scope, .. } in &all_changes {
                 file.add(repo, &watch.prefix, out_of_scope)?;
             }
             file.keep()?;
         }
-        for repo_changes in all_changes.iter().filter(|repo_changes| !repo_changes.lost) {
-            let prefix = &repo_changes.watch.prefix;
-            repo_changes.restore(&self.dir, &|name| {
-                move_to_patch_folder(patch, root, &prefix.join(name.bytes()))
-            })?;
+        for found in all_changes.iter().filter(|found| !found.lost) {
+            let prefix = &found.watch.prefix;
+            found
+                .restore(&self.dir, &|name| move_aside(patch, root, &prefix.join(name.bytes())))?;
         }
         let mut changes = summary(&all_changes)?;
         changes.out_of_scope.extend(texts(&cleared));
@@ -156,15 +155,12 @@ impl Guard {
 
 fn summary(all_changes: &[RepoChanges]) -> Result<Changes> {
     let (mut within, mut out_of_scope, mut head_moves) = (Vec::new(), Vec::new(), Vec::new());
-    for repo_changes in all_changes {
-        let prefix = &repo_changes.watch.prefix;
-        within.extend(names(&repo_changes.within).map(|name| prefix.join(name.bytes())));
-        out_of_scope
-            .extend(names(&repo_changes.out_of_scope).map(|name| prefix.join(name.bytes())));
-        out_of_scope.extend(
-            repo_changes.foreign.iter().chain(repo_changes.lost.then_some(prefix)).cloned(),
-        );
-        head_moves.extend(repo_changes.head_moved.as_deref());
+    for found in all_changes {
+        let prefix = &found.watch.prefix;
+        within.extend(names(&found.within).map(|name| prefix.join(name.bytes())));
+        out_of_scope.extend(names(&found.out_of_scope).map(|name| prefix.join(name.bytes())));
+        out_of_scope.extend(found.foreign.iter().chain(found.lost.then_some(prefix)).cloned());
+        head_moves.extend(found.head_moved.as_deref());
     }
     let head_moved = (!head_moves.is_empty()).then(|| head_moves.join(" "));
     let edits = edits::edits(all_changes)?;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::baseline::Baseline;
 use crate::host::git::{
-    FileChange, GitError, Repo, RepoPath, Result, disk, move_to_patch_folder, split_for_undo,
+    FileChange, GitError, Repo, RepoPath, Result, disk, move_aside, split_for_undo,
 };
 
 const STATE_FILE: &str = "detour.json";
@@ -65,13 +65,10 @@ impl Repo {
         // The switch itself stays out of the patch, so that applying it brings back only the edits.
         let (edits, switch) = split_for_undo(changes, is_edit);
         if !after_crash {
-            drift
-                .foreign
-                .iter()
-                .try_for_each(|name| move_to_patch_folder(patch, self.root(), name))?;
+            drift.foreign.iter().try_for_each(|name| move_aside(patch, self.root(), name))?;
         }
         self.save_and_undo(&edits, patch)?;
-        self.undo(&switch, &|name| move_to_patch_folder(patch, self.root(), name))?;
+        self.undo(&switch, &|name| move_aside(patch, self.root(), name))?;
         if !after_crash {
             baseline.restore_placeholders(self)?;
         }

@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::baseline::Baseline;
 use super::index;
 use crate::host::git::{
-    FileChange, Objects, Repo, RepoPath, Result, TreeEntry, disk, move_to_patch_folder,
-    split_for_undo,
+    FileChange, Objects, Repo, RepoPath, Result, TreeEntry, disk, move_aside, split_for_undo,
 };
 use crate::shared::glob::Globs;
 
@@ -76,7 +75,7 @@ impl WatchedRepo {
         let Some(contents) = &self.git_file else { return Ok(()) };
         let name = self.prefix.join(".git");
         if let Some(obstacle) = disk::obstacle(root, &name) {
-            move_to_patch_folder(patch, root, &obstacle)?;
+            move_aside(patch, root, &obstacle)?;
         }
         disk::write(&root.join(name.path()), contents)
     }
@@ -89,7 +88,7 @@ impl WatchedRepo {
         hidden: &BTreeSet<RepoPath>,
     ) -> Result<RepoChanges<'a>> {
         let repo = self.repo(outermost);
-        let mut repo_changes = RepoChanges {
+        let mut found = RepoChanges {
             watch: self,
             repo,
             within: Vec::new(),
@@ -98,15 +97,15 @@ impl WatchedRepo {
             lost: self.is_lost(outermost),
             head_moved: None,
         };
-        if repo_changes.lost {
-            return Ok(repo_changes);
+        if found.lost {
+            return Ok(found);
         }
         let hidden = self.own(hidden);
         let drift = self.baseline.drift(repo, &baseline_index(dir, self.number), &hidden)?;
         let changes = self.without_hidden(repo, drift.changes, &hidden)?;
         let hidden_folders: BTreeSet<RepoPath> =
             hidden.iter().flat_map(RepoPath::folders).collect();
-        (repo_changes.out_of_scope, repo_changes.within) = split_for_undo(changes, |change| {
+        (found.out_of_scope, found.within) = split_for_undo(changes, |change| {
             let name = &change.name;
             let full = self.prefix.join(name.bytes());
             !writes.matches(&full.text())
@@ -118,14 +117,13 @@ impl WatchedRepo {
                 || change.new.is_some_and(TreeEntry::is_symlink)
                     && outermost.locate(full.path()).is_err()
         });
-        repo_changes.foreign =
-            drift.foreign.iter().map(|it| self.prefix.join(it.bytes())).collect();
+        found.foreign = drift.foreign.iter().map(|it| self.prefix.join(it.bytes())).collect();
         if drift.head != self.baseline.head {
             let place = self.nested.as_ref().map(|_| format!(" of {}", self.prefix.text()));
             let (place, from, to) = (place.unwrap_or_default(), &self.baseline.head, drift.head);
-            repo_changes.head_moved = Some(format!("HEAD{place} moved from {from} to {to}."));
+            found.head_moved = Some(format!("HEAD{place} moved from {from} to {to}."));
         }
-        Ok(repo_changes)
+        Ok(found)
     }
 
     /// Those of `names` that belong to this repository, relative to its root.

@@ -10,7 +10,7 @@ impl Worktree {
     /// What would be lost with it.
     pub(crate) fn unsaved_work(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         workspace: &Workspace,
         remote: &Remote,
     ) -> Result<Option<String>> {
@@ -18,7 +18,7 @@ impl Worktree {
         for tip in [repo.tip(branch)?, repo.checkout().tip(branch)?].into_iter().flatten() {
             let is_outdated = disk::load(&workspace.path(SHARED_TIP))? == Some(tip.clone())
                 && repo.tip(branch)?.as_ref() != Some(&tip);
-            if !is_outdated && !self.is_published(supervised, repo, remote, &tip)? {
+            if !is_outdated && !self.is_published(jobs, repo, remote, &tip)? {
                 return Ok(Some(format!("`{branch}` has commits that were never pushed")));
             }
         }
@@ -60,7 +60,7 @@ impl Worktree {
 
     fn is_published(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         repo: &Repo,
         remote: &Remote,
         tip: &str,
@@ -68,12 +68,11 @@ impl Worktree {
         let contains_tip =
             |other: Option<String>| other.map_or(Ok(false), |it| repo.contains(&it, tip));
         if contains_tip(repo.pushed(remote, &self.branch)?)?
-            || contains_tip(Some(repo.fetch_base(supervised, remote)?.1))?
+            || contains_tip(Some(repo.fetch_base(jobs, remote)?.1))?
         {
             return Ok(true);
         }
-        let was_pushed_by_hand =
-            contains_tip(repo.fetch_if_there(supervised, remote, &self.branch)?)?;
+        let was_pushed_by_hand = contains_tip(repo.fetch_if_there(jobs, remote, &self.branch)?)?;
         if was_pushed_by_hand {
             repo.set_ref(&pushed_ref(remote, &self.branch), tip)?;
         }
@@ -83,13 +82,13 @@ impl Worktree {
     /// Says why the remote's branch stays, if it does.
     pub(crate) fn delete_remote_branch(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         repo: &Repo,
         remote: &Remote,
     ) -> Result<Option<String>> {
-        let kept = repo.delete_remote_branch(supervised, remote, &self.branch)?;
+        let kept = repo.delete_remote_branch(jobs, remote, &self.branch)?;
         if kept.is_none() {
-            let _lock = supervised.lock_repo(repo)?;
+            let _lock = jobs.lock_repo(repo)?;
             repo.checkout()
                 .git()
                 .args(["update-ref", "-d", &remote.tracking(&self.branch)])
@@ -101,14 +100,14 @@ impl Worktree {
     /// Removes the link and the checkout's branch, after [`Worktree::unsaved_work`] has found nothing.
     pub(crate) fn remove(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         checkout: &Repo,
         remote: &Remote,
         root: &Path,
     ) -> Result<()> {
         let Worktree { path, branch } = self;
-        let is_default = checkout.default_branch(supervised, remote)? == *branch;
-        let lock = supervised.lock_repo(checkout)?;
+        let is_default = checkout.default_branch(jobs, remote)? == *branch;
+        let lock = jobs.lock_repo(checkout)?;
         if std::fs::read_link(path).is_ok_and(|target| target == root) {
             disk::remove(path)?;
         }

@@ -42,7 +42,7 @@ impl Worktree {
     /// checkout nor the remote has it.
     pub(crate) fn open(
         &self,
-        supervised: &SupervisedGit,
+        jobs: &SupervisedGit,
         checkout: &Repo,
         remote: &Remote,
         from: &str,
@@ -59,12 +59,12 @@ impl Worktree {
         }
         let start = match checkout.tip(branch)? {
             Some(tip) => tip,
-            None => match checkout.fetch_if_there(supervised, remote, branch)? {
+            None => match checkout.fetch_if_there(jobs, remote, branch)? {
                 Some(theirs) => theirs,
                 None => checkout.commit_named(from)?,
             },
         };
-        let _lock = supervised.lock_repo(checkout)?;
+        let _lock = jobs.lock_repo(checkout)?;
         let existing = self.workspace(checkout)?.filter(|_| self.is_free());
         let linked = self.linked(checkout);
         // One that a run of store format 1 has left becomes a workspace.
@@ -94,10 +94,10 @@ impl Worktree {
             return Ok(Err(format!("the branch `{branch}` is checked out in {}", place.display())));
         }
         let workspace = Workspace::create(root, checkout, checkout, owner)?;
-        workspace.switch(supervised, Some(RepoPath::new(branch)), start.clone())?;
+        workspace.switch(jobs, Some(RepoPath::new(branch)), start.clone())?;
         let hook = ["hook", "run", "--ignore-missing", "post-checkout", "--"];
         let git = workspace.repo().users_git()?.args(hook).args([&"0".repeat(40), &start, "1"]);
-        if let Some(reason) = failure_reason(&supervised.run_in(&workspace, git.job())?) {
+        if let Some(reason) = failure_reason(&jobs.run_in(&workspace, git.job())?) {
             return Workspace::remove(root).map(|()| Err(reason));
         }
         self.share_branch(&workspace)?;

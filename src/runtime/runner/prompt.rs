@@ -31,11 +31,7 @@ pub(super) fn context(
         key,
         system: system.into_iter().flatten().collect::<Vec<_>>().join("\n\n"),
         prompt: handout.with_comments(&call.prompt) + if was_cut_short { CUT_SHORT } else { "" },
-        earlier_usage: continues
-            .as_ref()
-            .map(|session| run.session_usage(session))
-            .transpose()?
-            .flatten(),
+        earlier_usage: continues.as_ref().map_or(Ok(None), |it| run.session_usage(it))?,
         earlier: earlier.transpose()?.unwrap_or_default(),
         continues,
         was_cut_short,

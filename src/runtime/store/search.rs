@@ -58,10 +58,11 @@ impl Run {
             self.rows("SELECT id, task, 'the person' FROM comments ORDER BY id DESC", read)?;
         let sql = "SELECT NULL, id, substr(step, 7) || ' in ' || state FROM tasks \
                    WHERE key IS NOT NULL ORDER BY id DESC";
-        let mut found = SearchResults::default();
+        let (mut found, text) =
+            (SearchResults::default(), "SELECT text FROM comments WHERE id = ?1");
         for Source { comment, task, from } in comments.into_iter().chain(self.rows(sql, read)?) {
             let (label, excerpt) = match (comment, task) {
-                (Some(id), _) => (format!("comment:{id}"), self.in_comment(&query, id)?),
+                (Some(id), _) => (format!("comment:{id}"), self.in_column(&query, text, id)?),
                 (None, Some(id)) if task != own => {
                     (format!("transcript:{id}"), self.in_transcript(&query, id)?)
                 }
@@ -81,10 +82,6 @@ impl Run {
             found.hits.push(Hit { label, from, excerpt, task });
         }
         Ok(found)
-    }
-
-    fn in_comment(&self, query: &Query, id: i64) -> Result<Option<String>> {
-        self.in_column(query, "SELECT text FROM comments WHERE id = ?1", id)
     }
 
     /// A transcript is the step's answer, all that its program printed, and its task.

@@ -1,7 +1,7 @@
 use std::task::Poll;
 
 use super::Progress;
-use crate::engine::machine::frames::{Flow, Frame, StepOutcome, StepResult};
+use crate::engine::machine::frames::{Flow, Frame, Outcome, StepResult};
 use crate::engine::machine::scope::Scope;
 use crate::engine::machine::turn::{StepContext, Turn};
 use crate::language::expr::EvalError;
@@ -28,7 +28,7 @@ pub(in crate::engine::machine) fn call(
         return Ok(Poll::Pending);
     };
     let ending = match ending {
-        StepOutcome::End { outcome, .. } => StepOutcome::Outcome(outcome),
+        Outcome::End { outcome, .. } => Outcome::Named(outcome),
         unfinished => unfinished,
     };
     Ok(Poll::Ready(StepResult { value, ..StepResult::new(ending, message) }))

@@ -4,7 +4,7 @@ use std::task::Poll;
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
-use crate::engine::machine::frames::{Cursor, Frame, StepOutcome, StepResult, Vars};
+use crate::engine::machine::frames::{Cursor, Frame, Outcome, StepResult, Vars};
 use crate::engine::machine::scope::Scope;
 use crate::engine::machine::sequence;
 use crate::engine::machine::turn::Turn;
@@ -40,7 +40,7 @@ impl Schedule {
         // After these the run is about to stop or to try again, and items should keep their order.
         if let Slot::Stopped(_, ended) = slot {
             self.is_paused |=
-                matches!(ended.ending, StepOutcome::Halt | StepOutcome::Fault(Fault::Interrupted));
+                matches!(ended.ending, Outcome::Halt | Outcome::Fault(Fault::Interrupted));
         }
     }
 }
@@ -101,10 +101,10 @@ impl EachFrame {
                 Slot::Waiting(_) | Slot::Running(_) => {}
             }
         }
-        let rank = |ending: &StepOutcome| match ending {
-            StepOutcome::Halt => 0,
-            StepOutcome::Fault(Fault::Violation) => 1,
-            StepOutcome::Fault(_) => 2,
+        let rank = |ending: &Outcome| match ending {
+            Outcome::Halt => 0,
+            Outcome::Fault(Fault::Violation) => 1,
+            Outcome::Fault(_) => 2,
             _ => 3,
         };
         match stopped.into_iter().min_by_key(|(ending, _)| rank(ending)) {

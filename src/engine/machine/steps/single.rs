@@ -3,7 +3,7 @@
 use std::task::Poll;
 
 use super::{Progress, checked_json};
-use crate::engine::machine::frames::{Frame, StepOutcome, StepResult};
+use crate::engine::machine::frames::{Frame, Outcome, StepResult};
 use crate::engine::machine::scope::Scope;
 use crate::engine::machine::turn::Turn;
 use crate::engine::machine::{Action, AnswerOption, CommandCall, Question, Reply};
@@ -35,11 +35,10 @@ impl From<Reply> for StepResult {
                 StepResult { message, ..StepResult::outcome(&outcome, value) }
             }
             Reply::Fault { fault, message } => StepResult::fault(fault, message),
-            Reply::Halt { message } => StepResult::new(StepOutcome::Halt, message),
-            Reply::Agent(_) => StepResult::new(
-                StepOutcome::Halt,
-                "an agent's reply came to a step that has no agent",
-            ),
+            Reply::Halt { message } => StepResult::new(Outcome::Halt, message),
+            Reply::Agent(_) => {
+                StepResult::new(Outcome::Halt, "an agent's reply came to a step that has no agent")
+            }
         }
     }
 }
@@ -88,7 +87,7 @@ pub(in crate::engine::machine) fn builtin(
     let poll = single(frame, scope, turn, || {
         let operands = step.operands.iter().map(|(name, value)| Ok((*name, operand(value)?)));
         let operands = Value::record(operands.collect::<Result<Vec<_>, EvalError>>()?);
-        let builtin = step.kind.with(&operands).map_err(|message| EvalError::new(message))?;
+        let builtin = step.kind.with(&operands).map_err(EvalError::new)?;
         Ok((step.kind.label().into(), Action::Builtin(builtin)))
     })?;
     Ok(poll.map(|ended| {
@@ -98,7 +97,7 @@ pub(in crate::engine::machine) fn builtin(
         match if exists { checked_json(text, schema) } else { Err("- it does not exist".into()) } {
             Ok(value) => StepResult::outcome(DONE, value),
             Err(errors) => StepResult::new(
-                StepOutcome::Outcome(FAIL.into()),
+                Outcome::Named(FAIL.into()),
                 format!("the file is not as expected:\n{errors}"),
             ),
         }
@@ -150,7 +149,7 @@ fn judge(command: &CommandStep, mut ended: StepResult) -> StepResult {
         Expect::Fail => !succeeded,
         Expect::Any => true,
     };
-    ended.ending = StepOutcome::Outcome(if as_expected { DONE } else { FAIL }.into());
+    ended.ending = Outcome::Named(if as_expected { DONE } else { FAIL }.into());
     if succeeded && !as_expected {
         ended.message =
             format!("the command was expected to fail, but it succeeded\n{}", ended.message)

@@ -68,9 +68,7 @@ impl Codex {
         }
         args.extend(settings.into_iter().flat_map(|setting| ["-c".into(), setting.into()]));
         args.extend(self.0.model.iter().map(|model| format!("--model={model}").into()));
-        args.extend(
-            sandbox::with_sandbox_flags(&self.0.flags, request).into_iter().map(Into::into),
-        );
+        args.extend(sandbox::add_flags(&self.0.flags, request).into_iter().map(Into::into));
         if home.continues {
             args.extend(["resume".into(), request.session.clone().into()]);
         }

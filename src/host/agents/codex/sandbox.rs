@@ -10,7 +10,7 @@ const NETWORK_SETTINGS: [&str; 2] =
     ["sandbox_mode=danger-full-access", "sandbox_workspace_write.network_access=true"];
 
 /// The user's `flags`, with those for the sandbox.
-pub(super) fn with_sandbox_flags(flags: &[String], request: &Request) -> Vec<String> {
+pub(super) fn add_flags(flags: &[String], request: &Request) -> Vec<String> {
     let is_confined = request.sandbox.as_ref().is_some_and(|sandbox| sandbox.rules.is_some());
     let flags = flags.iter().cloned();
     if is_confined {

@@ -13,7 +13,7 @@ use super::folder::OpenFolder;
 use super::unless_absent;
 
 pub(super) struct LoginFile {
-    user_path: PathBuf,
+    original: PathBuf,
     folder: OpenFolder,
     name: OsString,
     /// What both held when they were last alike.
@@ -22,12 +22,12 @@ pub(super) struct LoginFile {
 }
 
 impl LoginFile {
-    pub(super) fn copy_from(user_path: &Path, folder: OpenFolder) -> io::Result<Option<LoginFile>> {
-        let Some(shared) = unless_absent(fs::read(user_path))? else { return Ok(None) };
-        let name = user_path.file_name().unwrap_or_default().to_owned();
+    pub(super) fn copy_from(original: &Path, folder: OpenFolder) -> io::Result<Option<LoginFile>> {
+        let Some(shared) = unless_absent(fs::read(original))? else { return Ok(None) };
+        let name = original.file_name().unwrap_or_default().to_owned();
         folder.write(&name, &shared)?;
         Ok(Some(LoginFile {
-            user_path: user_path.canonicalize()?,
+            original: original.canonicalize()?,
             folder,
             name,
             shared,
@@ -38,21 +38,21 @@ impl LoginFile {
     /// Passes on a change to either file. If both have changed, the person's counts.
     pub(super) fn share(&mut self) {
         // Either may be gone, or half written.
-        let Some((user_path, old)) = fs::read(&self.user_path).ok().and_then(parsed) else {
+        let Some((original, old)) = fs::read(&self.original).ok().and_then(parsed) else {
             return;
         };
         let copy = self.folder.read(&self.name).ok().filter(|copy| *copy != self.shared);
-        let passed = if user_path != self.shared {
-            self.folder.write(&self.name, &user_path).map(|()| user_path)
+        let passed = if original != self.shared {
+            self.folder.write(&self.name, &original).map(|()| original)
         } else if let Some((copy, _)) = copy.and_then(parsed).filter(|it| is_renewal(&old, &it.1)) {
-            replace(&self.user_path, &copy).map(|()| copy)
+            replace(&self.original, &copy).map(|()| copy)
         } else {
             return;
         };
         match passed {
             Ok(contents) => self.shared = contents,
             Err(_) if mem::replace(&mut self.has_warned, true) => {}
-            Err(cause) => tracing::warn!("cannot share {}: {cause}", self.user_path.display()),
+            Err(cause) => tracing::warn!("cannot share {}: {cause}", self.original.display()),
         }
     }
 }

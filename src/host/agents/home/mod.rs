@@ -19,7 +19,7 @@ use self::folder::OpenFolder;
 use self::login::LoginFile;
 use super::vendor::Vendor;
 use super::{Answer, Ending, Request};
-use crate::host::process::{Finished, Job, Supervisor};
+use crate::host::process::{Finished, Job, SHORT_TAIL, Supervisor};
 
 /// Other calls, and the person's own sessions, need a renewed token at once.
 const SHARE_LOGINS_EVERY: Duration = Duration::from_millis(100);
@@ -103,7 +103,7 @@ impl Home {
         supervisor: &Supervisor,
         on_line: &mut dyn FnMut(&[u8]) -> ControlFlow<()>,
     ) -> Result<Finished, Ending> {
-        let mut running = std::pin::pin!(supervisor.run_until(job, on_line));
+        let mut running = std::pin::pin!(supervisor.run_with_tails(job, [SHORT_TAIL; 2], on_line));
         loop {
             let finished = tokio::time::timeout(SHARE_LOGINS_EVERY, &mut running).await;
             self.logins.iter_mut().for_each(LoginFile::share);

@@ -52,10 +52,10 @@ impl Gitea<'_> {
         let mut comments = Vec::new();
         for request in change_requests {
             let path = format!("pulls/{number}/reviews/{}/comments", request.id);
-            let review_comments: Option<Vec<ReviewComment>> = self.api.get(&path).await?;
+            let on_files: Option<Vec<ReviewComment>> = self.api.get(&path).await?;
             let whole = ReviewComment { path: String::new(), body: request.body.clone() };
             for ReviewComment { path, body } in
-                [whole].into_iter().chain(review_comments.unwrap_or_default())
+                [whole].into_iter().chain(on_files.unwrap_or_default())
             {
                 if !body.trim().is_empty() {
                     comments.push(Comment { author: request.author().into(), path, body });

@@ -88,11 +88,8 @@ impl Forge for GitHub<'_> {
         let branch = json!({"branch": branch});
         let all: Vec<PullNode> =
             self.api.list(queries::FIND, branch, "/repository/pullRequests").await?;
-        Ok(all
-            .into_iter()
-            .filter(|entry| !entry.is_cross_repository)
-            .map(PullSummary::from)
-            .collect())
+        let own = all.into_iter().filter(|entry| !entry.is_cross_repository);
+        Ok(own.map(PullSummary::from).collect())
     }
 
     async fn create(&self, proposal: &Proposal<'_>) -> Result<PullSummary> {

@@ -94,13 +94,10 @@ impl GraphqlError {
     fn error(&self, host: &str) -> ForgeError {
         let detail = one_line(&self.message, 400);
         let mentions = |words: &str| detail.to_lowercase().contains(words);
+        let outage = ForgeError::Outage(format!("{host} answers: {detail}"));
         match &*self.kind {
-            "RATE_LIMITED" | "RATE_LIMIT" | "SERVICE_UNAVAILABLE" | "INTERNAL" => {
-                ForgeError::Outage(format!("{host} answers: {detail}"))
-            }
-            _ if mentions("something went wrong") || mentions("submitted too quickly") => {
-                ForgeError::Outage(format!("{host} answers: {detail}"))
-            }
+            "RATE_LIMITED" | "RATE_LIMIT" | "SERVICE_UNAVAILABLE" | "INTERNAL" => outage,
+            _ if mentions("something went wrong") || mentions("submitted too quickly") => outage,
             "INSUFFICIENT_SCOPES" => login(host, &detail),
             "FORBIDDEN" if mentions("saml") || mentions("not accessible by") => {
                 login(host, &detail)

@@ -62,7 +62,8 @@ async fn a_timeout_ends_a_job_that_ignores_term_and_never_stops_printing() {
 async fn a_job_that_is_stopped_early_gets_to_clean_up() {
     let bench = Bench::new();
     let job = bench.job("trap 'sleep 0.1 && echo tidy; exit 7' TERM; echo up; while :; do :; done");
-    let finished = bench.supervisor.run_until(job, &mut |_| ControlFlow::Break(())).await.unwrap();
+    let mut stop = |_: &[u8]| ControlFlow::Break(());
+    let finished = bench.supervisor.run_with_tails(job, [64; 2], &mut stop).await.unwrap();
     assert_eq!((finished.exit, finished.stdout.text.as_str()), (Exit::Code(7), "up\ntidy\n"));
 }
 

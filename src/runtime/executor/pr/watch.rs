@@ -90,10 +90,8 @@ impl PrContext<'_> {
         }
         let (remote, shown) = (self.remote.clone(), pull.head.clone());
         let head = self.executor.with_supervised_git(move |repo, git| {
-            Ok(match repo.remote_tip(git, &remote, &ours.branch)? {
-                Some(tip) if !repo.was_pushed_from_here(&remote, &ours, &tip)? => {
-                    HeadOwner::Foreign
-                }
+            Ok(match repo.remote_refs(git, &remote, Some(&ours.branch))?.tip {
+                Some(tip) if !repo.is_own_push(&remote, &ours, &tip)? => HeadOwner::Foreign,
                 Some(tip) if tip == shown => HeadOwner::Ours,
                 _ => HeadOwner::Outdated,
             })
