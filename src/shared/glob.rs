@@ -1,5 +1,7 @@
 //! Sets of work-tree paths, as write scopes, hidden files and the `files` step name them.
 
+use std::collections::BTreeSet;
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 
@@ -18,14 +20,10 @@ pub(crate) struct Globs {
 
 impl Globs {
     pub fn new(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let patterns: Vec<String> =
-            patterns.into_iter().map(|pattern| pattern.as_ref().to_owned()).collect();
-        let except = Self::without_exceptions(
-            patterns.iter().filter_map(|pattern| pattern.strip_prefix('!')),
-        );
-        let matched = Self::without_exceptions(
-            patterns.iter().map(String::as_str).filter(|pattern| !pattern.starts_with('!')),
-        );
+        let given = Vec::from_iter(patterns);
+        let all = given.iter().map(AsRef::as_ref);
+        let except = Self::without_exceptions(all.clone().filter_map(|it| it.strip_prefix('!')));
+        let matched = Self::without_exceptions(all.filter(|it| !it.starts_with('!')));
         Self { except: (!except.is_empty()).then(|| Box::new(except)), ..matched }
     }
 
@@ -45,18 +43,16 @@ impl Globs {
     pub fn error_in(pattern: &str) -> Option<String> {
         let pattern = pattern.strip_prefix('!').unwrap_or(pattern);
         if pattern.starts_with('/') || pattern.split('/').any(|part| part == "..") {
-            return Some(
-                "a pattern is relative to the root of the work tree, and stays inside it".into(),
-            );
+            let reason = "a pattern is relative to the root of the work tree, and stays inside it";
+            return Some(reason.into());
         }
         build(pattern).err().map(|error| error.kind().to_string())
     }
 
     /// `text` as a pattern that matches only itself.
     pub fn escape(text: &str) -> String {
-        text.chars()
-            .flat_map(|c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c]))
-            .collect()
+        let escaped = |c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c]);
+        text.chars().flat_map(escaped).collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -64,11 +60,8 @@ impl Globs {
     }
 
     pub fn patterns(&self) -> Vec<String> {
-        let except = self
-            .except
-            .iter()
-            .flat_map(|except| &except.patterns)
-            .map(|pattern| format!("!{pattern}"));
+        let except = self.except.iter().flat_map(|except| &except.patterns);
+        let except = except.map(|pattern| format!("!{pattern}"));
         self.patterns.iter().cloned().chain(except.filter(|_| !self.is_empty())).collect()
     }
 
@@ -88,10 +81,7 @@ impl Globs {
                 pattern.split('/').take_while(|part| !part.contains(SPECIAL)).collect();
             plain.join("/")
         };
-        let mut roots: Vec<String> = self.patterns.iter().map(root).collect();
-        roots.sort();
-        roots.dedup();
-        roots
+        BTreeSet::from_iter(self.patterns.iter().map(root)).into_iter().collect()
     }
 }
 

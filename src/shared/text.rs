@@ -39,11 +39,7 @@ pub(crate) fn one_line(text: &str, chars: usize) -> String {
 /// Without colour codes, or any character that moves or reorders text but newlines and tabs.
 pub(crate) fn plain(text: &str) -> String {
     let text = if text.contains('\x1b') { ESCAPES.replace_all(text, "") } else { text.into() };
-    text.replace("\r\n", "\n")
-        .chars()
-        .map(|c| if c == '\r' { '\n' } else { c })
-        .filter(|&c| !is_unsafe_to_show(c))
-        .collect()
+    text.replace("\r\n", "\n").replace('\r', "\n").replace(is_unsafe_to_show, "")
 }
 
 pub(crate) fn is_unsafe_to_show(c: char) -> bool {

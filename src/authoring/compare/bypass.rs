@@ -27,11 +27,8 @@ pub(super) fn compare(diff: &mut Comparison<'_>) {
     }
     let (old_routes, new_routes) = (ReverseRoutes::of(before), ReverseRoutes::of(after));
     let was_unattended = old_routes.to_success(None);
-    let guards = before
-        .states
-        .iter()
-        .filter(|(name, state)| checks_work(state) && after.states.contains_key(*name));
-    for (guard, _) in guards {
+    let kept = before.states.iter().filter(|(name, _)| after.states.contains_key(*name));
+    for (guard, _) in kept.filter(|(_, state)| checks_work(state)) {
         let (old_free, new_free) =
             (old_routes.to_success(Some(guard)), new_routes.to_success(Some(guard)));
         for (state, _, old, new, skipped) in &mut rerouted {
@@ -69,12 +66,9 @@ fn targets<'w>(state: &'w State, outcome: &str) -> BTreeSet<&'w str> {
 }
 
 fn checks_work(state: &State) -> bool {
-    state.steps.iter().flat_map(Step::with_inner).any(|step| {
-        matches!(
-            step.kind,
-            StepKind::Gate(_) | StepKind::Agent(_) | StepKind::Command(_) | StepKind::Call(_)
-        )
-    })
+    use StepKind::{Agent, Call, Command, Gate};
+    let mut steps = state.steps.iter().flat_map(Step::with_inner);
+    steps.any(|step| matches!(step.kind, Gate(_) | Agent(_) | Command(_) | Call(_)))
 }
 
 /// The routes of a workflow, backwards, without the states that ask.

@@ -6,10 +6,10 @@ use super::outline::quoted;
 use super::pairing::{Pair, by_key};
 use crate::language::spec::{Step, StepKind, Workflow};
 
-pub(super) fn paired_callees<'w>(
-    before: &'w Workflow,
-    after: &'w Workflow,
-) -> Vec<(&'w Workflow, &'w Workflow)> {
+/// Each called workflow, with the one that it became.
+type Pairs<'w> = Vec<(&'w Workflow, &'w Workflow)>;
+
+pub(super) fn paired_callees<'w>(before: &'w Workflow, after: &'w Workflow) -> Pairs<'w> {
     before.states.keys().flat_map(|state| paired(before, after, state)).collect()
 }
 
@@ -24,21 +24,15 @@ pub(super) fn newly_unconfined(diff: &mut Comparison<'_>) {
             if is_new && steps.any(|step| step.unconfined().is_some()) {
                 let (place, name) = (quoted(state), quoted(&callee.name.value));
                 diff.subject = ("state", state.clone());
-                diff.note(
-                    Weaker,
-                    format!("In {place}, the new call of {name} runs an unconfined step."),
-                );
+                let text = format!("In {place}, the new call of {name} runs an unconfined step.");
+                diff.note(Weaker, text);
             }
         }
     }
 }
 
 /// The callees of one state, by their order there.
-fn paired<'w>(
-    before: &'w Workflow,
-    after: &'w Workflow,
-    state: &str,
-) -> Vec<(&'w Workflow, &'w Workflow)> {
+fn paired<'w>(before: &'w Workflow, after: &'w Workflow, state: &str) -> Pairs<'w> {
     let (old, new) = (callees(before, state), callees(after, state));
     if old.len() == new.len() {
         return old.into_iter().zip(new).collect();

@@ -1,6 +1,6 @@
 //! Differences in the header, values, types, roles, tables and requirements.
 
-use super::Weight::{self, Other, Stricter, Weaker};
+use super::Weight::{Other, Stricter, Weaker};
 use super::outline::{Outline, quoted};
 use super::pairing::{Pair, by_key, in_order};
 use super::{Comparison, bypass, prompts, states};
@@ -57,9 +57,7 @@ fn changed(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) 
         ("input", "default") if bounds_a_loop(diff.after, name) => {
             states::weigh_bound(diff, change)
         }
-        ("input" | "var" | "let", "default" | "value")
-            if is_read_by_safeguard(diff.after, name) =>
-        {
+        ("input" | "var" | "let", "default" | "value") if feeds_safeguard(diff.after, name) => {
             Weaker
         }
         _ => Other,
@@ -91,7 +89,7 @@ fn bounds_a_loop(workflow: &Workflow, input: &str) -> bool {
 }
 
 /// Whether a requirement, a check or a write scope reads the value.
-fn is_read_by_safeguard(workflow: &Workflow, value: &str) -> bool {
+fn feeds_safeguard(workflow: &Workflow, value: &str) -> bool {
     let checks = workflow.steps().flat_map(|step| match &step.kind {
         StepKind::Gate(checks) => checks.as_slice(),
         _ => &[],
@@ -120,10 +118,9 @@ fn enumeration(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outli
 fn table(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) {
     let [old_columns, new_columns] = [old, new].map(|it| it.children_where(|kind| kind != "row"));
     if old_columns != new_columns {
-        let names = new_columns
-            .iter()
-            .map(|it| format!("{}: {}", it.name(), it.key("type").unwrap_or_default()));
-        let names = quoted(&names.collect::<Vec<_>>().join(", "));
+        let typed =
+            |it: &&Outline| format!("{}: {}", it.name(), it.key("type").unwrap_or_default());
+        let names = quoted(&Vec::from_iter(new_columns.iter().map(typed)).join(", "));
         diff.note(Other, format!("{what} now has the columns {names}."));
     }
     let givens = |row: &&Outline| -> Vec<Option<String>> {
@@ -146,12 +143,12 @@ fn table(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) {
 
 /// The patterns or names of a role's children of one kind.
 fn entries(role: &Outline, kind: &str) -> Vec<String> {
-    let lists = role.children.iter().filter(|child| child.kind == kind);
-    lists
-        .flat_map(|list| {
-            list.args.iter().cloned().chain(list.key("from").map(|from| format!("from={from}")))
-        })
-        .collect()
+    let mut entries = Vec::new();
+    for list in role.children_where(|own| own == kind) {
+        entries.extend_from_slice(&list.args);
+        entries.extend(list.key("from").map(|from| format!("from={from}")));
+    }
+    entries
 }
 
 fn scope(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) {
@@ -163,21 +160,17 @@ fn scope(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) {
                 Pair::Removed(entry) => (entry, false),
                 // The last pattern that matches decides, so order counts once one of them excludes.
                 Pair::Moved(entry) if new.iter().any(|entry| entry.starts_with('!')) => {
-                    diff.note(
-                        Weaker,
-                        format!("{what} has {} elsewhere in its {kind}.", quoted(entry)),
-                    );
+                    let text = format!("{what} has {} elsewhere in its {kind}.", quoted(entry));
+                    diff.note(Weaker, text);
                     continue;
                 }
                 _ => continue,
             };
             let grants = (kind == "writes") != entry.starts_with('!');
-            let (weight, may): (Weight, _) =
+            let (weight, may) =
                 if grants == is_added { (Weaker, "now") } else { (Stricter, "no longer") };
-            diff.note(
-                weight,
-                format!("{what} may {may} {verb} {}.", quoted(entry.trim_start_matches('!'))),
-            );
+            let entry = quoted(entry.trim_start_matches('!'));
+            diff.note(weight, format!("{what} may {may} {verb} {entry}."));
         }
     }
 }

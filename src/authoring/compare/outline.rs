@@ -39,13 +39,11 @@ impl Outline {
         for prop in &node.props {
             let (name, value) = (prop.key.value.as_str(), prop.value.as_str());
             let kind = shape.all_keys().find(|key| key.name == name).map(|key| key.kind);
+            let is_ignored =
+                IGNORED_KEYS.contains(&name) || (shape.name, name) == ("agent", "text");
             let value = match kind {
                 Some(KeyKind::TemplateFile) => continue,
-                Some(_)
-                    if IGNORED_KEYS.contains(&name) || (shape.name, name) == ("agent", "text") =>
-                {
-                    continue;
-                }
+                Some(_) if is_ignored => continue,
                 Some(KeyKind::Flag) if value == "false" => continue,
                 Some(KeyKind::Expr(_)) => normalize_spaces(value),
                 Some(KeyKind::Data) | None => serde_json::from_str::<serde_json::Value>(value)

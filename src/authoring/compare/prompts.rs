@@ -38,9 +38,8 @@ pub(super) fn state(diff: &mut Comparison<'_>, name: &str) {
             _ => {}
         }
     }
-    for (old, new) in
-        by_key(&removed, &added, |(noun, _)| noun.clone()).into_iter().filter_map(Pair::both)
-    {
+    let pairs = by_key(&removed, &added, |(noun, _)| noun.clone());
+    for (old, new) in pairs.into_iter().filter_map(Pair::both) {
         text(diff, format!("In {}, the {} differs.", quoted(name), new.0), &old.1, &new.1);
     }
 }

@@ -43,11 +43,8 @@ pub(super) fn changed(diff: &mut Comparison<'_>, old: &Outline, new: &Outline) {
         let what = |route: &Outline| {
             let when = route.key("when").map(|when| format!(" when {}", quoted(when)));
             let outcomes = quoted(&route.args.join(" "));
-            format!(
-                "{place} the route on {outcomes}{} to {}",
-                when.unwrap_or_default(),
-                target(route)
-            )
+            let (when, target) = (when.unwrap_or_default(), target(route));
+            format!("{place} the route on {outcomes}{when} to {target}")
         };
         match pair {
             Pair::Both(old, new) => {
@@ -110,10 +107,8 @@ fn compare_children(
                     _ if part.contains_kind(&PURE_SAFEGUARDS) => Stricter,
                     _ => Other,
                 };
-                diff.note(
-                    weight,
-                    format!("{place} {} is new{}.", describe(part), unconfined(part)),
-                );
+                let text = format!("{place} {} is new{}.", describe(part), unconfined(part));
+                diff.note(weight, text);
             }
         }
     }
@@ -151,10 +146,8 @@ fn step(diff: &mut Comparison<'_>, place: &str, old: &Outline, new: &Outline, in
         let is_riskier =
             (guards && new.kind != "ask") || (new.kind == "end" && new.name() == "success");
         let words = describe_replacement(&old.args.join(" "), &new.args.join(" "));
-        diff.note(
-            if is_riskier { Weaker } else { Other },
-            format!("{place} a step `{}` has {words}.", new.kind),
-        );
+        let weight = if is_riskier { Weaker } else { Other };
+        diff.note(weight, format!("{place} a step `{}` has {words}.", new.kind));
     }
     diff.keys(&what, old, new, |diff, change| match change.key {
         "max" | "per" => weigh_bound(diff, change),

@@ -1,5 +1,7 @@
 //! Markdown in which a workflow's own words stay text.
 
+use std::fmt::Display;
+
 use super::diagram::Diagram;
 use super::single_spaced;
 use crate::shared::text::fenced;
@@ -45,7 +47,7 @@ impl Document {
         self.0.push(Block::Diagram(diagram));
     }
 
-    pub fn list(&mut self, items: impl IntoIterator<Item = String>) {
+    pub fn list(&mut self, items: impl IntoIterator<Item = impl Display>) {
         self.add(join(items.into_iter().map(|item| format!("- {item}")), "\n"));
     }
 
@@ -65,11 +67,11 @@ impl Document {
     }
 
     /// A heading, a word of introduction and a table, or nothing if there are no rows.
-    pub fn section(&mut self, title: &str, intro: &str, head: &[&str], rows: &[Vec<String>]) {
+    pub fn section(&mut self, title: &str, intro: &str, head: &[&str], rows: Vec<Vec<String>>) {
         if !rows.is_empty() {
             self.add(format!("## {title}"));
             self.add(intro);
-            self.table(head, rows);
+            self.table(head, &rows);
         }
     }
 
@@ -120,12 +122,11 @@ fn escape(raw: &str) -> String {
     for (at, c) in raw.char_indices() {
         let (before, after) = (&raw[..at], &raw[at + c.len_utf8()..]);
         let is_number = || at > 0 && before.bytes().all(|byte| byte.is_ascii_digit());
+        let in_word =
+            before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric);
         let is_markup = match c {
             '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '&' | '~' | '#' | '$' | '@' => true,
-            '_' => {
-                !(before.ends_with(char::is_alphanumeric)
-                    && after.starts_with(char::is_alphanumeric))
-            }
+            '_' => !in_word,
             '-' | '+' => at == 0,
             '.' => is_number() || before.ends_with("www"),
             ')' => is_number(),

@@ -10,18 +10,14 @@ use crate::language::spec::{Count, Patterns, Role, State, Step, StepKind, Variab
 use crate::shared::shell::quote;
 
 /// `source` names the workflow's file from the root of the repository.
-pub(crate) fn page(workflow: &Checked, source: &str, copied_from: Option<&Checked>) -> String {
-    let page = Document(blocks(workflow, source, copied_from));
+pub(crate) fn page(workflow: &Checked, source: &str, original: Option<&Checked>) -> String {
+    let page = Document(blocks(workflow, source, original));
     format!("{}\n\n{}", folder::notice(source), page.finish())
 }
 
 /// The same, for a reader that draws the diagrams itself.
-pub(crate) fn blocks(
-    workflow: &Checked,
-    source: &str,
-    copied_from: Option<&Checked>,
-) -> Vec<Block> {
-    let (mut page, fork) = (Document::default(), Fork::of(workflow, copied_from));
+pub(crate) fn blocks(workflow: &Checked, source: &str, original: Option<&Checked>) -> Vec<Block> {
+    let (mut page, fork) = (Document::default(), Fork::of(workflow, original));
     page.add(format!("# {}", text(&workflow.name.value)));
     page.add(prose(workflow.doc.as_deref().unwrap_or_default()));
     fork.describe(&mut page);
@@ -78,12 +74,9 @@ pub(super) fn inputs(page: &mut Document, workflow: &Workflow, fork: &Fork) {
         let doc = prose(input.doc.as_deref().unwrap_or_default());
         vec![fork.name("input", &input.name.value), ty, default, doc]
     };
-    page.section(
-        "Inputs",
-        "Give one with `--set NAME=VALUE`: text as it is, lists and records as JSON.",
-        &["input", "type", "default", "meaning"],
-        &workflow.inputs.values().map(row).collect::<Vec<_>>(),
-    );
+    let intro = "Give one with `--set NAME=VALUE`: text as it is, lists and records as JSON.";
+    let rows = workflow.inputs.values().map(row);
+    page.section("Inputs", intro, &["input", "type", "default", "meaning"], rows.collect());
 }
 
 pub(super) fn roles(page: &mut Document, workflow: &Workflow, fork: &Fork) {
@@ -116,8 +109,7 @@ pub(super) fn roles(page: &mut Document, workflow: &Workflow, fork: &Fork) {
         "`--agent` names the agent for every role, and `--role ROLE=AGENT` for one. A change outside a role's scope is undone. \
          A pattern with `!…` takes paths away from the others.",
         &["role", "does", "may change", "is not shown", "limits"],
-        &rows,
-    );
+        rows, );
 }
 
 pub(super) fn questions(page: &mut Document, workflow: &Workflow) {
@@ -135,12 +127,8 @@ pub(super) fn questions(page: &mut Document, workflow: &Workflow) {
     if rows.is_empty() {
         return page.add("## Where a person is asked\n\nNowhere: a run goes to its end by itself.");
     }
-    page.section(
-        "Where a person is asked",
-        "The run waits, in the terminal or for `wf answer`. It never takes a default.",
-        &["state", "question", "choices"],
-        &rows,
-    );
+    let intro = "The run waits, in the terminal or for `wf answer`. It never takes a default.";
+    page.section("Where a person is asked", intro, &["state", "question", "choices"], rows);
 }
 
 /// Every step of the workflow and of those that it calls.

@@ -17,7 +17,7 @@ pub(super) fn waivers(page: &mut Document, workflow: &Workflow) {
         }));
     }
     let intro = "The base promises these, and this fork does not.";
-    page.section("Waived requirements", intro, &["requirement", "reason"], &rows);
+    page.section("Waived requirements", intro, &["requirement", "reason"], rows);
 }
 
 pub(super) fn gates(page: &mut Document, workflow: &Workflow, fork: &Fork) {
@@ -34,16 +34,12 @@ pub(super) fn gates(page: &mut Document, workflow: &Workflow, fork: &Fork) {
         let mut state = qualified(workflow, owner, fork.name("state", &state.name.value));
         for check in checks {
             let when = lines(step.when.iter().chain(&check.when).map(expression));
-            rows.push(vec![
-                std::mem::take(&mut state),
-                prose(&check.name.value),
-                passes(check),
-                when,
-            ]);
+            let name = prose(&check.name.value);
+            rows.push(vec![std::mem::take(&mut state), name, passes(check), when]);
         }
     }
     let intro = "`wf` makes these checks itself. A gate fails if any of its checks does.";
-    page.section("Gates", intro, &["state", "check", "how", "only if"], &rows);
+    page.section("Gates", intro, &["state", "check", "how", "only if"], rows);
 }
 
 pub(super) fn tables(page: &mut Document, workflow: &Workflow, fork: &Fork) {
@@ -59,12 +55,8 @@ pub(super) fn tables(page: &mut Document, workflow: &Workflow, fork: &Fork) {
         let nodes = declaration(workflow, "table", name).into_iter();
         let mut docs = nodes.flat_map(|node| node.children_named("row")).map(Node::doc);
         let rows = table.rows.iter().map(|row| {
-            let results = table.gives.iter().map(|column| {
-                row.result
-                    .field(&column.name.value)
-                    .map(|it| code(&it.to_string()))
-                    .unwrap_or_default()
-            });
+            let results = table.gives.iter().map(|column| row.result.field(&column.name.value));
+            let results = results.map(|it| it.map(|it| code(&it.to_string())).unwrap_or_default());
             let why = prose(&docs.next().flatten().unwrap_or_default());
             row.cells.iter().map(cell).chain(results).chain([why]).collect()
         });
@@ -107,7 +99,7 @@ pub(super) fn bounds(page: &mut Document, workflow: &Workflow) {
         }
     }
     let intro = "When a route is used up, the next one that matches takes over. Each call of a workflow counts afresh.";
-    page.section("Loop bounds", intro, &["loop", "most times", "counted for"], &rows);
+    page.section("Loop bounds", intro, &["loop", "most times", "counted for"], rows);
 }
 
 pub(super) fn trusted(page: &mut Document, workflow: &Workflow) {
@@ -116,12 +108,9 @@ pub(super) fn trusted(page: &mut Document, workflow: &Workflow) {
         let state = qualified(workflow, owner, code(&state.name.value));
         Some(vec![state, code(&program(&command.program)), prose(&command.trust.as_ref()?.value)])
     });
-    page.section(
-        "Commands that come from an agent",
-        "The workflow marks these as trusted. They are confined like any other, unless a step says otherwise.",
-        &["state", "command", "why it may run"],
-        &rows.collect::<Vec<_>>(),
-    );
+    let intro = "The workflow marks these as trusted. They are confined like any other, unless a step says otherwise.";
+    let head = ["state", "command", "why it may run"];
+    page.section("Commands that come from an agent", intro, &head, rows.collect());
 }
 
 pub(super) fn unconfined(page: &mut Document, workflow: &Workflow) {
@@ -129,12 +118,8 @@ pub(super) fn unconfined(page: &mut Document, workflow: &Workflow) {
         let reason = prose(step.unconfined()?);
         Some(vec![qualified(workflow, owner, code(&state.name.value)), states::step(step)?, reason])
     });
-    page.section(
-        "Unconfined steps",
-        "These run without confinement, so they can read and change whatever you can.",
-        &["state", "step", "why"],
-        &rows.collect::<Vec<_>>(),
-    );
+    let intro = "These run without confinement, so they can read and change whatever you can.";
+    page.section("Unconfined steps", intro, &["state", "step", "why"], rows.collect());
 }
 
 pub(super) fn proved(page: &mut Document, workflow: &Checked) {

@@ -46,16 +46,12 @@ pub(crate) fn skill(workflow: &Checked, source: &str) -> String {
         "## How\n\nFrom the root of the repository, with the person's own words in the inputs:",
     );
     skill.fence("sh", &format!("{} --json", page::command(workflow, source)));
-    skill.list(
-        [
-            "Add `--dry-run` first. It checks the inputs and the agents, and changes nothing.",
+    skill.list([ "Add `--dry-run` first. It checks the inputs and the agents, and changes nothing.",
             "A run can take hours. Start it in the background, with no time limit and no terminal.",
             "Leave the work tree alone while it runs: your edits would be taken for its agents'.",
             "When it stops, standard output has one JSON object, whose `id` is the RUN in the commands below.",
             "`wf status RUN` says where it stands, and `wf log RUN` what has happened.",
-        ]
-        .map(String::from),
-    );
+        ]);
     page::inputs(&mut skill, workflow, &Fork::default());
     skill.add(format!("## When it stops\n\n{EXIT_CODES}"));
     skill.add(

@@ -37,9 +37,9 @@ pub(super) fn details(page: &mut Document, workflow: &Workflow, fork: &Fork) {
     let whole = Diagram::with_changes(workflow, |state| fork.changes("state", state));
     let groups = groups(workflow);
     page.add("## States");
+    let start = code(&workflow.start.value);
     page.add(format!(
-        "A run starts in {}. Of the routes out of a state, it takes the first that matches.",
-        code(&workflow.start.value)
+        "A run starts in {start}. Of the routes out of a state, it takes the first that matches."
     ));
     if groups.len() > 1 {
         page.add(format!("{LEGEND} Dashed boxes stand for other groups."));
@@ -52,21 +52,14 @@ pub(super) fn details(page: &mut Document, workflow: &Workflow, fork: &Fork) {
         let row = |state: &&State| {
             let name = &state.name.value;
             let work: IndexSet<String> = state.steps.iter().filter_map(step).collect();
-            let work = if work.is_empty() {
-                String::new()
-            } else {
-                format!("Steps: {}", join(work, ", "))
-            };
+            let work = (!work.is_empty()).then(|| format!("Steps: {}", join(work, ", ")));
             vec![
                 fork.name("state", name),
-                lines([prose(&doc_of(workflow, "state", name)), work]),
+                lines([prose(&doc_of(workflow, "state", name)), work.unwrap_or_default()]),
                 lines(state.routes.iter().map(|it| route(workflow, it))),
             ]
         };
-        page.table(
-            &["state", "what happens", "routes"],
-            &states.iter().map(row).collect::<Vec<_>>(),
-        );
+        page.table(&["state", "what happens", "routes"], &Vec::from_iter(states.iter().map(row)));
     }
 }
 
@@ -109,8 +102,7 @@ pub(super) fn expression(expr: &Expr) -> String {
 fn route(workflow: &Workflow, route: &Route) -> String {
     let mut words = join(route.outcomes.iter().map(|outcome| text(&outcome.value)), ", ");
     words.extend(route.when.iter().map(|when| format!(" if {}", expression(when))));
-    words.extend(
-        route.bound.iter().map(|it| format!(" (at most {})", rules::count(workflow, &it.max))),
-    );
+    let max = route.bound.as_ref().map(|bound| rules::count(workflow, &bound.max));
+    words.extend(max.map(|max| format!(" (at most {max})")));
     format!("{words} → {}", code(&route.goto.value))
 }

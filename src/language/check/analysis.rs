@@ -10,15 +10,15 @@ pub(super) struct Analysis<'w> {
     pub frame: Frame<'w>,
     pub logic: Logic<'w>,
     pub graph: Graph<'w>,
-    /// By [`Reasoning::Routes`].
+    /// By [`Precision::Routes`].
     pub route_reach: Reachability,
-    /// By [`Reasoning::Full`].
+    /// By [`Precision::Full`].
     pub full_reach: Reachability,
 }
 
 impl<'w> Analysis<'w> {
     pub fn new(workflow: &'w Workflow, order: Order) -> Self {
-        let mut logic = Logic::new();
+        let mut logic = Logic::default();
         let (mut graph, frame) = graph::build(workflow, &mut logic);
         if order == Order::Sweeps {
             graph.search_in_sweeps();

@@ -21,10 +21,8 @@ pub(super) struct Executed {
 
 /// The program's name, without its folder and version.
 fn program_name(word: &str) -> &str {
-    word.rsplit('/')
-        .next()
-        .unwrap_or_default()
-        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+    let file = word.rsplit('/').next().unwrap_or_default();
+    file.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
 }
 
 pub(super) fn code_among(words: &[&str]) -> Executed {

@@ -8,23 +8,16 @@ use crate::language::spec::Table;
 const MAX_MARKED: usize = 5;
 
 /// `rows` are the conditions under which each row matches.
-pub(super) fn check(
-    table: &Table,
-    rows: &[Bdd],
-    logic: &mut Logic<'_>,
-    problems: &mut Vec<Problem>,
-) {
-    let mut covered = Bdd::FALSE;
+pub(super) fn check(table: &Table, rows: &[Bdd], logic: &mut Logic<'_>) -> Vec<Problem> {
+    let (mut covered, mut problems) = (Bdd::FALSE, Vec::new());
     for (row, matches) in table.rows.iter().zip(rows) {
         if !logic.bdds.without(*matches, covered).is_possible() {
             let message = format!("this row of `{}` never wins", table.name.value);
             let mut problem = Problem::new(Code::DeadRow, row.span, message);
             let mut left = *matches;
             for (earlier, takes) in table.rows.iter().zip(rows) {
-                if !left.is_possible()
-                    || problem.related.len() == MAX_MARKED
-                    || !logic.bdds.spend(1)
-                {
+                let is_explained = !left.is_possible() || problem.related.len() == MAX_MARKED;
+                if is_explained || !logic.bdds.spend(1) {
                     break;
                 }
                 let rest = logic.bdds.without(left, *takes);
@@ -38,4 +31,5 @@ pub(super) fn check(
         }
         covered = logic.bdds.or(covered, *matches);
     }
+    problems
 }

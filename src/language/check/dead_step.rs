@@ -8,9 +8,8 @@ pub(super) fn check(workflow: &Workflow, problems: &mut Vec<Problem>) {
 }
 
 fn sequence(steps: &[Step], problems: &mut Vec<Problem>) {
-    if let Some([last, dead]) =
-        steps.array_windows().find(|[step, _]| !step.outcomes().contains(DONE))
-    {
+    let mut pairs = steps.array_windows();
+    if let Some([last, dead]) = pairs.find(|[step, _]| !step.outcomes().contains(DONE)) {
         let problem = Problem::new(Code::DeadStep, dead.span, "this step never runs")
             .related(last.span, "this is never `done`");
         problems.push(problem.help("only `done` goes on to the next step: move this one into a state that a route leads to"));

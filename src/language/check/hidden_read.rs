@@ -2,9 +2,12 @@
 
 use std::collections::HashSet;
 
+use super::read_label;
 use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::language::expr::{Expr, Template};
 use crate::language::spec::{AgentStep, BuiltinKind, Call, Each, Role, Step, StepKind, Workflow};
+
+type Reads = Vec<Spanned<String>>;
 
 pub(super) fn check(workflow: &Workflow, problems: &mut Vec<Problem>) {
     let hidden: Vec<_> = workflow.roles.values().flat_map(|role| &role.hides).collect();
@@ -18,9 +21,8 @@ pub(super) fn check(workflow: &Workflow, problems: &mut Vec<Problem>) {
         let revealing = reads.filter(|read| {
             hidden.iter().any(|name| workflow.reads_through(&read.value, &name.value))
         });
-        messages.extend(
-            revealing.map(|read| (step.into.as_ref().map(|name| name.value.as_str()), read)),
-        );
+        let result = step.into.as_ref().map(|name| name.value.as_str());
+        messages.extend(revealing.map(|read| (result, read)));
     }
     let mut checker =
         Checker { workflow, messages, enclosing: Vec::new(), reported: HashSet::new(), problems };
@@ -41,26 +43,7 @@ impl<'a> Checker<'a> {
     fn steps(&mut self, steps: &'a [Step]) {
         for step in steps {
             match &step.kind {
-                StepKind::Agent(agent) => {
-                    self.conversation(agent);
-                    let role = |name: &String| self.workflow.roles.get(name);
-                    let fallback = agent.fallback.as_ref().and_then(role);
-                    for first in agent.roles.iter().filter_map(role).collect::<Vec<_>>() {
-                        // A fallback stands in for the first role: it gets that role's instructions too.
-                        let shown = [
-                            agent.prompt.reads(),
-                            first.shown_reads(),
-                            fallback.map(Role::shown_reads).unwrap_or_default(),
-                        ];
-                        for role in std::iter::once(first).chain(fallback) {
-                            self.check_reads(
-                                &self.with_messages(shown.concat()),
-                                role,
-                                "this is shown to",
-                            );
-                        }
-                    }
-                }
+                StepKind::Agent(agent) => self.agent(agent),
                 StepKind::Builtin(brief) if brief.kind == BuiltinKind::Brief => {
                     self.check_briefed(&brief.reads())
                 }
@@ -74,6 +57,25 @@ impl<'a> Checker<'a> {
                 _ => {}
             }
         }
+    }
+
+    fn agent(&mut self, agent: &'a AgentStep) {
+        self.conversation(agent);
+        let roles = &self.workflow.roles;
+        let fallback = agent.fallback.as_ref().and_then(|name| roles.get(name));
+        for first in agent.roles.iter().filter_map(|name| roles.get(name)) {
+            // A fallback stands in for the first role: it gets that role's instructions too.
+            let readers = std::iter::once(first).chain(fallback);
+            let shown = self.shown(agent, readers.clone());
+            readers.for_each(|role| self.check_reads(&shown, role, "this is shown to"));
+        }
+    }
+
+    /// What a step's prompt and the instructions of these roles read.
+    fn shown(&self, agent: &AgentStep, roles: impl Iterator<Item = &'a Role>) -> Reads {
+        let mut reads = agent.prompt.reads();
+        reads.extend(roles.flat_map(Role::shown_reads));
+        self.with_messages(reads)
     }
 
     fn check_briefed(&mut self, reads: &[Spanned<String>]) {
@@ -99,13 +101,11 @@ impl<'a> Checker<'a> {
     }
 
     /// Adds what the messages of checks read, where `last` or a gate's result would pass those on.
-    fn with_messages(&self, mut reads: Vec<Spanned<String>>) -> Vec<Spanned<String>> {
+    fn with_messages(&self, mut reads: Reads) -> Reads {
         let is_read =
             |name: &str| reads.iter().any(|read| self.workflow.reads_through(&read.value, name));
-        let passed_on = self
-            .messages
-            .iter()
-            .filter(|(result, _)| is_read("last") || result.is_some_and(is_read));
+        let is_passed_on = |result: Option<&str>| is_read("last") || result.is_some_and(is_read);
+        let passed_on = self.messages.iter().filter(|(result, _)| is_passed_on(*result));
         let more: Vec<_> = passed_on.map(|(_, read)| read.clone()).collect();
         reads.extend(more);
         reads
@@ -124,13 +124,8 @@ impl<'a> Checker<'a> {
                     && seen.insert(step.span)
                 {
                     pending.push(earlier);
-                    let instructions = earlier
-                        .all_roles()
-                        .filter_map(|name| workflow.roles.get(name))
-                        .flat_map(Role::shown_reads);
-                    let shown = self.with_messages(
-                        earlier.prompt.reads().into_iter().chain(instructions).collect(),
-                    );
+                    let roles = earlier.all_roles().filter_map(|name| workflow.roles.get(name));
+                    let shown = self.shown(earlier, roles);
                     for role in agent.roles.iter().filter_map(|name| workflow.roles.get(name)) {
                         self.check_reads(&shown, role, "this conversation goes on with");
                     }
@@ -148,18 +143,11 @@ impl<'a> Checker<'a> {
                 }
                 let message =
                     format!("{how} `{}`, which hides `{}`", role.name.value, hidden.value);
-                let label = if read.value == hidden.value {
-                    "read here".into()
-                } else {
-                    format!("this reads `{}`", hidden.value)
-                };
                 let problem = Problem::new(Code::HiddenRead, read.span, message)
-                    .label(label)
-                    .related(hidden.span, "hidden here");
-                self.problems
-                    .push(problem.help(
-                        "to release a part on purpose, `set` a variable to it and read that",
-                    ));
+                    .label(read_label(&read.value, &hidden.value))
+                    .related(hidden.span, "hidden here")
+                    .help("to release a part on purpose, `set` a variable to it and read that");
+                self.problems.push(problem);
             }
         }
     }

@@ -102,8 +102,8 @@ fn prove_in(order: Order, workflow: &Workflow) -> Vec<Problem> {
     let (mut analysis, mut found) = (analysis::Analysis::new(workflow, order), Vec::new());
     for table in workflow.tables.values() {
         let rows = logic::row_conditions(table, &mut analysis.logic);
-        table_gap::check(table, &rows, &mut analysis.logic, &mut found);
-        dead_row::check(table, &rows, &mut analysis.logic, &mut found);
+        found.extend(table_gap::check(table, &rows, &mut analysis.logic));
+        found.extend(dead_row::check(table, &rows, &mut analysis.logic));
     }
     unhandled_outcome::check(&mut analysis, &mut found);
     unreachable_state::check(&analysis, &mut found);
@@ -133,19 +133,20 @@ pub(crate) fn load_unproved(name: &str, files: Files<'_>) -> Result<Arc<Workflow
 }
 
 fn finish(Loaded { workflow, problems, sources }: Loaded) -> (Option<Checked>, Diagnostics) {
-    let checked =
-        workflow.filter(|_| !problems.iter().any(Problem::is_error)).map(|workflow| Checked {
-            file: sources.get(workflow.name.span.file).name.clone(),
-            files: Arc::new(
-                sources
-                    .iter()
-                    .map(|source| (source.name.clone(), source.text.to_string()))
-                    .collect(),
-            ),
-            names: sources.iter().map(|source| source.name.clone()).collect(),
-            workflow,
-        });
+    let workflow = workflow.filter(|_| !problems.iter().any(Problem::is_error));
+    let files = sources.iter().map(|source| (source.name.clone(), source.text.to_string()));
+    let checked = workflow.map(|workflow| Checked {
+        file: sources.get(workflow.name.span.file).name.clone(),
+        files: Arc::new(files.collect()),
+        names: sources.iter().map(|source| source.name.clone()).collect(),
+        workflow,
+    });
     (checked, Diagnostics::new(problems, sources))
+}
+
+/// The words under a read of `name`, which may be by way of a `let`.
+fn read_label(read: &str, name: &str) -> String {
+    if read == name { "read here".to_owned() } else { format!("this reads `{name}`") }
 }
 
 impl Deref for Checked {

@@ -9,12 +9,9 @@ const MAX_MARKED: usize = 8;
 pub(super) fn check(analysis: &Analysis<'_>, problems: &mut Vec<Problem>) {
     let Analysis { graph, route_reach, .. } = analysis;
     // A route that is missing has its own error, and may well be the way out.
-    let gaps = graph
-        .unrouted
-        .iter()
-        .filter(|(_, state, _)| !state.routes.is_empty())
-        .map(|(node, ..)| node);
-    let mut pending: Vec<_> = graph.ends.iter().chain(gaps).copied().collect();
+    let gaps = graph.unrouted.iter().filter(|(_, state, _)| !state.routes.is_empty());
+    let mut pending = graph.ends.clone();
+    pending.extend(gaps.map(|(node, ..)| node));
     let mut can_end = vec![false; graph.nodes.len()];
     while let Some(node) = pending.pop() {
         if !std::mem::replace(&mut can_end[node], true) {
@@ -23,15 +20,12 @@ pub(super) fn check(analysis: &Analysis<'_>, problems: &mut Vec<Problem>) {
             pending.extend(taken.map(|edge| graph.edges[*edge].from));
         }
     }
-    let mut trapped = analysis
-        .states()
-        .filter(|(_, entered)| entered.is_some_and(|node| !can_end[node]))
-        .map(|(state, _)| state);
-    let Some(first) = trapped.next() else { return };
+    let mut trapped = analysis.states().filter(|(_, node)| node.is_some_and(|it| !can_end[it]));
+    let Some((first, _)) = trapped.next() else { return };
     let message = format!("no path leads from `{}` to an `end`", first.name.value);
-    let problem = Problem::new(Code::NoExit, first.name.span, message);
-    let problem = trapped
-        .take(MAX_MARKED)
-        .fold(problem, |problem, state| problem.related(state.name.span, "nor from here"));
+    let mut problem = Problem::new(Code::NoExit, first.name.span, message);
+    for (state, _) in trapped.take(MAX_MARKED) {
+        problem = problem.related(state.name.span, "nor from here");
+    }
     problems.push(problem.help("add a route to a state that ends in `success` or `failure`"));
 }

@@ -46,20 +46,17 @@ impl Checked {
 
     pub fn proof(&self) -> Proof {
         let calls = self.most_agent_calls();
+        let default = |name: &str| self.quantity(name, &BTreeMap::new());
         let mut proof = Proof {
             workflow: self.name.value.clone(),
             file: self.file.clone(),
-            most_agent_calls_with_defaults: calls
-                .as_ref()
-                .and_then(|calls| calls.value(|name| self.quantity(name, &BTreeMap::new()))),
+            most_agent_calls_with_defaults: calls.as_ref().and_then(|calls| calls.value(default)),
             most_agent_calls: calls.map(|calls| calls.to_string()),
             ..Proof::default()
         };
-        for (index, workflow) in self.with_callees().into_iter().enumerate() {
-            proof.add(
-                workflow,
-                &if index == 0 { String::new() } else { format!("{}: ", workflow.name.value) },
-            );
+        proof.add(self, "");
+        for callee in self.with_callees().into_iter().skip(1) {
+            proof.add(callee, &format!("{}: ", callee.name.value));
         }
         proof
     }
@@ -73,14 +70,12 @@ impl Proof {
         };
         self.states += workflow.states.len();
         self.tables.extend(workflow.tables.keys().map(|name| format!("{prefix}{name}")));
-        self.requirements.extend(
-            workflow.requirements.iter().map(|rule| format!("{prefix}{}: {rule}", rule.name.value)),
-        );
+        for rule in &workflow.requirements {
+            self.requirements.push(format!("{prefix}{}: {rule}", rule.name.value));
+        }
         for (name, role) in workflow.roles.iter().filter(|(_, role)| !role.hides.is_empty()) {
-            self.hidden.push(format!(
-                "{prefix}{name} is never shown {}",
-                one_of(role.hides.iter().map(|name| &name.value))
-            ));
+            let hidden = one_of(role.hides.iter().map(|name| &name.value));
+            self.hidden.push(format!("{prefix}{name} is never shown {hidden}"));
         }
         for (name, state) in &workflow.states {
             self.routes += state.routes.len();
@@ -91,22 +86,14 @@ impl Proof {
             }
             for step in state.steps.iter().flat_map(|step| step.with_inner()) {
                 match &step.kind {
-                    StepKind::Converge(converge) => self
-                        .bounds
-                        .push(format!("{prefix}{name} continues {}", times(&converge.bound))),
-                    StepKind::Command(command) => {
-                        let text = match &command.program {
-                            Program::Eval(script) => script.root.to_string(),
-                            Program::Script(script) => script.value.clone(),
-                            Program::Arguments(arguments) => arguments
-                                .iter()
-                                .map(|argument| argument.text.as_str())
-                                .collect::<Vec<_>>()
-                                .join(" "),
-                        };
-                        self.trusted_commands.extend(command.trust.iter().map(|reason| {
-                            format!("{prefix}{name} runs `{text}`: {}", reason.value)
-                        }));
+                    StepKind::Converge(converge) => {
+                        let times = times(&converge.bound);
+                        self.bounds.push(format!("{prefix}{name} continues {times}"));
+                    }
+                    StepKind::Command(command) if let Some(reason) = &command.trust => {
+                        let (text, reason) = (command_text(&command.program), &reason.value);
+                        self.trusted_commands
+                            .push(format!("{prefix}{name} runs `{text}`: {reason}"));
                     }
                     _ => {}
                 }
@@ -116,36 +103,20 @@ impl Proof {
 
     /// Each claim, with the facts that it rests on.
     pub fn claims(&self) -> Vec<(String, Vec<String>)> {
-        let tables: Vec<String> = self
-            .tables
-            .iter()
-            .map(|name| format!("the table {name} has no gap and no dead row"))
-            .collect();
+        let complete = |name| format!("the table {name} has no gap and no dead row");
+        let termination =
+            "Termination. Every cycle passes a bound, waits for a person, or only polls.";
+        let paths = if self.requirements.is_empty() { "There are none." } else { "On every path:" };
+        let coverage = "Coverage. Every outcome is routed, no route or state is dead, and every state can reach an end.";
         let marked = if self.trusted_commands.is_empty() { "." } else { ", except where marked:" };
-        let sections: [(&str, &[String]); 5] = [
-            (
-                "Termination. Every cycle passes a bound, waits for a person, or only polls.",
-                &self.bounds,
-            ),
-            (
-                if self.requirements.is_empty() {
-                    "Requirements. There are none."
-                } else {
-                    "Requirements. On every path:"
-                },
-                &self.requirements,
-            ),
-            (
-                "Coverage. Every outcome is routed, no route or state is dead, and every state can reach an end.",
-                &tables,
-            ),
-            ("Data. Every variable is set before it is read.", &self.hidden),
-            (
-                &format!("Commands. No text from an agent becomes a command{marked}"),
-                &self.trusted_commands,
-            ),
-        ];
-        sections.iter().map(|(claim, facts)| (claim.to_string(), facts.to_vec())).collect()
+        let commands = format!("Commands. No text from an agent becomes a command{marked}");
+        vec![
+            (termination.into(), self.bounds.clone()),
+            (format!("Requirements. {paths}"), self.requirements.clone()),
+            (coverage.into(), self.tables.iter().map(complete).collect()),
+            ("Data. Every variable is set before it is read.".into(), self.hidden.clone()),
+            (commands, self.trusted_commands.clone()),
+        ]
     }
 
     pub fn cost(&self) -> String {
@@ -159,6 +130,16 @@ impl Proof {
         format!(
             "Cost. The most agent calls between two answers of a person, with every retry and repair:\n  {most}"
         )
+    }
+}
+
+fn command_text(program: &Program) -> String {
+    match program {
+        Program::Eval(script) => script.root.to_string(),
+        Program::Script(script) => script.value.clone(),
+        Program::Arguments(words) => {
+            Vec::from_iter(words.iter().map(|it| it.text.as_str())).join(" ")
+        }
     }
 }
 

@@ -8,12 +8,13 @@ use super::analysis::Analysis;
 use super::graph::{Edge, EdgeKind, Graph, NodeId, Precision, ROOT, Reachability, START};
 use super::logic::{Bdd, Frame, Logic};
 use crate::language::diagnostic::{Code, Problem, Span};
-use crate::language::spec::{Fault, Place, Requirement, Step, StepKind, Target};
+use crate::language::spec::{Fault, Place, Requirement, State, Step, StepKind, Target};
+use crate::shared::suggest::one_of;
 
 /// Where the requirements' conditions are looked at.
 pub(super) fn tests<'w>(
     frame: Frame<'w>,
-    graph: &Graph<'w>,
+    graph: &Graph,
     logic: &mut Logic<'w>,
 ) -> Vec<(NodeId, Bdd)> {
     let mut tests = Vec::new();
@@ -58,14 +59,10 @@ pub(super) fn check(analysis: &mut Analysis<'_>, problems: &mut Vec<Problem>) {
         if let Some((_, span)) = entries(graph, &rule.from).find(|(edge, _)| edge.to == first) {
             problem = problem.related(span, "from here");
         }
-        let problem = path
-            .label_routes(graph, problem)
-            .related(arrival, format!("to here, without passing {}", list_places(rule)));
-        problems.push(problem.help(format!(
-            "{}\nroute it through {}",
-            path.describe(graph),
-            list_places(rule)
-        )));
+        let through = one_of(rule.through.iter().map(Place::to_string));
+        let help = format!("{}\nroute it through {through}", path.describe(graph));
+        let label = format!("to here, without passing {through}");
+        problems.push(path.label_routes(graph, problem).related(arrival, label).help(help));
     }
 }
 
@@ -81,10 +78,8 @@ fn applies(
     let goals: FxHashSet<NodeId> = arrivals
         .filter(|node| logic.bdds.and(full_reach.values_at(*node), condition).is_possible())
         .collect();
-    let mut pending: VecDeque<NodeId> = entries(graph, &rule.from)
-        .map(|(edge, _)| edge.to)
-        .chain(rule.from.is_empty().then_some(START))
-        .collect();
+    let mut pending = VecDeque::from_iter(entries(graph, &rule.from).map(|(edge, _)| edge.to));
+    pending.extend(rule.from.is_empty().then_some(START));
     let mut seen = FxHashSet::default();
     while let Some(node) = pending.pop_front().filter(|_| logic.bdds.spend(1)) {
         if goals.contains(&node) {
@@ -98,65 +93,46 @@ fn applies(
     false
 }
 
-fn list_places(rule: &Requirement) -> String {
-    crate::shared::suggest::one_of(rule.through.iter().map(Place::to_string))
-}
-
 /// The edges that may lead into one of these places, each with the span of what it enters.
 fn entries<'a, 'w>(
     graph: &'a Graph<'w>,
     places: &'a [Place],
 ) -> impl Iterator<Item = (&'a Edge<'w>, Span)> {
-    graph.edges.iter().filter_map(move |edge| {
-        let (span, is_there) = match edge.kind {
-            EdgeKind::EnterState(state) => (
-                state.name.span,
-                places.iter().any(|place| is_state(place, edge, &state.name.value)),
-            ),
-            // A callee's end is not the end of the run, which has its own.
-            EdgeKind::EnterStep(Step { kind: StepKind::End(_), .. }) if edge.instance != ROOT => {
-                return None;
-            }
-            EdgeKind::EnterStep(step)
-                if places.iter().any(|place| matches!(place.target, Target::Steps { .. })) =>
-            {
-                (
-                    step.span,
-                    labels(step)
-                        .iter()
-                        .any(|label| places.iter().any(|place| is_step(place, label))),
-                )
-            }
-            _ => return None,
-        };
-        is_there.then_some((edge, span))
+    graph.edges.iter().filter_map(move |edge| match edge.kind {
+        EdgeKind::EnterState(state) => {
+            places.iter().any(|it| is_state(it, edge, state)).then_some((edge, state.name.span))
+        }
+        // A callee's end is not the end of the run, which has its own.
+        EdgeKind::EnterStep(Step { kind: StepKind::End(_), .. }) if edge.instance != ROOT => None,
+        EdgeKind::EnterStep(step) if names_steps(places) => {
+            let is_named = |label: &String| places.iter().any(|place| is_step(place, label));
+            labels(step).iter().any(is_named).then_some((edge, step.span))
+        }
+        _ => None,
     })
 }
 
 /// Whether an edge surely leaves one of these places by a fitting outcome.
 fn passes(edge: &Edge<'_>, places: &[Place]) -> bool {
-    let matching = |outcome: &str| {
-        let fits = |place: &&Place| {
-            place
-                .outcome
-                .as_ref()
-                .map_or(Fault::named(outcome).is_none(), |wanted| wanted == outcome)
-        };
-        places.iter().filter(fits).collect::<Vec<_>>()
+    let fits = |place: &Place, outcome: &str| match &place.outcome {
+        Some(wanted) => wanted == outcome,
+        None => Fault::named(outcome).is_none(),
     };
     match edge.kind {
         EdgeKind::TakeRoute(state, _, outcome) => {
-            matching(outcome).iter().any(|place| is_state(place, edge, &state.name.value))
+            places.iter().any(|place| fits(place, outcome) && is_state(place, edge, state))
         }
-        EdgeKind::LeaveStep(step, outcome)
-            if places.iter().any(|place| matches!(place.target, Target::Steps { .. })) =>
-        {
-            labels(step)
-                .iter()
-                .all(|label| matching(outcome).iter().any(|place| is_step(place, label)))
+        EdgeKind::LeaveStep(step, outcome) if names_steps(places) => {
+            let is_named =
+                |label: &str| places.iter().any(|it| fits(it, outcome) && is_step(it, label));
+            labels(step).iter().all(|label| is_named(label))
         }
         _ => false,
     }
+}
+
+fn names_steps(places: &[Place]) -> bool {
+    places.iter().any(|place| matches!(place.target, Target::Steps { .. }))
 }
 
 /// An agent step is one of several when its role is chosen, or has a fallback.
@@ -167,8 +143,8 @@ fn labels(step: &Step) -> Vec<String> {
     }
 }
 
-fn is_state(place: &Place, edge: &Edge<'_>, state: &str) -> bool {
-    edge.instance == ROOT && matches!(&place.target, Target::State(name) if name == state)
+fn is_state(place: &Place, edge: &Edge<'_>, state: &State) -> bool {
+    edge.instance == ROOT && matches!(&place.target, Target::State(it) if *it == state.name.value)
 }
 
 fn is_step(place: &Place, label: &str) -> bool {

@@ -64,19 +64,15 @@ impl<'w> Checker<'_, 'w> {
                 last
             }
             StepKind::Gate(checks) => {
-                checks
-                    .iter()
-                    .flat_map(|check| &check.steps)
-                    .for_each(|step| _ = self.follow(step, taint));
+                for inner in checks.iter().flat_map(|check| &check.steps) {
+                    self.follow(inner, taint);
+                }
                 Some(step.span)
             }
             StepKind::Call(call) => {
-                let inputs = call
-                    .inputs
-                    .iter()
-                    .filter_map(|(name, value)| Some((name.as_str(), taint.of(&value.root)?)))
-                    .collect();
-                self.workflow(&call.workflow, inputs)
+                let given = call.inputs.iter();
+                let tainted = given.filter_map(|(name, it)| Some((&**name, taint.of(&it.root)?)));
+                self.workflow(&call.workflow, tainted.collect())
             }
             StepKind::Builtin(builtin) => {
                 builtin.kind.description().is_untrusted.then_some(step.span)
@@ -96,28 +92,22 @@ fn injection<'w>(command: &'w CommandStep, taint: &mut Taint<'w>) -> Option<Prob
     let (span, origin) = match &command.program {
         Program::Eval(script) => (script.text.span, taint.of(&script.root)?),
         Program::Arguments(arguments) => {
-            let code = code_among(
-                &arguments.iter().map(|argument| argument.text.as_str()).collect::<Vec<_>>(),
-            );
-            let words = || code.words.iter().map(|at| &arguments[*at]);
-            let scripts = words()
-                .filter(|word| word.text.value.contains('$'))
-                .flat_map(|word| run_by(word.text.as_str(), command));
-            words()
-                .chain(command.stdin.iter().filter(|_| code.stdin))
-                .chain(scripts)
-                .find_map(|code| taint.of_template(code))?
+            let code = code_among(&Vec::from_iter(arguments.iter().map(|it| it.text.as_str())));
+            let words = code.words.iter().map(|at| &arguments[*at]);
+            let scripts = words.clone().filter(|word| word.text.value.contains('$'));
+            let scripts = scripts.flat_map(|word| run_by(word.text.as_str(), command));
+            let stdin = command.stdin.iter().filter(|_| code.stdin);
+            words.chain(stdin).chain(scripts).find_map(|code| taint.of_template(code))?
         }
-        Program::Script(script) => match template_in(script, taint.workflow) {
-            Some(problem) => return Some(problem),
-            None => run_by(script.as_str(), command)
-                .into_iter()
-                .find_map(|code| taint.of_template(code))?,
-        },
+        Program::Script(text) if let Some(found) = template_in(text, taint.workflow) => {
+            return Some(found);
+        }
+        Program::Script(script) => {
+            run_by(script.as_str(), command).into_iter().find_map(|code| taint.of_template(code))?
+        }
     };
-    let mut problem =
-        Problem::new(Code::ShellInjection, span, "text from an agent would run as a command")
-            .label("this is run");
+    let message = "text from an agent would run as a command";
+    let mut problem = Problem::new(Code::ShellInjection, span, message).label("this is run");
     if origin.file != span.file || origin.end <= span.start || origin.start >= span.end {
         problem = problem.related(origin, "an agent can choose what this gives");
     }
@@ -129,10 +119,7 @@ fn run_by<'w>(script: &str, command: &'w CommandStep) -> Vec<&'w Template> {
     let (words, stdin) = code_in_script(script);
     let is_run = |name: &str| {
         let mut expansions = words.iter().flat_map(|word| word.split('$').skip(1));
-        expansions.any(|rest| {
-            rest.trim_start_matches('{').split(|c: char| !c.is_alphanumeric() && c != '_').next()
-                == Some(name)
-        })
+        expansions.any(|rest| first_word(rest.trim_start_matches('{')) == name)
     };
     let variables = command.env.iter().filter(|(name, _)| is_run(name)).map(|(_, value)| value);
     variables.chain(command.stdin.iter().filter(|_| stdin)).collect()
@@ -142,19 +129,22 @@ fn run_by<'w>(script: &str, command: &'w CommandStep) -> Vec<&'w Template> {
 fn template_in(script: &Text, workflow: &Workflow) -> Option<Problem> {
     script.value.match_indices("{{").find_map(|(start, _)| {
         let inside = script.value[start + 2..].trim_start_matches([' ', '{']);
-        let name = inside.split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
-        let is_item = || {
-            workflow
-                .steps()
-                .any(|step| matches!(&step.kind, StepKind::Each(each) if each.item.value == name))
-        };
-        (workflow.value(name).is_some() || !name.is_empty() && is_item()).then(|| {
-            let span = script.span_of(start..script.value.len() - inside.len() + name.len());
-            Problem::new(Code::ShellInjection, span, "the text of `sh` is never a template").help(
-                format!(
+        let name = first_word(inside);
+        let is_item =
+            |step: &Step| matches!(&step.kind, StepKind::Each(it) if it.item.value == name);
+        (workflow.value(name).is_some() || !name.is_empty() && workflow.steps().any(is_item)).then(
+            || {
+                let span = script.span_of(start..script.value.len() - inside.len() + name.len());
+                let help = format!(
                     "hand `{name}` over in an `env` variable, and write `\"$NAME\"` in the script"
-                ),
-            )
-        })
+                );
+                Problem::new(Code::ShellInjection, span, "the text of `sh` is never a template")
+                    .help(help)
+            },
+        )
     })
+}
+
+fn first_word(text: &str) -> &str {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
 }

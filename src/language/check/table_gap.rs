@@ -5,15 +5,10 @@ use crate::language::diagnostic::{Code, Problem};
 use crate::language::spec::Table;
 
 /// `rows` are the conditions under which each row matches.
-pub(super) fn check(
-    table: &Table,
-    rows: &[Bdd],
-    logic: &mut Logic<'_>,
-    problems: &mut Vec<Problem>,
-) {
+pub(super) fn check(table: &Table, rows: &[Bdd], logic: &mut Logic<'_>) -> Option<Problem> {
     let gap = rows.iter().fold(Bdd::TRUE, |rest, row| logic.bdds.without(rest, *row));
     if !gap.is_possible() {
-        return;
+        return None;
     }
     let example = logic.example(&mut gap.clone(), gap).join(" and ");
     let name = &table.name.value;
@@ -22,8 +17,6 @@ pub(super) fn check(
     } else {
         format!("no row of `{name}` matches when {example}")
     };
-    problems.push(
-        Problem::new(Code::TableGap, table.name.span, message)
-            .help("add a row for that, or a last row that leaves out every given"),
-    );
+    let problem = Problem::new(Code::TableGap, table.name.span, message);
+    Some(problem.help("add a row for that, or a last row that leaves out every given"))
 }

@@ -97,12 +97,10 @@ impl<'w> Taint<'w> {
         self.depth += 1;
         let origin = match (&term.kind, path) {
             (TermKind::Name(name), _) => self.of_name(name, term.span, path),
-            (TermKind::Local(name), _) => self
-                .locals
-                .iter()
-                .rev()
-                .find(|(local, _)| local == name)
-                .and_then(|(_, origin)| *origin),
+            (TermKind::Local(name), _) => {
+                let local = self.locals.iter().rfind(|(local, _)| local == name);
+                local.and_then(|(_, origin)| *origin)
+            }
             (TermKind::Field(record, field), _) => {
                 self.of_field(record, &[&[field.as_str()], path].concat())
             }

@@ -8,10 +8,8 @@ use super::logic::Bdds;
 use crate::language::diagnostic::{Code, Problem};
 use crate::language::spec::{BuiltinKind, DONE, StepKind};
 
-pub(super) fn check(
-    Analysis { graph, logic, route_reach, .. }: &mut Analysis<'_>,
-    problems: &mut Vec<Problem>,
-) {
+pub(super) fn check(analysis: &mut Analysis<'_>, problems: &mut Vec<Problem>) {
+    let Analysis { graph, logic, route_reach, .. } = analysis;
     // Regions are numbered from the outside in.
     let mut with_agents = FxHashSet::default();
     let mut edges: Vec<_> = graph.edges.iter().collect();
@@ -51,9 +49,8 @@ impl Loops<'_, '_> {
     fn unbounded(&mut self, edges: Vec<EdgeId>) -> Vec<Vec<EdgeId>> {
         let (mut pending, mut found) = (vec![edges], Vec::new());
         while let Some(edges) = pending.pop().filter(|edges| self.bdds.spend(edges.len())) {
-            for inner in
-                self.graph.components(&edges).inner.into_iter().filter(|inner| !inner.is_empty())
-            {
+            let components = self.graph.components(&edges).into_iter();
+            for inner in components.map(|it| it.inner).filter(|inner| !inner.is_empty()) {
                 let (_, mut rest) = self.graph.split_at_bounds(&inner);
                 if rest.len() == inner.len() && self.agent_in(&inner).is_none() {
                     rest.retain(|edge| !ends_wait(self.graph.edges[*edge].kind));
@@ -65,10 +62,8 @@ impl Loops<'_, '_> {
     }
 
     fn agent_in(&self, edges: &[EdgeId]) -> Option<EdgeId> {
-        edges
-            .iter()
-            .copied()
-            .find(|edge| starts_agent(self.graph.edges[*edge].kind, &self.with_agents))
+        let starts = |edge: &EdgeId| starts_agent(self.graph.edges[*edge].kind, &self.with_agents);
+        edges.iter().copied().find(starts)
     }
 
     fn explain(&mut self, edges: Vec<EdgeId>) -> Option<Problem> {
@@ -76,24 +71,16 @@ impl Loops<'_, '_> {
         let counter =
             |edge: &EdgeId| graph.edges[*edge].counter.map(|counter| &graph.counters[counter]);
         // A cycle with no bound at all is the plainer mistake, so that is the one to show.
-        let plain = self
-            .unbounded(edges.iter().copied().filter(|edge| counter(edge).is_none()).collect())
-            .pop();
-        let edges = plain.unwrap_or(edges);
+        let plain = edges.iter().copied().filter(|edge| counter(edge).is_none()).collect();
+        let edges = self.unbounded(plain).pop().unwrap_or(edges);
         let reset = edges.iter().find_map(|bounded| {
-            let resets = |edge: &&EdgeId| {
-                graph.edges[**edge]
-                    .writes()
-                    .any(|cell| counter(bounded).is_some_and(|it| it.per.contains(&cell)))
-            };
-            Some((*bounded, *counter(bounded).and(edges.iter().find(resets))?))
+            let per = &counter(bounded)?.per;
+            let resets = |edge: &&EdgeId| graph.edges[**edge].writes().any(|it| per.contains(&it));
+            Some((*bounded, *edges.iter().find(resets)?))
         });
         let mut waypoints: Vec<EdgeId> = reset.into_iter().flat_map(<[EdgeId; 2]>::from).collect();
-        if let Some(agent) = self
-            .agent_in(&edges)
-            .filter(|_| self.agent_in(&graph.cycle_through(&edges, &waypoints)).is_none())
-        {
-            waypoints.push(agent);
+        if self.agent_in(&graph.cycle_through(&edges, &waypoints)).is_none() {
+            waypoints.extend(self.agent_in(&edges));
         }
         waypoints.extend(edges.first().filter(|_| waypoints.is_empty()));
         waypoints.dedup();
@@ -114,10 +101,8 @@ impl Loops<'_, '_> {
         let span = cycle.iter().rev().find_map(route)?;
         let path = Trace { edges: cycle, ..Trace::default() };
 
-        let mut problem = path.label_routes(
-            graph,
-            Problem::new(Code::UnboundedLoop, span, "this loop can go on for ever"),
-        );
+        let problem = Problem::new(Code::UnboundedLoop, span, "this loop can go on for ever");
+        let mut problem = path.label_routes(graph, problem);
         let mut remedy = "give one of its routes a `max`, with a further route for when that is used up, or pass an `ask`";
         if let Some((bounded, resetting)) = reset {
             let per = counter(&bounded)?;
@@ -127,9 +112,8 @@ impl Loops<'_, '_> {
                 EdgeKind::LeaveStep(step, _) => Some(step.span),
                 _ => None,
             };
-            if let Some(span) =
-                path.edges.iter().skip_while(|edge| **edge != resetting).take(2).find_map(step)
-            {
+            let from_reset = path.edges.iter().skip_while(|edge| **edge != resetting);
+            if let Some(span) = from_reset.take(2).find_map(step) {
                 problem = problem.related(span, "by setting this");
             }
             remedy = "a bound with `per` does not count for a loop that sets what `per` reads: add one that this loop cannot reset";

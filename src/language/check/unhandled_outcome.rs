@@ -5,10 +5,8 @@ use super::graph::{EdgeKind, ROOT};
 use super::logic::Bdd;
 use crate::language::diagnostic::{Code, Problem};
 
-pub(super) fn check(
-    Analysis { graph, logic, full_reach, .. }: &mut Analysis<'_>,
-    problems: &mut Vec<Problem>,
-) {
+pub(super) fn check(analysis: &mut Analysis<'_>, problems: &mut Vec<Problem>) {
+    let Analysis { graph, logic, full_reach, .. } = analysis;
     for (node, state, outcome) in &graph.unrouted {
         let Some(visit) = full_reach.first_visit(logic, *node, Bdd::TRUE) else { continue };
         let path = graph.path_to(logic, full_reach, visit, Bdd::TRUE);
@@ -20,13 +18,10 @@ pub(super) fn check(
         };
         let mut problem = Problem::new(Code::UnhandledOutcome, state.name.span, message);
 
-        let own = |(index, id): (usize, &usize)| {
-            Some((index, graph.edges[*id].kind)).filter(|_| graph.edges[*id].instance == ROOT)
-        };
-        let mut source = None;
-        let mut routing_from = 0;
-        for (index, kind) in path.edges.iter().enumerate().filter_map(own) {
-            match kind {
+        let (mut routing_from, mut source) = (0, None);
+        let edges = path.edges.iter().map(|id| &graph.edges[*id]).enumerate();
+        for (index, edge) in edges.filter(|(_, edge)| edge.instance == ROOT) {
+            match edge.kind {
                 EdgeKind::EnterState(_) => (routing_from, source) = (index, None),
                 EdgeKind::LeaveStep(step, _) => (routing_from, source) = (index, Some(step)),
                 _ => {}
@@ -36,15 +31,11 @@ pub(super) fn check(
             problem = problem.related(step.span, format!("this can end in `{outcome}`"));
         }
         for route in &routes {
-            problem = problem.related(
-                route.span,
-                if route.bound.is_some() { "this may be used up" } else { "this may not match" },
-            );
+            let risk = if route.bound.is_some() { "be used up" } else { "not match" };
+            problem = problem.related(route.span, format!("this may {risk}"));
         }
-        let example = path
-            .conditions(routing_from)
-            .map(|conditions| format!("nothing matches {conditions}\n"))
-            .unwrap_or_default();
+        let conditions = path.conditions(routing_from);
+        let example = conditions.map(|it| format!("nothing matches {it}\n")).unwrap_or_default();
         let remedy = if routes.is_empty() {
             "add a route"
         } else {

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::analysis::Analysis;
 use super::graph::{Edge, EdgeId, EdgeKind, Graph, Lane, NodeId, Precision, START};
 use super::logic::{Bdd, CellId};
+use super::read_label;
 use crate::language::diagnostic::{Code, Problem, Spanned};
 
 /// Further reads of one variable most likely have the same cause.
@@ -17,9 +18,8 @@ pub(super) fn check(analysis: &mut Analysis<'_>, problems: &mut Vec<Problem>) {
     for read in &graph.reads {
         let through =
             workflow.lets.get(&read.1.value).into_iter().flat_map(|binding| &binding.reads);
-        for (name, _) in
-            through.chain([&read.1.value]).filter_map(|name| workflow.vars.get_key_value(name))
-        {
+        let names = through.chain([&read.1.value]);
+        for (name, _) in names.filter_map(|name| workflow.vars.get_key_value(name)) {
             if !logic.bdds.spend(1) {
                 return;
             }
@@ -49,43 +49,32 @@ pub(super) fn check(analysis: &mut Analysis<'_>, problems: &mut Vec<Problem>) {
             keeps_unset(edge, cell) && region.contains(&edge.to)
         });
 
-        let mut found: Vec<_> = reads
-            .iter()
-            .filter_map(|(node, read)| {
-                Some((reach.first_visit(logic, *node, Bdd::TRUE)?, *node, read))
-            })
-            .collect();
+        let mut found = Vec::new();
+        for (node, read) in reads {
+            found.extend(reach.first_visit(logic, *node, Bdd::TRUE).map(|it| (it, *node, read)));
+        }
         found.sort_by_key(|(visit, _, read)| (*visit, read.span));
         let mut seen = FxHashSet::default();
-        for (visit, node, read) in
-            found.into_iter().filter(|(_, _, read)| seen.insert(read.span)).take(MAX_REPORTED)
-        {
+        found.retain(|(_, _, read)| seen.insert(read.span));
+        for (visit, node, read) in found.into_iter().take(MAX_REPORTED) {
             let path = graph.path_to(logic, &reach, visit, Bdd::TRUE);
-            let label = if read.value == name {
-                "read here".to_owned()
-            } else {
-                format!("this reads `{name}`")
-            };
+            let label = read_label(&read.value, name);
             let message = format!("`{name}` may be read when it is not set");
-            let problem = Problem::new(Code::UnsetVariable, read.span, message).label(label);
-            let origin =
-                origins.get(&path.edges.first().map_or(node, |edge| graph.edges[*edge].from));
-            let (problem, remedy) = match origin.map(|edge| edge.kind) {
-                None => (
-                    problem.related(variable.name.span, "it has no default"),
-                    "set it on every path first, or declare it with a default",
-                ),
-                Some(EdgeKind::LeaveStep(step, outcome)) => (
-                    problem.related(
-                        step.span,
-                        format!("when this ends in `{outcome}`, `{name}` becomes unset"),
-                    ),
-                    "read it only where its step has given a result, or `set` another variable to it there",
-                ),
-                Some(_) => (
-                    problem,
-                    "a step that is skipped unsets its `into`: read it under the same `when`",
-                ),
+            let mut problem = Problem::new(Code::UnsetVariable, read.span, message).label(label);
+            let first = path.edges.first().map_or(node, |edge| graph.edges[*edge].from);
+            let remedy = match origins.get(&first).map(|edge| edge.kind) {
+                None => {
+                    problem = problem.related(variable.name.span, "it has no default");
+                    "set it on every path first, or declare it with a default"
+                }
+                Some(EdgeKind::LeaveStep(step, outcome)) => {
+                    let cause = format!("when this ends in `{outcome}`, `{name}` becomes unset");
+                    problem = problem.related(step.span, cause);
+                    "read it only where its step has given a result, or `set` another variable to it there"
+                }
+                Some(_) => {
+                    "a step that is skipped unsets its `into`: read it under the same `when`"
+                }
             };
             problems.push(problem.help(format!("{}\n{remedy}", path.describe(graph))));
         }

@@ -7,7 +7,7 @@ const MAX_LINES_BETWEEN: usize = 8;
 
 /// A file for `miette` to draw from. Its own sources count an excerpt's lines from the top of the
 /// file, so that deep in a long one it draws every line between two marks.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Excerpts {
     pub name: String,
     pub text: Arc<str>,

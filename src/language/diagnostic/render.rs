@@ -169,14 +169,7 @@ impl Diagnostics {
     fn empty_report(&self, file: FileId, message: String) -> Report {
         let source = self.sources.get(file);
         let source_text = Excerpts { name: source.name.clone(), text: source.text.clone() };
-        Report {
-            code: None,
-            message,
-            help: None,
-            source_text,
-            labels: Vec::new(),
-            related: Vec::new(),
-        }
+        Report { message, source_text, ..Report::default() }
     }
 
     fn add_label(&self, report: &mut Report, span: Span, label: Option<String>) {
@@ -184,10 +177,8 @@ impl Diagnostics {
         let start = source.text.floor_char_boundary(span.start);
         let end = source.text.ceil_char_boundary(span.end).max(start);
         let before = source.text[..start].rsplit('\n').take(2);
-        let around = before.chain(source.text[start..].split('\n').take(2));
-        if source.text.is_empty()
-            || around.map(str::len).any(|length| length > MAX_DRAWN_LINE_LENGTH)
-        {
+        let mut around = before.chain(source.text[start..].split('\n').take(2));
+        if source.text.is_empty() || around.any(|line| line.len() > MAX_DRAWN_LINE_LENGTH) {
             let (line, column) = source.position(start);
             report.message += &format!(" ({}:{line}:{column})", source.name);
         } else if report.labels.is_empty() {
@@ -206,7 +197,7 @@ impl fmt::Display for Diagnostics {
 
 impl std::error::Error for Diagnostics {}
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Default, thiserror::Error)]
 #[error("{message}")]
 struct Report {
     code: Option<Code>,

@@ -3,29 +3,8 @@ use std::ops::Range;
 use crate::language::diagnostic::{Code, Problem, Text};
 
 /// CEL's keywords, and the words that it keeps for its host languages.
-const RESERVED: [&str; 21] = [
-    "true",
-    "false",
-    "null",
-    "in",
-    "as",
-    "break",
-    "const",
-    "continue",
-    "else",
-    "for",
-    "function",
-    "if",
-    "import",
-    "let",
-    "loop",
-    "package",
-    "namespace",
-    "return",
-    "var",
-    "void",
-    "while",
-];
+const RESERVED: &str = "true false null in as break const continue else for function if import let \
+    loop package namespace return var void while";
 const SYMBOLS: [&str; 24] = [
     "&&", "||", "==", "!=", "<=", ">=", "<", ">", "!", "+", "-", "*", "/", "%", "?", ":", ".", ",",
     "(", ")", "[", "]", "{", "}",
@@ -35,7 +14,7 @@ const SYMBOLS: [&str; 24] = [
 pub(crate) fn is_identifier(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit())
         && name.chars().all(in_word)
-        && !RESERVED.contains(&name)
+        && !RESERVED.split(' ').any(|word| word == name)
 }
 
 fn in_word(c: char) -> bool {
@@ -119,10 +98,8 @@ impl<'a> Lexer<'a> {
             self.take_while(in_word);
         }
         let so_far = &self.text.value[start..self.at];
-        if so_far.ends_with(['e', 'E'])
-            && !so_far.starts_with("0x")
-            && (self.eat("-") || self.eat("+"))
-        {
+        let is_at_exponent = so_far.ends_with(['e', 'E']) && !so_far.starts_with("0x");
+        if is_at_exponent && (self.eat("-") || self.eat("+")) {
             self.take_while(in_word);
         }
         let written = &self.text.value[start..self.at];

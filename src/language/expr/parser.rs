@@ -7,6 +7,7 @@ const MAX_LENGTH: usize = 20_000;
 const MAX_DEPTH: usize = 100;
 
 type ParseResult<T = Syntax> = Result<T, Box<Problem>>;
+type Rule<P, T> = fn(&mut P) -> ParseResult<T>;
 
 /// Stops at the first mistake, since what follows one cannot be read with any confidence.
 pub(super) fn parse(text: &Text) -> ParseResult {
@@ -86,11 +87,8 @@ impl<'a> Parser<'a> {
                 };
                 let name = self.name(word.to_owned());
                 if self.eat("(") {
-                    SyntaxKind::Method(
-                        Box::new(syntax),
-                        name,
-                        self.sequence(")", Self::expression)?,
-                    )
+                    let arguments = self.sequence(")", Self::expression)?;
+                    SyntaxKind::Method(Box::new(syntax), name, arguments)
                 } else {
                     SyntaxKind::Field(Box::new(syntax), name)
                 }
@@ -163,11 +161,7 @@ impl<'a> Parser<'a> {
         Ok((name, self.expression()?))
     }
 
-    fn sequence<T>(
-        &mut self,
-        close: &str,
-        item: fn(&mut Self) -> ParseResult<T>,
-    ) -> ParseResult<Vec<T>> {
+    fn sequence<T>(&mut self, close: &str, item: Rule<Self, T>) -> ParseResult<Vec<T>> {
         let mut items = Vec::new();
         while !self.eat(close) {
             items.push(item(self)?);
@@ -190,10 +184,8 @@ impl<'a> Parser<'a> {
         if depth <= MAX_DEPTH {
             return Ok(());
         }
-        Err(limit(
-            self.text,
-            format!("this expression nests or chains more than {MAX_DEPTH} operations"),
-        ))
+        let message = format!("this expression nests or chains more than {MAX_DEPTH} operations");
+        Err(limit(self.text, message))
     }
 
     fn name(&mut self, name: String) -> Spanned<String> {

@@ -139,10 +139,8 @@ impl Serialize for Value {
             Value::Null => serializer.serialize_unit(),
             Value::Bool(value) => value.serialize(serializer),
             Value::Int(value) => value.serialize(serializer),
-            Value::Double(value) => match exact_int(*value) {
-                Some(value) => value.serialize(serializer),
-                None => value.serialize(serializer),
-            },
+            Value::Double(value) if let Some(int) = exact_int(*value) => int.serialize(serializer),
+            Value::Double(value) => value.serialize(serializer),
             Value::String(value) => value.serialize(serializer),
             Value::List(items) => items.serialize(serializer),
             Value::Map(entries) => entries.serialize(serializer),

@@ -57,11 +57,9 @@ fn columns(rows: &[Vec<usize>], slots: &[Slot], nodes: usize, breaks: &[usize]) 
     let mut column: Vec<usize> = (0..slots.len()).collect();
     for (_, row) in rows.iter().enumerate().filter(|(at, _)| !breaks.contains(at)) {
         let is_free = |at: usize, side: usize| at >= nodes || slots[at].links[side].len() == 1;
-        let links = row
-            .iter()
-            .flat_map(|upper| slots[*upper].links[1].iter().map(|lower| (*upper, *lower)));
-        let mut links: Vec<_> =
-            links.filter(|(upper, lower)| is_free(*upper, 1) && is_free(*lower, 0)).collect();
+        let below = |upper: usize| slots[upper].links[1].iter().map(move |lower| (upper, *lower));
+        let mut links: Vec<_> = row.iter().copied().flat_map(below).collect();
+        links.retain(|(upper, lower)| is_free(*upper, 1) && is_free(*lower, 0));
         links.sort_by_key(|(upper, lower)| {
             Reverse((*upper >= nodes && *lower >= nodes, Reverse(slots[column[*upper]].row)))
         });

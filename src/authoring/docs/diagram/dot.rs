@@ -1,4 +1,4 @@
-use super::{Diagram, Kind, Node};
+use super::{Diagram, Edge, Kind, Node};
 use crate::authoring::docs::single_spaced;
 
 impl Diagram {
@@ -11,28 +11,19 @@ impl Diagram {
         ];
         for group in 0..self.groups.len().max(1) {
             let name = self.groups.get(group).map(|name| quoted(&[single_spaced(name)]));
-            lines.extend(
-                name.iter().map(|name| format!("subgraph cluster_{group} {{ label={name}")),
-            );
-            lines.extend(
-                self.members(group).map(|(at, node)| format!("n{at} [{}]", attributes(node))),
-            );
+            lines.extend(name.iter().map(|it| format!("subgraph cluster_{group} {{ label={it}")));
+            for (at, node) in self.members(group) {
+                lines.push(format!("n{at} [{}]", attributes(node)));
+            }
             lines.extend(name.map(|_| "}".into()));
         }
-        for edge in &self.edges {
-            let style = if edge.fault {
-                ", style=dotted"
-            } else if edge.both_ways {
-                ", dir=both"
-            } else {
-                ""
+        for edge @ Edge { from, to, label, .. } in &self.edges {
+            let style = match edge {
+                Edge { fault: true, .. } => ", style=dotted",
+                Edge { both_ways: true, .. } => ", dir=both",
+                _ => "",
             };
-            lines.push(format!(
-                "n{} -> n{} [label={}{style}]",
-                edge.from,
-                edge.to,
-                quoted(&edge.label)
-            ));
+            lines.push(format!("n{from} -> n{to} [label={}{style}]", quoted(label)));
         }
         lines.join("\n    ") + "\n}\n"
     }

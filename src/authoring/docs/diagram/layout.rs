@@ -134,10 +134,8 @@ fn crossings(row: &[usize], slots: &[Slot], positions: &[f64]) -> usize {
     let (mut ends, mut count): (Vec<f64>, usize) = (Vec::new(), 0);
     for at in row {
         let own = slots[*at].links[1].iter().map(|lower| positions[*lower]);
-        count += own
-            .clone()
-            .map(|end| ends.len() - ends.partition_point(|it| *it <= end))
-            .sum::<usize>();
+        let crossed = |end: f64| ends.len() - ends.partition_point(|it| *it <= end);
+        count += own.clone().map(crossed).sum::<usize>();
         own.for_each(|end| ends.insert(ends.partition_point(|it| *it <= end), end));
     }
     count

@@ -1,6 +1,6 @@
 use indexmap::IndexMap;
 
-use super::{Diagram, Kind, Node};
+use super::{Diagram, Edge, Kind, Node};
 use crate::authoring::docs::single_spaced;
 
 impl Diagram {
@@ -9,20 +9,16 @@ impl Diagram {
         let entry_count = self.nodes.iter().filter(|node| node.name.is_empty()).count();
         let mut lines = vec![format!("flowchart {}", if entry_count > 5 { "LR" } else { "TD" })];
         for group in 0..self.groups.len().max(1) {
-            let name = self.groups.get(group);
-            lines.extend(
-                name.map(|it| format!("subgraph g{group}[\"{}\"]", escape(&single_spaced(it)))),
-            );
+            let name = self.groups.get(group).map(|name| escape(&single_spaced(name)));
+            lines.extend(name.iter().map(|name| format!("subgraph g{group}[\"{name}\"]")));
             lines.extend(self.members(group).map(|(at, node)| format!("n{at}{}", shape(node))));
             lines.extend(name.map(|_| "end".into()));
         }
         for edge in &self.edges {
-            let arrow = if edge.fault {
-                "-.->"
-            } else if edge.both_ways {
-                "<-->"
-            } else {
-                "-->"
+            let arrow = match edge {
+                Edge { fault: true, .. } => "-.->",
+                Edge { both_ways: true, .. } => "<-->",
+                _ => "-->",
             };
             let label = Some(&edge.label).filter(|label| !label.is_empty());
             let label = label.map(|it| format!("|\"{}\"|", text(it))).unwrap_or_default();
@@ -36,9 +32,8 @@ impl Diagram {
         for (kind, nodes) in by_kind {
             let (class, fill, stroke) = kind.style();
             let dashes = if kind == Kind::OtherGroup { ",stroke-dasharray:4 3" } else { "" };
-            lines.push(format!(
-                "classDef {class} fill:{fill},stroke:{stroke},color:#1f2328{dashes}"
-            ));
+            let style = format!("fill:{fill},stroke:{stroke},color:#1f2328{dashes}");
+            lines.push(format!("classDef {class} {style}"));
             lines.push(format!("class {} {class}", nodes.join(",")));
         }
         lines.join("\n    ") + "\n"

@@ -95,9 +95,8 @@ impl Node {
             match &step.kind {
                 StepKind::Ask(_) => found.push((Kind::Ask, "asks a person".into())),
                 StepKind::Agent(agent) => {
-                    found.extend(
-                        agent.roles.iter().map(|role| (Kind::Agent, format!("agent: {role}"))),
-                    );
+                    found
+                        .extend(agent.roles.iter().map(|it| (Kind::Agent, format!("agent: {it}"))));
                 }
                 StepKind::Gate(_) => found.push((Kind::Gate, "gate".into())),
                 StepKind::Call(call) => {
@@ -111,10 +110,8 @@ impl Node {
         let by_priority = [Kind::Ask, Kind::Agent, Kind::Gate, Kind::Success, Kind::Failure];
         let kind = by_priority.into_iter().find(|kind| found.iter().any(|(it, _)| it == kind));
         let notes: IndexSet<String> = found.into_iter().map(|(_, note)| note).collect();
-        Self {
-            notes: notes.into_iter().collect(),
-            ..Self::new(&state.name.value, kind.unwrap_or(Kind::Plain))
-        }
+        let node = Self::new(&state.name.value, kind.unwrap_or_default());
+        Self { notes: notes.into_iter().collect(), ..node }
     }
 
     /// Its name and then its notes, as they are shown.
@@ -159,12 +156,8 @@ impl Diagram {
             }
         }
         let named = groups.keys().filter(|_| groups.len() > 1).map(|name| (*name).to_owned());
-        Self {
-            title: workflow.name.value.clone(),
-            groups: named.collect(),
-            nodes,
-            edges: merge_parallel(edges),
-        }
+        let title = workflow.name.value.clone();
+        Self { title, groups: named.collect(), nodes, edges: merge_parallel(edges) }
     }
 
     pub fn without_faults(mut self) -> Self {

@@ -23,9 +23,8 @@ impl Diagram {
             r#"<rect class="wf-background" width="100%" height="100%" fill="white"/>"#.into(),
         ];
         parts.extend((0..self.groups.len()).map(|group| self.group_background(group, &layout)));
-        parts.extend(
-            self.edges.iter().zip(&layout.paths).map(|(it, path)| self.arrow(it, path, &layout)),
-        );
+        let edges = self.edges.iter().zip(&layout.paths);
+        parts.extend(edges.map(|(edge, path)| self.arrow(edge, path, &layout)));
         parts.extend(self.nodes.iter().zip(&layout.slots).map(|(node, slot)| shape(node, slot)));
         Ok(parts.join("\n") + "\n</svg>\n")
     }
@@ -69,22 +68,19 @@ impl Diagram {
         let (class, dashes) =
             if edge.fault { (" wf-fault", r#" stroke-dasharray="2 3""#) } else { ("", "") };
         let taken = if edge.is_taken { " wf-taken" } else { "" };
-        let name = |at: usize| escape(&self.nodes[at].name);
+        let [from, to] = [edge.from, edge.to].map(|at| escape(&self.nodes[at].name));
         let slot = &layout.slots[path[1]];
         let label = if edge.label.is_empty() {
             String::new()
         } else {
-            let text = text(&edge.label, slot, false);
+            let (bounds, text) = (bounds(slot), text(&edge.label, slot, false));
             format!(
-                r#"<g class="wf-label" font-size="11"><rect {} rx="3" fill="white"/>{text}</g>"#,
-                bounds(slot)
+                r#"<g class="wf-label" font-size="11"><rect {bounds} rx="3" fill="white"/>{text}</g>"#
             )
         };
+        let end = y + back;
         format!(
-            r#"<g class="wf-edge{class}{taken}" data-from="{}" data-to="{}" color="{LINE_COLOUR}"><path d="{line}V{:.1}" fill="none" stroke="currentColor"{dashes}/><path d="M{x:.1} {y:.1}l-4 {back}h8z{tail}" fill="currentColor"/>{label}</g>"#,
-            name(edge.from),
-            name(edge.to),
-            y + back
+            r#"<g class="wf-edge{class}{taken}" data-from="{from}" data-to="{to}" color="{LINE_COLOUR}"><path d="{line}V{end:.1}" fill="none" stroke="currentColor"{dashes}/><path d="M{x:.1} {y:.1}l-4 {back}h8z{tail}" fill="currentColor"/>{label}</g>"#
         )
     }
 
@@ -128,11 +124,9 @@ fn count(node: &Node, slot: &Slot) -> String {
     let Some(label) = times.map(|times| format!("{times}×")) else { return String::new() };
     let (x, y) = (slot.x + slot.width / 2.0, slot.y - slot.height / 2.0);
     let width = 7.0 * label.chars().count() as f64 + 8.0;
+    let (left, top, baseline) = (x - width / 2.0, y - 8.0, y + 4.0);
     format!(
-        r#"<g class="wf-count"><rect x="{:.1}" y="{:.1}" width="{width}" height="16" rx="8"/><text x="{x:.1}" y="{:.1}" font-size="11">{label}</text></g>"#,
-        x - width / 2.0,
-        y - 8.0,
-        y + 4.0
+        r#"<g class="wf-count"><rect x="{left:.1}" y="{top:.1}" width="{width}" height="16" rx="8"/><text x="{x:.1}" y="{baseline:.1}" font-size="11">{label}</text></g>"#
     )
 }
 
@@ -145,11 +139,8 @@ fn text(lines: &[String], slot: &Slot, has_name: bool) -> String {
     let line = |(at, line): (usize, &String)| {
         let y = slot.y + LINE_HEIGHT * (at as f64 - lines.len() as f64 / 2.0) + 12.0;
         let bold = if has_name && at == 0 { r#" class="wf-name" font-weight="bold""# } else { "" };
-        format!(
-            r#"<text x="{:.1}" y="{y:.1}" fill="{TEXT_COLOUR}"{bold}>{}</text>"#,
-            slot.x,
-            escape(line)
-        )
+        let (x, line) = (slot.x, escape(line));
+        format!(r#"<text x="{x:.1}" y="{y:.1}" fill="{TEXT_COLOUR}"{bold}>{line}</text>"#)
     };
     lines.iter().enumerate().map(line).collect()
 }

@@ -20,31 +20,22 @@ impl Diagram {
             let mut notes: Vec<String> = roles.chunks(3).map(|some| some.join(", ")).collect();
             let has = |kind: Kind| members.iter().any(|node| node.kind == kind);
             notes.extend(has(Kind::Ask).then(|| "may ask a person".into()));
-            notes.extend(
-                (has(Kind::Success) || has(Kind::Failure)).then(|| "may end the run".into()),
-            );
+            let may_end = has(Kind::Success) || has(Kind::Failure);
+            notes.extend(may_end.then(|| "may end the run".into()));
             let changed = members.iter().any(|node| node.changed);
             nodes.push(Node { notes, changed, ..self.group_node(group, Kind::Group) });
         }
         let place = |node: usize| if node == 0 { 0 } else { self.nodes[node].group + 1 };
         let between = |wanted: fn(&&Edge) -> bool| -> IndexSet<_> {
-            self.edges
-                .iter()
-                .filter(wanted)
-                .map(|edge| (place(edge.from), place(edge.to)))
-                .collect()
+            let edges = self.edges.iter().filter(wanted);
+            edges.map(|edge| (place(edge.from), place(edge.to))).collect()
         };
         let (links, taken) = (between(|it| !it.fault || it.is_taken), between(|it| it.is_taken));
         let edges = links.iter().filter_map(|&(from, to)| {
             let both_ways = links.contains(&(to, from));
             let is_taken = taken.contains(&(from, to)) || both_ways && taken.contains(&(to, from));
-            (from < to || !both_ways).then(|| Edge {
-                from,
-                to,
-                both_ways,
-                is_taken,
-                ..Edge::default()
-            })
+            let edge = Edge { from, to, both_ways, is_taken, ..Edge::default() };
+            (from < to || !both_ways).then_some(edge)
         });
         self.part(nodes, edges.collect())
     }
@@ -59,10 +50,9 @@ impl Diagram {
         let from_earlier = entering.clone().any(|edge| group_of(edge.from) < group);
         let is_first = group_of(0) == group;
         let mut sources: IndexMap<usize, IndexSet<usize>> = IndexMap::new();
-        for edge in entering
-            .clone()
-            .filter(|it| group_of(it.from) < group || it.is_taken || !(from_earlier || is_first))
-        {
+        let shows_all = !from_earlier && !is_first;
+        let is_shown = |edge: &&Edge| shows_all || edge.is_taken || group_of(edge.from) < group;
+        for edge in entering.clone().filter(is_shown) {
             sources.entry(edge.to).or_default().insert(edge.from);
         }
         for (at, node) in self.members(group) {
@@ -88,17 +78,12 @@ impl Diagram {
             nodes[place].progress.is_visited = edges.iter().any(|it| it.to == place && it.is_taken);
         }
         for (target, from) in sources {
-            let from =
-                listed("from", from.iter().map(|at| self.nodes[*at].name.as_str()).collect());
+            let notes = listed("from", from.iter().map(|at| &*self.nodes[*at].name).collect());
             let is_taken = entering.clone().any(|edge| edge.to == target && edge.is_taken);
-            edges.push(Edge {
-                from: nodes.len(),
-                to: positions[&target],
-                is_taken,
-                ..Edge::default()
-            });
+            let (from, to) = (nodes.len(), positions[&target]);
+            edges.push(Edge { from, to, is_taken, ..Edge::default() });
             let progress = Progress { is_visited: is_taken, ..Progress::default() };
-            nodes.push(Node { notes: from, progress, ..Node::new("", Kind::OtherGroup) });
+            nodes.push(Node { notes, progress, ..Node::new("", Kind::OtherGroup) });
         }
         self.part(nodes, edges)
     }

@@ -35,13 +35,13 @@ impl Formula {
 
     pub fn times(&self, other: &Formula) -> Self {
         let mut product = Self::default();
-        for ((a, m), (b, n)) in
-            self.terms.iter().flat_map(|own| other.terms.iter().map(move |theirs| (own, theirs)))
-        {
-            let mut factors = [a.as_slice(), b].concat();
-            factors.sort();
-            let sum = product.terms.entry(factors).or_default();
-            *sum = sum.saturating_add(m.saturating_mul(*n));
+        for (own, coefficient) in &self.terms {
+            for (theirs, multiplier) in &other.terms {
+                let mut factors = [own.as_slice(), theirs].concat();
+                factors.sort();
+                let sum = product.terms.entry(factors).or_default();
+                *sum = sum.saturating_add(coefficient.saturating_mul(*multiplier));
+            }
         }
         product
     }

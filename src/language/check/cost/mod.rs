@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::formula::Formula;
 use self::quantities::Quantities;
 use super::analysis::Analysis;
-use super::graph::{EdgeId, EdgeKind, Graph, NodeId, ROOT};
+use super::graph::{Component, EdgeId, EdgeKind, Graph, NodeId, ROOT};
 use super::logic::Bdds;
 use crate::language::spec::{Step, StepKind};
 
@@ -21,21 +21,15 @@ use crate::language::spec::{Step, StepKind};
 const MAX_NESTING: usize = 64;
 
 /// For a workflow whose loops are proved to end. There is none if it is too large to work out.
-pub(super) fn most_calls(
-    Analysis { graph, logic, route_reach, .. }: &mut Analysis<'_>,
-) -> Option<Formula> {
+pub(super) fn most_calls(analysis: &mut Analysis<'_>) -> Option<Formula> {
+    let Analysis { graph, logic, route_reach, .. } = analysis;
     let quantities = Quantities { instances: &graph.instances, terms_seen: 0, open: Vec::new() };
-    let mut cost = Cost {
-        graph,
-        quantities,
-        work: &mut logic.bdds,
-        regions: vec![Formula::default(); graph.regions],
-    };
+    let regions = vec![Formula::default(); graph.regions];
+    let mut cost = Cost { graph, quantities, work: &mut logic.bdds, regions };
     let mut by_region = vec![Vec::new(); graph.regions];
-    graph
-        .unattended_edges(route_reach)
-        .into_iter()
-        .for_each(|edge| by_region[graph.nodes[graph.edges[edge].from].region].push(edge));
+    for edge in graph.unattended_edges(route_reach) {
+        by_region[graph.nodes[graph.edges[edge].from].region].push(edge);
+    }
     // Regions are numbered from the outside in.
     for (region, edges) in by_region.iter().enumerate().rev() {
         cost.regions[region] =
@@ -57,10 +51,7 @@ impl Cost<'_, '_> {
     fn longest(&mut self, edges: &[EdgeId], nesting: usize) -> Option<FxHashMap<NodeId, Formula>> {
         (nesting < MAX_NESTING).then_some(())?;
         let mut costs = FxHashMap::default();
-        let components = self.graph.components(edges);
-        for ((nodes, inner), entering) in
-            components.nodes.iter().zip(&components.inner).zip(&components.entering)
-        {
+        for Component { nodes, inner, entering } in &self.graph.components(edges) {
             let mut before = Formula::default();
             for edge in entering {
                 before = before.max(&self.through(*edge, &costs)?);
@@ -79,16 +70,13 @@ impl Cost<'_, '_> {
             }
             for (counter, piece) in pieces {
                 let counter = &self.graph.counters[counter];
-                before = before.plus(
-                    &self.quantities.count(counter.instance, &counter.bound.max).times(&piece),
-                );
+                let rounds = self.quantities.count(counter.instance, &counter.bound.max);
+                before = before.plus(&rounds.times(&piece));
             }
             self.work.spend(nodes.len() * (1 + before.size())).then_some(())?;
-            costs.extend(
-                nodes.iter().map(|node| {
-                    (*node, within.get(node).cloned().unwrap_or_default().plus(&before))
-                }),
-            );
+            for node in nodes {
+                costs.insert(*node, within.get(node).cloned().unwrap_or_default().plus(&before));
+            }
         }
         Some(costs)
     }

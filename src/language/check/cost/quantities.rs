@@ -21,11 +21,8 @@ impl<'w> Quantities<'_, 'w> {
         let tries = |count: &Count| self.count(instance, count).plus(&Formula::number(1_u8));
         let calls = |name: &String| {
             let role = &self.instances[instance].workflow.roles[name];
-            tries(&role.retries).times(&if step.output.is_some() {
-                tries(&role.repairs)
-            } else {
-                Formula::number(1_u8)
-            })
+            let calls = tries(&role.retries);
+            if step.output.is_some() { calls.times(&tries(&role.repairs)) } else { calls }
         };
         let first = step.roles.iter().fold(Formula::default(), |most, role| most.max(&calls(role)));
         first.plus(&step.fallback.as_ref().map(calls).unwrap_or_default())
@@ -108,19 +105,19 @@ impl<'w> Quantities<'_, 'w> {
             return None;
         }
         self.open.push((instance, name));
-        let most =
-            workflow.steps().try_fold(of_default(variable.default.as_ref()), |most, step| {
-                let is_result = step.into.as_ref().is_some_and(|into| into.value == name);
-                Some(match &step.kind {
-                    StepKind::Set(set) if set.var.value == name => {
-                        most.max(&self.known_length(instance, &set.to.root)?)
-                    }
-                    StepKind::Each(each) if is_result => {
-                        most.max(&self.known_length(instance, &each.list.root)?)
-                    }
-                    _ => (!is_result).then_some(most)?,
-                })
-            });
+        let initial = of_default(variable.default.as_ref());
+        let most = workflow.steps().try_fold(initial, |most, step| {
+            let is_result = step.into.as_ref().is_some_and(|into| into.value == name);
+            Some(match &step.kind {
+                StepKind::Set(set) if set.var.value == name => {
+                    most.max(&self.known_length(instance, &set.to.root)?)
+                }
+                StepKind::Each(each) if is_result => {
+                    most.max(&self.known_length(instance, &each.list.root)?)
+                }
+                _ => (!is_result).then_some(most)?,
+            })
+        });
         self.open.pop();
         most
     }

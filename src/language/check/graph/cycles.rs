@@ -6,13 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{EdgeId, Graph, Lane, NodeId, Reachability};
 
-/// The strongly connected components of a set of edges, in topological order.
-pub(in crate::language::check) struct Components {
-    pub nodes: Vec<Vec<NodeId>>,
-    /// By component: the edges within it.
-    pub inner: Vec<Vec<EdgeId>>,
-    /// By component: the edges that come into it.
-    pub entering: Vec<Vec<EdgeId>>,
+/// A strongly connected component of a set of edges.
+pub(in crate::language::check) struct Component {
+    pub nodes: Vec<NodeId>,
+    /// The edges within it.
+    pub inner: Vec<EdgeId>,
+    pub entering: Vec<EdgeId>,
 }
 
 impl Graph<'_> {
@@ -26,10 +25,8 @@ impl Graph<'_> {
                 Lane::IntoItems | Lane::AmongItems => false,
             }
         };
-        (0..self.edges.len())
-            .filter(is_possible)
-            .filter(|id| !self.edges[*id].waits_for_person())
-            .collect()
+        let possible = (0..self.edges.len()).filter(is_possible);
+        possible.filter(|id| !self.edges[*id].waits_for_person()).collect()
     }
 
     /// Splits a loop's edges into those with a bound that the loop cannot reset, and the rest.
@@ -43,14 +40,14 @@ impl Graph<'_> {
 
     fn outgoing_among(&self, edges: &[EdgeId]) -> FxHashMap<NodeId, Vec<EdgeId>> {
         let mut outgoing: FxHashMap<NodeId, Vec<EdgeId>> = FxHashMap::default();
-        edges
-            .iter()
-            .for_each(|edge| outgoing.entry(self.edges[*edge].from).or_default().push(*edge));
+        for edge in edges {
+            outgoing.entry(self.edges[*edge].from).or_default().push(*edge);
+        }
         outgoing
     }
 
-    /// Kosaraju's algorithm, without recursion.
-    pub fn components(&self, edges: &[EdgeId]) -> Components {
+    /// In topological order, by Kosaraju's algorithm without recursion.
+    pub fn components(&self, edges: &[EdgeId]) -> Vec<Component> {
         let mut outgoing = self.outgoing_among(edges);
         let (mut seen, mut finished) = (FxHashSet::default(), Vec::new());
         for root in edges.iter().map(|edge| self.edges[*edge].from) {
@@ -63,10 +60,9 @@ impl Graph<'_> {
             }
         }
         let among: FxHashSet<EdgeId> = edges.iter().copied().collect();
-        let mut found = Components { nodes: Vec::new(), inner: Vec::new(), entering: Vec::new() };
-        let mut component_of = FxHashMap::default();
+        let (mut found, mut component_of) = (Vec::new(), FxHashMap::default());
         for root in finished.into_iter().rev() {
-            let index = found.nodes.len();
+            let index = found.len();
             if *component_of.entry(root).or_insert(index) != index {
                 continue;
             }
@@ -84,9 +80,7 @@ impl Graph<'_> {
                 next += 1;
             }
             inner.sort_unstable();
-            found.nodes.push(nodes);
-            found.inner.push(inner);
-            found.entering.push(entering);
+            found.push(Component { nodes, inner, entering });
         }
         found
     }

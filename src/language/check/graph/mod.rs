@@ -12,6 +12,7 @@ mod steps;
 mod trace;
 
 pub(super) use self::build::build;
+pub(super) use self::cycles::Component;
 pub(super) use self::search::{Order, Precision, Reachability};
 pub(super) use self::trace::Trace;
 use super::logic::{Bdd, CellId, Subject, SubjectId};
@@ -109,6 +110,10 @@ pub(super) enum Lane {
 impl Edge<'_> {
     pub fn writes(&self) -> impl Iterator<Item = CellId> {
         self.sets.iter().chain(&self.unsets).copied()
+    }
+
+    fn set(&mut self, cells: Vec<CellId>, after: Bdd) {
+        (self.sets, self.after) = (cells, after);
     }
 
     pub fn overwrites(&self, subject: &Subject) -> bool {

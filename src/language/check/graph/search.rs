@@ -107,8 +107,8 @@ impl Graph<'_> {
     /// The values after an edge, given those before it.
     pub fn forward(
         &self,
-        logic: &mut Logic<'_>,
-        edge: &Edge<'_>,
+        logic: &mut Logic,
+        edge: &Edge,
         values: Bdd,
         precision: Precision,
     ) -> Bdd {
@@ -136,15 +136,8 @@ impl Reachability {
     }
 
     /// The earliest visit of a node at which a condition can hold.
-    pub fn first_visit(
-        &self,
-        logic: &mut Logic<'_>,
-        node: NodeId,
-        condition: Bdd,
-    ) -> Option<usize> {
-        let visits = self.reached.get(&node).into_iter().flat_map(|(_, visits)| visits);
-        visits
-            .copied()
-            .find(|visit| logic.bdds.and(self.visits[*visit].values, condition).is_possible())
+    pub fn first_visit(&self, logic: &mut Logic, node: NodeId, condition: Bdd) -> Option<usize> {
+        let mut visits = self.reached.get(&node)?.1.iter().copied();
+        visits.find(|visit| logic.bdds.and(self.visits[*visit].values, condition).is_possible())
     }
 }

@@ -3,21 +3,22 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::build::{BuildContext, Builder, Exits};
+use super::build::{Builder, Context, Exits};
 use super::{EdgeKind, NodeId, ROOT};
 use crate::language::check::logic::Bdd;
-use crate::language::spec::{DONE, Fault, State};
+use crate::language::spec::{DONE, Fault, Route, State};
 
 impl<'w> Builder<'w, '_> {
     /// The exits are its ends, with the outcomes that a caller sees, and the faults that it leaves to one.
     /// `given` is what is known of its inputs.
-    pub fn workflow(&mut self, cx: BuildContext<'w>, from: NodeId, given: Bdd) -> Exits<'w> {
-        let workflow = cx.frame.workflow;
-        let entries: Vec<NodeId> = workflow.states.values().map(|_| self.node(cx)).collect();
+    pub fn workflow(&mut self, from: NodeId, given: Bdd) -> Exits<'w> {
+        let outer = self.context;
+        let workflow = outer.frame.workflow;
+        let entries: Vec<NodeId> = workflow.states.values().map(|_| self.node()).collect();
         let entry = |name: &str| workflow.states.get_index_of(name).map(|index| entries[index]);
         if let Some(start) = entry(&workflow.start.value) {
-            let edge = self.link(cx, from, start);
-            (edge.sets, edge.after, edge.inferred) = (vec![cx.frame.entry], given, true);
+            let edge = self.link(from, start);
+            (edge.sets, edge.after, edge.inferred) = (vec![outer.frame.entry], given, true);
         }
         let routes = workflow.states.values().flat_map(|state| &state.routes);
         let resumed: FxHashSet<&str> =
@@ -29,37 +30,33 @@ impl<'w> Builder<'w, '_> {
                 break;
             }
             let routed = |fault: Fault| {
-                cx.handles(fault.name())
+                outer.handles(fault.name())
                     || state.routes.iter().any(|route| route.takes(fault.name()))
             };
-            let inside = BuildContext {
+            let inside = Context {
                 faults: Fault::ALL.map(routed),
                 resumed: resumed.contains(state.name.value.as_str()),
-                ..cx
+                ..outer
             };
-            let entered = self.then(cx, *at, |edge| edge.kind = EdgeKind::EnterState(state));
-            let ended = self.sequence(inside, entered, &state.steps, &mut exits);
-            let counters: Vec<_> = state
-                .routes
-                .iter()
-                .map(|route| Some(self.counter(cx, route.bound.as_ref()?, route.span)))
-                .collect();
+            let entered = self.then(*at, |edge| edge.kind = EdgeKind::EnterState(state));
+            let ended = self.within(inside, |it| it.sequence(entered, &state.steps, &mut exits));
+            let counter = |route: &'w Route| Some(self.counter(route.bound.as_ref()?, route.span));
+            let counters: Vec<_> = state.routes.iter().map(counter).collect();
 
             let mut by_outcome: IndexMap<&str, Vec<NodeId>> = IndexMap::new();
-            ended
-                .into_iter()
-                .for_each(|(node, outcome)| by_outcome.entry(outcome).or_default().push(node));
-            let last =
-                (!state.steps.is_empty()).then(|| self.logic.cell(cx.frame.instance, "last"));
+            for (node, outcome) in ended {
+                by_outcome.entry(outcome).or_default().push(node);
+            }
+            let last = (!state.steps.is_empty()).then(|| self.cell("last"));
             for (outcome, nodes) in by_outcome {
-                let at = self.node(cx);
-                nodes.into_iter().for_each(|node| self.link(cx, node, at).sets.extend(last));
-                let Some(left) = self.routes(cx, state, &counters, (at, outcome), &entry) else {
+                let at = self.node();
+                nodes.into_iter().for_each(|node| self.link(node, at).sets.extend(last));
+                let Some(left) = self.routes(state, &counters, (at, outcome), &entry) else {
                     continue;
                 };
                 if Fault::named(outcome).is_some() {
-                    exits.extend(cx.handles(outcome).then_some((left, outcome)));
-                } else if cx.frame.instance == ROOT {
+                    exits.extend(outer.handles(outcome).then_some((left, outcome)));
+                } else if outer.frame.instance == ROOT {
                     self.graph.unrouted.push((left, state, outcome));
                 }
             }
@@ -70,33 +67,29 @@ impl<'w> Builder<'w, '_> {
     /// Lays out the routes for one outcome, and returns the node where all have been passed over.
     fn routes(
         &mut self,
-        cx: BuildContext<'w>,
         state: &'w State,
         counters: &[Option<usize>],
         (mut at, outcome): (NodeId, &'w str),
         entry: &dyn Fn(&str) -> Option<NodeId>,
     ) -> Option<NodeId> {
         self.logic.bdds.spend(state.routes.len()).then_some(())?;
-        for (route, counter) in
-            state.routes.iter().zip(counters).filter(|(route, _)| route.takes(outcome))
-        {
-            let branches = route.when.as_ref().map(|when| self.branch(cx, at, when, false));
+        let routes = state.routes.iter().zip(counters);
+        for (route, counter) in routes.filter(|(route, _)| route.takes(outcome)) {
+            let branches = route.when.as_ref().map(|when| self.branch(at, when, false));
             let matched = branches.map_or(at, |(yes, _)| yes);
-            self.read_expr(cx, matched, route.bound.as_ref().and_then(|bound| bound.per.as_ref()));
-            let taken = self.then(cx, matched, |edge| {
+            self.read_expr(matched, route.bound.as_ref().and_then(|bound| bound.per.as_ref()));
+            let taken = self.then(matched, |edge| {
                 (edge.kind, edge.counter) = (EdgeKind::TakeRoute(state, route, outcome), *counter)
             });
-            let arrived = self
-                .sequence(cx, taken, &route.steps, &mut Exits::new())
-                .into_iter()
-                .find(|(_, outcome)| *outcome == DONE);
+            let ended = self.sequence(taken, &route.steps, &mut Exits::new());
+            let arrived = ended.into_iter().find(|(_, outcome)| *outcome == DONE);
             if let (Some((arrived, _)), Some(entry)) = (arrived, entry(&route.goto.value)) {
-                self.link(cx, arrived, entry);
+                self.link(arrived, entry);
             }
             // A route with `max` may be used up at any time.
             let passed: Vec<NodeId> =
                 branches.map(|(_, no)| no).into_iter().chain(counter.map(|_| matched)).collect();
-            at = self.join(cx, &passed)?;
+            at = self.join(&passed)?;
         }
         Some(at)
     }

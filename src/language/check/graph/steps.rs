@@ -1,34 +1,31 @@
 //! Lists of steps, and what each step reads, writes and may end in.
 
-use super::build::{BuildContext, Builder, Exits};
-use super::{EdgeKind, NodeId};
-use crate::language::check::logic::Bdd;
-use crate::language::diagnostic::Spanned;
-use crate::language::spec::{CONTINUE, DONE, Fault, Set, Step, StepKind};
+use super::build::{Builder, Context, Exits};
+use super::{EdgeKind, Instance, NodeId};
+use crate::language::check::logic::{Bdd, Frame};
+use crate::language::spec::{CONTINUE, Call, DONE, Fault, Set, Step, StepKind};
 
 impl<'w> Builder<'w, '_> {
     /// At most one of the exits is `done`. Where the workflow ends is added to `ends`.
     pub fn sequence(
         &mut self,
-        cx: BuildContext<'w>,
         mut at: NodeId,
         steps: &'w [Step],
         ends: &mut Exits<'w>,
     ) -> Exits<'w> {
-        let mut exits = Exits::new();
+        let (workflow, mut exits) = (self.context.frame.workflow, Exits::new());
         for step in steps {
-            let (runs, skipped) = self.unless_skipped(cx, at, step.when.as_ref());
-            let entered = self.then(cx, runs, |edge| edge.kind = EdgeKind::EnterStep(step));
-            self.read(cx, entered, || step.own_reads(cx.frame.workflow));
+            let (runs, skipped) = self.guarded(at, step.when.as_ref());
+            let entered = self.then(runs, |edge| edge.kind = EdgeKind::EnterStep(step));
+            self.read(entered, || step.own_reads(workflow));
             let mut successors = Vec::new();
-            for (node, outcome) in self.step(cx, entered, step, ends) {
-                let left = self.leave(cx, node, step, outcome);
+            for (node, outcome) in self.step(entered, step, ends) {
+                let left = self.leave(node, step, outcome);
                 if outcome == DONE { successors.push(left) } else { exits.push((left, outcome)) }
             }
-            successors.extend(
-                skipped.map(|skipped| self.unset_results(cx, skipped, std::slice::from_ref(step))),
-            );
-            match self.join(cx, &successors).filter(|_| !self.logic.bdds.is_exhausted()) {
+            let this_step = std::slice::from_ref(step);
+            successors.extend(skipped.map(|skipped| self.unset_results(skipped, this_step)));
+            match self.join(&successors).filter(|_| !self.logic.bdds.is_exhausted()) {
                 Some(next) => at = next,
                 None => return exits,
             }
@@ -37,43 +34,18 @@ impl<'w> Builder<'w, '_> {
         exits
     }
 
-    pub fn unset_results(
-        &mut self,
-        cx: BuildContext<'w>,
-        at: NodeId,
-        skipped: &'w [Step],
-    ) -> NodeId {
+    pub fn unset_results(&mut self, at: NodeId, skipped: &'w [Step]) -> NodeId {
         let names = skipped.iter().filter_map(|step| step.into.as_ref());
-        let cells = names.map(|name| self.logic.cell(cx.frame.instance, &name.value)).collect();
-        self.then(cx, at, |edge| edge.unsets = cells)
+        let cells = names.map(|name| self.cell(&name.value)).collect();
+        self.then(at, |edge| edge.unsets = cells)
     }
 
-    fn step(
-        &mut self,
-        cx: BuildContext<'w>,
-        at: NodeId,
-        step: &'w Step,
-        ends: &mut Exits<'w>,
-    ) -> Exits<'w> {
+    fn step(&mut self, at: NodeId, step: &'w Step, ends: &mut Exits<'w>) -> Exits<'w> {
         let faults: &[Fault] = match &step.kind {
-            StepKind::Gate(checks) => return self.gate(cx, at, checks),
-            StepKind::Each(each) => return self.each(cx, at, each),
-            StepKind::Call(call) => {
-                let frame = self.instance(&call.workflow, Some((cx.frame.instance, call)));
-                let mut given = Bdd::TRUE;
-                for (name, value) in &call.inputs {
-                    let Some(cases) = self.logic.assignment((frame, name), cx.frame, value) else {
-                        continue;
-                    };
-                    let bdds = &mut self.logic.bdds;
-                    let same = cases
-                        .into_iter()
-                        .fold(Bdd::FALSE, |rest, (when, is)| bdds.choose(when, is, rest));
-                    given = bdds.and(given, same);
-                }
-                return self.workflow(BuildContext { frame, ..cx }, at, given);
-            }
-            StepKind::Set(set) => return vec![(self.set(cx, at, set), DONE)],
+            StepKind::Gate(checks) => return self.gate(at, checks),
+            StepKind::Each(each) => return self.each(at, each),
+            StepKind::Call(call) => return self.call(at, call),
+            StepKind::Set(set) => return vec![(self.set(at, set), DONE)],
             StepKind::End(end) => {
                 ends.push((at, end.call_outcome()));
                 return Exits::new();
@@ -84,9 +56,9 @@ impl<'w> Builder<'w, '_> {
             }
             StepKind::Ask(_) | StepKind::Converge(_) => &[],
         };
-        let mut exits: Exits<'w> =
-            step.outcomes_when_run().into_iter().map(|outcome| (at, outcome)).collect();
-        for fault in faults.iter().filter(|fault| cx.handles(fault.name())) {
+        let context = self.context;
+        let mut exits = Exits::from_iter(step.outcomes_when_run().into_iter().map(|it| (at, it)));
+        for fault in faults.iter().filter(|fault| context.handles(fault.name())) {
             // A built-in step is repeated after a stop, and a step with no time limit never times
             // out. A route for that is allowed, but nothing is held against the path it would take.
             let never = match &step.kind {
@@ -95,7 +67,7 @@ impl<'w> Builder<'w, '_> {
                 _ => false,
             };
             let node = if never {
-                self.then(cx, at, |edge| (edge.guard, edge.inferred) = (Bdd::FALSE, true))
+                self.then(at, |edge| (edge.guard, edge.inferred) = (Bdd::FALSE, true))
             } else {
                 at
             };
@@ -104,44 +76,52 @@ impl<'w> Builder<'w, '_> {
         exits
     }
 
-    fn leave(
-        &mut self,
-        cx: BuildContext<'w>,
-        at: NodeId,
-        step: &'w Step,
-        outcome: &'w str,
-    ) -> NodeId {
-        let mut cell = |name: &'w Spanned<String>| self.logic.cell(cx.frame.instance, &name.value);
-        let into = step.into.as_ref().map(&mut cell);
-        let session = if let StepKind::Agent(agent) = &step.kind {
-            agent.session.as_ref().map(cell)
-        } else {
-            None
+    fn call(&mut self, at: NodeId, call: &'w Call) -> Exits<'w> {
+        let (outer, workflow) = (self.context.frame, &*call.workflow);
+        let instance = self.graph.instances.len();
+        self.graph.instances.push(Instance { workflow, caller: Some((outer.instance, call)) });
+        let frame = Frame { workflow, instance, entry: self.logic.new_cell() };
+        let mut given = Bdd::TRUE;
+        for (name, value) in &call.inputs {
+            let Some(cases) = self.logic.assignment((frame, name), outer, value) else { continue };
+            let bdds = &mut self.logic.bdds;
+            let same =
+                cases.iter().fold(Bdd::FALSE, |rest, &(when, is)| bdds.choose(when, is, rest));
+            given = bdds.and(given, same);
+        }
+        self.within(Context { frame, ..self.context }, |callee| callee.workflow(at, given))
+    }
+
+    fn leave(&mut self, at: NodeId, step: &'w Step, outcome: &'w str) -> NodeId {
+        let into = step.into.as_ref().map(|name| self.cell(&name.value));
+        let session = match &step.kind {
+            StepKind::Agent(agent) => agent.session.as_ref().map(|name| self.cell(&name.value)),
+            _ => None,
         };
         let has_result =
             outcome == DONE || Fault::named(outcome).is_none() && !step.has_result_only_when_done();
         let counter = match &step.kind {
             StepKind::Converge(converge) if outcome == CONTINUE => {
-                Some(self.counter(cx, &converge.bound, step.span))
+                Some(self.counter(&converge.bound, step.span))
             }
             _ => None,
         };
-        self.then(cx, at, |edge| {
+        self.then(at, |edge| {
             (edge.kind, edge.counter) = (EdgeKind::LeaveStep(step, outcome), counter);
             edge.sets.extend(session);
             if has_result { edge.sets.extend(into) } else { edge.unsets.extend(into) }
         })
     }
 
-    fn set(&mut self, cx: BuildContext<'w>, at: NodeId, set: &'w Set) -> NodeId {
-        let cell = self.logic.cell(cx.frame.instance, &set.var.value);
-        let Some(cases) = self.logic.assignment((cx.frame, &set.var.value), cx.frame, &set.to)
-        else {
-            return self.then(cx, at, |edge| edge.sets = vec![cell]);
+    fn set(&mut self, at: NodeId, set: &'w Set) -> NodeId {
+        let cell = self.cell(&set.var.value);
+        let frame = self.context.frame;
+        let Some(cases) = self.logic.assignment((frame, &set.var.value), frame, &set.to) else {
+            return self.then(at, |edge| edge.sets = vec![cell]);
         };
-        let to = self.node(cx);
+        let to = self.node();
         for (guard, after) in cases {
-            let edge = self.link(cx, at, to);
+            let edge = self.link(at, to);
             (edge.guard, edge.sets, edge.after, edge.inferred) = (guard, vec![cell], after, true);
         }
         to

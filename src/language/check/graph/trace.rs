@@ -42,10 +42,8 @@ impl Graph<'_> {
             let Some((earlier, id, values)) = predecessors.first().copied() else { break };
             // Where two branches of a state meet and either would do, their condition is not the cause.
             let edge = &self.edges[id];
-            let is_state_entry = self.nodes[edge.to]
-                .outgoing
-                .iter()
-                .any(|next| matches!(self.edges[*next].kind, EdgeKind::EnterState(_)));
+            let mut next = self.nodes[edge.to].outgoing.iter().map(|next| self.edges[*next].kind);
+            let is_state_entry = next.any(|kind| matches!(kind, EdgeKind::EnterState(_)));
             either = !is_state_entry && (either || predecessors.len() > 1);
             // That a step ran in some earlier state is seldom the cause either.
             is_earlier |= is_state_entry;
@@ -66,12 +64,8 @@ impl Graph<'_> {
             path.edges.push(id);
         }
         values = logic.bdds.and(values, last);
-        path.values.extend(
-            logic
-                .example(&mut values, condition)
-                .into_iter()
-                .map(|words| (path.edges.len(), words)),
-        );
+        let assignments = logic.example(&mut values, condition);
+        path.values.extend(assignments.into_iter().map(|words| (path.edges.len(), words)));
         path
     }
 }
@@ -102,12 +96,8 @@ impl Trace {
 
     /// "when `a` is true and …", from the edge at `from` on.
     pub fn conditions(&self, from: usize) -> Option<String> {
-        let assignments: IndexSet<&str> = self
-            .values
-            .iter()
-            .filter(|(index, _)| *index >= from)
-            .map(|(_, words)| words.as_str())
-            .collect();
+        let later = self.values.iter().filter(|(index, _)| *index >= from);
+        let assignments: IndexSet<&str> = later.map(|(_, words)| words.as_str()).collect();
         (!assignments.is_empty())
             .then(|| format!("when {}", Vec::from_iter(assignments).join(" and ")))
     }

@@ -39,17 +39,14 @@ pub(in crate::language::check) struct Bdds {
     work: usize,
 }
 
-impl Bdds {
-    pub fn new() -> Self {
-        let constant = Node { bit: usize::MAX, low: Bdd::FALSE, high: Bdd::FALSE };
-        Self {
-            nodes: vec![constant; 2],
-            unique: FxHashMap::default(),
-            choices: FxHashMap::default(),
-            work: 0,
-        }
+impl Default for Bdds {
+    fn default() -> Self {
+        let nodes = vec![Node { bit: usize::MAX, low: Bdd::FALSE, high: Bdd::FALSE }; 2];
+        Self { nodes, unique: FxHashMap::default(), choices: FxHashMap::default(), work: 0 }
     }
+}
 
+impl Bdds {
     pub fn is_exhausted(&self) -> bool {
         self.work > MAX_WORK
     }
@@ -105,14 +102,9 @@ impl Bdds {
         }
         let nodes = parts.map(|part| (part, self.nodes[part.0]));
         let bit = nodes.iter().map(|(_, node)| node.bit).min().unwrap_or_default();
-        let low = self.choose_at(
-            nodes.map(|(part, node)| if node.bit == bit { node.low } else { part }),
-            depth + 1,
-        );
-        let high = self.choose_at(
-            nodes.map(|(part, node)| if node.bit == bit { node.high } else { part }),
-            depth + 1,
-        );
+        let lows = nodes.map(|(part, node)| if node.bit == bit { node.low } else { part });
+        let highs = nodes.map(|(part, node)| if node.bit == bit { node.high } else { part });
+        let (low, high) = (self.choose_at(lows, depth + 1), self.choose_at(highs, depth + 1));
         let result = self.node(bit, low, high);
         self.choices.insert(parts, result);
         result

@@ -73,10 +73,8 @@ impl<'w> Logic<'w> {
 
     fn when(&mut self, cases: &Cases, wanted: impl Fn(&Value) -> bool) -> Bdd {
         self.bdds.spend(cases.len());
-        cases
-            .iter()
-            .filter(|(_, value)| wanted(value))
-            .fold(Bdd::FALSE, |sum, (when, _)| self.bdds.or(sum, *when))
+        let matching = cases.iter().filter(|(_, value)| wanted(value));
+        matching.fold(Bdd::FALSE, |sum, (when, _)| self.bdds.or(sum, *when))
     }
 
     fn boolean(&mut self, truth: Bdd) -> Cases {
@@ -191,20 +189,15 @@ impl<'w> Logic<'w> {
         let (mut cases, mut rest) = (Cases::new(), Bdd::TRUE);
         for (index, row) in table.rows.iter().enumerate() {
             let mut matches = rest;
-            for ((cell, given), known) in
-                row.cells.iter().zip(givens).zip(&known).filter(|_| index + 1 < table.rows.len())
-            {
+            let cells = if index + 1 < table.rows.len() { &row.cells[..] } else { &[] };
+            for ((cell, given), known) in cells.iter().zip(givens).zip(&known) {
                 let fits = match (cell, known) {
                     (Cell::Any, _) => Bdd::TRUE,
                     (_, Some(cases)) => self.when(cases, |value| cell.matches(value)),
                     (_, None) => {
                         let reads = self.cells_read(frame, given);
-                        let cases = self.subject(
-                            frame,
-                            format!("{given} matches {cell}"),
-                            &Type::Bool,
-                            reads,
-                        )?;
+                        let text = format!("{given} matches {cell}");
+                        let cases = self.subject(frame, text, &Type::Bool, reads)?;
                         self.when(&cases, |value| *value == Value::Bool(true))
                     }
                 };
@@ -230,7 +223,7 @@ impl<'w> Logic<'w> {
     /// The same text is the same subject. Items of two loops may share a name and not a type.
     fn subject(
         &mut self,
-        frame: Frame<'w>,
+        frame: Frame,
         text: String,
         ty: &Type,
         reads: Vec<CellId>,

@@ -28,6 +28,7 @@ pub(super) struct Subject {
     pub cases: Cases,
 }
 
+#[derive(Default)]
 pub(super) struct Logic<'w> {
     pub bdds: Bdds,
     pub subjects: Vec<Subject>,
@@ -40,19 +41,6 @@ pub(super) struct Logic<'w> {
 }
 
 impl<'w> Logic<'w> {
-    pub fn new() -> Self {
-        Self {
-            bdds: Bdds::new(),
-            subjects: Vec::new(),
-            subject_of_bit: Vec::new(),
-            named_subjects: FxHashMap::default(),
-            named_cells: FxHashMap::default(),
-            cells: 0,
-            lets: FxHashMap::default(),
-            depth: 0,
-        }
-    }
-
     /// A cell that no name in the spec stands for.
     pub fn new_cell(&mut self) -> CellId {
         self.cells += 1;
@@ -122,13 +110,9 @@ impl<'w> Logic<'w> {
         let mut open = condition;
         for id in self.subjects_of(condition) {
             let Subject { text, cases, .. } = &self.subjects[id];
-            let Some((is, value)) =
-                cases.iter().find(|(is, _)| self.bdds.and(*within, *is).is_possible())
-            else {
-                continue;
-            };
-            let (is, words) =
-                (*is, text.as_ref().map(|text| format!("`{text}` is {}", value.to_json())));
+            let mut fits = |is: Bdd| self.bdds.and(*within, is).is_possible();
+            let Some(&(is, ref value)) = cases.iter().find(|(is, _)| fits(*is)) else { continue };
+            let words = text.as_ref().map(|text| format!("`{text}` is {}", value.to_json()));
             *within = self.bdds.and(*within, is);
             let narrowed = self.bdds.and(open, is);
             let narrowed = self.forget(narrowed, |subject, _| subject == id);

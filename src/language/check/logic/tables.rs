@@ -12,16 +12,11 @@ pub(in crate::language::check) fn row_conditions(table: &Table, logic: &mut Logi
     let mut conditions = vec![Bdd::TRUE; table.rows.len()];
     for (index, column) in table.givens.iter().enumerate() {
         let cells = || table.rows.iter().map(move |row| &row.cells[index]);
-        let subject = logic.new_subject(
-            Some(column.name.value.clone()),
-            Vec::new(),
-            samples(&column.ty, cells()),
-        );
+        let values = samples(&column.ty, cells());
+        let subject = logic.new_subject(Some(column.name.value.clone()), Vec::new(), values);
         let cases = &logic.subjects[subject].cases;
-        for (cell, condition) in
-            cells().zip(&mut conditions).filter(|(cell, _)| **cell != Cell::Any)
-        {
-            if logic.bdds.spend(cases.len() * cell.alternatives() / 8) {
+        for (cell, condition) in cells().zip(&mut conditions) {
+            if *cell != Cell::Any && logic.bdds.spend(cases.len() * cell.alternatives() / 8) {
                 let matching = cases.iter().filter(|(_, value)| cell.matches(value));
                 let fits = matching.fold(Bdd::FALSE, |sum, (is, _)| logic.bdds.or(sum, *is));
                 *condition = logic.bdds.and(*condition, fits);

@@ -5,7 +5,7 @@ use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use crate::language::check::{Checked, check};
-use crate::language::diagnostic::Code;
+use crate::language::diagnostic::{Code, Diagnostic};
 use crate::language::spec::{Files, Pinned};
 
 const DECLARATIONS: &str = r#"input "strict" type="bool"; input "tries" type="int"; input "level" type="level"
@@ -69,11 +69,9 @@ impl Random {
     }
 
     fn bound(&mut self) -> String {
-        format!(
-            " max={}{}",
-            self.pick(&["1", "2", "\"tries\""]),
-            self.pick(&["", "", " per=\"key\"", " per=\"policy.level\""])
-        )
+        let max = self.pick(&["1", "2", "\"tries\""]);
+        let per = self.pick(&["", "", " per=\"key\"", " per=\"policy.level\""]);
+        format!(" max={max}{per}")
     }
 
     fn set(&mut self) -> String {
@@ -118,37 +116,38 @@ impl Random {
         }
     }
 
+    fn requirement(&mut self, number: usize, states: usize) -> String {
+        let [start, passed, done] = [(); 3].map(|()| format!("s{}", self.below(states)));
+        let (start, done) = (format!(" from=\"{start}\""), format!("{done}:done"));
+        let from = self.pick(&["", " from=\"agent/writer\"", &start]);
+        let through = self.pick(&[&*passed, &done, "agent/reader", "sh/*:done", "ask/*"]);
+        let to = self.pick(&["end/success", "good", "bad"]);
+        let when = self.chance(60).then(|| format!(" when=\"{}\"", self.pick(&ATOMS[..9])));
+        let when = when.unwrap_or_default();
+        format!("require \"r{number}\"{from} to=\"{to}\" through=\"{through}\"{when}")
+    }
+
+    fn route(&mut self, outcome: &str, is_last: bool, state: usize, states: usize) -> String {
+        let goes_on = self.chance(if is_last { 75 } else { 30 });
+        let goto = match if goes_on { state + 1 } else { self.below(states + 2) } {
+            next if next < states => format!("s{next}"),
+            next if next == states => "good".into(),
+            _ => "bad".into(),
+        };
+        let when = self.when(if is_last { 8 } else { 70 });
+        let is_bounded = !is_last && (when.is_empty() || self.chance(40));
+        let bound = if is_bounded { self.bound() } else { String::new() };
+        let set = if self.chance(15) { format!(" {{ {} }}", self.set()) } else { String::new() };
+        let resume = self.pick(&["", "", " resume=#true"]);
+        format!("on \"{outcome}\" goto=\"{goto}\"{when}{bound}{resume}{set}")
+    }
+
     fn workflow(&mut self, name: &str) -> Vec<String> {
         let (count, is_main) = (2 + self.below(5), name == "main");
         let mut lines = vec![format!("workflow \"{name}\" format=1 start=\"s0\"")];
         lines.extend(DECLARATIONS.lines().map(str::to_owned));
-        for number in 0..if is_main { 6 } else { 0 } {
-            let state = |random: &mut Random| format!("s{}", random.below(count));
-            let from = [
-                String::new(),
-                " from=\"agent/writer\"".to_owned(),
-                format!(" from=\"{}\"", state(self)),
-            ];
-            let through = [
-                state(self),
-                format!("{}:done", state(self)),
-                "agent/reader".into(),
-                "sh/*:done".into(),
-                "ask/*".into(),
-            ];
-            let (from, through, to) = (
-                &from[self.below(3)],
-                &through[self.below(5)],
-                self.pick(&["end/success", "good", "bad"]),
-            );
-            let when = if self.chance(60) {
-                format!(" when=\"{}\"", self.pick(&ATOMS[..9]))
-            } else {
-                String::new()
-            };
-            lines.push(format!(
-                "require \"r{number}\"{from} to=\"{to}\" through=\"{through}\"{when}"
-            ));
+        if is_main {
+            lines.extend((0..6).map(|number| self.requirement(number, count)));
         }
         for index in 0..count {
             lines.push(format!("state \"s{index}\" {{"));
@@ -165,41 +164,12 @@ impl Random {
                 }
                 _ => {}
             }
-            outcomes.extend(
-                ["error", "timeout", "violation", "interrupted"]
-                    .into_iter()
-                    .filter(|_| self.chance(15)),
-            );
+            let faults = ["error", "timeout", "violation", "interrupted"];
+            outcomes.extend(faults.into_iter().filter(|_| self.chance(15)));
             for outcome in outcomes {
                 let routes = 1 + self.below(3);
-                for route in 1..=routes {
-                    let is_last = route == routes;
-                    let next = if self.chance(if is_last { 75 } else { 30 }) {
-                        index + 1
-                    } else {
-                        self.below(count + 2)
-                    };
-                    let goto = if next < count {
-                        format!("s{next}")
-                    } else {
-                        (if next == count { "good" } else { "bad" }).into()
-                    };
-                    let when = self.when(if is_last { 8 } else { 70 });
-                    let bound = if !is_last && (when.is_empty() || self.chance(40)) {
-                        self.bound()
-                    } else {
-                        String::new()
-                    };
-                    let set = if self.chance(15) {
-                        format!(" {{ {} }}", self.set())
-                    } else {
-                        String::new()
-                    };
-                    lines.push(format!(
-                        "on \"{outcome}\" goto=\"{goto}\"{when}{bound}{}{set}",
-                        self.pick(&["", "", " resume=#true"])
-                    ));
-                }
+                lines
+                    .extend((1..=routes).map(|at| self.route(outcome, at == routes, index, count)));
             }
             lines.push("} // state".into());
         }
@@ -238,7 +208,7 @@ pub fn generate(random: &mut Random) -> (Option<Checked>, Vec<Code>) {
 }
 
 /// No line moves, so that the other errors of the same pass still point at theirs.
-fn repair(lines: &mut [String], line: usize, found: &crate::language::diagnostic::Diagnostic) {
+fn repair(lines: &mut [String], line: usize, found: &Diagnostic) {
     let close = (line..lines.len()).find(|at| lines[*at].ends_with("} // state")).unwrap_or(line);
     match found.code {
         Code::UnreachableState => lines[line..=close].fill(String::new()),

@@ -37,16 +37,9 @@ fn accepted_workflows_keep_their_bounds_requirements_variables_and_routes() {
         let (workflow, codes) = generate(&mut random);
         reported.extend(codes);
         let Some(workflow) = workflow else { continue };
-        let observed: Vec<Observed> = (0..RUNS)
-            .map(|_| {
-                run(&workflow, &mut random).unwrap_or_else(|broken| {
-                    panic!(
-                        "seed {seed}: {broken}\n{}",
-                        Vec::from_iter(workflow.files.values().cloned()).join("\n\n")
-                    )
-                })
-            })
-            .collect();
+        let source = Vec::from_iter(workflow.files.values().cloned()).join("\n\n");
+        let runs: Result<Vec<_>, _> = (0..RUNS).map(|_| run(&workflow, &mut random)).collect();
+        let observed = runs.unwrap_or_else(|broken| panic!("seed {seed}: {broken}\n{source}"));
         totals.accepted += 1;
         totals.went_round += usize::from(observed.iter().any(|observed| observed.went_round));
         totals.requirements_at_stake +=
@@ -131,10 +124,8 @@ fn run(workflow: &Checked, random: &mut Random) -> Result<Observed, String> {
             (stuck, _) => return Err(format!("the run is stuck: {stuck:?}")),
         }
     }
-    let entered: Vec<_> = history
-        .iter()
-        .filter(|event| matches!(event, Event::State { workflow, .. } if workflow == "main"))
-        .collect();
+    let is_entry = |it: &&Event| matches!(it, Event::State { workflow, .. } if workflow == "main");
+    let entered: Vec<_> = history.iter().filter(is_entry).collect();
     observed.went_round =
         entered.iter().take(50).enumerate().any(|(index, state)| entered[..index].contains(state));
     Ok(observed)
@@ -142,16 +133,9 @@ fn run(workflow: &Checked, random: &mut Random) -> Result<Observed, String> {
 
 /// A random reply, and whether it takes a person.
 fn reply(task: &Task, random: &mut Random, fault_percent: usize) -> (Reply, bool) {
-    let fault = random.chance(fault_percent).then(|| {
-        random.pick(&[
-            Fault::Error,
-            Fault::Error,
-            Fault::Timeout,
-            Fault::Error,
-            Fault::Interrupted,
-            Fault::Violation,
-        ])
-    });
+    use Fault::{Error, Interrupted, Timeout, Violation};
+    let faults = [Error, Error, Timeout, Error, Interrupted, Violation];
+    let fault = random.chance(fault_percent).then(|| random.pick(&faults));
     let reply = match (&task.action, fault) {
         (Action::Ask(question), _) => {
             return (Reply::answered(question, random.pick(&["yes", "no"]), "", "", ""), true);
@@ -160,21 +144,20 @@ fn reply(task: &Task, random: &mut Random, fault_percent: usize) -> (Reply, bool
             let verdict =
                 serde_json::json!({ "ok": random.chance(50), "level": random.pick(&LEVELS) });
             let json = (!random.chance(fault_percent)).then(|| verdict.to_string());
-            let answer = fault
-                .filter(|_| random.chance(70))
-                .map_or(Ok(AgentAnswer { text: String::new(), json }), |fault| {
-                    Err((fault, String::new()))
-                });
+            let answer = match fault.filter(|_| random.chance(70)) {
+                Some(fault) => Err((fault, String::new())),
+                None => Ok(AgentAnswer { text: String::new(), json }),
+            };
             Reply::Agent(AgentReply { answer, changed: false, session: Session::default() })
         }
-        (Action::Command(_), Some(fault)) if fault != Fault::Violation && random.chance(30) => {
+        (Action::Command(_), Some(fault)) if fault != Violation && random.chance(30) => {
             Reply::fault(fault, "")
         }
         (Action::Command(_), _) => Reply::exited(random.pick(&[0, 1]), "", "", String::new()),
-        (Action::Builtin(_), Some(_)) if random.chance(20) => Reply::fault(Fault::Error, ""),
+        (Action::Builtin(_), Some(_)) if random.chance(20) => Reply::fault(Error, ""),
         (Action::Builtin(_), _) => Reply::done(()),
     };
-    (reply, fault == Some(Fault::Interrupted))
+    (reply, fault == Some(Interrupted))
 }
 
 /// Holds an ended run against a requirement whose `to` is an end, and says whether it was at stake.

@@ -51,9 +51,7 @@ impl Checker<'_> {
             }
             _ => (true, "", Type::String),
         };
-        if !fits {
-            self.reject(&argument, wanted);
-        }
+        self.require(&argument, fits, wanted);
         (TermKind::Builtin(builtin, vec![argument]), ty)
     }
 
@@ -71,23 +69,18 @@ impl Checker<'_> {
 
     fn values(&mut self, argument: &Syntax) -> Typed {
         let span = argument.span;
-        let problem = match &argument.kind {
-            SyntaxKind::Literal(Value::String(name)) => match self.scope.named_type(name) {
-                Some(Type::Enum(ty)) => {
-                    let values = TermKind::Literal(ty.values.clone().into());
-                    return (values, Type::list(Type::Enum(ty)));
-                }
-                Some(Type::Unknown) => return self.invalid(None, &[]),
-                Some(_) => {
-                    Problem::new(Code::TypeMismatch, span, format!("`{name}` is not an enum"))
-                }
-                None => Problem::unknown_name("enum", name, span, self.scope.type_names()),
-            },
-            _ => Problem::new(
-                Code::Syntax,
-                span,
-                "expected an enum's name in quotes: `values('NAME')`",
-            ),
+        let SyntaxKind::Literal(Value::String(name)) = &argument.kind else {
+            let message = "expected an enum's name in quotes: `values('NAME')`";
+            self.report(Problem::new(Code::Syntax, span, message));
+            return self.invalid(None, &[]);
+        };
+        let problem = match self.scope.named_type(name) {
+            Some(Type::Enum(ty)) => {
+                return (TermKind::Literal(ty.values.clone().into()), Type::list(Type::Enum(ty)));
+            }
+            Some(Type::Unknown) => return self.invalid(None, &[]),
+            Some(_) => Problem::new(Code::TypeMismatch, span, format!("`{name}` is not an enum")),
+            None => Problem::unknown_name("enum", name, span, self.scope.type_names()),
         };
         (TermKind::Invalid(Vec::new()), self.report(problem))
     }
@@ -166,8 +159,8 @@ impl Checker<'_> {
             _ => self.check(body, Some(&Type::Bool)),
         };
         self.locals.pop();
-        if kind == Macro::SortBy && !is_sortable(&body.ty) {
-            self.reject(&body, "a number, a string or a bool to sort by");
+        if kind == Macro::SortBy {
+            self.require(&body, is_sortable(&body.ty), "a number, a string or a bool to sort by");
         }
         let ty = match kind {
             Macro::Map => Type::list(body.ty.clone()),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Checker, Typed, errors, unknown_field};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::language::expr::syntax::{Syntax, SyntaxKind};
-use crate::language::expr::{Builtin, Term, TermKind, Type, Value};
+use crate::language::expr::{Builtin, RecordType, Term, TermKind, Type, Value};
 
 /// The element type that is expected of a list.
 pub(super) fn element_of(expected: Option<&Type>) -> Option<&Type> {
@@ -19,16 +19,12 @@ impl Checker<'_> {
         for item in items {
             terms.push(self.check(item, expected));
         }
-        let element = self.common_type(terms.iter_mut().collect(), expected);
+        let element = self.common_type(&mut Vec::from_iter(&mut terms), expected);
         (TermKind::List(terms), Type::list(element))
     }
 
     /// One type for all of `terms`, each of which is known to fit `expected`.
-    pub(super) fn common_type(
-        &mut self,
-        mut terms: Vec<&mut Term>,
-        expected: Option<&Type>,
-    ) -> Type {
+    pub(super) fn common_type(&mut self, terms: &mut [&mut Term], expected: Option<&Type>) -> Type {
         let map = terms.iter().map(|term| term.ty.required()).find(|ty| matches!(ty, Type::Map(_)));
         if let Some(map) = map.cloned() {
             terms.iter_mut().for_each(|term| coerce_to_map(term, &map));
@@ -36,12 +32,9 @@ impl Checker<'_> {
         let mut common = Type::Never;
         for term in terms {
             let joined = common.join(&term.ty).filter(|ty| expected.is_none_or(|e| e.accepts(ty)));
-            common = match joined.or_else(|| expected.cloned()) {
-                Some(ty) => ty,
-                None => {
-                    self.report(errors::unexpected_type(term, &format!("`{common}` as before")))
-                }
-            };
+            common = joined.or_else(|| expected.cloned()).unwrap_or_else(|| {
+                self.report(errors::unexpected_type(term, &format!("`{common}` as before")))
+            });
         }
         common
     }
@@ -75,7 +68,7 @@ impl Checker<'_> {
         let types: BTreeMap<_, _> =
             terms.iter().map(|(k, term)| (k.clone(), term.ty.clone())).collect();
         if let Some(Type::Record(record)) = expected.filter(|_| !misspelt) {
-            self.require_fields(&record.fields, &types, span);
+            self.require_fields(record, &types, span);
         }
         let ty = match expected {
             Some(Type::Map(element)) => Type::Map(element.clone()),
@@ -85,15 +78,10 @@ impl Checker<'_> {
         (TermKind::Record(terms), ty)
     }
 
-    fn require_fields(
-        &mut self,
-        wanted: &BTreeMap<String, Type>,
-        given: &BTreeMap<String, Type>,
-        span: Span,
-    ) {
+    fn require_fields(&mut self, record: &RecordType, given: &BTreeMap<String, Type>, span: Span) {
         let null = Type::optional(Type::Never);
-        let missing =
-            wanted.iter().filter(|(name, ty)| !given.contains_key(*name) && !ty.accepts(&null));
+        let absent = record.fields.iter().filter(|(name, _)| !given.contains_key(*name));
+        let missing = absent.filter(|(_, ty)| !ty.accepts(&null));
         let missing: Vec<_> = missing.map(|(name, ty)| format!("`{name}: {ty}`")).collect();
         if !missing.is_empty() {
             let message = format!("this record lacks {}", missing.join(", "));
@@ -125,10 +113,8 @@ impl Checker<'_> {
             }
             ty if Builtin::parse(name).is_some_and(|method| method.is_method_of(ty)) => {
                 let message = format!("`{name}` is a method of `{ty}`, not a field");
-                self.report(
-                    Problem::new(Code::TypeMismatch, span, message)
-                        .help(format!("write `{name}()`")),
-                )
+                let help = format!("write `{name}()`");
+                self.report(Problem::new(Code::TypeMismatch, span, message).help(help))
             }
             _ => self.reject(target, &format!("a record with the field `{name}`")),
         }

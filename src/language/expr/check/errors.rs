@@ -28,19 +28,13 @@ pub(super) fn mismatch(term: &Term, expected: &Type) -> Problem {
     }
     let problem = unexpected_type(term, &format!("`{expected}`"));
     let help = match (expected.required(), &term.ty) {
-        (Type::Bool, Type::List(_) | Type::Map(_)) => {
-            "test its size, as with `size(…) > 0`".to_owned()
-        }
-        (Type::Bool, Type::Int) => "compare it, as with `> 0`".to_owned(),
-        (Type::Bool, found) if found.is_text() => "compare it, as with `!= ''`".to_owned(),
-        (Type::String, Type::Int | Type::Double | Type::Bool) => {
-            "convert it with `string(…)`".to_owned()
-        }
-        (Type::Int, Type::String | Type::Double) => "convert it with `int(…)`".to_owned(),
-        (wanted, found) => match difference(wanted, found) {
-            Some(help) => help,
-            None => return problem,
-        },
+        (Type::Bool, Type::List(_) | Type::Map(_)) => "test its size, as with `size(…) > 0`",
+        (Type::Bool, Type::Int) => "compare it, as with `> 0`",
+        (Type::Bool, found) if found.is_text() => "compare it, as with `!= ''`",
+        (Type::String, Type::Int | Type::Double | Type::Bool) => "convert it with `string(…)`",
+        (Type::Int, Type::String | Type::Double) => "convert it with `int(…)`",
+        (wanted, found) if let Some(help) = difference(wanted, found) => return problem.help(help),
+        _ => return problem,
     };
     problem.help(help)
 }
@@ -64,21 +58,13 @@ fn difference(wanted: &Type, found: &Type) -> Option<String> {
     }
 }
 
-pub(in crate::language::expr) fn not_in_enum(
-    value: &str,
-    wanted: &EnumType,
-    span: Span,
-) -> Problem {
+pub fn not_in_enum(value: &str, wanted: &EnumType, span: Span) -> Problem {
     let name = wanted.name.as_ref().map_or("this enum".to_owned(), |name| format!("`{name}`"));
     Problem::new(Code::TypeMismatch, span, format!("`{value:.60}` is not a value of {name}"))
         .help(suggestion(value, &wanted.values))
 }
 
-pub(in crate::language::expr) fn unknown_field(
-    record: &RecordType,
-    name: &str,
-    span: Span,
-) -> Problem {
+pub fn unknown_field(record: &RecordType, name: &str, span: Span) -> Problem {
     let owner = record.name.as_ref().map_or("this record".to_owned(), |name| format!("`{name}`"));
     Problem::new(Code::UnknownName, span, format!("{owner} has no field `{name}`"))
         .help(suggestion(name, record.fields.keys()))

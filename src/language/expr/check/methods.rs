@@ -1,7 +1,7 @@
 use super::calls::{is_sortable, wrong_arity};
 use super::collections::coerce_to_map;
 use super::{Checker, Typed, errors};
-use crate::language::diagnostic::{Code, Problem, Spanned};
+use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::language::expr::pattern::{Measure, measure};
 use crate::language::expr::syntax::Syntax;
 use crate::language::expr::{Builtin, Macro, Term, TermKind, Type};
@@ -25,7 +25,7 @@ impl Checker<'_> {
         let never = receiver.ty == Type::Never;
         let exists = |method: &Builtin| never || method.is_method_of(&receiver.ty);
         let Some(method) = Builtin::parse(&name.value).filter(exists) else {
-            self.report_unknown_method(&receiver, name);
+            self.report_unknown_method(&receiver, &name.value, name.span);
             return self.unknown_call(Some(receiver), arguments);
         };
         let omits_end = method == Builtin::Substring && arguments.len() == 1;
@@ -51,11 +51,7 @@ impl Checker<'_> {
         (TermKind::Builtin(method, terms), ty)
     }
 
-    fn report_unknown_method(
-        &mut self,
-        receiver: &Term,
-        Spanned { value: name, span }: &Spanned<String>,
-    ) {
+    fn report_unknown_method(&mut self, receiver: &Term, name: &str, span: Span) {
         let ty = &receiver.ty;
         let method = Builtin::parse(name);
         if matches!(ty, Type::Unknown | Type::Json)
@@ -77,7 +73,7 @@ impl Checker<'_> {
             _ => suggestion(name, methods.chain(macros.map(|m| m.name()))),
         };
         let code = if method.is_some() { Code::TypeMismatch } else { Code::UnknownName };
-        self.report(Problem::new(code, *span, format!("`{ty}` has no method `{name}`")).help(help));
+        self.report(Problem::new(code, span, format!("`{ty}` has no method `{name}`")).help(help));
     }
 
     fn list_method(&mut self, method: Builtin, list: &Term, arguments: &[Term]) -> Type {
@@ -107,22 +103,14 @@ impl Checker<'_> {
         }
     }
 
-    fn optional_method(
-        &mut self,
-        method: Builtin,
-        optional: &Term,
-        arguments: &mut [Term],
-    ) -> Type {
+    fn optional_method(&mut self, method: Builtin, optional: &Term, rest: &mut [Term]) -> Type {
         let inner = optional.ty.required();
-        let [other] = arguments else {
+        let [other] = rest else {
             return if method == Builtin::HasValue { Type::Bool } else { inner.clone() };
         };
         coerce_to_map(other, inner);
         let kept = if method == Builtin::Or { &optional.ty } else { inner };
-        match kept.join(&other.ty) {
-            Some(ty) => ty,
-            None => self.report(errors::mismatch(other, kept)),
-        }
+        kept.join(&other.ty).unwrap_or_else(|| self.report(errors::mismatch(other, kept)))
     }
 
     fn text_method(&mut self, method: Builtin, argument: Option<&Term>) -> Type {
@@ -141,11 +129,9 @@ impl Checker<'_> {
                 }
             }
         }
-        if let (Glob, Some(patterns)) = (method, argument)
-            && !patterns.ty.is_text()
-            && !Type::list(Type::String).accepts(&patterns.ty)
-        {
-            self.reject(patterns, "a pattern or a list of patterns");
+        if let (Glob, Some(patterns)) = (method, argument) {
+            let fits = patterns.ty.is_text() || Type::list(Type::String).accepts(&patterns.ty);
+            self.require(patterns, fits, "a pattern or a list of patterns");
         }
         match method {
             Size => Type::Int,

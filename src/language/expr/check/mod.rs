@@ -103,6 +103,12 @@ impl<'a> Checker<'a> {
         Type::Unknown
     }
 
+    fn require(&mut self, term: &Term, fits: bool, wanted: &str) {
+        if !fits {
+            self.reject(term, wanted);
+        }
+    }
+
     /// Reports that `term` is not what was wanted, unless it has been reported before.
     fn reject(&mut self, term: &Term, wanted: &str) -> Type {
         if term.ty.is_wildcard() {

@@ -11,11 +11,8 @@ impl Checker<'_> {
 
     pub(super) fn negate(&mut self, operand: &Syntax) -> Typed {
         let operand = self.infer(operand);
-        let ty = if operand.ty.is_number() {
-            operand.ty.clone()
-        } else {
-            self.reject(&operand, "a number")
-        };
+        let is_number = operand.ty.is_number();
+        let ty = if is_number { operand.ty.clone() } else { self.reject(&operand, "a number") };
         (TermKind::Negate(Box::new(operand)), ty)
     }
 
@@ -28,7 +25,7 @@ impl Checker<'_> {
     ) -> Typed {
         let test = Box::new(self.check(test, Some(&Type::Bool)));
         let (mut a, mut b) = (self.check(a, expected), self.check(b, expected));
-        let ty = self.common_type(vec![&mut a, &mut b], expected);
+        let ty = self.common_type(&mut [&mut a, &mut b], expected);
         (TermKind::Conditional(test, Box::new(a), Box::new(b)), ty)
     }
 
@@ -60,7 +57,7 @@ impl Checker<'_> {
             Less | LessEqual | Greater | GreaterEqual => self.ordering(&left, &right),
             In => self.membership(&left, &mut right),
             Add if matches!(left.ty, Type::List(_)) && !right.ty.is_optional() => {
-                self.common_type(vec![&mut left, &mut right], operand)
+                self.common_type(&mut [&mut left, &mut right], operand)
             }
             _ => self.arithmetic(op, &left, &right),
         };
@@ -101,13 +98,9 @@ impl Checker<'_> {
             let problem = errors::unexpected_type(term, "a number or a string");
             self.report(problem.help("an enum has no order; compare places in a list, as with `values('NAME').indexOf(…)`"));
         } else if left.ty.is_number() {
-            if !right.ty.is_number() {
-                self.reject(right, "a number");
-            }
+            self.require(right, right.ty.is_number(), "a number");
         } else if left.ty.is_text() {
-            if !right.ty.is_text() {
-                self.reject(right, "a string");
-            }
+            self.require(right, right.ty.is_text(), "a string");
         } else {
             self.reject(left, "a number or a string");
         }
@@ -119,11 +112,8 @@ impl Checker<'_> {
         let span = item.span.to(collection.span);
         match &collection.ty {
             Type::List(element) => {
-                errors::check_enum_literals(
-                    collection,
-                    &Type::list(item.ty.clone()),
-                    self.problems,
-                );
+                let list = Type::list(item.ty.clone());
+                errors::check_enum_literals(collection, &list, self.problems);
                 self.comparable(element, item, span);
             }
             Type::Map(_) => self.comparable(&Type::String, item, span),

@@ -27,8 +27,7 @@ impl<'a> Evaluator<'a> {
     fn range(&mut self, each: &'a Comprehension) -> EvalResult {
         let range = self.eval(&each.range)?;
         let Some(entries) = range.as_map() else { return Ok(range) };
-        let keys = entries.keys().map(String::as_str);
-        lists::strings(keys, self.budget)
+        lists::strings(entries.keys().map(String::as_str), self.budget)
     }
 
     /// Gives the answer if this item settles it.

@@ -53,13 +53,9 @@ pub(super) fn method(
     })
 }
 
-pub(super) fn position(
-    items: &[Value],
-    wanted: &Value,
-    budget: &Budget,
-) -> EvalResult<Option<usize>> {
-    for (at, item) in items.iter().enumerate() {
-        if equal(item, wanted, budget)? {
+pub(super) fn position(list: &[Value], item: &Value, budget: &Budget) -> EvalResult<Option<usize>> {
+    for (at, other) in list.iter().enumerate() {
+        if equal(other, item, budget)? {
             return Ok(Some(at));
         }
     }
@@ -85,16 +81,11 @@ pub(super) fn strings<'t>(parts: impl Iterator<Item = &'t str>, budget: &Budget)
     Ok(list.into())
 }
 
-pub(super) fn range(
-    term: &Term,
-    start: &Value,
-    end: &Value,
-    size: usize,
-) -> EvalResult<Range<usize>> {
+pub(super) fn range(term: &Term, from: &Value, to: &Value, len: usize) -> EvalResult<Range<usize>> {
     let place = |value: &Value| usize::try_from(value.as_int()?).ok();
-    match (place(start), place(end)) {
-        (Some(start), Some(end)) if start <= end && end <= size => Ok(start..end),
-        _ => Err(failure(term, format!("{start} to {end} is not a range within 0 to {size}"))),
+    match (place(from), place(to)) {
+        (Some(start), Some(end)) if start <= end && end <= len => Ok(start..end),
+        _ => Err(failure(term, format!("{from} to {to} is not a range within 0 to {len}"))),
     }
 }
 

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{EvalResult, Evaluator, failure, ill_typed, lists};
-use crate::language::expr::{Builtin, Term, Type, Value};
+use crate::language::expr::{Builtin, RecordType, Term, Type, Value};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn builtin(
@@ -61,7 +61,7 @@ impl<'a> Evaluator<'a> {
                     return Err(ill_typed(term));
                 };
                 self.budget.steps(4 * (base.len() + ty.fields.len()))?;
-                Ok(merge(base, changes, &ty.fields))
+                Ok(merge(base, changes, ty))
             }
             (_, [Value::List(items), rest @ ..]) => {
                 lists::method(term, builtin, items, rest, self.budget)
@@ -73,13 +73,9 @@ impl<'a> Evaluator<'a> {
 }
 
 /// Takes only the fields that the type names, since a value may carry others of any type.
-fn merge(
-    base: &BTreeMap<String, Value>,
-    changes: &Value,
-    fields: &BTreeMap<String, Type>,
-) -> Value {
+fn merge(base: &BTreeMap<String, Value>, changes: &Value, record: &RecordType) -> Value {
     let mut merged = base.clone();
-    for (name, ty) in fields {
+    for (name, ty) in &record.fields {
         let value = changes.field(name).cloned().unwrap_or_default();
         if !value.is_null() || !ty.is_optional() || ty.is_null() {
             merged.insert(name.clone(), value);

@@ -129,9 +129,8 @@ impl<'a> Evaluator<'a> {
             (Value::List(items), index) => {
                 let item = index.as_int().and_then(|at| items.get(usize::try_from(at).ok()?));
                 let size = items.len();
-                item.cloned().ok_or_else(|| {
-                    failure(term, format!("there is no item {index} in a list of {size}"))
-                })
+                let reason = || format!("there is no item {index} in a list of {size}");
+                item.cloned().ok_or_else(|| failure(term, reason()))
             }
             (value, Value::String(key)) => member(term, target, &value, &key),
             _ => Err(ill_typed(term)),

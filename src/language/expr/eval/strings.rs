@@ -26,9 +26,8 @@ impl Evaluator<'_> {
         arguments: &[Value],
     ) -> EvalResult {
         let budget = self.budget;
-        budget.bytes(
-            text.len() + arguments.iter().filter_map(Value::as_str).map(str::len).sum::<usize>(),
-        )?;
+        let given: usize = arguments.iter().filter_map(Value::as_str).map(str::len).sum();
+        budget.bytes(text.len() + given)?;
         Ok(match (builtin, arguments) {
             (Builtin::Size, []) => text.chars().count().into(),
             (Builtin::Contains, [Value::String(part)]) => text.contains(&**part).into(),
@@ -47,20 +46,15 @@ impl Evaluator<'_> {
             (Builtin::Trim, []) => text.trim().into(),
             (Builtin::TrimEnd, []) => text.trim_end().into(),
             (Builtin::Nfc, []) => text.nfc().collect::<String>().into(),
-            (Builtin::Sha256, []) => Sha256::digest(text)
-                .iter()
-                .map(|byte| format!("{byte:02x}"))
-                .collect::<String>()
-                .into(),
+            (Builtin::Sha256, []) => {
+                let digest = Sha256::digest(text);
+                String::from_iter(digest.iter().map(|byte| format!("{byte:02x}"))).into()
+            }
             (Builtin::ChangesFrom, [Value::String(old)]) => {
-                budget.steps(
-                    old.lines().count().saturating_mul(text.lines().count()) / LINE_PAIRS_PER_STEP,
-                )?;
-                similar::TextDiff::from_lines(&**old, text)
-                    .unified_diff()
-                    .missing_newline_hint(false)
-                    .to_string()
-                    .into()
+                let line_pairs = old.lines().count().saturating_mul(text.lines().count());
+                budget.steps(line_pairs / LINE_PAIRS_PER_STEP)?;
+                let diff = similar::TextDiff::from_lines(&**old, text);
+                diff.unified_diff().missing_newline_hint(false).to_string().into()
             }
             (Builtin::LowerAscii, []) => text.to_ascii_lowercase().into(),
             (Builtin::UpperAscii, []) => text.to_ascii_uppercase().into(),

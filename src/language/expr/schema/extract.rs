@@ -2,11 +2,12 @@
 
 use serde_json::{Map, Value as Json};
 
+use super::fan_out::IN_PLACE;
 use crate::shared::suggest::suggestion;
 
 const MAX_DEFINITIONS: usize = 500;
-/// Keywords that hold a schema or a list of schemas.
-const APPLICATORS: [&str; 16] = [
+/// Keywords that hold a schema or a list of schemas, beside [`IN_PLACE`].
+const APPLICATORS: [&str; 9] = [
     "items",
     "prefixItems",
     "additionalItems",
@@ -16,13 +17,6 @@ const APPLICATORS: [&str; 16] = [
     "unevaluatedProperties",
     "propertyNames",
     "contentSchema",
-    "allOf",
-    "anyOf",
-    "oneOf",
-    "not",
-    "if",
-    "then",
-    "else",
 ];
 /// Keywords that hold schemas by name.
 const NAMED_APPLICATORS: [&str; 4] =
@@ -80,6 +74,7 @@ impl Extractor<'_> {
                     schemas.values_mut().try_for_each(|schema| self.rewrite(schema))?;
                 }
                 (keyword, schema) if APPLICATORS.contains(&keyword) => self.rewrite(schema)?,
+                (keyword, schema) if IN_PLACE.contains(&keyword) => self.rewrite(schema)?,
                 _ => {}
             }
         }

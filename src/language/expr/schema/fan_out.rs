@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 const MAX_VISITS: usize = 100_000;
 const MAX_DEPTH: usize = 100;
 /// Keywords whose schemas all look at the same value.
-const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
+pub(super) const IN_PLACE: [&str; 7] = ["allOf", "anyOf", "oneOf", "not", "if", "then", "else"];
 const IN_PLACE_BY_NAME: [&str; 2] = ["dependentSchemas", "dependencies"];
 
 /// `root` is an extracted schema.

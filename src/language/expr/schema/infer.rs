@@ -95,10 +95,8 @@ impl<'a> Inference<'a> {
         let required = schema["required"].as_array().map(Vec::as_slice).unwrap_or_default();
         Type::record(properties.iter().map(|(name, property)| {
             let ty = self.ty(property, depth + 1);
-            (
-                name.as_str(),
-                if required.iter().any(|r| r == name) { ty } else { Type::optional(ty) },
-            )
+            let is_required = required.iter().any(|listed| listed == name);
+            (name.as_str(), if is_required { ty } else { Type::optional(ty) })
         }))
     }
 }

@@ -6,7 +6,7 @@ mod infer;
 
 use std::sync::{Arc, OnceLock};
 
-use jsonschema::{Draft, Validator};
+use jsonschema::{Draft, ValidationError, Validator};
 use serde_json::Value as Json;
 
 use super::{Type, Value};
@@ -31,12 +31,10 @@ impl Schema {
         let json = extract::extract(document, pointer)?;
         fan_out::check(&json)?;
         let ty = infer::infer(&json, name);
-        let draft = match Draft::default().detect(document) {
-            Draft::Unknown => {
-                return Err("`$schema` names no known draft of JSON Schema".to_owned());
-            }
-            draft => draft,
-        };
+        let draft = Draft::default().detect(document);
+        if draft == Draft::Unknown {
+            return Err("`$schema` names no known draft of JSON Schema".to_owned());
+        }
         let schema =
             Schema(Arc::new(Inner { json: json.into(), ty, draft, validator: OnceLock::new() }));
         schema.validator().map_err(String::clone)?;
@@ -64,19 +62,16 @@ impl Schema {
             Err(reason) => return vec![reason.clone()],
         };
         let errors = validator.iter_errors(value).take(MAX_VIOLATIONS);
-        let mut found: Vec<String> = errors
-            .map(|error| {
-                let path = json_path(value, error.instance_path().as_str());
-                format!("{path:.200}: {:.400}", error.masked_with("the value").to_string())
-            })
-            .collect();
-        if found.is_empty() {
-            // A schema's integers have no bounds, but an `int` has.
-            let value = Value::from(value.clone());
-            let mismatch = self.ty().mismatch(&value);
-            found.extend(
-                mismatch.map(|m| format!("${}: the value does not fit `{}`", m.path, m.expected)),
-            );
+        let describe = |error: ValidationError| {
+            let path = json_path(value, error.instance_path().as_str());
+            format!("{path:.200}: {:.400}", error.masked_with("the value").to_string())
+        };
+        let mut found: Vec<String> = errors.map(describe).collect();
+        // A schema's integers have no bounds, but an `int` has.
+        if found.is_empty()
+            && let Some(part) = self.ty().mismatch(&Value::from(value.clone()))
+        {
+            found.push(format!("${}: the value does not fit `{}`", part.path, part.expected));
         }
         found
     }

@@ -145,9 +145,7 @@ impl Lowering<'_, '_> {
                 self.require(separator, separator.ty.is_text(), "a string");
             }
             (Helper::Fence, [_]) => {}
-            (Helper::Fence, [_, language]) => {
-                self.require(language, language.ty.is_text(), "a string")
-            }
+            (Helper::Fence, [_, syntax]) => self.require(syntax, syntax.ty.is_text(), "a string"),
             (Helper::Indent, [_, width]) => self.require(width, width.ty == Type::Int, "`int`"),
             _ => {
                 let usage = match helper {
@@ -173,9 +171,7 @@ impl Lowering<'_, '_> {
         if !self.scope.spend(a.ty.check_steps() + b.ty.check_steps(), b.span) {
             return;
         }
-        if a.ty.join(&b.ty).is_none() {
-            self.reject(b, &format!("`{}`", a.ty));
-        }
+        self.require(b, a.ty.join(&b.ty).is_some(), &format!("`{}`", a.ty));
         for (one, other) in [(a, b), (b, a)] {
             if let (Type::Enum(ty), Parameter::Literal(Json::String(text))) =
                 (one.ty.required(), &other.parameter)
@@ -187,14 +183,8 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn require(&mut self, argument: &Argument, fits: bool, wanted: &str) {
-        if !fits {
-            self.reject(argument, wanted);
-        }
-    }
-
-    pub fn reject(&mut self, argument: &Argument, wanted: &str) {
-        if !argument.ty.is_wildcard() {
+    pub fn require(&mut self, argument: &Argument, fits: bool, wanted: &str) {
+        if !fits && !argument.ty.is_wildcard() {
             let message = format!("expected {wanted}, found `{}`", argument.ty);
             self.problems.push(Problem::new(Code::TypeMismatch, argument.span, message));
         }

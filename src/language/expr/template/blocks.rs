@@ -1,10 +1,10 @@
 //! `#if`, `#unless`, `#each` and `#with`.
 
-use handlebars::template::{BlockParam, HelperTemplate, Parameter, TemplateElement};
+use handlebars::template::{BlockParam, HelperTemplate, Parameter};
 
 use super::arguments::Argument;
 use super::compiled::{block_call, branch};
-use super::lower::{Cursor, Lowering};
+use super::lower::{Cursor, Elements, Lowering};
 use super::paths::{ItemScope, item_name, key_name};
 use crate::language::diagnostic::Problem;
 use crate::language::expr::Type;
@@ -15,11 +15,7 @@ keywords! {
 }
 
 impl Lowering<'_, '_> {
-    pub fn block(
-        &mut self,
-        block: &HelperTemplate,
-        cursor: &mut Cursor,
-    ) -> Option<TemplateElement> {
+    pub fn block(&mut self, block: &HelperTemplate, cursor: &mut Cursor) -> Option<Elements> {
         let name = block.name.as_name().unwrap_or_default();
         let span = cursor.span_of_word(name);
         let (Some(kind), [subject], true) =
@@ -38,10 +34,14 @@ impl Lowering<'_, '_> {
             return None;
         };
         let subject = self.argument(subject, cursor);
-        let names = self.block_names(kind, block, cursor);
+        let names = block_names(block);
+        if !matches!((kind, names.len()), (_, 0) | (BlockKind::With, 1) | (BlockKind::Each, _)) {
+            let message = format!("`#{kind}` cannot give that many names with `as`");
+            self.unsupported(cursor.tag(), &message);
+        }
         let (item_scopes, present) = (self.item_scopes.len(), self.present.len());
-        if let Some(item_scope) = self.item_scope(kind, &subject, names) {
-            self.item_scopes.push(item_scope);
+        if matches!(kind, BlockKind::Each | BlockKind::With) {
+            self.enter_item(kind, &subject, names);
         }
         if kind != BlockKind::Each {
             self.load_size_only(&subject);
@@ -63,49 +63,32 @@ impl Lowering<'_, '_> {
                 _ => BlockParam::Single(item),
             });
         });
-        Some(*call.element)
+        Some(vec![*call.element])
     }
 
-    /// The names after `as`.
-    fn block_names(
-        &mut self,
-        kind: BlockKind,
-        block: &HelperTemplate,
-        cursor: &Cursor,
-    ) -> Vec<String> {
-        let names = match &block.block_param {
-            Some(BlockParam::Single(item)) => vec![item],
-            Some(BlockParam::Pair((item, key))) => vec![item, key],
-            _ => Vec::new(),
-        };
-        if !matches!((kind, names.len()), (_, 0) | (BlockKind::With, 1) | (BlockKind::Each, _)) {
-            self.unsupported(
-                cursor.tag(),
-                &format!("`#{kind}` cannot give that many names with `as`"),
-            );
-        }
-        names.iter().filter_map(|name| name.as_name()).map(str::to_owned).collect()
-    }
-
-    fn item_scope(
-        &mut self,
-        kind: BlockKind,
-        subject: &Argument,
-        names: Vec<String>,
-    ) -> Option<ItemScope> {
+    fn enter_item(&mut self, kind: BlockKind, subject: &Argument, names: Vec<String>) {
         let (item, key) = match (kind, subject.ty.required()) {
-            (BlockKind::If | BlockKind::Unless, _) => return None,
             (BlockKind::With, ty) => (ty.clone(), None),
-            (BlockKind::Each, Type::List(item)) => ((**item).clone(), Some(Type::Int)),
-            (BlockKind::Each, Type::Map(item)) => ((**item).clone(), Some(Type::String)),
-            (BlockKind::Each, _) => {
-                self.reject(subject, "a list or a map");
+            (_, Type::List(item)) => ((**item).clone(), Some(Type::Int)),
+            (_, Type::Map(item)) => ((**item).clone(), Some(Type::String)),
+            _ => {
+                self.require(subject, false, "a list or a map");
                 (Type::Unknown, Some(Type::Unknown))
             }
         };
         let input = subject.input.filter(|_| kind == BlockKind::With);
         let input = input.map(|index| self.sections[self.section].inputs[index].clone());
         let computed = !matches!(subject.parameter, Parameter::Path(_));
-        Some(ItemScope { item, key, names, input, computed })
+        self.item_scopes.push(ItemScope { item, key, names, input, computed });
     }
+}
+
+/// The names after `as`.
+fn block_names(block: &HelperTemplate) -> Vec<String> {
+    let names = match &block.block_param {
+        Some(BlockParam::Single(item)) => vec![item],
+        Some(BlockParam::Pair((item, key))) => vec![item, key],
+        _ => Vec::new(),
+    };
+    names.iter().filter_map(|name| name.as_name()).map(str::to_owned).collect()
 }

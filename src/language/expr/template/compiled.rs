@@ -7,12 +7,10 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use handlebars::template::{HelperTemplate, Parameter, Subexpression, TemplateElement};
-use handlebars::{
-    Context, Handlebars, Path, PathSeg, RenderContext, RenderErrorReason, Renderable,
-};
+use handlebars::{Context, Path, PathSeg, RenderContext, RenderErrorReason, Renderable};
 use serde_json::Value as Json;
 
-use super::helpers::Interrupt;
+use super::helpers::{Interrupt, registry};
 use crate::language::expr::{Env, EvalError, Value};
 
 #[derive(Debug, Default)]
@@ -44,14 +42,15 @@ impl Compiled {
         Compiled { elements: vec![TemplateElement::RawString(text.into())], sections: Vec::new() }
     }
 
-    pub fn render(&self, registry: &Handlebars, env: &dyn Env) -> Result<String, EvalError> {
+    pub fn render(&self, env: &dyn Env, escape: fn(&str) -> String) -> Result<String, EvalError> {
+        let registry = registry(&self.sections, env.budget(), escape);
         let mut context = Context::from(Json::Array(vec![Json::Null; self.sections.len()]));
         let (mut values, mut out) = (BTreeMap::new(), String::new());
         for element in &self.elements {
             // A helper cannot add to the data, so the element starts again once it has been added to.
             out += &loop {
-                let error = match element.renders(registry, &context, &mut RenderContext::new(None))
-                {
+                let rendered = element.renders(&registry, &context, &mut RenderContext::new(None));
+                let error = match rendered {
                     Ok(text) => break text,
                     Err(error) => error,
                 };
@@ -75,15 +74,11 @@ impl Compiled {
 }
 
 impl SectionInput {
-    fn load<'a>(
-        &'a self,
-        env: &dyn Env,
-        values: &mut BTreeMap<&'a str, Value>,
-    ) -> Result<Json, EvalError> {
-        if !values.contains_key(self.name.as_str()) {
-            values.insert(&self.name, env.value(&self.name)?);
+    fn load(&self, env: &dyn Env, values: &mut BTreeMap<String, Value>) -> Result<Json, EvalError> {
+        if !values.contains_key(&self.name) {
+            values.insert(self.name.clone(), env.value(&self.name)?);
         }
-        let whole = &values[self.name.as_str()];
+        let whole = &values[&self.name];
         let part = self.path.iter().try_fold(whole, |value, segment| match value {
             Value::List(items) => items.get(segment.parse::<usize>().ok()?),
             other => other.field(segment),
@@ -125,7 +120,7 @@ pub(super) fn branch(elements: Vec<TemplateElement>) -> Option<handlebars::Templ
     Some(template)
 }
 
-/// The path at which [`Program::render`] puts an input of a section.
+/// The path at which [`Compiled::render`] puts an input of a section.
 pub(super) fn input_path(section: usize, input: usize) -> Parameter {
     // The segment that stands for `@root` has no public name.
     static ROOT: LazyLock<PathSeg> = LazyLock::new(|| match Path::parse("@root.name") {

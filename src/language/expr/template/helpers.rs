@@ -12,7 +12,7 @@ use crate::language::expr::keywords::keywords;
 use crate::language::expr::{Budget, EvalError, Value};
 use crate::shared::text::fenced;
 
-const MAX_INDENT: usize = 200;
+const MAX_INDENT: u64 = 200;
 
 /// Starts the section whose number it is given.
 pub(super) const ENTER: &str = "enter";
@@ -109,9 +109,7 @@ impl HelperDef for Helpers<'_> {
                 }
                 Json::Bool(!decisive)
             }
-            (name, arguments, _) => {
-                self.compute(Helper::parse(name).ok_or_else(ill_typed)?, arguments)?
-            }
+            (name, arguments, _) => self.compute(name, arguments)?,
         };
         Ok(result.into())
     }
@@ -128,7 +126,8 @@ impl Helpers<'_> {
         Ok(self.budget.bytes(*bytes)?)
     }
 
-    fn compute(&self, helper: Helper, arguments: &[&Json]) -> Result<Json, EvalError> {
+    fn compute(&self, name: &str, arguments: &[&Json]) -> Result<Json, EvalError> {
+        let helper = Helper::parse(name).ok_or_else(ill_typed)?;
         match (helper, arguments) {
             (Helper::Len, [Json::Array(items)]) => return Ok(items.len().into()),
             (Helper::Len, [Json::Object(entries)]) => return Ok(entries.len().into()),
@@ -153,8 +152,7 @@ impl Helpers<'_> {
                 fenced(&printed(text), language.unwrap_or_default()).into()
             }
             (Helper::Indent, [text, width]) => {
-                let Some(columns) = width.as_u64().filter(|width| *width <= MAX_INDENT as u64)
-                else {
+                let Some(columns) = width.as_u64().filter(|width| *width <= MAX_INDENT) else {
                     let message = format!("`indent` takes 0 to {MAX_INDENT} columns, not {width}");
                     return Err(EvalError::new(message));
                 };

@@ -1,8 +1,8 @@
 //! Checks the parser's tree, one file at a time, and builds the tree that is rendered.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
+use handlebars::Template as Tree;
 use handlebars::template::{DecoratorTemplate, Parameter, Subexpression, TemplateElement};
 
 use super::compiled::{Section, block_call, branch, call};
@@ -16,7 +16,7 @@ use crate::language::expr::{MAX_PROBLEMS, Scope};
 const MAX_INCLUDES: usize = 100;
 const MAX_TAG_BYTES: usize = 64 * 1024;
 
-type Elements = Vec<TemplateElement>;
+pub(super) type Elements = Vec<TemplateElement>;
 
 pub(super) struct Lowering<'a, 'i> {
     pub scope: &'a dyn Scope,
@@ -41,14 +41,13 @@ pub(super) struct Lowering<'a, 'i> {
 pub(super) struct Cursor<'t> {
     text: &'t Text,
     skeleton: Skeleton<'t>,
-    remaining: VecDeque<Range<usize>>,
     tag: Range<usize>,
     at: usize,
 }
 
 impl Cursor<'_> {
     fn next_tag(&mut self) {
-        self.tag = self.remaining.pop_front().unwrap_or(self.tag.clone());
+        self.tag = self.skeleton.elements.pop_front().unwrap_or(self.tag.clone());
         self.at = self.tag.start;
     }
 
@@ -126,7 +125,7 @@ impl<'a, 'i> Lowering<'a, 'i> {
         if !text.value.contains("{{") {
             return vec![self.plain_text(text.value.clone())];
         }
-        let (tree, tags::Tags { elements: remaining, skeleton }) = match self.parse(text) {
+        let (tree, mut cursor) = match self.parse(text) {
             Ok(parsed) => parsed,
             Err(problem) => {
                 self.problems.push(*problem);
@@ -134,52 +133,35 @@ impl<'a, 'i> Lowering<'a, 'i> {
             }
         };
         self.open_files.push(text.span);
-        let elements =
-            self.elements(Some(&tree), &mut Cursor { text, skeleton, remaining, tag: 0..0, at: 0 });
+        let elements = self.elements(Some(&tree), &mut cursor);
         self.open_files.pop();
         elements
     }
 
-    fn parse<'t>(
-        &mut self,
-        text: &'t Text,
-    ) -> Result<(handlebars::Template, tags::Tags<'t>), Box<Problem>> {
-        let tags = tags::scan(text)?;
-        self.tag_bytes += tags.skeleton.source.len();
+    fn parse<'t>(&mut self, text: &'t Text) -> Result<(Tree, Cursor<'t>), Box<Problem>> {
+        let skeleton = tags::scan(text)?;
+        self.tag_bytes += skeleton.source.len();
         if self.tag_bytes > MAX_TAG_BYTES {
-            let message =
-                format!("the tags of this template take more than {} KiB", MAX_TAG_BYTES / 1024);
-            let problem = Problem::new(Code::Limit, text.span_of(0..0), message);
-            return Err(problem
-                .help("the blanks around tags count, and so do included files")
-                .into());
+            let kibibytes = MAX_TAG_BYTES / 1024;
+            let message = format!("the tags of this template take more than {kibibytes} KiB");
+            let help = "the blanks around tags count, and so do included files";
+            return Err(Problem::new(Code::Limit, text.span_of(0..0), message).help(help).into());
         }
-        match handlebars::Template::compile(&tags.skeleton.source) {
-            Ok(tree) => Ok((tree, tags)),
-            Err(error) => {
-                let tag = tags.skeleton.tag_at(error.pos().unwrap_or((1, 1)));
-                Err(invalid_tag(text.span_of(tag)).into())
-            }
-        }
+        let tree = Tree::compile(&skeleton.source).map_err(|error| {
+            invalid_tag(text.span_of(skeleton.tag_at(error.pos().unwrap_or((1, 1)))))
+        })?;
+        Ok((tree, Cursor { text, skeleton, tag: 0..0, at: 0 }))
     }
 
-    pub fn elements(
-        &mut self,
-        tree: Option<&handlebars::Template>,
-        cursor: &mut Cursor,
-    ) -> Elements {
+    pub fn elements(&mut self, tree: Option<&Tree>, cursor: &mut Cursor) -> Elements {
         let Some(tree) = tree else { return Vec::new() };
         if self.depth > tags::MAX_DEPTH {
             self.problems.push(tags::too_deep(cursor.text, cursor.tag.clone()));
             return Vec::new();
         }
         self.depth += 1;
-        let elements = tree
-            .elements
-            .iter()
-            .filter_map(|element| self.element(element, cursor))
-            .flatten()
-            .collect();
+        let lowered = tree.elements.iter().filter_map(|element| self.element(element, cursor));
+        let elements = lowered.flatten().collect();
         self.depth -= 1;
         elements
     }
@@ -198,7 +180,7 @@ impl<'a, 'i> Lowering<'a, 'i> {
             TemplateElement::Expression(tag) | TemplateElement::HtmlExpression(tag) => {
                 Some(vec![*call(PRINT, vec![self.expression(tag, cursor).parameter]).element])
             }
-            TemplateElement::HelperBlock(block) => Some(vec![self.block(block, cursor)?]),
+            TemplateElement::HelperBlock(block) => self.block(block, cursor),
             TemplateElement::PartialExpression(partial) => self.included(partial, cursor),
             other => {
                 self.unsupported(cursor.tag(), "decorators and partial blocks are not supported");
@@ -213,25 +195,20 @@ impl<'a, 'i> Lowering<'a, 'i> {
     }
 
     /// Passes over the inside of a block whose meaning is unknown.
-    pub fn skip(&mut self, tree: Option<&handlebars::Template>, cursor: &mut Cursor) {
+    pub fn skip(&mut self, tree: Option<&Tree>, cursor: &mut Cursor) {
         let before = self.problems.len();
         self.elements(tree, cursor);
         self.problems.truncate(before);
     }
 
     fn included(&mut self, partial: &DecoratorTemplate, cursor: &mut Cursor) -> Option<Elements> {
-        let name = match &partial.name {
-            Parameter::Name(name) if partial.params.is_empty() && partial.hash.is_empty() => {
-                name.trim_matches('\'')
-            }
-            _ => {
-                self.unsupported(
-                    cursor.tag(),
-                    r#"an include takes only a file's name: `{{> "file.md"}}`"#,
-                );
-                return None;
-            }
+        let has_arguments = !partial.params.is_empty() || !partial.hash.is_empty();
+        let (Parameter::Name(name), false) = (&partial.name, has_arguments) else {
+            let message = r#"an include takes only a file's name: `{{> "file.md"}}`"#;
+            self.unsupported(cursor.tag(), message);
+            return None;
         };
+        let name = name.trim_matches('\'');
         if self.tag_bytes > MAX_TAG_BYTES {
             return None;
         }

@@ -86,10 +86,7 @@ impl Template {
         if let Some(text) = self.literal() {
             return Ok(text.to_owned());
         }
-        let render = |part: &Arc<Compiled>| {
-            part.render(&helpers::registry(&part.sections, env.budget(), escape), env)
-        };
-        self.parts.iter().map(render).collect()
+        self.parts.iter().map(|part| part.render(env, escape)).collect()
     }
 
     /// The size of its tags, which is what it cost to compile.

@@ -54,6 +54,7 @@ pub(super) fn key_name(depth: usize) -> String {
 }
 
 type Segment = Spanned<String>;
+type Resolved = (Location, Type);
 /// Where a path starts, its type there, and how many of its segments that took.
 type Start = Option<(Root, Type, usize)>;
 
@@ -61,14 +62,11 @@ impl Lowering<'_, '_> {
     pub fn path(&mut self, written: &str, cursor: &mut Cursor) -> Argument {
         let range = cursor.word(written);
         let span = cursor.span(range.clone());
-        let within = |part: Range<usize>| {
-            cursor
-                .span(range.as_ref().map(|whole| whole.start + part.start..whole.start + part.end))
+        let segment = |part: Range<usize>| {
+            let place = range.as_ref().map(|path| path.start + part.start..path.start + part.end);
+            Spanned::new(written[part].into(), cursor.span(place))
         };
-        let segments: Vec<Segment> = split(written)
-            .into_iter()
-            .map(|at| Spanned::new(written[at.clone()].into(), within(at)))
-            .collect();
+        let segments: Vec<Segment> = split(written).into_iter().map(segment).collect();
         let Some((location, ty)) = self.resolve(written, &segments, span) else {
             return Argument::invalid(span);
         };
@@ -96,10 +94,8 @@ impl Lowering<'_, '_> {
             Root::Key(at) => return through_block(key_name(at), true),
             Root::Position(at, name) => {
                 let levels_up = self.item_scopes.len() - 1 - at;
-                return (
-                    Parameter::Path(Path::Local((levels_up, name.into(), String::new()))),
-                    None,
-                );
+                let path = Path::Local((levels_up, name.into(), String::new()));
+                return (Parameter::Path(path), None);
             }
         };
         input.path.extend_from_slice(segments);
@@ -108,12 +104,7 @@ impl Lowering<'_, '_> {
         (input_path(self.section, inputs.len() - 1), Some(inputs.len() - 1))
     }
 
-    fn resolve(
-        &mut self,
-        written: &str,
-        segments: &[Segment],
-        span: Span,
-    ) -> Option<(Location, Type)> {
+    fn resolve(&mut self, written: &str, segments: &[Segment], span: Span) -> Option<Resolved> {
         if self.problems.len() > MAX_PROBLEMS {
             return None;
         }
@@ -178,11 +169,8 @@ impl Lowering<'_, '_> {
 
     fn position(&mut self, segment: &Segment, level: usize) -> Start {
         let name = format!("@{}", segment.value.trim_start_matches('@'));
-        let each = self.item_scopes[..level]
-            .iter()
-            .enumerate()
-            .rev()
-            .find_map(|(at, f)| Some((at, f.key.clone()?)));
+        let mut enclosing = self.item_scopes[..level].iter().enumerate().rev();
+        let each = enclosing.find_map(|(at, scope)| Some((at, scope.key.clone()?)));
         let problem = match (name.as_str(), each) {
             ("@index", Some((at, _))) => return Some((Root::Position(at, "index"), Type::Int, 1)),
             ("@key", Some((at, key))) => return Some((Root::Key(at), key, 1)),
@@ -222,12 +210,8 @@ impl Lowering<'_, '_> {
         } else if fields.is_empty() {
             "the item itself is written `this`".to_owned()
         } else {
-            suggestion(
-                name,
-                fields
-                    .into_iter()
-                    .chain(self.item_scopes.iter().flat_map(|item_scope| &item_scope.names)),
-            )
+            let block_names = self.item_scopes.iter().flat_map(|item_scope| &item_scope.names);
+            suggestion(name, fields.into_iter().chain(block_names))
         };
         let message = format!("the item here is `{item}`, which has no field `{name}`");
         self.fail(Problem::new(Code::UnknownName, *span, message).help(help))
@@ -237,10 +221,8 @@ impl Lowering<'_, '_> {
         let mismatch = |message: String| Problem::new(Code::TypeMismatch, *span, message);
         let problem = match ty {
             Type::Unknown | Type::Never => return Some(Type::Unknown),
-            Type::Map(element) => return Some((**element).clone()),
-            Type::List(element) if name.parse::<usize>().is_ok() => {
-                return Some((**element).clone());
-            }
+            Type::Map(item) => return Some((**item).clone()),
+            Type::List(item) if name.parse::<usize>().is_ok() => return Some((**item).clone()),
             Type::Record(record) => match record.fields.get(name) {
                 Some(ty) => return Some(ty.clone()),
                 None => unknown_field(record, name, *span),

@@ -1,3 +1,4 @@
+use std::collections::VecDeque;
 use std::ops::Range;
 
 /// Stands on both sides of the number of a passage.
@@ -8,6 +9,8 @@ const MARK: char = '\u{1}';
 #[derive(Default)]
 pub(super) struct Skeleton<'t> {
     pub source: String,
+    /// The tags that become elements of the tree, in reading order.
+    pub elements: VecDeque<Range<usize>>,
     passages: Vec<&'t str>,
     /// Where each tag starts in `source`, and where it stands in the template.
     tags: Vec<(usize, Range<usize>)>,
@@ -44,9 +47,7 @@ impl<'t> Skeleton<'t> {
         let start: usize = lines.map(str::len).sum();
         let along = self.source[start..].chars().take(column.saturating_sub(1));
         let at = start + along.map(char::len_utf8).sum::<usize>();
-        self.tags
-            .iter()
-            .rfind(|(start, _)| *start <= at)
-            .map_or(0..0, |(_, location)| location.clone())
+        let tag = self.tags.iter().rfind(|(start, _)| *start <= at);
+        tag.map_or(0..0, |(_, location)| location.clone())
     }
 }

@@ -1,21 +1,15 @@
 //! A first pass over a template's text. The parser's tree has no spans, its messages name grammar
 //! rules, and it recurses without limit; so tags are found, paired and counted here.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::skeleton::Skeleton;
 use crate::language::diagnostic::{Code, Problem, Text};
 
 const MAX_TAGS: usize = 1000;
+const MAX_BRACKETS: usize = 16;
 pub(super) const MAX_DEPTH: usize = 32;
 pub(super) const ESCAPE_HINT: &str = r"to print `{{` itself, write `\{{`";
-
-pub(super) struct Tags<'t> {
-    /// The tags that become elements of the tree, in reading order.
-    pub elements: VecDeque<Range<usize>>,
-    pub skeleton: Skeleton<'t>,
-}
 
 struct OpenBlock<'a> {
     name: &'a str,
@@ -24,10 +18,10 @@ struct OpenBlock<'a> {
     depth: usize,
 }
 
-pub(super) fn scan(text: &Text) -> Result<Tags<'_>, Box<Problem>> {
+pub(super) fn scan(text: &Text) -> Result<Skeleton<'_>, Box<Problem>> {
     let source = text.as_str();
     let error = |code, range, message: String| Problem::new(code, text.span_of(range), message);
-    let mut tags = Tags { elements: VecDeque::new(), skeleton: Skeleton::default() };
+    let mut skeleton = Skeleton::default();
     let mut open: Vec<OpenBlock> = Vec::new();
     let (mut at, mut count) = (0, 0);
     while let Some(start) = source[at..].find("{{").map(|found| at + found) {
@@ -37,31 +31,26 @@ pub(super) fn scan(text: &Text) -> Result<Tags<'_>, Box<Problem>> {
             return Err(error(Code::Limit, start..start + 2, message).into());
         }
         let (before, rest) = (&source[at..start], &source[start..]);
-        tags.skeleton.push_text(before);
+        skeleton.push_text(before);
         if before.ends_with('\\') && !before.ends_with("\\\\") {
             at = start + if rest.starts_with("{{{{") { 4 } else { 2 };
-            tags.skeleton.push_text(&source[start..at]);
+            skeleton.push_text(&source[start..at]);
             continue;
         }
-        at = start
-            + length(rest).map_err(|(code, message)| {
-                error(code, start..start + 2, message).help(ESCAPE_HINT)
-            })?;
+        let invalid = |(code, message)| error(code, start..start + 2, message).help(ESCAPE_HINT);
+        at = start + length(rest).map_err(invalid)?;
         let tag = start..at;
         let inside =
             source[tag.clone()].trim_matches(|c: char| "{}~".contains(c) || c.is_whitespace());
-        let name = inside
-            .trim_start_matches(['#', '/', '*', '>', ' '])
-            .split_whitespace()
-            .next()
-            .unwrap_or_default();
+        let mut words = inside.trim_start_matches(['#', '/', '*', '>', ' ']).split_whitespace();
+        let name = words.next().unwrap_or_default();
         if inside.starts_with('>') {
             // The parser knows only single quotes around an included file's name.
-            tags.skeleton.push_tag(&source[tag.clone()].replace('"', "'"), tag.clone());
+            skeleton.push_tag(&source[tag.clone()].replace('"', "'"), tag.clone());
         } else if inside.starts_with('!') && rest.starts_with("{{!") {
-            tags.skeleton.push_tag("{{!}}", tag.clone());
+            skeleton.push_tag("{{!}}", tag.clone());
         } else {
-            tags.skeleton.push_tag(&source[tag.clone()], tag.clone());
+            skeleton.push_tag(&source[tag.clone()], tag.clone());
         }
         let depth = open.last().map_or(0, |block| block.depth) + 1;
         if inside.starts_with('!') {
@@ -79,9 +68,8 @@ pub(super) fn scan(text: &Text) -> Result<Tags<'_>, Box<Problem>> {
             open.push(OpenBlock { name, tag: tag.clone(), depth });
         } else if name == "else" || inside.starts_with('^') {
             let Some(block) = open.last_mut() else {
-                return Err(
-                    error(Code::Syntax, tag, "this `else` is outside any block".into()).into()
-                );
+                let message = "this `else` is outside any block".to_owned();
+                return Err(error(Code::Syntax, tag, message).into());
             };
             if inside == "else" || inside == "^" {
                 continue;
@@ -91,10 +79,10 @@ pub(super) fn scan(text: &Text) -> Result<Tags<'_>, Box<Problem>> {
         if open.last().is_some_and(|block| block.depth > MAX_DEPTH) {
             return Err(too_deep(text, tag).into());
         }
-        tags.elements.push_back(tag);
+        skeleton.elements.push_back(tag);
     }
-    tags.skeleton.push_text(&source[at..]);
-    let Some(OpenBlock { name, tag, .. }) = open.pop() else { return Ok(tags) };
+    skeleton.push_text(&source[at..]);
+    let Some(OpenBlock { name, tag, .. }) = open.pop() else { return Ok(skeleton) };
     let problem = error(Code::Syntax, tag, format!("this `#{name}` is never closed"));
     Err(problem.help(format!("close it with `{{{{/{name}}}}}`")).into())
 }
@@ -132,11 +120,9 @@ fn length(rest: &str) -> Result<usize, (Code, String)> {
             (None, ')' | ']' | '}') => depth = depth.saturating_sub(1),
             _ => {}
         }
-        if depth > MAX_DEPTH / 2 {
-            return Err((
-                Code::Limit,
-                format!("brackets nest more than {} deep in this tag", MAX_DEPTH / 2),
-            ));
+        if depth > MAX_BRACKETS {
+            let message = format!("brackets nest more than {MAX_BRACKETS} deep in this tag");
+            return Err((Code::Limit, message));
         }
     }
     Err(unclosed())

@@ -1,4 +1,4 @@
-//! Holding data from outside against a type.
+//! Checking data from outside against a type.
 
 use serde_json::{Map, Value as Json, json};
 

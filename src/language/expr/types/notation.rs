@@ -62,18 +62,15 @@ impl<'a> Parser<'a> {
             "path" => Type::Path,
             "list" => Type::list(self.argument(depth)?),
             "map" => Type::map(self.argument(depth)?),
-            _ => match (self.named)(name) {
-                Some(ty) => ty,
-                None => {
-                    let known =
-                        Type::BUILT_IN.into_iter().chain(self.known.iter().map(String::as_str));
-                    self.problems.push(Problem::unknown_name("type", name, span, known));
-                    if self.rest().starts_with('<') {
-                        self.argument(depth)?;
-                    }
-                    Type::Unknown
+            _ if let Some(ty) = (self.named)(name) => ty,
+            _ => {
+                let known = Type::BUILT_IN.into_iter().chain(self.known.iter().map(String::as_str));
+                self.problems.push(Problem::unknown_name("type", name, span, known));
+                if self.rest().starts_with('<') {
+                    self.argument(depth)?;
                 }
-            },
+                Type::Unknown
+            }
         })
     }
 
