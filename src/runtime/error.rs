@@ -31,8 +31,6 @@ pub(crate) enum RunError {
          or `--role ROLE=AGENT` for one, or save your choice with `wf init`. An agent is `claude`, `codex`, `opencode`, `gemini`, `cmd:PROGRAM ARG…` or `replay:FILE`"
     )]
     NoAgent(String),
-    #[error("the workflow has no role `{role}`; {suggestion}")]
-    UnknownRole { role: String, suggestion: String },
     #[error("the workflow's goal cannot be worked out: {0}")]
     Goal(String),
     #[error(

@@ -38,10 +38,8 @@ pub(crate) fn require<'a>(
         format!("\n  --set {}=<{ty}>  {}", name.value, doc.as_deref().unwrap_or_default())
     };
     let lines: String = missing.map(|variable| line(variable).trim_end().to_owned()).collect();
-    match lines.is_empty() {
-        true => Ok(()),
-        false => {
-            Err(RunError::Usage(format!("a value that has no default is missing; add:{lines}")))
-        }
+    if lines.is_empty() {
+        return Ok(());
     }
+    Err(RunError::Usage(format!("a value that has no default is missing; add:{lines}")))
 }

@@ -22,4 +22,4 @@ pub(crate) use progress::Progress;
 pub(crate) use project::Project;
 pub(crate) use request::*;
 
-type Result<T> = std::result::Result<T, RunError>;
+type Result<T, E = RunError> = std::result::Result<T, E>;

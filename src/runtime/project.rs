@@ -64,19 +64,17 @@ impl Project {
             progress.note(format!("`{name}` is this repository's {file}."));
             return Ok(file);
         }
-        bundled::workflow(name).ok_or_else(|| {
-            let neighbours = path.parent().into_iter().flat_map(Path::read_dir).flatten().flatten();
-            let known = neighbours.filter_map(|entry| entry.file_name().into_string().ok());
-            let last = name.rsplit('/').next().unwrap_or(name);
-            let advice = match nearest(last, known.chain(self.workflow_names())) {
-                Some(near) if !path.exists() => format!("did you mean `{near}`?"),
-                _ => format!(
-                    "name a .kdl or .yaml file, or one of these workflows: {}",
-                    one_of(self.workflow_names())
-                ),
-            };
-            RunError::Usage(format!("there is no workflow `{name}`; {advice}"))
-        })
+        if let Some(file) = bundled::workflow(name) {
+            return Ok(file);
+        }
+        let neighbours = path.parent().into_iter().flat_map(Path::read_dir).flatten().flatten();
+        let known = neighbours.filter_map(|entry| entry.file_name().into_string().ok());
+        let (last, names) = (name.rsplit('/').next().unwrap_or(name), self.workflow_names());
+        let advice = match nearest(last, known.chain(names.clone())) {
+            Some(near) if !path.exists() => format!("did you mean `{near}`?"),
+            _ => format!("name a .kdl or .yaml file, or one of these workflows: {}", one_of(names)),
+        };
+        Err(RunError::Usage(format!("there is no workflow `{name}`; {advice}")))
     }
 
     /// A workflow that is fit to run.
@@ -134,13 +132,14 @@ impl Project {
         }
     }
 
-    pub fn config(&self, path: &Path) -> std::result::Result<Option<Config>, Diagnostics> {
+    pub fn config(&self, path: &Path) -> Result<Option<Config>, Diagnostics> {
         Config::open(path, &self.shown(path))
     }
 
     /// The settings files that exist, strongest first.
-    pub fn configs(&self) -> impl Iterator<Item = std::result::Result<Config, Diagnostics>> {
-        let paths = settings::paths(self.repo().ok(), &self.root());
+    pub fn configs(&self) -> impl Iterator<Item = Result<Config, Diagnostics>> {
+        let personal = self.repo().ok().map(|repo| settings::personal(&repo));
+        let paths = personal.into_iter().chain([self.root().join(settings::COMMITTED)]);
         paths.filter_map(|path| self.config(&path).transpose())
     }
 

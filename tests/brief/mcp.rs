@@ -180,3 +180,13 @@ fn an_input_that_cannot_be_handed_on_is_refused_by_name() {
     start(json!({"task": "x".repeat(100_000)})).unwrap();
     wait_until("the run ends", || sandbox.status()["status"] == "success");
 }
+
+#[test]
+fn an_agent_that_cannot_be_handed_on_is_refused_and_no_run_is_found() {
+    let sandbox = scripted(r#"state "a" { brief goal="x"; on "done" goto="ok"; }"#, "");
+    let mut client = Client::outside(&sandbox);
+    let start = json!({"workflow": "../outside/flow.kdl", "agent": "cmd:sh a\0b"});
+    assert_has(&client.call("StartWorkflow", start).unwrap_err(), &["`agent` holds a NUL"]);
+    let refusal = client.call("RunStatus", json!({})).unwrap_err();
+    assert_eq!(refusal, sandbox.wf(&["status", "--json"]).expect(2).json().to_string());
+}

@@ -24,6 +24,7 @@ fn a_choice_that_needs_text_is_refused_without_it() {
     let sandbox = Sandbox::with(ASK);
     sandbox.run(&[]).expect(3).says("change --question q1 --text \"…\"");
     sandbox.wf(&["answer", "r", "change", "--text", " "]).expect(2).says("needs your words");
+    sandbox.wf(&["answer", "r", "change", "--text", "\u{feff}"]).expect(2).says("needs your words");
     sandbox.wf(&["answer", "r", "change", "--text", "Later."]).expect(0);
 }
 

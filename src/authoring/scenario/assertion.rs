@@ -44,26 +44,17 @@ impl<'n> Assertion<'n> {
             "end" => {
                 node.args.iter().for_each(|status| known("status", status, STATUSES.into()));
                 if let Some(name) = node.prop("state") {
-                    known(
-                        "state",
-                        name,
-                        catalog.workflow.states.keys().map(String::as_str).collect(),
-                    );
+                    let states = catalog.workflow.states.keys();
+                    known("state", name, states.map(String::as_str).collect());
                 }
             }
             "calls" | "prompt" => Matcher(node).check(catalog, problems),
             _ => {}
         }
-        for text in
-            ["contains", "lacks", "message", "question"].iter().filter_map(|key| node.prop(key))
-        {
-            if text.value.is_empty() {
-                problems.push(Problem::new(
-                    Code::InvalidValue,
-                    text.span,
-                    "empty text is in everything, so this tests nothing",
-                ));
-            }
+        let texts = ["contains", "lacks", "message", "question"].map(|key| node.prop(key));
+        for text in texts.into_iter().flatten().filter(|text| text.value.is_empty()) {
+            let message = "empty text is in everything, so this tests nothing";
+            problems.push(Problem::new(Code::InvalidValue, text.span, message));
         }
         match node.kind() {
             "path" => vec![Self::Path(node)],
@@ -72,11 +63,8 @@ impl<'n> Assertion<'n> {
             "calls" => vec![Self::Calls(node, number(node, "times", 0, problems))],
             "prompt" => {
                 if node.prop("contains").or(node.prop("lacks")).is_none() {
-                    problems.push(Problem::new(
-                        Code::MissingKey,
-                        node.span(),
-                        "`prompt` needs `contains` or `lacks`",
-                    ));
+                    let message = "`prompt` needs `contains` or `lacks`";
+                    problems.push(Problem::new(Code::MissingKey, node.span(), message));
                 }
                 vec![Self::Prompt(node, number(node, "nth", 1, problems))]
             }
@@ -91,12 +79,8 @@ impl<'n> Assertion<'n> {
         let names: indexmap::IndexSet<String> =
             condition.reads().into_iter().map(|name| name.value).collect();
         let read = |name| {
-            Expr::compile(
-                &Text::whole(text.span.file, name),
-                None,
-                catalog.workflow,
-                &mut Vec::new(),
-            )
+            let name = Text::whole(text.span.file, name);
+            Expr::compile(&name, None, catalog.workflow, &mut Vec::new())
         };
         Self::Holds(Box::new(condition), names.into_iter().map(read).collect())
     }
@@ -110,47 +94,25 @@ impl<'n> Assertion<'n> {
                 let mut rest = path.iter();
                 let missed =
                     node.args.iter().find(|name| !rest.any(|state| *state == name.value))?;
-                let when = if path.contains(&missed.value) {
-                    "not entered at this point"
-                } else {
-                    "never entered"
-                };
+                let was_entered = path.contains(&missed.value);
+                let when = if was_entered { "not entered at this point" } else { "never entered" };
                 Some((missed.span, format!("`{}` was {when}", missed.value)))
             }
             Self::Avoids(name) => path
                 .contains(&name.value)
                 .then(|| (name.span, format!("`{}` was entered", name.value))),
-            Self::Calls(node, times) => {
-                let found = run.matching(node);
-                let wanted = times.map_or("at least 1".into(), |times| times.to_string());
-                let list: String =
-                    found.iter().take(10).map(|call| format!("\n{}", call.describe())).collect();
-                (!times.map_or(!found.is_empty(), |times| times == found.len())).then(|| {
-                    (
-                        node.span(),
-                        format!(
-                            "expected {wanted} of these calls, but there were {}{list}",
-                            found.len()
-                        ),
-                    )
-                })
-            }
+            Self::Calls(node, times) => calls(node, *times, run),
             Self::Prompt(node, nth) => prompt(node, *nth, run),
             Self::Holds(condition, reads) => {
                 let eval = |expr: &Expr| run.playback.machine.eval(run.playback.workflow, expr);
                 let show = |read: &Expr| {
-                    Some(format!(
-                        "\n{} = {:.600}",
-                        read.text.value,
-                        eval(read).ok()?.to_json().to_string()
-                    ))
+                    let value = eval(read).ok()?.to_json().to_string();
+                    Some(format!("\n{} = {value:.600}", read.text.value))
                 };
+                let values = reads.iter().filter_map(show);
                 let message = match eval(condition) {
                     Ok(Value::Bool(true)) => return None,
-                    Ok(_) => format!(
-                        "this is false{}",
-                        reads.iter().filter_map(show).collect::<String>()
-                    ),
+                    Ok(_) => format!("this is false{}", String::from_iter(values)),
                     Err(error) => error.message,
                 };
                 Some((condition.text.span, message))
@@ -167,10 +129,9 @@ impl Recording<'_, '_> {
 
     pub fn ending(&self) -> String {
         let (status, message) = self.playback.status();
-        let said = self.question.unwrap_or(message);
-        format!("the run stopped with `{status}` in `{}`\n{said}", self.playback.machine.state())
-            .trim_end()
-            .into()
+        let detail = self.question.unwrap_or(message);
+        let state = self.playback.machine.state();
+        format!("the run stopped with `{status}` in `{state}`\n{detail}").trim_end().into()
     }
 }
 
@@ -180,39 +141,37 @@ fn whole_path(node: &Node, path: &[String]) -> Option<(Span, String)> {
     let named: Vec<String> = node.args.iter().filter_map(|name| callee(name.as_str())).collect();
     let mut path =
         path.iter().filter(|state| callee(state).is_none_or(|callee| named.contains(&callee)));
-    for wanted in &node.args {
-        match path.next() {
-            Some(state) if *state == wanted.value => {}
-            Some(state) => {
-                return Some((
-                    wanted.span,
-                    format!("expected `{}`, but the run entered `{state}`", wanted.value),
-                ));
-            }
-            None => {
-                return Some((wanted.span, format!("the run stopped before `{}`", wanted.value)));
-            }
-        }
+    for Text { value, span, .. } in &node.args {
+        let message = match path.next() {
+            Some(state) if state == value => continue,
+            Some(state) => format!("expected `{value}`, but the run entered `{state}`"),
+            None => format!("the run stopped before `{value}`"),
+        };
+        return Some((*span, message));
     }
     path.next().map(|state| (node.span(), format!("the run went on to `{state}`")))
+}
+
+fn calls(node: &Node, times: Option<usize>, run: &Recording<'_, '_>) -> Option<(Span, String)> {
+    let found = run.matching(node);
+    let (count, expected) = (found.len(), times.map_or("at least 1".into(), |it| it.to_string()));
+    let list: String = found.iter().take(10).map(|call| format!("\n{}", call.describe())).collect();
+    let message = format!("expected {expected} of these calls, but there were {count}{list}");
+    times.map_or(count == 0, |times| times != count).then(|| (node.span(), message))
 }
 
 fn prompt(node: &Node, nth: Option<usize>, run: &Recording<'_, '_>) -> Option<(Span, String)> {
     let found = run.matching(node);
     if found.len() < nth.unwrap_or(1) {
-        return Some((
-            node.span(),
-            format!("there is no such call to look at: {} matched", found.len()),
-        ));
+        let message = format!("there is no such call to look at: {} matched", found.len());
+        return Some((node.span(), message));
     }
     let mut chosen = found.iter().zip(1..).filter(|(_, at)| nth.is_none_or(|nth| nth == *at));
     chosen.find_map(|(call, at)| {
         let (request, call) = (call.request(), format!("call {at}, {},", call.describe()));
         if let Some(text) = node.prop("contains").filter(|text| !request.contains(text.as_str())) {
-            return Some((
-                text.span,
-                format!("{call} lacks {:?}. It was given:\n{request}", text.value),
-            ));
+            let message = format!("{call} lacks {:?}. It was given:\n{request}", text.value);
+            return Some((text.span, message));
         }
         let text = node.prop("lacks")?;
         let (before, after) = request.split_once(text.as_str())?;

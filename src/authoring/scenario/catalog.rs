@@ -53,30 +53,21 @@ impl<'w> Catalog<'w> {
     }
 
     pub fn state_name(&self, workflow: &str, state: &str) -> String {
-        if workflow == self.workflow.name.value {
-            state.to_owned()
-        } else {
-            format!("{workflow}/{state}")
-        }
+        let is_root = workflow == self.workflow.name.value;
+        if is_root { state.to_owned() } else { format!("{workflow}/{state}") }
     }
 
     pub fn find(&self, origin: Origin, state: &str) -> Option<Entry<'w>> {
-        self.entries
-            .iter()
-            .find(|entry| Origin::of(entry.step) == origin && entry.state == state)
-            .copied()
+        let mut entries = self.entries.iter().copied();
+        entries.find(|entry| Origin::of(entry.step) == origin && entry.state == state)
     }
 }
 
 impl<'w> Entry<'w> {
     /// The labels that its tasks may have.
     pub fn labels(&self) -> Vec<String> {
-        match &self.step.kind {
-            StepKind::Agent(agent) => {
-                agent.all_roles().map(|role| format!("agent/{role}")).collect()
-            }
-            _ => vec![self.step.label()],
-        }
+        let StepKind::Agent(agent) = &self.step.kind else { return vec![self.step.label()] };
+        agent.all_roles().map(|role| format!("agent/{role}")).collect()
     }
 
     pub fn variable(&self) -> Option<&'w str> {

@@ -23,30 +23,20 @@ impl Coverage {
             let file = identity(&sources.get(workflow.name.span.file).name, cwd);
             let mut note = |branch: Branch, span, message| {
                 let key = (file.clone(), branch.is_row, branch.owner.clone(), branch.index);
-                let entry = self
-                    .0
-                    .entry(key)
-                    .or_insert_with(|| (Remark::new(&sources, span, message), false));
-                entry.1 |= reached.contains(&branch);
+                let missed = || (Remark::new(&sources, span, message), false);
+                self.0.entry(key).or_insert_with(missed).1 |= reached.contains(&branch);
             };
             for (name, table) in &workflow.tables {
                 for (index, row) in table.rows.iter().enumerate() {
-                    note(
-                        Branch::row(workflow, table, index),
-                        row.span,
-                        format!("row {} of `{name}`", index + 1),
-                    );
+                    let message = format!("row {} of `{name}`", index + 1);
+                    note(Branch::row(workflow, table, index), row.span, message);
                 }
             }
             for (name, state) in &workflow.states {
                 for (index, route) in state.routes.iter().enumerate() {
-                    let outcomes: Vec<&str> =
-                        route.outcomes.iter().map(|name| name.value.as_str()).collect();
-                    let message = format!(
-                        "the route from `{name}` on `{}` to `{}`",
-                        outcomes.join("|"),
-                        route.goto.value
-                    );
+                    let outcomes: Vec<&str> = route.outcomes.iter().map(|it| &*it.value).collect();
+                    let (outcomes, to) = (outcomes.join("|"), &route.goto.value);
+                    let message = format!("the route from `{name}` on `{outcomes}` to `{to}`");
                     note(Branch::route(workflow, state, index), route.span, message);
                 }
             }

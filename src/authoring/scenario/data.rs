@@ -16,9 +16,7 @@ pub(super) fn read(text: &str, ty: &Type) -> Result<Value, String> {
     if ty.required().is_text() || !text.trim_start().starts_with(['{', '[']) {
         return ty.read(text);
     }
-    let value = fill(&parse(text)?, ty, "")?;
-    ty.check(&value)?;
-    Ok(value)
+    complete(&parse(text)?, ty)
 }
 
 /// Reads `computed` as a `ty`, with the fields that it lacks taken from `text`.
@@ -30,9 +28,12 @@ pub(super) fn read_over(text: Option<&str>, computed: &Value, ty: &Type) -> Resu
         ),
         _ => return Err("`result` and `computed` go together only if both are records".into()),
     };
-    let value = fill(&value, ty, "")?;
-    ty.check(&value)?;
-    Ok(value)
+    complete(&value, ty)
+}
+
+fn complete(value: &Value, ty: &Type) -> Result<Value, String> {
+    let value = fill(value, ty, "")?;
+    ty.check(&value).map(|()| value)
 }
 
 fn parse(text: &str) -> Result<Value, String> {
@@ -63,11 +64,8 @@ fn fill(value: &Value, ty: &Type, path: &str) -> Result<Value, String> {
         }
         (Type::Record(record), Value::Map(given)) => {
             if let Some(name) = given.keys().find(|name| !record.fields.contains_key(*name)) {
-                return Err(format!(
-                    "there is no field `{}`; {}",
-                    inside(name),
-                    suggestion(name, record.fields.keys())
-                ));
+                let advice = suggestion(name, record.fields.keys());
+                return Err(format!("there is no field `{}`; {advice}", inside(name)));
             }
             let mut fields = Vec::new();
             for (name, ty) in &record.fields {

@@ -14,7 +14,7 @@ use crate::shared::files::read_text;
 use crate::shared::text::normalize;
 
 const EXTENSIONS: [&str; 3] = ["kdl", "yaml", "yml"];
-const MOST_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 
 /// A scenario file as it was read.
 #[derive(Default)]
@@ -38,7 +38,7 @@ fn read(name: &str, cwd: &Path) -> io::Result<String> {
     if let Some(path) = name.strip_prefix(bundled::PREFIX) {
         return bundled::read(path).map(normalize).ok_or(io::ErrorKind::NotFound.into());
     }
-    Ok(normalize(&read_text(&cwd.join(name), MOST_BYTES)?))
+    Ok(normalize(&read_text(&cwd.join(name), MAX_BYTES)?))
 }
 
 /// The files that exist of `STEM.kdl`, `STEM.yaml` and `STEM.yml`.
@@ -62,19 +62,11 @@ impl Document {
         let Self { sources, problems, .. } = self;
         let text = read(name, cwd);
         let file = sources.add(name, text.as_deref().unwrap_or_default());
-        match text {
-            Ok(text) => Language::of(name).and_then(|language| {
-                syntax::parse(language, file, &text, &grammar::FILE, problems)
-            }),
-            Err(error) => {
-                problems.push(Problem::new(
-                    Code::MissingFile,
-                    Span::new(file, 0..0),
-                    format!("`{name}` cannot be read: {error}"),
-                ));
-                None
-            }
+        if let Err(error) = &text {
+            let message = format!("`{name}` cannot be read: {error}");
+            problems.push(Problem::new(Code::MissingFile, Span::new(file, 0..0), message));
         }
+        syntax::parse(Language::of(name)?, file, &text.ok()?, &grammar::FILE, problems)
     }
 
     /// The workflow that the file `name` names, or else stands beside.
@@ -82,10 +74,9 @@ impl Document {
         let Some(named) = self.tree.as_ref()?.children_named("subject").find_map(Node::arg) else {
             return spellings(stem(name)?, cwd).into_iter().next();
         };
-        let file_for =
-            Path::new(name).with_file_name(named.as_str()).to_string_lossy().into_owned();
-        let bundled = bundled::workflow(named.as_str()).filter(|_| !cwd.join(&file_for).is_file());
-        Some(bundled.unwrap_or(file_for))
+        let file = Path::new(name).with_file_name(named.as_str()).to_string_lossy().into_owned();
+        let bundled = bundled::workflow(named.as_str()).filter(|_| !cwd.join(&file).is_file());
+        Some(bundled.unwrap_or(file))
     }
 }
 
@@ -110,7 +101,7 @@ pub(crate) fn discover(cwd: &Path) -> Vec<String> {
     let is_ours = |name: &String| {
         stem(name).is_some_and(|stem| {
             starts(name, "scenario")
-                || spellings(stem, cwd).iter().any(|file_for| starts(file_for, "workflow"))
+                || spellings(stem, cwd).iter().any(|file| starts(file, "workflow"))
         })
     };
     let name = |path: &PathBuf| {
@@ -141,21 +132,14 @@ pub(crate) fn own_files(workflow: &Checked, cwd: &Path) -> Vec<String> {
 
 fn of_files(workflows: BTreeSet<&str>, cwd: &Path) -> Vec<String> {
     let same = |a: &str, b: &str| identity(a, cwd) == identity(b, cwd);
-    let file_for = workflows
-        .iter()
-        .filter_map(|name| name.rsplit_once('.'))
-        .flat_map(|(stem, _)| spellings(&format!("{stem}.test"), cwd));
+    let stems = workflows.iter().filter_map(|name| name.rsplit_once('.'));
+    let adjacent = stems.flat_map(|(stem, _)| spellings(&format!("{stem}.test"), cwd));
     let elsewhere = discover(cwd).into_iter().filter(|name| {
         let subject = Document::open(name, cwd).subject(name, cwd);
         subject.is_some_and(|subject| workflows.iter().any(|workflow| same(workflow, &subject)))
     });
-    let mut found: Vec<String> = Vec::new();
-    for name in file_for.chain(elsewhere) {
-        if !found.iter().any(|known| same(known, &name)) {
-            found.push(name);
-        }
-    }
-    found
+    let mut seen = BTreeSet::new();
+    adjacent.chain(elsewhere).filter(|name| seen.insert(identity(name, cwd))).collect()
 }
 
 /// The same for every name of one file.

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::assertion::{Assertion, Recording};
 use super::catalog::Catalog;
 use super::load::Scenario;
-use super::playback::{MOST_STEPS, Playback};
+use super::playback::{MAX_STEPS, Playback};
 use super::reply::reply;
 use super::report::{Remark, ScenarioResult};
 use super::script::Script;
-use crate::engine::machine::{Action, Branch, Standalone};
+use crate::engine::machine::{Action, Branch, Standalone, check_inputs};
 use crate::language::check::Checked;
 use crate::language::diagnostic::{Sources, Span};
 
@@ -33,13 +33,7 @@ impl<'w> Harness<'w> {
 
     pub fn evaluate(&mut self, scenario: &Scenario<'_>) -> ScenarioResult {
         let mut script = Script::new(&scenario.rules);
-        let started = match scenario.mismatches.first() {
-            Some(misfit) => Err((misfit.span, misfit.message.clone())),
-            None => {
-                start(scenario, self.workflow, self.catalog).map_err(|why| (scenario.span, why))
-            }
-        };
-        let (failures, path) = match started {
+        let (failures, path) = match self.start(scenario) {
             Ok(mut playback) => {
                 let failures = play(scenario, &mut script, &mut playback)
                     .unwrap_or_else(|failure| vec![failure]);
@@ -50,33 +44,25 @@ impl<'w> Harness<'w> {
             }
             Err(failure) => (vec![failure], Vec::new()),
         };
-        for tally in script.tallies().iter().filter(|tally| tally.rule.is_shared()) {
+        for tally in script.tallies.iter().filter(|tally| tally.rule.is_shared()) {
             *self.shared.entry(tally.rule.line.span()).or_insert(0) += tally.used;
         }
         let Remark { file, line, .. } = Remark::new(self.sources, scenario.span, String::new());
-        ScenarioResult {
-            name: scenario.name.into(),
-            file,
-            line,
-            passed: failures.is_empty(),
-            failures: failures
-                .into_iter()
-                .map(|(span, message)| Remark::new(self.sources, span, message))
-                .collect(),
-            path,
-        }
+        let remark = |(span, message)| Remark::new(self.sources, span, message);
+        let (name, passed) = (scenario.name.into(), failures.is_empty());
+        let failures = failures.into_iter().map(remark).collect();
+        ScenarioResult { name, file, line, passed, failures, path }
     }
-}
 
-fn start<'w>(
-    scenario: &Scenario<'_>,
-    workflow: &'w Checked,
-    catalog: &'w Catalog<'w>,
-) -> Result<Playback<'w>, String> {
-    let values = Standalone { workflow, run: RUN_ID, values: &scenario.inputs };
-    crate::engine::machine::check_inputs(&values).map_err(|error| error.to_string())?;
-    Playback::start(workflow, catalog, RUN_ID, scenario.inputs.clone())
-        .map_err(|error| error.message)
+    fn start(&self, scenario: &Scenario<'_>) -> Result<Playback<'w>, Failure> {
+        if let Some(mismatch) = scenario.mismatches.first() {
+            return Err((mismatch.span, mismatch.message.clone()));
+        }
+        let values = Standalone { workflow: self.workflow, run: RUN_ID, values: &scenario.inputs };
+        check_inputs(&values).map_err(|error| (scenario.span, error.to_string()))?;
+        Playback::start(self.workflow, self.catalog, RUN_ID, scenario.inputs.clone())
+            .map_err(|error| (scenario.span, error.message))
+    }
 }
 
 /// The assertions that fail, or else why the run could not be played to its end.
@@ -87,9 +73,9 @@ fn play(
 ) -> Result<Vec<Failure>, Failure> {
     let (mut calls, mut question) = (Vec::new(), None);
     while let Some(call) = playback.next_call() {
-        if calls.len() == MOST_STEPS {
+        if calls.len() == MAX_STEPS {
             let message = format!(
-                "the run was still going after {MOST_STEPS} steps, at {}; script a way out of its loop",
+                "the run was still going after {MAX_STEPS} steps, at {}; script a way out of its loop",
                 call.describe()
             );
             return Err((scenario.span, message));
@@ -99,14 +85,11 @@ fn play(
             (rule, _) => {
                 let line = rule.as_ref().map(|rule| rule.line);
                 let span = line.map_or(scenario.span, |line| line.span());
-                let reply = rule
-                    .and_then(|rule| rule.computed)
-                    .map(|expr| playback.machine.eval(playback.workflow, &expr))
-                    .transpose()
-                    .map_err(|error| error.message)
-                    .and_then(|computed| reply(line, computed, &call))
-                    .map_err(|reason| (span, format!("{}: {reason}", call.describe())))?;
-                playback.reply(&call, reply);
+                let failure = |reason| (span, format!("{}: {reason}", call.describe()));
+                let expr = rule.and_then(|rule| rule.computed);
+                let computed = expr.map(|expr| playback.machine.eval(playback.workflow, &expr));
+                let computed = computed.transpose().map_err(|error| failure(error.message))?;
+                playback.reply(&call, reply(line, computed, &call).map_err(failure)?);
             }
         }
         calls.push(call);
@@ -119,11 +102,8 @@ fn play(
     if !expects_an_end && matches!(playback.status().0, "interrupted" | "waiting") {
         failures.push((scenario.span, format!("no `end` says so, but {}", run.ending())));
     }
-    failures.extend(
-        script
-            .tallies()
-            .iter()
-            .filter_map(|tally| Some((tally.rule.line.span(), tally.shortfall()?))),
-    );
+    for tally in &script.tallies {
+        failures.extend(tally.shortfall().map(|message| (tally.rule.line.span(), message)));
+    }
     Ok(failures)
 }

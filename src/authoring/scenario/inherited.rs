@@ -33,12 +33,12 @@ pub(super) fn check_changes(bases: &[Node], own: &Node, problems: &mut Vec<Probl
 
 /// Plays the bases' scenarios on the fork, whose own scenario file is `own`.
 pub(super) fn evaluate(
-    bench: &mut Harness<'_>,
+    harness: &mut Harness<'_>,
     scenarios: &[Scenario<'_>],
     bases: &[Node],
     own: Option<&Node>,
 ) -> Vec<Inherited> {
-    let (Some(base), sources) = (bench.workflow.base(), bench.sources) else {
+    let (Some(base), sources) = (harness.workflow.base(), harness.sources) else {
         return Vec::new();
     };
     let catalog = LazyCell::new(|| Catalog::new(&base));
@@ -49,7 +49,7 @@ pub(super) fn evaluate(
     };
     let mut judged = Vec::new();
     for scenario in scenarios {
-        let mut result = bench.evaluate(scenario);
+        let mut result = harness.evaluate(scenario);
         let names = |line: &&Node| line.arg().is_some_and(|name| name.as_str() == scenario.name);
         let stated = own.and_then(|own| own.children_named("changes").find(names));
         let earlier = bases.iter().flat_map(|tree| tree.children_named("changes")).find(names);
@@ -66,7 +66,7 @@ pub(super) fn evaluate(
         };
         let reason = stated.or(earlier).filter(|_| status == InheritedStatus::Meant);
         let reason = reason.and_then(|line| Some(line.prop("reason")?.value.clone()));
-        judged.push(Inherited { fork: bench.workflow.file.clone(), status, reason, result });
+        judged.push(Inherited { fork: harness.workflow.file.clone(), status, reason, result });
     }
     judged
 }

@@ -10,12 +10,12 @@ use super::catalog::Catalog;
 use super::data;
 use super::matcher::Matcher;
 use super::script::{Rule, Source};
-use crate::language::diagnostic::{Code, Problem, Span};
+use crate::language::diagnostic::{Code, Problem, Span, Text};
 use crate::language::expr::{Expr, Value};
 use crate::language::syntax::Node;
 
 /// With its fragments put in. Fragments that use each other could otherwise double at each level.
-const MOST_LINES: usize = 2000;
+const MAX_LINES: usize = 2000;
 
 #[derive(Clone, Default)]
 pub(super) struct Scenario<'n> {
@@ -26,6 +26,15 @@ pub(super) struct Scenario<'n> {
     pub assertions: Vec<Assertion<'n>>,
     /// Why a scenario of a base does not fit the fork.
     pub mismatches: Vec<Problem>,
+}
+
+impl Scenario<'_> {
+    /// Takes from `other` the inputs that it does not give itself.
+    fn default_inputs(&mut self, other: &Self) {
+        for (name, value) in &other.inputs {
+            self.inputs.entry(name.clone()).or_insert_with(|| value.clone());
+        }
+    }
 }
 
 struct Loader<'a, 'n> {
@@ -56,44 +65,7 @@ pub(super) fn scenarios<'n>(
             inherited.push(loader.inherit(|loader| loader.scenario(node, &defaults)));
         }
     }
-    (inherited, own.map_or_else(Vec::new, |own| own_scenarios(loader, own, &defaults)))
-}
-
-fn own_scenarios<'n>(
-    mut loader: Loader<'_, 'n>,
-    document: &'n Node,
-    defaults: &Scenario<'n>,
-) -> Vec<Scenario<'n>> {
-    let mut names = HashSet::new();
-    for node in &document.children {
-        let name = node.arg().filter(|_| node.kind() != "subject").map(|name| name.as_str());
-        if !names.insert((node.kind(), name)) {
-            loader.report(
-                Code::Duplicate,
-                node.span(),
-                format!("this `{}` is declared twice", node.kind()),
-            );
-        }
-    }
-    for node in document.children_named("fragment") {
-        let fragment = loader.body(node, Source::Fragment);
-        loader.fragments.insert(fragment.name, fragment);
-    }
-    let scenarios: Vec<_> =
-        document.children_named("scenario").map(|node| loader.scenario(node, defaults)).collect();
-    if scenarios.is_empty() && loader.catalog.workflow.parent.is_none() {
-        loader.report(Code::MissingKey, document.span(), "this file has no `scenario`".into());
-    }
-    for fragment in
-        loader.fragments.values().filter(|fragment| !loader.used.contains(fragment.name))
-    {
-        loader.problems.push(Problem::new(
-            Code::Unused,
-            fragment.span,
-            format!("nothing uses `{}`", fragment.name),
-        ));
-    }
-    scenarios
+    (inherited, own.map_or_else(Vec::new, |own| loader.scenarios(own, &defaults)))
 }
 
 /// The whole number under `key`, if there is one and it is at least `least`.
@@ -104,18 +76,10 @@ pub(super) fn number(
     problems: &mut Vec<Problem>,
 ) -> Option<usize> {
     let text = node.prop(key)?;
-    let number = text
-        .as_str()
-        .parse::<u32>()
-        .ok()
-        .map(|number| number as usize)
-        .filter(|number| *number >= least);
+    let number = text.as_str().parse::<u32>().ok().map(|it| it as usize).filter(|it| *it >= least);
     if number.is_none() {
-        problems.push(Problem::new(
-            Code::InvalidValue,
-            text.span,
-            format!("`{key}` must be a whole number, {least} or more"),
-        ));
+        let message = format!("`{key}` must be a whole number, {least} or more");
+        problems.push(Problem::new(Code::InvalidValue, text.span, message));
     }
     number
 }
@@ -123,6 +87,31 @@ pub(super) fn number(
 impl<'n> Loader<'_, 'n> {
     fn report(&mut self, code: Code, span: Span, message: String) {
         self.problems.push(Problem::new(code, span, message));
+    }
+
+    fn scenarios(&mut self, document: &'n Node, defaults: &Scenario<'n>) -> Vec<Scenario<'n>> {
+        let mut names = HashSet::new();
+        for node in &document.children {
+            let name = node.arg().filter(|_| node.kind() != "subject").map(|name| name.as_str());
+            if !names.insert((node.kind(), name)) {
+                let message = format!("this `{}` is declared twice", node.kind());
+                self.report(Code::Duplicate, node.span(), message);
+            }
+        }
+        for node in document.children_named("fragment") {
+            let fragment = self.body(node, Source::Fragment);
+            self.fragments.insert(fragment.name, fragment);
+        }
+        let scenarios: Vec<_> =
+            document.children_named("scenario").map(|node| self.scenario(node, defaults)).collect();
+        if scenarios.is_empty() && self.catalog.workflow.parent.is_none() {
+            self.report(Code::MissingKey, document.span(), "this file has no `scenario`".into());
+        }
+        let unused = self.fragments.values().filter(|it| !self.used.contains(it.name));
+        for Scenario { name, span, .. } in unused {
+            self.problems.push(Problem::new(Code::Unused, *span, format!("nothing uses `{name}`")));
+        }
+        scenarios
     }
 
     /// Keeps the mistakes with what a base's file holds: they show what the fork has changed.
@@ -148,8 +137,8 @@ impl<'n> Loader<'_, 'n> {
                 })
             };
             base.rules.retain(|rule| fits(rule.line));
+            all.default_inputs(&base);
             all.rules.extend(base.rules);
-            all.inputs = base.inputs.into_iter().chain(all.inputs).collect();
         }
         all
     }
@@ -157,21 +146,15 @@ impl<'n> Loader<'_, 'n> {
     fn scenario(&mut self, node: &'n Node, defaults: &Scenario<'n>) -> Scenario<'n> {
         let mut scenario = self.body(node, Source::Scenario);
         scenario.rules.extend_from_slice(&defaults.rules);
-        scenario.inputs = defaults.inputs.clone().into_iter().chain(scenario.inputs).collect();
+        scenario.default_inputs(defaults);
+        let missing = |message: &str| Problem::new(Code::MissingKey, node.span(), message);
         if scenario.assertions.is_empty() {
-            let problem =
-                Problem::new(Code::MissingKey, node.span(), "this scenario asserts nothing");
-            self.problems.push(
-                problem.help("add `end`, `path`, `visits`, `avoids`, `calls`, `prompt` or `holds`"),
-            );
+            let help = "add `end`, `path`, `visits`, `avoids`, `calls`, `prompt` or `holds`";
+            self.problems.push(missing("this scenario asserts nothing").help(help));
         }
         for (name, input) in &self.catalog.workflow.inputs {
             if input.default.is_none() && !scenario.inputs.contains_key(name) {
-                let problem = Problem::new(
-                    Code::MissingKey,
-                    node.span(),
-                    format!("the input `{name}` has no value"),
-                );
+                let problem = missing(&format!("the input `{name}` has no value"));
                 self.problems.push(problem.help("give it under `inputs`, here or in `defaults`"));
             }
         }
@@ -193,32 +176,19 @@ impl<'n> Loader<'_, 'n> {
     }
 
     fn expand(&mut self, line: &'n Node, body: &mut Scenario<'n>) {
-        for name in &line.args {
-            self.used.insert(name.as_str());
+        for Text { value: name, span, .. } in &line.args {
+            self.used.insert(name);
             let Some(fragment) = self.fragments.get(name.as_str()) else {
                 let kind = "fragment declared before this, and named";
-                self.problems.push(Problem::unknown_name(
-                    kind,
-                    name.as_str(),
-                    name.span,
-                    self.fragments.keys(),
-                ));
+                self.problems.push(Problem::unknown_name(kind, name, *span, self.fragments.keys()));
                 continue;
             };
             let lines = |body: &Scenario<'_>| body.rules.len() + body.assertions.len();
-            if lines(body) + lines(fragment) > MOST_LINES {
-                return self.report(
-                    Code::Limit,
-                    name.span,
-                    format!("this comes to more than {MOST_LINES} lines"),
-                );
+            if lines(body) + lines(fragment) > MAX_LINES {
+                let message = format!("this comes to more than {MAX_LINES} lines");
+                return self.report(Code::Limit, *span, message);
             }
-            body.inputs = fragment
-                .inputs
-                .clone()
-                .into_iter()
-                .chain(std::mem::take(&mut body.inputs))
-                .collect();
+            body.default_inputs(fragment);
             body.rules.extend_from_slice(&fragment.rules);
             if body.mismatches.is_empty() {
                 body.mismatches.clone_from(&fragment.mismatches);
@@ -230,25 +200,17 @@ impl<'n> Loader<'_, 'n> {
     fn inputs(&mut self, line: &Node, body: &mut Scenario<'_>) {
         let inputs = &self.catalog.workflow.inputs;
         for prop in &line.props {
-            let name = &prop.key.value;
+            let (name, span) = (&prop.key.value, prop.key.span);
             let Some(input) = inputs.get(name) else {
-                self.problems.push(Problem::unknown_name(
-                    "input",
-                    name,
-                    prop.key.span,
-                    inputs.keys(),
-                ));
+                self.problems.push(Problem::unknown_name("input", name, span, inputs.keys()));
                 continue;
             };
             // The second reading holds the value against the input's schema.
             let value = data::read(prop.value.as_str(), &input.ty)
                 .and_then(|value| input.read(&value.to_string()));
             let value = value.unwrap_or_else(|reason| {
-                self.report(
-                    Code::TypeMismatch,
-                    prop.value.span,
-                    format!("`{name}` takes a `{}`: {reason}", input.ty),
-                );
+                let message = format!("`{name}` takes a `{}`: {reason}", input.ty);
+                self.report(Code::TypeMismatch, prop.value.span, message);
                 Value::Null
             });
             body.inputs.insert(name.clone(), value);
@@ -263,15 +225,9 @@ impl<'n> Loader<'_, 'n> {
             Some(_) => number(line, "times", 1, self.problems),
             None => (source != Source::Defaults).then_some(1),
         };
-        let computed = line
-            .prop("computed")
-            .map(|text| Rc::new(Expr::compile(text, None, self.catalog.workflow, self.problems)));
-        Rule {
-            line,
-            computed,
-            times,
-            after: number(line, "after", 0, self.problems).unwrap_or(0),
-            source,
-        }
+        let compile = |text| Expr::compile(text, None, self.catalog.workflow, self.problems);
+        let computed = line.prop("computed").map(compile).map(Rc::new);
+        let after = number(line, "after", 0, self.problems).unwrap_or(0);
+        Rule { line, computed, times, after, source }
     }
 }

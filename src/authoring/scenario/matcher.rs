@@ -6,6 +6,7 @@ use super::catalog::{Catalog, Entry};
 use super::playback::Call;
 use crate::engine::machine::Action;
 use crate::language::diagnostic::{Code, Problem, Span, Text};
+use crate::language::spec::StepKind;
 use crate::language::syntax::Node;
 use crate::shared::suggest::suggestion;
 
@@ -41,16 +42,13 @@ impl<'n> Matcher<'n> {
         let continues =
             matches!(&call.task.action, Action::Agent(agent) if agent.continues.is_some());
         // A list or a record is named by any part of its JSON.
-        let is_item = |wanted: &str| {
-            let item = call.task.item.as_deref();
-            item.is_some_and(|item| {
-                item == wanted || item.starts_with(['{', '[']) && item.contains(wanted)
-            })
+        let is_item = |wanted: &str| match call.task.item.as_deref() {
+            Some(item) if item.starts_with(['{', '[']) => item.contains(wanted),
+            item => item == Some(wanted),
         };
+        let is_at = |key| self.key(key).is_none_or(|wanted| found(key) == Some(wanted));
         self.label().0.split('|').any(|pattern| Self::takes(pattern, &call.task.step))
-            && PLACES
-                .iter()
-                .all(|(key, _)| self.key(key).is_none_or(|wanted| found(key) == Some(wanted)))
+            && PLACES.iter().all(|(key, _)| is_at(key))
             && self.key("item").is_none_or(is_item)
             && self.key("continues").is_none_or(|_| self.0.flag("continues") == continues)
             && self.key("with").is_none_or(|text| call.request().contains(text))
@@ -67,14 +65,9 @@ impl<'n> Matcher<'n> {
             let before = left.len();
             left.extend(catalog.entries.iter().filter(|entry| has(entry, pattern)));
             if left.len() == before {
-                let known: BTreeSet<String> =
-                    catalog.entries.iter().flat_map(Entry::labels).collect();
-                return problems.push(Problem::unknown_name(
-                    "step that does work as",
-                    pattern,
-                    span,
-                    known,
-                ));
+                let known = BTreeSet::from_iter(catalog.entries.iter().flat_map(Entry::labels));
+                let kind = "step that does work as";
+                return problems.push(Problem::unknown_name(kind, pattern, span, known));
             }
         }
         for (key, kind) in PLACES {
@@ -102,7 +95,7 @@ impl<'n> Matcher<'n> {
 fn has_check(catalog: &Catalog<'_>, name: &str) -> bool {
     let workflows = catalog.workflow.with_callees();
     workflows.iter().flat_map(|workflow| workflow.steps()).any(|step| {
-        matches!(&step.kind, crate::language::spec::StepKind::Gate(checks) if checks.iter().any(|check| check.name.value == name))
+        matches!(&step.kind, StepKind::Gate(checks) if checks.iter().any(|check| check.name.value == name))
     })
 }
 

@@ -19,7 +19,7 @@ mod suite;
 pub(crate) use catalog::Catalog;
 pub(crate) use find::{discover, file_for, is_scenario_file, of_workflow, own_files};
 pub(crate) use grammar::FILE as GRAMMAR;
-pub(crate) use playback::{Call, MOST_STEPS, Playback};
+pub(crate) use playback::{Call, MAX_STEPS, Playback};
 pub(crate) use reply::reply;
 pub(crate) use report::Report;
 pub(crate) use suite::{run_bases, run_file};

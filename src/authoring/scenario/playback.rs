@@ -11,7 +11,7 @@ use crate::language::check::Checked;
 use crate::language::expr::{EvalError, Value};
 
 /// A run that goes on for longer is taken to be in a loop.
-pub(crate) const MOST_STEPS: usize = 10_000;
+pub(crate) const MAX_STEPS: usize = 10_000;
 
 pub(crate) struct Playback<'w> {
     pub workflow: &'w Checked,
@@ -79,9 +79,8 @@ impl<'w> Playback<'w> {
         match self.machine.phase() {
             Phase::Running => ("waiting", ""),
             Phase::Interrupted { message } => ("interrupted", message),
-            Phase::Ended { success, message } => {
-                (if *success { "success" } else { "failure" }, message)
-            }
+            Phase::Ended { success: true, message } => ("success", message),
+            Phase::Ended { success: false, message } => ("failure", message),
         }
     }
 
@@ -99,13 +98,9 @@ impl<'w> Playback<'w> {
             }
         }
         for (task, origin) in output.tasks.into_iter().zip(output.origins) {
-            let (entry, check) = (self.catalog.find(origin, &task.state), checks.remove(&task.id));
-            self.queue.extend(entry.map(|entry| Call {
-                task,
-                entry,
-                check,
-                system: String::new(),
-            }));
+            let Some(entry) = self.catalog.find(origin, &task.state) else { continue };
+            let check = checks.remove(&task.id);
+            self.queue.push_back(Call { task, entry, check, system: String::new() });
         }
     }
 }

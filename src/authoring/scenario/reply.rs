@@ -74,12 +74,11 @@ impl Line<'_> {
                 || format!("it gives a `{}`, so it needs a scripted `result`", schema.ty());
             return self.key("text").map(Into::into).ok_or_else(missing);
         };
-        match schema.violations(&value.to_json()).as_slice() {
-            [] => Ok(value.to_json().to_string()),
-            violations => {
-                Err(format!("the result does not fit the schema: {}", violations.join("; ")))
-            }
+        let violations = schema.violations(&value.to_json());
+        if !violations.is_empty() {
+            return Err(format!("the result does not fit the schema: {}", violations.join("; ")));
         }
+        Ok(value.to_json().to_string())
     }
 
     fn agent(&self, step: &AgentStep, agent: &AgentCall, call: &Call<'_>) -> Result<Reply, String> {
@@ -106,12 +105,9 @@ impl Line<'_> {
             self.refuse(&["message"], "to an agent that is `done`")?;
         }
         let flag = |name, default| self.key(name).map_or(default, |value| value == "true");
+        let id = self.key("session").or(agent.continues.as_deref());
         let session = Session {
-            id: self
-                .key("session")
-                .map(Into::into)
-                .or_else(|| agent.continues.clone())
-                .unwrap_or_else(|| format!("session-{}", call.task.id)),
+            id: id.map_or_else(|| format!("session-{}", call.task.id), Into::into),
             resumable: flag("resumable", true),
             finished: flag("finished", matches!(answer, Ok(_) | Err((Fault::Violation, _)))),
         };
@@ -141,22 +137,18 @@ impl Line<'_> {
         let code = exit.or(field("code").and_then(Value::as_int)).unwrap_or(implied);
         let done = step.expect == Expect::Any || (code == 0) == (step.expect == Expect::Success);
         if wants_done.is_some_and(|wanted| wanted != done) {
-            return Err(format!(
-                "with the exit code {code} it ends in `{}`",
-                if done { DONE } else { FAIL }
-            ));
+            let outcome = if done { DONE } else { FAIL };
+            return Err(format!("with the exit code {code} it ends in `{outcome}`"));
         }
+        let stream = |name| field(name).and_then(Value::as_str);
         let stdout = match step.output.as_ref().filter(|_| done) {
             Some(schema) => &self.json(schema)?,
-            None => {
-                field("stdout").and_then(Value::as_str).or(self.key("text")).unwrap_or_default()
-            }
+            None => stream("stdout").or(self.key("text")).unwrap_or_default(),
         };
-        let stderr = field("stderr").and_then(Value::as_str).unwrap_or_default();
-        let message = self
-            .key("message")
-            .map_or_else(|| format!("{stdout}{stderr}").trim_end().into(), Into::into);
-        Ok(Reply::exited(code, stdout, stderr, message))
+        let stderr = stream("stderr").unwrap_or_default();
+        let printed = format!("{stdout}{stderr}");
+        let message = self.key("message").unwrap_or(printed.trim_end());
+        Ok(Reply::exited(code, stdout, stderr, message.into()))
     }
 
     fn builtin(&self, step: &BuiltinStep, call: &Call<'_>) -> Result<Reply, String> {
@@ -189,11 +181,8 @@ impl Line<'_> {
                 (None, _) => data::zero(&ty, "")?,
             },
         };
-        Ok(Reply::Step {
-            outcome: outcome.into(),
-            value,
-            message: self.key("message").unwrap_or_default().into(),
-        })
+        let message = self.key("message").unwrap_or_default().into();
+        Ok(Reply::Step { outcome: outcome.into(), value, message })
     }
 
     fn answer(&self, call: &Call<'_>) -> Result<Reply, String> {
@@ -202,22 +191,14 @@ impl Line<'_> {
         let Action::Ask(question) = &call.task.action else {
             return Err("it is no question".into());
         };
-        let offered = || question.choices.iter().map(|offer| &offer.name);
-        if !offered().any(|name| name == choice) {
-            return Err(format!("it has no choice `{choice}`, but {}", one_of(offered())));
-        }
-        if question.choices.iter().any(|offer| offer.name == choice && offer.needs_text)
-            && self.key("text").is_none()
-        {
+        let Some(offer) = question.choices.iter().find(|offer| offer.name == choice) else {
+            let offered = one_of(question.choices.iter().map(|offer| &offer.name));
+            return Err(format!("it has no choice `{choice}`, but {offered}"));
+        };
+        if offer.needs_text && self.key("text").is_none() {
             return Err(format!("the choice `{choice}` needs `text`"));
         }
-        let id = format!("q{}", call.task.id);
-        Ok(Reply::answered(
-            question,
-            choice,
-            self.key("text").unwrap_or_default(),
-            &id,
-            "2000-01-01T00:00:00Z",
-        ))
+        let (text, id) = (self.key("text").unwrap_or_default(), format!("q{}", call.task.id));
+        Ok(Reply::answered(question, choice, text, &id, "2000-01-01T00:00:00Z"))
     }
 }

@@ -9,7 +9,7 @@ use super::coverage::Coverage;
 use crate::language::diagnostic::{Diagnostics, Sources, Span};
 
 /// A longer path is shown by its end.
-const MOST_STATES_SHOWN: usize = 80;
+const MAX_STATES_SHOWN: usize = 80;
 
 #[derive(Default)]
 pub(crate) struct Report {
@@ -122,7 +122,7 @@ impl ScenarioResult {
     fn write_failure(&self, f: &mut fmt::Formatter<'_>, word: &str) -> fmt::Result {
         writeln!(f, "{word:7} {} ({}:{})", self.name, self.file, self.line)?;
         self.failures.iter().try_for_each(|failure| writeln!(f, "{failure}"))?;
-        let (cut, shown) = self.path.split_at(self.path.len().saturating_sub(MOST_STATES_SHOWN));
+        let (cut, shown) = self.path.split_at(self.path.len().saturating_sub(MAX_STATES_SHOWN));
         writeln!(f, "  path: {}{}\n", if cut.is_empty() { "" } else { "… " }, shown.join(" → "))
     }
 }
@@ -142,18 +142,15 @@ fn write_inherited(f: &mut fmt::Formatter<'_>, all: &[Inherited]) -> fmt::Result
         }
     }
     let count = |status| all.iter().filter(|it| it.status == status).count();
-    let (same, changed) =
-        (all.iter().filter(|it| it.result.passed).count(), count(InheritedStatus::Changed));
-    let (total, meant) = (all.len(), count(InheritedStatus::Meant));
+    let (same, total) = (all.iter().filter(|it| it.result.passed).count(), all.len());
+    let (meant, changed) = (count(InheritedStatus::Meant), count(InheritedStatus::Changed));
     writeln!(
         f,
         "{same} of {total} inherited scenarios go as before; changed as stated: {meant}; changed without a word: {changed}"
     )?;
     if changed > 0 {
-        writeln!(
-            f,
-            "If a change is meant, write `changes NAME reason=…` in the scenario file beside the fork."
-        )?;
+        let advice = "write `changes NAME reason=…` in the scenario file beside the fork";
+        writeln!(f, "If a change is meant, {advice}.")?;
     }
     Ok(())
 }
@@ -168,9 +165,8 @@ impl fmt::Display for Report {
             }
         }
         self.unused.iter().try_for_each(|unused| writeln!(f, "FAILED\n{unused}"))?;
-        self.inherited
-            .chunk_by(|a, b| a.fork == b.fork)
-            .try_for_each(|it| write_inherited(f, it))?;
+        let mut forks = self.inherited.chunk_by(|a, b| a.fork == b.fork);
+        forks.try_for_each(|fork| write_inherited(f, fork))?;
         if !self.is_covered() {
             writeln!(f, "\nNot reached:")?;
         }
@@ -181,14 +177,12 @@ impl fmt::Display for Report {
         let total = self.results.len() + kept.clone().count();
         let passed = self.results.iter().filter(|result| result.passed).count()
             + kept.filter(|it| it.passed()).count();
-        let (routes, rows) = (self.coverage.count(false), self.coverage.count(true));
-        if routes.1 + rows.1 == 0 {
-            return write!(f, "\n{passed} of {total} scenarios passed");
+        write!(f, "\n{passed} of {total} scenarios passed")?;
+        let ((taken, routes), (used, rows)) =
+            (self.coverage.count(false), self.coverage.count(true));
+        if routes + rows > 0 {
+            write!(f, ", and reached {taken} of {routes} routes and {used} of {rows} table rows")?;
         }
-        write!(
-            f,
-            "\n{passed} of {total} scenarios passed, and reached {} of {} routes and {} of {} table rows",
-            routes.0, routes.1, rows.0, rows.1
-        )
+        Ok(())
     }
 }

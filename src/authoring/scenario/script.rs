@@ -25,7 +25,9 @@ pub(super) enum Source {
 }
 
 /// The rules of one run, in the order in which they are tried.
-pub(super) struct Script<'n>(Vec<Tally<'n>>);
+pub(super) struct Script<'n> {
+    pub tallies: Vec<Tally<'n>>,
+}
 
 pub(super) struct Tally<'n> {
     pub rule: Rule<'n>,
@@ -46,12 +48,14 @@ impl<'n> Script<'n> {
         rules.sort_by_key(|rule| {
             (rule.source == Source::Defaults, rule.is_shared(), rule.times.is_none())
         });
-        Self(rules.into_iter().map(|rule| Tally { rule, matched: 0, used: 0 }).collect())
+        let unused = |rule| Tally { rule, matched: 0, used: 0 };
+        Self { tallies: rules.into_iter().map(unused).collect() }
     }
 
     pub fn rule_for(&mut self, call: &Call<'_>) -> Option<Rule<'n>> {
         let mut found = None;
-        for tally in self.0.iter_mut().filter(|tally| Matcher(tally.rule.line).matches(call)) {
+        for tally in self.tallies.iter_mut().filter(|tally| Matcher(tally.rule.line).matches(call))
+        {
             tally.matched += 1;
             let has_more = tally.rule.times.is_none_or(|times| tally.used < times);
             if found.is_none() && has_more && tally.matched > tally.rule.after {
@@ -60,10 +64,6 @@ impl<'n> Script<'n> {
             }
         }
         found
-    }
-
-    pub fn tallies(&self) -> &[Tally<'n>] {
-        &self.0
     }
 }
 

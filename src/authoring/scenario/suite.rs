@@ -18,13 +18,9 @@ pub(crate) fn run_file(name: &str, only: Option<&str>, cwd: &Path, report: &mut 
     let subject = document.subject(name, cwd);
     let Document { tree, problems, .. } = &mut document;
     if let (Some(tree), None) = (&tree, &subject) {
-        let problem =
-            Problem::new(Code::MissingFile, tree.span(), "there is no workflow beside this file");
-        problems.push(
-            problem.help(
-                "`NAME.test.kdl` tests `NAME.kdl` or `NAME.yaml`; name another with `subject`",
-            ),
-        );
+        let message = "there is no workflow beside this file";
+        let help = "`NAME.test.kdl` tests `NAME.kdl` or `NAME.yaml`; name another with `subject`";
+        problems.push(Problem::new(Code::MissingFile, tree.span(), message).help(help));
     }
     let workflow = subject.and_then(|subject| {
         let (workflow, diagnostics) = check::check(&subject, Files::Disk(cwd));
@@ -34,9 +30,8 @@ pub(crate) fn run_file(name: &str, only: Option<&str>, cwd: &Path, report: &mut 
     let Some(workflow) = workflow.filter(|_| document.tree.is_some()) else {
         return report.diagnostics.push(Diagnostics::new(document.problems, document.sources));
     };
-    let file_for = find::file_for(&workflow.file, cwd);
-    let is_beside =
-        file_for.is_some_and(|it| find::identity(&it, cwd) == find::identity(name, cwd));
+    let usual = find::file_for(&workflow.file, cwd).map(|file| find::identity(&file, cwd));
+    let is_beside = usual == Some(find::identity(name, cwd));
     run(&workflow, document, is_beside, only, cwd, report);
 }
 
@@ -72,9 +67,9 @@ fn run(
     let is_wanted = |scenario: &Scenario<'_>| only.is_none_or(|only| scenario.name.contains(only));
     scenarios.retain(is_wanted);
     inherited.retain(|scenario| with_bases && is_wanted(scenario));
-    let mut bench = Harness::new(workflow, &catalog, &sources);
-    let results: Vec<ScenarioResult> = scenarios.iter().map(|it| bench.evaluate(it)).collect();
-    let inherited = inherited::evaluate(&mut bench, &inherited, bases, own);
+    let mut harness = Harness::new(workflow, &catalog, &sources);
+    let results: Vec<ScenarioResult> = scenarios.iter().map(|it| harness.evaluate(it)).collect();
+    let inherited = inherited::evaluate(&mut harness, &inherited, bases, own);
     let all_passed = results.iter().all(|it| it.passed) && inherited.iter().all(|it| it.passed());
     report.results.extend(results);
     report.inherited.extend(inherited);
@@ -83,9 +78,8 @@ fn run(
     }
     // A scenario that failed may have stopped short of a result that it would have used.
     let is_own = |span: &Span| own.is_some_and(|own| own.span().file == span.file);
-    let unused = bench.shared.iter().filter(|(at, used)| all_passed && **used == 0 && is_own(at));
-    report.unused.extend(
-        unused.map(|(span, _)| Remark::new(&sources, *span, "no scenario used this result".into())),
-    );
-    report.coverage.add(workflow, &bench.reached, cwd);
+    let unused = harness.shared.iter().filter(|(at, used)| all_passed && **used == 0 && is_own(at));
+    let remark = |span| Remark::new(&sources, span, "no scenario used this result".into());
+    report.unused.extend(unused.map(|(span, _)| remark(*span)));
+    report.coverage.add(workflow, &harness.reached, cwd);
 }

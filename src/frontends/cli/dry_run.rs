@@ -5,9 +5,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::authoring::scenario::{Call, Catalog, MOST_STEPS, Playback, reply};
+use crate::authoring::scenario::{Call, Catalog, MAX_STEPS, Playback, reply};
 use crate::engine::machine::{
-    Action, AgentAnswer, AgentReply, Origin, Reply, Session, Standalone, check_inputs,
+    Action, AgentAnswer, AgentReply, Origin, Reply, Session, Standalone, Task, check_inputs,
 };
 use crate::host::agents::Agent;
 use crate::host::git::{GitError, Repo};
@@ -15,7 +15,7 @@ use crate::language::expr::Value;
 use crate::language::spec::{Builtin, StepKind};
 use crate::runtime::runner::Launch;
 use crate::runtime::settings::Key;
-use crate::runtime::{RunError, executor};
+use crate::runtime::{RunError, executor, store};
 
 const MARK: &str = "<stand-in";
 
@@ -54,10 +54,9 @@ struct Step {
 }
 
 impl DryRun {
-    pub fn of(
-        Launch { workflow, repo, inputs, agents, id, settings, .. }: Launch,
-    ) -> Result<Self, RunError> {
-        id.as_deref().map(crate::runtime::store::check_id).transpose()?;
+    pub fn of(launch: Launch) -> Result<Self, RunError> {
+        let Launch { workflow, repo, inputs, agents, id, settings, .. } = launch;
+        id.as_deref().map(store::check_id).transpose()?;
         let id = id.unwrap_or_else(|| format!("{MARK} for the run's id>"));
         match agents.resolve(&workflow, &BTreeMap::new()) {
             Ok(_) | Err(RunError::NoAgent(_)) => {}
@@ -66,9 +65,10 @@ impl DryRun {
         check_inputs(&Standalone { workflow: &workflow, run: &id, values: &inputs })?;
         let mut dry_run = Self { workflow: workflow.file.clone(), ..Self::default() };
         for (name, input) in &workflow.inputs {
-            let taken = settings.iter().find(|taken| taken.setting.key == Key::Input(name.clone()));
+            let applied =
+                settings.iter().find(|applied| applied.setting.key == Key::Input(name.clone()));
             let (value, source) = match inputs.get(name) {
-                Some(value) => (value.clone(), taken.map_or("--set", |taken| &taken.file)),
+                Some(value) => (value.clone(), applied.map_or("--set", |applied| &applied.file)),
                 None => (input.default.clone().unwrap_or_default(), "default"),
             };
             dry_run.inputs.push(Setting { name: name.clone(), value, source: source.to_owned() });
@@ -94,59 +94,39 @@ impl DryRun {
     ) {
         let (mut seen, mut stop) = (HashSet::new(), None);
         while let Some(call) = playback.next_call() {
-            let place =
-                (Origin::of(call.entry.step), call.task.state.clone(), call.task.item.clone());
-            let is_new = seen.insert((place, call.request()));
-            if !is_new || self.steps.len() == MOST_STEPS {
-                stop.get_or_insert(format!(
-                    "It stops at {}, where the run goes round again.",
-                    call.describe()
-                ));
+            let Task { step, state, item, action, nested, .. } = call.task.clone();
+            let place = (Origin::of(call.entry.step), state.clone(), item.clone());
+            let title = call.describe();
+            if !seen.insert((place, call.request())) || self.steps.len() == MAX_STEPS {
+                stop.get_or_insert(format!("It stops at {title}, where the run goes round again."));
                 break;
             }
-            let real = real_reply(&call, repo);
-            let (system, request, schema) = match &call.task.action {
+            let (system, request, schema) = match action {
                 Action::Agent(agent) => {
-                    let guide = Agent::tool_guide(bound(&agent.role), call.task.nested);
-                    (
-                        Some(format!("{}\n\n{guide}", call.system)),
-                        agent.prompt.clone(),
-                        agent.schema.clone(),
-                    )
+                    let guide = Agent::tool_guide(bound(&agent.role), nested);
+                    (Some(format!("{}\n\n{guide}", call.system)), agent.prompt, agent.schema)
                 }
                 _ => (None, call.request(), None),
             };
-            let (step, state, item) =
-                (call.task.step.clone(), call.task.state.clone(), call.task.item.clone());
-            self.steps.push(Step {
-                step,
-                state,
-                item,
-                stand_in: real.is_none(),
-                system,
-                request,
-                schema,
-                title: call.describe(),
-            });
-            match real.or_else(|| stand_in(&call)) {
-                Some(reply) => playback.reply(&call, reply),
-                None => drop(stop.get_or_insert(format!(
-                    "It stops at {}, since what follows depends on the answer.",
-                    call.describe()
-                ))),
+            let real = real_reply(&call, repo);
+            let stand_in = real.is_none();
+            if let Some(reply) = real.or_else(|| stand_in_reply(&call)) {
+                playback.reply(&call, reply);
+            } else {
+                let why = "since what follows depends on the answer";
+                stop.get_or_insert(format!("It stops at {title}, {why}."));
             }
+            self.steps.push(Step { step, state, item, stand_in, system, request, schema, title });
         }
         let (status, message) = playback.status();
         let guessed = self.steps.iter().any(|step| step.stand_in);
         self.fails = stop.is_none() && !guessed && status != "success";
         self.stop = stop.unwrap_or_else(|| {
             let lead = if guessed { "With these stand-ins, the" } else { "The" };
-            format!(
-                "{lead} run would stop with `{status}` in `{}`.\n{message}",
-                playback.machine.state()
-            )
-            .trim_end()
-            .into()
+            let state = playback.machine.state();
+            format!("{lead} run would stop with `{status}` in `{state}`.\n{message}")
+                .trim_end()
+                .into()
         });
     }
 }
@@ -164,16 +144,13 @@ fn real_reply(call: &Call<'_>, repo: &Repo) -> Option<Reply> {
 }
 
 /// `done`, with text that says what it is. A choice or a typed output is not made up.
-fn stand_in(call: &Call<'_>) -> Option<Reply> {
+fn stand_in_reply(call: &Call<'_>) -> Option<Reply> {
     let text = format!("{MARK} for the result of {}>", call.describe());
     match &call.task.action {
         Action::Agent(agent) => agent.schema.is_none().then(|| {
             let session = Session { id: text.clone(), resumable: true, finished: true };
-            Reply::Agent(AgentReply {
-                answer: Ok(AgentAnswer { text, json: None }),
-                changed: false,
-                session,
-            })
+            let answer = Ok(AgentAnswer { text, json: None });
+            Reply::Agent(AgentReply { answer, changed: false, session })
         }),
         _ => match reply(None, None, call).ok()? {
             Reply::Step { outcome, value, message } => {
@@ -202,11 +179,8 @@ impl fmt::Display for DryRun {
         }
         writeln!(f, "\nRoles")?;
         for (role, agent) in &self.roles {
-            writeln!(
-                f,
-                "  {role}: {}",
-                agent.as_deref().unwrap_or("no agent; a real run needs --agent or --role")
-            )?;
+            let agent = agent.as_deref().unwrap_or("no agent; a real run needs --agent or --role");
+            writeln!(f, "  {role}: {agent}")?;
         }
         writeln!(f, "\nSteps")?;
         let quote = |text: &str| format!("    | {}", text.trim_end().replace('\n', "\n    | "));

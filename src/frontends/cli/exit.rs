@@ -6,11 +6,9 @@ use serde_json::json;
 
 use super::view::{colour_on_stderr, print_json, say};
 use crate::authoring::fork::ForkError;
-use crate::host::agents::AgentError;
-use crate::host::git::GitError;
 use crate::language::diagnostic::Diagnostics;
 use crate::runtime::RunError;
-use crate::runtime::store::{Status, StoreError};
+use crate::runtime::store::Status;
 
 pub(super) const HELP: &str = "Exit codes:
   0    success
@@ -49,17 +47,21 @@ impl Failure {
         Self { exit: Exit::Usage, message: message.into(), diagnostics: Diagnostics::default() }
     }
 
+    /// The command was used rightly, and did not succeed.
+    pub fn failed(message: impl Into<String>) -> Self {
+        Self { exit: Exit::Failure, ..Self::usage(message) }
+    }
+
+    pub fn with(self, diagnostics: Diagnostics) -> Self {
+        Self { diagnostics, ..self }
+    }
+
     pub fn report(self, json: bool) -> Exit {
-        say(format!(
-            "{}{} {}",
-            self.diagnostics.render(colour_on_stderr()),
-            console::style("error:").red().bold().for_stderr(),
-            self.message
-        ));
+        let label = console::style("error:").red().bold().for_stderr();
+        say(format!("{}{label} {}", self.diagnostics.render(colour_on_stderr()), self.message));
         if json {
-            print_json(
-                &json!({ "error": self.message, "diagnostics": self.diagnostics.iter().collect::<Vec<_>>() }),
-            );
+            let diagnostics: Vec<_> = self.diagnostics.iter().collect();
+            print_json(&json!({ "error": self.message, "diagnostics": diagnostics }));
         }
         self.exit
     }
@@ -94,13 +96,12 @@ impl From<Status> for Exit {
     }
 }
 
-impl From<RunError> for Failure {
-    fn from(error: RunError) -> Self {
+impl<E: Into<RunError>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        let error = error.into();
         let failure = Failure::usage(error.to_string());
         match error {
-            RunError::Spec(diagnostics) | RunError::Settings(diagnostics) => {
-                Failure { diagnostics, ..failure }
-            }
+            RunError::Spec(found) | RunError::Settings(found) => failure.with(found),
             RunError::Broke { .. } => Failure { exit: Exit::Interrupted, ..failure },
             _ => failure,
         }
@@ -111,20 +112,8 @@ impl From<ForkError> for Failure {
     fn from(error: ForkError) -> Self {
         let failure = Failure::usage(error.to_string());
         match error {
-            ForkError::Invalid(_, diagnostics) => Failure { diagnostics, ..failure },
+            ForkError::Invalid(_, diagnostics) => failure.with(diagnostics),
             _ => failure,
         }
     }
 }
-
-macro_rules! by_way_of_run_error {
-    ($($error:ty),*) => {$(
-        impl From<$error> for Failure {
-            fn from(error: $error) -> Self {
-                RunError::from(error).into()
-            }
-        }
-    )*};
-}
-
-by_way_of_run_error!(AgentError, Diagnostics, GitError, StoreError);

@@ -6,12 +6,13 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use super::view::say;
-use super::{Cli, Command, Exit, Failure, GlobalFlags, Session, trace};
+use super::{Cli, Command, Exit, Failure, GlobalFlags, Result, Session, trace};
 use crate::host::secrets::KEY_VARIABLE;
 use crate::host::{delivery, process};
 use crate::runtime::background;
 use crate::runtime::executor::relay;
 use crate::runtime::runner::WATCHDOG;
+use crate::runtime::store::STEP_HAS_ENDED;
 
 /// Carries out a hidden subcommand, if `args` start with one.
 pub(super) fn run(args: &[OsString]) -> Option<ExitCode> {
@@ -41,7 +42,7 @@ pub(super) fn run(args: &[OsString]) -> Option<ExitCode> {
     })
 }
 
-fn detached(args: &[OsString]) -> Result<Exit, Failure> {
+fn detached(args: &[OsString]) -> Result<Exit> {
     let request = serde_json::from_reader(std::io::stdin().lock())
         .map_err(|error| Failure::usage(format!("cannot read the request: {error}")))?;
     let flags = GlobalFlags { json: true, ..GlobalFlags::parse_from(args) };
@@ -64,8 +65,6 @@ pub(super) fn forward(cli: &Cli, args: &[OsString]) -> Option<ExitCode> {
     match relay::forward(&address, args, is_stream) {
         Ok(code) => Some(code.into()),
         Err(_) if is_stream => None,
-        Err(_) => Some(
-            Failure::usage(crate::runtime::store::STEP_HAS_ENDED).report(cli.flags.json).into(),
-        ),
+        Err(_) => Some(Failure::usage(STEP_HAS_ENDED).report(cli.flags.json).into()),
     }
 }

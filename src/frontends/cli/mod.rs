@@ -24,6 +24,8 @@ use self::exit::{Exit, Failure};
 use self::session::Session;
 use crate::runtime::executor::relay;
 
+type Result<T, E = Failure> = std::result::Result<T, E>;
+
 /// Runs coding-agent processes from KDL or YAML files.
 #[derive(Debug, Parser)]
 #[command(name = "wf", version, max_term_width = 100, after_help = exit::HELP)]
@@ -67,16 +69,13 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> ExitCode {
     if is_for_step {
         cli.flags.directory = None;
         if !cli.command.is_open_to_steps() {
-            return Failure::usage("a step cannot have its run do that")
-                .report(cli.flags.json)
-                .into();
+            let failure = Failure::usage("a step cannot have its run do that");
+            return failure.report(cli.flags.json).into();
         }
     } else if let Some(code) = internal::forward(&cli, &args) {
         return code;
     }
     trace::show(cli.flags.verbose);
-    Session::new(&cli.flags)
-        .and_then(|session| cli.command.run(&session))
-        .unwrap_or_else(|failure| failure.report(cli.flags.json))
-        .into()
+    let exit = Session::new(&cli.flags).and_then(|session| cli.command.run(&session));
+    exit.unwrap_or_else(|failure| failure.report(cli.flags.json)).into()
 }

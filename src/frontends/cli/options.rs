@@ -17,7 +17,7 @@ pub(super) struct Agents {
     fallback: Vec<(String, String)>,
 }
 
-#[derive(Debug, Default, clap::Args)]
+#[derive(Debug, clap::Args)]
 pub(super) struct Settings {
     /// Give a value: text as it is, lists and records as JSON; repeat it for more
     #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
@@ -25,16 +25,6 @@ pub(super) struct Settings {
 }
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Listeners {
-    /// Run this when the run waits, stops or ends, with JSON on its standard input
-    #[arg(long, value_name = "COMMAND")]
-    pub notify: Option<String>,
-    /// POST JSON to this address when the run waits, stops or ends
-    #[arg(long, value_name = "URL")]
-    pub webhook: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, clap::Args)]
 pub(super) struct Confinement {
     /// Let agents and commands run with all your rights, from now on in this run
     #[arg(long)]

@@ -2,20 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{Failure, Session};
-use crate::language::spec::{self, Files, Pinned, Workflow, normalize_path};
+use super::{Failure, Result, Session};
+use crate::language::spec::{self, Files, Pinned, Workflow};
 use crate::language::{bundled, check};
 use crate::shared::text::normalize;
 
-pub(super) fn load(
-    session: &Session,
-    revision: &str,
-    file: &str,
-) -> Result<Arc<Workflow>, Failure> {
+pub(super) fn load(session: &Session, revision: &str, file: &str) -> Result<Arc<Workflow>> {
     let repo = session.repo()?;
     let tree = repo.tree(revision)?;
-    let path = normalize_path(&session.cwd.join(file).to_string_lossy());
-    let inside = std::path::Path::new(&path).strip_prefix(repo.root());
+    let path = session.absolute(file);
+    let inside = path.strip_prefix(repo.root());
     let name = inside.ok().filter(|_| !file.starts_with(bundled::PREFIX)).ok_or_else(|| {
         Failure::usage(format!("`{file}` is no file of this repository, so it has no revisions"))
     })?;
@@ -38,12 +34,9 @@ pub(super) fn load(
             return Err(Failure::usage(format!("there is no `{name}` at {revision}")));
         }
         if files.len() == known {
-            return check::load_unproved(&name, Files::Pinned(&files)).map_err(|diagnostics| {
-                Failure {
-                    diagnostics,
-                    ..Failure::usage(format!("`{name}` has errors at {revision}"))
-                }
-            });
+            let failure = Failure::usage(format!("`{name}` has errors at {revision}"));
+            let workflow = check::load_unproved(&name, Files::Pinned(&files));
+            return workflow.map_err(|diagnostics| failure.with(diagnostics));
         }
     }
 }

@@ -3,14 +3,16 @@
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::ops::Deref;
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use serde::Serialize;
 
-use super::GlobalFlags;
 use super::exit::{Exit, Failure};
 use super::view::{self, TerminalProgress, colour_on_stderr, print, print_json, say};
+use super::{GlobalFlags, Result};
 use crate::language::check::Checked;
+use crate::language::spec::normalize_path;
 use crate::runtime::background::{self, SubmitError};
 use crate::runtime::runner::Stop;
 use crate::runtime::store::Status;
@@ -29,7 +31,7 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn new(GlobalFlags { directory, json, verbose }: &GlobalFlags) -> Result<Self, Failure> {
+    pub fn new(GlobalFlags { directory, json, verbose }: &GlobalFlags) -> Result<Self> {
         let project = Project::at(directory.as_deref().unwrap_or(".".as_ref()))?;
         let (mut program, mut flags) = ("wf".to_owned(), Vec::new());
         if directory.is_some() {
@@ -49,15 +51,26 @@ impl Session {
         self.json.then(|| print_json(json));
     }
 
-    pub fn locate(&self, name: &str) -> Result<String, Failure> {
+    /// Without `.` and `..`. The file need not exist.
+    pub fn absolute(&self, name: &str) -> PathBuf {
+        normalize_path(&self.cwd.join(name).to_string_lossy()).into()
+    }
+
+    /// A file outside the work tree keeps its whole path.
+    pub fn name_from_root(&self, name: &str) -> String {
+        let path = self.absolute(name);
+        path.strip_prefix(self.root()).unwrap_or(&path).to_string_lossy().into_owned()
+    }
+
+    pub fn locate(&self, name: &str) -> Result<String> {
         Ok(self.project.locate(name, &TerminalProgress::plain())?)
     }
 
-    pub fn workflow(&self, name: &str) -> Result<Checked, Failure> {
+    pub fn workflow(&self, name: &str) -> Result<Checked> {
         Ok(self.project.workflow(name, &TerminalProgress::plain())?)
     }
 
-    pub fn carry_out(&self, request: Request, in_background: bool) -> Result<Exit, Failure> {
+    pub fn carry_out(&self, request: Request, in_background: bool) -> Result<Exit> {
         if in_background {
             return self.submit(&request);
         }
@@ -69,7 +82,7 @@ impl Session {
     }
 
     /// If the run does not go on, the other `wf` has said why.
-    fn submit(&self, request: &Request) -> Result<Exit, Failure> {
+    fn submit(&self, request: &Request) -> Result<Exit> {
         let run = match background::submit(request, &self.cwd, &self.flags, Stdio::inherit()) {
             Ok(run) => run,
             Err(SubmitError::Refused(refusal)) => {
@@ -90,15 +103,10 @@ impl Session {
 
     /// Asks each question in place while there is a terminal. The run is parked meanwhile, so an
     /// answer from elsewhere works too, and leaving loses nothing.
-    pub fn finish(&self, mut stop: Stop) -> Result<Exit, Failure> {
+    pub fn finish(&self, mut stop: Stop) -> Result<Exit> {
         let mut shown = false;
-        while let Some(question) = stop
-            .summary
-            .run_status
-            .question
-            .as_ref()
-            .filter(|_| !self.is_detached && view::can_ask())
-        {
+        let can_ask = !self.is_detached && view::can_ask();
+        while can_ask && let Some(question) = &stop.summary.run_status.question {
             if let Some(place) = stop.summary.work_location() {
                 say(format!("\n{}", view::plain(&place)));
             }

@@ -1,6 +1,6 @@
 //! A run as it may be shown to whoever asks: the person, or one of its own steps.
 
-use super::{Failure, Session};
+use super::{Failure, Result, Session};
 use crate::engine::machine::Event;
 use crate::runtime::store::{Caller, LoggedEvent, Run, Summary, is_inside_step};
 
@@ -11,7 +11,7 @@ pub(super) struct RunViewer {
 }
 
 /// The agent step that asks, or `None` for the person. A step reaches no run but its own.
-pub(super) fn caller(id: Option<&str>) -> Result<Option<Caller>, Failure> {
+pub(super) fn caller(id: Option<&str>) -> Result<Option<Caller>> {
     match is_inside_step().then(Caller::find).transpose()? {
         Some(caller) if id.is_some_and(|id| id != caller.run.id) => Err(Failure::usage(format!(
             "a step reaches only its own run, `{}`; leave the id out",
@@ -22,7 +22,7 @@ pub(super) fn caller(id: Option<&str>) -> Result<Option<Caller>, Failure> {
 }
 
 impl RunViewer {
-    pub fn of(session: &Session, id: Option<&str>) -> Result<Self, Failure> {
+    pub fn of(session: &Session, id: Option<&str>) -> Result<Self> {
         Ok(match caller(id) {
             Ok(None) => Self { run: session.open_run(id)?, sees_all: true },
             Ok(Some(caller)) => Self { sees_all: caller.reveal_run()?, run: caller.run },
@@ -31,7 +31,7 @@ impl RunViewer {
         })
     }
 
-    pub fn summary(&self) -> Result<Summary, Failure> {
+    pub fn summary(&self) -> Result<Summary> {
         let mut summary = self.run.summary()?;
         if !self.sees_all {
             summary.vars.clear();
@@ -42,7 +42,7 @@ impl RunViewer {
         Ok(summary)
     }
 
-    pub fn events(&self) -> Result<Vec<LoggedEvent>, Failure> {
+    pub fn events(&self) -> Result<Vec<LoggedEvent>> {
         let mut events = self.run.events()?;
         events.retain_mut(|logged| self.sees_all || redact(&mut logged.event));
         Ok(events)

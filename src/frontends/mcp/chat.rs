@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use super::{ToolResult, ToolSpec, parse, start, step};
 use crate::host::process;
-use crate::runtime::Project;
 use crate::runtime::store::{Run, StoreError};
+use crate::runtime::{Project, RunError};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -54,8 +54,10 @@ pub(super) fn tools() -> Vec<ToolSpec> {
         required: &[],
         is_read_only: true,
         call: |cwd, arguments| {
-            let run = Project::at(cwd)?.open_run(parse::<Status>(arguments)?.id.as_deref())?;
-            Ok(summary(&run)?.to_string())
+            let id = parse::<Status>(arguments)?.id;
+            let run = Project::at(cwd).and_then(|project| project.open_run(id.as_deref()));
+            let refusal = |error: RunError| json!({"error": error.to_string(), "diagnostics": []});
+            Ok(summary(&run.map_err(|error| refusal(error).to_string())?)?.to_string())
         },
     };
     vec![list, validate, start::tool(), status, step::update()]

@@ -61,6 +61,8 @@ fn start(cwd: &Path, Arguments { workflow, inputs, agent, roles }: Arguments) ->
         }
         check_text(&format!("`{name}`"), text)?;
     }
+    check_text("`workflow`", &workflow)?;
+    check_text("`agent`", agents.all.as_deref().unwrap_or_default())?;
     let request = Request::Start(Start { workflow, inputs, agents, ..Start::default() });
     let id = background::submit(&request, cwd, &[], Stdio::null())?.id;
     let run = Project::at(cwd)?.open_run(Some(&id))?;

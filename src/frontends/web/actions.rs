@@ -47,11 +47,8 @@ pub(super) fn version(text: &str) -> String {
     digest(text.as_bytes())
 }
 
-pub(super) fn edit_brief(
-    _: &AppState,
-    run: &Run,
-    Edit { field, text, replaces }: Edit,
-) -> Result<()> {
+pub(super) fn edit_brief(_: &AppState, run: &Run, edit: Edit) -> Result<()> {
+    let Edit { field, text, replaces } = edit;
     let update = Update::checked(vec![(field.clone(), text)]).map_err(Problem::refused)?;
     let is_same = |(name, text): (&str, &str)| name == field && version(text) == replaces;
     if run.edit_brief(&update, |brief| brief.fields().any(is_same))? {
@@ -67,10 +64,8 @@ pub(super) fn comment(_: &AppState, run: &Run, Comment { text }: Comment) -> Res
 
 pub(super) fn answer(app: &AppState, run: &Run, answer: Answer) -> Result<()> {
     let Answer { question, choice, text } = answer;
-    for (name, text) in [("the question", &question), ("the choice", &choice), ("the text", &text)]
-    {
-        check_text(name, text).map_err(Problem::refused)?;
-    }
+    let texts = [("the question", &question), ("the choice", &choice), ("the text", &text)];
+    texts.iter().try_for_each(|(name, text)| check_text(name, text)).map_err(Problem::refused)?;
     let answer = runtime::Answer { choice, text, question: Some(question), about: None };
     submit(app, Request::Answer { id: run.id.clone(), answer, caps: CapChoices::default() })
 }

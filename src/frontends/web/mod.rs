@@ -37,7 +37,7 @@ pub(crate) struct Workflow {
 
 pub(crate) struct Server {
     listener: TcpListener,
-    port: u16,
+    pub port: u16,
 }
 
 impl AppState {
@@ -52,10 +52,6 @@ impl Server {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
         listener.set_nonblocking(true)?;
         Ok(Self { port: listener.local_addr()?.port(), listener })
-    }
-
-    pub fn port(&self) -> u16 {
-        self.port
     }
 
     pub fn address(&self) -> String {

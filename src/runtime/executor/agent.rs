@@ -84,8 +84,7 @@ impl Executor<'_> {
         self.save_prompt(assignment, context).map_err(RunError::System)?;
 
         // Without its guard no step may be judged, so a failure here stops the run and is no fault.
-        self.enter_scope(&workspace, task, call)
-            .map_err(|cause| cause.interrupting(self.run.id))?;
+        self.enter_scope(&workspace, task, call).map_err(|cause| self.broke(cause))?;
         let on_action = |line: &str| self.progress.action(task, line);
         let answer = agent.call(&request, &self.supervisor, &on_action).await;
         let finished = matches!(answer.ending, Ending::Answered { .. });
@@ -100,9 +99,8 @@ impl Executor<'_> {
             cooldown: pause.cooldown_after(&answer.ending, &context.bound),
         };
         self.record(Entry::CallEnded(task, end))?;
-        let (changed, violation) = self
-            .leave_scope(&workspace, task, call)
-            .map_err(|cause| cause.interrupting(self.run.id))?;
+        let scope = self.leave_scope(&workspace, task, call);
+        let (changed, violation) = scope.map_err(|cause| self.broke(cause))?;
         pause.calls += 1;
         pause.changed |= changed;
 

@@ -17,7 +17,7 @@ pub(super) fn needs_files(step: &Builtin) -> bool {
 }
 
 /// Does a step that only looks at the repository. `None` for every other step.
-pub(crate) fn inspect(repo: &Repo, step: &Builtin) -> Option<std::result::Result<Reply, GitError>> {
+pub(crate) fn inspect(repo: &Repo, step: &Builtin) -> Option<Result<Reply, GitError>> {
     match step {
         Builtin::ListFiles(step) => Some(files::list(repo, step)),
         Builtin::ReadFile(step) => Some(files::read(repo, step)),

@@ -7,7 +7,7 @@ use crate::engine::machine::{CommandCall, Reply};
 use crate::host::agents::tools::STORE_VARIABLE;
 use crate::host::process::{Exit, Finished, Job};
 use crate::language::spec::Fault;
-use crate::runtime::{Result, RunError, StepFile};
+use crate::runtime::{Result, StepFile};
 use crate::shared::text::{one_line, tail};
 
 const MOST_CAPTURED_MIB: usize = 16;
@@ -24,19 +24,16 @@ impl Executor<'_> {
             return Ok(self.run_program(task, call).await?.into());
         };
         let (repo, journal) = (workspace.repo(), workspace.path(TEMPORARY_CHECKOUT));
-        let reply =
-            match repo.tree(at).and_then(|tree| repo.begin_temporary_checkout(&tree, &journal)) {
-                Ok(()) => self.run_program(task, call).await,
-                Err(error) => Err(error.into()),
-            };
+        let begun = repo.tree(at).and_then(|tree| repo.begin_temporary_checkout(&tree, &journal));
+        let reply = match begun {
+            Ok(()) => self.run_program(task, call).await,
+            Err(error) => Err(error.into()),
+        };
         let patch = self.run.step_path(task.task, StepFile::Undone);
-        let dropped = repo
-            .end_temporary_checkout(&journal, &patch, false)
-            .map_err(|cause| RunError::from(cause).interrupting(self.run.id))?;
-        Ok(Completion::Done {
-            reply: reply?,
-            notes: Vec::from_iter(dropped.then(|| restored_message(&patch))),
-        })
+        let ended = repo.end_temporary_checkout(&journal, &patch, false);
+        let has_dropped = ended.map_err(|cause| self.broke(cause))?;
+        let notes = Vec::from_iter(has_dropped.then(|| restored_message(&patch)));
+        Ok(Completion::Done { reply: reply?, notes })
     }
 
     async fn run_program(&self, task: &Assignment, call: &CommandCall) -> Result<Reply> {
@@ -65,15 +62,11 @@ impl Executor<'_> {
             sandbox,
         };
         let mut on_line = |line: &[u8]| {
-            self.progress.action(
-                task.task,
-                &one_line(&String::from_utf8_lossy(&line[..line.len().min(800)]), 200),
-            );
+            let start = String::from_utf8_lossy(&line[..line.len().min(800)]);
+            self.progress.action(task.task, &one_line(&start, 200));
         };
         let finished = self.supervisor.run(job, &mut on_line).await;
-        self.workspace()
-            .map_or(Ok(()), |it| it.repair())
-            .map_err(|cause| RunError::from(cause).interrupting(self.run.id))?;
+        self.workspace().map_or(Ok(()), |it| it.repair()).map_err(|cause| self.broke(cause))?;
         Ok(match finished {
             Ok(finished) => reply(call, &finished),
             Err(error) => Reply::error(error.to_string()),
@@ -83,21 +76,15 @@ impl Executor<'_> {
 
 fn reply(call: &CommandCall, Finished { exit, stdout, stderr }: &Finished) -> Reply {
     let tails = [stdout, stderr].map(|stream| tail(&stream.text, MESSAGE_TAIL));
-    let message = tails
-        .iter()
-        .map(|tail| tail.trim_end())
-        .filter(|tail| !tail.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n");
+    let printed = tails.into_iter().filter(|tail| !tail.is_empty());
+    let message = printed.collect::<Vec<_>>().join("\n");
     let code = match *exit {
         Exit::Code(code) => code,
         Exit::Signal(signal) => 128 + signal,
         Exit::TimedOut | Exit::Silent => {
             let limit = humantime::format_duration(call.timeout.unwrap_or_default());
-            return Reply::fault(
-                Fault::Timeout,
-                format!("the command was still running after {limit}\n{message}").trim_end(),
-            );
+            let message = format!("the command was still running after {limit}\n{message}");
+            return Reply::fault(Fault::Timeout, message.trim_end());
         }
     };
     match call.captured {

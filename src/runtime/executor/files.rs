@@ -16,13 +16,13 @@ use crate::shared::text::normalize;
 
 const MOST_READ_MIB: usize = 16;
 
-pub(super) fn list(repo: &Repo, step: &ListFiles) -> std::result::Result<Reply, GitError> {
+pub(super) fn list(repo: &Repo, step: &ListFiles) -> Result<Reply, GitError> {
     let globs = Globs::new(step.globs.iter().chain(step.from.iter().flatten()));
     let at = step.at.as_ref().map(|name| repo.tree(name)).transpose()?;
     Ok(step.done(Paths(repo.files(&globs, at.as_deref())?)))
 }
 
-pub(super) fn read(repo: &Repo, step: &ReadFile) -> std::result::Result<Reply, GitError> {
+pub(super) fn read(repo: &Repo, step: &ReadFile) -> Result<Reply, GitError> {
     let name = &step.path;
     let path = repo.resolve_to_read(name)?;
     let bytes = match &step.at {
@@ -50,11 +50,10 @@ impl Executor<'_> {
             && Globs::new(&self.setup.borrow().isolation.mirror).matches(name);
         let mirror = is_mirrored.then(|| self.workspaces.checkout.resolve(name)).transpose()?;
         let paths: Vec<&PathBuf> = [&path].into_iter().chain(&mirror).collect();
+        let refuse = |why: &str| Ok(Reply::error(format!("cannot write {name:?}: {why}")));
         for path in &paths {
             if path.exists() && !path.is_file() {
-                return Ok(Reply::error(format!(
-                    "cannot write {name:?}: it is not a regular file"
-                )));
+                return refuse("it is not a regular file");
             }
             let is_other = || {
                 path.exists()
@@ -69,10 +68,8 @@ impl Executor<'_> {
             if mode != WriteMode::Create
                 && let Some(copy) = checkout.keep_before_mirroring(name, self.run.dir)?
             {
-                self.note(format!(
-                    "The run rewrites {name}. Your version is now {}",
-                    copy.display()
-                ))?;
+                let copy = copy.display();
+                self.note(format!("The run rewrites {name}. Your version is now {copy}"))?;
             }
             checkout.note_mirrored(mirror, text.as_bytes())?;
         }
@@ -83,13 +80,14 @@ impl Executor<'_> {
             }
             _ => [0, 0],
         };
-        for (path, length) in paths
-            .iter()
-            .zip(lengths)
-            .filter(|(path, _)| mode != WriteMode::Create || !path.exists())
-        {
-            if let Err(error) = put(path, text, (mode != WriteMode::Create).then_some(length)) {
-                return Ok(Reply::error(format!("cannot write {name:?}: {error}")));
+        for (path, length) in paths.iter().zip(lengths) {
+            let written = match mode {
+                WriteMode::Create if path.exists() => Ok(()),
+                WriteMode::Create => put(path, text, None),
+                _ => put(path, text, Some(length)),
+            };
+            if let Err(error) = written {
+                return refuse(&error.to_string());
             }
         }
         // What was appended to may hold more than this run's steps have written.
@@ -114,9 +112,8 @@ fn put(path: &Path, text: &str, keep: Option<u64>) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     let Some(keep) = keep else {
-        let mut file = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(0o666))
-            .tempfile_in(folder)?;
+        let permissions = Permissions::from_mode(0o666);
+        let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
         file.write_all(text.as_bytes())?;
         return file.persist_noclobber(path).map(drop).map_err(|failed| failed.error);
     };

@@ -11,12 +11,12 @@ use crate::runtime::{Result, StepFile};
 use crate::shared::glob::Globs;
 use crate::shared::text::{one_line, tail};
 
-pub(super) fn status(repo: &Repo, step: &GitStatus) -> std::result::Result<Reply, GitError> {
+pub(super) fn status(repo: &Repo, step: &GitStatus) -> Result<Reply, GitError> {
     let now = repo.status()?;
     Ok(step.done(StatusResult { files: Paths(now.files), branch: now.branch, head: now.head }))
 }
 
-pub(super) fn diff(repo: &Repo, step: &GitDiff) -> std::result::Result<Reply, GitError> {
+pub(super) fn diff(repo: &Repo, step: &GitDiff) -> Result<Reply, GitError> {
     let from = repo.tree(&step.from)?;
     let to = step.to.as_ref().map_or_else(|| repo.snapshot(), |name| repo.tree(name))?;
     let is_selected = selection(&step.paths, &step.except);

@@ -49,7 +49,7 @@ impl Executor<'_> {
         &self,
         workspace: &Workspace,
         rights: Rights,
-    ) -> std::result::Result<(Sandbox, StepFolder), GitError> {
+    ) -> Result<(Sandbox, StepFolder), GitError> {
         let Isolation { is_unconfined, may_write, pass_env, .. } = &self.setup.borrow().isolation;
         let listed = env::var_os("WF_MAY_WRITE").unwrap_or_default();
         let listed = env::split_paths(&listed).filter_map(|path| std::path::absolute(path).ok());

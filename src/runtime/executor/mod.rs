@@ -146,6 +146,11 @@ impl<'a> Executor<'a> {
         self.workspaces.journal.record(entry)
     }
 
+    /// An error that stops the run, and is no fault of the step's.
+    fn broke(&self, cause: impl Into<RunError>) -> RunError {
+        cause.into().interrupting(self.run.id)
+    }
+
     /// What an earlier try of the task noted. The first try notes `fresh`.
     fn memo<T: Serialize + DeserializeOwned>(&self, of: &Assignment, fresh: T) -> Result<T> {
         if let Some(memo) = &of.memo {
@@ -163,7 +168,7 @@ impl<'a> Executor<'a> {
     /// Keeps signals and other tasks going while git works.
     async fn with_repo<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Repo) -> std::result::Result<T, GitError> + Send + 'static,
+        work: impl FnOnce(&Repo) -> Result<T, GitError> + Send + 'static,
     ) -> Result<T> {
         let repo = self.repo();
         let done = tokio::task::spawn_blocking(move || work(&repo)).await;

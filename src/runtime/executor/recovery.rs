@@ -29,42 +29,36 @@ impl Workspaces<'_> {
             _ => None,
         });
         let task = agents.clone().next().map(|(task, _)| task);
-        let patch = self.journal.folder().step_path(
-            task.or(tasks.first().map(|it| it.id)).unwrap_or_default(),
-            StepFile::Undone,
-        );
+        let first = task.or(tasks.first().map(|it| it.id)).unwrap_or_default();
+        let patch = self.journal.folder().step_path(first, StepFile::Undone);
         if let Some(mut guard) = Guard::reopen(repo, &workspace.path(GUARD))? {
             // With no such task, it was another run that was killed in this worktree.
             if let Some(task) = task {
-                let changes = guard.enforce(
-                    &Globs::new(agents.flat_map(|(_, call)| call.writes.patterns())),
-                    &patch,
-                )?;
+                let scope = Globs::new(agents.flat_map(|(_, call)| call.writes.patterns()));
+                let changes = guard.enforce(&scope, &patch)?;
                 self.journal.record(Entry::Edits(task, changes.edits))?;
-                notes.extend((!changes.out_of_scope.is_empty()).then(|| {
-                let (files, undone_message) = (file_list(&changes.out_of_scope), undone_message(repo.root(), &patch));
-                format!("The agent step that was cut off had changes outside its write scope:\n{files}\n{undone_message}")
-            }));
+                if !changes.out_of_scope.is_empty() {
+                    let lead =
+                        "The agent step that was cut off had changes outside its write scope";
+                    let undone = undone_message(&changes.out_of_scope, repo.root(), &patch);
+                    notes.push(format!("{lead}:\n{undone}"));
+                }
             }
             guard.end()?;
         }
-        notes.extend(
-            repo.end_temporary_checkout(&workspace.path(TEMPORARY_CHECKOUT), &patch, after_kill)?
-                .then(|| restored_message(&patch)),
-        );
+        if repo.end_temporary_checkout(&workspace.path(TEMPORARY_CHECKOUT), &patch, after_kill)? {
+            notes.push(restored_message(&patch));
+        }
         Ok(notes)
     }
 }
 
-/// Says where the changes that were undone have gone.
-pub(super) fn undone_message(root: &Path, patch: &Path) -> String {
-    let mut text = "Those changes were undone.".to_owned();
+/// Lists the files whose changes were undone, and says where those have gone.
+pub(super) fn undone_message(files: &[String], root: &Path, patch: &Path) -> String {
+    let mut text = format!("{}\nThose changes were undone.", file_list(files));
     if patch.exists() {
-        text += &format!(
-            " To bring them back: git -C {} apply {}",
-            quote_path(root),
-            quote_path(patch)
-        );
+        let (root, patch) = (quote_path(root), quote_path(patch));
+        text += &format!(" To bring them back: git -C {root} apply {patch}");
     }
     let moved = patch.with_added_extension("files");
     if moved.exists() {
@@ -74,8 +68,6 @@ pub(super) fn undone_message(root: &Path, patch: &Path) -> String {
 }
 
 pub(in crate::runtime) fn restored_message(patch: &Path) -> String {
-    format!(
-        "Files that changed while the command ran were put back. The changes are in {}",
-        patch.display()
-    )
+    let patch = patch.display();
+    format!("Files that changed while the command ran were put back. The changes are in {patch}")
 }

@@ -40,21 +40,16 @@ struct Response {
 impl Relay {
     pub fn start(run: RunFolder<'_>, checkout: &Path) -> io::Result<Relay> {
         // Not in TMPDIR, since a socket's path may have only about a hundred bytes.
-        let folder = tempfile::Builder::new()
-            .prefix("wf-")
-            .tempdir_in("/tmp")
-            .or_else(|_| tempfile::tempdir())?;
-        let relay = Relay(folder);
+        let folder = tempfile::Builder::new().prefix("wf-").tempdir_in("/tmp");
+        let relay = Relay(folder.or_else(|_| tempfile::tempdir())?);
         let listener = UnixListener::bind(relay.address())?;
         let (id, dir, checkout) = (run.id.to_owned(), run.dir.to_owned(), checkout.to_owned());
         let program = env::current_exe()?;
         thread::spawn(move || {
             for connection in listener.incoming().flatten() {
                 let mut wf = process::command(&program);
-                wf.arg(FOR_STEP)
-                    .current_dir(&checkout)
-                    .env("WF_RUN", &id)
-                    .env(STORE_VARIABLE, &dir);
+                wf.arg(FOR_STEP).current_dir(&checkout);
+                wf.env("WF_RUN", &id).env(STORE_VARIABLE, &dir);
                 wf.env_remove(KEY_VARIABLE).env_remove("WF_CRASH_AT");
                 thread::spawn(move || serve(wf, connection));
             }
@@ -74,13 +69,8 @@ fn serve(mut wf: Command, connection: UnixStream) -> io::Result<()> {
     let Request { args, key, is_stream } = serde_json::from_str(&line)?;
     wf.args(args).envs(key.map(|key| (KEY_VARIABLE, key)));
     if is_stream {
-        let input = OwnedFd::from(connection.try_clone()?);
-        return wf
-            .stdin(input)
-            .stdout(OwnedFd::from(connection))
-            .stderr(Stdio::null())
-            .status()
-            .map(drop);
+        wf.stdin(OwnedFd::from(connection.try_clone()?)).stdout(OwnedFd::from(connection));
+        return wf.stderr(Stdio::null()).status().map(drop);
     }
     let output = wf.output()?;
     let [stdout, stderr] =

@@ -46,7 +46,7 @@ impl Executor<'_> {
     /// Like `with_repo`, for work with commands that may hang. The supervisor runs those.
     pub(super) async fn with_supervised_git<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Repo, &SupervisedGit) -> std::result::Result<T, GitError> + Send + 'static,
+        work: impl FnOnce(&Repo, &SupervisedGit) -> Result<T, GitError> + Send + 'static,
     ) -> Result<T> {
         let (git, mut requests) = SupervisedGit::new();
         let serve = async {
@@ -61,7 +61,7 @@ impl Executor<'_> {
         &self,
         mut job: Job,
         workspace: Option<Workspace>,
-    ) -> std::result::Result<Finished, GitError> {
+    ) -> Result<Finished, GitError> {
         job.env.push(("WF_RUN".into(), self.run.id.to_owned()));
         let Some(workspace) = workspace.filter(|workspace| workspace.root() == job.dir) else {
             return Ok(self.supervisor.run(job, &mut |_| {}).await?);

@@ -8,7 +8,6 @@ use crate::engine::machine::{AgentCall, TaskId};
 use crate::host::scope::Guard;
 use crate::host::workspace::Workspace;
 use crate::runtime::{Result, StepFile};
-use crate::shared::text::file_list;
 
 /// The agents that are at work now. They share one tree, and so one guard.
 #[derive(Default)]
@@ -53,19 +52,15 @@ impl Executor<'_> {
                 ..=1 => format!("`{}`", call.role),
                 _ => "an agent that worked in parallel".into(),
             };
-            let (files, undone_message) =
-                (file_list(&changes.out_of_scope), undone_message(workspace.root(), &patch));
-            let message =
-                format!("{who} changed files outside its write scope:\n{files}\n{undone_message}");
+            let undone = undone_message(&changes.out_of_scope, workspace.root(), &patch);
+            let message = format!("{who} changed files outside its write scope:\n{undone}");
             violations.values_mut().for_each(|found| found.push(message.clone()));
         }
         self.record(Entry::Edits(task, changes.edits))?;
         let found = violations.remove(&task).filter(|found| !found.is_empty());
         guard.take_if(|_| violations.is_empty()).map(Guard::end).transpose()?;
         if let Some(moved) = changes.head_moved {
-            self.note(format!(
-                "{moved} That was undone, and the files were judged as they stood."
-            ))?;
+            self.note(moved + " That was undone, and the files were judged as they stood.")?;
         }
         Ok((!changes.within.is_empty(), found.map(|found| found.join("\n"))))
     }

@@ -86,10 +86,8 @@ impl Executor<'_> {
         let setup = self.setup.borrow().clone();
         let mut workspace = None;
         for location in [Location::Own, Location::Worktree] {
-            let found = match (
-                self.workspaces.workspace(location, &setup)?,
-                self.workspaces.work(location)?,
-            ) {
+            let found = self.workspaces.workspace(location, &setup)?;
+            let found = match (found, self.workspaces.work(location)?) {
                 (found, None) => found.filter(|_| location == Location::Worktree),
                 (Some(found), Some(_)) => Some(found),
                 (None, Some(_)) if location.root(&setup).is_none() => None,
@@ -109,27 +107,22 @@ impl Executor<'_> {
         let history = self.workspaces.journal.history()?;
         if !setup.has_moved || work.task != history.last_task || history.is_running {
             let (id, root) = (self.run.id.to_owned(), work.workspace.clone());
-            return Err(if root.exists() && setup.has_moved {
-                RunError::CopiedAtWork(id)
-            } else {
-                RunError::WorkspaceGone { id, root }
-            });
+            if root.exists() && setup.has_moved {
+                return Err(RunError::CopiedAtWork(id));
+            }
+            return Err(RunError::WorkspaceGone { id, root });
         }
-        let (checkout, root) =
-            (&self.workspaces.source(location)?, Workspace::fresh_root(&self.workspaces.checkout));
+        let checkout = &self.workspaces.source(location)?;
+        let root = Workspace::fresh_root(&self.workspaces.checkout);
         let workspace = Workspace::create(&root, checkout, checkout, self.workspaces.owner()?)?;
         work.rebuild(&workspace, &location.work_folder(self.run.dir))?;
-        if let Some(active_worktree) =
-            setup.active_worktree.as_ref().filter(|_| location == Location::Worktree)
-        {
-            active_worktree.worktree.link(&workspace)?;
-            active_worktree.worktree.share_branch(&workspace)?;
+        if let Some(worktree) = location.worktree(setup) {
+            worktree.link(&workspace)?;
+            worktree.share_branch(&workspace)?;
         }
         location.set_root(&mut self.setup.borrow_mut(), &root);
-        self.note(format!(
-            "This clone is a copy, so the run has a new workspace: {}",
-            root.display()
-        ))?;
+        let root = root.display();
+        self.note(format!("This clone is a copy, so the run has a new workspace: {root}"))?;
         Ok(workspace)
     }
 

@@ -6,6 +6,7 @@ use super::Journal;
 use crate::host::delivery::Work;
 use crate::host::git::{GitError, Repo};
 use crate::host::workspace::{Owner, Workspace};
+use crate::host::worktree::Worktree;
 use crate::runtime::lock::Lock;
 use crate::runtime::setup::Setup;
 use crate::runtime::{Result, RunError};
@@ -42,11 +43,13 @@ impl Location {
         }
     }
 
+    pub fn worktree(self, setup: &Setup) -> Option<&Worktree> {
+        setup.active_worktree.as_ref().filter(|_| self == Location::Worktree).map(|it| &it.worktree)
+    }
+
     pub fn set_root(self, setup: &mut Setup, root: &Path) {
         match (self, &mut setup.active_worktree) {
-            (Location::Worktree, Some(active_worktree)) => {
-                active_worktree.workspace = Some(root.to_owned())
-            }
+            (Location::Worktree, Some(active)) => active.workspace = Some(root.to_owned()),
             _ => setup.workspace = Some(root.to_owned()),
         }
     }
@@ -65,18 +68,15 @@ impl<'a> Workspaces<'a> {
 
     /// The work tree that a workspace is a copy of. All of a repository's worktrees are in its first.
     pub fn source(&self, location: Location) -> Result<Repo> {
-        Ok(if location == Location::Own {
-            self.checkout.clone()
-        } else {
-            self.checkout.main_checkout()?
-        })
+        match location {
+            Location::Own => Ok(self.checkout.clone()),
+            Location::Worktree => Ok(self.checkout.main_checkout()?),
+        }
     }
 
     pub fn owner(&self) -> Result<Owner> {
-        Ok(Owner {
-            run: self.journal.folder().dir.to_owned(),
-            task: self.journal.history()?.last_task,
-        })
+        let run = self.journal.folder().dir.to_owned();
+        Ok(Owner { run, task: self.journal.history()?.last_task })
     }
 
     /// The workspace at `root`, unless it is gone, or this clone is a copy of the one that it belongs to.
@@ -118,11 +118,9 @@ impl<'a> Workspaces<'a> {
             return Ok(None);
         };
         workspace.connect()?;
-        if let Some(active_worktree) =
-            setup.active_worktree.as_ref().filter(|_| location == Location::Worktree)
-        {
+        if let Some(worktree) = location.worktree(setup) {
             work.rebase_on(&workspace)?;
-            active_worktree.worktree.share_branch(&workspace)?;
+            worktree.share_branch(&workspace)?;
         }
         let history = self.journal.history()?;
         work.save(&workspace, history.last_task, &history.written_files)?;
@@ -132,12 +130,8 @@ impl<'a> Workspaces<'a> {
 
     pub fn rescue_refs(&self, workspace: &Workspace) -> Result<Option<String>> {
         let saved = Work::rescue_refs(workspace, self.journal.folder().id)?;
-        Ok((!saved.is_empty()).then(|| {
-            format!(
-                "The workspace had other branches or stashes, which you now have as:\n{}",
-                file_list(&saved)
-            )
-        }))
+        let lead = "The workspace had other branches or stashes, which you now have as:";
+        Ok((!saved.is_empty()).then(|| format!("{lead}\n{}", file_list(&saved))))
     }
 
     /// Removes the run's own workspace once the run no longer names it.

@@ -49,11 +49,9 @@ impl Executor<'_> {
             self.leave()?;
             worktree.share_branch(&workspace)?;
             self.begin_work(Location::Worktree, &workspace)?;
-            let active_worktree = ActiveWorktree {
-                worktree: worktree.clone(),
-                workspace: Some(workspace.root().to_owned()),
-            };
-            self.change_setup(|setup| setup.active_worktree = Some(active_worktree))?;
+            let root = Some(workspace.root().to_owned());
+            let active = ActiveWorktree { worktree: worktree.clone(), workspace: root };
+            self.change_setup(|setup| setup.active_worktree = Some(active))?;
             self.current.replace(Some(locked));
         }
         workspace.unshare_matching(&Globs::new(step.copy.iter().flatten()))?;
@@ -90,13 +88,12 @@ impl Executor<'_> {
         let Some(ActiveWorktree { worktree, workspace: Some(root) }) = active_worktree else {
             return Ok(step.done(CleanupResult::default()).into());
         };
-        let (checkout, path) =
-            (self.workspaces.source(Location::Worktree)?, worktree.path.display().to_string());
+        let checkout = self.workspaces.source(Location::Worktree)?;
+        let path = worktree.path.display().to_string();
         let remote = checkout.remote(step.remote.as_deref())?;
         let mut notes = Vec::new();
-        if let Some(workspace) =
-            self.workspace().filter(|_| self.setup.borrow().active_worktree.is_some())
-        {
+        let is_inside = self.setup.borrow().active_worktree.is_some();
+        if let Some(workspace) = self.workspace().filter(|_| is_inside) {
             let (finished, remote) = (worktree.clone(), remote.clone());
             let outcome = self.with_supervised_git(move |repo, git| {
                 match finished.unsaved_work(git, &workspace, &remote)? {
@@ -144,10 +141,10 @@ impl Executor<'_> {
             let outcome = checkout.fast_forward(git, &remote, &before, with_hooks)?;
             let head = checkout.head()?;
             let result = FastForwardResult { moved: head != before, head };
+            let root = checkout.root().display();
             Ok(match outcome {
                 Ok(()) => step.done(result),
-                Err(reason) => step
-                    .fail(result, format!("{} is untouched: {reason}", checkout.root().display())),
+                Err(reason) => step.fail(result, format!("{root} is untouched: {reason}")),
             })
         })
         .await

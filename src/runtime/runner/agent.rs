@@ -17,6 +17,10 @@ const NOTIFY_AFTER: Duration = Duration::from_secs(60);
 
 impl Runner<'_> {
     pub(super) async fn agent(&self, task: &Task, call: &AgentCall) -> Result<TaskEnd> {
+        // Before a call is counted or its prompt is made, since this may take long, or fail.
+        if let Err(message) = self.executor.prepare().await? {
+            return Ok(TaskEnd::Done(Reply::Halt { message }, Vec::new()));
+        }
         let (run, role) = (self.run, &call.role);
         let mut pause = run.pauses()?.remove(&task.id).unwrap_or_default();
         loop {
@@ -68,12 +72,11 @@ impl Runner<'_> {
     /// The role's agent, then its fallback. A conversation goes on only with the one that began it.
     fn candidates(&self, call: &AgentCall) -> Result<Vec<BoundAgent>> {
         let setup = self.executor.setup.borrow();
-        let both = [(&setup.agents, false), (&setup.fallbacks, true)].into_iter();
-        let mut candidates: Vec<BoundAgent> = both
-            .filter_map(|(agents, is_fallback)| {
-                Some(BoundAgent { agent: agents.get(&call.role)?.clone(), is_fallback })
-            })
-            .collect();
+        let mut candidates = Vec::new();
+        for (agents, is_fallback) in [(&setup.agents, false), (&setup.fallbacks, true)] {
+            let agent = agents.get(&call.role).cloned();
+            candidates.extend(agent.map(|agent| BoundAgent { agent, is_fallback }));
+        }
         if let (Some(session), 2) = (&call.continues, candidates.len()) {
             let is_with_fallback = self.run.is_with_fallback(session)?;
             candidates.retain(|bound| bound.is_fallback == is_with_fallback);
@@ -88,11 +91,8 @@ impl Runner<'_> {
         Cooldown { until, reason }: &Cooldown,
         pause: &mut Pause,
     ) -> Result<()> {
-        let wait = Wait {
-            role: call.role.clone(),
-            until: humantime::format_rfc3339_seconds(*until).to_string(),
-            reason: reason.clone(),
-        };
+        let time = humantime::format_rfc3339_seconds(*until).to_string();
+        let wait = Wait { role: call.role.clone(), until: time, reason: reason.clone() };
         let (message, action) = (wait.to_string(), format!("waiting until {}", wait.until));
         pause.wait = Some(wait);
         self.run.pause(task.id, pause)?;

@@ -27,13 +27,10 @@ impl Bindings {
         let workflows = workflow.with_callees();
         let declared: BTreeSet<&String> =
             workflows.iter().flat_map(|workflow| workflow.roles.keys()).collect();
-        if let Some(role) =
-            self.by_role.keys().chain(self.fallbacks.keys()).find(|role| !declared.contains(role))
-        {
-            return Err(RunError::UnknownRole {
-                role: role.clone(),
-                suggestion: suggestion(role, declared),
-            });
+        let mut named = self.by_role.keys().chain(self.fallbacks.keys());
+        if let Some(role) = named.find(|role| !declared.contains(role)) {
+            let advice = suggestion(role, declared);
+            return Err(RunError::Usage(format!("the workflow has no role `{role}`; {advice}")));
         }
         let (mut bound, mut missing) = (BTreeMap::new(), BTreeSet::new());
         for step in workflows.iter().flat_map(|workflow| workflow.steps()) {
@@ -45,11 +42,10 @@ impl Bindings {
                 }
             }
         }
-        if missing.is_empty() {
-            Ok(bound)
-        } else {
-            Err(RunError::NoAgent(Vec::from_iter(missing).join(", ")))
+        if !missing.is_empty() {
+            return Err(RunError::NoAgent(Vec::from_iter(missing).join(", ")));
         }
+        Ok(bound)
     }
 }
 

@@ -37,17 +37,14 @@ pub(crate) fn cancel(run: &Run, progress: &dyn Progress) -> Result<Stop> {
 pub(super) async fn carry_out(run: &Run, lock: Lock, progress: &dyn Progress) -> Result<Stop> {
     let (mut setup, run_status) = (run.setup()?, RunStatus::new(Status::Cancelled, ""));
     end_processes(run, &setup);
-    match Workspaces::of(run, &setup) {
-        Ok(workspaces) => {
-            // A workspace that cannot be read must not keep the run from ending.
-            let notes = recover_workspace(run, &workspaces, &mut setup)
-                .unwrap_or_else(|cause| vec![cause.to_string()]);
-            notes.into_iter().for_each(|message| progress.note(message));
-            workspaces.stop(run, &mut setup, run_status.clone(), None)?;
-        }
-        Err(_) => {
-            run.commit(WriteBatch { run_status: Some(&run_status), ..WriteBatch::default() })?
-        }
+    if let Ok(workspaces) = Workspaces::of(run, &setup) {
+        // A workspace that cannot be read must not keep the run from ending.
+        let notes =
+            recover(run, &workspaces, &mut setup).unwrap_or_else(|cause| vec![cause.to_string()]);
+        notes.into_iter().for_each(|message| progress.note(message));
+        workspaces.stop(run, &mut setup, run_status.clone(), None)?;
+    } else {
+        run.commit(WriteBatch { run_status: Some(&run_status), ..WriteBatch::default() })?;
     }
     drop(lock);
     if !setup.listeners.is_empty() {
@@ -57,11 +54,7 @@ pub(super) async fn carry_out(run: &Run, lock: Lock, progress: &dyn Progress) ->
     Stop::of(run)
 }
 
-fn recover_workspace(
-    run: &Run,
-    workspaces: &Workspaces<'_>,
-    setup: &mut Setup,
-) -> Result<Vec<String>> {
+fn recover(run: &Run, workspaces: &Workspaces<'_>, setup: &mut Setup) -> Result<Vec<String>> {
     run.learn_secrets()?;
     let mut notes = Vec::from_iter(workspaces.migrate(run, setup)?);
     if let Some(workspace) = workspaces.workspace(Location::of(setup), setup)? {

@@ -1,6 +1,6 @@
 //! What becomes of a run's work when the run stops, and `wf apply`.
 
-use super::stop::end_processes;
+use super::stop::{end_processes, status_batch};
 use crate::engine::machine::Event;
 use crate::host::delivery::{Delivery, Merge, Work};
 use crate::host::git::Repo;
@@ -54,12 +54,7 @@ impl Workspaces<'_> {
                     [run_status.message.trim_end(), &remark].join("\n\n").trim().into();
             }
         }
-        run.commit(WriteBatch {
-            setup: Some(setup),
-            run_status: Some(&run_status),
-            worked,
-            ..WriteBatch::default()
-        })?;
+        run.commit(WriteBatch { worked, ..status_batch(setup, &run_status) })?;
         if run_status.status.is_final() { self.release(setup) } else { Ok(()) }
     }
 
@@ -117,10 +112,10 @@ impl Workspaces<'_> {
 pub(crate) fn apply(run: &Run, into: Option<Repo>, with_markers: bool) -> Result<Applied> {
     let _lock = run.lock()?.ok_or_else(|| RunError::Busy(run.id.clone()))?;
     let mut setup = run.setup()?;
-    let workspaces = into.map_or_else(
-        || Workspaces::of(run, &setup),
-        |checkout| Ok(Workspaces { journal: run, checkout }),
-    )?;
+    let workspaces = match into {
+        Some(checkout) => Workspaces { journal: run, checkout },
+        None => Workspaces::of(run, &setup)?,
+    };
     let location = Location::of(&setup);
     run.learn_secrets()?;
     end_processes(run, &setup);
@@ -137,21 +132,14 @@ pub(crate) fn apply(run: &Run, into: Option<Repo>, with_markers: bool) -> Result
         false => Some(work.deliver(&workspaces.checkout, workspace, merge)?),
     };
     let (mut run_status, mut rescue) = (run.status()?, None);
-    if matches!(delivery, None | Some(Delivery::Done))
-        && location == Location::Own
-        && run_status.status.is_final()
-    {
+    let is_delivered = matches!(delivery, None | Some(Delivery::Done));
+    if is_delivered && location == Location::Own && run_status.status.is_final() {
         work.drop_branch(&workspaces.checkout)?;
         rescue = workspaces.note_where_work_is(&mut setup, &work, workspace)?;
         let end = run_status.message.rfind(NOT_DELIVERED).unwrap_or(run_status.message.len());
         run_status.message = run_status.message[..end].trim_end().into();
         let events = &[Event::Note { message: "The work was applied to the checkout.".into() }];
-        run.commit(WriteBatch {
-            setup: Some(&setup),
-            run_status: Some(&run_status),
-            events,
-            ..WriteBatch::default()
-        })?;
+        run.commit(WriteBatch { events, ..status_batch(&setup, &run_status) })?;
         workspaces.release(&setup)?;
     }
     Ok(Applied { delivery, rescue })

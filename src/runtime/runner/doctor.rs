@@ -23,7 +23,7 @@ pub(crate) struct Finding {
     pub detail: String,
 }
 
-type CheckOutcome = std::result::Result<String, Box<dyn Error>>;
+type CheckOutcome = Result<String, Box<dyn Error>>;
 
 impl Finding {
     pub fn new(subject: &str, found: CheckOutcome) -> Self {
@@ -72,18 +72,14 @@ fn workspaces() -> CheckOutcome {
     let nearest = folder.ancestors().find(|it| it.exists()).unwrap_or(&folder);
     let shown = folder.display();
     if nix::unistd::access(nearest, nix::unistd::AccessFlags::W_OK).is_err() {
-        return Err(
-            format!("{shown} cannot be written; name another place with XDG_STATE_HOME").into()
-        );
+        let advice = "name another place with XDG_STATE_HOME";
+        return Err(format!("{shown} cannot be written; {advice}").into());
     }
-    Ok(match Workspace::can_mount_in(nearest) {
-        true => format!(
-            "in {shown}; steps see theirs at the checkout's path, and share its large ignored folders"
-        ),
-        false => format!(
-            "in {shown}; there are no mount namespaces, so each gets a copy of the ignored files"
-        ),
-    })
+    let detail = match Workspace::can_mount_in(nearest) {
+        true => "steps see theirs at the checkout's path, and share its large ignored folders",
+        false => "there are no mount namespaces, so each gets a copy of the ignored files",
+    };
+    Ok(format!("in {shown}; {detail}"))
 }
 
 async fn ready(agent: &Agent, supervisor: &Supervisor) -> CheckOutcome {

@@ -53,11 +53,8 @@ impl Driver<'_> {
         self.store(output, WriteBatch { reply, brief, ..WriteBatch::default() })
     }
 
-    fn store(
-        &mut self,
-        Output { tasks, events, origins, .. }: Output,
-        change: WriteBatch<'_>,
-    ) -> Result<()> {
+    fn store(&mut self, output: Output, change: WriteBatch<'_>) -> Result<()> {
+        let Output { tasks, events, origins, .. } = output;
         // With a workspace, the run stops only once its work is saved or delivered.
         let stop = self.stop_in_phase().filter(|_| !self.runner.has_workspace());
         let run_status = stop.unwrap_or_else(|| RunStatus::new(Status::Running, ""));
@@ -88,23 +85,15 @@ impl Driver<'_> {
         }
         let cause = cause?;
         let by_ctrl_c = matches!(cause, StopCause::Signal { ctrl_c: true });
+        let interrupted = |message: &str| Some(RunStatus::new(Status::Interrupted, message));
         let run_status = match cause {
-            StopCause::Idle(Some(run_status)) => run_status,
-            StopCause::Idle(None) => {
-                match self.stop_in_phase().filter(|_| runner.has_workspace()) {
-                    Some(run_status) => run_status,
-                    None => return Ok(false),
-                }
-            }
-            StopCause::Signal { ctrl_c: true } => {
-                RunStatus::new(Status::Interrupted, "It was stopped by Ctrl-C.")
-            }
-            StopCause::Signal { .. } => {
-                RunStatus::new(Status::Interrupted, "It was stopped by a signal.")
-            }
-            StopCause::Cancel => RunStatus::new(Status::Cancelled, ""),
+            StopCause::Idle(None) => self.stop_in_phase().filter(|_| runner.has_workspace()),
+            StopCause::Idle(run_status) => run_status,
+            StopCause::Signal { ctrl_c: true } => interrupted("It was stopped by Ctrl-C."),
+            StopCause::Signal { .. } => interrupted("It was stopped by a signal."),
+            StopCause::Cancel => Some(RunStatus::new(Status::Cancelled, "")),
         };
-        runner.stop(run_status).map(|()| by_ctrl_c)
+        run_status.map_or(Ok(()), |run_status| runner.stop(run_status)).map(|()| by_ctrl_c)
     }
 
     /// How the run stands if the machine has stopped.

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use super::migration::saved_checkout_files;
 use super::{Result, RunError};
 use crate::host::delivery::Work;
-use crate::host::git::Repo;
+use crate::host::git::{GitError, Repo};
 use crate::host::workspace::Workspace;
 use crate::runtime::executor::{Location, Workspaces};
 use crate::runtime::lock::Lock;
@@ -42,16 +42,14 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: GcSelection, dry_run: bool) 
         (Err(error), GcSelection::Named { .. }) if error.is_damage() => None,
         (Err(error), _) => return Err(error.into()),
     };
-    let _lock = Lock::try_take(&dir.join("lock"))
-        .map_err(RunError::System)?
-        .ok_or_else(|| RunError::Busy(id.to_owned()))?;
+    let path = dir.join("lock");
+    let lock = Lock::try_take(&path).map_err(|cause| GitError::Io { path, cause })?;
+    let _lock = lock.ok_or_else(|| RunError::Busy(id.to_owned()))?;
     let discard = which == GcSelection::Named { discard: true };
     let work = Work::load(&Location::Own.work_folder(&dir))?;
     let setup = run.as_ref().map(|run| run.setup()).transpose()?;
-    let root = work
-        .as_ref()
-        .map(|it| it.workspace.clone())
-        .or(setup.as_ref().and_then(|it| it.workspace.clone()));
+    let root = work.as_ref().map(|work| work.workspace.clone());
+    let root = root.or_else(|| setup.as_ref()?.workspace.clone());
     let is_only_copy = match (&run, &setup, work) {
         (_, _, None) => false,
         (Some(run), Some(setup), Some(stored)) => {
@@ -68,29 +66,21 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: GcSelection, dry_run: bool) 
         }
         (_, _, Some(work)) => work.workspace.exists() || !work.is_empty(repo)?,
     };
-    let only_copy = root
-        .clone()
-        .filter(|_| is_only_copy)
-        .or(saved_checkout_files(&dir).filter(|_| run.is_none()));
-    if let Some(location) = only_copy.filter(|_| !discard) {
-        let rescue = match run {
-            Some(_) => format!(
-                "it has work that is not in your checkout; `wf apply {id}` brings that there"
-            ),
-            None => format!(
-                "{} may hold the only copy of some work; take what you need",
-                location.display()
-            ),
+    let only_copy = root.clone().filter(|_| is_only_copy);
+    let only_copy = only_copy.or(saved_checkout_files(&dir).filter(|_| run.is_none()));
+    if let Some(place) = only_copy.filter(|_| !discard) {
+        let place = place.display();
+        let rescue = if run.is_some() {
+            format!("it has work that is not in your checkout; `wf apply {id}` brings that there")
+        } else {
+            format!("{place} may hold the only copy of some work; take what you need")
         };
         return refuse(format!("{rescue}, and `wf gc {id} --discard` throws it away"));
     }
     if !dry_run {
         // A copy of a clone names the original's workspace.
-        let owner = root
-            .as_ref()
-            .and_then(|root| Workspace::open(root, repo))
-            .map(|it| it.owner())
-            .transpose()?;
+        let workspace = root.as_ref().and_then(|root| Workspace::open(root, repo));
+        let owner = workspace.map(|workspace| workspace.owner()).transpose()?;
         if owner.is_none_or(|owner| owner.run == dir || !owner.run.exists()) {
             root.iter().try_for_each(|root| Workspace::remove(root))?;
         }

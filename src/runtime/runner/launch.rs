@@ -15,7 +15,7 @@ use crate::host::secrets::SECRETS;
 use crate::language::check::Checked;
 use crate::language::expr::Value;
 use crate::language::spec::BuiltinKind;
-use crate::runtime::executor::{Workspaces, isolation};
+use crate::runtime::executor::{Executor, Workspaces, isolation};
 use crate::runtime::settings::{AppliedSetting, Key, ResolvedSettings};
 use crate::runtime::setup::{Isolation, Setup};
 use crate::runtime::store::{self, RunStatus, Status, Store, WriteBatch};
@@ -58,14 +58,11 @@ impl Launch {
         agents.all = agents.all.or(settings.agent);
         inputs::require(workflow.inputs.values(), &inputs)?;
         let notify = request.notify.iter().map(|line| Listener::command(line, &project.cwd));
-        let listeners = notify
-            .chain(request.webhook.iter().map(|url| Listener::webhook(url)))
-            .chain(settings.listeners.into_iter().map(Ok))
-            .map(|listener| {
-                listener.and_then(|it| it.check().map(|()| it)).map_err(RunError::Usage)
-            });
+        let webhook = request.webhook.iter().map(|url| Listener::webhook(url));
+        let listeners = notify.chain(webhook).chain(settings.listeners.into_iter().map(Ok));
+        let listeners = listeners.map(|listener| listener.and_then(|it| it.check().map(|()| it)));
         Ok(Launch {
-            listeners: listeners.collect::<Result<_>>()?,
+            listeners: listeners.collect::<Result<_, _>>().map_err(RunError::Usage)?,
             workflow,
             repo: project.repo()?,
             id: request.id,
@@ -156,7 +153,8 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     })?;
 
     let workspaces = Workspaces { journal: &run, checkout: repo };
-    let runner = Runner::new(&run, workspaces, setup, &workflow, supervisor, progress)?;
+    let executor = Executor::new(workspaces, setup, &workflow, supervisor, progress);
+    let runner = Runner::new(&run, executor)?;
     let driven = async {
         runner.executor.note(format!("Started the run `{id}` of {}.", workflow.file))?;
         // Once the caller has its answer, the person may change the checkout.
@@ -189,11 +187,7 @@ fn read_header(values: &Standalone<'_>, repo: &Repo, isolation: &mut Isolation) 
 }
 
 fn new_id(workflow: &str, tag: &str) -> String {
-    let words: Vec<&str> = workflow
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    let name: String =
-        if words.is_empty() { "run".into() } else { words.join("-").chars().take(32).collect() };
-    format!("{}-{}", name.to_lowercase(), &tag[..6])
+    let words = workflow.split(|c: char| !c.is_ascii_alphanumeric());
+    let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase();
+    format!("{:.32}-{tag:.6}", if name.is_empty() { "run" } else { &name })
 }

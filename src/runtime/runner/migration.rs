@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use super::stop::status_batch;
 use crate::host::delivery::Work;
 use crate::host::scope::Guard;
 use crate::host::workspace::Workspace;
 use crate::runtime::executor::recovery::{GUARD, TEMPORARY_CHECKOUT, restored_message};
 use crate::runtime::executor::{Location, Workspaces};
-use crate::runtime::setup::Setup;
-use crate::runtime::store::{Run, WriteBatch};
+use crate::runtime::setup::{ActiveWorktree, Setup};
+use crate::runtime::store::Run;
 use crate::runtime::{Result, RunError};
 use crate::shared::glob::Globs;
 
@@ -19,35 +20,28 @@ impl Workspaces<'_> {
         if !run.is_format_1()? {
             return Ok(None);
         }
-        let linked =
-            setup.active_worktree.as_ref().and_then(|it| it.worktree.linked(&self.checkout));
-        let repo = linked.as_ref().unwrap_or(&self.checkout);
+        let checkout = &self.checkout;
+        let linked = setup.active_worktree.as_ref().and_then(|it| it.worktree.linked(checkout));
+        let repo = linked.as_ref().unwrap_or(checkout);
         Guard::reopen(repo, &run.dir.join(GUARD))?.map(Guard::end).transpose()?;
         let patch = run.dir.join("detour.patch");
         let note = repo
             .end_temporary_checkout(&run.dir.join(TEMPORARY_CHECKOUT), &patch, true)?
             .then(|| restored_message(&patch));
-        if let Some(active_worktree) = &mut setup.active_worktree {
-            let workspace = match active_worktree.worktree.workspace(&self.checkout)? {
+        if let Some(ActiveWorktree { worktree, workspace: root }) = &mut setup.active_worktree {
+            let workspace = match worktree.workspace(checkout)? {
                 Some(converted) => converted,
                 None if linked.is_none() => {
-                    return Err(RunError::CheckoutGone(active_worktree.worktree.path.clone()));
+                    return Err(RunError::CheckoutGone(worktree.path.clone()));
                 }
-                None => active_worktree.worktree.convert(
-                    &self.checkout,
-                    &Workspace::fresh_root(&self.checkout),
-                    self.owner()?,
-                )?,
+                None => {
+                    worktree.convert(checkout, &Workspace::fresh_root(checkout), self.owner()?)?
+                }
             };
             Work::begin(&Location::Worktree.work_folder(&run.dir), &workspace, Globs::default())?;
-            active_worktree.workspace = Some(workspace.root().to_owned());
+            *root = Some(workspace.root().to_owned());
         }
-        let run_status = run.status()?;
-        run.commit(WriteBatch {
-            setup: Some(setup),
-            run_status: Some(&run_status),
-            ..WriteBatch::default()
-        })?;
+        run.commit(status_batch(setup, &run.status()?))?;
         run.leave_format_1()?;
         Ok(note)
     }

@@ -27,14 +27,12 @@ pub(crate) use self::gc::{GcSelection, collect};
 pub(crate) use self::launch::Launch;
 pub(super) use self::resume::resume;
 pub(crate) use self::signals::Signals;
-use super::executor::{Activity, Assignment, Completion, Executor, Workspaces};
-use super::setup::Setup;
+use super::executor::{Activity, Assignment, Completion, Executor};
 use super::store::{Run, Summary};
-use super::{Progress, Result, RunError};
+use super::{Result, RunError};
 use crate::engine::machine::{Action, Question, Reply, Task};
 use crate::host::process::{self, Supervisor};
 use crate::host::secrets::SECRETS;
-use crate::language::spec::Workflow;
 
 /// The hidden subcommand under which `wf` outlives itself, to end what it had started.
 pub(crate) const WATCHDOG: &str = "__watchdog";
@@ -69,15 +67,7 @@ impl Stop {
 }
 
 impl<'a> Runner<'a> {
-    fn new(
-        run: &'a Run,
-        workspaces: Workspaces<'a>,
-        setup: Setup,
-        workflow: &Workflow,
-        supervisor: Supervisor,
-        progress: &'a dyn Progress,
-    ) -> Result<Self> {
-        let executor = Executor::new(workspaces, setup, workflow, supervisor, progress);
+    fn new(run: &'a Run, executor: Executor<'a>) -> Result<Self> {
         Ok(Self { run, executor, clock: Clock::starting_at(run.worked_seconds()?) })
     }
 
@@ -112,10 +102,8 @@ fn refuse_secrets(mut values: impl Iterator<Item = impl ToString>) -> Result<()>
 
 /// Runs one of this module's operations to its end.
 pub(crate) fn block_on<T>(operation: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .map_err(RunError::System)?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(RunError::System)?;
     let result = runtime.block_on(async {
         signals::outlive_file_size_limit()?;
         operation.await

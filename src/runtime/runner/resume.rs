@@ -9,7 +9,7 @@ use crate::host::git::env_variables;
 use crate::host::secrets::SECRETS;
 use crate::language::check::{self, Checked};
 use crate::language::spec::{self, Fault, Files};
-use crate::runtime::executor::{Workspaces, isolation};
+use crate::runtime::executor::{Executor, Workspaces, isolation};
 use crate::runtime::setup::Setup;
 use crate::runtime::store::{self, Run, RunStatus, WriteBatch};
 use crate::runtime::{Answer, Progress, Project, Result, Resume, RunError};
@@ -42,8 +42,8 @@ pub(in crate::runtime) fn resume(
         let workspaces = Workspaces::of(run, &setup)?;
         setup.env_files = workspaces.checkout.env_files()?;
         SECRETS.learn(env_variables(&setup.checkout, &setup.env_files));
-        let (mut workflow, mut machine) =
-            (check::reopen(&setup.file, &run.files()?)?, run.machine()?);
+        let mut workflow = check::reopen(&setup.file, &run.files()?)?;
+        let mut machine = run.machine()?;
         if request.reload {
             workflow = reloaded(run, &setup, &workflow, &mut machine)?;
         }
@@ -61,9 +61,10 @@ pub(in crate::runtime) fn resume(
         let mut named = all.iter().chain(by_role.values()).chain(fallbacks.values());
         check_agents(named.clone(), &supervisor).await?;
         named.try_for_each(|agent| run.clear_cooldown(&agent.to_string()))?;
-        let (migrated, drift) =
-            (workspaces.migrate(run, &mut setup)?, drift(&setup, &workflow, &run.id));
-        let runner = Runner::new(run, workspaces, setup, &workflow, supervisor, progress)?;
+        let migrated = workspaces.migrate(run, &mut setup)?;
+        let drift = drift(&setup, &workflow, &run.id);
+        let executor = Executor::new(workspaces, setup, &workflow, supervisor, progress);
+        let runner = Runner::new(run, executor)?;
         let executor = &runner.executor;
         migrated.map_or(Ok(()), |note| executor.note(note))?;
         executor.return_to_workspace()?;
@@ -106,21 +107,16 @@ fn settle_open_tasks(driver: &mut Driver<'_>, answered: Option<(TaskId, Reply)>)
     let was_working = tasks.iter().any(|task| cut_off(task).is_some());
     for task in tasks {
         let answer = answered.clone().filter(|(asked, _)| *asked == task.id);
-        match answer.map(|(_, reply)| reply).or_else(|| cut_off(&task)) {
-            Some(reply) => driver.deliver(&task, reply, Vec::new())?,
-            None => {
-                if !matches!(task.action, Action::Ask(_)) {
-                    executor.progress.events(&[Event::Started {
-                        task: task.id,
-                        step: task.step.clone(),
-                        state: task.state.clone(),
-                        item: task.item.clone(),
-                        check: None,
-                    }]);
-                }
-                driver.queue.push(task);
-            }
+        if let Some(reply) = answer.map(|(_, reply)| reply).or_else(|| cut_off(&task)) {
+            driver.deliver(&task, reply, Vec::new())?;
+            continue;
         }
+        if !matches!(task.action, Action::Ask(_)) {
+            let (step, state, item) = (task.step.clone(), task.state.clone(), task.item.clone());
+            let started = Event::Started { task: task.id, step, state, item, check: None };
+            executor.progress.events(&[started]);
+        }
+        driver.queue.push(task);
     }
     // What an answer leads to is new, and not something to try again.
     if was_working || answered.is_none() {
@@ -146,41 +142,33 @@ fn interrupted(task: &Task) -> Option<Reply> {
 
 fn reply_to_question(run: &Run, run_status: &RunStatus, answer: Answer) -> Result<(TaskId, Reply)> {
     let id = run.id.clone();
-    let open = match &run_status.question {
-        _ if run_status.status.is_final() => {
-            return Err(RunError::Ended { id, status: run_status.status });
-        }
-        None => return Err(RunError::NotWaiting(id)),
-        Some(open) => open,
-    };
+    if run_status.status.is_final() {
+        return Err(RunError::Ended { id, status: run_status.status });
+    }
+    let Some(open) = &run_status.question else { return Err(RunError::NotWaiting(id)) };
     if let Some(asked) = answer.question.filter(|asked| *asked != open.id) {
         return Err(RunError::StaleQuestion { id, asked, open: open.id.clone() });
     }
     if let Some(asked) = answer.about.filter(|asked| *asked != open.question.about) {
         return Err(RunError::StaleSubject { id, asked, open: open.question.about.clone() });
     }
-    if answer.text.trim().is_empty()
-        && open.question.choices.iter().any(|offer| offer.name == answer.choice && offer.needs_text)
-    {
-        return Err(RunError::NeedsText(answer.choice.clone()));
+    let (question, choice, text) = (&open.question, answer.choice, normalize(&answer.text));
+    let Some(offer) = question.choices.iter().find(|offer| offer.name == choice) else {
+        let suggestion = suggestion(&choice, question.choices.iter().map(|offer| &offer.name));
+        return Err(RunError::UnknownChoice { choice, suggestion });
+    };
+    if offer.needs_text && text.trim().is_empty() {
+        return Err(RunError::NeedsText(choice));
     }
-    let choices = open.question.choices.iter().map(|offer| &offer.name);
-    if !choices.clone().any(|name| *name == answer.choice) {
-        return Err(RunError::UnknownChoice {
-            choice: answer.choice.clone(),
-            suggestion: suggestion(&answer.choice, choices),
-        });
-    }
-    let (text, id) = (normalize(&answer.text), format!("{id}/{}", open.id));
-    Ok((open.task, Reply::answered(&open.question, &answer.choice, &text, &id, &store::now())))
+    let id = format!("{id}/{}", open.id);
+    Ok((open.task, Reply::answered(question, &choice, &text, &id, &store::now())))
 }
 
 fn reloaded(run: &Run, setup: &Setup, pinned: &Checked, machine: &mut Machine) -> Result<Checked> {
     let (current, diagnostics) = check::check(&setup.file, Files::Disk(&setup.started_in));
     let current = current.ok_or(diagnostics)?;
-    machine
-        .reload(pinned, &current, !run.unfinished_tasks()?.is_empty())
-        .map_err(RunError::Reload)?;
+    let has_open_tasks = !run.unfinished_tasks()?.is_empty();
+    machine.reload(pinned, &current, has_open_tasks).map_err(RunError::Reload)?;
     Ok(current)
 }
 

@@ -12,11 +12,8 @@ impl Signals {
     pub fn listen() -> Result<Self> {
         let signal = |kind| signal(kind).map_err(RunError::System);
         let hangup = (!is_hangup_ignored()).then(|| signal(SignalKind::hangup())).transpose()?;
-        Ok(Self {
-            interrupt: signal(SignalKind::interrupt())?,
-            terminate: signal(SignalKind::terminate())?,
-            hangup,
-        })
+        let interrupt = signal(SignalKind::interrupt())?;
+        Ok(Self { interrupt, terminate: signal(SignalKind::terminate())?, hangup })
     }
 
     /// Waits for a signal, and says whether it was Ctrl-C.
@@ -38,8 +35,7 @@ pub(super) fn outlive_file_size_limit() -> Result<()> {
 /// Listening for it would undo `nohup`. Where the system does not say, it is left alone too.
 fn is_hangup_ignored() -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status
-        .lines()
-        .find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let mask = mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok());
     mask.is_none_or(|mask| mask & 1 == 1)
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Runner, Stop};
 use crate::engine::machine::Event;
-use crate::host::process::Supervisor;
+use crate::host::process::{self, Supervisor};
 use crate::runtime::lock::Lock;
 use crate::runtime::setup::Setup;
 use crate::runtime::store::{self, Run, RunStatus, Status, WriteBatch};
@@ -48,10 +48,14 @@ impl Runner<'_> {
     }
 }
 
+pub(super) fn status_batch<'a>(setup: &'a Setup, run_status: &'a RunStatus) -> WriteBatch<'a> {
+    WriteBatch { setup: Some(setup), run_status: Some(run_status), ..WriteBatch::default() }
+}
+
 /// Those that a killed run has left.
 pub(super) fn end_processes(run: &Run, setup: &Setup) {
     if run.status().is_ok_and(|run_status| run_status.status == Status::Running) {
-        crate::host::process::sweep(&setup.tag);
+        process::sweep(&setup.tag);
     }
 }
 

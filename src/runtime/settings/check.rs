@@ -22,9 +22,9 @@ pub(crate) struct Mismatch {
     pub message: String,
 }
 
-impl Mismatch {
-    pub(super) fn invalid(message: impl ToString) -> Self {
-        Self { code: Code::InvalidValue, message: message.to_string() }
+impl From<String> for Mismatch {
+    fn from(message: String) -> Self {
+        Self { code: Code::InvalidValue, message }
     }
 }
 

@@ -16,6 +16,7 @@ pub(crate) use resolve::{AppliedSetting, ResolvedSettings};
 
 use crate::engine::spending::Measure;
 use crate::host::git::Repo;
+use crate::shared::text::is_unsafe_to_show;
 
 /// From the root of the work tree.
 pub(crate) const COMMITTED: &str = ".wf/config.kdl";
@@ -25,11 +26,6 @@ pub(crate) const WORKFLOWS: &str = ".wf/workflows";
 /// All work trees of a repository share it.
 pub(crate) fn personal(repo: &Repo) -> PathBuf {
     repo.common_dir().join("wf/config.kdl")
-}
-
-/// The files that apply in the work tree at `root`, strongest first.
-pub(crate) fn paths(repo: Option<Repo>, root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    repo.as_ref().map(personal).into_iter().chain([root.join(COMMITTED)])
 }
 
 /// What settings call the workflow in this file, which is what `wf run NAME` calls it.
@@ -93,14 +89,10 @@ impl fmt::Display for Setting {
 }
 
 fn quoted(text: &str) -> String {
+    const INVISIBLE: [char; 5] = ['\u{200e}', '\u{200f}', '\u{2028}', '\u{2029}', '\u{feff}'];
     let escaped = |c: char| match c {
         '"' | '\\' | '\n' | '\r' | '\t' => c.escape_default().to_string(),
-        '\u{200e}'
-        | '\u{200f}'
-        | '\u{2028}'..='\u{202e}'
-        | '\u{2066}'..='\u{2069}'
-        | '\u{feff}' => c.escape_unicode().to_string(),
-        _ if c.is_control() => c.escape_unicode().to_string(),
+        _ if is_unsafe_to_show(c) || INVISIBLE.contains(&c) => c.escape_unicode().to_string(),
         _ => c.to_string(),
     };
     format!("\"{}\"", text.chars().map(escaped).collect::<String>())

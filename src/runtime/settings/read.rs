@@ -7,6 +7,7 @@ use std::path::Path;
 use super::{Key, Setting, grammar};
 use crate::engine::spending::Measure;
 use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources, Span, Text};
+use crate::language::expr::MAX_PROBLEMS;
 use crate::language::syntax::{self, Language, Node};
 use crate::shared::files::read_text;
 use crate::shared::text::normalize;
@@ -94,12 +95,11 @@ fn entries_of(node: &Node, workflow: Option<&Text>) -> Vec<Entry> {
 /// What a line sets, where it names that, and its first value.
 fn parse_entry(node: &Node) -> Option<(Key, Span, &Text)> {
     let first = node.arg()?;
+    let name = first.value.clone();
     let key = match node.kind() {
-        "role" => return Some((Key::Role(first.value.clone()), first.span, node.prop("agent")?)),
-        "fallback" => {
-            return Some((Key::Fallback(first.value.clone()), first.span, node.prop("agent")?));
-        }
-        "set" => return Some((Key::Input(first.value.clone()), first.span, node.args.get(1)?)),
+        "role" => return Some((Key::Role(name), first.span, node.prop("agent")?)),
+        "fallback" => return Some((Key::Fallback(name), first.span, node.prop("agent")?)),
+        "set" => return Some((Key::Input(name), first.span, node.args.get(1)?)),
         "agent" => Key::Agent,
         "notify" => Key::Notify,
         "webhook" => Key::Webhook,
@@ -119,5 +119,5 @@ fn duplicates(entries: &[Entry]) -> Vec<Problem> {
         let problem = Problem::new(Code::Duplicate, *name, "this is set twice");
         Some(problem.label("again here").related(first, "first here").help("keep one of them"))
     });
-    again.take(crate::language::expr::MAX_PROBLEMS).collect()
+    again.take(MAX_PROBLEMS).collect()
 }

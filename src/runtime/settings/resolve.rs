@@ -38,12 +38,11 @@ pub(crate) struct AppliedSetting {
 
 impl fmt::Display for AppliedSetting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.setting.key {
+        let Self { file, setting } = self;
+        match setting.key {
             // The rest of its address is often a password.
-            Key::Webhook => {
-                write!(f, "From {}: a webhook at {}", self.file, notify::host(&self.setting.value))
-            }
-            _ => write!(f, "From {}: {}", self.file, self.setting),
+            Key::Webhook => write!(f, "From {file}: a webhook at {}", notify::host(&setting.value)),
+            _ => write!(f, "From {file}: {setting}"),
         }
     }
 }
@@ -65,12 +64,13 @@ impl ResolvedSettings {
                 let in_scope = |entry: &&Entry| entry.setting.workflow.as_deref() == scope;
                 for entry in file.entries.iter().filter(in_scope) {
                     let setting = &entry.setting;
+                    let is_new = !is_overridden(&setting.key, &decided[..stronger]);
                     let outcome = match setting.check_name(&[workflow]) {
                         // It is for the workflows that have such a role or input.
                         Err(_) if scope.is_none() => Ok(()),
-                        Ok(()) if !is_overridden(&setting.key, &decided[..stronger]) => {
+                        Ok(()) if is_new => {
                             decided.extend(
-                                Some(setting.key.clone()).filter(|key| !key.is_cumulative()),
+                                (!setting.key.is_cumulative()).then(|| setting.key.clone()),
                             );
                             let (file, copy) = (file.name.clone(), setting.clone());
                             resolved.applied.push(AppliedSetting { file, setting: copy });
@@ -106,18 +106,14 @@ impl ResolvedSettings {
         root: &Path,
     ) -> Result<(), Mismatch> {
         let value = &setting.value;
-        let agent = || Agent::parse(value, root).map_err(Mismatch::invalid);
+        let agent = || Agent::parse(value, root).map_err(|error| error.to_string());
         match &setting.key {
             Key::Agent => self.agent = Some(agent()?),
             Key::Role(role) => drop(self.roles.insert(role.clone(), agent()?)),
             Key::Fallback(role) => drop(self.fallbacks.insert(role.clone(), agent()?)),
-            Key::Notify => {
-                self.listeners.push(Listener::command(value, root).map_err(Mismatch::invalid)?)
-            }
-            Key::Webhook => {
-                self.listeners.push(Listener::webhook(value).map_err(Mismatch::invalid)?)
-            }
-            Key::Cap(measure) => self.caps.push(measure.read(value).map_err(Mismatch::invalid)?),
+            Key::Notify => self.listeners.push(Listener::command(value, root)?),
+            Key::Webhook => self.listeners.push(Listener::webhook(value)?),
+            Key::Cap(measure) => self.caps.push(measure.read(value)?),
             Key::MayWrite => self.may_write.push(setting.path(root)?),
             Key::PassEnv => self.pass_env.push(setting.variable()?),
             Key::Setup => self.setup = Some(setting.script()?),

@@ -4,43 +4,37 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use super::Setting;
-use super::check::Mismatch;
 
 impl Setting {
     /// It is absolute, and need not exist. A `..` stays, since it may follow a link.
-    pub(super) fn path(&self, root: &Path) -> Result<PathBuf, Mismatch> {
+    pub(super) fn path(&self, root: &Path) -> Result<PathBuf, String> {
         if self.is_blank_or_has_nul() {
-            return Err(Mismatch::invalid("`may-write` takes the path of a file or a folder"));
+            return Err("`may-write` takes the path of a file or a folder".into());
         }
         let path = match Path::new(&self.value).strip_prefix("~") {
             Ok(rest) => {
                 let home = env::home_dir().filter(|home| home.is_absolute());
-                home.ok_or_else(|| Mismatch::invalid("there is no home folder for `~`; set HOME"))?
-                    .join(rest)
+                home.ok_or("there is no home folder for `~`; set HOME")?.join(rest)
             }
             Err(_) if self.value.starts_with('~') => {
-                return Err(Mismatch::invalid(
-                    "only `~/` stands for a home folder; write the whole path",
-                ));
+                return Err("only `~/` stands for a home folder; write the whole path".into());
             }
             Err(_) => root.join(&self.value),
         };
         Ok(path.components().collect())
     }
 
-    pub(super) fn variable(&self) -> Result<String, Mismatch> {
+    pub(super) fn variable(&self) -> Result<String, String> {
         let is_name = self.value.starts_with(|c: char| !c.is_ascii_digit())
             && self.value.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        is_name.then(|| self.value.clone()).ok_or_else(|| {
-            Mismatch::invalid(
-                "`pass-env` takes a variable's name: letters, digits and `_`, with no digit first",
-            )
-        })
+        let rule =
+            "`pass-env` takes a variable's name: letters, digits and `_`, with no digit first";
+        if is_name { Ok(self.value.clone()) } else { Err(rule.into()) }
     }
 
-    pub(super) fn script(&self) -> Result<String, Mismatch> {
+    pub(super) fn script(&self) -> Result<String, String> {
         match self.is_blank_or_has_nul() {
-            true => Err(Mismatch::invalid("`setup` takes a shell command")),
+            true => Err("`setup` takes a shell command".into()),
             false => Ok(self.value.clone()),
         }
     }

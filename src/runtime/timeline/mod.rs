@@ -46,9 +46,8 @@ pub(crate) fn visits(run: &Run, events: Vec<LoggedEvent>) -> Result<Vec<Visit>, 
             }
             Event::Ended { task: Some(task), message, .. }
             | Event::Retry { task: Some(task), reason: message, .. } => {
-                if let Some(Entry::Step(step)) =
-                    positions.get(task).and_then(|at| visit.entries.get_mut(*at))
-                {
+                let entry = positions.get(task).and_then(|at| visit.entries.get_mut(*at));
+                if let Some(Entry::Step(step)) = entry {
                     step.message.clone_from(message);
                 }
             }

@@ -61,11 +61,8 @@ pub(crate) fn reasons(event: &Event) -> Vec<Sentence> {
                 EXHAUSTED => format!("The rounds are used up: {count} of {max}."),
                 _ => format!("Round {count} of at most {max} follows."),
             };
-            vec![
-                new()
-                    .code("Convergence is ", outcome)
-                    .words(format!(": {measure} left{before}. {meaning}")),
-            ]
+            let rest = format!(": {measure} left{before}. {meaning}");
+            vec![new().code("Convergence is ", outcome).words(rest)]
         }
         Event::Stopped { status, .. } => vec![new().code("The run stops as ", status).words(".")],
         _ => Vec::new(),
@@ -82,11 +79,9 @@ pub(crate) fn same_rows(lookups: &[Lookup]) -> Sentence {
 
 fn not_taken(PassedOver { to, when, facts, used_up }: &PassedOver) -> Sentence {
     let sentence = Sentence::default().code("Not to ", to);
-    match (used_up, when) {
-        (Some(max), _) => sentence.words(format!(": its max of {max} is used up.")),
-        (None, when) => {
-            let when = when.as_deref().unwrap_or_default();
-            sentence.code(": ", when).words(" is false").facts(", with ", facts).words(".")
-        }
+    if let Some(max) = used_up {
+        return sentence.words(format!(": its max of {max} is used up."));
     }
+    let when = when.as_deref().unwrap_or_default();
+    sentence.code(": ", when).words(" is false").facts(", with ", facts).words(".")
 }

@@ -128,3 +128,15 @@ fn a_run_that_is_answered_from_inside_its_worktree_outlives_that_folder() {
     sandbox.type_in("cd trees/t; wf answer r yes").expect(0);
     assert_eq!(sandbox.sh("ls"), "README.md\nafter");
 }
+
+#[test]
+fn an_agent_whose_new_workspace_cannot_be_set_up_spends_no_call() {
+    let sandbox = cloned("");
+    let steps = r#"sh "touch $OUTSIDE/broken"; git "cleanup"; agent "reader" text="Go.""#;
+    sandbox.steps(r#"role "reader""#, &format!("{OPEN}; {steps}"));
+    sandbox.write(".git/wf/config.kdl", r#"setup "[ ! -e $OUTSIDE/broken ]""#);
+    let stopped = sandbox.run(&["--max-calls", "1"]).expect(4).says("The `setup` command");
+    assert_eq!(stopped.json()["spending"]["calls"], 0);
+    sandbox.sh(r#"rm "$OUTSIDE/broken""#);
+    sandbox.resume().expect(0);
+}

@@ -24,7 +24,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let Args { id, choice, text, question, about, caps, background } = self;
         let answer = Answer { choice, text, question, about };
         session.carry_out(Request::Answer { id, answer, caps: caps.choices() }, background.detach)

@@ -17,7 +17,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         person_only("apply a run's work")?;
         let run = session.open_run(self.id.as_deref())?;
         let (id, program) = (&run.id, &session.program);
@@ -53,9 +53,8 @@ impl Args {
         };
         message.extend(rescue.map(|rescue| format!("\n{rescue}")));
         say(plain(&message));
-        session.print_if_json(
-            &json!({ "id": id, "outcome": outcome, "message": message, "files": files }),
-        );
-        Ok(if matches!(outcome, "nothing" | "applied") { Exit::Success } else { Exit::Failure })
+        let report = json!({ "id": id, "outcome": outcome, "message": message, "files": files });
+        session.print_if_json(&report);
+        Ok(Exit::failing_if(!matches!(outcome, "nothing" | "applied")))
     }
 }

@@ -14,7 +14,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let id = self.id.as_deref();
         let update = (!self.set.is_empty()).then(|| Update::checked(self.set));
         let brief = match (update.transpose().map_err(Failure::usage)?, caller(id)) {

@@ -9,7 +9,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let summary =
             Request::Cancel { id: self.id }.carry_out(session, &TerminalProgress::new())?.summary;
         say(view::report(&summary, &session.program, true, colour_on_stderr()));

@@ -12,7 +12,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(mut self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(mut self, session: &Session) -> Result<Exit> {
         if is_inside_step() {
             return Err(Failure::usage(
                 "a comment is the person's own word, so it cannot be sent from inside a step",
@@ -27,10 +27,8 @@ impl Args {
         let label = format!("comment:{}", run.add_comment(&text)?);
         say(format!("The next agent step of `{}` gets this, as {label}.", run.id));
         if run.summary()?.run_status.status != Status::Running {
-            say(format!(
-                "The run is parked. To see how it goes on:\n  {} status {}",
-                session.program, run.id
-            ));
+            let status = format!("{} status {}", session.program, run.id);
+            say(format!("The run is parked. To see how it goes on:\n  {status}"));
         }
         session.print_if_json(&json!({ "id": run.id, "label": label }));
         Ok(Exit::Success)

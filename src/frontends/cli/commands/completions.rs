@@ -18,7 +18,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, _: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, _: &Session) -> Result<Exit> {
         // Written straight to a closed pipe, the generator would panic.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "wf", &mut script);

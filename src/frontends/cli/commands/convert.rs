@@ -3,6 +3,7 @@ use std::path::Path;
 use super::*;
 use crate::authoring::fork::{self, disk};
 use crate::authoring::scenario;
+use crate::language::spec::grammar;
 use crate::language::syntax::Language;
 
 /// Write a workflow or a scenario file in the other syntax
@@ -38,13 +39,10 @@ impl From<Syntax> for Language {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let (file, to) = (session.locate(&self.file)?, self.to.into());
-        let grammar = if scenario::is_scenario_file(&file) {
-            &scenario::GRAMMAR
-        } else {
-            &crate::language::spec::grammar::FILE
-        };
+        let is_scenario = scenario::is_scenario_file(&file);
+        let grammar = if is_scenario { &scenario::GRAMMAR } else { &grammar::FILE };
         let text = fork::convert(&file, &disk::source(&session.cwd, &file)?, grammar, to)?;
         if let Some(out) = &self.out {
             if Language::of(out) != Some(to) {

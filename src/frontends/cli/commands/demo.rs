@@ -47,7 +47,7 @@ struct Demo {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let (name, demo) = find(self.name.as_deref())?;
         let mut agents = self.agents.choices().parse(&session.cwd)?;
 
@@ -84,16 +84,13 @@ impl Args {
         inside.finish(stop)
     }
 
-    fn folder(&self, session: &Session) -> Result<PathBuf, Failure> {
+    fn folder(&self, session: &Session) -> Result<PathBuf> {
         let made = match &self.dir {
             Some(dir) => {
                 let path = session.cwd.join(dir);
                 if path.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-                    let advice = "give --dir a new or empty folder";
-                    return Err(Failure::usage(format!(
-                        "{} is not empty; {advice}",
-                        quote_path(dir)
-                    )));
+                    let (dir, advice) = (quote_path(dir), "give --dir a new or empty folder");
+                    return Err(Failure::usage(format!("{dir} is not empty; {advice}")));
                 }
                 fs::create_dir_all(&path).map(|()| path)
             }
@@ -120,7 +117,7 @@ fn choices() -> String {
     format!("The bundled workflow to show: {}", demos().map(named).collect::<Vec<_>>().join(", "))
 }
 
-fn find(wanted: Option<&str>) -> Result<(&'static str, Demo), Failure> {
+fn find(wanted: Option<&str>) -> Result<(&'static str, Demo)> {
     let found = demos().find(|(name, demo)| wanted.map_or(demo.default, |wanted| wanted == *name));
     found.ok_or_else(|| {
         let wanted = wanted.unwrap_or_default();
@@ -129,7 +126,7 @@ fn find(wanted: Option<&str>) -> Result<(&'static str, Demo), Failure> {
     })
 }
 
-fn unpack(folder: &str, to: &Path) -> Result<(), Failure> {
+fn unpack(folder: &str, to: &Path) -> Result<()> {
     let write = |(name, text): (&str, &str)| -> io::Result<()> {
         let path = to.join(name);
         fs::create_dir_all(path.parent().unwrap_or(to))?;

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use super::*;
 use crate::authoring::compare::{Weight, compare};
 use crate::frontends::cli::revision;
-use crate::language::check;
 use crate::language::spec::{Files, Workflow};
+use crate::language::{bundled, check};
 
 /// Say in words how two workflows differ, with what got weaker first
 #[derive(Debug, clap::Args)]
@@ -22,7 +22,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let (before, after) = match (&self.after, &self.rev) {
             (Some(after), _) => (load(session, &self.before)?, load(session, after)?),
             (None, Some(rev)) => {
@@ -38,18 +38,18 @@ impl Args {
             }
         };
         let found = compare(&before, &after);
-        session
-            .print(&json!({ "differences": found }), view::differences(&found, &after.name.value));
+        let text = view::differences(&found, &after.name.value);
+        session.print(&json!({ "differences": found }), text);
         let fails = self.fail_if_weaker && found.iter().any(|it| it.weight == Weight::Weaker);
         Ok(Exit::failing_if(fails))
     }
 }
 
 /// It need not pass the proofs: how it differs may be why it does not.
-fn load(session: &Session, name: &str) -> Result<Arc<Workflow>, Failure> {
+fn load(session: &Session, name: &str) -> Result<Arc<Workflow>> {
     match (session.locate(name), name.split_once(':')) {
         (Ok(file), _) => Ok(check::load_unproved(&file, Files::Disk(&session.cwd))?),
-        (Err(_), Some((rev, file))) if !name.starts_with(crate::language::bundled::PREFIX) => {
+        (Err(_), Some((rev, file))) if !name.starts_with(bundled::PREFIX) => {
             revision::load(session, rev, file)
         }
         (Err(failure), _) => Err(failure),

@@ -8,7 +8,6 @@ use crate::authoring::docs::{page, page_name, skill, skill_name};
 use crate::authoring::fork::copied_from;
 use crate::language::bundled;
 use crate::language::check::Checked;
-use crate::language::spec::normalize_path;
 use crate::shared::shell::{quote, quote_path};
 
 /// Write a Markdown page for each workflow, or check that the pages are up to date
@@ -34,7 +33,7 @@ struct Page {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let root = session.root();
         let usual = if self.skill { ".claude/skills" } else { "docs/workflows" };
         let out = self.out.as_ref().map_or(root.join(usual), |out| session.cwd.join(out));
@@ -45,24 +44,21 @@ impl Args {
 
         let earlier =
             folder::generated(&out, self.skill).map_err(|error| io_failure(&out, error))?;
-        let pages = self.pages(&self.workflows(session, &earlier)?, session, &root, &out)?;
+        let pages = self.pages(&self.workflows(session, &earlier)?, session, &out)?;
         let mut statuses = BTreeMap::new();
         for (path, page) in &pages {
             let status =
                 folder::status(path, &page.text).map_err(|error| io_failure(path, error))?;
+            let file = shown(path);
             if status == PageStatus::Foreign {
                 return Err(Failure::usage(format!(
-                    "`wf docs` did not write {}, and leaves it alone; move it, or name another folder with --out",
-                    shown(path)
+                    "`wf docs` did not write {file}, and leaves it alone; move it, or name another folder with --out"
                 )));
             }
             let own = earlier.get(path).filter(|source| root.join(source).is_file());
             if let Some(own) = own.filter(|_| is_bundled(&page.source)) {
-                return Err(Failure::usage(format!(
-                    "{} is the page of {own}; name another folder with --out for that of {}",
-                    shown(path),
-                    page.source
-                )));
+                let advice = format!("name another folder with --out for that of {}", page.source);
+                return Err(Failure::usage(format!("{file} is the page of {own}; {advice}")));
             }
             statuses.insert(path, status);
         }
@@ -114,8 +110,8 @@ impl Args {
         &self,
         session: &Session,
         earlier: &BTreeMap<PathBuf, String>,
-    ) -> Result<Vec<Checked>, Failure> {
-        let valid = |found: Vec<validation::Validated>| -> Result<Vec<Checked>, Failure> {
+    ) -> Result<Vec<Checked>> {
+        let valid = |found: Vec<Validated>| -> Result<Vec<Checked>> {
             found.into_iter().map(|it| it.checked.ok_or_else(|| it.diagnostics.into())).collect()
         };
         if !self.files.is_empty() {
@@ -136,23 +132,16 @@ impl Args {
         &self,
         workflows: &[Checked],
         session: &Session,
-        root: &Path,
         out: &Path,
-    ) -> Result<BTreeMap<PathBuf, Page>, Failure> {
+    ) -> Result<BTreeMap<PathBuf, Page>> {
         let mut pages: BTreeMap<PathBuf, Page> = BTreeMap::new();
         for workflow in workflows {
-            let source = if is_bundled(&workflow.file) {
-                workflow.file.clone()
-            } else {
-                let path = PathBuf::from(normalize_path(
-                    &session.cwd.join(&workflow.file).to_string_lossy(),
-                ));
-                path.strip_prefix(root).unwrap_or(&path).to_string_lossy().into_owned()
-            };
+            let file = &workflow.file;
+            let source = if is_bundled(file) { file.clone() } else { session.name_from_root(file) };
             let (path, text) = if self.skill {
                 (out.join(skill_name(workflow)).join("SKILL.md"), skill(workflow, &source))
             } else {
-                let origin = copied_from(root, &source)?;
+                let origin = copied_from(&session.root(), &source)?;
                 (out.join(page_name(workflow) + ".md"), page(workflow, &source, origin.as_ref()))
             };
             if let Some(other) = pages.get(&path) {

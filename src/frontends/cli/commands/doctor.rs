@@ -18,7 +18,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let mut problems = Vec::new();
         let mut named: Vec<String> =
             self.agents.choices().given().map(|(_, text)| text.into()).collect();
@@ -50,7 +50,7 @@ impl Args {
                 print(format!("{mark} {text}"));
             }
         }
-        Ok(if ok { Exit::Success } else { Exit::Failure })
+        Ok(Exit::failing_if(!ok))
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let file = session.locate(&self.file)?;
         let workflow = check::load_unproved(&file, Files::Disk(&session.cwd))?;
         let variables = || workflow.inputs.values().chain(workflow.vars.values());
@@ -40,10 +40,8 @@ impl Args {
         let text = Text::whole(sources.add("expression", &self.expr), self.expr.as_str());
         let expr = Expr::compile(&text, None, &*workflow, &mut problems);
         if !problems.is_empty() {
-            return Err(Failure {
-                diagnostics: Diagnostics::new(problems, sources),
-                ..Failure::usage("the expression has errors")
-            });
+            let diagnostics = Diagnostics::new(problems, sources);
+            return Err(Failure::usage("the expression has errors").with(diagnostics));
         }
 
         match (Standalone { workflow: &workflow, run: "", values: &values }).eval(&expr) {
@@ -52,11 +50,8 @@ impl Args {
                 let reads = expr.reads();
                 let is_read =
                     |name: &str| reads.iter().any(|read| workflow.reads_through(&read.value, name));
-                inputs::require(
-                    variables().filter(|variable| is_read(&variable.name.value)),
-                    &values,
-                )?;
-                return Err(Failure { exit: Exit::Failure, ..Failure::usage(error.message) });
+                inputs::require(variables().filter(|it| is_read(&it.name.value)), &values)?;
+                return Err(Failure::failed(error.message));
             }
         }
         Ok(Exit::Success)

@@ -14,10 +14,9 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         match self.code.as_deref().map(find).transpose()? {
-            Some(one) if session.json => print_json(&one),
-            Some(one) => print(one.text(if self.yaml { "yaml" } else { "kdl" })),
+            Some(one) => session.print(&one, one.text(if self.yaml { "yaml" } else { "kdl" })),
             None if session.json => {
                 print_json(&json!({ "codes": Explanation::all().collect::<Vec<_>>() }));
             }
@@ -32,7 +31,7 @@ impl Args {
     }
 }
 
-fn find(name: &str) -> Result<Explanation, Failure> {
+fn find(name: &str) -> Result<Explanation> {
     Explanation::all().find(|one| one.code.name() == name).ok_or_else(|| {
         let advice = suggestion(name, Code::ALL.iter().map(|code| code.name()));
         Failure::usage(format!("there is no code `{name}`; {advice}"))

@@ -21,7 +21,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let repo = session.repo()?;
         // A name means the bundled workflow here, even where the team has its own.
         let file = match bundled::workflow(&self.name) {

@@ -31,7 +31,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(mut self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(mut self, session: &Session) -> Result<Exit> {
         person_only("remove runs")?;
         let (repo, store) = (session.repo()?, Store::new(session.repo()?.common_dir()));
         self.ids.sort();

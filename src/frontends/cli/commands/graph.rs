@@ -29,7 +29,7 @@ enum Format {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let workflow = session.workflow(&self.file)?;
         let mut diagram = Diagram::of(&workflow);
         if self.no_faults {

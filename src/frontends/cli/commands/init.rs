@@ -48,7 +48,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         person_only("change the settings")?;
         let repo = session.repo()?;
         let root = repo.root();
@@ -60,22 +60,19 @@ impl Args {
             None => Config::parse(&session.shown(&path), NEW_FILE.into()).map_err(bad_settings)?,
         };
 
-        let (mut settings, mut wants_hook) = (self.from_flags(session, root)?, self.hook);
+        let (mut settings, mut wants_hook) = (self.given_settings(session, root)?, self.hook);
         let is_idle = settings.is_empty() && !wants_hook;
         if is_idle && view::can_ask() {
             let mut interview = Interview { config: &config, root, answers: Vec::new() };
             interview.run(session, self.workflow.as_deref())?;
             settings = interview.answers;
-            wants_hook = offer_hook(session, &repo, self.personal)?;
+            wants_hook = offer_hook(session, self.personal)?;
         }
 
         for setting in &settings {
-            config = config.with(setting).ok_or_else(|| {
-                Failure::usage(format!(
-                    "found no place in {} for `{setting}`; add it yourself",
-                    config.name
-                ))
-            })?;
+            let refusal =
+                format!("found no place in {} for `{setting}`; add it yourself", config.name);
+            config = config.with(setting).ok_or(Failure::usage(refusal))?;
         }
         let hook = wants_hook.then(|| Hook::find(&repo, self.personal)).transpose()?;
         let missing = hook.as_ref().filter(|hook| !hook.is_installed());
@@ -96,7 +93,7 @@ impl Args {
     }
 
     /// The settings that the flags give, once each is known to fit.
-    fn from_flags(&self, session: &Session, root: &Path) -> Result<Vec<Setting>, Failure> {
+    fn given_settings(&self, session: &Session, root: &Path) -> Result<Vec<Setting>> {
         let agents = self.agents.choices();
         let given: Vec<_> = agents.given().chain(self.settings.given()).collect();
         if given.is_empty() {
@@ -105,15 +102,12 @@ impl Args {
         let named = self.workflow.as_ref().map(|name| session.workflow(name)).transpose()?;
         let scope = named.as_ref().map(|workflow| settings::workflow_name(&workflow.file));
         let runnable = RunnableWorkflows::find(session)?;
+        let refusal = "a workflow has errors; see `wf validate`, or name one with --workflow";
         let checked = given.into_iter().map(|(key, value)| {
             let workflows: Vec<&Workflow> = match (&named, &key) {
                 (Some(workflow), _) => vec![workflow],
                 (None, Key::Agent) => Vec::new(),
-                (None, _) => runnable.load(None).ok_or_else(|| {
-                    Failure::usage(
-                        "a workflow has errors; see `wf validate`, or name one with --workflow",
-                    )
-                })?,
+                (None, _) => runnable.load(None).ok_or(Failure::usage(refusal))?,
             };
             let setting = Setting { workflow: scope.clone(), key, value: value.to_owned() };
             setting.check(&workflows, root).map_err(|mismatch| Failure::usage(mismatch.message))?;
@@ -141,5 +135,5 @@ impl Args {
 }
 
 fn bad_settings(diagnostics: Diagnostics) -> Failure {
-    Failure { diagnostics, ..Failure::usage("the settings have errors; mend them first") }
+    Failure::usage("the settings have errors; mend them first").with(diagnostics)
 }

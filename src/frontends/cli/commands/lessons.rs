@@ -12,7 +12,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let caller = caller(self.id.as_deref())?;
         if !self.add.is_empty() {
             caller.map_or_else(Caller::find, Ok)?.add_lessons(&self.add)?;

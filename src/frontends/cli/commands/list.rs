@@ -1,3 +1,5 @@
+use console::{Alignment, measure_text_width, pad_str};
+
 use super::*;
 use crate::runtime::store::{StoreError, Summary};
 
@@ -6,7 +8,7 @@ use crate::runtime::store::{StoreError, Summary};
 pub(crate) struct Args {}
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let store = session.store()?;
         let mut runs = Vec::new();
         for id in store.ids()? {
@@ -37,13 +39,11 @@ fn print_table(runs: &[Summary]) {
     let heading = ["ID", "STATUS", "WORKFLOW", "STATE", "STARTED"].map(String::from);
     let rows: Vec<[String; 5]> = [heading].into_iter().chain(runs.iter().map(row)).collect();
     let widths: [usize; 5] = std::array::from_fn(|column| {
-        rows.iter().map(|row| console::measure_text_width(&row[column])).max().unwrap_or(0)
+        rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0)
     });
     for row in &rows {
-        let cells = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| console::pad_str(cell, width, console::Alignment::Left, None));
+        let cells = row.iter().zip(widths);
+        let cells = cells.map(|(cell, width)| pad_str(cell, width, Alignment::Left, None));
         print(cells.collect::<Vec<_>>().join("  ").trim_end());
     }
 }

@@ -21,7 +21,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let viewer = RunViewer::of(session, self.id.as_deref())?;
         if self.follow {
             // A step would wait for itself.
@@ -55,7 +55,7 @@ fn text(logged: &LoggedEvent) -> Option<String> {
     Some(format!("{clock} {}", text.replace('\n', "\n         ")))
 }
 
-fn explain(run: &Run, session: &Session) -> Result<Exit, Failure> {
+fn explain(run: &Run, session: &Session) -> Result<Exit> {
     let events = run.events()?;
     if session.json {
         let steps = (1..=run.last_task()?).filter_map(|task| run.step(task).transpose());
@@ -70,7 +70,7 @@ fn explain(run: &Run, session: &Session) -> Result<Exit, Failure> {
     Ok(Exit::Success)
 }
 
-fn follow(viewer: &RunViewer, session: &Session) -> Result<Exit, Failure> {
+fn follow(viewer: &RunViewer, session: &Session) -> Result<Exit> {
     let mut seen = 0;
     let summary = loop {
         // Asked first, so that the events below are all that led to it.

@@ -5,7 +5,7 @@ use super::*;
 pub(crate) struct Args {}
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         // Even a failure is not for standard output, whatever `--json` says.
         Ok(match crate::frontends::mcp::serve(session.cwd.clone()) {
             Ok(()) => Exit::Success,

@@ -34,11 +34,11 @@ mod workflows;
 
 use serde_json::json;
 
-use super::options::{Agents, CapFlags, Confinement, Detach, Listeners, Settings};
+use super::options::{Agents, CapFlags, Confinement, Detach, Settings};
 use super::validation::{self, Validated};
 use super::view::{self, TerminalProgress, colour_on_stderr, plain, print, print_json, say};
 use super::viewer::{RunViewer, caller};
-use super::{Exit, Failure, GlobalFlags, Session};
+use super::{Exit, Failure, GlobalFlags, Result, Session};
 use crate::runtime::person_only;
 
 macro_rules! commands {
@@ -49,7 +49,7 @@ macro_rules! commands {
         }
 
         impl Command {
-            pub fn run(self, session: &Session) -> Result<Exit, Failure> {
+            pub fn run(self, session: &Session) -> Result<Exit> {
                 match self { $(Self::$name(args) => args.run(session)),* }
             }
         }

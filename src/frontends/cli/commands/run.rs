@@ -23,8 +23,12 @@ pub(crate) struct Args {
     agents: Agents,
     #[command(flatten)]
     caps: CapFlags,
-    #[command(flatten)]
-    listeners: Listeners,
+    /// Run this when the run waits, stops or ends, with JSON on its standard input
+    #[arg(long, value_name = "COMMAND")]
+    notify: Option<String>,
+    /// POST JSON to this address when the run waits, stops or ends
+    #[arg(long, value_name = "URL")]
+    webhook: Option<String>,
     #[command(flatten)]
     confinement: Confinement,
     /// A name for the run, by default made from the workflow's
@@ -41,15 +45,15 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let start = Start {
             workflow: self.file,
             id: self.id,
             inputs: self.settings.set,
             agents: self.agents.choices(),
             caps: self.caps.choices(),
-            notify: self.listeners.notify,
-            webhook: self.listeners.webhook,
+            notify: self.notify,
+            webhook: self.webhook,
             is_unconfined: self.confinement.unconfined,
             ignores_settings: self.no_settings,
         };

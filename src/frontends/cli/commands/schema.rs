@@ -5,7 +5,7 @@ use super::*;
 pub(crate) struct Args {}
 
 impl Args {
-    pub(super) fn run(self, _: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, _: &Session) -> Result<Exit> {
         print(format!("{:#}", crate::language::spec::editor_schema()));
         Ok(Exit::Success)
     }

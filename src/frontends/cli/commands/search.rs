@@ -10,7 +10,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(mut self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(mut self, session: &Session) -> Result<Exit> {
         let (query, id) = (self.words.pop().unwrap_or_default(), self.words.pop());
         let found = match caller(id.as_deref())? {
             Some(caller) => caller.search(&query)?,

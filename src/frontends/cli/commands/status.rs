@@ -8,13 +8,10 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
-        let viewer = RunViewer::of(session, self.id.as_deref())?;
-        let summary = viewer.summary()?;
-        session.print(
-            &summary,
-            view::report(&summary, &session.program, true, console::colors_enabled()),
-        );
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
+        let summary = RunViewer::of(session, self.id.as_deref())?.summary()?;
+        let text = view::report(&summary, &session.program, true, console::colors_enabled());
+        session.print(&summary, text);
         Ok(Exit::Success)
     }
 }

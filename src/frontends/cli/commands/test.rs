@@ -19,7 +19,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let mut report = Report::default();
         let (files, mut named) = self.scenario_files(session)?;
         if self.files.is_empty() {
@@ -52,18 +52,11 @@ impl Args {
         if !covered {
             say("--require-coverage: a route or a table row was not reached");
         }
-        Ok(match (refused, report.passed() && covered) {
-            (true, _) => Exit::Usage,
-            (false, true) => Exit::Success,
-            (false, false) => Exit::Failure,
-        })
+        Ok(if refused { Exit::Usage } else { Exit::failing_if(!report.passed() || !covered) })
     }
 
     /// The files to run, and the workflows that were named.
-    fn scenario_files(
-        &self,
-        session: &Session,
-    ) -> Result<(IndexSet<String>, Vec<Checked>), Failure> {
+    fn scenario_files(&self, session: &Session) -> Result<(IndexSet<String>, Vec<Checked>)> {
         let (mut files, mut named) = (IndexSet::new(), Vec::new());
         if self.files.is_empty() {
             files.extend(scenario::discover(&session.cwd));
@@ -88,7 +81,7 @@ impl Args {
 }
 
 /// The workflows that can have only inherited scenarios. A broken one of the team's is reported.
-fn without_scenario_file(session: &Session, report: &mut Report) -> Result<Vec<Checked>, Failure> {
+fn without_scenario_file(session: &Session, report: &mut Report) -> Result<Vec<Checked>> {
     let (team, mut valid) = (session.team_workflows(), Vec::new());
     for found in validation::whole_repository(session)? {
         match found.checked {

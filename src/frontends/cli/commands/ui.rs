@@ -18,7 +18,7 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         person_only("open the web page")?;
         // A linked worktree may be removed while the page is open.
         let (repo, port) = (session.repo()?.main_checkout()?, self.port);
@@ -31,16 +31,15 @@ impl Args {
         session.print(&json!({ "address": address }), &address);
         say("Whoever has this address can act on your runs. Ctrl-C ends the page, and no run.");
         if !self.no_open
-            && let Err(error) = open_in_browser(&address, server.port())
+            && let Err(error) = open_in_browser(&address, server.port)
         {
             say(format!("No browser could be opened ({error}), so open the address yourself."));
         }
         let root = repo.root().to_owned();
         let workflows = Box::new(move || workflows(&root).map_err(|failure| failure.message));
-        let served = server.serve(AppState { repo, workflows });
-        served
-            .map(|()| Exit::Success)
-            .map_err(|error| Failure::usage(format!("cannot serve the page: {error}")))
+        let failure = |error| Failure::usage(format!("cannot serve the page: {error}"));
+        server.serve(AppState { repo, workflows }).map_err(failure)?;
+        Ok(Exit::Success)
     }
 }
 
@@ -63,7 +62,7 @@ fn open_in_browser(address: &str, port: u16) -> io::Result<()> {
     Ok(())
 }
 
-fn workflows(root: &Path) -> Result<Vec<Workflow>, Failure> {
+fn workflows(root: &Path) -> Result<Vec<Workflow>> {
     let flags = GlobalFlags { directory: Some(root.to_owned()), ..GlobalFlags::default() };
     let all = validation::runnable_here(&Session::new(&flags)?)?;
     let workflow = |Validated { name, checked, diagnostics }| Workflow {

@@ -18,15 +18,13 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let repo = session.repo()?;
         let root = repo.root();
         let names = if self.names.is_empty() { fork::names(root) } else { self.names.clone() };
         if names.is_empty() {
-            say(format!(
-                "There is no fork in .wf/workflows; `{} fork` makes one.",
-                session.program
-            ));
+            let program = &session.program;
+            say(format!("There is no fork in .wf/workflows; `{program} fork` makes one."));
         }
         let (mut exit, mut reports) = (Exit::Success, Vec::new());
         for name in &names {

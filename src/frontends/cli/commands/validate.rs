@@ -32,7 +32,7 @@ enum Format {
 }
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let validated = match self.files.as_slice() {
             files if self.changed => validation::changed(session, files)?,
             [] => {

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use super::*;
@@ -9,19 +11,13 @@ use crate::language::spec::Variable;
 pub(crate) struct Args {}
 
 impl Args {
-    pub(super) fn run(self, session: &Session) -> Result<Exit, Failure> {
+    pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let (all, team) = (validation::runnable_here(session)?, session.team_workflows());
         if session.json {
-            let entries = all.iter().map(|workflow| {
-                let mut entry = entry(workflow);
-                entry["run_as"] = run_as(&workflow.name, &team).into();
-                entry
-            });
+            let entries = all.iter().map(|it| entry(it, &run_as(&it.name, &team)));
             print_json(&json!({ "workflows": entries.collect::<Vec<_>>() }));
         } else {
-            all.iter().for_each(|workflow| {
-                print(plain(&lines(workflow, &run_as(&workflow.name, &team))))
-            });
+            all.iter().for_each(|it| print(plain(&lines(it, &run_as(&it.name, &team)))));
         }
         Ok(Exit::Success)
     }
@@ -41,8 +37,10 @@ fn run_as(file: &str, team: &[(String, String)]) -> String {
     }
 }
 
-fn entry(Validated { name, checked, .. }: &Validated) -> Value {
-    let Some(workflow) = checked else { return json!({ "file": name, "valid": false }) };
+fn entry(Validated { name, checked, .. }: &Validated, run_as: &str) -> Value {
+    let Some(workflow) = checked else {
+        return json!({ "file": name, "valid": false, "run_as": run_as });
+    };
     let input = |input: &Variable| {
         json!({
             "name": input.name.value,
@@ -59,7 +57,8 @@ fn entry(Validated { name, checked, .. }: &Validated) -> Value {
         "name": workflow.name.value,
         "doc": workflow.doc,
         "inputs": workflow.inputs.values().map(input).collect::<Vec<_>>(),
-        "roles": callees.iter().flat_map(|it| it.roles.keys()).collect::<std::collections::BTreeSet<_>>(),
+        "roles": callees.iter().flat_map(|it| it.roles.keys()).collect::<BTreeSet<_>>(),
+        "run_as": run_as,
     })
 }
 

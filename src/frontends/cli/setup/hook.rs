@@ -1,11 +1,12 @@
 //! Has `wf validate` run before each commit, beside whatever runs there already.
 
+use std::fmt::Display;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use super::PendingWrite;
-use crate::frontends::cli::{Failure, Session};
+use crate::frontends::cli::{Failure, Result, Session};
 use crate::host::git::Repo;
 
 const PRE_COMMIT_CONFIG: &str = ".pre-commit-config.yaml";
@@ -31,7 +32,7 @@ pub(in crate::frontends::cli) struct Hook {
 
 impl Hook {
     /// The pre-commit program's file is the team's, so a personal hook never goes there.
-    pub fn find(repo: &Repo, personal: bool) -> Result<Self, Failure> {
+    pub fn find(repo: &Repo, personal: bool) -> Result<Self> {
         let config = repo.root().join(PRE_COMMIT_CONFIG);
         let path = if !personal && config.is_file() { config } else { repo.hook("pre-commit")? };
         match fs::read_to_string(&path) {
@@ -39,11 +40,9 @@ impl Hook {
             Err(error) if error.kind() == io::ErrorKind::NotFound && !path.is_symlink() => {
                 Ok(Self { path, text: None })
             }
-            Err(error) => Err(refusal(
-                &path.display().to_string(),
-                &format!("cannot be read ({error})"),
-                SCRIPT_LINE,
-            )),
+            Err(error) => {
+                Err(refusal(path.display(), &format!("cannot be read ({error})"), SCRIPT_LINE))
+            }
         }
     }
 
@@ -57,8 +56,8 @@ impl Hook {
         code.any(|line| line.contains("wf validate") || line.contains("id: wf-validate"))
     }
 
-    pub fn prepare(&self, session: &Session, repo: &Repo) -> Result<PendingWrite, Failure> {
-        let refuse = |reason, addition| refusal(&session.shown(&self.path), reason, addition);
+    pub fn prepare(&self, session: &Session, repo: &Repo) -> Result<PendingWrite> {
+        let refuse = |reason, addition| refusal(session.shown(&self.path), reason, addition);
         let is_local =
             self.path.starts_with(repo.root()) || self.path.starts_with(repo.common_dir());
         let is_disabled =
@@ -81,11 +80,9 @@ impl Hook {
     }
 }
 
-fn refusal(file: &str, reason: &str, addition: &str) -> Failure {
-    Failure::usage(format!(
-        "{file} {reason}; leave the hook out, or add this to it yourself:\n{}",
-        addition.trim_end()
-    ))
+fn refusal(file: impl Display, reason: &str, addition: &str) -> Failure {
+    let advice = "leave the hook out, or add this to it yourself";
+    Failure::usage(format!("{file} {reason}; {advice}:\n{}", addition.trim_end()))
 }
 
 /// At the top, since a script may end with `exec` or `exit`, and its last status is its verdict.

@@ -5,10 +5,8 @@ use std::path::Path;
 
 use super::hook::Hook;
 use crate::frontends::cli::view::{plain, say};
-use crate::frontends::cli::{Exit, Failure, Session};
-use crate::host::git::Repo;
+use crate::frontends::cli::{Failure, Result, Session};
 use crate::language::check::Checked;
-use crate::language::spec::Workflow;
 use crate::runtime::settings::{self, Config, Key, Setting};
 use crate::shared::suggest::suggestion;
 
@@ -20,14 +18,13 @@ pub(in crate::frontends::cli) struct Interview<'a> {
 
 impl Interview<'_> {
     /// `named` is the workflow that a flag has chosen, for which alone the answers then are.
-    pub fn run(&mut self, session: &Session, named: Option<&str>) -> Result<(), Failure> {
+    pub fn run(&mut self, session: &Session, named: Option<&str>) -> Result<()> {
         let named = named.map(|name| session.workflow(name)).transpose()?;
         say(format!("Settings go to {}. Enter leaves one as it is.\n", self.config.name));
         say(
             "An agent is claude, codex, opencode or gemini as NAME[:MODEL] [FLAG…], cmd:PROGRAM ARG… or replay:FILE. None is started now.",
         );
-        let scope = named.as_ref().map(|workflow| settings::workflow_name(&workflow.file));
-        self.ask_setting("Agent for every role", scope.as_deref(), Key::Agent, &[])?;
+        self.ask("Agent for every role", named.as_ref(), Key::Agent)?;
         if let Some(workflow) = named {
             return self.ask_workflow(&workflow);
         }
@@ -43,11 +40,9 @@ impl Interview<'_> {
         Ok(())
     }
 
-    fn ask_workflow(&mut self, workflow: &Checked) -> Result<(), Failure> {
-        let name = &settings::workflow_name(&workflow.file);
+    fn ask_workflow(&mut self, workflow: &Checked) -> Result<()> {
         for role in settings::roles_of(workflow) {
-            let question = format!("Own agent for {role}");
-            self.ask_setting(&question, Some(name), Key::Role(role.to_owned()), &[workflow])?;
+            self.ask(&format!("Own agent for {role}"), Some(workflow), Key::Role(role.into()))?;
         }
         if workflow.inputs.is_empty() {
             return Ok(());
@@ -59,31 +54,23 @@ impl Interview<'_> {
         }
         while let Some(input) = read_line("Input to set (Enter to go on)")? {
             if workflow.inputs.contains_key(&input) {
-                let question = format!("Value of {input}");
-                self.ask_setting(&question, Some(name), Key::Input(input), &[workflow])?;
+                self.ask(&format!("Value of {input}"), Some(workflow), Key::Input(input))?;
             } else {
-                say(format!(
-                    "There is no such input; {}",
-                    suggestion(&input, workflow.inputs.keys())
-                ));
+                let advice = suggestion(&input, workflow.inputs.keys());
+                say(format!("There is no such input; {advice}"));
             }
         }
         Ok(())
     }
 
-    fn ask_setting(
-        &mut self,
-        question: &str,
-        scope: Option<&str>,
-        key: Key,
-        workflows: &[&Workflow],
-    ) -> Result<(), Failure> {
+    fn ask(&mut self, question: &str, workflow: Option<&Checked>, key: Key) -> Result<()> {
+        let scope = workflow.map(|workflow| settings::workflow_name(&workflow.file));
         let all = self.config.settings().chain(&self.answers);
-        let current = all.filter(|it| it.workflow.as_deref() == scope && it.key == key).last();
+        let current = all.filter(|it| it.workflow == scope && it.key == key).last();
         let question = format!("{question} [{}]", current.map_or("not set", |it| &it.value));
         while let Some(value) = read_line(&question)? {
-            let setting = Setting { workflow: scope.map(Into::into), key: key.clone(), value };
-            match setting.check(workflows, self.root) {
+            let setting = Setting { workflow: scope.clone(), key: key.clone(), value };
+            match setting.check(workflow.map(|it| &**it).as_slice(), self.root) {
                 Ok(()) => {
                     self.answers.push(setting);
                     break;
@@ -96,11 +83,8 @@ impl Interview<'_> {
 }
 
 /// Asks only where the hook is missing and can be added, so that a refusal costs no answers.
-pub(in crate::frontends::cli) fn offer_hook(
-    session: &Session,
-    repo: &Repo,
-    personal: bool,
-) -> Result<bool, Failure> {
+pub(in crate::frontends::cli) fn offer_hook(session: &Session, personal: bool) -> Result<bool> {
+    let repo = &session.repo()?;
     let write = match Hook::find(repo, personal) {
         Ok(hook) if hook.is_installed() => return Ok(false),
         hook => hook.and_then(|hook| hook.prepare(session, repo)),
@@ -114,7 +98,7 @@ pub(in crate::frontends::cli) fn offer_hook(
     }
 }
 
-fn confirm(question: &str) -> Result<bool, Failure> {
+fn confirm(question: &str) -> Result<bool> {
     loop {
         match read_line(&format!("{question} [y/N]"))?.map(|it| it.to_lowercase()).as_deref() {
             Some("y" | "yes") => return Ok(true),
@@ -125,13 +109,10 @@ fn confirm(question: &str) -> Result<bool, Failure> {
 }
 
 /// There is no answer if only Enter was pressed.
-fn read_line(question: &str) -> Result<Option<String>, Failure> {
+fn read_line(question: &str) -> Result<Option<String>> {
     let _ = write!(io::stderr(), "{}: ", plain(question));
     match io::stdin().lines().next() {
         Some(Ok(line)) => Ok(Some(line.trim().to_owned()).filter(|line| !line.is_empty())),
-        _ => Err(Failure {
-            exit: Exit::Failure,
-            ..Failure::usage("no answer came, so nothing was changed")
-        }),
+        _ => Err(Failure::failed("no answer came, so nothing was changed")),
     }
 }

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::Failure;
+use super::{Failure, Result};
 
 /// A file's next text. All are worked out before any is written, so that a refusal changes nothing.
 pub(super) struct PendingWrite {
@@ -19,7 +19,7 @@ pub(super) struct PendingWrite {
 }
 
 impl PendingWrite {
-    pub fn save(&self) -> Result<(), Failure> {
+    pub fn save(&self) -> Result<()> {
         self.replace().map_err(|error| {
             Failure::usage(format!("cannot write {}: {error}", self.path.display()))
         })

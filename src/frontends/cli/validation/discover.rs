@@ -4,29 +4,29 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::recognise::is_workflow;
-use crate::frontends::cli::{Failure, Session};
+use crate::frontends::cli::{Failure, Result, Session};
 use crate::host::git::{GitError, Repo, unignored_files};
 use crate::language::spec::normalize_path;
 
 /// Those of the whole repository, or outside one, those under the current folder.
-pub(super) fn all(session: &Session) -> Result<Vec<String>, Failure> {
+pub(super) fn all(session: &Session) -> Result<Vec<String>> {
     let repo = repository(&session.cwd)?;
     let below_root = repo.as_ref().and_then(|repo| session.cwd.strip_prefix(repo.root()).ok());
     let below_root = below_root.unwrap_or(Path::new(""));
     let up = "../".repeat(below_root.components().count());
-    let shortest =
-        |name: String| match Path::new(&name).strip_prefix(Path::new(&up).join(below_root)) {
-            Ok(near) => near.to_string_lossy().into_owned(),
-            Err(_) => name,
-        };
+    let here = Path::new(&up).join(below_root);
+    let shortest = |name: String| match Path::new(&name).strip_prefix(&here) {
+        Ok(near) => near.to_string_lossy().into_owned(),
+        Err(_) => name,
+    };
     Ok(list(session, &up, repo.is_some())?.into_iter().map(shortest).collect())
 }
 
-pub(super) fn under(session: &Session, folder: &str) -> Result<Vec<String>, Failure> {
+pub(super) fn under(session: &Session, folder: &str) -> Result<Vec<String>> {
     list(session, folder, repository(&session.cwd.join(folder))?.is_some())
 }
 
-fn repository(dir: &Path) -> Result<Option<Repo>, Failure> {
+fn repository(dir: &Path) -> Result<Option<Repo>> {
     match Repo::discover(dir) {
         Ok(repo) => Ok(Some(repo)),
         Err(GitError::NotARepository(_) | GitError::NotInstalled) => Ok(None),
@@ -34,18 +34,16 @@ fn repository(dir: &Path) -> Result<Option<Repo>, Failure> {
     }
 }
 
-fn list(session: &Session, folder: &str, in_repository: bool) -> Result<Vec<String>, Failure> {
+fn list(session: &Session, folder: &str, in_repository: bool) -> Result<Vec<String>> {
     let dir = session.cwd.join(folder);
     let files = if in_repository { unignored_files(&dir)? } else { walk(&dir)? };
     let workflows = files.iter().filter(|file| is_workflow(&dir.join(file)));
     // A set, since git lists a file once for each side of a conflict.
-    let names: BTreeSet<String> = workflows
-        .map(|file| normalize_path(&Path::new(folder).join(file).to_string_lossy()))
-        .collect();
-    Ok(names.into_iter().collect())
+    let name = |file: &PathBuf| normalize_path(&Path::new(folder).join(file).to_string_lossy());
+    Ok(Vec::from_iter(workflows.map(name).collect::<BTreeSet<_>>()))
 }
 
-fn walk(dir: &Path) -> Result<Vec<PathBuf>, Failure> {
+fn walk(dir: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in walkdir::WalkDir::new(dir).into_iter().filter_entry(|it| it.file_name() != ".git")
     {

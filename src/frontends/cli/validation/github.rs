@@ -1,23 +1,18 @@
 //! A diagnostic as a workflow command of GitHub Actions, which shows it beside its line.
 
 use super::full_message;
-use crate::language::diagnostic::Diagnostic;
+use crate::language::diagnostic::{Diagnostic, Related};
 
 pub(in crate::frontends::cli) fn annotation(found: &Diagnostic) -> String {
-    let mut location = format!(
-        "file={},line={},endLine={}",
-        escape_property(&found.file),
-        found.line,
-        found.end_line
-    );
+    let Diagnostic { file, line, column, end_line, end_column, .. } = found;
+    let mut location = format!("file={},line={line},endLine={end_line}", escape_property(file));
     // An annotation of several lines may have no columns.
-    if found.line == found.end_line {
-        location += &format!(",col={},endColumn={}", found.column, found.end_column);
+    if line == end_line {
+        location += &format!(",col={column},endColumn={end_column}");
     }
     let mut message = full_message(found);
-    for related in &found.related {
-        message +=
-            &format!("\n{}:{}:{}: {}", related.file, related.line, related.column, related.message);
+    for Related { file, line, column, message: note, .. } in &found.related {
+        message += &format!("\n{file}:{line}:{column}: {note}");
     }
     format!("::{} {location},title={}::{}", found.severity, found.code, escape_data(&message))
 }

@@ -8,7 +8,7 @@ mod select;
 mod settings;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub(super) use select::{Validated, changed, named, runnable_here, whole_repository};
 pub(super) use settings::{RunnableWorkflows, committed as committed_settings};
@@ -16,7 +16,6 @@ pub(super) use settings::{RunnableWorkflows, committed as committed_settings};
 use super::Session;
 use crate::language::bundled;
 use crate::language::diagnostic::{Diagnostic, Diagnostics};
-use crate::language::spec::normalize_path;
 
 /// What to show of each workflow, so that a mistake in a file that several use is shown once.
 pub(super) fn distinct(session: &Session, validated: &[Validated]) -> Vec<Diagnostics> {
@@ -30,11 +29,9 @@ pub(super) fn distinct(session: &Session, validated: &[Validated]) -> Vec<Diagno
 
 /// The diagnostics, with files named from the root of the repository, as code hosts want them.
 pub(super) fn from_root(session: &Session, shown: &[Diagnostics]) -> Vec<Diagnostic> {
-    let root = session.repo().map_or_else(|_| session.cwd.clone(), |repo| repo.root().to_owned());
     let rename = |file: &mut String| {
         if !file.starts_with(bundled::PREFIX) {
-            let path = absolute(session, &*file);
-            *file = path.strip_prefix(&root).unwrap_or(&path).to_string_lossy().into_owned();
+            *file = session.name_from_root(file);
         }
     };
     let mut all: Vec<Diagnostic> = shown.iter().flat_map(Diagnostics::iter).collect();
@@ -53,11 +50,7 @@ fn full_message(diagnostic: &Diagnostic) -> String {
     text
 }
 
-fn absolute(session: &Session, name: impl AsRef<Path>) -> PathBuf {
-    normalize_path(&session.cwd.join(name).to_string_lossy()).into()
-}
-
 /// One path for all the names of a file, which need not exist.
 fn canonical(session: &Session, name: &str) -> PathBuf {
-    session.cwd.join(name).canonicalize().unwrap_or_else(|_| absolute(session, name))
+    session.cwd.join(name).canonicalize().unwrap_or_else(|_| session.absolute(name))
 }

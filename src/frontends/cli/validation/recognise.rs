@@ -5,26 +5,22 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use crate::authoring::scenario::is_scenario_file;
 use crate::language::syntax::Language;
 
 const MAX_BYTES_READ: u64 = 1 << 20;
 /// No other tool's `workflow` with `states`, or `start` with `states`, reaches this.
 const THRESHOLD: usize = 4;
 
-pub(super) fn is_scenario(path: &Path) -> bool {
-    let stem = Path::new(path.file_stem().unwrap_or_default());
-    Language::of(&path.to_string_lossy()).is_some()
-        && stem.extension().is_some_and(|it| it == "test")
-}
-
 pub(super) fn is_workflow(path: &Path) -> bool {
-    let Some(language) = Language::of(&path.to_string_lossy()) else { return false };
-    if is_scenario(path) || super::settings::is_settings(path) || !path.is_file() {
+    let name = path.to_string_lossy();
+    let Some(language) = Language::of(&name) else { return false };
+    if is_scenario_file(&name) || super::settings::is_settings(path) || !path.is_file() {
         return false;
     }
     let mut bytes = Vec::new();
-    if File::open(path).and_then(|file| file.take(MAX_BYTES_READ).read_to_end(&mut bytes)).is_err()
-    {
+    let read = File::open(path).and_then(|file| file.take(MAX_BYTES_READ).read_to_end(&mut bytes));
+    if read.is_err() {
         // It may be one, and checking it says why it cannot be read.
         return true;
     }

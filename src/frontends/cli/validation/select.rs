@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::recognise::{is_scenario, is_workflow};
+use super::recognise::is_workflow;
 use super::{canonical, discover, settings};
-use crate::frontends::cli::{Failure, Session};
+use crate::authoring::scenario::is_scenario_file;
+use crate::frontends::cli::{Failure, Result, Session};
 use crate::language::bundled;
 use crate::language::check::{self, Checked};
 use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources, Span};
@@ -29,11 +30,8 @@ impl Validated {
         let mut sources = Sources::default();
         let span = Span::new(sources.add(name, ""), 0..0);
         let problem = Problem::new(Code::Syntax, span, message).help(help);
-        Self {
-            name: name.to_owned(),
-            checked: None,
-            diagnostics: Diagnostics::new(vec![problem], sources),
-        }
+        let diagnostics = Diagnostics::new(vec![problem], sources);
+        Self { name: name.to_owned(), checked: None, diagnostics }
     }
 
     fn files(&self, session: &Session) -> impl Iterator<Item = PathBuf> {
@@ -41,16 +39,12 @@ impl Validated {
     }
 }
 
-pub(in crate::frontends::cli) fn whole_repository(
-    session: &Session,
-) -> Result<Vec<Validated>, Failure> {
+pub(in crate::frontends::cli) fn whole_repository(session: &Session) -> Result<Vec<Validated>> {
     Ok(discover::all(session)?.into_iter().map(|name| Validated::new(session, name)).collect())
 }
 
 /// The repository's, and then the bundled ones.
-pub(in crate::frontends::cli) fn runnable_here(
-    session: &Session,
-) -> Result<Vec<Validated>, Failure> {
+pub(in crate::frontends::cli) fn runnable_here(session: &Session) -> Result<Vec<Validated>> {
     let mut all = whole_repository(session)?;
     // A name finds the team's also where git ignores them.
     let team = session.team_workflows().into_iter().map(|(_, file)| file);
@@ -66,7 +60,7 @@ pub(in crate::frontends::cli) fn runnable_here(
 pub(in crate::frontends::cli) fn changed(
     session: &Session,
     names: &[String],
-) -> Result<Vec<Validated>, Failure> {
+) -> Result<Vec<Validated>> {
     let changed: HashSet<PathBuf> = names.iter().map(|name| canonical(session, name)).collect();
     let mut all = whole_repository(session)?;
     all.retain(|workflow| {
@@ -84,13 +78,13 @@ pub(in crate::frontends::cli) fn changed(
 pub(in crate::frontends::cli) fn named(
     session: &Session,
     names: &[String],
-) -> Result<Vec<Validated>, Failure> {
+) -> Result<Vec<Validated>> {
     let mut dependents = None;
     let mut selected = Vec::new();
     for name in names {
         let path = session.cwd.join(name);
-        if path.is_file() && settings::is_settings(&super::absolute(session, name)) {
-            selected.extend(settings::check(session, &super::absolute(session, name))?);
+        if path.is_file() && settings::is_settings(&session.absolute(name)) {
+            selected.extend(settings::check(session, &session.absolute(name))?);
             continue;
         }
         session.team_workflow(name)?;
@@ -129,7 +123,7 @@ struct Dependents {
 }
 
 impl Dependents {
-    fn find(session: &Session) -> Result<Self, Failure> {
+    fn find(session: &Session) -> Result<Self> {
         let workflows = whole_repository(session)?;
         let mut by_file: HashMap<PathBuf, Vec<usize>> = HashMap::new();
         for (index, workflow) in workflows.iter().enumerate() {
@@ -146,7 +140,7 @@ impl Dependents {
 
 fn explain_unused(session: &Session, name: &str) -> Validated {
     let path = session.cwd.join(name);
-    if path.is_file() && is_scenario(&path) {
+    if path.is_file() && is_scenario_file(name) {
         let message = format!("`{name}` is a scenario, not a workflow");
         Validated::refused(name, message, "run it with `wf test`")
     } else if path.is_file() && Language::of(name).is_none() {

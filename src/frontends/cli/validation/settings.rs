@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Validated, discover};
-use crate::frontends::cli::{Failure, Session};
+use crate::frontends::cli::{Result, Session};
 use crate::language::spec::{Files, Workflow};
 use crate::language::{bundled, check};
 use crate::runtime::settings::{self, WorkflowCatalog};
@@ -23,7 +23,7 @@ struct Candidate {
 }
 
 impl<'a> RunnableWorkflows<'a> {
-    pub fn find(session: &'a Session) -> Result<Self, Failure> {
+    pub fn find(session: &'a Session) -> Result<Self> {
         let team = session.team_workflows();
         let is_free = |name: &str| team.iter().all(|(used, _)| used != name);
         let bundled = bundled::workflow_names().filter_map(bundled::workflow);
@@ -48,7 +48,7 @@ impl WorkflowCatalog for RunnableWorkflows<'_> {
 }
 
 /// There is nothing to report if there is no such file.
-pub(super) fn check(session: &Session, path: &Path) -> Result<Option<Validated>, Failure> {
+pub(super) fn check(session: &Session, path: &Path) -> Result<Option<Validated>> {
     let diagnostics = match session.config(path) {
         Ok(None) => return Ok(None),
         Ok(Some(config)) => config.check(&RunnableWorkflows::find(session)?, &session.root()),
@@ -57,9 +57,7 @@ pub(super) fn check(session: &Session, path: &Path) -> Result<Option<Validated>,
     Ok(Some(Validated { name: session.shown(path), checked: None, diagnostics }))
 }
 
-pub(in crate::frontends::cli) fn committed(
-    session: &Session,
-) -> Result<Option<Validated>, Failure> {
+pub(in crate::frontends::cli) fn committed(session: &Session) -> Result<Option<Validated>> {
     check(session, &session.root().join(settings::COMMITTED))
 }
 

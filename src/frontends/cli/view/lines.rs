@@ -1,6 +1,6 @@
 //! Events in words, for the live view and for `wf log`.
 
-use console::{Style, style};
+use console::Style;
 
 use super::{indent, plain};
 use crate::engine::machine::Event;
@@ -23,20 +23,15 @@ pub(in crate::frontends::cli) fn describe(
         if good { paint(Style::new().green(), "✓") } else { paint(Style::new().red(), "✗") }
     };
     let dim = |text: &str| paint(Style::new().dim(), text);
-    let detail = |message: &str| {
-        if message.trim().is_empty() {
-            String::new()
-        } else {
-            format!("\n{}", indent(&excerpt(message, in_full), 6))
-        }
+    let detail = |message: &str| match message.trim() {
+        "" => String::new(),
+        _ => format!("\n{}", indent(&excerpt(message, in_full), 6)),
     };
     Some(match event {
         Event::State { workflow, state, called: true } => {
             dim(&plain(&format!("  ▹ {workflow}: {state}")))
         }
-        Event::State { state, .. } => {
-            style(format!("▸ {}", plain(state))).bold().force_styling(colour).to_string()
-        }
+        Event::State { state, .. } => paint(Style::new().bold(), &format!("▸ {}", plain(state))),
         Event::Started { task, step, item, .. } if in_full => {
             dim(&format!("  {} started (task {task})", title(step, item.as_deref())))
         }
@@ -78,11 +73,8 @@ pub(in crate::frontends::cli) fn describe(
         Event::Route { outcome, to, when, count, .. }
             if in_full || count.is_some() && outcome != DONE =>
         {
-            let when = when
-                .as_ref()
-                .filter(|_| in_full)
-                .map(|when| format!(" when {}", one_line(when, 200)))
-                .unwrap_or_default();
+            let when = when.as_ref().filter(|_| in_full);
+            let when = when.map(|it| format!(" when {}", one_line(it, 200))).unwrap_or_default();
             let count =
                 count.map(|(count, max)| format!(" ({count} of {max})")).unwrap_or_default();
             dim(&plain(&format!("  on {outcome}{when} → {to}{count}")))

@@ -42,10 +42,8 @@ pub(super) fn colour_on_stderr() -> bool {
 
 /// Text from an agent or a command, with nothing left in it that a terminal would obey.
 pub(super) fn plain(text: &str) -> String {
-    console::strip_ansi_codes(text)
-        .chars()
-        .filter(|c| !c.is_control() || matches!(c, '\n' | '\t'))
-        .collect()
+    let is_shown = |c: &char| !c.is_control() || matches!(c, '\n' | '\t');
+    console::strip_ansi_codes(text).chars().filter(is_shown).collect()
 }
 
 /// The width of the terminal, or no limit where there is none.
@@ -62,6 +60,11 @@ fn wrap(lead: &str, text: &str) -> String {
         textwrap::Options::new(width).initial_indent(lead).subsequent_indent(&hanging_indent);
     let options = options.break_words(false).word_splitter(textwrap::WordSplitter::NoHyphenation);
     textwrap::fill(&text, options).trim_end().to_owned()
+}
+
+/// Those that are empty are left out.
+fn paragraphs(parts: &[&str]) -> String {
+    parts.iter().copied().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
 fn indent(text: &str, by: usize) -> String {

@@ -1,6 +1,6 @@
 //! A run as it goes: a line that moves for each working step in a terminal, and plain lines elsewhere.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
@@ -18,6 +18,7 @@ use crate::runtime::{Progress, RunFolder};
 
 /// Without a terminal, an agent's actions are printed no more often than this.
 const PLAIN_INTERVAL: Duration = Duration::from_secs(5);
+const BAR: &str = "  {spinner:.cyan} {prefix:.bold} {clock:.dim}  {wide_msg:.dim}";
 
 #[derive(Default)]
 pub(in crate::frontends::cli) struct TerminalProgress {
@@ -26,7 +27,7 @@ pub(in crate::frontends::cli) struct TerminalProgress {
     bars: Option<MultiProgress>,
     active: RefCell<BTreeMap<TaskId, ActiveStep>>,
     /// How long the task took that has just finished.
-    elapsed: RefCell<Option<Duration>>,
+    elapsed: Cell<Option<Duration>>,
     _echo_off: Option<ControlEchoOff>,
 }
 
@@ -73,10 +74,8 @@ impl TerminalProgress {
 
     fn begin(&self, task: TaskId, title: String, is_agent: bool) {
         let bar = self.bars.as_ref().map(|bars| {
-            let style = ProgressStyle::with_template(
-                "  {spinner:.cyan} {prefix:.bold} {clock:.dim}  {wide_msg:.dim}",
-            );
             let bar = bars.add(ProgressBar::new_spinner());
+            let style = ProgressStyle::with_template(BAR);
             let style = style.unwrap_or_else(|_| ProgressStyle::default_spinner());
             bar.set_style(style.tick_chars("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏ ").with_key("clock", clock));
             bar.set_prefix(console::truncate_str(&title, width() / 2, "…").into_owned());
@@ -86,10 +85,8 @@ impl TerminalProgress {
         if bar.is_none() && is_agent {
             self.line(&format!("  … {title} is working"));
         }
-        self.active.borrow_mut().insert(
-            task,
-            ActiveStep { title, is_agent, started: Instant::now(), last_printed: None, bar },
-        );
+        let step = ActiveStep { title, is_agent, started: Instant::now(), last_printed: None, bar };
+        self.active.borrow_mut().insert(task, step);
     }
 }
 
@@ -143,13 +140,11 @@ impl Progress for TerminalProgress {
             let Some(mut text) = text.filter(|_| !is_repeated(event, events.get(index + 1))) else {
                 continue;
             };
-            if let (Some(elapsed), Event::Ended { .. } | Event::Check { .. }) =
-                (elapsed.take(), event)
-            {
+            let is_end = matches!(event, Event::Ended { .. } | Event::Check { .. });
+            if let Some(elapsed) = elapsed.take().filter(|_| is_end) {
                 let elapsed = humantime::format_duration(Duration::from_secs(elapsed.as_secs()));
-                let elapsed =
-                    format!(" {}", console::style(format!("({elapsed})")).dim().for_stderr());
-                text.insert_str(text.find('\n').unwrap_or(text.len()), &elapsed);
+                let elapsed = console::style(format!("({elapsed})")).dim().for_stderr();
+                text.insert_str(text.find('\n').unwrap_or(text.len()), &format!(" {elapsed}"));
             }
             self.line(&text);
         }
@@ -160,8 +155,7 @@ impl Progress for TerminalProgress {
         let Some(step) = active.get_mut(&task).filter(|_| !line.trim().is_empty()) else { return };
         if let Some(bar) = &step.bar {
             bar.set_message(plain(line));
-        } else if step.is_agent
-            && step.last_printed.is_none_or(|last_printed| last_printed.elapsed() > PLAIN_INTERVAL)
+        } else if step.is_agent && step.last_printed.is_none_or(|at| at.elapsed() > PLAIN_INTERVAL)
         {
             step.last_printed = Some(Instant::now());
             say(format!("    {}: {}", step.title, plain(line)));
@@ -170,11 +164,8 @@ impl Progress for TerminalProgress {
 
     fn finished(&self, task: TaskId) {
         let step = self.active.borrow_mut().remove(&task);
-        self.elapsed.replace(
-            step.as_ref()
-                .map(|step| step.started.elapsed())
-                .filter(|elapsed| elapsed.as_secs() > 0),
-        );
+        let elapsed = step.as_ref().map(|step| step.started.elapsed());
+        self.elapsed.set(elapsed.filter(|elapsed| elapsed.as_secs() > 0));
         self.clear(step.and_then(|step| step.bar));
     }
 }

@@ -5,8 +5,10 @@ use std::io::{self, IsTerminal, Write};
 use console::{Alignment, measure_text_width, pad_str, style};
 
 use super::keyboard::discard_typed;
-use super::{colour_on_stderr, indent, say, wrap};
+use super::{colour_on_stderr, indent, paragraphs, plain, say, wrap};
+use crate::engine::machine::Question;
 use crate::runtime::Answer;
+use crate::runtime::runner::{Signals, block_on};
 use crate::runtime::store::OpenQuestion;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -21,13 +23,9 @@ pub(in crate::frontends::cli) fn can_ask() -> bool {
 
 /// The details come first, so that the question is what stays on the screen.
 pub(super) fn render_question(open: &OpenQuestion, colour: bool) -> String {
-    let question = style(wrap("", open.question.text.trim())).yellow().bold().force_styling(colour);
-    let parts = [
-        indent(&open.question.details, 2),
-        question.to_string(),
-        super::plain(&open.question.about),
-    ];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    let Question { text, details, about, .. } = &open.question;
+    let text = style(wrap("", text.trim())).yellow().bold().force_styling(colour);
+    paragraphs(&[&indent(details, 2), &text.to_string(), &plain(about)])
 }
 
 pub(in crate::frontends::cli) fn ask(open: &OpenQuestion) -> Result<Answer, Unanswered> {
@@ -40,25 +38,24 @@ pub(in crate::frontends::cli) fn ask(open: &OpenQuestion) -> Result<Answer, Unan
         let lead = format!("  {}. {}  ", index + 1, style(name).bold().for_stderr());
         say(wrap(&lead, offer.doc.as_deref().unwrap_or_default()));
     }
-    let choice = loop {
+    let offer = loop {
         let typed = read_line("\nYour choice (Enter to answer later): ")?;
         let named = choices.iter().find(|offer| offer.name == typed);
         match named.or_else(|| choices.get(typed.parse::<usize>().ok()?.checked_sub(1)?)) {
-            Some(offer) => break offer.name.clone(),
+            Some(offer) => break offer,
             None if typed.is_empty() => return Err(Unanswered::ForLater),
             None => say("Type a choice's number or its name."),
         }
     };
-    let needs_text = choices.iter().any(|offer| offer.name == choice && offer.needs_text);
-    let text = read_line(if needs_text {
+    let text = read_line(if offer.needs_text {
         "In your own words (Enter to answer later): "
     } else {
         "Anything to add (Enter for nothing): "
     })?;
-    if needs_text && text.is_empty() {
+    if offer.needs_text && text.is_empty() {
         return Err(Unanswered::ForLater);
     }
-    Ok(Answer { choice, text, question: Some(open.id.clone()), about: None })
+    Ok(Answer { choice: offer.name.clone(), text, question: Some(open.id.clone()), about: None })
 }
 
 /// The run has taken over Ctrl-C for this process, so that is waited for beside the line.
@@ -66,8 +63,8 @@ fn read_line(prompt: &str) -> Result<String, Unanswered> {
     let _ = io::stderr().write_all(prompt.as_bytes());
     let (sender, line) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || sender.send(io::stdin().lines().next()));
-    let typed = crate::runtime::runner::block_on(async {
-        let mut signals = crate::runtime::runner::Signals::listen()?;
+    let typed = block_on(async {
+        let mut signals = Signals::listen()?;
         Ok(tokio::select! {
             line = line => line.ok().flatten().and_then(Result::ok).ok_or(Unanswered::ForLater),
             ctrl_c = signals.next() => Err(if ctrl_c { Unanswered::CtrlC } else { Unanswered::ForLater }),

@@ -4,7 +4,7 @@ use console::Style;
 
 use super::question::render_question;
 use super::spending::spending;
-use super::{plain, wrap};
+use super::{paragraphs, plain, wrap};
 use crate::engine::machine::AnswerOption;
 use crate::runtime::store::{Status, Summary};
 use crate::shared::shell::quote;
@@ -42,32 +42,14 @@ pub(in crate::frontends::cli) fn report(
     });
     let next = match (&run_status.question, run_status.status) {
         (Some(open), _) => {
-            let command = |AnswerOption { name, needs_text, .. }: &AnswerOption| {
-                let text = if *needs_text { "--text \"…\" " } else { "" };
-                // A choice that starts with a dash would be read as an option.
-                let (before, after) = if name.starts_with('-') {
-                    (format!("--question {} {text}-- ", open.id), String::new())
-                } else {
-                    (String::new(), format!(" --question {} {text}", open.id).trim_end().to_owned())
-                };
-                format!("  {program} answer {id} {before}{}{after}", quote(name))
-            };
-            let lines = open.question.choices.iter().map(|offer| match &offer.doc {
-                Some(doc) => {
-                    format!("  # {}\n{}", plain(doc).replace('\n', " "), command(offer))
-                }
-                None => command(offer),
-            });
-            format!(
-                "Answer with one of these, and add --text \"…\" to say more:\n{}",
-                lines.collect::<Vec<_>>().join("\n")
-            )
+            let lead = "Answer with one of these, and add --text \"…\" to say more:";
+            let start = format!("{program} answer {id}");
+            let command = |choice| answer_command(&start, &open.id, choice);
+            lead.to_owned() + &open.question.choices.iter().map(command).collect::<String>()
         }
         (None, Status::Interrupted) if !summary.raise_with.is_empty() => {
-            format!(
-                "To let it spend more:\n  {program} resume {id} {}",
-                summary.raise_with.join(" ")
-            )
+            let flags = summary.raise_with.join(" ");
+            format!("To let it spend more:\n  {program} resume {id} {flags}")
         }
         (None, Status::Interrupted) => format!("To go on:\n  {program} resume {id}"),
         (None, status) if status.is_final() && work_location.is_some() => {
@@ -75,23 +57,25 @@ pub(in crate::frontends::cli) fn report(
         }
         (None, _) => format!("To see each step:\n  {program} log {id}"),
     };
-    let question = run_status
-        .question
-        .as_ref()
-        .filter(|_| with_question)
-        .map(|open| render_question(open, colour))
-        .unwrap_or_default();
+    let question = run_status.question.as_ref().filter(|_| with_question);
+    let question = question.map(|open| render_question(open, colour)).unwrap_or_default();
     let waits: Vec<String> = summary.waits.iter().map(|wait| plain(&wait.to_string())).collect();
     let message = plain(run_status.message.trim_end());
     let mentions_apply = message.contains(&format!("`wf apply {id}`"));
-    let parts = [
-        headline,
-        message,
-        waits.join("\n"),
-        spending(summary),
-        work_location.filter(|_| !mentions_apply).unwrap_or_default(),
-        question,
-        next,
-    ];
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    let place = work_location.filter(|_| !mentions_apply).unwrap_or_default();
+    let (waits, spent) = (waits.join("\n"), spending(summary));
+    paragraphs(&[&headline, &message, &waits, &spent, &place, &question, &next])
+}
+
+/// On a new line, below the choice's meaning.
+fn answer_command(start: &str, question: &str, choice: &AnswerOption) -> String {
+    let doc = choice.doc.as_ref().map(|doc| format!("\n  # {}", plain(doc).replace('\n', " ")));
+    let (doc, name) = (doc.unwrap_or_default(), quote(&choice.name));
+    let text = if choice.needs_text { " --text \"…\"" } else { "" };
+    // A choice that starts with a dash would be read as an option.
+    if choice.name.starts_with('-') {
+        format!("{doc}\n  {start} --question {question}{text} -- {name}")
+    } else {
+        format!("{doc}\n  {start} {name} --question {question}{text}")
+    }
 }

@@ -18,10 +18,8 @@ pub(in crate::frontends::cli) fn why(run: &Run, visit: &Visit) -> Result<String,
     let mut lines = Vec::new();
     if let Some((state, time)) = &visit.entered {
         let state = style(format!("▸ {}", plain(state))).bold();
-        lines.push(format!(
-            "{state}  {}",
-            style(time.get(..19).unwrap_or_default().replace('T', " ")).dim()
-        ));
+        let time = style(time.get(..19).unwrap_or_default().replace('T', " ")).dim();
+        lines.push(format!("{state}  {time}"));
     }
     for entry in &visit.entries {
         match entry {

@@ -21,6 +21,7 @@ use crate::language::expr;
 use crate::runtime::StepFile;
 use crate::runtime::store::Run;
 use crate::runtime::timeline::{self, Step};
+use crate::shared::shell::quote;
 
 const MAX_BYTES_SHOWN: usize = 128 << 10;
 /// No log is longer.
@@ -157,7 +158,7 @@ fn input(action: &Action, prompt: Option<File>, raw: &Link) -> Result<Markup> {
             },
             Action::Command(call) => {
                 h2 { "Command" }
-                (head(&call.arguments.iter().map(|word| crate::shared::shell::quote(word)).collect::<Vec<_>>().join(" ")))
+                (head(&call.arguments.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")))
                 @if let Some(at) = &call.at { p.quiet { "In the snapshot " code { (at) } } }
             },
             Action::Ask(question) => { h2 { "Question" } p.lines { (inline_code(&question.text)) } (head(&question.details)) },

@@ -31,12 +31,9 @@ pub(in crate::frontends::web) struct TimelineQuery {
     from: Option<u32>,
 }
 
-pub(in crate::frontends::web) fn timeline(
-    view: &RunView,
-    TimelineQuery { from }: TimelineQuery,
-) -> Result<Page> {
+pub(in crate::frontends::web) fn timeline(view: &RunView, query: TimelineQuery) -> Result<Page> {
     let (base, last) = (view.link(Tab::Timeline), view.run.last_seq()?);
-    let first = from.map_or(last - EVENTS_PER_PAGE + 1, i64::from).max(1);
+    let first = query.from.map_or(last - EVENTS_PER_PAGE + 1, i64::from).max(1);
     let next = first + EVENTS_PER_PAGE;
     let visits = timeline::visits(&view.run, view.run.events_in(first..=next - 1)?)?;
     let starting = |seq: i64| base.clone().with("from", seq.max(1));
@@ -68,7 +65,7 @@ pub(in crate::frontends::web) fn timeline(
         (pager("below"))
         div #latest {}
     };
-    Ok(view.page(Tab::Timeline, base.clone().with_any("from", from), content))
+    Ok(view.page(Tab::Timeline, base.clone().with_any("from", query.from), content))
 }
 
 fn visit(view: &RunView, visit: &Visit) -> Markup {

@@ -17,13 +17,10 @@ pub(in crate::frontends::web) struct WorkflowQuery {
     file: Option<String>,
 }
 
-pub(in crate::frontends::web) fn workflows(
-    app: &AppState,
-    WorkflowQuery { file }: WorkflowQuery,
-) -> Result<Page> {
+pub(in crate::frontends::web) fn workflows(app: &AppState, query: WorkflowQuery) -> Result<Page> {
     let all = (app.workflows)().map_err(Problem::broken)?;
     let page = |title, body| Page { title, section: Section::Workflows, live: None, body };
-    let Some(file) = file else { return Ok(page("Workflows".into(), list(&all))) };
+    let Some(file) = query.file else { return Ok(page("Workflows".into(), list(&all))) };
     // The name only picks from the list, so no request can have another file read.
     let workflow = all.iter().find(|workflow| workflow.file == file);
     let workflow =

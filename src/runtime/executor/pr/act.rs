@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::{PrContext, PrError, Result, int, pull_number};
 use crate::engine::machine::{Replies, Reply};
 use crate::host::forge::{self, Forge, ForgeError, HeadOwner, Proposal, Pull, PullSummary, State};
+use crate::host::git::Repo;
 use crate::host::porcelain::Published;
 use crate::language::spec::builtin::*;
 use crate::shared::text::one_line;
@@ -12,12 +13,7 @@ use crate::shared::text::one_line;
 /// Gitea keeps 255 characters, and GitHub refuses more than 256.
 const LONGEST_TITLE: usize = 250;
 /// How long a forge gets to show a push, when a step is about to act on the head.
-const CATCH_UP_PAUSES: [Duration; 4] = [
-    Duration::from_millis(500),
-    Duration::from_secs(1),
-    Duration::from_secs(3),
-    Duration::from_secs(6),
-];
+const CATCH_UP_MILLIS: [u64; 4] = [500, 1000, 3000, 6000];
 /// How long auto-merge has the first turn.
 const AUTO_MERGE_LOOKS: u32 = 30;
 const AUTO_MERGE_PAUSE: Duration = Duration::from_secs(1);
@@ -30,9 +26,8 @@ impl PrContext<'_> {
         };
         let found = self.forge.find(&ours.branch).await?;
         // If a crash came just after it was opened, it is found now, and yet it was made.
-        let earlier = self
-            .executor
-            .memo(self.task, found.iter().map(|pull| pull.number).collect::<Vec<_>>())?;
+        let numbers: Vec<u64> = found.iter().map(|pull| pull.number).collect();
+        let earlier = self.executor.memo(self.task, numbers)?;
         let pull = match reusable(found, &ours) {
             Some(pull) => pull,
             None => match self.create(step, &ours.branch).await {
@@ -51,13 +46,10 @@ impl PrContext<'_> {
 
     async fn create(&self, step: &PrOpen, branch: &str) -> Result<PullSummary> {
         let remote = self.remote.clone();
+        let default_branch = move |repo: &Repo, git: &_| repo.default_branch(git, &remote);
         let base = match step.base.clone().filter(|base| !base.is_empty()) {
             Some(base) => base,
-            None => {
-                self.executor
-                    .with_supervised_git(move |repo, git| repo.default_branch(git, &remote))
-                    .await?
-            }
+            None => self.executor.with_supervised_git(default_branch).await?,
         };
         if base == branch {
             let why = format!("the current branch is `{base}`, which is the one to merge into");
@@ -127,7 +119,7 @@ impl PrContext<'_> {
         is_at_work: impl Fn(&Pull) -> bool,
         act: impl AsyncFnOnce(&Pull) -> forge::Result<()>,
     ) -> Result<Reply> {
-        let mut pauses = CATCH_UP_PAUSES.into_iter();
+        let mut pauses = CATCH_UP_MILLIS.into_iter().map(Duration::from_millis);
         let mut turns = 0..AUTO_MERGE_LOOKS;
         let why = loop {
             let (pull, head) = self.look(number).await?;

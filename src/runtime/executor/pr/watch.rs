@@ -61,12 +61,10 @@ impl PrContext<'_> {
                         WaitDecision::Waiting(why) => why,
                     }
                 }
-                Err(
-                    outage @ (PrError::Forge(ForgeError::Outage(_))
-                    | PrError::Run(RunError::Git(
-                        GitError::Failed { .. } | GitError::Stalled { .. },
-                    ))),
-                ) => outage.to_string(),
+                Err(PrError::Forge(outage @ ForgeError::Outage(_))) => outage.to_string(),
+                Err(PrError::Run(RunError::Git(error))) if is_transient(&error) => {
+                    error.to_string()
+                }
                 Err(error) => return Err(error),
             };
             let Some(pause) = policy.pause(waited()) else {
@@ -103,6 +101,10 @@ impl PrContext<'_> {
         let remote = self.remote.clone();
         Ok(self.executor.with_repo(move |repo| repo.published(&remote)).await?)
     }
+}
+
+fn is_transient(error: &GitError) -> bool {
+    matches!(error, GitError::Failed { .. } | GitError::Stalled { .. })
 }
 
 fn duration(key: &str, text: &Option<String>) -> Result<Option<Duration>> {
