@@ -36,6 +36,7 @@ pub(super) struct ScenarioResult {
 #[derive(Serialize)]
 pub(super) struct Inherited {
     pub fork: String,
+    #[serde(rename = "standing")]
     pub status: InheritedStatus,
     pub reason: Option<String>,
     #[serde(flatten)]
