@@ -33,8 +33,6 @@ pub(crate) fn convert(
             None => problem,
         });
     }
-    Err(ForkError::Invalid(
-        format!("`{name}` was not converted"),
-        Diagnostics::new(problems, sources),
-    ))
+    let diagnostics = Diagnostics::new(problems, sources);
+    Err(ForkError::Invalid(format!("`{name}` was not converted"), diagnostics))
 }

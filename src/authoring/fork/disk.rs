@@ -49,10 +49,8 @@ pub(super) fn replace(root: &Path, name: &str, text: &str) -> Result<()> {
         file.as_file().set_permissions(path.metadata()?.permissions())?;
         Ok(file.persist(&path)?)
     };
-    temporary_sibling(&path, text)
-        .and_then(swap)
-        .map(drop)
-        .map_err(|error| failed("write", name, &error))
+    let replaced = temporary_sibling(&path, text).and_then(swap);
+    replaced.map(drop).map_err(|error| failed("write", name, &error))
 }
 
 pub(super) fn remove(root: &Path, name: &str) -> Result<()> {

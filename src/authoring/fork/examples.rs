@@ -13,7 +13,7 @@ pub(super) fn quote(text: &str) -> String {
 }
 
 fn name(node: &Node) -> String {
-    quote(node.arg().map_or("", Text::as_str))
+    quote(node.arg_str())
 }
 
 fn default(base: &Node) -> Option<String> {
@@ -38,9 +38,8 @@ fn prompt(base: &Node) -> Option<String> {
 
 /// In the gate that has the most checks, as the likeliest to be the one that matters.
 fn check(base: &Node) -> Option<String> {
-    let gates = base
-        .children_named("state")
-        .flat_map(|state| state.children_named("gate").map(move |gate| (state, gate)));
+    let states = base.children_named("state");
+    let gates = states.flat_map(|state| state.children_named("gate").map(move |it| (state, it)));
     let (state, gate) = gates.max_by_key(|(_, gate)| gate.children.len())?;
     Some(format!(
         "// Add a check to a gate.\n\
@@ -70,7 +69,7 @@ fn row(base: &Node) -> Option<String> {
 }
 
 fn state(base: &Node) -> Option<String> {
-    let succeeds = |end: &Node| end.arg().is_some_and(|it| it.as_str() == "success");
+    let succeeds = |end: &Node| end.arg_str() == "success";
     let last = base.children_named("state").find(|it| it.children_named("end").any(succeeds))?;
     let names = (2..).map(|number| quote(&format!("remind-{number}")));
     let is_free = |own: &String| base.children_named("state").all(|state| name(state) != *own);

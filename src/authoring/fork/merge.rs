@@ -41,12 +41,6 @@ pub(crate) struct Conflict {
     pub text: String,
 }
 
-impl FileUpdate {
-    pub(super) fn new(file: &str, action: Action, text: Option<String>) -> Self {
-        Self { file: file.to_owned(), action, conflicts: Vec::new(), text }
-    }
-}
-
 /// What becomes of a file, from its text in the old base, in the copy and in the new base.
 pub(super) fn merge(
     file: &str,
@@ -54,7 +48,9 @@ pub(super) fn merge(
     saved: Option<&str>,
     new: Option<&str>,
 ) -> Result<Option<FileUpdate>> {
-    let change = |action, text| Some(FileUpdate::new(file, action, text));
+    let update =
+        |action, conflicts, text| FileUpdate { file: file.into(), action, conflicts, text };
+    let change = |action, text| Some(update(action, Vec::new(), text));
     let Some(saved) = saved else {
         return Ok(match (old, new) {
             (None, Some(new)) => change(Action::Added, Some(new.to_owned())),
@@ -65,10 +61,7 @@ pub(super) fn merge(
     let ours = normalize(saved);
     let unresolved = conflicts(&ours);
     if !unresolved.is_empty() {
-        return Ok(Some(FileUpdate {
-            conflicts: unresolved,
-            ..FileUpdate::new(file, Action::Unresolved, None)
-        }));
+        return Ok(Some(update(Action::Unresolved, unresolved, None)));
     }
     let untouched = old == Some(&ours);
     let Some(new) = new else {
@@ -84,7 +77,7 @@ pub(super) fn merge(
     let conflicts = conflicts(&merged);
     let action = if conflicts.is_empty() { Action::Merged } else { Action::Conflict };
     let text = Some(encoded_like(saved, &merged));
-    Ok((merged != ours).then(|| FileUpdate { conflicts, ..FileUpdate::new(file, action, text) }))
+    Ok((merged != ours).then(|| update(action, conflicts, text)))
 }
 
 /// With the byte order mark and the line ends that the team's file has.

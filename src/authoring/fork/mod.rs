@@ -20,6 +20,9 @@ pub(crate) use overlay::overlay;
 pub(crate) use record::copied_from;
 pub(crate) use upgrade::{Upgrade, names};
 
+use std::path::Path;
+
+use crate::authoring::scenario::is_scenario_file;
 use crate::host::git::GitError;
 use crate::language::diagnostic::Diagnostics;
 use crate::language::syntax::Language;
@@ -58,17 +61,15 @@ pub(crate) struct Forked {
 }
 
 /// The name and the file of each of the team's workflows.
-fn team_workflows(root: &std::path::Path) -> Vec<(String, String)> {
+fn team_workflows(root: &Path) -> Vec<(String, String)> {
     let files = file_names(&root.join(WORKFLOWS)).into_iter();
     files
-        .filter(|file| {
-            Language::of(file).is_some() && !crate::authoring::scenario::is_scenario_file(file)
-        })
+        .filter(|file| Language::of(file).is_some() && !is_scenario_file(file))
         .map(|file| (stem(&file).to_owned(), format!("{WORKFLOWS}/{file}")))
         .collect()
 }
 
-fn file_of(root: &std::path::Path, name: &str) -> Option<String> {
+fn file_of(root: &Path, name: &str) -> Option<String> {
     team_workflows(root).into_iter().find(|(known, _)| known == name).map(|(_, file)| file)
 }
 

@@ -26,12 +26,9 @@ impl Origin {
     }
 
     pub(super) fn open(root: &Path, file: &str) -> Result<Self> {
-        match check::check(file, Files::Disk(root)) {
-            (Some(workflow), _) => Ok(Self { workflow }),
-            (None, found) => {
-                Err(ForkError::Invalid(format!("the base `{file}` is not valid"), found))
-            }
-        }
+        let (workflow, diagnostics) = check::check(file, Files::Disk(root));
+        let invalid = || ForkError::Invalid(format!("the base `{file}` is not valid"), diagnostics);
+        Ok(Self { workflow: workflow.ok_or_else(invalid)? })
     }
 
     pub fn name(&self) -> &str {
@@ -54,16 +51,13 @@ impl Origin {
 /// Where a copy of `origin` has this file of it: as far from the workflow as it was, so that no
 /// path needs changing. A file that is named from anywhere in the same way is not copied.
 pub(super) fn path_in_copy(root: &Path, origin: &str, file: &str) -> Result<Option<String>> {
-    if file.starts_with('/')
-        || file.starts_with(bundled::PREFIX) != origin.starts_with(bundled::PREFIX)
-    {
+    let is_bundled = |name: &str| name.starts_with(bundled::PREFIX);
+    if file.starts_with('/') || is_bundled(file) != is_bundled(origin) {
         return Ok(None);
     }
     let absolute = |name: &str| root.join(name.trim_start_matches(bundled::PREFIX));
-    let path = normalize_path(&format!(
-        "{WORKFLOWS}/{}",
-        relative(&absolute(origin).join(".."), &absolute(file))
-    ));
+    let from_origin = relative(&absolute(origin).join(".."), &absolute(file));
+    let path = normalize_path(&format!("{WORKFLOWS}/{from_origin}"));
     if !path.starts_with(".wf/") {
         return Err(format!(
             "`{origin}` uses `{file}`, which a copy would need outside `.wf`; \

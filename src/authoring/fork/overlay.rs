@@ -64,10 +64,8 @@ fn comment_out(text: &str, header_lines: usize, language: Language) -> String {
     let line = |(index, line): (usize, &str)| {
         let is_section = language == Language::Yaml && !line.starts_with(' ');
         let is_prose = line.is_empty() || line.trim_start().starts_with(mark);
-        format!(
-            "{}{line}\n",
-            if index < header_lines || is_section || is_prose { "" } else { mark }
-        )
+        let stays = index < header_lines || is_section || is_prose;
+        format!("{}{line}\n", if stays { "" } else { mark })
     };
     text.lines().enumerate().map(line).collect()
 }

@@ -9,7 +9,7 @@ use super::origin::{Origin, path_in_copy};
 use super::record::{ForkKind, Record};
 use super::{Result, WORKFLOWS, disk, file_of, stem, team_workflows};
 use crate::authoring::compare::{Difference, compare};
-use crate::language::check::{self, Checked};
+use crate::language::check;
 use crate::language::diagnostic::Diagnostics;
 use crate::language::spec::{self, Files, Pinned};
 use crate::language::syntax::Language;
@@ -67,17 +67,16 @@ impl Upgrade {
             ForkKind::Overlay => Pinned::clone(&base.workflow.files),
         };
         let before = old.as_ref().map_or_else(|| after.clone(), Record::files);
-        let all: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
+        let mut base_files: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
+        base_files.retain(|file| before.get(*file) != after.get(*file));
         let mut upgrade = Self {
             name: name.to_owned(),
-            base_files: all
-                .into_iter()
-                .filter(|it| before.get(*it) != after.get(*it))
-                .cloned()
-                .collect(),
+            base_files: base_files.into_iter().cloned().collect(),
             differences: match &old {
                 Some(_) if before == after => Some(Vec::new()),
-                Some(old) => differences(&old.origin, &before, &base.workflow),
+                Some(old) => check::reopen(&old.origin, &before)
+                    .ok()
+                    .map(|old| compare(&old, &base.workflow)),
                 None => None,
             },
             changes: Vec::new(),
@@ -94,11 +93,12 @@ impl Upgrade {
             }
         }
         // Until it is mended, a broken overlay is told again what changed under it.
-        let is_blocked =
-            upgrade.has_unresolved_files() || (kind == ForkKind::Overlay && !upgrade.is_sound());
+        let is_unresolved = |change: &FileUpdate| change.action == Action::Unresolved;
+        let is_blocked = upgrade.changes.iter().any(is_unresolved)
+            || (kind == ForkKind::Overlay && !upgrade.is_sound());
         let new = Record::new(kind, &upgrade.origin, &after);
         if is_blocked {
-            upgrade.changes.retain(|change| change.action == Action::Unresolved);
+            upgrade.changes.retain(is_unresolved);
             upgrade.records.clear();
         } else if old.as_ref() != Some(&new) {
             upgrade.records.push((name.to_owned(), new));
@@ -126,17 +126,12 @@ impl Upgrade {
         !self.has_conflicts() && !self.diagnostics.has_errors()
     }
 
-    fn has_unresolved_files(&self) -> bool {
-        self.changes.iter().any(|change| change.action == Action::Unresolved)
-    }
-
     fn merge_files(&mut self, root: &Path, before: &Pinned, after: &Pinned) -> Result<()> {
         if path_in_copy(root, &self.origin, &self.origin)?.as_ref() != Some(&self.file) {
             let (file, origin) = (&self.file, &self.origin);
-            return Err(format!(
-                "`{origin}` cannot be merged into `{file}`, which has another syntax"
-            )
-            .into());
+            let message =
+                format!("`{origin}` cannot be merged into `{file}`, which has another syntax");
+            return Err(message.into());
         }
         let mut others = Record::other_copies(root, &self.name)?;
         let (mut result, mut updated_copies) = (after.clone(), BTreeSet::new());
@@ -167,12 +162,12 @@ impl Upgrade {
         if !self.has_conflicts() {
             self.diagnostics = check::check(&self.file, Files::Pinned(&result)).1;
         }
-        self.keep_what_is_used(root);
+        self.keep_used_files(root);
         Ok(())
     }
 
     /// What a fork with mistakes uses is not known, so it keeps all.
-    fn keep_what_is_used(&mut self, root: &Path) {
+    fn keep_used_files(&mut self, root: &Path) {
         if self.changes.iter().all(|change| change.action != Action::Removed) {
             return;
         }
@@ -192,16 +187,10 @@ impl Upgrade {
             used.iter().filter_map(|file| Some(file.rsplit_once('.')?.0)).collect();
         for change in self.changes.iter_mut().filter(|change| change.action == Action::Removed) {
             let subject = change.file.rsplit_once(".test.").map(|(subject, _)| subject);
-            if !is_sound
-                || used.contains(&change.file)
-                || subject.is_some_and(|it| tested.contains(it))
-            {
+            let is_tested = subject.is_some_and(|it| tested.contains(it));
+            if !is_sound || is_tested || used.contains(&change.file) {
                 change.action = Action::Kept;
             }
         }
     }
-}
-
-fn differences(origin: &str, before: &Pinned, after: &Checked) -> Option<Vec<Difference>> {
-    check::reopen(origin, before).ok().map(|before| compare(&before, after))
 }

@@ -56,9 +56,8 @@ impl CheckBudget {
         let message = format!(
             "checking types and regular expressions takes more than {MAX_CHECK_STEPS} steps"
         );
-        let problem = Problem::new(Code::Limit, self.exceeded_at.get()?, message);
-        Some(problem.help(
-            "each use of a type counts all its parts, so put the fields that you need in `let`s",
-        ))
+        let help =
+            "each use of a type counts all its parts, so put the fields that you need in `let`s";
+        Some(Problem::new(Code::Limit, self.exceeded_at.get()?, message).help(help))
     }
 }

@@ -3,8 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::BuiltinKind;
-use super::grammar::FILE;
+use super::grammar::{FILE, VERDICTS};
 use crate::language::syntax::{Group, Key, KeyKind, Layout, Shape};
+use crate::shared::BRIEF_FIELDS;
 
 /// Stands for a node's arguments among the names of its keys, as it may in a file.
 const ARGS: &str = "values";
@@ -38,12 +39,11 @@ fn alternatives(shape: &Shape) -> Vec<&'static [&'static str]> {
         "ask" => vec![&["choices"]],
         "each" => vec![&["steps"]],
         "table" => vec![&["gives"]],
-        "brief" => vec![&crate::shared::BRIEF_FIELDS],
-        name => BuiltinKind::find(name)
-            .map(|it| it.description().exactly_one_of)
-            .filter(|it| !it.is_empty())
-            .into_iter()
-            .collect(),
+        "brief" => vec![&BRIEF_FIELDS],
+        name => {
+            let keys = BuiltinKind::find(name).map(|kind| kind.description().exactly_one_of);
+            keys.filter(|keys| !keys.is_empty()).into_iter().collect()
+        }
     }
 }
 
@@ -200,7 +200,7 @@ fn arguments(shape: &Shape, max: usize) -> Value {
         schema["maxItems"] = json!(max);
     }
     let words: Vec<&str> = match shape.name {
-        "end" => vec!["success", "failure"],
+        "end" => VERDICTS.into(),
         _ => shape.operations.iter().map(|operation| operation.name).collect(),
     };
     if words.is_empty() {

@@ -62,16 +62,13 @@ impl Files<'_> {
     /// A file of more than `max_bytes` is refused as [`io::ErrorKind::FileTooLarge`].
     pub(super) fn read(&self, location: &Location, max_bytes: u64) -> io::Result<String> {
         let missing = || io::Error::from(io::ErrorKind::NotFound);
-        let base = match (self, location.name.strip_prefix(bundled::PREFIX)) {
-            (Files::Pinned(files), _) => {
-                return files.get(&location.name).cloned().ok_or_else(missing);
+        match (self, location.name.strip_prefix(bundled::PREFIX)) {
+            (Files::Pinned(files), _) => files.get(&location.name).cloned().ok_or_else(missing),
+            (Files::Disk(_), Some(path)) => bundled::read(path).map(normalize).ok_or_else(missing),
+            (Files::Disk(base), None) => {
+                Ok(normalize(&read_text(&base.join(&location.path), max_bytes)?))
             }
-            (Files::Disk(_), Some(path)) => {
-                return bundled::read(path).map(normalize).ok_or_else(missing);
-            }
-            (Files::Disk(base), None) => base,
-        };
-        Ok(normalize(&read_text(&base.join(&location.path), max_bytes)?))
+        }
     }
 
     /// The names of the files in the folder where this one was looked for.

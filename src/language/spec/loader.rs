@@ -89,15 +89,10 @@ impl Loader<'_> {
 
     /// The workflow in the file that `name` names.
     pub fn workflow(&mut self, name: &Text) -> Option<Arc<Workflow>> {
-        self.nested_workflow(name, "calls cannot recurse", "calls")
+        self.load_nested(name, "calls cannot recurse", "calls")
     }
 
-    fn nested_workflow(
-        &mut self,
-        name: &Text,
-        on_cycle: &str,
-        what: &str,
-    ) -> Option<Arc<Workflow>> {
+    fn load_nested(&mut self, name: &Text, on_cycle: &str, what: &str) -> Option<Arc<Workflow>> {
         let location = self.locate(name.as_str(), name.span);
         if self.call_stack.contains(&location.name) {
             let chain = format!("{} → {}", self.call_stack.join(" → "), location.name);
@@ -131,11 +126,8 @@ impl Loader<'_> {
             let lines_before: usize =
                 text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
             let at = lines_before + error.column().saturating_sub(1);
-            self.problems.push(Problem::new(
-                Code::Syntax,
-                Span::new(file, at..at),
-                format!("not valid JSON: {error}"),
-            ));
+            let message = format!("not valid JSON: {error}");
+            self.problems.push(Problem::new(Code::Syntax, Span::new(file, at..at), message));
         });
         self.json_documents.entry(file).or_insert(document.ok()).clone()
     }
@@ -150,18 +142,14 @@ impl Loader<'_> {
         if let Some(loaded) = self.workflows.get(&name) {
             return loaded.clone();
         }
+        let span = named_at.unwrap_or(Span::new(file, 0..0));
         let Some(language) = Language::of(&name) else {
-            let problem = Problem::new(
-                Code::Syntax,
-                named_at.unwrap_or(Span::new(file, 0..0)),
-                format!("`{name}` is no workflow"),
-            );
-            self.problems
-                .push(problem.help("a workflow's file name ends in `.kdl`, `.yaml` or `.yml`"));
+            let problem = Problem::new(Code::Syntax, span, format!("`{name}` is no workflow"));
+            let help = "a workflow's file name ends in `.kdl`, `.yaml` or `.yml`";
+            self.problems.push(problem.help(help));
             return None;
         };
         let text = self.sources.get(file).text.clone();
-        let span = named_at.unwrap_or(Span::new(file, 0..0));
         self.spec_bytes.spend(text.len(), span, &mut self.problems)?;
         self.call_stack.push(name.clone());
         tracing::trace!(file = name, "parsing");
@@ -183,7 +171,7 @@ impl Loader<'_> {
         let has_no_new_errors =
             |problems: &[Problem]| !problems[earlier_count..].iter().any(Problem::is_error);
         let base =
-            self.nested_workflow(base_name, "a workflow cannot extend itself", "forks and calls");
+            self.load_nested(base_name, "a workflow cannot extend itself", "forks and calls");
         let base = base.filter(|_| has_no_new_errors(&self.problems))?;
         let extends =
             Extends { span: base_name.span, first_own_file: FileId(self.locations.len()) };
@@ -197,24 +185,15 @@ impl Loader<'_> {
         Some(Workflow { parent: Some(base), waivers, extends: Some(extends), ..workflow? })
     }
 
-    fn open(
-        &mut self,
-        location: Location,
-        named_at: Option<Span>,
-        max_bytes: u64,
-    ) -> Option<FileId> {
+    fn open(&mut self, location: Location, named_at: Option<Span>, limit: u64) -> Option<FileId> {
         if let Some(file) = self.file_ids.get(&location.name) {
             return Some(*file);
         }
         if self.has_given_up() || self.spec_bytes.is_spent() {
             return None;
         }
-        self.file_count.spend(
-            1,
-            named_at.unwrap_or(Span::new(FileId(0), 0..0)),
-            &mut self.problems,
-        )?;
-        match self.files.read(&location, max_bytes) {
+        self.file_count.spend(1, named_at.unwrap_or_default(), &mut self.problems)?;
+        match self.files.read(&location, limit) {
             Ok(text) => {
                 let name = location.name.clone();
                 let file = self.add(location, &text);
@@ -226,7 +205,7 @@ impl Loader<'_> {
                 let span =
                     named_at.unwrap_or_else(|| Span::new(self.add(location.clone(), ""), 0..0));
                 self.sources.unread.push(location.name.clone());
-                self.problems.push(self.unreadable(&location, span, &error, max_bytes));
+                self.problems.push(self.unreadable(&location, span, &error, limit));
                 None
             }
         }
@@ -243,7 +222,7 @@ impl Loader<'_> {
         location: &Location,
         span: Span,
         error: &io::Error,
-        max_bytes: u64,
+        limit: u64,
     ) -> Problem {
         let name = &location.name;
         match error.kind() {
@@ -253,14 +232,13 @@ impl Loader<'_> {
                     Some(near) => format!("did you mean `{near}`?"),
                     None => "a file is looked for relative to the file that names it".to_owned(),
                 };
-                Problem::new(Code::MissingFile, span, format!("there is no file `{name}`"))
-                    .help(help)
+                let message = format!("there is no file `{name}`");
+                Problem::new(Code::MissingFile, span, message).help(help)
             }
-            io::ErrorKind::FileTooLarge => Problem::new(
-                Code::Limit,
-                span,
-                format!("`{name}` is larger than {} MiB", max_bytes / MIB),
-            ),
+            io::ErrorKind::FileTooLarge => {
+                let message = format!("`{name}` is larger than {} MiB", limit / MIB);
+                Problem::new(Code::Limit, span, message)
+            }
             io::ErrorKind::InvalidData => {
                 Problem::new(Code::Syntax, span, format!("`{name}` is not UTF-8 text"))
                     .help("save it as UTF-8")

@@ -13,12 +13,10 @@ pub(crate) fn conform(node: &mut Node, shape: &'static Shape, problems: &mut Vec
         Some(keys) => check_keys(node, shape, &keys, problems),
         None => node.props.retain(|prop| shape.keys.iter().any(|key| key.name == prop.key.value)),
     }
-    node.children.retain_mut(|child| match child_shape(child, shape, problems) {
-        Some(shape) => {
-            conform(child, shape, problems);
-            true
-        }
-        None => false,
+    node.children.retain_mut(|child| {
+        let Some(shape) = child_shape(child, shape, problems) else { return false };
+        conform(child, shape, problems);
+        true
     });
 }
 
@@ -28,18 +26,12 @@ fn check_args(node: &mut Node, shape: &Shape, problems: &mut Vec<Problem>) {
         problems.push(Problem::new(Code::MissingKey, node.span(), message));
     }
     if let Some(extra) = node.args.get(shape.args.max) {
-        let takes = if shape.args.max == 0 {
-            "no arguments".into()
-        } else {
-            format!("only {}", shape.args.what)
+        let message = match shape.args.max {
+            0 => format!("`{}` takes no arguments", shape.name),
+            _ => format!("`{}` takes only {}", shape.name, shape.args.what),
         };
-        let problem =
-            Problem::new(Code::UnknownKey, extra.span, format!("`{}` takes {takes}", shape.name));
-        problems.push(
-            problem
-                .label("one too many")
-                .help("text with spaces needs quotes, and a key needs a value"),
-        );
+        let problem = Problem::new(Code::UnknownKey, extra.span, message).label("one too many");
+        problems.push(problem.help("text with spaces needs quotes, and a key needs a value"));
         node.args.truncate(shape.args.max);
     }
 }
@@ -53,19 +45,15 @@ fn operation_keys(node: &Node, shape: &Shape, problems: &mut Vec<Problem>) -> Op
     let found = shape.operations.iter().find(|operation| operation.name == name.as_str());
     if found.is_none() {
         let known = shape.operations.iter().map(|operation| operation.name);
-        problems.push(Problem::unknown_name(
-            &format!("{} operation", shape.name),
-            name.as_str(),
-            name.span,
-            known,
-        ));
+        let kind = format!("{} operation", shape.name);
+        problems.push(Problem::unknown_name(&kind, name.as_str(), name.span, known));
     }
     Some([found?.keys, shape.keys].concat())
 }
 
 fn check_keys(node: &mut Node, shape: &Shape, keys: &[Key], problems: &mut Vec<Problem>) {
     let absent: Vec<&str> =
-        keys.iter().map(|key| key.name).filter(|name| node.prop(name).is_none()).collect();
+        keys.iter().map(|key| key.name).filter(|name| !node.has(name)).collect();
     let mut seen: HashMap<String, Span> = HashMap::new();
     node.props.retain_mut(|prop| {
         if let Some(first) = seen.insert(prop.key.value.clone(), prop.key.span) {
@@ -73,7 +61,7 @@ fn check_keys(node: &mut Node, shape: &Shape, keys: &[Key], problems: &mut Vec<P
             return false;
         }
         if !shape.open && !keys.iter().any(|key| key.name == prop.key.value) {
-            problems.push(unknown_key(&prop.key, shape, keys.iter().map(|key| key.name)));
+            problems.push(unknown_key(&prop.key, shape.name, keys.iter().map(|key| key.name)));
             let Some(intended) = nearest(&prop.key.value, &absent) else { return false };
             prop.key.value = (*intended).to_owned();
         }
@@ -89,12 +77,10 @@ fn check_keys(node: &mut Node, shape: &Shape, keys: &[Key], problems: &mut Vec<P
         }
         true
     });
-    for key in keys.iter().filter(|key| key.required && node.prop(key.name).is_none()) {
+    for key in keys.iter().filter(|key| key.required && !node.has(key.name)) {
         let message = format!("`{}` needs `{}`", shape.name, key.name);
-        problems.push(
-            Problem::new(Code::MissingKey, node.span(), message)
-                .help(format!("`{}`: {}", key.name, key.doc)),
-        );
+        let help = format!("`{}`: {}", key.name, key.doc);
+        problems.push(Problem::new(Code::MissingKey, node.span(), message).help(help));
     }
 }
 
@@ -108,13 +94,10 @@ fn child_shape(
         return Some(shape);
     }
     let known = || parent.children().map(|shape| shape.name);
-    let mut problem = unknown_key(&child.name, parent, known());
+    let mut problem = unknown_key(&child.name, parent.name, known());
     if parent.keys.iter().any(|key| key.name == child.kind()) {
-        problem = problem.help(format!(
-            "write it as `{}=…` on the line of its `{}`",
-            child.kind(),
-            parent.name
-        ));
+        let help = format!("write it as `{}=…` on the line of its `{}`", child.kind(), parent.name);
+        problem = problem.help(help);
     }
     problems.push(problem);
     child.name.value = nearest(child.kind(), known())?.to_owned();
@@ -123,15 +106,11 @@ fn child_shape(
 
 pub(super) fn unknown_key<'a>(
     key: &Spanned<String>,
-    shape: &Shape,
+    parent: &str,
     known: impl Iterator<Item = &'a str>,
 ) -> Problem {
-    Problem::new(
-        Code::UnknownKey,
-        key.span,
-        format!("`{}` does not belong in `{}`", key.value, shape.name),
-    )
-    .help(suggestion(&key.value, known))
+    let message = format!("`{}` does not belong in `{parent}`", key.value);
+    Problem::new(Code::UnknownKey, key.span, message).help(suggestion(&key.value, known))
 }
 
 pub(super) fn repeated_key(key: &Spanned<String>, first: Span) -> Problem {

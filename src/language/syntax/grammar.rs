@@ -111,9 +111,12 @@ impl Shape {
     }
 
     pub fn child(&self, name: &str) -> Option<(&'static Group, &'static Shape)> {
-        self.groups
-            .iter()
-            .find_map(|group| Some((group, *group.shapes.iter().find(|shape| shape.name == name)?)))
+        let find = |group: &Group| group.shapes.iter().copied().find(|shape| shape.name == name);
+        self.groups.iter().find_map(|group| Some((group, find(group)?)))
+    }
+
+    pub fn key_kind(&self, name: &str) -> Option<KeyKind> {
+        self.all_keys().find(|key| key.name == name).map(|key| key.kind)
     }
 
     /// The keys that some operation, or the shape itself, takes.

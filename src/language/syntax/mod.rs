@@ -21,6 +21,8 @@ const MAX_NESTING: usize = 16;
 /// How many names, keys and values a file may hold.
 const MAX_WORDS: usize = 100_000;
 
+type Fallible<T> = Result<T, Box<Problem>>;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Language {
     Kdl,
@@ -54,14 +56,12 @@ pub(crate) fn parse(
     root: &'static Shape,
     problems: &mut Vec<Problem>,
 ) -> Option<Node> {
-    if let Some((at, found)) =
-        text.char_indices().find(|(_, c)| c.is_ascii_control() && !c.is_whitespace())
-    {
+    let is_control = |(_, c): &(usize, char)| c.is_ascii_control() && !c.is_whitespace();
+    if let Some((at, found)) = text.char_indices().find(is_control) {
         let message = format!("this file holds the control character {}", found.escape_unicode());
-        let problem = Problem::new(Code::Syntax, Span::new(file, at..at + 1), message);
-        problems.push(problem.help(
-            "remove it; colour codes pasted from a terminal, and UTF-16, are the usual causes",
-        ));
+        let help =
+            "remove it; colour codes pasted from a terminal, and UTF-16, are the usual causes";
+        problems.push(Problem::new(Code::Syntax, Span::new(file, at..at + 1), message).help(help));
         return None;
     }
     let mut document = Node::new(root.name, Span::new(file, 0..0));

@@ -18,8 +18,7 @@ pub(crate) struct Prop {
 
 impl Node {
     pub fn new(name: &str, span: Span) -> Self {
-        let name = Spanned::new(name.to_owned(), span);
-        Self { name, args: Vec::new(), props: Vec::new(), children: Vec::new() }
+        Self { name: Spanned::new(name.to_owned(), span), ..Self::default() }
     }
 
     pub fn kind(&self) -> &str {
@@ -30,8 +29,21 @@ impl Node {
         self.args.first()
     }
 
+    /// The first argument, or nothing if there is none.
+    pub fn arg_str(&self) -> &str {
+        self.arg().map_or("", Text::as_str)
+    }
+
     pub fn prop(&self, key: &str) -> Option<&Text> {
         self.props.iter().find(|prop| prop.key.value == key).map(|prop| &prop.value)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.prop(key).is_some()
+    }
+
+    pub fn props_without_doc(&self) -> impl DoubleEndedIterator<Item = &Prop> {
+        self.props.iter().filter(|prop| prop.key.value != "doc")
     }
 
     pub fn flag(&self, key: &str) -> bool {

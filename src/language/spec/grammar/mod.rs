@@ -7,6 +7,9 @@ pub(crate) use steps::STEPS;
 
 use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
 
+/// The arguments that `end` may have.
+pub(super) const VERDICTS: [&str; 2] = ["success", "failure"];
+
 pub(super) const DOC: Key = Key::optional("doc", KeyKind::Text, "What this is for.");
 pub(super) const WHEN: Key =
     Key::optional("when", KeyKind::Expr("bool"), "Skipped if this is false.");

@@ -30,24 +30,15 @@ impl Lower<'_, '_> {
             operands.extend(text.map(|text| (key.name, self.operand(text, key.kind))));
         }
         if !builtin.exactly_one_of.is_empty() {
-            self.check_exactly_one(
-                node,
-                &builtin
-                    .exactly_one_of
-                    .iter()
-                    .map(|key| (*key, node.prop(key)))
-                    .collect::<Vec<_>>(),
-            );
+            let keys = builtin.exactly_one_of.iter().map(|key| (*key, node.prop(key)));
+            self.check_exactly_one(node, &keys.collect::<Vec<_>>());
         }
         for (key, needed) in builtin.needs {
             self.check_needs(node, key, needed);
         }
         if kind == BuiltinKind::Brief && operands.iter().all(|(name, _)| *name == "append") {
-            self.report(Problem::new(
-                Code::MissingKey,
-                node.span(),
-                "`brief` needs a field to update",
-            ));
+            let message = "`brief` needs a field to update";
+            self.report(Problem::new(Code::MissingKey, node.span(), message));
         }
         Some(BuiltinStep { kind, operands, output: self.output(node) })
     }

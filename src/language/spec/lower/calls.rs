@@ -1,8 +1,9 @@
 //! Both sides of a call: `call` and `end`.
 
-use super::{Lower, name_of, spanned};
+use super::{Lower, name_of, spanned, type_mismatch};
 use crate::language::diagnostic::{Code, Problem};
 use crate::language::expr::Type;
+use crate::language::spec::grammar::VERDICTS;
 use crate::language::spec::{Call, End, Workflow};
 use crate::language::syntax::{KeyKind, Node};
 
@@ -18,28 +19,19 @@ impl Lower<'_, '_> {
             }
             let input = callee.as_ref().and_then(|callee| callee.inputs.get(name));
             if let (Some(callee), None) = (&callee, input) {
-                self.report(Problem::unknown_name(
-                    "input",
-                    name,
-                    name_of(with).span,
-                    callee.inputs.keys(),
-                ));
+                let span = name_of(with).span;
+                self.report(Problem::unknown_name("input", name, span, callee.inputs.keys()));
                 misspelt = true;
             }
-            inputs.extend(
-                self.expr_at(with, "value", input.map(|input| &input.ty))
-                    .map(|value| (name.clone(), value)),
-            );
+            let value = self.expr_at(with, "value", input.map(|input| &input.ty));
+            inputs.extend(value.map(|value| (name.clone(), value)));
         }
         let workflow = callee?;
         for (name, input) in &workflow.inputs {
             if input.default.is_none() && !given.contains_key(name) && !misspelt {
-                let problem = Problem::new(
-                    Code::MissingKey,
-                    node.span(),
-                    format!("this call gives no `{name}`"),
-                )
-                .related(input.name.span, "an input with no default");
+                let message = format!("this call gives no `{name}`");
+                let problem = Problem::new(Code::MissingKey, node.span(), message)
+                    .related(input.name.span, "an input with no default");
                 self.report(problem.help("add a `with` for it"));
             }
         }
@@ -48,13 +40,8 @@ impl Lower<'_, '_> {
 
     pub(super) fn end(&mut self, node: &Node) -> Option<End> {
         let verdict = node.arg()?;
-        if !matches!(verdict.as_str(), "success" | "failure") {
-            self.report(Problem::unknown_name(
-                "end",
-                verdict.as_str(),
-                verdict.span,
-                ["success", "failure"],
-            ));
+        if !VERDICTS.contains(&verdict.as_str()) {
+            self.report(Problem::unknown_name("end", verdict.as_str(), verdict.span, VERDICTS));
         }
         let outcome =
             node.prop("outcome").map(spanned).inspect(|name| self.check_own_outcome(name));
@@ -73,14 +60,9 @@ impl Lower<'_, '_> {
         let mut ty = first.ty().clone();
         for value in values {
             ty = ty.join(value.ty()).unwrap_or_else(|| {
-                let problem = Problem::new(
-                    Code::TypeMismatch,
-                    value.text.span,
-                    format!("expected `{ty}`, found `{}`", value.ty()),
-                );
-                self.report(
-                    problem.related(first.text.span, "every `end` gives the same type as this one"),
-                );
+                let problem = type_mismatch(value.text.span, &format!("`{ty}`"), value.ty());
+                let label = "every `end` gives the same type as this one";
+                self.report(problem.related(first.text.span, label));
                 Type::Unknown
             });
         }

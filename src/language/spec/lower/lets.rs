@@ -53,16 +53,11 @@ impl Lower<'_, '_> {
             let value = self.expr(text, stated.as_ref());
             let mut reads = BTreeSet::new();
             for read in value.reads() {
-                if reads.contains(&read.value) {
-                    continue;
+                if !reads.contains(&read.value)
+                    && let Some(inner) = self.names.lets.get(&read.value)
+                {
+                    reads.extend(inner.reads.iter().cloned());
                 }
-                reads.extend(
-                    self.names
-                        .lets
-                        .get(&read.value)
-                        .iter()
-                        .flat_map(|inner| inner.reads.iter().cloned()),
-                );
                 reads.insert(read.value);
             }
             let (name, ty) = (name_of(node), stated.unwrap_or_else(|| value.ty().clone()));
@@ -106,17 +101,15 @@ pub(super) fn dependency_order(
                     path.extend([(index, next, depth), (other, 0, 0)]);
                     continue;
                 }
-                Some((_, Some(_))) => Problem::new(
-                    Code::Limit,
-                    used.span,
-                    format!("this goes through more than {max} `{kind}`s"),
-                ),
-                Some(_) => Problem::new(
-                    Code::Recursion,
-                    used.span,
-                    format!("`{}` is defined by way of itself", used.value),
-                )
-                .help(format!("a `{kind}` cannot use itself, directly or through another")),
+                Some((_, Some(_))) => {
+                    let message = format!("this goes through more than {max} `{kind}`s");
+                    Problem::new(Code::Limit, used.span, message)
+                }
+                Some(_) => {
+                    let message = format!("`{}` is defined by way of itself", used.value);
+                    let help = format!("a `{kind}` cannot use itself, directly or through another");
+                    Problem::new(Code::Recursion, used.span, message).help(help)
+                }
             };
             problems.push(problem);
             depths[index] = Some(0);

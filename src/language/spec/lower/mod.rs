@@ -20,7 +20,7 @@ use indexmap::IndexMap;
 
 use self::names::Names;
 use super::loader::Loader;
-use super::{StepKind, Workflow};
+use super::{Count, StepKind, Workflow};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
 use crate::language::expr::Type;
 use crate::language::syntax::Node;
@@ -47,10 +47,8 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
     for names in [&values, &types, &tables, &roles, &requirements, &states] {
         if let Some((_, extra)) = names.get_index(MAX_NAMES) {
             let message = format!("there are more than {MAX_NAMES} declarations like this one");
-            lower.report(
-                Problem::new(Code::Limit, extra.span(), message)
-                    .help("move a part into a workflow of its own, and `call` it"),
-            );
+            let help = "move a part into a workflow of its own, and `call` it";
+            lower.report(Problem::new(Code::Limit, extra.span(), message).help(help));
             return None;
         }
     }
@@ -64,16 +62,15 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
     lower.step_variables(&states);
     lower.lets(&values);
 
-    let start = header
-        .prop("start")
-        .map_or_else(|| Spanned::new(String::new(), header.span()), |name| lower.state_name(name));
+    let start = match header.prop("start") {
+        Some(name) => lower.state_name(name),
+        None => Spanned::new(String::new(), header.span()),
+    };
     let goal = lower.expr_at(header, "goal", Some(&Type::String));
     let base = lower.expr_at(header, "base", Some(&Type::String));
-    let mirror = lower.expr_at(header, "mirror", Some(&types::known_type("list<string>")));
+    let mirror = lower.expr_at(header, "mirror", Some(&Type::list(Type::String)));
     if let Some(name) = header.prop("phase").map(spanned) {
-        if !lower.names.vars.contains_key(&name.value) {
-            lower.report(lower.unknown_variable(&name));
-        }
+        lower.variable_type(&name);
         lower.names.phase = Some(name.value);
     }
     let roles = roles.iter().map(|(name, node)| (name.clone(), lower.role(node))).collect();
@@ -106,6 +103,14 @@ fn declared_twice(name: &Spanned<String>, first: Span) -> Problem {
         .help("rename or remove one of them")
 }
 
+fn invalid_name(name: &Spanned<String>, what: &str) -> Problem {
+    Problem::new(Code::InvalidValue, name.span, format!("`{}` cannot name a {what}", name.value))
+}
+
+fn type_mismatch(span: Span, expected: &str, found: &Type) -> Problem {
+    Problem::new(Code::TypeMismatch, span, format!("expected {expected}, found `{found}`"))
+}
+
 impl Lower<'_, '_> {
     fn report(&mut self, problem: Problem) {
         self.loader.problems.push(problem);
@@ -114,28 +119,20 @@ impl Lower<'_, '_> {
     fn header<'n>(&mut self, document: &'n Node) -> Option<&'n Node> {
         let mut headers = document.children_named("workflow");
         let Some(header) = headers.next() else {
-            let problem = Problem::new(
-                Code::MissingKey,
-                document.span(),
-                "this file has no `workflow` header",
-            );
-            self.report(
-                problem.help("a workflow starts with its name, `format` 1 and its `start` state"),
-            );
+            let message = "this file has no `workflow` header";
+            let help = "a workflow starts with its name, `format` 1 and its `start` state";
+            self.report(Problem::new(Code::MissingKey, document.span(), message).help(help));
             return None;
         };
         for extra in headers {
             self.report(declared_twice(&extra.name, header.name.span));
         }
         if let Some(format) = header.prop("format").filter(|format| format.as_str() != FORMAT) {
-            let problem = Problem::new(
-                Code::InvalidValue,
-                format.span,
-                format!("this `wf` reads format {FORMAT}"),
-            );
-            self.report(problem.help("if the file was written for a later `wf`, upgrade `wf`"));
+            let message = format!("this `wf` reads format {FORMAT}");
+            let help = "if the file was written for a later `wf`, upgrade `wf`";
+            self.report(Problem::new(Code::InvalidValue, format.span, message).help(help));
         }
-        if header.prop("start").is_none() {
+        if !header.has("start") {
             let problem = Problem::new(Code::MissingKey, header.span(), "`workflow` needs `start`");
             self.report(problem.help("`start`: The first state."));
         }
@@ -145,18 +142,12 @@ impl Lower<'_, '_> {
     /// The children of these kinds, which share a namespace, by name.
     fn declarations<'n>(&mut self, parent: &'n Node, kinds: &[&str]) -> IndexMap<String, &'n Node> {
         let mut found: IndexMap<String, &Node> = IndexMap::new();
-        for node in parent
-            .children
-            .iter()
-            .filter(|node| kinds.contains(&node.kind()) && node.arg().is_some())
-        {
+        let is_declaration = |node: &&Node| kinds.contains(&node.kind()) && node.arg().is_some();
+        for node in parent.children.iter().filter(is_declaration) {
             let name = name_of(node);
             if name.value.trim().is_empty() || name.value.contains(char::is_control) {
-                self.report(Problem::new(
-                    Code::InvalidValue,
-                    name.span,
-                    "a name is one line of text, and not empty",
-                ));
+                let message = "a name is one line of text, and not empty";
+                self.report(Problem::new(Code::InvalidValue, name.span, message));
             }
             match found.get(&name.value) {
                 Some(first) => self.report(declared_twice(&name, name_of(first).span)),
@@ -177,18 +168,14 @@ impl Lower<'_, '_> {
     fn check_parallel_steps(&mut self, workflow: &Workflow) {
         for step in workflow.steps() {
             let StepKind::Each(each) = &step.kind else { continue };
-            if each.parallel == super::Count::Fixed(1) {
+            if each.parallel == Count::Fixed(1) {
                 continue;
             }
-            for inner in step.with_inner().into_iter().filter(|inner| inner.changes_tree(workflow))
-            {
-                let problem = Problem::new(
-                    Code::Misplaced,
-                    inner.span,
-                    "steps that run in parallel must be read-only",
-                )
-                .label("this may change the work tree")
-                .related(step.span, "its items share one work tree");
+            for inner in step.with_inner().iter().filter(|inner| inner.changes_tree(workflow)) {
+                let message = "steps that run in parallel must be read-only";
+                let problem = Problem::new(Code::Misplaced, inner.span, message)
+                    .label("this may change the work tree")
+                    .related(step.span, "its items share one work tree");
                 self.report(problem.help("drop `parallel`, or move the step out of the `each`"));
             }
         }

@@ -1,7 +1,9 @@
 //! The steps that start a program: `agent`, `run` and `sh`.
 
+use std::collections::HashMap;
+
 use super::types::known_type;
-use super::{Lower, declared_twice, spanned};
+use super::{Lower, declared_twice, spanned, type_mismatch};
 use crate::language::diagnostic::{Code, Problem, Span};
 use crate::language::expr::{Expr, Type};
 use crate::language::spec::{AgentStep, CommandStep, Expect, Program};
@@ -17,17 +19,14 @@ impl Lower<'_, '_> {
             (None, None) => Vec::new(),
         };
         let prompt = self.prompt(node);
+        let session_type = known_type("{id: string, resumable: bool}?");
         Some(AgentStep {
             roles,
             chooser,
             output: self.output(node),
             fallback: node.prop("fallback").map(|name| self.role_name(name.as_str(), name.span)),
             session: node.prop("session").map(spanned),
-            continues: self.expr_at(
-                node,
-                "continues",
-                Some(&known_type("{id: string, resumable: bool}?")),
-            ),
+            continues: self.expr_at(node, "continues", Some(&session_type)),
             unconfined: self.unconfined(node),
             prompt: prompt?,
         })
@@ -58,11 +57,7 @@ impl Lower<'_, '_> {
             }
             Type::Unknown => Vec::new(),
             other => {
-                let problem = Problem::new(
-                    Code::TypeMismatch,
-                    chooser.text.span,
-                    format!("expected an enum, found `{other}`"),
-                );
+                let problem = type_mismatch(chooser.text.span, "an enum", other);
                 self.report(problem.help("declare an `enum` whose values are the names of roles"));
                 Vec::new()
             }
@@ -70,20 +65,15 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn command(&mut self, node: &Node) -> Option<CommandStep> {
-        let mut env = Vec::new();
-        let props: Vec<_> = node.children.iter().flat_map(|child| &child.props).collect();
-        let mut seen = std::collections::HashMap::new();
-        for prop in props {
+        let (mut env, mut seen) = (Vec::new(), HashMap::new());
+        for prop in node.children.iter().flat_map(|child| &child.props) {
             let name = &prop.key.value;
             if let Some(first) = seen.insert(name, prop.key.span) {
                 self.report(declared_twice(&prop.key, first));
             }
             if name.is_empty() || name.contains(['=', '\0']) {
-                self.report(Problem::new(
-                    Code::InvalidValue,
-                    prop.key.span,
-                    "this cannot name an environment variable",
-                ));
+                let message = "this cannot name an environment variable";
+                self.report(Problem::new(Code::InvalidValue, prop.key.span, message));
             }
             env.push((name.clone(), self.template(&prop.value, KeyKind::Template)));
         }
@@ -107,9 +97,8 @@ impl Lower<'_, '_> {
 
     fn program(&mut self, node: &Node) -> Option<Program> {
         if node.kind() == "run" {
-            return Some(Program::Arguments(
-                node.args.iter().map(|arg| self.template(arg, KeyKind::Template)).collect(),
-            ));
+            let arguments = node.args.iter().map(|arg| self.template(arg, KeyKind::Template));
+            return Some(Program::Arguments(arguments.collect()));
         }
         self.check_exactly_one(node, &[("SCRIPT", node.arg()), ("eval", node.prop("eval"))]);
         let eval = self.expr_at(node, "eval", Some(&Type::String)).map(Program::Eval);

@@ -1,11 +1,8 @@
-use indexmap::IndexSet;
-
+use super::states::routable_outcomes;
 use super::{Lower, name_of};
 use crate::language::diagnostic::{Code, Problem};
 use crate::language::expr::MAX_PROBLEMS;
-use crate::language::spec::{
-    BuiltinKind, DONE, Fault, Place, Requirement, Step, Target, Workflow, grammar,
-};
+use crate::language::spec::{BuiltinKind, Place, Requirement, Step, Target, Workflow, grammar};
 use crate::language::syntax::Node;
 
 const MAX_PLACES: usize = 2000;
@@ -24,11 +21,8 @@ impl Lower<'_, '_> {
     fn places(&mut self, node: &Node, key: &str) -> Vec<Place> {
         let Some(text) = node.prop(key) else { return Vec::new() };
         if key != "through" && text.value.contains(':') {
-            self.report(Problem::new(
-                Code::InvalidValue,
-                text.span,
-                "only `through` takes an outcome",
-            ));
+            let message = "only `through` takes an outcome";
+            self.report(Problem::new(Code::InvalidValue, text.span, message));
         }
         let mut places = Vec::new();
         let mut offset = 0;
@@ -44,11 +38,8 @@ impl Lower<'_, '_> {
                 },
                 None => Target::State(name.trim().into()),
             };
-            places.push(Place {
-                target,
-                outcome: outcome.map(|outcome| outcome.trim().into()),
-                span,
-            });
+            let outcome = outcome.map(|outcome| outcome.trim().into());
+            places.push(Place { target, outcome, span });
         }
         // In `a|b:done` the outcome is that of both.
         if let [others @ .., last] = places.as_mut_slice()
@@ -61,10 +52,8 @@ impl Lower<'_, '_> {
 
     /// Places may be in callees, so they are checked once the whole workflow is there.
     pub(super) fn check_places(&mut self, workflow: &Workflow) {
-        let places = workflow
-            .requirements
-            .iter()
-            .flat_map(|rule| rule.from.iter().chain(&rule.to).chain(&rule.through));
+        let rules = workflow.requirements.iter();
+        let places = rules.flat_map(|rule| rule.from.iter().chain(&rule.to).chain(&rule.through));
         if let Some(extra) = places.clone().nth(MAX_PLACES) {
             let message = format!("the requirements name more than {MAX_PLACES} places in all");
             return self.report(Problem::new(Code::Limit, extra.span, message));
@@ -80,12 +69,8 @@ fn check_place(place: &Place, workflow: &Workflow, all: &[&Workflow]) -> Option<
         Target::State(name) => match workflow.states.get(name) {
             Some(state) => state.steps.iter().collect(),
             None => {
-                return Some(Problem::unknown_name(
-                    "state",
-                    name,
-                    place.span,
-                    workflow.states.keys(),
-                ));
+                let known = workflow.states.keys();
+                return Some(Problem::unknown_name("state", name, place.span, known));
             }
         },
         Target::Steps { kind, detail } => {
@@ -94,13 +79,9 @@ fn check_place(place: &Place, workflow: &Workflow, all: &[&Workflow]) -> Option<
                 return Some(Problem::unknown_name("kind of step", kind, place.span, kinds));
             }
             let details: Vec<&str> = match kind.as_str() {
-                "agent" => all
-                    .iter()
-                    .flat_map(|workflow| workflow.roles.keys())
-                    .map(String::as_str)
-                    .collect(),
+                "agent" => all.iter().flat_map(|it| it.roles.keys()).map(String::as_str).collect(),
                 "call" => all.iter().skip(1).map(|callee| callee.name.value.as_str()).collect(),
-                "end" => vec!["success", "failure"],
+                "end" => grammar::VERDICTS.into(),
                 _ => BuiltinKind::ALL
                     .iter()
                     .filter_map(|it| it.label().strip_prefix(kind.as_str())?.strip_prefix('/'))
@@ -108,19 +89,14 @@ fn check_place(place: &Place, workflow: &Workflow, all: &[&Workflow]) -> Option<
             };
             if let Some(detail) = detail.as_deref().filter(|detail| !details.contains(detail)) {
                 let known = details.iter().chain(&["*"]).map(|detail| format!("{kind}/{detail}"));
-                return Some(Problem::unknown_name(
-                    "step",
-                    &format!("{kind}/{detail}"),
-                    place.span,
-                    known,
-                ));
+                let name = format!("{kind}/{detail}");
+                return Some(Problem::unknown_name("step", &name, place.span, known));
             }
             let of_kind = |step: &&Step| step.label().split('/').next() == Some(kind);
             all.iter().flat_map(|workflow| workflow.steps()).filter(of_kind).collect()
         }
     };
     let outcome = place.outcome.as_deref()?;
-    let outcomes = steps.into_iter().flat_map(Step::outcomes);
-    let known: IndexSet<&str> = outcomes.chain([DONE]).chain(Fault::ALL.map(Fault::name)).collect();
+    let known = routable_outcomes(steps);
     (!known.contains(outcome)).then(|| Problem::unknown_name("outcome", outcome, place.span, known))
 }

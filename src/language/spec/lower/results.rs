@@ -25,25 +25,18 @@ impl Lower<'_, '_> {
                 return;
             }
             if let Some(name) = step.prop("session") {
-                self.declare(
-                    name,
-                    known_type("{id: string, resumable: bool, finished: bool}"),
-                    &declared,
-                );
+                let ty = known_type("{id: string, resumable: bool, finished: bool}");
+                self.declare(name, ty, &declared);
             }
             let Some(name) = step.prop("into") else { continue };
-            let ty = self.result_type(step).unwrap_or_else(|| {
-                let problem = Problem::new(
-                    Code::TypeMismatch,
-                    name.span,
-                    format!("this `{}` has no result", step.kind()),
-                );
-                self.report(problem.help(
-                    "an `each` gives what its last step does, and a `call` the `value` of an `end`",
-                ));
-                Type::Unknown
-            });
-            self.declare(name, ty, &declared);
+            let ty = self.result_type(step);
+            if ty.is_none() {
+                let message = format!("this `{}` has no result", step.kind());
+                let help =
+                    "an `each` gives what its last step does, and a `call` the `value` of an `end`";
+                self.report(Problem::new(Code::TypeMismatch, name.span, message).help(help));
+            }
+            self.declare(name, ty.unwrap_or(Type::Unknown), &declared);
         }
     }
 
@@ -64,18 +57,15 @@ impl Lower<'_, '_> {
             known.ty = joined;
             return;
         }
-        let problem = Problem::new(
-            Code::TypeMismatch,
-            name.span,
-            format!("`{}` is a `{}`", name.value, known.ty),
-        )
-        .label(format!("this step gives a `{ty}`"))
-        .related(known.name.span, "declared here");
+        let message = format!("`{}` is a `{}`", name.value, known.ty);
+        let problem = Problem::new(Code::TypeMismatch, name.span, message)
+            .label(format!("this step gives a `{ty}`"))
+            .related(known.name.span, "declared here");
         self.report(problem.help("give this result a name of its own"));
     }
 
     fn result_type(&mut self, step: &Node) -> Option<Type> {
-        if step.prop("output").is_some() {
+        if step.has("output") {
             return Some(self.type_at(step, "output"));
         }
         Some(match step.kind() {
@@ -87,16 +77,15 @@ impl Lower<'_, '_> {
             "ask" => {
                 let choices = step.children.iter().map(|choice| name_of(choice).value).collect();
                 let texts = ["text", "id", "time", "about"].map(|field| (field, Type::String));
-                Type::record(
-                    texts.into_iter().chain([("choice", Type::enumeration(None, choices))]),
-                )
+                let choice = ("choice", Type::enumeration(None, choices));
+                Type::record(texts.into_iter().chain([choice]))
             }
             "each" => {
                 let last = step.children.last()?;
                 let ty = self.result_type(last)?;
-                Type::list(if last.prop("when").is_some() { Type::optional(ty) } else { ty })
+                Type::list(if last.has("when") { Type::optional(ty) } else { ty })
             }
-            "set" => self.set_type(step),
+            "set" => self.variable_type(&name_of(step)).unwrap_or(Type::Unknown),
             "call" => match step.arg().and_then(|file| self.loader.workflow(file)) {
                 Some(callee) => callee.returns.clone()?,
                 None => Type::Unknown,
@@ -104,15 +93,6 @@ impl Lower<'_, '_> {
             "end" | "converge" => return None,
             _ => builtins::find(step).map_or(Some(Type::Unknown), BuiltinKind::result)?,
         })
-    }
-
-    fn set_type(&mut self, step: &Node) -> Type {
-        let name = name_of(step);
-        if let Some(variable) = self.names.vars.get(&name.value) {
-            return variable.ty.clone();
-        }
-        self.report(self.unknown_variable(&name));
-        Type::Unknown
     }
 }
 

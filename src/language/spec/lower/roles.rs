@@ -14,12 +14,8 @@ impl Lower<'_, '_> {
             node.children_named("hides").flat_map(|hides| &hides.args).map(spanned).collect();
         for hidden in &hides {
             if self.names.declared(&hidden.value).is_none() && !self.loader.has_given_up() {
-                self.report(Problem::unknown_name(
-                    "value",
-                    &hidden.value,
-                    hidden.span,
-                    self.names.value_names(),
-                ));
+                let known = self.names.value_names();
+                self.report(Problem::unknown_name("value", &hidden.value, hidden.span, known));
             }
         }
         Role {
@@ -46,12 +42,9 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn check_has_patterns(&mut self, node: &Node) {
-        if node.args.is_empty() && node.prop("from").is_none() {
-            self.report(Problem::new(
-                Code::MissingKey,
-                node.span(),
-                format!("`{}` needs globs, or `from`", node.kind()),
-            ));
+        if node.args.is_empty() && !node.has("from") {
+            let message = format!("`{}` needs globs, or `from`", node.kind());
+            self.report(Problem::new(Code::MissingKey, node.span(), message));
         }
     }
 }

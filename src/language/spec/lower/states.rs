@@ -16,14 +16,10 @@ impl Lower<'_, '_> {
         // YAML keeps the two apart, and may list them in either order.
         let in_kdl = self.loader.sources.get(name.span.file).name.ends_with("kdl");
         if let Some(late) = after_routes.filter(|_| in_kdl).find(|child| child.kind() != "on") {
-            let problem = Problem::new(
-                Code::Misplaced,
-                late.span(),
-                "a state's steps come before its routes",
-            );
-            self.report(problem.help(
-                "every step runs before any route is looked at: move it up, or into another state",
-            ));
+            let message = "a state's steps come before its routes";
+            let help =
+                "every step runs before any route is looked at: move it up, or into another state";
+            self.report(Problem::new(Code::Misplaced, late.span(), message).help(help));
         }
         let written = node.children.iter().filter(|child| child.kind() != "on").count();
         let steps = self.steps(node, Within::State);
@@ -38,9 +34,8 @@ impl Lower<'_, '_> {
     fn route(&mut self, node: &Node) -> Option<Route> {
         self.check_needs(node, "per", "max");
         for (index, outcome) in node.args.iter().enumerate() {
-            if let Some(first) =
-                node.args[..index].iter().take(100).find(|first| first.value == outcome.value)
-            {
+            let mut earlier = node.args[..index].iter().take(100);
+            if let Some(first) = earlier.find(|first| first.value == outcome.value) {
                 self.report(declared_twice(&spanned(outcome), first.span));
             }
         }
@@ -57,8 +52,7 @@ impl Lower<'_, '_> {
 
     /// A word of the language that this state cannot end in is no slip of the pen, but a dead route.
     fn check_outcomes(&mut self, steps: &[Step], routes: &[Route]) {
-        let own = steps.iter().flat_map(Step::outcomes);
-        let known: IndexSet<&str> = own.chain([DONE]).chain(Fault::ALL.map(Fault::name)).collect();
+        let known = routable_outcomes(steps);
         for outcome in routes.iter().flat_map(|route| &route.outcomes) {
             let name = outcome.value.as_str();
             if !known.contains(name)
@@ -69,4 +63,11 @@ impl Lower<'_, '_> {
             }
         }
     }
+}
+
+pub(super) fn routable_outcomes<'a>(
+    steps: impl IntoIterator<Item = &'a Step>,
+) -> IndexSet<&'a str> {
+    let own = steps.into_iter().flat_map(Step::outcomes);
+    own.chain([DONE]).chain(Fault::ALL.map(Fault::name)).collect()
 }

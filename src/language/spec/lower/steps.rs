@@ -1,6 +1,6 @@
 //! Steps in general, and those that steer a state.
 
-use super::{Lower, name_of, spanned};
+use super::{Lower, name_of, spanned, type_mismatch};
 use crate::language::diagnostic::{Code, Problem, Spanned};
 use crate::language::expr::Type;
 use crate::language::spec::{
@@ -17,12 +17,8 @@ pub(super) enum Within {
 
 impl Lower<'_, '_> {
     pub(super) fn steps(&mut self, parent: &Node, within: Within) -> Vec<Step> {
-        parent
-            .children
-            .iter()
-            .filter(|child| child.kind() != "on")
-            .filter_map(|node| self.step(node, within))
-            .collect()
+        let steps = parent.children.iter().filter(|child| child.kind() != "on");
+        steps.filter_map(|node| self.step(node, within)).collect()
     }
 
     fn step(&mut self, node: &Node, within: Within) -> Option<Step> {
@@ -35,11 +31,8 @@ impl Lower<'_, '_> {
             _ => None,
         };
         if let Some(rule) = misplaced {
-            self.report(Problem::new(
-                Code::Misplaced,
-                node.name.span,
-                format!("`{}` {rule}", node.kind()),
-            ));
+            let message = format!("`{}` {rule}", node.kind());
+            self.report(Problem::new(Code::Misplaced, node.name.span, message));
         }
         let when = self.condition(node, "when");
         let kind = match node.kind() {
@@ -49,8 +42,8 @@ impl Lower<'_, '_> {
             "ask" => StepKind::Ask(Box::new(self.ask(node)?)),
             "each" => StepKind::Each(Box::new(self.each(node, within)?)),
             "converge" => {
-                let (measure, bound) =
-                    (self.expr_at(node, "measure", Some(&Type::Int)), self.bound(node));
+                let measure = self.expr_at(node, "measure", Some(&Type::Int));
+                let bound = self.bound(node);
                 StepKind::Converge(Box::new(Converge { measure: measure?, bound: bound? }))
             }
             "call" => StepKind::Call(self.call(node)?),
@@ -69,12 +62,9 @@ impl Lower<'_, '_> {
     }
 
     fn check(&mut self, node: &Node) -> Check {
-        if node.children.is_empty() && node.prop("that").is_none() {
-            self.report(Problem::new(
-                Code::MissingKey,
-                node.span(),
-                "a `check` needs `that`, or steps",
-            ));
+        if node.children.is_empty() && !node.has("that") {
+            let message = "a `check` needs `that`, or steps";
+            self.report(Problem::new(Code::MissingKey, node.span(), message));
         }
         Check {
             name: name_of(node),
@@ -86,21 +76,16 @@ impl Lower<'_, '_> {
     }
 
     fn ask(&mut self, node: &Node) -> Option<Ask> {
-        let nodes = self.declarations(node, &["choice"]);
-        let choices: Vec<Choice> = nodes
-            .values()
-            .map(|choice| Choice {
-                name: name_of(choice),
-                needs_text: choice.flag("needs-text"),
-                doc: choice.doc(),
-            })
-            .collect();
+        let choice = |node: &Node| Choice {
+            name: name_of(node),
+            needs_text: node.flag("needs-text"),
+            doc: node.doc(),
+        };
+        let choices: Vec<_> =
+            self.declarations(node, &["choice"]).into_values().map(choice).collect();
         if choices.is_empty() {
-            self.report(Problem::new(
-                Code::MissingKey,
-                node.name.span,
-                "an `ask` needs a `choice`",
-            ));
+            let message = "an `ask` needs a `choice`";
+            self.report(Problem::new(Code::MissingKey, node.name.span, message));
         }
         choices.iter().for_each(|choice| self.check_own_outcome(&choice.name));
         let about = self.template_at(node, "about", KeyKind::Template);
@@ -117,12 +102,9 @@ impl Lower<'_, '_> {
     pub(super) fn check_own_outcome(&mut self, name: &Spanned<String>) {
         self.check_plain_name(name);
         if Fault::named(&name.value).is_some() {
-            let problem = Problem::new(
-                Code::InvalidValue,
-                name.span,
-                format!("`{}` is the name of a fault", name.value),
-            );
-            self.report(problem.help("choose another word, so that routes can tell the two apart"));
+            let message = format!("`{}` is the name of a fault", name.value);
+            let help = "choose another word, so that routes can tell the two apart";
+            self.report(Problem::new(Code::InvalidValue, name.span, message).help(help));
         }
     }
 
@@ -132,11 +114,7 @@ impl Lower<'_, '_> {
             Some((Type::List(item), _)) => (**item).clone(),
             None | Some((Type::Unknown, _)) => Type::Unknown,
             Some((other, span)) => {
-                self.report(Problem::new(
-                    Code::TypeMismatch,
-                    span,
-                    format!("expected a list, found `{other}`"),
-                ));
+                self.report(type_mismatch(span, "a list", other));
                 Type::Unknown
             }
         };
@@ -148,7 +126,7 @@ impl Lower<'_, '_> {
         self.names.items.push((item.value.clone(), item_type));
         let mut steps =
             self.steps(node, if within == Within::Check { within } else { Within::Each });
-        if node.prop("into").is_some() {
+        if node.has("into") {
             mark_result(&mut steps);
         }
         self.names.items.pop();
@@ -158,20 +136,22 @@ impl Lower<'_, '_> {
 
     fn set(&mut self, node: &Node) -> Option<Set> {
         let var = spanned(node.arg()?);
-        let ty = self.names.vars.get(&var.value).map(|variable| variable.ty.clone());
-        if ty.is_none() {
-            self.report(self.unknown_variable(&var));
-        }
+        let ty = self.variable_type(&var);
         Some(Set { to: self.expr_at(node, "to", ty.as_ref())?, var })
     }
 
-    pub(super) fn unknown_variable(&self, name: &Spanned<String>) -> Problem {
-        let problem =
-            Problem::unknown_name("variable", &name.value, name.span, self.names.vars.keys());
-        match self.names.declared(&name.value) {
-            Some(_) => problem.help("that value cannot be changed: declare a `var`, and set that"),
-            None => problem,
+    /// Reports a name that is no variable.
+    pub(super) fn variable_type(&mut self, name: &Spanned<String>) -> Option<Type> {
+        if let Some(variable) = self.names.vars.get(&name.value) {
+            return Some(variable.ty.clone());
         }
+        let mut problem =
+            Problem::unknown_name("variable", &name.value, name.span, self.names.vars.keys());
+        if self.names.declared(&name.value).is_some() {
+            problem = problem.help("that value cannot be changed: declare a `var`, and set that");
+        }
+        self.report(problem);
+        None
     }
 }
 

@@ -1,7 +1,7 @@
 use indexmap::IndexMap;
 
-use super::{Lower, name_of};
-use crate::language::diagnostic::{Code, Problem, Text};
+use super::{Lower, invalid_name, name_of};
+use crate::language::diagnostic::{Code, Problem};
 use crate::language::expr::{Type, Value, is_builtin, is_identifier};
 use crate::language::spec::{Cell, Column, Row, Table};
 use crate::language::syntax::Node;
@@ -9,20 +9,14 @@ use crate::shared::suggest::suggestion;
 
 const MAX_COLUMNS: usize = 32;
 
+type Parser<T> = fn(&Type, &str) -> Result<T, String>;
+
 impl Lower<'_, '_> {
     pub(super) fn tables(&mut self, nodes: &IndexMap<String, &Node>) {
         for (name, node) in nodes {
             if !is_identifier(name) || is_builtin(name) {
-                let problem = Problem::new(
-                    Code::InvalidValue,
-                    name_of(node).span,
-                    format!("`{name}` cannot name a table"),
-                );
-                self.report(
-                    problem.help(
-                        "use letters, digits and `_`, and not the name of a built-in function",
-                    ),
-                );
+                let help = "use letters, digits and `_`, and not the name of a built-in function";
+                self.report(invalid_name(&name_of(node), "table").help(help));
             }
             let table = self.table(node);
             self.names.tables.insert(name.clone(), table);
@@ -42,29 +36,19 @@ impl Lower<'_, '_> {
             columns.push(self.column(column));
         }
         if gives.is_empty() {
-            self.report(Problem::new(
-                Code::MissingKey,
-                node.span(),
-                "a table needs a column that it `gives`",
-            ));
+            let message = "a table needs a column that it `gives`";
+            self.report(Problem::new(Code::MissingKey, node.span(), message));
         }
-        let rows = node
-            .children_named("row")
-            .filter(|_| fits)
-            .map(|row| self.row(row, &givens, &gives))
-            .collect();
+        let rows = node.children_named("row").filter(|_| fits);
+        let rows = rows.map(|row| self.row(row, &givens, &gives)).collect();
         Table { name: name_of(node), givens, gives, rows }
     }
 
     fn column(&mut self, node: &Node) -> Column {
         let (name, mut ty) = (name_of(node), self.type_at(node, "type"));
         if name.value == "doc" || !is_identifier(&name.value) {
-            let problem = Problem::new(
-                Code::InvalidValue,
-                name.span,
-                format!("`{}` cannot name a column", name.value),
-            );
-            self.report(problem.help("use letters, digits and `_`; `doc` is a row's own key"));
+            let help = "use letters, digits and `_`; `doc` is a row's own key";
+            self.report(invalid_name(&name, "column").help(help));
         }
         let matchable = matches!(
             ty,
@@ -82,71 +66,47 @@ impl Lower<'_, '_> {
 
     fn row(&mut self, node: &Node, givens: &[Column], gives: &[Column]) -> Row {
         let columns = || givens.iter().chain(gives).map(|column| column.name.value.as_str());
+        let keys = || node.props_without_doc().map(|prop| &prop.key);
         let mut misspelt = false;
-        for prop in node
-            .props
-            .iter()
-            .filter(|prop| prop.key.value != "doc" && !columns().any(|name| name == prop.key.value))
-        {
-            let problem = Problem::new(
-                Code::UnknownKey,
-                prop.key.span,
-                format!("the table has no column `{}`", prop.key.value),
-            );
-            self.report(problem.help(suggestion(&prop.key.value, columns())));
+        for key in keys().filter(|key| !columns().any(|name| name == key.value)) {
+            let message = format!("the table has no column `{}`", key.value);
+            let help = suggestion(&key.value, columns());
+            self.report(Problem::new(Code::UnknownKey, key.span, message).help(help));
             misspelt = true;
         }
-        let cell = |lower: &mut Self, column: &Column| match node.prop(&column.name.value) {
-            Some(text) => {
-                lower.checked(text, column, cell(text.as_str(), &column.ty)).unwrap_or(Cell::Any)
-            }
-            None => Cell::Any,
-        };
-        let cells = givens.iter().map(|column| cell(self, column)).collect();
+        let cell = |column| self.read_cell(node, column, parse_cell).unwrap_or(Cell::Any);
+        let cells = givens.iter().map(cell).collect();
         let mut fields = Vec::new();
         for column in gives {
             let name = column.name.value.as_str();
-            let value = node
-                .prop(name)
-                .and_then(|text| self.checked(text, column, column.ty.read(text.as_str())));
-            if node.prop(name).is_none() && !misspelt && !matches!(column.ty, Type::Optional(_)) {
-                self.report(Problem::new(
-                    Code::MissingKey,
-                    node.span(),
-                    format!("this row gives no `{name}`"),
-                ));
+            if !node.has(name) && !misspelt && !matches!(column.ty, Type::Optional(_)) {
+                let message = format!("this row gives no `{name}`");
+                self.report(Problem::new(Code::MissingKey, node.span(), message));
             }
-            fields.push((name, value.unwrap_or(Value::Null)));
+            fields.push((name, self.read_cell(node, column, Type::read).unwrap_or(Value::Null)));
         }
-        let last = node
-            .props
-            .iter()
-            .rfind(|prop| prop.key.value != "doc")
-            .map_or("", |prop| &prop.key.value);
+        let last = keys().next_back().map_or("", |key| &key.value);
         Row { span: node.span_through(last), cells, result: Value::record(fields) }
     }
 
-    fn checked<T>(&mut self, text: &Text, column: &Column, read: Result<T, String>) -> Option<T> {
-        let reason = match read {
-            Ok(value) => return Some(value),
-            Err(reason) => reason,
-        };
-        if !matches!(column.ty, Type::Unknown) {
+    fn read_cell<T>(&mut self, row: &Node, column: &Column, parse: Parser<T>) -> Option<T> {
+        let text = row.prop(&column.name.value)?;
+        let parsed = parse(&column.ty, text.as_str());
+        if let Err(reason) = &parsed
+            && !matches!(column.ty, Type::Unknown)
+        {
             let message = format!("the column `{}` holds a `{}`", column.name.value, column.ty);
             self.report(Problem::new(Code::TypeMismatch, text.span, message).help(reason));
         }
-        None
+        parsed.ok()
     }
 }
 
-fn cell(text: &str, ty: &Type) -> Result<Cell, String> {
+fn parse_cell(ty: &Type, text: &str) -> Result<Cell, String> {
     let alternatives = text.split('|').map(str::trim);
     if matches!(ty, Type::Int) {
-        let hint = || "a cell is like `3`, `1|2`, `>=3`, `<3` or `1..2`".to_owned();
-        alternatives
-            .map(|text| range(text).ok_or_else(hint))
-            .collect::<Result<_, _>>()
-            .map(Cell::Within)
+        let ranges = alternatives.map(range).collect::<Option<_>>();
+        Ok(Cell::Within(ranges.ok_or("a cell is like `3`, `1|2`, `>=3`, `<3` or `1..2`")?))
     } else {
         alternatives.map(|text| ty.read(text)).collect::<Result<_, _>>().map(Cell::OneOf)
     }

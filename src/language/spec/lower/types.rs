@@ -3,7 +3,7 @@ use std::cell::RefCell;
 use indexmap::IndexMap;
 
 use super::lets::{MAX_CHAIN, dependency_order};
-use super::{Lower, declared_twice, name_of, spanned};
+use super::{Lower, declared_twice, invalid_name, name_of, spanned};
 use crate::language::diagnostic::{Code, FileId, Problem, Spanned, Text};
 use crate::language::expr::{Schema, Scope, Type, is_identifier};
 use crate::language::spec::{NamedType, Namespace};
@@ -33,19 +33,11 @@ impl Lower<'_, '_> {
         for node in nodes.values() {
             let name = name_of(node);
             if !is_identifier(&name.value) || Type::BUILT_IN.contains(&name.value.as_str()) {
-                let problem = Problem::new(
-                    Code::InvalidValue,
-                    name.span,
-                    format!("`{}` cannot name a type", name.value),
-                );
-                self.report(
-                    problem
-                        .help("use letters, digits and `_`, and not the name of a built-in type"),
-                );
+                let help = "use letters, digits and `_`, and not the name of a built-in type";
+                self.report(invalid_name(&name, "type").help(help));
             }
-            self.names
-                .types
-                .insert(name.value.clone(), NamedType { name, ty: Type::Unknown, schema: None });
+            let unresolved = NamedType { name, ty: Type::Unknown, schema: None };
+            self.names.types.insert(unresolved.name.value.clone(), unresolved);
         }
         // A type's size can double with each name that it goes through.
         for index in dependency_order(&uses, "type", MAX_CHAIN / 4, &mut self.loader.problems) {
@@ -55,48 +47,48 @@ impl Lower<'_, '_> {
     }
 
     fn definition(&mut self, node: &Node) -> (Type, Option<Schema>) {
-        let name = name_of(node).value;
         if node.kind() == "enum" {
-            if let Some(extra) = node.args.get(MAX_ENUM_VALUES + 1) {
-                let message = format!("this enum has more than {MAX_ENUM_VALUES} values");
-                self.report(Problem::new(Code::Limit, extra.span, message).help("use `string`"));
-                return (Type::Unknown, None);
-            }
-            let mut values = IndexMap::new();
-            for value in node.args.iter().skip(1) {
-                if let Some(first) = values.insert(value.value.clone(), value.span) {
-                    self.report(declared_twice(&spanned(value), first));
-                }
-            }
-            return (Type::enumeration(Some(&name), values.into_keys().collect()), None);
+            return (self.enumeration(node), None);
         }
         self.check_exactly_one(node, &[("schema", node.prop("schema")), ("is", node.prop("is"))]);
-        let Some(text) = node.prop("schema") else { return (self.type_at(node, "is"), None) };
-        let (file, pointer) = text.value.split_once('#').unwrap_or((text.as_str(), ""));
-        let Some(document) = self.loader.json(file, text.span) else {
-            return (Type::Unknown, None);
-        };
-        if self.loader.schema_bytes.is_spent() || self.loader.has_given_up() {
-            return (Type::Unknown, None);
+        let Some(reference) = node.prop("schema") else { return (self.type_at(node, "is"), None) };
+        let schema = self.schema(reference, node.arg_str());
+        (schema.as_ref().map_or(Type::Unknown, |schema| schema.ty().clone()), schema)
+    }
+
+    fn enumeration(&mut self, node: &Node) -> Type {
+        if let Some(extra) = node.args.get(MAX_ENUM_VALUES + 1) {
+            let message = format!("this enum has more than {MAX_ENUM_VALUES} values");
+            self.report(Problem::new(Code::Limit, extra.span, message).help("use `string`"));
+            return Type::Unknown;
         }
-        match Schema::compile(&document, pointer, &name) {
+        let mut values = IndexMap::new();
+        for value in node.args.iter().skip(1) {
+            if let Some(first) = values.insert(value.value.clone(), value.span) {
+                self.report(declared_twice(&spanned(value), first));
+            }
+        }
+        Type::enumeration(Some(node.arg_str()), values.into_keys().collect())
+    }
+
+    fn schema(&mut self, reference: &Text, name: &str) -> Option<Schema> {
+        let (file, pointer) = reference.value.split_once('#').unwrap_or((reference.as_str(), ""));
+        let document = self.loader.json(file, reference.span)?;
+        if self.loader.schema_bytes.is_spent() || self.loader.has_given_up() {
+            return None;
+        }
+        match Schema::compile(&document, pointer, name) {
             Ok(schema) => {
                 let size = schema.json().to_string().len();
-                self.loader.schema_bytes.spend(size, text.span, &mut self.loader.problems);
-                (schema.ty().clone(), Some(schema))
+                self.loader.schema_bytes.spend(size, reference.span, &mut self.loader.problems);
+                Some(schema)
             }
             Err(reason) => {
-                let code = if document.pointer(pointer).is_none() {
-                    Code::UnknownName
-                } else {
-                    Code::InvalidValue
-                };
-                self.report(Problem::new(
-                    code,
-                    text.span,
-                    format!("this schema cannot be used: {reason}"),
-                ));
-                (Type::Unknown, None)
+                let code =
+                    document.pointer(pointer).map_or(Code::UnknownName, |_| Code::InvalidValue);
+                let message = format!("this schema cannot be used: {reason}");
+                self.report(Problem::new(code, reference.span, message));
+                None
             }
         }
     }

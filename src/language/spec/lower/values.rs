@@ -1,8 +1,8 @@
 //! The values of keys: expressions, templates, counts and names.
 
-use super::{Lower, spanned};
+use super::{Lower, invalid_name, spanned, type_mismatch};
 use crate::language::diagnostic::{Code, Problem, Spanned, Text};
-use crate::language::expr::{Expr, Template, Type};
+use crate::language::expr::{Expr, Template, Type, is_identifier};
 use crate::language::spec::{Bound, Count, Namespace};
 use crate::language::syntax::{KeyKind, Node};
 use crate::shared::glob::Globs;
@@ -29,50 +29,22 @@ impl Lower<'_, '_> {
     /// A template of one of the kinds that the grammar has. One with no `{{…}}` is checked now.
     pub(super) fn template(&mut self, text: &Text, kind: KeyKind) -> Template {
         let file = (kind == KeyKind::TemplateFile).then(|| {
-            self.loader
-                .text(text.as_str(), text.span)
-                .unwrap_or_else(|| Text::decoded(String::new(), "", text.span))
+            let contents = self.loader.text(text.as_str(), text.span);
+            contents.unwrap_or_else(|| Text::decoded(String::new(), "", text.span))
         });
         let nothing = Text::whole(text.span.file, "");
         let stopped = self.loader.tag_bytes.is_spent() || self.loader.has_given_up();
+        let source = if stopped { &nothing } else { file.as_ref().unwrap_or(text) };
         let mut problems = Vec::new();
         let mut include =
             |name: &Spanned<String>, _: &mut Vec<Problem>| self.loader.text(&name.value, name.span);
-        let template = Template::compile(
-            if stopped { &nothing } else { file.as_ref().unwrap_or(text) },
-            &self.names,
-            &mut include,
-            &mut problems,
-        );
+        let template = Template::compile(source, &self.names, &mut include, &mut problems);
         self.loader.problems.append(&mut problems);
         self.loader.tag_bytes.spend(template.tag_bytes(), text.span, &mut self.loader.problems);
-        let mistake = template.literal().filter(|_| !stopped).and_then(|literal| match kind {
-            KeyKind::Glob => Globs::error_in(literal),
-            KeyKind::Path => (literal.is_empty()
-                || literal.starts_with('/')
-                || literal.split('/').any(|part| part == ".."))
-            .then(|| {
-                "a path is relative to the root of the work tree, and stays inside it".to_owned()
-            }),
-            KeyKind::Duration => humantime::parse_duration(literal)
-                .err()
-                .map(|_| "a duration is like `90s`, `10m` or `1h 30m`".into()),
-            _ => None,
-        });
-        if let Some(mistake) = mistake {
-            let what = match kind {
-                KeyKind::Glob => "glob",
-                KeyKind::Path => "path",
-                _ => "duration",
-            };
-            self.report(
-                Problem::new(
-                    Code::InvalidValue,
-                    text.span,
-                    format!("`{}` is not a valid {what}", text.value),
-                )
-                .help(mistake),
-            );
+        let literal = template.literal().filter(|_| !stopped);
+        if let Some((what, help)) = literal.and_then(|literal| literal_error(literal, kind)) {
+            let message = format!("`{}` is not a valid {what}", text.value);
+            self.report(Problem::new(Code::InvalidValue, text.span, message).help(help));
         }
         template
     }
@@ -109,19 +81,15 @@ impl Lower<'_, '_> {
             (_, Some(input)) if Type::Int.accepts(&input.ty) => {
                 return Some(Count::Input(spanned(text)));
             }
-            (_, Some(input)) => Problem::new(
-                Code::TypeMismatch,
-                text.span,
-                format!("expected `int`, found `{}`", input.ty),
-            ),
+            (_, Some(input)) => type_mismatch(text.span, "`int`", &input.ty),
             _ if self.loader.has_given_up() => return Some(Count::Fixed(1)),
-            _ if crate::language::expr::is_identifier(text.as_str()) => {
+            _ if is_identifier(text.as_str()) => {
                 Problem::unknown_name("input", text.as_str(), text.span, self.names.inputs.keys())
             }
             _ => {
+                let max = u32::MAX;
                 let message = format!(
-                    "`{key}` is a whole number from {min} to {}, or the name of an input",
-                    u32::MAX
+                    "`{key}` is a whole number from {min} to {max}, or the name of an input"
                 );
                 Problem::new(Code::InvalidValue, text.span, message)
             }
@@ -136,33 +104,21 @@ impl Lower<'_, '_> {
     }
 
     pub(super) fn state_name(&mut self, name: &Text) -> Spanned<String> {
-        if !self.names.state_names.contains(name.as_str()) && !self.loader.has_given_up() {
-            self.report(Problem::unknown_name(
-                "state",
-                name.as_str(),
-                name.span,
-                &self.names.state_names,
-            ));
+        let known = &self.names.state_names;
+        if !known.contains(name.as_str()) && !self.loader.has_given_up() {
+            self.report(Problem::unknown_name("state", name.as_str(), name.span, known));
         }
         spanned(name)
     }
 
     /// Whether `name` can be given to a new value.
     pub(super) fn check_value_name(&mut self, name: &Spanned<String>) -> bool {
-        let problem = if !crate::language::expr::is_identifier(&name.value) {
-            Problem::new(
-                Code::InvalidValue,
-                name.span,
-                format!("`{}` cannot name a value", name.value),
-            )
-            .help("use letters, digits and `_`, and no word that expressions reserve")
+        let problem = if !is_identifier(&name.value) {
+            invalid_name(name, "value")
+                .help("use letters, digits and `_`, and no word that expressions reserve")
         } else if self.names.declared(&name.value).is_some() {
-            Problem::new(
-                Code::Duplicate,
-                name.span,
-                format!("there is already a value `{}`", name.value),
-            )
-            .help("choose another name")
+            let message = format!("there is already a value `{}`", name.value);
+            Problem::new(Code::Duplicate, name.span, message).help("choose another name")
         } else {
             return true;
         };
@@ -178,30 +134,35 @@ impl Lower<'_, '_> {
     ) {
         let names = one_of(alternatives.iter().map(|(name, _)| name));
         let mut given = alternatives.iter().filter_map(|(_, text)| *text);
-        match (given.next(), given.next()) {
-            (None, _) => self.report(Problem::new(
-                Code::MissingKey,
-                node.span(),
-                format!("`{}` needs {names}", node.kind()),
-            )),
-            (_, Some(second)) => {
-                self.report(Problem::new(
-                    Code::Duplicate,
-                    second.span,
-                    format!("`{}` takes {names}, not both", node.kind()),
-                ));
-            }
-            _ => {}
+        if given.next().is_none() {
+            let message = format!("`{}` needs {names}", node.kind());
+            self.report(Problem::new(Code::MissingKey, node.span(), message));
+        } else if let Some(second) = given.next() {
+            let message = format!("`{}` takes {names}, not both", node.kind());
+            self.report(Problem::new(Code::Duplicate, second.span, message));
         }
     }
 
     pub(super) fn check_needs(&mut self, node: &Node, key: &str, needed: &str) {
         if let (Some(text), None) = (node.prop(key), node.prop(needed)) {
-            self.report(Problem::new(
-                Code::MissingKey,
-                text.span,
-                format!("`{key}` needs `{needed}` beside it"),
-            ));
+            let message = format!("`{key}` needs `{needed}` beside it");
+            self.report(Problem::new(Code::MissingKey, text.span, message));
         }
+    }
+}
+
+/// What a text fails to be, and the help for that.
+fn literal_error(text: &str, kind: KeyKind) -> Option<(&'static str, String)> {
+    let leaves_tree = || text.starts_with('/') || text.split('/').any(|part| part == "..");
+    match kind {
+        KeyKind::Glob => Some(("glob", Globs::error_in(text)?)),
+        KeyKind::Path if text.is_empty() || leaves_tree() => {
+            let help = "a path is relative to the root of the work tree, and stays inside it";
+            Some(("path", help.into()))
+        }
+        KeyKind::Duration if humantime::parse_duration(text).is_err() => {
+            Some(("duration", "a duration is like `90s`, `10m` or `1h 30m`".into()))
+        }
+        _ => None,
     }
 }

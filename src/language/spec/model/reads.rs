@@ -12,14 +12,8 @@ impl Step {
                 templates.push(&agent.prompt);
                 for role in agent.all_roles().filter_map(|name| workflow.roles.get(name)) {
                     exprs.extend(role.writes.lists.iter().chain(&role.hidden_files.lists));
-                    templates.extend(
-                        role.prompt
-                            .iter()
-                            .chain(&role.timeout)
-                            .chain(&role.idle)
-                            .chain(&role.writes.globs)
-                            .chain(&role.hidden_files.globs),
-                    );
+                    templates.extend(role.prompt.iter().chain(&role.timeout).chain(&role.idle));
+                    templates.extend(role.writes.globs.iter().chain(&role.hidden_files.globs));
                 }
             }
             StepKind::Command(command) => {
@@ -29,14 +23,8 @@ impl Step {
                     Program::Script(_) => {}
                 }
                 exprs.extend(&command.at);
-                templates.extend(
-                    command
-                        .env
-                        .iter()
-                        .map(|(_, value)| value)
-                        .chain(&command.stdin)
-                        .chain(&command.timeout),
-                );
+                templates.extend(command.env.iter().map(|(_, value)| value));
+                templates.extend(command.stdin.iter().chain(&command.timeout));
             }
             StepKind::Gate(_) => {}
             StepKind::Ask(ask) => {
@@ -54,10 +42,7 @@ impl Step {
             StepKind::Set(set) => exprs.push(&set.to),
             StepKind::Builtin(step) => return step.reads(),
         }
-        exprs
-            .into_iter()
-            .flat_map(Expr::reads)
-            .chain(templates.into_iter().flat_map(Template::reads))
-            .collect()
+        let in_templates = templates.into_iter().flat_map(Template::reads);
+        exprs.into_iter().flat_map(Expr::reads).chain(in_templates).collect()
     }
 }

@@ -35,10 +35,7 @@ impl Role {
 
 impl Patterns {
     pub fn reads(&self) -> Vec<Spanned<String>> {
-        self.globs
-            .iter()
-            .flat_map(Template::reads)
-            .chain(self.lists.iter().flat_map(Expr::reads))
-            .collect()
+        let in_lists = self.lists.iter().flat_map(Expr::reads);
+        self.globs.iter().flat_map(Template::reads).chain(in_lists).collect()
     }
 }

@@ -195,11 +195,8 @@ impl Step {
             StepKind::End(_) => IndexSet::new(),
             StepKind::Builtin(step) => {
                 let fails = step.output.is_some() || step.literal("mode") == Some("create");
-                [DONE]
-                    .into_iter()
-                    .chain(step.kind.description().outcomes.iter().copied())
-                    .chain(fails.then_some(FAIL))
-                    .collect()
+                let own = step.kind.description().outcomes.iter().copied();
+                [DONE].into_iter().chain(own).chain(fails.then_some(FAIL)).collect()
             }
         }
     }
@@ -244,13 +241,10 @@ impl Step {
             StepKind::Builtin(step) => {
                 step.kind.description().changes_tree || step.operand("save").is_some()
             }
-            StepKind::Call(call) => {
-                let callees = call.workflow.with_callees();
-                let own = |step: &&Step| !matches!(step.kind, StepKind::Call(_));
-                callees
-                    .iter()
-                    .any(|callee| callee.steps().filter(own).any(|step| step.changes_tree(callee)))
-            }
+            StepKind::Call(call) => call.workflow.with_callees().iter().any(|callee| {
+                let mut own = callee.steps().filter(|step| !matches!(step.kind, StepKind::Call(_)));
+                own.any(|step| step.changes_tree(callee))
+            }),
             _ => false,
         }
     }

@@ -34,23 +34,15 @@ pub(crate) enum Cell {
 
 impl Table {
     pub fn signature(&self) -> Signature {
-        Signature {
-            givens: self
-                .givens
-                .iter()
-                .map(|column| (column.name.value.clone(), column.ty.clone()))
-                .collect(),
-            gives: Type::record(
-                self.gives.iter().map(|column| (column.name.value.as_str(), column.ty.clone())),
-            ),
-        }
+        let givens = self.givens.iter().map(|it| (it.name.value.clone(), it.ty.clone())).collect();
+        let gives = self.gives.iter().map(|it| (it.name.value.as_str(), it.ty.clone()));
+        Signature { givens, gives: Type::record(gives) }
     }
 
     /// The index of the first row that matches.
     pub fn lookup(&self, givens: &[Value]) -> Option<usize> {
-        self.rows
-            .iter()
-            .position(|row| row.cells.iter().zip(givens).all(|(cell, value)| cell.matches(value)))
+        let matches = |row: &Row| row.cells.iter().zip(givens).all(|(cell, it)| cell.matches(it));
+        self.rows.iter().position(matches)
     }
 }
 

@@ -104,11 +104,8 @@ impl Variable {
     /// Reads a value as `--set` and defaults give it.
     pub fn read(&self, text: &str) -> Result<Value, String> {
         let value = self.ty.read(text)?;
-        let violations = self
-            .schema
-            .iter()
-            .flat_map(|schema| schema.violations(&value.to_json()))
-            .collect::<Vec<_>>();
+        let violations: Vec<_> =
+            self.schema.iter().flat_map(|schema| schema.violations(&value.to_json())).collect();
         if violations.is_empty() { Ok(value) } else { Err(violations.join("; ")) }
     }
 }
@@ -151,7 +148,7 @@ impl Workflow {
     }
 
     /// The types of the two values that are always in scope.
-    pub fn implicit(name: &str) -> Option<Type> {
+    fn implicit(name: &str) -> Option<Type> {
         let texts = |fields: &[&'static str]| {
             Type::record(fields.iter().map(|field| (*field, Type::String)))
         };
@@ -173,22 +170,14 @@ impl End {
 /// For expressions that come from outside the file.
 impl Scope for Workflow {
     fn value(&self, name: &str) -> Option<Type> {
-        let variable =
-            self.inputs.get(name).or_else(|| self.vars.get(name)).map(|variable| &variable.ty);
-        variable
-            .or_else(|| self.lets.get(name).map(|binding| &binding.ty))
-            .cloned()
-            .or_else(|| Self::implicit(name))
+        let variable = self.inputs.get(name).or_else(|| self.vars.get(name)).map(|it| &it.ty);
+        let declared = variable.or_else(|| self.lets.get(name).map(|binding| &binding.ty));
+        declared.cloned().or_else(|| Self::implicit(name))
     }
 
     fn value_names(&self) -> Vec<String> {
-        self.inputs
-            .keys()
-            .chain(self.vars.keys())
-            .chain(self.lets.keys())
-            .cloned()
-            .chain(["last".into(), "run".into()])
-            .collect()
+        let declared = self.inputs.keys().chain(self.vars.keys()).chain(self.lets.keys());
+        declared.cloned().chain(["last".into(), "run".into()]).collect()
     }
 
     fn table(&self, name: &str) -> Option<Signature> {

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::{error, name};
+use super::error;
 use crate::language::diagnostic::{Code, Problem, Span, Text};
 use crate::language::syntax::{Node, Prop};
 use crate::shared::suggest::{nearest, one_of, suggestion};
@@ -24,7 +24,7 @@ impl<'a> Anchor<'a> {
         let (kind, args) = edit.args.split_first()?;
         let keys = match edit.kind() {
             "edit" => edit.children_named("where").flat_map(|node| &node.props).collect(),
-            _ => edit.props.iter().filter(|prop| prop.key.value != "doc").collect(),
+            _ => edit.props_without_doc().collect(),
         };
         Some(Self { kind, args, keys })
     }
@@ -76,11 +76,11 @@ impl<'a> Anchor<'a> {
         let target = self.args.first().map(Text::as_str);
         if !of_kind.iter().any(|node| self.starts(node)) {
             let near = |nodes: &[&Node]| {
-                let intended = nearest(target?, nodes.iter().map(|node| name(node)))?;
-                let node = nodes.iter().find(|node| name(node) == intended)?;
+                let intended = nearest(target?, nodes.iter().map(|node| node.arg_str()))?;
+                let node = nodes.iter().find(|node| node.arg_str() == intended)?;
                 Some(format!("did you mean `{} {intended:?}`?", node.kind()))
             };
-            let is_known = of_kind.iter().any(|node| Some(name(node)) == target);
+            let is_known = of_kind.iter().any(|node| Some(node.arg_str()) == target);
             if let Some(help) = near(&of_kind).or_else(|| near(&lines)).filter(|_| !is_known) {
                 return help;
             }
@@ -106,9 +106,10 @@ pub(super) fn find_declaration(
     target: &str,
     span: Span,
 ) -> Result<usize, Box<Problem>> {
-    let found = tree.children.iter().position(|node| node.kind() == kind && name(node) == target);
+    let found =
+        tree.children.iter().position(|node| node.kind() == kind && node.arg_str() == target);
     found.ok_or_else(|| {
-        let help = suggestion(target, tree.children_named(kind).map(name));
+        let help = suggestion(target, tree.children_named(kind).map(Node::arg_str));
         error(Code::BadAnchor, span, format!("the base has no `{kind} {target:?}`"), help)
     })
 }

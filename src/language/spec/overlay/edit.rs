@@ -1,8 +1,8 @@
 //! What each edit does to the line that it names.
 
 use super::anchor::Anchor;
+use super::error;
 use super::requirements::ProtectedDeclarations;
-use super::{error, name};
 use crate::language::diagnostic::{Code, Problem};
 use crate::language::spec::grammar;
 use crate::language::syntax::{self, Node, Prop, Shape};
@@ -36,7 +36,7 @@ pub(super) fn apply_to_file(
     let mut problems = Vec::new();
     let result = apply_at(tree, &grammar::FILE, &path, edit, &mut problems);
     problems.extend(result.err().map(|problem| *problem));
-    let new = tree.children_named(old.kind()).find(|node| name(node) == name(&old));
+    let new = tree.children_named(old.kind()).find(|node| node.arg_str() == old.arg_str());
     problems.extend(new.and_then(|new| protected.edited(&old, new, edit.span())));
     problems
 }
@@ -63,11 +63,12 @@ fn apply_at(
                         `state NAME before=STATE` puts a state before another";
             return Err(error(Code::Misplaced, edit.span(), message, help));
         }
-        check_not_empty(edit)?;
+        if edit.children.is_empty() {
+            return Err(does_nothing(edit));
+        }
         let group = group_of(shape, kind);
-        if let Some(misplaced) =
-            edit.children.iter().find(|new| group_of(shape, new.kind()) != group)
-        {
+        let is_misplaced = |new: &&Node| group_of(shape, new.kind()) != group;
+        if let Some(misplaced) = edit.children.iter().find(is_misplaced) {
             let message = format!("`{}` cannot stand beside `{kind}`", misplaced.kind());
             let help = "steps go beside steps, checks beside checks, and routes beside routes";
             return Err(error(Code::Misplaced, misplaced.span(), message, help));
@@ -92,7 +93,7 @@ fn change(
         return Err(does_nothing(edit));
     }
     for key in edit.children_named("unset").flat_map(|unset| &unset.args) {
-        if node.prop(key.as_str()).is_none() {
+        if !node.has(key.as_str()) {
             let help = suggestion(key.as_str(), node.props.iter().map(|prop| &prop.key.value));
             let message = format!("this `{}` has no `{}`", node.kind(), key.value);
             return Err(error(Code::BadAnchor, key.span, message, help));
@@ -114,11 +115,10 @@ fn change(
 }
 
 fn set_keys(node: &mut Node, shape: &'static Shape, edit: &Node, problems: &mut Vec<Problem>) {
-    let is_set = |key: &str| edit.prop(key).is_some();
     let exclusive =
-        EXCLUSIVE_KEYS.iter().filter(|pair| !shape.open && pair.iter().any(|key| is_set(key)));
+        EXCLUSIVE_KEYS.iter().filter(|pair| !shape.open && pair.iter().any(|key| edit.has(key)));
     let displaced: Vec<&str> = exclusive.flatten().copied().collect();
-    node.props.retain(|old| !is_set(&old.key.value) && !displaced.contains(&&*old.key.value));
+    node.props.retain(|old| !edit.has(&old.key.value) && !displaced.contains(&&*old.key.value));
     node.props.extend(edit.props.iter().cloned());
     if let Some(fork_key) = edit.props.iter().find(|prop| !shape.open && super::is_fork_key(prop)) {
         let message = format!("`{}` belongs on a declaration of the fork", fork_key.key.value);
@@ -137,7 +137,7 @@ fn set_keys(node: &mut Node, shape: &'static Shape, edit: &Node, problems: &mut 
 
 fn add(node: &mut Node, shape: &'static Shape, edit: &Node) -> EditResult {
     let mut added = edit.children.clone();
-    let prompt: Vec<Prop> = edit.props.iter().filter(|it| it.key.value != "doc").cloned().collect();
+    let prompt: Vec<Prop> = edit.props_without_doc().cloned().collect();
     if !prompt.is_empty() {
         if group_of(shape, "also").is_none() {
             let message = format!("`{}` has no prompt to add to", node.kind());
@@ -170,10 +170,6 @@ fn add(node: &mut Node, shape: &'static Shape, edit: &Node) -> EditResult {
 
 fn group_of(shape: &Shape, kind: &str) -> Option<usize> {
     shape.groups.iter().position(|group| group.shapes.iter().any(|inner| inner.name == kind))
-}
-
-fn check_not_empty(edit: &Node) -> EditResult {
-    if edit.children.is_empty() { Err(does_nothing(edit)) } else { Ok(()) }
 }
 
 fn does_nothing(edit: &Node) -> Box<Problem> {

@@ -74,14 +74,14 @@ fn declare(tree: &mut Node, written: &Node) -> Result<Option<Node>, Box<Problem>
     if let Some(like) = written.prop("like") {
         let template = anchor::find_declaration(tree, "role", like.as_str(), like.span)?;
         let template = &tree.children[template];
-        inherit_keys(&mut node, template.props.iter().filter(|prop| prop.key.value != "doc"));
+        inherit_keys(&mut node, template.props_without_doc());
         node.children.splice(0..0, template.children.iter().cloned());
     }
     // One of the fork's own is left, for lowering to report as declared twice.
     let is_inherited = |old: &Node| old.name.span.file != written.name.span.file;
     let same = tree.children.iter_mut().find(|old| {
         namespace(old) == namespace(written)
-            && (name(old) == name(written) || written.kind() == "workflow")
+            && (old.arg_str() == written.arg_str() || written.kind() == "workflow")
             && is_inherited(old)
     });
     let Some(old) = same else {
@@ -95,8 +95,7 @@ fn declare(tree: &mut Node, written: &Node) -> Result<Option<Node>, Box<Problem>
 }
 
 fn inherit_keys<'a>(node: &mut Node, props: impl Iterator<Item = &'a Prop>) {
-    let absent: Vec<Prop> =
-        props.filter(|prop| node.prop(&prop.key.value).is_none()).cloned().collect();
+    let absent: Vec<Prop> = props.filter(|prop| !node.has(&prop.key.value)).cloned().collect();
     node.props.extend(absent);
 }
 
@@ -106,10 +105,6 @@ fn namespace(node: &Node) -> &str {
         "enum" => "type",
         kind => kind,
     }
-}
-
-fn name(node: &Node) -> &str {
-    node.arg().map_or("", |name| name.as_str())
 }
 
 fn error(code: Code, span: Span, message: String, help: impl Into<String>) -> Box<Problem> {

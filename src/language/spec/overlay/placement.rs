@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::anchor::find_declaration;
-use super::{error, name};
+use super::error;
 use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
 use crate::language::spec::DONE;
 use crate::language::syntax::{Node, Prop};
@@ -16,25 +16,19 @@ type OutgoingRoutes = Result<Vec<Node>, Box<Problem>>;
 
 pub(super) fn place(tree: &mut Node, state: &Node) -> Result<(), Box<Problem>> {
     let Some(new) = state.arg() else { return Ok(()) };
-    let outgoing = match (state.prop("before"), state.prop("after")) {
+    let (outgoing, anchor) = match (state.prop("before"), state.prop("after")) {
         (None, None) => return Ok(()),
-        (Some(target), None) => before(tree, new, target)?,
-        (None, Some(source)) => after(tree, new, source)?,
+        (Some(target), None) => (before(tree, new, target)?, target.as_str()),
+        (None, Some(source)) => (after(tree, new, source)?, source.as_str()),
         (Some(_), Some(second)) => {
             let message = "`state` takes `before` or `after`, not both".into();
             return Err(error(Code::Duplicate, second.span, message, "keep one of them"));
         }
     };
     let index = find_declaration(tree, "state", new.as_str(), new.span)?;
-    let neighbour = state.prop("before").or(state.prop("after")).map_or("", Text::as_str);
-    let neighbour = find_declaration(
-        tree,
-        "state",
-        neighbour.split(':').next().unwrap_or(neighbour),
-        new.span,
-    )?;
-    let group =
-        tree.children[neighbour].props.iter().find(|prop| prop.key.value == "group").cloned();
+    let neighbour = anchor.split(':').next().unwrap_or(anchor);
+    let neighbour = &tree.children[find_declaration(tree, "state", neighbour, new.span)?];
+    let group = neighbour.props.iter().find(|prop| prop.key.value == "group").cloned();
     super::inherit_keys(&mut tree.children[index], group.iter());
     let is_unhandled = leaves_done_unhandled(&tree.children[index]);
     if let Some(source) = state.prop("after").filter(|_| outgoing.len() > 1) {
@@ -56,7 +50,7 @@ fn check_choice_survives(
     static LAST: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(^|[^\w.'"])last\s*[.\[]"#).expect("the pattern is valid"));
     let lines = routes.iter().flat_map(|route| std::iter::once(route).chain(&route.children));
-    let mut keys = lines.flat_map(|line| &line.props).filter(|prop| prop.key.value != "doc");
+    let mut keys = lines.flat_map(Node::props_without_doc);
     let (new, count) = (new.as_str(), routes.len());
     let loss = if !is_unhandled {
         format!("`{new}` goes its own way, so their conditions, bounds and `set` steps are lost")
@@ -77,7 +71,9 @@ fn before(tree: &mut Node, new: &Text, target: &Text) -> OutgoingRoutes {
     for node in &mut tree.children {
         if node.kind() == "workflow" {
             incoming.extend(node.props.iter_mut().filter(|prop| prop.key.value == "start"));
-        } else if node.kind() == "state" && ![new, target].iter().any(|it| it.value == name(node)) {
+        } else if node.kind() == "state"
+            && ![new, target].iter().any(|it| it.value == node.arg_str())
+        {
             // A route with `resume` goes on with work that the target has begun.
             let routes =
                 node.children.iter_mut().filter(|it| it.kind() == "on" && !it.flag("resume"));
@@ -109,8 +105,7 @@ fn after(tree: &mut Node, new: &Text, source: &Text) -> OutgoingRoutes {
         let help = suggestion(&format!("{state}:{outcome}"), known);
         return Err(error(Code::BadAnchor, source.span, message, help));
     };
-    if matching.len() > 1 && matching.iter().any(|it| it.args.len() > 1 && it.prop("max").is_some())
-    {
+    if matching.len() > 1 && matching.iter().any(|it| it.args.len() > 1 && it.has("max")) {
         let message = format!("a route of `{state}` counts `{outcome}` with other outcomes");
         let help = "edit the routes that should lead to the new state";
         return Err(error(Code::BadAnchor, source.span, message, help));
@@ -143,12 +138,11 @@ fn other_state(tree: &Node, new: &Text, state: &str, span: Span) -> Result<usize
 
 /// Whether the state can end in `done` with none of its own routes taking that.
 fn leaves_done_unhandled(state: &Node) -> bool {
-    !state.children.iter().filter(|line| line.prop("when").is_none()).any(|line| {
-        match line.kind() {
-            "on" => line.prop("max").is_none() && line.args.iter().any(|it| it.value == DONE),
-            kind => matches!(kind, "ask" | "converge" | "end"),
-        }
-    })
+    let handles_done = |line: &Node| match line.kind() {
+        "on" => !line.has("max") && line.args.iter().any(|it| it.value == DONE),
+        kind => matches!(kind, "ask" | "converge" | "end"),
+    };
+    !state.children.iter().any(|line| !line.has("when") && handles_done(line))
 }
 
 fn route(outcome: &str, goto: &Text, span: Span) -> Node {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::anchor::find_declaration;
-use super::{name, requirement_dependencies};
+use super::requirement_dependencies;
 use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
 use crate::language::spec::{Requirement, Target, Waiver, Workflow};
 use crate::language::syntax::Node;
@@ -16,13 +16,12 @@ pub(super) fn waive(
     problems: &mut Vec<Problem>,
 ) -> Vec<Waiver> {
     for node in fork.children_named("require") {
-        if let Some(rule) = base.requirements.iter().find(|rule| rule.name.value == name(node)) {
+        if let Some(rule) = base.requirements.iter().find(|rule| rule.name.value == node.arg_str())
+        {
             let message = format!("the requirement `{}` is inherited", rule.name.value);
-            problems.push(
-                Problem::new(Code::Duplicate, node.span(), message)
-                    .related(rule.name.span, "declared here")
-                    .help("give yours another name; only `waive NAME reason=…` drops this one"),
-            );
+            let problem = Problem::new(Code::Duplicate, node.span(), message);
+            let help = "give yours another name; only `waive NAME reason=…` drops this one";
+            problems.push(problem.related(rule.name.span, "declared here").help(help));
         }
     }
     let mut waivers = base.waivers.clone();
@@ -82,7 +81,7 @@ impl<'w> ProtectedDeclarations<'w> {
 
     fn protection(&self, node: &Node) -> Option<Protection<'w>> {
         let kind = ["state", "let", "table"].into_iter().find(|kind| *kind == node.kind())?;
-        self.0.get(&(kind, name(node))).copied()
+        self.0.get(&(kind, node.arg_str())).copied()
     }
 }
 
@@ -105,10 +104,9 @@ impl Protection<'_> {
     }
 
     fn warning(self, verb: &str, old: &Node, at: Span) -> Problem {
-        let (kind, rule) = (old.kind(), &self.rule.name);
+        let (kind, name, rule) = (old.kind(), old.arg_str(), &self.rule.name);
         let message = format!(
-            "this {verb} the {kind} `{}`, on which the requirement `{}` rests",
-            name(old),
+            "this {verb} the {kind} `{name}`, on which the requirement `{}` rests",
             rule.value
         );
         let help = if kind == "table" {

@@ -31,10 +31,8 @@ pub(super) fn block(
         let comment_lines: comments::Lines =
             run.iter().flat_map(|node| comments.take(node)).collect();
         let needs_blank_line = |previous: &Node| {
-            previous.kind() != node.kind()
-                || !(comment_lines.is_empty()
-                    && previous.children.is_empty()
-                    && node.children.is_empty())
+            let has_block = !previous.children.is_empty() || !node.children.is_empty();
+            previous.kind() != node.kind() || has_block || !comment_lines.is_empty()
         };
         let mut leading = String::new();
         if indent.is_empty() && previous.replace(node).is_some_and(needs_blank_line) {
@@ -53,8 +51,8 @@ pub(super) fn block(
         wrap(&mut written, indent.len(), &inner);
         if !node.children.is_empty() {
             let mut children = block(node, shape, &inner, comments);
-            children
-                .set_format(KdlDocumentFormat { leading: "\n".into(), trailing: indent.into() });
+            let format = KdlDocumentFormat { leading: "\n".into(), trailing: indent.into() };
+            children.set_format(format);
             written.set_children(children);
         }
         written.set_format(KdlNodeFormat {
@@ -84,7 +82,7 @@ fn wrap(node: &mut KdlNode, start: usize, indent: &str) {
 
 fn property(Prop { key, value }: &Prop, shape: &Shape, indent: &str) -> KdlEntry {
     let (key, text) = (key.value.as_str(), value.as_str());
-    let kind = shape.all_keys().find(|known| known.name == key).map(|known| known.kind);
+    let kind = shape.key_kind(key);
     let literal =
         text.parse().ok().map(KdlValue::Bool).or(integer(text).map(i128::from).map(Into::into));
     let mut property = match literal {
@@ -117,14 +115,11 @@ fn has_default_spelling(text: &str) -> bool {
 fn string(text: &str, indent: &str) -> String {
     let hashes = if text.contains("\"\"\"") || text.contains('\\') { "#" } else { "" };
     let can_be_raw = !text.contains("\"#");
+    let is_plain_line = !text.starts_with('"') && !text.contains(needs_escape);
     if suits_block(text) && (hashes.is_empty() || can_be_raw) {
         let lines = textwrap::indent(&format!("{text}\n"), indent);
         format!("{hashes}\"\"\"\n{lines}{indent}\"\"\"{hashes}")
-    } else if text.contains(['"', '\\'])
-        && can_be_raw
-        && !text.starts_with('"')
-        && !text.contains(needs_escape)
-    {
+    } else if text.contains(['"', '\\']) && can_be_raw && is_plain_line {
         format!("#\"{text}\"#")
     } else {
         let written = KdlValue::from(text).to_string();

@@ -7,7 +7,7 @@ use tree::{Entry, Yaml};
 use super::conform::unknown_key;
 use super::{Group, KeyKind, Layout, Node, Prop, Shape};
 use crate::language::diagnostic::{Code, FileId, Problem, Span, Spanned, Text};
-use crate::shared::suggest::{nearest, suggestion};
+use crate::shared::suggest::nearest;
 
 pub(super) fn read(
     file: FileId,
@@ -23,12 +23,8 @@ pub(super) fn read(
         reader.body(&mut document, root, entries);
         return Some(document.children);
     };
-    let header_keys = || {
-        header
-            .shapes
-            .iter()
-            .flat_map(|shape| shape.keys.iter().map(|key| key.name).chain([shape.name]))
-    };
+    let header_shape = header.shapes[0];
+    let header_keys = || header_shape.keys.iter().map(|key| key.name).chain([header_shape.name]);
     let in_header = |(key, _): &Entry| {
         let known = header_keys().chain(root.groups.iter().map(|group| group.key));
         nearest(key.as_str(), known)
@@ -61,7 +57,7 @@ impl Reader<'_> {
                 continue;
             }
             if !shape.open && !known().any(|name| name == key.value) {
-                self.problems.push(unknown_key(&key, shape, known()));
+                self.problems.push(unknown_key(&key, shape.name, known()));
                 let Some(intended) = nearest(&key.value, &absent) else { continue };
                 key.value = (*intended).to_owned();
             }
@@ -69,10 +65,7 @@ impl Reader<'_> {
                 node.children.extend(self.group(group, key.span, value));
                 continue;
             }
-            let kind = shape
-                .all_keys()
-                .find(|known| known.name == key.value)
-                .map_or(KeyKind::Data, |known| known.kind);
+            let kind = shape.key_kind(&key.value).unwrap_or(KeyKind::Data);
             let value = match value {
                 Yaml::List(_, span) | Yaml::Map(_, span) if kind == KeyKind::Data => {
                     Some(Text::decoded(value.to_json().to_string(), "", span))
@@ -95,22 +88,14 @@ impl Reader<'_> {
             Layout::Header => Vec::new(),
             Layout::Body => vec![filled(self, key_span, Vec::new(), value)],
             Layout::Named => {
-                let entries = self.mapping(value, &what).unwrap_or_default();
-                entries
-                    .into_iter()
-                    .map(|(name, body)| filled(self, name.span, vec![name], body))
-                    .collect()
+                let entries = self.mapping(value, &what).unwrap_or_default().into_iter();
+                entries.map(|(name, body)| filled(self, name.span, vec![name], body)).collect()
             }
             Layout::Bodies | Layout::Arguments => {
-                let items = if group.layout == Layout::Bodies {
-                    self.list(value, &what)
-                } else {
-                    one_or_many(value)
-                };
-                items
-                    .into_iter()
-                    .map(|item| filled(self, first_span(&item), Vec::new(), item))
-                    .collect()
+                let is_list = group.layout == Layout::Bodies;
+                let items = if is_list { self.list(value, &what) } else { one_or_many(value) };
+                let node = |item| filled(self, first_span(&item), Vec::new(), item);
+                items.into_iter().map(node).collect()
             }
             Layout::Tagged => {
                 let mut nodes = Vec::new();
@@ -136,15 +121,9 @@ impl Reader<'_> {
         let near = || entries.iter().position(|(key, _)| nearest(key.as_str(), kinds()).is_some());
         let found = exact.or_else(near);
         if exact.is_none() {
-            let (name, span) = entries
-                .get(found.unwrap_or(0))
-                .map_or(("", span), |(key, _)| (key.as_str(), key.span));
-            let problem = Problem::new(
-                Code::UnknownKey,
-                span,
-                format!("`{name}` does not belong in `{}`", group.key),
-            );
-            self.problems.push(problem.help(suggestion(name, kinds())));
+            let key = entries.get(found.unwrap_or(0)).map(|(key, _)| key);
+            let (name, span) = key.map_or(("", span), |key| (key.as_str(), key.span));
+            self.problems.push(unknown_key(&Spanned::new(name.into(), span), group.key, kinds()));
         }
         let (key, value) = entries.remove(found?);
         let kind = nearest(key.as_str(), kinds())?;
@@ -164,23 +143,17 @@ impl Reader<'_> {
                 node.children.extend(self.group(only, node.name.span, list));
             }
             (value, _) => {
-                let args: Vec<Text> = one_or_many(value)
-                    .into_iter()
-                    .filter_map(|item| self.scalar(item, shape.name))
-                    .collect();
-                node.args.extend(args);
+                let items = one_or_many(value).into_iter();
+                node.args.extend(items.filter_map(|item| self.scalar(item, shape.name)));
             }
         }
     }
 
     fn scalar(&mut self, value: Yaml, key: &str) -> Option<Text> {
         let Yaml::Scalar { text, .. } = value else {
-            let problem = Problem::new(
-                Code::Syntax,
-                value.span(),
-                format!("`{key}` takes text, not a list or mapping"),
-            );
-            self.problems.push(problem.help("put quotes around text that starts with `[` or `{`"));
+            let message = format!("`{key}` takes text, not a list or mapping");
+            let help = "put quotes around text that starts with `[` or `{`";
+            self.problems.push(Problem::new(Code::Syntax, value.span(), message).help(help));
             return None;
         };
         Some(text)
@@ -191,12 +164,10 @@ impl Reader<'_> {
             Yaml::Map(entries, _) => Some(entries),
             value if value.is_empty() => Some(Vec::new()),
             value => {
-                let problem = Problem::new(
-                    Code::Syntax,
-                    first_span(&value),
-                    format!("{what} must be a mapping"),
-                );
-                self.problems.push(problem.help("write it as `name: …`"));
+                let message = format!("{what} must be a mapping");
+                let help = "write it as `name: …`";
+                self.problems
+                    .push(Problem::new(Code::Syntax, first_span(&value), message).help(help));
                 None
             }
         }

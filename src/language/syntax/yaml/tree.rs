@@ -6,7 +6,7 @@ use granit_parser::{Event, Parser, ScalarStyle};
 
 use crate::language::diagnostic::{Code, FileId, Problem, Span, Spanned, Text};
 use crate::language::syntax::conform::repeated_key;
-use crate::language::syntax::{MAX_NESTING, MAX_WORDS, too_deep, too_many_words};
+use crate::language::syntax::{Fallible, MAX_NESTING, MAX_WORDS, too_deep, too_many_words};
 
 const MAX_DEPTH: usize = 3 * MAX_NESTING;
 /// Aliases may repeat this many bytes in all, counting 16 for each value beside its text.
@@ -67,8 +67,6 @@ impl Yaml {
     }
 }
 
-type Fallible<T> = Result<T, Box<Problem>>;
-
 pub(super) fn parse(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Option<Yaml> {
     let mut builder = Builder {
         file,
@@ -81,13 +79,11 @@ pub(super) fn parse(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Op
         root: None,
         problems,
     };
-    match builder.read() {
-        Ok(()) => Some(builder.root.unwrap_or(Yaml::Map(Vec::new(), Span::new(file, 0..0)))),
-        Err(problem) => {
-            problems.push(*problem);
-            None
-        }
+    if let Err(problem) = builder.read() {
+        problems.push(*problem);
+        return None;
     }
+    Some(builder.root.unwrap_or(Yaml::Map(Vec::new(), Span::new(file, 0..0))))
 }
 
 struct OpenCollection {
@@ -116,39 +112,33 @@ impl Builder<'_> {
             let (event, location) = next.map_err(|error| self.scan_error(&error))?;
             let span = Span::new(self.file, location.byte_range().unwrap_or_default());
             if event.tag().is_some() {
-                let start =
-                    location.tag_start().and_then(|mark| mark.byte_offset()).unwrap_or(span.start);
-                let problem = Problem::new(
-                    Code::Syntax,
-                    Span::new(self.file, start..start + 1),
-                    "YAML reads `!` as a tag",
-                );
-                return Err(Box::new(
-                    problem.help("tags mean nothing here: put the whole value in quotes"),
-                ));
+                let start = location.tag_start().and_then(|mark| mark.byte_offset());
+                let start = start.unwrap_or(span.start);
+                let span = Span::new(self.file, start..start + 1);
+                let help = "tags mean nothing here: put the whole value in quotes";
+                return Err(Problem::new(Code::Syntax, span, "YAML reads `!` as a tag")
+                    .help(help)
+                    .into());
             }
             self.event(event, span)?;
         }
         Ok(())
     }
 
-    fn scan_error(&self, error: &granit_parser::ScanError) -> Box<Problem> {
+    fn scan_error(&self, error: &granit_parser::ScanError) -> Problem {
         let at = error.marker().byte_offset().unwrap_or(0);
         let span = Span::new(self.file, at..at);
         if error.info().contains("limit") {
-            return Box::new(too_deep(span, MAX_DEPTH));
+            return too_deep(span, MAX_DEPTH);
         }
-        if let Some(space) =
-            self.text.find(":\u{a0}").filter(|colon| *colon <= at).map(|colon| colon + 1)
-        {
-            let span = Span::new(self.file, space..space + 2);
+        if let Some(colon) = self.text.find(":\u{a0}").filter(|colon| *colon <= at) {
+            let span = Span::new(self.file, colon + 1..colon + 3);
             let problem = Problem::new(Code::Syntax, span, "a no-break space follows this key");
-            return Box::new(problem.help("replace it with a plain space"));
+            return problem.help("replace it with a plain space");
         }
-        let problem = Problem::new(Code::Syntax, span, format!("not valid YAML: {}", error.info()));
-        Box::new(problem.help(
-            "indent with spaces, and quote text that starts with a symbol or holds `: ` or ` #`",
-        ))
+        let help =
+            "indent with spaces, and quote text that starts with a symbol or holds `: ` or ` #`";
+        Problem::new(Code::Syntax, span, format!("not valid YAML: {}", error.info())).help(help)
     }
 
     fn event(&mut self, event: Event<'_>, span: Span) -> Fallible<()> {
@@ -157,15 +147,10 @@ impl Builder<'_> {
                 let raw = self.text.get(span.start..span.end).unwrap_or_default();
                 let plain = matches!(style, ScalarStyle::Plain { .. });
                 // The parser spells a value that was left out as `~`.
-                let value = if plain && value == "~" && raw != "~" {
-                    String::new()
-                } else {
-                    value.into_owned()
-                };
-                self.finish(
-                    Yaml::Scalar { text: Text::decoded(value, raw, span), plain },
-                    anchor_id,
-                )
+                let is_omitted = plain && value == "~" && raw != "~";
+                let value = if is_omitted { String::new() } else { value.into_owned() };
+                let text = Text::decoded(value, raw, span);
+                self.finish(Yaml::Scalar { text, plain }, anchor_id)
             }
             Event::SequenceStart { anchor_id, .. } => self.begin(false, anchor_id, span),
             Event::MappingStart { anchor_id, .. } => self.begin(true, anchor_id, span),
@@ -181,18 +166,13 @@ impl Builder<'_> {
                 self.finish(value, anchor)
             }
             Event::Alias { anchor_id, .. } => {
-                let inside = || {
-                    Problem::new(Code::Recursion, span, "this alias stands inside its own anchor")
+                let Some(value) = self.anchors.get(&anchor_id) else {
+                    return fail(Code::Recursion, span, "this alias stands inside its own anchor");
                 };
-                let value = self.anchors.get(&anchor_id).ok_or_else(inside)?;
                 let (weight, depth) = value.measure();
                 self.alias_bytes += weight;
                 if self.alias_bytes > MAX_ALIAS_BYTES {
-                    return Err(Box::new(Problem::new(
-                        Code::Limit,
-                        span,
-                        "aliases repeat more than 1 MiB in all",
-                    )));
+                    return fail(Code::Limit, span, "aliases repeat more than 1 MiB in all");
                 }
                 if self.open.len() + depth > MAX_DEPTH {
                     return Err(Box::new(too_deep(span, MAX_DEPTH)));
@@ -219,8 +199,7 @@ impl Builder<'_> {
         if anchor != 0 {
             self.anchor_bytes += value.measure().0;
             if self.anchor_bytes > MAX_ANCHOR_BYTES {
-                let message = "anchors hold more than 4 MiB in all";
-                return Err(Box::new(Problem::new(Code::Limit, value.span(), message)));
+                return fail(Code::Limit, value.span(), "anchors hold more than 4 MiB in all");
             }
             self.anchors.insert(anchor, value.clone());
         }
@@ -229,11 +208,7 @@ impl Builder<'_> {
             None if self.root.is_none() => self.root = Some(value),
             None if value.is_empty() => {}
             None => {
-                return Err(Box::new(Problem::new(
-                    Code::Syntax,
-                    value.span(),
-                    "a file holds one YAML document",
-                )));
+                return fail(Code::Syntax, value.span(), "a file holds one YAML document");
             }
         }
         Ok(())
@@ -256,11 +231,8 @@ impl Builder<'_> {
                 entries.push((key, value));
             }
         }
-        entries.extend(
-            merged
-                .into_iter()
-                .filter(|(key, _)| seen.insert(key.value.clone(), key.span).is_none()),
-        );
+        merged.retain(|(key, _)| seen.insert(key.value.clone(), key.span).is_none());
+        entries.extend(merged);
         Ok(entries)
     }
 }
@@ -271,10 +243,10 @@ fn merged_entries(value: Yaml) -> Fallible<Vec<Entry>> {
         Yaml::List(items, _) => {
             Ok(items.into_iter().map(merged_entries).collect::<Fallible<Vec<_>>>()?.concat())
         }
-        other => Err(Box::new(Problem::new(
-            Code::Syntax,
-            other.span(),
-            "`<<` takes a mapping, or a list of them",
-        ))),
+        other => fail(Code::Syntax, other.span(), "`<<` takes a mapping, or a list of them"),
     }
+}
+
+fn fail<T>(code: Code, span: Span, message: &str) -> Fallible<T> {
+    Err(Problem::new(code, span, message).into())
 }

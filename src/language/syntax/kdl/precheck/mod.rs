@@ -11,8 +11,7 @@ mod words;
 
 use super::patches::Patch;
 use crate::language::diagnostic::{Code, FileId, Problem, Span};
-
-type Fallible<T> = Result<T, Box<Problem>>;
+use crate::language::syntax::Fallible;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Version {
