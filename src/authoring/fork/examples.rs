@@ -20,10 +20,9 @@ fn default(base: &Node) -> Option<String> {
     let is_number = |input: &Node| input.prop("type").is_some_and(|it| it.as_str() == "int");
     let inputs = base.children_named("input").filter_map(|it| Some((it, it.prop("default")?)));
     let (input, default) = inputs.min_by_key(|(input, _)| !is_number(input))?;
+    let (input, value) = (name(input), quote(default.as_str()));
     Some(format!(
-        "// Change a default. This is the base's value.\nedit input {} default={}",
-        name(input),
-        quote(default.as_str())
+        "// Change a default. This is the base's value.\nedit input {input} default={value}"
     ))
 }
 
@@ -59,12 +58,10 @@ fn row(base: &Node) -> Option<String> {
         };
         table.children_named(kind).map(cell).collect::<Vec<_>>().join(" ")
     };
+    let (table, gives, given) = (name(table), cells("gives"), cells("given"));
     Some(format!(
         "// Change what a table's row gives. These are the base's values.\n\
-         edit table {} {{ edit row {} {{ where {} }} }}",
-        name(table),
-        cells("gives"),
-        cells("given")
+         edit table {table} {{ edit row {gives} {{ where {given} }} }}"
     ))
 }
 

@@ -62,11 +62,9 @@ pub(crate) struct Forked {
 
 /// The name and the file of each of the team's workflows.
 fn team_workflows(root: &Path) -> Vec<(String, String)> {
-    let files = file_names(&root.join(WORKFLOWS)).into_iter();
-    files
-        .filter(|file| Language::of(file).is_some() && !is_scenario_file(file))
-        .map(|file| (stem(&file).to_owned(), format!("{WORKFLOWS}/{file}")))
-        .collect()
+    let mut files = file_names(&root.join(WORKFLOWS));
+    files.retain(|file| Language::of(file).is_some() && !is_scenario_file(file));
+    files.iter().map(|file| (stem(file).to_owned(), format!("{WORKFLOWS}/{file}"))).collect()
 }
 
 fn file_of(root: &Path, name: &str) -> Option<String> {

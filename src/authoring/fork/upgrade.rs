@@ -51,12 +51,11 @@ impl Upgrade {
         let file =
             file_of(root, name).ok_or_else(|| format!("there is no `{name}` in `{WORKFLOWS}`"))?;
         let old = Record::read(root, name)?;
-        let (kind, origin) = match &old {
-            Some(old) if old.kind == ForkKind::Copy => (ForkKind::Copy, Some(old.origin.clone())),
-            _ => {
-                let recorded = old.as_ref().map(|old| old.origin.clone());
-                (ForkKind::Overlay, base_named_by(root, &file).or(recorded))
-            }
+        let kind = old.as_ref().map_or(ForkKind::Overlay, |old| old.kind);
+        let recorded = old.as_ref().map(|old| old.origin.clone());
+        let origin = match kind {
+            ForkKind::Copy => recorded,
+            ForkKind::Overlay => base_named_by(root, &file).or(recorded),
         };
         let origin = origin.ok_or_else(|| {
             format!("`{file}` extends nothing, and `{}` is missing", Record::path(name))
@@ -69,16 +68,16 @@ impl Upgrade {
         let before = old.as_ref().map_or_else(|| after.clone(), Record::files);
         let mut base_files: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
         base_files.retain(|file| before.get(*file) != after.get(*file));
+        let differences = old.as_ref().and_then(|old| {
+            if before == after {
+                return Some(Vec::new());
+            }
+            check::reopen(&old.origin, &before).ok().map(|old| compare(&old, &base.workflow))
+        });
         let mut upgrade = Self {
             name: name.to_owned(),
             base_files: base_files.into_iter().cloned().collect(),
-            differences: match &old {
-                Some(_) if before == after => Some(Vec::new()),
-                Some(old) => check::reopen(&old.origin, &before)
-                    .ok()
-                    .map(|old| compare(&old, &base.workflow)),
-                None => None,
-            },
+            differences,
             changes: Vec::new(),
             diagnostics: Diagnostics::default(),
             records: Vec::new(),

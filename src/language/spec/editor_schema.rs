@@ -47,7 +47,7 @@ fn alternatives(shape: &Shape) -> Vec<&'static [&'static str]> {
     }
 }
 
-fn may_stand_in(child: &Shape, parent: &Shape) -> bool {
+fn is_allowed_in(child: &Shape, parent: &Shape) -> bool {
     match child.name {
         "end" | "converge" => !matches!(parent.name, "each" | "check"),
         "ask" => parent.name != "check",
@@ -64,10 +64,10 @@ impl Writer {
     fn tagged(&mut self, shape: &'static Shape) -> Value {
         let under = |schema: Value| json!({ "properties": { shape.name: schema } });
         let has = |name: &str| match name {
-            ARGS if shape.args.max == 1 => under(holds(shape, name)),
-            _ => json!({ "anyOf": [has_key(shape, name), under(holds(shape, name))] }),
+            ARGS if shape.args.max == 1 => under(value_with(shape, name)),
+            _ => json!({ "anyOf": [has_key(shape, name), under(value_with(shape, name))] }),
         };
-        let mut rules = needs(shape, 0, has);
+        let mut rules = required_rules(shape, 0, has);
         for operation in shape.operations {
             let own = || operation.keys.iter().chain(shape.keys);
             let names: Vec<&str> = own().map(|key| key.name).chain([shape.name]).collect();
@@ -94,8 +94,9 @@ impl Writer {
     }
 
     /// All of a node but its kind and its first `given` arguments.
-    fn whole(&mut self, shape: &'static Shape, given: usize) -> Value {
-        with_rules(self.value(shape, given), needs(shape, given, |name| holds(shape, name)))
+    fn complete_value(&mut self, shape: &'static Shape, given: usize) -> Value {
+        let rules = required_rules(shape, given, |name| value_with(shape, name));
+        with_rules(self.value(shape, given), rules)
     }
 
     /// What stands after a node's own key: nothing, its keys, its arguments, or its only children.
@@ -127,12 +128,12 @@ impl Writer {
         let shape = group.shapes[0];
         let given = usize::from(group.layout == Layout::Named);
         if matches!(group.layout, Layout::Tagged | Layout::Header) {
-            let allowed = group.shapes.iter().filter(|child| may_stand_in(child, parent));
+            let allowed = group.shapes.iter().filter(|child| is_allowed_in(child, parent));
             let kinds: Vec<Value> =
                 allowed.map(|child| self.define(child, |writer| writer.tagged(child))).collect();
             return json!({ "type": ["array", "null"], "items": { "anyOf": kinds } });
         }
-        let one = self.define(shape, |writer| writer.whole(shape, given));
+        let one = self.define(shape, |writer| writer.complete_value(shape, given));
         let mut schema = match group.layout {
             Layout::Named => json!({ "type": ["object", "null"], "additionalProperties": one }),
             Layout::Bodies => json!({ "type": ["array", "null"], "items": one }),
@@ -163,7 +164,7 @@ fn with_rules(mut schema: Value, rules: Vec<Value>) -> Value {
     schema
 }
 
-fn needs(shape: &Shape, given: usize, has: impl Fn(&str) -> Value) -> Vec<Value> {
+fn required_rules(shape: &Shape, given: usize, has: impl Fn(&str) -> Value) -> Vec<Value> {
     let required = shape.keys.iter().filter(|key| key.required).map(|key| key.name);
     let arguments = (shape.args.min > given).then_some(ARGS);
     let one_of =
@@ -181,7 +182,7 @@ fn has_key(shape: &Shape, name: &str) -> Value {
 }
 
 /// A value after a node's own key that gives it `name`.
-fn holds(shape: &Shape, name: &str) -> Value {
+fn value_with(shape: &Shape, name: &str) -> Value {
     let as_list = matches!(shape.groups, [only] if only.key == name && shape.args.max == 0);
     if name == ARGS || as_list {
         let plain = json!({ "type": ["string", "number", "boolean", "array"], "minItems": 1 });

@@ -141,9 +141,30 @@ impl Args {
     }
 }
 
+/// All but `required` make a key that may be left out.
 impl Key {
     pub const fn optional(name: &'static str, kind: KeyKind, doc: &'static str) -> Self {
         Self { name, kind, required: false, doc }
+    }
+
+    pub const fn text(name: &'static str, doc: &'static str) -> Self {
+        Self::optional(name, KeyKind::Text, doc)
+    }
+
+    pub const fn count(name: &'static str, doc: &'static str) -> Self {
+        Self::optional(name, KeyKind::Count, doc)
+    }
+
+    pub const fn flag(name: &'static str, doc: &'static str) -> Self {
+        Self::optional(name, KeyKind::Flag, doc)
+    }
+
+    pub const fn template(name: &'static str, doc: &'static str) -> Self {
+        Self::optional(name, KeyKind::Template, doc)
+    }
+
+    pub const fn expr(name: &'static str, ty: &'static str, doc: &'static str) -> Self {
+        Self::optional(name, KeyKind::Expr(ty), doc)
     }
 
     pub const fn required(name: &'static str, kind: KeyKind, doc: &'static str) -> Self {

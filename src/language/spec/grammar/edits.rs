@@ -3,10 +3,10 @@
 use super::{GIVEN, GIVES, HIDES, HIDES_FILES, NAME, ROUTE, ROW, STEPS, WRITES, steps};
 use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
 
-const DOC: Key = Key::optional("doc", KeyKind::Text, "Why the fork does this.");
+const DOC: Key = Key::text("doc", "Why the fork does this.");
 const ANCHOR: Args = Args::at_least(1, "the start of a line of the base, such as `check \"NAME\"`");
 
-pub(super) static EDITS: [&Shape; 5] = [&EDIT, &DROP, &REPLACE, &BEFORE, &AFTER];
+pub(crate) static EDITS: [&Shape; 5] = [&EDIT, &DROP, &REPLACE, &BEFORE, &AFTER];
 
 /// What an edit may put in, under the keys that YAML has for it elsewhere.
 static CONTENT: [Group; 13] = [

@@ -3,6 +3,7 @@
 mod edits;
 mod steps;
 
+pub(super) use edits::EDITS;
 pub(crate) use steps::STEPS;
 
 use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
@@ -10,28 +11,24 @@ use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
 /// The arguments that `end` may have.
 pub(super) const VERDICTS: [&str; 2] = ["success", "failure"];
 
-pub(super) const DOC: Key = Key::optional("doc", KeyKind::Text, "What this is for.");
-pub(super) const WHEN: Key =
-    Key::optional("when", KeyKind::Expr("bool"), "Skipped if this is false.");
-pub(super) const INTO: Key =
-    Key::optional("into", KeyKind::Text, "The variable that takes the result.");
-pub(super) const OUTPUT: Key =
-    Key::optional("output", KeyKind::Text, "The type of the JSON that is expected.");
+pub(super) const DOC: Key = Key::text("doc", "What this is for.");
+pub(super) const WHEN: Key = Key::expr("when", "bool", "Skipped if this is false.");
+pub(super) const INTO: Key = Key::text("into", "The variable that takes the result.");
+pub(super) const OUTPUT: Key = Key::text("output", "The type of the JSON that is expected.");
 pub(super) const REQUIRED_INTO: Key = Key { required: true, ..INTO };
 const NAME: Args = Args::one("a name");
 const TYPE: Key =
     Key::required("type", KeyKind::Text, "A type, such as `string`, `list<path>` or `int?`.");
 const DEFAULT: Key =
     Key::optional("default", KeyKind::Data, "The first value, read as `--set` is.");
-const PER: Key =
-    Key::optional("per", KeyKind::Expr(""), "Each value of this expression has its own count.");
+const PER: Key = Key::expr("per", "", "Each value of this expression has its own count.");
 const TIMEOUT: Key =
     Key::optional("timeout", KeyKind::Duration, "How long one call may take, such as `10m`.");
 pub(super) const PATTERNS: Key =
-    Key::optional("from", KeyKind::Expr("list<string>"), "An expression that gives more patterns.");
+    Key::expr("from", "list<string>", "An expression that gives more patterns.");
 const MORE_PROMPT: Key =
     Key::optional("prompt", KeyKind::TemplateFile, "The file that holds more of the prompt.");
-const MORE_TEXT: Key = Key::optional("text", KeyKind::Template, "More of the prompt.");
+const MORE_TEXT: Key = Key::template("text", "More of the prompt.");
 
 pub(crate) static FILE: Shape = Shape::new("workflow", "A workflow.").groups(&[
     Group::new("workflow", Layout::Header, &[&HEADER]),
@@ -45,31 +42,19 @@ pub(crate) static FILE: Shape = Shape::new("workflow", "A workflow.").groups(&[
     Group::new("requires", Layout::Named, &[&REQUIRE]),
     Group::new("states", Layout::Named, &[&STATE]),
     Group::new("waives", Layout::Named, &[&edits::WAIVE]),
-    Group::new("edits", Layout::Tagged, &edits::EDITS),
+    Group::new("edits", Layout::Tagged, &EDITS),
 ]);
 
 static HEADER: Shape = Shape::new("workflow", "The workflow's name.").args(NAME).keys(&[
     Key::required("format", KeyKind::Count, "The version of the language, which is 1."),
-    Key::optional("start", KeyKind::Text, "The first state."),
-    Key::optional(
-        "extends",
-        KeyKind::Text,
-        "The workflow that this one changes: a file, or `builtin:NAME`.",
-    ),
-    Key::optional(
-        "phase",
-        KeyKind::Text,
-        "The variable whose value tells the person where the run stands.",
-    ),
-    Key::optional("goal", KeyKind::Expr("string"), "The first `goal` of the Mission Brief."),
-    Key::optional(
-        "base",
-        KeyKind::Expr("string"),
-        "The revision at which the run's workspace starts.",
-    ),
-    Key::optional(
+    Key::text("start", "The first state."),
+    Key::text("extends", "The workflow that this one changes: a file, or `builtin:NAME`."),
+    Key::text("phase", "The variable whose value tells the person where the run stands."),
+    Key::expr("goal", "string", "The first `goal` of the Mission Brief."),
+    Key::expr("base", "string", "The revision at which the run's workspace starts."),
+    Key::expr(
         "mirror",
-        KeyKind::Expr("list<string>"),
+        "list<string>",
         "Globs of the files that `write` steps also write to the person's checkout.",
     ),
     DOC,
@@ -92,8 +77,8 @@ static ENUM: Shape = Shape::new("enum", "A type with these values.")
     .keys(&[DOC]);
 
 static NAMED_TYPE: Shape = Shape::new("type", "A named type.").args(NAME).keys(&[
-    Key::optional("schema", KeyKind::Text, "A JSON Schema file, with an optional `#/pointer`."),
-    Key::optional("is", KeyKind::Text, "The type that this name stands for."),
+    Key::text("schema", "A JSON Schema file, with an optional `#/pointer`."),
+    Key::text("is", "The type that this name stands for."),
     DOC,
 ]);
 
@@ -105,27 +90,18 @@ static ROLE: Shape = Shape::new("role", "A part that an agent plays.")
             KeyKind::TemplateFile,
             "Standing instructions, for the system prompt.",
         ),
-        Key::optional(
-            "like",
-            KeyKind::Text,
-            "In a fork, the role that this one starts as a copy of.",
-        ),
+        Key::text("like", "In a fork, the role that this one starts as a copy of."),
         TIMEOUT,
         Key::optional(
             "idle",
             KeyKind::Duration,
             "How long the agent may print nothing before that is a `timeout`.",
         ),
-        Key::optional(
+        Key::count(
             "retries",
-            KeyKind::Count,
             "Further tries after `error` or `timeout`, while the tree is unchanged.",
         ),
-        Key::optional(
-            "repairs",
-            KeyKind::Count,
-            "How often invalid output goes back to the agent.",
-        ),
+        Key::count("repairs", "How often invalid output goes back to the agent."),
         DOC,
     ])
     .groups(&[
@@ -169,35 +145,19 @@ static ROW: Shape =
     Shape::new("row", "Cells by column. An omitted given matches anything.").keys(&[DOC]).open();
 
 static REQUIRE: Shape = Shape::new("require", "A rule about paths.").args(NAME).keys(&[
-    Key::optional(
-        "from",
-        KeyKind::Text,
-        "Where the paths start: a state, `a|b`, or steps such as `agent/author`.",
-    ),
+    Key::text("from", "Where the paths start: a state, `a|b`, or steps such as `agent/author`."),
     Key::required("to", KeyKind::Text, "Where the paths end."),
     Key::required("through", KeyKind::Text, "What they must pass, with an optional `:OUTCOME`."),
-    Key::optional(
-        "when",
-        KeyKind::Expr("bool"),
-        "Paths on which this is false at `to` are exempt.",
-    ),
+    Key::expr("when", "bool", "Paths on which this is false at `to` are exempt."),
     DOC,
 ]);
 
 static STATE: Shape = Shape::new("state", "Steps, and the routes that their outcome takes.")
     .args(NAME)
     .keys(&[
-        Key::optional(
-            "before",
-            KeyKind::Text,
-            "In a fork, the state whose ways in lead here first.",
-        ),
-        Key::optional("after", KeyKind::Text, "In a fork, the `STATE[:OUTCOME]` that leads here."),
-        Key::optional(
-            "group",
-            KeyKind::Text,
-            "A heading in the docs, for the states from here on.",
-        ),
+        Key::text("before", "In a fork, the state whose ways in lead here first."),
+        Key::text("after", "In a fork, the `STATE[:OUTCOME]` that leads here."),
+        Key::text("group", "A heading in the docs, for the states from here on."),
         DOC,
     ])
     .groups(&[
@@ -209,14 +169,10 @@ static ROUTE: Shape = Shape::new("on", "The outcomes that this route takes.")
     .args(Args::at_least(1, "an outcome"))
     .keys(&[
         Key::required("goto", KeyKind::Text, "The next state."),
-        Key::optional("when", KeyKind::Expr("bool"), "The route matches only if this is true."),
-        Key::optional("max", KeyKind::Count, "The route matches this many times."),
+        Key::expr("when", "bool", "The route matches only if this is true."),
+        Key::count("max", "The route matches this many times."),
         PER,
-        Key::optional(
-            "resume",
-            KeyKind::Flag,
-            "An `each` in the next state runs only its unfinished items.",
-        ),
+        Key::flag("resume", "An `each` in the next state runs only its unfinished items."),
         DOC,
     ])
     .groups(&[Group::new("steps", Layout::Tagged, &[&steps::SET])]);

@@ -2,22 +2,16 @@ use super::{DOC, INTO, NAME, OUTPUT, PER, TIMEOUT, WHEN};
 use crate::language::spec::builtin::*;
 use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
 
-const MESSAGE: Key = Key::optional("message", KeyKind::Template, "What to tell the reader.");
+const MESSAGE: Key = Key::template("message", "What to tell the reader.");
 const EXPECT: Key = Key::optional(
     "expect",
     KeyKind::OneOf(&["success", "fail", "any"]),
     "Which exit codes count as `done`.",
 );
-const STDIN: Key = Key::optional("stdin", KeyKind::Template, "The command's standard input.");
-const AT: Key = Key::optional(
-    "at",
-    KeyKind::Expr("string"),
-    "The snapshot that the work tree is for this command.",
-);
-const TRUST: Key =
-    Key::optional("trust", KeyKind::Text, "Why a command that came from an agent may run.");
-const UNCONFINED: Key =
-    Key::optional("unconfined", KeyKind::Text, "Why this step must run without confinement.");
+const STDIN: Key = Key::template("stdin", "The command's standard input.");
+const AT: Key = Key::expr("at", "string", "The snapshot that the work tree is for this command.");
+const TRUST: Key = Key::text("trust", "Why a command that came from an agent may run.");
+const UNCONFINED: Key = Key::text("unconfined", "Why this step must run without confinement.");
 
 pub(crate) static STEPS: [&Shape; 19] = [
     &AGENT, &RUN, &SH, &GATE, &ASK, &EACH, &CONVERGE, &CALL, &END, &SET, &BRIEF, &WAIT, &NONCE,
@@ -27,21 +21,13 @@ pub(crate) static STEPS: [&Shape; 19] = [
 static AGENT: Shape = Shape::new("agent", "Has an agent play this role.")
     .args(Args::optional("a role"))
     .keys(&[
-        Key::optional("role", KeyKind::Expr(""), "An expression whose enum value names the role."),
+        Key::expr("role", "", "An expression whose enum value names the role."),
         Key::optional("prompt", KeyKind::TemplateFile, "The file that holds the task."),
-        Key::optional("text", KeyKind::Template, "The task."),
+        Key::template("text", "The task."),
         OUTPUT,
-        Key::optional(
-            "fallback",
-            KeyKind::Text,
-            "The role that takes over when the retries are used up.",
-        ),
-        Key::optional("session", KeyKind::Text, "The variable that takes the conversation."),
-        Key::optional(
-            "continues",
-            KeyKind::Expr("{id: string, resumable: bool}?"),
-            "A conversation to go on with.",
-        ),
+        Key::text("fallback", "The role that takes over when the retries are used up."),
+        Key::text("session", "The variable that takes the conversation."),
+        Key::expr("continues", "{id: string, resumable: bool}?", "A conversation to go on with."),
         UNCONFINED,
         INTO,
         WHEN,
@@ -57,7 +43,7 @@ static RUN: Shape = Shape::new("run", "Runs a program with these arguments.")
 static SH: Shape = Shape::new("sh", "Runs a shell script, which is never a template.")
     .args(Args::optional("a script"))
     .keys(&[
-        Key::optional("eval", KeyKind::Expr("string"), "An expression that gives the script."),
+        Key::expr("eval", "string", "An expression that gives the script."),
         EXPECT,
         STDIN,
         OUTPUT,
@@ -80,22 +66,13 @@ static GATE: Shape = Shape::new("gate", "Runs every check, and fails if any does
 
 pub(super) static CHECK: Shape = Shape::new("check", "What must hold.")
     .args(NAME)
-    .keys(&[
-        Key::optional("that", KeyKind::Expr("bool"), "The condition, read after the steps."),
-        MESSAGE,
-        WHEN,
-        DOC,
-    ])
+    .keys(&[Key::expr("that", "bool", "The condition, read after the steps."), MESSAGE, WHEN, DOC])
     .groups(&[Group::new("steps", Layout::Tagged, &STEPS)]);
 
 static ASK: Shape = Shape::new("ask", "Asks the person this question.")
     .args(Args::one("a question"))
     .keys(&[
-        Key::optional(
-            "about",
-            KeyKind::Template,
-            "Names what is shown, such as a revision and its digest.",
-        ),
+        Key::template("about", "Names what is shown, such as a revision and its digest."),
         Key::optional("details", KeyKind::TemplateFile, "What to show with the question."),
         INTO,
         WHEN,
@@ -103,17 +80,15 @@ static ASK: Shape = Shape::new("ask", "Asks the person this question.")
     ])
     .groups(&[Group::new("choices", Layout::Named, &[&CHOICE])]);
 
-pub(super) static CHOICE: Shape =
-    Shape::new("choice", "An answer, which becomes the outcome.").args(NAME).keys(&[
-        Key::optional("needs-text", KeyKind::Flag, "The person must say more than the choice."),
-        DOC,
-    ]);
+pub(super) static CHOICE: Shape = Shape::new("choice", "An answer, which becomes the outcome.")
+    .args(NAME)
+    .keys(&[Key::flag("needs-text", "The person must say more than the choice."), DOC]);
 
 static EACH: Shape = Shape::new("each", "Runs steps for every item, under this name.")
     .args(NAME)
     .keys(&[
         Key::required("in", KeyKind::Expr(""), "The list."),
-        Key::optional("parallel", KeyKind::Count, "How many items run at once."),
+        Key::count("parallel", "How many items run at once."),
         INTO,
         WHEN,
         DOC,
@@ -142,8 +117,8 @@ static END: Shape = Shape::new("end", "Ends the workflow in `success` or `failur
     .args(Args::one("`success` or `failure`"))
     .keys(&[
         MESSAGE,
-        Key::optional("value", KeyKind::Expr(""), "What a caller receives."),
-        Key::optional("outcome", KeyKind::Text, "The outcome that a caller sees."),
+        Key::expr("value", "", "What a caller receives."),
+        Key::text("outcome", "The outcome that a caller sees."),
         WHEN,
         DOC,
     ]);

@@ -2,7 +2,7 @@ use super::states::routable_outcomes;
 use super::{Lower, name_of};
 use crate::language::diagnostic::{Code, Problem};
 use crate::language::expr::MAX_PROBLEMS;
-use crate::language::spec::{BuiltinKind, Place, Requirement, Step, Target, Workflow, grammar};
+use crate::language::spec::{Place, Requirement, Step, Target, Workflow, grammar};
 use crate::language::syntax::Node;
 
 const MAX_PLACES: usize = 2000;
@@ -32,10 +32,10 @@ impl Lower<'_, '_> {
             let (name, outcome) =
                 part.split_once(':').map_or((part, None), |(name, outcome)| (name, Some(outcome)));
             let target = match name.trim().split_once('/') {
-                Some((kind, detail)) => Target::Steps {
-                    kind: kind.into(),
-                    detail: (detail != "*").then(|| detail.into()),
-                },
+                Some((kind, "*")) => Target::Steps { kind: kind.into(), detail: None },
+                Some((kind, detail)) => {
+                    Target::Steps { kind: kind.into(), detail: Some(detail.into()) }
+                }
                 None => Target::State(name.trim().into()),
             };
             let outcome = outcome.map(|outcome| outcome.trim().into());
@@ -74,18 +74,15 @@ fn check_place(place: &Place, workflow: &Workflow, all: &[&Workflow]) -> Option<
             }
         },
         Target::Steps { kind, detail } => {
-            let kinds = grammar::STEPS.iter().map(|shape| shape.name);
-            if !kinds.clone().any(|known| known == kind) {
-                return Some(Problem::unknown_name("kind of step", kind, place.span, kinds));
-            }
+            let Some(shape) = grammar::STEPS.iter().find(|shape| shape.name == kind) else {
+                let known = grammar::STEPS.iter().map(|shape| shape.name);
+                return Some(Problem::unknown_name("kind of step", kind, place.span, known));
+            };
             let details: Vec<&str> = match kind.as_str() {
                 "agent" => all.iter().flat_map(|it| it.roles.keys()).map(String::as_str).collect(),
                 "call" => all.iter().skip(1).map(|callee| callee.name.value.as_str()).collect(),
                 "end" => grammar::VERDICTS.into(),
-                _ => BuiltinKind::ALL
-                    .iter()
-                    .filter_map(|it| it.label().strip_prefix(kind.as_str())?.strip_prefix('/'))
-                    .collect(),
+                _ => shape.operations.iter().map(|operation| operation.name).collect(),
             };
             if let Some(detail) = detail.as_deref().filter(|detail| !details.contains(detail)) {
                 let known = details.iter().chain(&["*"]).map(|detail| format!("{kind}/{detail}"));

@@ -13,13 +13,8 @@ impl Lower<'_, '_> {
         Expr::compile(text, expected, &self.names, &mut self.loader.problems)
     }
 
-    pub(super) fn expr_at(
-        &mut self,
-        node: &Node,
-        key: &str,
-        expected: Option<&Type>,
-    ) -> Option<Expr> {
-        Some(self.expr(node.prop(key)?, expected))
+    pub(super) fn expr_at(&mut self, node: &Node, key: &str, ty: Option<&Type>) -> Option<Expr> {
+        Some(self.expr(node.prop(key)?, ty))
     }
 
     pub(super) fn condition(&mut self, node: &Node, key: &str) -> Option<Expr> {

@@ -10,7 +10,7 @@ impl Step {
             StepKind::Agent(agent) => {
                 exprs.extend(agent.chooser.iter().chain(&agent.continues));
                 templates.push(&agent.prompt);
-                for role in agent.all_roles().filter_map(|name| workflow.roles.get(name)) {
+                for role in agent.roles_in(workflow) {
                     exprs.extend(role.writes.lists.iter().chain(&role.hidden_files.lists));
                     templates.extend(role.prompt.iter().chain(&role.timeout).chain(&role.idle));
                     templates.extend(role.writes.globs.iter().chain(&role.hidden_files.globs));

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::{Bound, CONTINUE, CONVERGED, Count, DIVERGED, DONE, EXHAUSTED, FAIL, Workflow};
+use super::{Bound, CONTINUE, CONVERGED, Count, DIVERGED, DONE, EXHAUSTED, FAIL, Role, Workflow};
 use crate::language::diagnostic::{Span, Spanned, Text};
 use crate::language::expr::{Expr, Schema, Template, Value};
 use crate::language::spec::BuiltinKind;
@@ -233,10 +233,7 @@ impl Step {
     /// Whether this step, apart from those inside it, may change the work tree or the repository.
     pub fn changes_tree(&self, workflow: &Workflow) -> bool {
         match &self.kind {
-            StepKind::Agent(agent) => agent
-                .all_roles()
-                .filter_map(|name| workflow.roles.get(name))
-                .any(|role| !role.is_read_only()),
+            StepKind::Agent(agent) => agent.roles_in(workflow).any(|role| !role.is_read_only()),
             StepKind::Command(command) => command.at.is_some(),
             StepKind::Builtin(step) => {
                 step.kind.description().changes_tree || step.operand("save").is_some()
@@ -254,6 +251,10 @@ impl AgentStep {
     /// Every role that may be asked, the fallback too.
     pub fn all_roles(&self) -> impl Iterator<Item = &String> {
         self.roles.iter().chain(&self.fallback)
+    }
+
+    pub fn roles_in<'w>(&self, workflow: &'w Workflow) -> impl Iterator<Item = &'w Role> {
+        self.all_roles().filter_map(|name| workflow.roles.get(name))
     }
 }
 

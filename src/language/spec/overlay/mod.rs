@@ -7,11 +7,10 @@ mod placement;
 mod requirement_dependencies;
 mod requirements;
 
-use super::{Waiver, Workflow};
+use super::{Waiver, Workflow, grammar};
 use crate::language::diagnostic::{Code, Problem, Span};
 use crate::language::syntax::{Node, Prop};
 
-const EDITS: [&str; 5] = ["edit", "drop", "replace", "before", "after"];
 /// Each edit searches the whole tree.
 const MAX_EDITS: usize = 1000;
 
@@ -29,7 +28,7 @@ pub(super) fn merge(
     }
     let waivers = requirements::waive(&mut tree, base, fork, problems);
     let protected = requirements::ProtectedDeclarations::new(base, &waivers);
-    let is_edit = |node: &&Node| EDITS.contains(&node.kind());
+
     for node in fork.children.iter().filter(|node| !is_edit(node) && node.kind() != "waive") {
         match declare(&mut tree, node) {
             Ok(Some(old)) => problems.extend(protected.replaced(&old, node.span())),
@@ -37,7 +36,7 @@ pub(super) fn merge(
             Err(problem) => problems.push(*problem),
         }
     }
-    for node in fork.children.iter().filter(is_edit) {
+    for node in fork.children.iter().filter(|node| is_edit(node)) {
         problems.extend(edit::apply_to_file(&mut tree, node, &protected));
     }
     for state in fork.children_named("state") {
@@ -46,14 +45,18 @@ pub(super) fn merge(
     (tree, waivers)
 }
 
+fn is_edit(node: &Node) -> bool {
+    grammar::EDITS.iter().any(|shape| shape.name == node.kind())
+}
+
 fn edits_in(parent: &Node) -> Vec<&Node> {
-    let own = parent.children.iter().filter(|node| EDITS.contains(&node.kind()));
+    let own = parent.children.iter().filter(|node| is_edit(node));
     own.flat_map(|node| std::iter::once(node).chain(edits_in(node))).collect()
 }
 
 pub(super) fn refuse_fork_syntax(document: &Node, problems: &mut Vec<Problem>) {
     for node in &document.children {
-        let is_fork_node = EDITS.contains(&node.kind()) || node.kind() == "waive";
+        let is_fork_node = is_edit(node) || node.kind() == "waive";
         let keys = node.props.iter().filter(|prop| is_fork_key(prop)).map(|prop| &prop.key);
         if let Some(word) = is_fork_node.then_some(&node.name).into_iter().chain(keys).next() {
             let message = format!("`{}` belongs in a fork", word.value);

@@ -104,17 +104,16 @@ impl Protection<'_> {
     }
 
     fn warning(self, verb: &str, old: &Node, at: Span) -> Problem {
-        let (kind, name, rule) = (old.kind(), old.arg_str(), &self.rule.name);
-        let message = format!(
-            "this {verb} the {kind} `{name}`, on which the requirement `{}` rests",
-            rule.value
-        );
+        let (kind, name, rule) = (old.kind(), old.arg_str(), &self.rule.name.value);
+        let message =
+            format!("this {verb} the {kind} `{name}`, on which the requirement `{rule}` rests");
         let help = if kind == "table" {
             "`wf` cannot tell whether the rows now ask for more or for less; show it with a scenario"
         } else {
             "the requirement may still be proved, yet mean less; add to what is there, or \
              `waive` the requirement and state one of your own"
         };
-        Problem::new(Code::Weakened, at, message).related(rule.span, "the requirement").help(help)
+        let problem = Problem::new(Code::Weakened, at, message);
+        problem.related(self.rule.name.span, "the requirement").help(help)
     }
 }

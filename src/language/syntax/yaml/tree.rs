@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use granit_parser::{Event, Parser, ScalarStyle};
+use serde_json::Value as Json;
 
 use crate::language::diagnostic::{Code, FileId, Problem, Span, Spanned, Text};
 use crate::language::syntax::conform::repeated_key;
@@ -35,16 +36,14 @@ impl Yaml {
         matches!(self, Yaml::Scalar { text, plain: true } if matches!(text.as_str(), "" | "~" | "null"))
     }
 
-    pub fn to_json(&self) -> serde_json::Value {
+    pub fn to_json(&self) -> Json {
         match self {
-            Yaml::Scalar { .. } if self.is_empty() => serde_json::Value::Null,
-            Yaml::Scalar { text, plain } => {
-                // A number that JSON would print another way, such as `1.10`, stays as typed.
-                let typed = serde_json::from_str::<serde_json::Value>(text.as_str()).ok();
-                typed
-                    .filter(|value| *plain && value.to_string().as_str() == text.as_str())
-                    .unwrap_or_else(|| text.as_str().into())
-            }
+            Yaml::Scalar { .. } if self.is_empty() => Json::Null,
+            // A number that JSON would print another way, such as `1.10`, stays as typed.
+            Yaml::Scalar { text, plain } => match text.as_str().parse::<Json>() {
+                Ok(value) if *plain && value.to_string().as_str() == text.as_str() => value,
+                _ => text.as_str().into(),
+            },
             Yaml::List(items, _) => items.iter().map(Yaml::to_json).collect(),
             Yaml::Map(entries, _) => {
                 entries.iter().map(|(key, value)| (key.as_str(), value.to_json())).collect()
@@ -115,10 +114,9 @@ impl Builder<'_> {
                 let start = location.tag_start().and_then(|mark| mark.byte_offset());
                 let start = start.unwrap_or(span.start);
                 let span = Span::new(self.file, start..start + 1);
+                let problem = Problem::new(Code::Syntax, span, "YAML reads `!` as a tag");
                 let help = "tags mean nothing here: put the whole value in quotes";
-                return Err(Problem::new(Code::Syntax, span, "YAML reads `!` as a tag")
-                    .help(help)
-                    .into());
+                return Err(problem.help(help).into());
             }
             self.event(event, span)?;
         }
