@@ -4,13 +4,13 @@ use crate::language::diagnostic::{Code, Problem, Span};
 
 /// How much of something one load may use in all. Limits on single files do not bound the work,
 /// since a small file can name a large one many times.
-pub(super) struct Budget {
+pub(super) struct Quota {
     /// `None` once it has run out.
     left: Option<usize>,
     message: &'static str,
 }
 
-impl Budget {
+impl Quota {
     pub fn new(max: usize, message: &'static str) -> Self {
         Self { left: Some(max), message }
     }

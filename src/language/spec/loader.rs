@@ -5,7 +5,7 @@ use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::budget::{Budget, CheckBudget};
+use super::budget::{CheckBudget, Quota};
 use super::files::{Files, Location};
 use super::{Extends, Workflow, conflict, grammar, lower, overlay};
 use crate::language::diagnostic::{Code, FileId, Problem, Sources, Span, Text};
@@ -34,17 +34,17 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
         check_budget: Rc::default(),
         json_documents: HashMap::new(),
         call_stack: Vec::new(),
-        file_count: Budget::new(1000, "this workflow names more than 1000 files in all"),
-        spec_bytes: Budget::new(
+        file_count: Quota::new(1000, "this workflow names more than 1000 files in all"),
+        spec_bytes: Quota::new(
             2 << 20,
             "the workflow, callee and schema files take more than 2 MiB in all",
         ),
-        prompt_bytes: Budget::new(64 << 20, "the prompts take more than 64 MiB, counting each use"),
-        tag_bytes: Budget::new(
+        prompt_bytes: Quota::new(64 << 20, "the prompts take more than 64 MiB, counting each use"),
+        tag_bytes: Quota::new(
             256 << 10,
             "the tags of all templates take more than 256 KiB, counting each use",
         ),
-        schema_bytes: Budget::new(
+        schema_bytes: Quota::new(
             1 << 20,
             "the types take more than 1 MiB of schemas, counting each use",
         ),
@@ -73,11 +73,11 @@ pub(super) struct Loader<'a> {
     workflows: HashMap<String, Option<Arc<Workflow>>>,
     json_documents: HashMap<FileId, Option<Arc<serde_json::Value>>>,
     call_stack: Vec<String>,
-    file_count: Budget,
-    spec_bytes: Budget,
-    prompt_bytes: Budget,
-    pub tag_bytes: Budget,
-    pub schema_bytes: Budget,
+    file_count: Quota,
+    spec_bytes: Quota,
+    prompt_bytes: Quota,
+    pub tag_bytes: Quota,
+    pub schema_bytes: Quota,
     pub check_budget: Rc<CheckBudget>,
 }
 
@@ -217,33 +217,26 @@ impl Loader<'_> {
         file
     }
 
-    fn unreadable(
-        &self,
-        location: &Location,
-        span: Span,
-        error: &io::Error,
-        limit: u64,
-    ) -> Problem {
-        let name = &location.name;
+    fn unreadable(&self, file: &Location, span: Span, error: &io::Error, limit: u64) -> Problem {
+        let name = &file.name;
+        let problem = |code, message: String| Problem::new(code, span, message);
         match error.kind() {
             io::ErrorKind::NotFound => {
                 let file_name = name.rsplit('/').next().unwrap_or(name);
-                let help = match nearest(file_name, self.files.siblings(location)) {
+                let help = match nearest(file_name, self.files.siblings(file)) {
                     Some(near) => format!("did you mean `{near}`?"),
                     None => "a file is looked for relative to the file that names it".to_owned(),
                 };
-                let message = format!("there is no file `{name}`");
-                Problem::new(Code::MissingFile, span, message).help(help)
+                problem(Code::MissingFile, format!("there is no file `{name}`")).help(help)
             }
             io::ErrorKind::FileTooLarge => {
-                let message = format!("`{name}` is larger than {} MiB", limit / MIB);
-                Problem::new(Code::Limit, span, message)
+                problem(Code::Limit, format!("`{name}` is larger than {} MiB", limit / MIB))
             }
             io::ErrorKind::InvalidData => {
-                Problem::new(Code::Syntax, span, format!("`{name}` is not UTF-8 text"))
+                problem(Code::Syntax, format!("`{name}` is not UTF-8 text"))
                     .help("save it as UTF-8")
             }
-            _ => Problem::new(Code::MissingFile, span, format!("`{name}` cannot be read: {error}")),
+            _ => problem(Code::MissingFile, format!("`{name}` cannot be read: {error}")),
         }
     }
 }

@@ -1,6 +1,6 @@
 use super::Lower;
 use super::types::known_type;
-use crate::language::diagnostic::{Code, Problem, Text};
+use crate::language::diagnostic::Text;
 use crate::language::spec::{BuiltinKind, BuiltinStep, Operand};
 use crate::language::syntax::{Key, KeyKind, Node};
 
@@ -37,8 +37,7 @@ impl Lower<'_, '_> {
             self.check_needs(node, key, needed);
         }
         if kind == BuiltinKind::Brief && operands.iter().all(|(name, _)| *name == "append") {
-            let message = "`brief` needs a field to update";
-            self.report(Problem::new(Code::MissingKey, node.span(), message));
+            self.report_missing(node, "`brief` needs a field to update");
         }
         Some(BuiltinStep { kind, operands, output: self.output(node) })
     }

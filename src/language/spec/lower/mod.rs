@@ -116,6 +116,10 @@ impl Lower<'_, '_> {
         self.loader.problems.push(problem);
     }
 
+    fn report_missing(&mut self, node: &Node, message: impl Into<String>) {
+        self.report(Problem::new(Code::MissingKey, node.span(), message));
+    }
+
     fn header<'n>(&mut self, document: &'n Node) -> Option<&'n Node> {
         let mut headers = document.children_named("workflow");
         let Some(header) = headers.next() else {

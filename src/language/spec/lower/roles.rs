@@ -1,5 +1,5 @@
 use super::{Lower, name_of, spanned};
-use crate::language::diagnostic::{Code, Problem};
+use crate::language::diagnostic::Problem;
 use crate::language::expr::{Scope, Type};
 use crate::language::spec::{Count, Patterns, Role};
 use crate::language::syntax::{KeyKind, Node};
@@ -43,8 +43,7 @@ impl Lower<'_, '_> {
 
     pub(super) fn check_has_patterns(&mut self, node: &Node) {
         if node.args.is_empty() && !node.has("from") {
-            let message = format!("`{}` needs globs, or `from`", node.kind());
-            self.report(Problem::new(Code::MissingKey, node.span(), message));
+            self.report_missing(node, format!("`{}` needs globs, or `from`", node.kind()));
         }
     }
 }

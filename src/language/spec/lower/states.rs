@@ -55,10 +55,8 @@ impl Lower<'_, '_> {
         let known = routable_outcomes(steps);
         for outcome in routes.iter().flat_map(|route| &route.outcomes) {
             let name = outcome.value.as_str();
-            if !known.contains(name)
-                && !self.loader.has_given_up()
-                && ![FAIL, CONVERGED, DIVERGED, EXHAUSTED, CONTINUE].contains(&name)
-            {
+            let is_reserved = [FAIL, CONVERGED, DIVERGED, EXHAUSTED, CONTINUE].contains(&name);
+            if !known.contains(name) && !is_reserved && !self.loader.has_given_up() {
                 self.report(Problem::unknown_name("outcome", name, outcome.span, &known));
             }
         }

@@ -56,15 +56,14 @@ impl Lower<'_, '_> {
 
     fn gate(&mut self, node: &Node) -> Vec<Check> {
         if node.children.is_empty() {
-            self.report(Problem::new(Code::MissingKey, node.span(), "a `gate` needs a `check`"));
+            self.report_missing(node, "a `gate` needs a `check`");
         }
         self.declarations(node, &["check"]).into_values().map(|check| self.check(check)).collect()
     }
 
     fn check(&mut self, node: &Node) -> Check {
         if node.children.is_empty() && !node.has("that") {
-            let message = "a `check` needs `that`, or steps";
-            self.report(Problem::new(Code::MissingKey, node.span(), message));
+            self.report_missing(node, "a `check` needs `that`, or steps");
         }
         Check {
             name: name_of(node),
@@ -90,12 +89,8 @@ impl Lower<'_, '_> {
         choices.iter().for_each(|choice| self.check_own_outcome(&choice.name));
         let about = self.template_at(node, "about", KeyKind::Template);
         let details = self.template_at(node, "details", KeyKind::TemplateFile);
-        Some(Ask {
-            question: self.template(node.arg()?, KeyKind::Template),
-            about,
-            details,
-            choices,
-        })
+        let question = self.template(node.arg()?, KeyKind::Template);
+        Some(Ask { question, about, details, choices })
     }
 
     /// An outcome that the spec makes up.
@@ -119,7 +114,7 @@ impl Lower<'_, '_> {
             }
         };
         if node.children.is_empty() {
-            self.report(Problem::new(Code::MissingKey, node.span(), "an `each` needs a step"));
+            self.report_missing(node, "an `each` needs a step");
         }
         let item = spanned(node.arg()?);
         self.check_value_name(&item);

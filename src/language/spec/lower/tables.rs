@@ -36,8 +36,7 @@ impl Lower<'_, '_> {
             columns.push(self.column(column));
         }
         if gives.is_empty() {
-            let message = "a table needs a column that it `gives`";
-            self.report(Problem::new(Code::MissingKey, node.span(), message));
+            self.report_missing(node, "a table needs a column that it `gives`");
         }
         let rows = node.children_named("row").filter(|_| fits);
         let rows = rows.map(|row| self.row(row, &givens, &gives)).collect();
@@ -80,8 +79,7 @@ impl Lower<'_, '_> {
         for column in gives {
             let name = column.name.value.as_str();
             if !node.has(name) && !misspelt && !matches!(column.ty, Type::Optional(_)) {
-                let message = format!("this row gives no `{name}`");
-                self.report(Problem::new(Code::MissingKey, node.span(), message));
+                self.report_missing(node, format!("this row gives no `{name}`"));
             }
             fields.push((name, self.read_cell(node, column, Type::read).unwrap_or(Value::Null)));
         }

@@ -130,8 +130,7 @@ impl Lower<'_, '_> {
         let names = one_of(alternatives.iter().map(|(name, _)| name));
         let mut given = alternatives.iter().filter_map(|(_, text)| *text);
         if given.next().is_none() {
-            let message = format!("`{}` needs {names}", node.kind());
-            self.report(Problem::new(Code::MissingKey, node.span(), message));
+            self.report_missing(node, format!("`{}` needs {names}", node.kind()));
         } else if let Some(second) = given.next() {
             let message = format!("`{}` takes {names}, not both", node.kind());
             self.report(Problem::new(Code::Duplicate, second.span, message));

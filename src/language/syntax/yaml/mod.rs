@@ -17,25 +17,25 @@ pub(super) fn read(
 ) -> Option<Vec<Node>> {
     let tree = tree::parse(file, text, problems)?;
     let mut reader = Reader { problems };
-    let entries = reader.mapping(tree, "the file")?;
+    let mut entries = reader.mapping(tree, "the file")?;
     let mut document = Node::new(root.name, Span::new(file, 0..0));
-    let Some(header) = root.groups.iter().find(|group| group.layout == Layout::Header) else {
-        reader.body(&mut document, root, entries);
-        return Some(document.children);
-    };
-    let header_shape = header.shapes[0];
-    let header_keys = || header_shape.keys.iter().map(|key| key.name).chain([header_shape.name]);
-    let in_header = |(key, _): &Entry| {
-        let known = header_keys().chain(root.groups.iter().map(|group| group.key));
-        nearest(key.as_str(), known)
-            .is_some_and(|intended| header_keys().any(|name| name == intended))
-    };
-    let (head, sections): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(in_header);
-    if let Some(span) = head.first().map(|(key, _)| key.span) {
-        document.children.extend(reader.tagged(header, head, span));
+    if let Some(header) = root.groups.iter().find(|group| group.layout == Layout::Header) {
+        let head: Vec<_> =
+            entries.extract_if(.., |(key, _)| is_header_key(key, header, root)).collect();
+        if let Some(span) = head.first().map(|(key, _)| key.span) {
+            document.children.extend(reader.tagged(header, head, span));
+        }
     }
-    reader.body(&mut document, root, sections);
+    reader.body(&mut document, root, entries);
     Some(document.children)
+}
+
+/// A misspelt key goes where the key that was meant would.
+fn is_header_key(key: &Text, header: &Group, root: &Shape) -> bool {
+    let shape = header.shapes[0];
+    let own = || shape.keys.iter().map(|key| key.name).chain([shape.name]);
+    let known = own().chain(root.groups.iter().map(|group| group.key));
+    nearest(key.as_str(), known).is_some_and(|intended| own().any(|name| name == intended))
 }
 
 struct Reader<'a> {
@@ -110,12 +110,7 @@ impl Reader<'_> {
     }
 
     /// A mapping in which one key says what kind of node it is.
-    fn tagged(
-        &mut self,
-        group: &'static Group,
-        mut entries: Vec<Entry>,
-        span: Span,
-    ) -> Option<Node> {
+    fn tagged(&mut self, group: &Group, mut entries: Vec<Entry>, span: Span) -> Option<Node> {
         let kinds = || group.shapes.iter().map(|shape| shape.name);
         let exact = entries.iter().position(|(key, _)| kinds().any(|kind| kind == key.as_str()));
         let near = || entries.iter().position(|(key, _)| nearest(key.as_str(), kinds()).is_some());
@@ -165,9 +160,8 @@ impl Reader<'_> {
             value if value.is_empty() => Some(Vec::new()),
             value => {
                 let message = format!("{what} must be a mapping");
-                let help = "write it as `name: …`";
-                self.problems
-                    .push(Problem::new(Code::Syntax, first_span(&value), message).help(help));
+                let problem = Problem::new(Code::Syntax, first_span(&value), message);
+                self.problems.push(problem.help("write it as `name: …`"));
                 None
             }
         }
