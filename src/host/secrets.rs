@@ -58,9 +58,8 @@ pub(crate) struct Secrets {
 impl Secrets {
     fn among(variables: &[(String, String)]) -> Secrets {
         let lists = |list: &str, name: &str| {
-            variables
-                .iter()
-                .any(|(key, names)| key == list && names.split(',').any(|it| it.trim() == name))
+            let mut lists = variables.iter().filter(|(key, _)| key == list);
+            lists.any(|(_, names)| names.split(',').any(|it| it.trim() == name))
         };
         let mut spellings = Vec::new();
         for (name, value) in variables.iter().filter(|(name, _)| !lists("WF_NOT_SECRETS", name)) {
@@ -76,9 +75,8 @@ impl Secrets {
                 let json = serde_json::Value::from(secret).to_string();
                 let label: String =
                     name.chars().filter(|c| c.is_alphanumeric() || *c == '_').collect();
-                spellings.extend(
-                    [secret, &json[1..json.len() - 1]].map(|it| (it.to_owned(), label.clone())),
-                );
+                let forms = [secret, &json[1..json.len() - 1]];
+                spellings.extend(forms.map(|it| (it.to_owned(), label.clone())));
             }
         }
         spellings.sort_by_key(|(spelling, _)| std::cmp::Reverse(spelling.len()));
@@ -146,18 +144,13 @@ impl Secrets {
         let longest = self.spellings.first().map_or(0, |(spelling, _)| spelling.len());
         let may_continue = |start: &usize| {
             let end = &bytes[*start..];
-            self.spellings
-                .iter()
-                .any(|(it, _)| it.len() > end.len() && it.as_bytes().starts_with(end))
+            let mut secrets = self.spellings.iter().map(|(spelling, _)| spelling.as_bytes());
+            secrets.any(|secret| secret.len() > end.len() && secret.starts_with(end))
         };
-        let Some(open) = (bytes.len().saturating_sub(longest)..bytes.len()).find(may_continue)
-        else {
-            return bytes.len();
-        };
-        pattern
-            .find_iter(bytes)
-            .find(|found| found.range().contains(&open))
-            .map_or(open, |found| found.start())
+        let mut starts = bytes.len().saturating_sub(longest)..bytes.len();
+        let Some(open) = starts.find(may_continue) else { return bytes.len() };
+        let across = pattern.find_iter(bytes).find(|found| found.range().contains(&open));
+        across.map_or(open, |found| found.start())
     }
 
     fn name_of(&self, secret: &[u8]) -> &str {
@@ -191,12 +184,8 @@ mod tests {
     use super::*;
 
     fn secrets(variables: &[(&str, &str)]) -> Secrets {
-        Secrets::among(
-            &variables
-                .iter()
-                .map(|(name, value)| ((*name).into(), (*value).into()))
-                .collect::<Vec<_>>(),
-        )
+        let owned = variables.iter().map(|&(name, value)| (name.into(), value.into()));
+        Secrets::among(&owned.collect::<Vec<_>>())
     }
 
     #[test]

@@ -5,7 +5,7 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Exposure, Visibility};
+use super::Visibility;
 use crate::engine::machine::{Action, Origin, Task, TaskId};
 use crate::language::diagnostic::Spanned;
 use crate::language::expr::{Expr, Template};
@@ -88,10 +88,8 @@ impl DataFlow {
             visibility.exposure.kept_from = Some(call.hidden.patterns().iter().cloned().collect());
             visibility.exposure.writes = call.writes.patterns().iter().cloned().collect();
         }
-        Some(Visibility {
-            exposure: Exposure { values, is_filed, ..visibility.exposure },
-            ..visibility
-        })
+        (visibility.exposure.values, visibility.exposure.is_filed) = (values, is_filed);
+        Some(visibility)
     }
 
     /// `enclosing` holds the variables that take the results of the steps that enclose this one.

@@ -39,18 +39,13 @@ impl Update {
     /// What a person or an agent asks for, or why it is no update.
     pub fn checked(fields: Vec<(String, String)>) -> Result<Self, String> {
         if fields.is_empty() {
-            return Err(format!(
-                "the update names no field; name one or more of {}",
-                one_of(BRIEF_FIELDS)
-            ));
+            let all = one_of(BRIEF_FIELDS);
+            return Err(format!("the update names no field; name one or more of {all}"));
         }
-        if let Some((name, _)) =
-            fields.iter().find(|(name, _)| !BRIEF_FIELDS.contains(&name.as_str()))
-        {
-            return Err(format!(
-                "the brief has no field {name:?}; {}",
-                suggestion(name, BRIEF_FIELDS)
-            ));
+        let mut names = fields.iter().map(|(name, _)| name.as_str());
+        if let Some(name) = names.find(|name| !BRIEF_FIELDS.contains(name)) {
+            let hint = suggestion(name, BRIEF_FIELDS);
+            return Err(format!("the brief has no field {name:?}; {hint}"));
         }
         let fields = fields.into_iter().map(|(name, text)| (name, normalize(&text))).collect();
         Ok(Self { fields, append: false })

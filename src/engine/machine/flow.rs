@@ -16,20 +16,16 @@ impl Flow {
         let declared = workflow.inputs.iter().chain(&workflow.vars);
         let defaults =
             declared.filter_map(|(name, variable)| Some((name.clone(), variable.default.clone()?)));
-        Self {
-            state: workflow.start.value.clone(),
-            vars: Vars { values: defaults.chain(given).collect(), ..Vars::default() },
-            ..Self::default()
-        }
+        let vars = Vars { values: defaults.chain(given).collect(), ..Vars::default() };
+        Self { state: workflow.start.value.clone(), vars, ..Self::default() }
     }
 
     /// Goes on until a step must wait, the workflow ends, or a fault finds no route.
     pub fn poll(&mut self, context: StepContext<'_>, turn: &mut Turn) -> Poll<StepResult> {
         loop {
             let Some(state) = context.workflow.states.get(&self.state) else {
-                return Poll::Ready(
-                    EvalError::new(format!("there is no state `{}`", self.state)).into(),
-                );
+                let error = EvalError::new(format!("there is no state `{}`", self.state));
+                return Poll::Ready(error.into());
             };
             if !self.entered {
                 if let Err(error) = turn.enter_state() {
@@ -49,14 +45,13 @@ impl Flow {
             if matches!(ended.ending, Outcome::End { .. } | Outcome::Halt) {
                 return Poll::Ready(ended);
             }
+            let outcome = ended.outcome_name();
             let error = match self.take_route(state, &ended, context, turn) {
                 Ok(true) => continue,
                 Ok(false) if ended.is_unfinished() => return Poll::Ready(ended),
-                Ok(false) => EvalError::new(format!(
-                    "no route of `{}` takes `{}`",
-                    self.state,
-                    ended.outcome_name()
-                )),
+                Ok(false) => {
+                    EvalError::new(format!("no route of `{}` takes `{outcome}`", self.state))
+                }
                 Err(error) => error,
             };
             // The steps are finished, so the next try starts at the routes.
@@ -71,18 +66,9 @@ impl Flow {
         context: StepContext<'_>,
         turn: &mut Turn,
     ) -> Poll<StepResult> {
-        let mut scope = Scope {
-            context,
-            state: &self.state,
-            last: &self.last,
-            vars: &mut self.vars,
-            outer: Vec::new(),
-        };
-        let mut memory = StateMemory {
-            counts: &mut self.counts,
-            measures: &mut self.measures,
-            unfinished: &mut self.unfinished,
-        };
+        let mut scope = Scope::new(context, &self.state, &self.last, &mut self.vars);
+        let Flow { counts, measures, unfinished, .. } = self;
+        let mut memory = StateMemory { counts, measures, unfinished };
         sequence::poll(&state.steps, &mut self.cursor, &mut scope, Some(&mut memory), turn)
     }
 

@@ -102,13 +102,8 @@ impl Vars {
 
 impl StepResult {
     pub fn new(ending: Outcome, message: impl Into<String>) -> Self {
-        Self {
-            step: String::new(),
-            ending,
-            message: message.into(),
-            value: Value::Null,
-            if_routed: Vars::default(),
-        }
+        let (message, if_routed) = (message.into(), Vars::default());
+        Self { step: String::new(), ending, message, value: Value::Null, if_routed }
     }
 
     pub fn outcome(outcome: &str, value: Value) -> Self {

@@ -19,15 +19,12 @@ type Result<T> = std::result::Result<T, BadInput>;
 pub(crate) fn check_inputs(values: &Standalone<'_>) -> Result<()> {
     let workflow = values.workflow;
     for role in workflow.roles.values() {
-        [&role.retries, &role.repairs]
-            .into_iter()
-            .try_for_each(|count| at_least(0, count, values))?;
+        at_least(0, &role.retries, values)?;
+        at_least(0, &role.repairs, values)?;
         role.timeout.iter().chain(&role.idle).try_for_each(|timeout| duration(timeout, values))?;
     }
     let routes = workflow.states.values().flat_map(|state| &state.routes);
-    routes
-        .filter_map(|route| route.bound.as_ref())
-        .try_for_each(|bound| at_least(0, &bound.max, values))?;
+    routes.flat_map(|route| &route.bound).try_for_each(|bound| at_least(0, &bound.max, values))?;
     workflow.steps().try_for_each(|step| match &step.kind {
         StepKind::Converge(converge) => at_least(0, &converge.bound.max, values),
         StepKind::Each(each) => at_least(1, &each.parallel, values),
@@ -45,22 +42,16 @@ pub(crate) fn check_inputs(values: &Standalone<'_>) -> Result<()> {
 
 fn at_least(least: i64, count: &Count, values: &Standalone<'_>) -> Result<()> {
     let Count::Input(name) = count else { return Ok(()) };
-    let number =
-        values.values.get(&name.value).and_then(Value::as_int).filter(|number| *number < least);
-    blame(
-        std::slice::from_ref(name),
-        values,
-        number.map(|number| format!("{number} is less than {least}")),
-    )
+    let number = values.values.get(&name.value).and_then(Value::as_int);
+    let too_small = number.filter(|number| *number < least);
+    let reason = too_small.map(|number| format!("{number} is less than {least}"));
+    blame(std::slice::from_ref(name), values, reason)
 }
 
 fn duration(template: &Template, values: &Standalone<'_>) -> Result<()> {
     let text = values.render(template).ok().filter(|text| humantime::parse_duration(text).is_err());
-    blame(
-        &template.reads(),
-        values,
-        text.map(|text| format!("{text:?} is no duration like `90s` or `10m`")),
-    )
+    let reason = text.map(|text| format!("{text:?} is no duration like `90s` or `10m`"));
+    blame(&template.reads(), values, reason)
 }
 
 fn pattern(expr: &Expr, values: &Standalone<'_>) -> Result<()> {
@@ -71,10 +62,6 @@ fn pattern(expr: &Expr, values: &Standalone<'_>) -> Result<()> {
 fn blame(reads: &[Spanned<String>], values: &Standalone<'_>, reason: Option<String>) -> Result<()> {
     let only_inputs = !reads.is_empty()
         && reads.iter().all(|read| values.workflow.inputs.contains_key(&read.value));
-    match reason.filter(|_| only_inputs) {
-        Some(reason) => {
-            Err(BadInput { names: one_of(reads.iter().map(|read| &read.value)), reason })
-        }
-        None => Ok(()),
-    }
+    let Some(reason) = reason.filter(|_| only_inputs) else { return Ok(()) };
+    Err(BadInput { names: one_of(reads.iter().map(|read| &read.value)), reason })
 }

@@ -26,7 +26,7 @@ use std::task::Poll;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::event::Event;
-use self::frames::{Flow, Outcome};
+use self::frames::{Flow, Outcome, StepResult};
 pub(crate) use self::inputs::{BadInput, check_inputs};
 pub(crate) use self::scope::Standalone;
 pub(crate) use self::task::*;
@@ -120,7 +120,7 @@ impl Machine {
         let coverage = &Coverage::default();
         let context = StepContext::root(workflow, &self.id, coverage);
         let (Flow { state, last, .. }, vars) = (&self.flow, &mut self.flow.vars.clone());
-        scope::Scope { context, state, last, vars, outer: Vec::new() }.eval(expr)
+        scope::Scope::new(context, state, last, vars).eval(expr)
     }
 
     pub fn transition(&mut self, workflow: &Checked, input: Input) -> Output {
@@ -136,19 +136,15 @@ impl Machine {
         while self.phase == Phase::Running {
             let context = StepContext::root(workflow, &self.id, coverage);
             let Poll::Ready(ended) = self.flow.poll(context, &mut turn) else { break };
-            self.phase = match ended.ending {
-                Outcome::End { success, .. } => Phase::Ended { success, message: ended.message },
+            let StepResult { step, ending, message, .. } = ended;
+            self.phase = match ending {
+                Outcome::End { success, .. } => Phase::Ended { success, message },
                 // Only a resume reports this fault, and a resume tries again what is not routed.
                 Outcome::Fault(Fault::Interrupted) => Phase::Running,
                 Outcome::Fault(fault) => Phase::Interrupted {
-                    message: format!(
-                        "`{}` ended in `{}`: {}",
-                        ended.step,
-                        fault.name(),
-                        ended.message
-                    ),
+                    message: format!("`{step}` ended in `{}`: {message}", fault.name()),
                 },
-                Outcome::Named(_) | Outcome::Halt => Phase::Interrupted { message: ended.message },
+                Outcome::Named(_) | Outcome::Halt => Phase::Interrupted { message },
             };
         }
         if let Some((task, _)) = turn.reply.take() {

@@ -17,20 +17,16 @@ impl Machine {
 
 impl Flow {
     fn reload(&mut self, old: &Workflow, new: &Workflow, busy: bool) -> Result<(), String> {
-        let (Some(before), Some(after)) =
-            (old.states.get(&self.state), new.states.get(&self.state))
-        else {
-            return Err(format!("the run is in the state `{}`, which is gone", self.state));
+        let state = &self.state;
+        let (Some(before), Some(after)) = (old.states.get(state), new.states.get(state)) else {
+            return Err(format!("the run is in the state `{state}`, which is gone"));
         };
-        self.vars
-            .values
-            .retain(|name, _| new.inputs.contains_key(name) || new.vars.contains_key(name));
+        let is_declared = |name: &str| new.inputs.contains_key(name) || new.vars.contains_key(name);
+        self.vars.values.retain(|name, _| is_declared(name));
         for (name, variable) in new.inputs.iter().chain(&new.vars) {
+            let misfit = |reason| format!("`{name}` no longer fits its type: {reason}");
             match (self.vars.values.get(name), &variable.default) {
-                (Some(value), _) => variable
-                    .ty
-                    .check(value)
-                    .map_err(|reason| format!("`{name}` no longer fits its type: {reason}"))?,
+                (Some(value), _) => variable.ty.check(value).map_err(misfit)?,
                 (None, Some(default)) if !self.vars.masked.contains(name) => {
                     self.vars.set(name, default.clone())
                 }
@@ -41,29 +37,18 @@ impl Flow {
             }
         }
         let index = self.cursor.index;
-        let kinds = |steps: &[Step]| {
-            steps
-                .iter()
-                .take(index + 1)
-                .flat_map(Step::with_inner)
-                .map(Step::label)
-                .collect::<Vec<_>>()
-        };
-        if kinds(&before.steps) != kinds(&after.steps) {
+        if labels(before.steps.iter().take(index + 1)) != labels(after.steps.iter().take(index + 1))
+        {
             if busy {
                 return Err(format!(
-                    "the run is in the middle of the state `{}`, whose steps have changed",
-                    self.state
+                    "the run is in the middle of the state `{state}`, whose steps have changed"
                 ));
             }
             (self.cursor, self.leaving) = (Cursor::default(), None);
         }
         self.unfinished.retain(|state, (index, _)| {
-            let kinds = |workflow: &Workflow| {
-                let step = workflow.states.get(state)?.steps.get(*index)?;
-                Some(step.with_inner().into_iter().map(Step::label).collect::<Vec<_>>())
-            };
-            kinds(old) == kinds(new)
+            let [before, after] = [old, new].map(|it| it.states.get(state)?.steps.get(*index));
+            labels(before) == labels(after)
         });
         let kind = |steps| <[Step]>::get(steps, index).map(|step| &step.kind);
         match (&mut self.cursor.frame, kind(&before.steps), kind(&after.steps)) {
@@ -73,4 +58,8 @@ impl Flow {
             _ => Ok(()),
         }
     }
+}
+
+fn labels<'a>(steps: impl IntoIterator<Item = &'a Step>) -> Vec<String> {
+    steps.into_iter().flat_map(Step::with_inner).map(Step::label).collect()
 }

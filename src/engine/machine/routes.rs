@@ -18,26 +18,16 @@ impl Flow {
         let last = if state.steps.is_empty() {
             self.last.clone()
         } else {
-            LastStep {
-                step: ended.step.clone(),
-                outcome: outcome.to_owned(),
-                message: ended.message.clone(),
-            }
+            let StepResult { step, message, .. } = ended;
+            LastStep { step: step.clone(), outcome: outcome.to_owned(), message: message.clone() }
         };
         let mut vars = self.vars.clone();
         vars.apply(&ended.if_routed);
-        let scope = Scope {
-            context,
-            state: &state.name.value,
-            last: &last,
-            vars: &mut vars,
-            outer: Vec::new(),
-        };
+        let scope = Scope::new(context, &state.name.value, &last, &mut vars);
 
         let mut passed_over = Vec::new();
-        for (index, route) in
-            state.routes.iter().enumerate().filter(|(_, route)| route.takes(outcome))
-        {
+        let routes = state.routes.iter().enumerate();
+        for (index, route) in routes.filter(|(_, route)| route.takes(outcome)) {
             let when = route.when.as_ref().map(|when| when.text.value.clone());
             let (to, facts) = (route.goto.value.clone(), scope.facts(route.when.as_ref()));
             if !scope.is_true(route.when.as_ref())? {
@@ -50,10 +40,8 @@ impl Flow {
                 let earlier_alike = state.routes[..index]
                     .iter()
                     .filter(|other| other.bound.is_some() && other.goto.value == route.goto.value);
-                let (key, max) = scope.bound(
-                    &format!("route {} to {}", earlier_alike.count() + 1, route.goto.value),
-                    bound,
-                )?;
+                let name = format!("route {} to {to}", earlier_alike.count() + 1);
+                let (key, max) = scope.bound(&name, bound)?;
                 let count = self.counts.get(&key).copied().unwrap_or(0);
                 if count >= max {
                     passed_over.push(PassedOver { to, when, facts, used_up: Some(max) });
@@ -68,11 +56,8 @@ impl Flow {
                     scope.vars.set(&set.var.value, value);
                 }
             }
-            context.coverage.branches.borrow_mut().insert(Branch::route(
-                context.workflow,
-                state,
-                index,
-            ));
+            let branch = Branch::route(context.workflow, state, index);
+            context.coverage.branches.borrow_mut().insert(branch);
             turn.record(Event::Route {
                 workflow: context.workflow.name.value.clone(),
                 from: state.name.value.clone(),

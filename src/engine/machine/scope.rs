@@ -25,7 +25,17 @@ pub(super) struct Scope<'a> {
     pub outer: Vec<&'a Vars>,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    /// Outside any `each`.
+    pub fn new(
+        context: StepContext<'a>,
+        state: &'a str,
+        last: &'a LastStep,
+        vars: &'a mut Vars,
+    ) -> Self {
+        Scope { context, state, last, vars, outer: Vec::new() }
+    }
+
     /// The scope of one item of an `each`.
     pub fn of_item<'b>(&'b self, item: &'b str, vars: &'b mut Vars) -> Scope<'b> {
         let outer = self.outer.iter().copied().chain([&*self.vars]).collect();
@@ -88,13 +98,12 @@ impl Scope<'_> {
 
     /// An input below 0 counts as 0.
     pub fn count(&self, count: &Count) -> Result<u32, EvalError> {
-        Ok(match count {
-            Count::Fixed(number) => *number,
-            Count::Input(name) => {
-                let number = self.env().value(&name.value)?.as_int().unwrap_or_default();
-                u32::try_from(number.max(0)).unwrap_or(u32::MAX)
-            }
-        })
+        let name = match count {
+            Count::Fixed(number) => return Ok(*number),
+            Count::Input(name) => name,
+        };
+        let number = self.env().value(&name.value)?.as_int().unwrap_or_default();
+        Ok(u32::try_from(number.max(0)).unwrap_or(u32::MAX))
     }
 
     /// The name under which a bound is counted now, and its `max`.
@@ -145,11 +154,10 @@ impl Env for Evaluation<'_> {
             ])),
             _ => {
                 let mut layers = std::iter::once(&**vars).chain(outer.iter().rev().copied());
-                let layer = layers
-                    .find(|vars| vars.values.contains_key(name) || vars.masked.contains(name));
-                layer
-                    .and_then(|vars| vars.values.get(name).cloned())
-                    .ok_or_else(|| EvalError::new(format!("`{name}` is not set")))
+                let has =
+                    |vars: &&Vars| vars.values.contains_key(name) || vars.masked.contains(name);
+                let value = layers.find(has).and_then(|vars| vars.values.get(name).cloned());
+                value.ok_or_else(|| EvalError::new(format!("`{name}` is not set")))
             }
         }
     }
@@ -199,6 +207,6 @@ impl Standalone<'_> {
         let Flow { mut vars, last, state, .. } = Flow::new(self.workflow, self.values.clone());
         let coverage = &Coverage::default();
         let context = StepContext::root(self.workflow, self.run, coverage);
-        work(&Scope { context, state: &state, last: &last, vars: &mut vars, outer: Vec::new() })
+        work(&Scope::new(context, &state, &last, &mut vars))
     }
 }

@@ -69,11 +69,9 @@ fn poll_step(
         StepKind::Call(call) => steps::call(call, frame, scope, turn)?,
         StepKind::Each(each) => {
             if frame.is_none() {
-                let kept = memory
-                    .and_then(|memory| memory.unfinished.get(scope.state))
-                    .filter(|(index, _)| *index == cursor.index);
-                *frame =
-                    Some(Frame::Each(EachFrame::new(each, kept.map(|(_, kept)| kept), scope)?));
+                let kept = memory.and_then(|memory| memory.unfinished.get(scope.state));
+                let kept = kept.filter(|(index, _)| *index == cursor.index).map(|(_, kept)| kept);
+                *frame = Some(Frame::Each(EachFrame::new(each, kept, scope)?));
             }
             steps::each(each, frame, scope, turn)?
         }

@@ -128,16 +128,14 @@ pub(crate) struct Session {
 
 impl AgentCall {
     pub fn system_prompt(&self, brief: &Brief) -> String {
-        let scope = match self.writes.patterns().as_slice() {
+        let patterns: Vec<_> =
+            self.writes.patterns().iter().map(|it| format!("- `{it}`")).collect();
+        let scope = match patterns.as_slice() {
             [] => "You are read-only: change no file. A change is undone, and voids your step."
                 .to_owned(),
             patterns => format!(
                 "You may change only the files that match these patterns. Any other change is undone, and voids your step.\n\n{}",
-                patterns
-                    .iter()
-                    .map(|pattern| format!("- `{pattern}`"))
-                    .collect::<Vec<_>>()
-                    .join("\n")
+                patterns.join("\n")
             ),
         };
         let role = format!(
@@ -185,13 +183,9 @@ impl Reply {
     }
 
     pub fn answered(question: &Question, choice: &str, text: &str, id: &str, time: &str) -> Self {
-        let fields = [
-            ("choice", choice),
-            ("text", text),
-            ("id", id),
-            ("time", time),
-            ("about", &question.about),
-        ];
+        let about = question.about.as_str();
+        let fields =
+            [("choice", choice), ("text", text), ("id", id), ("time", time), ("about", about)];
         let value = Value::record(fields.map(|(name, text)| (name, text.into())));
         Reply::Step { outcome: choice.into(), value, message: text.into() }
     }

@@ -37,12 +37,8 @@ impl Origin {
 
 impl Branch {
     pub fn route(workflow: &Workflow, state: &State, index: usize) -> Self {
-        Self {
-            file: workflow.name.span.file,
-            is_row: false,
-            owner: state.name.value.clone(),
-            index,
-        }
+        let owner = state.name.value.clone();
+        Self { file: workflow.name.span.file, is_row: false, owner, index }
     }
 
     pub fn row(workflow: &Workflow, table: &Table, index: usize) -> Self {

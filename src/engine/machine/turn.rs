@@ -81,14 +81,8 @@ impl Turn {
             check: None,
         });
         self.output.origins.push(self.origin);
-        self.output.tasks.push(Task {
-            id,
-            step,
-            state,
-            item,
-            nested: scope.context.nested,
-            action,
-        });
+        let nested = scope.context.nested;
+        self.output.tasks.push(Task { id, step, state, item, nested, action });
         id
     }
 
@@ -113,9 +107,9 @@ impl Turn {
     pub fn enter_state(&mut self) -> Result<(), EvalError> {
         self.states_entered += 1;
         if self.states_entered > MOST_STATES {
-            return Err(EvalError::new(format!(
-                "the run went through {MOST_STATES} states without doing any work"
-            )));
+            let message =
+                format!("the run went through {MOST_STATES} states without doing any work");
+            return Err(EvalError::new(message));
         }
         Ok(())
     }

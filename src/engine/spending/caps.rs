@@ -104,10 +104,8 @@ impl Caps {
         let mut reached = Vec::new();
         let mut add = |reason: String, flag: String| reached.push(CapReached { reason, flag });
         if let Some(most) = self.cost_usd.filter(|most| cost >= *most) {
-            add(
-                format!("It has spent {}, and its cap is {}.", dollars(cost), dollars(most)),
-                format!("--max-cost {}", (cost * 2.0).ceil().max(1.0)),
-            );
+            let flag = format!("--max-cost {}", (cost * 2.0).ceil().max(1.0));
+            add(format!("It has spent {}, and its cap is {}.", dollars(cost), dollars(most)), flag);
         }
         if self.calls.is_some_and(|most| calls >= most) {
             add(format!("It has reached its cap on agent calls, with {calls}."), more_calls);
@@ -119,14 +117,9 @@ impl Caps {
             add(reason.into(), more_calls);
         }
         if let Some(most) = self.seconds.filter(|most| worked_seconds >= *most) {
-            add(
-                format!(
-                    "It has worked for {}, and its cap is {}.",
-                    time(worked_seconds),
-                    time(most)
-                ),
-                format!("--max-time {}m", (worked_seconds / 30.0).ceil().max(1.0)),
-            );
+            let (worked, most) = (time(worked_seconds), time(most));
+            let flag = format!("--max-time {}m", (worked_seconds / 30.0).ceil().max(1.0));
+            add(format!("It has worked for {worked}, and its cap is {most}."), flag);
         }
         reached
     }

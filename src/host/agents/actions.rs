@@ -18,6 +18,7 @@ impl Actions<'_> {
     }
 }
 
+#[cfg(test)]
 impl Default for Actions<'_> {
     fn default() -> Self {
         Self { work_tree: Path::new(""), show: &|_| {} }

@@ -5,14 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::claude::{CLAUDE, Claude};
+use super::actions::Actions;
 use super::cmd::Cmd;
-use super::codex::{CODEX, Codex};
-use super::gemini::{GEMINI, Gemini};
-use super::opencode::{OPENCODE, OpenCode};
 use super::replay::Replay;
 use super::vendor::VendorOptions;
-use super::{AgentError, Answer, Request};
+use super::{AgentError, Answer, Call, Request, claude, codex, gemini, opencode, tools};
 use crate::host::process::Supervisor;
 use crate::shared::suggest::nearest;
 use crate::shared::text::one_line;
@@ -23,27 +20,27 @@ const NAMES: [&str; 6] = ["claude", "codex", "opencode", "gemini", "cmd", "repla
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Agent {
-    Claude(Claude),
-    Codex(Codex),
+    Claude(VendorOptions),
+    Codex(VendorOptions),
     #[serde(rename = "opencode")]
-    OpenCode(OpenCode),
-    Gemini(Gemini),
+    OpenCode(VendorOptions),
+    Gemini(VendorOptions),
     Cmd(Cmd),
     Replay(Replay),
 }
 
 impl Agent {
     /// Relative paths in `text` are anchored to `cwd`, so that they hold wherever the run goes on.
-    pub(crate) fn parse(text: &str, cwd: &Path) -> Result<Agent, AgentError> {
+    pub fn parse(text: &str, cwd: &Path) -> Result<Agent, AgentError> {
         let text = text.trim();
         let (name, rest) = text.split_at(text.find([':', ' ', '\t']).unwrap_or(text.len()));
         let rest = rest.strip_prefix(':');
         let incomplete = |form| Err(AgentError::Incomplete { text: text.to_owned(), form });
         match (name, rest) {
-            ("claude", _) => Ok(Agent::Claude(Claude(VendorOptions::parse(text)?))),
-            ("codex", _) => Ok(Agent::Codex(Codex(VendorOptions::parse(text)?))),
-            ("opencode", _) => Ok(Agent::OpenCode(OpenCode(VendorOptions::parse(text)?))),
-            ("gemini", _) => Ok(Agent::Gemini(Gemini(VendorOptions::parse(text)?))),
+            ("claude", _) => VendorOptions::parse(text).map(Agent::Claude),
+            ("codex", _) => VendorOptions::parse(text).map(Agent::Codex),
+            ("opencode", _) => VendorOptions::parse(text).map(Agent::OpenCode),
+            ("gemini", _) => VendorOptions::parse(text).map(Agent::Gemini),
             ("cmd", line) => Cmd::parse(line.unwrap_or_default(), cwd).map(Agent::Cmd),
             ("replay", None | Some("")) => incomplete("replay:FILE"),
             ("replay", Some(file)) => Replay::new(file, cwd).map(Agent::Replay),
@@ -52,55 +49,50 @@ impl Agent {
     }
 
     /// Finds what would stop every call, and spends nothing.
-    pub(crate) async fn check(&self, supervisor: &Supervisor) -> Result<(), AgentError> {
+    pub async fn check(&self, supervisor: &Supervisor) -> Result<(), AgentError> {
         match self {
-            Agent::Claude(_) => Claude::check(supervisor).await,
-            Agent::Codex(_) => CODEX.program().map(drop),
+            Agent::Claude(_) => claude::check(supervisor).await,
+            Agent::Codex(_) => codex::CODEX.program().map(drop),
             // Some of its models need no login.
-            Agent::OpenCode(_) => OPENCODE.version(supervisor).await.map(drop),
-            Agent::Gemini(_) => Gemini::check(supervisor).await,
+            Agent::OpenCode(_) => opencode::OPENCODE.version(supervisor).await.map(drop),
+            Agent::Gemini(_) => gemini::check(supervisor).await,
             Agent::Cmd(cmd) => cmd.check(),
             Agent::Replay(replay) => replay.check(),
         }
     }
 
     /// The version of a vendor's program. Asking spends nothing.
-    pub(crate) async fn version(
-        &self,
-        supervisor: &Supervisor,
-    ) -> Result<Option<String>, AgentError> {
+    pub async fn version(&self, supervisor: &Supervisor) -> Result<Option<String>, AgentError> {
         let vendor = match self {
-            Agent::Claude(_) => &CLAUDE,
-            Agent::Codex(_) => &CODEX,
-            Agent::OpenCode(_) => &OPENCODE,
-            Agent::Gemini(_) => &GEMINI,
+            Agent::Claude(_) => &claude::CLAUDE,
+            Agent::Codex(_) => &codex::CODEX,
+            Agent::OpenCode(_) => &opencode::OPENCODE,
+            Agent::Gemini(_) => &gemini::GEMINI,
             Agent::Cmd(_) | Agent::Replay(_) => return Ok(None),
         };
         vendor.version(supervisor).await.map(Some)
     }
 
     /// With each file that its command line names as `map_path` has it.
-    pub(crate) fn with_paths(&self, map_path: &mut dyn FnMut(&Path) -> PathBuf) -> Agent {
+    pub fn with_paths(&self, map_path: &mut dyn FnMut(&Path) -> PathBuf) -> Agent {
         match self {
             Agent::Cmd(cmd) => Agent::Cmd(cmd.with_paths(map_path)),
             other => other.clone(),
         }
     }
 
-    pub(crate) fn is_replay(&self) -> bool {
+    pub fn is_replay(&self) -> bool {
         matches!(self, Agent::Replay(_))
     }
 
     /// The part of the system prompt that says how an agent reaches `wf`: by commands, if none is bound.
-    pub(crate) fn tool_guide(agent: Option<&Self>, is_subtask: bool) -> String {
-        super::tools::guide(
-            !matches!(agent, None | Some(Agent::Cmd(_) | Agent::Replay(_))),
-            is_subtask,
-        )
+    pub fn tool_guide(agent: Option<&Self>, is_subtask: bool) -> String {
+        let has_mcp = !matches!(agent, None | Some(Agent::Cmd(_) | Agent::Replay(_)));
+        tools::guide(has_mcp, is_subtask)
     }
 
     /// `on_action` gets the agent's latest action as one line that is safe to print.
-    pub(crate) async fn call(
+    pub async fn call(
         &self,
         request: &Request,
         supervisor: &Supervisor,
@@ -110,26 +102,25 @@ impl Agent {
             "" => {}
             line => on_action(line),
         };
+        let actions = Actions { work_tree: &request.work_tree, show: &on_action };
+        let call = &Call { request, supervisor, actions };
         let answer = match self {
-            Agent::Claude(claude) => claude.call(request, supervisor, &on_action).await,
-            Agent::Codex(codex) => codex.call(request, supervisor, &on_action).await,
-            Agent::OpenCode(opencode) => opencode.call(request, supervisor, &on_action).await,
-            Agent::Gemini(gemini) => gemini.call(request, supervisor, &on_action).await,
-            Agent::Cmd(cmd) => cmd.call(request, supervisor, &on_action).await.map(Answer::from),
-            Agent::Replay(replay) => replay.call(request, supervisor, &on_action).await,
+            Agent::Claude(options) => claude::call(options, call).await,
+            Agent::Codex(options) => codex::call(options, call).await,
+            Agent::OpenCode(options) => opencode::call(options, call).await,
+            Agent::Gemini(options) => gemini::call(options, call).await,
+            Agent::Cmd(cmd) => cmd.call(call).await.map(Answer::from),
+            Agent::Replay(replay) => replay.call(call).await,
         };
         answer.unwrap_or_else(Answer::from)
     }
 }
 
 fn unknown(name: &str) -> AgentError {
-    let hint = match nearest(name, NAMES.iter()) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None => {
-            "expected `claude`, `codex`, `opencode`, `gemini`, `cmd:PROGRAM ARG…` or `replay:FILE`"
-                .to_owned()
-        }
-    };
+    let all =
+        "expected `claude`, `codex`, `opencode`, `gemini`, `cmd:PROGRAM ARG…` or `replay:FILE`";
+    let hint =
+        nearest(name, NAMES.iter()).map_or(all.into(), |near| format!("did you mean `{near}`?"));
     AgentError::Unknown { name: one_line(name, 100), hint }
 }
 
@@ -143,12 +134,10 @@ pub(super) fn anchor(path: &str, cwd: &Path) -> Result<String, AgentError> {
 impl fmt::Display for Agent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Agent::Claude(claude) => claude.0.fmt(f),
-            Agent::Codex(codex) => codex.0.fmt(f),
-            Agent::OpenCode(opencode) => opencode.0.fmt(f),
-            Agent::Gemini(gemini) => gemini.0.fmt(f),
-            Agent::Cmd(cmd) => cmd.fmt(f),
-            Agent::Replay(replay) => replay.fmt(f),
+            Agent::Claude(options) | Agent::Codex(options) => f.write_str(&options.typed),
+            Agent::OpenCode(options) | Agent::Gemini(options) => f.write_str(&options.typed),
+            Agent::Cmd(cmd) => write!(f, "cmd:{}", cmd.typed),
+            Agent::Replay(replay) => write!(f, "replay:{}", replay.typed),
         }
     }
 }

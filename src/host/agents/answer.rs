@@ -9,12 +9,12 @@ use crate::shared::text::tail;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Answer {
-    pub(crate) ending: Ending,
+    pub ending: Ending,
     /// Whether this conversation can be continued, also after a timeout.
-    pub(crate) resumable: bool,
+    pub resumable: bool,
     /// The conversation's id, where it is not the one that was asked for.
-    pub(crate) session: Option<String>,
-    pub(crate) usage: Option<Usage>,
+    pub session: Option<String>,
+    pub usage: Option<Usage>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,6 +1,5 @@
 //! `cmd:PROGRAM ARG…`: any program as an agent.
 
-use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
@@ -12,12 +11,13 @@ use nix::fcntl::OFlag;
 use serde::{Deserialize, Serialize};
 
 use super::agent::anchor;
-use super::{AgentError, Ending, OUTPUT_LIMIT, Request};
-use crate::host::process::{Exit, SHORT_TAIL, Supervisor, find_program};
+use super::home::unless_absent;
+use super::{AgentError, Call, Ending, OUTPUT_LIMIT};
+use crate::host::process::{Exit, SHORT_TAIL, find_program};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Cmd {
-    typed: String,
+    pub(super) typed: String,
     program: String,
     args: Vec<String>,
 }
@@ -52,11 +52,8 @@ impl Cmd {
             }
             _ => word.clone(),
         };
-        Cmd {
-            program: word(&self.program),
-            args: self.args.iter().map(word).collect(),
-            ..self.clone()
-        }
+        let (program, args) = (word(&self.program), self.args.iter().map(word).collect());
+        Cmd { program, args, typed: self.typed.clone() }
     }
 
     pub(super) fn check(&self) -> Result<(), AgentError> {
@@ -64,12 +61,8 @@ impl Cmd {
         Ok(())
     }
 
-    pub(super) async fn call(
-        &self,
-        request: &Request,
-        supervisor: &Supervisor,
-        on_action: &dyn Fn(&str),
-    ) -> Result<Ending, Ending> {
+    pub(super) async fn call(&self, call: &Call<'_>) -> Result<Ending, Ending> {
+        let Call { request, supervisor, actions } = call;
         let input = match request.system.as_str() {
             "" => request.prompt.clone(),
             system => format!("{}\n\n{}", system.trim_end_matches('\n'), request.prompt),
@@ -88,7 +81,7 @@ impl Cmd {
         let mut rate_limit = RateLimit::default();
         let mut on_line = |line: &[u8]| {
             if rate_limit.allows_another() {
-                on_action(&String::from_utf8_lossy(line.get(..4096).unwrap_or(line)));
+                (actions.show)(&String::from_utf8_lossy(line.get(..4096).unwrap_or(line)));
             }
             printed = printed.saturating_add(line.len() + 1);
             if answers_in_text && printed > OUTPUT_LIMIT + 1 {
@@ -118,10 +111,8 @@ impl Cmd {
 fn read_output(path: &Path) -> Result<Option<String>, Ending> {
     let failed = |cause: io::Error| Ending::Failed(format!("cannot read WF_OUTPUT: {cause}"));
     // Without the flag, opening a FIFO would wait for a writer.
-    let file = match File::options().read(true).custom_flags(OFlag::O_NONBLOCK.bits()).open(path) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
-        opened => opened.map_err(failed)?,
-    };
+    let opened = File::options().read(true).custom_flags(OFlag::O_NONBLOCK.bits()).open(path);
+    let Some(file) = unless_absent(opened).map_err(failed)? else { return Ok(None) };
     let metadata = file.metadata().map_err(failed)?;
     if !metadata.is_file() {
         return Err(Ending::Failed("WF_OUTPUT is not a regular file".to_owned()));
@@ -148,11 +139,5 @@ impl RateLimit {
         }
         self.count += 1;
         self.count <= 20
-    }
-}
-
-impl fmt::Display for Cmd {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "cmd:{}", self.typed)
     }
 }

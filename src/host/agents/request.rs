@@ -8,66 +8,80 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::actions::Actions;
 use super::{Ending, OUTPUT_LIMIT, Tools};
-use crate::host::process::Job;
+use crate::host::process::{Job, Supervisor};
 use crate::host::sandbox::Sandbox;
 use crate::shared::Usage;
 use crate::shared::text::one_line;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Request {
-    pub(crate) run: String,
-    pub(crate) state: String,
-    pub(crate) role: String,
-    pub(crate) item: Option<String>,
+    pub run: String,
+    pub state: String,
+    pub role: String,
+    pub item: Option<String>,
     /// The root of the workspace, as the agent sees it.
-    pub(crate) work_tree: PathBuf,
+    pub work_tree: PathBuf,
     /// The same, as `wf` sees it.
-    pub(crate) root: PathBuf,
+    pub root: PathBuf,
     /// The person's checkout, of which the workspace is a copy.
-    pub(crate) checkout: PathBuf,
+    pub checkout: PathBuf,
     /// A new, empty folder outside the work tree, which this call alone can read and write.
-    pub(crate) dir: PathBuf,
+    pub dir: PathBuf,
     /// A folder that lasts as long as the workspace. No step can reach it unless its sandbox says so.
-    pub(crate) persistent_dir: PathBuf,
+    pub persistent_dir: PathBuf,
     /// Where the run keeps what its agents need to go on with a conversation. No step can reach it.
-    pub(crate) conversations: PathBuf,
-    pub(crate) transcript: PathBuf,
-    pub(crate) sandbox: Option<Sandbox>,
-    pub(crate) tools: Tools,
-    pub(crate) system: String,
-    pub(crate) prompt: String,
-    pub(crate) schema: Option<serde_json::Value>,
-    pub(crate) read_only: bool,
-    pub(crate) timeout: Option<Duration>,
+    pub conversations: PathBuf,
+    pub transcript: PathBuf,
+    pub sandbox: Option<Sandbox>,
+    pub tools: Tools,
+    pub system: String,
+    pub prompt: String,
+    pub schema: Option<serde_json::Value>,
+    pub read_only: bool,
+    pub timeout: Option<Duration>,
     /// How long the program may print nothing.
-    pub(crate) idle: Option<Duration>,
+    pub idle: Option<Duration>,
     /// What this conversation's earlier calls spent, for programs whose totals are cumulative.
-    pub(crate) earlier_usage: Option<Usage>,
+    pub earlier_usage: Option<Usage>,
     /// A UUID that names the conversation. It can be started only once.
-    pub(crate) session: String,
+    pub session: String,
     /// Go on with that conversation rather than start it.
-    pub(crate) continues: bool,
+    pub continues: bool,
     /// The run's finished agent calls, oldest first. Only a replay reads them.
-    pub(crate) earlier: Vec<CallSite>,
+    pub earlier: Vec<CallSite>,
+}
+
+/// A request that a back end is working on.
+pub(super) struct Call<'a> {
+    pub request: &'a Request,
+    pub supervisor: &'a Supervisor,
+    pub actions: Actions<'a>,
 }
 
 /// Where in a run an agent was called.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct CallSite {
-    pub(crate) state: String,
-    pub(crate) role: String,
-    pub(crate) item: Option<String>,
+    pub state: String,
+    pub role: String,
+    pub item: Option<String>,
 }
 
 impl Request {
-    pub(crate) fn call(&self) -> CallSite {
+    pub fn call(&self) -> CallSite {
         CallSite { state: self.state.clone(), role: self.role.clone(), item: self.item.clone() }
     }
 
     /// What `wf mcp` needs to find the run.
     pub(super) fn mcp_env(&self) -> BTreeMap<&str, String> {
         self.tools.env().into_iter().chain([("WF_RUN", self.run.clone())]).collect()
+    }
+
+    /// The entry for `wf mcp` in a program's list of MCP servers.
+    pub(super) fn mcp_server(&self) -> serde_json::Value {
+        let command = self.tools.program.to_string_lossy();
+        serde_json::json!({"command": command, "args": ["mcp"], "env": self.mcp_env()})
     }
 
     /// What every back end's program has in common.

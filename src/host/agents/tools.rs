@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::host::secrets::KEY_VARIABLE;
+use crate::shared::BRIEF_FIELDS;
 
 pub(crate) const UPDATE: &str = "MissionUpdate";
 pub(crate) const SEARCH: &str = "SearchTaskConversation";
@@ -12,11 +13,11 @@ pub(crate) const STORE_VARIABLE: &str = "WF_STORE";
 #[derive(Clone, Debug)]
 pub(crate) struct Tools {
     /// `wf` itself.
-    pub(crate) program: PathBuf,
+    pub program: PathBuf,
     /// Where the runner listens for it.
-    pub(crate) store: PathBuf,
+    pub store: PathBuf,
     /// Tells the store which task is calling.
-    pub(crate) key: String,
+    pub key: String,
 }
 
 impl Tools {
@@ -42,7 +43,7 @@ pub(super) fn guide(has_mcp: bool, is_subtask: bool) -> String {
     let update = if is_subtask {
         "This step is a subtask, and cannot change the run's brief.".to_owned()
     } else {
-        let fields = crate::shared::BRIEF_FIELDS.join(", ");
+        let fields = BRIEF_FIELDS.join(", ");
         format!(
             "`{update}` replaces fields of the run's brief, which every later step reads: {fields}."
         )

@@ -26,13 +26,8 @@ pub(crate) fn parse_transcript(transcript: &str) -> Vec<TranscriptEntry> {
         let found = read(&event).unwrap_or_else(|| vec![Printed(line.to_owned())]);
         for entry in found {
             match (all.last_mut(), entry) {
-                (Some(Printed(so_far)), Printed(more)) => {
-                    so_far.push('\n');
-                    *so_far += &more;
-                }
-                (Some(Words(so_far)), Words(more)) if event["delta"] == true => {
-                    *so_far += &more;
-                }
+                (Some(Printed(so_far)), Printed(more)) => so_far.extend(["\n", &more]),
+                (Some(Words(so_far)), Words(more)) if event["delta"] == true => *so_far += &more,
                 (_, Words(text) | Output(text)) if text.is_empty() => {}
                 (_, entry) => all.push(entry),
             }
@@ -65,11 +60,8 @@ fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
         "text" | "reasoning" => vec![Words(part["text"].as_str()?.to_owned())],
         "tool_use" if part.is_object() => {
             let state = &part["state"];
-            tool_use(
-                &text(&part["tool"]),
-                &state["input"],
-                state.get("output").unwrap_or(&state["error"]),
-            )
+            let output = state.get("output").unwrap_or(&state["error"]);
+            tool_use(&text(&part["tool"]), &state["input"], output)
         }
         "step_start" | "step_finish" => Vec::new(),
         // Gemini CLI

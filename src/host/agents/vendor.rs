@@ -2,19 +2,19 @@
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{env, fmt, io};
+use std::{env, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::{AgentError, Ending};
-use crate::host::process::{Exit, Finished, Job, Supervisor, find_program};
+use crate::host::process::{Exit, Finished, Job, SHORT_TAIL, Supervisor, find_program};
 use crate::shared::text::{one_line, tail};
 
 /// `NAME[:MODEL] [FLAG…]`
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct VendorOptions {
-    typed: String,
-    pub(super) model: Option<String>,
+    pub(super) typed: String,
+    model: Option<String>,
     pub(super) flags: Vec<String>,
 }
 
@@ -26,19 +26,16 @@ impl VendorOptions {
         let model = first.split_once(':').map(|(_, model)| model.to_owned());
         let flags: Vec<String> = words.collect();
         // A bare word would reach the program as its prompt, or as a subcommand.
-        if model.as_deref() == Some("") || flags.first().is_some_and(|flag| !flag.starts_with('-'))
-        {
-            return Err(AgentError::Incomplete {
-                text: text.into(), form: "NAME[:MODEL] [FLAG…]"
-            });
+        let has_bare_word = flags.first().is_some_and(|flag| !flag.starts_with('-'));
+        if model.as_deref() == Some("") || has_bare_word {
+            let form = "NAME[:MODEL] [FLAG…]";
+            return Err(AgentError::Incomplete { text: text.into(), form });
         }
         Ok(VendorOptions { typed: text.to_owned(), model, flags })
     }
-}
 
-impl fmt::Display for VendorOptions {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.typed)
+    pub(super) fn model_flag(&self) -> Option<String> {
+        self.model.as_ref().map(|model| format!("--model={model}"))
     }
 }
 
@@ -74,7 +71,7 @@ impl Vendor {
             args: args.iter().map(Into::into).collect(),
             dir: PathBuf::from("."),
             timeout: Some(Duration::from_secs(60)),
-            keep: 64 << 10,
+            keep: SHORT_TAIL,
             ..Job::default()
         };
         Ok(supervisor.run(job, &mut |_| {}).await?)

@@ -6,7 +6,7 @@ use crate::host::workspace::Workspace;
 
 impl Work {
     /// Puts the commits on a new branch called `name`, or close to it, unless they hold a secret.
-    pub(crate) fn put_on_branch(&mut self, checkout: &Repo, name: &str) -> Result<()> {
+    pub fn put_on_branch(&mut self, checkout: &Repo, name: &str) -> Result<()> {
         let Some(part) = self.parts.first().filter(|part| part.has_commits()) else {
             return Ok(());
         };
@@ -30,7 +30,7 @@ impl Work {
     }
 
     /// Whether the checkout or that branch has all there is, so that the workspace can go.
-    pub(crate) fn is_safe(&self, checkout: &Repo) -> Result<bool> {
+    pub fn is_safe(&self, checkout: &Repo) -> Result<bool> {
         Ok(self.is_empty(checkout)? || self.is_on_branch(checkout)?)
     }
 
@@ -43,20 +43,18 @@ impl Work {
         };
         let uncommitted = self.changes(&view.repo, part, &view.repo.tree(tip)?, &part.now.tree)?;
         let changed = self.changes(&view.repo, part, &part.base.tree, &part.now.tree)?;
-        Ok(checkout
-            .tip(branch)?
-            .is_some_and(|theirs| view.repo.contains(&theirs, tip).unwrap_or(false))
+        let has_tip = |theirs: String| view.repo.contains(&theirs, tip).unwrap_or(false);
+        Ok(checkout.tip(branch)?.is_some_and(has_tip)
             && uncommitted.iter().all(|it| changed.iter().all(|own| own.name != it.name))
             && nested.iter().all(|part| part.base == part.now)
             && self.reports.is_empty())
     }
 
     /// Deletes that branch once its commits are delivered, unless the person has taken it up.
-    pub(crate) fn drop_branch(&mut self, checkout: &Repo) -> Result<()> {
+    pub fn drop_branch(&mut self, checkout: &Repo) -> Result<()> {
         let tip = self.parts.first().and_then(|part| part.now.head.commit.clone());
-        if let Some(branch) =
-            self.branch.take().filter(|it| checkout.tip(it).is_ok_and(|now| now == tip))
-        {
+        let is_unmoved = |branch: &String| checkout.tip(branch).is_ok_and(|now| now == tip);
+        if let Some(branch) = self.branch.take().filter(is_unmoved) {
             // Git refuses if it is checked out.
             checkout.git().args(["branch", "--quiet", "-D", "--", &branch]).output()?;
         }
@@ -65,7 +63,7 @@ impl Work {
 
     /// Gives the checkout the tags and branches that steps have made, and their commits on other
     /// branches, wherever the person has done nothing since.
-    pub(crate) fn share_new_refs(workspace: &Workspace) -> Result<()> {
+    pub fn share_new_refs(workspace: &Workspace) -> Result<()> {
         let (repo, checkout) = (workspace.repo(), workspace.repo().checkout());
         let (copied, known) = (workspace.copied_refs()?, Vec::from_iter(checkout.object("HEAD")?));
         let full = |branch: String| format!("refs/heads/{branch}");
@@ -94,7 +92,7 @@ impl Work {
 
     /// Before a workspace goes: saves the other branches and the stashes that only it has, and gives
     /// the names under which the checkout has them.
-    pub(crate) fn rescue_refs(workspace: &Workspace, run: &str) -> Result<Vec<String>> {
+    pub fn rescue_refs(workspace: &Workspace, run: &str) -> Result<Vec<String>> {
         let (repo, checkout) = (workspace.repo(), workspace.repo().checkout());
         let (copied, known) = (workspace.copied_refs()?, Vec::from_iter(checkout.object("HEAD")?));
         let stashes = repo.git().args(["rev-list", "-g", "--glob=refs/stash*", "--"]).line()?;
@@ -117,21 +115,16 @@ impl Work {
             let is_branch = !repo.adds_secret(&tip, &known)?
                 && checkout.move_ref(&format!("refs/heads/{branch}"), &tip, "").is_ok();
             let hidden = format!("refs/wf/{run}/kept/{name}");
-            saved.push(if is_branch {
-                branch
-            } else {
-                checkout.set_ref(&hidden, &tip).map(|()| hidden)?
-            });
+            if !is_branch {
+                checkout.set_ref(&hidden, &tip)?;
+            }
+            saved.push(if is_branch { branch } else { hidden });
         }
         Ok(saved)
     }
 
     /// Keeps in the checkout the snapshots that a closing message names, for the person to look at.
-    pub(crate) fn share_named_snapshots(
-        workspace: &Workspace,
-        run: &str,
-        message: &str,
-    ) -> Result<()> {
+    pub fn share_named_snapshots(workspace: &Workspace, run: &str, message: &str) -> Result<()> {
         let (repo, checkout) = (workspace.repo(), workspace.repo().checkout());
         let known = Vec::from_iter(checkout.object("HEAD")?);
         for tree in repo.snapshots()?.iter().filter(|tree| message.contains(*tree)) {

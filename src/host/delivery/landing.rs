@@ -65,12 +65,8 @@ impl RepoUpdate {
             tries.next().ok_or(error)?;
             std::thread::sleep(LOCK_PAUSE);
         }
-        let name = head
-            .branch
-            .as_ref()
-            .map_or(RepoPath::new("HEAD"), |it| RepoPath::new("refs/heads").join(it.bytes()));
-        let update =
-            repo.git().args(["update-ref", "--no-deref", "-m", "wf: deliver"]).args([name.path()]);
+        let update = repo.git().args(["update-ref", "--no-deref", "-m", "wf: deliver"]);
+        let update = update.args([head.ref_name().path()]);
         update.args([commit, head.commit.as_deref().unwrap_or_default()]).run()?;
         _ = repo.refresh_index();
         Ok(())

@@ -56,9 +56,8 @@ impl Repo {
         let names = ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE"].into_iter();
         let git =
             names.zip(author.lines()).fold(self.git(), |git, (name, value)| git.env(name, value));
-        let is_signed =
-            self.git().args(["config", "--type=bool", "--get", "commit.gpgSign"]).query()?
-                == b"true\n";
+        let signing = self.git().args(["config", "--type=bool", "--get", "commit.gpgSign"]);
+        let is_signed = signing.query()? == b"true\n";
         let git = git.args(["commit-tree", tree]).args(is_signed.then_some("-S"));
         let git = git.args(parent.into_iter().flat_map(|parent| ["-p", parent]));
         git.input(Objects::open(self)?.message_of(model)?.as_bytes())?.line()

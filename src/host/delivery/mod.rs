@@ -79,7 +79,7 @@ pub(crate) enum Delivery {
 }
 
 impl Work {
-    pub(crate) fn load(folder: &Path) -> Result<Option<Work>> {
+    pub fn load(folder: &Path) -> Result<Option<Work>> {
         let work: Option<Work> = disk::load(&folder.join(RECORD))?;
         Ok(work.map(|work| Work { folder: folder.to_owned(), ..work }))
     }
@@ -88,13 +88,13 @@ impl Work {
         disk::save(&self.folder.join(RECORD), self)
     }
 
-    pub(crate) fn discard(self) -> Result<()> {
+    pub fn discard(self) -> Result<()> {
         disk::remove(&self.folder.join(RECORD))?;
         disk::remove(&self.folder)
     }
 
     /// Whether there is nothing that the checkout has not had.
-    pub(crate) fn is_empty(&self, checkout: &Repo) -> Result<bool> {
+    pub fn is_empty(&self, checkout: &Repo) -> Result<bool> {
         let view = self.view(checkout)?;
         for part in &self.parts {
             let is_same = part.base.tree == part.now.tree
@@ -108,7 +108,7 @@ impl Work {
     }
 
     /// Takes what was delivered for work again, if some of it is no longer in the checkout.
-    pub(crate) fn reopen_if_undone(&mut self, checkout: &Repo) -> Result<()> {
+    pub fn reopen_if_undone(&mut self, checkout: &Repo) -> Result<()> {
         for index in 0..self.parts.len() {
             let part = &self.parts[index];
             let (Some(start), Some(repo)) = (&part.start, part.repo_in(checkout)) else { continue };
@@ -139,10 +139,8 @@ impl Work {
     /// `repo` with the work's objects, in which new ones can be made that leave no trace.
     fn view(&self, repo: &Repo) -> Result<ScratchRepo> {
         let scratch = tempfile::tempdir_in(&self.folder).at(&self.folder)?;
-        Ok(ScratchRepo {
-            repo: repo.writing_to(scratch.path(), &[self.folder.join("objects")])?,
-            scratch,
-        })
+        let repo = repo.writing_to(scratch.path(), &[self.folder.join("objects")])?;
+        Ok(ScratchRepo { repo, scratch })
     }
 }
 

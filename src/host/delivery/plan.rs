@@ -28,7 +28,7 @@ type Stamp = (u64, u64, i64, i64);
 
 impl Work {
     /// All of it arrives, or none. Files come from the `workspace` if it is still there, byte for byte.
-    pub(crate) fn deliver(
+    pub fn deliver(
         &mut self,
         checkout: &Repo,
         workspace: Option<&Workspace>,
@@ -40,10 +40,8 @@ impl Work {
         for part in self.parts.iter().filter(|part| part.prefix.is_root() || part.base != part.now)
         {
             let Some(repo) = part.repo_in(checkout) else {
-                return Ok(Delivery::Blocked(format!(
-                    "{} is no longer a repository",
-                    part.prefix.text()
-                )));
+                let name = part.prefix.text();
+                return Ok(Delivery::Blocked(format!("{name} is no longer a repository")));
             };
             match self.plan(part, repo, merge)? {
                 Ok(plan) => plans.push(plan),
@@ -77,9 +75,8 @@ impl Work {
             if plan.stamps.iter().any(|(path, was)| stamp(path) != *was)
                 || plan.repo.read_head()? != plan.from.head
             {
-                return Ok(Delivery::Blocked(
-                    "your checkout changed while wf was looking at it".into(),
-                ));
+                let reason = "your checkout changed while wf was looking at it";
+                return Ok(Delivery::Blocked(reason.into()));
             }
         }
         let others = plans.first().map(|plan| self.others(plan)).transpose()?.unwrap_or_default();
@@ -105,30 +102,16 @@ impl Work {
     ) -> Result<OrRefusal<Plan<'a>>> {
         let (view, RepoWork { base, now, .. }) = (self.view(&repo)?, part);
         let work = self.changes(&view.repo, part, &base.tree, &now.tree)?;
-        let stamps = work
-            .iter()
-            .map(|it| repo.on_disk(&it.name))
-            .map(|it| (it.clone(), stamp(&it)))
-            .collect();
+        let paths = work.iter().map(|it| repo.on_disk(&it.name));
+        let stamps = paths.map(|it| (it.clone(), stamp(&it))).collect();
         let head = repo.read_head()?;
-        if let Some(operation) = repo
-            .operations_under_way()
-            .first()
-            .filter(|_| part.has_commits() || merge != Merge::Never)
-        {
+        let must_be_idle = part.has_commits() || merge != Merge::Never;
+        if let Some(operation) = repo.operations_under_way().first().filter(|_| must_be_idle) {
             return Ok(Err(format!("`git {operation}` is under way in your checkout")));
         }
         let from = RepoState { tree: view.repo.snapshot_after(&base.tree)?, head };
-        let mut plan = Plan {
-            part,
-            repo,
-            view,
-            commit: from.head.commit.clone(),
-            from,
-            files: Vec::new(),
-            clashes: Vec::new(),
-            stamps,
-        };
+        let (commit, files, clashes) = (from.head.commit.clone(), Vec::new(), Vec::new());
+        let mut plan = Plan { part, repo, view, from, commit, files, clashes, stamps };
         if part.has_commits()
             && let Err(reason) = plan.choose_commit(merge)?
         {
@@ -203,9 +186,8 @@ impl Plan<'_> {
         let [before, after] = [start, now].map(|it| repo.tree_or_empty(it.head.commit.as_deref()));
         let (objects, after) = (Objects::open(repo)?, after?);
         let (mut dropped, mut outdated) = (Vec::new(), Vec::new());
-        for FileChange { name, old: committed, new: draft } in
-            objects.changes(&before?, &start.tree)?
-        {
+        let drafts = objects.changes(&before?, &start.tree)?;
+        for FileChange { name, old: committed, new: draft } in drafts {
             let file = |tree: &str| objects.file(tree, &name);
             let is_moved = draft.is_none() || work.iter().any(|change| change.new == draft);
             if self.files.iter().any(|it| it.name == name && it.old == draft && it.new == committed)
@@ -242,12 +224,11 @@ impl Plan<'_> {
     }
 
     fn receive_commits(&self) -> Result<()> {
-        match self.commit.as_ref().filter(|_| self.commit != self.from.head.commit) {
-            Some(commit) => {
-                self.repo.receive(&self.view.repo, commit, self.from.head.commit.as_slice())
-            }
-            None => Ok(()),
-        }
+        let old = &self.from.head.commit;
+        let Some(commit) = self.commit.as_ref().filter(|_| self.commit != *old) else {
+            return Ok(());
+        };
+        self.repo.receive(&self.view.repo, commit, old.as_slice())
     }
 }
 

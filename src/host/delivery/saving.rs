@@ -10,17 +10,12 @@ use crate::shared::glob::Globs;
 
 impl Work {
     /// Takes the workspace as it is for what the checkout has.
-    pub(crate) fn begin(folder: &Path, workspace: &Workspace, mirrored: Globs) -> Result<Work> {
+    pub fn begin(folder: &Path, workspace: &Workspace, mirrored: Globs) -> Result<Work> {
         let mut parts = Vec::new();
         for (prefix, repo) in workspace.repositories()? {
             let base = RepoState { head: repo.read_head()?, tree: repo.snapshot()? };
-            parts.push(RepoWork {
-                prefix,
-                origin: base.head.commit.clone(),
-                now: base.clone(),
-                start: None,
-                base,
-            });
+            let origin = base.head.commit.clone();
+            parts.push(RepoWork { prefix, origin, now: base.clone(), start: None, base });
         }
         let (folder, root) = (folder.to_owned(), workspace.root().to_owned());
         let work = Work {
@@ -38,7 +33,7 @@ impl Work {
     }
 
     /// For a branch of its own, all that the checkout's branch lacks is work.
-    pub(crate) fn rebase_on(&mut self, workspace: &Workspace) -> Result<()> {
+    pub fn rebase_on(&mut self, workspace: &Workspace) -> Result<()> {
         let (repo, head) = (workspace.repo(), workspace.repo().checkout().read_head()?);
         let Some(part) = self.parts.first_mut() else { return Ok(()) };
         let fork =
@@ -52,12 +47,7 @@ impl Work {
     }
 
     /// `written` are the files that the workflow's own steps have written.
-    pub(crate) fn save(
-        &mut self,
-        workspace: &Workspace,
-        task: u32,
-        written: &[String],
-    ) -> Result<()> {
+    pub fn save(&mut self, workspace: &Workspace, task: u32, written: &[String]) -> Result<()> {
         let repositories = workspace.repositories()?;
         for part in &mut self.parts {
             if let Some((_, repo)) = repositories.iter().find(|(prefix, _)| *prefix == part.prefix)
@@ -85,10 +75,8 @@ impl Work {
         let (objects, mut reports) = (Objects::open(repo)?, Vec::new());
         let is_nested =
             |name: &RepoPath| self.parts.iter().skip(1).any(|part| name.is_within(&part.prefix));
-        for name in names
-            .into_iter()
-            .filter(|it| is_new(it) && !is_nested(it) && disk::is_file(repo.root(), it))
-        {
+        names.retain(|it| is_new(it) && !is_nested(it) && disk::is_file(repo.root(), it));
+        for name in names {
             if !self.mirrored.matches(&name.text())
                 && objects.entry(&self.parts[0].now.tree, &name)?.is_none()
             {
@@ -118,7 +106,7 @@ impl Work {
     }
 
     /// Keeps the commit that the work rests on from the checkout's garbage collection.
-    pub(crate) fn anchor(&self, checkout: &Repo, run: &str) -> Result<()> {
+    pub fn anchor(&self, checkout: &Repo, run: &str) -> Result<()> {
         let origin = self.parts.first().and_then(|part| part.origin.as_deref());
         // A worktree may be ahead of all that the checkout has.
         origin.filter(|commit| checkout.commit_named(commit).is_ok()).map_or(Ok(()), |commit| {
@@ -127,11 +115,10 @@ impl Work {
     }
 
     /// Makes a fresh copy of the checkout what the workspace was, but for its ignored files.
-    pub(crate) fn rebuild(&self, workspace: &Workspace, folder: &Path) -> Result<Work> {
-        let packs = self.folder.join("objects/pack");
-        let packs = disk::children(&packs, &RepoPath::default())?
-            .into_iter()
-            .map(|(name, _)| packs.join(name.path()));
+    pub fn rebuild(&self, workspace: &Workspace, folder: &Path) -> Result<Work> {
+        let store = self.folder.join("objects/pack");
+        let names = disk::children(&store, &RepoPath::default())?;
+        let packs = names.into_iter().map(|(name, _)| store.join(name.path()));
         let packs: Vec<_> =
             packs.filter(|path| path.extension().is_some_and(|it| it == "pack")).collect();
         for (prefix, repo) in workspace.repositories()? {
@@ -140,11 +127,8 @@ impl Work {
             repo.reset_to(&part.now.head)?;
             repo.restore(&part.now.tree, &|_| true, &workspace.path("tmp/rebuilt.patch"))?;
         }
-        let work = Work {
-            folder: folder.to_owned(),
-            workspace: workspace.root().to_owned(),
-            ..self.clone()
-        };
+        let root = workspace.root().to_owned();
+        let work = Work { folder: folder.to_owned(), workspace: root, ..self.clone() };
         work.pack(workspace).map(|()| work)
     }
 }

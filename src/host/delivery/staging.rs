@@ -32,11 +32,8 @@ impl Plan<'_> {
         if !from_git.is_empty() {
             let stage = Stage::from_tree(repo, &self.from.tree)?;
             stage.set(new_sides(&self.files))?;
-            let write = stage
-                .git()
-                .args(["checkout-index", "-z", "--stdin", "--prefix"])
-                .args([folder.join("")]);
-            write.input(&listing(from_git))?.run()?;
+            let write = stage.git().args(["checkout-index", "-z", "--stdin", "--prefix"]);
+            write.args([folder.join("")]).input(&listing(from_git))?.run()?;
         }
         let [old, new] =
             [&self.from.head.commit, &self.commit].map(|it| repo.tree_or_empty(it.as_deref()));
@@ -91,10 +88,8 @@ impl Plan<'_> {
                 }
             };
             if is_taken {
-                return Ok(Some(format!(
-                    "something of yours stands in the way of {}",
-                    name.text()
-                )));
+                let name = name.text();
+                return Ok(Some(format!("something of yours stands in the way of {name}")));
             }
             let folder = path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(root);
             if access(folder, AccessFlags::W_OK).is_err() {

@@ -55,11 +55,8 @@ impl Address {
         let root = parts.web_root(prefix).unwrap_or_else(|| {
             format!("https://{}", without_port(parts.host).to_ascii_lowercase())
         });
-        (is_name(owner) && is_name(name)).then(|| Address {
-            root,
-            owner: owner.into(),
-            name: name.into(),
-        })
+        let address = Address { root, owner: owner.into(), name: name.into() };
+        (is_name(owner) && is_name(name)).then_some(address)
     }
 
     /// The same repository on the forge whose front page, or whose API, is at `url`.

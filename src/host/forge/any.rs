@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use super::{
-    Choice, Forge, ForgeContext, GitHub, Gitea, Local, Proposal, Pull, PullSummary, Result,
-};
+use super::{Choice, Forge, ForgeContext, Proposal, Pull, PullSummary, Result};
+use super::{gitea::Gitea, github::GitHub, local::Local};
 
 /// A trait with async methods cannot be an object.
 pub(crate) enum AnyForge<'a> {

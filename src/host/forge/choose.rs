@@ -41,9 +41,9 @@ fn decide(
         (Some("github"), _) => Some(Choice::GitHub as fn(Address) -> Choice),
         (Some("gitea" | "forgejo"), _) => Some(Choice::Gitea as fn(Address) -> Choice),
         (Some(other), _) => {
+            let other = one_line(other, 40);
             return Err(format!(
-                "`wf.forge` is `{}`; set it to `github`, `gitea`, `forgejo` or `local`",
-                one_line(other, 40)
+                "`wf.forge` is `{other}`; set it to `github`, `gitea`, `forgejo` or `local`"
             ));
         }
     };

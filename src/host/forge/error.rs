@@ -14,3 +14,7 @@ pub(crate) enum ForgeError {
     #[error("{0}")]
     Broken(String),
 }
+
+pub(super) fn refuse<T>(why: impl Into<String>) -> Result<T, ForgeError> {
+    Err(ForgeError::Refused(why.into()))
+}

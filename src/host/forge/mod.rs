@@ -19,9 +19,6 @@ pub(crate) use any::AnyForge;
 pub(crate) use choose::{Choice, choose};
 pub(crate) use context::ForgeContext;
 pub(crate) use error::ForgeError;
-pub(crate) use gitea::Gitea;
-pub(crate) use github::GitHub;
-pub(crate) use local::Local;
 pub(crate) use model::{
     Check, CheckState, Comment, Mergeable, Proposal, Pull, PullSummary, Review, State,
 };

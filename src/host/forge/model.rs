@@ -85,6 +85,12 @@ pub(crate) struct Comment {
     pub body: String,
 }
 
+#[derive(Deserialize)]
+pub(super) struct ReviewComment {
+    path: String,
+    body: String,
+}
+
 /// What stands in the way of a merge, checks and reviews aside.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Mergeable {
@@ -106,6 +112,15 @@ impl State {
             State::Merged => "merged",
             State::Closed => "closed",
         }
+    }
+}
+
+impl Comment {
+    /// A review's own text and then its comments on files, without those that are blank.
+    pub(super) fn of_review(author: &str, body: &str, on_files: Vec<ReviewComment>) -> Vec<Self> {
+        let whole = ReviewComment { path: String::new(), body: body.into() };
+        let written = [whole].into_iter().chain(on_files).filter(|it| !it.body.trim().is_empty());
+        written.map(|it| Comment { author: author.into(), path: it.path, body: it.body }).collect()
     }
 }
 

@@ -6,17 +6,17 @@ use super::{GitError, Remote, Repo, Result, line};
 
 impl Repo {
     /// The branch that is checked out.
-    pub(crate) fn branch(&self) -> Result<Option<String>> {
+    pub fn branch(&self) -> Result<Option<String>> {
         let name = line(&self.git().args(["symbolic-ref", "--quiet", "HEAD"]).query()?);
         Ok(name.strip_prefix("refs/heads/").map(Into::into))
     }
 
     /// The commit that is checked out, which is empty before the first.
-    pub(crate) fn head(&self) -> Result<String> {
+    pub fn head(&self) -> Result<String> {
         Ok(self.object("HEAD")?.unwrap_or_default())
     }
 
-    pub(crate) fn is_branch_name(&self, name: &str) -> Result<bool> {
+    pub fn is_branch_name(&self, name: &str) -> Result<bool> {
         if name.starts_with('-') || name.contains('\0') || matches!(name, "HEAD" | "@") {
             return Ok(false);
         }
@@ -24,11 +24,11 @@ impl Repo {
         Ok(check.output()?.status.success())
     }
 
-    pub(crate) fn tip(&self, branch: &str) -> Result<Option<String>> {
+    pub fn tip(&self, branch: &str) -> Result<Option<String>> {
         self.object(&format!("refs/heads/{branch}"))
     }
 
-    pub(crate) fn commit_named(&self, name: &str) -> Result<String> {
+    pub fn commit_named(&self, name: &str) -> Result<String> {
         let commit = match self.object(name)? {
             Some(object) => self.object(&format!("{object}^{{commit}}"))?,
             None => None,
@@ -36,12 +36,12 @@ impl Repo {
         commit.ok_or_else(|| GitError::UnknownRevision(name.to_owned()))
     }
 
-    pub(crate) fn contains(&self, tip: &str, commit: &str) -> Result<bool> {
+    pub fn contains(&self, tip: &str, commit: &str) -> Result<bool> {
         Ok(self.git().args(["rev-list", "-1", commit, "--not", tip, "--"]).run()?.is_empty())
     }
 
     /// Whether all of `commit`'s history is, or once was, in the local `branch`.
-    pub(crate) fn was_local(&self, remote: &Remote, branch: &str, commit: &str) -> Result<bool> {
+    pub fn was_local(&self, remote: &Remote, branch: &str, commit: &str) -> Result<bool> {
         let Some(tip) = self.tip(branch)? else { return Ok(false) };
         let log = ["rev-list", "--walk-reflogs", &format!("refs/heads/{branch}"), "--"];
         let (earlier, pushed) = (self.git().args(log).line()?, self.pushed(remote, branch)?);
@@ -52,16 +52,16 @@ impl Repo {
     }
 
     /// What `wf` last pushed of a branch. The remote may since have squashed and deleted it.
-    pub(crate) fn pushed(&self, remote: &Remote, branch: &str) -> Result<Option<String>> {
+    pub fn pushed(&self, remote: &Remote, branch: &str) -> Result<Option<String>> {
         self.object(&pushed_ref(remote, branch))
     }
 
-    pub(crate) fn set_ref(&self, name: &str, commit: &str) -> Result<()> {
+    pub fn set_ref(&self, name: &str, commit: &str) -> Result<()> {
         self.git().args(["update-ref", name, commit]).run().map(drop)
     }
 
     /// Fails unless the ref is at `old`, or with an empty `old` is new.
-    pub(crate) fn move_ref(&self, name: &str, object: &str, old: &str) -> Result<()> {
+    pub fn move_ref(&self, name: &str, object: &str, old: &str) -> Result<()> {
         let update = ["update-ref", "--create-reflog", "-m", "wf", name, object, old];
         self.git().args(update).run().map(drop)
     }

@@ -1,4 +1,4 @@
-use super::{FileChange, GitError, Objects, Repo, Result, TreeEntry};
+use super::{FileChange, GitError, Objects, Repo, Result};
 
 const LIMIT_MIB: usize = 32;
 
@@ -14,7 +14,7 @@ pub(crate) struct Diff {
 }
 
 impl Repo {
-    pub(crate) fn diff(&self, from: &str, to: &str, wanted: &dyn Fn(&str) -> bool) -> Result<Diff> {
+    pub fn diff(&self, from: &str, to: &str, wanted: &dyn Fn(&str) -> bool) -> Result<Diff> {
         let changes = self.changes(from, to, wanted)?;
         let objects = Objects::open(self)?;
         let mut diff = Diff::default();
@@ -34,7 +34,7 @@ impl Repo {
         Ok(diff)
     }
 
-    pub(crate) fn changes(
+    pub fn changes(
         &self,
         from: &str,
         to: &str,
@@ -70,8 +70,7 @@ pub(crate) fn heading(change: &FileChange) -> String {
 pub(crate) fn describe(objects: &Objects, change: &FileChange, patch: &mut String) -> Result<bool> {
     let [a, b] = labels(change);
     *patch += &heading(change);
-    let read = |side: Option<TreeEntry>| side.map_or(Ok(Vec::new()), |entry| objects.read(entry));
-    let (old, new) = (read(change.old)?, read(change.new)?);
+    let (old, new) = (objects.read_side(change.old)?, objects.read_side(change.new)?);
     let a = if change.old.is_some() { &a } else { "/dev/null" };
     let b = if change.new.is_some() { &b } else { "/dev/null" };
     let limit = LIMIT_MIB << 20;

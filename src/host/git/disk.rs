@@ -47,12 +47,10 @@ pub(crate) fn children(root: &Path, folder: &RepoPath) -> Result<Vec<(RepoPath, 
 /// Removes a file or a whole folder, if it is there.
 pub(crate) fn remove(path: &Path) -> Result<()> {
     match path.symlink_metadata() {
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path)
-            .or_else(|_| {
-                make_writable(path);
-                fs::remove_dir_all(path)
-            })
-            .at(path),
+        Ok(found) if found.is_dir() => {
+            let remove = || fs::remove_dir_all(path);
+            remove().inspect_err(|_| make_writable(path)).or_else(|_| remove()).at(path)
+        }
         Ok(_) => fs::remove_file(path).at(path),
         Err(_) => Ok(()),
     }
@@ -121,15 +119,13 @@ pub(crate) fn relocate(from: &Path, to: &Path) -> Result<()> {
 /// Copies an index with its mtime, by which git tells which cached file times it cannot trust.
 /// If there is none at `from`, there will be none at `to`.
 pub(crate) fn copy_index(from: &Path, to: &Path) -> Result<()> {
-    match File::open(from) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => remove(to),
-        source => {
-            let mut source = source.at(from)?;
-            let mut copy = File::create(to).at(to)?;
-            io::copy(&mut source, &mut copy).at(to)?;
-            source.metadata().and_then(|found| copy.set_modified(found.modified()?)).at(to)
-        }
-    }
+    let mut source = match File::open(from) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => return remove(to),
+        source => source.at(from)?,
+    };
+    let mut copy = File::create(to).at(to)?;
+    io::copy(&mut source, &mut copy).at(to)?;
+    source.metadata().and_then(|found| copy.set_modified(found.modified()?)).at(to)
 }
 
 pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
@@ -146,10 +142,8 @@ pub(crate) fn are_equal(one: &Path, other: &Path) -> Result<bool> {
     if !one.exists() || !other.exists() {
         return Ok(one.exists() == other.exists());
     }
-    let open = |path: &Path| {
-        Ok::<_, super::GitError>(BufReader::with_capacity(64 << 10, File::open(path).at(path)?))
-    };
-    let (mut left, mut right) = (open(one)?, open(other)?);
+    let open = |path: &Path| File::open(path).map(|file| BufReader::with_capacity(64 << 10, file));
+    let (mut left, mut right) = (open(one).at(one)?, open(other).at(other)?);
     loop {
         let (these, those) = (left.fill_buf().at(one)?, right.fill_buf().at(other)?);
         let shared = these.len().min(those.len());

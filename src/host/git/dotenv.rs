@@ -11,7 +11,7 @@ const LARGEST: u64 = 1 << 20;
 
 impl Repo {
     /// Those that git ignores, from the root. A folder that it ignores whole is searched only at its top.
-    pub(crate) fn env_files(&self) -> Result<Vec<PathBuf>> {
+    pub fn env_files(&self) -> Result<Vec<PathBuf>> {
         let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
         let mut files = BTreeSet::new();
         for name in records(&self.git().args(list).run()?).map(RepoPath::new) {
@@ -38,12 +38,9 @@ pub(crate) fn env_variables(root: &Path, ignored: &[PathBuf]) -> Vec<(String, St
     };
     let own = |name: &PathBuf| {
         let file = root.join(name);
-        let siblings =
-            file.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten();
-        let samples = siblings
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(|it| is_env_file(it) && *it != file);
+        let folder = file.parent().and_then(|folder| folder.read_dir().ok());
+        let siblings = folder.into_iter().flatten().flatten().map(|entry| entry.path());
+        let samples = siblings.filter(|it| is_env_file(it) && *it != file);
         let public: Vec<_> =
             samples.filter_map(committed).flat_map(|bytes| parse(&bytes)).collect();
         let is_readable =

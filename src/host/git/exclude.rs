@@ -8,12 +8,12 @@ use super::{Repo, Result, disk};
 const HEADING: &[u8] = b"# A worktree of wf\n";
 
 impl Repo {
-    pub(crate) fn exclude_file(&self) -> PathBuf {
+    pub fn exclude_file(&self) -> PathBuf {
         self.common_dir().join("info/exclude")
     }
 
     /// Whether `path` has such a line, and so was a run's worktree.
-    pub(crate) fn is_excluded(&self, path: &Path) -> Result<bool> {
+    pub fn is_excluded(&self, path: &Path) -> Result<bool> {
         let (Some(rule), Some(text)) = (self.rule(path), disk::read(&self.exclude_file())?) else {
             return Ok(false);
         };
@@ -22,7 +22,7 @@ impl Repo {
     }
 
     /// Adds or removes the line for `path`. The caller holds the shared lock.
-    pub(crate) fn exclude(&self, path: &Path, is_excluded: bool) -> Result<()> {
+    pub fn exclude(&self, path: &Path, is_excluded: bool) -> Result<()> {
         let Some(rule) = self.rule(path) else { return Ok(()) };
         let old = disk::read(&self.exclude_file())?.unwrap_or_default();
         let (mut lines, mut text) =

@@ -6,7 +6,7 @@ use crate::shared::glob::Globs;
 
 impl Repo {
     /// The bytes of a file in a snapshot. A symlink reads as its target.
-    pub(crate) fn read_at(&self, tree: &str, path: &str) -> Result<Option<Vec<u8>>> {
+    pub fn read_at(&self, tree: &str, path: &str) -> Result<Option<Vec<u8>>> {
         let tree = self.tree(tree)?;
         let Some(name) = plain_name(path).filter(|name| !name.is_root()) else { return Ok(None) };
         let objects = Objects::open(self)?;
@@ -14,7 +14,7 @@ impl Repo {
         file.map(|entry| objects.read(entry)).transpose()
     }
 
-    pub(crate) fn files_on_disk(&self, globs: &Globs) -> Result<BTreeSet<RepoPath>> {
+    pub fn files_on_disk(&self, globs: &Globs) -> Result<BTreeSet<RepoPath>> {
         let roots = globs.roots().into_iter().filter_map(|root| plain_name(&root));
         let mut pending: Vec<_> = roots
             .filter_map(|root| disk::stat(self.root(), &root).map(|it| (root, it.file_type())))

@@ -12,13 +12,16 @@ pub(crate) struct Head {
 }
 
 impl Head {
+    /// The ref that holds the commit.
+    pub fn ref_name(&self) -> RepoPath {
+        let branch = self.branch.as_ref().map(|it| RepoPath::new("refs/heads").join(it.bytes()));
+        branch.unwrap_or_else(|| RepoPath::new("HEAD"))
+    }
+
     /// Moves `HEAD` and its branch here. The index and the work tree stay as they are.
     pub fn restore(&self, repo: &Repo) -> Result<()> {
         let git = |verb| repo.git().args([verb, "-m", "wf: put back"]);
-        let target = match &self.branch {
-            Some(branch) => RepoPath::new("refs/heads").join(branch.bytes()),
-            None => RepoPath::new("HEAD"),
-        };
+        let target = self.ref_name();
         let update = git("update-ref").args(["--no-deref"]);
         match &self.commit {
             Some(commit) => update.args([target.path()]).args([commit]).run()?,
@@ -55,12 +58,12 @@ pub(crate) const OPERATIONS: &[(&str, &str)] = &[
 ];
 
 impl Repo {
-    pub(crate) fn read_head(&self) -> Result<Head> {
+    pub fn read_head(&self) -> Result<Head> {
         Ok(Head { branch: self.branch()?.map(RepoPath::new), commit: self.object("HEAD")? })
     }
 
     /// The commands, such as `merge`, that were started and not finished.
-    pub(crate) fn operations_under_way(&self) -> Vec<String> {
+    pub fn operations_under_way(&self) -> Vec<String> {
         let started = OPERATIONS.iter().filter(|(mark, _)| self.git_dir().join(mark).exists());
         started.map(|(_, command)| command.to_string()).collect()
     }

@@ -28,6 +28,11 @@ impl Objects {
         Ok(self.0.find_blob(entry.id)?.content().to_vec())
     }
 
+    /// One side of a change, which is empty where the file is absent.
+    pub fn read_side(&self, side: Option<TreeEntry>) -> Result<Vec<u8>> {
+        side.map_or(Ok(Vec::new()), |entry| self.read(entry))
+    }
+
     /// In bytes, without reading it.
     pub fn size(&self, entry: TreeEntry) -> Result<usize> {
         Ok(if entry.is_submodule() { 0 } else { self.0.odb()?.read_header(entry.id)?.0 })

@@ -4,7 +4,7 @@ use super::{Repo, Result};
 
 impl Repo {
     /// Gives the repository a bare copy of itself as `origin`, inside its own git directory.
-    pub(crate) fn add_bare_origin(&self) -> Result<()> {
+    pub fn add_bare_origin(&self) -> Result<()> {
         let origin = self.common_dir().join("origin.git");
         let clone = ["clone", "--quiet", "--bare", "--template=", "--config=core.hooksPath=hooks"];
         self.git().args(clone).args([self.root(), &origin]).run()?;
@@ -12,7 +12,7 @@ impl Repo {
         Ok(())
     }
 
-    pub(crate) fn configure(&self, key: &str, value: &str) -> Result<()> {
+    pub fn configure(&self, key: &str, value: &str) -> Result<()> {
         self.git().args(["config", "--local", key, value]).run().map(drop)
     }
 }

@@ -20,7 +20,7 @@ const SEEN: &str = "seen";
 
 impl Repo {
     /// For those of `names` that are on disk as the snapshot `tree` has just found them.
-    pub(crate) fn keep_originals<'n>(
+    pub fn keep_originals<'n>(
         &self,
         tree: &str,
         names: impl Iterator<Item = &'n RepoPath>,
@@ -35,7 +35,7 @@ impl Repo {
         self.mark_seen(workspace, tree)
     }
 
-    pub(crate) fn keep_all_originals(&self) -> Result<()> {
+    pub fn keep_all_originals(&self) -> Result<()> {
         let Some(workspace) = &self.private else { return Ok(()) };
         // Only the files that git may convert, which in most repositories are none.
         let is_set = self.setting("core.autocrlf")?.is_some_and(|value| value != "false");
@@ -77,11 +77,9 @@ impl Repo {
     }
 
     /// Corrects the old side of `change`, which git has just written.
-    pub(crate) fn restore_original(&self, objects: &Objects, change: &FileChange) -> Result<()> {
-        let (Some(workspace), Some(old)) = (&self.private, change.old.filter(|it| it.is_regular()))
-        else {
-            return Ok(());
-        };
+    pub fn restore_original(&self, objects: &Objects, change: &FileChange) -> Result<()> {
+        let Some(workspace) = &self.private else { return Ok(()) };
+        let Some(old) = change.old.filter(|it| it.is_regular()) else { return Ok(()) };
         let path = self.on_disk(&change.name);
         if let Some(bytes) = disk::read(&self.original(workspace, &change.name, old))? {
             return fs::write(&path, bytes).at(&path);

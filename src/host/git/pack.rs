@@ -7,7 +7,7 @@ use super::{At, Repo, Result, disk};
 
 impl Repo {
     /// Writes what the `tips` have and the `known` commits lack.
-    pub(crate) fn write_pack(&self, tips: &[&str], known: &[String], file: &Path) -> Result<()> {
+    pub fn write_pack(&self, tips: &[&str], known: &[String], file: &Path) -> Result<()> {
         let known = known.iter().map(|commit| format!("^{commit}\n^{commit}^{{tree}}\n"));
         let revisions: String = tips.iter().map(|tip| format!("{tip}\n")).chain(known).collect();
         let output = File::create(file).at(file)?;
@@ -15,13 +15,13 @@ impl Repo {
         git.input(revisions.as_bytes())?.stdout(output).run().map(drop)
     }
 
-    pub(crate) fn read_pack(&self, file: &Path) -> Result<()> {
+    pub fn read_pack(&self, file: &Path) -> Result<()> {
         let input = File::open(file).at(file)?;
         self.git().args(["unpack-objects", "-q"]).stdin(input).run().map(drop)
     }
 
     /// Takes from `other` the history of `tip`, so that it needs nothing from there any more.
-    pub(crate) fn receive(&self, other: &Repo, tip: &str, known: &[String]) -> Result<()> {
+    pub fn receive(&self, other: &Repo, tip: &str, known: &[String]) -> Result<()> {
         let scratch = disk::scratch()?;
         let pack = scratch.path().join("pack");
         other.write_pack(&[tip], known, &pack)?;

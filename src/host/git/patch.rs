@@ -7,7 +7,7 @@ use super::{At, FileChange, Repo, RepoPath, Result, Stage, disk, new_sides, old_
 
 impl Repo {
     /// Writes the wanted changes as a patch from which `git apply` makes the exact bytes.
-    pub(crate) fn save_patch(
+    pub fn save_patch(
         &self,
         from: &str,
         to: &str,

@@ -50,10 +50,7 @@ impl RepoPath {
 
     /// The folders that lead to this name, innermost first, without the root.
     pub fn folders(&self) -> impl Iterator<Item = RepoPath> {
-        let folders = self.path().ancestors().skip(1);
-        folders
-            .map(|path| RepoPath::new(path.as_os_str().as_bytes()))
-            .filter(|name| !name.is_root())
+        self.path().ancestors().skip(1).map(RepoPath::of_path).filter(|name| !name.is_root())
     }
 
     pub fn is_within(&self, folder: &RepoPath) -> bool {
@@ -61,8 +58,7 @@ impl RepoPath {
     }
 
     pub fn relative_to(&self, folder: &RepoPath) -> Option<RepoPath> {
-        let rest = self.path().strip_prefix(folder.path()).ok()?;
-        Some(RepoPath::new(rest.as_os_str().as_bytes()))
+        self.path().strip_prefix(folder.path()).ok().map(RepoPath::of_path)
     }
 
     /// The leading part that is called `.git` in any letter case, which git refuses to record.

@@ -14,21 +14,21 @@ pub(crate) struct Remote {
     /// As configured, before `insteadOf`.
     pub url: String,
     /// What git is given to reach it.
-    pub(crate) target: String,
-    pub(crate) is_private: bool,
+    pub target: String,
+    pub is_private: bool,
     /// Where it is, if it is a repository on this disk.
     pub folder: Option<PathBuf>,
 }
 
 impl Remote {
-    pub(crate) fn tracking(&self, branch: &str) -> String {
+    pub fn tracking(&self, branch: &str) -> String {
         format!("refs/remotes/{}/{branch}", self.name)
     }
 }
 
 impl Repo {
     /// The remote of that name. With no name: the only one, else `origin`.
-    pub(crate) fn remote(&self, wanted: Option<&str>) -> Result<Remote> {
+    pub fn remote(&self, wanted: Option<&str>) -> Result<Remote> {
         if self.private.is_some() {
             return self.checkout().remote(wanted);
         }
@@ -56,7 +56,7 @@ impl Repo {
     }
 
     /// The remote at each address that a push goes to.
-    pub(crate) fn push_targets(&self, remote: &Remote) -> Result<Vec<Remote>> {
+    pub fn push_targets(&self, remote: &Remote) -> Result<Vec<Remote>> {
         if remote.is_private {
             return Ok(vec![remote.clone()]);
         }
@@ -95,7 +95,7 @@ impl Repo {
     }
 
     /// Brings the local default branch's new commits into the private remote, by fast-forward only.
-    pub(crate) fn update_private_remote(&self, private: &std::path::Path) -> Result<()> {
+    pub fn update_private_remote(&self, private: &std::path::Path) -> Result<()> {
         let bare = || Git::new(private).env("GIT_DIR", private).with(&["gc.auto=0"]);
         let branch = bare().args(["symbolic-ref", "HEAD"]).line()?;
         if self.object(&branch)?.is_some() {

@@ -7,7 +7,7 @@ use super::{At, Repo, Result, digest, disk};
 
 impl Repo {
     /// Copies `file` to its place under `replaced/` in the run's folder, and gives that.
-    pub(crate) fn keep_replaced(&self, file: &Path, run_dir: &Path) -> Result<PathBuf> {
+    pub fn keep_replaced(&self, file: &Path, run_dir: &Path) -> Result<PathBuf> {
         let name = file.strip_prefix(self.root()).unwrap_or(Path::new("file"));
         let copy = disk::free_path(&run_dir.join("replaced").join(name));
         disk::make_parent(&copy)?;
@@ -15,11 +15,7 @@ impl Repo {
     }
 
     /// The same for a mirrored file, unless it is committed, or as a run has left it.
-    pub(crate) fn keep_before_mirroring(
-        &self,
-        name: &str,
-        run_dir: &Path,
-    ) -> Result<Option<PathBuf>> {
+    pub fn keep_before_mirroring(&self, name: &str, run_dir: &Path) -> Result<Option<PathBuf>> {
         let file = self.resolve(name)?;
         let Some(bytes) = disk::read(&file)? else { return Ok(None) };
         let is_safe = disk::load(&self.mirror_digest_file(&file))? == Some(digest(&bytes))
@@ -28,7 +24,7 @@ impl Repo {
     }
 
     /// For a mirrored file that is about to get these bytes. All runs share the note, as they do the file.
-    pub(crate) fn note_mirrored(&self, file: &Path, bytes: &[u8]) -> Result<()> {
+    pub fn note_mirrored(&self, file: &Path, bytes: &[u8]) -> Result<()> {
         disk::save(&self.mirror_digest_file(file), &digest(bytes))
     }
 

@@ -15,16 +15,16 @@ pub(crate) struct Repo {
     objects: Option<PathBuf>,
     /// Set for a workspace, and for the repositories in it.
     #[serde(default)]
-    pub(crate) private: Option<Arc<WorkspaceInfo>>,
+    pub private: Option<Arc<WorkspaceInfo>>,
 }
 
 impl Repo {
-    pub(crate) fn new(root: PathBuf, git_dir: PathBuf, common_dir: PathBuf) -> Repo {
+    pub fn new(root: PathBuf, git_dir: PathBuf, common_dir: PathBuf) -> Repo {
         Repo { root, git_dir, common_dir, objects: None, private: None }
     }
 
     /// Finds the repository that `dir` is in.
-    pub(crate) fn discover(dir: &Path) -> Result<Repo> {
+    pub fn discover(dir: &Path) -> Result<Repo> {
         let query = |args: &[&str]| Git::new(dir).env("LC_ALL", "C").args(["rev-parse"]).args(args);
         let facts = match query(&["--is-inside-work-tree", "--show-object-format"]).line() {
             Err(GitError::Failed { output, .. }) if output.contains("not a git repository") => {
@@ -48,7 +48,7 @@ impl Repo {
 
     /// Makes `dir` a repository on branch `main`, with its files committed. The user's global
     /// signing and hooks do not apply in it.
-    pub(crate) fn init(dir: &Path, message: &str) -> Result<Repo> {
+    pub fn init(dir: &Path, message: &str) -> Result<Repo> {
         if dir.join(".git").exists() {
             return Err(GitError::AlreadyARepository(dir.to_owned()));
         }
@@ -74,37 +74,37 @@ impl Repo {
         Ok(repo)
     }
 
-    pub(crate) fn root(&self) -> &Path {
+    pub fn root(&self) -> &Path {
         &self.root
     }
 
     /// The git folder of this work tree.
-    pub(crate) fn git_dir(&self) -> &Path {
+    pub fn git_dir(&self) -> &Path {
         &self.git_dir
     }
 
     /// The git folder that all work trees of the repository share.
-    pub(crate) fn common_dir(&self) -> &Path {
+    pub fn common_dir(&self) -> &Path {
         &self.common_dir
     }
 
     /// The person's checkout that this is a workspace of, or else this itself.
-    pub(crate) fn checkout(&self) -> &Repo {
+    pub fn checkout(&self) -> &Repo {
         self.private.as_ref().map_or(self, |private| &private.checkout)
     }
 
-    pub(crate) fn objects_dir(&self) -> PathBuf {
+    pub fn objects_dir(&self) -> PathBuf {
         self.objects.clone().unwrap_or_else(|| self.common_dir.join("objects"))
     }
 
     /// The same repository, but writing its objects to `folder`, and reading those in `also` too.
-    pub(crate) fn writing_to(&self, folder: &Path, also: &[PathBuf]) -> Result<Repo> {
+    pub fn writing_to(&self, folder: &Path, also: &[PathBuf]) -> Result<Repo> {
         super::set_alternates(folder, &[&[self.objects_dir()], also].concat())?;
         Ok(Repo { objects: Some(folder.to_owned()), ..self.clone() })
     }
 
     /// Checks that git has an author and a committer for a commit.
-    pub(crate) fn check_identity(&self) -> Result<()> {
+    pub fn check_identity(&self) -> Result<()> {
         for identity in ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"] {
             if !self.git().args(["var", identity]).output()?.status.success() {
                 return Err(GitError::NoIdentity);
@@ -114,7 +114,7 @@ impl Repo {
     }
 
     /// The id of the tree that a snapshot id or a revision names.
-    pub(crate) fn tree(&self, name: &str) -> Result<String> {
+    pub fn tree(&self, name: &str) -> Result<String> {
         // In two steps, because a suffix would become part of a name such as `HEAD:src`.
         let tree = match self.object(name)? {
             Some(object) => self.object(&format!("{object}^{{tree}}"))?,
@@ -125,30 +125,30 @@ impl Repo {
     }
 
     /// Keeps a snapshot from garbage collection.
-    pub(crate) fn keep(&self, run: &str, tree: &str) -> Result<()> {
+    pub fn keep(&self, run: &str, tree: &str) -> Result<()> {
         let tree = self.tree(tree)?;
         self.git().args(["update-ref", &format!("refs/wf/{run}/{tree}"), &tree]).run().map(drop)
     }
 
     /// Those that are kept.
-    pub(crate) fn snapshots(&self) -> Result<Vec<String>> {
+    pub fn snapshots(&self) -> Result<Vec<String>> {
         let listing =
             self.git().args(["for-each-ref", "--format=%(objectname)", "refs/wf/"]).line()?;
         Ok(listing.lines().map(Into::into).collect())
     }
 
     /// Drops every ref of a run, and so leaves its snapshots to garbage collection.
-    pub(crate) fn forget(&self, run: &str) -> Result<()> {
+    pub fn forget(&self, run: &str) -> Result<()> {
         let list = ["for-each-ref", "--format=delete %(refname)", &format!("refs/wf/{run}/")];
         let commands = self.git().args(list).run()?;
         self.git().args(["update-ref", "--no-deref", "--stdin"]).input(&commands)?.run().map(drop)
     }
 
-    pub(crate) fn forget_anchors(&self, run: &str) -> Result<()> {
+    pub fn forget_anchors(&self, run: &str) -> Result<()> {
         self.forget(&format!("{run}/base"))
     }
 
-    pub(crate) fn object(&self, name: &str) -> Result<Option<String>> {
+    pub fn object(&self, name: &str) -> Result<Option<String>> {
         if name.starts_with(['-', '^']) || name.contains('\0') {
             return Ok(None);
         }
@@ -156,24 +156,24 @@ impl Repo {
         Ok(output.status.success().then(|| line(&output.stdout)))
     }
 
-    pub(crate) fn empty_tree(&self) -> Result<String> {
+    pub fn empty_tree(&self) -> Result<String> {
         self.git().args(["mktree"]).line()
     }
 
-    pub(crate) fn tree_or_empty(&self, commit: Option<&str>) -> Result<String> {
+    pub fn tree_or_empty(&self, commit: Option<&str>) -> Result<String> {
         commit.map_or_else(|| self.empty_tree(), |commit| self.tree(commit))
     }
 
-    pub(crate) fn index_file(&self) -> PathBuf {
+    pub fn index_file(&self) -> PathBuf {
         self.git_dir.join("index")
     }
 
-    pub(crate) fn on_disk(&self, name: &super::RepoPath) -> PathBuf {
+    pub fn on_disk(&self, name: &super::RepoPath) -> PathBuf {
         self.root.join(name.path())
     }
 
     /// Git for bookkeeping: pinned to this work tree, with no hooks and no optional writes.
-    pub(crate) fn git(&self) -> Git {
+    pub fn git(&self) -> Git {
         self.pinned_git()
             .env("GIT_LITERAL_PATHSPECS", "1")
             .env("GIT_OPTIONAL_LOCKS", "0")
@@ -183,7 +183,7 @@ impl Repo {
 
     /// In a workspace, the common folder is one that no step can write. So nothing that a step puts
     /// into its own git configuration is ever read, let alone run, by `wf`.
-    pub(crate) fn pinned_git(&self) -> Git {
+    pub fn pinned_git(&self) -> Git {
         let mut git =
             Git::new(&self.root).env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root);
         if self.private.is_some() {
@@ -192,19 +192,19 @@ impl Repo {
         self.objects.iter().fold(git, |git, folder| git.env("GIT_OBJECT_DIRECTORY", folder))
     }
 
-    pub(crate) fn shared_lock(&self) -> Result<PathBuf> {
+    pub fn shared_lock(&self) -> Result<PathBuf> {
         let path = self.checkout().common_dir().join("wf/shared.lock");
         disk::make_parent(&path)?;
         Ok(path)
     }
 
-    pub(crate) fn setting(&self, key: &str) -> Result<Option<String>> {
+    pub fn setting(&self, key: &str) -> Result<Option<String>> {
         let value = line(&self.git().args(["config", "--get", key]).query()?);
         Ok(Some(value).filter(|value| !value.is_empty()))
     }
 
     /// Brings the index's file times up to date, so that git need not read those files again.
-    pub(crate) fn refresh_index(&self) -> Result<()> {
+    pub fn refresh_index(&self) -> Result<()> {
         self.git().args(["update-index", "-q", "--unmerged", "--refresh"]).query().map(drop)
     }
 }

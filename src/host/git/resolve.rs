@@ -8,20 +8,20 @@ const MAX_LINKS: u32 = 40;
 
 impl Repo {
     /// Where `path` really leads, if that is in the work tree. It need not exist.
-    pub(crate) fn resolve(&self, path: &str) -> Result<PathBuf> {
+    pub fn resolve(&self, path: &str) -> Result<PathBuf> {
         self.locate(Path::new(path))
             .map_err(|reason| GitError::BadPath { path: path.to_owned(), reason })
     }
 
     /// The same, but a link at `path` itself is not followed.
-    pub(crate) fn resolve_link(&self, path: &str) -> Result<PathBuf> {
+    pub fn resolve_link(&self, path: &str) -> Result<PathBuf> {
         match (Path::new(path).parent().and_then(Path::to_str), Path::new(path).file_name()) {
             (Some(folder), Some(name)) if !is_dot_git(name) => Ok(self.resolve(folder)?.join(name)),
             _ => self.resolve(path),
         }
     }
 
-    pub(crate) fn locate(&self, path: &Path) -> std::result::Result<PathBuf, &'static str> {
+    pub fn locate(&self, path: &Path) -> std::result::Result<PathBuf, &'static str> {
         if path.is_absolute() {
             return Err("is absolute");
         }

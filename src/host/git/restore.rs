@@ -10,7 +10,7 @@ use super::{
 impl Repo {
     /// Puts the wanted files back as they are in `to`, and returns them. What that discards is
     /// first saved to `patch`.
-    pub(crate) fn restore(
+    pub fn restore(
         &self,
         to: &str,
         wanted: &dyn Fn(&str) -> bool,
@@ -24,7 +24,7 @@ impl Repo {
         Ok(texts(names(&changes)))
     }
 
-    pub(crate) fn save_and_undo(&self, changes: &[FileChange], patch: &Path) -> Result<()> {
+    pub fn save_and_undo(&self, changes: &[FileChange], patch: &Path) -> Result<()> {
         if changes.is_empty() {
             return Ok(());
         }
@@ -38,7 +38,7 @@ impl Repo {
     ///
     /// `make_room` is given whatever else is in the way, such as a folder of ignored files. If it
     /// leaves that there, the file is not written.
-    pub(crate) fn undo(
+    pub fn undo(
         &self,
         changes: &[FileChange],
         make_room: &dyn Fn(&RepoPath) -> Result<()>,

@@ -4,7 +4,7 @@ impl Repo {
     /// The id of a tree with every file of the work tree that git does not ignore.
     ///
     /// A submodule counts as its commit. Other nested repositories are left out.
-    pub(crate) fn snapshot(&self) -> Result<String> {
+    pub fn snapshot(&self) -> Result<String> {
         let stage = Stage::copy_of(self, &self.index_file())?;
         let (status, _) = stage.add_all_changes(&[])?;
         let tree = stage.tree_after(&status)?;
@@ -12,7 +12,7 @@ impl Repo {
     }
 
     /// A snapshot that also has the files of `earlier` that have only become ignored since.
-    pub(crate) fn snapshot_after(&self, earlier: &str) -> Result<String> {
+    pub fn snapshot_after(&self, earlier: &str) -> Result<String> {
         let tree = self.snapshot()?;
         let changes = Objects::open(self)?.changes(earlier, &tree)?;
         let gone = changes.iter().filter(|change| change.new.is_none()).map(|it| &it.name);
@@ -28,13 +28,13 @@ impl Repo {
 
 impl Stage<'_> {
     /// Records what git sees to differ on disk.
-    pub(crate) fn add_changes(&self) -> Result<()> {
+    pub fn add_changes(&self) -> Result<()> {
         self.record_all(&self.status(&[])?)
     }
 
     /// Records all that differs on disk, also in files that git is told to look away from. Returns
     /// what `git status` said with `options`, and whether the checkout is sparse.
-    pub(crate) fn add_all_changes(&self, options: &[&str]) -> Result<(GitStatus, bool)> {
+    pub fn add_all_changes(&self, options: &[&str]) -> Result<(GitStatus, bool)> {
         // Few indexes have such files, so the first look does not wait to hear of them.
         let (first_status, skip_bits) = in_parallel(|| self.status(options), || self.skip_bits());
         let skip_bits = skip_bits?;
@@ -56,7 +56,7 @@ impl Stage<'_> {
     }
 
     /// The tree that [`Stage::add_all_changes`] has made. If nothing differed, git need not be asked.
-    pub(crate) fn tree_after(&self, status: &GitStatus) -> Result<String> {
+    pub fn tree_after(&self, status: &GitStatus) -> Result<String> {
         let GitStatus { head, staged, changed, untracked, .. } = status;
         match &head.commit {
             Some(commit) if staged.is_empty() && changed.is_empty() && untracked.is_empty() => {

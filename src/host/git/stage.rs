@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::change::IndexEntry;
-use super::{At, Git, Repo, RepoPath, Result, TreeEntry, disk, listing, records};
+use super::{At, Git, Repo, RepoPath, Result, disk, listing, records};
 
 /// Settings that would let git overlook a change, refuse a file, or spread the index over files.
 const STRICT: &[&str] = &[
@@ -148,8 +148,7 @@ pub(crate) fn set_entries<'n>(
 ) -> Result<()> {
     let mut input = Vec::new();
     for (name, entry) in entries {
-        let TreeEntry { mode, id } =
-            entry.unwrap_or(TreeEntry { mode: 0, id: git2::Oid::ZERO_SHA1 });
+        let (mode, id) = entry.map_or((0, git2::Oid::ZERO_SHA1), |it| (it.mode, it.id));
         input.extend([format!("{mode:o} {id}\t").as_bytes(), name.bytes(), b"\0"].concat());
     }
     feed_index(git.args(["update-index", "-z", "--index-info"]), &input)

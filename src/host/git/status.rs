@@ -12,7 +12,7 @@ pub(crate) struct Status {
 }
 
 impl Repo {
-    pub(crate) fn status(&self) -> Result<Status> {
+    pub fn status(&self) -> Result<Status> {
         // Git itself would look into a submodule with whatever configuration a step gave that.
         let GitStatus { head, staged, mut changed, untracked, repositories, .. } =
             GitStatus::take(self.git(), &["--ignore-submodules=dirty"])?;

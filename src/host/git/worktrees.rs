@@ -15,7 +15,7 @@ pub(crate) struct WorktreeEntry {
 
 impl Repo {
     /// The repository's first work tree. Where that is bare, this one stands in for it.
-    pub(crate) fn main_checkout(&self) -> Result<Repo> {
+    pub fn main_checkout(&self) -> Result<Repo> {
         if self.git_dir() == self.common_dir() {
             return Ok(self.clone());
         }
@@ -25,26 +25,25 @@ impl Repo {
     }
 
     /// The work tree whose root is `path`, if it is one of the repository in `common_dir`.
-    pub(crate) fn work_tree_at(path: &Path, common_dir: &Path) -> Option<Repo> {
-        Repo::discover(path)
-            .ok()
-            .filter(|found| found.root() == path && found.common_dir() == common_dir)
+    pub fn work_tree_at(path: &Path, common_dir: &Path) -> Option<Repo> {
+        let found = Repo::discover(path).ok()?;
+        (found.root() == path && found.common_dir() == common_dir).then_some(found)
     }
 
     /// The first work tree of the repository in `common_dir`.
-    pub(crate) fn first_work_tree(common_dir: &Path) -> Option<Repo> {
+    pub fn first_work_tree(common_dir: &Path) -> Option<Repo> {
         let git = Git::new(common_dir.parent()?).env("GIT_DIR", common_dir);
         Repo::work_tree_at(&git.args(["rev-parse", "--show-toplevel"]).path().ok()?, common_dir)
     }
 
     /// Where the linked worktree of this name is now.
-    pub(crate) fn linked_root(common_dir: &Path, name: &Path) -> Option<PathBuf> {
+    pub fn linked_root(common_dir: &Path, name: &Path) -> Option<PathBuf> {
         let git_dir = common_dir.join("worktrees").join(name);
         let pointer = fs::read_to_string(git_dir.join("gitdir")).ok()?;
         git_dir.join(pointer.trim_end()).parent()?.canonicalize().ok()
     }
 
-    pub(crate) fn worktrees(&self) -> Result<Vec<WorktreeEntry>> {
+    pub fn worktrees(&self) -> Result<Vec<WorktreeEntry>> {
         let mut all = Vec::<WorktreeEntry>::new();
         for record in records(&self.git().args(["worktree", "list", "--porcelain", "-z"]).run()?) {
             if let Some(path) = record.strip_prefix(b"worktree ") {

@@ -42,8 +42,8 @@ impl<'a> Outline<'a> {
                 at += item_length(&code[at..]);
                 pieces.truncate(count);
                 let block = &text[start..at];
-                pieces
-                    .push(Piece::Block(Block { text: block, head: head(block, &code[start..at]) }));
+                let head = head(block, &code[start..at]);
+                pieces.push(Piece::Block(Block { text: block, head }));
                 open_in_lead = 0;
                 continue;
             }

@@ -10,7 +10,7 @@ impl Repo {
     /// A snapshot like `tree`, but with `files` as they are in `since`. No file is touched.
     ///
     /// Blocks whose first line matches `keep` stay as they are in `tree`.
-    pub(crate) fn undone(
+    pub fn undone(
         &self,
         tree: &str,
         since: &str,
@@ -29,7 +29,7 @@ impl Repo {
     }
 
     /// A snapshot like `tree`, but without the files that match.
-    pub(crate) fn without(&self, tree: &str, globs: &Globs) -> Result<String> {
+    pub fn without(&self, tree: &str, globs: &Globs) -> Result<String> {
         let files = Objects::open(self)?.list(tree)?;
         let stage = Stage::from_tree(self, tree)?;
         let names = files.iter().map(|(name, _)| name).filter(|name| globs.matches(&name.text()));

@@ -22,7 +22,7 @@ pub(crate) enum Commit {
 impl Repo {
     /// Commits the changed files that are wanted, whatever else is staged, through the
     /// repository's hooks and signing.
-    pub(crate) fn commit(
+    pub fn commit(
         &self,
         jobs: &SupervisedGit,
         message: &str,
@@ -46,8 +46,7 @@ impl Repo {
             return Ok(Commit::Leaks(leak));
         }
         self.check_identity()?;
-        if let Some(operation) = self.operations_under_way().first() {
-            let reason = format!("`git {operation}` is under way; finish or abort it first");
+        if let Some(reason) = self.unfinished_operation() {
             return Ok(Commit::Refused(reason));
         }
         let lock = self.git_dir().join("index.lock");

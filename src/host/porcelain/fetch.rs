@@ -37,23 +37,29 @@ pub(crate) struct RemoteRefs {
     pub tip: Option<String>,
 }
 
-impl Repo {
-    pub(crate) fn default_branch(&self, jobs: &SupervisedGit, remote: &Remote) -> Result<String> {
-        let remote_refs = self.remote_refs(jobs, remote, None)?;
-        remote_refs.default_branch.ok_or_else(|| GitError::NoDefaultBranch(remote.name.clone()))
+/// A repository's dealings with one remote.
+#[derive(Clone, Copy)]
+pub(crate) struct RemoteClient<'a> {
+    pub repo: &'a Repo,
+    pub jobs: &'a SupervisedGit,
+    pub remote: &'a Remote,
+}
+
+impl RemoteClient<'_> {
+    pub fn default_branch(self) -> Result<String> {
+        let branch = self.refs(None)?.default_branch;
+        branch.ok_or_else(|| GitError::NoDefaultBranch(self.remote.name.clone()))
     }
 
     /// Fetches the remote's default branch, and its side of the current one.
-    pub(crate) fn fetch(&self, jobs: &SupervisedGit, remote: &Remote) -> Result<Fetched> {
-        let (base, head) = self.fetch_base(jobs, remote)?;
+    pub fn fetch(self) -> Result<Fetched> {
+        let (base, head) = self.fetch_base()?;
         let mut theirs = None;
-        if let Some(branch) = self.branch()? {
-            let tip = match branch == base {
-                true => Some(head.clone()),
-                false => self.fetch_if_there(jobs, remote, &branch)?,
-            };
+        if let Some(branch) = self.repo.branch()? {
+            let tip =
+                if branch == base { Some(head.clone()) } else { self.fetch_if_there(&branch)? };
             if let Some(tip) = tip
-                && !self.was_local(remote, &branch, &tip)?
+                && !self.repo.was_local(self.remote, &branch, &tip)?
             {
                 theirs = Some(tip);
             }
@@ -62,86 +68,76 @@ impl Repo {
     }
 
     /// The name and the commit of the remote's default branch.
-    pub(crate) fn fetch_base(
-        &self,
-        jobs: &SupervisedGit,
-        remote: &Remote,
-    ) -> Result<(String, String)> {
-        if let Some(folder) = remote.folder.as_ref().filter(|_| remote.is_private) {
-            let _lock = jobs.lock_repo(self)?;
-            self.checkout().update_private_remote(folder)?;
+    pub fn fetch_base(self) -> Result<(String, String)> {
+        if let Some(folder) = self.remote.folder.as_ref().filter(|_| self.remote.is_private) {
+            let _lock = self.jobs.lock_repo(self.repo)?;
+            self.repo.checkout().update_private_remote(folder)?;
         }
-        let base = self.default_branch(jobs, remote)?;
-        let head = self.fetch_branch(jobs, remote, &base)?;
+        let base = self.default_branch()?;
+        let head = self.fetch_branch(&base)?;
         Ok((base, head))
     }
 
-    pub(crate) fn fetch_if_there(
-        &self,
-        jobs: &SupervisedGit,
-        remote: &Remote,
-        branch: &str,
-    ) -> Result<Option<String>> {
-        if self.remote_refs(jobs, remote, Some(branch))?.tip.is_none() {
+    pub fn fetch_if_there(self, branch: &str) -> Result<Option<String>> {
+        if self.refs(Some(branch))?.tip.is_none() {
             return Ok(None);
         }
-        match self.fetch_branch(jobs, remote, branch) {
+        match self.fetch_branch(branch) {
             // A forge deletes a branch as it merges it.
             Err(GitError::Failed { output, .. }) if output.contains("find remote ref") => Ok(None),
             tip => tip.map(Some),
         }
     }
 
-    pub(crate) fn remote_refs(
-        &self,
-        jobs: &SupervisedGit,
-        from: &Remote,
-        branch: Option<&str>,
-    ) -> Result<RemoteRefs> {
+    pub fn refs(self, branch: Option<&str>) -> Result<RemoteRefs> {
+        let Self { repo, jobs, remote } = self;
         let name = branch.map(|branch| format!("refs/heads/{branch}"));
-        let git = self.checkout().git_for_remote(from)?;
-        let git = git.args(["ls-remote", "--symref", "--", &from.target, "HEAD"]);
-        let listing = succeeded("ls-remote", self.transfer(jobs, git.args(&name))?)?.stdout.text;
+        let git = repo.checkout().git_for_remote(remote)?;
+        let git = git.args(["ls-remote", "--symref", "--", &remote.target, "HEAD"]);
+        let listing = succeeded("ls-remote", repo.transfer(jobs, git.args(&name))?)?.stdout.text;
         let rows = || listing.lines().filter_map(|row| row.split_once('\t'));
-        let head = rows().filter(|row| row.1 == "HEAD");
+        let mut heads = rows().filter(|row| row.1 == "HEAD");
+        let default_branch =
+            heads.find_map(|row| row.0.strip_prefix("ref: refs/heads/")).map(Into::into);
         let tip = rows().find(|row| Some(row.1) == name.as_deref() && !row.0.starts_with("ref:"));
-        Ok(RemoteRefs {
-            default_branch: head
-                .filter_map(|row| row.0.strip_prefix("ref: refs/heads/"))
-                .map(Into::into)
-                .next(),
-            tip: tip.map(|row| row.0.into()),
-        })
+        Ok(RemoteRefs { default_branch, tip: tip.map(|row| row.0.into()) })
     }
 
-    fn fetch_branch(&self, jobs: &SupervisedGit, remote: &Remote, branch: &str) -> Result<String> {
+    fn fetch_branch(self, branch: &str) -> Result<String> {
+        let Self { repo, jobs, remote } = self;
         let tracking = remote.tracking(branch);
-        if self.private.is_some() {
+        if repo.private.is_some() {
             // What comes to the checkout is there for all its workspaces.
-            let tip = self.checkout().fetch_branch(jobs, remote, branch)?;
-            return self.set_ref(&tracking, &tip).map(|()| tip);
+            let tip = Self { repo: repo.checkout(), ..self }.fetch_branch(branch)?;
+            return repo.set_ref(&tracking, &tip).map(|()| tip);
         }
-        let _lock = jobs.lock_repo(self)?;
+        let _lock = jobs.lock_repo(repo)?;
         let mut tries = 1;
         loop {
-            let git = self
+            let git = repo
                 .git_for_remote(remote)?
                 .args(["fetch", "--no-tags", "--no-prune", "--no-write-fetch-head", "--refmap="])
                 .args(["--no-recurse-submodules", "--", &remote.target])
                 .args([format!("+refs/heads/{branch}:{tracking}")]);
-            let finished = self.transfer(jobs, git)?;
+            let finished = repo.transfer(jobs, git)?;
             // An editor that fetches in the background does not wait for its turn.
             if tries == LOCK_TRIES || !finished.stderr.text.contains("cannot lock ref") {
                 succeeded("fetch", finished)?;
-                return self.commit_named(&tracking);
+                return repo.commit_named(&tracking);
             }
             tries += 1;
             jobs.sleep_unless_stopped()?;
         }
     }
+}
+
+impl Repo {
+    pub fn client<'a>(&'a self, jobs: &'a SupervisedGit, remote: &'a Remote) -> RemoteClient<'a> {
+        RemoteClient { repo: self, jobs, remote }
+    }
 
     /// Runs a command that reaches a remote. A missing login and a stall are errors.
-    pub(crate) fn transfer(&self, jobs: &SupervisedGit, git: Git) -> Result<Finished> {
+    pub fn transfer(&self, jobs: &SupervisedGit, git: Git) -> Result<Finished> {
         let limit = match self.setting(LIMIT_KEY)? {
             Some(value) => humantime::parse_duration(&value)
                 .map_err(|_| GitError::BadDuration { key: LIMIT_KEY, value })?,
@@ -166,7 +162,7 @@ impl Repo {
 
     /// The user's git, for a command that reaches `remote`. Git would take a relative path from the
     /// worktree that it is in, but the user meant it from the main checkout.
-    pub(crate) fn git_for_remote(&self, remote: &Remote) -> Result<Git> {
+    pub fn git_for_remote(&self, remote: &Remote) -> Result<Git> {
         let git = self.users_git()?;
         let is_relative = !remote.url.starts_with('/') && !remote.url.starts_with("file://");
         Ok(match remote.folder.as_ref().filter(|_| is_relative) {

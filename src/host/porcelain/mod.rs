@@ -10,6 +10,7 @@ mod supervised;
 mod switch;
 
 pub(crate) use commit::Commit;
+pub(super) use fetch::RemoteClient;
 pub(crate) use published::Published;
 pub(crate) use push::{Allowed, Pushed};
 pub(crate) use rebase::Rebased;

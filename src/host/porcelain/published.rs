@@ -11,19 +11,19 @@ pub(crate) struct Published {
 }
 
 impl Published {
-    pub(crate) fn is_at(&self, commit: &str) -> bool {
+    pub fn is_at(&self, commit: &str) -> bool {
         self.tip == commit || self.pushed.as_deref() == Some(commit)
     }
 
     /// Whether nothing newer than `commit` can have been pushed from here.
-    pub(crate) fn ends_at(&self, commit: &str) -> bool {
+    pub fn ends_at(&self, commit: &str) -> bool {
         self.tip == commit && self.pushed.as_deref().is_none_or(|pushed| pushed == commit)
     }
 }
 
 impl Repo {
     /// `None` if no branch is checked out, or it has no commit.
-    pub(crate) fn published(&self, remote: &Remote) -> Result<Option<Published>> {
+    pub fn published(&self, remote: &Remote) -> Result<Option<Published>> {
         let Some(branch) = self.branch()? else { return Ok(None) };
         let pushed = self.pushed(remote, &branch)?;
         Ok(self.tip(&branch)?.map(|tip| Published { branch, tip, pushed }))
@@ -31,12 +31,7 @@ impl Repo {
 
     /// Whether `commit` came to the remote from here. A push by a command leaves no record, so
     /// without one any commit that the branch has had counts.
-    pub(crate) fn is_own_push(
-        &self,
-        remote: &Remote,
-        ours: &Published,
-        commit: &str,
-    ) -> Result<bool> {
+    pub fn is_own_push(&self, remote: &Remote, ours: &Published, commit: &str) -> Result<bool> {
         Ok(ours.is_at(commit)
             || ours.pushed.is_none()
                 && self.commit_named(commit).is_ok()

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::SupervisedGit;
+use super::fetch::succeeded;
 use super::supervised::failure_reason;
 use crate::host::git::{
     GitError, GitStatus, Repo, RepoPath, Result, disk, records, texts, update_index,
@@ -29,27 +30,29 @@ pub(crate) enum Rebased {
 }
 
 impl Repo {
-    pub(crate) fn plan_rebase(&self, onto: &str) -> Result<RebasePlan> {
+    pub fn plan_rebase(&self, onto: &str) -> Result<RebasePlan> {
         let detached = self.branch()?.is_none().then(|| GitError::Detached.to_string());
         let obstacle = self.dirty_reason()?.or(detached);
-        Ok(RebasePlan {
-            head: self.commit_named("HEAD")?,
-            onto: self.commit_named(onto)?,
-            obstacle,
-        })
+        let (head, onto) = (self.commit_named("HEAD")?, self.commit_named(onto)?);
+        Ok(RebasePlan { head, onto, obstacle })
+    }
+
+    pub(super) fn unfinished_operation(&self) -> Option<String> {
+        let operation = self.operations_under_way().into_iter().next()?;
+        Some(format!("`git {operation}` is under way; finish or abort it first"))
     }
 
     /// Why git must not move this work tree's files now. Untracked files are git's own to protect.
-    pub(crate) fn dirty_reason(&self) -> Result<Option<String>> {
-        if let Some(operation) = self.operations_under_way().first() {
-            return Ok(Some(format!("`git {operation}` is under way; finish or abort it first")));
+    pub fn dirty_reason(&self) -> Result<Option<String>> {
+        if let Some(reason) = self.unfinished_operation() {
+            return Ok(Some(reason));
         }
         let status = GitStatus::take(self.git(), &["--ignore-submodules=dirty"])?;
         Ok(uncommitted(&texts(status.staged.iter().chain(&status.changed))))
     }
 
     /// `journal` outlives a crash, and what the crash left is saved to `patch` before it is undone.
-    pub(crate) fn rebase(
+    pub fn rebase(
         &self,
         jobs: &SupervisedGit,
         plan: &RebasePlan,
@@ -63,19 +66,12 @@ impl Repo {
         if let Some(obstacle) = &plan.obstacle {
             let is_needless =
                 self.operations_under_way().is_empty() && self.contains(&plan.head, &plan.onto)?;
-            return Ok(if is_needless {
-                Rebased::Done
-            } else {
-                Rebased::Refused(obstacle.clone())
-            });
+            let refused = Rebased::Refused(obstacle.clone());
+            return Ok(if is_needless { Rebased::Done } else { refused });
         }
         if !self.operations_under_way().is_empty() {
-            self.save_patch(
-                &self.tree("HEAD")?,
-                &self.snapshot()?,
-                &|_| true,
-                &disk::free_path(patch),
-            )?;
+            let (head, left) = (self.tree("HEAD")?, self.snapshot()?);
+            self.save_patch(&head, &left, &|_| true, &disk::free_path(patch))?;
             self.abort(jobs)?;
         }
         if !self.contains("HEAD", &plan.onto)? {
@@ -144,11 +140,10 @@ impl Repo {
     fn abort(&self, jobs: &SupervisedGit) -> Result<()> {
         // A rebase leaves the marks of a cherry-pick too, and takes them along.
         let started = self.operations_under_way();
-        if let Some(command) =
-            ["rebase", "merge"].into_iter().find(|it| started.iter().any(|name| name == it))
-        {
+        let is_started = |command: &&str| started.iter().any(|name| name == command);
+        if let Some(command) = ["rebase", "merge"].into_iter().find(is_started) {
             let abort = self.users_git()?.args([command, "--abort"]);
-            super::fetch::succeeded(command, jobs.run(abort.job())?)?;
+            succeeded(command, jobs.run(abort.job())?)?;
         }
         Ok(())
     }

@@ -22,16 +22,16 @@ pub(crate) type GitRequest = (Job, Option<Workspace>, oneshot::Sender<Result<Fin
 pub(crate) struct SupervisedGit(mpsc::UnboundedSender<GitRequest>);
 
 impl SupervisedGit {
-    pub(crate) fn new() -> (SupervisedGit, mpsc::UnboundedReceiver<GitRequest>) {
+    pub fn new() -> (SupervisedGit, mpsc::UnboundedReceiver<GitRequest>) {
         let (sender, requests) = mpsc::unbounded_channel();
         (SupervisedGit(sender), requests)
     }
 
-    pub(crate) fn run(&self, job: Job) -> Result<Finished> {
+    pub fn run(&self, job: Job) -> Result<Finished> {
         self.send(job, None)
     }
 
-    pub(crate) fn run_in(&self, workspace: &Workspace, job: Job) -> Result<Finished> {
+    pub fn run_in(&self, workspace: &Workspace, job: Job) -> Result<Finished> {
         self.send(job, Some(workspace.clone()))
     }
 
@@ -41,13 +41,13 @@ impl SupervisedGit {
         result.blocking_recv().map_err(|_| GitError::Stopped)?
     }
 
-    pub(crate) fn sleep_unless_stopped(&self) -> Result<()> {
+    pub fn sleep_unless_stopped(&self) -> Result<()> {
         std::thread::sleep(Duration::from_millis(50));
         if self.0.is_closed() { Err(GitError::Stopped) } else { Ok(()) }
     }
 
     /// Waits until no other run is changing the refs, settings and list of work trees that all share.
-    pub(crate) fn lock_repo(&self, repo: &Repo) -> Result<File> {
+    pub fn lock_repo(&self, repo: &Repo) -> Result<File> {
         let path = repo.shared_lock()?;
         let file = File::create(&path).at(&path)?;
         loop {
@@ -62,7 +62,7 @@ impl SupervisedGit {
 
 impl Repo {
     /// Git as the user has set it up, hooks and all, except that it asks nothing.
-    pub(crate) fn users_git(&self) -> Result<Git> {
+    pub fn users_git(&self) -> Result<Git> {
         // Upkeep in the background would be ended with the command. Git's words are read in English.
         let git = self.with_confined_hooks()?.with(&["gc.auto=0", "maintenance.auto=false"]);
         let git = NO_PROMPTS.iter().fold(git, |git, (name, value)| git.env(name, value));

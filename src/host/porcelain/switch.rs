@@ -1,23 +1,20 @@
 //! Moving a work tree to another commit, with its submodules.
 
 use super::SupervisedGit;
+use super::fetch::succeeded;
 use crate::host::git::{Head, OPERATIONS, Repo, RepoPath, Result, disk};
 use crate::host::workspace::Workspace;
 
 impl Workspace {
     /// Stays on its branch, which it moves to the `revision` of the checkout.
-    pub(crate) fn start_at(&self, jobs: &SupervisedGit, revision: &str) -> Result<()> {
+    pub fn start_at(&self, jobs: &SupervisedGit, revision: &str) -> Result<()> {
         let commit = self.repo().checkout().commit_named(revision)?;
-        self.switch(jobs, self.repo().branch()?.map(RepoPath::new), commit)
+        let branch = self.repo().branch()?.map(RepoPath::new);
+        self.switch(jobs, &Head { branch, commit: Some(commit) })
     }
 
-    pub(crate) fn switch(
-        &self,
-        jobs: &SupervisedGit,
-        branch: Option<RepoPath>,
-        commit: String,
-    ) -> Result<()> {
-        self.repo().reset_to(&Head { branch, commit: Some(commit) })?;
+    pub fn switch(&self, jobs: &SupervisedGit, head: &Head) -> Result<()> {
+        self.repo().reset_to(head)?;
         for (_, inner) in self.repositories()?.into_iter().skip(1) {
             inner.reset_to(&inner.read_head()?)?;
         }
@@ -27,7 +24,7 @@ impl Workspace {
 
 impl Repo {
     /// Files that are the same keep their times, and ignored ones stay. All else is lost.
-    pub(crate) fn reset_to(&self, head: &Head) -> Result<()> {
+    pub fn reset_to(&self, head: &Head) -> Result<()> {
         let marks = OPERATIONS.iter().map(|(mark, _)| *mark);
         // With the index go the bits that would keep the person's local edits.
         marks.chain(["index"]).try_for_each(|name| disk::remove(&self.git_dir().join(name)))?;
@@ -41,7 +38,7 @@ impl Repo {
     }
 
     /// Follows a move of `HEAD` that has changed files.
-    pub(crate) fn after_switch(&self, jobs: &SupervisedGit) -> Result<()> {
+    pub fn after_switch(&self, jobs: &SupervisedGit) -> Result<()> {
         self.update_submodules(jobs, &["--init"])?;
         Workspace::of(self).map_or(Ok(()), |workspace| workspace.adopt_submodules())?;
         self.keep_all_originals()
@@ -54,10 +51,7 @@ impl Repo {
             let hooks: &[&str] =
                 if self.private.is_some() { &["core.hooksPath=/dev/null"] } else { &[] };
             let update = self.users_git()?.with(hooks).args(["submodule", "update", "--recursive"]);
-            super::fetch::succeeded(
-                "submodule update",
-                self.transfer(jobs, update.args(options))?,
-            )?;
+            succeeded("submodule update", self.transfer(jobs, update.args(options))?)?;
         }
         Ok(())
     }

@@ -49,10 +49,9 @@ impl Descendants {
     }
 
     fn is_descendant(&self, process: &Process) -> bool {
+        let ids = [process.pid, process.group, process.session];
         self.mark.covers(&process.marks)
-            || [process.pid, process.group, process.session]
-                .iter()
-                .any(|id| self.leaders.contains(id))
+            || ids.iter().any(|id| self.leaders.contains(id))
             || self.seen.contains(&(process.pid, process.started.clone()))
             || (self.includes_orphans && is_unmarked_orphan(process))
     }

@@ -47,10 +47,8 @@ impl ProcessError {
     }
 
     /// Whether the program itself is at fault, so that another try would end the same way.
-    pub(crate) fn is_permanent(&self) -> bool {
-        matches!(
-            self,
-            Self::NotFound { .. } | Self::NotExecutable { .. } | Self::NoInterpreter { .. }
-        )
+    pub fn is_permanent(&self) -> bool {
+        use ProcessError::{NoInterpreter, NotExecutable, NotFound};
+        matches!(self, NotFound { .. } | NotExecutable { .. } | NoInterpreter { .. })
     }
 }

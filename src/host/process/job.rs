@@ -10,39 +10,40 @@ use std::time::Duration;
 use nix::sys::signal::Signal;
 
 use crate::host::sandbox::Sandbox;
+use crate::shared::text::tail;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Job {
     /// Looked up on `PATH`, or from `dir` if it has a slash.
-    pub(crate) program: OsString,
-    pub(crate) args: Vec<OsString>,
-    pub(crate) dir: PathBuf,
+    pub program: OsString,
+    pub args: Vec<OsString>,
+    pub dir: PathBuf,
     /// Added to what the child inherits.
-    pub(crate) env: Vec<(String, String)>,
+    pub env: Vec<(String, String)>,
     /// `None` is `/dev/null`.
-    pub(crate) stdin: Option<Vec<u8>>,
-    pub(crate) timeout: Option<Duration>,
+    pub stdin: Option<Vec<u8>>,
+    pub timeout: Option<Duration>,
     /// How long the child may print nothing, on either stream.
-    pub(crate) idle: Option<Duration>,
+    pub idle: Option<Duration>,
     /// Gets both streams as they come, up to a cap. Made only if there is output.
-    pub(crate) log: Option<PathBuf>,
+    pub log: Option<PathBuf>,
     /// How many bytes of each stream to hold.
-    pub(crate) keep: usize,
-    pub(crate) sandbox: Option<Sandbox>,
+    pub keep: usize,
+    pub sandbox: Option<Sandbox>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Finished {
-    pub(crate) exit: Exit,
-    pub(crate) stdout: Captured,
-    pub(crate) stderr: Captured,
+    pub exit: Exit,
+    pub stdout: Captured,
+    pub stderr: Captured,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Captured {
     /// Lossy UTF-8. Only the end of the stream, if `cut`.
-    pub(crate) text: String,
-    pub(crate) cut: bool,
+    pub text: String,
+    pub cut: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,12 +57,8 @@ pub(crate) enum Exit {
 
 impl Finished {
     /// If it failed on a path that the sandbox refuses, says so on its standard error. Gives those words.
-    pub(crate) fn add_sandbox_advice(&mut self, sandbox: &Sandbox) -> String {
-        let output = || {
-            [&self.stdout, &self.stderr]
-                .map(|it| crate::shared::text::tail(&it.text, 16_000))
-                .join("\n")
-        };
+    pub fn add_sandbox_advice(&mut self, sandbox: &Sandbox) -> String {
+        let output = || [&self.stdout, &self.stderr].map(|it| tail(&it.text, 16_000)).join("\n");
         let advice = (self.exit != Exit::Code(0)).then(|| sandbox.advice(&output())).flatten();
         let advice = advice.map(|advice| format!("\n{advice}\n")).unwrap_or_default();
         self.stderr.text += &advice;

@@ -47,7 +47,7 @@ pub(crate) struct Supervisor {
 impl Supervisor {
     /// Ends whatever an earlier `wf` left with this `tag`, which is unique to the run. `watchdog`
     /// is a command that calls [`watch`](super::watch) with the same tag.
-    pub(crate) fn start(tag: &str, watchdog: Option<Command>) -> io::Result<Supervisor> {
+    pub fn start(tag: &str, watchdog: Option<Command>) -> io::Result<Supervisor> {
         shutdown::sweep(tag);
         children::adopt_orphans();
         let id = uuid::Uuid::new_v4().simple().to_string();
@@ -63,7 +63,7 @@ impl Supervisor {
 
     /// Runs `job` to its end, and then ends its descendants. `on_line` gets each line of standard
     /// output, without its ending. If this future is dropped, call [`Self::stop_all`].
-    pub(crate) async fn run(
+    pub async fn run(
         &self,
         job: Job,
         on_line: &mut dyn FnMut(&[u8]),
@@ -77,7 +77,7 @@ impl Supervisor {
     }
 
     /// Keeps so many bytes of standard output and standard error. `on_line` can have the job ended early.
-    pub(crate) async fn run_with_tails(
+    pub async fn run_with_tails(
         &self,
         mut job: Job,
         tails: [usize; 2],
@@ -149,7 +149,7 @@ impl Supervisor {
     }
 
     /// Ends every descendant of every job.
-    pub(crate) async fn stop_all(&self) {
+    pub async fn stop_all(&self) {
         let leaders = self.leaders.borrow().clone();
         let descendants = Descendants::new(self.mark.clone(), leaders.iter().copied());
         shutdown::end(descendants.including_orphans(true)).await;

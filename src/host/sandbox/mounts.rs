@@ -47,13 +47,10 @@ fn overlay(lower: &Path, upper: &Path, scratch: Option<&Path>) -> io::Result<()>
     let scratch =
         scratch.map(|it| fs::create_dir_all(it).and_then(|()| File::open(it))).transpose()?;
     let (below, above) = (name(&below), name(&above));
-    let options = match &scratch {
+    let options = match scratch.as_ref().map(name) {
         // Without `volatile`, the end of each step would sync the whole file system.
-        Some(scratch) => {
-            format!(
-                "userxattr,volatile,lowerdir={below},upperdir={above},workdir={}",
-                name(scratch)
-            )
+        Some(work) => {
+            format!("userxattr,volatile,lowerdir={below},upperdir={above},workdir={work}")
         }
         None => format!("userxattr,lowerdir={above}:{below}"),
     };

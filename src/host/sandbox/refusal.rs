@@ -22,9 +22,8 @@ static PATH: LazyLock<Regex> = LazyLock::new(|| {
 impl Sandbox {
     /// What to tell the person about a step that failed with this output, if the rules may be why.
     pub fn advice(&self, output: &str) -> Option<String> {
-        if self.mounts.as_ref().is_some_and(|it| !it.overlays.is_empty())
-            && MOUNTED.is_match(output)
-        {
+        let has_overlays = self.mounts.as_ref().is_some_and(|it| !it.overlays.is_empty());
+        if has_overlays && MOUNTED.is_match(output) {
             return Some(
                 "wf: a large ignored folder shows through from your checkout, and cannot be removed, \
                  nor the folders in it renamed. With WF_NAMESPACES=off, a run or a resume gets a copy."

@@ -8,7 +8,7 @@ use crate::shared::glob::Globs;
 
 impl Guard {
     /// Moves the files that match out of the work tree, until [`Guard::unhide`].
-    pub(crate) fn hide(&mut self, globs: &Globs) -> Result<()> {
+    pub fn hide(&mut self, globs: &Globs) -> Result<()> {
         let mut files = &self.repo.files_on_disk(globs)? - &self.hidden_now();
         if files.is_empty() {
             return Ok(());
@@ -35,7 +35,7 @@ impl Guard {
     }
 
     /// Brings hidden files back. What stands in one's place gets the suffix `.displaced`.
-    pub(crate) fn unhide(&mut self) -> Result<()> {
+    pub fn unhide(&mut self) -> Result<()> {
         if self.state.hidden.is_empty() {
             return Ok(());
         }

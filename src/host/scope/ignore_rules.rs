@@ -62,20 +62,16 @@ impl IgnoreRules {
         // `check-ignore` has no literal mode; the dot keeps a leading colon from being magic.
         let dot = RepoPath::new(".");
         let asked: Vec<RepoPath> = names.iter().map(|name| dot.join(name.bytes())).collect();
+        let ignore_case = format!("core.ignoreCase={}", self.ignore_case);
         let answer = Git::new(&tree)
             .env("GIT_DIR", &git_dir)
             .env("GIT_WORK_TREE", &tree)
-            .with(&[
-                "core.excludesFile=../global",
-                &format!("core.ignoreCase={}", self.ignore_case),
-            ])
+            .with(&["core.excludesFile=../global", &ignore_case])
             .args(["check-ignore", "--no-index", "-z", "--stdin"])
             .input(&listing(&asked))?
             .query()?;
-        Ok(records(&answer)
-            .filter_map(|name| name.strip_prefix(b"./"))
-            .map(RepoPath::new)
-            .collect())
+        let names = records(&answer).filter_map(|name| name.strip_prefix(b"./"));
+        Ok(names.map(RepoPath::new).collect())
     }
 }
 

@@ -54,7 +54,7 @@ pub(crate) struct Changes {
 
 impl Guard {
     /// Notes the work tree, `HEAD`, the index and the ignore rules in the folder `dir`.
-    pub(crate) fn begin(repo: &Repo, dir: &Path) -> Result<Guard> {
+    pub fn begin(repo: &Repo, dir: &Path) -> Result<Guard> {
         let dir = std::path::absolute(dir).at(dir)?;
         if dir.join(STATE_FILE).exists() {
             return Err(GitError::Unfinished(dir));
@@ -75,20 +75,20 @@ impl Guard {
     }
 
     /// The guard that a killed process left in `dir`, if there is one.
-    pub(crate) fn reopen(repo: &Repo, dir: &Path) -> Result<Option<Guard>> {
+    pub fn reopen(repo: &Repo, dir: &Path) -> Result<Option<Guard>> {
         let dir = std::path::absolute(dir).at(dir)?;
         Ok(disk::load(&dir.join(STATE_FILE))?.map(|state| Guard { repo: repo.clone(), dir, state }))
     }
 
     /// Sorts what has changed by the scope `writes`, and changes nothing.
     #[cfg(test)]
-    pub(crate) fn inspect(&self, writes: &Globs) -> Result<Changes> {
+    pub fn inspect(&self, writes: &Globs) -> Result<Changes> {
         summary(&self.compare(writes)?)
     }
 
     /// Saves what has changed outside `writes` to `patch` and undoes it. `HEAD` and the index go
     /// back too, so what is left are uncommitted changes inside the scope.
-    pub(crate) fn enforce(&mut self, writes: &Globs, patch: &Path) -> Result<Changes> {
+    pub fn enforce(&mut self, writes: &Globs, patch: &Path) -> Result<Changes> {
         let root = self.repo.root();
         let mut cleared = BTreeSet::new();
         // Git sees what a nested repository covered only once it is gone, so look again.
@@ -130,7 +130,7 @@ impl Guard {
     }
 
     /// Brings hidden files back and removes the guard's folder.
-    pub(crate) fn end(mut self) -> Result<()> {
+    pub fn end(mut self) -> Result<()> {
         self.unhide()?;
         disk::remove(&self.dir.join(STATE_FILE))?;
         disk::remove(&self.dir)

@@ -23,7 +23,7 @@ struct TemporaryCheckout {
 
 impl Repo {
     /// Makes the work tree the snapshot `tree` until [`Repo::end_temporary_checkout`]. Ignored files stay.
-    pub(crate) fn begin_temporary_checkout(&self, tree: &str, journal: &Path) -> Result<()> {
+    pub fn begin_temporary_checkout(&self, tree: &str, journal: &Path) -> Result<()> {
         if journal.join(STATE_FILE).exists() {
             return Err(GitError::Unfinished(journal.to_owned()));
         }
@@ -33,10 +33,8 @@ impl Repo {
             !ignored && !change.is_submodule()
         });
         let baseline = Baseline::take(self, &journal.join(INDEX))?;
-        let shown = changes
-            .iter()
-            .map(|it| (it.name.clone(), it.old.map(|entry| entry.id.to_string())))
-            .collect();
+        let id = |change: &FileChange| change.old.map(|entry| entry.id.to_string());
+        let shown = changes.iter().map(|change| (change.name.clone(), id(change))).collect();
         disk::save(&journal.join(STATE_FILE), &TemporaryCheckout { baseline, shown })?;
         self.undo(&changes, &|_| Ok(()))
     }
@@ -45,16 +43,14 @@ impl Repo {
     /// saved to `patch`, and the result says whether there was any.
     ///
     /// After a crash it may be a person's work, and only the switched files are put back.
-    pub(crate) fn end_temporary_checkout(
+    pub fn end_temporary_checkout(
         &self,
         journal: &Path,
         patch: &Path,
         after_crash: bool,
     ) -> Result<bool> {
-        let Some(TemporaryCheckout { baseline, shown }) = disk::load(&journal.join(STATE_FILE))?
-        else {
-            return Ok(false);
-        };
+        let state = disk::load(&journal.join(STATE_FILE))?;
+        let Some(TemporaryCheckout { baseline, shown }) = state else { return Ok(false) };
         let switched: BTreeSet<RepoPath> = shown.iter().map(|(name, _)| name.clone()).collect();
         let drift = baseline.drift(self, &journal.join(INDEX), &switched)?;
         let (changes, _) =

@@ -21,7 +21,7 @@ const MARK: &str = "wf.workspace";
 
 impl Repo {
     /// As a step can tell, which may find its workspace at the checkout's path.
-    pub(crate) fn is_workspace(&self) -> Result<bool> {
+    pub fn is_workspace(&self) -> Result<bool> {
         Ok(self.setting(MARK)?.is_some())
     }
 }
@@ -35,12 +35,8 @@ impl Config {
             let listing = git.args(["config", "--list", "-z", "--show-origin"]).run()?;
             let fields: Vec<String> =
                 String::from_utf8_lossy(&listing).split('\0').map(Into::into).collect();
-            Ok(fields
-                .as_chunks()
-                .0
-                .iter()
-                .map(|[from, entry]| (from.clone(), entry.clone()))
-                .collect())
+            let pairs = fields.as_chunks().0.iter();
+            Ok(pairs.map(|[from, entry]| (from.clone(), entry.clone())).collect())
         };
         let everywhere = list(Git::new(Path::new("/")).env("GIT_DIR", "/nonexistent"))?;
         let own = list(repo.pinned_git())?.into_iter().filter(|it| !everywhere.contains(it));
@@ -69,15 +65,13 @@ impl Config {
                 || without_login(key) != key
         };
         let entries = self.0.iter().filter(|(key, _)| !is_login(key));
-        Config(
-            entries
-                .map(|(key, value)| (key.clone(), value.as_deref().map(without_login)))
-                .collect(),
-        )
-        .with("extensions.preciousObjects", "true")
-        .with(MARK, "true")
-        .with("gc.auto", "0")
-        .with("maintenance.auto", "false")
+        let entries =
+            entries.map(|(key, value)| (key.clone(), value.as_deref().map(without_login)));
+        Config(entries.collect())
+            .with("extensions.preciousObjects", "true")
+            .with(MARK, "true")
+            .with("gc.auto", "0")
+            .with("maintenance.auto", "false")
     }
 
     pub fn text(&self) -> String {

@@ -21,12 +21,7 @@ struct Contents {
 
 impl Workspace {
     /// Copies `source`, which is the checkout or a linked worktree of it, byte for byte.
-    pub(crate) fn create(
-        root: &Path,
-        checkout: &Repo,
-        source: &Repo,
-        owner: Owner,
-    ) -> Result<Self> {
+    pub fn create(root: &Path, checkout: &Repo, source: &Repo, owner: Owner) -> Result<Self> {
         let folder = root.ancestors().nth(2).unwrap_or(root).to_owned();
         if folder.starts_with(checkout.root()) {
             return Err(GitError::WorkspacesInside(folder));

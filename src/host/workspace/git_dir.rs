@@ -32,24 +32,22 @@ impl Workspace {
     }
 
     /// The refs that the workspace began with, and their objects.
-    pub(crate) fn copied_refs(&self) -> Result<BTreeMap<String, String>> {
+    pub fn copied_refs(&self) -> Result<BTreeMap<String, String>> {
         let listing = disk::read(&self.path(COPIED_REFS))?.unwrap_or_default();
         let entry = |line: &str| line.split_once(' ').map(|(tip, name)| (name.into(), tip.into()));
         Ok(String::from_utf8_lossy(&listing).lines().filter_map(entry).collect())
     }
 
     /// Points the workspace at the checkout where that is now, and takes over its configuration.
-    pub(crate) fn connect(&self) -> Result<()> {
+    pub fn connect(&self) -> Result<()> {
         self.repair()?;
         let (checkout, private) = (self.checkout(), self.repo.common_dir());
         let storage = checkout.setting("lfs.storage")?.unwrap_or_else(|| "lfs".into());
         let storage = checkout.common_dir().join(storage);
         let config = Config::of(checkout)?.with("lfs.storage", storage.to_string_lossy());
         disk::write(&private.join("config"), config.text().as_bytes())?;
-        set_alternates(
-            &self.repo.objects_dir(),
-            &[self.repo.git_dir().join("objects"), checkout.objects_dir()],
-        )?;
+        let lenders = [self.repo.git_dir().join("objects"), checkout.objects_dir()];
+        set_alternates(&self.repo.objects_dir(), &lenders)?;
         for (name, inner) in self.repositories()?.into_iter().skip(1) {
             if let Some(source) = checkout.nested(&name) {
                 set_alternates(&inner.objects_dir(), &self.alternates(&source)?)?;
@@ -101,7 +99,7 @@ impl Workspace {
     }
 
     /// Takes on the submodules that `wf` itself has just checked out.
-    pub(crate) fn adopt_submodules(&self) -> Result<()> {
+    pub fn adopt_submodules(&self) -> Result<()> {
         let mut known = self.private.nested()?;
         let name = |path: &Path| path.strip_prefix(self.root()).ok().map(RepoPath::of_path);
         let mut pending = vec![self.repo.clone()];
@@ -119,15 +117,13 @@ impl Workspace {
     }
 
     /// The workspace's own, and then those in it that are still there, each with its folder.
-    pub(crate) fn repositories(&self) -> Result<Vec<(RepoPath, Repo)>> {
-        Ok([(RepoPath::default(), self.repo.clone())]
-            .into_iter()
-            .chain(self.private.nested_repos()?)
-            .collect())
+    pub fn repositories(&self) -> Result<Vec<(RepoPath, Repo)>> {
+        let own = (RepoPath::default(), self.repo.clone());
+        Ok([own].into_iter().chain(self.private.nested_repos()?).collect())
     }
 
     /// Makes what a step has done to the git folders harmless to `wf`, which runs git there unconfined.
-    pub(crate) fn repair(&self) -> Result<()> {
+    pub fn repair(&self) -> Result<()> {
         let (root, steps) = (self.root(), self.repo.git_dir());
         if !disk::is_folder(root, &RepoPath::new(".git")) {
             disk::remove(steps)?;
@@ -156,7 +152,7 @@ impl Workspace {
     }
 
     /// After a stop in the middle of a git command, with none at work.
-    pub(crate) fn unlock(&self) -> Result<()> {
+    pub fn unlock(&self) -> Result<()> {
         let files = walkdir::WalkDir::new(self.repo.git_dir()).into_iter().flatten();
         let mut locks = files.filter(|it| it.path().extension().is_some_and(|it| it == "lock"));
         locks.try_for_each(|lock| disk::remove(lock.path()))
@@ -187,16 +183,12 @@ fn copy_git_dir(source: &Repo, to: &Path) -> Result<()> {
     disk::copy_index(&source.index_file(), &to.join("index"))?;
     disk::write(&to.join("config"), Config::of(source)?.for_steps().text().as_bytes())?;
     copy_files(source.common_dir(), to, &SHARED_FILES)?;
-    let all = disk::children(source.git_dir(), &RepoPath::default())?
-        .into_iter()
-        .map(|(name, _)| name.text());
+    let all = disk::children(source.git_dir(), &RepoPath::default())?;
+    let all = all.into_iter().map(|(name, _)| name.text());
     let split_index: Vec<String> = all.filter(|name| name.starts_with("sharedindex.")).collect();
     let own = OWN_FILES.into_iter().chain(OPERATIONS.iter().map(|(mark, _)| *mark));
-    copy_files(
-        source.git_dir(),
-        to,
-        &own.chain(split_index.iter().map(String::as_str)).collect::<Vec<_>>(),
-    )
+    let own: Vec<&str> = own.chain(split_index.iter().map(String::as_str)).collect();
+    copy_files(source.git_dir(), to, &own)
 }
 
 fn copy_files(from: &Path, to: &Path, names: &[&str]) -> Result<()> {

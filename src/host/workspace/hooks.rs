@@ -20,7 +20,7 @@ exit $status
 
 impl Repo {
     /// Whoever runs it gives the hooks' sandbox in [`process::SANDBOX_VARIABLE`].
-    pub(crate) fn with_confined_hooks(&self) -> Result<Git> {
+    pub fn with_confined_hooks(&self) -> Result<Git> {
         let Some(workspace) = Workspace::of(self) else { return Ok(Git::new(self.root())) };
         let (hooks, wrappers) = (workspace.restore_hooks()?, workspace.path("hooks"));
         disk::remove(&wrappers)?;

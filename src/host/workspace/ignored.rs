@@ -59,7 +59,7 @@ impl Workspace {
     }
 
     /// A warning, if the workspace lacks some of the checkout's ignored files.
-    pub(crate) fn left_out_warning(&self) -> Result<Option<String>> {
+    pub fn left_out_warning(&self) -> Result<Option<String>> {
         let names = texts(&self.record()?.left_out).join(", ");
         Ok((!names.is_empty()).then(|| {
             format!(
@@ -71,7 +71,7 @@ impl Workspace {
     }
 
     /// Makes a real copy of each shared folder that holds a file that matches.
-    pub(crate) fn unshare_matching(&self, globs: &Globs) -> Result<()> {
+    pub fn unshare_matching(&self, globs: &Globs) -> Result<()> {
         let files = self.shared_files(globs)?;
         self.unshare(&|folder| files.iter().any(|file| file.is_within(folder)))
     }
@@ -97,7 +97,7 @@ impl Workspace {
     }
 
     /// The files that match, and that only a step would find in the workspace.
-    pub(crate) fn shared_files(&self, globs: &Globs) -> Result<BTreeSet<RepoPath>> {
+    pub fn shared_files(&self, globs: &Globs) -> Result<BTreeSet<RepoPath>> {
         let shared = self.record()?.shared;
         if shared.is_empty() {
             return Ok(BTreeSet::new());
@@ -106,7 +106,7 @@ impl Workspace {
         Ok(files.filter(|name| self.shows_through(&shared, name)).collect())
     }
 
-    pub(crate) fn is_shared(&self, name: &RepoPath) -> Result<bool> {
+    pub fn is_shared(&self, name: &RepoPath) -> Result<bool> {
         Ok(self.shows_through(&self.record()?.shared, name))
     }
 
@@ -122,7 +122,7 @@ impl Workspace {
 
     /// What the person builds in a shared folder shows through too, and a build tool would take it for
     /// the newer. So after such a build, every file that differs from the checkout's becomes newer still.
-    pub(crate) fn touch_files_after_checkout_build(&self) -> Result<()> {
+    pub fn touch_files_after_checkout_build(&self) -> Result<()> {
         let record = self.record()?;
         let last_build = self.last_build(&record.shared);
         if last_build <= record.last_build {
@@ -137,9 +137,8 @@ impl Workspace {
                 if stamp(&own) != stamp(&self.checkout().on_disk(&name))
                     && disk::stat(self.root(), &name).is_some_and(|found| found.is_file())
                 {
-                    File::open(&own)
-                        .and_then(|file| file.set_modified(SystemTime::now()))
-                        .at(&own)?;
+                    let file = File::open(&own).at(&own)?;
+                    file.set_modified(SystemTime::now()).at(&own)?;
                 }
             }
         }
@@ -154,17 +153,14 @@ impl Workspace {
         let time = |found: fs::Metadata| {
             i128::from(found.ctime()) * 1_000_000_000 + i128::from(found.ctime_nsec())
         };
-        folders
-            .filter_map(|entry| entry.path().symlink_metadata().ok())
-            .map(time)
-            .max()
-            .unwrap_or_default()
+        let found = folders.filter_map(|entry| entry.path().symlink_metadata().ok());
+        found.map(time).max().unwrap_or_default()
     }
 }
 
 impl Repo {
     /// The files that match, sorted: on disk, ignored ones too, or in the snapshot `at`.
-    pub(crate) fn files(&self, globs: &Globs, at: Option<&str>) -> Result<Vec<String>> {
+    pub fn files(&self, globs: &Globs, at: Option<&str>) -> Result<Vec<String>> {
         let Some(at) = at else {
             let shared = Workspace::of(self).map(|it| it.shared_files(globs)).transpose()?;
             return Ok(texts(self.files_on_disk(globs)?.iter().chain(shared.iter().flatten())));
@@ -176,7 +172,7 @@ impl Repo {
     }
 
     /// Like [`Repo::resolve`], but a file that a workspace shares with the checkout is found there.
-    pub(crate) fn resolve_to_read(&self, path: &str) -> Result<PathBuf> {
+    pub fn resolve_to_read(&self, path: &str) -> Result<PathBuf> {
         match (Workspace::of(self), plain_name(path)) {
             (Some(workspace), Some(name)) if workspace.is_shared(&name)? => {
                 self.checkout().resolve(path)
@@ -202,9 +198,7 @@ fn is_worth_sharing(folder: &Path) -> bool {
 
 fn sizes(path: &Path) -> impl Iterator<Item = u64> {
     let entries = WalkDir::new(path).follow_root_links(false).into_iter().flatten();
-    entries
-        .filter_map(|entry| entry.metadata().ok())
-        .map(|it| if it.is_file() { it.len() } else { 0 })
+    entries.flat_map(|entry| entry.metadata()).map(|it| if it.is_file() { it.len() } else { 0 })
 }
 
 /// An overlay marks a folder that was removed and made anew as opaque.

@@ -54,20 +54,20 @@ pub(crate) struct Owner {
 
 impl Workspace {
     /// A root for a new one. It has the checkout's name, which some tools take for the project's.
-    pub(crate) fn fresh_root(checkout: &Repo) -> PathBuf {
+    pub fn fresh_root(checkout: &Repo) -> PathBuf {
         let name = checkout.root().file_name().filter(|name| *name != PRIVATE);
         let id = uuid::Uuid::new_v4().simple().to_string();
         state_folder().join(&id[..10]).join(name.unwrap_or("work".as_ref()))
     }
 
     /// `None` if it is gone, or was never finished.
-    pub(crate) fn open(root: &Path, checkout: &Repo) -> Option<Workspace> {
+    pub fn open(root: &Path, checkout: &Repo) -> Option<Workspace> {
         let workspace = Workspace::at(root, checkout);
         (root.is_dir() && workspace.path(RECORD).exists()).then_some(workspace)
     }
 
     /// The git folder with the store of the run that works at `root`, if that is a workspace.
-    pub(crate) fn store_of(root: &Path) -> Option<PathBuf> {
+    pub fn store_of(root: &Path) -> Option<PathBuf> {
         let record: WorkspaceRecord =
             disk::load(&root.with_file_name(PRIVATE).join(RECORD)).ok()??;
         Some(record.owner.run.ancestors().nth(3)?.to_owned())
@@ -87,11 +87,11 @@ impl Workspace {
         Workspace { repo, private }
     }
 
-    pub(crate) fn repo(&self) -> &Repo {
+    pub fn repo(&self) -> &Repo {
         &self.repo
     }
 
-    pub(crate) fn root(&self) -> &Path {
+    pub fn root(&self) -> &Path {
         self.repo.root()
     }
 
@@ -100,28 +100,28 @@ impl Workspace {
     }
 
     /// A place in the private folder.
-    pub(crate) fn path(&self, name: &str) -> PathBuf {
+    pub fn path(&self, name: &str) -> PathBuf {
         self.private.folder.join(name)
     }
 
-    pub(crate) fn owner(&self) -> Result<Owner> {
+    pub fn owner(&self) -> Result<Owner> {
         Ok(self.record()?.owner)
     }
 
-    pub(crate) fn set_owner(&self, owner: Owner) -> Result<()> {
+    pub fn set_owner(&self, owner: Owner) -> Result<()> {
         self.update(|record| record.owner = owner)
     }
 
-    pub(crate) fn is_set_up(&self) -> Result<bool> {
+    pub fn is_set_up(&self) -> Result<bool> {
         Ok(self.record()?.is_set_up)
     }
 
-    pub(crate) fn mark_set_up(&self) -> Result<()> {
+    pub fn mark_set_up(&self) -> Result<()> {
         self.update(|record| record.is_set_up = true)
     }
 
     /// Removes the workspace at `root`, whole or not, and whatever it holds.
-    pub(crate) fn remove(root: &Path) -> Result<()> {
+    pub fn remove(root: &Path) -> Result<()> {
         let private = root.with_file_name(PRIVATE);
         disk::remove(&private.join(RECORD))?;
         // The path comes from a file, and nothing but a workspace may go.

@@ -21,7 +21,7 @@ pub(crate) struct Access<'a> {
 pub(crate) struct StepFolder(PathBuf);
 
 impl StepFolder {
-    pub(crate) fn path(&self) -> PathBuf {
+    pub fn path(&self) -> PathBuf {
         self.0.join("t")
     }
 }
@@ -35,12 +35,12 @@ impl Drop for StepFolder {
 
 impl Workspace {
     /// Whether steps see the workspace at the checkout's path.
-    pub(crate) fn can_mount(&self) -> bool {
+    pub fn can_mount(&self) -> bool {
         Workspace::can_mount_in(&self.private.folder)
     }
 
     /// The same for any workspace on the file system of `folder`.
-    pub(crate) fn can_mount_in(folder: &Path) -> bool {
+    pub fn can_mount_in(folder: &Path) -> bool {
         static ANSWER: OnceLock<bool> = OnceLock::new();
         let attempt = || -> Option<bool> {
             let trial = StepFolder(tempfile::tempdir_in(folder).ok()?.keep());
@@ -56,14 +56,14 @@ impl Workspace {
     }
 
     /// For a process that takes the workspace over from another.
-    pub(crate) fn take_over(&self) -> Result<()> {
+    pub fn take_over(&self) -> Result<()> {
         disk::remove(&self.path("tmp"))?;
         self.connect()?;
         self.unshare(&|_| !self.can_mount())
     }
 
     /// Without `access`, the step is not confined.
-    pub(crate) fn sandbox(&self, access: Option<Access<'_>>) -> Result<(Sandbox, StepFolder)> {
+    pub fn sandbox(&self, access: Option<Access<'_>>) -> Result<(Sandbox, StepFolder)> {
         let id = uuid::Uuid::new_v4().simple().to_string();
         let folder = StepFolder(self.path("tmp").join(&id[..8]));
         for folder in [folder.path(), self.alias()] {
@@ -83,9 +83,8 @@ impl Workspace {
             sandbox.env = self.relocated_variables();
         }
         if let Some(access) = access {
-            let withheld = sandbox::LOGIN_VARIABLES
-                .iter()
-                .filter(|name| access.pass_env.iter().all(|it| it != *name));
+            let is_withheld = |name: &&str| access.pass_env.iter().all(|it| it != name);
+            let withheld = sandbox::LOGIN_VARIABLES.into_iter().filter(is_withheld);
             sandbox.env.extend(withheld.map(|name| (name.to_string(), None)));
             sandbox.env.push(("TMPDIR".into(), Some(folder.path().to_string_lossy().into_owned())));
             sandbox.rules = Some(self.rules(&access, &folder)?);
@@ -114,13 +113,11 @@ impl Workspace {
             // The folder itself, and those that it borrows from.
             let alternates =
                 disk::read(&repo.objects_dir().join("info/alternates"))?.unwrap_or_default();
-            let alternates =
-                String::from_utf8_lossy(&alternates).lines().map(PathBuf::from).collect::<Vec<_>>();
+            let alternates = String::from_utf8_lossy(&alternates);
             let is_object_store =
                 |path: &PathBuf| path.ends_with("objects") && path.with_file_name("HEAD").exists();
-            rules
-                .readable
-                .extend(alternates.into_iter().filter(is_object_store).chain([repo.objects_dir()]));
+            rules.readable.extend(alternates.lines().map(PathBuf::from).filter(is_object_store));
+            rules.readable.push(repo.objects_dir());
         }
         rules.writable.push(folder.path());
         rules.writable.extend((!access.is_read_only).then(|| self.root().to_owned()));
@@ -130,10 +127,8 @@ impl Workspace {
     /// Those that name something in the checkout, such as `PATH` with an active virtual environment.
     fn relocated_variables(&self) -> Vec<(String, Option<String>)> {
         let relocated = |(name, value): (OsString, OsString)| {
-            let moved = env::join_paths(
-                env::split_paths(&value).map(|path| self.counterpart(&path).unwrap_or(path)),
-            )
-            .ok()?;
+            let paths = env::split_paths(&value).map(|it| self.counterpart(&it).unwrap_or(it));
+            let moved = env::join_paths(paths).ok()?;
             (moved != value && name != "PWD")
                 .then_some((name.into_string().ok()?, Some(moved.into_string().ok()?)))
         };
@@ -141,19 +136,17 @@ impl Workspace {
     }
 
     /// The workspace's place for a path of the checkout.
-    pub(crate) fn counterpart(&self, path: &Path) -> Option<PathBuf> {
+    pub fn counterpart(&self, path: &Path) -> Option<PathBuf> {
         let inside = path.strip_prefix(self.checkout().root()).ok()?;
         Some(self.root().join(inside).components().collect())
     }
 
     /// How a step reaches a file that the person has named, such as an agent's script: as the
     /// workspace has it, or else in the checkout.
-    pub(crate) fn path_for_step(&self, sandbox: &mut Sandbox, path: &Path) -> PathBuf {
+    pub fn path_for_step(&self, sandbox: &mut Sandbox, path: &Path) -> PathBuf {
         // A link at the end stays, since a virtual environment's `python` is known by its name.
-        let named = path
-            .parent()
-            .zip(path.file_name())
-            .map(|(folder, name)| sandbox::real(folder).join(name));
+        let parts = path.parent().zip(path.file_name());
+        let named = parts.map(|(folder, name)| sandbox::real(folder).join(name));
         let path = named.as_deref().unwrap_or(path);
         let Ok(inside) = path.strip_prefix(self.checkout().root()) else { return path.to_owned() };
         let own = self.root().join(inside);

@@ -1,14 +1,15 @@
 //! Removing a worktree and its branch, when that loses nothing.
 
-use super::{SHARED_TIP, Worktree};
-use crate::host::git::{Remote, Repo, RepoPath, Result, disk, pushed_ref};
-use crate::host::porcelain::{SupervisedGit, uncommitted};
-use crate::host::workspace::Workspace;
 use std::path::Path;
+
+use super::{SHARED_TIP, Worktree};
+use crate::host::git::{Remote, RepoPath, Result, disk, pushed_ref};
+use crate::host::porcelain::{RemoteClient, SupervisedGit, uncommitted};
+use crate::host::workspace::Workspace;
 
 impl Worktree {
     /// What would be lost with it.
-    pub(crate) fn unsaved_work(
+    pub fn unsaved_work(
         &self,
         jobs: &SupervisedGit,
         workspace: &Workspace,
@@ -18,7 +19,7 @@ impl Worktree {
         for tip in [repo.tip(branch)?, repo.checkout().tip(branch)?].into_iter().flatten() {
             let is_outdated = disk::load(&workspace.path(SHARED_TIP))? == Some(tip.clone())
                 && repo.tip(branch)?.as_ref() != Some(&tip);
-            if !is_outdated && !self.is_published(jobs, repo, remote, &tip)? {
+            if !is_outdated && !self.is_published(repo.client(jobs, remote), &tip)? {
                 return Ok(Some(format!("`{branch}` has commits that were never pushed")));
             }
         }
@@ -43,36 +44,27 @@ impl Worktree {
             let commits = list.args(["--not", "--remotes", "--tags"]).line()?;
             // A submodule's branches that came from the checkout are still there.
             let theirs = repo.checkout().nested(&name).filter(|_| !name.is_root());
-            if commits
-                .lines()
-                .any(|it| theirs.as_ref().is_none_or(|theirs| theirs.commit_named(it).is_err()))
-            {
-                return Ok(Some(match name.is_root() {
-                    true => "it has a stash".into(),
-                    false => {
-                        format!("the submodule {} has commits that were never pushed", name.text())
-                    }
-                }));
+            let is_shared =
+                |commit| theirs.as_ref().is_some_and(|it| it.commit_named(commit).is_ok());
+            if !commits.lines().all(is_shared) {
+                let reason =
+                    format!("the submodule {} has commits that were never pushed", name.text());
+                return Ok(Some(if name.is_root() { "it has a stash".into() } else { reason }));
             }
         }
         Ok(None)
     }
 
-    fn is_published(
-        &self,
-        jobs: &SupervisedGit,
-        repo: &Repo,
-        remote: &Remote,
-        tip: &str,
-    ) -> Result<bool> {
+    fn is_published(&self, client: RemoteClient<'_>, tip: &str) -> Result<bool> {
+        let RemoteClient { repo, remote, .. } = client;
         let contains_tip =
             |other: Option<String>| other.map_or(Ok(false), |it| repo.contains(&it, tip));
         if contains_tip(repo.pushed(remote, &self.branch)?)?
-            || contains_tip(Some(repo.fetch_base(jobs, remote)?.1))?
+            || contains_tip(Some(client.fetch_base()?.1))?
         {
             return Ok(true);
         }
-        let was_pushed_by_hand = contains_tip(repo.fetch_if_there(jobs, remote, &self.branch)?)?;
+        let was_pushed_by_hand = contains_tip(client.fetch_if_there(&self.branch)?)?;
         if was_pushed_by_hand {
             repo.set_ref(&pushed_ref(remote, &self.branch), tip)?;
         }
@@ -80,33 +72,21 @@ impl Worktree {
     }
 
     /// Says why the remote's branch stays, if it does.
-    pub(crate) fn delete_remote_branch(
-        &self,
-        jobs: &SupervisedGit,
-        repo: &Repo,
-        remote: &Remote,
-    ) -> Result<Option<String>> {
-        let kept = repo.delete_remote_branch(jobs, remote, &self.branch)?;
+    pub fn delete_remote_branch(&self, client: RemoteClient<'_>) -> Result<Option<String>> {
+        let kept = client.delete_branch(&self.branch)?;
         if kept.is_none() {
-            let _lock = jobs.lock_repo(repo)?;
-            repo.checkout()
-                .git()
-                .args(["update-ref", "-d", &remote.tracking(&self.branch)])
-                .run()?;
+            let _lock = client.jobs.lock_repo(client.repo)?;
+            let tracking = client.remote.tracking(&self.branch);
+            client.repo.checkout().git().args(["update-ref", "-d", &tracking]).run()?;
         }
         Ok(kept)
     }
 
     /// Removes the link and the checkout's branch, after [`Worktree::unsaved_work`] has found nothing.
-    pub(crate) fn remove(
-        &self,
-        jobs: &SupervisedGit,
-        checkout: &Repo,
-        remote: &Remote,
-        root: &Path,
-    ) -> Result<()> {
+    pub fn remove(&self, client: RemoteClient<'_>, root: &Path) -> Result<()> {
         let Worktree { path, branch } = self;
-        let is_default = checkout.default_branch(jobs, remote)? == *branch;
+        let RemoteClient { repo: checkout, jobs, remote } = client;
+        let is_default = client.default_branch()? == *branch;
         let lock = jobs.lock_repo(checkout)?;
         if std::fs::read_link(path).is_ok_and(|target| target == root) {
             disk::remove(path)?;

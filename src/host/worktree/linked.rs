@@ -10,17 +10,16 @@ use crate::host::workspace::{Owner, Workspace};
 impl Worktree {
     /// The linked worktree at the path. It is found by its name, since after a move or a copy of the
     /// clone its `.git` file leads to the old place.
-    pub(crate) fn linked(&self, checkout: &Repo) -> Option<Repo> {
+    pub fn linked(&self, checkout: &Repo) -> Option<Repo> {
         let pointer = fs::read_to_string(self.path.join(".git")).ok()?;
         let name = Path::new(pointer.strip_prefix("gitdir: ")?.trim_end()).file_name()?;
         let git_dir = checkout.common_dir().join("worktrees").join(name);
-        git_dir
-            .is_dir()
-            .then(|| Repo::new(self.path.clone(), git_dir, checkout.common_dir().to_owned()))
+        let common_dir = checkout.common_dir().to_owned();
+        git_dir.is_dir().then(|| Repo::new(self.path.clone(), git_dir, common_dir))
     }
 
     /// Turns that into a workspace at `root`, with all its files.
-    pub(crate) fn convert(&self, checkout: &Repo, root: &Path, owner: Owner) -> Result<Workspace> {
+    pub fn convert(&self, checkout: &Repo, root: &Path, owner: Owner) -> Result<Workspace> {
         let linked =
             self.linked(checkout).ok_or_else(|| GitError::NotARepository(self.path.clone()))?;
         let workspace = Workspace::create(root, checkout, &linked, owner)?;

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::workspace::{Owner, Workspace};
-use crate::host::git::{At, OrRefusal, Remote, Repo, RepoPath, Result, disk};
-use crate::host::porcelain::{SupervisedGit, failure_reason};
+use crate::host::git::{At, Head, OrRefusal, Repo, RepoPath, Result, disk};
+use crate::host::porcelain::{RemoteClient, failure_reason};
 use crate::host::sandbox::state_folder;
 
 /// In the workspace's private folder: where the checkout's branch was last put.
@@ -26,13 +26,10 @@ pub(crate) struct Worktree {
 
 impl Worktree {
     /// The workspace that the link leads to, or led to before it was deleted. One of another clone is none.
-    pub(crate) fn workspace(&self, checkout: &Repo) -> Result<Option<Workspace>> {
-        let recorded =
-            self.recorded(checkout)?.filter(|(path, _)| *path == self.path).map(|(_, root)| root);
-        let found = fs::read_link(&self.path)
-            .ok()
-            .or(recorded)
-            .and_then(|root| Workspace::open(&root, checkout));
+    pub fn workspace(&self, checkout: &Repo) -> Result<Option<Workspace>> {
+        let recorded = self.recorded(checkout)?.filter(|(path, _)| *path == self.path);
+        let root = fs::read_link(&self.path).ok().or(recorded.map(|(_, root)| root));
+        let found = root.and_then(|root| Workspace::open(&root, checkout));
         let Some(workspace) = found else { return Ok(None) };
         let Owner { run, .. } = workspace.owner()?;
         Ok((run.starts_with(checkout.common_dir()) || !run.exists()).then_some(workspace))
@@ -40,16 +37,15 @@ impl Worktree {
 
     /// Finds the worktree, or makes it at `root`. `from` is where the branch starts, if neither the
     /// checkout nor the remote has it.
-    pub(crate) fn open(
+    pub fn open(
         &self,
-        jobs: &SupervisedGit,
-        checkout: &Repo,
-        remote: &Remote,
+        client: RemoteClient<'_>,
         from: &str,
         root: &Path,
         owner: Owner,
     ) -> Result<OrRefusal<Workspace>> {
         let Worktree { path, branch } = self;
+        let RemoteClient { repo: checkout, jobs, .. } = client;
         let shown = path.display();
         if !checkout.is_branch_name(branch)? {
             return Ok(Err(format!("{branch:?} is not a name that git allows for a branch")));
@@ -59,7 +55,7 @@ impl Worktree {
         }
         let start = match checkout.tip(branch)? {
             Some(tip) => tip,
-            None => match checkout.fetch_if_there(jobs, remote, branch)? {
+            None => match client.fetch_if_there(branch)? {
                 Some(theirs) => theirs,
                 None => checkout.commit_named(from)?,
             },
@@ -86,15 +82,16 @@ impl Worktree {
             }));
         }
         if !self.is_free() {
-            return Ok(Err(format!(
-                "{shown} is there already, and is no worktree; choose another path"
-            )));
+            let reason =
+                format!("{shown} is there already, and is no worktree; choose another path");
+            return Ok(Err(reason));
         }
         if let Some(place) = self.other_checkout(checkout)? {
             return Ok(Err(format!("the branch `{branch}` is checked out in {}", place.display())));
         }
         let workspace = Workspace::create(root, checkout, checkout, owner)?;
-        workspace.switch(jobs, Some(RepoPath::new(branch)), start.clone())?;
+        let head = Head { branch: Some(RepoPath::new(branch)), commit: Some(start.clone()) };
+        workspace.switch(jobs, &head)?;
         let hook = ["hook", "run", "--ignore-missing", "post-checkout", "--"];
         let git = workspace.repo().users_git()?.args(hook).args([&"0".repeat(40), &start, "1"]);
         if let Some(reason) = failure_reason(&jobs.run_in(&workspace, git.job())?) {
@@ -134,7 +131,7 @@ impl Worktree {
         checkout.common_dir().join("wf/worktrees").join(super::git::digest(self.branch.as_bytes()))
     }
 
-    pub(crate) fn link(&self, workspace: &Workspace) -> Result<()> {
+    pub fn link(&self, workspace: &Workspace) -> Result<()> {
         let checkout = workspace.repo().checkout();
         if !self.is_free() {
             return Err(std::io::Error::from(std::io::ErrorKind::AlreadyExists)).at(&self.path);
@@ -151,7 +148,7 @@ impl Worktree {
 
     /// Brings the checkout's branch to the workspace's, unless the person has taken it up meanwhile,
     /// or the commits hold a secret.
-    pub(crate) fn share_branch(&self, workspace: &Workspace) -> Result<()> {
+    pub fn share_branch(&self, workspace: &Workspace) -> Result<()> {
         let (repo, checkout, branch) =
             (workspace.repo(), workspace.repo().checkout(), &self.branch);
         let (Some(tip), theirs) = (repo.tip(branch)?, checkout.tip(branch)?) else { return Ok(()) };
@@ -168,11 +165,8 @@ impl Worktree {
                 return Ok(());
             }
             checkout.receive(repo, &tip, &known)?;
-            checkout.move_ref(
-                &format!("refs/heads/{branch}"),
-                &tip,
-                &theirs.unwrap_or_default(),
-            )?;
+            let name = format!("refs/heads/{branch}");
+            checkout.move_ref(&name, &tip, &theirs.unwrap_or_default())?;
         }
         disk::save(&workspace.path(SHARED_TIP), &tip)
     }

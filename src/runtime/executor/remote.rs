@@ -14,7 +14,7 @@ impl Executor<'_> {
     pub(super) async fn git_fetch(&self, step: GitFetch) -> Result<Reply> {
         self.with_supervised_git(move |repo, git| {
             let remote = repo.remote(step.remote.as_deref())?;
-            let fetched = repo.fetch(git, &remote)?;
+            let fetched = repo.client(git, &remote).fetch()?;
             let (base, head, theirs) =
                 (fetched.base, fetched.head, fetched.theirs.unwrap_or_default());
             Ok(step.done(FetchResult { remote: remote.name, base, head, theirs }))
@@ -29,7 +29,7 @@ impl Executor<'_> {
             let allowed =
                 Allowed { rewrite: step.rewrite.0, default_branch: step.default_branch.0 };
             let result = PushResult { branch: branch.clone(), head: repo.head()? };
-            Ok(match repo.push(git, &remote, &branch, &allowed)? {
+            Ok(match repo.client(git, &remote).push(&branch, &allowed)? {
                 Pushed::Done => step.done(result),
                 Pushed::Refused(reason) => step.fail(result, reason),
                 Pushed::Diverged => {

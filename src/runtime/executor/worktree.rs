@@ -30,7 +30,7 @@ impl Executor<'_> {
         let (target, owner, keys) = (worktree.clone(), self.workspaces.owner()?, step.clone());
         let opened = self.with_supervised_git(move |_, git| {
             let remote = checkout.remote(keys.remote.as_deref())?;
-            target.open(git, &checkout, &remote, &keys.from, &root, owner)
+            target.open(checkout.client(git, &remote), &keys.from, &root, owner)
         });
         let workspace = match opened.await? {
             Ok(workspace) => workspace,
@@ -99,7 +99,7 @@ impl Executor<'_> {
                 match finished.unsaved_work(git, &workspace, &remote)? {
                     Some(reason) => Ok(Err(reason)),
                     None if step.remote_branch == Some(true) => {
-                        finished.delete_remote_branch(git, repo, &remote).map(Ok)
+                        finished.delete_remote_branch(repo.client(git, &remote)).map(Ok)
                     }
                     None => Ok(Ok(None)),
                 }
@@ -115,8 +115,8 @@ impl Executor<'_> {
             self.change_setup(|setup| setup.active_worktree = None)?;
         }
         let left = self.current.take();
-        self.with_supervised_git(move |_, git| worktree.remove(git, &checkout, &remote, &root))
-            .await?;
+        let remove = move |_: &_, git: &_| worktree.remove(checkout.client(git, &remote), &root);
+        self.with_supervised_git(remove).await?;
         drop(left);
         self.workspaces.work(Location::Worktree)?.map(Work::discard).transpose()?;
         self.workspaces.release(&self.setup.borrow())?;
@@ -138,7 +138,7 @@ impl Executor<'_> {
         let with_hooks = !self.is_isolated;
         self.with_supervised_git(move |_, git| {
             let remote = checkout.remote(step.remote.as_deref())?;
-            let outcome = checkout.fast_forward(git, &remote, &before, with_hooks)?;
+            let outcome = checkout.client(git, &remote).fast_forward(&before, with_hooks)?;
             let head = checkout.head()?;
             let result = FastForwardResult { moved: head != before, head };
             let root = checkout.root().display();

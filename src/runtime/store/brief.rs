@@ -14,13 +14,9 @@ impl Run {
     }
 
     /// The person's edit, if the brief is still as they expect. Says whether it was.
-    pub fn edit_brief(
-        &self,
-        update: &Update,
-        is_expected: impl Fn(&Brief) -> bool,
-    ) -> Result<bool> {
+    pub fn edit_brief(&self, update: &Update, expects: impl Fn(&Brief) -> bool) -> Result<bool> {
         self.atomically(|| {
-            let may = is_expected(&self.brief()?);
+            let may = expects(&self.brief()?);
             may.then(|| self.write_brief("The person", update)).transpose()?;
             Ok(may)
         })

@@ -88,8 +88,7 @@ impl Caller {
 
     fn task(&self) -> Result<Task> {
         let sql = "SELECT task FROM tasks WHERE key = ?1 AND ended IS NULL";
-        let task: Option<String> =
-            self.run.db.query_row(sql, [&self.key], |row| row.get(0)).optional()?;
+        let task: Option<String> = self.run.value(sql, [&self.key]).optional()?;
         let is_running = self.run.is_live() && self.run.status()?.status == Status::Running;
         match task.filter(|_| is_running) {
             Some(task) => super::format_1::read_task(&task),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rusqlite::{OptionalExtension, params};
 use serde_json::{from_str, to_string};
 
-use super::{Result, Run, WriteBatch};
+use super::{Result, Run, WriteBatch, now};
 use crate::engine::machine::{Event, Task, TaskId};
 use crate::engine::spending::{Spending, Tally};
 use crate::host::agents::CallSite;
@@ -37,8 +37,7 @@ impl Run {
 
     pub fn pause(&self, task: TaskId, pause: &Pause) -> Result<()> {
         let sql = "UPDATE tasks SET pause = ?2 WHERE id = ?1";
-        self.db.prepare_cached(sql)?.execute(params![task, to_string(pause)?])?;
-        Ok(())
+        self.execute(sql, params![task, to_string(pause)?])
     }
 
     pub fn pauses(&self) -> Result<BTreeMap<TaskId, Pause>> {
@@ -53,10 +52,9 @@ impl Run {
             let mut spending = self.spending()?;
             spending.count(&task.state, role, Tally::begin);
             self.put("spending", Some(&spending))?;
-            self.db.execute("UPDATE tasks SET pause = NULL WHERE id = ?1", [task.id])?;
+            self.execute("UPDATE tasks SET pause = NULL WHERE id = ?1", [task.id])?;
             let sql = "INSERT INTO calls (task, by_fallback, started) VALUES (?1, ?2, ?3)";
-            self.db.prepare_cached(sql)?.insert(params![task.id, by_fallback, super::now()])?;
-            Ok(())
+            self.execute(sql, params![task.id, by_fallback, now()])
         })
     }
 
@@ -80,13 +78,7 @@ impl Run {
             let sql = "UPDATE calls SET session = ?2, usage = ?3, put_off = ?4, ended = ?5 \
                        WHERE id = (SELECT max(id) FROM calls WHERE task = ?1)";
             let stored = usage.as_ref().map(to_string).transpose()?;
-            self.db.prepare_cached(sql)?.execute(params![
-                task.id,
-                session,
-                stored,
-                cooldown.is_some(),
-                super::now()
-            ])?;
+            self.execute(sql, params![task.id, session, stored, cooldown.is_some(), now()])?;
             let (step, item) = (task.step.clone(), task.item.clone());
             let events = &[Event::CallEnded { task: task.id, step, item, usage }];
             self.write(WriteBatch { events, ..WriteBatch::default() })
@@ -96,14 +88,12 @@ impl Run {
     /// Whether a conversation is with a fallback agent.
     pub fn is_with_fallback(&self, session: &str) -> Result<bool> {
         let sql = "SELECT by_fallback FROM calls WHERE session = ?1 ORDER BY id DESC LIMIT 1";
-        Ok(self.db.query_row(sql, [session], |row| row.get(0)).optional()?.unwrap_or(false))
+        Ok(self.value(sql, [session]).optional()?.unwrap_or(false))
     }
 
     pub fn session_usage(&self, session: &str) -> Result<Option<Usage>> {
         let sql = "SELECT usage FROM calls WHERE session = ?1 AND usage IS NOT NULL";
-        let mut select = self.db.prepare_cached(sql)?;
-        let read = |row: &rusqlite::Row<'_>| Ok(from_str(&row.get::<_, String>(0)?)?);
-        let all: Vec<Usage> = select.query_and_then([session], read)?.collect::<Result<_>>()?;
+        let all = self.rows_with(sql, [session], |row| Ok(from_str(&row.get::<_, String>(0)?)?))?;
         Ok(all.into_iter().reduce(Usage::plus))
     }
 
@@ -112,10 +102,8 @@ impl Run {
         let sql = "SELECT state, substr(step, 7), item FROM calls JOIN tasks ON tasks.id = calls.task \
                    WHERE by_fallback = ?1 AND (put_off OR tasks.ended IS NOT NULL AND reply ->> '$.halt' IS NULL \
                    AND reply ->> '$.agent.answer.Err[0]' IS NOT 'interrupted') ORDER BY calls.id";
-        let mut select = self.db.prepare_cached(sql)?;
-        let calls = select.query_and_then([by_fallback], |row| {
+        self.rows_with(sql, [by_fallback], |row| {
             Ok(CallSite { state: row.get(0)?, role: row.get(1)?, item: row.get(2)? })
-        });
-        calls?.collect()
+        })
     }
 }

@@ -38,14 +38,13 @@ impl Run {
 
     /// It takes the place of what an earlier look at the same call found.
     pub fn save_round(&self, task: TaskId, edits: &[Edit]) -> Result<()> {
-        let sql = "SELECT max(id) FROM calls WHERE task = ?1";
-        let call: Option<i64> = self.db.query_row(sql, [task], |row| row.get(0))?;
-        self.db.execute("DELETE FROM diffs WHERE call = ?1", [call])?;
+        let call: Option<i64> = self.value("SELECT max(id) FROM calls WHERE task = ?1", [task])?;
+        self.execute("DELETE FROM diffs WHERE call = ?1", [call])?;
         if call.is_some() && !edits.is_empty() {
             let patch: String = edits.iter().map(|edit| edit.diff.as_str()).collect();
             let files = u32::try_from(edits.len()).unwrap_or(u32::MAX);
             let sql = "INSERT INTO diffs (task, call, files, patch) VALUES (?1, ?2, ?3, ?4)";
-            self.db.execute(sql, params![task, call, files, SECRETS.mask(&patch)])?;
+            self.execute(sql, params![task, call, files, SECRETS.mask(&patch)])?;
         }
         Ok(())
     }
@@ -58,8 +57,7 @@ impl Run {
             text += "\n\n…[truncated]";
         }
         let sql = "INSERT OR REPLACE INTO reports (path, task, text) VALUES (?1, ?2, ?3)";
-        self.db.prepare_cached(sql)?.execute(params![SECRETS.mask(path), task, text])?;
-        Ok(())
+        self.execute(sql, params![SECRETS.mask(path), task, text])
     }
 
     /// Oldest first.
@@ -70,8 +68,7 @@ impl Run {
     }
 
     pub fn diff(&self, round: i64) -> Result<Option<String>> {
-        let sql = "SELECT patch FROM diffs WHERE id = ?1";
-        Ok(self.db.query_row(sql, [round], |row| row.get(0)).optional()?)
+        Ok(self.value("SELECT patch FROM diffs WHERE id = ?1", [round]).optional()?)
     }
 
     /// The one that was written last comes first.
@@ -82,7 +79,6 @@ impl Run {
     }
 
     pub fn report(&self, path: &str) -> Result<Option<String>> {
-        let sql = "SELECT text FROM reports WHERE path = ?1";
-        Ok(self.db.query_row(sql, [path], |row| row.get(0)).optional()?)
+        Ok(self.value("SELECT text FROM reports WHERE path = ?1", [path]).optional()?)
     }
 }

@@ -5,6 +5,7 @@ use rusqlite::params;
 use super::{Result, Run, RunStatus, StoreError, WriteBatch};
 use crate::engine::brief::Comment;
 use crate::engine::machine::{Event, Reply, TaskId};
+use crate::host::secrets::SECRETS;
 use crate::language::spec::{DONE, Fault};
 
 /// In characters.
@@ -40,7 +41,7 @@ impl Run {
             )));
         }
         self.learn_secrets()?;
-        let text = &crate::host::secrets::SECRETS.mask(text);
+        let text = &SECRETS.mask(text);
         self.atomically(|| {
             let status = self.status()?.status;
             if status.is_final() {
@@ -49,7 +50,7 @@ impl Run {
                     self.id
                 )));
             }
-            self.db.execute("INSERT INTO comments (text, stage) VALUES (?1, 'pending')", [text])?;
+            self.execute("INSERT INTO comments (text, stage) VALUES (?1, 'pending')", [text])?;
             let id = self.db.last_insert_rowid();
             let message = format!("The person sent comment:{id}: {text}");
             self.write(WriteBatch { events: &[Event::Note { message }], ..WriteBatch::default() })?;
@@ -69,10 +70,11 @@ impl Run {
         }
         let sql = "UPDATE comments SET stage = 'settled' WHERE stage = 'pending' \
                    AND id > (SELECT coalesce(max(last_comment), 0) FROM tasks) RETURNING id";
-        let note = |id: i64| Event::Note {
-            message: format!("The run ended before any agent step got comment:{id}."),
-        };
-        let events = &self.rows(sql, |row| Ok(note(row.get(0)?)))?;
+        let events = &self.rows(sql, |row| {
+            let id: i64 = row.get(0)?;
+            let message = format!("The run ended before any agent step got comment:{id}.");
+            Ok(Event::Note { message })
+        })?;
         self.write(WriteBatch { events, ..WriteBatch::default() })
     }
 
@@ -89,19 +91,18 @@ impl Run {
         {
             let sql = "INSERT INTO comments (text, task, stage) SELECT ?2, id, 'settled' FROM tasks \
                        WHERE id = ?1 AND step = 'ask' AND ended IS NULL";
-            self.db.prepare_cached(sql)?.execute(params![task, message])?;
+            self.execute(sql, params![task, message])?;
         }
         for event in events {
             let Event::Ended { step, item, outcome, .. } = event else { continue };
             if step.starts_with("agent/") && outcome == DONE {
                 let sql = "UPDATE comments SET stage = 'heard' WHERE stage = 'pending' \
                            AND id <= (SELECT last_comment FROM tasks WHERE id = ?1)";
-                self.db.prepare_cached(sql)?.execute([task])?;
+                self.execute(sql, [task])?;
             }
             if item.is_none() {
                 let stage = if Fault::named(outcome).is_some() { "pending" } else { "settled" };
-                let sql = "UPDATE comments SET stage = ?1 WHERE stage = 'heard'";
-                self.db.prepare_cached(sql)?.execute([stage])?;
+                self.execute("UPDATE comments SET stage = ?1 WHERE stage = 'heard'", [stage])?;
             }
         }
         Ok(())

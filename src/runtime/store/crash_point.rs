@@ -16,7 +16,7 @@ impl Run {
         let Some(point) = *POINT else { return commit() };
         let sql = "INSERT INTO run VALUES ('commits', 1) \
                    ON CONFLICT (key) DO UPDATE SET value = value + 1 RETURNING value + 0";
-        let number: i64 = self.db.query_row(sql, [], |row| row.get(0))?;
+        let number: i64 = self.value(sql, [])?;
         let pass = |here: i64| {
             if here == point {
                 _ = raise(Signal::SIGKILL);

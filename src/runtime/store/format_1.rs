@@ -7,17 +7,17 @@ use super::{Isolation, Result, Run};
 use crate::engine::machine::Task;
 use crate::language::spec::builtin::LABEL_FIELD;
 
-/// Such a run worked in `work_tree`, which during a `active_worktree` was a linked worktree of `home`.
+/// Such a run worked in `work_tree`, which during a `visit` was a linked worktree of `home`.
 pub(super) fn upgrade_setup(setup: &mut Value) {
     let Some(fields) = setup.as_object_mut() else { return };
     let Some(work_tree) = fields.remove("work_tree") else { return };
-    let active_worktree = fields.remove("visit").unwrap_or_default();
-    let checkout = active_worktree.get("home").unwrap_or(&work_tree).clone();
-    let active_worktree = active_worktree
-        .get("branch")
-        .map(|branch| json!({"worktree": {"path": work_tree, "branch": branch}}));
+    let visit = fields.remove("visit").unwrap_or_default();
+    let checkout = visit.get("home").unwrap_or(&work_tree).clone();
+    let visit =
+        visit.get("branch").map(|name| json!({"worktree": {"path": work_tree, "branch": name}}));
+    let isolation = Isolation { follows_settings: true, ..Isolation::default() };
     let added = json!({
-        "checkout": checkout, "common_dir": "", "visit": active_worktree, "isolation": Isolation { follows_settings: true, ..Isolation::default() }, "env_files": [],
+        "checkout": checkout, "common_dir": "", "visit": visit, "isolation": isolation, "env_files": [],
     });
     fields.extend(added.as_object().cloned().unwrap_or_default());
 }

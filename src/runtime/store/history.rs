@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use rusqlite::{Params, Row};
+use rusqlite::Params;
 
 use super::{LoggedEvent, Result, Run, RunStatus, Status};
 use crate::engine::machine::{Event, TaskId};
@@ -24,7 +24,7 @@ impl Run {
     }
 
     pub fn last_seq(&self) -> Result<i64> {
-        Ok(self.db.query_row("SELECT coalesce(max(seq), 0) FROM events", [], |row| row.get(0))?)
+        Ok(self.value("SELECT coalesce(max(seq), 0) FROM events", [])?)
     }
 
     /// The latest entries into states, newest first.
@@ -36,16 +36,15 @@ impl Run {
     pub fn state_entry_of(&self, task: TaskId) -> Result<Option<i64>> {
         let sql = "SELECT max(seq) FROM events WHERE event ->> 'kind' = 'state' AND seq < \
                    (SELECT seq FROM events WHERE event ->> 'task' = ?1 ORDER BY seq LIMIT 1)";
-        Ok(self.db.query_row(sql, [task], |row| row.get(0))?)
+        Ok(self.value(sql, [task])?)
     }
 
     pub fn transitions(&self, workflow: &str) -> Result<Vec<Transition>> {
         let sql = "SELECT event ->> 'from', event ->> 'to', count(*) FROM events \
                    WHERE event ->> 'kind' = 'route' AND event ->> 'workflow' = ?1 GROUP BY 1, 2";
-        let read = |row: &Row<'_>| {
+        self.rows_with(sql, [workflow], |row| {
             Ok(Transition { from: row.get(0)?, to: row.get(1)?, times: row.get(2)? })
-        };
-        self.db.prepare_cached(sql)?.query_and_then([workflow], read)?.collect()
+        })
     }
 
     /// What the log is to say if the run comes to stand like this. An `ask` step speaks for itself.
@@ -59,10 +58,9 @@ impl Run {
 
     fn logged(&self, condition: &str, values: impl Params) -> Result<Vec<LoggedEvent>> {
         let sql = format!("SELECT seq, time, event FROM events WHERE {condition}");
-        let read = |row: &Row<'_>| {
+        self.rows_with(&sql, values, |row| {
             let event = serde_json::from_str(&row.get::<_, String>(2)?)?;
             Ok(LoggedEvent { seq: row.get(0)?, time: row.get(1)?, event })
-        };
-        self.db.prepare_cached(&sql)?.query_and_then(values, read)?.collect()
+        })
     }
 }

@@ -42,12 +42,10 @@ impl Run {
         self.learn_secrets()?;
         for text in texts {
             let sql = "INSERT OR IGNORE INTO lessons (task, text) VALUES (?1, ?2)";
-            self.db
-                .prepare_cached(sql)?
-                .execute(params![task, SECRETS.mask(normalize(text).trim())])?;
+            self.execute(sql, params![task, SECRETS.mask(normalize(text).trim())])?;
         }
-        let sql = "SELECT count(*) FROM lessons WHERE task = ?1";
-        if self.db.query_row(sql, [task], |row| row.get::<_, u32>(0))? > MOST_PER_STEP {
+        let count: u32 = self.value("SELECT count(*) FROM lessons WHERE task = ?1", [task])?;
+        if count > MOST_PER_STEP {
             return refused(format!(
                 "a step may record {MOST_PER_STEP} lessons, and these are more"
             ));

@@ -101,10 +101,8 @@ impl Store {
             return Ok(Vec::new());
         }
         let dated = |entry: fs::DirEntry| {
-            Some((
-                fs::read(entry.path().join(STARTED)).ok()?,
-                entry.file_name().into_string().ok()?,
-            ))
+            let started = fs::read(entry.path().join(STARTED)).ok()?;
+            Some((started, entry.file_name().into_string().ok()?))
         };
         let mut runs: Vec<_> =
             self.dir.read_dir().at(&self.dir)?.flatten().filter_map(dated).collect();
@@ -117,10 +115,8 @@ impl Store {
 pub(crate) fn check_id(id: &str) -> Result<()> {
     let plain = id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
     let odd_for_git = id.contains("..") || id.ends_with('.') || id.ends_with(".lock");
-    let fits = plain
-        && !odd_for_git
-        && id.len() <= 64
-        && id.starts_with(|c: char| c.is_ascii_alphanumeric());
+    let starts_well = id.starts_with(|c: char| c.is_ascii_alphanumeric());
+    let fits = plain && !odd_for_git && id.len() <= 64 && starts_well;
     if fits { Ok(()) } else { Err(StoreError::BadId(id.to_owned())) }
 }
 

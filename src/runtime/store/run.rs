@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rusqlite::types::FromSql;
 use rusqlite::{
-    Connection, OpenFlags, OptionalExtension, Transaction, TransactionBehavior, params,
+    Connection, OpenFlags, OptionalExtension, Params, Row, Transaction, TransactionBehavior, params,
 };
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -57,10 +58,9 @@ impl Run {
         }
         let run = Self::connect(id, dir, OpenFlags::SQLITE_OPEN_CREATE)?;
         run.db.pragma_update(None, "journal_mode", "WAL")?;
-        run.db.execute_batch(&format!(
-            "BEGIN; {} PRAGMA user_version = {FORMAT}; COMMIT;",
-            include_str!("schema.sql")
-        ))?;
+        let schema = include_str!("schema.sql");
+        let script = format!("BEGIN; {schema} PRAGMA user_version = {FORMAT}; COMMIT;");
+        run.db.execute_batch(&script)?;
         Ok(run)
     }
 
@@ -92,10 +92,10 @@ impl Run {
     }
 
     fn connect(id: &str, dir: &Path, flags: OpenFlags) -> Result<Self> {
-        let db = Connection::open_with_flags(
-            dir.join(DATABASE),
-            OpenFlags::SQLITE_OPEN_READ_WRITE | flags,
-        )?;
+        let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE;
+        let db = Connection::open_with_flags(dir.join(DATABASE), flags)?;
+        // More than there are statements, so that none is prepared twice.
+        db.set_prepared_statement_cache_capacity(100);
         db.busy_timeout(Duration::from_secs(30))?;
         db.pragma_update(None, "synchronous", "FULL")?;
         // A short log is soon written over, and that syncs in half the time of a file that grows.
@@ -148,40 +148,27 @@ impl Run {
                 _ => None,
             });
             let sql = "UPDATE tasks SET ended = ?2, reply = ?3, outcome = ?4 WHERE id = ?1 AND ended IS NULL";
-            self.db.prepare_cached(sql)?.execute(params![
-                task,
-                time,
-                to_string(reply)?,
-                outcome
-            ])?;
+            self.execute(sql, params![task, time, to_string(reply)?, outcome])?;
         }
         for task in batch.tasks {
             let sql = "INSERT INTO tasks (id, step, state, item, started, task) VALUES (?1, ?2, ?3, ?4, ?5, ?6)";
-            self.db.prepare_cached(sql)?.execute(params![
-                task.id,
-                task.step,
-                task.state,
-                task.item,
-                time,
-                to_string(task)?
-            ])?;
+            let json = to_string(task)?;
+            self.execute(sql, params![task.id, task.step, task.state, task.item, time, json])?;
         }
         for (task, visibility) in batch.visibilities {
             self.put_visibility(*task, visibility)?;
         }
         for event in batch.events.iter().chain(&stop) {
-            self.db
-                .prepare_cached("INSERT INTO events (time, event) VALUES (?1, ?2)")?
-                .execute([&time, &to_string(&SECRETS.mask_within(event.clone())?)?])?;
+            let json = to_string(&SECRETS.mask_within(event.clone())?)?;
+            self.execute("INSERT INTO events (time, event) VALUES (?1, ?2)", [&time, &json])?;
         }
         self.note_undelivered_comments(batch.run_status)?;
         if let Some(update) = batch.brief {
             let mut brief = self.brief()?;
             brief.apply(update);
             for (field, text) in brief.fields() {
-                self.db
-                    .prepare_cached("INSERT OR REPLACE INTO brief VALUES (?1, ?2)")?
-                    .execute([field, &SECRETS.mask(text)])?;
+                let sql = "INSERT OR REPLACE INTO brief VALUES (?1, ?2)";
+                self.execute(sql, [field, &SECRETS.mask(text)])?;
             }
         }
         Ok(())
@@ -189,14 +176,12 @@ impl Run {
 
     /// What an earlier try of this task noted before it acted.
     pub fn memo(&self, task: TaskId) -> Result<Option<serde_json::Value>> {
-        let mut select = self.db.prepare_cached("SELECT memo FROM tasks WHERE id = ?1")?;
-        let text: Option<String> = select.query_row([task], |row| row.get(0))?;
-        Ok(text.map(|text| serde_json::from_str(&text)).transpose()?)
+        self.json("SELECT memo FROM tasks WHERE id = ?1", [task])
     }
 
     pub fn save_memo(&self, task: TaskId, memo: &serde_json::Value) -> Result<()> {
         let sql = "UPDATE tasks SET memo = ?2 WHERE id = ?1";
-        self.atomically(|| Ok(self.db.execute(sql, params![task, memo.to_string()]).map(drop)?))
+        self.atomically(|| self.execute(sql, params![task, memo.to_string()]))
     }
 
     /// Asks whoever holds the lock to cancel the run.
@@ -211,15 +196,13 @@ impl Run {
     pub(super) fn put<T: Serialize>(&self, key: &str, value: Option<&T>) -> Result<()> {
         if let Some(value) = value {
             let sql = "INSERT INTO run VALUES (?1, ?2) ON CONFLICT (key) DO UPDATE SET value = excluded.value";
-            self.db.prepare_cached(sql)?.execute([key, &to_string(value)?])?;
+            self.execute(sql, [key, &to_string(value)?])?;
         }
         Ok(())
     }
 
     fn text(&self, key: &str) -> rusqlite::Result<String> {
-        self.db
-            .prepare_cached("SELECT value FROM run WHERE key = ?1")?
-            .query_row([key], |row| row.get(0))
+        self.value("SELECT value FROM run WHERE key = ?1", [key])
     }
 
     pub(super) fn get_or_default<T: DeserializeOwned + Default>(&self, key: &str) -> Result<T> {
@@ -229,5 +212,37 @@ impl Run {
 
     pub(super) fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T> {
         Ok(serde_json::from_str(&self.text(key)?)?)
+    }
+
+    pub(super) fn execute(&self, sql: &str, params: impl Params) -> Result<()> {
+        Ok(self.db.prepare_cached(sql)?.execute(params).map(drop)?)
+    }
+
+    /// The first column of the first row.
+    pub(super) fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> rusqlite::Result<T> {
+        self.db.prepare_cached(sql)?.query_row(params, |row| row.get(0))
+    }
+
+    /// The same for a column that holds JSON or null.
+    pub(super) fn json<T: DeserializeOwned>(
+        &self,
+        sql: &str,
+        params: impl Params,
+    ) -> Result<Option<T>> {
+        let text: Option<String> = self.value(sql, params)?;
+        Ok(text.map(|text| serde_json::from_str(&text)).transpose()?)
+    }
+
+    pub(super) fn rows<T>(&self, sql: &str, read: fn(&Row<'_>) -> Result<T>) -> Result<Vec<T>> {
+        self.rows_with(sql, [], read)
+    }
+
+    pub(super) fn rows_with<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: fn(&Row<'_>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.db.prepare_cached(sql)?.query_and_then(params, read)?.collect()
     }
 }

@@ -100,8 +100,7 @@ impl Run {
     }
 
     fn in_column(&self, query: &Query, sql: &str, id: i64) -> Result<Option<String>> {
-        let text: Option<String> =
-            self.db.prepare_cached(sql)?.query_row([id], |row| row.get(0))?;
+        let text: Option<String> = self.value(sql, [id])?;
         query.excerpt(text.unwrap_or_default().as_bytes()).at(&self.dir)
     }
 }

@@ -31,12 +31,8 @@ impl Run {
         }
         // The original's steps may be at work, and must not be taken for this one's leftovers.
         let tag = git::digest(format!("{} {}", setup.tag, here.display()).as_bytes());
-        Ok(Setup {
-            common_dir: here.to_owned(),
-            has_moved: true,
-            tag,
-            ..Setup::deserialize(stored)?
-        })
+        let setup = Setup::deserialize(stored)?;
+        Ok(Setup { common_dir: here.to_owned(), has_moved: true, tag, ..setup })
     }
 
     /// Adds those of the checkout's `.env` files to the secrets that this process masks.

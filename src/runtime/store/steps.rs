@@ -69,25 +69,21 @@ impl Run {
                 record.spent.report(from_str(&usage)?);
             }
         }
-        let mut rounds = self.db.prepare_cached("SELECT id FROM diffs WHERE task = ?1")?;
-        record.rounds =
-            rounds.query_map([task], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?;
+        let sql = "SELECT id FROM diffs WHERE task = ?1";
+        record.rounds = self.rows_with(sql, [task], |row| Ok(row.get(0)?))?;
         Ok(Some(record))
     }
 
     pub fn task(&self, task: TaskId) -> Result<Task> {
-        let mut select = self.db.prepare_cached("SELECT task FROM tasks WHERE id = ?1")?;
-        read_task(&select.query_row([task], |row| row.get::<_, String>(0))?)
+        read_task(&self.value::<String>("SELECT task FROM tasks WHERE id = ?1", [task])?)
     }
 
     pub fn reply(&self, task: TaskId) -> Result<Option<Reply>> {
-        let mut select = self.db.prepare_cached("SELECT reply FROM tasks WHERE id = ?1")?;
-        let text: Option<String> = select.query_row([task], |row| row.get(0))?;
-        Ok(text.map(|text| from_str(&text)).transpose()?)
+        self.json("SELECT reply FROM tasks WHERE id = ?1", [task])
     }
 
     pub fn last_task(&self) -> Result<TaskId> {
-        Ok(self.db.query_row("SELECT coalesce(max(id), 0) FROM tasks", [], |row| row.get(0))?)
+        Ok(self.value("SELECT coalesce(max(id), 0) FROM tasks", [])?)
     }
 
     /// An unconfined step can write in the run's folder, so only a regular file inside the run's counts.

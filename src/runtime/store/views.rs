@@ -44,10 +44,7 @@ impl Run {
             started: setup.started,
             updated: self.get("updated")?,
             checkout: setup.checkout,
-            branch: setup
-                .active_worktree
-                .map(|active_worktree| active_worktree.worktree.branch)
-                .or(setup.branch),
+            branch: setup.active_worktree.map(|active| active.worktree.branch).or(setup.branch),
             vars: machine.values().clone(),
             brief: self.brief()?,
         };
@@ -66,13 +63,5 @@ impl Run {
         let sql =
             "SELECT DISTINCT task ->> '$.action.builtin.path' FROM tasks WHERE step = 'write'";
         self.rows(sql, |row| Ok(row.get(0)?))
-    }
-
-    pub(super) fn rows<T>(
-        &self,
-        sql: &str,
-        read: impl FnMut(&rusqlite::Row<'_>) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        self.db.prepare_cached(sql)?.query_and_then([], read)?.collect()
     }
 }

@@ -17,13 +17,11 @@ impl Run {
             let key = uuid::Uuid::new_v4().simple().to_string();
             let comments = self.unsettled_comments()?;
             let sql = "UPDATE tasks SET key = ?2, last_comment = ?3 WHERE id = ?1";
-            self.db.execute(sql, params![task, key, comments.last().map(|comment| comment.id)])?;
+            self.execute(sql, params![task, key, comments.last().map(|comment| comment.id)])?;
             if let Some(session) = continues {
                 let sql = "SELECT id FROM tasks \
                            WHERE key IS NOT NULL AND reply ->> '$.agent.session.id' = ?1";
-                let mut earlier = self.db.prepare_cached(sql)?;
-                let earlier = earlier.query_map([session], |row| row.get(0))?;
-                self.record_read(task, earlier.collect::<rusqlite::Result<Vec<_>>>()?)?;
+                self.record_read(task, self.rows_with(sql, [session], |row| Ok(row.get(0)?))?)?;
             }
             Ok((key, AgentContext { comments, lessons: self.lessons_for(task)? }))
         })
@@ -31,20 +29,14 @@ impl Run {
 
     /// A task that has none on record may give away anything.
     pub(super) fn visibility(&self, task: TaskId) -> Result<Visibility> {
-        let mut select = self.db.prepare_cached("SELECT sight FROM tasks WHERE id = ?1")?;
-        Ok(match select.query_row([task], |row| row.get::<_, Option<String>>(0))? {
-            Some(json) => serde_json::from_str(&json)?,
-            None => Visibility {
-                exposure: Exposure { saw_all: true, ..Exposure::default() },
-                ..Visibility::default()
-            },
-        })
+        let stored = self.json("SELECT sight FROM tasks WHERE id = ?1", [task])?;
+        let exposure = Exposure { saw_all: true, ..Exposure::default() };
+        Ok(stored.unwrap_or(Visibility { exposure, ..Visibility::default() }))
     }
 
     pub(super) fn put_visibility(&self, task: TaskId, visibility: &Visibility) -> Result<()> {
-        let mut update = self.db.prepare_cached("UPDATE tasks SET sight = ?2 WHERE id = ?1")?;
-        update.execute(params![task, serde_json::to_string(visibility)?])?;
-        Ok(())
+        let json = serde_json::to_string(visibility)?;
+        self.execute("UPDATE tasks SET sight = ?2 WHERE id = ?1", params![task, json])
     }
 
     /// From now on, whoever may not see one of `sources` may not see `task` either.

@@ -53,9 +53,7 @@ pub(in crate::engine::machine) fn agent(
             return Ok(Poll::Pending);
         }
         Some(Reply::Agent(reply)) => reply,
-        Some(other) => {
-            return attempt.end(step, other.into(), &Session::default(), scope);
-        }
+        Some(other) => return attempt.end(step, other.into(), &Session::default(), scope),
     };
     attempt.changed |= changed;
     let role = role(scope, attempt.active_role())?;
@@ -116,13 +114,8 @@ impl AgentFrame {
     }
 
     fn record_retry(&self, reason: String, scope: &Scope<'_>, turn: &mut Turn) {
-        let task = turn.answered.take();
-        turn.record(Event::Retry {
-            task,
-            step: self.label(),
-            item: scope.context.item.map(str::to_owned),
-            reason,
-        });
+        let (task, item) = (turn.answered.take(), scope.context.item.map(str::to_owned));
+        turn.record(Event::Retry { task, step: self.label(), item, reason });
     }
 
     fn start(
@@ -137,9 +130,8 @@ impl AgentFrame {
         let (mut instructions, mut hidden) = (Vec::new(), Vec::new());
         for name in std::iter::once(&self.role).chain(&self.fallback) {
             let role = role(scope, name)?;
-            instructions.extend(
-                scope.render_any(role.prompt.as_ref())?.map(|text| text.trim_end().to_owned()),
-            );
+            let prompt = scope.render_any(role.prompt.as_ref())?;
+            instructions.extend(prompt.map(|text| text.trim_end().to_owned()));
             hidden.extend(scope.patterns(&role.hidden_files)?);
         }
         let mut call = AgentCall {

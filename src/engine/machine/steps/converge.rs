@@ -16,10 +16,9 @@ pub(in crate::engine::machine) fn converge(
 ) -> Result<StepResult, EvalError> {
     let measure = scope.eval(&converge.measure)?.as_int().unwrap_or_default();
     if measure < 0 {
-        return Err(EvalError::new(format!(
-            "the measure `{}` is {measure}, and cannot be below 0",
-            converge.measure.text.value
-        )));
+        let text = &converge.measure.text.value;
+        let message = format!("the measure `{text}` is {measure}, and cannot be below 0");
+        return Err(EvalError::new(message));
     }
     let state = scope.context.workflow.states.get(scope.state);
     let earlier = state.into_iter().flat_map(|state| state.steps.iter().take(index));
@@ -41,12 +40,6 @@ pub(in crate::engine::machine) fn converge(
         *count += 1;
         CONTINUE
     };
-    turn.record(Event::Converge {
-        measure,
-        previous,
-        count: *count,
-        max,
-        outcome: outcome.to_owned(),
-    });
+    turn.record(Event::Converge { measure, previous, count: *count, max, outcome: outcome.into() });
     Ok(StepResult::outcome(outcome, Value::Null))
 }

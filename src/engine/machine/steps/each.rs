@@ -71,10 +71,9 @@ impl EachFrame {
         let list = scope.eval(&each.list)?;
         let list = list.as_list().unwrap_or_default();
         if list.len() > MOST_ITEMS {
-            return Err(EvalError::new(format!(
-                "`each` takes {MOST_ITEMS} items, and this list has {}",
-                list.len()
-            )));
+            let message =
+                format!("`each` takes {MOST_ITEMS} items, and this list has {}", list.len());
+            return Err(EvalError::new(message));
         }
         let earlier = earlier.filter(|earlier| earlier.items.iter().map(|(item, _)| item).eq(list));
         // Other states have run since, so an unfinished item starts over rather than trust its values.
@@ -167,13 +166,8 @@ fn poll_item(
     state.vars.set(&each.item.value, item.clone());
     let label: String =
         item.to_string().chars().filter(|c| *c != '\0').take(LONGEST_LABEL).collect();
-    match sequence::poll(
-        &each.steps,
-        &mut state.cursor,
-        &mut scope.of_item(&label, &mut state.vars),
-        None,
-        turn,
-    ) {
+    let mut scope = scope.of_item(&label, &mut state.vars);
+    match sequence::poll(&each.steps, &mut state.cursor, &mut scope, None, turn) {
         Poll::Pending => Slot::Running(state),
         Poll::Ready(ended) if ended.is_done() => Slot::Done(ended.value),
         Poll::Ready(ended) => {

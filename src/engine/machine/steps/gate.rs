@@ -40,27 +40,19 @@ impl GateFrame {
     fn poll(&mut self, checks: &[Check], scope: &mut Scope<'_>, turn: &mut Turn) -> Progress {
         while let Some(check) = checks.get(self.index) {
             if self.cursor.is_some() || scope.is_true(check.when.as_ref())? {
-                let ended = match self.ended.take() {
-                    Some(ended) => ended,
-                    None => match turn.in_check(&check.name.value, |turn| {
-                        let cursor = self.cursor.get_or_insert_default();
-                        sequence::poll(&check.steps, cursor, scope, None, turn)
-                    }) {
-                        Poll::Pending => return Ok(Poll::Pending),
-                        Poll::Ready(ended) if ended.is_unfinished() => {
-                            let message =
-                                format!("in the check `{}`: {}", check.name.value, ended.message);
-                            return Ok(Poll::Ready(StepResult {
-                                step: String::new(),
-                                message,
-                                ..ended
-                            }));
-                        }
-                        Poll::Ready(ended) => ended,
-                    },
-                };
-                let why = failure_reason(check, self.ended.insert(ended), scope)?;
                 let name = check.name.value.clone();
+                let polled = self.ended.take().map(Poll::Ready).unwrap_or_else(|| {
+                    let cursor = self.cursor.get_or_insert_default();
+                    turn.in_check(&name, |turn| {
+                        sequence::poll(&check.steps, cursor, scope, None, turn)
+                    })
+                });
+                let Poll::Ready(ended) = polled else { return Ok(Poll::Pending) };
+                if ended.is_unfinished() {
+                    let message = format!("in the check `{name}`: {}", ended.message);
+                    return Ok(Poll::Ready(StepResult { step: String::new(), message, ..ended }));
+                }
+                let why = failure_reason(check, self.ended.insert(ended), scope)?;
                 turn.record(Event::Check {
                     name: name.clone(),
                     passed: why.is_none(),
@@ -86,15 +78,11 @@ impl GateFrame {
         let failed: Vec<Value> = self.failed.iter().map(entry).collect();
         let value =
             Value::record([("failed", failed.into()), ("passed", self.passed.clone().into())]);
-        let lines: Vec<String> = self
-            .failed
-            .iter()
-            .map(|(name, why)| format!("- {name}: {}", why.replace('\n', "\n  ")))
-            .collect();
-        StepResult {
-            message: lines.join("\n"),
-            ..StepResult::outcome(if lines.is_empty() { DONE } else { FAIL }, value)
-        }
+        let line =
+            |(name, why): &(String, String)| format!("- {name}: {}", why.replace('\n', "\n  "));
+        let lines: Vec<String> = self.failed.iter().map(line).collect();
+        let outcome = if lines.is_empty() { DONE } else { FAIL };
+        StepResult { message: lines.join("\n"), ..StepResult::outcome(outcome, value) }
     }
 }
 

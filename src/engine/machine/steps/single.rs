@@ -56,15 +56,10 @@ pub(in crate::engine::machine) fn ask(
             doc: choice.doc.clone(),
         });
         let details = scope.render_any(ask.details.as_ref())?.unwrap_or_default();
-        Ok((
-            "ask".into(),
-            Action::Ask(Question {
-                text: scope.render(&ask.question)?,
-                about: scope.render_any(ask.about.as_ref())?.unwrap_or_default(),
-                details,
-                choices: choices.collect(),
-            }),
-        ))
+        let text = scope.render(&ask.question)?;
+        let about = scope.render_any(ask.about.as_ref())?.unwrap_or_default();
+        let question = Question { text, about, details, choices: choices.collect() };
+        Ok(("ask".into(), Action::Ask(question)))
     })
 }
 
@@ -78,11 +73,10 @@ pub(in crate::engine::machine) fn builtin(
         Operand::Literal(value) => Ok(value.clone()),
         Operand::Expr(expr) => scope.eval(expr),
         Operand::Text(template) => scope.render(template).map(Value::from),
-        Operand::Globs(globs) => globs
-            .iter()
-            .map(|glob| scope.glob(glob))
-            .collect::<Result<Vec<_>, _>>()
-            .map(Value::from),
+        Operand::Globs(globs) => {
+            let globs: Result<Vec<_>, _> = globs.iter().map(|glob| scope.glob(glob)).collect();
+            globs.map(Value::from)
+        }
     };
     let poll = single(frame, scope, turn, || {
         let operands = step.operands.iter().map(|(name, value)| Ok((*name, operand(value)?)));
@@ -151,16 +145,13 @@ fn judge(command: &CommandStep, mut ended: StepResult) -> StepResult {
     };
     ended.ending = Outcome::Named(if as_expected { DONE } else { FAIL }.into());
     if succeeded && !as_expected {
-        ended.message =
-            format!("the command was expected to fail, but it succeeded\n{}", ended.message)
-                .trim_end()
-                .to_owned();
+        let message =
+            format!("the command was expected to fail, but it succeeded\n{}", ended.message);
+        ended.message = message.trim_end().to_owned();
     }
     let Some(schema) = command.output.as_ref().filter(|_| as_expected) else { return ended };
-    match checked_json(
-        ended.value.field("stdout").and_then(Value::as_str).unwrap_or_default(),
-        schema,
-    ) {
+    let stdout = ended.value.field("stdout").and_then(Value::as_str).unwrap_or_default();
+    match checked_json(stdout, schema) {
         Ok(value) => StepResult { value, ..ended },
         Err(errors) => StepResult::fault(
             Fault::Error,

@@ -1,7 +1,6 @@
 //! Reads Claude Code's `stream-json` events.
 
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
@@ -18,8 +17,7 @@ const SUBJECTS: [&str; 8] =
     ["command", "file_path", "notebook_path", "pattern", "url", "query", "description", "path"];
 
 #[derive(Default)]
-pub(super) struct Stream<'a> {
-    actions: Actions<'a>,
+pub(super) struct Stream {
     has_started: bool,
     login_failures: u32,
     has_overflowed: bool,
@@ -29,25 +27,21 @@ pub(super) struct Stream<'a> {
     usage: Option<Usage>,
 }
 
-impl<'a> Stream<'a> {
-    pub(super) fn new(work_tree: &'a Path, on_action: &'a dyn Fn(&str)) -> Self {
-        Stream { actions: Actions { work_tree, show: on_action }, ..Stream::default() }
-    }
-
+impl Stream {
     /// Breaks when waiting any longer is pointless.
-    pub(super) fn read(&mut self, line: &[u8]) -> ControlFlow<()> {
+    pub(super) fn read(&mut self, line: &[u8], actions: &Actions<'_>) -> ControlFlow<()> {
         self.has_overflowed |= line.len() >= OUTPUT_LIMIT;
         let event: Value = serde_json::from_slice(line).unwrap_or_default();
         match (event["type"].as_str(), event["subtype"].as_str()) {
             (Some("system"), Some("init")) => self.has_started = true,
-            (Some("system"), Some("api_retry")) => self.retrying(&event),
+            (Some("system"), Some("api_retry")) => self.retrying(&event, actions),
             (Some("assistant"), _) => {
                 self.login_failures = 0;
                 let blocks = event["message"]["content"].as_array().into_iter().flatten();
                 for call in blocks.filter(|block| block["type"] == "tool_use") {
                     match call["name"].as_str().unwrap_or_default() {
-                        "StructuredOutput" => (self.actions.show)("Answering"),
-                        tool => self.actions.tool_call(tool, &call["input"], &SUBJECTS),
+                        "StructuredOutput" => (actions.show)("Answering"),
+                        tool => actions.tool_call(tool, &call["input"], &SUBJECTS),
                     }
                 }
             }
@@ -67,15 +61,13 @@ impl<'a> Stream<'a> {
         self.login_failures >= 2
     }
 
-    fn retrying(&mut self, event: &Value) {
+    fn retrying(&mut self, event: &Value, actions: &Actions<'_>) {
         self.login_failures =
             if event["error_status"] == 401 { self.login_failures + 1 } else { 0 };
-        let cause = match event["error_status"].as_u64() {
-            Some(status) => format!("HTTP {status}"),
-            None => "no connection".to_owned(),
-        };
+        let status = event["error_status"].as_u64();
+        let cause = status.map_or("no connection".into(), |status| format!("HTTP {status}"));
         let (attempt, most) = (&event["attempt"], &event["max_retries"]);
-        (self.actions.show)(&format!("Waiting for the model ({cause}, retry {attempt} of {most})"));
+        (actions.show)(&format!("Waiting for the model ({cause}, retry {attempt} of {most})"));
     }
 
     pub(super) fn answer(self, finished: &Finished, schema: Option<&ToolSchema>) -> Answer {

@@ -8,14 +8,15 @@ use serde_json::{Value, json};
 use super::as_plain_text;
 use super::schema::ToolSchema;
 use super::stream::Stream;
+use crate::host::agents::actions::Actions;
 use crate::host::agents::{Answer, Ending};
 use crate::host::process::{Captured, Exit, Finished};
 use crate::shared::Usage;
 
 fn hear(events: &[Value], exit: Exit) -> Answer {
-    let mut stream = Stream::new(Path::new("/tree"), &|_| {});
+    let mut stream = Stream::default();
     for event in events {
-        let _ = stream.read(event.to_string().as_bytes());
+        let _ = stream.read(event.to_string().as_bytes(), &Actions::default());
     }
     let finished = Finished { exit, stdout: Captured::default(), stderr: Captured::default() };
     stream.answer(&finished, Some(&ToolSchema::new(&json!({"type": "array"})).unwrap()))
@@ -70,9 +71,9 @@ fn an_error_or_silence_is_a_failure_whatever_the_subtype_and_exit_code_say() {
 #[test]
 fn a_login_that_is_refused_twice_stops_the_call_but_an_overload_does_not() {
     let retry = |status| json!({"type": "system", "subtype": "api_retry", "error_status": status});
-    let mut stream = Stream::new(Path::new("/tree"), &|_| {});
-    let stops =
-        [529, 529, 401, 401].map(|s| stream.read(retry(s).to_string().as_bytes()).is_break());
+    let mut stream = Stream::default();
+    let stops = [529, 529, 401, 401]
+        .map(|s| stream.read(retry(s).to_string().as_bytes(), &Actions::default()).is_break());
     assert_eq!(stops, [false, false, false, true]);
     assert!(matches!(hear(&[retry(401), retry(401)], Exit::Code(143)).ending, Ending::Unusable(_)));
 }
@@ -93,7 +94,8 @@ fn tool_calls_are_shown_with_paths_from_the_root_of_the_work_tree() {
         {"type": "tool_use", "name": "Edit", "input": {"file_path": "/tree/src/a.rs"}},
         {"type": "tool_use", "name": "Bash", "input": {"description": "Test", "command": "make"}},
     ]}});
-    let _ = Stream::new(Path::new("/tree"), &on_action).read(event.to_string().as_bytes());
+    let shown = Actions { work_tree: Path::new("/tree"), show: &on_action };
+    let _ = Stream::default().read(event.to_string().as_bytes(), &shown);
     assert_eq!(*actions.borrow(), ["Edit src/a.rs", "Bash make"]);
 }
 

@@ -10,14 +10,12 @@ mod tests;
 
 use std::ffi::OsString;
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::stream::Stream;
 use super::home::Home;
 use super::vendor::{Vendor, VendorOptions};
-use super::{Answer, Ending, Request, prompted_json};
-use crate::host::process::Supervisor;
+use super::{Answer, Call, Ending, Request, prompted_json};
 
 pub(super) static CODEX: Vendor = Vendor {
     name: "codex",
@@ -32,59 +30,50 @@ const ALWAYS: &str = "exec --json --disable unbounded_connection_retries";
 /// Instructions travel as one argument, and Linux allows 128 KiB for that.
 const LONGEST_INSTRUCTIONS: usize = 120 << 10;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Codex(pub(super) VendorOptions);
+pub(super) async fn call(options: &VendorOptions, call: &Call<'_>) -> Result<Answer, Ending> {
+    let Call { request, supervisor, actions } = call;
+    let populate = |home: &mut Home| home::populate(home, request);
+    let mut home = Home::for_call(&CODEX, request, populate, home::CONVERSATION)?;
+    let mut args: Vec<OsString> = ALWAYS.split(' ').map(Into::into).collect();
+    // Or a conversation would go on in the workspace where it began.
+    args.extend(["--cd".into(), request.work_tree.clone().into()]);
+    let mut settings = settings(request, &home);
+    let mut input = format!("# Task\n\n{}", request.prompt);
 
-impl Codex {
-    pub(super) async fn call(
-        &self,
-        request: &Request,
-        supervisor: &Supervisor,
-        on_action: &dyn Fn(&str),
-    ) -> Result<Answer, Ending> {
-        let populate = |home: &mut Home| home::populate(home, request);
-        let mut home = Home::for_call(&CODEX, request, populate, home::CONVERSATION)?;
-        let mut args: Vec<OsString> = ALWAYS.split(' ').map(Into::into).collect();
-        // Or a conversation would go on in the workspace where it began.
-        args.extend(["--cd".into(), request.work_tree.clone().into()]);
-        let mut settings = settings(request, &home);
-        let mut input = format!("# Task\n\n{}", request.prompt);
-
-        // A conversation that goes on keeps the instructions that it began with.
-        let instructions = toml(&request.system);
-        if home.continues || instructions.len() > LONGEST_INSTRUCTIONS {
-            input = format!("{}\n\n{input}", request.system);
-        } else {
-            settings.push(format!("developer_instructions={instructions}"));
-        }
-        if let Some(schema) = &request.schema {
-            match schema::strict(schema) {
-                Some(strict) => {
-                    let file = request.write_file("schema.json", &strict.to_string())?;
-                    args.extend(["--output-schema".into(), file.into()]);
-                }
-                None => input += &prompted_json::how_to_answer(schema),
-            }
-        }
-        args.extend(settings.into_iter().flat_map(|setting| ["-c".into(), setting.into()]));
-        args.extend(self.0.model.iter().map(|model| format!("--model={model}").into()));
-        args.extend(sandbox::add_flags(&self.0.flags, request).into_iter().map(Into::into));
-        if home.continues {
-            args.extend(["resume".into(), request.session.clone().into()]);
-        }
-        args.extend(["--", "-"].map(Into::into));
-
-        let mut job = request.job(CODEX.program()?.into(), args, input);
-        job.env.extend(home::env(&home));
-        let mut stream = Stream::new(&request.work_tree, on_action);
-        let finished = home.run(job, supervisor, &mut |line| stream.read(line)).await?;
-        let earlier = request.earlier_usage.filter(|_| home.continues).unwrap_or_default();
-        let mut answer = stream.answer(&finished, request.schema.is_some(), earlier);
-        if let Ending::UsageLimit { reset, reason } = &mut answer.ending {
-            *reset = reset::time_in(reason, request, supervisor).await;
-        }
-        Ok(home.close(request, answer))
+    // A conversation that goes on keeps the instructions that it began with.
+    let instructions = toml(&request.system);
+    if home.continues || instructions.len() > LONGEST_INSTRUCTIONS {
+        input = format!("{}\n\n{input}", request.system);
+    } else {
+        settings.push(format!("developer_instructions={instructions}"));
     }
+    if let Some(schema) = &request.schema {
+        match schema::strict(schema) {
+            Some(strict) => {
+                let file = request.write_file("schema.json", &strict.to_string())?;
+                args.extend(["--output-schema".into(), file.into()]);
+            }
+            None => input += &prompted_json::how_to_answer(schema),
+        }
+    }
+    args.extend(settings.into_iter().flat_map(|setting| ["-c".into(), setting.into()]));
+    args.extend(options.model_flag().map(Into::into));
+    args.extend(sandbox::add_flags(&options.flags, request).into_iter().map(Into::into));
+    if home.continues {
+        args.extend(["resume".into(), request.session.clone().into()]);
+    }
+    args.extend(["--", "-"].map(Into::into));
+
+    let mut job = request.job(CODEX.program()?.into(), args, input);
+    job.env.extend(home::env(&home));
+    let mut stream = Stream::default();
+    let finished = home.run(job, supervisor, &mut |line| stream.read(line, actions)).await?;
+    let earlier = request.earlier_usage.filter(|_| home.continues).unwrap_or_default();
+    let mut answer = stream.answer(&finished, request.schema.is_some(), earlier);
+    if let Ending::UsageLimit { reset, reason } = &mut answer.ending {
+        *reset = reset::time_in(reason, call).await;
+    }
+    Ok(home.close(request, answer))
 }
 
 fn settings(request: &Request, home: &Home) -> Vec<String> {

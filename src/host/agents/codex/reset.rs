@@ -4,17 +4,13 @@ use std::time::{Duration, SystemTime};
 
 use jiff::civil::{DateTime, Time};
 
-use crate::host::agents::Request;
-use crate::host::process::{Job, Supervisor};
+use crate::host::agents::Call;
+use crate::host::process::Job;
 
-pub(super) async fn time_in(
-    message: &str,
-    request: &Request,
-    supervisor: &Supervisor,
-) -> Option<SystemTime> {
+pub(super) async fn time_in(message: &str, call: &Call<'_>) -> Option<SystemTime> {
     let (_, when) = message.split_once("ry again at ")?;
-    let date = request.job("date".into(), vec!["+%Y-%m-%dT%H:%M:%S".into()], String::new());
-    let clock = supervisor.run(Job { log: None, ..date }, &mut |_| {}).await.ok()?;
+    let date = call.request.job("date".into(), vec!["+%Y-%m-%dT%H:%M:%S".into()], String::new());
+    let clock = call.supervisor.run(Job { log: None, ..date }, &mut |_| {}).await.ok()?;
     SystemTime::now().checked_add(wait(when, clock.stdout.text.trim().parse().ok()?)?)
 }
 

@@ -1,7 +1,6 @@
 //! Reads the events of `codex exec --json`.
 
 use std::ops::ControlFlow;
-use std::path::Path;
 
 use serde_json::Value;
 
@@ -23,8 +22,7 @@ const OUTAGES: [&str; 6] = [
 ];
 
 #[derive(Default)]
-pub(super) struct Stream<'a> {
-    actions: Actions<'a>,
+pub(super) struct Stream {
     thread: Option<String>,
     message: String,
     login_failures: u32,
@@ -33,23 +31,19 @@ pub(super) struct Stream<'a> {
     last: Option<Value>,
 }
 
-impl<'a> Stream<'a> {
-    pub(super) fn new(work_tree: &'a Path, on_action: &'a dyn Fn(&str)) -> Self {
-        Stream { actions: Actions { work_tree, show: on_action }, ..Stream::default() }
-    }
-
+impl Stream {
     /// Breaks when waiting any longer is pointless.
-    pub(super) fn read(&mut self, line: &[u8]) -> ControlFlow<()> {
+    pub(super) fn read(&mut self, line: &[u8], actions: &Actions<'_>) -> ControlFlow<()> {
         self.has_overflowed |= line.len() >= OUTPUT_LIMIT;
         let event: Value = serde_json::from_slice(line).unwrap_or_default();
         match text(&event["type"]) {
             "thread.started" => self.thread = event["thread_id"].as_str().map(str::to_owned),
-            "item.started" | "item.completed" => self.item(&event["item"]),
+            "item.started" | "item.completed" => self.item(&event["item"], actions),
             "error" => {
                 let message = text(&event["message"]);
                 self.login_failures =
                     if status_in(message) == Some(401) { self.login_failures + 1 } else { 0 };
-                (self.actions.show)(&format!("Waiting for the model ({message})"));
+                (actions.show)(&format!("Waiting for the model ({message})"));
             }
             "turn.completed" | "turn.failed" => self.last = Some(event),
             _ => {}
@@ -62,13 +56,13 @@ impl<'a> Stream<'a> {
         self.login_failures >= 2
     }
 
-    fn item(&mut self, item: &Value) {
+    fn item(&mut self, item: &Value, actions: &Actions<'_>) {
         self.login_failures = 0;
         match text(&item["type"]) {
             "agent_message" => self.message = text(&item["text"]).to_owned(),
-            "command_execution" => (self.actions.show)(&format!("Run {}", text(&item["command"]))),
-            "mcp_tool_call" => (self.actions.show)(text(&item["tool"])),
-            "file_change" => self.actions.tool_call("Edit", &item["changes"][0], &["path"]),
+            "command_execution" => (actions.show)(&format!("Run {}", text(&item["command"]))),
+            "mcp_tool_call" => (actions.show)(text(&item["tool"])),
+            "file_change" => actions.tool_call("Edit", &item["changes"][0], &["path"]),
             _ => {}
         }
     }
@@ -124,8 +118,7 @@ fn failure(message: &str) -> Ending {
 }
 
 fn status_in(message: &str) -> Option<u64> {
-    let (_, rest) = ["unexpected status ", "last status: "]
-        .into_iter()
-        .find_map(|lead| message.split_once(lead))?;
+    let leads = ["unexpected status ", "last status: "];
+    let (_, rest) = leads.into_iter().find_map(|lead| message.split_once(lead))?;
     rest.get(..3)?.parse().ok()
 }

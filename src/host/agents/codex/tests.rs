@@ -1,19 +1,18 @@
 //! The adapter's reading of events shaped like Codex's.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use super::schema;
 use super::stream::Stream;
 use crate::host::agents::Ending;
+use crate::host::agents::actions::Actions;
 use crate::host::process::{Captured, Exit, Finished};
 use crate::shared::Usage;
 
 fn hear(events: &[Value]) -> Ending {
-    let mut stream = Stream::new(Path::new("/tree"), &|_| {});
+    let mut stream = Stream::default();
     for event in events {
-        let _ = stream.read(event.to_string().as_bytes());
+        let _ = stream.read(event.to_string().as_bytes(), &Actions::default());
     }
     let (stdout, stderr) = (Captured::default(), Captured::default());
     stream.answer(&Finished { exit: Exit::Code(0), stdout, stderr }, true, Usage::default()).ending

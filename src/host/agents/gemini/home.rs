@@ -55,18 +55,16 @@ pub(super) fn pin_env_file(empty_project: &Path) -> io::Result<()> {
 
 /// The home's memory joins the program's own system prompt, anew at each call.
 pub(super) fn add_system_prompt(home: &Home, text: &str) -> io::Result<()> {
-    let user_path = unless_absent(fs::read(user_path(MEMORY)))?.unwrap_or_default();
-    let user_path = String::from_utf8_lossy(&user_path);
-    home.write(MEMORY, format!("{user_path}\n\n{}\n", without_imports(text)))
+    let memory = unless_absent(fs::read(user_path(MEMORY)))?.unwrap_or_default();
+    let memory = String::from_utf8_lossy(&memory);
+    home.write(MEMORY, format!("{memory}\n\n{}\n", without_imports(text)))
 }
 
 pub(super) fn add_tools(home: &Home, request: &Request) -> io::Result<()> {
-    let env = request.mcp_env();
-    let command = request.tools.program.to_string_lossy();
     let extension = json!({
         "name": "wf",
         "version": env!("CARGO_PKG_VERSION"),
-        "mcpServers": {"wf": {"command": command, "args": ["mcp"], "env": env}},
+        "mcpServers": {"wf": request.mcp_server()},
     });
     home.write(".gemini/extensions/wf/gemini-extension.json", extension.to_string())
 }

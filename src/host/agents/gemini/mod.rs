@@ -9,13 +9,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
 use self::stream::Stream;
 use super::home::Home;
 use super::vendor::{Vendor, VendorOptions};
-use super::{AgentError, Answer, Ending, Request, empty_project, prompted_json};
-use crate::host::process::{Exit, Job, Supervisor};
+use super::{AgentError, Answer, Call, Ending, Request, empty_project, prompted_json};
+use crate::host::process::{Exit, Job, SHORT_TAIL, Supervisor};
 use crate::host::sandbox::real;
 
 const ALWAYS: &str = "--output-format=stream-json --allowed-mcp-server-names=wf";
@@ -35,80 +33,70 @@ pub(super) static GEMINI: Vendor = Vendor {
     login: "run `gemini` and sign in, or set GEMINI_API_KEY to a valid key",
 };
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Gemini(pub(super) VendorOptions);
-
-impl Gemini {
-    /// Given no prompt, Gemini CLI looks for credentials, and then stops for want of input.
-    pub(super) async fn check(supervisor: &Supervisor) -> Result<(), AgentError> {
-        let program = GEMINI.program()?.into();
-        let unprepared = |cause| AgentError::Unprepared(&GEMINI, cause);
-        let dir = tempfile::tempdir().map_err(unprepared)?;
-        let mut home = Home::new(dir.path()).map_err(unprepared)?;
-        home::populate(&mut home, &real(dir.path())).map_err(unprepared)?;
-        let job = Job {
-            program,
-            args: ALWAYS.split(' ').map(Into::into).collect(),
-            dir: dir.path().to_owned(),
-            env: home::env(&home),
-            timeout: Some(Duration::from_secs(120)),
-            keep: 64 << 10,
-            ..Job::default()
-        };
-        let finished = supervisor.run(job, &mut |_| {}).await?;
-        match finished.exit {
-            NO_INPUT => Ok(()),
-            NO_LOGIN => Err(AgentError::LoggedOut(&GEMINI)),
-            _ => Err(GEMINI.broken("</dev/null", &finished)),
-        }
+/// Given no prompt, Gemini CLI looks for credentials, and then stops for want of input.
+pub(super) async fn check(supervisor: &Supervisor) -> Result<(), AgentError> {
+    let program = GEMINI.program()?.into();
+    let unprepared = |cause| AgentError::Unprepared(&GEMINI, cause);
+    let dir = tempfile::tempdir().map_err(unprepared)?;
+    let mut home = Home::new(dir.path()).map_err(unprepared)?;
+    home::populate(&mut home, &real(dir.path())).map_err(unprepared)?;
+    let job = Job {
+        program,
+        args: ALWAYS.split(' ').map(Into::into).collect(),
+        dir: dir.path().to_owned(),
+        env: home::env(&home),
+        timeout: Some(Duration::from_secs(120)),
+        keep: SHORT_TAIL,
+        ..Job::default()
+    };
+    let finished = supervisor.run(job, &mut |_| {}).await?;
+    match finished.exit {
+        NO_INPUT => Ok(()),
+        NO_LOGIN => Err(AgentError::LoggedOut(&GEMINI)),
+        _ => Err(GEMINI.broken("</dev/null", &finished)),
     }
+}
 
-    pub(super) async fn call(
-        &self,
-        request: &Request,
-        supervisor: &Supervisor,
-        on_action: &dyn Fn(&str),
-    ) -> Result<Answer, Ending> {
-        let program = GEMINI.program()?;
-        let empty_project = request.read_only.then(|| request.dir.join("empty-project"));
-        let start = empty_project.as_ref().unwrap_or(&request.work_tree);
-        let populate = |home: &mut Home| home::populate(home, start);
-        let mut home = Home::for_call(&GEMINI, request, populate, home::CONVERSATION)?;
-        let job = self
-            .job(&program, request, &home, empty_project)
-            .map_err(|cause| GEMINI.unprepared(cause))?;
-        let mut stream = Stream::new(&request.work_tree, on_action);
-        let finished = home.run(job, supervisor, &mut |line| stream.read(line)).await?;
-        Ok(home.close(request, stream.answer(&finished, request.schema.is_some())))
+pub(super) async fn call(options: &VendorOptions, call: &Call<'_>) -> Result<Answer, Ending> {
+    let Call { request, supervisor, actions } = call;
+    let program = GEMINI.program()?;
+    let empty_project = request.read_only.then(|| request.dir.join("empty-project"));
+    let start = empty_project.as_ref().unwrap_or(&request.work_tree);
+    let populate = |home: &mut Home| home::populate(home, start);
+    let mut home = Home::for_call(&GEMINI, request, populate, home::CONVERSATION)?;
+    let job = job(options, &program, request, &home, empty_project);
+    let job = job.map_err(|cause| GEMINI.unprepared(cause))?;
+    let mut stream = Stream::default();
+    let finished = home.run(job, supervisor, &mut |line| stream.read(line, actions)).await?;
+    Ok(home.close(request, stream.answer(&finished, request.schema.is_some())))
+}
+
+fn job(
+    options: &VendorOptions,
+    program: &Path,
+    request: &Request,
+    home: &Home,
+    empty_project: Option<PathBuf>,
+) -> io::Result<Job> {
+    if let Some(empty_project) = &empty_project {
+        empty_project::make(empty_project)?;
+        std::fs::write(empty_project.join("read-only.toml"), include_str!("read-only.toml"))?;
+        std::os::unix::fs::symlink(&request.work_tree, empty_project.join("work-tree"))?;
+        home::pin_env_file(empty_project)?;
     }
+    home::add_system_prompt(home, &empty_project::system_prompt(request))?;
+    home::add_tools(home, request)?;
+    let command = home::add_task(home, &prompted_json::task(request))?;
 
-    fn job(
-        &self,
-        program: &Path,
-        request: &Request,
-        home: &Home,
-        empty_project: Option<PathBuf>,
-    ) -> io::Result<Job> {
-        if let Some(empty_project) = &empty_project {
-            empty_project::make(empty_project)?;
-            std::fs::write(empty_project.join("read-only.toml"), include_str!("read-only.toml"))?;
-            std::os::unix::fs::symlink(&request.work_tree, empty_project.join("work-tree"))?;
-            home::pin_env_file(empty_project)?;
-        }
-        home::add_system_prompt(home, &empty_project::system_prompt(request))?;
-        home::add_tools(home, request)?;
-        let command = home::add_task(home, &prompted_json::task(request))?;
-
-        let access = if request.read_only { READ_ONLY } else { WRITING };
-        let mut args: Vec<String> =
-            ALWAYS.split(' ').chain(access.split(' ')).map(Into::into).collect();
-        let conversation = if home.continues { "--resume" } else { "--session-id" };
-        args.push(format!("{conversation}={}", request.session));
-        args.extend(self.0.model.iter().map(|model| format!("--model={model}")));
-        let args = args.iter().chain(&self.0.flags).map(Into::into).collect();
-        let mut job = request.job(program.into(), args, command);
-        job.dir = empty_project.unwrap_or(job.dir);
-        job.env.extend(home::env(home));
-        Ok(job)
-    }
+    let access = if request.read_only { READ_ONLY } else { WRITING };
+    let mut args: Vec<String> =
+        ALWAYS.split(' ').chain(access.split(' ')).map(Into::into).collect();
+    let conversation = if home.continues { "--resume" } else { "--session-id" };
+    args.push(format!("{conversation}={}", request.session));
+    args.extend(options.model_flag());
+    let args = args.iter().chain(&options.flags).map(Into::into).collect();
+    let mut job = request.job(program.into(), args, command);
+    job.dir = empty_project.unwrap_or(job.dir);
+    job.env.extend(home::env(home));
+    Ok(job)
 }

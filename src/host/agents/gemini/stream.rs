@@ -1,7 +1,6 @@
 //! Reads Gemini CLI's `stream-json` events.
 
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::time::SystemTime;
 
 use serde_json::Value;
@@ -20,8 +19,7 @@ const NO_CONNECTION: [&str; 5] =
     ["fetch failed", "ECONNREFUSED", "ECONNRESET", "ENOTFOUND", "ETIMEDOUT"];
 
 #[derive(Default)]
-pub(super) struct Stream<'a> {
-    actions: Actions<'a>,
+pub(super) struct Stream {
     has_started: bool,
     has_overflowed: bool,
     /// What the model has said since it last used a tool.
@@ -31,13 +29,9 @@ pub(super) struct Stream<'a> {
     result: Option<Value>,
 }
 
-impl<'a> Stream<'a> {
-    pub(super) fn new(work_tree: &'a Path, on_action: &'a dyn Fn(&str)) -> Self {
-        Stream { actions: Actions { work_tree, show: on_action }, ..Stream::default() }
-    }
-
+impl Stream {
     /// Breaks when waiting any longer is pointless.
-    pub(super) fn read(&mut self, line: &[u8]) -> ControlFlow<()> {
+    pub(super) fn read(&mut self, line: &[u8], actions: &Actions<'_>) -> ControlFlow<()> {
         let event: Value = serde_json::from_slice(line).unwrap_or_default();
         match event["type"].as_str() {
             Some("init") => self.has_started = true,
@@ -47,7 +41,7 @@ impl<'a> Stream<'a> {
             Some("tool_use") => {
                 self.text.clear();
                 let tool = event["tool_name"].as_str().unwrap_or_default();
-                self.actions.tool_call(tool, &event["parameters"], &SUBJECTS);
+                actions.tool_call(tool, &event["parameters"], &SUBJECTS);
             }
             Some("error") if event["severity"] == "error" => self.error_event = Some(event),
             Some("result") => self.result = Some(event),
@@ -60,16 +54,13 @@ impl<'a> Stream<'a> {
     pub(super) fn answer(self, finished: &Finished, wants_json: bool) -> Answer {
         let error = self.result.as_ref().and_then(|result| result.get("error"));
         let error = error.or(self.error_event.as_ref());
-        let ending = match (Ending::from_timeout(finished.exit), error, &self.result) {
+        let is_success = self.result.as_ref().is_some_and(|result| result["status"] == "success");
+        let ending = match finished.exit {
             _ if self.has_overflowed => Ending::too_large("a message from Gemini CLI"),
-            (Some(ending), ..) => ending,
-            _ if finished.exit == NO_LOGIN => AgentError::LoggedOut(&GEMINI).into(),
-            (_, Some(error), _) => failure(error, finished),
-            (.., Some(result))
-                if result["status"] == "success" && finished.exit == Exit::Code(0) =>
-            {
-                prompted_json::answered(self.text, wants_json)
-            }
+            exit if let Some(ending) = Ending::from_timeout(exit) => ending,
+            NO_LOGIN => AgentError::LoggedOut(&GEMINI).into(),
+            _ if let Some(error) = error => failure(error, finished),
+            Exit::Code(0) if is_success => prompted_json::answered(self.text, wants_json),
             _ => Ending::exited("Gemini CLI gave no answer, and", finished),
         };
         let usage = self.result.as_ref().and_then(usage);

@@ -1,17 +1,18 @@
-use std::path::Path;
 use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
 use super::home::{command_file, without_imports};
 use super::stream::Stream;
+use crate::host::agents::actions::Actions;
 use crate::host::agents::{Answer, Ending};
 use crate::host::process::{Captured, Exit, Finished};
 use crate::shared::Usage;
 
 fn answer(events: &[Value], code: i32) -> Answer {
-    let mut stream = Stream::new(Path::new("/tree"), &|_| {});
-    let _ = events.iter().try_for_each(|event| stream.read(event.to_string().as_bytes()));
+    let mut stream = Stream::default();
+    let read = |event: &Value| stream.read(event.to_string().as_bytes(), &Actions::default());
+    let _ = events.iter().try_for_each(read);
     let (stdout, stderr) = (Captured::default(), Captured::default());
     stream.answer(&Finished { exit: Exit::Code(code), stdout, stderr }, true)
 }

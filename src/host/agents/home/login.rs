@@ -26,13 +26,8 @@ impl LoginFile {
         let Some(shared) = unless_absent(fs::read(original))? else { return Ok(None) };
         let name = original.file_name().unwrap_or_default().to_owned();
         folder.write(&name, &shared)?;
-        Ok(Some(LoginFile {
-            original: original.canonicalize()?,
-            folder,
-            name,
-            shared,
-            has_warned: false,
-        }))
+        let original = original.canonicalize()?;
+        Ok(Some(LoginFile { original, folder, name, shared, has_warned: false }))
     }
 
     /// Passes on a change to either file. If both have changed, the person's counts.

@@ -6,18 +6,16 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
-use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use self::stream::Stream;
 use super::home::Home;
 use super::vendor::{Vendor, VendorOptions};
-use super::{Answer, Ending, Request, empty_project, prompted_json};
-use crate::host::process::{Job, Supervisor};
+use super::{Answer, Call, Ending, Request, empty_project, prompted_json};
+use crate::host::process::Job;
 use crate::host::sandbox::real;
 
 /// A title saves the request that would make one up. Some errors are named in the log alone.
@@ -31,41 +29,29 @@ pub(super) static OPENCODE: Vendor = Vendor {
     login: "run `opencode auth login`, or correct the provider's API key",
 };
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct OpenCode(pub(super) VendorOptions);
-
-impl OpenCode {
-    pub(super) async fn call(
-        &self,
-        request: &Request,
-        supervisor: &Supervisor,
-        on_action: &dyn Fn(&str),
-    ) -> Result<Answer, Ending> {
-        let program = OPENCODE.program()?;
-        let mut home = Home::for_call(&OPENCODE, request, home::populate, home::CONVERSATION)?;
-        let mut job = request.job(program.into(), Vec::new(), prompted_json::task(request));
-        if request.read_only {
-            move_to_empty_project(&mut job, request).map_err(|cause| OPENCODE.unprepared(cause))?;
-        }
-        let suffix = folder_suffix(if request.read_only { &job.dir } else { &request.work_tree });
-        let earlier = request.session.strip_suffix(&suffix).filter(|_| home.continues);
-        job.args = self.arguments(request.read_only, earlier);
-        job.env.extend(home::env(&home).chain([config::variable(request)?]));
-        let mut stream = Stream::new(&request.work_tree, on_action);
-        let finished = home.run(job, supervisor, &mut |line| stream.read(line)).await?;
-        let mut answer = stream.answer(&finished, request.schema.is_some());
-        answer.session = answer.session.map(|id| id + &suffix);
-        Ok(home.close(request, answer))
+pub(super) async fn call(options: &VendorOptions, call: &Call<'_>) -> Result<Answer, Ending> {
+    let Call { request, supervisor, actions } = call;
+    let program = OPENCODE.program()?;
+    let mut home = Home::for_call(&OPENCODE, request, home::populate, home::CONVERSATION)?;
+    let mut job = request.job(program.into(), Vec::new(), prompted_json::task(request));
+    if request.read_only {
+        move_to_empty_project(&mut job, request).map_err(|cause| OPENCODE.unprepared(cause))?;
     }
-
-    fn arguments(&self, read_only: bool, conversation: Option<&str>) -> Vec<OsString> {
-        let mut args: Vec<String> = ALWAYS.split(' ').map(Into::into).collect();
-        // Without `--auto`, a tool that needs approval ends the call.
-        args.push(if read_only { format!("--agent={}", config::READER) } else { "--auto".into() });
-        args.extend(conversation.map(|id| format!("--session={id}")));
-        args.extend(self.0.model.iter().map(|model| format!("--model={model}")));
-        args.iter().chain(&self.0.flags).map(Into::into).collect()
-    }
+    let suffix = folder_suffix(if request.read_only { &job.dir } else { &request.work_tree });
+    let earlier = request.session.strip_suffix(&suffix).filter(|_| home.continues);
+    let mut args: Vec<String> = ALWAYS.split(' ').map(Into::into).collect();
+    // Without `--auto`, a tool that needs approval ends the call.
+    let reader = format!("--agent={}", config::READER);
+    args.push(if request.read_only { reader } else { "--auto".into() });
+    args.extend(earlier.map(|id| format!("--session={id}")));
+    args.extend(options.model_flag());
+    job.args = args.iter().chain(&options.flags).map(Into::into).collect();
+    job.env.extend(home::env(&home).chain([config::variable(request)?]));
+    let mut stream = Stream::default();
+    let finished = home.run(job, supervisor, &mut |line| stream.read(line, actions)).await?;
+    let mut answer = stream.answer(&finished, request.schema.is_some());
+    answer.session = answer.session.map(|id| id + &suffix);
+    Ok(home.close(request, answer))
 }
 
 /// The empty project outlasts the call, so that a conversation can go on there.

@@ -1,7 +1,6 @@
 //! Reads OpenCode's JSON events, and those that `retries.js` adds.
 
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
@@ -17,8 +16,7 @@ const SUBJECTS: [&str; 7] =
     ["command", "filePath", "pattern", "url", "query", "description", "path"];
 
 #[derive(Default)]
-pub(super) struct Stream<'a> {
-    actions: Actions<'a>,
+pub(super) struct Stream {
     session: Option<String>,
     /// What the model said in its latest step, and why that step ended.
     text: String,
@@ -29,13 +27,9 @@ pub(super) struct Stream<'a> {
     usage: Option<Usage>,
 }
 
-impl<'a> Stream<'a> {
-    pub(super) fn new(work_tree: &'a Path, on_action: &'a dyn Fn(&str)) -> Self {
-        Stream { actions: Actions { work_tree, show: on_action }, ..Stream::default() }
-    }
-
+impl Stream {
     /// Breaks when waiting any longer is pointless.
-    pub(super) fn read(&mut self, line: &[u8]) -> ControlFlow<()> {
+    pub(super) fn read(&mut self, line: &[u8], actions: &Actions<'_>) -> ControlFlow<()> {
         let event: Value = serde_json::from_slice(line).unwrap_or_default();
         let part = &event["part"];
         self.session = self.session.take().or_else(|| event["sessionID"].as_str().map(Into::into));
@@ -47,7 +41,7 @@ impl<'a> Stream<'a> {
             }
             Some("tool_use") => {
                 let tool = part["tool"].as_str().unwrap_or_default();
-                self.actions.tool_call(tool, &part["state"]["input"], &SUBJECTS);
+                actions.tool_call(tool, &part["state"]["input"], &SUBJECTS);
             }
             Some("step_finish") => {
                 self.reason = part["reason"].as_str().map(Into::into);

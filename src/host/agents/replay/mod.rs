@@ -3,7 +3,6 @@
 mod edits;
 mod script;
 
-use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -13,13 +12,12 @@ use tokio::time::{sleep, timeout};
 use self::script::{Entry, Script};
 use super::agent::anchor;
 use super::cmd::Cmd;
-use super::{AgentError, Answer, Ending, Request};
-use crate::host::process::Supervisor;
+use super::{AgentError, Answer, Call, Ending};
 use crate::host::secrets::SECRETS;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Replay {
-    typed: String,
+    pub(super) typed: String,
     file: String,
 }
 
@@ -32,43 +30,29 @@ impl Replay {
         Script::load(self.file.as_ref()).map(drop)
     }
 
-    pub(super) async fn call(
-        &self,
-        request: &Request,
-        supervisor: &Supervisor,
-        on_action: &dyn Fn(&str),
-    ) -> Result<Answer, Ending> {
+    pub(super) async fn call(&self, call: &Call<'_>) -> Result<Answer, Ending> {
         let script = Script::load(self.file.as_ref())?;
-        let call = request.call();
-        let entry = script.entry_for(&call, &request.earlier).ok_or_else(|| {
-            Ending::Unusable(format!(
-                "the replay file {} has no entry left for {call}; add one, or raise its `times`",
-                self.file
-            ))
-        })?;
-        let ending = play(entry, request, supervisor, on_action).await.unwrap_or_else(|end| end);
-        Ok(Answer {
-            ending,
-            resumable: entry.resumable,
-            session: entry.session.clone(),
-            usage: entry.usage,
-        })
+        let (site, file) = (call.request.call(), &self.file);
+        let Some(entry) = script.entry_for(&site, &call.request.earlier) else {
+            return Err(Ending::Unusable(format!(
+                "the replay file {file} has no entry left for {site}; add one, or raise its `times`"
+            )));
+        };
+        let ending = play(entry, call).await.unwrap_or_else(|end| end);
+        let session = entry.session.clone();
+        Ok(Answer { ending, resumable: entry.resumable, session, usage: entry.usage })
     }
 }
 
-async fn play(
-    entry: &Entry,
-    request: &Request,
-    supervisor: &Supervisor,
-    on_action: &dyn Fn(&str),
-) -> Result<Ending, Ending> {
+async fn play(entry: &Entry, call: &Call<'_>) -> Result<Ending, Ending> {
+    let request = call.request;
     if !entry.say.is_empty() {
         std::fs::write(&request.transcript, SECRETS.mask(&(entry.say.join("\n") + "\n")))
             .map_err(|cause| Ending::Failed(format!("cannot write the transcript: {cause}")))?;
     }
     let say_lines = async {
         for line in &entry.say {
-            on_action(line);
+            (call.actions.show)(line);
             if entry.pause_ms > 0 {
                 sleep(Duration::from_millis(entry.pause_ms)).await;
             }
@@ -77,14 +61,8 @@ async fn play(
     timeout(request.timeout.unwrap_or(Duration::MAX), say_lines).await.or(Err(Ending::TimedOut))?;
     edits::apply(entry, &request.root).map_err(Ending::Failed)?;
     let unscripted = match &entry.sh {
-        Some(script) => Cmd::shell(script).call(request, supervisor, on_action).await?,
+        Some(script) => Cmd::shell(script).call(call).await?,
         None => Ending::Answered { text: String::new(), json: None },
     };
     Ok(entry.endings().next().unwrap_or(unscripted))
-}
-
-impl fmt::Display for Replay {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "replay:{}", self.typed)
-    }
 }

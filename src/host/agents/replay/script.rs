@@ -68,9 +68,8 @@ impl Script {
             .map_err(|error| malformed(error.to_string()))?;
         let folder = path.parent().unwrap_or(path);
         for (entry, number) in script.calls.iter_mut().zip(1..) {
-            entry
-                .resolve(folder)
-                .map_err(|problem| malformed(format!("entry {number} {problem}")))?;
+            let in_entry = |problem| malformed(format!("entry {number} {problem}"));
+            entry.resolve(folder).map_err(in_entry)?;
         }
         Ok(script)
     }
@@ -97,10 +96,8 @@ fn read(path: &Path) -> io::Result<String> {
         return Err(io::Error::other("it is not a regular file"));
     }
     if metadata.len() > OUTPUT_LIMIT as u64 {
-        return Err(io::Error::other(format!(
-            "it is past the limit of {} MiB",
-            OUTPUT_LIMIT >> 20
-        )));
+        let mebibytes = OUTPUT_LIMIT >> 20;
+        return Err(io::Error::other(format!("it is past the limit of {mebibytes} MiB")));
     }
     fs::read_to_string(path)
 }

@@ -54,10 +54,9 @@ impl Api {
     /// The reply's body. What the forge does not have is an error.
     pub async fn send(&self, method: Method, path: &str, body: Option<Value>) -> Result<String> {
         let Address { root, owner, name } = &self.address;
-        let missing = format!(
-            "{root} has no {owner}/{name}/{}, or hides it from this login",
-            path.split('?').next().unwrap_or_default()
-        );
+        let resource = path.split('?').next().unwrap_or_default();
+        let missing =
+            format!("{root} has no {owner}/{name}/{resource}, or hides it from this login");
         let error = if method == Method::GET { ForgeError::Broken } else { ForgeError::Refused };
         self.send_if_there(method, path, body).await?.ok_or(error(missing))
     }
@@ -93,10 +92,9 @@ impl Api {
 
     pub fn parse<T: DeserializeOwned>(&self, body: &str) -> Result<T> {
         serde_json::from_str(body).map_err(|cause| {
+            let (root, cause) = (&self.address.root, one_line(&cause.to_string(), 200));
             ForgeError::Broken(format!(
-                "{} does not answer as Gitea does ({}); check `git config wf.forgeUrl`",
-                self.address.root,
-                one_line(&cause.to_string(), 200)
+                "{root} does not answer as Gitea does ({cause}); check `git config wf.forgeUrl`"
             ))
         })
     }

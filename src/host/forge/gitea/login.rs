@@ -17,11 +17,7 @@ pub(super) struct Login {
 }
 
 impl Login {
-    pub async fn find(
-        context: ForgeContext<'_>,
-        address: &Address,
-        remote_url: &str,
-    ) -> Result<Login> {
+    pub async fn find(context: ForgeContext<'_>, address: &Address, url: &str) -> Result<Login> {
         for source in VARIABLES {
             let token = std::env::var(source).unwrap_or_default();
             match token.trim_start_matches('\u{feff}').trim() {
@@ -33,10 +29,10 @@ impl Login {
             }
         }
         // The remote's own URL may name the user, or hold the password.
-        let is_same_site = remote_url.starts_with("http")
-            && Address::of_remote(remote_url).is_some_and(|at| at.root == address.root);
+        let is_same_site = url.starts_with("http")
+            && Address::of_remote(url).is_some_and(|at| at.root == address.root);
         let url = match is_same_site {
-            true => remote_url.to_owned(),
+            true => url.to_owned(),
             false => format!("{}/{}/{}.git", address.root, address.owner, address.name),
         };
         let job = Job {

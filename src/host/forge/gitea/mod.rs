@@ -14,6 +14,7 @@ use ureq::http::Method;
 use self::api::{Api, PAGE_SIZE};
 use self::login::Login;
 use self::replies::PullRequest;
+use super::error::refuse;
 use super::{Address, Forge, ForgeContext, ForgeError, Proposal, Pull, PullSummary, Result, State};
 
 /// Between two tries, while Gitea works out whether a pull request can be merged.
@@ -27,12 +28,9 @@ pub(crate) struct Gitea<'a> {
 }
 
 impl<'a> Gitea<'a> {
-    pub async fn open(
-        context: ForgeContext<'a>,
-        address: Address,
-        remote_url: &str,
-    ) -> Result<Self> {
-        let login = Login::find(context, &address, remote_url).await?;
+    /// `url` is the remote's.
+    pub async fn open(context: ForgeContext<'a>, address: Address, url: &str) -> Result<Self> {
+        let login = Login::find(context, &address, url).await?;
         Ok(Gitea { context, api: Api::new(address, login) })
     }
 
@@ -71,15 +69,11 @@ impl Forge for Gitea<'_> {
         Ok(found)
     }
 
-    async fn create(
-        &self,
-        &Proposal { branch, base, title, body }: &Proposal<'_>,
-    ) -> Result<PullSummary> {
+    async fn create(&self, proposal: &Proposal<'_>) -> Result<PullSummary> {
+        let Proposal { branch, base, title, body } = *proposal;
         let form = json!({"head": branch, "base": base, "title": title, "body": body});
         let Some(made) = self.api.send_if_there(Method::POST, "pulls", Some(form)).await? else {
-            return Err(ForgeError::Refused(format!(
-                "the forge lacks the branch `{branch}` or `{base}`; push it"
-            )));
+            return refuse(format!("the forge lacks the branch `{branch}` or `{base}`; push it"));
         };
         self.listed(&self.api.parse(&made)?).await
     }
@@ -107,9 +101,9 @@ impl Forge for Gitea<'_> {
 
     async fn enable_auto_merge(&self, number: u64, head: &str) -> Result<()> {
         if !self.base_of(&self.pull(number).await?).await?.enable_status_check {
-            return Err(ForgeError::Refused(
-                "the base branch requires no checks, so auto-merge would not wait for them".into(),
-            ));
+            return refuse(
+                "the base branch requires no checks, so auto-merge would not wait for them",
+            );
         }
         self.squash(number, head, true).await
     }

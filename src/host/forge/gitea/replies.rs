@@ -88,12 +88,6 @@ struct User {
 }
 
 #[derive(Deserialize)]
-pub(super) struct ReviewComment {
-    pub path: String,
-    pub body: String,
-}
-
-#[derive(Deserialize)]
 pub(super) struct TimelineEvent {
     #[serde(rename = "type")]
     pub kind: String,

@@ -8,9 +8,7 @@ use ureq::http::Method;
 
 use super::Gitea;
 use super::api::PAGE_SIZE;
-use super::replies::{
-    self, Branch, Protection, PullRequest, ReviewComment, Statuses, TimelineEvent,
-};
+use super::replies::{self, Branch, Protection, PullRequest, Statuses, TimelineEvent};
 use crate::host::forge::{Comment, Mergeable, Pull, PullSummary, Result, State};
 use crate::host::git::git_job;
 use crate::host::process::Exit;
@@ -30,9 +28,8 @@ impl Gitea<'_> {
             let path = format!("git/refs/pull/{number}/head");
             if let Some(found) = self.api.send_if_there(Method::GET, &path, None).await? {
                 let found: Value = self.api.parse(&found)?;
-                head = found.get(0).unwrap_or(&found)["object"]["sha"]
-                    .as_str()
-                    .map_or(head, Into::into);
+                let sha = &found.get(0).unwrap_or(&found)["object"]["sha"];
+                head = sha.as_str().map_or(head, Into::into);
             }
         }
         Ok(PullSummary { number, url: pull.html_url.clone(), state, head })
@@ -52,15 +49,8 @@ impl Gitea<'_> {
         let mut comments = Vec::new();
         for request in change_requests {
             let path = format!("pulls/{number}/reviews/{}/comments", request.id);
-            let on_files: Option<Vec<ReviewComment>> = self.api.get(&path).await?;
-            let whole = ReviewComment { path: String::new(), body: request.body.clone() };
-            for ReviewComment { path, body } in
-                [whole].into_iter().chain(on_files.unwrap_or_default())
-            {
-                if !body.trim().is_empty() {
-                    comments.push(Comment { author: request.author().into(), path, body });
-                }
-            }
+            let on_files = self.api.get::<Option<_>>(&path).await?.unwrap_or_default();
+            comments.extend(Comment::of_review(request.author(), &request.body, on_files));
         }
         Ok(Pull {
             number,

@@ -38,11 +38,8 @@ pub(super) fn latest(reported: Vec<RollupContext>) -> Vec<Check> {
     checks.sort_by_key(|(_, started, check)| {
         (started.is_none(), started.clone(), check.state == CheckState::Pending)
     });
-    let by_source: IndexMap<_, _> = checks
-        .into_iter()
-        .map(|(source, _, check)| ((source, check.name.clone()), check))
-        .collect();
-    by_source.into_values().collect()
+    let keyed = checks.into_iter().map(|(source, _, check)| ((source, check.name.clone()), check));
+    IndexMap::<_, _>::from_iter(keyed).into_values().collect()
 }
 
 impl RollupContext {

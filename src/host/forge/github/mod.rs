@@ -11,7 +11,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use self::api::{Api, read};
-use self::pull::{Details, PullNode, ReviewComment, ReviewEntry};
+use self::pull::{Details, PullNode, ReviewEntry};
 use super::{
     Address, Check, CheckState, Comment, Forge, ForgeContext, ForgeError, Mergeable, Proposal,
     Pull, PullSummary, Result, Review, State,
@@ -66,14 +66,10 @@ impl<'a> GitHub<'a> {
 
     async fn comments(&self, reviews: &[ReviewEntry], head: &str) -> Result<Vec<Comment>> {
         let mut comments = Vec::new();
-        for review_entry in reviews.iter().filter(|review_entry| review_entry.asks_to_change(head))
-        {
-            let whole = ReviewComment { path: String::new(), body: review_entry.body.clone() };
-            let id = json!({"id": review_entry.id});
+        for review in reviews.iter().filter(|review| review.asks_to_change(head)) {
+            let id = json!({"id": review.id});
             let on_files = self.api.list(queries::COMMENTS, id, "/node/comments").await?;
-            let review_comments = [whole].into_iter().chain(on_files);
-            let review_comments = review_comments.filter(|comment| !comment.body.trim().is_empty());
-            comments.extend(review_comments.map(|comment| review_entry.comment(comment)));
+            comments.extend(Comment::of_review(review.author(), &review.body, on_files));
         }
         Ok(comments)
     }

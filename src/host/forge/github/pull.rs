@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::host::forge::{Comment, Mergeable, PullSummary, Review, State};
+use crate::host::forge::{Mergeable, PullSummary, Review, State};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -57,19 +57,13 @@ pub(super) struct ReviewEntry {
     commit: Value,
 }
 
-#[derive(Deserialize)]
-pub(super) struct ReviewComment {
-    pub path: String,
-    pub body: String,
-}
-
 impl ReviewEntry {
     pub fn asks_to_change(&self, head: &str) -> bool {
         self.state == "CHANGES_REQUESTED" && self.commit["oid"] == head
     }
 
-    pub fn comment(&self, ReviewComment { path, body }: ReviewComment) -> Comment {
-        Comment { author: self.author["login"].as_str().unwrap_or("ghost").into(), path, body }
+    pub fn author(&self) -> &str {
+        self.author["login"].as_str().unwrap_or("ghost")
     }
 }
 

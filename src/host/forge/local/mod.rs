@@ -9,10 +9,14 @@ use std::time::Duration;
 
 use self::repository::Repository;
 use self::store::{PullRecord, PullStore};
+use super::error::refuse;
 use super::{
     CheckState, Forge, ForgeContext, ForgeError, Mergeable, Proposal, Pull, PullSummary, Result,
     State,
 };
+
+/// The base's tip and the tree that a merge would give, or what stands in the way.
+type MergePlan = std::result::Result<(String, String), Mergeable>;
 
 pub(crate) struct Local<'a> {
     repository: Repository<'a>,
@@ -70,11 +74,7 @@ impl<'a> Local<'a> {
         store.write(number, &record)
     }
 
-    /// The base's tip and the tree that a merge would give, or what stands in the way.
-    async fn plan(
-        &self,
-        record: &PullRecord,
-    ) -> Result<std::result::Result<(String, String), Mergeable>> {
+    async fn plan(&self, record: &PullRecord) -> Result<MergePlan> {
         let base = self.existing(&record.base).await?;
         let Some(tree) = self.repository.merged_tree(&base, &record.head).await? else {
             return Ok(Err(Mergeable::Conflict));
@@ -202,10 +202,6 @@ impl Forge for Local<'_> {
         })
         .await
     }
-}
-
-fn refuse<T>(why: impl Into<String>) -> Result<T> {
-    Err(ForgeError::Refused(why.into()))
 }
 
 fn broken(path: &Path, cause: impl std::fmt::Display) -> ForgeError {

@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::refuse;
+use crate::host::forge::error::refuse;
 use crate::host::forge::{ForgeContext, ForgeError, Result};
 use crate::host::git::git_job;
 use crate::host::process::{Exit, Finished, Job};
@@ -106,11 +106,9 @@ impl<'a> Repository<'a> {
 }
 
 fn output(Finished { exit, stdout, stderr }: Finished) -> Result<String> {
+    let reason = || tail(&stderr.text, 2000);
     match exit {
         Exit::Code(0) => Ok(stdout.text.strip_suffix('\n').unwrap_or(&stdout.text).into()),
-        _ => Err(ForgeError::Broken(format!(
-            "in the local forge, git {exit}: {}",
-            tail(&stderr.text, 2000)
-        ))),
+        _ => Err(ForgeError::Broken(format!("in the local forge, git {exit}: {}", reason()))),
     }
 }

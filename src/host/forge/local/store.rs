@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use tokio::time::sleep;
 
 use super::broken;
 use super::check::CheckResult;
@@ -65,9 +66,7 @@ impl PullStore {
         loop {
             match lock.try_lock() {
                 Ok(()) => return Ok(PullStore { folder, _lock: lock }),
-                Err(TryLockError::WouldBlock) => {
-                    tokio::time::sleep(Duration::from_millis(20)).await
-                }
+                Err(TryLockError::WouldBlock) => sleep(Duration::from_millis(20)).await,
                 Err(TryLockError::Error(cause)) => return Err(broken(&folder, cause)),
             }
         }
@@ -77,11 +76,8 @@ impl PullStore {
         let entries = fs::read_dir(&self.folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
         let number =
             |entry: &fs::DirEntry| entry.file_name().to_str()?.strip_suffix(".json")?.parse().ok();
-        Ok(entries
-            .map_err(|cause| broken(&self.folder, cause))?
-            .iter()
-            .filter_map(number)
-            .collect())
+        let entries = entries.map_err(|cause| broken(&self.folder, cause))?;
+        Ok(entries.iter().filter_map(number).collect())
     }
 
     pub fn read(&self, number: u64) -> Result<PullRecord> {

@@ -46,7 +46,7 @@ impl PrContext<'_> {
 
     async fn create(&self, step: &PrOpen, branch: &str) -> Result<PullSummary> {
         let remote = self.remote.clone();
-        let default_branch = move |repo: &Repo, git: &_| repo.default_branch(git, &remote);
+        let default_branch = move |repo: &Repo, git: &_| repo.client(git, &remote).default_branch();
         let base = match step.base.clone().filter(|base| !base.is_empty()) {
             Some(base) => base,
             None => self.executor.with_supervised_git(default_branch).await?,

@@ -88,7 +88,7 @@ impl PrContext<'_> {
         }
         let (remote, shown) = (self.remote.clone(), pull.head.clone());
         let head = self.executor.with_supervised_git(move |repo, git| {
-            Ok(match repo.remote_refs(git, &remote, Some(&ours.branch))?.tip {
+            Ok(match repo.client(git, &remote).refs(Some(&ours.branch))?.tip {
                 Some(tip) if !repo.is_own_push(&remote, &ours, &tip)? => HeadOwner::Foreign,
                 Some(tip) if tip == shown => HeadOwner::Ours,
                 _ => HeadOwner::Outdated,
