@@ -23,7 +23,8 @@ fn main() -> ExitCode {
         path
     };
     let validate = |file: &Path| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_wf"));
+        let wf = std::env::var_os("WF_BENCH_BINARY");
+        let mut command = Command::new(wf.unwrap_or(env!("CARGO_BIN_EXE_wf").into()));
         command.arg("validate").arg(file);
         command
     };
