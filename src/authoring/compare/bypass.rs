@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Comparison;
-use super::Weight::Weaker;
+use super::Strictness::Weaker;
 use super::outline::quoted;
 use crate::language::spec::{State, Step, StepKind, Workflow};
 

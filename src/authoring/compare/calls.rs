@@ -1,7 +1,7 @@
 //! Which called workflow became which, and what a new one brings with it.
 
 use super::Comparison;
-use super::Weight::Weaker;
+use super::Strictness::Weaker;
 use super::outline::quoted;
 use super::pairing::{Pair, by_key};
 use crate::language::spec::{Step, StepKind, Workflow};

@@ -1,6 +1,6 @@
 //! Differences in the header, values, types, roles, tables and requirements.
 
-use super::Weight::{Other, Stricter, Weaker};
+use super::Strictness::{Other, Stricter, Weaker};
 use super::outline::{Outline, quoted};
 use super::pairing::{Pair, by_key, in_order};
 use super::{Comparison, bypass, prompts, states};

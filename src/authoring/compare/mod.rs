@@ -18,7 +18,7 @@ use crate::language::spec::Workflow;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Weight {
+pub(crate) enum Strictness {
     Weaker,
     Stricter,
     Other,
@@ -26,7 +26,7 @@ pub(crate) enum Weight {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub(crate) struct Difference {
-    pub weight: Weight,
+    pub weight: Strictness,
     /// The later workflow's name, or that of the one that it calls.
     pub workflow: String,
     /// The kind of declaration, such as `state`.
@@ -68,11 +68,11 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn note(&mut self, weight: Weight, text: String) {
+    fn note(&mut self, weight: Strictness, text: String) {
         self.note_with(weight, text, String::new());
     }
 
-    fn note_with(&mut self, weight: Weight, text: String, detail: String) {
+    fn note_with(&mut self, weight: Strictness, text: String, detail: String) {
         let (kind, name) = self.subject.clone();
         let workflow = self.after.name.value.clone();
         self.found.push(Difference { weight, workflow, kind, name, text, detail });
@@ -84,7 +84,7 @@ impl Comparison<'_> {
         what: &str,
         old: &Outline,
         new: &Outline,
-        weigh: impl Fn(&Self, &outline::KeyChange) -> Weight,
+        weigh: impl Fn(&Self, &outline::KeyChange) -> Strictness,
     ) {
         for change in old.changes_to(new) {
             self.note(weigh(self, &change), format!("{what} {change}."));

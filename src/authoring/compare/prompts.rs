@@ -5,7 +5,7 @@ use std::time::Duration;
 use similar::TextDiff;
 
 use super::Comparison;
-use super::Weight::Other;
+use super::Strictness::Other;
 use super::outline::quoted;
 use super::pairing::{Pair, by_key};
 use crate::language::expr::Template;

@@ -1,7 +1,7 @@
 //! Differences in a state's steps, checks and routes.
 
 use super::Comparison;
-use super::Weight::{self, Other, Stricter, Weaker};
+use super::Strictness::{self, Other, Stricter, Weaker};
 use super::outline::{KeyChange, Outline, describe_replacement, quoted};
 use super::pairing::{Pair, by_key, in_order};
 use crate::language::spec::Workflow;
@@ -15,7 +15,7 @@ const PURE_SAFEGUARDS: [&str; 3] = ["gate", "check", "ask"];
 const HARMLESS_KEYS: [&str; 7] =
     ["message", "about", "into", "session", "timeout", "idle", "parallel"];
 
-pub(super) fn added(state: &Outline) -> (Weight, String) {
+pub(super) fn added(state: &Outline) -> (Strictness, String) {
     let list = |parts: Vec<&Outline>, word: fn(&Outline) -> String| {
         parts.into_iter().map(word).collect::<Vec<_>>().join(", ")
     };
@@ -161,7 +161,7 @@ fn step(diff: &mut Comparison<'_>, place: &str, old: &Outline, new: &Outline, in
 }
 
 /// A bound that allows more rounds is weaker, and so is one that cannot be told.
-pub(super) fn weigh_bound(diff: &Comparison<'_>, change: &KeyChange<'_>) -> Weight {
+pub(super) fn weigh_bound(diff: &Comparison<'_>, change: &KeyChange<'_>) -> Strictness {
     let number = |workflow: &Workflow, count: Option<&str>| -> Option<i64> {
         let default = || workflow.inputs.get(count?)?.default.as_ref()?.as_int();
         count?.parse().ok().or_else(default)

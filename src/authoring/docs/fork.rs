@@ -1,7 +1,7 @@
 //! What a fork's page says of its base.
 
 use super::markdown::{Document, code, prose};
-use crate::authoring::compare::{Difference, Weight, compare};
+use crate::authoring::compare::{Difference, Strictness, compare};
 use crate::language::check::Checked;
 
 #[derive(Default)]
@@ -47,9 +47,9 @@ impl Fork {
         ));
         page.list(self.differences.iter().map(|difference| {
             let weight = match difference.weight {
-                Weight::Weaker => "**Weaker:** ",
-                Weight::Stricter => "**Stricter:** ",
-                Weight::Other => "",
+                Strictness::Weaker => "**Weaker:** ",
+                Strictness::Stricter => "**Stricter:** ",
+                Strictness::Other => "",
             };
             format!("{weight}{}", prose(&difference.text))
         }));

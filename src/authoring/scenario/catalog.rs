@@ -6,13 +6,13 @@ use crate::language::spec::{Step, StepKind, Workflow};
 pub(crate) struct Catalog<'w> {
     pub workflow: &'w Workflow,
     /// The steps that hand out work.
-    pub entries: Vec<Entry<'w>>,
+    pub entries: Vec<CatalogEntry<'w>>,
     /// A callee's are `CALLEE/STATE`.
     pub states: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Entry<'w> {
+pub(crate) struct CatalogEntry<'w> {
     pub workflow: &'w Workflow,
     pub state: &'w str,
     pub check: Option<&'w str>,
@@ -26,24 +26,24 @@ impl<'w> Catalog<'w> {
             for (name, state) in &workflow.states {
                 catalog.states.push(catalog.state_name(&workflow.name.value, name));
                 for step in &state.steps {
-                    catalog.add(Entry { workflow, state: name, check: None, step });
+                    catalog.add(CatalogEntry { workflow, state: name, check: None, step });
                 }
             }
         }
         catalog
     }
 
-    fn add(&mut self, entry: Entry<'w>) {
+    fn add(&mut self, entry: CatalogEntry<'w>) {
         match &entry.step.kind {
             StepKind::Gate(checks) => {
                 for check in checks {
                     for step in &check.steps {
-                        self.add(Entry { check: Some(&check.name.value), step, ..entry });
+                        self.add(CatalogEntry { check: Some(&check.name.value), step, ..entry });
                     }
                 }
             }
             StepKind::Each(each) => {
-                each.steps.iter().for_each(|step| self.add(Entry { step, ..entry }))
+                each.steps.iter().for_each(|step| self.add(CatalogEntry { step, ..entry }))
             }
             StepKind::Agent(_) | StepKind::Command(_) | StepKind::Ask(_) | StepKind::Builtin(_) => {
                 self.entries.push(entry)
@@ -57,13 +57,13 @@ impl<'w> Catalog<'w> {
         if is_root { state.to_owned() } else { format!("{workflow}/{state}") }
     }
 
-    pub fn find(&self, origin: Origin, state: &str) -> Option<Entry<'w>> {
+    pub fn find(&self, origin: Origin, state: &str) -> Option<CatalogEntry<'w>> {
         let mut entries = self.entries.iter().copied();
         entries.find(|entry| Origin::of(entry.step) == origin && entry.state == state)
     }
 }
 
-impl<'w> Entry<'w> {
+impl<'w> CatalogEntry<'w> {
     /// The labels that its tasks may have.
     pub fn labels(&self) -> Vec<String> {
         let StepKind::Agent(agent) = &self.step.kind else { return vec![self.step.label()] };

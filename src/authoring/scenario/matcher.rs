@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::catalog::{Catalog, Entry};
+use super::catalog::{Catalog, CatalogEntry};
 use super::playback::Call;
 use crate::engine::machine::Action;
 use crate::language::diagnostic::{Code, Problem, Span, Text};
@@ -57,15 +57,16 @@ impl<'n> Matcher<'n> {
     /// Refuses a line that no step could match, since it would assert nothing.
     pub fn check(&self, catalog: &Catalog<'_>, problems: &mut Vec<Problem>) {
         let (label, span) = self.label();
-        let has = |entry: &Entry<'_>, pattern: &str| {
+        let has = |entry: &CatalogEntry<'_>, pattern: &str| {
             entry.labels().iter().any(|label| Self::takes(pattern, label))
         };
-        let mut left: Vec<&Entry<'_>> = Vec::new();
+        let mut left: Vec<&CatalogEntry<'_>> = Vec::new();
         for pattern in label.split('|') {
             let before = left.len();
             left.extend(catalog.entries.iter().filter(|entry| has(entry, pattern)));
             if left.len() == before {
-                let known = BTreeSet::from_iter(catalog.entries.iter().flat_map(Entry::labels));
+                let known =
+                    BTreeSet::from_iter(catalog.entries.iter().flat_map(CatalogEntry::labels));
                 let kind = "step that does work as";
                 return problems.push(Problem::unknown_name(kind, pattern, span, known));
             }
@@ -73,7 +74,7 @@ impl<'n> Matcher<'n> {
         for (key, kind) in PLACES {
             let Some(wanted) = self.0.prop(key) else { continue };
             // A callee's steps are in the check that holds the `call`.
-            let open = |entry: &Entry<'_>| {
+            let open = |entry: &CatalogEntry<'_>| {
                 key == "check"
                     && entry.check.is_none()
                     && !std::ptr::eq(entry.workflow, catalog.workflow)
@@ -99,7 +100,7 @@ fn has_check(catalog: &Catalog<'_>, name: &str) -> bool {
     })
 }
 
-fn place<'w>(entry: &Entry<'w>, key: &str) -> Option<&'w str> {
+fn place<'w>(entry: &CatalogEntry<'w>, key: &str) -> Option<&'w str> {
     match key {
         "callee" => Some(&entry.workflow.name.value),
         "state" => Some(entry.state),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::catalog::{Catalog, Entry};
+use super::catalog::{Catalog, CatalogEntry};
 use crate::engine::brief::{Brief, Update};
 use crate::engine::machine::{
     Action, Branch, Event, Input, Machine, Phase, Reply, Standalone, Task,
@@ -26,7 +26,7 @@ pub(crate) struct Playback<'w> {
 /// A task, with the step that it is for.
 pub(crate) struct Call<'w> {
     pub task: Task,
-    pub entry: Entry<'w>,
+    pub entry: CatalogEntry<'w>,
     pub check: Option<String>,
     /// Empty unless it is for an agent.
     pub system: String,

@@ -1,10 +1,10 @@
 //! The refs that a run leaves in the checkout.
 
-use super::Work;
+use super::SavedWork;
 use crate::host::git::{Repo, Result};
 use crate::host::workspace::Workspace;
 
-impl Work {
+impl SavedWork {
     /// Puts the commits on a new branch called `name`, or close to it, unless they hold a secret.
     pub fn put_on_branch(&mut self, checkout: &Repo, name: &str) -> Result<()> {
         let Some(part) = self.parts.first().filter(|part| part.has_commits()) else {

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Work;
+use super::SavedWork;
 use crate::host::git::{
     At, FileChange, GitError, Head, Repo, RepoPath, Result, disk, line, new_sides, set_entries,
 };
@@ -85,7 +85,7 @@ impl RepoUpdate {
 
 impl Landing {
     /// `delivered` is stored once all has arrived. `lock` is held until then, come what may.
-    pub fn run(&self, delivered: &Work, lock: File) -> Result<()> {
+    pub fn run(&self, delivered: &SavedWork, lock: File) -> Result<()> {
         self.repositories.iter().try_for_each(RepoUpdate::await_index)?;
         let folder = &delivered.folder;
         disk::save(&folder.join("landing.json"), self)?;

@@ -20,7 +20,7 @@ const RECORD: &str = "work.json";
 /// What has been done in one workspace, as of its run's last stop. It is kept in the run's folder with
 /// its git objects, so it goes wherever the clone goes, and outlasts the workspace.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Work {
+pub(crate) struct SavedWork {
     #[serde(skip)]
     folder: PathBuf,
     /// The root of the workspace.
@@ -78,10 +78,10 @@ pub(crate) enum Delivery {
     Blocked(String),
 }
 
-impl Work {
-    pub fn load(folder: &Path) -> Result<Option<Work>> {
-        let work: Option<Work> = disk::load(&folder.join(RECORD))?;
-        Ok(work.map(|work| Work { folder: folder.to_owned(), ..work }))
+impl SavedWork {
+    pub fn load(folder: &Path) -> Result<Option<SavedWork>> {
+        let work: Option<SavedWork> = disk::load(&folder.join(RECORD))?;
+        Ok(work.map(|work| SavedWork { folder: folder.to_owned(), ..work }))
     }
 
     fn store(&self) -> Result<()> {

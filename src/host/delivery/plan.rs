@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::landing::Landing;
-use super::{Delivery, Merge, RepoState, RepoWork, ScratchRepo, Work};
+use super::{Delivery, Merge, RepoState, RepoWork, SavedWork, ScratchRepo};
 use crate::host::git::{
     At, FileChange, Objects, OrRefusal, Repo, RepoPath, Result, Stage, new_sides, texts,
 };
@@ -26,7 +26,7 @@ pub(super) struct Plan<'a> {
 
 type Stamp = (u64, u64, i64, i64);
 
-impl Work {
+impl SavedWork {
     /// All of it arrives, or none. Files come from the `workspace` if it is still there, byte for byte.
     pub fn deliver(
         &mut self,
@@ -80,7 +80,7 @@ impl Work {
             }
         }
         let others = plans.first().map(|plan| self.others(plan)).transpose()?.unwrap_or_default();
-        let mut delivered = Work { others, ..self.clone() };
+        let mut delivered = SavedWork { others, ..self.clone() };
         if clashes.is_empty() {
             for part in &mut delivered.parts {
                 part.start.get_or_insert(std::mem::replace(&mut part.base, part.now.clone()));

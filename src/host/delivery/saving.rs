@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{RepoState, RepoWork, Work};
+use super::{RepoState, RepoWork, SavedWork};
 use crate::host::git::{At, Head, Objects, Repo, RepoPath, Result, disk, plain_name};
 use crate::host::workspace::Workspace;
 use crate::shared::glob::Globs;
 
-impl Work {
+impl SavedWork {
     /// Takes the workspace as it is for what the checkout has.
-    pub fn begin(folder: &Path, workspace: &Workspace, mirrored: Globs) -> Result<Work> {
+    pub fn begin(folder: &Path, workspace: &Workspace, mirrored: Globs) -> Result<SavedWork> {
         let mut parts = Vec::new();
         for (prefix, repo) in workspace.repositories()? {
             let base = RepoState { head: repo.read_head()?, tree: repo.snapshot()? };
@@ -18,7 +18,7 @@ impl Work {
             parts.push(RepoWork { prefix, origin, now: base.clone(), start: None, base });
         }
         let (folder, root) = (folder.to_owned(), workspace.root().to_owned());
-        let work = Work {
+        let work = SavedWork {
             folder,
             workspace: root,
             task: 0,
@@ -115,7 +115,7 @@ impl Work {
     }
 
     /// Makes a fresh copy of the checkout what the workspace was, but for its ignored files.
-    pub fn rebuild(&self, workspace: &Workspace, folder: &Path) -> Result<Work> {
+    pub fn rebuild(&self, workspace: &Workspace, folder: &Path) -> Result<SavedWork> {
         let store = self.folder.join("objects/pack");
         let names = disk::children(&store, &RepoPath::default())?;
         let packs = names.into_iter().map(|(name, _)| store.join(name.path()));
@@ -128,7 +128,7 @@ impl Work {
             repo.restore(&part.now.tree, &|_| true, &workspace.path("tmp/rebuilt.patch"))?;
         }
         let root = workspace.root().to_owned();
-        let work = Work { folder: folder.to_owned(), workspace: root, ..self.clone() };
+        let work = SavedWork { folder: folder.to_owned(), workspace: root, ..self.clone() };
         work.pack(workspace).map(|()| work)
     }
 }

@@ -6,6 +6,8 @@ use super::{EvalError, Value};
 const MAX_STEPS: usize = 5_000_000;
 const MAX_MEGABYTES: usize = 256;
 const MAX_LEVELS: usize = 400;
+/// How many times cheaper work is that has to be done again. It is not free, so that it is bounded too.
+const REPEAT_DISCOUNT: usize = 16;
 /// What one element of a list or a record costs, beside its text.
 const ELEMENT_BYTES: usize = 32;
 
@@ -57,6 +59,16 @@ impl Budget {
             }),
             _ => Ok(()),
         }
+    }
+
+    /// Does `work`, which is to be done again if it fails.
+    pub(super) fn attempt<T, E>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+        let before = [&self.steps, &self.bytes].map(|counter| (counter, counter.load(Relaxed)));
+        work().inspect_err(|_| {
+            for (counter, before) in before {
+                counter.store(before + (counter.load(Relaxed) - before) / REPEAT_DISCOUNT, Relaxed);
+            }
+        })
     }
 
     pub(super) fn descend(&self, levels: usize) -> Result<DepthGuard<'_>, EvalError> {

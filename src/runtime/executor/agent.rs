@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::isolation::Rights;
-use super::{Assignment, Completion, Entry, Executor};
+use super::{Assignment, Completion, Executor, JournalEntry};
 use crate::engine::machine::{AgentAnswer, AgentCall, AgentReply, Reply, Session};
 use crate::host::agents::{Agent, CallSite, Ending, Request, Tools};
 use crate::host::git::GitError;
@@ -98,7 +98,7 @@ impl Executor<'_> {
             answered: finished,
             cooldown: pause.cooldown_after(&answer.ending, &context.bound),
         };
-        self.record(Entry::CallEnded(task, end))?;
+        self.record(JournalEntry::CallEnded(task, end))?;
         let scope = self.leave_scope(&workspace, task, call);
         let (changed, violation) = scope.map_err(|cause| self.broke(cause))?;
         pause.calls += 1;

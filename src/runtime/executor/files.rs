@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use super::{Assignment, Entry, Executor};
+use super::{Assignment, Executor, JournalEntry};
 use crate::engine::machine::{Replies, Reply};
 use crate::host::git::{GitError, Repo};
 use crate::host::scope::{LONGEST_REPORT, is_report};
@@ -95,7 +95,7 @@ impl Executor<'_> {
             && let Ok(whole) = read_start(&path, LONGEST_REPORT + 1)
         {
             let text = String::from_utf8_lossy(&whole).into_owned();
-            self.record(Entry::Report { task: task.task, path: name.clone(), text })?;
+            self.record(JournalEntry::Report { task: task.task, path: name.clone(), text })?;
         }
         Ok(step.done(()))
     }

@@ -12,11 +12,11 @@ pub(in crate::runtime) trait Journal {
     fn folder(&self) -> RunFolder<'_>;
     fn history(&self) -> Result<History>;
     /// Returns once the entry is durable.
-    fn record(&self, entry: Entry) -> Result<()>;
+    fn record(&self, entry: JournalEntry) -> Result<()>;
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(in crate::runtime) enum Entry {
+pub(in crate::runtime) enum JournalEntry {
     /// For the person, in the run's log.
     Note(String),
     /// For the next try of a task, should this one be cut off.

@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::agent::AgentContext;
 pub(crate) use self::builtin::inspect;
-pub(super) use self::journal::{Entry, History, Journal};
+pub(super) use self::journal::{History, Journal, JournalEntry};
 use self::relay::Relay;
 use self::scopes::ActiveAgents;
 use self::workspaces::LockedWorkspace;
@@ -137,12 +137,12 @@ impl<'a> Executor<'a> {
     }
 
     pub fn note(&self, message: String) -> Result<()> {
-        self.record(Entry::Note(message.clone()))?;
+        self.record(JournalEntry::Note(message.clone()))?;
         self.progress.note(message);
         Ok(())
     }
 
-    fn record(&self, entry: Entry) -> Result<()> {
+    fn record(&self, entry: JournalEntry) -> Result<()> {
         self.workspaces.journal.record(entry)
     }
 
@@ -156,7 +156,7 @@ impl<'a> Executor<'a> {
         if let Some(memo) = &of.memo {
             return Ok(T::deserialize(memo)?);
         }
-        self.record(Entry::Memo(of.task, serde_json::to_value(&fresh)?))?;
+        self.record(JournalEntry::Memo(of.task, serde_json::to_value(&fresh)?))?;
         Ok(fresh)
     }
 

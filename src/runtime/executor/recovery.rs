@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Entry, Workspaces};
+use super::{JournalEntry, Workspaces};
 use crate::engine::machine::Action;
 use crate::host::scope::Guard;
 use crate::host::workspace::Workspace;
@@ -36,7 +36,7 @@ impl Workspaces<'_> {
             if let Some(task) = task {
                 let scope = Globs::new(agents.flat_map(|(_, call)| call.writes.patterns()));
                 let changes = guard.enforce(&scope, &patch)?;
-                self.journal.record(Entry::Edits(task, changes.edits))?;
+                self.journal.record(JournalEntry::Edits(task, changes.edits))?;
                 if !changes.out_of_scope.is_empty() {
                     let lead =
                         "The agent step that was cut off had changes outside its write scope";

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::recovery::{GUARD, undone_message};
-use super::{Entry, Executor};
+use super::{Executor, JournalEntry};
 use crate::engine::machine::{AgentCall, TaskId};
 use crate::host::scope::Guard;
 use crate::host::workspace::Workspace;
@@ -56,7 +56,7 @@ impl Executor<'_> {
             let message = format!("{who} changed files outside its write scope:\n{undone}");
             violations.values_mut().for_each(|found| found.push(message.clone()));
         }
-        self.record(Entry::Edits(task, changes.edits))?;
+        self.record(JournalEntry::Edits(task, changes.edits))?;
         let found = violations.remove(&task).filter(|found| !found.is_empty());
         guard.take_if(|_| violations.is_empty()).map(Guard::end).transpose()?;
         if let Some(moved) = changes.head_moved {

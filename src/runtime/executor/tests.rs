@@ -20,7 +20,7 @@ impl Journal for Remote<'_> {
         unreachable!("a run with no workspace needs none")
     }
 
-    fn record(&self, entry: Entry) -> Result<()> {
+    fn record(&self, entry: JournalEntry) -> Result<()> {
         self.1.borrow_mut().push(to_value(entry)?);
         Ok(())
     }

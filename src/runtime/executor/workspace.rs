@@ -1,8 +1,8 @@
 //! Getting a run's workspace ready: making it, finding it again, and setting it up.
 
 use super::isolation::Rights;
-use super::{Entry, Executor, Location};
-use crate::host::delivery::Work;
+use super::{Executor, JournalEntry, Location};
+use crate::host::delivery::SavedWork;
 use crate::host::git::{GitError, OrRefusal};
 use crate::host::process::{Exit, Job};
 use crate::host::workspace::Workspace;
@@ -50,7 +50,7 @@ impl Executor<'_> {
 
     pub(super) fn begin_work(&self, location: Location, workspace: &Workspace) -> Result<()> {
         let mirrored = Globs::new(&self.setup.borrow().isolation.mirror);
-        let work = Work::begin(&location.work_folder(self.run.dir), workspace, mirrored)?;
+        let work = SavedWork::begin(&location.work_folder(self.run.dir), workspace, mirrored)?;
         Ok(work.anchor(&self.workspaces.checkout, self.run.id)?)
     }
 
@@ -103,7 +103,7 @@ impl Executor<'_> {
     }
 
     /// A copy of a clone has the run as it stood at a stop, and gets a workspace of its own for it.
-    fn rebuild(&self, location: Location, work: &Work, setup: &Setup) -> Result<Workspace> {
+    fn rebuild(&self, location: Location, work: &SavedWork, setup: &Setup) -> Result<Workspace> {
         let history = self.workspaces.journal.history()?;
         if !setup.has_moved || work.task != history.last_task || history.is_running {
             let (id, root) = (self.run.id.to_owned(), work.workspace.clone());
@@ -129,6 +129,6 @@ impl Executor<'_> {
     pub(super) fn change_setup(&self, change: impl FnOnce(&mut Setup)) -> Result<()> {
         let mut setup = self.setup.borrow_mut();
         change(&mut setup);
-        self.record(Entry::Setup(setup.clone().into()))
+        self.record(JournalEntry::Setup(setup.clone().into()))
     }
 }

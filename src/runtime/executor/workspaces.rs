@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Journal;
-use crate::host::delivery::Work;
+use crate::host::delivery::SavedWork;
 use crate::host::git::{GitError, Repo};
 use crate::host::workspace::{Owner, Workspace};
 use crate::host::worktree::Worktree;
@@ -93,8 +93,8 @@ impl<'a> Workspaces<'a> {
         Ok(location.root(setup).map(|root| self.own(location, root)).transpose()?.flatten())
     }
 
-    pub fn work(&self, location: Location) -> Result<Option<Work>> {
-        Ok(Work::load(&location.work_folder(self.journal.folder().dir))?)
+    pub fn work(&self, location: Location) -> Result<Option<SavedWork>> {
+        Ok(SavedWork::load(&location.work_folder(self.journal.folder().dir))?)
     }
 
     /// Takes a workspace over from whichever process had it last, or says who has it now.
@@ -111,7 +111,11 @@ impl<'a> Workspaces<'a> {
         Ok(LockedWorkspace { workspace, _lock: lock })
     }
 
-    pub fn save(&self, location: Location, setup: &Setup) -> Result<Option<(Work, Workspace)>> {
+    pub fn save(
+        &self,
+        location: Location,
+        setup: &Setup,
+    ) -> Result<Option<(SavedWork, Workspace)>> {
         let (Some(mut work), Some(workspace)) =
             (self.work(location)?, self.workspace(location, setup)?)
         else {
@@ -129,7 +133,7 @@ impl<'a> Workspaces<'a> {
     }
 
     pub fn rescue_refs(&self, workspace: &Workspace) -> Result<Option<String>> {
-        let saved = Work::rescue_refs(workspace, self.journal.folder().id)?;
+        let saved = SavedWork::rescue_refs(workspace, self.journal.folder().id)?;
         let lead = "The workspace had other branches or stashes, which you now have as:";
         Ok((!saved.is_empty()).then(|| format!("{lead}\n{}", file_list(&saved))))
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Assignment, Completion, Executor, Location};
 use crate::engine::machine::{Replies, Reply};
-use crate::host::delivery::Work;
+use crate::host::delivery::SavedWork;
 use crate::host::workspace::Workspace;
 use crate::host::worktree::Worktree;
 use crate::language::spec::builtin::*;
@@ -69,7 +69,7 @@ impl Executor<'_> {
             && location == Location::Own
             && work.is_empty(&self.workspaces.checkout)?
         {
-            Work::share_new_refs(&workspace)?;
+            SavedWork::share_new_refs(&workspace)?;
             self.workspaces.rescue_refs(&workspace)?.map(|note| self.note(note)).transpose()?;
             self.change_setup(|setup| setup.workspace = None)?;
             self.current.take();
@@ -118,7 +118,7 @@ impl Executor<'_> {
         let remove = move |_: &_, git: &_| worktree.remove(checkout.client(git, &remote), &root);
         self.with_supervised_git(remove).await?;
         drop(left);
-        self.workspaces.work(Location::Worktree)?.map(Work::discard).transpose()?;
+        self.workspaces.work(Location::Worktree)?.map(SavedWork::discard).transpose()?;
         self.workspaces.release(&self.setup.borrow())?;
         self.return_to_workspace()?;
         Ok(Completion::Done { reply: step.done(CleanupResult { path, removed: true }), notes })

@@ -2,7 +2,7 @@
 
 use super::stop::{end_processes, status_batch};
 use crate::engine::machine::Event;
-use crate::host::delivery::{Delivery, Merge, Work};
+use crate::host::delivery::{Delivery, Merge, SavedWork};
 use crate::host::git::Repo;
 use crate::host::workspace::Workspace;
 use crate::runtime::executor::{Location, Workspaces};
@@ -45,7 +45,7 @@ impl Workspaces<'_> {
             }
         }
         if let Some((work, workspace)) = work.as_mut().filter(|_| run_status.status.is_final()) {
-            Work::share_named_snapshots(workspace, &run.id, &run_status.message)?;
+            SavedWork::share_named_snapshots(workspace, &run.id, &run_status.message)?;
             let is_success = run_status.status == Status::Success;
             let delivery = is_success.then(|| self.deliver(work, workspace)).transpose()?;
             let rescue = self.note_where_work_is(setup, work, Some(workspace))?;
@@ -59,8 +59,8 @@ impl Workspaces<'_> {
     }
 
     /// Gives what the closing message must add.
-    fn deliver(&self, work: &mut Work, workspace: &Workspace) -> Result<String> {
-        Work::share_new_refs(workspace)?;
+    fn deliver(&self, work: &mut SavedWork, workspace: &Workspace) -> Result<String> {
+        SavedWork::share_new_refs(workspace)?;
         work.reopen_if_undone(&self.checkout)?;
         let delivery = match work.is_empty(&self.checkout)? {
             true => Delivery::Done,
@@ -96,7 +96,7 @@ impl Workspaces<'_> {
     fn note_where_work_is(
         &self,
         setup: &mut Setup,
-        work: &Work,
+        work: &SavedWork,
         workspace: Option<&Workspace>,
     ) -> Result<Option<String>> {
         setup.branch = work.branch.clone();

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use super::migration::saved_checkout_files;
 use super::{Result, RunError};
-use crate::host::delivery::Work;
+use crate::host::delivery::SavedWork;
 use crate::host::git::{GitError, Repo};
 use crate::host::workspace::Workspace;
 use crate::runtime::executor::{Location, Workspaces};
@@ -46,7 +46,7 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: GcSelection, dry_run: bool) 
     let lock = Lock::try_take(&path).map_err(|cause| GitError::Io { path, cause })?;
     let _lock = lock.ok_or_else(|| RunError::Busy(id.to_owned()))?;
     let discard = which == GcSelection::Named { discard: true };
-    let work = Work::load(&Location::Own.work_folder(&dir))?;
+    let work = SavedWork::load(&Location::Own.work_folder(&dir))?;
     let setup = run.as_ref().map(|run| run.setup()).transpose()?;
     let root = work.as_ref().map(|work| work.workspace.clone());
     let root = root.or_else(|| setup.as_ref()?.workspace.clone());

@@ -1,7 +1,7 @@
 //! The store, as the executor's journal.
 
 use crate::engine::machine::Event;
-use crate::runtime::executor::{Entry, History, Journal};
+use crate::runtime::executor::{History, Journal, JournalEntry};
 use crate::runtime::store::{Run, Status, WriteBatch};
 use crate::runtime::{Result, RunFolder};
 
@@ -19,17 +19,19 @@ impl Journal for Run {
         })
     }
 
-    fn record(&self, entry: Entry) -> Result<()> {
+    fn record(&self, entry: JournalEntry) -> Result<()> {
         let nothing = WriteBatch::default();
         Ok(match entry {
-            Entry::Note(message) => {
+            JournalEntry::Note(message) => {
                 self.commit(WriteBatch { events: &[Event::Note { message }], ..nothing })
             }
-            Entry::Memo(task, memo) => self.save_memo(task, &memo),
-            Entry::Setup(setup) => self.commit(WriteBatch { setup: Some(&setup), ..nothing }),
-            Entry::CallEnded(task, end) => self.end_call(&self.task(task)?, end),
-            Entry::Edits(task, edits) => self.save_edits(task, &edits),
-            Entry::Report { task, path, text } => self.save_report(task, &path, &text),
+            JournalEntry::Memo(task, memo) => self.save_memo(task, &memo),
+            JournalEntry::Setup(setup) => {
+                self.commit(WriteBatch { setup: Some(&setup), ..nothing })
+            }
+            JournalEntry::CallEnded(task, end) => self.end_call(&self.task(task)?, end),
+            JournalEntry::Edits(task, edits) => self.save_edits(task, &edits),
+            JournalEntry::Report { task, path, text } => self.save_report(task, &path, &text),
         }?)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::stop::status_batch;
-use crate::host::delivery::Work;
+use crate::host::delivery::SavedWork;
 use crate::host::scope::Guard;
 use crate::host::workspace::Workspace;
 use crate::runtime::executor::recovery::{GUARD, TEMPORARY_CHECKOUT, restored_message};
@@ -38,7 +38,11 @@ impl Workspaces<'_> {
                     worktree.convert(checkout, &Workspace::fresh_root(checkout), self.owner()?)?
                 }
             };
-            Work::begin(&Location::Worktree.work_folder(&run.dir), &workspace, Globs::default())?;
+            SavedWork::begin(
+                &Location::Worktree.work_folder(&run.dir),
+                &workspace,
+                Globs::default(),
+            )?;
             *root = Some(workspace.root().to_owned());
         }
         run.commit(status_batch(setup, &run.status()?))?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::read::Entry;
+use super::read::SettingLine;
 use super::{Config, Key, ResolvedSettings, Setting};
 use crate::language::diagnostic::{Code, Diagnostics, Problem};
 use crate::language::expr::MAX_PROBLEMS;
@@ -65,7 +65,7 @@ impl Setting {
     }
 }
 
-impl Entry {
+impl SettingLine {
     pub(super) fn problem(&self, Mismatch { code, message }: Mismatch) -> Problem {
         Problem::new(code, if code == Code::UnknownName { self.name } else { self.value }, message)
     }

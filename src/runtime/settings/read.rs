@@ -21,7 +21,7 @@ pub(crate) struct Config {
     pub name: String,
     /// As it is saved.
     pub text: String,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<SettingLine>,
     /// The name of each `workflow` block.
     pub(super) blocks: Vec<Text>,
     sources: Sources,
@@ -29,7 +29,7 @@ pub(crate) struct Config {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Entry {
+pub(super) struct SettingLine {
     pub setting: Setting,
     pub name: Span,
     pub value: Span,
@@ -81,13 +81,13 @@ impl Config {
     }
 }
 
-fn entries_of(node: &Node, workflow: Option<&Text>) -> Vec<Entry> {
+fn entries_of(node: &Node, workflow: Option<&Text>) -> Vec<SettingLine> {
     let Some((key, name, value)) = parse_entry(node) else { return Vec::new() };
     let values = if key.is_cumulative() { &node.args[..] } else { std::slice::from_ref(value) };
     let entry = |value: &Text| {
         let workflow = workflow.map(|name| name.value.clone());
         let setting = Setting { workflow, key: key.clone(), value: value.value.clone() };
-        Entry { setting, name, value: value.span }
+        SettingLine { setting, name, value: value.span }
     };
     values.iter().map(entry).collect()
 }
@@ -111,10 +111,10 @@ fn parse_entry(node: &Node) -> Option<(Key, Span, &Text)> {
     Some((key, node.name.span, first))
 }
 
-fn duplicates(entries: &[Entry]) -> Vec<Problem> {
+fn duplicates(entries: &[SettingLine]) -> Vec<Problem> {
     let mut seen = BTreeMap::new();
     let single = entries.iter().filter(|entry| !entry.setting.key.is_cumulative());
-    let again = single.filter_map(|Entry { setting, name, .. }| {
+    let again = single.filter_map(|SettingLine { setting, name, .. }| {
         let first = seen.insert((&setting.workflow, &setting.key), *name)?;
         let problem = Problem::new(Code::Duplicate, *name, "this is set twice");
         Some(problem.label("again here").related(first, "first here").help("keep one of them"))

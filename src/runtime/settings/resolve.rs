@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::check::Mismatch;
-use super::read::Entry;
+use super::read::SettingLine;
 use super::{Config, Key, Setting};
 use crate::engine::spending::Cap;
 use crate::host::agents::Agent;
@@ -61,7 +61,7 @@ impl ResolvedSettings {
             let mut problems = Vec::new();
             for scope in [Some(name), None] {
                 let stronger = decided.len();
-                let in_scope = |entry: &&Entry| entry.setting.workflow.as_deref() == scope;
+                let in_scope = |entry: &&SettingLine| entry.setting.workflow.as_deref() == scope;
                 for entry in file.entries.iter().filter(in_scope) {
                     let setting = &entry.setting;
                     let is_new = !is_overridden(&setting.key, &decided[..stronger]);

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use crate::engine::machine::{Action, AgentAnswer, Reply, TaskId};
 use crate::language::expr::Value;
-use crate::language::spec::{Builtin, DONE, FAIL, Fault};
+use crate::language::spec::{Builtin, BuiltinKind, DONE, FAIL, Fault};
 use crate::runtime::store::{Run, StepRecord, StoreError};
 use crate::shared::text::one_line;
 
@@ -54,7 +54,9 @@ impl Step {
     pub fn title(&self) -> String {
         let StepRecord { step, item, .. } = &self.record;
         // Their path says more than their item.
-        title(step, item.as_deref().filter(|_| !["read", "write"].contains(&step.as_str())))
+        let is_file_step =
+            matches!(BuiltinKind::find(step), Some(BuiltinKind::ReadFile | BuiltinKind::WriteFile));
+        title(step, item.as_deref().filter(|_| !is_file_step))
     }
 
     pub fn status(&self) -> StepStatus {

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::authoring::compare::{Weight, compare};
+use crate::authoring::compare::{Strictness, compare};
 use crate::frontends::cli::revision;
 use crate::language::spec::{Files, Workflow};
 use crate::language::{bundled, check};
@@ -40,7 +40,7 @@ impl Args {
         let found = compare(&before, &after);
         let text = view::differences(&found, &after.name.value);
         session.print(&json!({ "differences": found }), text);
-        let fails = self.fail_if_weaker && found.iter().any(|it| it.weight == Weight::Weaker);
+        let fails = self.fail_if_weaker && found.iter().any(|it| it.weight == Strictness::Weaker);
         Ok(Exit::failing_if(fails))
     }
 }

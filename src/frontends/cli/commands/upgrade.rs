@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::*;
-use crate::authoring::compare::Weight;
+use crate::authoring::compare::Strictness;
 use crate::authoring::fork::{self, Action, Upgrade};
 
 /// Bring the team's forks up to date with their bases
@@ -94,9 +94,9 @@ fn show(upgrade: &Upgrade) {
         let differences = upgrade.differences.as_deref().unwrap_or_default();
         for difference in differences {
             let weight = match difference.weight {
-                Weight::Weaker => "weaker",
-                Weight::Stricter => "stricter",
-                Weight::Other => "other",
+                Strictness::Weaker => "weaker",
+                Strictness::Stricter => "stricter",
+                Strictness::Other => "other",
             };
             line(format!("  {weight:<10} {}: {}", difference.workflow, difference.text));
             if !difference.detail.is_empty() {

@@ -1,15 +1,15 @@
 //! How two workflows differ, as text.
 
 use super::{indent, plain};
-use crate::authoring::compare::{Difference, Weight};
+use crate::authoring::compare::{Difference, Strictness};
 
 /// A difference in any other workflow than `root` is marked with that workflow's name.
 pub(in crate::frontends::cli) fn differences(all: &[Difference], root: &str) -> String {
     let section = |group: &[Difference]| {
         let title = match group[0].weight {
-            Weight::Weaker => "Weaker, or may be:",
-            Weight::Stricter => "Stricter:",
-            Weight::Other => "Other differences:",
+            Strictness::Weaker => "Weaker, or may be:",
+            Strictness::Stricter => "Stricter:",
+            Strictness::Other => "Other differences:",
         };
         let line = |Difference { workflow, text, detail, .. }: &Difference| {
             let callee = if workflow == root { String::new() } else { format!("({workflow}) ") };

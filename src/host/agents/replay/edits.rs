@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::script::Entry;
+use super::script::ScriptedCall;
 
 /// A relative path that names something below the root of the work tree.
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,7 +29,7 @@ impl TryFrom<String> for TreePath {
     }
 }
 
-pub(super) fn apply(entry: &Entry, root: &Path) -> Result<(), String> {
+pub(super) fn apply(entry: &ScriptedCall, root: &Path) -> Result<(), String> {
     let edit = |verb: &str, path: &TreePath, change: &dyn Fn(&Path) -> io::Result<()>| {
         change(&root.join(&path.0))
             .map_err(|cause| format!("the replay cannot {verb} {:?}: {cause}", path.0))

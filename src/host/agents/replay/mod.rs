@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 
-use self::script::{Entry, Script};
+use self::script::{Script, ScriptedCall};
 use super::agent::anchor;
 use super::cmd::Cmd;
 use super::{AgentError, Answer, Call, Ending};
@@ -44,7 +44,7 @@ impl Replay {
     }
 }
 
-async fn play(entry: &Entry, call: &Call<'_>) -> Result<Ending, Ending> {
+async fn play(entry: &ScriptedCall, call: &Call<'_>) -> Result<Ending, Ending> {
     let request = call.request;
     if !entry.say.is_empty() {
         std::fs::write(&request.transcript, SECRETS.mask(&(entry.say.join("\n") + "\n")))

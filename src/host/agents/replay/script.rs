@@ -16,12 +16,12 @@ use crate::shared::Usage;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with the key `calls`")]
 pub(super) struct Script {
-    calls: Vec<Entry>,
+    calls: Vec<ScriptedCall>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with at least the key `role`")]
-pub(super) struct Entry {
+pub(super) struct ScriptedCall {
     role: String,
     state: Option<String>,
     item: Option<String>,
@@ -75,7 +75,7 @@ impl Script {
     }
 
     /// Deals the earlier calls out again, so that the choice needs no state of its own.
-    pub(super) fn entry_for(&self, call: &CallSite, earlier: &[CallSite]) -> Option<&Entry> {
+    pub(super) fn entry_for(&self, call: &CallSite, earlier: &[CallSite]) -> Option<&ScriptedCall> {
         let mut left: Vec<_> = self.calls.iter().map(|entry| (entry, entry.times.0)).collect();
         let mut take = |call: &CallSite| {
             let (entry, times) =
@@ -102,7 +102,7 @@ fn read(path: &Path) -> io::Result<String> {
     fs::read_to_string(path)
 }
 
-impl Entry {
+impl ScriptedCall {
     fn matches(&self, call: &CallSite) -> bool {
         self.role == call.role
             && self.state.as_ref().is_none_or(|state| *state == call.state)

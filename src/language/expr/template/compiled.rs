@@ -49,8 +49,8 @@ impl Compiled {
         for element in &self.elements {
             // A helper cannot add to the data, so the element starts again once it has been added to.
             out += &loop {
-                let rendered = element.renders(&registry, &context, &mut RenderContext::new(None));
-                let error = match rendered {
+                let render = || element.renders(&registry, &context, &mut RenderContext::new(None));
+                let error = match env.budget().attempt(render) {
                     Ok(text) => break text,
                     Err(error) => error,
                 };

@@ -81,6 +81,14 @@ fn large_values_work() {
 }
 
 #[test]
+fn a_block_with_a_large_value_and_many_branches_stays_within_the_budget() {
+    let world = World::new().with("large", "string", "x".repeat(4 << 20));
+    let body = "{{large}}".to_owned() + &"{{#if yes}}{{yes}}{{/if}}".repeat(70);
+    let rendered = world.render(&nested("{{#if yes}}", &body, "{{/if}}", 1));
+    assert_eq!(rendered.trim_start_matches('x'), "true".repeat(70));
+}
+
+#[test]
 fn deep_and_large_templates_are_refused() {
     for source in [
         nested("{{#if yes}}", "", "{{/if}}", 400),

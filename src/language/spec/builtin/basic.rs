@@ -13,28 +13,29 @@ steps! {
         decisions: Option<String> = (KeyKind::Template, "What has been settled."),
         current_focus: Option<String> = (KeyKind::Template, "What is being worked on."),
         append: Flag = (KeyKind::Flag, "Add a line to each field, rather than replace it."),
-    } [WHEN, DOC];
+    } [WHEN, DOC] changes_tree: false;
 
-    Nonce = "nonce" -> String {} [REQUIRED_INTO, WHEN, DOC] is_untrusted: false;
+    Nonce = "nonce" -> String {} [REQUIRED_INTO, WHEN, DOC]
+    is_untrusted: false, changes_tree: false;
 
-    Show = "show" (text: String = KeyKind::Template) -> () {} [WHEN, DOC];
+    Show = "show" (text: String = KeyKind::Template) -> () {} [WHEN, DOC] changes_tree: false;
 
-    Wait = "wait" (duration: String = KeyKind::Duration) -> () {} [WHEN, DOC];
+    Wait = "wait" (duration: String = KeyKind::Duration) -> () {} [WHEN, DOC] changes_tree: false;
 
     ListFiles = "files" (globs: Vec<String> = KeyKind::Glob) -> Paths {
         from: Option<Vec<String>> = (PATTERNS.kind, PATTERNS.doc),
         at: Option<String> = (TEXT, "Look in this snapshot, not on disk."),
-    } [INTO, WHEN, DOC];
+    } [INTO, WHEN, DOC] changes_tree: false;
 
     ReadFile = "read" (path: String = KeyKind::Path) -> FileContents {
         at: Option<String> = (TEXT, "Read from this snapshot, not from disk."),
-    } [OUTPUT, INTO, WHEN, DOC];
+    } [OUTPUT, INTO, WHEN, DOC] changes_tree: false;
 
     WriteFile = "write" (path: String = KeyKind::Path) -> () {
         template: Option<String> = (KeyKind::TemplateFile, "The file that holds the text."),
         text: Option<String> = (KeyKind::Template, "The text."),
         mode: Option<WriteMode> = (WriteMode::KIND, "What becomes of text that is there."),
-    } [WHEN, DOC] changes_tree: true, exactly_one_of: &["template", "text"];
+    } [WHEN, DOC] exactly_one_of: &["template", "text"];
 }
 
 words!(WriteMode { Replace = "replace", Append = "append", Create = "create" });

@@ -27,6 +27,7 @@ pub(crate) struct Description {
 }
 
 impl Description {
+    /// A step that says nothing is trusted the least.
     pub(super) const DEFAULT: Self = Self {
         label: "",
         name: "",
@@ -34,7 +35,7 @@ impl Description {
         keys: &[],
         result: || None,
         outcomes: &[],
-        changes_tree: false,
+        changes_tree: true,
         is_untrusted: true,
         exactly_one_of: &[],
         needs: &[],

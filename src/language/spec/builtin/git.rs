@@ -6,14 +6,15 @@ const PATHS: KindAndDoc = (TEXTS, "Only files that match one of these globs.");
 const EXCEPT: KindAndDoc = (TEXTS, "No file that matches one of these globs.");
 
 steps! {
-    GitStatus = "git" / "status" -> StatusResult {};
+    GitStatus = "git" / "status" -> StatusResult {} changes_tree: false;
 
     GitSnapshot = "git" / "snapshot" -> String {
         except: Option<Vec<String>> = (TEXTS, "Globs of files that the snapshot leaves out."),
         undo: Option<Vec<String>> = (TEXTS, "Files that the snapshot has as they were in `since`."),
         since: Option<String> = (TEXT, "The snapshot that `undo` goes back to."),
         keep: Option<String> = (TEXT, "A regular expression for blocks that are not undone."),
-    } is_untrusted: false, needs: &[("undo", "since"), ("since", "undo"), ("keep", "undo")];
+    } is_untrusted: false, needs: &[("undo", "since"), ("since", "undo"), ("keep", "undo")],
+    changes_tree: false;
 
     GitDiff = "git" / "diff" -> DiffResult {
         from: String = (TEXT, "The earlier snapshot."),
@@ -21,21 +22,21 @@ steps! {
         paths: Option<Vec<String>> = PATHS,
         except: Option<Vec<String>> = EXCEPT,
         save: Option<String> = (KeyKind::Path, "Where to write the patch."),
-    };
+    } changes_tree: false;
 
     GitRestore = "git" / "restore" -> RestoreResult {
         from: String = (TEXT, "The snapshot to go back to."),
         paths: Option<Vec<String>> = PATHS,
         except: Option<Vec<String>> = EXCEPT,
-    } changes_tree: true;
+    };
 
     GitCommit = "git" / "commit" -> CommitResult {
         message: String = (KeyKind::Template, "The commit message."),
         paths: Option<Vec<String>> = PATHS,
         except: Option<Vec<String>> = EXCEPT,
-    } outcomes: &[FAIL], changes_tree: true, is_untrusted: false;
+    } outcomes: &[FAIL], is_untrusted: false;
 
-    GitFetch = "git" / "fetch" -> FetchResult { remote: Option<String> = REMOTE } changes_tree: true;
+    GitFetch = "git" / "fetch" -> FetchResult { remote: Option<String> = REMOTE };
 
     GitWorktree = "git" / "worktree" -> WorktreeResult {
         path: String = (KeyKind::Path, "The worktree's folder."),
@@ -44,29 +45,29 @@ steps! {
         copy: Option<Vec<String>> =
             (TEXTS, "Globs of git-ignored files of which a new worktree needs its own copy."),
         remote: Option<String> = REMOTE,
-    } outcomes: &[FAIL], changes_tree: true;
+    } outcomes: &[FAIL];
 
     GitRebase = "git" / "rebase" -> RebaseResult {
         onto: String = (TEXT, "The commit to go on from."),
         mark: Flag = (KeyKind::Flag, "Leave a conflict marked in the files, uncommitted."),
-    } outcomes: &["conflict", FAIL], changes_tree: true;
+    } outcomes: &["conflict", FAIL];
 
     GitPush = "git" / "push" -> PushResult {
         rewrite: Flag = (KeyKind::Flag, "Replace commits that were once this branch's own."),
         default_branch as "default-branch": Flag =
             (KeyKind::Flag, "Allow it for the remote's default branch."),
         remote: Option<String> = REMOTE,
-    } outcomes: &["diverged", FAIL], changes_tree: true;
+    } outcomes: &["diverged", FAIL];
 
     GitCleanup = "git" / "cleanup" -> CleanupResult {
         remote_branch as "remote-branch": Option<bool> =
             (KeyKind::Expr("bool"), "Delete the remote's branch too."),
         remote: Option<String> = REMOTE,
-    } outcomes: &[FAIL], changes_tree: true;
+    } outcomes: &[FAIL];
 
     GitFastForward = "git" / "fast-forward" -> FastForwardResult {
         remote: Option<String> = REMOTE,
-    } outcomes: &[FAIL], changes_tree: true;
+    } outcomes: &[FAIL];
 }
 
 records! {

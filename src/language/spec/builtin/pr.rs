@@ -15,11 +15,11 @@ steps! {
         base: Option<String> =
             (KeyKind::Template, "The branch to merge into, by default the remote's default."),
         remote: Option<String> = REMOTE,
-    } outcomes: &[FAIL], changes_tree: true, exactly_one_of: &["template", "body"];
+    } outcomes: &[FAIL], exactly_one_of: &["template", "body"];
 
     PrFind = "pr" / "find" -> FindResult {
         remote: Option<String> = REMOTE,
-    } outcomes: &["merged", "closed"];
+    } outcomes: &["merged", "closed"], changes_tree: false;
 
     PrUpdate = "pr" / "update" -> () {
         number: i64 = NUMBER,
@@ -27,12 +27,12 @@ steps! {
         body: Option<String> = BODY,
         template: Option<String> = TEMPLATE,
         remote: Option<String> = REMOTE,
-    } changes_tree: true;
+    };
 
     PrStatus = "pr" / "status" -> PullResult {
         number: i64 = NUMBER,
         remote: Option<String> = REMOTE,
-    } outcomes: &["merged", "closed"];
+    } outcomes: &["merged", "closed"], changes_tree: false;
 
     PrWait = "pr" / "wait" -> PullResult {
         number: i64 = NUMBER,
@@ -41,23 +41,24 @@ steps! {
         grace: Option<String> = (KeyKind::Duration, "How long the first check may take to appear."),
         limit: Option<String> = (KeyKind::Duration, "After this long the outcome is `stalled`."),
         remote: Option<String> = REMOTE,
-    } outcomes: &["merged", "closed", "failed", "changes", "conflict", "behind", "stalled"];
+    } outcomes: &["merged", "closed", "failed", "changes", "conflict", "behind", "stalled"],
+    changes_tree: false;
 
     PrAutoMerge = "pr" / "auto-merge" -> () {
         number: i64 = NUMBER,
         enable: Option<bool> = (KeyKind::Expr("bool"), "False turns it off."),
         remote: Option<String> = REMOTE,
-    } outcomes: &[FAIL], changes_tree: true;
+    } outcomes: &[FAIL];
 
     PrMerge = "pr" / "merge" -> () {
         number: i64 = NUMBER,
         remote: Option<String> = REMOTE,
-    } outcomes: &[FAIL], changes_tree: true;
+    } outcomes: &[FAIL];
 
     PrClose = "pr" / "close" -> () {
         number: i64 = NUMBER,
         remote: Option<String> = REMOTE,
-    } outcomes: &["merged"], changes_tree: true;
+    } outcomes: &["merged"];
 }
 
 words!(Until { Ready = "ready", Finished = "finished" });
