@@ -29,6 +29,8 @@ impl Scanner<'_> {
         let start = self.at;
         if self.eat("//") {
             self.at += self.rest().find(is_line_break).unwrap_or(self.rest().len());
+            // The crate takes long over each character.
+            self.hide_from(Some(start));
         }
         if !self.eat("\r\n") {
             self.at += self.peek().filter(|c| is_line_break(*c)).map_or(0, char::len_utf8);
