@@ -147,7 +147,7 @@ fn the_hosts_modules_import_only_those_before_them() {
 fn nor_do_they_call_what_later_ones_add_to_a_repository() {
     let sources = host_sources();
     let block = Regex::new(r"(?ms)^impl Repo \{$.*?^\}").unwrap();
-    let method = Regex::new(r"pub\(crate\) fn (\w+)").unwrap();
+    let method = Regex::new(r"pub(?:\(crate\))? fn (\w+)").unwrap();
     let call = Regex::new(r"\b(?:self|repo|checkout)(?:\(\))?\s*\.(\w+)\(").unwrap();
     let mut ranks = BTreeMap::new();
     for (rank, _, text) in &sources {
