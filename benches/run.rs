@@ -4,7 +4,7 @@ mod support;
 
 use std::fs;
 use std::process::{Command, ExitCode};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use support::{Project, TRUE, WAITING, json, measure, row, time};
 
@@ -56,14 +56,27 @@ fn install_packages(project: &Project, files: usize) {
 fn scope(project: &Project) -> bool {
     commit_many_files(project);
     let agent = project.agent("echo more >> part0/module0/file0.txt");
-    let run = |steps: usize| {
-        let (role, step) =
-            (r#"role "author" { writes "part0/**" }"#, r#"agent "author" text="Go.""#);
-        let flow = project.flow(&format!("scope{steps}"), role, step, steps, r#"end "success""#);
-        (project.wf(&["run", &flow, "--agent", &agent]), 0)
-    };
-    let [one, five, status] = medians(7, [run(1), run(5), (project.run("git", &["status"]), 0)]);
-    ratio_row("an agent step in 50,000 files", (five - one) / 4.0, "`git status`", status, 3.0)
+    let (role, step) = (r#"role "author" { writes "part0/**" }"#, r#"agent "author" text="Go.""#);
+    let flow = project.flow("scope", role, step, 6, r#"end "success""#);
+    let (mut steps, mut statuses) = (Vec::new(), Vec::new());
+    for id in (0..7).map(|round| format!("scope{round}")) {
+        time(&mut project.wf(&["run", &flow, "--agent", &agent, "--id", &id]), 0);
+        // The time of a whole run would hold that of its workspace, which varies by more than a step.
+        let starts = starts_of(project, &id, "agent/author");
+        steps.push(starts[5].duration_since(starts[1]).expect("a steady clock") / 4);
+        statuses.push(time(&mut project.run("git", &["status"]), 0));
+    }
+    let [step, status] = [steps, statuses].map(median);
+    ratio_row("an agent step in 50,000 files", step, "`git status`", status, 3.0)
+}
+
+/// When each try of a step began, by the run's log.
+fn starts_of(project: &Project, id: &str, step: &str) -> Vec<SystemTime> {
+    let log = json(&mut project.wf(&["log", id, "--json"]));
+    let events = log["events"].as_array().expect("events").iter();
+    let starts = events.filter(|event| event["kind"] == "started" && event["step"] == step);
+    let times = starts.map(|event| event["time"].as_str().expect("a time"));
+    times.map(|time| humantime::parse_rfc3339(time).expect("a time")).collect()
 }
 
 fn workspace(project: &Project) -> bool {
@@ -122,13 +135,7 @@ fn long_run(project: &Project) -> bool {
         let cells = format!("{long:.1} ms | after 10 steps, {short:.1} ms | | under 100 ms");
         met &= row(&format!("`{verb}` after 10,000 steps"), &cells, long < 100.0);
     }
-    let log = json(&mut project.wf(&["log", "long", "--json"]));
-    let events = log["events"].as_array().expect("events").iter();
-    let starts: Vec<_> = events
-        .filter(|event| event["kind"] == "started" && event["step"] == "run")
-        .map(|event| humantime::parse_rfc3339(event["time"].as_str().expect("a time")))
-        .collect::<Result<_, _>>()
-        .expect("times");
+    let starts = starts_of(project, "long", "run");
     assert_eq!(starts.len(), 10_000);
     let per_step = |from: usize| {
         let took = starts[from + 1999].duration_since(starts[from]).expect("a steady clock");
