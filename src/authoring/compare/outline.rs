@@ -12,7 +12,7 @@ use crate::shared::text::one_line;
 const MAX_QUOTED: usize = 200;
 
 /// Keys that only describe, or that name a file whose contents are compared instead.
-const IGNORED_KEYS: [&str; 4] = ["doc", "group", "schema", "format"];
+const IGNORED_KEYS: [&str; 5] = ["doc", "group", "like", "schema", "format"];
 
 static STRING_OR_SPACE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"('(?:\\.|[^'])*'|"(?:\\.|[^"])*")|\s+"#).expect("the pattern is valid")

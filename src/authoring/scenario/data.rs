@@ -82,19 +82,10 @@ fn fill(value: &Value, ty: &Type, path: &str) -> Result<Value, String> {
     })
 }
 
-/// An enum has no zero: to pick one of its values would be to pick a route.
 pub(super) fn zero(ty: &Type, path: &str) -> Result<Value, String> {
-    Ok(match ty {
-        Type::Bool => false.into(),
-        Type::Int | Type::Double => Value::Int(0),
-        Type::String | Type::Path => "".into(),
-        Type::List(_) => Vec::<Value>::new().into(),
-        Type::Map(_) | Type::Record(_) => fill(&Value::record([]), ty, path)?,
-        Type::Enum(_) => {
-            return Err(format!(
-                "the field `{path}` must be given, since a `{ty}` has no empty value"
-            ));
-        }
-        Type::Optional(_) | Type::Json | Type::Unknown | Type::Never => Value::Null,
-    })
+    if let Type::Record(_) = ty {
+        return fill(&Value::record([]), ty, path);
+    }
+    let missing = || format!("the field `{path}` must be given, since a `{ty}` has no empty value");
+    ty.empty().ok_or_else(missing)
 }

@@ -82,6 +82,8 @@ static STEP: Shape = Shape::new("step", "A scripted result.").args(LABEL).keys(&
     text("text", "What an agent says, a command prints or a file holds, unchecked."),
     text("exit", "A command's exit code."),
     text("message", "What becomes `last.message`."),
+    Key::optional("strays", KeyKind::Data, "What becomes `last.strays`."),
+    Key::optional("secrets", KeyKind::Data, "What becomes `last.secrets`."),
     text("session", "The id of the agent's session."),
     Key::optional("changed", KeyKind::Flag, "Whether the agent left changes."),
     Key::optional("resumable", KeyKind::Flag, "Whether the agent's session can go on."),

@@ -68,7 +68,7 @@ impl<'w> Playback<'w> {
     }
 
     pub fn reply(&mut self, call: &Call<'_>, reply: Reply) {
-        if let (Some(update), Reply::Step { .. }) = (Update::of_task(&call.task), &reply) {
+        if let Some(update) = Update::of_reply(&call.task, &reply) {
             self.brief.apply(&update);
         }
         self.take(Input::Reply(call.task.id, reply));

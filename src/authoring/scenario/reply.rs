@@ -12,7 +12,7 @@ use crate::language::spec::{
 use crate::language::syntax::Node;
 use crate::shared::suggest::{one_of, suggestion};
 
-const SESSION_KEYS: [&str; 4] = ["session", "changed", "resumable", "finished"];
+const SESSION_KEYS: [&str; 5] = ["session", "changed", "strays", "resumable", "finished"];
 
 /// With no line, the reply is the step's harmless default, if it has one.
 pub(crate) fn reply(
@@ -35,6 +35,13 @@ struct Line<'n>(Option<&'n Node>, Option<Value>);
 impl Line<'_> {
     fn key(&self, name: &str) -> Option<&str> {
         self.0?.prop(name).map(Text::as_str)
+    }
+
+    fn names(&self, key: &str) -> Result<Vec<String>, String> {
+        let Some(text) = self.key(key) else { return Ok(Vec::new()) };
+        let list =
+            data::read(text, &Type::list(Type::String)).map_err(|why| format!("`{key}`: {why}"))?;
+        Ok(list.as_list().into_iter().flatten().map(Value::to_string).collect())
     }
 
     fn refuse(&self, keys: &[&str], reason: &str) -> Result<(), String> {
@@ -82,7 +89,7 @@ impl Line<'_> {
     }
 
     fn agent(&self, step: &AgentStep, agent: &AgentCall, call: &Call<'_>) -> Result<Reply, String> {
-        self.refuse(&["exit"], "to an agent")?;
+        self.refuse(&["exit", "secrets"], "to an agent")?;
         let mut faults = vec![Fault::Error, Fault::Interrupted, Fault::Violation];
         faults.extend(agent.timeout.or(agent.idle).map(|_| Fault::Timeout));
         let answer = match (self.fault(call, &faults)?, &step.output) {
@@ -111,11 +118,16 @@ impl Line<'_> {
             resumable: flag("resumable", true),
             finished: flag("finished", matches!(answer, Ok(_) | Err((Fault::Violation, _)))),
         };
-        Ok(Reply::Agent(AgentReply { answer, changed: flag("changed", false), session }))
+        if !matches!(answer, Err((Fault::Violation, _))) {
+            self.refuse(&["strays"], "unless the outcome is `violation`")?;
+        }
+        let (changed, strays) = (flag("changed", false), self.names("strays")?);
+        Ok(Reply::Agent(AgentReply { answer, changed, strays, session }))
     }
 
     fn command(&self, step: &CommandStep, call: &Call<'_>) -> Result<Reply, String> {
         self.refuse(&SESSION_KEYS, "to a command")?;
+        self.refuse(&["secrets"], "to a command")?;
         let mut faults = vec![Fault::Error, Fault::Interrupted];
         faults.extend(step.timeout.as_ref().map(|_| Fault::Timeout));
         if let Some((fault, message)) = self.fault(call, &faults)? {
@@ -182,7 +194,10 @@ impl Line<'_> {
             },
         };
         let message = self.key("message").unwrap_or_default().into();
-        Ok(Reply::Step { outcome: outcome.into(), value, message })
+        if outcome != FAIL || !matches!(step.kind, BuiltinKind::GitCommit | BuiltinKind::GitPush) {
+            self.refuse(&["secrets"], "unless a commit or a push ends in `fail`")?;
+        }
+        Ok(Reply::Step { outcome: outcome.into(), value, message, secrets: self.names("secrets")? })
     }
 
     fn answer(&self, call: &Call<'_>) -> Result<Reply, String> {

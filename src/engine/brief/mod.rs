@@ -11,15 +11,17 @@ pub(crate) use self::agent_context::{AgentContext, Comment, Lesson};
 pub(crate) use self::data_flow::DataFlow;
 pub(crate) use self::query::Query;
 pub(crate) use self::visibility::{Exposure, Visibility};
-use crate::engine::machine::{Action, Task};
+use crate::engine::machine::{Action, Reply, Task};
 use crate::language::expr::Value;
 use crate::language::spec::Builtin;
 use crate::shared::BRIEF_FIELDS;
 use crate::shared::suggest::{one_of, suggestion};
-use crate::shared::text::{cut_after, normalize};
+use crate::shared::text::{cut_after, normalize, one_line};
 
 /// In Unicode scalar values.
 pub(crate) const LONGEST_FIELD: usize = 2000;
+/// Of a question that is recorded with its answer.
+const LONGEST_QUESTION: usize = 200;
 const CUT_MARK: &str = "…[truncated]";
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -51,12 +53,27 @@ impl Update {
         Ok(Self { fields, append: false })
     }
 
-    /// What a task changes once it is done, if it is a `brief` step.
-    pub fn of_task(task: &Task) -> Option<Self> {
-        let Action::Builtin(step @ Builtin::Brief(brief)) = &task.action else { return None };
-        let texts = step.operands().into_iter();
-        let fields = texts.filter_map(|(name, text)| Some((name.into(), text.as_str()?.into())));
-        Some(Self { fields: fields.collect(), append: brief.append.0 })
+    /// What a `brief` step or a recorded choice changes.
+    pub fn of_reply(task: &Task, reply: &Reply) -> Option<Self> {
+        let Reply::Step { outcome, message, .. } = reply else { return None };
+        match &task.action {
+            Action::Builtin(step @ Builtin::Brief(brief)) => {
+                let texts = step.operands().into_iter();
+                let fields =
+                    texts.filter_map(|(name, text)| Some((name.into(), text.as_str()?.into())));
+                Some(Self { fields: fields.collect(), append: brief.append.0 })
+            }
+            Action::Ask(question) => {
+                let field =
+                    question.choices.iter().find(|it| it.name == *outcome)?.record.clone()?;
+                let about =
+                    if question.about.is_empty() { "" } else { &format!(" ({})", question.about) };
+                let asked = one_line(&question.text, LONGEST_QUESTION);
+                let line = format!("- {asked} The person chose {outcome}{about}. {message}");
+                Some(Self { fields: vec![(field, line.trim_end().to_owned())], append: true })
+            }
+            _ => None,
+        }
     }
 
     pub fn goal(goal: &Value) -> Self {

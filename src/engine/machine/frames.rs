@@ -38,6 +38,16 @@ pub(super) struct LastStep {
     pub step: String,
     pub outcome: String,
     pub message: String,
+    #[serde(default)]
+    pub causes: Causes,
+}
+
+/// What a step's message says of its failure, as data.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Causes {
+    pub failed: Vec<String>,
+    pub strays: Vec<String>,
+    pub secrets: Vec<String>,
 }
 
 /// A place in a list of steps. After a fault it stays put, so polling it tries the step again.
@@ -64,6 +74,8 @@ pub(super) struct StepResult {
     pub ending: Outcome,
     pub message: String,
     pub value: Value,
+    #[serde(default)]
+    pub causes: Causes,
     /// What a fault sets and unsets. It takes effect only if the fault is routed, since a second
     /// try of the step must see what the first saw.
     pub if_routed: Vars,
@@ -100,10 +112,21 @@ impl Vars {
     }
 }
 
+impl From<&LastStep> for Value {
+    fn from(LastStep { step, outcome, message, causes }: &LastStep) -> Value {
+        let text = if step == "ask" { message } else { "" };
+        let texts = [("step", &**step), ("outcome", outcome), ("message", message), ("text", text)];
+        let Causes { failed, strays, secrets } = causes.clone();
+        let lists = [("failed", failed), ("strays", strays), ("secrets", secrets)];
+        let texts = texts.map(|(name, text)| (name, Value::from(text)));
+        Value::record(texts.into_iter().chain(lists.map(|(name, list)| (name, list.into()))))
+    }
+}
+
 impl StepResult {
     pub fn new(ending: Outcome, message: impl Into<String>) -> Self {
-        let (message, if_routed) = (message.into(), Vars::default());
-        Self { step: String::new(), ending, message, value: Value::Null, if_routed }
+        let (message, causes, if_routed) = (message.into(), Causes::default(), Vars::default());
+        Self { step: String::new(), ending, message, value: Value::Null, causes, if_routed }
     }
 
     pub fn outcome(outcome: &str, value: Value) -> Self {

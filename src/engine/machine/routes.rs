@@ -18,8 +18,8 @@ impl Flow {
         let last = if state.steps.is_empty() {
             self.last.clone()
         } else {
-            let StepResult { step, message, .. } = ended;
-            LastStep { step: step.clone(), outcome: outcome.to_owned(), message: message.clone() }
+            let (step, message) = (ended.step.clone(), ended.message.clone());
+            LastStep { step, outcome: outcome.to_owned(), message, causes: ended.causes.clone() }
         };
         let mut vars = self.vars.clone();
         vars.apply(&ended.if_routed);

@@ -142,16 +142,9 @@ impl Env for Evaluation<'_> {
             self.lets.borrow_mut().insert(name.to_owned(), value.clone());
             return Ok(value);
         }
-        let texts = |fields: &[(&str, &str)]| {
-            Value::record(fields.iter().map(|(name, text)| (*name, (*text).into())))
-        };
         match name {
-            "run" => Ok(texts(&[("id", context.run)])),
-            "last" => Ok(texts(&[
-                ("step", &last.step),
-                ("outcome", &last.outcome),
-                ("message", &last.message),
-            ])),
+            "run" => Ok(Value::record([("id", context.run.into())])),
+            "last" => Ok((*last).into()),
             _ => {
                 let mut layers = std::iter::once(&**vars).chain(outer.iter().rev().copied());
                 let has =

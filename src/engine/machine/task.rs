@@ -80,6 +80,9 @@ pub(crate) struct Question {
 pub(crate) struct AnswerOption {
     pub name: String,
     pub needs_text: bool,
+    /// The field of the Mission Brief that gets the answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub record: Option<String>,
     pub doc: Option<String>,
 }
 
@@ -91,6 +94,9 @@ pub(crate) enum Reply {
         outcome: String,
         value: Value,
         message: String,
+        /// The names of the secrets for which a commit or a push was refused.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        secrets: Vec<String>,
     },
     Agent(AgentReply),
     Fault {
@@ -108,6 +114,9 @@ pub(crate) struct AgentReply {
     pub answer: Result<AgentAnswer, (Fault, String)>,
     /// Whether the agent left changes in the work tree.
     pub changed: bool,
+    /// The files outside its write scope whose changes were undone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub strays: Vec<String>,
     pub session: Session,
 }
 
@@ -158,15 +167,23 @@ pub(crate) trait Replies: Arguments {
     }
 
     fn end(&self, outcome: &str, result: Self::Output, message: impl Into<String>) -> Reply {
-        Reply::Step { outcome: outcome.into(), value: result.into(), message: message.into() }
+        Reply::step(outcome, result.into(), message.into())
+    }
+
+    fn refuse_secrets(&self, result: Self::Output, message: String, secrets: Vec<String>) -> Reply {
+        Reply::Step { outcome: FAIL.into(), value: result.into(), message, secrets }
     }
 }
 
 impl<T: Arguments> Replies for T {}
 
 impl Reply {
+    pub fn step(outcome: &str, value: Value, message: String) -> Self {
+        Reply::Step { outcome: outcome.into(), value, message, secrets: Vec::new() }
+    }
+
     pub fn done(value: impl Into<Value>) -> Self {
-        Reply::Step { outcome: DONE.into(), value: value.into(), message: String::new() }
+        Reply::step(DONE, value.into(), String::new())
     }
 
     pub fn fault(fault: Fault, message: impl Into<String>) -> Self {
@@ -179,7 +196,7 @@ impl Reply {
 
     pub fn exited(code: i64, stdout: &str, stderr: &str, message: String) -> Self {
         let value = CommandOutput { code, stdout: stdout.into(), stderr: stderr.into() }.into();
-        Reply::Step { outcome: if code == 0 { DONE } else { FAIL }.into(), value, message }
+        Reply::step(if code == 0 { DONE } else { FAIL }, value, message)
     }
 
     pub fn answered(question: &Question, choice: &str, text: &str, id: &str, time: &str) -> Self {
@@ -187,6 +204,6 @@ impl Reply {
         let fields =
             [("choice", choice), ("text", text), ("id", id), ("time", time), ("about", about)];
         let value = Value::record(fields.map(|(name, text)| (name, text.into())));
-        Reply::Step { outcome: choice.into(), value, message: text.into() }
+        Reply::step(choice, value, text.into())
     }
 }

@@ -12,6 +12,7 @@ use crate::language::spec::{State, Step, Table, Workflow};
 pub(crate) struct Origin(Span, Option<Span>);
 
 /// A route or a table's row. It goes by position, since YAML aliases share their spans.
+/// The copies of a route that states share count as one.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Branch {
     pub file: FileId,
@@ -37,6 +38,10 @@ impl Origin {
 
 impl Branch {
     pub fn route(workflow: &Workflow, state: &State, index: usize) -> Self {
+        if let Some(line) = state.routes[index].shared {
+            let owner = format!("shared by file {}", line.file.0);
+            return Self { file: workflow.name.span.file, is_row: false, owner, index: line.start };
+        }
         let owner = state.name.value.clone();
         Self { file: workflow.name.span.file, is_row: false, owner, index }
     }

@@ -150,11 +150,11 @@ fn stand_in_reply(call: &Call<'_>) -> Option<Reply> {
         Action::Agent(agent) => agent.schema.is_none().then(|| {
             let session = Session { id: text.clone(), resumable: true, finished: true };
             let answer = Ok(AgentAnswer { text, json: None });
-            Reply::Agent(AgentReply { answer, changed: false, session })
+            Reply::Agent(AgentReply { answer, changed: false, strays: Vec::new(), session })
         }),
         _ => match reply(None, None, call).ok()? {
-            Reply::Step { outcome, value, message } => {
-                Some(Reply::Step { outcome, value: marked(&value, &text), message })
+            Reply::Step { outcome, value, message, .. } => {
+                Some(Reply::step(&outcome, marked(&value, &text), message))
             }
             other => Some(other),
         },

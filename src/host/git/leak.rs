@@ -1,5 +1,6 @@
 //! Finding a known secret in what is about to be committed or pushed.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use super::{FileChange, Objects, Repo, Result};
@@ -8,6 +9,12 @@ use crate::host::secrets::SECRETS;
 /// Each place with the name of the secret that it holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Leak(Vec<(String, String)>);
+
+impl Leak {
+    pub fn names(&self) -> Vec<String> {
+        Vec::from_iter(BTreeSet::from_iter(self.0.iter().map(|(_, name)| name.clone())))
+    }
+}
 
 impl fmt::Display for Leak {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

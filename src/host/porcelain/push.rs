@@ -5,7 +5,7 @@ use std::{env, io};
 use super::RemoteClient;
 use super::fetch::succeeded;
 use super::supervised::failure_reason;
-use crate::host::git::{At, GitError, Result, disk, pushed_ref};
+use crate::host::git::{At, GitError, Leak, Result, disk, pushed_ref};
 
 pub(crate) struct Allowed {
     /// Replacing commits that were once the branch's own.
@@ -18,6 +18,7 @@ pub(crate) enum Pushed {
     /// The remote's branch has commits that this push would drop.
     Diverged,
     Refused(String),
+    Leaks(Leak),
 }
 
 /// What the addresses that a push goes to say of a branch.
@@ -58,7 +59,7 @@ impl RemoteClient<'_> {
         let mut unpushed = vec![head.clone(), "--not".into(), format!("--remotes={}", remote.name)];
         unpushed.extend(tips.iter().flatten().cloned());
         if let Some(leak) = repo.leak_in_commits(&unpushed)? {
-            return Ok(Pushed::Refused(leak.to_string()));
+            return Ok(Pushed::Leaks(leak));
         }
         let pushed = match tips.iter().all(|tip| tip.as_ref() == Some(&head)) {
             true => Pushed::Done,
@@ -109,6 +110,7 @@ impl RemoteClient<'_> {
             // A forge may be deleting it at the same time.
             _ if self.destination(branch)?.tips.iter().all(Option::is_none) => None,
             Pushed::Diverged => Some(THEIRS.into()),
+            Pushed::Leaks(leak) => Some(leak.to_string()),
             Pushed::Refused(reason) => Some(reason),
         })
     }

@@ -1,6 +1,6 @@
 //! Every route can be taken.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
 use super::graph::{EdgeKind, ROOT};
@@ -16,10 +16,15 @@ pub(super) fn check(analysis: &Analysis<'_>, problems: &mut Vec<Problem>) {
             *taken.entry(route).or_default() |= analysis.route_reach.has_taken(id);
         }
     }
+    // A line that states share is alive if one of them takes it.
+    let routes = analysis.workflow.states.values().flat_map(|state| &state.routes);
+    let is_taken = |route: &&Route| taken.get(&std::ptr::from_ref(*route)) == Some(&true);
+    let alive: FxHashSet<_> = routes.filter(is_taken).map(|route| route.shared).collect();
     for (state, _) in analysis.states().filter(|(_, entered)| entered.is_some()) {
         for (index, route) in state.routes.iter().enumerate() {
             match taken.get(&std::ptr::from_ref(route)) {
                 Some(true) => {}
+                _ if route.shared.is_some() && alive.contains(&route.shared) => {}
                 in_graph => problems.push(explain(state, index, in_graph.is_some())),
             }
         }

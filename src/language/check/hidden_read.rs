@@ -47,6 +47,10 @@ impl<'a> Checker<'a> {
                 StepKind::Builtin(brief) if brief.kind == BuiltinKind::Brief => {
                     self.check_briefed(&brief.reads())
                 }
+                StepKind::Ask(ask) if step.changes_brief() => {
+                    let shown = ask.about.iter().chain([&ask.question]).flat_map(Template::reads);
+                    self.check_briefed(&Vec::from_iter(shown.chain(step.into.clone())));
+                }
                 StepKind::Call(call) => self.call(call),
                 StepKind::Gate(checks) => checks.iter().for_each(|check| self.steps(&check.steps)),
                 StepKind::Each(each) => {
@@ -89,8 +93,7 @@ impl<'a> Checker<'a> {
     fn call(&mut self, call: &Call) {
         let given: Vec<_> = call.inputs.iter().flat_map(|(_, value)| value.reads()).collect();
         let callees = call.workflow.with_callees();
-        if callees.iter().flat_map(|callee| callee.steps()).any(|step| step.is(BuiltinKind::Brief))
-        {
+        if callees.iter().flat_map(|callee| callee.steps()).any(Step::changes_brief) {
             self.check_briefed(&given);
         }
         for (name, role) in &self.workflow.roles {
@@ -121,7 +124,7 @@ impl<'a> Checker<'a> {
                 let StepKind::Agent(earlier) = &step.kind else { continue };
                 let Some(session) = &earlier.session else { continue };
                 if continued.iter().any(|read| workflow.reads_through(&read.value, &session.value))
-                    && seen.insert(step.span)
+                    && seen.insert(std::ptr::from_ref(step))
                 {
                     pending.push(earlier);
                     let roles = earlier.all_roles().filter_map(|name| workflow.roles.get(name));

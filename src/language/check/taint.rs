@@ -76,7 +76,7 @@ impl<'w> Taint<'w> {
 
     fn of_name(&mut self, name: &'w str, span: Span, path: &[&'w str]) -> Origin {
         let Some(binding) = self.workflow.lets.get(name) else {
-            let is_message = name == "last" && matches!(path, [] | ["message"]);
+            let is_message = name == "last" && !matches!(path, ["step" | "outcome" | "failed"]);
             return if is_message { Some(span) } else { self.of_variable(name) };
         };
         let key = (name, path.to_vec());
@@ -131,7 +131,7 @@ impl<'w> Taint<'w> {
 
 fn holds_text(ty: &Type) -> bool {
     match ty {
-        Type::String | Type::Path | Type::Json | Type::Map(_) => true,
+        Type::String | Type::Path | Type::Duration | Type::Json | Type::Map(_) => true,
         Type::List(inner) | Type::Optional(inner) => holds_text(inner),
         Type::Record(record) => record.fields.values().any(holds_text),
         Type::Unknown | Type::Never | Type::Bool | Type::Int | Type::Double | Type::Enum(_) => {

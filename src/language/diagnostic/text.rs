@@ -28,6 +28,31 @@ impl Text {
         Self { value, span, anchors }
     }
 
+    /// A word that no file spells out, for which `span` is to blame.
+    pub fn implied(value: &str, span: Span) -> Self {
+        Self { value: value.to_owned(), span, anchors: Vec::new() }
+    }
+
+    /// Replaces ranges, which are in order. What is put in points at what it replaces.
+    pub fn replaced(&self, replacements: &[(Range<usize>, &str)]) -> Self {
+        let mut new = Self::implied("", self.span);
+        let (mut kept_from, end) = (0, self.value.len());
+        for (range, text) in replacements.iter().chain([&(end..end, "")]) {
+            let first = self.anchors.partition_point(|(inner, _)| *inner <= kept_from);
+            let within = self.anchors[first..].iter().map(|(inner, _)| *inner);
+            for inner in [kept_from].into_iter().chain(within.take_while(|at| *at < range.start)) {
+                new.anchors.push((new.value.len() + inner - kept_from, self.locate(inner)));
+            }
+            new.value += &self.value[kept_from..range.start];
+            for character in text.chars() {
+                new.anchors.push((new.value.len(), self.locate(range.start)));
+                new.value.push(character);
+            }
+            kept_from = range.end;
+        }
+        new
+    }
+
     pub fn as_str(&self) -> &str {
         &self.value
     }

@@ -2,7 +2,7 @@ use super::check::Checker;
 use super::eval::Evaluator;
 use super::parser::parse;
 use super::{Env, EvalError, Scope, Term, TermKind, Type, Value};
-use crate::language::diagnostic::{Problem, Spanned, Text};
+use crate::language::diagnostic::{Problem, Span, Spanned, Text};
 
 /// The stack that an [`Env`] may use between one evaluation and the next, in levels.
 const LEVELS_PER_CALL: usize = 3;
@@ -43,6 +43,12 @@ impl Expr {
         let mut checker = Checker::new(scope, &mut ignored);
         checker.reads_only = true;
         Expr { text: text.clone(), root: checker.check(&syntax, None) }.reads()
+    }
+
+    /// An expression that no file spells out, for which `span` is to blame.
+    pub fn implied(kind: TermKind, ty: Type, span: Span) -> Expr {
+        let root = Term { kind, span, ty };
+        Expr { text: Text::implied(&root.to_string(), span), root }
     }
 
     pub fn ty(&self) -> &Type {

@@ -90,13 +90,24 @@ impl Writer {
         let mut schema = self.body(shape);
         schema["properties"][shape.name] = self.value(shape, 0);
         schema["required"] = json!([shape.name]);
-        with_rules(schema, rules)
+        let long = with_rules(schema, rules);
+        let Some(key) = shape.short_key else { return long };
+        let pairs = json!({
+            "type": "object",
+            "minProperties": 1,
+            "additionalProperties": scalar(),
+            "not": { "required": [key] },
+        });
+        let mut short = self.body(shape);
+        (short["properties"][shape.name], short["required"]) = (pairs, json!([shape.name]));
+        json!({ "anyOf": [long, short] })
     }
 
     /// All of a node but its kind and its first `given` arguments.
     fn complete_value(&mut self, shape: &'static Shape, given: usize) -> Value {
         let rules = required_rules(shape, given, |name| value_with(shape, name));
-        with_rules(self.value(shape, given), rules)
+        let long = with_rules(self.value(shape, given), rules);
+        if shape.short_key.is_some() { json!({ "anyOf": [long, scalar()] }) } else { long }
     }
 
     /// What stands after a node's own key: nothing, its keys, its arguments, or its only children.
@@ -155,6 +166,10 @@ impl Writer {
         }
         json!({ "$ref": format!("#/definitions/{}", shape.name) })
     }
+}
+
+fn scalar() -> Value {
+    json!({ "type": ["string", "number", "boolean"] })
 }
 
 fn with_rules(mut schema: Value, rules: Vec<Value>) -> Value {

@@ -1,13 +1,13 @@
 //! Reads a workflow and every file that it names, each once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::budget::{CheckBudget, Quota};
 use super::files::{Files, Location};
-use super::{Extends, Workflow, conflict, grammar, lower, overlay};
+use super::{Extends, Workflow, conflict, expand, grammar, imports, lower, overlay};
 use crate::language::diagnostic::{Code, FileId, Problem, Sources, Span, Text};
 use crate::language::expr::MAX_PROBLEMS;
 use crate::language::syntax::{self, Language, Node};
@@ -38,6 +38,10 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
         spec_bytes: Quota::new(
             2 << 20,
             "the workflow, callee and schema files take more than 2 MiB in all",
+        ),
+        copied_bytes: Quota::new(
+            2 << 20,
+            "the copies of roles, patterns, commands and groups take more than 2 MiB in all",
         ),
         prompt_bytes: Quota::new(64 << 20, "the prompts take more than 64 MiB, counting each use"),
         tag_bytes: Quota::new(
@@ -76,6 +80,7 @@ pub(super) struct Loader<'a> {
     file_count: Quota,
     spec_bytes: Quota,
     prompt_bytes: Quota,
+    pub copied_bytes: Quota,
     pub tag_bytes: Quota,
     pub schema_bytes: Quota,
     pub check_budget: Rc<CheckBudget>,
@@ -84,7 +89,15 @@ pub(super) struct Loader<'a> {
 impl Loader<'_> {
     /// Whether there are so many mistakes, or so much work, that no more are looked for.
     pub fn has_given_up(&self) -> bool {
-        self.problems.len() > MAX_PROBLEMS || self.check_budget.is_spent()
+        self.problems.len() > MAX_PROBLEMS
+            || self.check_budget.is_spent()
+            || self.copied_bytes.is_spent()
+    }
+
+    /// Says whether there is room for one more copy of `node`.
+    pub fn may_copy(&mut self, node: &Node, at: Span) -> bool {
+        !self.copied_bytes.is_spent()
+            && self.copied_bytes.spend(node.size(), at, &mut self.problems).is_some()
     }
 
     /// The workflow in the file that `name` names.
@@ -92,7 +105,32 @@ impl Loader<'_> {
         self.load_nested(name, "calls cannot recurse", "calls")
     }
 
+    /// The workflow that a fork extends.
+    pub fn base(&mut self, name: &Text) -> Option<Arc<Workflow>> {
+        self.load_nested(name, "a workflow cannot extend itself", "forks and calls")
+    }
+
     fn load_nested(&mut self, name: &Text, on_cycle: &str, what: &str) -> Option<Arc<Workflow>> {
+        let location = self.locate_nested(name, on_cycle, what)?;
+        self.workflow_at(location, Some(name.span))
+    }
+
+    /// Hands the file that an `import` names to `take_in`, unless it is among `seen`.
+    pub fn import<T>(
+        &mut self,
+        name: &Text,
+        seen: &mut HashSet<FileId>,
+        take_in: impl FnOnce(&mut Self, Node, &mut HashSet<FileId>) -> Option<Vec<T>>,
+    ) -> Option<Vec<T>> {
+        let location = self.locate_nested(name, "a file cannot import itself", "imports")?;
+        let file = self.open(location, Some(name.span), MIB)?;
+        if !seen.insert(file) {
+            return Some(Vec::new());
+        }
+        self.with_document(file, name.span, |loader, document| take_in(loader, document, seen))
+    }
+
+    fn locate_nested(&mut self, name: &Text, on_cycle: &str, what: &str) -> Option<Location> {
         let location = self.locate(name.as_str(), name.span);
         if self.call_stack.contains(&location.name) {
             let chain = format!("{} → {}", self.call_stack.join(" → "), location.name);
@@ -104,7 +142,7 @@ impl Loader<'_> {
             self.problems.push(Problem::new(Code::Limit, name.span, message));
             return None;
         }
-        self.workflow_at(location, Some(name.span))
+        Some(location)
     }
 
     /// The text of a prompt or template.
@@ -143,44 +181,59 @@ impl Loader<'_> {
             return loaded.clone();
         }
         let span = named_at.unwrap_or(Span::new(file, 0..0));
-        let Some(language) = Language::of(&name) else {
-            let problem = Problem::new(Code::Syntax, span, format!("`{name}` is no workflow"));
-            let help = "a workflow's file name ends in `.kdl`, `.yaml` or `.yml`";
-            self.problems.push(problem.help(help));
-            return None;
-        };
-        let text = self.sources.get(file).text.clone();
-        self.spec_bytes.spend(text.len(), span, &mut self.problems)?;
-        self.call_stack.push(name.clone());
-        tracing::trace!(file = name, "parsing");
-        let document = syntax::parse(language, file, &text, &grammar::FILE, &mut self.problems);
-        let workflow = document.and_then(|document| self.lower(&document)).map(Arc::new);
-        self.call_stack.pop();
+        let workflow = self.with_document(file, span, Self::lower).map(Arc::new);
         self.workflows.insert(name, workflow.clone());
         workflow
     }
 
-    fn lower(&mut self, document: &Node) -> Option<Workflow> {
+    /// While `work` runs, naming this file again is recursion.
+    fn with_document<T>(
+        &mut self,
+        file: FileId,
+        named_at: Span,
+        work: impl FnOnce(&mut Self, Node) -> Option<T>,
+    ) -> Option<T> {
+        let source = self.sources.get(file);
+        let (name, text) = (source.name.clone(), source.text.clone());
+        let Some(language) = Language::of(&name) else {
+            let problem = Problem::new(Code::Syntax, named_at, format!("`{name}` is no workflow"));
+            let help = "a workflow's file name ends in `.kdl`, `.yaml` or `.yml`";
+            self.problems.push(problem.help(help));
+            return None;
+        };
+        self.spec_bytes.spend(text.len(), named_at, &mut self.problems)?;
+        tracing::trace!(file = name, "parsing");
+        let mut document =
+            syntax::parse(language, file, &text, &grammar::FILE, &mut self.problems)?;
+        expand::normalize(&mut document, language, &mut self.problems);
+        self.call_stack.push(name);
+        let result = work(self, document);
+        self.call_stack.pop();
+        result
+    }
+
+    fn lower(&mut self, document: Node) -> Option<Workflow> {
         let header = document.children_named("workflow").next();
-        let Some(base_name) = header.and_then(|header| header.prop("extends")) else {
-            overlay::refuse_fork_syntax(document, &mut self.problems);
+        let Some(base_name) = header.and_then(|header| header.prop("extends")).cloned() else {
+            let mut document = imports::resolve(self, document, None)?;
+            overlay::refuse_fork_syntax(&document, &mut self.problems);
+            expand::copy_roles(self, &mut document);
             return lower::workflow(self, document);
         };
         // A broken base or a failed edit would only bring false mistakes after it.
         let earlier_count = self.problems.len();
         let has_no_new_errors =
             |problems: &[Problem]| !problems[earlier_count..].iter().any(Problem::is_error);
-        let base =
-            self.load_nested(base_name, "a workflow cannot extend itself", "forks and calls");
-        let base = base.filter(|_| has_no_new_errors(&self.problems))?;
+        let base = self.base(&base_name).filter(|_| has_no_new_errors(&self.problems))?;
         let extends =
             Extends { span: base_name.span, first_own_file: FileId(self.locations.len()) };
-        let (tree, waivers) = overlay::merge(&base, document, &mut self.problems);
+        let document = imports::resolve(self, document, Some(&base))?;
+        let (tree, waivers) = overlay::merge(self, &base, &document);
         if !has_no_new_errors(&self.problems) {
             return None;
         }
         let merged = self.problems.len();
-        let workflow = lower::workflow(self, &tree);
+        let workflow = lower::workflow(self, tree);
         self.problems[merged..].iter_mut().for_each(|problem| extends.blame(problem));
         Some(Workflow { parent: Some(base), waivers, extends: Some(extends), ..workflow? })
     }

@@ -3,8 +3,8 @@
 
 use std::collections::HashMap;
 
-use super::{Key, KeyKind, Node, Shape};
-use crate::language::diagnostic::{Code, Problem, Span, Spanned};
+use super::{Key, KeyKind, Node, Prop, Shape};
+use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
 use crate::shared::suggest::{nearest, one_of, suggestion};
 
 pub(crate) fn conform(node: &mut Node, shape: &'static Shape, problems: &mut Vec<Problem>) {
@@ -13,11 +13,37 @@ pub(crate) fn conform(node: &mut Node, shape: &'static Shape, problems: &mut Vec
         Some(keys) => check_keys(node, shape, &keys, problems),
         None => node.props.retain(|prop| shape.keys.iter().any(|key| key.name == prop.key.value)),
     }
-    node.children.retain_mut(|child| {
-        let Some(shape) = child_shape(child, shape, problems) else { return false };
-        conform(child, shape, problems);
-        true
-    });
+    for mut child in std::mem::take(&mut node.children) {
+        let Some(shape) = child_shape(&mut child, shape, problems) else { continue };
+        for mut line in split_pairs(child, shape, problems) {
+            conform(&mut line, shape, problems);
+            node.children.push(line);
+        }
+    }
+}
+
+/// One node for each `NAME=VALUE` of a line in the short form.
+fn split_pairs(node: Node, shape: &Shape, problems: &mut Vec<Problem>) -> Vec<Node> {
+    let is_pair = |prop: &Prop| shape.key_kind(&prop.key.value).is_none();
+    let is_short = node.args.is_empty() && node.props.iter().any(is_pair);
+    let Some(key) = shape.short_key.filter(|_| is_short) else { return vec![node] };
+    let (pairs, others): (Vec<Prop>, Vec<Prop>) = node.props.into_iter().partition(is_pair);
+    if let Some(other) = others.first().filter(|_| pairs.len() > 1) {
+        let message = format!("`{}` stands beside several names", other.key.value);
+        let problem = Problem::new(Code::Misplaced, other.key.span, message);
+        problems.push(problem.help("give each name a line of its own"));
+    }
+    let (mut others, mut children) = (others, node.children);
+    let line = |(index, Prop { key: name, value }): (usize, Prop)| {
+        let first = Prop { key: Spanned::new(key.to_owned(), name.span), value };
+        Node {
+            props: std::iter::once(first).chain(std::mem::take(&mut others)).collect(),
+            children: std::mem::take(&mut children),
+            args: vec![Text::decoded(name.value, "", name.span)],
+            ..Node::new(&node.name.value, if index == 0 { node.name.span } else { name.span })
+        }
+    };
+    pairs.into_iter().enumerate().map(line).collect()
 }
 
 fn check_args(node: &mut Node, shape: &Shape, problems: &mut Vec<Problem>) {

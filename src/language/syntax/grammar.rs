@@ -7,6 +7,8 @@ pub(crate) struct Shape {
     pub keys: &'static [Key],
     /// Whether keys that are not listed are data, as the cells of a row are.
     pub open: bool,
+    /// The key `K` for which `NAME=VALUE` is short for `NAME K=VALUE`, if there is one.
+    pub short_key: Option<&'static str>,
     /// Further keys that depend on the first argument.
     pub operations: &'static [Operation],
     pub groups: &'static [Group],
@@ -83,7 +85,12 @@ pub(crate) enum Layout {
 
 impl Shape {
     pub const fn new(name: &'static str, doc: &'static str) -> Self {
-        Self { name, doc, args: Args::NONE, keys: &[], open: false, operations: &[], groups: &[] }
+        let (args, open, short_key) = (Args::NONE, false, None);
+        Self { name, doc, args, keys: &[], open, short_key, operations: &[], groups: &[] }
+    }
+
+    pub const fn short_key(self, key: &'static str) -> Self {
+        Self { short_key: Some(key), ..self }
     }
 
     pub const fn args(self, args: Args) -> Self {

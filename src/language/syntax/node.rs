@@ -21,6 +21,43 @@ impl Node {
         Self { name: Spanned::new(name.to_owned(), span), ..Self::default() }
     }
 
+    /// Gives it a key, unless it has that key already.
+    pub fn set_default(&mut self, key: &str, value: Text) {
+        if !self.has(key) {
+            self.props.push(Prop { key: Spanned::new(key.to_owned(), value.span), value });
+        }
+    }
+
+    pub fn inherit_keys<'a>(&mut self, props: impl Iterator<Item = &'a Prop>) {
+        let absent: Vec<Prop> = props.filter(|prop| !self.has(&prop.key.value)).cloned().collect();
+        self.props.extend(absent);
+    }
+
+    pub fn remove(&mut self, key: &str) -> Option<Prop> {
+        Some(self.props.remove(self.props.iter().position(|prop| prop.key.value == key)?))
+    }
+
+    /// Visits this node and all those inside it, each before its children.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
+        visit(self);
+        self.children.iter().for_each(|child| child.walk(visit));
+    }
+
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Node)) {
+        visit(self);
+        self.children.iter_mut().for_each(|child| child.walk_mut(visit));
+    }
+
+    /// About the bytes that it takes to write.
+    pub fn size(&self) -> usize {
+        let mut size = 0;
+        self.walk(&mut |node| {
+            let values = node.args.iter().chain(node.props.iter().map(|prop| &prop.value));
+            size += node.kind().len() + values.map(|text| 8 + text.value.len()).sum::<usize>();
+        });
+        size
+    }
+
     pub fn kind(&self) -> &str {
         &self.name.value
     }

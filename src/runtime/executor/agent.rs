@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::isolation::Rights;
+use super::scopes::Violation;
 use super::{Assignment, Completion, Executor, JournalEntry};
 use crate::engine::machine::{AgentAnswer, AgentCall, AgentReply, Reply, Session};
 use crate::host::agents::{Agent, CallSite, Ending, Request, Tools};
@@ -100,7 +101,7 @@ impl Executor<'_> {
         };
         self.record(JournalEntry::CallEnded(task, end))?;
         let scope = self.leave_scope(&workspace, task, call);
-        let (changed, violation) = scope.map_err(|cause| self.broke(cause))?;
+        let (changed, Violation { messages, strays }) = scope.map_err(|cause| self.broke(cause))?;
         pause.calls += 1;
         pause.changed |= changed;
 
@@ -108,6 +109,7 @@ impl Executor<'_> {
             let limit = humantime::format_duration(limit.unwrap_or_default());
             Err((Fault::Timeout, format!("the agent {what} {limit}")))
         };
+        let violation = (!messages.is_empty()).then(|| messages.join("\n"));
         let result = match (violation, answer.ending) {
             (Some(violation), _) => Err((Fault::Violation, violation)),
             (None, Ending::Answered { text, json }) => Ok(AgentAnswer { text, json }),
@@ -124,7 +126,8 @@ impl Executor<'_> {
             }
         };
         let session = Session { id: session, resumable: answer.resumable, finished };
-        Ok(Reply::Agent(AgentReply { answer: result, changed: pause.changed, session }).into())
+        Ok(Reply::Agent(AgentReply { answer: result, changed: pause.changed, strays, session })
+            .into())
     }
 
     /// The files of the task's earlier call make room first.

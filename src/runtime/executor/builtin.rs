@@ -40,6 +40,7 @@ impl Executor<'_> {
             Builtin::ListFiles(step) => self.with_repo(move |it| files::list(it, &step)).await?,
             Builtin::ReadFile(step) => files::read(&self.repo(), &step)?,
             Builtin::WriteFile(step) => self.write(task, &step)?,
+            Builtin::DeleteFile(step) => self.delete(&step)?,
             Builtin::GitStatus(step) => self.with_repo(move |it| git::status(it, &step)).await?,
             Builtin::GitSnapshot(step) => self.git_snapshot(step).await?,
             Builtin::GitDiff(step) => self.with_repo(move |it| git::diff(it, &step)).await?,

@@ -1,4 +1,4 @@
-//! `files`, `read` and `write`.
+//! `files`, `read`, `write` and `delete`.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
@@ -46,9 +46,8 @@ impl Executor<'_> {
         let (name, mode) = (&step.path, step.mode.unwrap_or(WriteMode::Replace));
         let text = step.template.as_deref().or(step.text.as_deref()).unwrap_or_default();
         let path = self.repo().resolve(name)?;
-        let is_mirrored = self.workspace().is_some()
-            && Globs::new(&self.setup.borrow().isolation.mirror).matches(name);
-        let mirror = is_mirrored.then(|| self.workspaces.checkout.resolve(name)).transpose()?;
+        let mirror =
+            self.is_mirrored(name).then(|| self.workspaces.checkout.resolve(name)).transpose()?;
         let paths: Vec<&PathBuf> = [&path].into_iter().chain(&mirror).collect();
         let refuse = |why: &str| Ok(Reply::error(format!("cannot write {name:?}: {why}")));
         for path in &paths {
@@ -64,14 +63,10 @@ impl Executor<'_> {
             }
         }
         if let Some(mirror) = mirror.as_ref().filter(|_| mode != WriteMode::Append) {
-            let checkout = &self.workspaces.checkout;
-            if mode != WriteMode::Create
-                && let Some(copy) = checkout.keep_before_mirroring(name, self.run.dir)?
-            {
-                let copy = copy.display();
-                self.note(format!("The run rewrites {name}. Your version is now {copy}"))?;
+            if mode != WriteMode::Create {
+                self.keep_own_version(name, "rewrites")?;
             }
-            checkout.note_mirrored(mirror, text.as_bytes())?;
+            self.workspaces.checkout.note_mirrored(mirror, text.as_bytes())?;
         }
         let length = |path: &Path| path.metadata().map_or(0, |file| file.len());
         let lengths = match mode {
@@ -98,6 +93,37 @@ impl Executor<'_> {
             self.record(JournalEntry::Report { task: task.task, path: name.clone(), text })?;
         }
         Ok(step.done(()))
+    }
+
+    /// A link is deleted itself, and a file that is not there is no fault.
+    pub(super) fn delete(&self, step: &DeleteFile) -> Result<Reply> {
+        let name = &step.path;
+        let mut paths = vec![self.repo().resolve_link(name)?];
+        if self.is_mirrored(name) {
+            paths.push(self.workspaces.checkout.resolve_link(name)?);
+            self.keep_own_version(name, "deletes")?;
+        }
+        for path in paths {
+            match fs::remove_file(path) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                    return Ok(Reply::error(format!("cannot delete {name:?}: {error}")));
+                }
+                _ => {}
+            }
+        }
+        Ok(step.done(()))
+    }
+
+    fn is_mirrored(&self, name: &str) -> bool {
+        self.workspace().is_some()
+            && Globs::new(&self.setup.borrow().isolation.mirror).matches(name)
+    }
+
+    /// Sets aside what the person has in a file that the run is about to change in their checkout.
+    fn keep_own_version(&self, name: &str, verb: &str) -> Result<()> {
+        let copy = self.workspaces.checkout.keep_before_mirroring(name, self.run.dir)?;
+        let Some(copy) = copy else { return Ok(()) };
+        self.note(format!("The run {verb} {name}. Your version is now {}", copy.display()))
     }
 }
 

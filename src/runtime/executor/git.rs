@@ -78,12 +78,16 @@ impl Executor<'_> {
         // If a crash came just after the commit, there is now nothing to commit, and yet it was made.
         let before = self.memo(task, self.with_repo(|repo| repo.status()).await?.head)?;
         self.with_supervised_git(move |repo, git| {
-            let refuse = |why| step.fail(CommitResult { id: before.clone(), made: false }, why);
+            let refused = CommitResult { id: before.clone(), made: false };
             let id = match repo.commit(git, &step.message, &selection(&step.paths, &step.except))? {
                 Commit::Made(id) => id,
                 Commit::Nothing => repo.status()?.head,
-                Commit::Leaks(leak) => return Ok(refuse(leak.to_string()).into()),
-                Commit::Refused(output) => return Ok(refuse(tail(&output, 4000)).into()),
+                Commit::Leaks(leak) => {
+                    return Ok(step.refuse_secrets(refused, leak.to_string(), leak.names()).into());
+                }
+                Commit::Refused(output) => {
+                    return Ok(step.fail(refused, tail(&output, 4000)).into());
+                }
             };
             let made = id != before;
             let subject = one_line(step.message.trim().lines().next().unwrap_or_default(), 200);

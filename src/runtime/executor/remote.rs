@@ -32,6 +32,7 @@ impl Executor<'_> {
             Ok(match repo.client(git, &remote).push(&branch, &allowed)? {
                 Pushed::Done => step.done(result),
                 Pushed::Refused(reason) => step.fail(result, reason),
+                Pushed::Leaks(leak) => step.refuse_secrets(result, leak.to_string(), leak.names()),
                 Pushed::Diverged => {
                     let name = remote.name;
                     let why =

@@ -14,7 +14,13 @@ use crate::runtime::{Result, StepFile};
 pub(super) struct ActiveAgents {
     guard: Option<Guard>,
     /// The violations that were found while each was working.
-    violations: BTreeMap<TaskId, Vec<String>>,
+    violations: BTreeMap<TaskId, Violation>,
+}
+
+#[derive(Default)]
+pub(super) struct Violation {
+    pub messages: Vec<String>,
+    pub strays: Vec<String>,
 }
 
 impl Executor<'_> {
@@ -30,7 +36,7 @@ impl Executor<'_> {
             None => Guard::begin(workspace.repo(), &workspace.path(GUARD))?,
         };
         agents.guard.insert(guard).hide(&call.hidden)?;
-        agents.violations.insert(task, Vec::new());
+        agents.violations.insert(task, Violation::default());
         Ok(())
     }
 
@@ -40,7 +46,7 @@ impl Executor<'_> {
         workspace: &Workspace,
         task: TaskId,
         call: &AgentCall,
-    ) -> Result<(bool, Option<String>)> {
+    ) -> Result<(bool, Violation)> {
         let ActiveAgents { guard, violations } = &mut *self.agents.borrow_mut();
         workspace.repair()?;
         let patch = self.run.step_path(task, StepFile::Undone);
@@ -54,14 +60,17 @@ impl Executor<'_> {
             };
             let undone = undone_message(&changes.out_of_scope, workspace.root(), &patch);
             let message = format!("{who} changed files outside its write scope:\n{undone}");
-            violations.values_mut().for_each(|found| found.push(message.clone()));
+            for found in violations.values_mut() {
+                found.messages.push(message.clone());
+                found.strays.extend(changes.out_of_scope.iter().cloned());
+            }
         }
         self.record(JournalEntry::Edits(task, changes.edits))?;
-        let found = violations.remove(&task).filter(|found| !found.is_empty());
+        let found = violations.remove(&task).unwrap_or_default();
         guard.take_if(|_| violations.is_empty()).map(Guard::end).transpose()?;
         if let Some(moved) = changes.head_moved {
             self.note(moved + " That was undone, and the files were judged as they stood.")?;
         }
-        Ok((!changes.within.is_empty(), found.map(|found| found.join("\n"))))
+        Ok((!changes.within.is_empty(), found))
     }
 }

@@ -44,8 +44,8 @@ impl Driver<'_> {
 
     pub fn deliver(&mut self, task: &Task, reply: Reply, notes: Vec<String>) -> Result<()> {
         self.runner.executor.progress.finished(task.id);
-        let brief = Update::of_task(task);
         let reply = SECRETS.mask_within(reply)?;
+        let brief = Update::of_reply(task, &reply);
         let input = Input::Reply(task.id, reply.clone());
         let mut output = self.machine.transition(&self.workflow, input);
         output.events.splice(0..0, notes.into_iter().map(|message| Event::Note { message }));

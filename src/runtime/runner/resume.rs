@@ -133,6 +133,7 @@ fn interrupted(task: &Task) -> Option<Reply> {
             answer: Err((Fault::Interrupted, message)),
             // It may have, and that rules out a silent second try.
             changed: true,
+            strays: Vec::new(),
             session: Session::default(),
         })),
         Action::Command(_) => Some(Reply::fault(Fault::Interrupted, message)),

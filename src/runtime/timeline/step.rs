@@ -54,8 +54,10 @@ impl Step {
     pub fn title(&self) -> String {
         let StepRecord { step, item, .. } = &self.record;
         // Their path says more than their item.
-        let is_file_step =
-            matches!(BuiltinKind::find(step), Some(BuiltinKind::ReadFile | BuiltinKind::WriteFile));
+        let is_file_step = matches!(
+            BuiltinKind::find(step),
+            Some(BuiltinKind::ReadFile | BuiltinKind::WriteFile | BuiltinKind::DeleteFile)
+        );
         title(step, item.as_deref().filter(|_| !is_file_step))
     }
 
@@ -106,6 +108,7 @@ fn subject(action: &Action) -> String {
         },
         Action::Builtin(Builtin::ReadFile(step)) => step.path.clone(),
         Action::Builtin(Builtin::WriteFile(step)) => step.path.clone(),
+        Action::Builtin(Builtin::DeleteFile(step)) => step.path.clone(),
         Action::Builtin(Builtin::GitWorktree(step)) => step.path.clone(),
         Action::Builtin(Builtin::GitCommit(step)) => step.message.clone(),
         Action::Builtin(Builtin::PrOpen(step)) => step.title.clone(),

@@ -47,7 +47,7 @@ pub(in crate::engine::machine) fn agent(
             AgentFrame { task: 0, role, fallback: None, retries: 0, repairs: 0, changed: false };
         return attempt.start(step, None, frame, scope, turn);
     };
-    let AgentReply { answer, changed, session } = match turn.reply_to(attempt.task) {
+    let AgentReply { answer, changed, strays, session } = match turn.reply_to(attempt.task) {
         None => {
             *frame = Some(Frame::Agent(attempt));
             return Ok(Poll::Pending);
@@ -87,7 +87,9 @@ pub(in crate::engine::machine) fn agent(
     let can_start_over = matches!(fault, Fault::Error | Fault::Timeout) && !attempt.changed;
     let has_fallback = attempt.fallback.is_none() && step.fallback.is_some();
     if !can_start_over || attempt.retries >= retries && !has_fallback {
-        return attempt.end(step, StepResult::fault(fault, reason), &session, scope);
+        let mut ended = StepResult::fault(fault, reason);
+        ended.causes.strays = strays;
+        return attempt.end(step, ended, &session, scope);
     }
     attempt.record_retry(reason, scope, turn);
     attempt.repairs = 0;

@@ -24,12 +24,12 @@ pub(in crate::engine::machine) fn call(
     let poll =
         flow.poll(StepContext { workflow: &call.workflow, nested: true, ..scope.context }, turn);
     *frame = Some(Frame::Call(flow));
-    let Poll::Ready(StepResult { ending, message, value, .. }) = poll else {
+    let Poll::Ready(StepResult { ending, message, value, causes, .. }) = poll else {
         return Ok(Poll::Pending);
     };
     let ending = match ending {
         Outcome::End { outcome, .. } => Outcome::Named(outcome),
         unfinished => unfinished,
     };
-    Ok(Poll::Ready(StepResult { value, ..StepResult::new(ending, message) }))
+    Ok(Poll::Ready(StepResult { value, causes, ..StepResult::new(ending, message) }))
 }

@@ -29,6 +29,10 @@ pub(in crate::engine::machine) fn converge(
     } else {
         memory.measures.insert(key.clone(), measure)
     };
+    let previous = match &converge.baseline {
+        Some(baseline) => scope.eval(baseline)?.as_int().filter(|baseline| *baseline > 0),
+        None => previous,
+    };
     let count = memory.counts.entry(key).or_default();
     let outcome = if measure == 0 {
         CONVERGED

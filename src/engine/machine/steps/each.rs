@@ -93,7 +93,11 @@ impl EachFrame {
         for (_, slot) in &mut self.items {
             match slot {
                 Slot::Stopped(state, ended) => {
-                    stopped.push((ended.ending.clone(), std::mem::take(&mut ended.message)));
+                    stopped.push((
+                        ended.ending.clone(),
+                        ended.message.clone(),
+                        ended.causes.clone(),
+                    ));
                     *slot = Slot::Waiting(state.take());
                 }
                 Slot::Done(value) => results.push(value.clone()),
@@ -106,8 +110,10 @@ impl EachFrame {
             Outcome::Fault(_) => 2,
             _ => 3,
         };
-        match stopped.into_iter().min_by_key(|(ending, _)| rank(ending)) {
-            Some((ending, message)) => StepResult::new(ending, message),
+        match stopped.into_iter().min_by_key(|(ending, ..)| rank(ending)) {
+            Some((ending, message, causes)) => {
+                StepResult { causes, ..StepResult::new(ending, message) }
+            }
             None => StepResult::outcome(DONE, results.into()),
         }
     }

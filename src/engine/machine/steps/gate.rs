@@ -3,7 +3,7 @@ use std::task::Poll;
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
-use crate::engine::machine::frames::{Cursor, Frame, StepResult};
+use crate::engine::machine::frames::{Causes, Cursor, Frame, StepResult};
 use crate::engine::machine::scope::Scope;
 use crate::engine::machine::turn::Turn;
 use crate::engine::machine::{Event, sequence};
@@ -82,7 +82,9 @@ impl GateFrame {
             |(name, why): &(String, String)| format!("- {name}: {}", why.replace('\n', "\n  "));
         let lines: Vec<String> = self.failed.iter().map(line).collect();
         let outcome = if lines.is_empty() { DONE } else { FAIL };
-        StepResult { message: lines.join("\n"), ..StepResult::outcome(outcome, value) }
+        let failed = self.failed.iter().map(|(name, _)| name.clone()).collect();
+        let causes = Causes { failed, ..Causes::default() };
+        StepResult { message: lines.join("\n"), causes, ..StepResult::outcome(outcome, value) }
     }
 }
 

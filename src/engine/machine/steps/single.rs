@@ -3,7 +3,7 @@
 use std::task::Poll;
 
 use super::{Progress, checked_json};
-use crate::engine::machine::frames::{Frame, Outcome, StepResult};
+use crate::engine::machine::frames::{Causes, Frame, Outcome, StepResult};
 use crate::engine::machine::scope::Scope;
 use crate::engine::machine::turn::Turn;
 use crate::engine::machine::{Action, AnswerOption, CommandCall, Question, Reply};
@@ -31,8 +31,9 @@ fn single(
 impl From<Reply> for StepResult {
     fn from(reply: Reply) -> Self {
         match reply {
-            Reply::Step { outcome, value, message } => {
-                StepResult { message, ..StepResult::outcome(&outcome, value) }
+            Reply::Step { outcome, value, message, secrets } => {
+                let causes = Causes { secrets, ..Causes::default() };
+                StepResult { message, causes, ..StepResult::outcome(&outcome, value) }
             }
             Reply::Fault { fault, message } => StepResult::fault(fault, message),
             Reply::Halt { message } => StepResult::new(Outcome::Halt, message),
@@ -53,6 +54,7 @@ pub(in crate::engine::machine) fn ask(
         let choices = ask.choices.iter().map(|choice| AnswerOption {
             name: choice.name.value.clone(),
             needs_text: choice.needs_text,
+            record: choice.record.clone(),
             doc: choice.doc.clone(),
         });
         let details = scope.render_any(ask.details.as_ref())?.unwrap_or_default();

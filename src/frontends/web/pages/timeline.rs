@@ -20,9 +20,20 @@ const EVENTS_PER_PAGE: i64 = 1000;
 /// A step's page has the whole.
 const MAX_MESSAGE_CHARS: usize = 2000;
 /// Steps that are folded away when they go well.
-const MINOR_STEPS: [BuiltinKind; 9] = {
+const MINOR_STEPS: [BuiltinKind; 10] = {
     use BuiltinKind::*;
-    [ReadFile, WriteFile, ListFiles, Brief, Nonce, Show, GitSnapshot, GitStatus, GitDiff]
+    [
+        ReadFile,
+        WriteFile,
+        DeleteFile,
+        ListFiles,
+        Brief,
+        Nonce,
+        Show,
+        GitSnapshot,
+        GitStatus,
+        GitDiff,
+    ]
 };
 
 #[derive(Deserialize)]

@@ -148,7 +148,12 @@ fn reply(task: &Task, random: &mut Random, fault_percent: usize) -> (Reply, bool
                 Some(fault) => Err((fault, String::new())),
                 None => Ok(AgentAnswer { text: String::new(), json }),
             };
-            Reply::Agent(AgentReply { answer, changed: false, session: Session::default() })
+            Reply::Agent(AgentReply {
+                answer,
+                changed: false,
+                strays: Vec::new(),
+                session: Session::default(),
+            })
         }
         (Action::Command(_), Some(fault)) if fault != Violation && random.chance(30) => {
             Reply::fault(fault, "")

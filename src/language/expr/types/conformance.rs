@@ -28,6 +28,9 @@ impl Type {
                 let hint = suggestion(text, &enumeration.values);
                 format!("{place}{} is not a value of `{expected}`; {hint}", found.describe())
             }
+            (Type::Duration, _) => {
+                format!("{place}{} is no duration like `90s`, `10m` or `1h 30m`", found.describe())
+            }
             _ => format!("{place}expected `{expected}`, found {}", found.describe()),
         })
     }
@@ -44,6 +47,7 @@ impl Type {
             (Type::Int, _) => value.as_int().is_some(),
             (Type::Double, _) => value.as_double().is_some(),
             (Type::String | Type::Path, Value::String(_)) => true,
+            (Type::Duration, Value::String(text)) => humantime::parse_duration(text).is_ok(),
             (Type::Enum(ty), Value::String(text)) => ty.values.iter().any(|value| value == &**text),
             (Type::List(ty), Value::List(items)) => {
                 let mut items = items.iter().enumerate();
@@ -75,7 +79,7 @@ impl Type {
         let value = match self {
             Type::Optional(_) if text == "null" => Value::Null,
             Type::Optional(inner) => return inner.read(text),
-            Type::String | Type::Path | Type::Enum(_) | Type::Unknown => typed,
+            Type::String | Type::Path | Type::Duration | Type::Enum(_) | Type::Unknown => typed,
             Type::Int => Value::Int(text.trim().parse().map_err(|_| wrong("a whole number"))?),
             Type::Bool => Value::Bool(text.trim().parse().map_err(|_| wrong("`true` or `false`"))?),
             _ => serde_json::from_str(text)
@@ -106,6 +110,24 @@ impl Type {
         }
     }
 
+    /// Nothing, zero or false. An enum has no such value: to pick one would be to pick a route.
+    pub fn empty(&self) -> Option<Value> {
+        Some(match self {
+            Type::Bool => false.into(),
+            Type::Int | Type::Double => Value::Int(0),
+            Type::String | Type::Path => "".into(),
+            Type::Duration => "0s".into(),
+            Type::List(_) => Vec::<Value>::new().into(),
+            Type::Map(_) => Value::record([]),
+            Type::Record(record) => {
+                let fields = record.fields.iter().map(|(name, ty)| Some((&**name, ty.empty()?)));
+                Value::record(fields.collect::<Option<Vec<_>>>()?)
+            }
+            Type::Enum(_) => return None,
+            Type::Optional(_) | Type::Json | Type::Unknown | Type::Never => Value::Null,
+        })
+    }
+
     pub fn json_schema(&self) -> Json {
         match self {
             Type::Unknown | Type::Json => json!({}),
@@ -114,7 +136,7 @@ impl Type {
             Type::Int => json!({"type": "integer"}),
             Type::Double => json!({"type": "number"}),
             Type::Enum(ty) if ty.declared => json!({"type": "string", "enum": ty.values}),
-            Type::String | Type::Path | Type::Enum(_) => json!({"type": "string"}),
+            Type::String | Type::Path | Type::Duration | Type::Enum(_) => json!({"type": "string"}),
             Type::List(ty) => json!({"type": "array", "items": ty.json_schema()}),
             Type::Map(ty) => json!({"type": "object", "additionalProperties": ty.json_schema()}),
             Type::Optional(ty) => json!({"anyOf": [ty.json_schema(), {"type": "null"}]}),

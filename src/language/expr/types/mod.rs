@@ -23,6 +23,7 @@ pub(crate) enum Type {
     Double,
     String,
     Path,
+    Duration,
     Enum(Arc<EnumType>),
     List(Arc<Type>),
     Map(Arc<Type>),
@@ -71,6 +72,12 @@ impl Type {
         Type::Enum(Arc::new(EnumType { name: name.map(str::to_owned), values, declared: true }))
     }
 
+    /// What an agent step says of its conversation.
+    pub fn session() -> Type {
+        let fields = [("id", Type::String), ("resumable", Type::Bool), ("finished", Type::Bool)];
+        Type::record(fields)
+    }
+
     pub(super) fn of_fields(fields: BTreeMap<String, Type>) -> Type {
         Type::Record(Arc::new(RecordType { name: None, fields }))
     }
@@ -90,7 +97,7 @@ impl Type {
 
     /// Whether its values are strings.
     pub fn is_text(&self) -> bool {
-        matches!(self, Type::String | Type::Path | Type::Enum(_))
+        matches!(self, Type::String | Type::Path | Type::Duration | Type::Enum(_))
     }
 
     pub(super) fn is_number(&self) -> bool {
@@ -153,6 +160,7 @@ impl fmt::Display for Type {
             Type::Double => f.write_str("double"),
             Type::String => f.write_str("string"),
             Type::Path => f.write_str("path"),
+            Type::Duration => f.write_str("duration"),
             Type::Json => f.write_str("json"),
             Type::Enum(enumeration) => match &enumeration.name {
                 Some(name) => f.write_str(name),

@@ -63,8 +63,14 @@ impl<'a> Parser<'a> {
             "list" => Type::list(self.argument(depth)?),
             "map" => Type::map(self.argument(depth)?),
             _ if let Some(ty) = (self.named)(name) => ty,
+            // A workflow's own types may have these two names.
+            "duration" => Type::Duration,
+            "session" => Type::session(),
             _ => {
-                let known = Type::BUILT_IN.into_iter().chain(self.known.iter().map(String::as_str));
+                let known = Type::BUILT_IN
+                    .into_iter()
+                    .chain(["duration", "session"])
+                    .chain(self.known.iter().map(String::as_str));
                 self.problems.push(Problem::unknown_name("type", name, span, known));
                 if self.rest().starts_with('<') {
                     self.argument(depth)?;

@@ -18,7 +18,7 @@ impl Type {
             (Type::Optional(to), from) => to.accepts(from.required()),
             (Type::Bool, Type::Bool) | (Type::Int, Type::Int) => true,
             (Type::Double, from) => from.is_number(),
-            (Type::String | Type::Path, from) => from.is_text(),
+            (Type::String | Type::Path | Type::Duration, from) => from.is_text(),
             (Type::Enum(to), Type::Enum(from)) => {
                 Arc::ptr_eq(to, from) || to.missing_values(from).next().is_none()
             }
@@ -49,7 +49,7 @@ impl Type {
                 same.map_or_else(|| Type::of_fields(fields), |(ty, _)| ty.clone())
             }
             (Type::Enum(a), Type::Enum(b)) if b.declared && !a.declared => other.join(self)?,
-            (Type::Path, Type::String) => Type::String,
+            (Type::Path | Type::Duration, Type::String) => Type::String,
             _ if self.accepts(other) => self.clone(),
             _ if other.accepts(self) => other.clone(),
             (Type::Enum(a), Type::Enum(b)) => {

@@ -36,6 +36,8 @@ steps! {
         text: Option<String> = (KeyKind::Template, "The text."),
         mode: Option<WriteMode> = (WriteMode::KIND, "What becomes of text that is there."),
     } [WHEN, DOC] exactly_one_of: &["template", "text"];
+
+    DeleteFile = "delete" (path: String = KeyKind::Path) -> () {} [WHEN, DOC];
 }
 
 words!(WriteMode { Replace = "replace", Append = "append", Create = "create" });

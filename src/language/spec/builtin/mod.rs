@@ -77,7 +77,7 @@ macro_rules! builtins {
 }
 
 builtins! {
-    [Brief, Nonce, Show, Wait, ListFiles, ReadFile, WriteFile],
+    [Brief, Nonce, Show, Wait, ListFiles, ReadFile, WriteFile, DeleteFile],
     GIT_OPERATIONS: [
         GitStatus, GitSnapshot, GitDiff, GitRestore, GitCommit, GitFetch, GitWorktree, GitRebase,
         GitPush, GitCleanup, GitFastForward

@@ -1,6 +1,7 @@
 //! Every node and key of the language.
 
 mod edits;
+mod reuse;
 mod steps;
 
 pub(super) use edits::EDITS;
@@ -22,6 +23,8 @@ const TYPE: Key =
 const DEFAULT: Key =
     Key::optional("default", KeyKind::Data, "The first value, read as `--set` is.");
 const PER: Key = Key::expr("per", "", "Each value of this expression has its own count.");
+const RESUME: Key =
+    Key::flag("resume", "An `each` in the next state runs only its unfinished items.");
 const TIMEOUT: Key =
     Key::optional("timeout", KeyKind::Duration, "How long one call may take, such as `10m`.");
 pub(super) const PATTERNS: Key =
@@ -32,6 +35,7 @@ const MORE_TEXT: Key = Key::template("text", "More of the prompt.");
 
 pub(crate) static FILE: Shape = Shape::new("workflow", "A workflow.").groups(&[
     Group::new("workflow", Layout::Header, &[&HEADER]),
+    Group::new("imports", Layout::Arguments, &[&reuse::IMPORT]),
     Group::new("inputs", Layout::Named, &[&INPUT]),
     Group::new("vars", Layout::Named, &[&VAR]),
     Group::new("lets", Layout::Named, &[&LET]),
@@ -40,6 +44,9 @@ pub(crate) static FILE: Shape = Shape::new("workflow", "A workflow.").groups(&[
     Group::new("roles", Layout::Named, &[&ROLE]),
     Group::new("tables", Layout::Named, &[&TABLE]),
     Group::new("requires", Layout::Named, &[&REQUIRE]),
+    Group::new("commands", Layout::Named, &[&reuse::COMMAND]),
+    Group::new("patterns", Layout::Named, &[&reuse::PATTERN]),
+    Group::new("groups", Layout::Named, &[&reuse::GROUP]),
     Group::new("states", Layout::Named, &[&STATE]),
     Group::new("waives", Layout::Named, &[&edits::WAIVE]),
     Group::new("edits", Layout::Tagged, &EDITS),
@@ -63,14 +70,19 @@ static HEADER: Shape = Shape::new("workflow", "The workflow's name.").args(NAME)
 static INPUT: Shape =
     Shape::new("input", "A value that the user sets.").args(NAME).keys(&[TYPE, DEFAULT, DOC]);
 
-static VAR: Shape =
-    Shape::new("var", "A value that `set` changes.").args(NAME).keys(&[TYPE, DEFAULT, DOC]);
-
-static LET: Shape = Shape::new("let", "A value that is computed when read.").args(NAME).keys(&[
-    Key::required("value", KeyKind::Expr(""), "The expression."),
-    Key { required: false, ..TYPE },
+static VAR: Shape = Shape::new("var", "A value that `set` changes.").args(NAME).keys(&[
+    TYPE,
+    DEFAULT,
+    Key::text("group", "The group with which it starts afresh."),
     DOC,
 ]);
+
+static LET: Shape =
+    Shape::new("let", "A value that is computed when read.").args(NAME).short_key("value").keys(&[
+        Key::required("value", KeyKind::Expr(""), "The expression."),
+        Key { required: false, ..TYPE },
+        DOC,
+    ]);
 
 static ENUM: Shape = Shape::new("enum", "A type with these values.")
     .args(Args::at_least(2, "a name and its values"))
@@ -90,7 +102,8 @@ static ROLE: Shape = Shape::new("role", "A part that an agent plays.")
             KeyKind::TemplateFile,
             "Standing instructions, for the system prompt.",
         ),
-        Key::text("like", "In a fork, the role that this one starts as a copy of."),
+        Key::text("like", "The earlier role that this one starts as a copy of."),
+        Key::text("tier", "A kind of role, to which settings can bind an agent."),
         TIMEOUT,
         Key::optional(
             "idle",
@@ -136,10 +149,13 @@ static TABLE: Shape = Shape::new("table", "A decision table. The first matching 
         Group::new("rows", Layout::Bodies, &[&ROW]),
     ]);
 
-static GIVEN: Shape =
-    Shape::new("given", "A column that the caller fills.").args(NAME).keys(&[TYPE, DOC]);
+static GIVEN: Shape = Shape::new("given", "A column that the caller fills.")
+    .args(NAME)
+    .short_key("type")
+    .keys(&[TYPE, DOC]);
 
-static GIVES: Shape = Shape::new("gives", "A column of the result.").args(NAME).keys(&[TYPE, DOC]);
+static GIVES: Shape =
+    Shape::new("gives", "A column of the result.").args(NAME).short_key("type").keys(&[TYPE, DOC]);
 
 static ROW: Shape =
     Shape::new("row", "Cells by column. An omitted given matches anything.").keys(&[DOC]).open();
@@ -152,18 +168,22 @@ static REQUIRE: Shape = Shape::new("require", "A rule about paths.").args(NAME).
     DOC,
 ]);
 
-static STATE: Shape = Shape::new("state", "Steps, and the routes that their outcome takes.")
-    .args(NAME)
-    .keys(&[
-        Key::text("before", "In a fork, the state whose ways in lead here first."),
-        Key::text("after", "In a fork, the `STATE[:OUTCOME]` that leads here."),
-        Key::text("group", "A heading in the docs, for the states from here on."),
-        DOC,
-    ])
-    .groups(&[
-        Group::new("steps", Layout::Tagged, &STEPS),
-        Group::new("routes", Layout::Tagged, &[&ROUTE]),
-    ]);
+pub(super) static STATE: Shape =
+    Shape::new("state", "Steps, and the routes that their outcome takes.")
+        .args(NAME)
+        .keys(&[
+            Key::text("before", "In a fork, the state whose ways in lead here first."),
+            Key::text("after", "In a fork, the `STATE[:OUTCOME]` that leads here."),
+            Key::text("group", "The group of the states from here on in this file."),
+            Key::text("like", "The pattern that gives it steps and routes."),
+            Key::template("focus", "What the Mission Brief says is being worked on."),
+            DOC,
+        ])
+        .groups(&[
+            Group::new("args", Layout::Body, &[&reuse::ARGS]),
+            Group::new("steps", Layout::Tagged, &STEPS),
+            Group::new("routes", Layout::Tagged, &[&ROUTE]),
+        ]);
 
 static ROUTE: Shape = Shape::new("on", "The outcomes that this route takes.")
     .args(Args::at_least(1, "an outcome"))
@@ -172,7 +192,9 @@ static ROUTE: Shape = Shape::new("on", "The outcomes that this route takes.")
         Key::expr("when", "bool", "The route matches only if this is true."),
         Key::count("max", "The route matches this many times."),
         PER,
-        Key::flag("resume", "An `each` in the next state runs only its unfinished items."),
+        RESUME,
         DOC,
     ])
-    .groups(&[Group::new("steps", Layout::Tagged, &[&steps::SET])]);
+    .groups(&ON_THE_WAY);
+
+static ON_THE_WAY: [Group; 1] = [Group::new("steps", Layout::Tagged, &[&steps::SET])];

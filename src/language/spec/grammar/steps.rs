@@ -1,21 +1,25 @@
-use super::{DOC, INTO, NAME, OUTPUT, PER, TIMEOUT, WHEN};
+use super::{DOC, INTO, NAME, OUTPUT, PER, RESUME, TIMEOUT, WHEN};
 use crate::language::spec::builtin::*;
 use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
 
 const MESSAGE: Key = Key::template("message", "What to tell the reader.");
-const EXPECT: Key = Key::optional(
+pub(super) const EXPECT: Key = Key::optional(
     "expect",
     KeyKind::OneOf(&["success", "fail", "any"]),
     "Which exit codes count as `done`.",
 );
-const STDIN: Key = Key::template("stdin", "The command's standard input.");
-const AT: Key = Key::expr("at", "string", "The snapshot that the work tree is for this command.");
-const TRUST: Key = Key::text("trust", "Why a command that came from an agent may run.");
-const UNCONFINED: Key = Key::text("unconfined", "Why this step must run without confinement.");
+pub(super) const STDIN: Key = Key::template("stdin", "The command's standard input.");
+pub(super) const AT: Key =
+    Key::expr("at", "string", "The snapshot that the work tree is for this command.");
+pub(super) const TRUST: Key = Key::text("trust", "Why a command that came from an agent may run.");
+pub(super) const UNCONFINED: Key =
+    Key::text("unconfined", "Why this step must run without confinement.");
+pub(super) const EVAL: Key = Key::expr("eval", "string", "An expression that gives the script.");
+const LIKE: Key = Key::text("like", "The `command` whose keys this step takes.");
 
-pub(crate) static STEPS: [&Shape; 19] = [
+pub(crate) static STEPS: [&Shape; 20] = [
     &AGENT, &RUN, &SH, &GATE, &ASK, &EACH, &CONVERGE, &CALL, &END, &SET, &BRIEF, &WAIT, &NONCE,
-    &SHOW, &FILES, &READ, &WRITE, &GIT, &PR,
+    &SHOW, &FILES, &READ, &WRITE, &DELETE, &GIT, &PR,
 ];
 
 static AGENT: Shape = Shape::new("agent", "Has an agent play this role.")
@@ -37,24 +41,12 @@ static AGENT: Shape = Shape::new("agent", "Has an agent play this role.")
 
 static RUN: Shape = Shape::new("run", "Runs a program with these arguments.")
     .args(Args::at_least(1, "a program"))
-    .keys(&[EXPECT, STDIN, OUTPUT, TIMEOUT, AT, TRUST, UNCONFINED, INTO, WHEN, DOC])
+    .keys(&[LIKE, EXPECT, STDIN, OUTPUT, TIMEOUT, AT, TRUST, UNCONFINED, INTO, WHEN, DOC])
     .groups(&[Group::new("env", Layout::Body, &[&ENV])]);
 
 static SH: Shape = Shape::new("sh", "Runs a shell script, which is never a template.")
     .args(Args::optional("a script"))
-    .keys(&[
-        Key::expr("eval", "string", "An expression that gives the script."),
-        EXPECT,
-        STDIN,
-        OUTPUT,
-        TIMEOUT,
-        AT,
-        TRUST,
-        UNCONFINED,
-        INTO,
-        WHEN,
-        DOC,
-    ])
+    .keys(&[LIKE, EVAL, EXPECT, STDIN, OUTPUT, TIMEOUT, AT, TRUST, UNCONFINED, INTO, WHEN, DOC])
     .groups(&[Group::new("env", Layout::Body, &[&ENV])]);
 
 pub(super) static ENV: Shape =
@@ -82,7 +74,18 @@ static ASK: Shape = Shape::new("ask", "Asks the person this question.")
 
 pub(super) static CHOICE: Shape = Shape::new("choice", "An answer, which becomes the outcome.")
     .args(NAME)
-    .keys(&[Key::flag("needs-text", "The person must say more than the choice."), DOC]);
+    .keys(&[
+        Key::text("goto", "The next state."),
+        Key::flag("needs-text", "The person must say more than the choice."),
+        Key::optional(
+            "record",
+            KeyKind::OneOf(&["decisions", "clarifications", "none"]),
+            "The field of the Mission Brief that gets the answer. With `goto` it is `decisions`.",
+        ),
+        RESUME,
+        DOC,
+    ])
+    .groups(&super::ON_THE_WAY);
 
 static EACH: Shape = Shape::new("each", "Runs steps for every item, under this name.")
     .args(NAME)
@@ -99,6 +102,7 @@ static CONVERGE: Shape =
     Shape::new("converge", "Says whether a measure is still shrinking.").keys(&[
         Key::required("measure", KeyKind::Expr("int"), "What should reach 0."),
         Key::required("max", KeyKind::Count, "How often to answer `continue`."),
+        Key::expr("baseline", "int", "What the measure must be below, in place of the last one."),
         PER,
         WHEN,
         DOC,
@@ -111,6 +115,7 @@ static CALL: Shape = Shape::new("call", "Runs the workflow in this file.")
 
 pub(super) static WITH: Shape = Shape::new("with", "An input of the callee.")
     .args(NAME)
+    .short_key("value")
     .keys(&[Key::required("value", KeyKind::Expr(""), "The input's value."), DOC]);
 
 static END: Shape = Shape::new("end", "Ends the workflow in `success` or `failure`.")
@@ -125,9 +130,10 @@ static END: Shape = Shape::new("end", "Ends the workflow in `success` or `failur
 
 pub(super) static SET: Shape = Shape::new("set", "Changes this variable.")
     .args(Args::one("a variable"))
+    .short_key("to")
     .keys(&[Key::required("to", KeyKind::Expr(""), "The new value."), WHEN, DOC]);
 
-static BRIEF: Shape = Brief::DESCRIPTION.shape(Args::NONE, "Updates the Mission Brief.");
+pub(super) static BRIEF: Shape = Brief::DESCRIPTION.shape(Args::NONE, "Updates the Mission Brief.");
 static WAIT: Shape = Wait::DESCRIPTION.shape(Args::one("a duration"), "Waits this long.");
 static NONCE: Shape =
     Nonce::DESCRIPTION.shape(Args::NONE, "Makes a text that no one could have known before.");
@@ -136,7 +142,9 @@ static SHOW: Shape =
 static FILES: Shape =
     ListFiles::DESCRIPTION.shape(Args::at_least(0, "globs"), "Lists the files that match.");
 static READ: Shape = ReadFile::DESCRIPTION.shape(Args::one("a path"), "Reads this file.");
-static WRITE: Shape = WriteFile::DESCRIPTION.shape(Args::one("a path"), "Writes this file.");
+pub(super) static WRITE: Shape =
+    WriteFile::DESCRIPTION.shape(Args::one("a path"), "Writes this file.");
+static DELETE: Shape = DeleteFile::DESCRIPTION.shape(Args::one("a path"), "Deletes this file.");
 
 static GIT: Shape = Shape::new("git", "A git operation.")
     .args(Args::one("an operation"))

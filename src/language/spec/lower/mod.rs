@@ -3,6 +3,7 @@
 
 mod builtins;
 mod calls;
+mod groups;
 mod lets;
 mod names;
 mod programs;
@@ -19,6 +20,7 @@ mod variables;
 use indexmap::IndexMap;
 
 use self::names::Names;
+use super::expand::Expander;
 use super::loader::Loader;
 use super::{Count, StepKind, Workflow};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
@@ -34,7 +36,14 @@ struct Lower<'a, 'f> {
     names: Names,
 }
 
-pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workflow> {
+pub(super) fn workflow(loader: &mut Loader<'_>, written: Node) -> Option<Workflow> {
+    let (expander, known) = (Expander::new(&written), loader.problems.len());
+    let tree = expander.document(loader, &written);
+    // A state that lacks its pattern would only bring false mistakes after it.
+    if loader.problems[known..].iter().any(Problem::is_error) {
+        return None;
+    }
+    let document = &tree;
     let names = Names { check_budget: loader.check_budget.clone(), ..Names::default() };
     let mut lower = Lower { loader, names };
     let header = lower.header(document)?;
@@ -44,7 +53,10 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
     let roles = lower.declarations(document, &["role"]);
     let requirements = lower.declarations(document, &["require"]);
     let states = lower.declarations(document, &["state"]);
-    for names in [&values, &types, &tables, &roles, &requirements, &states] {
+    let shared = ["pattern", "command", "group"].map(|kind| lower.declarations(&written, &[kind]));
+    for names in
+        [&values, &types, &tables, &roles, &requirements, &states].into_iter().chain(&shared)
+    {
         if let Some((_, extra)) = names.get_index(MAX_NAMES) {
             let message = format!("there are more than {MAX_NAMES} declarations like this one");
             let help = "move a part into a workflow of its own, and `call` it";
@@ -74,13 +86,13 @@ pub(super) fn workflow(loader: &mut Loader<'_>, document: &Node) -> Option<Workf
         lower.names.phase = Some(name.value);
     }
     let roles = roles.iter().map(|(name, node)| (name.clone(), lower.role(node))).collect();
-    let states = states.iter().map(|(name, node)| (name.clone(), lower.state(node))).collect();
+    let states = lower.states(&states, &written, &expander.groups);
     let requirements = requirements.values().map(|node| lower.requirement(node)).collect();
     let declared = std::mem::take(&mut lower.names.workflow);
     let (name, doc) = (name_of(header), header.doc());
     let mut workflow =
         Workflow { name, doc, start, goal, base, mirror, roles, requirements, states, ..declared };
-    workflow.tree = document.clone().into();
+    (workflow.tree, workflow.written) = (tree.into(), written.into());
     workflow.mentioned = lower.names.looked_up.take();
     workflow.returns = lower.return_type(&workflow);
     lower.check_places(&workflow);

@@ -25,8 +25,7 @@ impl Lower<'_, '_> {
                 return;
             }
             if let Some(name) = step.prop("session") {
-                let ty = known_type("{id: string, resumable: bool, finished: bool}");
-                self.declare(name, ty, &declared);
+                self.declare(name, Type::session(), &declared);
             }
             let Some(name) = step.prop("into") else { continue };
             let ty = self.result_type(step);

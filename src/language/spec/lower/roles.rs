@@ -20,6 +20,8 @@ impl Lower<'_, '_> {
         }
         Role {
             name,
+            tier: node.prop("tier").map(|tier| tier.value.clone()),
+            like: node.prop("like").map(|like| like.value.clone()),
             prompt: self.prompt(node),
             timeout: self.template_at(node, "timeout", KeyKind::Duration),
             idle: self.template_at(node, "idle", KeyKind::Duration),

@@ -1,37 +1,59 @@
-use indexmap::IndexSet;
+use std::collections::HashSet;
+
+use indexmap::{IndexMap, IndexSet};
 
 use super::steps::Within;
 use super::{Lower, declared_twice, name_of, spanned};
-use crate::language::diagnostic::{Code, Problem};
+use crate::language::diagnostic::{Problem, Span, Spanned};
+use crate::language::spec::expand::Groups;
 use crate::language::spec::{
     CONTINUE, CONVERGED, DIVERGED, DONE, EXHAUSTED, FAIL, Fault, Route, State, Step,
 };
 use crate::language::syntax::Node;
 
 impl Lower<'_, '_> {
-    pub(super) fn state(&mut self, node: &Node) -> State {
+    pub(super) fn states(
+        &mut self,
+        nodes: &IndexMap<String, &Node>,
+        written: &Node,
+        groups: &Groups<'_>,
+    ) -> IndexMap<String, State> {
+        let mut shared_lines = HashSet::new();
+        for node in written.children.iter().filter(|it| matches!(it.kind(), "pattern" | "group")) {
+            node.walk(&mut |line| _ = shared_lines.insert(line.name.span));
+        }
+        let is_shared = |line: &Node| shared_lines.contains(&line.name.span);
+        let mut states: IndexMap<String, State> =
+            nodes.iter().map(|(name, node)| (name.clone(), self.state(node, is_shared))).collect();
+        self.apply_groups(groups, written, nodes, &mut states);
+        states
+    }
+
+    fn state(&mut self, node: &Node, is_shared: impl Fn(&Node) -> bool) -> State {
+        let known = self.loader.problems.len();
         let name = name_of(node);
         self.check_plain_name(&name);
-        let after_routes = node.children.iter().skip_while(|child| child.kind() != "on");
-        // YAML keeps the two apart, and may list them in either order.
-        let in_kdl = self.loader.sources.get(name.span.file).name.ends_with("kdl");
-        if let Some(late) = after_routes.filter(|_| in_kdl).find(|child| child.kind() != "on") {
-            let message = "a state's steps come before its routes";
-            let help =
-                "every step runs before any route is looked at: move it up, or into another state";
-            self.report(Problem::new(Code::Misplaced, late.span(), message).help(help));
-        }
         let written = node.children.iter().filter(|child| child.kind() != "on").count();
         let steps = self.steps(node, Within::State);
-        let routes: Vec<Route> =
-            node.children_named("on").filter_map(|route| self.route(route)).collect();
+        let routes = node.children_named("on");
+        let routes: Vec<Route> = routes.filter_map(|it| self.route(it, is_shared(it))).collect();
         if steps.len() == written {
             self.check_outcomes(&steps, &routes);
+        }
+        let mut copies = Vec::new();
+        node.walk(&mut |line| copies.extend(is_shared(line).then(|| extent(line))));
+        for problem in &mut self.loader.problems[known..] {
+            if copies
+                .iter()
+                .any(|line| line.to(problem.span) == *line && line.file == problem.span.file)
+            {
+                problem.related.push(Spanned::new("as this state uses it".into(), name.span));
+            }
         }
         State { name, steps, routes }
     }
 
-    fn route(&mut self, node: &Node) -> Option<Route> {
+    pub(super) fn route(&mut self, node: &Node, is_shared: bool) -> Option<Route> {
         self.check_needs(node, "per", "max");
         for (index, outcome) in node.args.iter().enumerate() {
             let mut earlier = node.args[..index].iter().take(100);
@@ -46,6 +68,7 @@ impl Lower<'_, '_> {
             bound: self.bound(node),
             resume: node.flag("resume"),
             steps: self.steps(node, Within::State),
+            shared: is_shared.then_some(node.name.span),
             goto: self.state_name(node.prop("goto")?),
         })
     }
@@ -61,6 +84,13 @@ impl Lower<'_, '_> {
             }
         }
     }
+}
+
+/// From a line's name to its last value, without those that a state's arguments gave.
+fn extent(line: &Node) -> Span {
+    let keys = line.props.iter().map(|prop| prop.value.span);
+    let values = line.args.iter().map(|arg| arg.span).chain(keys);
+    values.fold(line.name.span, Span::to)
 }
 
 pub(super) fn routable_outcomes<'a>(

@@ -43,8 +43,13 @@ impl Lower<'_, '_> {
             "each" => StepKind::Each(Box::new(self.each(node, within)?)),
             "converge" => {
                 let measure = self.expr_at(node, "measure", Some(&Type::Int));
+                let baseline = self.expr_at(node, "baseline", Some(&Type::Int));
                 let bound = self.bound(node);
-                StepKind::Converge(Box::new(Converge { measure: measure?, bound: bound? }))
+                StepKind::Converge(Box::new(Converge {
+                    measure: measure?,
+                    baseline,
+                    bound: bound?,
+                }))
             }
             "call" => StepKind::Call(self.call(node)?),
             "end" => StepKind::End(Box::new(self.end(node)?)),
@@ -78,6 +83,7 @@ impl Lower<'_, '_> {
         let choice = |node: &Node| Choice {
             name: name_of(node),
             needs_text: node.flag("needs-text"),
+            record: node.prop("record").map(|it| it.value.clone()).filter(|it| it != "none"),
             doc: node.doc(),
         };
         let choices: Vec<_> =

@@ -34,6 +34,12 @@ impl Lower<'_, '_> {
                 Value::Null
             });
             variable.default = Some(value);
+        } else if node.has("group") {
+            variable.default = variable.ty.empty();
+            if variable.default.is_none() {
+                let message = "a group's variable needs a `default` if its type holds an enum";
+                self.report_missing(node, message);
+            }
         }
         variable
     }

@@ -32,7 +32,8 @@ impl Step {
             }
             StepKind::Each(each) => exprs.push(&each.list),
             StepKind::Converge(converge) => {
-                exprs.extend([&converge.measure].into_iter().chain(&converge.bound.per))
+                exprs.push(&converge.measure);
+                exprs.extend(converge.baseline.iter().chain(&converge.bound.per));
             }
             StepKind::Call(call) => exprs.extend(call.inputs.iter().map(|(_, value)| value)),
             StepKind::End(end) => {

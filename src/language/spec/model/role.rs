@@ -5,6 +5,9 @@ use crate::language::expr::{Expr, Template};
 #[derive(Debug, Clone)]
 pub(crate) struct Role {
     pub name: Spanned<String>,
+    pub tier: Option<String>,
+    /// The role that this one is a copy of.
+    pub like: Option<String>,
     pub prompt: Option<Template>,
     pub timeout: Option<Template>,
     pub idle: Option<Template>,

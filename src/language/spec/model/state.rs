@@ -22,6 +22,8 @@ pub(crate) struct Route {
     pub resume: bool,
     /// `set` steps, which run on the way.
     pub steps: Vec<Step>,
+    /// The line of a pattern or a group that this is a copy of.
+    pub shared: Option<Span>,
 }
 
 /// How often something may happen, in all or for each value of `per`.
@@ -40,6 +42,10 @@ pub(crate) enum Count {
 impl Route {
     pub fn takes(&self, outcome: &str) -> bool {
         self.outcomes.iter().any(|name| name.value == outcome)
+    }
+
+    pub fn always_takes(&self, outcome: &str) -> bool {
+        self.when.is_none() && self.bound.is_none() && self.takes(outcome)
     }
 }
 

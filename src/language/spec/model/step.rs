@@ -94,6 +94,8 @@ pub(crate) struct Ask {
 pub(crate) struct Choice {
     pub name: Spanned<String>,
     pub needs_text: bool,
+    /// The field of the Mission Brief that gets the answer.
+    pub record: Option<String>,
     pub doc: Option<String>,
 }
 
@@ -108,6 +110,7 @@ pub(crate) struct Each {
 #[derive(Debug, Clone)]
 pub(crate) struct Converge {
     pub measure: Expr,
+    pub baseline: Option<Expr>,
     pub bound: Bound,
 }
 
@@ -169,6 +172,13 @@ impl Step {
 
     pub fn is(&self, kind: BuiltinKind) -> bool {
         matches!(&self.kind, StepKind::Builtin(step) if step.kind == kind)
+    }
+
+    pub fn changes_brief(&self) -> bool {
+        match &self.kind {
+            StepKind::Ask(ask) => ask.choices.iter().any(|choice| choice.record.is_some()),
+            _ => self.is(BuiltinKind::Brief),
+        }
     }
 
     /// The outcomes that are no fault.

@@ -33,7 +33,9 @@ pub(crate) struct Workflow {
     pub returns: Option<Type>,
     /// The names that an expression, a template, a type or a count reads.
     pub mentioned: BTreeSet<(Namespace, String)>,
-    /// The document, with every base merged in. It has no `extends` and no short forms.
+    /// The document as forks edit it, with its imports and every base merged in.
+    pub written: Arc<Node>,
+    /// The same, with patterns, commands and the routes of choices written out.
     pub tree: Arc<Node>,
     /// The workflow that this one extends.
     pub parent: Option<Arc<Workflow>>,
@@ -149,12 +151,14 @@ impl Workflow {
 
     /// The types of the two values that are always in scope.
     fn implicit(name: &str) -> Option<Type> {
-        let texts = |fields: &[&'static str]| {
-            Type::record(fields.iter().map(|field| (*field, Type::String)))
-        };
         match name {
-            "run" => Some(texts(&["id"])),
-            "last" => Some(texts(&["step", "outcome", "message"])),
+            "run" => Some(Type::record([("id", Type::String)])),
+            "last" => {
+                let texts = ["step", "outcome", "message", "text"].map(|it| (it, Type::String));
+                let names = ["failed", "secrets"].map(|it| (it, Type::list(Type::String)));
+                let strays = ("strays", Type::list(Type::Path));
+                Some(Type::record(texts.into_iter().chain(names).chain([strays])))
+            }
             _ => None,
         }
     }

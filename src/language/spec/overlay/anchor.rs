@@ -17,13 +17,13 @@ pub(super) struct Anchor<'a> {
 }
 
 /// Indexes of children, from the outside in.
-type NodePath = Vec<usize>;
+pub(super) type NodePath = Vec<usize>;
 
 impl<'a> Anchor<'a> {
     pub fn of(edit: &'a Node) -> Option<Self> {
         let (kind, args) = edit.args.split_first()?;
         let keys = match edit.kind() {
-            "edit" => edit.children_named("where").flat_map(|node| &node.props).collect(),
+            "edit" => edit.children_named("where").flat_map(|it| &it.props).collect(),
             _ => edit.props_without_doc().collect(),
         };
         Some(Self { kind, args, keys })
@@ -59,7 +59,13 @@ impl<'a> Anchor<'a> {
 
     fn matches(&self, node: &Node) -> bool {
         let has = |prop: &&Prop| {
-            node.prop(&prop.key.value).map_or("", Text::as_str) == prop.value.as_str()
+            // In `set NAME=VALUE`, the name is no key.
+            let is_pair =
+                self.args.is_empty() && node.arg().is_some_and(|it| it.value == prop.key.value);
+            let paired =
+                node.props.first().filter(|it| is_pair && it.key.span == node.args[0].span);
+            let value = node.prop(&prop.key.value).or(paired.map(|it| &it.value));
+            value.map_or("", Text::as_str) == prop.value.as_str()
         };
         self.starts(node) && self.keys.iter().all(has)
     }

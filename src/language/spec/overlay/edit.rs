@@ -120,7 +120,10 @@ fn set_keys(node: &mut Node, shape: &'static Shape, edit: &Node, problems: &mut 
     let displaced: Vec<&str> = exclusive.flatten().copied().collect();
     node.props.retain(|old| !edit.has(&old.key.value) && !displaced.contains(&&*old.key.value));
     node.props.extend(edit.props.iter().cloned());
-    if let Some(fork_key) = edit.props.iter().find(|prop| !shape.open && super::is_fork_key(prop)) {
+    let is_late = |prop: &&Prop| {
+        super::is_fork_key(prop) || (shape.name, &*prop.key.value) == ("role", "like")
+    };
+    if let Some(fork_key) = edit.props.iter().filter(|_| !shape.open).find(is_late) {
         let message = format!("`{}` belongs on a declaration of the fork", fork_key.key.value);
         problems.push(Problem::new(Code::Misplaced, fork_key.key.span, message));
     }

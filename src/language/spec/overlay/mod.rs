@@ -2,12 +2,14 @@
 //! whose spans still lie in the files that each part was written in.
 
 mod anchor;
+mod clash;
 mod edit;
 mod placement;
 mod requirement_dependencies;
 mod requirements;
 
-use super::{Waiver, Workflow, grammar};
+use super::loader::Loader;
+use super::{Waiver, Workflow, expand, grammar};
 use crate::language::diagnostic::{Code, Problem, Span};
 use crate::language::syntax::{Node, Prop};
 
@@ -15,32 +17,40 @@ use crate::language::syntax::{Node, Prop};
 const MAX_EDITS: usize = 1000;
 
 /// Declarations go first, then the edits in their order, then the states that name a place.
-pub(super) fn merge(
-    base: &Workflow,
-    fork: &Node,
-    problems: &mut Vec<Problem>,
-) -> (Node, Vec<Waiver>) {
-    let mut tree = Node { name: fork.name.clone(), ..Node::clone(&base.tree) };
+/// The fork's own lines follow those that it imports, and so have the last word.
+pub(super) fn merge(loader: &mut Loader<'_>, base: &Workflow, fork: &Node) -> (Node, Vec<Waiver>) {
+    let mut tree = Node { name: fork.name.clone(), ..Node::clone(&base.written) };
     if let Some(extra) = edits_in(fork).get(MAX_EDITS) {
         let message = format!("this fork has more than {MAX_EDITS} edits");
-        problems.push(Problem::new(Code::Limit, extra.span(), message));
+        loader.problems.push(Problem::new(Code::Limit, extra.span(), message));
         return (tree, Vec::new());
     }
-    let waivers = requirements::waive(&mut tree, base, fork, problems);
+    let clashes = clash::find(&tree, fork);
+    if !clashes.is_empty() {
+        loader.problems.extend(clashes);
+        return (tree, Vec::new());
+    }
+    let waivers = requirements::waive(&mut tree, base, fork, &mut loader.problems);
     let protected = requirements::ProtectedDeclarations::new(base, &waivers);
+    let mut lines: Vec<&Node> = fork.children.iter().collect();
+    lines.sort_by_key(|node| node.name.span.file == fork.name.span.file);
 
-    for node in fork.children.iter().filter(|node| !is_edit(node) && node.kind() != "waive") {
-        match declare(&mut tree, node) {
-            Ok(Some(old)) => problems.extend(protected.replaced(&old, node.span())),
+    for node in lines.iter().filter(|node| !is_edit(node) && node.kind() != "waive") {
+        match declare(loader, &mut tree, node) {
+            Ok(Some(old)) => loader.problems.extend(protected.replaced(&old, node.span())),
             Ok(None) => {}
-            Err(problem) => problems.push(*problem),
+            Err(problem) => loader.problems.push(*problem),
         }
     }
-    for node in fork.children.iter().filter(|node| is_edit(node)) {
-        problems.extend(edit::apply_to_file(&mut tree, node, &protected));
+    for node in lines.iter().filter(|node| is_edit(node)) {
+        loader.problems.extend(edit::apply_to_file(&mut tree, node, &protected));
     }
-    for state in fork.children_named("state") {
-        problems.extend(placement::place(&mut tree, state).err().map(|problem| *problem));
+    let is_placed = |node: &Node| node.kind() == "state" && node.props.iter().any(is_fork_key);
+    for (index, state) in lines.iter().enumerate().filter(|(_, node)| is_placed(node)) {
+        let is_replaced = lines[index + 1..].iter().any(|later| declare_the_same(later, state));
+        if !is_replaced && let Err(problem) = placement::place(loader, &mut tree, state) {
+            loader.problems.push(*problem);
+        }
     }
     (tree, waivers)
 }
@@ -67,39 +77,39 @@ pub(super) fn refuse_fork_syntax(document: &Node, problems: &mut Vec<Problem>) {
 }
 
 fn is_fork_key(prop: &Prop) -> bool {
-    matches!(prop.key.value.as_str(), "extends" | "like" | "before" | "after")
+    matches!(prop.key.value.as_str(), "extends" | "before" | "after")
 }
 
-/// Gives back the inherited declaration that this one replaces.
-fn declare(tree: &mut Node, written: &Node) -> Result<Option<Node>, Box<Problem>> {
+/// Gives back the declaration that this one replaces.
+fn declare(
+    loader: &mut Loader<'_>,
+    tree: &mut Node,
+    written: &Node,
+) -> Result<Option<Node>, Box<Problem>> {
     let mut node = written.clone();
     node.props.retain(|prop| !is_fork_key(prop));
-    if let Some(like) = written.prop("like") {
-        let template = anchor::find_declaration(tree, "role", like.as_str(), like.span)?;
-        let template = &tree.children[template];
-        inherit_keys(&mut node, template.props_without_doc());
-        node.children.splice(0..0, template.children.iter().cloned());
+    if let Some(like) = written.prop("like").filter(|_| written.kind() == "role") {
+        let original = anchor::find_declaration(tree, "role", like.as_str(), like.span)?;
+        expand::copy_role(loader, &tree.children[original], &mut node);
     }
-    // One of the fork's own is left, for lowering to report as declared twice.
+    // One of the same file is left, for lowering to report as declared twice.
     let is_inherited = |old: &Node| old.name.span.file != written.name.span.file;
-    let same = tree.children.iter_mut().find(|old| {
-        namespace(old) == namespace(written)
-            && (old.arg_str() == written.arg_str() || written.kind() == "workflow")
-            && is_inherited(old)
-    });
+    let same =
+        tree.children.iter_mut().find(|old| declare_the_same(old, written) && is_inherited(old));
     let Some(old) = same else {
         tree.children.push(node);
         return Ok(None);
     };
-    if written.kind() == "workflow" {
-        inherit_keys(&mut node, old.props.iter());
+    match written.kind() {
+        "workflow" => node.inherit_keys(old.props.iter()),
+        "state" | "var" => node.inherit_keys(old.props.iter().filter(|it| it.key.value == "group")),
+        _ => {}
     }
     Ok(Some(std::mem::replace(old, node)))
 }
 
-fn inherit_keys<'a>(node: &mut Node, props: impl Iterator<Item = &'a Prop>) {
-    let absent: Vec<Prop> = props.filter(|prop| !node.has(&prop.key.value)).cloned().collect();
-    node.props.extend(absent);
+fn declare_the_same(a: &Node, b: &Node) -> bool {
+    namespace(a) == namespace(b) && (a.arg_str() == b.arg_str() || a.kind() == "workflow")
 }
 
 fn namespace(node: &Node) -> &str {

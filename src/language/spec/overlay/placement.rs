@@ -1,5 +1,6 @@
 //! Redirects routes for `state NAME before=STATE` and `after=STATE[:OUTCOME]`.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -8,18 +9,24 @@ use super::anchor::find_declaration;
 use super::error;
 use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
 use crate::language::spec::DONE;
+use crate::language::spec::expand::{Expander, add_routes};
+use crate::language::spec::loader::Loader;
 use crate::language::syntax::{Node, Prop};
 use crate::shared::suggest::suggestion;
 
 /// The routes by which the new state goes on.
 type OutgoingRoutes = Result<Vec<Node>, Box<Problem>>;
 
-pub(super) fn place(tree: &mut Node, state: &Node) -> Result<(), Box<Problem>> {
+pub(super) fn place(
+    loader: &mut Loader<'_>,
+    tree: &mut Node,
+    state: &Node,
+) -> Result<(), Box<Problem>> {
     let Some(new) = state.arg() else { return Ok(()) };
     let (outgoing, anchor) = match (state.prop("before"), state.prop("after")) {
         (None, None) => return Ok(()),
         (Some(target), None) => (before(tree, new, target)?, target.as_str()),
-        (None, Some(source)) => (after(tree, new, source)?, source.as_str()),
+        (None, Some(source)) => (after(loader, tree, new, source)?, source.as_str()),
         (Some(_), Some(second)) => {
             let message = "`state` takes `before` or `after`, not both".into();
             return Err(error(Code::Duplicate, second.span, message, "keep one of them"));
@@ -29,8 +36,9 @@ pub(super) fn place(tree: &mut Node, state: &Node) -> Result<(), Box<Problem>> {
     let neighbour = anchor.split(':').next().unwrap_or(anchor);
     let neighbour = &tree.children[find_declaration(tree, "state", neighbour, new.span)?];
     let group = neighbour.props.iter().find(|prop| prop.key.value == "group").cloned();
-    super::inherit_keys(&mut tree.children[index], group.iter());
-    let is_unhandled = leaves_done_unhandled(&tree.children[index]);
+    tree.children[index].inherit_keys(group.iter());
+    let is_unhandled =
+        leaves_done_unhandled(&Expander::new(tree).state(loader, &tree.children[index]));
     if let Some(source) = state.prop("after").filter(|_| outgoing.len() > 1) {
         check_choice_survives(&outgoing, is_unhandled, new, source)?;
     }
@@ -67,32 +75,68 @@ fn check_choice_survives(
 
 fn before(tree: &mut Node, new: &Text, target: &Text) -> OutgoingRoutes {
     other_state(tree, new, target.as_str(), target.span)?;
-    let mut incoming: Vec<&mut Prop> = Vec::new();
+    let parameters = goto_parameters(tree);
+    let mut is_reached = false;
     for node in &mut tree.children {
-        if node.kind() == "workflow" {
-            incoming.extend(node.props.iter_mut().filter(|prop| prop.key.value == "start"));
-        } else if node.kind() == "state"
-            && ![new, target].iter().any(|it| it.value == node.arg_str())
-        {
-            // A route with `resume` goes on with work that the target has begun.
-            let routes =
-                node.children.iter_mut().filter(|it| it.kind() == "on" && !it.flag("resume"));
-            let props = routes.flat_map(|route| &mut route.props);
-            incoming.extend(props.filter(|prop| prop.key.value == "goto"));
+        if node.kind() == "state" && [new, target].iter().any(|it| it.value == node.arg_str()) {
+            continue;
         }
+        let pattern = node.prop("like").map_or(String::new(), |like| like.value.clone());
+        node.walk_mut(&mut |line| {
+            let (kind, name) = (line.kind().to_owned(), line.arg_str().to_owned());
+            let leads_on = |key: &str| match kind.as_str() {
+                "workflow" => key == "start",
+                "on" | "choice" => key == "goto",
+                "args" => parameters.contains(&(pattern.clone(), key.to_owned())),
+                "param" => key == "default" && parameters.iter().any(|(_, it)| *it == name),
+                _ => false,
+            };
+            // A route with `resume` goes on with work that the target has begun.
+            let resumes = line.flag("resume");
+            for prop in line.props.iter_mut().filter(|it| !resumes && leads_on(&it.key.value)) {
+                if prop.value.value == target.value {
+                    (prop.value, is_reached) = (new.clone(), true);
+                }
+            }
+        });
     }
-    incoming.retain(|prop| prop.value.value == target.value);
-    if incoming.is_empty() {
+    if !is_reached {
         let message = format!("no route leads to `{}`", target.value);
         return Err(error(Code::BadAnchor, target.span, message, "name another state"));
     }
-    incoming.into_iter().for_each(|prop| prop.value = new.clone());
     Ok(vec![route(DONE, target, target.span)])
 }
 
-fn after(tree: &mut Node, new: &Text, source: &Text) -> OutgoingRoutes {
+/// Each parameter that names a next state, with its pattern.
+fn goto_parameters(tree: &Node) -> HashSet<(String, String)> {
+    let mut found = HashSet::new();
+    for pattern in tree.children_named("pattern") {
+        pattern.walk(&mut |line| {
+            let name = line.prop("goto").and_then(|goto| goto.value.strip_prefix('$'));
+            found.extend(name.map(|name| (pattern.arg_str().to_owned(), name.to_owned())));
+        });
+    }
+    found
+}
+
+/// Gives a state, as its own, the routes on `outcome` that its choices, pattern and groups give it.
+fn adopt_routes(loader: &mut Loader<'_>, tree: &mut Node, index: usize, outcome: &str) {
+    let (expander, state) = (Expander::new(tree), &tree.children[index]);
+    let mut routes: Vec<Node> = state.children_named("on").cloned().collect();
+    let (own, expanded) = (routes.len(), expander.state(loader, state));
+    let groups = expander.groups.of(state);
+    let shared = groups.iter().flat_map(|group| group.children_named("on"));
+    let mut inherited: Vec<Node> =
+        expanded.children_named("on").skip(own).chain(shared).cloned().collect();
+    inherited.iter_mut().for_each(|route| route.args.retain(|it| it.value == outcome));
+    add_routes(&mut routes, inherited.into_iter());
+    tree.children[index].children.extend(routes.split_off(own));
+}
+
+fn after(loader: &mut Loader<'_>, tree: &mut Node, new: &Text, source: &Text) -> OutgoingRoutes {
     let (state, outcome) = source.as_str().split_once(':').unwrap_or((source.as_str(), DONE));
     let index = other_state(tree, new, state, source.span)?;
+    adopt_routes(loader, tree, index, outcome);
     let lines = &mut tree.children[index].children;
     let handles =
         |line: &Node| line.kind() == "on" && line.args.iter().any(|it| it.value == outcome);
@@ -120,7 +164,7 @@ fn after(tree: &mut Node, new: &Text, source: &Text) -> OutgoingRoutes {
         let target = goto.map(|goto| std::mem::replace(&mut goto.value, new.clone()));
         (only.clone(), target.iter().map(|target| route(DONE, target, source.span)).collect())
     } else {
-        matching.iter_mut().for_each(|route| route.args = vec![word(DONE, route.span())]);
+        matching.iter_mut().for_each(|route| route.args = vec![Text::implied(DONE, route.span())]);
         (route(outcome, new, source.span), matching)
     };
     lines.insert(first, incoming);
@@ -147,9 +191,5 @@ fn leaves_done_unhandled(state: &Node) -> bool {
 
 fn route(outcome: &str, goto: &Text, span: Span) -> Node {
     let goto = Prop { key: Spanned::new("goto".into(), span), value: goto.clone() };
-    Node { args: vec![word(outcome, span)], props: vec![goto], ..Node::new("on", span) }
-}
-
-fn word(value: &str, span: Span) -> Text {
-    Text::decoded(value.to_owned(), "", span)
+    Node { args: vec![Text::implied(outcome, span)], props: vec![goto], ..Node::new("on", span) }
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::anchor::find_declaration;
 use super::requirement_dependencies;
 use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
+use crate::language::spec::expand::Expander;
 use crate::language::spec::{Requirement, Target, Waiver, Workflow};
 use crate::language::syntax::Node;
 
@@ -60,7 +61,9 @@ impl<'w> ProtectedDeclarations<'w> {
             for place in &rule.through {
                 if let Target::State(state) = &place.target {
                     let protection = Protection { rule, has_routes: place.outcome.is_none() };
-                    protections.entry(("state", state.as_str())).or_insert(protection);
+                    for key in sources(&base.written, state, protection.has_routes) {
+                        protections.entry(key).or_insert(protection);
+                    }
                 }
             }
             for key in requirement_dependencies::of(base, rule) {
@@ -80,9 +83,26 @@ impl<'w> ProtectedDeclarations<'w> {
     }
 
     fn protection(&self, node: &Node) -> Option<Protection<'w>> {
-        let kind = ["state", "let", "table"].into_iter().find(|kind| *kind == node.kind())?;
+        let kind = ["state", "pattern", "command", "group", "let", "table"]
+            .into_iter()
+            .find(|kind| *kind == node.kind())?;
         self.0.get(&(kind, node.arg_str())).copied()
     }
+}
+
+/// A state, and the declarations that it takes lines from. Its groups add only routes that count.
+fn sources<'w>(written: &'w Node, state: &str, with_groups: bool) -> Vec<(&'static str, &'w str)> {
+    let find = |kind, name: &str| written.children_named(kind).find(|it| it.arg_str() == name);
+    let Some(state) = find("state", state) else { return Vec::new() };
+    let pattern = state.prop("like").and_then(|like| find("pattern", like.as_str()));
+    let mut found = vec![("state", state.arg_str())];
+    found.extend(pattern.map(|pattern| ("pattern", pattern.arg_str())));
+    for line in pattern.into_iter().chain([state]).flat_map(|node| &node.children) {
+        line.walk(&mut |step| found.extend(step.prop("like").map(|it| ("command", it.as_str()))));
+    }
+    let groups = Expander::new(written).groups.of(state).into_iter().filter(|_| with_groups);
+    found.extend(groups.map(|group| ("group", group.arg_str())));
+    found
 }
 
 impl Protection<'_> {

@@ -56,7 +56,8 @@ impl Reader<'_> {
                 self.fill(node, shape, value);
                 continue;
             }
-            if !shape.open && !known().any(|name| name == key.value) {
+            let takes_pairs = shape.short_key.is_some() && node.args.is_empty();
+            if !shape.open && !takes_pairs && !known().any(|name| name == key.value) {
                 self.problems.push(unknown_key(&key, shape.name, known()));
                 let Some(intended) = nearest(&key.value, &absent) else { continue };
                 key.value = (*intended).to_owned();
@@ -65,7 +66,8 @@ impl Reader<'_> {
                 node.children.extend(self.group(group, key.span, value));
                 continue;
             }
-            let kind = shape.key_kind(&key.value).unwrap_or(KeyKind::Data);
+            let kind = shape.key_kind(&key.value).or_else(|| shape.key_kind(shape.short_key?));
+            let kind = kind.unwrap_or(KeyKind::Data);
             let value = match value {
                 Yaml::List(_, span) | Yaml::Map(_, span) if kind == KeyKind::Data => {
                     Some(Text::decoded(value.to_json().to_string(), "", span))
@@ -134,6 +136,11 @@ impl Reader<'_> {
         match (value, shape.groups) {
             (value, _) if value.is_empty() => {}
             (Yaml::Map(entries, _), _) => self.body(node, shape, entries),
+            (Yaml::Scalar { text, .. }, _)
+                if let (Some(key), [name]) = (shape.short_key, &*node.args) =>
+            {
+                node.props.push(Prop { key: Spanned::new(key.into(), name.span), value: text });
+            }
             (list @ Yaml::List(..), [only]) if shape.args.max == 0 => {
                 node.children.extend(self.group(only, node.name.span, list));
             }
