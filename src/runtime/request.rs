@@ -67,8 +67,9 @@ pub(crate) struct Answer {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct AgentChoices {
     pub all: Option<String>,
-    /// Both are pairs of a role and its agent.
+    /// These three are pairs of a name and its agent.
     pub roles: Vec<(String, String)>,
+    pub tiers: Vec<(String, String)>,
     pub fallbacks: Vec<(String, String)>,
 }
 
@@ -117,19 +118,21 @@ impl AgentChoices {
     pub fn given(&self) -> impl Iterator<Item = (Key, &str)> {
         let all = self.all.iter().map(|agent| (Key::Agent, agent));
         let roles = self.roles.iter().map(|(role, agent)| (Key::Role(role.clone()), agent));
+        let tiers = self.tiers.iter().map(|(tier, agent)| (Key::Tier(tier.clone()), agent));
         let fallbacks = self.fallbacks.iter().map(|(role, it)| (Key::Fallback(role.clone()), it));
-        all.chain(roles).chain(fallbacks).map(|(key, agent)| (key, agent.as_str()))
+        all.chain(roles).chain(tiers).chain(fallbacks).map(|(key, agent)| (key, agent.as_str()))
     }
 
     /// Paths in them start at `cwd`.
     pub fn parse(&self, cwd: &Path) -> Result<Bindings> {
-        let by_role = |pairs: &[(String, String)]| -> Result<BTreeMap<String, Agent>> {
-            pairs.iter().map(|(role, text)| Ok((role.clone(), Agent::parse(text, cwd)?))).collect()
+        let by_name = |pairs: &[(String, String)]| -> Result<BTreeMap<String, Agent>> {
+            pairs.iter().map(|(name, text)| Ok((name.clone(), Agent::parse(text, cwd)?))).collect()
         };
         Ok(Bindings {
             all: self.all.as_ref().map(|text| Agent::parse(text, cwd)).transpose()?,
-            by_role: by_role(&self.roles)?,
-            fallbacks: by_role(&self.fallbacks)?,
+            by_role: by_name(&self.roles)?,
+            by_tier: by_name(&self.tiers)?,
+            fallbacks: by_name(&self.fallbacks)?,
         })
     }
 }

@@ -37,6 +37,9 @@ pub(crate) struct Setup {
     pub env_files: Vec<PathBuf>,
     /// By role.
     pub agents: BTreeMap<String, Agent>,
+    /// By tier, for the roles that a reload adds.
+    #[serde(default)]
+    pub tiers: BTreeMap<String, Agent>,
     /// Who is told when it waits, stops or ends.
     pub listeners: Vec<Listener>,
     /// By role: who takes over on a usage limit or an outage.

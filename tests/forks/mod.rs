@@ -12,3 +12,4 @@ mod overlays;
 mod package;
 mod pages;
 mod settings;
+mod tiers;

@@ -174,7 +174,8 @@ fn validation_finds_settings_that_no_run_would_take() {
 fn the_settings_in_the_manual_are_valid() {
     let sandbox = Sandbox::new();
     sandbox.write(TEAM, &code_blocks("docs/settings.md", "kdl")[0]);
-    sandbox.wf(&["validate"]).expect(0).says("1 of 1 valid");
+    sandbox.write("note.kdl", NOTE.replace(r#"role "editor""#, r#"role "editor" tier="reviewer""#));
+    sandbox.wf(&["validate"]).expect(0).says("2 of 2 valid");
 }
 
 #[test]

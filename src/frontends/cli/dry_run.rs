@@ -12,7 +12,7 @@ use crate::engine::machine::{
 use crate::host::agents::Agent;
 use crate::host::git::{GitError, Repo};
 use crate::language::expr::Value;
-use crate::language::spec::{Builtin, StepKind};
+use crate::language::spec::Builtin;
 use crate::runtime::runner::Launch;
 use crate::runtime::settings::Key;
 use crate::runtime::{RunError, executor, store};
@@ -24,6 +24,8 @@ pub(super) struct DryRun {
     workflow: String,
     inputs: Vec<Setting>,
     roles: BTreeMap<String, Option<String>>,
+    /// How roles that are copies of others got their agents.
+    notes: Vec<String>,
     steps: Vec<Step>,
     /// Why it went no further.
     stop: String,
@@ -58,10 +60,7 @@ impl DryRun {
         let Launch { workflow, repo, inputs, agents, id, settings, .. } = launch;
         id.as_deref().map(store::check_id).transpose()?;
         let id = id.unwrap_or_else(|| format!("{MARK} for the run's id>"));
-        match agents.resolve(&workflow, &BTreeMap::new()) {
-            Ok(_) | Err(RunError::NoAgent(_)) => {}
-            Err(error) => return Err(error),
-        }
+        let resolved = agents.resolve(&workflow, None)?;
         check_inputs(&Standalone { workflow: &workflow, run: &id, values: &inputs })?;
         let mut dry_run = Self { workflow: workflow.file.clone(), ..Self::default() };
         for (name, input) in &workflow.inputs {
@@ -74,12 +73,10 @@ impl DryRun {
             dry_run.inputs.push(Setting { name: name.clone(), value, source: source.to_owned() });
         }
         let catalog = Catalog::new(&workflow);
-        let bound = |role: &str| agents.by_role.get(role).or(agents.all.as_ref());
-        for entry in &catalog.entries {
-            let StepKind::Agent(step) = &entry.step.kind else { continue };
-            let agent = |role: &str| bound(role).map(ToString::to_string);
-            dry_run.roles.extend(step.all_roles().map(|role| (role.clone(), agent(role))));
-        }
+        let bound = |role: &str| resolved.roles.get(role)?.as_ref();
+        let shown = |role: &String| (role.clone(), bound(role).map(ToString::to_string));
+        dry_run.roles = resolved.roles.keys().map(shown).collect();
+        dry_run.notes.clone_from(&resolved.notes);
         let playback = Playback::start(&workflow, &catalog, &id, inputs)
             .map_err(|error| RunError::Goal(error.message))?;
         dry_run.play(playback, &repo, bound);
@@ -182,6 +179,7 @@ impl fmt::Display for DryRun {
             let agent = agent.as_deref().unwrap_or("no agent; a real run needs --agent or --role");
             writeln!(f, "  {role}: {agent}")?;
         }
+        self.notes.iter().try_for_each(|note| writeln!(f, "  {note}"))?;
         writeln!(f, "\nSteps")?;
         let quote = |text: &str| format!("    | {}", text.trim_end().replace('\n', "\n    | "));
         for step in &self.steps {

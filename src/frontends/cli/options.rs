@@ -12,6 +12,9 @@ pub(super) struct Agents {
     /// The agent for one role; repeat it for more
     #[arg(long, value_name = "ROLE=AGENT", value_parser = pair)]
     role: Vec<(String, String)>,
+    /// The agent for the roles of one tier; repeat it for more
+    #[arg(long, value_name = "TIER=AGENT", value_parser = pair)]
+    tier: Vec<(String, String)>,
     /// Who takes a role over on a usage limit or an outage; repeat it for more
     #[arg(long, value_name = "ROLE=AGENT", value_parser = pair)]
     fallback: Vec<(String, String)>,
@@ -62,8 +65,9 @@ pub(super) fn pair(text: &str) -> Result<(String, String), &'static str> {
 
 impl Agents {
     pub fn choices(&self) -> AgentChoices {
-        let (roles, fallbacks) = (self.role.clone(), self.fallback.clone());
-        AgentChoices { all: self.agent.clone(), roles, fallbacks }
+        let (roles, tiers, fallbacks) =
+            (self.role.clone(), self.tier.clone(), self.fallback.clone());
+        AgentChoices { all: self.agent.clone(), roles, tiers, fallbacks }
     }
 }
 

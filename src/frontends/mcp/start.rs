@@ -20,6 +20,8 @@ struct Arguments {
     agent: Option<String>,
     #[serde(default)]
     roles: BTreeMap<String, String>,
+    #[serde(default)]
+    tiers: BTreeMap<String, String>,
 }
 
 pub(super) fn tool() -> ToolSpec {
@@ -40,6 +42,11 @@ pub(super) fn tool() -> ToolSpec {
                 "additionalProperties": {"type": "string"},
                 "description": "Another agent for some roles, by role.",
             },
+            "tiers": {
+                "type": "object",
+                "additionalProperties": {"type": "string"},
+                "description": "Another agent for the roles of some tiers, by tier.",
+            },
         }),
         required: &["workflow"],
         is_read_only: false,
@@ -48,13 +55,14 @@ pub(super) fn tool() -> ToolSpec {
 }
 
 /// Returns once the run exists, or has been refused.
-fn start(cwd: &Path, Arguments { workflow, inputs, agent, roles }: Arguments) -> ToolResult {
+fn start(cwd: &Path, Arguments { workflow, inputs, agent, roles, tiers }: Arguments) -> ToolResult {
     let given = inputs.into_iter().filter(|(_, value)| !value.is_null());
     let inputs: Vec<_> = given
         .map(|(name, value)| (name, value.as_str().map_or_else(|| value.to_string(), Into::into)))
         .collect();
-    let agents = AgentChoices { all: agent, roles: Vec::from_iter(roles), fallbacks: Vec::new() };
-    for (name, text) in inputs.iter().chain(&agents.roles) {
+    let (roles, tiers) = (Vec::from_iter(roles), Vec::from_iter(tiers));
+    let agents = AgentChoices { all: agent, roles, tiers, fallbacks: Vec::new() };
+    for (name, text) in inputs.iter().chain(&agents.roles).chain(&agents.tiers) {
         if name.contains(['=', '\0']) {
             let advice = "ListWorkflows gives them";
             return Err(format!("{name:?} is no name of an input or a role; {advice}").into());

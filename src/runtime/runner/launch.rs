@@ -54,6 +54,7 @@ impl Launch {
         };
         inputs.extend(settings.inputs);
         agents.by_role.extend(settings.roles);
+        agents.by_tier.extend(settings.tiers);
         agents.fallbacks.extend(settings.fallbacks);
         agents.all = agents.all.or(settings.agent);
         inputs::require(workflow.inputs.values(), &inputs)?;
@@ -95,8 +96,8 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     if store::is_inside_step() && repo.is_workspace()? {
         return Err(RunError::InsideStep);
     }
-    let agents = launch.agents.resolve(&workflow, &BTreeMap::new())?;
-    let fallbacks = launch.agents.fallbacks;
+    let resolved = launch.agents.resolve(&workflow, None)?;
+    let (agents, Bindings { by_tier: tiers, fallbacks, .. }) = (resolved.agents()?, launch.agents);
     let values = Standalone { workflow: &workflow, run: &id, values: &inputs };
     check_inputs(&values)?;
     isolation::check(&workflow, &isolation)?;
@@ -104,7 +105,7 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     let env_files = repo.env_files()?;
     SECRETS.learn(git::env_variables(repo.root(), &env_files));
     refuse_secrets(isolation.setup.iter())?;
-    refuse_secrets(agents.values().chain(fallbacks.values()))?;
+    refuse_secrets(agents.values().chain(tiers.values()).chain(fallbacks.values()))?;
     refuse_secrets(inputs.values())?;
     refuse_secrets(listeners.iter().map(Listener::unredacted))?;
     let goal = workflow.goal.as_ref().map(|goal| values.eval(goal));
@@ -129,6 +130,7 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
         isolation,
         env_files,
         agents,
+        tiers,
         listeners,
         fallbacks,
         caps: Caps::default().with(&launch.caps),
@@ -157,6 +159,7 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     let runner = Runner::new(&run, executor)?;
     let driven = async {
         runner.executor.note(format!("Started the run `{id}` of {}.", workflow.file))?;
+        resolved.notes.into_iter().try_for_each(|note| runner.executor.note(note))?;
         // Once the caller has its answer, the person may change the checkout.
         runner.executor.ensure_workspace().await?;
         progress.under_way(run.folder());

@@ -47,9 +47,14 @@ pub(in crate::runtime) fn resume(
         if request.reload {
             workflow = reloaded(run, &setup, &workflow, &mut machine)?;
         }
-        setup.agents = agents.resolve(&workflow, &setup.agents)?;
-        setup.fallbacks.extend(agents.fallbacks.clone());
-        refuse_secrets(setup.agents.values().chain(setup.fallbacks.values()))?;
+        let resolved = agents.resolve(&workflow, Some(&setup))?;
+        let Bindings { all, by_role, by_tier, fallbacks } = &agents;
+        setup.agents = resolved.agents()?;
+        setup.tiers.retain(|_, _| all.is_none());
+        setup.tiers.extend(by_tier.clone());
+        setup.fallbacks.extend(fallbacks.clone());
+        let stored = [&setup.agents, &setup.tiers, &setup.fallbacks];
+        refuse_secrets(stored.into_iter().flat_map(|agents| agents.values()))?;
         setup.caps = setup.caps.with(&caps);
         setup.isolation.is_unconfined |= request.is_unconfined;
         // A stop often asks for a change in them.
@@ -57,8 +62,8 @@ pub(in crate::runtime) fn resume(
         refuse_secrets(setup.isolation.setup.iter())?;
         isolation::check(&workflow, &setup.isolation)?;
         let supervisor = supervisor(&setup.tag)?;
-        let Bindings { all, by_role, fallbacks } = &agents;
-        let mut named = all.iter().chain(by_role.values()).chain(fallbacks.values());
+        let mut named =
+            all.iter().chain(by_role.values()).chain(by_tier.values()).chain(fallbacks.values());
         check_agents(named.clone(), &supervisor).await?;
         named.try_for_each(|agent| run.clear_cooldown(&agent.to_string()))?;
         let migrated = workspaces.migrate(run, &mut setup)?;
@@ -81,6 +86,7 @@ pub(in crate::runtime) fn resume(
         if request.reload {
             executor.note(format!("Going on with {} as it is now.", workflow.file))?;
         }
+        resolved.notes.into_iter().try_for_each(|note| executor.note(note))?;
         drift.into_iter().for_each(|message| progress.note(message));
         let driven = async {
             let is_unready = executor.workspace().is_some() || run.last_task()? == 0;

@@ -35,8 +35,14 @@ pub(crate) fn roles_of(workflow: &Workflow) -> Vec<&str> {
     roles.map(String::as_str).filter(|role| seen.insert(*role)).collect()
 }
 
+/// The tiers of those roles, each once.
+pub(crate) fn tiers_of(workflow: &Workflow) -> Vec<&str> {
+    let roles = workflow.with_callees().into_iter().flat_map(|it| it.roles.values());
+    Vec::from_iter(roles.filter_map(|role| role.tier.as_deref()).collect::<BTreeSet<_>>())
+}
+
 impl Setting {
-    /// One of the workflows must have its role or input, and its value must do for each that has.
+    /// One of the workflows must have its role, tier or input, and its value must do for each that has.
     pub fn check(&self, workflows: &[&Workflow], root: &Path) -> Result<(), Mismatch> {
         self.check_name(workflows)?;
         ResolvedSettings::default().apply(self, workflows, root)
@@ -48,6 +54,7 @@ impl Setting {
             Key::Role(name) | Key::Fallback(name) => {
                 ("role", name, all.flat_map(|it| roles_of(it)).collect())
             }
+            Key::Tier(name) => ("tier", name, all.flat_map(|it| tiers_of(it)).collect()),
             Key::Input(name) => {
                 ("input", name, all.flat_map(|it| it.inputs.keys()).map(String::as_str).collect())
             }

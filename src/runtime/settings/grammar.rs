@@ -8,6 +8,10 @@ static ROLE: Shape = Shape::new("role", "Settings for one role.")
     .args(Args::one("a role's name"))
     .keys(&[Key::required("agent", KeyKind::Text, "The agent that plays it.")]);
 
+static TIER: Shape = Shape::new("tier", "Settings for the roles of one tier.")
+    .args(Args::one("a tier's name"))
+    .keys(&[Key::required("agent", KeyKind::Text, "The agent that plays them.")]);
+
 static FALLBACK: Shape =
     Shape::new("fallback", "Who takes a role over on a usage limit or an outage.")
         .args(Args::one("a role's name"))
@@ -52,8 +56,8 @@ static WORKFLOW: Shape = Shape::new("workflow", "Settings for one workflow.")
         "settings",
         Layout::Tagged,
         &[
-            &AGENT, &ROLE, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY, &WEBHOOK,
-            &MAY_WRITE, &PASS_ENV, &SETUP,
+            &AGENT, &ROLE, &TIER, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY,
+            &WEBHOOK, &MAY_WRITE, &PASS_ENV, &SETUP,
         ],
     )]);
 
@@ -62,7 +66,7 @@ pub(super) static FILE: Shape =
         "settings",
         Layout::Tagged,
         &[
-            &AGENT, &ROLE, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY, &WEBHOOK,
-            &MAY_WRITE, &PASS_ENV, &SETUP, &WORKFLOW,
+            &AGENT, &ROLE, &TIER, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY,
+            &WEBHOOK, &MAY_WRITE, &PASS_ENV, &SETUP, &WORKFLOW,
         ],
     )]);

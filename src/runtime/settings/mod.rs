@@ -10,7 +10,7 @@ mod workspace;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-pub(crate) use check::{WorkflowCatalog, roles_of};
+pub(crate) use check::{WorkflowCatalog, roles_of, tiers_of};
 pub(crate) use read::Config;
 pub(crate) use resolve::{AppliedSetting, ResolvedSettings};
 
@@ -37,6 +37,7 @@ pub(crate) fn workflow_name(file: &str) -> String {
 pub(crate) enum Key {
     Agent,
     Role(String),
+    Tier(String),
     Fallback(String),
     Cap(Measure),
     Input(String),
@@ -57,7 +58,7 @@ impl Key {
 
     /// Whether it can be checked only against a workflow.
     fn names_a_declaration(&self) -> bool {
-        matches!(self, Key::Role(_) | Key::Fallback(_) | Key::Input(_))
+        matches!(self, Key::Role(_) | Key::Tier(_) | Key::Fallback(_) | Key::Input(_))
     }
 }
 
@@ -81,6 +82,7 @@ impl fmt::Display for Setting {
             Key::PassEnv => write!(f, "pass-env {value}"),
             Key::Setup => write!(f, "setup {value}"),
             Key::Role(role) => write!(f, "role {} agent={value}", quoted(role)),
+            Key::Tier(tier) => write!(f, "tier {} agent={value}", quoted(tier)),
             Key::Fallback(role) => write!(f, "fallback {} agent={value}", quoted(role)),
             Key::Cap(measure) => write!(f, "{} {value}", measure.name()),
             Key::Input(input) => write!(f, "set {} {value}", quoted(input)),

@@ -98,6 +98,7 @@ fn parse_entry(node: &Node) -> Option<(Key, Span, &Text)> {
     let name = first.value.clone();
     let key = match node.kind() {
         "role" => return Some((Key::Role(name), first.span, node.prop("agent")?)),
+        "tier" => return Some((Key::Tier(name), first.span, node.prop("agent")?)),
         "fallback" => return Some((Key::Fallback(name), first.span, node.prop("agent")?)),
         "set" => return Some((Key::Input(name), first.span, node.args.get(1)?)),
         "agent" => Key::Agent,

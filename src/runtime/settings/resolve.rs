@@ -19,6 +19,7 @@ use crate::language::spec::Workflow;
 pub(crate) struct ResolvedSettings {
     pub agent: Option<Agent>,
     pub roles: BTreeMap<String, Agent>,
+    pub tiers: BTreeMap<String, Agent>,
     pub fallbacks: BTreeMap<String, Agent>,
     pub caps: Vec<Cap>,
     pub inputs: BTreeMap<String, Value>,
@@ -64,9 +65,9 @@ impl ResolvedSettings {
                 let in_scope = |entry: &&SettingLine| entry.setting.workflow.as_deref() == scope;
                 for entry in file.entries.iter().filter(in_scope) {
                     let setting = &entry.setting;
-                    let is_new = !is_overridden(&setting.key, &decided[..stronger]);
+                    let is_new = !is_overridden(&setting.key, &decided[..stronger], workflow);
                     let outcome = match setting.check_name(&[workflow]) {
-                        // It is for the workflows that have such a role or input.
+                        // It is for the workflows that have such a role, tier or input.
                         Err(_) if scope.is_none() => Ok(()),
                         Ok(()) if is_new => {
                             decided.extend(
@@ -110,6 +111,7 @@ impl ResolvedSettings {
         match &setting.key {
             Key::Agent => self.agent = Some(agent()?),
             Key::Role(role) => drop(self.roles.insert(role.clone(), agent()?)),
+            Key::Tier(tier) => drop(self.tiers.insert(tier.clone(), agent()?)),
             Key::Fallback(role) => drop(self.fallbacks.insert(role.clone(), agent()?)),
             Key::Notify => self.listeners.push(Listener::command(value, root)?),
             Key::Webhook => self.listeners.push(Listener::webhook(value)?),
@@ -131,7 +133,14 @@ impl ResolvedSettings {
     }
 }
 
-/// An agent for every role means every role, whatever a weaker place says of one.
-fn is_overridden(key: &Key, stronger: &[Key]) -> bool {
-    stronger.contains(key) || matches!(key, Key::Role(_)) && stronger.contains(&Key::Agent)
+/// An agent for every role, or for a tier, takes each of those roles whatever a weaker place says of one.
+fn is_overridden(key: &Key, stronger: &[Key], workflow: &Workflow) -> bool {
+    let mut covering = vec![key.clone()];
+    covering.extend(matches!(key, Key::Role(_) | Key::Tier(_)).then_some(Key::Agent));
+    if let Key::Role(role) = key {
+        let tiers =
+            workflow.with_callees().into_iter().filter_map(|it| it.roles.get(role)?.tier.clone());
+        covering.extend(tiers.map(Key::Tier));
+    }
+    covering.iter().any(|key| stronger.contains(key))
 }

@@ -60,8 +60,9 @@ fn configured(session: &Session, problems: &mut Vec<Finding>) -> Vec<String> {
     for file in session.configs() {
         match file {
             Ok(file) => {
-                let is_agent =
-                    |key: &Key| matches!(key, Key::Agent | Key::Role(_) | Key::Fallback(_));
+                let is_agent = |key: &Key| {
+                    matches!(key, Key::Agent | Key::Role(_) | Key::Tier(_) | Key::Fallback(_))
+                };
                 let agents = file.settings().filter(|setting| is_agent(&setting.key));
                 named.extend(agents.map(|setting| setting.value.clone()));
             }

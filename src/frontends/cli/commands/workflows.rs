@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::*;
 use crate::language::bundled;
 use crate::language::spec::Variable;
+use crate::runtime::settings::tiers_of;
 
 /// List this repository's workflows and the bundled ones, with their inputs
 #[derive(Debug, clap::Args)]
@@ -58,6 +59,7 @@ fn entry(Validated { name, checked, .. }: &Validated, run_as: &str) -> Value {
         "doc": workflow.doc,
         "inputs": workflow.inputs.values().map(input).collect::<Vec<_>>(),
         "roles": callees.iter().flat_map(|it| it.roles.keys()).collect::<BTreeSet<_>>(),
+        "tiers": tiers_of(workflow),
         "run_as": run_as,
     })
 }

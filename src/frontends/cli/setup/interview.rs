@@ -41,6 +41,13 @@ impl Interview<'_> {
     }
 
     fn ask_workflow(&mut self, workflow: &Checked) -> Result<()> {
+        for tier in settings::tiers_of(workflow) {
+            self.ask(
+                &format!("Agent for the tier {tier}"),
+                Some(workflow),
+                Key::Tier(tier.into()),
+            )?;
+        }
         for role in settings::roles_of(workflow) {
             self.ask(&format!("Own agent for {role}"), Some(workflow), Key::Role(role.into()))?;
         }

@@ -10,6 +10,7 @@ impl Lower<'_, '_> {
     pub(super) fn role(&mut self, node: &Node) -> Role {
         let name = name_of(node);
         self.check_plain_name(&name);
+        node.prop("tier").inspect(|tier| self.check_plain_name(&spanned(tier)));
         let hides: Vec<_> =
             node.children_named("hides").flat_map(|hides| &hides.args).map(spanned).collect();
         for hidden in &hides {
