@@ -54,3 +54,17 @@ fn a_question_in_a_callee_parks_the_whole_run() {
     let done = sandbox.wf(&["answer", "r", "tell", "--text", "blue", "--json"]).expect(0);
     assert_eq!(done.vars(), json!({"x": "blue"}));
 }
+
+#[test]
+fn the_run_s_own_value_is_in_its_json_and_the_count_of_a_group_s_starts_is_not() {
+    let sandbox = Sandbox::with(
+        r#"group "G" start="a" { var "n" type="int" }
+        state "a" group="G" { on "done" goto="b" }
+        state "b" { on "done" max=2 goto="b" { set n="n + 1" }; on "done" goto="c" }
+        state "c" { end "success" value="{total: n}" }"#,
+    );
+    let ended = sandbox.run(&[]).expect(0).json();
+    assert_eq!([&ended["value"], &ended["vars"]], [&json!({"total": 2}), &json!({"n": 2})]);
+    assert_eq!(sandbox.wf(&["status", "--json"]).json()["value"], json!({"total": 2}));
+    assert!(!sandbox.wf(&["log", "--why"]).expect(0).stdout.contains("starts of"));
+}

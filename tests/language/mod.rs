@@ -5,6 +5,7 @@ mod kdl;
 mod loading;
 mod parse_count;
 mod proofs;
+mod slips;
 mod yaml;
 
 use crate::support::one_state;

@@ -46,7 +46,7 @@ fn each_rounds_prompt_and_conditions_see_that_rounds_results() {
         state "a" {
             sh "echo >> $OUTSIDE/rounds; printf %s $(wc -l < $OUTSIDE/rounds)" into="count"
             agent "r" text="Round {{count.stdout}}."
-            on "done" when="count.stdout == '3'" goto="ok"
+            on "done" when="count.stdout.trim() == '3'" goto="ok"
             on "done" goto="a" max=5
             on "done" "fail" goto="no"
         }"#,

@@ -8,7 +8,7 @@ use super::grammar;
 use crate::host::git::{Repo, unignored_files};
 use crate::language::bundled;
 use crate::language::check::Checked;
-use crate::language::diagnostic::{Code, Problem, Sources, Span};
+use crate::language::diagnostic::{Problem, Sources, Span};
 use crate::language::syntax::{self, Language, Node};
 use crate::shared::files::read_text;
 use crate::shared::text::normalize;
@@ -63,8 +63,7 @@ impl Document {
         let text = read(name, cwd);
         let file = sources.add(name, text.as_deref().unwrap_or_default());
         if let Err(error) = &text {
-            let message = format!("`{name}` cannot be read: {error}");
-            problems.push(Problem::new(Code::MissingFile, Span::new(file, 0..0), message));
+            problems.push(Problem::unreadable(name, Span::new(file, 0..0), error));
         }
         syntax::parse(Language::of(name)?, file, &text.ok()?, &grammar::FILE, problems)
     }

@@ -79,8 +79,8 @@ impl<'w> Playback<'w> {
         match self.machine.phase() {
             Phase::Running => ("waiting", ""),
             Phase::Interrupted { message } => ("interrupted", message),
-            Phase::Ended { success: true, message } => ("success", message),
-            Phase::Ended { success: false, message } => ("failure", message),
+            Phase::Ended { success: true, message, .. } => ("success", message),
+            Phase::Ended { success: false, message, .. } => ("failure", message),
         }
     }
 

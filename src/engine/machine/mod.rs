@@ -36,7 +36,7 @@ use self::turn::{StepContext, Turn};
 pub(crate) use self::why::{Fact, Lookup, PassedOver};
 use crate::language::check::Checked;
 use crate::language::expr::{EvalError, Expr, Value};
-use crate::language::spec::Fault;
+use crate::language::spec::{Bound, Fault};
 
 /// All that a run is between two inputs.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -61,6 +61,8 @@ pub(crate) enum Phase {
     Ended {
         success: bool,
         message: String,
+        #[serde(default)]
+        value: Value,
     },
 }
 
@@ -107,12 +109,19 @@ impl Machine {
 
     /// Where the run stands in the workflow's own word, if it has one.
     pub fn phase_label(&self) -> Option<String> {
-        self.values().get(self.phase_variable.as_ref()?).map(Value::to_string)
+        self.flow.vars.values.get(self.phase_variable.as_ref()?).map(Value::to_string)
     }
 
     /// The inputs, and the variables that are set.
-    pub fn values(&self) -> &BTreeMap<String, Value> {
-        &self.flow.vars.values
+    pub fn values(&self) -> BTreeMap<String, Value> {
+        let declared =
+            self.flow.vars.values.iter().filter(|(name, _)| Bound::group_of(name).is_none());
+        declared.map(|(name, value)| (name.clone(), value.clone())).collect()
+    }
+
+    /// The `value` of the `end` at which the run has ended.
+    pub fn result(&self) -> Value {
+        if let Phase::Ended { value, .. } = &self.phase { value.clone() } else { Value::Null }
     }
 
     /// The value of an expression where the run stands, outside any `each` or callee.
@@ -136,9 +145,9 @@ impl Machine {
         while self.phase == Phase::Running {
             let context = StepContext::root(workflow, &self.id, coverage);
             let Poll::Ready(ended) = self.flow.poll(context, &mut turn) else { break };
-            let StepResult { step, ending, message, .. } = ended;
+            let StepResult { step, ending, message, value, .. } = ended;
             self.phase = match ending {
-                Outcome::End { success, .. } => Phase::Ended { success, message },
+                Outcome::End { success, .. } => Phase::Ended { success, message, value },
                 // Only a resume reports this fault, and a resume tries again what is not routed.
                 Outcome::Fault(Fault::Interrupted) => Phase::Running,
                 Outcome::Fault(fault) => Phase::Interrupted {

@@ -35,6 +35,7 @@ impl RunViewer {
         let mut summary = self.run.summary()?;
         if !self.sees_all {
             summary.vars.clear();
+            summary.value = Default::default();
             summary.waits.clear();
             summary.run_status.message.clear();
             summary.run_status.question = None;

@@ -19,10 +19,12 @@ mod shell_injection;
 mod soundness;
 mod table_gap;
 mod taint;
+mod text_sources;
 mod unbounded_loop;
 mod unhandled_outcome;
 mod unreachable_state;
 mod unset_variable;
+mod untrimmed_text;
 mod unused;
 
 use std::ops::Deref;
@@ -59,6 +61,7 @@ impl Checked {
 /// Loads and checks a workflow. There is one to run unless the diagnostics hold an error.
 pub(crate) fn check(name: &str, files: Files<'_>) -> (Option<Checked>, Diagnostics) {
     let mut loaded = spec::load(name, files);
+    loaded.problems.splice(0..0, loaded.deferred.drain(..));
     // The gaps that a mistake leaves in the model would only lead the proofs to false ones.
     let is_complete = !loaded.problems.iter().any(Problem::is_error);
     for workflow in loaded.workflow.iter().flat_map(|workflow| workflow.with_callees()) {
@@ -114,6 +117,7 @@ fn prove_in(order: Order, workflow: &Workflow) -> Vec<Problem> {
     requirement_broken::check(&mut analysis, &mut found);
     unset_variable::check(&mut analysis, &mut found);
     shell_injection::check(workflow, &mut analysis.logic.bdds, &mut found);
+    untrimmed_text::check(workflow, &mut found);
     unused::check(workflow, &mut found);
     limit::check(workflow, &analysis.logic, &mut found);
     found
@@ -132,7 +136,7 @@ pub(crate) fn load_unproved(name: &str, files: Files<'_>) -> Result<Arc<Workflow
     loaded.map(|loaded| loaded.workflow).ok_or(diagnostics)
 }
 
-fn finish(Loaded { workflow, problems, sources }: Loaded) -> (Option<Checked>, Diagnostics) {
+fn finish(Loaded { workflow, problems, sources, .. }: Loaded) -> (Option<Checked>, Diagnostics) {
     let workflow = workflow.filter(|_| !problems.iter().any(Problem::is_error));
     let files = sources.iter().map(|source| (source.name.clone(), source.text.to_string()));
     let checked = workflow.map(|workflow| Checked {

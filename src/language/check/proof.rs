@@ -65,7 +65,10 @@ impl Checked {
 impl Proof {
     fn add(&mut self, workflow: &Workflow, prefix: &str) {
         let times = |bound: &Bound| {
-            let per = bound.per.as_ref().map(|per| format!(" for each `{}`", per.root));
+            let per = bound.per.as_ref().map(|per| match bound.group() {
+                Some(group) => format!(" for each start of the group {group}"),
+                None => format!(" for each `{}`", per.root),
+            });
             format!("at most {} times{}", bound.max, per.unwrap_or_default())
         };
         self.states += workflow.states.len();

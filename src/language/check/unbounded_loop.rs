@@ -116,7 +116,14 @@ impl Loops<'_, '_> {
             if let Some(span) = from_reset.take(2).find_map(step) {
                 problem = problem.related(span, "by setting this");
             }
-            remedy = "a bound with `per` does not count for a loop that sets what `per` reads: add one that this loop cannot reset";
+            remedy = match per.bound.group() {
+                Some(_) => {
+                    "a group's bounds do not count for a loop through its `start`: give one a `per`, or add one outside the group"
+                }
+                None => {
+                    "a bound with `per` does not count for a loop that sets what `per` reads: add one that this loop cannot reset"
+                }
+            };
         }
         Some(problem.help(format!("the cycle: {}\n{remedy}", path.list_states(graph))))
     }

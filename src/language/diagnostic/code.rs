@@ -52,6 +52,7 @@ codes! {
     RequirementBroken "requirement-broken" Error,
     ShellInjection "shell-injection" Error,
     HiddenRead "hidden-read" Error,
+    UntrimmedText "untrimmed-text" Error,
     Limit "limit" Error,
     Unused "unused" Warning,
     Weakened "weakened" Warning,

@@ -7,6 +7,8 @@ mod source;
 mod span;
 mod text;
 
+use std::io;
+
 pub use code::Code;
 pub use render::{Diagnostic, Diagnostics, Related, Severity};
 pub(crate) use source::Sources;
@@ -24,11 +26,14 @@ pub(crate) struct Problem {
     pub label: Option<String>,
     pub related: Vec<Spanned<String>>,
     pub help: Option<String>,
+    /// The file has a meaning in spite of it. As with a failed proof, no run starts, but a stored one goes on.
+    pub is_deferred: bool,
 }
 
 impl Problem {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), span, label: None, related: Vec::new(), help: None }
+        let (message, related) = (message.into(), Vec::new());
+        Self { code, message, span, label: None, related, help: None, is_deferred: false }
     }
 
     /// The words under the caret.
@@ -48,8 +53,25 @@ impl Problem {
         self
     }
 
+    pub fn deferred(self) -> Self {
+        Self { is_deferred: true, ..self }
+    }
+
     pub fn is_error(&self) -> bool {
         self.code.severity() == Severity::Error
+    }
+
+    /// Why the text of the file `name` could not be had.
+    pub fn unreadable(name: &str, span: Span, error: &io::Error) -> Self {
+        let code = match error.kind() {
+            io::ErrorKind::InvalidData => {
+                let problem = Self::new(Code::Syntax, span, format!("`{name}` is not UTF-8 text"));
+                return problem.help("save it as UTF-8");
+            }
+            io::ErrorKind::FileTooLarge => Code::Limit,
+            _ => Code::MissingFile,
+        };
+        Self::new(code, span, format!("`{name}` cannot be read: {error}"))
     }
 
     /// A name that nothing declares, with the nearest one that does exist.

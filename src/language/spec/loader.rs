@@ -20,6 +20,8 @@ const MAX_CALL_DEPTH: usize = 16;
 pub(crate) struct Loaded {
     pub workflow: Option<Arc<Workflow>>,
     pub problems: Vec<Problem>,
+    /// The mistakes that count only along with those that the proofs find.
+    pub deferred: Vec<Problem>,
     pub sources: Sources,
 }
 
@@ -27,6 +29,7 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
     let mut loader = Loader {
         files,
         problems: Vec::new(),
+        deferred: Vec::new(),
         sources: Sources::default(),
         locations: Vec::new(),
         file_ids: HashMap::new(),
@@ -64,12 +67,18 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
         loader.problems.push(problem);
         workflow = None;
     }
-    Loaded { workflow, problems: loader.problems, sources: loader.sources }
+    Loaded {
+        workflow,
+        problems: loader.problems,
+        deferred: loader.deferred,
+        sources: loader.sources,
+    }
 }
 
 pub(super) struct Loader<'a> {
     files: Files<'a>,
     pub problems: Vec<Problem>,
+    deferred: Vec<Problem>,
     pub sources: Sources,
     /// By [`FileId`].
     locations: Vec<Location>,
@@ -205,6 +214,7 @@ impl Loader<'_> {
         tracing::trace!(file = name, "parsing");
         let mut document =
             syntax::parse(language, file, &text, &grammar::FILE, &mut self.problems)?;
+        self.defer();
         expand::normalize(&mut document, language, &mut self.problems);
         self.call_stack.push(name);
         let result = work(self, document);
@@ -229,6 +239,7 @@ impl Loader<'_> {
             Extends { span: base_name.span, first_own_file: FileId(self.locations.len()) };
         let document = imports::resolve(self, document, Some(&base))?;
         let (tree, waivers) = overlay::merge(self, &base, &document);
+        self.defer();
         if !has_no_new_errors(&self.problems) {
             return None;
         }
@@ -236,6 +247,11 @@ impl Loader<'_> {
         let workflow = lower::workflow(self, tree);
         self.problems[merged..].iter_mut().for_each(|problem| extends.blame(problem));
         Some(Workflow { parent: Some(base), waivers, extends: Some(extends), ..workflow? })
+    }
+
+    fn defer(&mut self) {
+        self.deferred.extend(self.problems.extract_if(.., |problem| problem.is_deferred));
+        self.deferred.truncate(MAX_PROBLEMS);
     }
 
     fn open(&mut self, location: Location, named_at: Option<Span>, limit: u64) -> Option<FileId> {
@@ -285,11 +301,7 @@ impl Loader<'_> {
             io::ErrorKind::FileTooLarge => {
                 problem(Code::Limit, format!("`{name}` is larger than {} MiB", limit / MIB))
             }
-            io::ErrorKind::InvalidData => {
-                problem(Code::Syntax, format!("`{name}` is not UTF-8 text"))
-                    .help("save it as UTF-8")
-            }
-            _ => problem(Code::MissingFile, format!("`{name}` cannot be read: {error}")),
+            _ => Problem::unreadable(name, span, error),
         }
     }
 }

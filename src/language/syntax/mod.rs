@@ -21,6 +21,9 @@ const MAX_NESTING: usize = 16;
 /// How many names, keys and values a file may hold.
 const MAX_WORDS: usize = 100_000;
 
+/// What word processors and chat programs make of `"` and `'`, in one language or another.
+const CURLY_QUOTES: [char; 8] = ['“', '”', '„', '‘', '’', '‚', '«', '»'];
+
 type Fallible<T> = Result<T, Box<Problem>>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -71,6 +74,13 @@ pub(crate) fn parse(
     };
     conform(&mut document, root, problems);
     Some(document)
+}
+
+/// At the start of a value that has no real quotes, where they would be kept as a part of it.
+fn curly_quotes(span: Span) -> Problem {
+    let help =
+        "write straight ones, `\"…\"`; if these belong to the text, put straight ones around them";
+    Problem::new(Code::Syntax, span, "curly quotes do not quote a value").help(help).deferred()
 }
 
 fn too_many_words(span: Span) -> Problem {

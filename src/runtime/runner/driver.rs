@@ -101,8 +101,8 @@ impl Driver<'_> {
         let (status, message) = match self.machine.phase() {
             Phase::Running => return None,
             Phase::Interrupted { message } => (Status::Interrupted, message),
-            Phase::Ended { success: true, message } => (Status::Success, message),
-            Phase::Ended { success: false, message } => (Status::Failure, message),
+            Phase::Ended { success: true, message, .. } => (Status::Success, message),
+            Phase::Ended { success: false, message, .. } => (Status::Failure, message),
         };
         Some(RunStatus::new(status, message))
     }

@@ -44,8 +44,7 @@ impl Config {
             Err(error) => {
                 let mut sources = Sources::default();
                 let span = Span::new(sources.add(name, ""), 0..0);
-                let message = format!("cannot read `{name}`: {error}");
-                Err(Diagnostics::new(vec![Problem::new(Code::MissingFile, span, message)], sources))
+                Err(Diagnostics::new(vec![Problem::unreadable(name, span, &error)], sources))
             }
         }
     }

@@ -55,6 +55,8 @@ pub(crate) struct Summary {
     pub checkout: PathBuf,
     /// The branch that has the work, if that is not the checkout's.
     pub branch: Option<String>,
+    /// What the workflow's `end` gave, or null.
+    pub value: Value,
     pub vars: BTreeMap<String, Value>,
     pub brief: Brief,
     pub spending: Spending,

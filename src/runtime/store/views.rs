@@ -45,7 +45,8 @@ impl Run {
             updated: self.get("updated")?,
             checkout: setup.checkout,
             branch: setup.active_worktree.map(|active| active.worktree.branch).or(setup.branch),
-            vars: machine.values().clone(),
+            value: machine.result(),
+            vars: machine.values(),
             brief: self.brief()?,
         };
         snapshot.finish()?;

@@ -3,7 +3,7 @@ use crate::engine::machine::Standalone;
 use crate::language::check;
 use crate::language::diagnostic::{Diagnostics, Sources, Text};
 use crate::language::expr::Expr;
-use crate::language::spec::Files;
+use crate::language::spec::{Bound, Files, Variable};
 use crate::runtime::inputs;
 use crate::runtime::settings::Key;
 
@@ -26,7 +26,9 @@ impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let file = session.locate(&self.file)?;
         let workflow = check::load_unproved(&file, Files::Disk(&session.cwd))?;
-        let variables = || workflow.inputs.values().chain(workflow.vars.values());
+        let is_declared = |it: &&Variable| Bound::group_of(&it.name.value).is_none();
+        let variables =
+            || workflow.inputs.values().chain(workflow.vars.values()).filter(is_declared);
         let mut values = inputs::read(&self.settings.set, "input or variable", variables())?;
         if !self.no_settings {
             // No agent has a part in a value.

@@ -91,6 +91,7 @@ fn page(code: Code) -> &'static str {
         Code::RequirementBroken => include_str!("requirement-broken.md"),
         Code::ShellInjection => include_str!("shell-injection.md"),
         Code::HiddenRead => include_str!("hidden-read.md"),
+        Code::UntrimmedText => include_str!("untrimmed-text.md"),
         Code::Limit => include_str!("limit.md"),
         Code::Unused => include_str!("unused.md"),
         Code::BadAnchor => include_str!("bad-anchor.md"),

@@ -4,12 +4,13 @@ use handlebars::Path;
 use handlebars::template::{HelperTemplate, Parameter, TemplateElement};
 use serde_json::Value as Json;
 
+use super::TextComparison;
 use super::blocks::BlockKind;
 use super::compiled::{block_call, branch, call};
 use super::helpers::Helper;
 use super::lower::{Cursor, Lowering};
 use super::paths::Location;
-use crate::language::diagnostic::{Code, Problem, Span};
+use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::language::expr::check::not_in_enum;
 use crate::language::expr::{Type, Value};
 
@@ -173,6 +174,17 @@ impl Lowering<'_, '_> {
         }
         self.require(b, a.ty.join(&b.ty).is_some(), &format!("`{}`", a.ty));
         for (one, other) in [(a, b), (b, a)] {
+            if let (Some(index), Parameter::Literal(Json::String(text))) =
+                (one.input, &other.parameter)
+            {
+                let input = &self.sections[self.section].inputs[index];
+                let name = Spanned::new(input.name.clone(), one.span);
+                self.comparisons.push(TextComparison {
+                    name,
+                    fields: input.path.clone(),
+                    text: text.clone(),
+                });
+            }
             if let (Type::Enum(ty), Parameter::Literal(Json::String(text))) =
                 (one.ty.required(), &other.parameter)
                 && ty.declared

@@ -9,7 +9,7 @@ use super::compiled::{Section, block_call, branch, call};
 use super::helpers::{ENTER, INDENT_BLOCK, PRINT};
 use super::paths::{ItemScope, Location};
 use super::skeleton::Skeleton;
-use super::{Include, tags};
+use super::{Include, TextComparison, tags};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
 use crate::language::expr::{MAX_PROBLEMS, Scope};
 
@@ -22,6 +22,7 @@ pub(super) struct Lowering<'a, 'i> {
     pub scope: &'a dyn Scope,
     pub problems: &'a mut Vec<Problem>,
     pub reads: Vec<Spanned<String>>,
+    pub comparisons: Vec<TextComparison>,
     pub sections: Vec<Section>,
     /// The index of the section that is being built.
     pub section: usize,
@@ -90,6 +91,7 @@ impl<'a, 'i> Lowering<'a, 'i> {
             problems,
             include,
             reads: Vec::new(),
+            comparisons: Vec::new(),
             sections: Vec::new(),
             section: 0,
             item_scopes: Vec::new(),

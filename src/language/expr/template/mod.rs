@@ -28,9 +28,18 @@ pub(crate) struct Template {
     /// Rendered one after another. Text with no tags has none.
     parts: Vec<Arc<Compiled>>,
     reads: Vec<Spanned<String>>,
+    /// Each `eq` or `ne` of a value of the scope and a string.
+    pub comparisons: Vec<TextComparison>,
     tag_bytes: usize,
     /// The texts that it includes, in reading order.
     included: Vec<Arc<str>>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct TextComparison {
+    pub name: Spanned<String>,
+    pub fields: Vec<String>,
+    pub text: String,
 }
 
 impl Template {
@@ -46,9 +55,9 @@ impl Template {
         };
         let mut lowering = Lowering::new(scope, &mut recording, problems);
         let elements = text.value.contains("{{").then(|| lowering.branch(|it| it.file(text)));
-        let Lowering { tag_bytes, reads, sections, .. } = lowering;
+        let Lowering { tag_bytes, reads, comparisons, sections, .. } = lowering;
         let parts = Vec::from_iter(elements.map(|elements| Compiled { elements, sections }.into()));
-        Template { text: text.clone(), parts, tag_bytes, reads, included }
+        Template { text: text.clone(), parts, tag_bytes, reads, comparisons, included }
     }
 
     /// Its text as written, with each included file in place of the tag that names it.
@@ -69,6 +78,7 @@ impl Template {
         }
         self.text.value.extend([gap, next.text.as_str()]);
         self.reads.extend(next.reads);
+        self.comparisons.extend(next.comparisons);
         self.tag_bytes += next.tag_bytes;
         self
     }

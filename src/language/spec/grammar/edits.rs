@@ -4,6 +4,7 @@ use super::{GIVEN, GIVES, HIDES, HIDES_FILES, NAME, ROUTE, ROW, STEPS, WRITES, s
 use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
 
 const DOC: Key = Key::text("doc", "Why the fork does this.");
+const ANCHOR_DOC: Key = Key::text("doc", "The `doc` of the line that is meant.");
 const ANCHOR: Args = Args::at_least(1, "the start of a line of the base, such as `check \"NAME\"`");
 
 pub(crate) static EDITS: [&Shape; 5] = [&EDIT, &DROP, &REPLACE, &BEFORE, &AFTER];
@@ -44,10 +45,10 @@ static UNSET: Shape =
     Shape::new("unset", "Keys that the edited line loses.").args(Args::at_least(1, "a key"));
 
 static DROP: Shape =
-    Shape::new("drop", "Removes an inherited line.").args(ANCHOR).keys(&[DOC]).open();
+    Shape::new("drop", "Removes an inherited line.").args(ANCHOR).keys(&[ANCHOR_DOC]).open();
 
 const fn insertion(name: &'static str, doc: &'static str) -> Shape {
-    Shape::new(name, doc).args(ANCHOR).keys(&[DOC]).open().groups(&CONTENT)
+    Shape::new(name, doc).args(ANCHOR).keys(&[ANCHOR_DOC]).open().groups(&CONTENT)
 }
 
 static REPLACE: Shape = insertion("replace", "Puts these in the place of an inherited line.");

@@ -10,7 +10,7 @@ use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::language::expr::{BinaryOp, Expr, TermKind, Type, Value};
 use crate::language::spec::expand::Groups;
 use crate::language::spec::{
-    BuiltinKind, DONE, Fault, Route, Set, State, Step, StepKind, Variable,
+    Bound, BuiltinKind, DONE, Fault, Route, Set, State, Step, StepKind, Variable,
 };
 use crate::language::syntax::Node;
 
@@ -111,8 +111,7 @@ impl Lower<'_, '_> {
     /// If that variable is new, this gives the step that raises it.
     fn count_per_start(&mut self, group: &Node, state: &mut State) -> Option<Step> {
         let span = name_of(group).span;
-        // No expression can spell this name.
-        let name = Spanned::new(format!("starts of {}", group.arg_str()), span);
+        let name = Spanned::new([Bound::STARTS_OF, group.arg_str()].concat(), span);
         let starts = Expr::implied(TermKind::Name(name.value.clone()), Type::Int, span);
         let converges = state.steps.iter_mut().filter_map(|step| match &mut step.kind {
             StepKind::Converge(converge) => Some(&mut converge.bound),

@@ -1,10 +1,23 @@
-use super::{Program, Step, StepKind, Workflow};
+use super::{Operand, Program, Step, StepKind, Workflow};
 use crate::language::diagnostic::Spanned;
 use crate::language::expr::{Expr, Template};
 
 impl Step {
     /// The names that this step reads as it starts, apart from its `when` and the steps inside it.
     pub fn own_reads(&self, workflow: &Workflow) -> Vec<Spanned<String>> {
+        if let StepKind::Builtin(step) = &self.kind {
+            return step.reads();
+        }
+        let (exprs, templates) = self.own_operands(workflow);
+        let in_templates = templates.into_iter().flat_map(Template::reads);
+        exprs.into_iter().flat_map(Expr::reads).chain(in_templates).collect()
+    }
+
+    /// The expressions and templates in which it reads them.
+    pub fn own_operands<'w>(
+        &'w self,
+        workflow: &'w Workflow,
+    ) -> (Vec<&'w Expr>, Vec<&'w Template>) {
         let (mut exprs, mut templates): (Vec<&Expr>, Vec<&Template>) = (Vec::new(), Vec::new());
         match &self.kind {
             StepKind::Agent(agent) => {
@@ -41,9 +54,17 @@ impl Step {
                 templates.extend(&end.message);
             }
             StepKind::Set(set) => exprs.push(&set.to),
-            StepKind::Builtin(step) => return step.reads(),
+            StepKind::Builtin(step) => {
+                for (_, operand) in &step.operands {
+                    match operand {
+                        Operand::Literal(_) => {}
+                        Operand::Expr(expr) => exprs.push(expr),
+                        Operand::Text(template) => templates.push(template),
+                        Operand::Globs(globs) => templates.extend(globs),
+                    }
+                }
+            }
         }
-        let in_templates = templates.into_iter().flat_map(Template::reads);
-        exprs.into_iter().flat_map(Expr::reads).chain(in_templates).collect()
+        (exprs, templates)
     }
 }

@@ -2,7 +2,7 @@ use std::fmt;
 
 use super::Step;
 use crate::language::diagnostic::{Span, Spanned};
-use crate::language::expr::Expr;
+use crate::language::expr::{Expr, TermKind};
 
 #[derive(Debug, Clone)]
 pub(crate) struct State {
@@ -37,6 +37,22 @@ pub(crate) struct Bound {
 pub(crate) enum Count {
     Fixed(u32),
     Input(Spanned<String>),
+}
+
+impl Bound {
+    /// With a group's name, the variable that counts its starts. No expression can spell that.
+    pub const STARTS_OF: &str = "starts of ";
+
+    /// The group whose starts this variable counts, unless it is one of the workflow's own.
+    pub fn group_of(variable: &str) -> Option<&str> {
+        variable.strip_prefix(Self::STARTS_OF)
+    }
+
+    /// The group with which its count starts afresh, in place of a `per` that was written.
+    pub fn group(&self) -> Option<&str> {
+        let TermKind::Name(name) = &self.per.as_ref()?.root.kind else { return None };
+        Self::group_of(name)
+    }
 }
 
 impl Route {

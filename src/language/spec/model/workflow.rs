@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{DONE, End, FAIL, Requirement, Role, State, Step, StepKind, Table};
+use super::{Bound, DONE, End, FAIL, Requirement, Role, State, Step, StepKind, Table};
 use crate::language::diagnostic::{FileId, Problem, Span, Spanned};
 use crate::language::expr::{Expr, Schema, Scope, Signature, Type, Value};
 use crate::language::syntax::Node;
@@ -181,6 +181,7 @@ impl Scope for Workflow {
 
     fn value_names(&self) -> Vec<String> {
         let declared = self.inputs.keys().chain(self.vars.keys()).chain(self.lets.keys());
+        let declared = declared.filter(|name| Bound::group_of(name).is_none());
         declared.cloned().chain(["last".into(), "run".into()]).collect()
     }
 

@@ -24,12 +24,27 @@ impl<'a> Anchor<'a> {
         let (kind, args) = edit.args.split_first()?;
         let keys = match edit.kind() {
             "edit" => edit.children_named("where").flat_map(|it| &it.props).collect(),
-            _ => edit.props_without_doc().collect(),
+            _ => edit.props.iter().collect(),
         };
         Some(Self { kind, args, keys })
     }
 
-    pub fn find(&self, scope: &Node) -> Result<NodePath, Box<Problem>> {
+    /// If only its `doc` fits no line, that is a mistake after which the edit can still be made.
+    pub fn find(
+        &self,
+        scope: &Node,
+        problems: &mut Vec<Problem>,
+    ) -> Result<NodePath, Box<Problem>> {
+        self.find_exactly(scope).or_else(|problem| {
+            let keys = self.keys.iter().copied().filter(|prop| prop.key.value != "doc").collect();
+            let path = Self { keys, ..*self }.find_exactly(scope).map_err(|_| problem.clone())?;
+            let label = "`doc` is matched like any other key; a reason goes in a comment";
+            problems.push(problem.label(label).deferred());
+            Ok(path)
+        })
+    }
+
+    pub fn find_exactly(&self, scope: &Node) -> Result<NodePath, Box<Problem>> {
         let mut lines = Vec::new();
         descendants(scope, &mut Vec::new(), &mut lines);
         let found: Vec<_> = lines.iter().filter(|(_, node)| self.matches(node)).collect();

@@ -65,7 +65,7 @@ fn pairs<T: Copy>(items: &[T]) -> impl Iterator<Item = (T, T)> {
 
 /// An edit of a line that the base lacks is of the overlay's own, or is reported when it is applied.
 fn collect<'n>(scope: &Node, at: &[usize], edit: &'n Node, changes: &mut Vec<Change<'n>>) {
-    let Some(Ok(path)) = Anchor::of(edit).map(|anchor| anchor.find(scope)) else { return };
+    let Some(Ok(path)) = Anchor::of(edit).map(|anchor| anchor.find_exactly(scope)) else { return };
     let line = [at, &path].concat();
     let mut note = |kind, span| changes.push(Change { line: line.clone(), kind, span });
     let removes = matches!(edit.kind(), "drop" | "replace");

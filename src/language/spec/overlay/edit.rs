@@ -18,7 +18,8 @@ pub(super) fn apply_to_file(
     edit: &Node,
     protected: &ProtectedDeclarations,
 ) -> Vec<Problem> {
-    let path = match Anchor::of(edit).map(|anchor| anchor.find(tree)) {
+    let mut problems = Vec::new();
+    let path = match Anchor::of(edit).map(|anchor| anchor.find(tree, &mut problems)) {
         Some(Ok(path)) => path,
         Some(Err(problem)) => return vec![*problem],
         None => return Vec::new(),
@@ -33,7 +34,6 @@ pub(super) fn apply_to_file(
         let message = format!("a `{}` cannot be edited", old.kind());
         return vec![*error(Code::Misplaced, edit.span(), message, help)];
     }
-    let mut problems = Vec::new();
     let result = apply_at(tree, &grammar::FILE, &path, edit, &mut problems);
     problems.extend(result.err().map(|problem| *problem));
     let new = tree.children_named(old.kind()).find(|node| node.arg_str() == old.arg_str());
@@ -105,9 +105,9 @@ fn change(
         let result = match (inner.kind(), Anchor::of(inner)) {
             ("append" | "prepend", _) => add(node, shape, inner),
             ("where" | "unset", _) | (_, None) => Ok(()),
-            (_, Some(anchor)) => {
-                anchor.find(node).and_then(|path| apply_at(node, shape, &path, inner, problems))
-            }
+            (_, Some(anchor)) => anchor
+                .find(node, problems)
+                .and_then(|path| apply_at(node, shape, &path, inner, problems)),
         };
         problems.extend(result.err().map(|problem| *problem));
     }

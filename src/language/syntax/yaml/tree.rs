@@ -6,8 +6,11 @@ use granit_parser::{Event, Parser, ScalarStyle};
 use serde_json::Value as Json;
 
 use crate::language::diagnostic::{Code, FileId, Problem, Span, Spanned, Text};
+use crate::language::expr::MAX_PROBLEMS;
 use crate::language::syntax::conform::repeated_key;
-use crate::language::syntax::{Fallible, MAX_NESTING, MAX_WORDS, too_deep, too_many_words};
+use crate::language::syntax::{
+    CURLY_QUOTES, Fallible, MAX_NESTING, MAX_WORDS, curly_quotes, too_deep, too_many_words,
+};
 
 const MAX_DEPTH: usize = 3 * MAX_NESTING;
 /// Aliases may repeat this many bytes in all, counting 16 for each value beside its text.
@@ -147,6 +150,9 @@ impl Builder<'_> {
                 // The parser spells a value that was left out as `~`.
                 let is_omitted = plain && value == "~" && raw != "~";
                 let value = if is_omitted { String::new() } else { value.into_owned() };
+                if plain && is_in_curly_quotes(&value) && self.problems.len() < MAX_PROBLEMS {
+                    self.problems.push(curly_quotes(span));
+                }
                 let text = Text::decoded(value, raw, span);
                 self.finish(Yaml::Scalar { text, plain }, anchor_id)
             }
@@ -233,6 +239,14 @@ impl Builder<'_> {
         entries.extend(merged);
         Ok(entries)
     }
+}
+
+/// Prose may start with a quotation, which then closes before the end.
+fn is_in_curly_quotes(text: &str) -> bool {
+    let mut chars = text.chars();
+    let Some(opening) = chars.next().filter(|c| CURLY_QUOTES.contains(c)) else { return false };
+    let is_closed = chars.next_back().is_some_and(|c| CURLY_QUOTES.contains(&c));
+    !chars.any(|c| if is_closed { c == opening } else { CURLY_QUOTES.contains(&c) })
 }
 
 fn merged_entries(value: Yaml) -> Fallible<Vec<Entry>> {

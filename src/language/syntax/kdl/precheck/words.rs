@@ -5,7 +5,8 @@ use kdl::KdlEntry;
 
 use super::{Fallible, Scanner, Version};
 use crate::language::diagnostic::{Code, Problem, Span};
-use crate::language::syntax::{MAX_WORDS, too_many_words};
+use crate::language::expr::MAX_PROBLEMS;
+use crate::language::syntax::{CURLY_QUOTES, MAX_WORDS, curly_quotes, too_many_words};
 
 const KEYWORDS: [&str; 6] = ["true", "false", "null", "inf", "-inf", "nan"];
 /// The crate reads each part of a decimal as an `i128`.
@@ -47,6 +48,9 @@ impl<'a> Scanner<'a> {
             self.quote(span, text.trim_matches('\''));
             WordKind::String
         } else {
+            if text.starts_with(CURLY_QUOTES) && self.problems.len() < MAX_PROBLEMS {
+                self.problems.push(curly_quotes(span));
+            }
             WordKind::Identifier
         };
         Ok(Word { span, text, kind })
