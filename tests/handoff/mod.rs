@@ -5,6 +5,7 @@ mod bindings;
 mod completion;
 mod demo;
 mod evidence;
+mod forks;
 mod rounds;
 mod steering;
 mod task;
