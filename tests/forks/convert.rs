@@ -17,8 +17,19 @@ fn values(text: &str) -> Vec<String> {
         };
         for node in document.nodes() {
             let here = format!("{path}/{}", node.name().value());
+            // A `NAME=VALUE` pair comes back as the name and this key.
+            let pair_key = match node.name().value() {
+                _ if node.get(0).is_some() => None,
+                "set" => Some("to"),
+                "let" | "with" => Some("value"),
+                "given" | "gives" => Some("type"),
+                _ => None,
+            };
             for entry in node.entries() {
-                let key = entry.name().map_or("", |name| name.value());
+                let mut key = entry.name().map_or("", |name| name.value());
+                if let Some(pair_key) = pair_key.filter(|_| !["doc", "when"].contains(&key)) {
+                    found.push(format!("{here} ={}", std::mem::replace(&mut key, pair_key)));
+                }
                 found.push(format!("{here} {key}={}", text(entry.value())));
             }
             if let Some(children) = node.children() {
@@ -60,14 +71,16 @@ fn every_bundled_file_comes_back_from_yaml_with_its_values_and_comments() {
 #[test]
 fn the_bundled_workflows_are_valid_as_yaml() {
     let sandbox = Sandbox::without_repository();
-    let names = ["afk", "handoff", "legion", "pull-request", "legion/hand-off"];
     for folder in ["prompts", "schemas"] {
         let mut link = sandbox.command("ln");
         assert!(link.arg("-s").arg(project(folder)).arg(folder).status().unwrap().success());
     }
-    for name in names {
-        let yaml = convert(&sandbox, &format!("builtin:{name}"), "yaml");
-        sandbox.write(&format!("workflows/{name}.yaml"), yaml.replace(".kdl", ".yaml"));
+    for file in walkdir::WalkDir::new(project("workflows")).into_iter().flatten() {
+        let name = file.path().strip_prefix(project("workflows")).unwrap().to_str().unwrap();
+        if let Some(name) = name.strip_suffix(".kdl").filter(|name| !name.ends_with(".test")) {
+            let yaml = convert(&sandbox, file.path().to_str().unwrap(), "yaml");
+            sandbox.write(&format!("workflows/{name}.yaml"), yaml.replace(".kdl", ".yaml"));
+        }
     }
     sandbox.wf(&["validate"]).expect(0).says("5 of 5 valid");
 }
