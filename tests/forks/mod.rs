@@ -11,5 +11,6 @@ mod new_overlays;
 mod overlays;
 mod package;
 mod pages;
+mod reuse;
 mod settings;
 mod tiers;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::Sandbox;
+use crate::support::{Output, Sandbox, path_with, project};
 
 const BASE: &str = r#"workflow "ship" format=1 start="build"
 input "tries" type="int" default=2
@@ -142,4 +142,46 @@ fn a_copy_calls_the_overlay_of_its_callee_and_never_merges_into_it() {
     sandbox.write("up/ship.kdl", BASE.replace("default=2", "default=9"));
     sandbox.wf(&["upgrade"]).expect(0).says("release.kdl is valid with the new base");
     assert_eq!(sandbox.read(FORK), overlay);
+}
+
+#[test]
+fn the_lint_example_judges_the_work_and_leaves_no_file_behind() {
+    let base = r#"workflow "ship" format=1 start="ready"
+role "author" { writes "src/**" }
+pattern "judged" { gate { check "it builds" { run "true" } } }
+state "ready" { gate { check "a" { run "true" }; check "b" { run "true" } }; on "done" "fail" goto="build" }
+state "build" like="judged" {
+    agent "author" text="Build it."
+    git "snapshot" into="linted"
+    on "done" goto="verify"
+    on "fail" goto="stopped"
+}
+state "verify" { git "diff" from="linted" into="drift"; end "success" value="drift.files" }
+state "stopped" { end "failure" }
+"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("up/ship.kdl", base);
+    sandbox.write_script("../outside/bin/make", "touch lint.cache; test -f src/new");
+    sandbox.wf(&["fork", "up/ship.kdl"]).expect(0);
+    sandbox.write(FORK, uncommented(&sandbox.read(FORK), |_| true).0);
+    let agent = "cmd:sh -c 'mkdir src; touch src/new; echo done'";
+    let mut run = sandbox.wf_command(&["run", "ship", "--json", "--agent", agent]);
+    let run = Output::of(run.env("PATH", path_with(sandbox.outside.join("bin"))));
+    assert_eq!(run.expect(0).says("our lint passes").json()["value"], json!([]));
+    assert!(sandbox.exists("src/new") && !sandbox.exists("lint.cache"));
+}
+
+#[test]
+fn afk_s_demo_goes_to_its_end_with_every_example_and_a_lint_that_writes_a_file() {
+    let (sandbox, demo) = (Sandbox::new(), project("fixtures/demos/afk"));
+    Output::of(sandbox.command("cp").arg("-R").arg(demo.join("project/.")).arg(".")).expect(0);
+    sandbox.write_script("../outside/bin/make", r#"date >> lint.log; echo >> "$OUTSIDE/linted""#);
+    sandbox.wf(&["fork", "afk"]).expect(0);
+    let file = ".wf/workflows/afk.kdl";
+    sandbox.write(file, uncommented(&sandbox.read(file), |_| true).0);
+    sandbox.commit("Fork AFK");
+    let agent = format!("replay:{}", demo.join("replay.json").display());
+    let mut run = sandbox.wf_command(&["run", "afk", "--agent", &agent]);
+    Output::of(run.env("PATH", path_with(sandbox.outside.join("bin")))).expect(0);
+    assert!(!sandbox.read_outside("linted").is_empty() && !sandbox.exists("lint.log"));
 }

@@ -145,7 +145,7 @@ fn a_fork_s_page_marks_what_differs() {
 waive "work is checked" reason="We *trust* it."
 role "author" { writes "**" }
 state "write" { agent "author" text="{{task}}"; on "done" goto="lint"; on "timeout" goto="stopped" }
-state "lint" { run "lint" expect="any"; on "done" goto="check" }
+state "lint" group="Work" { run "lint" expect="any"; on "done" goto="check" }
 "#,
     );
     team.wf(&["docs"]).expect(0);
@@ -235,4 +235,29 @@ fn a_page_lists_every_unconfined_step_with_its_reason() {
                 | `check` | run `make` | Docker. |\n\
                 | `a` in `up` | run `up` | It logs in. |\n";
     assert_has(&team.read(PAGE), &["## Unconfined steps", rows]);
+}
+
+#[test]
+fn the_page_of_a_fork_of_a_fork_has_what_each_changes() {
+    let team = team();
+    let company = r#"workflow "company" format=1 extends="flows/ship.kdl"
+edit input "tries" default=5
+before agent "judge" { run "audit" when="tries > 2" doc="Look for leaks." }
+after check "it builds" { check "it is tidy" when="tries > 3" doc="No stray files." { run "tidy" } }"#;
+    team.write("company.kdl", company);
+    team.write("ours.kdl", r#"workflow "ours" format=1 extends="company.kdl""#);
+    team.wf(&["docs"]).expect(0);
+    let page = team.read("docs/workflows/ours.md");
+    assert_has(
+        &page,
+        &[
+            "This fork extends `company`, which extends `ship`.",
+            "From `company` it inherits these changes to `ship`:\n\n- **Weaker:** The input `tries`",
+            "In `check`, the step `run audit` when `tries > 2` (Look for leaks) is new.",
+            "In `check`, the check `it is tidy` when `tries > 3` (No stray files) is new.",
+            "| `check` **(fork)** | Steps: run `audit` if `tries > 2` (Look for leaks), agent",
+            "| it is tidy<br>No stray files. | runs `tidy` | `tries > 3` |",
+        ],
+    );
+    assert!(!page.contains("changes nothing in it"));
 }

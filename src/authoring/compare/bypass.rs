@@ -54,9 +54,10 @@ pub(super) fn compare(diff: &mut Comparison<'_>) {
         } else {
             continue;
         };
-        diff.subject = ("state", state.clone());
-        let from = format!("After {} in {}", quoted(outcome), quoted(state));
-        diff.note(Weaker, format!("{from}, the run can now succeed without {without}."));
+        diff.enter("state", state);
+        let lead = format!("After {} in ", quoted(outcome));
+        let rest = format!("the run can now succeed without {without}");
+        diff.note_around(Weaker, None, [lead, rest], String::new());
     }
 }
 

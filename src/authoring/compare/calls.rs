@@ -23,7 +23,7 @@ pub(super) fn newly_unconfined(diff: &mut Comparison<'_>) {
             let mut steps = callee.with_callees().into_iter().flat_map(Workflow::steps);
             if is_new && steps.any(|step| step.unconfined().is_some()) {
                 let (place, name) = (quoted(state), quoted(&callee.name.value));
-                diff.subject = ("state", state.clone());
+                diff.enter("state", state);
                 let text = format!("In {place}, the new call of {name} runs an unconfined step.");
                 diff.note(Weaker, text);
             }

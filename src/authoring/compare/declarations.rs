@@ -3,18 +3,18 @@
 use super::Strictness::{Other, Stricter, Weaker};
 use super::outline::{Outline, quoted};
 use super::pairing::{Pair, by_key, in_order};
-use super::{Comparison, bypass, prompts, states};
-use crate::language::spec::{Count, StepKind, Workflow, grammar};
+use super::{Comparison, bypass, groups, prompts, states};
+use crate::language::spec::{Count, StepKind, Workflow};
 
 pub(super) fn compare(diff: &mut Comparison<'_>) {
-    let [old, new] = [diff.before, diff.after].map(|it| Outline::of(&it.tree, &grammar::FILE));
+    let [old, new] = [diff.before, diff.after].map(groups::outline);
     let key = |part: &Outline| {
         (part.kind, if part.kind == "workflow" { String::new() } else { part.name().into() })
     };
     for pair in by_key(&old.children, &new.children, key) {
         let (Pair::Both(_, part) | Pair::Removed(part) | Pair::Added(part) | Pair::Moved(part)) =
             pair;
-        diff.subject = (part.kind, part.name().to_owned());
+        diff.enter(part.kind, part.name());
         let noun = if part.kind == "require" { "requirement" } else { part.kind };
         let what = format!("The {noun} {}", quoted(part.name()));
         match pair {
@@ -35,6 +35,9 @@ fn removed(diff: &mut Comparison<'_>, what: &str, part: &Outline) {
             diff.note(if is_safeguard { Weaker } else { Other }, format!("{what} is gone."));
         }
     }
+    if part.kind == "group" {
+        groups::keep(diff, Some(part), None);
+    }
 }
 
 fn added(diff: &mut Comparison<'_>, what: &str, part: &Outline) {
@@ -45,23 +48,31 @@ fn added(diff: &mut Comparison<'_>, what: &str, part: &Outline) {
             globs => (Weaker, format!(", and may write {}", quoted(&globs.join(" ")))),
         },
         "state" => states::added(part),
+        "group" if !part.keys.is_empty() => (Other, format!(": {}", part.cells())),
         _ => (Other, String::new()),
     };
     diff.note(weight, format!("{what} is new{more}."));
+    if part.kind == "group" {
+        groups::keep(diff, None, Some(part));
+    }
 }
 
 fn changed(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) {
     let name = new.name();
-    diff.keys(what, old, new, |diff, change| match (new.kind, change.key) {
-        ("require", _) | ("workflow", "start") => Weaker,
-        ("input", "default") if bounds_a_loop(diff.after, name) => {
-            states::weigh_bound(diff, change)
-        }
-        ("input" | "var" | "let", "default" | "value") if feeds_safeguard(diff.after, name) => {
-            Weaker
-        }
-        _ => Other,
-    });
+    for change in old.changes_to(new) {
+        let weight = match (new.kind, change.key) {
+            // A group's `start` and `within` say when its counts and variables start afresh.
+            ("require" | "group", _) | ("workflow", "start") => Weaker,
+            ("input", "default") if bounds_a_loop(diff.after, name) => {
+                states::weigh_bound(diff, &change)
+            }
+            ("input" | "var" | "let", "default" | "value") if feeds_safeguard(diff.after, name) => {
+                Weaker
+            }
+            _ => Other,
+        };
+        diff.note(weight, format!("{what} {change}."));
+    }
     match new.kind {
         "enum" => enumeration(diff, what, old, new),
         "type" => prompts::schema(diff, what, name),
@@ -70,7 +81,10 @@ fn changed(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) 
             scope(diff, what, old, new);
             prompts::role(diff, what, name);
         }
+        "group" => groups::keep(diff, Some(old), Some(new)),
+        "var" => groups::membership(diff, new),
         "state" => {
+            groups::membership(diff, new);
             states::changed(diff, old, new);
             prompts::state(diff, name);
         }
@@ -88,16 +102,21 @@ fn bounds_a_loop(workflow: &Workflow, input: &str) -> bool {
     bounds.any(|bound| matches!(&bound.max, Count::Input(name) if name.value == input))
 }
 
-/// Whether a requirement, a check or a write scope reads the value.
+/// Whether a requirement, a check, a `converge` or a write scope reads the value.
 fn feeds_safeguard(workflow: &Workflow, value: &str) -> bool {
     let checks = workflow.steps().flat_map(|step| match &step.kind {
         StepKind::Gate(checks) => checks.as_slice(),
         _ => &[],
     });
     let conditions = checks.flat_map(|check| check.that.iter().chain(&check.when));
+    let measures = workflow.steps().flat_map(|step| match &step.kind {
+        StepKind::Converge(it) => Vec::from_iter(it.baseline.iter().chain([&it.measure])),
+        _ => Vec::new(),
+    });
     let exemptions = workflow.requirements.iter().flat_map(|requirement| &requirement.when);
     let scopes = workflow.roles.values().flat_map(|role| role.writes.reads());
-    let mut reads = conditions.chain(exemptions).flat_map(|expr| expr.reads()).chain(scopes);
+    let mut reads =
+        conditions.chain(measures).chain(exemptions).flat_map(|expr| expr.reads()).chain(scopes);
     reads.any(|read| workflow.reads_through(&read.value, value))
 }
 

@@ -6,17 +6,19 @@
 mod bypass;
 mod calls;
 mod declarations;
+mod groups;
 mod outline;
 mod pairing;
 mod prompts;
+mod repeats;
 mod states;
 
 use serde::Serialize;
 
-use self::outline::Outline;
+use self::repeats::{Repeats, Source};
 use crate::language::spec::Workflow;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Strictness {
     Weaker,
@@ -32,6 +34,8 @@ pub(crate) struct Difference {
     /// The kind of declaration, such as `state`.
     pub kind: &'static str,
     pub name: String,
+    /// The further states that have the same difference.
+    pub others: Vec<String>,
     /// One sentence, with no markup but backticks.
     pub text: String,
     /// A unified diff of a prompt or a schema, or nothing.
@@ -44,10 +48,12 @@ pub(crate) fn compare(before: &Workflow, after: &Workflow) -> Vec<Difference> {
     let mut pairs = vec![(before, after)];
     let mut next = 0;
     while let Some((before, after)) = pairs.get(next).copied() {
+        let subject = ("workflow", String::new());
         let mut diff =
-            Comparison { before, after, subject: ("workflow", String::new()), found: &mut found };
+            Comparison { before, after, subject, found: &mut found, repeats: Repeats::default() };
         declarations::compare(&mut diff);
         calls::newly_unconfined(&mut diff);
+        diff.repeats.name_all(diff.found);
         for (old, new) in calls::paired_callees(before, after) {
             if !pairs.iter().any(|pair| std::ptr::eq(pair.0, old) && std::ptr::eq(pair.1, new)) {
                 pairs.push((old, new));
@@ -65,6 +71,7 @@ struct Comparison<'a> {
     after: &'a Workflow,
     subject: (&'static str, String),
     found: &'a mut Vec<Difference>,
+    repeats: Repeats,
 }
 
 impl Comparison<'_> {
@@ -74,20 +81,12 @@ impl Comparison<'_> {
 
     fn note_with(&mut self, weight: Strictness, text: String, detail: String) {
         let (kind, name) = self.subject.clone();
-        let workflow = self.after.name.value.clone();
-        self.found.push(Difference { weight, workflow, kind, name, text, detail });
+        let (workflow, others) = (self.after.name.value.clone(), Vec::new());
+        self.found.push(Difference { weight, workflow, kind, name, others, text, detail });
     }
 
-    /// Notes each key that differs. `what` starts the sentence.
-    fn keys(
-        &mut self,
-        what: &str,
-        old: &Outline,
-        new: &Outline,
-        weigh: impl Fn(&Self, &outline::KeyChange) -> Strictness,
-    ) {
-        for change in old.changes_to(new) {
-            self.note(weigh(self, &change), format!("{what} {change}."));
-        }
+    /// Notes something of one line of a state or a group. `words` follow "In PLACE, ".
+    fn note_in(&mut self, weight: Strictness, source: Source, words: String) {
+        self.note_around(weight, Some(source), ["In ".into(), words], String::new());
     }
 }

@@ -1,11 +1,14 @@
 //! A workflow's tree, reduced to what can change a run.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::language::diagnostic::Span;
 use crate::language::syntax::{KeyKind, Node, Shape};
 use crate::shared::text::one_line;
 
@@ -24,6 +27,43 @@ pub(super) struct Outline {
     pub args: Vec<String>,
     pub keys: BTreeMap<String, String>,
     pub children: Vec<Outline>,
+    pub written: Written,
+}
+
+/// Where a line stands and what its `doc` says, which make no difference: any two are equal.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Written {
+    pub span: Span,
+    pub doc: Option<String>,
+}
+
+impl PartialEq for Written {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Written {}
+
+impl PartialOrd for Written {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Written {
+    fn cmp(&self, _: &Self) -> Ordering {
+        Ordering::Equal
+    }
+}
+
+impl Hash for Written {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+/// What every copy of a line has in common, whatever is filled into it.
+pub(super) fn start_of(line: Span) -> Span {
+    Span { end: line.start, ..line }
 }
 
 /// A key whose value differs.
@@ -44,6 +84,7 @@ impl Outline {
             let value = match kind {
                 Some(KeyKind::TemplateFile) => continue,
                 Some(_) if is_ignored => continue,
+                Some(_) if (name, value) == ("record", "none") => continue,
                 Some(KeyKind::Flag) if value == "false" => continue,
                 Some(KeyKind::Expr(_)) => normalize_spaces(value),
                 Some(KeyKind::Data) | None => serde_json::from_str::<serde_json::Value>(value)
@@ -62,7 +103,8 @@ impl Outline {
         };
         let children = shape.groups.iter().flat_map(|group| in_group(group.shapes)).collect();
         let args = node.args.iter().filter(|_| shape.name != "call").map(|arg| arg.value.clone());
-        Outline { kind: shape.name, args: args.collect(), keys, children }
+        let written = Written { span: start_of(node.name.span), doc: node.doc() };
+        Outline { kind: shape.name, args: args.collect(), keys, children, written }
     }
 
     pub fn name(&self) -> &str {
@@ -94,6 +136,14 @@ impl Outline {
         all.map(|key| KeyChange { key, old: self.key(key), new: new.key(key) })
             .filter(|change| change.old != change.new)
             .collect()
+    }
+
+    /// What to add of a line that is new: when it counts, and what it is for.
+    pub fn purpose(&self) -> String {
+        let when = self.key("when").map(|when| format!(" when {}", quoted(when)));
+        let doc = self.written.doc.as_ref().map(|doc| one_line(doc, MAX_QUOTED));
+        let doc = doc.map(|doc| format!(" ({})", doc.trim_end_matches('.')));
+        when.into_iter().chain(doc).collect()
     }
 
     /// Its keys, as a row or a requirement would have them.

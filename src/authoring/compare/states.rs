@@ -4,6 +4,7 @@ use super::Comparison;
 use super::Strictness::{self, Other, Stricter, Weaker};
 use super::outline::{KeyChange, Outline, describe_replacement, quoted};
 use super::pairing::{Pair, by_key, in_order};
+use super::repeats::Source;
 use crate::language::spec::Workflow;
 
 /// The kinds of step that can stop bad work.
@@ -19,9 +20,10 @@ pub(super) fn added(state: &Outline) -> (Strictness, String) {
     let list = |parts: Vec<&Outline>, word: fn(&Outline) -> String| {
         parts.into_iter().map(word).collect::<Vec<_>>().join(", ")
     };
-    let steps = list(state.children_where(|kind| kind != "on"), |step| step.to_string());
+    let steps =
+        list(state.children_where(|kind| kind != "on"), |step| format!("{step}{}", step.purpose()));
     let routes = list(state.children_where(|kind| kind == "on"), |route| {
-        format!("{} to {}", quoted(&route.args.join(" ")), target(route))
+        format!("{}{} to {}", quoted(&route.args.join(" ")), route.purpose(), target(route))
     });
     let steps = if steps.is_empty() { steps } else { format!(", with {steps}") };
     let routes = if routes.is_empty() { routes } else { format!(". It routes {routes}") };
@@ -34,35 +36,82 @@ pub(super) fn added(state: &Outline) -> (Strictness, String) {
 }
 
 pub(super) fn changed(diff: &mut Comparison<'_>, old: &Outline, new: &Outline) {
-    let place = format!("In {},", quoted(new.name()));
-    compare_children(diff, &place, old, new, false);
+    compare_children(diff, old, new, false);
 
-    let [old, new] = [old, new].map(|state| state.children_where(|kind| kind == "on"));
+    let [old_routes, new_routes] =
+        [old, new].map(|state| state.children_where(|kind| kind == "on"));
     let conditional = |route: &&Outline| (route.args.clone(), route.key("when").is_some());
-    for pair in in_order(&old, &new, conditional) {
+    for pair in in_order(&old_routes, &new_routes, conditional) {
         let what = |route: &Outline| {
             let when = route.key("when").map(|when| format!(" when {}", quoted(when)));
             let outcomes = quoted(&route.args.join(" "));
             let (when, target) = (when.unwrap_or_default(), target(route));
-            format!("{place} the route on {outcomes}{when} to {target}")
+            format!("the route on {outcomes}{when} to {target}")
         };
-        match pair {
+        let source = source(&pair);
+        let (weight, words) = match pair {
             Pair::Both(old, new) => {
-                diff.keys(&what(old), old, new, |diff, change| match change.key {
+                keys(diff, &what(old), old, new, |diff, change| match change.key {
                     "max" | "per" => weigh_bound(diff, change),
                     _ => Other,
                 });
-                compare_children(diff, &place, old, new, false);
+                compare_children(diff, old, new, false);
+                continue;
             }
-            Pair::Removed(route) => diff.note(Other, format!("{} is gone.", what(route))),
+            Pair::Removed(route) => (Other, format!("{} is gone", what(route))),
             Pair::Added(route) => {
                 let most = route.key("max").map(|max| format!(", with max {}", quoted(max)));
-                diff.note(Other, format!("{} is new{}.", what(route), most.unwrap_or_default()));
+                let weight = weigh_new_route(diff, route, &old_routes, &new_routes);
+                (weight, format!("{} is new{}", what(route), most.unwrap_or_default()))
             }
-            Pair::Moved(route) => {
-                diff.note(Other, format!("{} is tried in another order.", what(route)))
-            }
-        }
+            Pair::Moved(route) => (Other, format!("{} is tried in another order", what(route))),
+        };
+        diff.note_in(weight, source, words);
+    }
+}
+
+/// It may add to a bounded route that leads the same way, or take its place with a higher bound.
+fn weigh_new_route(
+    diff: &Comparison<'_>,
+    route: &Outline,
+    old: &[&Outline],
+    new: &[&Outline],
+) -> Strictness {
+    let is_rival = |other: &&&Outline| {
+        other.key("max").is_some()
+            && other.key("goto") == route.key("goto")
+            && other.args.iter().any(|outcome| route.args.contains(outcome))
+    };
+    match old.iter().find(is_rival) {
+        Some(rival) if new.contains(rival) || rival.key("per") != route.key("per") => Weaker,
+        Some(rival) => weigh_bound(
+            diff,
+            &KeyChange { key: "max", old: rival.key("max"), new: route.key("max") },
+        ),
+        None => Other,
+    }
+}
+
+fn source(pair: &Pair<'_, &Outline>) -> Source {
+    match pair {
+        Pair::Both(old, new) => Source::new(Some(old), Some(new), ""),
+        Pair::Removed(old) => Source::new(Some(old), None, ""),
+        Pair::Added(new) => Source::new(None, Some(new), ""),
+        Pair::Moved(new) => Source::new(None, Some(new), "its place"),
+    }
+}
+
+/// Notes each key that differs. `what` names the line.
+fn keys(
+    diff: &mut Comparison<'_>,
+    what: &str,
+    old: &Outline,
+    new: &Outline,
+    weigh: impl Fn(&Comparison<'_>, &KeyChange<'_>) -> Strictness,
+) {
+    for change in old.changes_to(new) {
+        let source = Source::new(Some(old), Some(new), change.key);
+        diff.note_in(weigh(diff, &change), source, format!("{what} {change}"));
     }
 }
 
@@ -71,9 +120,8 @@ fn target(route: &Outline) -> String {
 }
 
 /// Compares all children but routes. In a check, every step takes part in the verdict.
-fn compare_children(
+pub(super) fn compare_children(
     diff: &mut Comparison<'_>,
-    place: &str,
     old: &Outline,
     new: &Outline,
     in_check: bool,
@@ -92,14 +140,14 @@ fn compare_children(
         let risky = |part: &Outline| {
             if in_check || part.contains_kind(&SAFEGUARDS) { Weaker } else { Other }
         };
-        match pair {
-            Pair::Both(old, new) => step(diff, place, old, new, in_check),
-            Pair::Removed(part) => {
-                diff.note(risky(part), format!("{place} {} is gone.", describe(part)))
+        let source = source(&pair);
+        let (weight, words) = match pair {
+            Pair::Both(old, new) => {
+                step(diff, old, new, in_check);
+                continue;
             }
-            Pair::Moved(part) => {
-                diff.note(risky(part), format!("{place} {} has moved.", describe(part)))
-            }
+            Pair::Removed(part) => (risky(part), format!("{} is gone", describe(part))),
+            Pair::Moved(part) => (risky(part), format!("{} has moved", describe(part))),
             Pair::Added(part) => {
                 let weight = match part.kind {
                     _ if unlocks(part) => Weaker,
@@ -107,10 +155,10 @@ fn compare_children(
                     _ if part.contains_kind(&PURE_SAFEGUARDS) => Stricter,
                     _ => Other,
                 };
-                let text = format!("{place} {} is new{}.", describe(part), unconfined(part));
-                diff.note(weight, text);
+                (weight, format!("{}{} is new{}", describe(part), part.purpose(), unconfined(part)))
             }
-        }
+        };
+        diff.note_in(weight, source, words);
     }
 }
 
@@ -139,25 +187,27 @@ fn describe(part: &Outline) -> String {
     }
 }
 
-fn step(diff: &mut Comparison<'_>, place: &str, old: &Outline, new: &Outline, in_check: bool) {
-    let what = format!("{place} {}", describe(old));
+fn step(diff: &mut Comparison<'_>, old: &Outline, new: &Outline, in_check: bool) {
     let guards = in_check || new.contains_kind(&SAFEGUARDS);
     if old.args != new.args {
         let is_riskier =
             (guards && new.kind != "ask") || (new.kind == "end" && new.name() == "success");
         let words = describe_replacement(&old.args.join(" "), &new.args.join(" "));
         let weight = if is_riskier { Weaker } else { Other };
-        diff.note(weight, format!("{place} a step `{}` has {words}.", new.kind));
+        let source = Source::new(Some(old), Some(new), "");
+        diff.note_in(weight, source, format!("a step `{}` has {words}", new.kind));
     }
-    diff.keys(&what, old, new, |diff, change| match change.key {
+    keys(diff, &describe(old), old, new, |diff, change| match change.key {
         "max" | "per" => weigh_bound(diff, change),
         key if UNLOCKING_KEYS.contains(&key) && change.new.is_some() => Weaker,
         key if UNLOCKING_KEYS.contains(&key) => Stricter,
+        // The agents would no longer learn what the person has decided.
+        "record" if change.new.is_none() => Weaker,
         key if !guards || HARMLESS_KEYS.contains(&key) => Other,
         "when" if change.new.is_none() => Stricter,
         _ => Weaker,
     });
-    compare_children(diff, place, old, new, in_check || new.kind == "check");
+    compare_children(diff, old, new, in_check || new.kind == "check");
 }
 
 /// A bound that allows more rounds is weaker, and so is one that cannot be told.

@@ -1,47 +1,92 @@
-//! The groups that a workflow's states fall into.
+//! The groups that a workflow's states fall into, and what a page says of each.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
-use crate::language::spec::{State, Workflow};
-
-/// The group of the states that come before the first `group=`.
-const FIRST_GROUP: &str = "Start";
+use super::markdown::{Document, code, join, prose, text};
+use super::states;
+use crate::language::diagnostic::Span;
+use crate::language::spec::{Route, State, Workflow};
+use crate::language::syntax::Node;
 
 /// The states of each group. A workflow that names no group has just one.
 pub(super) fn groups(workflow: &Workflow) -> IndexMap<&str, Vec<&State>> {
-    let membership = membership(workflow);
+    let nodes = || workflow.tree.children_named("state");
+    let is_start = |node: &Node| node.arg_str() == workflow.start.value;
+    let rest = if nodes().any(|it| is_start(it) && group_of(it).is_none()) {
+        "Start"
+    } else {
+        "Other states"
+    };
     let mut groups: IndexMap<&str, Vec<&State>> = IndexMap::new();
-    for (name, state) in &workflow.states {
-        let group = membership.get(name.as_str()).copied().unwrap_or(FIRST_GROUP);
-        groups.entry(group).or_default().push(state);
+    for (node, state) in nodes().zip(workflow.states.values()) {
+        groups.entry(group_of(node).unwrap_or(rest)).or_default().push(state);
     }
     groups
 }
 
-/// Where a fork's states stand in the merged file says little, so the base's keep their groups, and a
-/// new one joins a state that leads to it.
-fn membership(workflow: &Workflow) -> HashMap<&str, &str> {
-    let mut known = workflow.parent.as_deref().map(membership).unwrap_or_default();
-    let carries_over = known.is_empty();
-    let mut current = None;
-    for node in workflow.tree.children_named("state") {
-        let own = node.prop("group").map(|group| group.as_str());
-        current = own.filter(|group| !group.trim().is_empty()).or(current.filter(|_| carries_over));
-        known.extend(node.arg().map(|name| name.as_str()).zip(current));
+fn group_of(state: &Node) -> Option<&str> {
+    state.prop("group").map(|name| name.as_str()).filter(|name| !name.trim().is_empty())
+}
+
+/// The lines that groups give their states. A page tells of each once, with its group.
+pub(super) struct SharedLines(HashSet<Span>);
+
+impl SharedLines {
+    pub fn of<'n>(groups: impl Iterator<Item = &'n Node>) -> Self {
+        let mut lines = HashSet::new();
+        for group in groups {
+            group.walk(&mut |line| lines.extend([line.name.span, line.span()]));
+        }
+        Self(lines)
     }
-    if !carries_over {
-        let mut placed: Vec<&State> = workflow.states.values().rev().collect();
-        while let Some(state) = placed.pop() {
-            let Some(group) = known.get(state.name.value.as_str()).copied() else { continue };
-            for target in state.routes.iter().map(|route| route.goto.value.as_str()) {
-                if !known.contains_key(target) {
-                    known.insert(target, group);
-                    placed.extend(workflow.states.get(target));
-                }
-            }
+
+    pub fn of_all(workflow: &Workflow) -> Self {
+        Self::of(workflow.tree.children_named("group"))
+    }
+
+    pub fn has(&self, line: Span) -> bool {
+        self.0.contains(&line)
+    }
+
+    pub fn has_route(&self, route: &Route) -> bool {
+        route.shared.is_some_and(|line| self.has(line))
+    }
+}
+
+/// What a declared group is for, and what its states share.
+pub(super) fn describe(page: &mut Document, workflow: &Workflow, group: &Node) {
+    let (declared, lines) = (workflow.groups(), SharedLines::of([group].into_iter()));
+    let mut facts = Vec::from_iter(
+        group.prop("within").map(|outer| format!("It is a part of {}.", text(outer.as_str()))),
+    );
+    let variables = workflow.tree.children_named("var");
+    let own =
+        variables.filter(|it| it.prop("group").is_some_and(|it| it.as_str() == group.arg_str()));
+    let own = join(own.map(|variable| code(variable.arg_str())), ", ");
+    let starts = declared.enclosing(group.arg()).into_iter().filter_map(|it| it.prop("start"));
+    let starts = join(starts.map(|start| code(start.as_str())), " or ");
+    if !starts.is_empty() {
+        let variables = if own.is_empty() { own } else { format!(", and {own}") };
+        facts.push(format!("Each route to {starts} starts it afresh: its loop counts{variables}."));
+    }
+    let steps = group.children_named("keep").flat_map(|keep| &keep.children);
+    let kept = steps.map(|step| match step.kind() {
+        "brief" => "the Mission Brief".to_owned(),
+        _ => code(step.arg_str()),
+    });
+    let kept = join(kept.collect::<IndexSet<_>>(), ", ");
+    facts.extend((!kept.is_empty()).then(|| format!("It keeps current: {kept}.")));
+
+    let mut shared: IndexMap<String, IndexSet<String>> = IndexMap::new();
+    for (name, state) in &workflow.states {
+        for route in state.routes.iter().filter(|route| lines.has_route(route)) {
+            shared.entry(states::route(workflow, route)).or_default().insert(code(name));
         }
     }
-    known
+    let route = |(route, from)| format!("Shared route: {route}, from {}.", join(from, ", "));
+    facts.extend(shared.into_iter().map(route));
+    page.add(prose(&group.doc().unwrap_or_default()));
+    page.list(facts);
 }

@@ -10,9 +10,12 @@ mod rules;
 mod skill;
 mod states;
 
+use std::collections::HashMap;
+
 pub(crate) use self::markdown::Block;
 pub(crate) use self::page::{blocks, page};
 pub(crate) use self::skill::{skill, skill_name};
+use crate::language::diagnostic::Span;
 use crate::language::spec::Workflow;
 use crate::language::syntax::Node;
 
@@ -24,6 +27,24 @@ fn declaration<'w>(workflow: &'w Workflow, kind: &str, name: &str) -> Option<&'w
 
 fn doc_of(workflow: &Workflow, kind: &str, name: &str) -> String {
     declaration(workflow, kind, name).and_then(Node::doc).unwrap_or_default()
+}
+
+/// The `doc` of each line in a state, by the span of the line and by that of its name.
+struct LineDocs<'w>(HashMap<Span, &'w str>);
+
+impl<'w> LineDocs<'w> {
+    fn of(workflow: &'w Workflow) -> Self {
+        let mut docs = HashMap::new();
+        workflow.tree.walk(&mut |line| {
+            let spans = line.arg().map(|name| name.span).into_iter().chain([line.span()]);
+            docs.extend(spans.filter_map(|span| Some((span, line.prop("doc")?.as_str()))));
+        });
+        Self(docs)
+    }
+
+    fn at(&self, span: Span) -> Option<&'w str> {
+        self.0.get(&span).copied()
+    }
 }
 
 /// Text on one line, without the characters that XML forbids and terminals obey.

@@ -94,6 +94,7 @@ pub(super) fn roles(page: &mut Document, workflow: &Workflow, fork: &Fork) {
         let retries = Some(&role.retries).filter(|count| **count != Count::Fixed(0));
         vec![
             qualified(workflow, owner, fork.name("role", name)),
+            role.tier.as_deref().map(code).unwrap_or_default(),
             prose(&doc_of(owner, "role", name)),
             if role.is_read_only() { "nothing".into() } else { lines(patterns(&role.writes)) },
             lines(hidden.chain(patterns(&role.hidden_files))),
@@ -104,12 +105,14 @@ pub(super) fn roles(page: &mut Document, workflow: &Workflow, fork: &Fork) {
     for owner in workflow.with_callees() {
         rows.extend(owner.roles.values().map(|role| row(owner, role)));
     }
-    page.section(
-        "Roles",
-        "`--agent` names the agent for every role, and `--role ROLE=AGENT` for one. A change outside a role's scope is undone. \
-         A pattern with `!…` takes paths away from the others.",
-        &["role", "does", "may change", "is not shown", "limits"],
-        rows, );
+    let has_tiers = rows.iter().any(|row| !row[1].is_empty());
+    let tiers = if has_tiers { " `--tier TIER=AGENT` for those of a tier," } else { "" };
+    let intro = format!(
+        "`--agent` names the agent for every role,{tiers} and `--role ROLE=AGENT` for one. A change outside a role's scope is undone. \
+         A pattern with `!…` takes paths away from the others."
+    );
+    let head = ["role", "tier", "does", "may change", "is not shown", "limits"];
+    page.section("Roles", &intro, &head, rows);
 }
 
 pub(super) fn questions(page: &mut Document, workflow: &Workflow) {

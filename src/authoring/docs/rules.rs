@@ -1,10 +1,12 @@
 //! The parts of a page that say what holds a run in check.
 
+use indexmap::{IndexMap, IndexSet};
+
 use super::fork::Fork;
 use super::markdown::{Document, code, join, lines, prose, text};
 use super::page::{all_steps, qualified};
 use super::states::{self, expression, program};
-use super::{declaration, doc_of};
+use super::{LineDocs, declaration, doc_of};
 use crate::language::check::Checked;
 use crate::language::spec::{Bound, Cell, Check, Count, Step, StepKind, Workflow};
 use crate::language::syntax::Node;
@@ -32,9 +34,11 @@ pub(super) fn gates(page: &mut Document, workflow: &Workflow, fork: &Fork) {
     for (owner, state, step) in all_steps(workflow) {
         let StepKind::Gate(checks) = &step.kind else { continue };
         let mut state = qualified(workflow, owner, fork.name("state", &state.name.value));
+        let docs = LineDocs::of(owner);
         for check in checks {
             let when = lines(step.when.iter().chain(&check.when).map(expression));
-            let name = prose(&check.name.value);
+            let name =
+                lines([&check.name.value, docs.at(check.name.span).unwrap_or_default()].map(prose));
             rows.push(vec![std::mem::take(&mut state), name, passes(check), when]);
         }
     }
@@ -80,8 +84,11 @@ pub(super) fn count(workflow: &Workflow, count: &Count) -> String {
 
 pub(super) fn bounds(page: &mut Document, workflow: &Workflow) {
     let row = |owner: &Workflow, what: String, bound: &Bound| {
-        let per =
-            bound.per.as_ref().map_or("the run".into(), |per| format!("each {}", expression(per)));
+        let per = match (bound.group(), &bound.per) {
+            (Some(group), _) => format!("each start of {}", text(group)),
+            (None, Some(per)) => format!("each {}", expression(per)),
+            (None, None) => "the run".into(),
+        };
         vec![qualified(workflow, owner, what), count(owner, &bound.max), per]
     };
     let mut rows = Vec::new();
@@ -103,11 +110,15 @@ pub(super) fn bounds(page: &mut Document, workflow: &Workflow) {
 }
 
 pub(super) fn trusted(page: &mut Document, workflow: &Workflow) {
-    let rows = all_steps(workflow).into_iter().filter_map(|(owner, state, step)| {
-        let StepKind::Command(command) = &step.kind else { return None };
-        let state = qualified(workflow, owner, code(&state.name.value));
-        Some(vec![state, code(&program(&command.program)), prose(&command.trust.as_ref()?.value)])
-    });
+    let mut commands: IndexMap<[String; 2], IndexSet<String>> = IndexMap::new();
+    for (owner, state, step) in all_steps(workflow) {
+        let StepKind::Command(command) = &step.kind else { continue };
+        let Some(reason) = &command.trust else { continue };
+        let states = commands.entry([code(&program(&command.program)), prose(&reason.value)]);
+        states.or_default().insert(qualified(workflow, owner, code(&state.name.value)));
+    }
+    let rows =
+        commands.into_iter().map(|([command, why], states)| vec![join(states, ", "), command, why]);
     let intro = "The workflow marks these as trusted. They are confined like any other, unless a step says otherwise.";
     let head = ["state", "command", "why it may run"];
     page.section("Commands that come from an agent", intro, &head, rows.collect());

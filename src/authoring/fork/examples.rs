@@ -1,10 +1,16 @@
 //! Edits that a new overlay shows, in KDL, made of what its base really has.
 
+use std::collections::HashSet;
+
 use crate::language::diagnostic::Text;
+use crate::language::expr::Scope;
+use crate::language::spec::{State, Step, StepKind, Workflow};
 use crate::language::syntax::Node;
 
-pub(super) fn of(base: &Node) -> Vec<String> {
-    [default, prompt, check, row, state].iter().filter_map(|example| example(base)).collect()
+pub(super) fn of(base: &Workflow) -> Vec<String> {
+    let written = &base.written;
+    let all = [default(written), prompt(written), check(base), row(written), state(base)];
+    all.into_iter().flatten().collect()
 }
 
 /// Rust's escapes are KDL's too, but for that of the null character.
@@ -35,17 +41,51 @@ fn prompt(base: &Node) -> Option<String> {
     ))
 }
 
-/// In the gate that has the most checks, as the likeliest to be the one that matters.
-fn check(base: &Node) -> Option<String> {
-    let states = base.children_named("state");
-    let gates = states.flat_map(|state| state.children_named("gate").map(move |it| (state, it)));
-    let (state, gate) = gates.max_by_key(|(_, gate)| gate.children.len())?;
+/// In a gate that judges the code: it comes after the work, and its state runs the most commands.
+fn check(base: &Workflow) -> Option<String> {
+    let gates = after_work(base).flat_map(|state| {
+        let steps = state.steps.iter().flat_map(Step::with_inner);
+        let commands = steps.filter(|step| matches!(step.kind, StepKind::Command(_))).count();
+        state.steps.iter().filter_map(move |step| match &step.kind {
+            StepKind::Gate(checks) => Some(((commands, checks.len()), step.span)),
+            _ => None,
+        })
+    });
+    let (_, line) =
+        gates.filter(|((commands, _), _)| *commands > 0).max_by_key(|(rank, _)| *rank)?;
+    // A state may have it from its pattern.
+    let (owner, gate) =
+        base.written.children.iter().find_map(|owner| {
+            Some((owner, owner.children.iter().find(|step| step.span() == line)?))
+        })?;
+    let tree = free_name("linted", '_', |name| base.value(name).is_some())?;
     Some(format!(
-        "// Add a check to a gate.\n\
-         edit state {} {{ after check {} {{ check \"our lint passes\" {{ run make lint }} }} }}",
-        name(state),
+        "// Add a check to a gate. With `at`, whatever the command writes is undone.\n\
+         edit {} {} {{ after check {} {{ check \"our lint passes\" {{ \
+         git snapshot into={tree}; run make lint at={tree} }} }} }}",
+        owner.kind(),
+        name(owner),
         name(gate.children.last()?)
     ))
+}
+
+/// The states that a run can be in once an agent has changed files, or all if none ever does.
+fn after_work(base: &Workflow) -> impl Iterator<Item = &State> {
+    let is_work = |step: &Step| matches!(step.kind, StepKind::Agent(_)) && step.changes_tree(base);
+    let works = |state: &&State| state.steps.iter().flat_map(Step::with_inner).any(is_work);
+    let (mut pending, mut reached) =
+        (Vec::from_iter(base.states.values().filter(works)), HashSet::new());
+    while let Some(state) = pending.pop() {
+        if reached.insert(&state.name.value) {
+            pending.extend(state.routes.iter().filter_map(|it| base.states.get(&it.goto.value)));
+        }
+    }
+    base.states.values().filter(move |it| reached.is_empty() || reached.contains(&it.name.value))
+}
+
+fn free_name(stem: &str, joint: char, is_taken: impl Fn(&str) -> bool) -> Option<String> {
+    let numbered = (2..).map(|number| format!("{stem}{joint}{number}"));
+    std::iter::once(stem.to_owned()).chain(numbered).find(|name| !is_taken(name))
 }
 
 fn row(base: &Node) -> Option<String> {
@@ -65,15 +105,13 @@ fn row(base: &Node) -> Option<String> {
     ))
 }
 
-fn state(base: &Node) -> Option<String> {
-    let succeeds = |end: &Node| end.arg_str() == "success";
-    let last = base.children_named("state").find(|it| it.children_named("end").any(succeeds))?;
-    let names = (2..).map(|number| quote(&format!("remind-{number}")));
-    let is_free = |own: &String| base.children_named("state").all(|state| name(state) != *own);
-    let own = std::iter::once(quote("remind")).chain(names).find(is_free)?;
+fn state(base: &Workflow) -> Option<String> {
+    let succeeds = |step: &Step| matches!(&step.kind, StepKind::End(end) if end.success);
+    let last = after_work(base).filter(|state| state.steps.iter().any(succeeds)).last()?;
+    let own = quote(&free_name("remind", '-', |name| base.states.contains_key(name))?);
     Some(format!(
         "// Put a state of your own before another.\n\
          state {own} before={} {{ show \"Remember the changelog.\" }}",
-        name(last)
+        quote(&last.name.value)
     ))
 }

@@ -41,7 +41,7 @@ pub(crate) fn overlay(root: &Path, origin: &Origin, language: Language) -> Resul
         })
     };
     // A base's own rules may forbid an example.
-    let mut examples = examples::of(&base.written);
+    let mut examples = examples::of(base);
     if !are_valid(&examples) {
         examples.retain(|example| are_valid(std::slice::from_ref(example)));
     }

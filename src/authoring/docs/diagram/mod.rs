@@ -12,7 +12,7 @@ mod views;
 use indexmap::{IndexMap, IndexSet};
 
 use self::progress::Progress;
-use super::groups::groups;
+use super::groups::{SharedLines, groups};
 use super::{shorten, single_spaced};
 use crate::language::spec::{DONE, Fault, Route, State, Step, StepKind, Workflow};
 
@@ -62,6 +62,8 @@ pub(super) struct Edge {
     to: usize,
     label: Vec<String>,
     fault: bool,
+    /// Whether it stands only for routes that a group gives its states.
+    is_shared: bool,
     /// Whether it also stands for the way back.
     both_ways: bool,
     is_taken: bool,
@@ -143,6 +145,7 @@ impl Diagram {
         let start = index(&workflow.start.value);
         nodes[0].group = nodes[start].group;
 
+        let shared = SharedLines::of_all(workflow);
         let mut edges = vec![Edge { from: 0, to: start, ..Edge::default() }];
         for (name, state) in &workflow.states {
             for (at, route) in state.routes.iter().enumerate() {
@@ -151,6 +154,7 @@ impl Diagram {
                     to: index(&route.goto.value),
                     label: label(route, &state.routes[..at]),
                     fault: route.outcomes.iter().all(|it| Fault::named(&it.value).is_some()),
+                    is_shared: shared.has_route(route),
                     ..Edge::default()
                 });
             }
@@ -202,6 +206,7 @@ fn merge_parallel(edges: Vec<Edge>) -> Vec<Edge> {
             continue;
         };
         first.fault &= edge.fault;
+        first.is_shared &= edge.is_shared;
         first.is_taken |= edge.is_taken;
         if first.label != edge.label {
             first.label.extend(first.label.is_empty().then(|| DONE.into()));

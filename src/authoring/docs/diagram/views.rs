@@ -73,6 +73,7 @@ impl Diagram {
             });
             edges.push(Edge { from: positions[&edge.from], to, ..edge.clone() });
         }
+        gather_shared(&mut nodes, &mut edges);
         for (place, states) in exits.into_values() {
             nodes[place].notes = listed("to", states);
             nodes[place].progress.is_visited = edges.iter().any(|it| it.to == place && it.is_taken);
@@ -95,6 +96,24 @@ impl Diagram {
 
     fn part(&self, nodes: Vec<Node>, edges: Vec<Edge>) -> Self {
         Self { title: self.title.clone(), groups: Vec::new(), nodes, edges: merge_parallel(edges) }
+    }
+}
+
+/// Draws a group's route once, from a box for the states that take it, if there are several.
+fn gather_shared(nodes: &mut Vec<Node>, edges: &mut Vec<Edge>) {
+    let mut copies: IndexMap<(usize, Vec<String>), Vec<Edge>> = IndexMap::new();
+    let is_copy = |edge: &mut Edge| edge.is_shared && !edge.label.is_empty() && !edge.is_taken;
+    for edge in edges.extract_if(.., is_copy) {
+        copies.entry((edge.to, edge.label.clone())).or_default().push(edge);
+    }
+    for mut same in copies.into_values() {
+        if same.len() > 2 {
+            let notes = listed("from", same.iter().map(|edge| &*nodes[edge.from].name).collect());
+            same.truncate(1);
+            same[0].from = nodes.len();
+            nodes.push(Node { notes, ..Node::new("", Kind::OtherGroup) });
+        }
+        edges.append(&mut same);
     }
 }
 

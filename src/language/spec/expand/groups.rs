@@ -3,10 +3,17 @@
 use indexmap::IndexMap;
 
 use crate::language::diagnostic::Text;
+use crate::language::spec::Workflow;
 use crate::language::syntax::Node;
 
 /// The declared groups, by name.
-pub(in crate::language::spec) struct Groups<'n>(pub IndexMap<&'n str, &'n Node>);
+pub(crate) struct Groups<'n>(pub IndexMap<&'n str, &'n Node>);
+
+impl Workflow {
+    pub fn groups(&self) -> Groups<'_> {
+        Groups(super::by_name(&self.tree, "group"))
+    }
+}
 
 impl<'n> Groups<'n> {
     /// How deep groups may lie within one another.
