@@ -1,11 +1,13 @@
-# Any file can be a prompt, so the hooks take them all. pre-commit names no deleted file, so they
-# also run when there is none. One process sees the whole change, and shows each mistake once.
+# Any file can be a prompt, and a submodule can hold a base, so the hooks take every type.
+# pre-commit names no deleted file, so they also run when there is none.
+# One process sees the whole change, and shows each mistake once.
 - id: wf-validate
   name: wf validate
   description: Builds wf, and checks the workflows that a commit touches.
   language: rust
   entry: wf validate --changed
   args: [--]
+  types: []
   always_run: true
   require_serial: true
 
@@ -15,6 +17,7 @@
   language: system
   entry: wf validate --changed
   args: [--]
+  types: []
   always_run: true
   require_serial: true
 

@@ -13,7 +13,7 @@ use crate::host::workspace::Workspace;
 use crate::language::bundled;
 use crate::language::check::{self, Checked};
 use crate::language::diagnostic::Diagnostics;
-use crate::language::spec::{Files, Workflow};
+use crate::language::spec::{Files, GitFile, Workflow};
 use crate::language::syntax::Language;
 use crate::shared::suggest::{nearest, one_of};
 
@@ -56,6 +56,10 @@ impl Project {
     /// The file that `name` means: itself if it exists, else the team's workflow of that name, else
     /// the bundled one.
     pub fn locate(&self, name: &str, progress: &dyn Progress) -> Result<String> {
+        if GitFile::is_meant(name) {
+            let file = GitFile::parse(name).map_err(|error| RunError::Usage(error.to_string()))?;
+            return Ok(file.to_string());
+        }
         let path = self.cwd.join(name);
         if path.is_file() {
             return Ok(name.to_owned());

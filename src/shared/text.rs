@@ -68,6 +68,21 @@ pub(crate) fn fenced(text: &str, language: &str) -> String {
     format!("{fence}{language}\n{text}{newline}{fence}")
 }
 
+/// With stars for the login and the query of each URL, byte for byte so that positions hold.
+pub(crate) fn hide_credentials(text: &str) -> String {
+    static URL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r##"://(?:([^\s"#]*)@)?[^\s"#?]*(?:\?([^\s"#]*))?"##)
+            .expect("the pattern is valid")
+    });
+    let mut hidden = text.to_owned();
+    for url in URL.captures_iter(text) {
+        for secret in url.iter().skip(1).flatten().filter(|it| it.as_str() != "git") {
+            hidden.replace_range(secret.range(), &"*".repeat(secret.len()));
+        }
+    }
+    hidden
+}
+
 /// Drops the byte order mark and the carriage returns that an editor may have added.
 pub(crate) fn normalize(text: &str) -> String {
     text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n")

@@ -2,7 +2,7 @@
 
 use kdl::{KdlDocument, KdlValue};
 
-use crate::support::{Sandbox, project};
+use crate::support::{Sandbox, code_blocks, project};
 
 fn convert(sandbox: &Sandbox, file: &str, to: &str) -> String {
     sandbox.wf(&["convert", file, "--to", to]).expect(0).stdout
@@ -171,4 +171,21 @@ fn nothing_is_overwritten_and_a_broken_file_is_not_converted() {
     sandbox.write("w.kdl", "workflow \"w\" format=1 start=\"a\"\nstate \"a\"\nstate \"a\"\n");
     to("twice.yaml").expect(2).says("`a` is given twice");
     assert!(!sandbox.exists("typo.yaml") && !sandbox.exists("twice.yaml"));
+}
+
+#[test]
+fn the_manuals_imports_patterns_commands_and_groups_mean_the_same_in_yaml_and_back() {
+    let sandbox = Sandbox::without_repository();
+    for name in ["fix", "parts/roles", "parts/ends"] {
+        let original = code_blocks("docs/reuse.md", &format!("kdl {name}.kdl")).remove(0);
+        let (kdl, yaml) = (format!("{name}.kdl"), format!("{name}.yaml"));
+        sandbox.write(&kdl, &original);
+        sandbox.write(&yaml, convert(&sandbox, &kdl, "yaml"));
+        sandbox.write(&format!("back/{kdl}"), convert(&sandbox, &yaml, "kdl"));
+        sandbox.write(&yaml, sandbox.read(&yaml).replace(".kdl", ".yaml"));
+    }
+    sandbox.wf(&["validate"]).expect(0).says("3 of 3 valid");
+    for converted in ["fix.yaml", "back/fix.kdl"] {
+        sandbox.wf(&["diff", "fix.kdl", converted]).expect(0).says("the same process");
+    }
 }

@@ -1,7 +1,7 @@
 use std::fs;
 
 use crate::real_tools::installed;
-use crate::support::{Output, Sandbox, path_with_wf, project};
+use crate::support::{Output, Sandbox, one_state, path_with_wf, project};
 
 const WORKFLOW: &str = r#"workflow "w" format=1 start="s"
 type "answer" schema="answer.json"
@@ -81,6 +81,21 @@ fn a_commit_that_breaks_a_workflow_by_way_of_any_of_its_files_is_refused() {
     team.write("README.md", "# Changed\n");
     commit(&team).expect(0).says("Passed");
     pre_commit(&team, &["run", "--all-files", "--verbose"]).expect(0).says("1 of 1 valid");
+}
+
+#[test]
+#[ignore = "needs pre-commit; .ci/run installs it"]
+fn a_submodule_bump_that_breaks_a_fork_is_refused() {
+    let (base, team) = (Sandbox::new(), team_with("wf-validate-system"));
+    base.write("w.kdl", one_state("", ""));
+    base.commit("Add a base");
+    let url = format!("file://{}", base.repo.display());
+    team.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", &url, "tools"]);
+    team.write("fork.kdl", "workflow \"fork\" format=1 extends=\"tools/w.kdl\"\n");
+    commit(&team).expect(0);
+    team.write("tools/w.kdl", one_state("", "wait \"soon\""));
+    team.git(&["-C", "tools", "commit", "-qam", "Break the base"]);
+    commit(&team).expect(1).says("error[invalid-value]");
 }
 
 #[test]

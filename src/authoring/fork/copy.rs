@@ -5,7 +5,7 @@ use std::path::Path;
 use super::origin::{Origin, path_in_copy};
 use super::record::{ForkKind, Record};
 use super::{Forked, Result, WORKFLOWS, disk, file_of, stem};
-use crate::language::spec::Pinned;
+use crate::language::spec::{Files, Pinned};
 use crate::shared::suggest::one_of;
 use crate::shared::text::normalize;
 
@@ -20,7 +20,7 @@ pub(crate) fn copy(root: &Path, origin: &Origin) -> Result<Forked> {
         return Err(already_forked(name, &existing).into());
     }
     let others = Record::other_copies(root, name)?;
-    let files = origin.with_scenarios(root)?;
+    let files = origin.with_scenarios(root, Files::Disk(root))?;
     let mut record = Record::new(ForkKind::Copy, from, &files);
     let (mut new, mut shared, mut conflicting) = (Pinned::new(), Vec::new(), Vec::new());
     for (source, text) in files {

@@ -8,9 +8,8 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 
 use super::{ForkError, Result};
-use crate::language::bundled;
+use crate::language::spec::Files;
 use crate::shared::files::read_text;
-use crate::shared::text::normalize;
 
 /// More than all the files of a workflow may take, so that their record fits too.
 const MAX_BYTES: u64 = 128 << 20;
@@ -23,13 +22,12 @@ pub(super) fn read(root: &Path, name: &str) -> Result<Option<String>> {
     }
 }
 
-/// A file that may be a bundled one, as the loader would read it.
-pub(crate) fn source(root: &Path, name: &str) -> Result<String> {
-    let text = match name.strip_prefix(bundled::PREFIX) {
-        Some(path) => bundled::read(path).map(str::to_owned),
-        None => read(root, name)?,
-    };
-    Ok(normalize(&text.ok_or_else(|| format!("there is no file `{name}`"))?))
+/// A file that may be a bundled or a fetched one, as the loader would read it.
+pub(crate) fn source(files: Files<'_>, name: &str) -> Result<String> {
+    files.text(name, MAX_BYTES).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => format!("there is no file `{name}`").into(),
+        _ => failed("read", name, &error),
+    })
 }
 
 pub(crate) fn create(root: &Path, name: &str, text: &str) -> Result<()> {
@@ -51,6 +49,11 @@ pub(super) fn replace(root: &Path, name: &str, text: &str) -> Result<()> {
     };
     let replaced = temporary_sibling(&path, text).and_then(swap);
     replaced.map(drop).map_err(|error| failed("write", name, &error))
+}
+
+pub(super) fn replace_json(root: &Path, name: &str, value: &impl serde::Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value).map_err(|error| error.to_string())?;
+    replace(root, name, &format!("{json}\n"))
 }
 
 pub(super) fn remove(root: &Path, name: &str) -> Result<()> {

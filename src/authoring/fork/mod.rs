@@ -6,25 +6,29 @@ mod convert;
 mod copy;
 pub(crate) mod disk;
 mod examples;
+mod fetch;
 mod merge;
 mod origin;
 mod overlay;
 mod record;
+mod sources;
 mod upgrade;
 
 pub(crate) use convert::convert;
 pub(crate) use copy::copy;
 pub(crate) use merge::Action;
 pub(crate) use origin::Origin;
-pub(crate) use overlay::overlay;
+pub(crate) use overlay::{overlay, overlay_of_unfetched};
 pub(crate) use record::copied_from;
-pub(crate) use upgrade::{Upgrade, names};
+pub(crate) use sources::{PinChange, SourceUpgrade};
+pub(crate) use upgrade::{Upgrade, file_named, names};
 
 use std::path::Path;
 
 use crate::authoring::scenario::is_scenario_file;
 use crate::host::git::GitError;
 use crate::language::diagnostic::Diagnostics;
+use crate::language::spec::split_prefix;
 use crate::language::syntax::Language;
 use crate::shared::files::file_names;
 
@@ -71,7 +75,12 @@ fn file_of(root: &Path, name: &str) -> Option<String> {
     team_workflows(root).into_iter().find(|(known, _)| known == name).map(|(_, file)| file)
 }
 
+/// The name that means this file, if it is one of the team's workflows.
+fn team_name<'a>(root: &Path, file: &'a str) -> Option<&'a str> {
+    Some(stem(file)).filter(|name| file_of(root, name).as_deref() == Some(file))
+}
+
 fn stem(file: &str) -> &str {
-    let name = file.rsplit('/').next().unwrap_or(file);
+    let name = split_prefix(file).1.rsplit('/').next().unwrap_or(file);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }

@@ -4,29 +4,31 @@ use std::path::{Path, PathBuf};
 
 use super::{ForkError, Result, WORKFLOWS, disk, stem};
 use crate::authoring::scenario;
-use crate::language::bundled;
 use crate::language::check::{self, Checked};
-use crate::language::spec::{Files, Pinned, normalize_path};
+use crate::language::spec::{Files, GitFile, Pinned, normalize_path, split_prefix};
+
+/// Another repository must not choose the team's settings, records or pins.
+const RESERVED: [&str; 3] = [".wf/config.kdl", ".wf/origins", ".wf/sources"];
 
 pub(crate) struct Origin {
     pub workflow: Checked,
 }
 
 impl Origin {
-    /// `file` is a bundled name, or a path from `cwd`.
+    /// `file` is a bundled name, a git source, or a path from `cwd`.
     pub fn find(root: &Path, cwd: &Path, file: &str) -> Result<Self> {
-        if file.starts_with(bundled::PREFIX) {
-            return Self::open(root, file);
+        if !split_prefix(file).0.is_empty() {
+            return Self::open(Files::Disk(root), file);
         }
         let file = relative(root, &cwd.join(file));
         if file.starts_with(".wf/") {
             return Err(format!("`{file}` is the team's own already; edit it in place").into());
         }
-        Self::open(root, &file)
+        Self::open(Files::Disk(root), &file)
     }
 
-    pub(super) fn open(root: &Path, file: &str) -> Result<Self> {
-        let (workflow, diagnostics) = check::check(file, Files::Disk(root));
+    pub(super) fn open(files: Files<'_>, file: &str) -> Result<Self> {
+        let (workflow, diagnostics) = check::check(file, files);
         let invalid = || ForkError::Invalid(format!("the base `{file}` is not valid"), diagnostics);
         Ok(Self { workflow: workflow.ok_or_else(invalid)? })
     }
@@ -36,26 +38,31 @@ impl Origin {
     }
 
     /// The workflow's files and its scenarios.
-    pub(super) fn with_scenarios(&self, root: &Path) -> Result<Pinned> {
-        let mut files = Pinned::clone(&self.workflow.files);
-        for name in scenario::of_workflow(&self.workflow, root) {
+    pub(super) fn with_scenarios(&self, root: &Path, files: Files<'_>) -> Result<Pinned> {
+        let mut all = Pinned::clone(&self.workflow.files);
+        let names = if GitFile::is_meant(&self.workflow.file) {
+            let beside = all.keys().flat_map(|name| scenario::names_beside(name));
+            beside.filter(|name| disk::source(files, name).is_ok()).collect()
+        } else {
+            scenario::of_workflow(&self.workflow, root)
+        };
+        for name in names {
             let is_copied = matches!(path_in_copy(root, &self.workflow.file, &name), Ok(Some(_)));
             if is_copied && !name.starts_with(".wf/") {
-                files.insert(normalize_path(&name), disk::source(root, &name)?);
+                all.insert(normalize_path(&name), disk::source(files, &name)?);
             }
         }
-        Ok(files)
+        Ok(all)
     }
 }
 
 /// Where a copy of `origin` has this file of it: as far from the workflow as it was, so that no
 /// path needs changing. A file that is named from anywhere in the same way is not copied.
 pub(super) fn path_in_copy(root: &Path, origin: &str, file: &str) -> Result<Option<String>> {
-    let is_bundled = |name: &str| name.starts_with(bundled::PREFIX);
-    if file.starts_with('/') || is_bundled(file) != is_bundled(origin) {
+    if file.starts_with('/') || split_prefix(file).0 != split_prefix(origin).0 {
         return Ok(None);
     }
-    let absolute = |name: &str| root.join(name.trim_start_matches(bundled::PREFIX));
+    let absolute = |name: &str| root.join(split_prefix(name).1);
     let from_origin = relative(&absolute(origin).join(".."), &absolute(file));
     let path = normalize_path(&format!("{WORKFLOWS}/{from_origin}"));
     if !path.starts_with(".wf/") {
@@ -64,6 +71,13 @@ pub(super) fn path_in_copy(root: &Path, origin: &str, file: &str) -> Result<Opti
              move it nearer to the workflow, or fork without `--copy`"
         )
         .into());
+    }
+    let is_reserved = |it: &&str| Path::new(&path).starts_with(it);
+    if let Some(place) =
+        RESERVED.into_iter().find(is_reserved).filter(|_| GitFile::is_meant(origin))
+    {
+        let advice = "fork without `--copy`";
+        return Err(format!("a copy of `{origin}` would write to `{place}`; {advice}").into());
     }
     Ok(Some(path))
 }

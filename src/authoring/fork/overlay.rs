@@ -5,30 +5,28 @@ use std::path::Path;
 use super::examples::{self, quote};
 use super::origin::{Origin, relative};
 use super::record::{ForkKind, Record};
-use super::{Forked, Result, WORKFLOWS, convert, copy, disk, file_of};
-use crate::language::spec::{Files, Pinned, grammar};
+use super::{Forked, Result, WORKFLOWS, convert, copy, disk, file_of, stem};
+use crate::language::spec::{Files, Pinned, grammar, split_prefix};
 use crate::language::syntax::Language;
 use crate::language::{bundled, check};
 
+const INTRODUCTION: &str =
+    "// Only what differs from the base stands here, so its improvements keep arriving.\n";
+
 pub(crate) fn overlay(root: &Path, origin: &Origin, language: Language) -> Result<Forked> {
     let (name, base) = (origin.name(), &origin.workflow);
-    if let Some(existing) = file_of(root, name) {
-        return Err(copy::already_forked(name, &existing).into());
-    }
-    let file = format!("{WORKFLOWS}/{name}.{}", language.extension());
-    let extends = match base.file.strip_prefix(bundled::PREFIX) {
-        Some(_) if bundled::workflow(name).as_ref() == Some(&base.file) => {
+    let file = new_file(root, name, language)?;
+    let extends = match split_prefix(&base.file).0 {
+        "" => relative(&root.join(WORKFLOWS), &root.join(&base.file)),
+        _ if bundled::workflow(name).as_ref() == Some(&base.file) => {
             format!("{}{name}", bundled::PREFIX)
         }
-        Some(_) => base.file.clone(),
-        None => relative(&root.join(WORKFLOWS), &root.join(&base.file)),
+        _ => base.file.clone(),
     };
     let header = format!(
-        "// Only what differs from the base stands here, so its improvements keep arriving.\n\
-         // To use an example, remove the comment marks from its lines and run `wf validate`.\n\
-         workflow {} format=1 extends={}\n",
-        quote(&base.name.value),
-        quote(&extends)
+        "{INTRODUCTION}\
+         // To use an example, remove the comment marks from its lines and run `wf validate`.\n{}",
+        header(&base.name.value, &extends)
     );
     let write = |examples: &[String]| {
         convert("overlay.kdl", &(header.clone() + &examples.join("\n")), &grammar::FILE, language)
@@ -48,14 +46,41 @@ pub(crate) fn overlay(root: &Path, origin: &Origin, language: Language) -> Resul
     let text = comment_out(&write(&examples)?, write(&[])?.lines().count(), language);
     Record::new(ForkKind::Overlay, &base.file, &base.files).write(root, name)?;
     disk::create(root, &file, &text)?;
-    Ok(Forked {
+    Ok(forked(name, file, &base.file))
+}
+
+/// Only a header, since the examples are made from the base. The first upgrade writes the record.
+pub(crate) fn overlay_of_unfetched(root: &Path, base: &str, language: Language) -> Result<Forked> {
+    if Language::of(base).is_none() {
+        return Err(format!("`{base}` does not end in `.kdl`, `.yaml` or `.yml`").into());
+    }
+    let name = stem(base);
+    let file = new_file(root, name, language)?;
+    let text = [INTRODUCTION, &header(name, base)].concat();
+    disk::create(root, &file, &convert("overlay.kdl", &text, &grammar::FILE, language)?)?;
+    Ok(forked(name, file, base))
+}
+
+fn new_file(root: &Path, name: &str, language: Language) -> Result<String> {
+    match file_of(root, name) {
+        Some(existing) => Err(copy::already_forked(name, &existing).into()),
+        None => Ok(format!("{WORKFLOWS}/{name}.{}", language.extension())),
+    }
+}
+
+fn header(name: &str, extends: &str) -> String {
+    format!("workflow {} format=1 extends={}\n", quote(name), quote(extends))
+}
+
+fn forked(name: &str, file: String, origin: &str) -> Forked {
+    Forked {
         name: name.to_owned(),
-        origin: base.file.clone(),
+        origin: origin.to_owned(),
         record: Record::path(name),
         written: vec![file.clone()],
         shared: Vec::new(),
         file,
-    })
+    }
 }
 
 /// YAML's sections stay, empty, so that each example can be used without the others.

@@ -65,8 +65,7 @@ impl Record {
     }
 
     pub fn write(&self, root: &Path, name: &str) -> Result<()> {
-        let json = serde_json::to_string_pretty(self).map_err(|error| error.to_string())?;
-        disk::replace(root, &Self::path(name), &format!("{json}\n"))
+        disk::replace_json(root, &Self::path(name), self)
     }
 
     pub fn files(&self) -> Pinned {

@@ -1,4 +1,4 @@
-//! What a newer base means for one fork. It is worked out in memory, and then applied.
+//! What a newer base or source means for one workflow. It is worked out in memory, and then applied.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -7,21 +7,25 @@ use super::copy::is_overlay_of;
 use super::merge::{Action, FileUpdate, merge};
 use super::origin::{Origin, path_in_copy};
 use super::record::{ForkKind, Record};
-use super::{Result, WORKFLOWS, disk, file_of, stem, team_workflows};
+use super::{Result, SourceUpgrade, WORKFLOWS, disk, file_of, stem, team_name, team_workflows};
 use crate::authoring::compare::{Difference, compare};
 use crate::language::check;
 use crate::language::diagnostic::Diagnostics;
-use crate::language::spec::{self, Files, Pinned};
+use crate::language::spec::{self, Files, GitFile, Pinned};
 use crate::language::syntax::Language;
 use crate::shared::text::normalize;
 
+#[derive(Default)]
 pub(crate) struct Upgrade {
     pub name: String,
     pub file: String,
-    pub kind: ForkKind,
-    pub origin: String,
+    /// A workflow that only uses sources has no kind and no origin.
+    pub kind: Option<ForkKind>,
+    pub origin: Option<String>,
     /// The base's files that are not as recorded.
     pub base_files: Vec<String>,
+    /// The other fetched files that have changed.
+    pub source_files: Vec<String>,
     /// From the old base to the new, unless there is no old one that this release can load.
     pub differences: Option<Vec<Difference>>,
     pub changes: Vec<FileUpdate>,
@@ -40,69 +44,92 @@ pub(crate) fn names(root: &Path) -> Vec<String> {
 }
 
 fn base_named_by(root: &Path, file: &str) -> Option<String> {
-    let loaded = spec::load(file, Files::Disk(root));
-    let base = loaded.workflow?.parent.clone()?;
-    Some(loaded.sources.get(base.name.span.file).name.clone())
+    spec::load(file, Files::Disk(root)).base
+}
+
+/// `name` is a git source, a file, or the name of one of the team's workflows.
+pub(crate) fn file_named(root: &Path, name: &str) -> Option<String> {
+    match Language::of(name) {
+        _ if GitFile::is_meant(name) => Some(name.to_owned()),
+        Some(_) if root.join(name).is_file() => Some(name.to_owned()),
+        Some(_) => file_of(root, stem(name)),
+        None => file_of(root, name),
+    }
 }
 
 impl Upgrade {
-    pub fn plan(root: &Path, name: &str) -> Result<Self> {
-        let name = if Language::of(name).is_some() { stem(name) } else { name };
-        let file =
-            file_of(root, name).ok_or_else(|| format!("there is no `{name}` in `{WORKFLOWS}`"))?;
-        let old = Record::read(root, name)?;
+    pub fn plan(root: &Path, name: &str, sources: &SourceUpgrade<'_>) -> Result<Self> {
+        let file = file_named(root, name)
+            .ok_or_else(|| format!("there is no `{name}` in `{WORKFLOWS}`"))?;
+        let mut upgrade = Self { name: stem(&file).to_owned(), file, ..Self::default() };
+        let base = upgrade.follow_base(root, sources.files())?;
+        let file = &upgrade.file;
+        if base.is_none() {
+            if !sources.workflows.contains(file) {
+                return Err(match team_name(root, file).map(Record::path) {
+                    Some(record) => format!("`{file}` extends nothing, and `{record}` is missing"),
+                    None => format!("`{file}` is not in `{WORKFLOWS}`, and names no git source"),
+                }
+                .into());
+            }
+            upgrade.diagnostics = check::check(file, sources.files()).1;
+            upgrade.differences = Some(Vec::new());
+        }
+        let (changed, found) = sources.effect_on(file, &base.unwrap_or_default());
+        upgrade.source_files = changed;
+        if !found.is_empty() {
+            let all = upgrade.differences.get_or_insert_default();
+            all.extend(found);
+            all.sort_by_key(|difference| difference.weight);
+        }
+        Ok(upgrade)
+    }
+
+    /// Gives the files of the new base, if this is one of the team's forks.
+    fn follow_base(&mut self, root: &Path, files: Files<'_>) -> Result<Option<Pinned>> {
+        if team_name(root, &self.file).is_none() {
+            return Ok(None);
+        }
+        let old = Record::read(root, &self.name)?;
         let kind = old.as_ref().map_or(ForkKind::Overlay, |old| old.kind);
         let recorded = old.as_ref().map(|old| old.origin.clone());
         let origin = match kind {
             ForkKind::Copy => recorded,
-            ForkKind::Overlay => base_named_by(root, &file).or(recorded),
+            ForkKind::Overlay => base_named_by(root, &self.file).or(recorded),
         };
-        let origin = origin.ok_or_else(|| {
-            format!("`{file}` extends nothing, and `{}` is missing", Record::path(name))
-        })?;
-        let base = Origin::open(root, &origin)?;
+        let Some(origin) = origin else { return Ok(None) };
+        let base = Origin::open(files, &origin)?;
         let after = match kind {
-            ForkKind::Copy => base.with_scenarios(root)?,
+            ForkKind::Copy => base.with_scenarios(root, files)?,
             ForkKind::Overlay => Pinned::clone(&base.workflow.files),
         };
         let before = old.as_ref().map_or_else(|| after.clone(), Record::files);
         let mut base_files: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
         base_files.retain(|file| before.get(*file) != after.get(*file));
-        let differences = old.as_ref().and_then(|old| {
+        self.base_files = base_files.into_iter().cloned().collect();
+        self.differences = old.as_ref().and_then(|old| {
             if before == after {
                 return Some(Vec::new());
             }
             check::reopen(&old.origin, &before).ok().map(|old| compare(&old, &base.workflow))
         });
-        let mut upgrade = Self {
-            name: name.to_owned(),
-            base_files: base_files.into_iter().cloned().collect(),
-            differences,
-            changes: Vec::new(),
-            diagnostics: Diagnostics::default(),
-            records: Vec::new(),
-            file,
-            kind,
-            origin,
-        };
         match kind {
-            ForkKind::Copy => upgrade.merge_files(root, &before, &after)?,
-            ForkKind::Overlay => {
-                upgrade.diagnostics = check::check(&upgrade.file, Files::Disk(root)).1
-            }
+            ForkKind::Copy => self.merge_files(root, files, &origin, &before, &after)?,
+            ForkKind::Overlay => self.diagnostics = check::check(&self.file, files).1,
         }
         // Until it is mended, a broken overlay is told again what changed under it.
         let is_unresolved = |change: &FileUpdate| change.action == Action::Unresolved;
-        let is_blocked = upgrade.changes.iter().any(is_unresolved)
-            || (kind == ForkKind::Overlay && !upgrade.is_sound());
-        let new = Record::new(kind, &upgrade.origin, &after);
+        let is_blocked = self.changes.iter().any(is_unresolved)
+            || (kind == ForkKind::Overlay && !self.is_sound());
+        let new = Record::new(kind, &origin, &after);
         if is_blocked {
-            upgrade.changes.retain(is_unresolved);
-            upgrade.records.clear();
+            self.changes.retain(is_unresolved);
+            self.records.clear();
         } else if old.as_ref() != Some(&new) {
-            upgrade.records.push((name.to_owned(), new));
+            self.records.push((self.name.clone(), new));
         }
-        Ok(upgrade)
+        (self.kind, self.origin) = (Some(kind), Some(origin));
+        Ok(Some(after))
     }
 
     /// The records come last: merging a file again that was merged already changes nothing.
@@ -125,19 +152,31 @@ impl Upgrade {
         !self.has_conflicts() && !self.diagnostics.has_errors()
     }
 
-    fn merge_files(&mut self, root: &Path, before: &Pinned, after: &Pinned) -> Result<()> {
-        if path_in_copy(root, &self.origin, &self.origin)?.as_ref() != Some(&self.file) {
-            let (file, origin) = (&self.file, &self.origin);
+    /// A copy is mended after its merge. Anything else is mended before its sources move.
+    pub fn lets_sources_move(&self) -> bool {
+        self.kind == Some(ForkKind::Copy) || self.is_sound()
+    }
+
+    fn merge_files(
+        &mut self,
+        root: &Path,
+        files: Files<'_>,
+        origin: &str,
+        before: &Pinned,
+        after: &Pinned,
+    ) -> Result<()> {
+        if path_in_copy(root, origin, origin)?.as_ref() != Some(&self.file) {
+            let file = &self.file;
             let message =
                 format!("`{origin}` cannot be merged into `{file}`, which has another syntax");
             return Err(message.into());
         }
         let mut others = Record::other_copies(root, &self.name)?;
         let (mut result, mut updated_copies) = (after.clone(), BTreeSet::new());
-        let loaded = spec::load(&self.file, Files::Disk(root)).sources;
+        let loaded = spec::load(&self.file, files).sources;
         result.extend(loaded.iter().map(|source| (source.name.clone(), source.text.to_string())));
         for source in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
-            let Some(target) = path_in_copy(root, &self.origin, source)? else { continue };
+            let Some(target) = path_in_copy(root, origin, source)? else { continue };
             if is_overlay_of(root, &target, source)? {
                 continue;
             }

@@ -9,9 +9,8 @@ use crate::host::git::{Repo, unignored_files};
 use crate::language::bundled;
 use crate::language::check::Checked;
 use crate::language::diagnostic::{Problem, Sources, Span};
+use crate::language::spec::{Files, GitFile, split_prefix};
 use crate::language::syntax::{self, Language, Node};
-use crate::shared::files::read_text;
-use crate::shared::text::normalize;
 
 const EXTENSIONS: [&str; 3] = ["kdl", "yaml", "yml"];
 const MAX_BYTES: u64 = 1 << 20;
@@ -35,19 +34,22 @@ pub(crate) fn is_scenario_file(name: &str) -> bool {
 }
 
 fn read(name: &str, cwd: &Path) -> io::Result<String> {
-    if let Some(path) = name.strip_prefix(bundled::PREFIX) {
-        return bundled::read(path).map(normalize).ok_or(io::ErrorKind::NotFound.into());
-    }
-    Ok(normalize(&read_text(&cwd.join(name), MAX_BYTES)?))
+    Files::Disk(cwd).text(name, MAX_BYTES)
 }
 
 /// The files that exist of `STEM.kdl`, `STEM.yaml` and `STEM.yml`.
 fn spellings(stem: &str, cwd: &Path) -> Vec<String> {
-    let exists = |name: &String| match name.strip_prefix(bundled::PREFIX) {
-        Some(path) => bundled::read(path).is_some(),
-        None => cwd.join(name).is_file(),
+    let exists = |name: &String| match split_prefix(name).0 {
+        "" => cwd.join(name).is_file(),
+        _ => Files::Disk(cwd).text(name, u64::MAX).is_ok(),
     };
     EXTENSIONS.iter().map(|extension| format!("{stem}.{extension}")).filter(exists).collect()
+}
+
+/// The names that a scenario file beside this file could have.
+pub(crate) fn names_beside(file: &str) -> Vec<String> {
+    let stem = Language::of(file).and(file.rsplit_once('.')).map(|(stem, _)| stem);
+    stem.into_iter().flat_map(|stem| EXTENSIONS.map(|it| format!("{stem}.test.{it}"))).collect()
 }
 
 impl Document {
@@ -73,6 +75,9 @@ impl Document {
         let Some(named) = self.tree.as_ref()?.children_named("subject").find_map(Node::arg) else {
             return spellings(stem(name)?, cwd).into_iter().next();
         };
+        if let Ok(fetched) = GitFile::parse(name) {
+            return Some(fetched.resolve(named.as_str()).ok()?.to_string());
+        }
         let file = Path::new(name).with_file_name(named.as_str()).to_string_lossy().into_owned();
         let bundled = bundled::workflow(named.as_str()).filter(|_| !cwd.join(&file).is_file());
         Some(bundled.unwrap_or(file))

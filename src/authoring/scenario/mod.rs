@@ -17,7 +17,7 @@ mod script;
 mod suite;
 
 pub(crate) use catalog::Catalog;
-pub(crate) use find::{discover, file_for, is_scenario_file, of_workflow, own_files};
+pub(crate) use find::{discover, file_for, is_scenario_file, names_beside, of_workflow, own_files};
 pub(crate) use grammar::FILE as GRAMMAR;
 pub(crate) use playback::{Call, MAX_STEPS, Playback};
 pub(crate) use reply::reply;

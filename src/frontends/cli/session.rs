@@ -12,7 +12,7 @@ use super::exit::{Exit, Failure};
 use super::view::{self, TerminalProgress, colour_on_stderr, print, print_json, say};
 use super::{GlobalFlags, Result};
 use crate::language::check::Checked;
-use crate::language::spec::normalize_path;
+use crate::language::spec::{normalize_path, split_prefix};
 use crate::runtime::background::{self, SubmitError};
 use crate::runtime::runner::Stop;
 use crate::runtime::store::Status;
@@ -56,8 +56,11 @@ impl Session {
         normalize_path(&self.cwd.join(name).to_string_lossy()).into()
     }
 
-    /// A file outside the work tree keeps its whole path.
+    /// A file outside the work tree keeps its whole path, and a bundled or fetched one its name.
     pub fn name_from_root(&self, name: &str) -> String {
+        if !split_prefix(name).0.is_empty() {
+            return name.to_owned();
+        }
         let path = self.absolute(name);
         path.strip_prefix(self.root()).unwrap_or(&path).to_string_lossy().into_owned()
     }

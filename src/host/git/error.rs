@@ -28,6 +28,11 @@ pub(crate) enum GitError {
          ignore generated files"
     )]
     DiffTooLarge { file: String, limit_mib: usize },
+    #[error(
+        "the submodule {path} does not have the commit {commit}; run `git submodule update --init`, \
+         and `git fetch` in the submodule"
+    )]
+    NoSubmoduleCommit { path: PathBuf, commit: String },
     #[error("git's index is locked; if no git program is running, delete {0}")]
     IndexLocked(PathBuf),
     #[error("{0} holds files from a step that did not finish; resume or cancel that run first")]

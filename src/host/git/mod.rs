@@ -6,9 +6,11 @@
 mod branch;
 mod change;
 mod command;
+mod committed;
 mod diff;
 pub(super) mod disk;
 mod dotenv;
+mod download;
 mod error;
 mod exclude;
 mod files;
@@ -36,8 +38,9 @@ mod status;
 mod worktrees;
 
 pub(crate) use self::{
-    branch::digest, command::git_job, dotenv::env_variables, error::GitError,
-    files::unignored_files, leak::Leak, merge_text::merge_text, remote::Remote, repo::Repo,
+    branch::digest, command::git_job, committed::CommittedFile, dotenv::env_variables,
+    download::Download, error::GitError, files::unignored_files, leak::Leak,
+    merge_text::merge_text, remote::Remote, repo::Repo,
 };
 pub(super) use self::{
     branch::pushed_ref,

@@ -2,6 +2,8 @@ use std::sync::Arc;
 
 use miette::{MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
+use crate::shared::text::hide_credentials;
+
 /// Marks that are further apart than this are drawn in separate excerpts.
 const MAX_LINES_BETWEEN: usize = 8;
 
@@ -9,8 +11,23 @@ const MAX_LINES_BETWEEN: usize = 8;
 /// file, so that deep in a long one it draws every line between two marks.
 #[derive(Debug, Default)]
 pub(super) struct Excerpts {
-    pub name: String,
-    pub text: Arc<str>,
+    name: String,
+    text: Arc<str>,
+}
+
+impl Excerpts {
+    /// A git source's URL is drawn without a login that was written into it.
+    pub fn new(name: &str, text: &Arc<str>) -> Self {
+        let hide = |word: &str| match word.contains("git+") {
+            true => hide_credentials(word),
+            false => word.to_owned(),
+        };
+        let text = match text.contains("git+") {
+            true => text.split_inclusive(char::is_whitespace).map(hide).collect::<String>().into(),
+            false => text.clone(),
+        };
+        Self { name: name.to_owned(), text }
+    }
 }
 
 impl SourceCode for Excerpts {

@@ -88,8 +88,7 @@ impl Diagnostics {
 
     /// The name of every file that was read or looked for.
     pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
-        let read = self.sources.iter().map(|source| &source.name);
-        read.chain(&self.sources.unread).map(String::as_str)
+        self.sources.names()
     }
 
     pub(crate) fn filtered(&self, mut keep: impl FnMut(Diagnostic) -> bool) -> Self {
@@ -168,7 +167,7 @@ impl Diagnostics {
 
     fn empty_report(&self, file: FileId, message: String) -> Report {
         let source = self.sources.get(file);
-        let source_text = Excerpts { name: source.name.clone(), text: source.text.clone() };
+        let source_text = Excerpts::new(&source.name, &source.text);
         Report { message, source_text, ..Report::default() }
     }
 

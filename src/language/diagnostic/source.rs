@@ -32,6 +32,11 @@ impl Sources {
     pub fn iter(&self) -> impl Iterator<Item = &Source> {
         self.files.iter()
     }
+
+    /// The name of every file that was read or looked for.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.iter().map(|source| &source.name).chain(&self.unread).map(String::as_str)
+    }
 }
 
 impl Source {

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::git_source::{GitFile, SourceError};
+use super::pinned_source::PinnedSources;
 use crate::language::bundled;
 use crate::shared::files::{file_names, read_text};
 use crate::shared::text::normalize;
@@ -11,12 +13,19 @@ use crate::shared::text::normalize;
 /// The text of every file of a workflow, by name.
 pub(crate) type Pinned = BTreeMap<String, String>;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub(crate) enum Files<'a> {
-    /// The file system, with names relative to this folder, and the bundled files.
+    /// The file system, with names relative to this folder, the bundled files, and the git sources
+    /// that the folder's repository has pinned.
     Disk(&'a Path),
+    /// The same, with the files of git sources from elsewhere.
+    WithSources(&'a Path, &'a dyn ReadSource),
     /// The files as a run found them.
     Pinned(&'a Pinned),
+}
+
+pub(crate) trait ReadSource {
+    fn read(&self, file: &GitFile) -> Result<String, SourceError>;
 }
 
 /// A file as another one names it.
@@ -34,20 +43,40 @@ impl Location {
     }
 
     /// The file that `relative` means inside this one.
-    pub fn resolve(&self, relative: &str) -> Self {
+    pub fn resolve(&self, relative: &str) -> Result<Self, SourceError> {
         if relative.starts_with(bundled::PREFIX) {
             let path = bundled::workflow(relative);
-            return Self::new(path.as_deref().unwrap_or(relative));
+            return Ok(Self::new(path.as_deref().unwrap_or(relative)));
         }
-        let path = self.path.with_file_name(relative);
-        Self { name: normalize_path(&path.to_string_lossy()), path }
+        let fetched = if GitFile::is_meant(&self.name) {
+            GitFile::parse(&self.name)?.resolve(relative)?
+        } else if GitFile::is_meant(relative) {
+            GitFile::parse(relative)?
+        } else {
+            let path = self.path.with_file_name(relative);
+            return Ok(Self { name: normalize_path(&path.to_string_lossy()), path });
+        };
+        Ok(Self::new(&fetched.to_string()))
     }
 }
 
+/// `builtin:`, `git+URL#REV:` or, for a file on disk, nothing; and the path after it.
+pub(crate) fn split_prefix(name: &str) -> (&str, &str) {
+    let end = if GitFile::is_meant(name) {
+        let colon = name.find('#').and_then(|hash| Some(hash + name[hash..].find(':')?));
+        colon.map_or(name.len(), |colon| colon + 1)
+    } else if name.starts_with(bundled::PREFIX) {
+        bundled::PREFIX.len()
+    } else {
+        0
+    };
+    name.split_at(end)
+}
+
 pub(crate) fn normalize_path(name: &str) -> String {
-    let (prefix, name) = match name.strip_prefix(bundled::PREFIX) {
-        Some(rest) => (bundled::PREFIX, rest),
-        None => (if name.starts_with('/') { "/" } else { "" }, name),
+    let (prefix, name) = match split_prefix(name) {
+        ("", _) if name.starts_with('/') => ("/", name),
+        parts => parts,
     };
     let mut parts: Vec<&str> = Vec::new();
     for part in name.split('/').filter(|part| !matches!(*part, "" | ".")) {
@@ -59,21 +88,33 @@ pub(crate) fn normalize_path(name: &str) -> String {
 }
 
 impl Files<'_> {
+    /// The text of a file, as a workflow would get it.
+    pub fn text(&self, name: &str, max_bytes: u64) -> io::Result<String> {
+        self.read(&Location::new(name), max_bytes)
+    }
+
     /// A file of more than `max_bytes` is refused as [`io::ErrorKind::FileTooLarge`].
     pub(super) fn read(&self, location: &Location, max_bytes: u64) -> io::Result<String> {
-        let missing = || io::Error::from(io::ErrorKind::NotFound);
-        match (self, location.name.strip_prefix(bundled::PREFIX)) {
-            (Files::Pinned(files), _) => files.get(&location.name).cloned().ok_or_else(missing),
-            (Files::Disk(_), Some(path)) => bundled::read(path).map(normalize).ok_or_else(missing),
-            (Files::Disk(base), None) => {
+        let (name, missing) = (&location.name, || io::Error::from(io::ErrorKind::NotFound));
+        match (*self, split_prefix(name)) {
+            (Files::Pinned(files), _) => files.get(name).cloned().ok_or_else(missing),
+            (_, (bundled::PREFIX, path)) => bundled::read(path).map(normalize).ok_or_else(missing),
+            (Files::Disk(base) | Files::WithSources(base, _), ("", _)) => {
                 Ok(normalize(&read_text(&base.join(&location.path), max_bytes)?))
             }
+            (Files::Disk(base), _) => {
+                Files::WithSources(base, &PinnedSources::of(base)).read(location, max_bytes)
+            }
+            (Files::WithSources(_, sources), _) => match sources.read(&GitFile::parse(name)?)? {
+                text if text.len() as u64 > max_bytes => Err(io::ErrorKind::FileTooLarge.into()),
+                text => Ok(text),
+            },
         }
     }
 
     /// The names of the files in the folder where this one was looked for.
     pub(super) fn siblings(&self, location: &Location) -> Vec<String> {
-        let Files::Disk(base) = self else { return Vec::new() };
+        let (Files::Disk(base) | Files::WithSources(base, _)) = self else { return Vec::new() };
         if let Some(path) = location.name.strip_prefix(bundled::PREFIX) {
             return match path.rsplit_once('/') {
                 Some((folder, _)) => bundled::under(folder).map(|(name, _)| name.into()).collect(),
@@ -88,8 +129,9 @@ impl Files<'_> {
 
 /// The pinned files that are no longer as they were.
 pub(crate) fn changed_files<'a>(pinned: &'a Pinned, base: &Path) -> Vec<&'a str> {
+    let sources = PinnedSources::of(base);
     let same = |name: &str, text: &str| {
-        Files::Disk(base).read(&Location::new(name), u64::MAX).is_ok_and(|now| now == text)
+        Files::WithSources(base, &sources).text(name, u64::MAX).is_ok_and(|now| now == text)
     };
     pinned.iter().filter(|(name, text)| !same(name, text)).map(|(name, _)| name.as_str()).collect()
 }

@@ -3,10 +3,19 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::Workflow;
 use super::loader::Loader;
+use super::{Workflow, grammar};
 use crate::language::diagnostic::{Code, FileId, Problem, Text};
-use crate::language::syntax::Node;
+use crate::language::syntax::{self, Language, Node};
+
+/// Whether a file follows the grammar and has no header, so that it is good only for `import`.
+pub(crate) fn is_part(language: Language, text: &str) -> bool {
+    let mut problems = Vec::new();
+    let document = syntax::parse(language, FileId(0), text, &grammar::FILE, &mut problems);
+    let lines = document.map(|document| document.children).unwrap_or_default();
+    let has_header = lines.iter().any(|node| node.kind() == "workflow");
+    !lines.is_empty() && !has_header && !problems.iter().any(Problem::is_error)
+}
 
 /// There is no document if a file is missing, since every use of what it declares would be reported.
 pub(super) fn resolve(

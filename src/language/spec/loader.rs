@@ -7,7 +7,10 @@ use std::sync::Arc;
 
 use super::budget::{CheckBudget, Quota};
 use super::files::{Files, Location};
-use super::{Extends, Workflow, conflict, expand, grammar, imports, lower, overlay};
+use super::{
+    Extends, PinnedSources, SourceError, Workflow, conflict, expand, grammar, imports, lower,
+    overlay,
+};
 use crate::language::diagnostic::{Code, FileId, Problem, Sources, Span, Text};
 use crate::language::expr::MAX_PROBLEMS;
 use crate::language::syntax::{self, Language, Node};
@@ -19,6 +22,8 @@ const MAX_CALL_DEPTH: usize = 16;
 /// What loading found. A workflow that comes with errors has gaps, and is good only for finding more.
 pub(crate) struct Loaded {
     pub workflow: Option<Arc<Workflow>>,
+    /// The file that it extends, which is known even if that cannot be loaded.
+    pub base: Option<String>,
     pub problems: Vec<Problem>,
     /// The mistakes that count only along with those that the proofs find.
     pub deferred: Vec<Problem>,
@@ -26,8 +31,12 @@ pub(crate) struct Loaded {
 }
 
 pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
+    if let Files::Disk(folder) = files {
+        return load(name, Files::WithSources(folder, &PinnedSources::of(folder)));
+    }
     let mut loader = Loader {
         files,
+        first_base: None,
         problems: Vec::new(),
         deferred: Vec::new(),
         sources: Sources::default(),
@@ -69,6 +78,7 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
     }
     Loaded {
         workflow,
+        base: loader.first_base,
         problems: loader.problems,
         deferred: loader.deferred,
         sources: loader.sources,
@@ -77,6 +87,7 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
 
 pub(super) struct Loader<'a> {
     files: Files<'a>,
+    first_base: Option<String>,
     pub problems: Vec<Problem>,
     deferred: Vec<Problem>,
     pub sources: Sources,
@@ -140,7 +151,7 @@ impl Loader<'_> {
     }
 
     fn locate_nested(&mut self, name: &Text, on_cycle: &str, what: &str) -> Option<Location> {
-        let location = self.locate(name.as_str(), name.span);
+        let location = self.locate(name.as_str(), name.span)?;
         if self.call_stack.contains(&location.name) {
             let chain = format!("{} → {}", self.call_stack.join(" → "), location.name);
             self.problems.push(Problem::new(Code::Recursion, name.span, on_cycle).help(chain));
@@ -157,13 +168,15 @@ impl Loader<'_> {
     /// The text of a prompt or template.
     pub fn text(&mut self, name: &str, span: Span) -> Option<Text> {
         self.prompt_bytes.spend(0, span, &mut self.problems)?;
-        let file = self.open(self.locate(name, span), Some(span), 16 * MIB)?;
+        let location = self.locate(name, span)?;
+        let file = self.open(location, Some(span), 16 * MIB)?;
         self.prompt_bytes.spend(self.sources.get(file).text.len(), span, &mut self.problems)?;
         Some(Text::whole(file, &*self.sources.get(file).text))
     }
 
     pub fn json(&mut self, name: &str, span: Span) -> Option<Arc<serde_json::Value>> {
-        let file = self.open(self.locate(name, span), Some(span), MIB)?;
+        let location = self.locate(name, span)?;
+        let file = self.open(location, Some(span), MIB)?;
         if let Some(document) = self.json_documents.get(&file) {
             return document.clone();
         }
@@ -179,8 +192,11 @@ impl Loader<'_> {
         self.json_documents.entry(file).or_insert(document.ok()).clone()
     }
 
-    fn locate(&self, name: &str, span: Span) -> Location {
-        self.locations[span.file.0].resolve(name)
+    fn locate(&mut self, name: &str, span: Span) -> Option<Location> {
+        let report = |SourceError { message, help }| {
+            self.problems.push(Problem::new(Code::InvalidValue, span, message).help(help));
+        };
+        self.locations[span.file.0].resolve(name).map_err(report).ok()
     }
 
     fn workflow_at(&mut self, location: Location, named_at: Option<Span>) -> Option<Arc<Workflow>> {
@@ -230,6 +246,9 @@ impl Loader<'_> {
             expand::copy_roles(self, &mut document);
             return lower::workflow(self, document);
         };
+        if self.call_stack.len() == 1 {
+            self.first_base = Some(self.locate(base_name.as_str(), base_name.span)?.name);
+        }
         // A broken base or a failed edit would only bring false mistakes after it.
         let earlier_count = self.problems.len();
         let has_no_new_errors =
@@ -289,6 +308,11 @@ impl Loader<'_> {
     fn unreadable(&self, file: &Location, span: Span, error: &io::Error, limit: u64) -> Problem {
         let name = &file.name;
         let problem = |code, message: String| Problem::new(code, span, message);
+        if let Some(SourceError { message, help }) =
+            error.get_ref().and_then(|it| it.downcast_ref())
+        {
+            return problem(Code::MissingFile, message.clone()).help(help);
+        }
         match error.kind() {
             io::ErrorKind::NotFound => {
                 let file_name = name.rsplit('/').next().unwrap_or(name);

@@ -16,6 +16,7 @@ pub(crate) use resolve::{AppliedSetting, ResolvedSettings};
 
 use crate::engine::spending::Measure;
 use crate::host::git::Repo;
+use crate::language::spec::split_prefix;
 use crate::shared::text::is_unsafe_to_show;
 
 /// From the root of the work tree.
@@ -30,7 +31,7 @@ pub(crate) fn personal(repo: &Repo) -> PathBuf {
 
 /// What settings call the workflow in this file, which is what `wf run NAME` calls it.
 pub(crate) fn workflow_name(file: &str) -> String {
-    Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    Path::new(split_prefix(file).1).file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

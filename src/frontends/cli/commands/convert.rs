@@ -3,7 +3,7 @@ use std::path::Path;
 use super::*;
 use crate::authoring::fork::{self, disk};
 use crate::authoring::scenario;
-use crate::language::spec::grammar;
+use crate::language::spec::{Files, grammar};
 use crate::language::syntax::Language;
 
 /// Write a workflow or a scenario file in the other syntax
@@ -12,7 +12,7 @@ use crate::language::syntax::Language;
 /// that it stood before or beside. Alignment is not kept, and YAML anchors are written out.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// A workflow, a scenario file, or a bundled name
+    /// A workflow, a part of one, a scenario file, or a bundled name
     file: String,
     /// The syntax to write
     #[arg(long, value_enum)]
@@ -43,7 +43,8 @@ impl Args {
         let (file, to) = (session.locate(&self.file)?, self.to.into());
         let is_scenario = scenario::is_scenario_file(&file);
         let grammar = if is_scenario { &scenario::GRAMMAR } else { &grammar::FILE };
-        let text = fork::convert(&file, &disk::source(&session.cwd, &file)?, grammar, to)?;
+        let text =
+            fork::convert(&file, &disk::source(Files::Disk(&session.cwd), &file)?, grammar, to)?;
         if let Some(out) = &self.out {
             if Language::of(out) != Some(to) {
                 let message = format!("`{out}` must end in `.{}`", to.extension());

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use super::*;
 use crate::authoring::compare::{Strictness, compare};
 use crate::frontends::cli::revision;
-use crate::language::spec::{Files, Workflow};
-use crate::language::{bundled, check};
+use crate::language::check;
+use crate::language::spec::{Files, Workflow, split_prefix};
 
 /// Say in words how two workflows differ, with what got weaker first
 #[derive(Debug, clap::Args)]
@@ -49,7 +49,7 @@ impl Args {
 fn load(session: &Session, name: &str) -> Result<Arc<Workflow>> {
     match (session.locate(name), name.split_once(':')) {
         (Ok(file), _) => Ok(check::load_unproved(&file, Files::Disk(&session.cwd))?),
-        (Err(_), Some((rev, file))) if !name.starts_with(bundled::PREFIX) => {
+        (Err(_), Some((rev, file))) if split_prefix(name).0.is_empty() => {
             revision::load(session, rev, file)
         }
         (Err(failure), _) => Err(failure),

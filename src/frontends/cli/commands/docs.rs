@@ -137,7 +137,7 @@ impl Args {
         let mut pages: BTreeMap<PathBuf, Page> = BTreeMap::new();
         for workflow in workflows {
             let file = &workflow.file;
-            let source = if is_bundled(file) { file.clone() } else { session.name_from_root(file) };
+            let source = session.name_from_root(file);
             let (path, text) = if self.skill {
                 (out.join(skill_name(workflow)).join("SKILL.md"), skill(workflow, &source))
             } else {

@@ -2,7 +2,8 @@ use super::convert::Syntax;
 use super::*;
 use crate::authoring::fork::{self, Origin};
 use crate::language::bundled;
-use crate::shared::shell::quote_path;
+use crate::language::spec::{GitFile, PinnedSources};
+use crate::shared::shell::{quote, quote_path};
 
 /// Make the team's own version of a workflow, in .wf/workflows
 ///
@@ -10,7 +11,7 @@ use crate::shared::shell::quote_path;
 /// Nothing is ever overwritten.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// A bundled workflow, or a workflow's file
+    /// A bundled workflow, a workflow's file, or git+URL#REV:PATH
     name: String,
     /// Copy the whole workflow, with its callees, prompts, schemas and scenarios
     #[arg(long)]
@@ -28,6 +29,12 @@ impl Args {
             Some(bundled) if !session.cwd.join(&self.name).is_file() => bundled,
             _ => session.locate(&self.name)?,
         };
+        if let Ok(GitFile { source, path }) = GitFile::parse(&file)
+            && let Ok(pin) = PinnedSources::of(repo.root()).get(&source)
+            && pin.and_then(|pin| pin.text(&path)).is_none()
+        {
+            return self.fork_unfetched(session, &file);
+        }
         let origin = Origin::find(repo.root(), &session.cwd, &file)?;
         let forked = if self.copy {
             fork::copy(repo.root(), &origin)?
@@ -45,6 +52,18 @@ impl Args {
              `{wf} upgrade` needs {}, the record of its base.",
             forked.record
         ));
+        Ok(Exit::Success)
+    }
+
+    fn fork_unfetched(self, session: &Session, base: &str) -> Result<Exit> {
+        let wf = &session.program;
+        if self.copy {
+            let advice = format!("first run `{wf} upgrade {}`", quote(base));
+            return Err(Failure::usage(format!("`{base}` has not been fetched; {advice}")));
+        }
+        let forked = fork::overlay_of_unfetched(&session.root(), base, self.to.into())?;
+        session.print(&forked, &forked.file);
+        say(format!("Its base has not been fetched yet. To fetch and pin it:\n  {wf} upgrade"));
         Ok(Exit::Success)
     }
 }

@@ -1,35 +1,55 @@
+use std::path::Path;
+
+use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::*;
 use crate::authoring::compare::Strictness;
-use crate::authoring::fork::{self, Action, Upgrade};
+use crate::authoring::fork::{self, Action, PinChange, SourceUpgrade, Upgrade};
+use crate::language::spec::GitFile;
+use crate::language::syntax::Language;
+use crate::shared::suggest::one_of;
 
-/// Bring the team's forks up to date with their bases
+/// Fetch git sources, and bring the team's forks up to date with their bases
 ///
-/// Says what each base has changed, merges that into a copy three ways, and validates the result.
-/// The exit code is 1 while a fork has conflicts or errors.
+/// Says what each base or source has changed, merges that into a copy three ways, and validates the
+/// result. The exit code is 1 while a workflow has conflicts or errors.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// Workflows in .wf/workflows, by name or file [default: every fork]
+    /// Workflows by name or file, or git+URL#REV:PATH [default: every fork, and every workflow with a git source]
     names: Vec<String>,
     /// Show what would happen, and write nothing
     #[arg(long)]
     dry_run: bool,
+    /// Take a source whose tag has moved or whose branch was rewritten
+    #[arg(long)]
+    allow_rewritten: bool,
 }
 
 impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let repo = session.repo()?;
         let root = repo.root();
-        let names = if self.names.is_empty() { fork::names(root) } else { self.names.clone() };
+        let (names, sources) = self.fetch(session, root)?;
         if names.is_empty() {
             let program = &session.program;
             say(format!("There is no fork in .wf/workflows; `{program} fork` makes one."));
         }
+        let mut broken = sources.workflows.clone();
+        broken
+            .retain(|it| !Upgrade::plan(root, it, &sources).is_ok_and(|it| it.lets_sources_move()));
+        let writes = !self.dry_run && broken.is_empty();
+        let pins = sources.changes();
+        if writes {
+            sources.apply()?;
+        }
+        if !session.json {
+            pins.iter().for_each(|pin| print(plain(&describe(pin))));
+        }
         let (mut exit, mut reports) = (Exit::Success, Vec::new());
         for name in &names {
-            let done = Upgrade::plan(root, name).and_then(|upgrade| {
-                if self.dry_run { Ok(upgrade) } else { upgrade.apply(root).map(|()| upgrade) }
+            let done = Upgrade::plan(root, name, &sources).and_then(|upgrade| {
+                if writes { upgrade.apply(root).map(|()| upgrade) } else { Ok(upgrade) }
             });
             match done.map_err(Failure::from) {
                 Ok(upgrade) => {
@@ -50,11 +70,54 @@ impl Args {
             }
         }
         if session.json {
-            print_json(&json!({ "dry_run": self.dry_run, "forks": reports }));
+            let dry_run = self.dry_run;
+            print_json(
+                &json!({ "dry_run": dry_run, "written": writes, "sources": pins, "forks": reports }),
+            );
         } else if self.dry_run {
             say("This was a dry run, and nothing was written.");
+        } else if !writes {
+            let broken = one_of(&broken);
+            say(format!(
+                "Nothing was written: sources are not pinned while {broken} is not valid with them."
+            ));
         }
         Ok(exit)
+    }
+
+    /// What to upgrade, which includes each workflow that shares a source with a named one.
+    fn fetch<'a>(
+        &self,
+        session: &Session,
+        root: &'a Path,
+    ) -> Result<(Vec<String>, SourceUpgrade<'a>)> {
+        let from_root = |name: &String| match session.cwd.join(name).is_file() {
+            _ if GitFile::is_meant(name) => session.locate(name),
+            true if Language::of(name).is_some() => Ok(session.name_from_root(name)),
+            _ => Ok(name.clone()),
+        };
+        let mut names = match self.names.as_slice() {
+            [] => fork::names(root),
+            names => names.iter().map(from_root).collect::<Result<_>>()?,
+        };
+        let named: Vec<String> = names.iter().filter_map(|it| fork::file_named(root, it)).collect();
+        let all = validation::workflow_files(session)?;
+        let all: Vec<String> = all.iter().map(|file| session.name_from_root(file)).collect();
+        let mut wanted = IndexSet::<&String>::from_iter(&named);
+        wanted.extend(all.iter().filter(|_| self.names.is_empty()));
+        let wanted = wanted.into_iter().cloned().collect();
+        let sources = SourceUpgrade::fetch(root, wanted, &all, self.allow_rewritten)?;
+        names.extend(sources.workflows.iter().filter(|file| !named.contains(file)).cloned());
+        Ok((names, sources))
+    }
+}
+
+fn describe(PinChange { source, before, after, .. }: &PinChange<'_>) -> String {
+    match (before, after) {
+        (Some(old), Some(new)) if old == new => format!("{source} is still at {new:.12}"),
+        (Some(old), Some(new)) => format!("{source} goes from {old:.12} to {new:.12}"),
+        (None, Some(new)) => format!("{source} is new, at {new:.12}"),
+        (_, None) => format!("{source} is no longer used, and its pin goes"),
     }
 }
 
@@ -66,6 +129,8 @@ fn status(upgrade: &Upgrade) -> (&'static str, &'static str) {
         ("invalid", "is not valid: mend it, and run `wf upgrade` again")
     } else if !upgrade.base_files.is_empty() {
         ("upgraded", "is valid with the new base")
+    } else if !upgrade.source_files.is_empty() {
+        ("upgraded", "is valid with the new sources")
     } else if upgrade.differences.is_none() {
         ("recorded", "is valid, and the changes of its base are followed from now on")
     } else {
@@ -81,6 +146,7 @@ fn to_json(upgrade: &Upgrade) -> Value {
         "origin": upgrade.origin,
         "status": status(upgrade).0,
         "base_files": upgrade.base_files,
+        "source_files": upgrade.source_files,
         "differences": upgrade.differences,
         "files": upgrade.changes,
         "diagnostics": upgrade.diagnostics.iter().collect::<Vec<_>>(),
@@ -89,8 +155,13 @@ fn to_json(upgrade: &Upgrade) -> Value {
 
 fn show(upgrade: &Upgrade) {
     let line = |text: String| print(plain(text.trim_end()));
-    if !upgrade.base_files.is_empty() {
-        line(format!("The base of {}, {}, has changed:", upgrade.name, upgrade.origin));
+    let Upgrade { name, base_files, source_files, .. } = upgrade;
+    if !base_files.is_empty() || !source_files.is_empty() {
+        line(match upgrade.origin.as_ref().filter(|_| source_files.is_empty()) {
+            Some(origin) => format!("The base of {name}, {origin}, has changed:"),
+            None if base_files.is_empty() => format!("The sources of {name} have changed:"),
+            None => format!("The base and the sources of {name} have changed:"),
+        });
         let differences = upgrade.differences.as_deref().unwrap_or_default();
         for difference in differences {
             let weight = match difference.weight {
@@ -103,9 +174,8 @@ fn show(upgrade: &Upgrade) {
                 line(textwrap::indent(&difference.detail, "      "));
             }
         }
-        if differences.is_empty() {
-            upgrade.base_files.iter().for_each(|file| line(format!("  {file}")));
-        }
+        let unexplained = base_files.iter().filter(|_| differences.is_empty());
+        unexplained.chain(source_files).for_each(|file| line(format!("  {file}")));
     }
     if !upgrade.changes.is_empty() {
         line(format!("The files of {}:", upgrade.name));

@@ -20,6 +20,7 @@ const CONFIG_ENTRY: &str = "- repo: local
       name: wf validate
       language: system
       entry: wf validate --changed --
+      types: []
       always_run: true
       require_serial: true
 ";

@@ -22,6 +22,17 @@ pub(super) fn all(session: &Session) -> Result<Vec<String>> {
     Ok(list(session, &up, repo.is_some())?.into_iter().map(shortest).collect())
 }
 
+/// The same, and the team's also where git ignores them, since a name finds those.
+pub(in crate::frontends::cli) fn with_team(session: &Session) -> Result<Vec<String>> {
+    let mut files = all(session)?;
+    for (_, file) in session.team_workflows() {
+        if !files.contains(&file) && is_workflow(&session.cwd.join(&file)) {
+            files.push(file);
+        }
+    }
+    Ok(files)
+}
+
 pub(super) fn under(session: &Session, folder: &str) -> Result<Vec<String>> {
     list(session, folder, repository(&session.cwd.join(folder))?.is_some())
 }

@@ -10,11 +10,11 @@ mod settings;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+pub(super) use discover::with_team as workflow_files;
 pub(super) use select::{Validated, changed, named, runnable_here, whole_repository};
 pub(super) use settings::{RunnableWorkflows, committed as committed_settings};
 
 use super::Session;
-use crate::language::bundled;
 use crate::language::diagnostic::{Diagnostic, Diagnostics};
 
 /// What to show of each workflow, so that a mistake in a file that several use is shown once.
@@ -29,11 +29,7 @@ pub(super) fn distinct(session: &Session, validated: &[Validated]) -> Vec<Diagno
 
 /// The diagnostics, with files named from the root of the repository, as code hosts want them.
 pub(super) fn from_root(session: &Session, shown: &[Diagnostics]) -> Vec<Diagnostic> {
-    let rename = |file: &mut String| {
-        if !file.starts_with(bundled::PREFIX) {
-            *file = session.name_from_root(file);
-        }
-    };
+    let rename = |file: &mut String| *file = session.name_from_root(file);
     let mut all: Vec<Diagnostic> = shown.iter().flat_map(Diagnostics::iter).collect();
     for diagnostic in &mut all {
         rename(&mut diagnostic.file);

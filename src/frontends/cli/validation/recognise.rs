@@ -1,4 +1,4 @@
-//! Tells a workflow from other KDL and YAML. It parses nothing, since a workflow with a syntax error
+//! Tells a workflow from other KDL and YAML. It goes by words, since a workflow with a syntax error
 //! is still a workflow, and it weighs several signs, since any one may be the misspelt word.
 
 use std::fs::File;
@@ -6,11 +6,23 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::authoring::scenario::is_scenario_file;
+use crate::language::spec;
 use crate::language::syntax::Language;
+use crate::shared::files::read_text;
+use crate::shared::text::normalize;
 
 const MAX_BYTES_READ: u64 = 1 << 20;
 /// No other tool's `workflow` with `states`, or `start` with `states`, reaches this.
 const THRESHOLD: usize = 4;
+/// Below this, the signs may be a part's groups, states and prose.
+const CERTAIN: usize = 6;
+
+pub(super) fn is_part(path: &Path) -> bool {
+    let (language, text) = (Language::of(&path.to_string_lossy()), read_text(path, MAX_BYTES_READ));
+    language
+        .zip(text.ok())
+        .is_some_and(|(language, text)| spec::is_part(language, &normalize(&text)))
+}
 
 pub(super) fn is_workflow(path: &Path) -> bool {
     let name = path.to_string_lossy();
@@ -26,10 +38,11 @@ pub(super) fn is_workflow(path: &Path) -> bool {
     }
     // The signs are ASCII, so this finds them in any encoding, which the loader then names.
     bytes.retain(|byte| byte.is_ascii() && *byte != 0);
-    looks_like_workflow(language, &String::from_utf8_lossy(&bytes))
+    let score = score(language, &String::from_utf8_lossy(&bytes));
+    score >= CERTAIN || score >= THRESHOLD && !is_part(path)
 }
 
-fn looks_like_workflow(language: Language, text: &str) -> bool {
+fn score(language: Language, text: &str) -> usize {
     let entries = match language {
         Language::Kdl => kdl_entries(text),
         Language::Yaml => yaml_entries(text),
@@ -39,10 +52,9 @@ fn looks_like_workflow(language: Language, text: &str) -> bool {
     };
     let named = |value: &str| !value.is_empty() && !value.starts_with(['#', '{']);
     let number = |value: &str| value.starts_with(|c: char| c.is_ascii_digit());
-    let score = 2 * (has("workflow", named) + has("format", number) + has("extends", named))
+    2 * (has("workflow", named) + has("format", number) + has("extends", named))
         + has("start", named)
-        + has("states", |_| true).max(has("state", named));
-    score >= THRESHOLD
+        + has("states", |_| true).max(has("state", named))
 }
 
 /// The name of each node that starts a line with what follows it, and every `key=value`.

@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::recognise::is_workflow;
+use super::recognise::{is_part, is_workflow};
 use super::{canonical, discover, settings};
 use crate::authoring::scenario::is_scenario_file;
 use crate::frontends::cli::{Failure, Result, Session};
 use crate::language::bundled;
 use crate::language::check::{self, Checked};
 use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources, Span};
-use crate::language::spec::Files;
+use crate::language::spec::{Files, GitFile, PinnedSource};
 use crate::language::syntax::Language;
 
 #[derive(Clone)]
@@ -34,8 +34,15 @@ impl Validated {
         Self { name: name.to_owned(), checked: None, diagnostics }
     }
 
+    /// A fetched file is found in the pin of its source.
     fn files(&self, session: &Session) -> impl Iterator<Item = PathBuf> {
-        self.diagnostics.files().map(|name| canonical(session, name))
+        self.diagnostics.files().map(|name| match GitFile::parse(name) {
+            Ok(file) => {
+                let pin = session.root().join(PinnedSource::path(&file.source));
+                canonical(session, &pin.to_string_lossy())
+            }
+            Err(_) => canonical(session, name),
+        })
     }
 }
 
@@ -45,18 +52,13 @@ pub(in crate::frontends::cli) fn whole_repository(session: &Session) -> Result<V
 
 /// The repository's, and then the bundled ones.
 pub(in crate::frontends::cli) fn runnable_here(session: &Session) -> Result<Vec<Validated>> {
-    let mut all = whole_repository(session)?;
-    // A name finds the team's also where git ignores them.
-    let team = session.team_workflows().into_iter().map(|(_, file)| file);
-    let ignored = team.filter(|file| all.iter().all(|found| found.name != *file));
-    let bundled_names = bundled::workflow_names().map(|name| format!("{}{name}", bundled::PREFIX));
-    let names: Vec<String> = ignored.chain(bundled_names).collect();
-    all.extend(named(session, &names)?);
-    Ok(all)
+    let bundled = bundled::workflow_names().filter_map(bundled::workflow);
+    let files = discover::with_team(session)?.into_iter().chain(bundled);
+    Ok(files.map(|name| Validated::new(session, name)).collect())
 }
 
 /// The workflows that are or use one of these files, and those that miss a file: a list of changes
-/// seldom holds the deleted ones.
+/// seldom holds the deleted ones. A folder, as git names a submodule, stands for all that is in it.
 pub(in crate::frontends::cli) fn changed(
     session: &Session,
     names: &[String],
@@ -64,7 +66,7 @@ pub(in crate::frontends::cli) fn changed(
     let changed: HashSet<PathBuf> = names.iter().map(|name| canonical(session, name)).collect();
     let mut all = whole_repository(session)?;
     all.retain(|workflow| {
-        workflow.files(session).any(|file| changed.contains(&file))
+        workflow.files(session).any(|file| file.ancestors().any(|it| changed.contains(it)))
             || workflow.diagnostics.iter().any(|found| found.code == Code::MissingFile)
     });
     // A workflow that has changed or gone may have lost what a setting names.
@@ -88,7 +90,10 @@ pub(in crate::frontends::cli) fn named(
             continue;
         }
         session.team_workflow(name)?;
-        let located = session.locate(name).ok();
+        let located = match session.locate(name) {
+            Err(failure) if GitFile::is_meant(name) => return Err(failure),
+            located => located.ok(),
+        };
         if let Some(workflow) = located.filter(|_| !path.is_file() || is_workflow(&path)) {
             selected.push(Validated::new(session, workflow));
         } else if path.is_dir() {
@@ -147,6 +152,11 @@ fn explain_unused(session: &Session, name: &str) -> Validated {
         let message = format!("`{name}` is no workflow, and no workflow was found to use it");
         let help =
             "`wf validate` alone checks every workflow, and `--changed` passes over such files";
+        Validated::refused(name, message, help)
+    } else if is_part(&path) {
+        let message = format!("`{name}` has no header, and no workflow was found to import it");
+        let help = "`import` it, or start it with a `workflow` header; \
+                    `wf validate` alone shows a workflow that cannot be read as far as its imports";
         Validated::refused(name, message, help)
     } else {
         // The loader says what keeps it from being a workflow.

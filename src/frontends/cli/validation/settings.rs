@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::recognise::is_part;
 use super::{Validated, discover};
 use crate::frontends::cli::{Result, Session};
 use crate::language::spec::{Files, Workflow};
@@ -24,7 +25,8 @@ struct Candidate {
 
 impl<'a> RunnableWorkflows<'a> {
     pub fn find(session: &'a Session) -> Result<Self> {
-        let team = session.team_workflows();
+        let mut team = session.team_workflows();
+        team.retain(|(_, file)| !is_part(&session.cwd.join(file)));
         let is_free = |name: &str| team.iter().all(|(used, _)| used != name);
         let bundled = bundled::workflow_names().filter_map(bundled::workflow);
         let others = discover::all(session)?.into_iter().chain(bundled);

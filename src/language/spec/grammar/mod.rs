@@ -55,7 +55,10 @@ pub(crate) static FILE: Shape = Shape::new("workflow", "A workflow.").groups(&[
 static HEADER: Shape = Shape::new("workflow", "The workflow's name.").args(NAME).keys(&[
     Key::required("format", KeyKind::Count, "The version of the language, which is 1."),
     Key::text("start", "The first state."),
-    Key::text("extends", "The workflow that this one changes: a file, or `builtin:NAME`."),
+    Key::text(
+        "extends",
+        "The workflow that this one changes: a file, `builtin:NAME` or `git+URL#REV:PATH`.",
+    ),
     Key::text("phase", "The variable whose value tells the person where the run stands."),
     Key::expr("goal", "string", "The first `goal` of the Mission Brief."),
     Key::expr("base", "string", "The revision at which the run's workspace starts."),

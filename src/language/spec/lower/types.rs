@@ -6,6 +6,7 @@ use super::lets::{MAX_CHAIN, dependency_order};
 use super::{Lower, declared_twice, invalid_name, name_of, spanned};
 use crate::language::diagnostic::{Code, FileId, Problem, Spanned, Text};
 use crate::language::expr::{Schema, Scope, Type, is_identifier};
+use crate::language::spec::split_prefix;
 use crate::language::spec::{NamedType, Namespace};
 use crate::language::syntax::Node;
 
@@ -72,8 +73,9 @@ impl Lower<'_, '_> {
     }
 
     fn schema(&mut self, reference: &Text, name: &str) -> Option<Schema> {
-        let (file, pointer) = reference.value.split_once('#').unwrap_or((reference.as_str(), ""));
-        let document = self.loader.json(file, reference.span)?;
+        let (prefix, rest) = split_prefix(reference.as_str());
+        let (path, pointer) = rest.split_once('#').unwrap_or((rest, ""));
+        let document = self.loader.json(&[prefix, path].concat(), reference.span)?;
         if self.loader.schema_bytes.is_spent() || self.loader.has_given_up() {
             return None;
         }
