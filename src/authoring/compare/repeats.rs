@@ -46,9 +46,11 @@ impl Source {
 impl Comparison<'_> {
     pub(super) fn enter(&mut self, kind: &'static str, name: &str) {
         self.subject = (kind, name.to_owned());
-        let taken = |workflow| (kind == "state").then(|| pattern_of(workflow, name))?;
-        let both = taken(self.before).zip(taken(self.after)).filter(|(old, new)| old.0 == new.0);
-        self.repeats.pattern = both.map(|(old, new)| (new.0.0, [old.1, new.1]));
+        let taken = |workflow| (kind == "state").then(|| instance(workflow, name))?;
+        let both = taken(self.before)
+            .zip(taken(self.after))
+            .filter(|(old, new)| (&old.pattern, &old.arguments) == (&new.pattern, &new.arguments));
+        self.repeats.pattern = both.map(|(old, new)| (new.pattern, [old.lines, new.lines]));
     }
 
     /// Notes a sentence that has the subject's name between its two parts.
@@ -122,8 +124,14 @@ fn listed(names: &[String]) -> String {
     }
 }
 
-/// The name of a state's pattern with the arguments that it gives, and the lines of that pattern.
-fn pattern_of(workflow: &Workflow, state: &str) -> Option<((String, Vec<Outline>), Vec<Span>)> {
+/// A pattern, as one state takes it.
+struct Instance {
+    pattern: String,
+    arguments: Vec<Outline>,
+    lines: Vec<Span>,
+}
+
+fn instance(workflow: &Workflow, state: &str) -> Option<Instance> {
     let find =
         |kind, name: &str| workflow.written.children_named(kind).find(|it| it.arg_str() == name);
     let state = find("state", state)?;
@@ -132,5 +140,5 @@ fn pattern_of(workflow: &Workflow, state: &str) -> Option<((String, Vec<Outline>
     arguments.retain(|line| line.kind == "args");
     let mut lines = Vec::new();
     pattern.walk(&mut |line| lines.push(start_of(line.name.span)));
-    Some(((pattern.arg_str().to_owned(), arguments), lines))
+    Some(Instance { pattern: pattern.arg_str().to_owned(), arguments, lines })
 }

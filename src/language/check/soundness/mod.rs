@@ -177,7 +177,7 @@ fn holds(
         Target::State(state) => state == machine.state(),
         Target::Steps { .. } => success,
     };
-    let values = Standalone { workflow, run: "r", values: machine.values() };
+    let values = Standalone { workflow, run: "r", values: &machine.values() };
     if !arrived || rule.when.as_ref().is_some_and(|when| values.eval(when) != Ok(true.into())) {
         return Ok(false);
     }
