@@ -65,6 +65,15 @@ fn a_misspelt_label_stops_the_run_before_any_agent() {
 }
 
 #[test]
+fn a_duration_that_cannot_be_read_stops_the_run_before_any_agent() {
+    let task = Task::new();
+    for input in ["poll", "grace", "agent_timeout"] {
+        task.start(&[], &[&format!("{input}=soon")]).expect(2).says(input);
+    }
+    assert_eq!(task.stages(), "");
+}
+
+#[test]
 fn a_later_run_restores_the_task_in_its_worktree_and_merges_it() {
     let task = Task::new();
     task.accepted(&[crate::legion::task::needs_attention("decide")], &["risk=medium"]).expect(3);

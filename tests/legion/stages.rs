@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::legion::task::{Task, engineer, judge, then};
+use crate::legion::task::{Task, engineer, idle_verifier, judge, then};
 use crate::support::assert_has;
 
 #[test]
@@ -49,16 +49,51 @@ fn a_stage_writes_neither_the_record_nor_the_wiki_nor_beyond_its_scope() {
 }
 
 #[test]
-fn a_handoff_that_its_evidence_contradicts_moves_nothing() {
+fn a_judges_answer_decides_and_is_added_to_its_evidence() {
     let task = Task::new();
-    let verifier = judge("verify-change", json!({}));
-    let contradicted =
-        then(verifier.clone(), r#"sed -i.old s/PASS/FAIL/ "$evidence"; rm "$evidence.old""#);
-    let missing = then(verifier, r#"rm "$evidence""#);
+    let failure = json!({"verdict": "FAIL", "cause": "implementation", "risks": ["Ties go down."]});
+    task.accepted(&[judge("verify-change", failure)], &[]).expect(0);
+    assert_eq!(task.stages(), "classify brainstorm engineer verify-change engineer verify-change");
+    let first_round = ["- Verdict: FAIL", "- Risk: Ties go down."];
+    assert_has(&task.read_outside("verify-change"), &first_round);
+
+    let evidence = task.read(&format!(".legion/tasks/{}/docs/verify-change.md", task.id()));
+    let (reasons, summary) = evidence.split_once("\n\n## Attention summary\n\n- Agent: ").unwrap();
+    assert_eq!(reasons, "Claim 1: PASS");
+    assert_eq!(
+        summary.split_once('\n').unwrap().1,
+        "- Stage: verify-change\n- Verdict: PASS\n- Attention: none\n- Change: Did it.\n- Next: Go on.\n"
+    );
+}
+
+#[test]
+fn the_summary_is_never_written_through_a_link() {
+    let task = Task::new();
+    let linking = then(idle_verifier(), r#"ln -s ../../../../src/app.txt "$evidence""#);
+    task.accepted(&[linking], &[]).expect(0);
+    assert_eq!(task.read("src/app.txt"), "one\ntwo\n");
+}
+
+#[test]
+fn an_earlier_rounds_evidence_does_not_count() {
+    let task = Task::new();
+    let failure = judge("verify-change", json!({"verdict": "FAIL", "cause": "implementation"}));
+    task.accepted(&[failure, idle_verifier()], &[]).expect(0).says("This handoff was refused");
+    assert_eq!(
+        task.stages(),
+        "classify brainstorm engineer verify-change engineer verify-change verify-change"
+    );
+}
+
+#[test]
+fn a_handoff_whose_evidence_is_missing_or_outside_moves_nothing() {
+    let task = Task::new();
+    let unnamed = judge("verify-change", json!({"evidence": ["README.md"]}));
     let outside = judge("verify-change", json!({"evidence": ["EVIDENCE", "../../README.md"]}));
-    task.accepted(&[contradicted, missing, outside], &[])
+    task.accepted(&[idle_verifier(), unnamed, outside], &[])
         .expect(3)
-        .says("- Verdict: FAIL")
+        .says("ignores them: .legion/")
+        .says("The evidence must include")
         .says("ignores them: ../../README.md");
     assert_eq!(
         task.stages(),

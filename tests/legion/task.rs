@@ -181,29 +181,17 @@ fn writer(state: &str) -> Value {
     stage(role, state, &script, &report(json!({})))
 }
 
-/// A judging stage whose evidence agrees with its handoff. It passes unless `changes` say otherwise.
+/// A judging stage that writes its evidence file. It passes unless `changes` say otherwise.
 pub fn judge(state: &str, changes: Value) -> Value {
     let report = report(merged(json!({"verdict": "PASS"}), changes));
-    let keys = [
-        ("Verdict", "verdict"),
-        ("Attention", "attention"),
-        ("Human action", "human_action"),
-        ("Stop point", "stop_point"),
-    ];
-    let lines: String = keys
-        .iter()
-        .map(|(label, key)| (label, report[key].as_str().unwrap()))
-        .filter(|(_, value)| !value.is_empty())
-        .map(|(label, value)| format!("- {label}: {value}\n"))
-        .collect();
-    let script = format!(
-        r###"evidence=$docs/{state}.md
-        echo "## Attention summary
-- Agent: $name
-- Stage: {state}
-{lines}- Change: Did it." > "$evidence""###
-    );
+    let script = format!(r#"evidence=$docs/{state}.md; printf 'Claim 1: PASS' > "$evidence""#);
     stage(if state == "verify-change" { "verifier" } else { "reviewer" }, state, &script, &report)
+}
+
+/// A verification that passes, and names an evidence file that it has not written.
+pub fn idle_verifier() -> Value {
+    let report = report(json!({"verdict": "PASS"}));
+    stage("verifier", "verify-change", "evidence=$docs/verify-change.md", &report)
 }
 
 /// A verification that passes, and asks for the person at this level.

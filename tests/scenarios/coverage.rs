@@ -71,3 +71,23 @@ fn a_callee_is_scripted_by_name_and_item_and_its_own_scenarios_count() {
     );
     sandbox.wf(&["test", "book.kdl", "--require-coverage"]).expect(0).says("6 of 6 routes");
 }
+
+#[test]
+fn a_callees_own_scenarios_count_for_its_shared_routes_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "make.kdl",
+        r#"workflow make format=1 start=build
+        group Work { on fail goto=over }
+        state build group=Work { run make; on done goto=over }
+        state over { end success }"#,
+    );
+    sandbox.write("make.test.kdl", "scenario fails { step run exit=1; end success }");
+    sandbox.write(
+        "ship.kdl",
+        r#"workflow ship format=1 start=ship
+        state ship { call "make.kdl"; end success }"#,
+    );
+    sandbox.write("ship.test.kdl", "scenario passes { end success }");
+    sandbox.wf(&["test", "ship.kdl", "--require-coverage"]).expect(0).says("2 of 2 routes");
+}
