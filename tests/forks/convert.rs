@@ -27,7 +27,8 @@ fn values(text: &str) -> Vec<String> {
             };
             for entry in node.entries() {
                 let mut key = entry.name().map_or("", |name| name.value());
-                if let Some(pair_key) = pair_key.filter(|_| !["doc", "when"].contains(&key)) {
+                if let Some(pair_key) = pair_key.filter(|_| !["doc", "when", "type"].contains(&key))
+                {
                     found.push(format!("{here} ={}", std::mem::replace(&mut key, pair_key)));
                 }
                 found.push(format!("{here} {key}={}", text(entry.value())));
