@@ -73,6 +73,18 @@ fn a_dirty_main_workspace_is_left_untouched_and_the_task_is_not_done() {
 }
 
 #[test]
+fn a_delivery_that_cannot_reach_the_remote_is_resumed() {
+    let task = Task::new();
+    task.start(&[], &[]).expect(3);
+    task.sh(r#"mv "$OUTSIDE/origin.git" "$OUTSIDE/away.git""#);
+    task.answer("accept").expect(4);
+    task.sh(r#"mv "$OUTSIDE/away.git" "$OUTSIDE/origin.git""#);
+    task.wf(&["resume", "t"]).expect(0).says("Merged");
+    assert_eq!(task.stages(), "classify brainstorm engineer verify-change");
+    task.assert_cleaned_up();
+}
+
+#[test]
 fn a_repository_with_no_remote_is_served_by_the_local_forge() {
     let task = Task::new();
     task.git(&["remote", "remove", "origin"]);
