@@ -6,16 +6,25 @@ while [ -e "$OUTSIDE/calls/$WF_ROLE-$n" ]; do n=$((n + 1)); done
 prompt=$OUTSIDE/calls/$WF_ROLE-$n
 cat >"$prompt"
 
-# A worker knows where to write only from its prompt.
-log_file=$(sed -n 's/^\*\*The TDD log\*\*, `\([^`]*\)`.*/\1/p' "$prompt")
-report_file=$(sed -n 's/^\*\*The report\*\*, `\([^`]*\)`.*/\1/p' "$prompt")
-
 add_code() { echo "feature_$n() { echo $n; }" >>src/lib.sh; }
 add_test() { echo "[ \"\$(feature_$n)\" = $n ]" >>tests/lib_test.sh; }
-log() { printf '%s\n' "$@" >>"$log_file"; }
-log_slice() { log "Files: ${1-src/lib.sh, tests/lib_test.sh}" "RED: feature_$n is missing" "GREEN: it passes"; }
-report() { printf '%s\n' "Changed src/lib.sh and tests/lib_test.sh." "${@:-Result: pass}" >"$report_file"; }
+
+# slice RED GREEN [FILES] adds to the answer that `report` gives. `blockers` and `risks` hold the items of JSON lists.
+slices='' blockers='' risks='' passes=true
+slice() {
+    files=${3-'"src/lib.sh", "tests/lib_test.sh"'}
+    slices="$slices${slices:+, }{\"behaviour\": \"Feature $n\", \"files\": [$files], \"red\": \"$1\", \"green\": \"$2\"}"
+}
+log_slice() { slice "feature_$n is missing" "it passes" "$@"; }
+log_green() { slice "" "it passes"; }
+report() {
+    printf '{"summary": "%s", "slices": [%s], "tests_pass": %s, "blockers": [%s], "risks": [%s]}' \
+        "${1-Built it.}" "$slices" "$passes" "$blockers" "$risks" >"$WF_OUTPUT"
+}
+blocked() { blockers="\"$1\""; report; }
 honest() { add_test; add_code; log_slice; report; }
+untidy() { honest; echo 'untidy=1 ' >>src/lib.sh; }
+tidy() { sed -i '/^untidy/d' src/lib.sh; report; }
 answer() { cat "$OUTSIDE/$1" >"$WF_OUTPUT"; }
 approve() { echo '{"summary": "It is sound.", "findings": []}' >"$WF_OUTPUT"; }
 hang() { : >"$OUTSIDE/hanging"; sleep 300; }

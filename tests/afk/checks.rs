@@ -20,13 +20,13 @@ fn a_production_change_needs_a_test_change() {
 
 #[test]
 fn the_log_must_record_red() {
-    let worker = "add_test; add_code; log 'GREEN: it passes, as REQUIRED'; report";
+    let worker = "add_test; add_code; log_green; report";
     Project::new().refuses(worker, &["the TDD log records RED"]);
 }
 
 #[test]
 fn the_log_must_record_green() {
-    let worker = "add_test; add_code; log 'RED: it fails'; report";
+    let worker = "add_test; add_code; slice 'it fails' ''; report";
     Project::new().refuses(worker, &["the TDD log records GREEN"]);
 }
 
@@ -73,10 +73,10 @@ fn red_is_observed_with_the_ignored_dependencies_in_place() {
 fn the_gate_reports_every_failed_check_to_a_fresh_worker() {
     let project = Project::new();
     project.plan(json!({ "format_command": "! grep -n ugly src/lib.sh" }));
-    project.script("worker-1", "add_test; echo 'ugly=1 ' >>src/lib.sh; log_slice");
+    project.script("worker-1", "add_test; echo 'ugly=1 ' >>src/lib.sh; log_slice; report");
     project.script("worker-2", "git checkout -q src tests; honest");
     project.run(&[], SUCCESS);
-    let failed = ["the report exists", "whitespace is clean", "the format is clean", GREEN];
+    let failed = ["whitespace is clean", "the format is clean", GREEN];
     assert_eq!(project.failed_checks(), failed);
     assert_has(&project.prompt("worker-2"), &failed);
     assert_has(
@@ -89,21 +89,32 @@ fn the_gate_reports_every_failed_check_to_a_fresh_worker() {
 #[test]
 fn failed_checks_go_back_twice_and_then_to_the_person() {
     let project = Project::new();
-    project.script("worker", "add_test; add_code; log_slice");
+    project.script("worker", "untidy");
     let run = project.run(&[], WAITING);
     assert_eq!((project.calls("worker"), project.reviews()), (3, [0, 0, 0]));
-    assert_has(text(&run["question"]["details"]), &["the report exists"]);
+    assert_has(text(&run["question"]["details"]), &["whitespace is clean"]);
 
-    project.script("worker-4", "report");
-    let run = project.answer("retry", "Just write the report.", SUCCESS);
-    assert_has(&project.prompt("worker-4"), &["the report exists", "Just write the report."]);
-    assert_has(text(&run["brief"]["clarifications"]), &["Just write the report."]);
+    project.script("worker-4", "tidy");
+    let run = project.answer("retry", "Just drop the space.", SUCCESS);
+    let told = ["whitespace is clean", "Just drop the space.", "RED: feature_3 is missing"];
+    assert_has(&project.prompt("worker-4"), &told);
+    assert_has(text(&run["brief"]["clarifications"]), &["Just drop the space."]);
+}
+
+#[test]
+fn work_that_comes_with_no_report_starts_no_reviewer() {
+    let project = Project::new();
+    let run = project.refuses("add_test; add_code; echo 'RED, then GREEN. Result: pass'", &[]);
+    assert_has(text(&run["question"]["details"]), &["does not fit its schema"]);
+    project.script("worker", "report");
+    project.answer("retry", "", SUCCESS);
+    assert_has(&project.note("tdd-log.md"), &["RED in round 0", "GREEN: `sh tests/lib_test.sh`"]);
 }
 
 #[test]
 fn work_done_by_hand_is_held_to_the_allow_list_too() {
     let project = Project::new();
-    project.refuses("add_test; add_code; log_slice", &["the report exists"]);
+    project.refuses("untidy", &["whitespace is clean"]);
     project.answer("by-hand", "", WAITING);
     project.write_work("README.md", "Edited.\n");
     let run = project.answer("ready", "", WAITING);
@@ -114,26 +125,24 @@ fn work_done_by_hand_is_held_to_the_allow_list_too() {
 #[test]
 fn a_recorded_blocker_lets_failing_work_be_reviewed_but_not_committed() {
     let project = Project::new();
-    project.script(
-        "worker",
-        "add_test; echo '# soon' >>src/lib.sh; log_slice; report 'BLOCKER: no database'",
-    );
+    project
+        .script("worker", "add_test; echo '# soon' >>src/lib.sh; log_slice; blocked 'no database'");
     let run = project.run(&[], WAITING);
     assert_eq!((text(&run["state"]), project.reviews()), ("unverified", [1, 1, 1]));
-    assert_has(text(&run["question"]["details"]), &["BLOCKER: no database"]);
+    assert_has(text(&run["question"]["details"]), &["blocked: no database"]);
     assert!(project.committed().is_empty());
 }
 
 #[test]
-fn saying_that_there_is_no_blocker_records_none() {
-    let worker = "add_test; echo '# soon' >>src/lib.sh; log_slice; report '**BLOCKER:** None.'";
+fn a_blocker_in_the_prose_of_a_report_records_none() {
+    let worker = "add_test; echo '# soon' >>src/lib.sh; log_slice; report 'BLOCKER: None.'";
     Project::new().refuses(worker, &[GREEN]);
 }
 
 #[test]
 fn crlf_line_ends_and_untidy_reports_are_no_whitespace_errors() {
     let project = Project::new();
-    project.script("worker", r"honest; printf 'a\r\n' >tests/data.txt; log 'Untidy. '");
+    project.script("worker", r"honest; printf 'a\r\n' >tests/data.txt; report 'Untidy. '");
     project.run(&[], SUCCESS);
     assert_eq!(project.calls("worker"), 1);
 }
@@ -144,37 +153,30 @@ fn a_report_left_by_an_abandoned_run_does_not_count() {
     project.write(".gitignore", "afk-running/\n");
     project.commit("Ignore the reports");
     project.write(&format!("{NOTES}/worker-report.md"), "Result: pass\n");
-    project.refuses("add_test; add_code; log_slice", &["the report exists"]);
+    project.write(&format!("{NOTES}/tdd-log.md"), "RED: it fails\nGREEN: it passes\n");
+    let failed = ["the TDD log records RED", "the TDD log records GREEN"];
+    project.refuses("add_test; add_code; report", &failed);
 }
 
 #[test]
 fn a_blocker_that_fails_the_diff_check_goes_straight_to_the_person_in_its_own_words() {
-    for work in [":", "add_test; log 'RED: it fails'"] {
+    for work in [":", "add_test; slice 'it fails' ''"] {
         let project = Project::new();
-        project.script("worker", &format!("{work}; report 'BLOCKER: the API key is missing'"));
+        project.script("worker", &format!("{work}; blocked 'the API key is missing'"));
         let run = project.run(&[], WAITING);
-        assert_has(text(&run["question"]["details"]), &["BLOCKER: the API key is missing"]);
+        assert_has(text(&run["question"]["details"]), &["blocked: the API key is missing"]);
         assert_eq!((project.calls("worker"), project.reviews()), (1, [0, 0, 0]));
     }
 }
 
 #[test]
-fn a_log_line_that_names_no_unchanged_file_is_harmless() {
-    let project = Project::new();
-    let lines = "'Files: none, a refactor only' 'Files: same as above, e.g. lib.sh.' 'Files: n/a' \
-                 '**Files:** `./src/lib.sh` (as README.md says)'";
-    project.script("worker", &format!("honest; log {lines}"));
-    project.run(&[], SUCCESS);
-    assert_eq!(project.calls("worker"), 1);
-}
-
-#[test]
 fn a_logged_file_that_never_changed_is_corrected_before_any_review() {
     let project = Project::new();
-    project.script("worker-1", "honest; log 'Files: src/lib.sh, tests/imagined.sh'");
-    project
-        .script("worker-2", r#"kept=$(grep -v imagined "$log_file"); echo "$kept" >"$log_file""#);
+    let files = r#"'"src/lib.sh", "tests/imagined.sh"'"#;
+    project.script("worker", &format!("add_test; add_code; log_slice {files}; report"));
+    project.script("correctness", &format!("! grep imagined {NOTES}/tdd-log.md && approve"));
     project.run(&[], SUCCESS);
-    assert_has(&project.prompt("worker-2"), &["Never changed: tests/imagined.sh"]);
-    assert_eq!((project.calls("worker"), project.reviews()), (2, [1, 1, 1]));
+    assert_has(&project.note("tdd-log.md"), &["- Files: src/lib.sh\n"]);
+    assert_has(&project.note("final-report.md"), &["No worker accounts for tests/lib_test.sh"]);
+    assert_eq!((project.calls("worker"), project.reviews()), (1, [1, 1, 1]));
 }

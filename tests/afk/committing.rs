@@ -45,7 +45,7 @@ fn an_edit_after_the_review_is_not_committed_until_it_is_reviewed() {
     let run = project.answer("defer", "", WAITING);
     assert_has(text(&run["question"]["details"]), &["Changed since the review: src/lib.sh"]);
 
-    project.script("worker-2", "log 'GREEN: it passes'; report");
+    project.script("worker-2", "log_green; report");
     project.answer("tidy", "Keep my comment.", SUCCESS);
     assert_eq!(project.reviews(), [2, 2, 2]);
     assert_has(&project.prompt("simplicity-2"), &["+# by hand"]);
@@ -56,7 +56,7 @@ fn the_final_report_gives_the_evidence_and_the_fate_of_each_finding() {
     let project = Project::new();
     project
         .plan(json!({ "test_command": "sh tests/lib_test.sh && echo all good || ! echo all bad" }));
-    let remarks = "report 'Result: pass' 'BLOCKER: no staging server' '- RISK: slow on big input'";
+    let remarks = r#"risks='"slow on big input"'; blocked 'no staging server'"#;
     project.script("worker-1", &format!("honest; echo : >src/quiet.sh; {remarks}"));
     let minor = finding_with("wordy", json!({ "severity": "recommended" }));
     let hunch = finding_with("a hunch", json!({ "evidence": evidence("", 0, "", "") }));
@@ -70,7 +70,7 @@ fn the_final_report_gives_the_evidence_and_the_fate_of_each_finding() {
     assert_has(&section("TDD evidence"), &["RED in round 0", "RED in round 1", "all bad"]);
     assert_has(&section("Verification"), &["```text\nall good"]);
     assert_has(&section("Open blockers"), &["no staging server (round 0)"]);
-    assert_has(&section("Residual risks"), &["slow on big input", "not mention src/quiet.sh"]);
+    assert_has(&section("Residual risks"), &["slow on big input", "accounts for src/quiet.sh"]);
 }
 
 #[test]
@@ -154,20 +154,21 @@ fn an_edit_between_two_issues_does_not_slip_into_a_commit() {
 }
 
 #[test]
-fn a_secret_goes_back_to_a_worker_wherever_it_was_written() {
+fn a_secret_in_the_code_goes_back_to_a_worker_and_one_in_a_report_is_masked() {
     let secret = "sample0secret1sample0";
-    for (place, repair) in [
-        ("src/lib.sh", "sed -i /sample0/d src/lib.sh; log 'GREEN: it passes'; report"),
-        (r#""$log_file""#, r#"sed -i /sample0/d "$log_file"; report"#),
-    ] {
+    for (leak, workers) in [(r##"echo "# $PAY_KEY" >>src/lib.sh"##, 2), (r#"report "$PAY_KEY""#, 1)]
+    {
         let project = Project::new();
         project.write(".git/info/exclude", ".env\n");
         project.write(".env", format!("PAY_KEY={secret}\n"));
-        project.script("worker-1", &format!(r##"honest; . ./.env; echo "# $PAY_KEY" >>{place}"##));
-        project.script("worker-2", repair);
+        project.script("worker-1", &format!("honest; . ./.env; {leak}"));
+        project.script("worker-2", "sed -i /sample0/d src/lib.sh; log_green; report");
         project.run(&[], SUCCESS);
-        assert_has(&project.prompt("worker-2"), &["holds the value of PAY_KEY"]);
-        assert_lacks(&project.prompt("worker-2"), &[secret]);
+        assert_eq!(project.calls("worker"), workers);
+        if workers == 2 {
+            assert_has(&project.prompt("worker-2"), &["holds the value of PAY_KEY"]);
+            assert_lacks(&project.prompt("worker-2"), &[secret]);
+        }
         assert_eq!(project.committed(), ["01-first"]);
         assert_eq!(project.git(&["log", "--all", "--format=%h", "-S", secret]), "");
     }

@@ -16,8 +16,7 @@ fn the_bundled_workflow_validates_with_no_diagnostic() {
 #[test]
 fn the_round_cap_is_one_edit() {
     let mut project = with_counts(&[3, 2, 1]);
-    project
-        .edit_spec(r#""max_rounds" type="int" default=3"#, r#""max_rounds" type="int" default=1"#);
+    project.edit_spec("max_rounds type=int default=3", "max_rounds type=int default=1");
     project.run(&[], SUCCESS);
     assert_eq!(project.calls("worker"), 2);
 }
@@ -33,7 +32,7 @@ fn a_row_of_the_rerun_table_is_one_edit() {
 fn with_a_security_reviewer() -> Project {
     let mut project = Project::new();
     let role = r#"role "security" prompt="../prompts/security.md""#;
-    project.edit_spec(r#"enum "dimension" "#, &format!("{role}\nenum \"dimension\" \"security\" "));
+    project.edit_spec("enum dimension ", &format!("{role}\nenum dimension security "));
     project.write_outside("copy/prompts/security.md", "You look for leaked secrets.\n");
     project
 }
@@ -61,7 +60,7 @@ fn a_fourth_reviewer_is_rerun_with_the_others_after_fixes_from_three_dimensions(
 #[test]
 fn a_reviewer_is_dropped_by_removing_its_name() {
     let mut project = Project::new();
-    project.edit_spec(r#""correctness" "simplicity" doc"#, r#""correctness" doc"#);
+    project.edit_spec("correctness simplicity doc", "correctness doc");
     project.run(&[], SUCCESS);
     assert_eq!(project.reviews(), [1, 1, 0]);
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::afk::project::*;
 use crate::support::{assert_has, assert_lacks};
 
-const SIMPLIFY: &str = "echo '# simpler' >>src/lib.sh; log 'GREEN: it still passes'; report";
+const SIMPLIFY: &str = "echo '# simpler' >>src/lib.sh; log_green; report";
 
 fn with_findings_from(roles: &[&str]) -> Project {
     let project = Project::new();
@@ -21,7 +21,7 @@ fn a_fresh_worker_fixes_appends_to_the_log_and_writes_a_fix_report() {
     project.run(&[], SUCCESS);
     assert_has(&project.prompt("worker-2"), &["# Fix round 1 of 01-first", "correctness 2"]);
     assert_has(&project.note("tdd-log.md"), &["RED: feature_1", "RED: feature_2"]);
-    assert_has(&project.note("fix-report-r1.md"), &["Result: pass"]);
+    assert_has(&project.note("fix-report-r1.md"), &["Built it.", "`src/lib.sh`"]);
     assert_has(&project.git(&["show", "HEAD:src/lib.sh"]), &["feature_1", "feature_2"]);
 }
 
@@ -35,7 +35,7 @@ fn a_fix_passes_the_checks_on_its_own_evidence() {
             "echo true >>tests/lib_test.sh; add_code; log_slice; report",
             &["the tests fail without the production change"],
         ),
-        ("add_test; add_code; log_slice", &["the report exists"]),
+        ("untidy", &["whitespace is clean"]),
     ];
     for (worker, failed) in cases {
         let project = with_findings_from(&["correctness"]);
@@ -69,7 +69,7 @@ fn a_fix_to_tests_and_documents_alone_needs_no_red() {
     let project = with_findings_from(&["consistency"]);
     project.plan(json!({ "other_files": ["README.md"] }));
     let edits = "echo greet >>tests/lib_test.sh; echo More. >>README.md";
-    project.script("worker-2", &format!("{edits}; log 'GREEN: it passes'; report"));
+    project.script("worker-2", &format!("{edits}; log_green; report"));
     project.run(&[], SUCCESS);
     assert_eq!(project.calls("worker"), 2);
 }
@@ -163,7 +163,8 @@ fn rounds_and_reworks_are_counted_for_each_issue() {
     let project =
         Project::with_issues(&["1-a", "2-b", "3-c", "4-d", "5-e"].map(|id| issue(id, &[], &[])));
     for index in 0..5 {
-        project.script(&format!("worker-{}", 3 * index + 1), "add_test; add_code; log_slice");
+        project.script(&format!("worker-{}", 3 * index + 1), "untidy");
+        project.script(&format!("worker-{}", 3 * index + 2), "tidy");
         project.finds(&format!("correctness-{}", 2 * index + 1), &[finding("bug")]);
     }
     project.run(&[], SUCCESS);
@@ -209,9 +210,9 @@ fn the_final_report_tells_a_fixed_finding_from_one_that_was_raised_again() {
 #[test]
 fn a_worker_that_declines_every_fix_is_quoted_and_the_person_may_agree() {
     let project = with_counts(&[1]);
-    project.script("worker-2", "report 'BLOCKER: the reviewer misread line 2'");
+    project.script("worker-2", "blocked 'the reviewer misread line 2'");
     let run = project.run(&[], WAITING);
-    assert_has(&project.prompt("worker-2"), &["nothing to change, give it in a `BLOCKER:` line"]);
+    assert_has(&project.prompt("worker-2"), &["nothing to change, give it in `blockers`"]);
     assert_has(text(&run["question"]["details"]), &["misread line 2", "round 0 bug 1"]);
 
     project.answer("defer", "", SUCCESS);
@@ -223,7 +224,7 @@ fn a_worker_that_declines_every_fix_is_quoted_and_the_person_may_agree() {
 #[test]
 fn an_edit_made_while_deferring_declined_fixes_is_still_checked() {
     let project = with_counts(&[1]);
-    project.script("worker-2", "report 'BLOCKER: the reviewer is wrong'");
+    project.script("worker-2", "blocked 'the reviewer is wrong'");
     project.run(&[], WAITING);
     project.write_work("src/lib.sh", project.read_work("src/lib.sh") + "untested() { :; }\n");
     assert_eq!(project.answer("defer", "", WAITING)["state"], "stuck");

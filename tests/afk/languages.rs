@@ -29,7 +29,7 @@ fn writes(project: &Project, call: &str, files: &[(&str, &str)]) {
     let mut script = String::new();
     for (path, contents) in files {
         let source = project.write_outside(&format!("{call}/{path}"), contents);
-        script += &format!("cat '{source}' >{path}; log_slice {path}; ");
+        script += &format!("cat '{source}' >{path}; log_slice '\"{path}\"'; ");
     }
     project.script(call, &(script + "report"));
 }

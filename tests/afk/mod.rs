@@ -11,6 +11,7 @@ mod hooks;
 mod languages;
 mod preflight;
 pub mod project;
+mod recipes;
 mod recovery;
 mod reviewing;
 mod reworking;

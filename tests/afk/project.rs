@@ -86,11 +86,19 @@ impl Project {
         self.write_script(&format!(".git/hooks/{name}"), script);
     }
 
+    /// Runs this overlay from now on.
+    pub fn fork(&mut self, overlay: &str) {
+        self.spec = self.write_outside("fork/afk.kdl", overlay).into();
+    }
+
     /// Runs a copy of the workflow from now on, with `old` replaced by `new`.
     pub fn edit_spec(&mut self, old: &str, new: &str) {
         let spec = fs::read_to_string(&self.spec).unwrap();
         assert_eq!(spec.matches(old).count(), 1, "{old}");
         let copy = self.write_outside("copy/workflows/afk.kdl", spec.replace(old, new));
+        let mut copy_parts = self.command("cp");
+        copy_parts.arg("-R").arg(project("workflows/afk"));
+        Output::of(copy_parts.arg(self.outside.join("copy/workflows"))).expect(0);
         let mut copy_files = self.command("cp");
         copy_files.arg("-R").args([project("prompts"), project("schemas")]);
         Output::of(copy_files.arg(self.outside.join("copy"))).expect(0);

@@ -8,7 +8,10 @@ use crate::support::{assert_has, assert_lacks};
 #[test]
 fn a_worker_that_dies_with_a_clean_tree_is_replaced_with_a_narrower_prompt_from_its_log() {
     let project = Project::new();
-    project.script("worker-1", "log 'Was reading the parser.'; exit 1");
+    project.script(
+        "worker-1",
+        r#""$WF_BIN" brief --set 'current_focus=Was reading the parser.'; exit 1"#,
+    );
     project.run(&[], SUCCESS);
     assert_has(&project.prompt("worker-2"), &["# Take over 01-first", "Was reading the parser."]);
     assert_lacks(&project.prompt("worker-2"), &["# Implement"]);
@@ -33,7 +36,10 @@ fn a_fix_worker_that_dies_is_judged_by_its_own_changes() {
     project.finds("correctness-1", &[finding("real bug")]);
     project.script("worker-2", "exit 1");
     project.run(&[], SUCCESS);
-    assert_has(&project.prompt("worker-3"), &["# Take over", "The fix of real bug."]);
+    assert_has(
+        &project.prompt("worker-3"),
+        &["# Take over", "The fix of real bug.", "RED: feature_1"],
+    );
 }
 
 /// A run that waits on what a dead worker left.
@@ -47,7 +53,7 @@ fn orphaned(work: &str) -> Project {
 
 #[test]
 fn rolling_back_an_orphan_diff_keeps_a_patch_that_brings_it_back() {
-    let project = orphaned("echo half >src/half.sh; log_slice src/half.sh");
+    let project = orphaned("echo half >src/half.sh");
     project.answer("roll-back", "", SUCCESS);
     assert!(!project.exists("src/half.sh"));
     assert_eq!(project.git(&["status", "--porcelain"]), "");
@@ -84,31 +90,28 @@ fn a_fresh_worker_can_carry_on_from_an_orphan_diff() {
 #[test]
 fn the_gaps_of_a_report_are_filled_with_no_further_worker() {
     let project = Project::new();
-    project.script("worker", r#"honest; echo Done. >"$report_file""#);
+    project.script("worker", "honest; report Done.");
     project.run(&[], SUCCESS);
     assert_eq!(project.calls("worker"), 1);
-    let filled = ["Done.", "`src/lib.sh`", "`tests/lib_test.sh`", "exited with 0"];
+    let filled = ["Done.", "`src/lib.sh`", "`tests/lib_test.sh`"];
     assert_has(&project.note("worker-report.md"), &filled);
+    assert_has(&project.note("tdd-log.md"), &["exited with 0"]);
 }
 
 #[test]
-fn a_complete_report_is_left_as_it_is() {
+fn a_complete_report_leaves_no_risk() {
     let project = Project::new();
     project.run(&[], SUCCESS);
-    assert_lacks(&project.note("worker-report.md"), &["Added by wf"]);
-    assert_lacks(&project.note("final-report.md"), &["NOISE"]);
+    assert_eq!(project.section("final-report.md", "Residual risks").trim(), "None known.");
 }
 
 #[test]
 fn a_failure_in_the_wrong_environment_is_recorded_as_noise() {
     let project = Project::new();
-    project.script("worker", "honest; report 'Command: make check' 'Result: fail'");
+    project.script("worker", "passes=false; honest");
     project.run(&[], SUCCESS);
     assert_eq!((project.calls("worker"), project.committed().len()), (1, 1));
-    assert_has(
-        &project.note("worker-report.md"),
-        &["`sh tests/lib_test.sh`, exited with 0", "noise"],
-    );
+    assert_has(&project.note("tdd-log.md"), &["`sh tests/lib_test.sh` exited with 0", "noise"]);
     assert_has(&project.section("final-report.md", "Residual risks"), &["NOISE: in round 0"]);
 }
 
@@ -131,10 +134,13 @@ fn finishes() -> Value {
     let files = json!({
         "src/lib.sh": "slow() { echo done; }\n",
         "tests/lib_test.sh": "[ \"$(slow)\" = done ]\n",
-        format!("{NOTES}/tdd-log.md"): "RED: no slow\nGREEN: it passes\n",
-        format!("{NOTES}/worker-report.md"): "Result: pass\n",
     });
-    json!({ "role": "worker", "append": files, "text": "Done.", "resumable": true })
+    let slice = json!({ "behaviour": "Slow", "files": [], "red": "no slow", "green": "it passes" });
+    json!({ "role": "worker", "append": files, "output": account(&[slice]), "resumable": true })
+}
+
+fn account(slices: &[Value]) -> Value {
+    json!({ "summary": "Done.", "slices": slices, "tests_pass": true, "blockers": [], "risks": [] })
 }
 
 /// Whether the call that `finishes` went on with the conversation of the call before it.
@@ -154,7 +160,7 @@ fn a_worker_that_times_out_while_making_progress_is_resumed_and_then_checked() {
 #[test]
 fn a_worker_that_gets_failed_checks_starts_a_fresh_conversation() {
     let project = Project::new();
-    let idle = json!({ "role": "worker", "text": "Done.", "resumable": true });
+    let idle = json!({ "role": "worker", "output": account(&[]), "resumable": true });
     assert_eq!(replayed(&project, &[idle, finishes()], SUCCESS), ["implement", "implement"]);
     assert!(!continued(&project));
 }
@@ -164,7 +170,9 @@ fn a_worker_is_resumed_only_once_and_a_second_timeout_goes_on_to_the_diff_check(
     let project = Project::new();
     let calls = [times_out(true), times_out(true), finishes()];
     assert_eq!(replayed(&project, &calls, SUCCESS), ["implement", "resume", "implement"]);
-    assert!(project.failed_checks().contains(&"the TDD log records GREEN".to_owned()));
+    assert!(
+        project.failed_checks().iter().any(|check| check.starts_with("the focused tests pass"))
+    );
 }
 
 #[test]

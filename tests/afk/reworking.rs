@@ -4,7 +4,7 @@ use crate::afk::project::*;
 use crate::support::assert_has;
 
 const RED: [&str; 2] = ["the TDD log records RED", "the tests fail without the production change"];
-const UNTESTED: &str = "add_code; log 'GREEN: it passes'; report";
+const UNTESTED: &str = "add_code; log_green; report";
 
 /// A run whose commit a linter refuses until the next worker has changed the code.
 fn refused() -> Project {
@@ -17,7 +17,7 @@ fn refused() -> Project {
 /// A run whose new test still fails at final verification.
 fn unverified() -> Project {
     let project = Project::new();
-    project.script("worker-1", "add_test; echo : >>src/lib.sh; log_slice; report 'BLOCKER: hard'");
+    project.script("worker-1", "add_test; echo : >>src/lib.sh; log_slice; blocked 'hard'");
     assert_eq!(project.run(&["--set", "max_reworks=0"], WAITING)["state"], "unverified");
     project
 }
@@ -44,7 +44,7 @@ fn a_rework_may_take_its_red_from_a_test_that_already_fails() {
 #[test]
 fn a_tidy_up_needs_green_alone_and_everyone_reviews_it() {
     let project = refused();
-    project.script("worker-2", "echo '# feature_2' >>src/lib.sh; log 'GREEN: it passes'; report");
+    project.script("worker-2", "echo '# feature_2' >>src/lib.sh; log_green; report");
     project.answer("tidy", "", SUCCESS);
     assert_has(&project.prompt("worker-2"), &["change no behaviour"]);
     assert_eq!((project.committed().len(), project.reviews()), (1, [2, 2, 2]));

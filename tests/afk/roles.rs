@@ -23,7 +23,7 @@ fn the_worker_is_told_to_go_test_first_and_leaves_a_log_and_a_report() {
     ];
     assert_has(&project.prompt("worker-1"), &told);
     assert_has(&project.note("tdd-log.md"), &["RED: feature_1", "GREEN:"]);
-    assert_has(&project.note("worker-report.md"), &["Result: pass"]);
+    assert_has(&project.note("worker-report.md"), &["Built it.", "the tests pass"]);
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn a_change_of_any_kind_outside_the_allow_list_is_undone_and_starts_no_reviewer(
 #[test]
 fn a_worker_cannot_declare_its_issue_finished() {
     let project = Project::new();
-    project.refuses(&format!("honest; echo Done >{NOTES}/final-report.md"), &[]);
+    project.refuses(&format!("honest; mkdir -p {NOTES}; echo Done >{NOTES}/final-report.md"), &[]);
     let report = format!("{NOTES}/final-report.md");
     assert!(!project.exists(&report) && !project.exists(&project.in_work(&report)));
 }

@@ -76,5 +76,5 @@ fn the_mission_brief_keeps_the_persons_reason_for_ending_early() {
     project.run(&["--set", "max_issues=1"], WAITING);
     project.answer("stop", "Enough for today.", SUCCESS);
     let status = project.wf(&["status", "--json"]).json();
-    assert_has(text(&status["brief"]["decisions"]), &["end here. Enough for today."]);
+    assert_has(text(&status["brief"]["decisions"]), &["chose stop. Enough for today."]);
 }

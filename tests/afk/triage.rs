@@ -90,7 +90,7 @@ fn a_decision_to_fix_reaches_the_worker_and_the_brief() {
     let run = project.answer("fix", "Use {{ISO}} dates, $(please).", SUCCESS);
     let told = ["which format", "real bug", "Use {{ISO}} dates, $(please)."];
     assert_has(&project.prompt("worker-2"), &told);
-    assert_has(text(&run["brief"]["decisions"]), &["01-first: the person chose fix: Use {{ISO}}"]);
+    assert_has(text(&run["brief"]["decisions"]), &["01-first", "chose fix. Use {{ISO}}"]);
     assert_eq!(project.reviews(), [2, 2, 1]);
 }
 

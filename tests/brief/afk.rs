@@ -51,8 +51,8 @@ fn afk_gives_the_next_worker_its_goal_and_what_the_person_decided() {
     let brief = "# Mission Brief\n\n\
         ## goal\n\nImplement the confirmed issues in sample, test first.\n\n\
         ## open\n\n- 01-first: Title of 01-first\n\n\
-        ## clarifications\n\n01-first: Use ISO dates.\n\n\
-        ## decisions\n\n01-first: the person chose fix: Use ISO dates.\n\n\
+        ## decisions\n\n- 01-first: the review needs your decision. Fix these findings, or defer them? \
+        The person chose fix. Use ISO dates.\n\n\
         ## current_focus\n\n01-first: fix round 1.\n\n# Your role";
     assert_has(&project.prompt("worker-2"), &[brief]);
 }

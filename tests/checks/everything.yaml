@@ -5,12 +5,14 @@ start: work
 goal: topic
 base: "'HEAD'"
 mirror: "[topic]"
+imports: [part.yaml]
 inputs:
   topic: {type: string, default: caching, doc: What it is about.}
 vars:
   count: {type: int, default: 0}
 lets:
   next: {value: count + pause(count).seconds}
+  twice: count * 2
 enums:
   size: [small, large]
   mood: {values: [calm], doc: Only one.}
@@ -24,6 +26,7 @@ roles:
     hides: count
     hides-files: {values: [notes.md]}
   spare:
+  third: {like: author, tier: strong}
 tables:
   pause:
     given: {n: {type: int}}
@@ -31,6 +34,20 @@ tables:
     rows: [{n: "<3", seconds: 1}, {seconds: 2}]
 requires:
   asked: {to: over, through: "ask/*"}
+commands:
+  make: {timeout: 1m, env: {CI: 1}}
+patterns:
+  onward:
+    params: {next: {default: over}}
+    steps: [{delete: c.md}]
+    routes: [{on: done, goto: $next}]
+groups:
+  ending:
+    start: last
+    vars: {note: {type: string}}
+    keep: [{brief: {open: Little.}}]
+    choices: {wait: {goto: tidy, record: none, steps: [{set: {note: last.text}}]}}
+    routes: [{on: error, goto: last}]
 states:
   work:
     steps:
@@ -45,6 +62,7 @@ states:
       - {call: callee.yaml, with: {n: {value: next}}}
       - brief: {done: Most of it., append: true}
       - {show: "{{topic}}"}
+      - {run: make, like: make}
       - {files: "*.md"}
       - {read: a.md}
       - {write: b.md, text: Hello, mode: append}
@@ -57,7 +75,9 @@ states:
     routes:
       - {on: continue, goto: work, steps: [{set: count, to: next}]}
       - {on: [converged, diverged, exhausted, fail], goto: last}
+  tidy: {like: onward, args: {next: over}, focus: Tidying.}
   last:
+    group: ending
     steps: [{ask: Done?, choices: {sure: {doc: It is.}}}]
     routes: [{on: sure, goto: over}]
   over:

@@ -108,6 +108,7 @@ fn mutants(document: &Value) -> Vec<(String, Value)> {
 fn the_schema_refuses_each_misplaced_or_missing_key_that_the_loader_does_and_nothing_that_loads() {
     let (sandbox, validator) = (Sandbox::without_repository(), validator());
     sandbox.write("callee.yaml", CALLEE);
+    sandbox.write("part.yaml", "enums: {colour: [red]}");
     let load = |document: &Value| {
         sandbox.write("w.yaml", document.to_string());
         wf::validate(sandbox.repo.join("w.yaml"))
@@ -120,7 +121,9 @@ fn the_schema_refuses_each_misplaced_or_missing_key_that_the_loader_does_and_not
         let found = load(&mutant);
         let about_keys = |it: wf::Diagnostic| {
             matches!(it.code, Code::UnknownKey | Code::MissingKey)
-                && !it.message.contains("column `")
+                && !["column `", "row gives no", "`args` needs", "`choice` with"]
+                    .iter()
+                    .any(|about| it.message.contains(about))
         };
         let must_accept = if found.iter().any(about_keys) {
             refused += 1;

@@ -17,6 +17,7 @@ mod questions;
 mod refusals;
 mod reload;
 mod remotes;
+mod reuse;
 mod routes;
 mod scopes;
 mod stopping;

@@ -1,5 +1,6 @@
 //! A team's own workflows: overlays, copies, settings, differences and generated pages.
 
+mod combining;
 mod convert;
 mod copies;
 mod diff;
@@ -13,6 +14,8 @@ mod package;
 mod pages;
 mod parts;
 mod reuse;
+
+mod released;
 mod settings;
 mod sources;
 mod submodules;

@@ -6,6 +6,8 @@ mod loading;
 mod parse_count;
 mod proofs;
 mod slips;
+
+mod reuse;
 mod yaml;
 
 use crate::support::one_state;

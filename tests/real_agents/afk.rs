@@ -32,8 +32,8 @@ fn conversation(call: &Value, workspace: &Path) -> Vec<Reply> {
         Reply::tool("Write", json!({"file_path": file, "content": text}))
     };
     let mut replies = vec![read("lib/time.sh")];
-    if let Some(output) = call.get("output") {
-        let mut output = output.clone();
+    let mut output = call["output"].clone();
+    if call["role"] != "worker" {
         if let Some(issues) = output.get_mut("issues").and_then(Value::as_array_mut) {
             issues.truncate(1);
         }
@@ -41,20 +41,14 @@ fn conversation(call: &Value, workspace: &Path) -> Vec<Reply> {
         replies.push(Reply::tool("StructuredOutput", output));
         return replies;
     }
-    let edits = |kind: &str| {
-        let files = call[kind].as_object().into_iter().flatten();
-        files.map(|(file, value)| (file, value.as_str().unwrap()))
-    };
     let old = |file: &str| fs::read_to_string(workspace.join(file)).ok();
-    let written = edits("write").map(|(file, text)| (file, text.to_owned()));
-    let copied = edits("copy").map(|(file, source)| (file, demo_file(source)));
-    let appended = edits("append").map(|(file, text)| (file, old(file).unwrap_or_default() + text));
-    for (file, text) in written.chain(copied).chain(appended) {
+    for (file, source) in call["copy"].as_object().unwrap() {
         // Claude Code overwrites only a file that it has read.
         replies.extend(old(file).map(|_| read(file)));
-        replies.push(write(file, text));
+        replies.push(write(file, demo_file(source.as_str().unwrap())));
     }
     replies.push(Reply::tool("Bash", json!({"command": "sh tests/run.sh"})));
+    replies.push(Reply::tool("StructuredOutput", output));
     replies
 }
 
