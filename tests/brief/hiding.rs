@@ -108,3 +108,20 @@ fn status_and_log_show_values_and_messages_only_to_a_role_that_hides_nothing() {
     }
     assert_eq!(sandbox.read_outside("found"), "Nothing was found.\n");
 }
+
+#[test]
+fn only_a_role_that_remembers_gets_the_lessons_of_its_own_filed_answers() {
+    let files = r#"{ hides-files "notes/*" }"#;
+    let filed = r#"agent "other" text="Go." into="it"; write "log" text="{{it}}""#;
+    let roles = format!("role viewer remembers=#true {files}; role other like=viewer");
+    assert!(!sees_other(&roles, filed));
+    for (key, remembers) in [("remembers=#true", true), ("", false)] {
+        let spec = format!(
+            r#"role other {key} {files}
+            state "a" {{ {filed}; agent "other" text="Again."; on "done" goto="ok" }}"#
+        );
+        let sandbox = scripted(&spec, SCRIPT);
+        sandbox.run(&[]).expect(0);
+        assert_eq!(prompt_of(&sandbox, "other").contains("learnt by other"), remembers);
+    }
+}

@@ -13,9 +13,8 @@ mod overlays;
 mod package;
 mod pages;
 mod parts;
-mod reuse;
-
 mod released;
+mod reuse;
 mod settings;
 mod sources;
 mod submodules;

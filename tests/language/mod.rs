@@ -5,9 +5,8 @@ mod kdl;
 mod loading;
 mod parse_count;
 mod proofs;
-mod slips;
-
 mod reuse;
+mod slips;
 mod yaml;
 
 use crate::support::one_state;

@@ -25,6 +25,8 @@ pub(crate) struct DataFlow {
     steps: HashMap<Origin, StepFlow>,
     /// By role.
     hides: HashMap<String, Names>,
+    /// The roles without `remembers`.
+    forgetful: Names,
 }
 
 #[derive(Default)]
@@ -47,6 +49,7 @@ impl DataFlow {
             }
             for (name, role) in &workflow.roles {
                 data_flow.hides.entry(name.clone()).or_default().extend(names(role.hides.clone()));
+                data_flow.forgetful.extend((!role.remembers).then(|| name.clone()));
             }
             let returned = Names::from([returned_by(workflow)]);
             for state in workflow.states.values() {
@@ -76,7 +79,7 @@ impl DataFlow {
     fn visibility(&self, task: &Task, origin: &Origin) -> Option<Visibility> {
         let flow = self.steps.get(origin)?;
         let mut values = self.derived.reach(&flow.results);
-        let is_filed = values.remove(FILES);
+        let mut is_filed = values.remove(FILES);
         let mut visibility = Visibility::default();
         if let Action::Agent(call) = &task.action {
             values.extend(self.shows.reach(&flow.reads));
@@ -84,6 +87,10 @@ impl DataFlow {
             let roles = flow.roles.iter().filter(|_| is_fallback).chain([&call.role]);
             visibility.hides =
                 roles.filter_map(|role| self.hides.get(role)).flatten().cloned().collect();
+            visibility.role.clone_from(&call.role);
+            if is_filed && !self.forgetful.contains(&call.role) {
+                (visibility.exposure.filed_by, is_filed) = ([call.role.clone()].into(), false);
+            }
             visibility.hidden_files = call.hidden.clone();
             visibility.exposure.kept_from = Some(call.hidden.patterns().iter().cloned().collect());
             visibility.exposure.writes = call.writes.patterns().iter().cloned().collect();

@@ -9,6 +9,8 @@ use crate::shared::glob::Globs;
 /// What a step is kept from, and what its own words may give away.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Visibility {
+    #[serde(default)]
+    pub role: String,
     pub hides: BTreeSet<String>,
     pub hidden_files: Globs,
     pub exposure: Exposure,
@@ -24,6 +26,9 @@ pub(crate) struct Exposure {
     pub writes: BTreeSet<String>,
     /// Whether the workflow writes its result to some file.
     pub is_filed: bool,
+    /// In place of that, the roles that `remember` such a result of their own.
+    #[serde(default)]
+    pub filed_by: BTreeSet<String>,
     /// Whether it was shown the whole run.
     pub saw_all: bool,
 }
@@ -37,6 +42,7 @@ impl Visibility {
         // Whether two different globs overlap is not worked out: they must be the same.
         let could_read = |pattern| other.kept_from.as_ref().is_some_and(|it| !it.contains(pattern));
         let touches_files = other.is_filed
+            || other.filed_by.iter().any(|role| *role != self.role)
             || self.hidden_files.patterns().iter().any(could_read)
             || other.writes.iter().any(|pattern| self.hidden_files.matches(pattern));
         self.hides_nothing()
@@ -52,6 +58,7 @@ impl Exposure {
         self.values.extend(other.values.iter().cloned());
         self.writes.extend(other.writes.iter().cloned());
         self.is_filed |= other.is_filed;
+        self.filed_by.extend(other.filed_by.iter().cloned());
         self.saw_all |= other.saw_all;
         let both = self.kept_from.take().into_iter().chain(other.kept_from.clone());
         self.kept_from = both.reduce(|ours, theirs| &ours & &theirs);

@@ -118,6 +118,7 @@ static ROLE: Shape = Shape::new("role", "A part that an agent plays.")
             "Further tries after `error` or `timeout`, while the tree is unchanged.",
         ),
         Key::count("repairs", "How often invalid output goes back to the agent."),
+        Key::flag("remembers", "Its own earlier steps are not hidden for being written to a file."),
         DOC,
     ])
     .groups(&[

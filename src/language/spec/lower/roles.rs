@@ -30,6 +30,7 @@ impl Lower<'_, '_> {
             repairs: self.count(node, "repairs", 0).unwrap_or(Count::Fixed(DEFAULT_REPAIRS)),
             writes: self.patterns(node, "writes"),
             hides,
+            remembers: node.flag("remembers"),
             hidden_files: self.patterns(node, "hides-files"),
         }
     }

@@ -16,6 +16,7 @@ pub(crate) struct Role {
     pub writes: Patterns,
     pub hides: Vec<Spanned<String>>,
     pub hidden_files: Patterns,
+    pub remembers: bool,
 }
 
 /// Globs that are written out, and expressions that give lists of them.
