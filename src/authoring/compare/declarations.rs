@@ -62,7 +62,7 @@ fn changed(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) 
     for change in old.changes_to(new) {
         let weight = match (new.kind, change.key) {
             // A group's `start` and `within` say when its counts and variables start afresh.
-            ("require" | "group", _) | ("workflow", "start") => Weaker,
+            ("require" | "group", _) | ("workflow", "start") | ("role", "remembers") => Weaker,
             ("input", "default") if bounds_a_loop(diff.after, name) => {
                 states::weigh_bound(diff, &change)
             }
