@@ -19,15 +19,13 @@ fn a_production_change_needs_a_test_change() {
 }
 
 #[test]
-fn the_log_must_record_red() {
-    let worker = "add_test; add_code; log_green; report";
-    Project::new().refuses(worker, &["the TDD log records RED"]);
-}
-
-#[test]
-fn the_log_must_record_green() {
-    let worker = "add_test; add_code; slice 'it fails' ''; report";
-    Project::new().refuses(worker, &["the TDD log records GREEN"]);
+fn the_log_records_the_red_and_green_that_were_observed_whatever_the_worker_says() {
+    let project = Project::new();
+    project.script("worker", "add_test; add_code; report");
+    project.run(&[], SUCCESS);
+    let observed =
+        ["RED in round 0: without the production change", "GREEN: `sh tests/lib_test.sh`"];
+    assert_has(&project.section("tdd-log.md", "As wf saw it"), &observed);
 }
 
 #[test]
@@ -154,8 +152,8 @@ fn a_report_left_by_an_abandoned_run_does_not_count() {
     project.commit("Ignore the reports");
     project.write(&format!("{NOTES}/worker-report.md"), "Result: pass\n");
     project.write(&format!("{NOTES}/tdd-log.md"), "RED: it fails\nGREEN: it passes\n");
-    let failed = ["the TDD log records RED", "the TDD log records GREEN"];
-    project.refuses("add_test; add_code; report", &failed);
+    project.refuses("echo true >>tests/lib_test.sh; add_code; report", &[RED]);
+    assert!(!project.note("worker-report.md").contains("Result: pass"));
 }
 
 #[test]

@@ -30,7 +30,10 @@ fn a_fix_passes_the_checks_on_its_own_evidence() {
     let cases: [(&str, &[&str]); 5] = [
         ("log_slice; report", &["something changed"]),
         ("add_code; log_slice; report", &["a test changed"]),
-        ("add_test; add_code; report", &["the TDD log records RED", "the TDD log records GREEN"]),
+        (
+            "add_test; echo : >>src/lib.sh; log_slice; report",
+            &["the focused tests pass, or a blocker is recorded"],
+        ),
         (
             "echo true >>tests/lib_test.sh; add_code; log_slice; report",
             &["the tests fail without the production change"],
@@ -61,7 +64,7 @@ fn a_simplification_beside_a_bug_fix_does_not_excuse_red() {
     let project = with_findings_from(&["simplicity", "correctness"]);
     project.script("worker-2", SIMPLIFY);
     project.run(&["--set", "max_reworks=0"], WAITING);
-    assert_eq!(project.failed_checks(), ["a test changed", "the TDD log records RED"]);
+    assert_eq!(project.failed_checks(), ["a test changed"]);
 }
 
 #[test]

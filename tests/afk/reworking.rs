@@ -3,7 +3,8 @@
 use crate::afk::project::*;
 use crate::support::assert_has;
 
-const RED: [&str; 2] = ["the TDD log records RED", "the tests fail without the production change"];
+const RED: &str = "the tests fail without the production change";
+const GREEN: &str = "the focused tests pass, or a blocker is recorded";
 const UNTESTED: &str = "add_code; log_green; report";
 
 /// A run whose commit a linter refuses until the next worker has changed the code.
@@ -24,7 +25,7 @@ fn unverified() -> Project {
 
 #[test]
 fn a_rework_commits_no_production_code_without_red() {
-    for (project, failed) in [(refused(), &RED[..]), (unverified(), &RED[..1])] {
+    for (project, failed) in [(refused(), [RED]), (unverified(), [GREEN])] {
         project.script("worker-2", UNTESTED);
         let before = project.failed_checks().len();
         assert_eq!(project.answer("rework", "", WAITING)["state"], "stuck");

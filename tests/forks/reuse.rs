@@ -124,3 +124,10 @@ fn a_page_tells_once_what_a_group_shares() {
     let proof = sandbox.wf(&["validate", "--explain", "flow.kdl"]).expect(0);
     assert_lacks(&(page + &proof.says("for each start of the group Task").stdout), &["starts of"]);
 }
+
+#[test]
+fn spelling_out_the_empty_default_of_a_groups_variable_is_no_difference() {
+    let declared = r#"var "left" type="int""#;
+    assert_eq!(after(&[(declared, &format!("{declared} default=0"))]), "");
+    assert_has(&after(&[(declared, &format!("{declared} default=1"))]), &["now has default `1`"]);
+}

@@ -59,8 +59,12 @@ fn added(diff: &mut Comparison<'_>, what: &str, part: &Outline) {
 
 fn changed(diff: &mut Comparison<'_>, what: &str, old: &Outline, new: &Outline) {
     let name = new.name();
+    let [old_value, new_value] =
+        [diff.before, diff.after].map(|it| it.vars.get(name)?.default.as_ref());
     for change in old.changes_to(new) {
         let weight = match (new.kind, change.key) {
+            // In a group, no default means the empty one.
+            ("var", "default") if old_value == new_value => continue,
             // A group's `start` and `within` say when its counts and variables start afresh.
             ("require" | "group", _) | ("workflow", "start") | ("role", "remembers") => Weaker,
             ("input", "default") if bounds_a_loop(diff.after, name) => {
