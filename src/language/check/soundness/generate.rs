@@ -1,20 +1,25 @@
-//! Random workflows, mended line by line until the checks accept them. What is left stands as near
-//! to a mistake as the checks allow.
+//! Random workflows, with one step, route or key on each line that the checks may object to.
 
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
-use crate::language::check::{Checked, check};
-use crate::language::diagnostic::{Code, Diagnostic};
-use crate::language::spec::{Files, Pinned};
-
 const DECLARATIONS: &str = r#"input "strict" type="bool"; input "tries" type="int"; input "level" type="level"
 input "items" type="list<int>"; enum "level" "low" "mid" "high"; type "verdict" is="{ok: bool, level: level}"
-var "flag" type="bool" default=#false; var "mode" type="level" default="low"; var "key" type="int" default=0
-var "late" type="bool"; var "v" type="verdict"; var "out" type="{code: int}"
-let "policy" value="{careful: strict || rank(mode, key).high, level: flag ? level : mode}"
-table "rank" { given "l" type="level"; given "n" type="int"; gives "high" type="bool"; row l="high" high=#true; row n=">=2" high=#true; row high=#false }
-role "writer" retries="tries" { writes "**" }; role "reader" retries=1 repairs=1; role "spare""#;
+var "v" type="verdict"; var "out" type="{code: int}"; input patience type=duration default="1m"
+let policy="{careful: strict || rank(mode, key).high, level: flag ? level : mode}" gap="9 - key % 9"
+table "rank" { given l=level n=int; gives high=bool; row l="high" high=#true; row n=">=2" high=#true; row high=#false }
+role "writer" retries="tries" { writes "**" }; role "reader" retries=1 repairs=1; role "spare"
+role deputy like=writer; role eager like=reader repairs=3
+command probe eval="'x'" timeout="{{patience}}""#;
+
+/// Each may be the workflow's or a group's. A group gives a first value to those that have none.
+const VARIABLES: [&str; 5] = [
+    "var flag type=bool default=#false",
+    "var mode type=level default=low",
+    "var key type=int default=0",
+    "var late type=bool",
+    "var talk type=session",
+];
 
 const ATOMS: [&str; 14] = [
     "strict",
@@ -33,17 +38,36 @@ const ATOMS: [&str; 14] = [
     "last.outcome == 'fail'",
 ];
 
-const BAD: &str = "state \"bad\" { end \"failure\" } // state";
+const RARE_ATOMS: [&str; 5] = [
+    "talk.finished",
+    "last.text == ''",
+    "'a' in last.failed",
+    "last.strays == []",
+    "last.secrets == []",
+];
 
-pub struct Random(TestRng);
+/// It is in no group with `keep`, so a run ends with the values that it has on entering.
+pub const BAD: &str = "state bad group=Ends { end failure } // end";
+
+/// What follows this line goes into an imported file.
+pub const PART: &str = "// part";
+
+pub struct Random {
+    numbers: TestRng,
+    /// How often, in percent, the present workflow takes up a way of saying a thing once.
+    reuse: usize,
+    /// It sets `flag` first, and many of its states have no route for when that is undone.
+    relies_on_flag: bool,
+}
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        Self(TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)))
+        let numbers = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
+        Self { numbers, reuse: 0, relies_on_flag: false }
     }
 
     pub fn below(&mut self, bound: usize) -> usize {
-        self.0.next_u32() as usize % bound
+        self.numbers.next_u32() as usize % bound
     }
 
     pub fn chance(&mut self, percent: usize) -> bool {
@@ -54,8 +78,13 @@ impl Random {
         among[self.below(among.len())]
     }
 
+    fn reuses(&mut self) -> bool {
+        self.chance(self.reuse)
+    }
+
     fn condition(&mut self) -> String {
-        let (a, b) = (self.pick(&ATOMS), self.pick(&ATOMS));
+        let [a, b] = [(); 2]
+            .map(|()| if self.chance(15) { self.pick(&RARE_ATOMS) } else { self.pick(&ATOMS) });
         match self.below(7) {
             0 => format!("({a}) && !({b})"),
             1 => format!("({a}) || ({b})"),
@@ -74,29 +103,61 @@ impl Random {
         format!(" max={max}{per}")
     }
 
-    fn set(&mut self) -> String {
+    fn assignment(&mut self) -> (&'static str, String) {
         match self.below(5) {
-            0 => "set \"key\" to=\"key + 1\"".to_owned(),
-            1 => format!(
-                "set \"mode\" to=\"{}\"",
-                self.pick(&["level", "'high'", "'mid'", "v.level", "flag ? 'low' : mode"])
-            ),
-            2 => format!("set \"late\" to=\"{}\"", self.condition()),
-            3 => format!("set \"flag\" to=\"{}\"", self.pick(&["true", "false"])),
-            _ => format!("set \"flag\" to=\"{}\"", self.condition()),
+            0 => ("key", "key + 1".into()),
+            1 => {
+                let levels = ["level", "'high'", "'mid'", "v.level", "flag ? 'low' : mode"];
+                ("mode", self.pick(&levels).into())
+            }
+            2 => ("late", self.condition()),
+            3 => ("flag", self.pick(&["true", "false"]).into()),
+            _ => ("flag", self.condition()),
         }
+    }
+
+    fn set(&mut self, when_percent: usize) -> String {
+        let [(name, value), (other, second)] = [(); 2].map(|()| self.assignment());
+        if name != other && self.reuses() {
+            format!("set {name}={value:?} {other}={second:?}")
+        } else {
+            format!("set {name} to={value:?}{}", self.when(when_percent))
+        }
+    }
+
+    fn sets_on_the_way(&mut self, percent: usize) -> String {
+        if self.chance(percent) { format!(" {{ {} }}", self.set(20)) } else { String::new() }
+    }
+
+    fn text(&mut self) -> &'static str {
+        self.pick(&["go", "go", "{{key}}", "{{v.ok}}", "{{late}}"])
     }
 
     /// A step that may stand inside another.
     fn work(&mut self, can_call: bool) -> String {
-        let step = match self.below(8) {
-            0 | 1 => format!("agent \"writer\" text=\"{}\"", self.pick(&["go", "go", "{{v.ok}}", "{{late}}"])),
-            2 | 3 => format!("agent \"reader\" text=\"x\" output=\"verdict\" into=\"v\"{}", self.pick(&["", "", " fallback=\"spare\""])),
-            4 => "sh \"x\" into=\"out\" timeout=\"1m\"".to_owned(),
-            5 if can_call => r#"call "callee.kdl" { with "strict" value="flag"; with "tries" value="tries"; with "level" value="mode"; with "items" value="items" }"#.to_owned(),
-            _ => self.set(),
+        let is_copy = self.reuses();
+        let step = match self.below(9) {
+            0 | 1 => {
+                let role = if is_copy { "deputy" } else { "writer" };
+                let session = self.pick(&["", " session=talk", " session=talk", " continues=talk"]);
+                format!("agent {role} text={:?}{session}", self.text())
+            }
+            2 | 3 => {
+                let role = if is_copy { "eager" } else { "reader" };
+                let fallback = self.pick(&["", "", " fallback=spare"]);
+                format!("agent {role} text=x output=verdict into=v{fallback}")
+            }
+            4 if is_copy => format!("sh like=probe into=out{}", self.pick(&["", " expect=any"])),
+            4 => r#"sh x into=out timeout="1m""#.into(),
+            5 if can_call => {
+                return "call callee.kdl { with strict=flag tries=tries level=mode items=items }"
+                    .into();
+            }
+            6 if self.chance(50) => format!("delete {:?}", self.text()),
+            6 => "git commit message=x".into(),
+            _ => return self.set(20),
         };
-        if step.starts_with("call") { step } else { step + &self.when(20) }
+        step + &self.when(20)
     }
 
     fn step(&mut self, can_call: bool) -> String {
@@ -111,7 +172,7 @@ impl Random {
                 "each \"i\" in=\"{}\" {{ {a}; {b} }}",
                 self.pick(&["items", "[1, 2]", "items.filter(n, n > key)"])
             ),
-            3 => "wait \"1s\"".to_owned(),
+            3 => format!("wait {:?}", self.pick(&["1s", "{{patience}}"])),
             _ => a,
         }
     }
@@ -121,106 +182,170 @@ impl Random {
         let (start, done) = (format!(" from=\"{start}\""), format!("{done}:done"));
         let from = self.pick(&["", " from=\"agent/writer\"", &start]);
         let through = self.pick(&[&*passed, &done, "agent/reader", "sh/*:done", "ask/*"]);
-        let to = self.pick(&["end/success", "good", "bad"]);
+        let to = self.pick(&["end/success", "bad"]);
         let when = self.chance(60).then(|| format!(" when=\"{}\"", self.pick(&ATOMS[..9])));
         let when = when.unwrap_or_default();
         format!("require \"r{number}\"{from} to=\"{to}\" through=\"{through}\"{when}")
     }
 
-    fn route(&mut self, outcome: &str, is_last: bool, state: usize, states: usize) -> String {
-        let goes_on = self.chance(if is_last { 75 } else { 30 });
-        let goto = match if goes_on { state + 1 } else { self.below(states + 2) } {
+    fn target(&mut self, goes_on_percent: usize, state: usize, states: usize) -> String {
+        match if self.chance(goes_on_percent) { state + 1 } else { self.below(states + 2) } {
             next if next < states => format!("s{next}"),
             next if next == states => "good".into(),
             _ => "bad".into(),
+        }
+    }
+
+    fn route(&mut self, outcome: &str, is_last: bool, goto: &str) -> String {
+        let when = match is_last {
+            true if self.relies_on_flag && self.chance(60) => " when=flag".into(),
+            _ => self.when(if is_last { 8 } else { 70 }),
         };
-        let when = self.when(if is_last { 8 } else { 70 });
         let is_bounded = !is_last && (when.is_empty() || self.chance(40));
         let bound = if is_bounded { self.bound() } else { String::new() };
-        let set = if self.chance(15) { format!(" {{ {} }}", self.set()) } else { String::new() };
-        let resume = self.pick(&["", "", " resume=#true"]);
-        format!("on \"{outcome}\" goto=\"{goto}\"{when}{bound}{resume}{set}")
+        let (resume, set) = (self.pick(&["", "", " resume=#true"]), self.sets_on_the_way(15));
+        format!("on {outcome} goto={goto}{when}{bound}{resume}{set}")
     }
 
-    fn workflow(&mut self, name: &str) -> Vec<String> {
-        let (count, is_main) = (2 + self.below(5), name == "main");
-        let mut lines = vec![format!("workflow \"{name}\" format=1 start=\"s0\"")];
-        lines.extend(DECLARATIONS.lines().map(str::to_owned));
-        if is_main {
-            lines.extend((0..6).map(|number| self.requirement(number, count)));
-        }
-        for index in 0..count {
-            lines.push(format!("state \"s{index}\" {{"));
-            lines.extend((0..self.below(4)).map(|_| self.step(is_main)));
-            let mut outcomes = vec!["done", "fail"];
-            match self.below(8) {
-                0 => {
-                    lines.push("ask \"?\" { choice \"yes\"; choice \"no\" }".into());
-                    outcomes = vec!["yes", "no", "fail"];
-                }
-                1 => {
-                    lines.push(format!("converge measure=\"9 - key % 9\"{}", self.bound()));
-                    outcomes = vec!["converged", "diverged", "exhausted", "continue", "fail"];
-                }
-                _ => {}
+    /// The routes for these outcomes, and for some faults.
+    fn routes(&mut self, outcomes: &[&str], state: usize, states: usize) -> Vec<String> {
+        let faults = ["error", "timeout", "violation", "interrupted"];
+        let faults = Vec::from_iter(faults.into_iter().filter(|_| self.chance(15)));
+        let mut lines = Vec::new();
+        for outcome in outcomes.iter().chain(&faults) {
+            for left in (0..=self.below(3)).rev() {
+                let goto = self.target(if left == 0 { 75 } else { 30 }, state, states);
+                lines.push(self.route(outcome, left == 0, &goto));
             }
-            let faults = ["error", "timeout", "violation", "interrupted"];
-            outcomes.extend(faults.into_iter().filter(|_| self.chance(15)));
-            for outcome in outcomes {
-                let routes = 1 + self.below(3);
-                lines
-                    .extend((1..=routes).map(|at| self.route(outcome, at == routes, index, count)));
-            }
-            lines.push("} // state".into());
         }
-        lines.extend(["state \"good\" { end \"success\" } // state", BAD].map(str::to_owned));
         lines
     }
-}
 
-/// An accepted workflow, and the codes of the errors that it had on the way.
-pub fn generate(random: &mut Random) -> (Option<Checked>, Vec<Code>) {
-    let mut reported = Vec::new();
-    let mut files = Pinned::new();
-    let mut accepted = None;
-    for name in ["callee", "main"] {
-        let (file, mut lines) = (format!("{name}.kdl"), random.workflow(name));
-        for _ in 0..12 {
-            files.insert(file.clone(), lines.join("\n"));
-            lines = files[&file].split('\n').map(str::to_owned).collect();
-            let (checked, diagnostics) = check(&file, Files::Pinned(&files));
-            accepted = checked;
-            if accepted.is_some() {
-                break;
-            }
-            for found in diagnostics.iter().filter(|found| found.code != Code::Unused) {
-                reported.push(found.code);
-                let line = if found.file == file {
-                    Some(found.line - 1)
-                } else {
-                    lines.iter().position(|line| line.contains("call "))
-                };
-                line.into_iter().for_each(|line| repair(&mut lines, line, &found));
-            }
-        }
+    fn choice(&mut self, name: &str, states: usize) -> String {
+        let (goto, resume) = (self.target(0, 0, states), self.pick(&["", "", " resume=#true"]));
+        format!("choice {name} goto={goto}{resume}{}", self.sets_on_the_way(60))
     }
-    (accepted, reported)
-}
 
-/// No line moves, so that the other errors of the same pass still point at theirs.
-fn repair(lines: &mut [String], line: usize, found: &Diagnostic) {
-    let close = (line..lines.len()).find(|at| lines[*at].ends_with("} // state")).unwrap_or(line);
-    match found.code {
-        Code::UnreachableState => lines[line..=close].fill(String::new()),
-        Code::UnhandledOutcome => {
-            let outcome = found.message.rsplit('`').nth(1).unwrap();
-            lines[close] = lines[close]
-                .replace("} // state", &format!("on \"{outcome}\" goto=\"bad\"\n}} // state"));
+    fn pattern(&mut self, can_call: bool) -> Vec<String> {
+        let lines = [
+            "pattern stage {".into(),
+            "param role default=reader".into(),
+            "param guard default=\"\"".into(),
+            "param next default=bad".into(),
+            self.step(can_call),
+            "agent $role text=$state when=$guard".into(),
+            self.route("done", false, "$state"),
+            self.route("done", true, "$next"),
+            "} // end".into(),
+        ];
+        lines.into()
+    }
+
+    /// Its lines are indented, which tells them from a state's.
+    fn group(&mut self, head: &str, start: usize, states: usize, vars: Vec<String>) -> Vec<String> {
+        let mut body = vars;
+        if self.reuses() {
+            let write = format!("write status text={:?}", self.text());
+            body.extend([write, self.set(20)].map(|step| format!("keep {{ {step} }}")));
         }
-        Code::UnknownName if lines[line].starts_with("on") && found.message.contains("`bad`") => {
-            *lines.last_mut().unwrap() = BAD.into();
+        if self.chance(70) {
+            let name = self.pick(&["no", "quit", "quit"]);
+            body.push(self.choice(name, states));
         }
-        Code::NoExit => {}
-        _ => lines[line].clear(),
+        let outcomes = Vec::from_iter(["done", "fail"].into_iter().filter(|_| self.reuses()));
+        body.extend(self.routes(&outcomes, states - 1, states));
+        let start = if self.chance(80) { format!("start=s{start} \\") } else { "\\".into() };
+        let head = [format!("group {head} \\"), start, "{".into()];
+        let body = body.iter().map(|line| format!("  {line}"));
+        head.into_iter().chain(body).chain(["} // end".into()]).collect()
+    }
+
+    fn state(&mut self, index: usize, states: usize, can_call: bool, group: &str) -> Vec<String> {
+        let has_pattern = self.reuses() && self.chance(30);
+        let like = if has_pattern { " like=stage" } else { "" };
+        let mut lines = vec![format!("state s{index}{like}{group} \\")];
+        if self.reuses() && self.chance(30) {
+            lines.push(format!("focus={:?} \\", self.text()));
+        }
+        lines.push("{".into());
+        lines.extend((index == 0 && self.relies_on_flag).then(|| "set flag to=\"true\"".into()));
+        lines.extend((0..self.below(4)).map(|_| self.step(can_call)));
+        let mut outcomes = vec!["done", "fail"];
+        match self.below(7) {
+            _ if has_pattern => {
+                let role = self.pick(&["writer", "reader", "eager"]);
+                lines.push(format!("args role={role} next={}", self.target(75, index, states)));
+                lines.extend(self.chance(50).then(|| format!("args guard={:?}", self.condition())));
+                outcomes = vec!["fail"];
+            }
+            0 if self.reuses() => {
+                let choice = self.choice("no", states);
+                lines.extend(["ask \"?\" { choice yes".into(), choice, "}".into()]);
+                outcomes = vec!["yes", "fail"];
+            }
+            0 => {
+                lines.push("ask \"?\" { choice yes; choice no }".into());
+                outcomes = vec!["yes", "no", "fail"];
+            }
+            1 => {
+                let beaten = " baseline=\"gap + 1\"";
+                let baseline = self.pick(&["", beaten, beaten, " baseline=out.code"]);
+                lines.push(format!("converge measure=gap{}{baseline}", self.bound()));
+                outcomes = vec!["converged", "diverged", "exhausted", "fail"];
+                if self.chance(50) {
+                    outcomes.push("continue");
+                } else {
+                    lines.push(format!("on continue goto=s{}", self.below(index + 1)));
+                }
+            }
+            _ => {}
+        }
+        // The rest is left to its group.
+        outcomes.retain(|it| group.is_empty() || self.chance(if *it == "fail" { 40 } else { 90 }));
+        lines.extend(self.routes(&outcomes, index, states));
+        lines.push("} // end".into());
+        lines
+    }
+
+    pub fn workflow(&mut self, name: &str) -> Vec<String> {
+        (self.reuse, self.relies_on_flag) = (self.pick(&[15, 50, 80]), self.chance(30));
+        let is_main = name == "main";
+        let count = if is_main { 2 + self.below(5) } else { 1 + self.below(3) };
+        let mut lines = vec![format!("workflow {name} format=1 start=s0")];
+        lines.extend(DECLARATIONS.lines().map(str::to_owned));
+        if is_main {
+            lines.extend((0..10).map(|number| self.requirement(number, count)));
+        }
+        let groups = usize::from(self.chance(30) || self.reuses()) + usize::from(self.reuses());
+        let heads = &["outer", "inner within=outer"][..groups];
+        // A home is a group's place in `heads`, or past them the workflow.
+        let mut homes = VARIABLES.map(|_| self.below(groups + 2));
+        if self.relies_on_flag {
+            homes[0] = self.below(groups.max(1));
+        }
+        let of = |home: &dyn Fn(usize) -> bool| {
+            Vec::from_iter(
+                VARIABLES.iter().zip(homes).filter(|it| home(it.1)).map(|it| it.0.to_string()),
+            )
+        };
+        lines.extend(of(&|home| home >= groups));
+
+        let mut blocks = vec![self.pattern(is_main)];
+        let firsts = [self.below(2), self.below(count)];
+        for (at, head) in heads.iter().enumerate() {
+            let start = if self.chance(70) { firsts[at] } else { self.below(count) };
+            blocks.push(self.group(head, start, count, of(&|home| home == at)));
+        }
+        for index in 0..count {
+            let group = (0..groups).rfind(|at| index >= firsts[*at]);
+            let group = group.map_or("", |at| [" group=outer", " group=inner"][at]);
+            blocks.push(self.state(index, count, is_main, group));
+        }
+        blocks.push(vec!["state good { end success } // end".into(), BAD.into()]);
+        if self.reuses() {
+            lines.push(format!("import {name}-part.kdl"));
+            blocks.insert(self.below(blocks.len()), vec![PART.into()]);
+        }
+        lines.into_iter().chain(blocks.into_iter().flatten()).collect()
     }
 }

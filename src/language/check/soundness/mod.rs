@@ -1,16 +1,19 @@
 //! The proofs against the machine: accepted workflows, run with random results, keep every promise.
 
+mod constructs;
 mod generate;
+mod mend;
 
 use std::collections::{BTreeMap, VecDeque};
 
-use self::generate::{Random, generate};
+use self::constructs::CONSTRUCTS;
+use self::generate::Random;
 use super::Checked;
 use crate::engine::machine::{
     Action, AgentAnswer, AgentReply, Event, Input, Machine, Phase, Reply, Session, Standalone, Task,
 };
 use crate::language::diagnostic::Code;
-use crate::language::spec::{Builtin, DONE, Fault, Place, Requirement, Target};
+use crate::language::spec::{Builtin, DONE, FAIL, Fault, Place, Requirement, Target};
 
 const RUNS: usize = 12;
 const LEVELS: [&str; 3] = ["low", "mid", "high"];
@@ -32,22 +35,29 @@ struct Totals {
 fn accepted_workflows_keep_their_bounds_requirements_variables_and_routes() {
     let cases = std::env::var("WF_SOUNDNESS_CASES").map_or(150, |cases| cases.parse().unwrap());
     let (mut totals, mut reported) = (Totals::default(), Vec::new());
+    let mut uses = CONSTRUCTS.map(|(construct, _)| (construct, 0));
     for seed in 0..cases {
         let mut random = Random::new(seed as u64);
-        let (workflow, codes) = generate(&mut random);
+        let (workflow, codes) = mend::accepted(&mut random);
         reported.extend(codes);
         let Some(workflow) = workflow else { continue };
         let source = Vec::from_iter(workflow.files.values().cloned()).join("\n\n");
         let runs: Result<Vec<_>, _> = (0..RUNS).map(|_| run(&workflow, &mut random)).collect();
         let observed = runs.unwrap_or_else(|broken| panic!("seed {seed}: {broken}\n{source}"));
         totals.accepted += 1;
+        for ((_, count), is_used) in uses.iter_mut().zip(constructs::used_by(&workflow)) {
+            *count += usize::from(is_used);
+        }
         totals.went_round += usize::from(observed.iter().any(|observed| observed.went_round));
         totals.requirements_at_stake +=
             usize::from(observed.iter().any(|observed| observed.requirement_at_stake));
         totals.bounds_reached_by_half +=
             usize::from(observed.iter().any(|observed| observed.near_bound));
     }
-    println!("{totals:?} of {cases}");
+    println!("{totals:?} of {cases}\n{uses:?}");
+    for (construct, count) in uses {
+        assert!(count * 30 > cases, "only {count} accepted workflows use {construct}");
+    }
     assert!(totals.accepted * 2 > cases && totals.went_round * 4 > cases, "{totals:?}");
     assert!(
         totals.requirements_at_stake * 8 > cases && totals.bounds_reached_by_half * 8 > cases,
@@ -138,7 +148,8 @@ fn reply(task: &Task, random: &mut Random, fault_percent: usize) -> (Reply, bool
     let fault = random.chance(fault_percent).then(|| random.pick(&faults));
     let reply = match (&task.action, fault) {
         (Action::Ask(question), _) => {
-            return (Reply::answered(question, random.pick(&["yes", "no"]), "", "", ""), true);
+            let choice = &question.choices[random.below(question.choices.len())].name;
+            return (Reply::answered(question, choice, random.pick(&["", "why"]), "", ""), true);
         }
         (Action::Agent(_), _) => {
             let verdict =
@@ -148,18 +159,22 @@ fn reply(task: &Task, random: &mut Random, fault_percent: usize) -> (Reply, bool
                 Some(fault) => Err((fault, String::new())),
                 None => Ok(AgentAnswer { text: String::new(), json }),
             };
-            Reply::Agent(AgentReply {
-                answer,
-                changed: false,
-                strays: Vec::new(),
-                session: Session::default(),
-            })
+            let strays = Vec::from_iter(matches!(answer, Err((Violation, _))).then(|| "a".into()));
+            let session =
+                Session { id: "s".into(), resumable: random.chance(50), finished: answer.is_ok() };
+            Reply::Agent(AgentReply { answer, changed: false, strays, session })
         }
         (Action::Command(_), Some(fault)) if fault != Violation && random.chance(30) => {
             Reply::fault(fault, "")
         }
         (Action::Command(_), _) => Reply::exited(random.pick(&[0, 1]), "", "", String::new()),
         (Action::Builtin(_), Some(_)) if random.chance(20) => Reply::fault(Error, ""),
+        (Action::Builtin(Builtin::GitCommit(_)), _) if random.chance(50) => Reply::Step {
+            outcome: FAIL.into(),
+            value: ().into(),
+            message: String::new(),
+            secrets: vec!["TOKEN".into()],
+        },
         (Action::Builtin(_), _) => Reply::done(()),
     };
     (reply, fault == Some(Interrupted))

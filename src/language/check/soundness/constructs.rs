@@ -1,0 +1,61 @@
+//! Which constructs are left in a workflow after it was mended.
+
+use std::sync::LazyLock;
+
+use regex::RegexSet;
+
+use crate::language::check::Checked;
+use crate::language::diagnostic::Span;
+
+/// Each with what marks a line that uses it. The lines of a group are indented.
+pub const CONSTRUCTS: [(&str, &str); 26] = [
+    ("import", r"^main-part"),
+    ("a role like another", r"agent (deputy|eager)"),
+    ("a command", r"like=probe"),
+    ("a pattern's step", r"agent \$role"),
+    ("a pattern's route", r"goto=\$next"),
+    ("a choice's route", r":choice no goto"),
+    ("a choice's `set`", r"choice .*\{ set"),
+    ("a group within another", r"group=inner"),
+    ("a variable that starts afresh", r":  var "),
+    ("a count that starts afresh", r":group "),
+    ("a group's route", r":  on "),
+    ("a group's choice", r":  choice "),
+    ("a file that is kept", r"keep \{ write"),
+    ("a variable that is kept", r"keep \{ set"),
+    ("focus", r":focus="),
+    ("pairs in `set`", r"set \w+="),
+    ("pairs in `with`", r"with \w+="),
+    ("baseline", r"baseline="),
+    ("delete", r"delete "),
+    ("a duration", r"\{\{patience"),
+    ("a session", r"continues=talk"),
+    ("a session's field", r"talk\.finished"),
+    ("last.text", r"last\.text"),
+    ("last.failed", r"last\.failed"),
+    ("last.strays", r"last\.strays"),
+    ("last.secrets", r"last\.secrets"),
+];
+
+static MARKS: LazyLock<RegexSet> =
+    LazyLock::new(|| RegexSet::new(CONSTRUCTS.map(|(_, mark)| mark)).unwrap());
+
+/// Only a line that became a state, a step or a route counts, so an idle pattern or group does not.
+pub fn used_by(workflow: &Checked) -> [bool; CONSTRUCTS.len()] {
+    let states = workflow.states.values();
+    let routes = states.clone().flat_map(|state| &state.routes).map(|route| route.span);
+    let spans =
+        states.map(|it| it.name.span).chain(routes).chain(workflow.steps().map(|it| it.span));
+    let mut used = [false; CONSTRUCTS.len()];
+    for span in spans {
+        MARKS.matches(&line_at(workflow, span)).iter().for_each(|construct| used[construct] = true);
+    }
+    used
+}
+
+fn line_at(workflow: &Checked, span: Span) -> String {
+    let file = workflow.file_of(span);
+    let text = &workflow.files[file];
+    let start = text[..span.start].rfind('\n').map_or(0, |end| end + 1);
+    format!("{file}:{}", text[start..].lines().next().unwrap_or_default())
+}
