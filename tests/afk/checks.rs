@@ -168,13 +168,15 @@ fn a_blocker_that_fails_the_diff_check_goes_straight_to_the_person_in_its_own_wo
 }
 
 #[test]
-fn a_logged_file_that_never_changed_is_corrected_before_any_review() {
+fn a_logged_file_that_never_changed_is_pointed_out_before_any_review() {
     let project = Project::new();
     let files = r#"'"src/lib.sh", "tests/imagined.sh"'"#;
     project.script("worker", &format!("add_test; add_code; log_slice {files}; report"));
-    project.script("correctness", &format!("! grep imagined {NOTES}/tdd-log.md && approve"));
+    let note =
+        format!("grep -q 'imagined.sh. is named above, but never changed' {NOTES}/tdd-log.md");
+    project.script("correctness", &format!("{note}; approve"));
     project.run(&[], SUCCESS);
-    assert_has(&project.note("tdd-log.md"), &["- Files: src/lib.sh\n"]);
-    assert_has(&project.note("final-report.md"), &["No worker accounts for tests/lib_test.sh"]);
+    let risks = ["accounts for tests/lib_test.sh", "claims to have changed tests/imagined.sh"];
+    assert_has(&project.section("final-report.md", "Residual risks"), &risks);
     assert_eq!((project.calls("worker"), project.reviews()), (1, [1, 1, 1]));
 }

@@ -31,3 +31,14 @@ fn a_local_edit_that_git_overlooks_is_not_blamed_on_a_hook() {
     project.write("README.md", "Mine.\n");
     assert_lacks(text(&project.run(&[], SUCCESS)["message"]), &["hook"]);
 }
+
+#[test]
+fn a_hook_that_trims_the_workers_words_and_refuses_costs_one_retry() {
+    let project = Project::new();
+    project.script("worker", "add_test; add_code; slice 'it fails ' 'it passes '; report 'Done. '");
+    let trim = "git diff --cached --name-only | xargs sed -i 's/ *$//'; exit 1";
+    project.hook("pre-commit", &format!("git diff --cached --check || {{ {trim}; }}"));
+    assert_eq!(project.run(&[], WAITING)["state"], "refused");
+    project.answer("retry", "", SUCCESS);
+    assert_eq!(project.committed(), ["01-first"]);
+}

@@ -29,6 +29,17 @@ fn each_takes_at_most_ten_lines_and_they_combine_with_no_warning() {
 }
 
 #[test]
+fn those_that_add_no_reviewer_pass_the_inherited_scenarios() {
+    for index in 1..recipes().len() {
+        let project = with_recipe(index);
+        project
+            .wf(&["test", "../outside/fork/afk.kdl"])
+            .expect(0)
+            .says("changed without a word: 0");
+    }
+}
+
+#[test]
 fn a_security_reviewer_sees_just_the_fixes_that_touch_its_folder() {
     for (edit, calls) in [("echo '# checked' >>auth/login.sh", 2), (":", 1)] {
         let project = with_recipe(0);
@@ -82,7 +93,7 @@ fn each_open_item_of_a_task_list_is_done_once() {
         [("docs/changes/sample/TASKS.md", &[][..]), ("TASKS.md", &["--set", "change=."])]
     {
         let project = with_recipe(3);
-        project.write(list, "# Tasks\r\n- [x] Old work\r\n- [ ] Add totals\r\n* [ ] 加税\r\n");
+        project.write(list, "- [x] Old work\r\n1. [ ] Add totals\r\n   + [ ] 加税\r\n```\r\n- [ ] Quoted\r\n```\r\n");
         project.commit("List the tasks");
         project.script(
             "planner",

@@ -108,7 +108,7 @@ fn mutants(document: &Value) -> Vec<(String, Value)> {
 fn the_schema_refuses_each_misplaced_or_missing_key_that_the_loader_does_and_nothing_that_loads() {
     let (sandbox, validator) = (Sandbox::without_repository(), validator());
     sandbox.write("callee.yaml", CALLEE);
-    sandbox.write("part.yaml", "enums: {colour: [red]}");
+    sandbox.write("part.yaml", include_str!("part.yaml"));
     let load = |document: &Value| {
         sandbox.write("w.yaml", document.to_string());
         wf::validate(sandbox.repo.join("w.yaml"))

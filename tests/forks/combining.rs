@@ -83,7 +83,19 @@ fn plays(edits: &str, scenario: &str) {
 #[test]
 fn an_edit_of_a_pattern_reaches_each_of_its_states() {
     plays("after check built { check lint { run lint } }", "calls run times=2");
-    plays("edit state one { append { run lint } }", "calls run times=1");
+    plays("edit state one { prepend { run lint } }", "calls run times=1");
+    let appended = shared_fork("edit state one { append { run lint } }");
+    appended.wf(&["validate", "fork.kdl"]).expect(1).says("this step would not come last");
+}
+
+#[test]
+fn states_placed_before_a_groups_start_come_after_its_reset() {
+    let add = |name, place| format!("state {name} before={place} {{ set tries=\"tries + 1\" }}\n");
+    let placed = add("x", "one") + &add("y", "one") + &add("z", "x");
+    plays(
+        &placed,
+        "step sh exit=1; answer again; visits z x y one stuck z x y one; holds \"tries == 3\"",
+    );
 }
 
 #[test]

@@ -41,6 +41,8 @@ fn a_mistake_in_a_pattern_is_reported_once_at_its_own_word() {
     let pattern = |step| states(&format!("pattern p {{ param n; {step} }}\n{uses}"));
     assert_found(&pattern("show x when=\"$n + $n > typo\""), &[("unknown-name", "typo")]);
     assert_found(&pattern("show x when=$n"), &[("type-mismatch", "1"), ("type-mismatch", "22")]);
+    assert_found(&pattern("sh \"rm -r $n/$HOME\" expect=any"), &[("misplaced", "$n")]);
+    assert_found(&pattern("show \"$n in $stat costs $5\""), &[("unknown-name", "$stat")]);
 }
 
 #[test]
@@ -112,6 +114,9 @@ fn a_mistake_in_a_group_is_named() {
             format!("group g {group}\nstate a group=g {{ run x expect=any; on done goto=z }}");
         assert_found(&states(&text), &[expected]);
     }
+    let member = |group| states(&format!("group Work\nstate a group={group} {{ on done goto=z }}"));
+    assert_found(&member("work"), &[("unknown-name", "work")]);
+    assert_found(&member("Elsewhere"), &[]);
 }
 
 #[test]

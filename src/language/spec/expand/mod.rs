@@ -54,6 +54,7 @@ impl<'n> Expander<'n> {
 
     pub fn document(&self, loader: &mut Loader<'_>, written: &Node) -> Node {
         self.report_unused(loader, written);
+        self.patterns.values().for_each(|pattern| patterns::check(pattern, &mut loader.problems));
         let lines = written.children.iter().filter_map(|node| match node.kind() {
             "pattern" | "command" => None,
             "state" => Some(self.state(loader, node)),

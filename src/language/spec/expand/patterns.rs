@@ -1,6 +1,6 @@
 //! `state NAME like=PATTERN`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use indexmap::IndexMap;
@@ -8,9 +8,11 @@ use regex::Regex;
 
 use super::original;
 use crate::language::diagnostic::{Code, Problem, Text};
+use crate::language::expr::MAX_PROBLEMS;
 use crate::language::spec::grammar;
 use crate::language::spec::loader::Loader;
 use crate::language::syntax::{Node, conform};
+use crate::shared::suggest::nearest;
 
 /// The parameter that every pattern has.
 const STATE: &str = "state";
@@ -19,6 +21,50 @@ static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$\w+").expect("the pattern is valid"));
 
 type Arguments<'n> = HashMap<&'n str, &'n Text>;
+
+/// Finds the placeholders that would stay as they are, and the parameters that would do nothing.
+pub(super) fn check(pattern: &Node, problems: &mut Vec<Problem>) {
+    let params = super::by_name(pattern, "param");
+    let names = || params.keys().copied().chain([STATE]);
+    let mut used = HashSet::new();
+    pattern.walk(&mut |node| {
+        let scripts = if node.kind() == "sh" { node.args.len() } else { 0 };
+        let values = node.args.iter().chain(node.props_without_doc().map(|prop| &prop.value));
+        for (index, text) in values.enumerate() {
+            for found in PLACEHOLDER.find_iter(text.as_str()) {
+                let (name, span) = (&found.as_str()[1..], text.span_of(found.range()));
+                if problems.len() > MAX_PROBLEMS {
+                    return;
+                }
+                if index < scripts {
+                    if params.contains_key(name) && !node.children.iter().any(|env| env.has(name)) {
+                        let problem = Problem::new(
+                            Code::Misplaced,
+                            span,
+                            "a parameter does not reach a script",
+                        );
+                        problems
+                            .push(problem.help(format!("pass it with `{{ env {name}=${name} }}`")));
+                        used.insert(name);
+                    }
+                } else if name == STATE || params.contains_key(name) {
+                    used.insert(name);
+                } else if name.len() > 2 && nearest(name, names()).is_some() {
+                    problems.push(Problem::unknown_name("parameter", name, span, names()));
+                    used.extend(nearest(name, names()));
+                }
+            }
+        }
+    });
+    for (name, param) in params.iter().filter(|(name, _)| !used.contains(*name)) {
+        let problem = Problem::new(
+            Code::Unused,
+            param.span(),
+            format!("the parameter `{name}` is never used"),
+        );
+        problems.push(problem.help("use it, or remove it"));
+    }
+}
 
 /// The steps and routes that a state takes from its pattern.
 pub(super) fn instance(

@@ -13,6 +13,7 @@ use crate::language::spec::{
     Bound, BuiltinKind, DONE, Fault, Route, Set, State, Step, StepKind, Variable,
 };
 use crate::language::syntax::Node;
+use crate::shared::suggest::nearest;
 
 /// The `keep` steps and the routes of one group.
 struct Shared {
@@ -45,6 +46,13 @@ impl Lower<'_, '_> {
                 .for_each(|step| reset_with(&groups.of(variable), step));
         }
         for (state, node) in states.values_mut().zip(nodes.values()) {
+            // An undeclared group is only a heading, unless it is a slip for one that is declared.
+            if node
+                .prop("group")
+                .is_some_and(|name| nearest(name.as_str(), groups.0.keys()).is_some())
+            {
+                self.check_group(groups, node, "group");
+            }
             let chain = groups.of(node);
             for group in &chain {
                 let waits = state.steps.iter().filter(|step| may_wait(step)).count();
@@ -58,12 +66,18 @@ impl Lower<'_, '_> {
                 reset_with(&chain[at..], step);
             }
         }
-        for route in states.values_mut().flat_map(|state| &mut state.routes) {
-            let Some(steps) = resets.get(route.goto.value.as_str()) else { continue };
+        let routes =
+            states.iter_mut().flat_map(|(from, it)| it.routes.iter_mut().map(move |it| (from, it)));
+        for (from, route) in routes {
+            let to = &route.goto.value;
+            let (source, target) = (placed_before(nodes, from), placed_before(nodes, to));
+            let has_started = source.len() > 1 && source.last() == target.last() && from != to;
+            let steps = target.iter().filter(|_| !has_started).filter_map(|it| resets.get(it));
+            let steps: Vec<&Step> = steps.flatten().collect();
             let size = steps.len() * size_of::<Step>();
             if self.loader.copied_bytes.spend(size, route.span, &mut self.loader.problems).is_some()
             {
-                start_afresh(route, steps);
+                start_afresh(route, &steps);
             }
         }
         self.report_idle_routes(shared.values().flat_map(|group| &group.routes), states);
@@ -154,6 +168,13 @@ impl Lower<'_, '_> {
     }
 }
 
+/// A state, the one that a fork has placed it before, and so on.
+fn placed_before<'n>(nodes: &IndexMap<String, &'n Node>, name: &str) -> Vec<&'n str> {
+    let next = |node: &&Node| nodes.get(node.prop("before")?.as_str()).copied();
+    let chain = std::iter::successors(nodes.get(name).copied(), next);
+    chain.take(Groups::MAX_DEPTH).map(Node::arg_str).collect()
+}
+
 fn set(var: Spanned<String>, to: Expr) -> Step {
     Step { span: var.span, kind: StepKind::Set(Box::new(Set { var, to })), when: None, into: None }
 }
@@ -200,12 +221,12 @@ fn may_wait(step: &Step) -> bool {
 }
 
 /// The route's own steps still read the old values, and what they set is kept.
-fn start_afresh(route: &mut Route, resets: &[Step]) {
+fn start_afresh(route: &mut Route, resets: &[&Step]) {
     let target = |step: &Step| match &step.kind {
         StepKind::Set(set) => Some(set.var.value.clone()),
         _ => None,
     };
-    for reset in resets {
+    for &reset in resets {
         match route.steps.iter().position(|own| target(own) == target(reset)) {
             Some(own) if route.steps[own].when.is_none() => {}
             Some(own) => route.steps.insert(own, reset.clone()),

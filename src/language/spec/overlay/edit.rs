@@ -164,6 +164,13 @@ fn add(node: &mut Node, shape: &'static Shape, edit: &Node) -> EditResult {
         let help = format!("edit a {}", one_of(parents.map(|parent| parent.name)));
         return Err(error(Code::Misplaced, misplaced.span(), message, help));
     }
+    let has_pattern = node.kind() == "state" && node.has("like") && edit.kind() == "append";
+    if let Some(step) = added.iter().find(|new| has_pattern && new.kind() != "on") {
+        let message =
+            "this step would not come last, since the state's pattern follows its own steps";
+        let help = "`prepend` it, put it in a state of its own with `after=`, or edit the pattern";
+        return Err(error(Code::Misplaced, step.span(), message.into(), help));
+    }
     node.args.extend(edit.args.iter().cloned());
     let at = if edit.kind() == "append" { node.children.len() } else { 0 };
     node.children.splice(at..at, added);

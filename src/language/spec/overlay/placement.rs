@@ -36,7 +36,9 @@ pub(super) fn place(
     let neighbour = anchor.split(':').next().unwrap_or(anchor);
     let neighbour = &tree.children[find_declaration(tree, "state", neighbour, new.span)?];
     let group = neighbour.props.iter().find(|prop| prop.key.value == "group").cloned();
-    tree.children[index].inherit_keys(group.iter());
+    // A group that starts at the neighbour now starts here, which lowering learns from `before`.
+    let before = state.props.iter().filter(|prop| prop.key.value == "before");
+    tree.children[index].inherit_keys(group.iter().chain(before));
     let is_unhandled =
         leaves_done_unhandled(&Expander::new(tree).state(loader, &tree.children[index]));
     if let Some(source) = state.prop("after").filter(|_| outgoing.len() > 1) {

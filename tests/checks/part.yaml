@@ -1,0 +1,1 @@
+enums: {colour: [red]}
