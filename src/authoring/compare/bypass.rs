@@ -89,8 +89,9 @@ impl<'w> ReverseRoutes<'w> {
             if has(|step| matches!(&step.kind, StepKind::End(end) if end.success)) {
                 routes.successes.push(name);
             }
-            for route in &state.routes {
-                routes.sources.entry(&route.goto.value).or_default().push(name);
+            let targets = state.routes.iter().map(|route| &route.goto);
+            for target in targets.chain(state.queues().map(|queue| &queue.start)) {
+                routes.sources.entry(&target.value).or_default().push(name);
             }
         }
         routes

@@ -109,6 +109,13 @@ pub(super) fn step(it: &Step) -> Option<String> {
         StepKind::Command(command) => {
             format!("run {}", code(&shorten(&program(&command.program), 60)))
         }
+        StepKind::Queue(queue) => {
+            format!(
+                "take each of {} from {} until it comes back",
+                expression(&queue.list),
+                code(&queue.start.value)
+            )
+        }
         StepKind::Call(call) => format!("call {}", code(&call.workflow.name.value)),
         StepKind::End(end) => format!("end in {}", if end.success { "success" } else { "failure" }),
         _ => it.label().replace('/', " "),

@@ -48,7 +48,11 @@ impl<'w> Catalog<'w> {
             StepKind::Agent(_) | StepKind::Command(_) | StepKind::Ask(_) | StepKind::Builtin(_) => {
                 self.entries.push(entry)
             }
-            StepKind::Converge(_) | StepKind::Call(_) | StepKind::End(_) | StepKind::Set(_) => {}
+            StepKind::Queue(_)
+            | StepKind::Converge(_)
+            | StepKind::Call(_)
+            | StepKind::End(_)
+            | StepKind::Set(_) => {}
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::catalog::{Catalog, CatalogEntry};
 use crate::engine::brief::{Brief, Update};
 use crate::engine::machine::{
-    Action, Branch, Event, Input, Machine, Phase, Reply, Standalone, Task,
+    Action, Branch, Event, Input, Machine, Output, Phase, Reply, Standalone, Task,
 };
 use crate::language::check::Checked;
 use crate::language::expr::{EvalError, Value};
@@ -85,7 +85,18 @@ impl<'w> Playback<'w> {
     }
 
     fn take(&mut self, input: Input) {
-        let output = self.machine.transition(self.workflow, input);
+        let mut inputs = VecDeque::from([input]);
+        while let Some(input) = inputs.pop_front() {
+            let output = self.machine.transition(self.workflow, input);
+            // No scenario scripts the opening and the closing of an item's workspace.
+            let own = output.tasks.iter().filter(|task| task.is_for_workspace());
+            inputs.extend(own.map(|task| Input::Reply(task.id, Reply::done(()))));
+            self.note(output);
+        }
+        self.queue.retain(|call| !self.machine.has_withdrawn(call.task.id));
+    }
+
+    fn note(&mut self, output: Output) {
         self.reached.extend(output.reached);
         let mut checks = BTreeMap::new();
         for event in output.events {

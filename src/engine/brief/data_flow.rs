@@ -115,6 +115,7 @@ impl DataFlow {
                 }
             }
             StepKind::Set(set) => self.derived.add(&reads, results.iter().chain([&set.var.value])),
+            StepKind::Queue(queue) => self.derived.add(&reads, [&queue.var.value]),
             StepKind::End(_) => self.derived.add(&reads, &results),
             StepKind::Builtin(_) if step.is(BuiltinKind::WriteFile) => {
                 self.derived.add(&reads, [&FILES.to_owned()]);

@@ -15,6 +15,11 @@ pub(crate) enum Event {
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         called: bool,
     },
+    /// What follows is of this item of a `queue`, which was last in `state`, if it has entered one.
+    Item {
+        name: String,
+        state: Option<String>,
+    },
     /// Work was handed out.
     Started {
         task: TaskId,

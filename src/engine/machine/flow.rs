@@ -22,12 +22,25 @@ impl Flow {
 
     /// Goes on until a step must wait, the workflow ends, or a fault finds no route.
     pub fn poll(&mut self, context: StepContext<'_>, turn: &mut Turn) -> Poll<StepResult> {
+        self.poll_until(&|_| false, context, turn)
+    }
+
+    /// The same, but it also waits before a state that `is_closed`.
+    pub fn poll_until(
+        &mut self,
+        is_closed: &dyn Fn(&State) -> bool,
+        context: StepContext<'_>,
+        turn: &mut Turn,
+    ) -> Poll<StepResult> {
         loop {
             let Some(state) = context.workflow.states.get(&self.state) else {
                 let error = EvalError::new(format!("there is no state `{}`", self.state));
                 return Poll::Ready(error.into());
             };
             if !self.entered {
+                if is_closed(state) {
+                    return Poll::Pending;
+                }
                 if let Err(error) = turn.enter_state() {
                     return Poll::Ready(error.into());
                 }
@@ -70,6 +83,23 @@ impl Flow {
         let Flow { counts, measures, unfinished, .. } = self;
         let mut memory = StateMemory { counts, measures, unfinished };
         sequence::poll(&state.steps, &mut self.cursor, &mut scope, Some(&mut memory), turn)
+    }
+
+    /// Where the work is: in an item of a queue, or else here.
+    pub fn in_hand(&self) -> &Flow {
+        match &self.cursor.frame {
+            Some(Frame::Queue(queue)) => queue.in_hand().unwrap_or(self),
+            _ => self,
+        }
+    }
+
+    /// The variables there. An item's copy of a shared one may be old.
+    pub fn vars_in_hand(&self) -> Vars {
+        let mut vars = self.in_hand().vars.clone();
+        if let Some(Frame::Queue(queue)) = &self.cursor.frame {
+            queue.share(&self.vars, &mut vars);
+        }
+        vars
     }
 
     pub fn go_to(&mut self, next: &str, resume: bool) {

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::TaskId;
-use super::steps::{AgentFrame, EachFrame, GateFrame};
+use super::steps::{AgentFrame, EachFrame, GateFrame, QueueFrame};
 use crate::language::expr::{EvalError, Value};
 use crate::language::spec::{DONE, Fault};
 
-/// One workflow at work: the run's own, or a callee.
+/// One workflow at work: the run's own, a callee, or the part that an item of a queue goes through.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Flow {
     pub state: String,
@@ -65,6 +65,7 @@ pub(super) enum Frame {
     Agent(AgentFrame),
     Gate(Box<GateFrame>),
     Each(EachFrame),
+    Queue(QueueFrame),
     Call(Box<Flow>),
 }
 
@@ -144,6 +145,16 @@ impl StepResult {
     /// Whether the step is to be tried again if nothing is routed.
     pub fn is_unfinished(&self) -> bool {
         matches!(self.ending, Outcome::Fault(_) | Outcome::Halt)
+    }
+
+    /// Why the run cannot go on, if no route takes this.
+    pub fn reason(&self) -> String {
+        match self.ending {
+            Outcome::Fault(fault) => {
+                format!("`{}` ended in `{}`: {}", self.step, fault.name(), self.message)
+            }
+            _ => self.message.clone(),
+        }
     }
 
     pub fn outcome_name(&self) -> &str {

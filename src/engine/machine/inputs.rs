@@ -28,6 +28,9 @@ pub(crate) fn check_inputs(values: &Standalone<'_>) -> Result<()> {
     workflow.steps().try_for_each(|step| match &step.kind {
         StepKind::Converge(converge) => at_least(0, &converge.bound.max, values),
         StepKind::Each(each) => at_least(1, &each.parallel, values),
+        StepKind::Queue(queue) => {
+            at_least(1, &queue.parallel, values).and_then(|()| at_least(0, &queue.max, values))
+        }
         StepKind::Command(command) => {
             command.timeout.iter().try_for_each(|timeout| duration(timeout, values))
         }

@@ -26,7 +26,7 @@ use std::task::Poll;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::event::Event;
-use self::frames::{Flow, Outcome, StepResult};
+use self::frames::{Flow, Outcome};
 pub(crate) use self::inputs::{BadInput, check_inputs};
 pub(crate) use self::scope::Standalone;
 pub(crate) use self::task::*;
@@ -48,6 +48,9 @@ pub(crate) struct Machine {
     /// The variable that the workflow names as its `phase`.
     #[serde(rename = "headline")]
     phase_variable: Option<String>,
+    /// The open tasks of a queue's items, at the time when one of them ended its workflow.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    withdrawn: Vec<TaskId>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -92,6 +95,7 @@ impl Machine {
             next_task: 1,
             phase: Phase::Running,
             phase_variable: workflow.phase.clone(),
+            withdrawn: Vec::new(),
         }
     }
 
@@ -104,19 +108,25 @@ impl Machine {
     }
 
     pub fn state(&self) -> &str {
-        &self.flow.state
+        &self.flow.in_hand().state
+    }
+
+    /// Whether nothing waits for the reply to this task any more.
+    pub fn has_withdrawn(&self, task: TaskId) -> bool {
+        self.withdrawn.contains(&task)
     }
 
     /// Where the run stands in the workflow's own word, if it has one.
     pub fn phase_label(&self) -> Option<String> {
-        self.flow.vars.values.get(self.phase_variable.as_ref()?).map(Value::to_string)
+        let name = self.phase_variable.as_ref()?;
+        self.flow.vars_in_hand().values.get(name).map(Value::to_string)
     }
 
     /// The inputs, and the variables that are set.
     pub fn values(&self) -> BTreeMap<String, Value> {
-        let declared =
-            self.flow.vars.values.iter().filter(|(name, _)| Bound::group_of(name).is_none());
-        declared.map(|(name, value)| (name.clone(), value.clone())).collect()
+        let mut values = self.flow.vars_in_hand().values;
+        values.retain(|name, _| Bound::group_of(name).is_none());
+        values
     }
 
     /// The `value` of the `end` at which the run has ended.
@@ -128,7 +138,7 @@ impl Machine {
     pub fn eval(&self, workflow: &Checked, expr: &Expr) -> Result<Value, EvalError> {
         let coverage = &Coverage::default();
         let context = StepContext::root(workflow, &self.id, coverage);
-        let (Flow { state, last, .. }, vars) = (&self.flow, &mut self.flow.vars.clone());
+        let (Flow { state, last, .. }, vars) = (self.flow.in_hand(), &mut self.flow.vars_in_hand());
         scope::Scope::new(context, state, last, vars).eval(expr)
     }
 
@@ -145,21 +155,20 @@ impl Machine {
         while self.phase == Phase::Running {
             let context = StepContext::root(workflow, &self.id, coverage);
             let Poll::Ready(ended) = self.flow.poll(context, &mut turn) else { break };
-            let StepResult { step, ending, message, value, .. } = ended;
-            self.phase = match ending {
-                Outcome::End { success, .. } => Phase::Ended { success, message, value },
+            self.phase = match ended.ending {
+                Outcome::End { success, .. } => {
+                    Phase::Ended { success, message: ended.message, value: ended.value }
+                }
                 // Only a resume reports this fault, and a resume tries again what is not routed.
                 Outcome::Fault(Fault::Interrupted) => Phase::Running,
-                Outcome::Fault(fault) => Phase::Interrupted {
-                    message: format!("`{step}` ended in `{}`: {message}", fault.name()),
-                },
-                Outcome::Named(_) | Outcome::Halt => Phase::Interrupted { message },
+                _ => Phase::Interrupted { message: ended.reason() },
             };
         }
         if let Some((task, _)) = turn.reply.take() {
             turn.record(Event::Late { task });
         }
         self.next_task = turn.next_task;
+        self.withdrawn.append(&mut turn.withdrawn);
         turn.finish()
     }
 }

@@ -16,7 +16,12 @@ impl Machine {
 }
 
 impl Flow {
-    fn reload(&mut self, old: &Workflow, new: &Workflow, busy: bool) -> Result<(), String> {
+    pub(super) fn reload(
+        &mut self,
+        old: &Workflow,
+        new: &Workflow,
+        busy: bool,
+    ) -> Result<(), String> {
         let state = &self.state;
         let (Some(before), Some(after)) = (old.states.get(state), new.states.get(state)) else {
             return Err(format!("the run is in the state `{state}`, which is gone"));
@@ -55,6 +60,7 @@ impl Flow {
             (Some(Frame::Call(callee)), Some(StepKind::Call(old)), Some(StepKind::Call(new))) => {
                 callee.reload(&old.workflow, &new.workflow, busy)
             }
+            (Some(Frame::Queue(queue)), ..) => queue.reload(old, new),
             _ => Ok(()),
         }
     }

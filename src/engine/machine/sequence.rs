@@ -75,6 +75,7 @@ fn poll_step(
             }
             steps::each(each, frame, scope, turn)?
         }
+        StepKind::Queue(queue) => steps::queue(queue, frame, scope, turn)?,
         StepKind::Converge(converge) => {
             let memory =
                 memory.ok_or_else(|| EvalError::new("`converge` stands directly in a state"))?;
@@ -114,7 +115,7 @@ fn conclude(
         Some(name) => scope.vars.set(&name.value, ended.value.clone()),
         None => {}
     }
-    if !matches!(step.kind, StepKind::Set(_) | StepKind::End(_)) {
+    if !matches!(step.kind, StepKind::Set(_)) && !matches!(ended.ending, Outcome::End { .. }) {
         turn.record(Event::Ended {
             task,
             step: ended.step.clone(),

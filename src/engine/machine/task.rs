@@ -23,7 +23,17 @@ pub(crate) struct Task {
     pub item: Option<String>,
     /// Whether the step is inside an `each` or a called workflow.
     pub nested: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub queued: Option<QueueItem>,
     pub action: Action,
+}
+
+/// The item of a `queue` in whose workspace a task is carried out.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct QueueItem {
+    /// That of its first task.
+    pub id: TaskId,
+    pub name: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -60,6 +70,9 @@ pub(crate) struct CommandCall {
     pub stdin: Option<String>,
     pub timeout: Option<Duration>,
     pub at: Option<String>,
+    /// Whether it runs in a fresh copy of the run's workspace.
+    #[serde(default)]
+    pub clean: bool,
     /// Whether its output is read, or only its exit code and last lines.
     pub captured: bool,
     /// Whether the spec lets it run without confinement.
@@ -133,6 +146,13 @@ pub(crate) struct Session {
     pub resumable: bool,
     /// Whether the agent came to an end by itself, whatever became of its step.
     pub finished: bool,
+}
+
+impl Task {
+    /// Whether it opens or closes the workspace of a queue's item, and so is no step of the spec.
+    pub fn is_for_workspace(&self) -> bool {
+        matches!(self.action, Action::Builtin(Builtin::OpenItem(_) | Builtin::CloseItem(_)))
+    }
 }
 
 impl AgentCall {

@@ -20,6 +20,8 @@ pub(super) struct Turn {
     pub origin: Origin,
     /// The task whose reply that step has just taken.
     pub answered: Option<TaskId>,
+    /// Tasks whose replies nothing waits for any more.
+    pub withdrawn: Vec<TaskId>,
     pub coverage: Rc<Coverage>,
     /// The lookups that were logged since a state was last entered.
     logged: HashSet<Lookup>,
@@ -82,7 +84,7 @@ impl Turn {
         });
         self.output.origins.push(self.origin);
         let nested = scope.context.nested;
-        self.output.tasks.push(Task { id, step, state, item, nested, action });
+        self.output.tasks.push(Task { id, step, state, item, nested, queued: None, action });
         id
     }
 

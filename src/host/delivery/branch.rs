@@ -5,24 +5,25 @@ use crate::host::git::{Repo, Result};
 use crate::host::workspace::Workspace;
 
 impl SavedWork {
-    /// Puts the commits on a new branch called `name`, or close to it, unless they hold a secret.
+    /// Puts the commits on a branch called `name`, or close to it, unless they hold a secret.
     pub fn put_on_branch(&mut self, checkout: &Repo, name: &str) -> Result<()> {
         let Some(part) = self.parts.first().filter(|part| part.has_commits()) else {
             return Ok(());
         };
-        let (view, Some(tip)) = (self.view(checkout)?, &part.now.head.commit) else {
+        let (view, Some(tip)) = (self.view(checkout)?, part.now.head.commit.clone()) else {
             return Ok(());
         };
         if view.repo.leak_in_commits(&part.range())?.is_some() {
             return Ok(());
         }
-        checkout.receive(&view.repo, tip, part.origin.as_slice())?;
+        checkout.receive(&view.repo, &tip, part.origin.as_slice())?;
+        self.drop_branch(checkout)?;
         // A branch `wf` leaves no room for `wf/ID`.
         for name in [name.to_owned(), format!("{}-{tip:.7}", name.replace('/', "-"))] {
-            if checkout.tip(&name)?.as_ref() == Some(tip)
-                || checkout.move_ref(&format!("refs/heads/{name}"), tip, "").is_ok()
+            if checkout.tip(&name)?.as_ref() == Some(&tip)
+                || checkout.move_ref(&format!("refs/heads/{name}"), &tip, "").is_ok()
             {
-                self.branch = Some(name);
+                (self.branch, self.branch_tip) = (Some(name), Some(tip));
                 break;
             }
         }
@@ -50,9 +51,10 @@ impl SavedWork {
             && self.reports.is_empty())
     }
 
-    /// Deletes that branch once its commits are delivered, unless the person has taken it up.
+    /// Deletes that branch, unless the person has taken it up.
     pub fn drop_branch(&mut self, checkout: &Repo) -> Result<()> {
-        let tip = self.parts.first().and_then(|part| part.now.head.commit.clone());
+        let now = self.parts.first().and_then(|part| part.now.head.commit.clone());
+        let tip = self.branch_tip.take().or(now);
         let is_unmoved = |branch: &String| checkout.tip(branch).is_ok_and(|now| now == tip);
         if let Some(branch) = self.branch.take().filter(is_unmoved) {
             // Git refuses if it is checked out.
@@ -94,7 +96,7 @@ impl SavedWork {
     /// the names under which the checkout has them.
     pub fn rescue_refs(workspace: &Workspace, run: &str) -> Result<Vec<String>> {
         let (repo, checkout) = (workspace.repo(), workspace.repo().checkout());
-        let (copied, known) = (workspace.copied_refs()?, Vec::from_iter(checkout.object("HEAD")?));
+        let copied = workspace.copied_refs()?;
         let stashes = repo.git().args(["rev-list", "-g", "--glob=refs/stash*", "--"]).line()?;
         let stashes = stashes.lines().map(|tip| (tip.to_owned(), "stash".to_owned()));
         let mut saved = Vec::new();
@@ -107,18 +109,7 @@ impl SavedWork {
             {
                 continue;
             }
-            checkout.receive(repo, &tip, &known)?;
-            let name =
-                format!("{}-{tip:.7}", name.trim_start_matches("refs/heads/").replace('/', "-"));
-            let branch = format!("wf/{run}-{name}");
-            // `git push --all` must not take a secret along.
-            let is_branch = !repo.adds_secret(&tip, &known)?
-                && checkout.move_ref(&format!("refs/heads/{branch}"), &tip, "").is_ok();
-            let hidden = format!("refs/wf/{run}/kept/{name}");
-            if !is_branch {
-                checkout.set_ref(&hidden, &tip)?;
-            }
-            saved.push(if is_branch { branch } else { hidden });
+            saved.push(repo.keep_in_checkout(&tip, run, name.trim_start_matches("refs/heads/"))?);
         }
         Ok(saved)
     }
@@ -143,10 +134,5 @@ impl Repo {
         let list = self.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
         let pair = |line: &str| line.split_once(' ').map(|(tip, name)| (tip.into(), name.into()));
         Ok(list.args(prefixes).line()?.lines().filter_map(pair).collect())
-    }
-
-    fn adds_secret(&self, tip: &str, known: &[String]) -> Result<bool> {
-        let range = [tip.to_owned()].into_iter().chain(known.iter().map(|it| format!("^{it}")));
-        Ok(self.leak_in_commits(&range.collect::<Vec<_>>())?.is_some())
     }
 }

@@ -1,30 +1,8 @@
-//! Merging without a work tree.
+//! Replaying commits without a work tree.
 
-use crate::host::git::{Objects, Repo, RepoPath, Result, records};
+use crate::host::git::{Objects, Repo, RepoPath, Result};
 
 impl Repo {
-    /// The merged tree, with conflict markers, and the files that clash.
-    pub(super) fn merge_trees(
-        &self,
-        base: &str,
-        ours: &str,
-        theirs: &str,
-    ) -> Result<(String, Vec<RepoPath>)> {
-        // Before 2.45, git merges only commits, from the base that it finds for them.
-        let base = self.temp_commit(base, None)?;
-        let sides = [self.temp_commit(ours, Some(&base))?, self.temp_commit(theirs, Some(&base))?];
-        let merge = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"];
-        let output = self.git().args(merge).args(sides).query()?;
-        let mut records = records(&output).map(RepoPath::new);
-        Ok((records.next().unwrap_or_default().text(), records.collect()))
-    }
-
-    fn temp_commit(&self, tree: &str, parent: Option<&str>) -> Result<String> {
-        let git = self.git().with(&["user.name=wf", "user.email=wf@example.invalid"]);
-        let parent = parent.into_iter().flat_map(|parent| ["-p", parent]);
-        git.args(["commit-tree", "--no-gpg-sign", "-m", "wf", tree]).args(parent).line()
-    }
-
     /// Puts the commits of `range` on top of `onto`, and gives the last, or else the files that clash.
     pub(super) fn replay(
         &self,

@@ -27,8 +27,11 @@ pub(crate) struct SavedWork {
     pub workspace: PathBuf,
     /// The run's latest task when this was saved.
     pub task: u32,
-    /// The branch of the checkout that has the commits, if they could not be delivered.
+    /// The branch of the checkout that has the commits, while they are not delivered.
     pub branch: Option<String>,
+    /// Where that branch was put.
+    #[serde(default)]
+    branch_tip: Option<String>,
     /// The files in which the checkout differed from the workspace after the last delivery.
     pub others: Vec<String>,
     /// The record then stays until the run is removed, so that it can be applied again.

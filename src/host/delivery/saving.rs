@@ -23,6 +23,7 @@ impl SavedWork {
             workspace: root,
             task: 0,
             branch: None,
+            branch_tip: None,
             others: Vec::new(),
             was_applied: false,
             mirrored,

@@ -2,13 +2,17 @@
 
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::{MetadataExt, symlink};
+use std::os::unix::fs::{FileTypeExt, MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 use std::thread;
 
+use nix::sys::stat::{Mode, SFlag, mknod};
 use regex::bytes::Regex;
-use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT, utimensat};
+use rustix::fs::{
+    AtFlags, CWD, Timespec, Timestamps, UTIME_OMIT, XattrFlags, lsetxattr, utimensat,
+};
 
+use super::ignored::{OPAQUE, is_opaque};
 use crate::host::git::{At, RepoPath, Result};
 use crate::host::sandbox::state_folder;
 
@@ -64,7 +68,7 @@ impl<'a> Copier<'a> {
             let inside = entry.path().strip_prefix(self.from).unwrap_or(entry.path());
             let (name, place) = (RepoPath::of_path(inside), self.to.join(inside));
             match (entry.file_type().is_dir(), is_wanted(&name)) {
-                (true, true) => fs::create_dir_all(&place).at(&place)?,
+                (true, true) => copy_folder(entry.path(), &place).at(&place)?,
                 (true, false) => walk.skip_current_dir(),
                 (false, true) => files.push(name),
                 (false, false) => {}
@@ -95,6 +99,10 @@ impl<'a> Copier<'a> {
             let moved = self.relocated(target.as_os_str().as_encoded_bytes());
             return symlink(moved.map(RepoPath::new).as_ref().map_or(&*target, RepoPath::path), to);
         }
+        // An overlay's mark for a deleted file.
+        if found.file_type().is_char_device() && found.rdev() == 0 {
+            return Ok(mknod(to, SFlag::S_IFCHR, Mode::empty(), 0)?);
+        }
         if !found.is_file() {
             return Ok(());
         }
@@ -119,6 +127,14 @@ impl<'a> Copier<'a> {
         };
         pattern.is_match(text).then(|| pattern.replace_all(text, replace).into_owned())
     }
+}
+
+fn copy_folder(from: &Path, to: &Path) -> io::Result<()> {
+    fs::create_dir_all(to)?;
+    if is_opaque(from) {
+        lsetxattr(to, OPAQUE, b"y", XattrFlags::empty())?;
+    }
+    Ok(())
 }
 
 fn set_time(path: &Path, like: &Metadata) -> io::Result<()> {

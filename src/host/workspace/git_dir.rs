@@ -25,6 +25,19 @@ impl Workspace {
         copy_git_dir(source, steps)?;
         copy_files(source.common_dir(), private, &SHARED_FILES)?;
         fs::copy(steps.join("packed-refs"), self.path(COPIED_REFS)).at(steps)?;
+        self.link_refs()
+    }
+
+    /// For a workspace whose files, with the steps' `.git`, are a copy of `source`'s.
+    pub(super) fn copy_private_git_dir(&self, source: &Workspace) -> Result<()> {
+        let (from, to) = (source.repo.common_dir(), self.repo.common_dir());
+        copy_files(from, to, &[&SHARED_FILES[..], &["objects"]].concat())?;
+        self.private.set_nested(&source.private.nested()?)?;
+        self.link_refs()
+    }
+
+    fn link_refs(&self) -> Result<()> {
+        let (steps, private) = (self.repo.git_dir(), self.repo.common_dir());
         for name in ["refs", "logs", "packed-refs"] {
             symlink(steps.join(name), private.join(name)).at(private)?;
         }

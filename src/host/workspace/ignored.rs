@@ -19,6 +19,7 @@ use crate::shared::glob::Globs;
 const FEW_FILES: usize = 500;
 const FEW_BYTES: u64 = 8 << 20;
 const MOST_COPIED: u64 = 4 << 30;
+pub(super) const OPAQUE: &str = "user.overlay.opaque";
 
 impl Workspace {
     pub(super) fn add_ignored(
@@ -202,9 +203,11 @@ fn sizes(path: &Path) -> impl Iterator<Item = u64> {
 }
 
 /// An overlay marks a folder that was removed and made anew as opaque.
-fn is_transparent(path: &Path) -> bool {
+pub(super) fn is_opaque(path: &Path) -> bool {
     let mut mark = [0];
-    let is_opaque =
-        rustix::fs::lgetxattr(path, "user.overlay.opaque", &mut mark).is_ok() && mark == *b"y";
-    path.symlink_metadata().is_ok_and(|found| found.is_dir()) && !is_opaque
+    rustix::fs::lgetxattr(path, OPAQUE, &mut mark).is_ok() && mark == *b"y"
+}
+
+fn is_transparent(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_dir()) && !is_opaque(path)
 }

@@ -7,9 +7,11 @@
 mod config;
 mod copy;
 mod create;
+mod duplicate;
 mod git_dir;
 mod hooks;
 mod ignored;
+mod item;
 mod step;
 
 use std::path::{Path, PathBuf};

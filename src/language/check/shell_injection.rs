@@ -56,6 +56,11 @@ impl<'w> Checker<'_, 'w> {
                 taint.mark(&set.var.value, origin);
                 origin
             }
+            StepKind::Queue(queue) => {
+                let origin = taint.of(&queue.list.root);
+                taint.mark(&queue.var.value, origin);
+                None
+            }
             StepKind::Each(each) => {
                 let item = taint.of(&each.list.root);
                 taint.items.push((&each.item.value, item));

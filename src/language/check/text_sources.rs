@@ -48,6 +48,7 @@ impl<'w> Tracer<'w> {
             match &step.kind {
                 StepKind::Set(set) => add(&set.var.value, Place::Term(&set.to.root)),
                 StepKind::Each(each) => add(&each.item.value, Place::Term(&each.list.root)),
+                StepKind::Queue(queue) => add(&queue.var.value, Place::Term(&queue.list.root)),
                 _ => {}
             }
         }

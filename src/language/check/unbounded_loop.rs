@@ -28,7 +28,9 @@ pub(super) fn check(analysis: &mut Analysis<'_>, problems: &mut Vec<Problem>) {
 fn starts_agent(kind: EdgeKind<'_>, regions_with_agents: &FxHashSet<usize>) -> bool {
     match kind {
         EdgeKind::EnterStep(step) => matches!(step.kind, StepKind::Agent(_)),
-        EdgeKind::Items(_, region, _) => regions_with_agents.contains(&region),
+        EdgeKind::Items(_, region, _) | EdgeKind::Queued(_, region) => {
+            regions_with_agents.contains(&region)
+        }
         _ => false,
     }
 }

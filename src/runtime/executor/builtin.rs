@@ -52,6 +52,10 @@ impl Executor<'_> {
             Builtin::GitPush(step) => self.git_push(step).await?,
             Builtin::GitCleanup(step) => return self.git_cleanup(task, step).await,
             Builtin::GitFastForward(step) => self.git_fast_forward(task, step).await?,
+            Builtin::OpenItem(_)
+            | Builtin::CloseItem(_)
+            | Builtin::GitCatchUp(_)
+            | Builtin::GitLand(_) => Reply::error("this step is for an item of a queue"),
             Builtin::PrOpen(it) => self.pr(task, &it.remote, async |pr| pr.open(&it).await).await?,
             Builtin::PrFind(it) => self.pr(task, &it.remote, async |pr| pr.find(&it).await).await?,
             Builtin::PrUpdate(it) => {

@@ -36,7 +36,7 @@ impl Executor<'_> {
         Ok(Completion::Done { reply: reply?, notes })
     }
 
-    async fn run_program(&self, task: &Assignment, call: &CommandCall) -> Result<Reply> {
+    pub(super) async fn run_program(&self, task: &Assignment, call: &CommandCall) -> Result<Reply> {
         let rights = if call.unconfined { Rights::Unconfined } else { Rights::Usual };
         let (sandbox, _folder) = self.sandbox(rights)?.unzip();
         let relay = sandbox.as_ref().map(|_| self.relay()).transpose()?;

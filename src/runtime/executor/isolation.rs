@@ -11,13 +11,13 @@ use crate::language::spec::{StepKind, Workflow};
 use crate::runtime::setup::Isolation;
 use crate::runtime::{Result, RunError};
 
-/// A workflow with no agent and no `at=` runs only what the person wrote, on their files as they are.
+/// A workflow with no agent, `queue` or `at=` runs only what the person wrote, on their files as they are.
 pub(super) fn is_needed(workflow: &Workflow) -> bool {
     let workflows = workflow.with_callees();
     let mut steps = workflows.iter().flat_map(|workflow| workflow.steps());
     workflow.base.is_some()
         || steps.any(|step| match &step.kind {
-            StepKind::Agent(_) => true,
+            StepKind::Agent(_) | StepKind::Queue(_) => true,
             StepKind::Command(command) => command.at.is_some(),
             _ => false,
         })

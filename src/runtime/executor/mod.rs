@@ -9,6 +9,7 @@ mod command;
 mod files;
 mod git;
 pub(super) mod isolation;
+mod items;
 mod journal;
 mod pr;
 pub(super) mod recovery;
@@ -22,12 +23,14 @@ mod workspaces;
 mod worktree;
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::agent::AgentContext;
 pub(crate) use self::builtin::inspect;
+use self::items::Items;
 pub(super) use self::journal::{History, Journal, JournalEntry};
 use self::relay::Relay;
 use self::scopes::ActiveAgents;
@@ -36,7 +39,7 @@ pub(super) use self::workspaces::{Location, Workspaces};
 use super::backoff::Pause;
 use super::setup::Setup;
 use super::{Progress, Result, RunError, RunFolder};
-use crate::engine::machine::{AgentCall, CommandCall, Reply, Task, TaskId};
+use crate::engine::machine::{AgentCall, CommandCall, QueueItem, Reply, Task, TaskId};
 use crate::host::git::{GitError, Repo};
 use crate::host::process::Supervisor;
 use crate::host::workspace::Workspace;
@@ -48,6 +51,7 @@ pub(super) struct Assignment {
     pub task: TaskId,
     pub state: String,
     pub item: Option<String>,
+    pub queued: Option<QueueItem>,
     /// What an earlier try of this task noted before it acted.
     pub memo: Option<serde_json::Value>,
     pub activity: Activity,
@@ -72,15 +76,22 @@ pub(super) enum Completion {
 pub(super) struct Executor<'a> {
     pub workspaces: Workspaces<'a>,
     pub setup: RefCell<Setup>,
-    pub supervisor: Supervisor,
+    pub supervisor: Rc<Supervisor>,
     pub progress: &'a dyn Progress,
     run: RunFolder<'a>,
     /// Whether the workflow needs a workspace, and its steps confinement.
     is_isolated: bool,
+    site: Rc<Site>,
+    relay: Rc<OnceCell<Relay>>,
+    items: Items,
+}
+
+/// What the tasks in one workspace share.
+#[derive(Default)]
+struct Site {
     current: RefCell<Option<LockedWorkspace>>,
     /// Held while the workspace is made ready.
     preparing: tokio::sync::Mutex<()>,
-    relay: OnceCell<Relay>,
     agents: RefCell<ActiveAgents>,
 }
 
@@ -97,27 +108,37 @@ impl<'a> Executor<'a> {
             is_isolated: isolation::is_needed(workflow) || setup.workspace.is_some(),
             workspaces,
             setup: setup.into(),
-            supervisor,
+            supervisor: supervisor.into(),
             progress,
-            current: RefCell::default(),
-            preparing: tokio::sync::Mutex::default(),
-            relay: OnceCell::new(),
-            agents: RefCell::default(),
+            site: Rc::default(),
+            relay: Rc::default(),
+            items: Items::default(),
+        }
+    }
+
+    /// An executor of the same run, for a copy of this one's workspace.
+    fn at(&self, site: Rc<Site>) -> Self {
+        let Workspaces { journal, checkout } = &self.workspaces;
+        Executor {
+            workspaces: Workspaces { journal: *journal, checkout: checkout.clone() },
+            setup: self.setup.clone(),
+            supervisor: Rc::clone(&self.supervisor),
+            site,
+            relay: Rc::clone(&self.relay),
+            items: Items::default(),
+            ..*self
         }
     }
 
     /// Only a failing journal or workspace is an `Err`, since then not even a fault can be trusted.
     pub async fn execute(&self, assignment: &Assignment) -> Result<Completion> {
-        if !matches!(&assignment.activity, Activity::Builtin(step) if !builtin::needs_files(step))
-            && let Err(message) = self.prepare().await?
-        {
-            return Ok(Reply::Halt { message }.into());
-        }
-        let completion = match &assignment.activity {
-            Activity::Agent(call, context) => return self.agent(assignment, call, context).await,
-            Activity::Command(call) => self.command(assignment, call).await,
-            Activity::Builtin(step) => self.builtin(assignment, step.clone()).await,
+        let completion = match &assignment.queued {
+            Some(item) => self.execute_for_item(item, assignment).await,
+            None => self.execute_here(assignment).await,
         };
+        if matches!(assignment.activity, Activity::Agent(..)) {
+            return completion;
+        }
         match completion {
             Err(RunError::Git(error @ (GitError::Login(_) | GitError::NoWorkspace { .. }))) => {
                 Ok(Reply::Halt { message: error.to_string() }.into())
@@ -127,13 +148,27 @@ impl<'a> Executor<'a> {
         }
     }
 
+    async fn execute_here(&self, assignment: &Assignment) -> Result<Completion> {
+        if !matches!(&assignment.activity, Activity::Builtin(step) if !builtin::needs_files(step))
+            && let Err(message) = self.prepare().await.map_err(|cause| self.broke(cause))?
+        {
+            return Ok(Reply::Halt { message }.into());
+        }
+        match &assignment.activity {
+            Activity::Agent(call, context) => self.agent(assignment, call, context).await,
+            Activity::Command(call) => self.command(assignment, call).await,
+            Activity::Builtin(step) => self.builtin(assignment, step.clone()).await,
+        }
+    }
+
     pub fn workspace(&self) -> Option<Workspace> {
-        self.current.borrow().as_ref().map(|locked| locked.workspace.clone())
+        self.site.current.borrow().as_ref().map(|locked| locked.workspace.clone())
     }
 
     /// Lets another process have the workspace.
     pub fn unlock(&self) {
-        self.current.take();
+        self.site.current.take();
+        self.items.unlock();
     }
 
     pub fn note(&self, message: String) -> Result<()> {
@@ -178,8 +213,8 @@ impl<'a> Executor<'a> {
 
 impl Assignment {
     pub fn new(task: &Task, activity: Activity) -> Self {
-        let (state, item) = (task.state.clone(), task.item.clone());
-        Self { task: task.id, state, item, memo: None, activity }
+        let (state, item, queued) = (task.state.clone(), task.item.clone(), task.queued.clone());
+        Self { task: task.id, state, item, queued, memo: None, activity }
     }
 }
 

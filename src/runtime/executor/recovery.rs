@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{JournalEntry, Workspaces};
-use crate::engine::machine::Action;
+use crate::engine::machine::{Action, Task};
 use crate::host::scope::Guard;
 use crate::host::workspace::Workspace;
 use crate::runtime::{Result, StepFile};
@@ -20,8 +20,26 @@ impl Workspaces<'_> {
     /// Holds agents that were cut off to their write scopes, and brings back the files that were hidden or
     /// switched. It gives what the person is to be told.
     pub fn recover(&self, workspace: &Workspace, after_kill: bool) -> Result<Vec<String>> {
-        let (repo, tasks, mut notes) =
-            (workspace.repo(), self.journal.history()?.unfinished, Vec::new());
+        let (unfinished, mut notes) = (self.journal.history()?.unfinished, Vec::new());
+        let items = workspace.items().into_iter().map(|(id, item)| (Some(id), item));
+        for (id, workspace) in items.chain([(None, workspace.clone())]) {
+            let is_own = |task: &&Task| task.queued.as_ref().map(|item| item.id) == id;
+            let tasks: Vec<&Task> = unfinished.iter().filter(is_own).collect();
+            // The clone may have moved.
+            id.map_or(Ok(()), |_| workspace.connect())?;
+            notes.extend(self.recover_from(&tasks, &workspace, after_kill)?);
+        }
+        workspace.finish_landing()?;
+        Ok(notes)
+    }
+
+    fn recover_from(
+        &self,
+        tasks: &[&Task],
+        workspace: &Workspace,
+        after_kill: bool,
+    ) -> Result<Vec<String>> {
+        let (repo, mut notes) = (workspace.repo(), Vec::new());
         workspace.repair()?;
         workspace.unlock()?;
         let agents = tasks.iter().filter_map(|task| match &task.action {

@@ -30,7 +30,7 @@ impl Executor<'_> {
         task: TaskId,
         call: &AgentCall,
     ) -> Result<()> {
-        let mut agents = self.agents.borrow_mut();
+        let mut agents = self.site.agents.borrow_mut();
         let guard = match agents.guard.take() {
             Some(guard) => guard,
             None => Guard::begin(workspace.repo(), &workspace.path(GUARD))?,
@@ -47,7 +47,7 @@ impl Executor<'_> {
         task: TaskId,
         call: &AgentCall,
     ) -> Result<(bool, Violation)> {
-        let ActiveAgents { guard, violations } = &mut *self.agents.borrow_mut();
+        let ActiveAgents { guard, violations } = &mut *self.site.agents.borrow_mut();
         workspace.repair()?;
         let patch = self.run.step_path(task, StepFile::Undone);
         let changes = guard.as_mut().map(|guard| guard.enforce(&call.writes, &patch));

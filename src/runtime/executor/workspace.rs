@@ -14,7 +14,7 @@ use crate::shared::text::tail;
 impl Executor<'_> {
     /// Makes the workspace if there is to be one, and runs the `setup` command once in each.
     pub async fn prepare(&self) -> Result<OrRefusal<()>> {
-        let _alone = self.preparing.lock().await;
+        let _alone = self.site.preparing.lock().await;
         self.ensure_workspace().await?;
         let script = self.setup.borrow().isolation.setup.clone();
         match (self.workspace(), script) {
@@ -43,7 +43,7 @@ impl Executor<'_> {
             self.with_supervised_git(move |_, git| workspace.start_at(git, &revision)).await?;
         }
         self.begin_work(Location::Own, &workspace)?;
-        self.current.replace(Some(self.workspaces.lock(workspace.clone())?));
+        self.site.current.replace(Some(self.workspaces.lock(workspace.clone())?));
         self.progress.note(format!("Working in {}", workspace.root().display()));
         workspace.left_out_warning()?.map_or(Ok(()), |warning| self.note(warning))
     }
@@ -96,7 +96,7 @@ impl Executor<'_> {
             workspace = if location == Location::of(&setup) { found } else { workspace };
         }
         let Some(workspace) = workspace else { return Ok(()) };
-        self.current.replace(Some(self.workspaces.lock(workspace.clone())?));
+        self.site.current.replace(Some(self.workspaces.lock(workspace.clone())?));
         // `git clean -x` deletes the link. The run works without it, so what took its place may stay.
         _ = setup.active_worktree.map(|it| it.worktree.link(&workspace));
         self.workspaces.recover(&workspace, true)?.into_iter().try_for_each(|note| self.note(note))
@@ -116,6 +116,11 @@ impl Executor<'_> {
         let root = Workspace::fresh_root(&self.workspaces.checkout);
         let workspace = Workspace::create(&root, checkout, checkout, self.workspaces.owner()?)?;
         work.rebuild(&workspace, &location.work_folder(self.run.dir))?;
+        if let Some(original) = Workspace::open(&work.workspace, checkout)
+            && original.owner()?.task == work.task
+        {
+            workspace.adopt_items(&original)?;
+        }
         if let Some(worktree) = location.worktree(setup) {
             worktree.link(&workspace)?;
             worktree.share_branch(&workspace)?;

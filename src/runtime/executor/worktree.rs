@@ -52,7 +52,7 @@ impl Executor<'_> {
             let root = Some(workspace.root().to_owned());
             let active = ActiveWorktree { worktree: worktree.clone(), workspace: root };
             self.change_setup(|setup| setup.active_worktree = Some(active))?;
-            self.current.replace(Some(locked));
+            self.site.current.replace(Some(locked));
         }
         workspace.unshare_matching(&Globs::new(step.copy.iter().flatten()))?;
         if let Err(message) = self.prepare().await? {
@@ -72,7 +72,7 @@ impl Executor<'_> {
             SavedWork::share_new_refs(&workspace)?;
             self.workspaces.rescue_refs(&workspace)?.map(|note| self.note(note)).transpose()?;
             self.change_setup(|setup| setup.workspace = None)?;
-            self.current.take();
+            self.site.current.take();
             self.workspaces.release(&self.setup.borrow())?;
         }
         Ok(())
@@ -114,7 +114,7 @@ impl Executor<'_> {
             }
             self.change_setup(|setup| setup.active_worktree = None)?;
         }
-        let left = self.current.take();
+        let left = self.site.current.take();
         let remove = move |_: &_, git: &_| worktree.remove(checkout.client(git, &remote), &root);
         self.with_supervised_git(remove).await?;
         drop(left);

@@ -31,10 +31,20 @@ impl Workspaces<'_> {
         worked: Option<f64>,
     ) -> Result<()> {
         let saved = [Location::Worktree, Location::Own].map(|location| self.save(location, setup));
-        let mut work = None;
+        let (mut work, mut unfinished) = (None, Vec::new());
         for saved in saved {
             match saved {
-                Ok(saved) => work = saved,
+                Ok(saved) => {
+                    if let Some((_, workspace)) =
+                        saved.as_ref().filter(|_| run_status.status.is_final())
+                    {
+                        for (id, _) in workspace.items() {
+                            workspace.close_item(id, &run.id)?;
+                        }
+                        unfinished.extend(workspace.kept()?);
+                    }
+                    work = saved;
+                }
                 // The workspace still has it all.
                 Err(cause) if run_status.status != Status::Success => {
                     run_status.message +=
@@ -44,12 +54,19 @@ impl Workspaces<'_> {
                 Err(cause) => return Err(cause),
             }
         }
+        // The person can look at the commits so far, and take them.
+        if let Some((work, _)) = &mut work
+            && (run_status.status == Status::Waiting || work.branch.is_some())
+        {
+            work.put_on_branch(&self.checkout, &format!("wf/{}", run.id))?;
+            setup.branch.clone_from(&work.branch);
+        }
         if let Some((work, workspace)) = work.as_mut().filter(|_| run_status.status.is_final()) {
             SavedWork::share_named_snapshots(workspace, &run.id, &run_status.message)?;
             let is_success = run_status.status == Status::Success;
             let delivery = is_success.then(|| self.deliver(work, workspace)).transpose()?;
             let rescue = self.note_where_work_is(setup, work, Some(workspace))?;
-            for remark in delivery.into_iter().chain(rescue) {
+            for remark in [unfinished.join("\n")].into_iter().chain(delivery).chain(rescue) {
                 run_status.message =
                     [run_status.message.trim_end(), &remark].join("\n\n").trim().into();
             }
@@ -66,6 +83,9 @@ impl Workspaces<'_> {
             true => Delivery::Done,
             false => work.deliver(&self.checkout, Some(workspace), Merge::Never)?,
         };
+        if matches!(delivery, Delivery::Done) {
+            work.drop_branch(&self.checkout)?;
+        }
         let reason = match delivery {
             Delivery::Done if work.others.is_empty() => return Ok(String::new()),
             Delivery::Done => {

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 pub(crate) use self::reasons::{Sentence, reasons, same_rows};
 pub(crate) use self::step::{Step, StepStatus, format_duration, result, title};
 use crate::engine::machine::{Event, Lookup, TaskId};
+use crate::language::spec::DONE;
 use crate::runtime::store::{LoggedEvent, Run, StoreError};
 
 /// What happened in one state of the run's own workflow, and in those that it called.
@@ -15,6 +16,8 @@ use crate::runtime::store::{LoggedEvent, Run, StoreError};
 pub(crate) struct Visit {
     /// Its state and its time. There are none for what comes before the first of these events.
     pub entered: Option<(String, String)>,
+    /// The item of a queue that made the visit.
+    pub item: Option<String>,
     pub seq: i64,
     pub entries: Vec<Entry>,
 }
@@ -27,33 +30,43 @@ pub(crate) enum Entry {
 }
 
 pub(crate) fn visits(run: &Run, events: Vec<LoggedEvent>) -> Result<Vec<Visit>, StoreError> {
-    let (mut visits, mut visit) = (Vec::new(), Visit::default());
-    let mut positions: HashMap<TaskId, usize> = HashMap::new();
+    let (mut visits, mut visit) = (Vec::<Visit>::new(), Visit::default());
+    let mut positions: HashMap<TaskId, (usize, usize)> = HashMap::new();
+    let mut item = None;
     // With the visit that last had each.
     let mut rows: HashMap<Lookup, i64> = HashMap::new();
     for logged in events {
         match &logged.event {
-            Event::State { state, called: false, .. } => {
+            Event::Item { name, .. } => item = Some(name.clone()),
+            Event::Ended { step, outcome, .. } if step == "queue" && outcome == DONE => item = None,
+            _ => {}
+        }
+        match &logged.event {
+            Event::Item { state: None, .. } => {}
+            Event::State { state, called: false, .. } | Event::Item { state: Some(state), .. } => {
                 let entered = Some((state.clone(), logged.time));
-                let next = Visit { entered, seq: logged.seq, entries: Vec::new() };
+                let next =
+                    Visit { entered, item: item.clone(), seq: logged.seq, entries: Vec::new() };
                 visits.push(std::mem::replace(&mut visit, next));
-                positions.clear();
             }
             Event::Started { task, check, .. } => {
-                positions.insert(*task, visit.entries.len());
+                positions.insert(*task, (visits.len(), visit.entries.len()));
                 let step = Step::read(run, *task)?.map(|it| Step { check: check.clone(), ..it });
                 visit.entries.extend(step.map(|step| Entry::Step(Box::new(step))));
             }
             Event::Ended { task: Some(task), message, .. }
             | Event::Retry { task: Some(task), reason: message, .. } => {
-                let entry = positions.get(task).and_then(|at| visit.entries.get_mut(*at));
+                let entry = positions.get(task).and_then(|(earlier, at)| {
+                    visits.get_mut(*earlier).unwrap_or(&mut visit).entries.get_mut(*at)
+                });
                 if let Some(Entry::Step(step)) = entry {
                     step.message.clone_from(message);
                 }
             }
             Event::CallEnded { .. } => {}
             // Their checks, counts and items have spoken for them.
-            Event::Ended { step, .. } if ["gate", "converge", "each"].contains(&step.as_str()) => {}
+            Event::Ended { step, .. }
+                if ["gate", "converge", "each", "queue"].contains(&step.as_str()) => {}
             Event::Row(row) => match rows.insert(row.clone(), visit.seq) {
                 None => visit.entries.push(Entry::Event(Box::new(logged))),
                 Some(seq) if seq == visit.seq => {}

@@ -148,6 +148,11 @@ impl Diagram {
         let shared = SharedLines::of_all(workflow);
         let mut edges = vec![Edge { from: 0, to: start, ..Edge::default() }];
         for (name, state) in &workflow.states {
+            for queue in state.queues() {
+                let (from, to) = (index(name), index(&queue.start.value));
+                let label = vec![format!("each {}", queue.var.value)];
+                edges.push(Edge { from, to, label, ..Edge::default() });
+            }
             for (at, route) in state.routes.iter().enumerate() {
                 edges.push(Edge {
                     from: index(name),

@@ -6,7 +6,7 @@ mod call;
 mod converge;
 mod each;
 mod gate;
-
+mod queue;
 mod single;
 
 pub(super) use agent::{AgentFrame, agent};
@@ -14,6 +14,7 @@ pub(super) use call::call;
 pub(super) use converge::converge;
 pub(super) use each::{EachFrame, each};
 pub(super) use gate::{GateFrame, gate};
+pub(super) use queue::{QueueFrame, queue};
 pub(super) use single::{ask, builtin, command};
 
 use std::task::Poll;

@@ -133,6 +133,7 @@ fn command_call(
         stdin: scope.render_any(command.stdin.as_ref())?,
         timeout: scope.duration(command.timeout.as_ref())?,
         at: command.at.as_ref().map(|at| scope.eval(at)).transpose()?.map(|at| at.to_string()),
+        clean: command.is_clean,
         captured: step.into.is_some() || command.output.is_some() || command.is_result,
         unconfined: command.unconfined.is_some(),
     })

@@ -32,6 +32,10 @@ pub(in crate::frontends::cli) fn describe(
             dim(&plain(&format!("  ▹ {workflow}: {state}")))
         }
         Event::State { state, .. } => paint(Style::new().bold(), &format!("▸ {}", plain(state))),
+        Event::Item { name, state } => {
+            let state = state.as_ref().map(|state| format!(", in {state}")).unwrap_or_default();
+            paint(Style::new().bold().magenta(), &plain(&format!("■ {name}{state}")))
+        }
         Event::Started { task, step, item, .. } if in_full => {
             dim(&format!("  {} started (task {task})", title(step, item.as_deref())))
         }
@@ -43,7 +47,7 @@ pub(in crate::frontends::cli) fn describe(
             let is_fault = Fault::named(outcome).is_some();
             match step.as_str() {
                 // Their checks, counts and items have spoken for them.
-                "gate" | "converge" | "each" if !is_fault || !in_full => return None,
+                "gate" | "converge" | "each" | "queue" if !is_fault || !in_full => return None,
                 "ask" => format!("  {} answered {}{}", mark(true), plain(outcome), detail(message)),
                 _ if outcome == DONE && in_full => {
                     format!("  {} {title}{}", mark(true), detail(message))

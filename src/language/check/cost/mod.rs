@@ -42,7 +42,7 @@ struct Cost<'a, 'w> {
     graph: &'a Graph<'w>,
     quantities: Quantities<'a, 'w>,
     work: &'a mut Bdds,
-    /// The cost of one item, for the body of each `each`.
+    /// The cost of one item, for each `each` and `queue`.
     regions: Vec<Formula>,
 }
 
@@ -90,6 +90,9 @@ impl Cost<'_, '_> {
             }
             EdgeKind::Items(each, region, _) if self.regions[region].size() > 0 => {
                 self.quantities.length(edge.instance, &each.list.root).times(&self.regions[region])
+            }
+            EdgeKind::Queued(queue, region) => {
+                self.quantities.count(edge.instance, &queue.max).times(&self.regions[region])
             }
             _ => Formula::default(),
         };

@@ -112,6 +112,7 @@ impl<'w> Quantities<'_, 'w> {
                 StepKind::Set(set) if set.var.value == name => {
                     most.max(&self.known_length(instance, &set.to.root)?)
                 }
+                StepKind::Queue(queue) if queue.var.value == name => return None,
                 StepKind::Each(each) if is_result => {
                     most.max(&self.known_length(instance, &each.list.root)?)
                 }

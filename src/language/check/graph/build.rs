@@ -23,6 +23,8 @@ pub(super) struct Context<'w> {
     pub faults: [bool; 4],
     /// Whether a route may enter the state with some items of an `each` already done.
     pub resumed: bool,
+    /// Whether these are the states of a queue's item, under which shared variables may change.
+    pub is_queued: bool,
 }
 
 /// The nodes at which something has ended, each with its outcome.
@@ -35,7 +37,8 @@ pub(in crate::language::check) fn build<'w>(
     let instances = vec![Instance { workflow, caller: None }];
     let graph = Graph { instances, regions: 1, ..Graph::default() };
     let frame = Frame { workflow, instance: ROOT, entry: logic.new_cell() };
-    let context = Context { frame, region: ROOT, faults: [false; 4], resumed: false };
+    let context =
+        Context { frame, region: ROOT, faults: [false; 4], resumed: false, is_queued: false };
     let mut builder = Builder { graph, logic, context };
     let start = builder.node();
     for expr in [&workflow.goal, &workflow.base, &workflow.mirror] {

@@ -6,6 +6,7 @@ mod blocks;
 mod build;
 mod cycles;
 mod liveness;
+mod queue;
 mod search;
 mod states;
 mod steps;
@@ -17,7 +18,9 @@ pub(super) use self::search::{Order, Precision, Reachability};
 pub(super) use self::trace::Trace;
 use super::logic::{Bdd, CellId, Subject, SubjectId};
 use crate::language::diagnostic::{Span, Spanned};
-use crate::language::spec::{Bound, Call, DONE, Each, Route, State, Step, StepKind, Workflow};
+use crate::language::spec::{
+    Bound, Call, DONE, Each, Queue, Route, State, Step, StepKind, Workflow,
+};
 
 pub(super) type NodeId = usize;
 pub(super) type EdgeId = usize;
@@ -38,7 +41,7 @@ pub(super) struct Graph<'w> {
     pub unrouted: Vec<(NodeId, &'w State, &'w str)>,
     /// Where the checked workflow ends.
     pub ends: Vec<NodeId>,
-    /// How many regions there are: [`ROOT`], and the body of each `each`.
+    /// How many regions there are: [`ROOT`], the body of each `each`, and the states of each `queue`.
     pub regions: usize,
     /// By node, for [`Order::Sweeps`].
     ranks: Option<Vec<usize>>,
@@ -96,6 +99,8 @@ pub(super) enum EdgeKind<'w> {
     LeaveStep(&'w Step, &'w str),
     /// All the items of an `each` at once: the region of its body, and its outcome.
     Items(&'w Each, usize, &'w str),
+    /// All the items of a `queue` at once, and the region of their states.
+    Queued(&'w Queue, usize),
 }
 
 /// An item's variables are its own, so some proofs go through an `each` and some go past it.

@@ -5,27 +5,45 @@ use rustc_hash::FxHashSet;
 
 use super::build::{Builder, Context, Exits};
 use super::{EdgeKind, NodeId, ROOT};
-use crate::language::check::logic::Bdd;
+use crate::language::check::logic::{Bdd, Frame};
 use crate::language::spec::{DONE, Fault, Route, State};
 
 impl<'w> Builder<'w, '_> {
     /// The exits are its ends, with the outcomes that a caller sees, and the faults that it leaves to one.
     /// `given` is what is known of its inputs.
     pub fn workflow(&mut self, from: NodeId, given: Bdd) -> Exits<'w> {
+        let Frame { workflow, entry, .. } = self.context.frame;
+        let start = self
+            .then(from, |edge| (edge.sets, edge.after, edge.inferred) = (vec![entry], given, true));
+        let of_items = workflow.item_states();
+        self.states((start, &workflow.start.value), |name| !of_items.contains(name), None)
+    }
+
+    /// Lays out the chosen states. A route to the state `home` leads to its node instead.
+    pub fn states(
+        &mut self,
+        (from, start): (NodeId, &str),
+        is_chosen: impl Fn(&str) -> bool,
+        home: Option<(NodeId, &str)>,
+    ) -> Exits<'w> {
         let outer = self.context;
         let workflow = outer.frame.workflow;
-        let entries: Vec<NodeId> = workflow.states.values().map(|_| self.node()).collect();
-        let entry = |name: &str| workflow.states.get_index_of(name).map(|index| entries[index]);
-        if let Some(start) = entry(&workflow.start.value) {
-            let edge = self.link(from, start);
-            (edge.sets, edge.after, edge.inferred) = (vec![outer.frame.entry], given, true);
+        let chosen = workflow.states.iter().filter(|(name, _)| is_chosen(name));
+        let entries: IndexMap<&str, (&State, NodeId)> =
+            chosen.map(|(name, state)| (name.as_str(), (state, self.node()))).collect();
+        let entry = |name: &str| match home {
+            Some((node, home)) if home == name => Some(node),
+            _ => entries.get(name).map(|(_, node)| *node),
+        };
+        if let Some(start) = entry(start) {
+            self.link(from, start);
         }
         let routes = workflow.states.values().flat_map(|state| &state.routes);
         let resumed: FxHashSet<&str> =
             routes.filter(|route| route.resume).map(|route| route.goto.value.as_str()).collect();
 
         let mut exits = Exits::new();
-        for (state, at) in workflow.states.values().zip(&entries) {
+        for (state, at) in entries.values().copied() {
             if self.logic.bdds.is_exhausted() {
                 break;
             }
@@ -38,7 +56,9 @@ impl<'w> Builder<'w, '_> {
                 resumed: resumed.contains(state.name.value.as_str()),
                 ..outer
             };
-            let entered = self.then(*at, |edge| edge.kind = EdgeKind::EnterState(state));
+            let shared = if state.is_serial { self.shared_cells() } else { Vec::new() };
+            let entered = self
+                .then(at, |edge| (edge.kind, edge.sets) = (EdgeKind::EnterState(state), shared));
             let ended = self.within(inside, |it| it.sequence(entered, &state.steps, &mut exits));
             let counter = |route: &'w Route| Some(self.counter(route.bound.as_ref()?, route.span));
             let counters: Vec<_> = state.routes.iter().map(counter).collect();

@@ -44,6 +44,7 @@ impl<'w> Builder<'w, '_> {
         let faults: &[Fault] = match &step.kind {
             StepKind::Gate(checks) => return self.gate(at, checks),
             StepKind::Each(each) => return self.each(at, each),
+            StepKind::Queue(queue) => return self.queue(at, queue, ends),
             StepKind::Call(call) => return self.call(at, call),
             StepKind::Set(set) => return vec![(self.set(at, set), DONE)],
             StepKind::End(end) => {
@@ -89,7 +90,8 @@ impl<'w> Builder<'w, '_> {
                 cases.iter().fold(Bdd::FALSE, |rest, &(when, is)| bdds.choose(when, is, rest));
             given = bdds.and(given, same);
         }
-        self.within(Context { frame, ..self.context }, |callee| callee.workflow(at, given))
+        let context = Context { frame, is_queued: false, ..self.context };
+        self.within(context, |callee| callee.workflow(at, given))
     }
 
     fn leave(&mut self, at: NodeId, step: &'w Step, outcome: &'w str) -> NodeId {
@@ -106,9 +108,11 @@ impl<'w> Builder<'w, '_> {
             }
             _ => None,
         };
+        let is_instant = matches!(step.kind, StepKind::Set(_) | StepKind::Converge(_));
+        let shared = if is_instant { Vec::new() } else { self.shared_cells() };
         self.then(at, |edge| {
             (edge.kind, edge.counter) = (EdgeKind::LeaveStep(step, outcome), counter);
-            edge.sets.extend(session);
+            edge.sets.extend(session.into_iter().chain(shared));
             if has_result { edge.sets.extend(into) } else { edge.unsets.extend(into) }
         })
     }

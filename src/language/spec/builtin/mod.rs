@@ -5,6 +5,7 @@ mod basic;
 mod describe;
 mod git;
 mod pr;
+mod queue;
 mod values;
 
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,7 @@ use self::describe::*;
 pub(crate) use self::describe::{Arguments, ResultType};
 pub(crate) use self::git::*;
 pub(crate) use self::pr::*;
+pub(crate) use self::queue::*;
 pub(crate) use self::values::{Flag, Paths};
 use super::FAIL;
 use crate::language::expr::{Type, Value};
@@ -77,10 +79,10 @@ macro_rules! builtins {
 }
 
 builtins! {
-    [Brief, Nonce, Show, Wait, ListFiles, ReadFile, WriteFile, DeleteFile],
+    [Brief, Nonce, Show, Wait, ListFiles, ReadFile, WriteFile, DeleteFile, OpenItem, CloseItem],
     GIT_OPERATIONS: [
         GitStatus, GitSnapshot, GitDiff, GitRestore, GitCommit, GitFetch, GitWorktree, GitRebase,
-        GitPush, GitCleanup, GitFastForward
+        GitPush, GitCleanup, GitFastForward, GitCatchUp, GitLand
     ],
     PR_OPERATIONS: [PrOpen, PrFind, PrUpdate, PrStatus, PrWait, PrAutoMerge, PrMerge, PrClose]
 }

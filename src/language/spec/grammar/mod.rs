@@ -77,6 +77,7 @@ static VAR: Shape = Shape::new("var", "A value that `set` changes.").args(NAME).
     TYPE,
     DEFAULT,
     Key::text("group", "The group with which it starts afresh."),
+    Key::flag("shared", "The items of a queue share it, where each would have a copy."),
     DOC,
 ]);
 

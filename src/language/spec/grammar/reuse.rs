@@ -1,6 +1,6 @@
 //! What lets a workflow say a thing once.
 
-use super::steps::{self, AT, ENV, EVAL, EXPECT, STDIN, TRUST, UNCONFINED};
+use super::steps::{self, AT, CLEAN, ENV, EVAL, EXPECT, STDIN, TRUST, UNCONFINED};
 use super::{DOC, NAME, OUTPUT, ROUTE, STEPS, TIMEOUT, VAR};
 use crate::language::syntax::{Args, Group, Key, Layout, Shape};
 
@@ -11,7 +11,7 @@ pub(super) static IMPORT: Shape = Shape::new("import", "Takes in the lines of th
 pub(super) static COMMAND: Shape =
     Shape::new("command", "Keys for each `sh` or `run` step that is `like` it.")
         .args(NAME)
-        .keys(&[EVAL, EXPECT, STDIN, OUTPUT, TIMEOUT, AT, TRUST, UNCONFINED, DOC])
+        .keys(&[EVAL, EXPECT, STDIN, OUTPUT, TIMEOUT, AT, CLEAN, TRUST, UNCONFINED, DOC])
         .groups(&[Group::new("env", Layout::Body, &[&ENV])]);
 
 pub(super) static PATTERN: Shape =
@@ -36,6 +36,7 @@ pub(super) static GROUP: Shape = Shape::new("group", "What the states of a group
     .keys(&[
         Key::text("start", "Each route to this state starts its variables and counts afresh."),
         Key::text("within", "The group that this one is a part of."),
+        Key::flag("serial", "One item of a queue works in its states at a time."),
         DOC,
     ])
     .groups(&[

@@ -11,15 +11,17 @@ pub(super) const EXPECT: Key = Key::optional(
 pub(super) const STDIN: Key = Key::template("stdin", "The command's standard input.");
 pub(super) const AT: Key =
     Key::expr("at", "string", "The snapshot that the work tree is for this command.");
+pub(super) const CLEAN: Key =
+    Key::flag("clean", "In a queue's item, run in a fresh copy of the run's workspace, at `at`.");
 pub(super) const TRUST: Key = Key::text("trust", "Why a command that came from an agent may run.");
 pub(super) const UNCONFINED: Key =
     Key::text("unconfined", "Why this step must run without confinement.");
 pub(super) const EVAL: Key = Key::expr("eval", "string", "An expression that gives the script.");
 const LIKE: Key = Key::text("like", "The `command` whose keys this step takes.");
 
-pub(crate) static STEPS: [&Shape; 20] = [
-    &AGENT, &RUN, &SH, &GATE, &ASK, &EACH, &CONVERGE, &CALL, &END, &SET, &BRIEF, &WAIT, &NONCE,
-    &SHOW, &FILES, &READ, &WRITE, &DELETE, &GIT, &PR,
+pub(crate) static STEPS: [&Shape; 21] = [
+    &AGENT, &RUN, &SH, &GATE, &ASK, &EACH, &QUEUE, &CONVERGE, &CALL, &END, &SET, &BRIEF, &WAIT,
+    &NONCE, &SHOW, &FILES, &READ, &WRITE, &DELETE, &GIT, &PR,
 ];
 
 static AGENT: Shape = Shape::new("agent", "Has an agent play this role.")
@@ -41,12 +43,14 @@ static AGENT: Shape = Shape::new("agent", "Has an agent play this role.")
 
 static RUN: Shape = Shape::new("run", "Runs a program with these arguments.")
     .args(Args::at_least(1, "a program"))
-    .keys(&[LIKE, EXPECT, STDIN, OUTPUT, TIMEOUT, AT, TRUST, UNCONFINED, INTO, WHEN, DOC])
+    .keys(&[LIKE, EXPECT, STDIN, OUTPUT, TIMEOUT, AT, CLEAN, TRUST, UNCONFINED, INTO, WHEN, DOC])
     .groups(&[Group::new("env", Layout::Body, &[&ENV])]);
 
 static SH: Shape = Shape::new("sh", "Runs a shell script, which is never a template.")
     .args(Args::optional("a script"))
-    .keys(&[LIKE, EVAL, EXPECT, STDIN, OUTPUT, TIMEOUT, AT, TRUST, UNCONFINED, INTO, WHEN, DOC])
+    .keys(&[
+        LIKE, EVAL, EXPECT, STDIN, OUTPUT, TIMEOUT, AT, CLEAN, TRUST, UNCONFINED, INTO, WHEN, DOC,
+    ])
     .groups(&[Group::new("env", Layout::Body, &[&ENV])]);
 
 pub(super) static ENV: Shape =
@@ -97,6 +101,19 @@ static EACH: Shape = Shape::new("each", "Runs steps for every item, under this n
         DOC,
     ])
     .groups(&[Group::new("steps", Layout::Tagged, &STEPS)]);
+
+static QUEUE: Shape =
+    Shape::new("queue", "Takes each item through states, in a workspace of its own.")
+        .args(Args::one("a variable"))
+        .keys(&[
+            Key::required("in", KeyKind::Expr(""), "The items that may start now."),
+            Key::required("start", KeyKind::Text, "The state at which an item starts."),
+            Key::required("max", KeyKind::Count, "How many items may start."),
+            Key::count("parallel", "How many items are worked on at once."),
+            Key::template("name", "What an item is called, by default its value."),
+            WHEN,
+            DOC,
+        ]);
 
 static CONVERGE: Shape =
     Shape::new("converge", "Says whether a measure is still shrinking.").keys(&[

@@ -54,6 +54,7 @@ impl Lower<'_, '_> {
                 self.check_group(groups, node, "group");
             }
             let chain = groups.of(node);
+            state.is_serial = chain.iter().any(|group| group.flag("serial"));
             for group in &chain {
                 let waits = state.steps.iter().filter(|step| may_wait(step)).count();
                 if !(0..=waits).all(|_| self.loader.may_copy(group, state.name.span)) {
@@ -139,8 +140,7 @@ impl Lower<'_, '_> {
         {
             return None;
         }
-        let (ty, default) = (Type::Int, Some(Value::Int(0)));
-        let variable = Variable { name: name.clone(), doc: None, ty, default, schema: None };
+        let variable = Variable::implied(name.clone(), Type::Int, Some(Value::Int(0)));
         self.names.vars.insert(name.value.clone(), variable);
         let one = Expr::implied(TermKind::Literal(Value::Int(1)), Type::Int, span);
         let next = TermKind::Binary(BinaryOp::Add, starts.root.into(), one.root.into());

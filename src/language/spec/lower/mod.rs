@@ -7,6 +7,7 @@ mod groups;
 mod lets;
 mod names;
 mod programs;
+mod queues;
 mod requirements;
 mod results;
 mod roles;
@@ -97,6 +98,7 @@ pub(super) fn workflow(loader: &mut Loader<'_>, written: Node) -> Option<Workflo
     workflow.returns = lower.return_type(&workflow);
     lower.check_places(&workflow);
     lower.check_parallel_steps(&workflow);
+    lower.check_queues(&workflow);
     Some(workflow)
 }
 
@@ -192,7 +194,9 @@ impl Lower<'_, '_> {
                 let problem = Problem::new(Code::Misplaced, inner.span, message)
                     .label("this may change the work tree")
                     .related(step.span, "its items share one work tree");
-                self.report(problem.help("drop `parallel`, or move the step out of the `each`"));
+                self.report(
+                    problem.help("drop `parallel`, or use a `queue`, whose items have their own"),
+                );
             }
         }
     }

@@ -77,6 +77,7 @@ impl Lower<'_, '_> {
             }
             env.push((name.clone(), self.template(&prop.value, KeyKind::Template)));
         }
+        self.check_needs(node, "clean", "at");
         Some(CommandStep {
             env,
             stdin: self.template_at(node, "stdin", KeyKind::Template),
@@ -88,6 +89,7 @@ impl Lower<'_, '_> {
             output: self.output(node),
             timeout: self.template_at(node, "timeout", KeyKind::Duration),
             at: self.expr_at(node, "at", Some(&Type::String)),
+            is_clean: node.flag("clean"),
             trust: node.prop("trust").map(spanned),
             unconfined: self.unconfined(node),
             is_result: false,

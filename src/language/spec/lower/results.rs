@@ -42,12 +42,16 @@ impl Lower<'_, '_> {
     fn declare(&mut self, name: &Text, ty: Type, declared: &HashSet<String>) {
         let Some(known) = self.names.vars.get_mut(name.as_str()) else {
             if self.check_value_name(&spanned(name)) {
-                let variable =
-                    Variable { name: spanned(name), doc: None, ty, default: None, schema: None };
+                let variable = Variable::implied(spanned(name), ty, None);
                 self.names.vars.insert(name.value.clone(), variable);
             }
             return;
         };
+        if known.is_shared {
+            let message = format!("`{}` is shared, so only `set` may change it", name.value);
+            let problem = Problem::new(Code::Misplaced, name.span, message);
+            return self.report(problem.help("give this result a name of its own"));
+        }
         let steps = known.ty.check_steps() + ty.check_steps();
         if !self.loader.check_budget.spend(steps, name.span) || known.ty.accepts(&ty) {
             return;
@@ -89,7 +93,7 @@ impl Lower<'_, '_> {
                 Some(callee) => callee.returns.clone()?,
                 None => Type::Unknown,
             },
-            "end" | "converge" => return None,
+            "end" | "converge" | "queue" => return None,
             _ => builtins::find(step).map_or(Some(Type::Unknown), BuiltinKind::result)?,
         })
     }

@@ -7,7 +7,7 @@ use super::{Lower, declared_twice, name_of, spanned};
 use crate::language::diagnostic::{Problem, Span, Spanned};
 use crate::language::spec::expand::Groups;
 use crate::language::spec::{
-    CONTINUE, CONVERGED, DIVERGED, DONE, EXHAUSTED, FAIL, Fault, Route, State, Step,
+    CONTINUE, CONVERGED, DIVERGED, DONE, EXHAUSTED, FAIL, Fault, Route, State, Step, StepKind,
 };
 use crate::language::syntax::Node;
 
@@ -34,7 +34,12 @@ impl Lower<'_, '_> {
         let name = name_of(node);
         self.check_plain_name(&name);
         let written = node.children.iter().filter(|child| child.kind() != "on").count();
-        let steps = self.steps(node, Within::State);
+        let mut steps = self.steps(node, Within::State);
+        for step in &mut steps {
+            if let StepKind::Queue(queue) = &mut step.kind {
+                queue.home.clone_from(&name.value);
+            }
+        }
         let routes = node.children_named("on");
         let routes: Vec<Route> = routes.filter_map(|it| self.route(it, is_shared(it))).collect();
         if steps.len() == written {
@@ -50,7 +55,7 @@ impl Lower<'_, '_> {
                 problem.related.push(Spanned::new("as this state uses it".into(), name.span));
             }
         }
-        State { name, steps, routes }
+        State { name, steps, routes, is_serial: false }
     }
 
     pub(super) fn route(&mut self, node: &Node, is_shared: bool) -> Option<Route> {

@@ -26,7 +26,9 @@ impl Lower<'_, '_> {
             return None;
         }
         let misplaced = match node.kind() {
-            "end" | "converge" if within != Within::State => Some("stands directly in a state"),
+            "end" | "converge" | "queue" if within != Within::State => {
+                Some("stands directly in a state")
+            }
             "ask" if within == Within::Check => Some("cannot stand in a check"),
             _ => None,
         };
@@ -41,6 +43,7 @@ impl Lower<'_, '_> {
             "gate" => StepKind::Gate(self.gate(node)),
             "ask" => StepKind::Ask(Box::new(self.ask(node)?)),
             "each" => StepKind::Each(Box::new(self.each(node, within)?)),
+            "queue" => StepKind::Queue(Box::new(self.queue(node)?)),
             "converge" => {
                 let measure = self.expr_at(node, "measure", Some(&Type::Int));
                 let baseline = self.expr_at(node, "baseline", Some(&Type::Int));

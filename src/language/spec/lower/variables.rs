@@ -26,7 +26,8 @@ impl Lower<'_, '_> {
         let ty = self.type_at(node, "type");
         let schema = node.prop("type").and_then(|text| self.named_schema(text));
         let default = matches!(ty, Type::Optional(_)).then_some(Value::Null);
-        let mut variable = Variable { name: name_of(node), doc: node.doc(), ty, default, schema };
+        let (doc, is_shared) = (node.doc(), node.flag("shared"));
+        let mut variable = Variable { name: name_of(node), doc, ty, default, schema, is_shared };
         if let Some(text) = node.prop("default") {
             let value = variable.read(text.as_str()).unwrap_or_else(|reason| {
                 let message = format!("this default is not a `{}`", variable.ty);
@@ -34,10 +35,10 @@ impl Lower<'_, '_> {
                 Value::Null
             });
             variable.default = Some(value);
-        } else if node.has("group") {
+        } else if node.has("group") || is_shared {
             variable.default = variable.ty.empty();
             if variable.default.is_none() {
-                let message = "a group's variable needs a `default` if its type holds an enum";
+                let message = "this variable needs a `default`, since its type holds an enum";
                 self.report_missing(node, message);
             }
         }

@@ -1,4 +1,5 @@
 mod outcome;
+mod queue;
 mod reads;
 mod requirement;
 mod role;
@@ -8,6 +9,7 @@ mod table;
 mod workflow;
 
 pub(crate) use outcome::{CONTINUE, CONVERGED, DIVERGED, DONE, EXHAUSTED, FAIL, Fault};
+pub(crate) use queue::Queue;
 pub(crate) use requirement::{Place, Requirement, Target};
 pub(crate) use role::{Patterns, Role};
 pub(crate) use state::{Bound, Count, Route, State};

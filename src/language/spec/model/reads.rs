@@ -44,6 +44,7 @@ impl Step {
                 templates.extend([&ask.question].into_iter().chain(&ask.about).chain(&ask.details))
             }
             StepKind::Each(each) => exprs.push(&each.list),
+            StepKind::Queue(queue) => exprs.push(&queue.list),
             StepKind::Converge(converge) => {
                 exprs.push(&converge.measure);
                 exprs.extend(converge.baseline.iter().chain(&converge.bound.per));

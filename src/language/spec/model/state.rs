@@ -9,6 +9,8 @@ pub(crate) struct State {
     pub name: Spanned<String>,
     pub steps: Vec<Step>,
     pub routes: Vec<Route>,
+    /// Whether an item of a queue enters it only while no other is at work in such a state.
+    pub is_serial: bool,
 }
 
 #[derive(Debug, Clone)]

@@ -2,7 +2,9 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::{Bound, CONTINUE, CONVERGED, Count, DIVERGED, DONE, EXHAUSTED, FAIL, Role, Workflow};
+use super::{
+    Bound, CONTINUE, CONVERGED, Count, DIVERGED, DONE, EXHAUSTED, FAIL, Queue, Role, Workflow,
+};
 use crate::language::diagnostic::{Span, Spanned, Text};
 use crate::language::expr::{Expr, Schema, Template, Value};
 use crate::language::spec::BuiltinKind;
@@ -22,6 +24,7 @@ pub(crate) enum StepKind {
     Gate(Vec<Check>),
     Ask(Box<Ask>),
     Each(Box<Each>),
+    Queue(Box<Queue>),
     Converge(Box<Converge>),
     Call(Call),
     End(Box<End>),
@@ -52,6 +55,7 @@ pub(crate) struct CommandStep {
     pub output: Option<Schema>,
     pub timeout: Option<Template>,
     pub at: Option<Expr>,
+    pub is_clean: bool,
     pub trust: Option<Spanned<String>>,
     /// Why it runs without confinement, if it does.
     pub unconfined: Option<String>,
@@ -162,6 +166,7 @@ impl Step {
             StepKind::Gate(_) => "gate".into(),
             StepKind::Ask(_) => "ask".into(),
             StepKind::Each(_) => "each".into(),
+            StepKind::Queue(_) => "queue".into(),
             StepKind::Converge(_) => "converge".into(),
             StepKind::Call(call) => format!("call/{}", call.workflow.name.value),
             StepKind::End(end) => if end.success { "end/success" } else { "end/failure" }.into(),
@@ -191,7 +196,7 @@ impl Step {
     /// The same, for when the step is not skipped.
     pub fn outcomes_when_run(&self) -> IndexSet<&str> {
         match &self.kind {
-            StepKind::Agent(_) | StepKind::Set(_) => [DONE].into(),
+            StepKind::Agent(_) | StepKind::Queue(_) | StepKind::Set(_) => [DONE].into(),
             StepKind::Command(command) if command.expect == Expect::Any => [DONE].into(),
             StepKind::Command(_) | StepKind::Gate(_) => [DONE, FAIL].into(),
             StepKind::Ask(ask) => {
@@ -245,6 +250,7 @@ impl Step {
         match &self.kind {
             StepKind::Agent(agent) => agent.roles_in(workflow).any(|role| !role.is_read_only()),
             StepKind::Command(command) => command.at.is_some(),
+            StepKind::Queue(_) => true,
             StepKind::Builtin(step) => {
                 step.kind.description().changes_tree || step.operand("save").is_some()
             }

@@ -84,6 +84,8 @@ pub(crate) struct Variable {
     pub default: Option<Value>,
     /// The schema that a value from outside must pass, where the type names one.
     pub schema: Option<Schema>,
+    /// Whether the items of a queue all read and set this one.
+    pub is_shared: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -103,6 +105,11 @@ pub(crate) struct NamedType {
 }
 
 impl Variable {
+    /// One that no line declares.
+    pub fn implied(name: Spanned<String>, ty: Type, default: Option<Value>) -> Self {
+        Self { name, doc: None, ty, default, schema: None, is_shared: false }
+    }
+
     /// Reads a value as `--set` and defaults give it.
     pub fn read(&self, text: &str) -> Result<Value, String> {
         let value = self.ty.read(text)?;

@@ -87,7 +87,7 @@ fn before(tree: &mut Node, new: &Text, target: &Text) -> OutgoingRoutes {
         node.walk_mut(&mut |line| {
             let (kind, name) = (line.kind().to_owned(), line.arg_str().to_owned());
             let leads_on = |key: &str| match kind.as_str() {
-                "workflow" => key == "start",
+                "workflow" | "queue" => key == "start",
                 "on" | "choice" => key == "goto",
                 "args" => parameters.contains(&(pattern.clone(), key.to_owned())),
                 "param" => key == "default" && parameters.iter().any(|(_, it)| *it == name),
