@@ -4,9 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::catalog::{Catalog, CatalogEntry};
 use crate::engine::brief::{Brief, Update};
-use crate::engine::machine::{
-    Action, Branch, Event, Input, Machine, Phase, Reply, Standalone, Task,
-};
+use crate::engine::machine::{Action, Branch, Event, Input, Machine, Phase, Reply, Task};
 use crate::language::check::Checked;
 use crate::language::expr::{EvalError, Value};
 
@@ -40,12 +38,19 @@ impl<'w> Playback<'w> {
         id: &str,
         inputs: BTreeMap<String, Value>,
     ) -> Result<Self, EvalError> {
+        Self::of(workflow, catalog, Machine::new(workflow, id, inputs))
+    }
+
+    /// Starts a machine that has not moved yet.
+    pub fn of(
+        workflow: &'w Checked,
+        catalog: &'w Catalog<'w>,
+        machine: Machine,
+    ) -> Result<Self, EvalError> {
         let mut brief = Brief::default();
         if let Some(goal) = &workflow.goal {
-            let goal = Standalone { workflow, run: id, values: &inputs }.eval(goal)?;
-            brief.apply(&Update::goal(&goal));
+            brief.apply(&Update::goal(&machine.eval(workflow, goal)?));
         }
-        let machine = Machine::new(workflow, id, inputs);
         let mut playback = Self {
             workflow,
             catalog,

@@ -42,6 +42,9 @@ use crate::language::spec::{Bound, Fault};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Machine {
     id: String,
+    /// The value of `run.folder`.
+    #[serde(default)]
+    folder: String,
     flow: Flow,
     next_task: TaskId,
     phase: Phase,
@@ -88,11 +91,16 @@ impl Machine {
     pub fn new(workflow: &Checked, id: &str, inputs: BTreeMap<String, Value>) -> Self {
         Self {
             id: id.to_owned(),
+            folder: String::new(),
             flow: Flow::new(workflow, inputs),
             next_task: 1,
             phase: Phase::Running,
             phase_variable: workflow.phase.clone(),
         }
+    }
+
+    pub fn started_in(self, folder: &str) -> Self {
+        Self { folder: folder.to_owned(), ..self }
     }
 
     pub fn phase(&self) -> &Phase {
@@ -127,7 +135,8 @@ impl Machine {
     /// The value of an expression where the run stands, outside any `each` or callee.
     pub fn eval(&self, workflow: &Checked, expr: &Expr) -> Result<Value, EvalError> {
         let coverage = &Coverage::default();
-        let context = StepContext::root(workflow, &self.id, coverage);
+        let context =
+            StepContext { folder: &self.folder, ..StepContext::root(workflow, &self.id, coverage) };
         let (Flow { state, last, .. }, vars) = (&self.flow, &mut self.flow.vars.clone());
         scope::Scope::new(context, state, last, vars).eval(expr)
     }
@@ -143,7 +152,10 @@ impl Machine {
         }
         let coverage = &Rc::clone(&turn.coverage);
         while self.phase == Phase::Running {
-            let context = StepContext::root(workflow, &self.id, coverage);
+            let context = StepContext {
+                folder: &self.folder,
+                ..StepContext::root(workflow, &self.id, coverage)
+            };
             let Poll::Ready(ended) = self.flow.poll(context, &mut turn) else { break };
             let StepResult { step, ending, message, value, .. } = ended;
             self.phase = match ending {

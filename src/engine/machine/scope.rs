@@ -143,7 +143,9 @@ impl Env for Evaluation<'_> {
             return Ok(value);
         }
         match name {
-            "run" => Ok(Value::record([("id", context.run.into())])),
+            "run" => {
+                Ok(Value::record([("id", context.run.into()), ("folder", context.folder.into())]))
+            }
             "last" => Ok((*last).into()),
             _ => {
                 let mut layers = std::iter::once(&**vars).chain(outer.iter().rev().copied());

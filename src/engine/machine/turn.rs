@@ -31,6 +31,7 @@ pub(super) struct Turn {
 pub(super) struct StepContext<'a> {
     pub workflow: &'a Workflow,
     pub run: &'a str,
+    pub folder: &'a str,
     pub item: Option<&'a str>,
     pub nested: bool,
     pub coverage: &'a Coverage,
@@ -39,7 +40,7 @@ pub(super) struct StepContext<'a> {
 impl<'a> StepContext<'a> {
     /// Outside any `each` or callee.
     pub fn root(workflow: &'a Workflow, run: &'a str, coverage: &'a Coverage) -> Self {
-        Self { workflow, run, item: None, nested: false, coverage }
+        Self { workflow, run, folder: "", item: None, nested: false, coverage }
     }
 }
 

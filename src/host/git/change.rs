@@ -49,7 +49,7 @@ impl TryFrom<(i32, String)> for TreeEntry {
 pub(crate) type IndexEntry<'a> = (&'a RepoPath, Option<TreeEntry>);
 
 /// A file that differs between two trees.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct FileChange {
     pub name: RepoPath,
     pub old: Option<TreeEntry>,

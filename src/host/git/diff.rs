@@ -1,6 +1,13 @@
-use super::{FileChange, GitError, Objects, Repo, Result};
+use sha2::{Digest, Sha256};
 
-const LIMIT_MIB: usize = 32;
+use super::{FileChange, Objects, Repo, Result};
+use crate::shared::text::{one_line, pluralize};
+
+/// In bytes. A patch goes into prompts, expressions and the stored state.
+const LONGEST_PATCH: usize = 256 << 10;
+/// In bytes, of the two versions together. Comparing takes several times that in memory.
+const MOST_COMPARED: usize = 128 << 20;
+const MOST_LISTED: usize = 200;
 
 /// How two snapshots differ. A rename is one deleted and one added file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,6 +18,8 @@ pub(crate) struct Diff {
     pub deleted: Vec<String>,
     /// For reading: binary files are only named.
     pub patch: String,
+    /// Whether `patch` only lists the files.
+    pub is_large: bool,
 }
 
 impl Repo {
@@ -18,11 +27,10 @@ impl Repo {
         let changes = self.changes(from, to, wanted)?;
         let objects = Objects::open(self)?;
         let mut diff = Diff::default();
-        for change in changes {
+        for change in &changes {
             let file = change.name.text();
-            if !describe(&objects, &change, &mut diff.patch)? {
-                return Err(GitError::DiffTooLarge { file, limit_mib: LIMIT_MIB });
-            }
+            diff.is_large =
+                diff.is_large || !describe(&objects, change, &mut diff.patch, LONGEST_PATCH)?;
             if change.old.is_none() {
                 diff.added.push(file.clone());
             }
@@ -30,6 +38,9 @@ impl Repo {
                 diff.deleted.push(file.clone());
             }
             diff.files.push(file);
+        }
+        if diff.is_large {
+            diff.patch = overview(&objects, &changes)?;
         }
         Ok(diff)
     }
@@ -67,13 +78,17 @@ pub(crate) fn heading(change: &FileChange) -> String {
 
 /// Appends one file's part of the patch, and returns whether the patch is within the limit.
 /// It works on bare bytes, so that `.gitattributes` has no say.
-pub(crate) fn describe(objects: &Objects, change: &FileChange, patch: &mut String) -> Result<bool> {
+pub(crate) fn describe(
+    objects: &Objects,
+    change: &FileChange,
+    patch: &mut String,
+    limit: usize,
+) -> Result<bool> {
     let [a, b] = labels(change);
     *patch += &heading(change);
     let (old, new) = (objects.read_side(change.old)?, objects.read_side(change.new)?);
     let a = if change.old.is_some() { &a } else { "/dev/null" };
     let b = if change.new.is_some() { &b } else { "/dev/null" };
-    let limit = LIMIT_MIB << 20;
     if old == new {
         return Ok(patch.len() <= limit);
     }
@@ -81,14 +96,11 @@ pub(crate) fn describe(objects: &Objects, change: &FileChange, patch: &mut Strin
         *patch += &format!("Binary files {a} and {b} differ\n");
         return Ok(patch.len() <= limit);
     }
-    if old.len().abs_diff(new.len()) > limit {
+    if old.len().abs_diff(new.len()) > limit || old.len() + new.len() > MOST_COMPARED {
         return Ok(false);
     }
     *patch += &format!("--- {a}\n+++ {b}\n");
-    let mut options = git2::DiffOptions::new();
-    options.force_text(true).indent_heuristic(true);
-    let mut hunks = git2::Patch::from_buffers(&old, None, &new, None, Some(&mut options))?;
-    hunks.print(&mut |_, _, line| {
+    compare(&old, &new)?.print(&mut |_, _, line| {
         let origin = line.origin();
         if origin != 'F' && patch.len() <= limit {
             patch.extend(Some(origin).filter(|origin| matches!(origin, '+' | '-' | ' ')));
@@ -99,7 +111,49 @@ pub(crate) fn describe(objects: &Objects, change: &FileChange, patch: &mut Strin
     Ok(patch.len() <= limit)
 }
 
+fn compare<'a>(old: &'a [u8], new: &'a [u8]) -> Result<git2::Patch<'a>> {
+    let mut options = git2::DiffOptions::new();
+    options.force_text(true).indent_heuristic(true);
+    Ok(git2::Patch::from_buffers(old, None, new, None, Some(&mut options))?)
+}
+
+/// What stands in for a patch that is too long.
+fn overview(objects: &Objects, changes: &[FileChange]) -> Result<String> {
+    let mut text = String::new();
+    for change in changes.iter().take(MOST_LISTED) {
+        text += &format!("{} | {}\n", one_line(&change.name.text(), 300), extent(objects, change)?);
+    }
+    if changes.len() > MOST_LISTED {
+        text += &format!("…and {}\n", pluralize((changes.len() - MOST_LISTED) as u64, "more file"));
+    }
+    // With this, a workflow that compares two patches still tells different changes apart.
+    let mut hash = Sha256::new();
+    for change in changes {
+        hash.update(heading(change));
+        change.old.iter().chain(&change.new).for_each(|side| hash.update(side.id.as_bytes()));
+    }
+    let mark: String = hash.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+    Ok(text + &format!("Fingerprint: {mark}\nThe diff is too large to show.\n"))
+}
+
+fn extent(objects: &Objects, change: &FileChange) -> Result<String> {
+    let sides = change.old.into_iter().chain(change.new);
+    if sides.map(|side| objects.size(side)).sum::<Result<usize>>()? > MOST_COMPARED {
+        return Ok("too large to count".into());
+    }
+    let (old, new) = (objects.read_side(change.old)?, objects.read_side(change.new)?);
+    if is_binary(&old) || is_binary(&new) {
+        return Ok("binary".into());
+    }
+    let lines = |text: &[u8]| text.split_inclusive(|&byte| byte == b'\n').count();
+    let (_, added, removed) = match old.is_empty() || new.is_empty() {
+        true => (0, lines(&new), lines(&old)),
+        false => compare(&old, &new)?.line_stats()?,
+    };
+    Ok(format!("+{added} -{removed}"))
+}
+
 /// Git's own test.
-fn is_binary(bytes: &[u8]) -> bool {
+pub(crate) fn is_binary(bytes: &[u8]) -> bool {
     bytes.iter().take(8000).any(|&byte| byte == 0)
 }

@@ -24,11 +24,6 @@ pub(crate) enum GitError {
     #[error("{0:?} is not a snapshot or a revision of this repository; check the name")]
     UnknownRevision(String),
     #[error(
-        "the diff is larger than {limit_mib} MiB at {file:?}; narrow its paths, or have git \
-         ignore generated files"
-    )]
-    DiffTooLarge { file: String, limit_mib: usize },
-    #[error(
         "the submodule {path} does not have the commit {commit}; run `git submodule update --init`, \
          and `git fetch` in the submodule"
     )]

@@ -46,7 +46,7 @@ pub(super) use self::{
     branch::pushed_ref,
     change::{FileChange, TreeEntry, names, new_sides, old_sides, split_for_undo},
     command::{Git, NO_PROMPTS, line},
-    diff::{describe, heading},
+    diff::{describe, heading, is_binary},
     error::At,
     files::plain_name,
     head::{Head, OPERATIONS},

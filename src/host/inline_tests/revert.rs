@@ -1,21 +1,20 @@
 use std::collections::BTreeSet;
 
-use regex::Regex;
-
 use super::splice::splice;
+use super::{Keep, Unmatched};
 use crate::host::git::{FileChange, Objects, Repo, Result, Stage, TreeEntry, old_sides};
 use crate::shared::glob::Globs;
 
 impl Repo {
     /// A snapshot like `tree`, but with `files` as they are in `since`. No file is touched.
     ///
-    /// Blocks whose first line matches `keep` stay as they are in `tree`.
+    /// The blocks of `keep` stay as they are in `tree`.
     pub fn undone(
         &self,
         tree: &str,
         since: &str,
         files: &[String],
-        keep: Option<&Regex>,
+        keep: Option<Keep>,
     ) -> Result<String> {
         let files: BTreeSet<&str> = files.iter().map(String::as_str).collect();
         let tree = self.tree(tree)?;
@@ -38,7 +37,7 @@ impl Repo {
     }
 
     /// Splices kept blocks into the old side of each change.
-    fn keep_blocks(&self, changes: &mut [FileChange], keep: &Regex) -> Result<()> {
+    fn keep_blocks(&self, changes: &mut [FileChange], keep: Keep) -> Result<()> {
         let objects = Objects::open(self)?;
         let text = |side: Option<TreeEntry>| -> Result<Option<String>> {
             Ok(match side {
@@ -48,14 +47,19 @@ impl Repo {
             })
         };
         let extension = |change: &FileChange| change.name.path().extension().map(ToOwned::to_owned);
+        let drops = keep.unmatched == Unmatched::Dropped;
         let mut spliced = BTreeSet::new();
         for change in changes.iter_mut() {
             let (Some(old), Some(new)) = (text(change.old)?, text(change.new)?) else { continue };
             let Some(result) = splice(&old, &new, keep) else { continue };
             spliced.extend(extension(change).filter(|_| result != old));
-            if let Some(new) = change.new {
-                change.old = Some(self.store(&result, change.old.unwrap_or(new))?);
+            if let Some(like) = change.old.or(change.new).filter(|_| drops || change.new.is_some())
+            {
+                change.old = Some(self.store(&result, like)?);
             }
+        }
+        if drops {
+            return Ok(());
         }
         // A kept block that has changed may declare a new module, whose file then has to exist.
         for change in changes.iter_mut().filter(|change| change.old.is_none()) {

@@ -1,10 +1,9 @@
-use regex::Regex;
-
 use super::blocks::{Block, Outline, Piece};
+use super::{Keep, Unmatched};
 
 /// The old text with the kept blocks of the new one, or `None` if neither has any.
-pub(crate) fn splice(old: &str, new: &str, keep: &Regex) -> Option<String> {
-    let (before, after) = (Outline::of(old, keep), Outline::of(new, keep));
+pub(crate) fn splice(old: &str, new: &str, keep: Keep) -> Option<String> {
+    let (before, after) = (Outline::of(old, keep.pattern), Outline::of(new, keep.pattern));
     let mut fresh: Vec<&Block> = after.blocks().collect();
     if fresh.is_empty() && before.blocks().next().is_none() {
         return None;
@@ -28,7 +27,11 @@ pub(crate) fn splice(old: &str, new: &str, keep: &Regex) -> Option<String> {
             Piece::Line { text: line, .. } => text.push_str(line),
             Piece::Block(block) => {
                 let counterpart = fresh.iter().position(|other| other.head == block.head);
-                text.push_str(counterpart.map_or(block, |index| fresh.remove(index)).text);
+                text.push_str(match counterpart {
+                    Some(index) => fresh.remove(index).text,
+                    None if keep.unmatched == Unmatched::Kept => block.text,
+                    None => continue,
+                });
                 end_line(&mut text);
             }
         }

@@ -40,7 +40,7 @@ pub(super) fn edits(all_changes: &[RepoChanges]) -> Result<Vec<Edit>> {
                 edit.diff = heading(&change) + "The change is too large to show\n";
             } else {
                 room -= size;
-                describe(&objects, &change, &mut edit.diff)?;
+                describe(&objects, &change, &mut edit.diff, usize::MAX)?;
                 let new = change.new.filter(|entry| entry.is_regular() && is_report(&edit.file));
                 let bytes = new.map(|entry| objects.read(entry)).transpose()?;
                 edit.report = bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::edits::{Edit, LONGEST_REPORT, is_report};
 use self::watch::{RepoChanges, WatchedRepo};
 use crate::host::git::{
-    At, GitError, PatchFile, Repo, RepoPath, Result, disk, move_aside, names, texts,
+    At, FileChange, GitError, PatchFile, Repo, RepoPath, Result, disk, move_aside, names, texts,
 };
 use crate::shared::glob::Globs;
 
@@ -46,6 +46,8 @@ pub(crate) struct Changes {
     /// Changed files inside the write scope, sorted.
     pub within: Vec<String>,
     pub edits: Vec<Edit>,
+    /// Those of them that lie in a nested repository, named from the outer root.
+    pub nested: Vec<FileChange>,
     /// Changed files outside it, sorted.
     pub out_of_scope: Vec<String>,
     /// A sentence, if `HEAD` is on another commit or branch.
@@ -164,5 +166,16 @@ fn summary(all_changes: &[RepoChanges]) -> Result<Changes> {
     }
     let head_moved = (!head_moves.is_empty()).then(|| head_moves.join(" "));
     let edits = edits::edits(all_changes)?;
-    Ok(Changes { within: texts(&within), edits, out_of_scope: texts(&out_of_scope), head_moved })
+    let mut nested = Vec::new();
+    for found in all_changes.iter().filter(|found| !found.watch.prefix.is_root()) {
+        let full = |change: &FileChange| found.watch.prefix.join(change.name.bytes());
+        nested.extend(found.within.iter().map(|it| FileChange { name: full(it), ..*it }));
+    }
+    Ok(Changes {
+        within: texts(&within),
+        edits,
+        nested,
+        out_of_scope: texts(&out_of_scope),
+        head_moved,
+    })
 }

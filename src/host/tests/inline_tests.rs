@@ -1,12 +1,18 @@
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use regex::Regex;
 
 use super::Fixture;
 use crate::host::inline_tests::splice::splice;
+use crate::host::inline_tests::{Keep, Unmatched};
 
-fn keep() -> Regex {
-    Regex::new(r"^#\[(cfg\(test\)|test)\]|^(pub(\(.*\))? )?mod \w+;$").unwrap()
+fn keep() -> Keep<'static> {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^#\[(cfg\(test\)|test)\]|^(pub(\(.*\))? )?mod \w+;$").unwrap()
+    });
+    Keep { pattern: &PATTERN, unmatched: Unmatched::Kept }
 }
 
 fn file(code: &str, test: &str) -> String {
@@ -28,17 +34,17 @@ fn a_block_ends_at_its_own_bracket() {
     ];
     for (body, newline) in bodies.iter().flat_map(|body| [(body, "\n"), (body, "\r\n")]) {
         let file = |code, test| file(code, test).replace('\n', newline);
-        assert_eq!(splice(&file("1", ""), &file("2", body), &keep()), Some(file("1", body)));
+        assert_eq!(splice(&file("1", ""), &file("2", body), keep()), Some(file("1", body)));
     }
 }
 
 #[test]
 fn changes_on_one_side_only_give_that_sides_exact_text() {
     let old = file("1", "a");
-    assert_eq!(splice(&old, &file("2", "a"), &keep()), Some(old.clone()));
+    assert_eq!(splice(&old, &file("2", "a"), keep()), Some(old.clone()));
     let new = format!("mod extra;\n\n{}", file("1", "b"));
-    assert_eq!(splice(&old, &new, &keep()), Some(new));
-    assert_eq!(splice("fn a() {}", "const S: &str = \"\n#[test]\n\";", &keep()), None);
+    assert_eq!(splice(&old, &new, keep()), Some(new));
+    assert_eq!(splice("fn a() {}", "const S: &str = \"\n#[test]\n\";", keep()), None);
 }
 
 #[test]
@@ -46,7 +52,7 @@ fn new_blocks_are_appended_with_their_attributes_and_old_ones_stay() {
     let old = "\u{feff}mod a;\n#[test]\nfn gone() {}\nfn f() {}";
     let new = "pub mod a;\nfn g() {}\n/// Doc.\n#[cfg(any(\n  x,\n))]\n#[test]\nfn t() {}\n";
     assert_eq!(
-        splice(old, new, &keep()).unwrap(),
+        splice(old, new, keep()).unwrap(),
         "\u{feff}pub mod a;\n#[test]\nfn gone() {}\nfn f() {}\n\n\
          /// Doc.\n#[cfg(any(\n  x,\n))]\n#[test]\nfn t() {}\n"
     );
@@ -63,7 +69,7 @@ fn undone_blends_files_empties_new_modules_and_touches_nothing() {
     let read = |tree: &str, name| {
         f.repo.read_at(tree, name).unwrap().map(|bytes| String::from_utf8(bytes).unwrap())
     };
-    let tree = f.repo.undone(&now, "HEAD", &files, Some(&keep())).unwrap();
+    let tree = f.repo.undone(&now, "HEAD", &files, Some(keep())).unwrap();
     for (name, text) in [
         ("lib.rs", Some("fn old() {}\n\nmod plain;\n\nmod tested;\n")),
         ("plain.rs", Some("")),
@@ -89,9 +95,9 @@ proptest! {
     #[test]
     fn broken_code_causes_no_panic_and_blends_with_itself_to_itself(old in SOUP, new in SOUP) {
         let keep = keep();
-        splice(&old, &new, &keep);
-        prop_assert!(splice(&old, &old, &keep).is_none_or(|text| text == old));
+        splice(&old, &new, keep);
+        prop_assert!(splice(&old, &old, keep).is_none_or(|text| text == old));
         let old = format!("mod a;\n{old}");
-        prop_assert_eq!(splice(&old, &old, &keep), Some(old));
+        prop_assert_eq!(splice(&old, &old, keep), Some(old));
     }
 }

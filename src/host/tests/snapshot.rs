@@ -71,11 +71,23 @@ fn a_diff_shows_renames_modes_and_text_that_attributes_call_binary() {
 }
 
 #[test]
-fn a_diff_past_the_limit_is_refused() {
-    let f = Fixture::new("");
-    f.write("big", &"x".repeat(33 << 20));
-    let diff = f.repo.diff("HEAD", &f.snapshot(), &all);
-    assert!(matches!(diff, Err(GitError::DiffTooLarge { file, .. }) if file == "big"));
+fn a_large_diff_is_a_short_list_that_still_tells_changes_apart() {
+    let f = Fixture::new(r"echo new > README; printf '\0' > blob; rm src/a");
+    let diff = |line: &str, count| {
+        f.write("big", &line.repeat(count));
+        f.repo.diff("HEAD", &f.snapshot(), &all).unwrap()
+    };
+    assert!(!diff("xx\n", 65_000).is_large);
+    let large = diff("xx\n", 66_000);
+    let list = "README | +1 -1\nbig | +66000 -0\nblob | binary\nsrc/a | +0 -1\n";
+    assert!(large.is_large && large.patch.starts_with(list), "{}", large.patch);
+    assert!(large.patch.ends_with("\nThe diff is too large to show.\n"));
+    assert_eq!((large.files.len(), large.added.len(), large.deleted.len()), (4, 2, 1));
+    assert_ne!(diff("yy\n", 66_000).patch, large.patch);
+
+    (0..300).for_each(|number| f.write(&format!("many/{number}"), "x"));
+    let many = diff("xx\n", 66_000);
+    assert!(many.files.len() == 304 && many.patch.contains("\n…and 104 more files\n"));
 }
 
 #[test]

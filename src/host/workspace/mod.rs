@@ -4,13 +4,16 @@
 //! them, and some pass over every path that has `.git` in it. Beside the tree is a private folder,
 //! which no step can write.
 
+mod agent_work;
 mod config;
 mod copy;
 mod create;
 mod git_dir;
 mod hooks;
 mod ignored;
+mod needed;
 mod step;
+mod uncommittable;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -41,6 +44,8 @@ struct WorkspaceRecord {
     /// The latest change that was seen in the checkout's shared folders, in nanoseconds.
     last_build: i128,
     is_set_up: bool,
+    #[serde(default)]
+    agent_work: agent_work::AgentWork,
 }
 
 /// The run that has last worked in a workspace.

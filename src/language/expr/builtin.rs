@@ -19,7 +19,8 @@ keywords! {
         Matches "matches", Find "find", FindAll "findAll",
         Trim "trim", LowerAscii "lowerAscii", UpperAscii "upperAscii", Split "split",
         Replace "replace", Lines "lines", Substring "substring", Tail "tail",
-        TrimEnd "trimEnd", Nfc "nfc", Sha256 "sha256", ChangesFrom "changesFrom",
+        TrimEnd "trimEnd", Plain "plain", Nfc "nfc", Sha256 "sha256",
+        ChangesFrom "changesFrom",
         Dirname "dirname", Basename "basename", Stem "stem", Glob "glob",
         HasValue "hasValue", Value "value", OrValue "orValue", Or "or",
         Merge "merge",
@@ -42,7 +43,7 @@ impl Builtin {
             }
             Contains | StartsWith | EndsWith | Matches | Find | FindAll | Trim | LowerAscii
             | UpperAscii | Split | Replace | Lines | Substring | Tail | Dirname | Basename
-            | Stem | Glob | TrimEnd | Nfc | Sha256 | ChangesFrom => receiver.is_text(),
+            | Stem | Glob | TrimEnd | Plain | Nfc | Sha256 | ChangesFrom => receiver.is_text(),
             HasValue | Value | OrValue | Or => receiver.is_optional(),
             Merge => matches!(receiver, Type::Record(_)),
         }

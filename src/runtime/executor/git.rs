@@ -5,6 +5,7 @@ use regex::Regex;
 use super::{Assignment, Completion, Executor};
 use crate::engine::machine::{Replies, Reply};
 use crate::host::git::{GitError, Repo};
+use crate::host::inline_tests::{Keep, Unmatched};
 use crate::host::porcelain::{Commit, Rebased};
 use crate::language::spec::builtin::*;
 use crate::runtime::{Result, StepFile};
@@ -25,7 +26,7 @@ pub(super) fn diff(repo: &Repo, step: &GitDiff) -> Result<Reply, GitError> {
     }
     let diff = repo.diff(&from, &to, &is_selected)?;
     let [files, added, deleted] = [diff.files, diff.added, diff.deleted].map(Paths);
-    Ok(step.done(DiffResult { files, added, deleted, patch: diff.patch }))
+    Ok(step.done(DiffResult { files, added, deleted, patch: diff.patch, large: diff.is_large }))
 }
 
 /// Whether a path is within `paths` and outside `except`.
@@ -38,6 +39,20 @@ fn selection(
 }
 
 impl Executor<'_> {
+    pub(super) async fn git_status(&self, step: GitStatus) -> Result<Reply> {
+        let checkout = step.checkout.0.then(|| self.workspaces.checkout.clone());
+        self.with_repo(move |repo| status(checkout.as_ref().unwrap_or(repo), &step)).await
+    }
+
+    pub(super) async fn git_uncommittable(&self, step: GitUncommittable) -> Result<Reply> {
+        let Some(workspace) = self.workspace() else { return Ok(step.done(Paths::default())) };
+        self.with_repo(move |_| {
+            let files = workspace.uncommittable(step.since.as_deref().unwrap_or("HEAD"))?;
+            Ok(step.done(Paths(files)))
+        })
+        .await
+    }
+
     pub(super) async fn git_snapshot(&self, step: GitSnapshot) -> Result<Reply> {
         let keep = step.keep.as_deref().filter(|pattern| !pattern.is_empty());
         let keep = match keep.map(Regex::new).transpose() {
@@ -46,9 +61,11 @@ impl Executor<'_> {
         };
         let run = self.run.id.to_owned();
         self.with_repo(move |repo| {
-            let mut tree = repo.snapshot()?;
+            let mut tree = step.of.as_ref().map_or_else(|| repo.snapshot(), |of| repo.tree(of))?;
+            let unmatched = if step.of.is_some() { Unmatched::Dropped } else { Unmatched::Kept };
+            let keep = keep.as_ref().map(|pattern| Keep { pattern, unmatched });
             if let (Some(files), Some(since)) = (&step.undo, &step.since) {
-                tree = repo.undone(&tree, &repo.tree(since)?, files, keep.as_ref())?;
+                tree = repo.undone(&tree, &repo.tree(since)?, files, keep)?;
             }
             if let Some(globs) = &step.except {
                 tree = repo.without(&tree, &Globs::new(globs))?;

@@ -22,6 +22,7 @@ impl Workspaces<'_> {
     pub fn recover(&self, workspace: &Workspace, after_kill: bool) -> Result<Vec<String>> {
         let (repo, tasks, mut notes) =
             (workspace.repo(), self.journal.history()?.unfinished, Vec::new());
+        workspace.agents_ended()?;
         workspace.repair()?;
         workspace.unlock()?;
         let agents = tasks.iter().filter_map(|task| match &task.action {
@@ -36,6 +37,7 @@ impl Workspaces<'_> {
             if let Some(task) = task {
                 let scope = Globs::new(agents.flat_map(|(_, call)| call.writes.patterns()));
                 let changes = guard.enforce(&scope, &patch)?;
+                workspace.note_nested_changes(&changes.nested)?;
                 self.journal.record(JournalEntry::Edits(task, changes.edits))?;
                 if !changes.out_of_scope.is_empty() {
                     let lead =

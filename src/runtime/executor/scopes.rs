@@ -37,6 +37,9 @@ impl Executor<'_> {
         };
         agents.guard.insert(guard).hide(&call.hidden)?;
         agents.violations.insert(task, Violation::default());
+        if !call.writes.is_empty() {
+            workspace.agent_begins()?;
+        }
         Ok(())
     }
 
@@ -48,10 +51,14 @@ impl Executor<'_> {
         call: &AgentCall,
     ) -> Result<(bool, Violation)> {
         let ActiveAgents { guard, violations } = &mut *self.agents.borrow_mut();
+        if violations.len() <= 1 {
+            workspace.agents_ended()?;
+        }
         workspace.repair()?;
         let patch = self.run.step_path(task, StepFile::Undone);
         let changes = guard.as_mut().map(|guard| guard.enforce(&call.writes, &patch));
         let changes = changes.transpose()?.unwrap_or_default();
+        workspace.note_nested_changes(&changes.nested)?;
         if !changes.out_of_scope.is_empty() {
             // Nothing says which of several agents it was, and the others may have read the change.
             let who = match violations.len() {

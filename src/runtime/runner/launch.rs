@@ -31,6 +31,8 @@ pub(crate) struct Launch {
     pub agents: Bindings,
     /// Which of the inputs and agents came from a settings file.
     pub settings: Vec<AppliedSetting>,
+    /// The value of `run.folder`.
+    pub folder: String,
     /// The folder that the workflow's file names are relative to.
     started_in: PathBuf,
     listeners: Vec<Listener>,
@@ -62,10 +64,13 @@ impl Launch {
         let webhook = request.webhook.iter().map(|url| Listener::webhook(url));
         let listeners = notify.chain(webhook).chain(settings.listeners.into_iter().map(Ok));
         let listeners = listeners.map(|listener| listener.and_then(|it| it.check().map(|()| it)));
+        let repo = project.repo()?;
+        let below_root = project.cwd.strip_prefix(repo.root()).into_iter().flatten();
         Ok(Launch {
+            folder: below_root.map(|part| format!("{}/", part.to_string_lossy())).collect(),
             listeners: listeners.collect::<Result<_, _>>().map_err(RunError::Usage)?,
             workflow,
-            repo: project.repo()?,
+            repo,
             id: request.id,
             inputs,
             agents,
@@ -98,17 +103,17 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     }
     let resolved = launch.agents.resolve(&workflow, None)?;
     let (agents, Bindings { by_tier: tiers, fallbacks, .. }) = (resolved.agents()?, launch.agents);
-    let values = Standalone { workflow: &workflow, run: &id, values: &inputs };
-    check_inputs(&values)?;
+    check_inputs(&Standalone { workflow: &workflow, run: &id, values: &inputs })?;
+    let machine = Machine::new(&workflow, &id, inputs.clone()).started_in(&launch.folder);
     isolation::check(&workflow, &isolation)?;
-    read_header(&values, &repo, &mut isolation)?;
+    read_header(&workflow, &machine, &repo, &mut isolation)?;
     let env_files = repo.env_files()?;
     SECRETS.learn(git::env_variables(repo.root(), &env_files));
     refuse_secrets(isolation.setup.iter())?;
     refuse_secrets(agents.values().chain(tiers.values()).chain(fallbacks.values()))?;
     refuse_secrets(inputs.values())?;
     refuse_secrets(listeners.iter().map(Listener::unredacted))?;
-    let goal = workflow.goal.as_ref().map(|goal| values.eval(goal));
+    let goal = workflow.goal.as_ref().map(|goal| machine.eval(&workflow, goal));
     let goal = goal.transpose().map_err(|error| RunError::Goal(error.message))?;
 
     let supervisor = supervisor(&tag)?;
@@ -141,7 +146,6 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     };
     let notes: Vec<Event> =
         setup.settings.iter().map(|line| Event::Note { message: line.clone() }).collect();
-    let machine = Machine::new(&workflow, &id, inputs);
     let (run, lock) = Store::new(repo.common_dir()).create(&id, |run| {
         run.commit(WriteBatch {
             setup: Some(&setup),
@@ -174,15 +178,21 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     runner.conclude(lock, driven).await
 }
 
-fn read_header(values: &Standalone<'_>, repo: &Repo, isolation: &mut Isolation) -> Result<()> {
+fn read_header(
+    workflow: &Checked,
+    machine: &Machine,
+    repo: &Repo,
+    isolation: &mut Isolation,
+) -> Result<()> {
     let bad = |key, reason: String| RunError::BadHeader { key, reason };
-    if let Some(base) = &values.workflow.base {
-        let revision = values.eval(base).map_err(|error| bad("base", error.message))?.to_string();
+    if let Some(base) = &workflow.base {
+        let revision =
+            machine.eval(workflow, base).map_err(|error| bad("base", error.message))?.to_string();
         isolation.base =
             Some(repo.commit_named(&revision).map_err(|error| bad("base", error.to_string()))?);
     }
-    if let Some(mirror) = &values.workflow.mirror {
-        let globs = values.eval(mirror).map_err(|error| bad("mirror", error.message))?;
+    if let Some(mirror) = &workflow.mirror {
+        let globs = machine.eval(workflow, mirror).map_err(|error| bad("mirror", error.message))?;
         isolation.mirror = globs.as_list().into_iter().flatten().map(Value::to_string).collect();
     }
     let mistake = isolation.mirror.iter().find_map(|pattern| Globs::error_in(pattern));

@@ -9,6 +9,7 @@ use super::{EvalResult, Evaluator, failure, ill_typed, lists};
 use crate::language::expr::pattern::{Measure, compile, measure};
 use crate::language::expr::{Builtin, Term, Value};
 use crate::shared::glob::Globs;
+use crate::shared::text::plain;
 
 /// What it costs to compile a pattern, in steps.
 const REGEX_STEPS: usize = 5000;
@@ -45,6 +46,14 @@ impl Evaluator<'_> {
             }
             (Builtin::Trim, []) => text.trim().into(),
             (Builtin::TrimEnd, []) => text.trim_end().into(),
+            (Builtin::Plain, []) => {
+                let mut lines = String::with_capacity(text.len());
+                for line in plain(text).split_inclusive('\n') {
+                    lines.push_str(line.trim_end_matches([' ', '\t', '\n']));
+                    lines.extend(line.ends_with('\n').then_some('\n'));
+                }
+                lines.into()
+            }
             (Builtin::Nfc, []) => text.nfc().collect::<String>().into(),
             (Builtin::Sha256, []) => {
                 let digest = Sha256::digest(text);

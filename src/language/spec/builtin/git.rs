@@ -6,9 +6,12 @@ const PATHS: KindAndDoc = (TEXTS, "Only files that match one of these globs.");
 const EXCEPT: KindAndDoc = (TEXTS, "No file that matches one of these globs.");
 
 steps! {
-    GitStatus = "git" / "status" -> StatusResult {} changes_tree: false;
+    GitStatus = "git" / "status" -> StatusResult {
+        checkout: Flag = (KeyKind::Flag, "Look at the person's checkout, not at the workspace."),
+    } changes_tree: false;
 
     GitSnapshot = "git" / "snapshot" -> String {
+        of: Option<String> = (TEXT, "The snapshot to start from, by default the work tree."),
         except: Option<Vec<String>> = (TEXTS, "Globs of files that the snapshot leaves out."),
         undo: Option<Vec<String>> = (TEXTS, "Files that the snapshot has as they were in `since`."),
         since: Option<String> = (TEXT, "The snapshot that `undo` goes back to."),
@@ -22,6 +25,10 @@ steps! {
         paths: Option<Vec<String>> = PATHS,
         except: Option<Vec<String>> = EXCEPT,
         save: Option<String> = (KeyKind::Path, "Where to write the patch."),
+    } changes_tree: false;
+
+    GitUncommittable = "git" / "uncommittable" -> Paths {
+        since: Option<String> = (TEXT, "The snapshot at which the change began, by default `HEAD`."),
     } changes_tree: false;
 
     GitRestore = "git" / "restore" -> RestoreResult {
@@ -72,7 +79,7 @@ steps! {
 
 records! {
     StatusResult { files: Paths, branch: String, head: String }
-    DiffResult { files: Paths, added: Paths, deleted: Paths, patch: String }
+    DiffResult { files: Paths, added: Paths, deleted: Paths, patch: String, large: bool }
     RestoreResult { files: Paths, saved: String }
     CommitResult { id: String, made: bool }
     FetchResult { remote: String, base: String, head: String, theirs: String }

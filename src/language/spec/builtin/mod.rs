@@ -79,8 +79,8 @@ macro_rules! builtins {
 builtins! {
     [Brief, Nonce, Show, Wait, ListFiles, ReadFile, WriteFile, DeleteFile],
     GIT_OPERATIONS: [
-        GitStatus, GitSnapshot, GitDiff, GitRestore, GitCommit, GitFetch, GitWorktree, GitRebase,
-        GitPush, GitCleanup, GitFastForward
+        GitStatus, GitSnapshot, GitDiff, GitUncommittable, GitRestore, GitCommit, GitFetch,
+        GitWorktree, GitRebase, GitPush, GitCleanup, GitFastForward
     ],
     PR_OPERATIONS: [PrOpen, PrFind, PrUpdate, PrStatus, PrWait, PrAutoMerge, PrMerge, PrClose]
 }

@@ -152,7 +152,7 @@ impl Workflow {
     /// The types of the two values that are always in scope.
     fn implicit(name: &str) -> Option<Type> {
         match name {
-            "run" => Some(Type::record([("id", Type::String)])),
+            "run" => Some(Type::record([("id", Type::String), ("folder", Type::String)])),
             "last" => {
                 let texts = ["step", "outcome", "message", "text"].map(|it| (it, Type::String));
                 let names = ["failed", "secrets"].map(|it| (it, Type::list(Type::String)));
