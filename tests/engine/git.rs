@@ -4,6 +4,7 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use crate::engine::commands::steps;
+use crate::support::harness::Sandbox;
 
 #[test]
 fn status_has_the_changed_files_the_branch_and_the_head() {
@@ -32,6 +33,51 @@ fn a_diff_is_narrowed_and_saved_as_a_patch_that_applies() {
     sandbox.git(&["apply", "--reverse", "out/change.patch"]);
     assert_eq!(sandbox.read("README.md"), "# Sample\n");
     assert!(!sandbox.exists("a.txt") && sandbox.exists("b.txt"));
+}
+
+#[test]
+fn a_diff_of_any_size_has_a_short_patch_and_is_saved_whole() {
+    let sandbox = steps(
+        "",
+        r#"sh "seq -f %050g 700000 > big"
+        git "diff" from="'HEAD'" save="change.patch" into="x""#,
+    );
+    let diff = sandbox.vars()["x"].take();
+    assert_eq!((&diff["large"], &diff["added"]), (&json!(true), &json!(["big"])));
+    let patch = diff["patch"].as_str().unwrap();
+    assert!(patch.starts_with("big | +700000 -0\n") && patch.len() < 200, "{patch:.200}");
+    assert_eq!(sandbox.sh("grep -c '^+0' change.patch"), "700000");
+}
+
+#[test]
+fn a_snapshot_of_another_has_the_new_code_with_the_old_tests() {
+    let sandbox = steps(
+        "",
+        r##"sh "printf 'old\n#[test] fn a() {}\n' > code; echo old > test"
+        git snapshot into=base
+        sh "printf 'new\n#[test] fn b() {}\n' > code; echo new > test"
+        git snapshot into=current
+        git snapshot of=base undo="['code']" since=current keep="'^#.test'" into=mixed
+        sh "cat code test" at=mixed into=x"##,
+    );
+    assert_eq!(sandbox.vars()["x"]["stdout"], "new\n\n#[test] fn a() {}\nold\n");
+}
+
+#[test]
+fn the_checkouts_status_has_what_a_base_has_left_out() {
+    let sandbox = Sandbox::with("");
+    sandbox.write("mine", "");
+    sandbox.write_outside(
+        "flow.kdl",
+        r#"workflow w format=1 start=a base="'HEAD'"
+        state a {
+            git status into=own
+            git status checkout=#true into=theirs
+            end success message="<{{join own.files ','}}> and <{{join theirs.files ','}}>"
+        }"#,
+    );
+    sandbox.run(&[]).expect(0).says("<> and <mine>");
+    sandbox.run(&["--dry-run"]).expect(0).says("and <mine>");
 }
 
 #[test]

@@ -22,3 +22,4 @@ mod routes;
 mod scopes;
 mod stopping;
 mod terminal;
+mod uncommittable;

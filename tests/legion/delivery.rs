@@ -2,8 +2,10 @@
 
 use std::process::Stdio;
 
-use crate::legion::task::{Task, colleague_pushes, engineer};
-use crate::support::{Output, assert_has};
+use serde_json::json;
+
+use crate::legion::task::{Task, call, colleague_pushes, engineer, terms};
+use crate::support::{Output, assert_has, with};
 
 #[test]
 fn the_work_starts_from_the_remotes_latest_and_arrives_as_one_commit() {
@@ -120,4 +122,38 @@ fn two_runs_work_at_once_each_in_its_own_worktree() {
     assert_eq!(task.git(&["ls-files", "src"]), "src/a.txt\nsrc/app.txt\nsrc/b.txt");
     assert_eq!(task.origin("rev-list --count main"), "4");
     task.assert_cleaned_up();
+}
+
+#[test]
+fn an_ignored_source_returns_to_the_engineer_and_build_output_does_not() {
+    let task = Task::new();
+    task.write(".git/info/exclude", "lib/\nbuild/\n");
+    let half =
+        "mkdir src/lib; echo double > src/lib/double.sh; echo '. src/lib/double.sh' > src/main.sh";
+    let whole = "echo '!lib/' > src/.gitignore; mkdir build; cp src/main.sh build; echo build >> src/app.txt";
+    task.accepted(&[engineer(half), engineer(whole)], &[]).expect(0);
+    assert_has(&task.read_outside("engineer"), &["- src/lib/double.sh"]);
+    assert_eq!(task.origin("show main:src/lib/double.sh"), "double");
+    task.assert_cleaned_up();
+}
+
+#[test]
+fn a_change_that_spans_a_submodule_is_never_pushed() {
+    let task = Task::new();
+    task.add_submodule();
+    task.git(&["push", "-q", "origin", "main"]);
+    let terms = with(terms(), "scope", json!(["src/**", "vendor/**"]));
+    let contract = call("analyst", "brainstorm", json!({"question": "", "contract": terms}));
+    let calls = [contract, engineer("echo two >> src/app.txt; echo two > vendor/dep/dep.sh")];
+    task.accepted(&calls, &["max_returns=1"]).expect(3).says("- vendor/dep/dep.sh");
+    assert_eq!(task.origin("log --all -1 --format=%s"), "Add dep");
+    assert_eq!(task.origin("branch"), "* main");
+}
+
+#[test]
+fn a_change_of_700_000_lines_is_merged() {
+    let task = Task::new();
+    task.accepted(&[engineer("seq 700000 > src/table.txt")], &["risk=medium"]).expect(0);
+    assert!(task.read_outside("review-change").len() < 50_000);
+    assert_eq!(task.read("src/table.txt").lines().count(), 700_000);
 }

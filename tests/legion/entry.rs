@@ -57,6 +57,24 @@ fn a_micro_operation_that_meets_a_concern_is_undone_and_escalates() {
 }
 
 #[test]
+fn a_micro_operation_arrives_whole_or_not_at_all() {
+    let run = |edit: &str, concerns: &[&str], code| {
+        let task = Task::new();
+        task.write(".git/info/exclude", "lib/\n");
+        task.add_submodule();
+        task.start(&[small(), then(operation(concerns), edit)], &[]).expect(code);
+        [task.read("src/app.txt"), task.read("vendor/dep/dep.sh")].concat()
+    };
+    let nested = "echo two > vendor/dep/dep.sh";
+    assert_eq!(run(nested, &[], 0), "mended\ntwo\n");
+    assert_eq!(run(nested, &["secrets"], 1), "one\none\n");
+    assert_eq!(
+        run("mkdir lib; echo x > lib/a.sh; echo '. lib/a.sh' > main.sh", &[], 1),
+        "one\none\n"
+    );
+}
+
+#[test]
 fn a_misspelt_label_stops_the_run_before_any_agent() {
     let task = Task::new();
     let stop = task.start(&[], &[r#"labels=["workflow:stict"]"#]).says("workflow:stict");

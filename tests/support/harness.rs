@@ -44,6 +44,13 @@ impl Sandbox {
         Output::of(self.command("sh").args(["-ec", &script])).expect(0).stdout.trim_end().to_owned()
     }
 
+    /// Commits the submodule `vendor/dep`, which holds `dep.sh`.
+    pub fn add_submodule(&self) {
+        self.sh(r#"git config --global protocol.file.allow always
+            git init -q "$OUTSIDE/dep"; (cd "$OUTSIDE/dep"; echo one > dep.sh; git add .; git commit -qm Dep)
+            git submodule -q add "$OUTSIDE/dep" vendor/dep; git commit -qm "Add dep""#);
+    }
+
     pub fn with(body: &str) -> Self {
         let sandbox = Sandbox::new();
         sandbox.write_outside("lib", LIB);

@@ -101,3 +101,36 @@ proptest! {
         prop_assert_eq!(splice(&old, &old, keep), Some(old));
     }
 }
+
+#[test]
+fn dropping_gives_the_new_code_with_exactly_the_old_blocks() {
+    let f = Fixture::new("");
+    let (one, two) = ("#[test]\nfn one() {}\n", "#[test]\nfn two() {}\n");
+    let [old, new] = ["fn old() {}\n", "fn new() {}\n"];
+    let join = |parts: &[&str]| Some(parts.concat());
+    // A file as it was, as it is, and as the old tests are to find it.
+    let cases = [
+        ("changed.rs", Some(file("1", "a")), Some(file("2", "b")), Some(file("2", "a"))),
+        ("only_tests.rs", Some(file("1", "a")), Some(file("1", "b")), Some(file("1", "a"))),
+        ("lost_block.rs", join(&[old, one]), join(&[new]), join(&[new, "\n", one])),
+        ("more_blocks.rs", join(&[old, one]), join(&[new, two, one]), join(&[new, one])),
+        ("first_block.rs", join(&[old]), join(&[new, two]), join(&[new])),
+        ("no_blocks.rs", join(&[old]), join(&[new]), join(&[new])),
+        ("added.rs", None, join(&[new, two]), join(&[new])),
+        ("added_plain.rs", None, join(&[new]), join(&[new])),
+        ("deleted.rs", join(&[old, one]), None, join(&[one])),
+        ("deleted_plain.rs", join(&[old]), None, None),
+    ];
+    cases.iter().for_each(|(name, text, ..)| text.iter().for_each(|text| f.write(name, text)));
+    let base = f.snapshot();
+    f.sh("rm *.rs; echo edited > README");
+    cases.iter().for_each(|(name, _, text, _)| text.iter().for_each(|text| f.write(name, text)));
+    let files: Vec<String> = cases.iter().map(|case| case.0.to_owned()).collect();
+    let keep = Keep { unmatched: Unmatched::Dropped, ..keep() };
+    let tree = f.repo.undone(&base, &f.snapshot(), &files, Some(keep)).unwrap();
+    let read = |name| f.repo.read_at(&tree, name).unwrap().map(|it| String::from_utf8(it).unwrap());
+    for (name, .., expected) in cases {
+        assert_eq!(read(name), expected, "{name}");
+    }
+    assert_eq!(read("README").unwrap(), "r\n");
+}

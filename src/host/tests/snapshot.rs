@@ -1,7 +1,6 @@
 use std::os::unix::fs::MetadataExt;
 
 use super::{Fixture, ODD_NAMES, all};
-use crate::host::git::GitError;
 
 fn changed(f: &Fixture) -> Vec<String> {
     f.repo.diff("HEAD", &f.snapshot(), &all).unwrap().files
@@ -85,7 +84,7 @@ fn a_large_diff_is_a_short_list_that_still_tells_changes_apart() {
     assert_eq!((large.files.len(), large.added.len(), large.deleted.len()), (4, 2, 1));
     assert_ne!(diff("yy\n", 66_000).patch, large.patch);
 
-    (0..300).for_each(|number| f.write(&format!("many/{number}"), "x"));
+    (0..300).for_each(|number| f.write(&format!("many-{number}"), "x"));
     let many = diff("xx\n", 66_000);
     assert!(many.files.len() == 304 && many.patch.contains("\n…and 104 more files\n"));
 }

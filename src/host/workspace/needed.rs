@@ -56,7 +56,7 @@ pub(super) fn may_be_source(name: &RepoPath, start: &[u8]) -> bool {
 /// What a commit would hold, as far as it says something about ignored files.
 #[derive(Default)]
 pub(super) struct Change {
-    /// The added lines, outside prose and ignore rules.
+    /// The added lines, outside prose, ignore rules, logs and lock files.
     added: String,
     words: HashSet<String>,
     written: HashSet<String>,
@@ -73,7 +73,9 @@ impl Change {
         let (objects, mut it) = (Objects::open(repo)?, Change::default());
         for change in objects.changes(from, to)? {
             let name = change.name.text();
-            if is_report(&name) || name.ends_with("ignore") || change.new.is_none() {
+            let says_nothing =
+                is_report(&name) || name.ends_with("ignore") || LEFTOVER.is_match(&name);
+            if says_nothing || change.new.is_none() {
                 continue;
             }
             it.kinds.insert(kind(&change.name));

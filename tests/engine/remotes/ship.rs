@@ -89,3 +89,23 @@ fn two_tasks_are_shipped_at_once() {
     sandbox.assert_shipped(&["Round the totals", "Round the totals", "Start"], 2);
     assert_eq!(sandbox.sh("ls"), "README.md\nby-one\nby-two");
 }
+
+#[test]
+fn half_of_a_change_is_not_committed_and_build_output_does_not_stall() {
+    let sandbox = shipping(
+        r#"case "$prompt" in
+            *"- src/lib/double.sh"*) note "ignored at $(git log -1 --format=%s)"; mv src/lib/double.sh src/twice.sh
+                echo '. src/twice.sh # for the build' > src/main.sh; echo two > vendor/dep/dep.sh ;;
+            *"- vendor/dep/dep.sh"*) note "nested at $(git log -1 --format=%s)"; echo one > vendor/dep/dep.sh
+                mkdir build; cp src/*.sh build ;;
+            *) mkdir -p src/lib; echo double > src/lib/double.sh; echo '. src/lib/double.sh' > src/main.sh ;;
+        esac"#,
+    );
+    sandbox.write(".git/info/exclude", "lib/\nbuild/\n");
+    sandbox.add_submodule();
+    sandbox.git(&["push", "-q", "origin", "trunk"]);
+    sandbox.run(&INPUTS).expect(0);
+    assert_eq!(sandbox.trace(), "ignored at Add dep,nested at Add dep");
+    assert_eq!(sandbox.read("src/twice.sh"), "double\n");
+    sandbox.assert_shipped(&["Round the totals", "Add dep", "Start"], 1);
+}
