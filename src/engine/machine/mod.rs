@@ -42,6 +42,9 @@ use crate::language::spec::{Bound, Fault};
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Machine {
     id: String,
+    /// The value of `run.folder`.
+    #[serde(default)]
+    folder: String,
     flow: Flow,
     next_task: TaskId,
     phase: Phase,
@@ -91,12 +94,17 @@ impl Machine {
     pub fn new(workflow: &Checked, id: &str, inputs: BTreeMap<String, Value>) -> Self {
         Self {
             id: id.to_owned(),
+            folder: String::new(),
             flow: Flow::new(workflow, inputs),
             next_task: 1,
             phase: Phase::Running,
             phase_variable: workflow.phase.clone(),
             withdrawn: Vec::new(),
         }
+    }
+
+    pub fn started_in(self, folder: &str) -> Self {
+        Self { folder: folder.to_owned(), ..self }
     }
 
     pub fn phase(&self) -> &Phase {
@@ -137,7 +145,8 @@ impl Machine {
     /// The value of an expression where the run stands, outside any `each` or callee.
     pub fn eval(&self, workflow: &Checked, expr: &Expr) -> Result<Value, EvalError> {
         let coverage = &Coverage::default();
-        let context = StepContext::root(workflow, &self.id, coverage);
+        let context =
+            StepContext { folder: &self.folder, ..StepContext::root(workflow, &self.id, coverage) };
         let (Flow { state, last, .. }, vars) = (self.flow.in_hand(), &mut self.flow.vars_in_hand());
         scope::Scope::new(context, state, last, vars).eval(expr)
     }
@@ -153,7 +162,10 @@ impl Machine {
         }
         let coverage = &Rc::clone(&turn.coverage);
         while self.phase == Phase::Running {
-            let context = StepContext::root(workflow, &self.id, coverage);
+            let context = StepContext {
+                folder: &self.folder,
+                ..StepContext::root(workflow, &self.id, coverage)
+            };
             let Poll::Ready(ended) = self.flow.poll(context, &mut turn) else { break };
             self.phase = match ended.ending {
                 Outcome::End { success, .. } => {

@@ -40,6 +40,7 @@ impl Workspaces<'_> {
         after_kill: bool,
     ) -> Result<Vec<String>> {
         let (repo, mut notes) = (workspace.repo(), Vec::new());
+        workspace.agents_ended()?;
         workspace.repair()?;
         workspace.unlock()?;
         let agents = tasks.iter().filter_map(|task| match &task.action {
@@ -54,6 +55,7 @@ impl Workspaces<'_> {
             if let Some(task) = task {
                 let scope = Globs::new(agents.flat_map(|(_, call)| call.writes.patterns()));
                 let changes = guard.enforce(&scope, &patch)?;
+                workspace.note_nested_changes(&changes.nested)?;
                 self.journal.record(JournalEntry::Edits(task, changes.edits))?;
                 if !changes.out_of_scope.is_empty() {
                     let lead =

@@ -81,8 +81,8 @@ macro_rules! builtins {
 builtins! {
     [Brief, Nonce, Show, Wait, ListFiles, ReadFile, WriteFile, DeleteFile, OpenItem, CloseItem],
     GIT_OPERATIONS: [
-        GitStatus, GitSnapshot, GitDiff, GitRestore, GitCommit, GitFetch, GitWorktree, GitRebase,
-        GitPush, GitCleanup, GitFastForward, GitCatchUp, GitLand
+        GitStatus, GitSnapshot, GitDiff, GitUncommittable, GitRestore, GitCommit, GitFetch,
+        GitWorktree, GitRebase, GitPush, GitCleanup, GitFastForward, GitCatchUp, GitLand
     ],
     PR_OPERATIONS: [PrOpen, PrFind, PrUpdate, PrStatus, PrWait, PrAutoMerge, PrMerge, PrClose]
 }
