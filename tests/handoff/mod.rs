@@ -2,6 +2,7 @@
 
 mod approvals;
 mod bindings;
+mod committing;
 mod completion;
 mod demo;
 mod evidence;
