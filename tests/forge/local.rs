@@ -155,3 +155,23 @@ fn runs_at_once_get_their_own_numbers_and_lose_no_merge() {
     assert_eq!(subjects, ["Add a (#1)", "Add a (#2)", "Add a (#3)", "Start"]);
     assert_eq!(sandbox.git(&["ls-tree", "--name-only", "FETCH_HEAD"]), "README.md\np\nq\nr");
 }
+
+#[test]
+fn a_draft_gets_its_labels_also_when_it_is_reused_and_is_not_merged() {
+    let sandbox = pushed();
+    sandbox.git(&["config", "wf.check", "test -f b.txt"]);
+    sandbox.pr(&format!(r#"{OPEN} draft="true" labels="['afk', ' ']""#)).done();
+    sandbox.pr(&format!(r#"{OPEN} labels="['afk', 'night']""#)).done();
+    let stored = sandbox.read_outside("origin.git/wf-pulls/1.json");
+    let stored: serde_json::Value = serde_json::from_str(&stored).unwrap();
+    assert_eq!(stored["labels"], json!(["afk", "night"]));
+
+    let until_checks = format!(r#"{WAIT} until="checks""#);
+    sandbox.pr(&until_checks).is("failed", "");
+    sandbox.push_file("b.txt", "b\n");
+    sandbox.pr(&until_checks).done();
+    sandbox.pr(r#""wait" number="1" limit="0s""#).is("stalled", "it is a draft");
+    sandbox.pr(MERGE).is("fail", "it is a draft");
+    sandbox.push_as_another("main", "a.txt", "other\n");
+    sandbox.pr(&until_checks).is("conflict", "");
+}

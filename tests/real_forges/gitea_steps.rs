@@ -188,3 +188,32 @@ fn pull_requests_and_checks_are_found_past_the_first_page() {
     }
     assert_eq!(sandbox.pr(WAIT).is("failed", "")["failed"].as_array().unwrap().len(), PAGE + 1);
 }
+
+#[test]
+#[ignore = "needs WF_TEST_GITEA"]
+fn a_draft_gets_its_labels_stays_a_draft_and_conflicts_only_if_git_says_so() {
+    let sandbox = Sandbox::new();
+    let gitea = GiteaRepo::origin_of(&sandbox);
+    gitea.api("POST", "/labels", json!({"name": "old", "color": "#123456"}));
+    sandbox.git(&["switch", "-qc", BRANCH]);
+    sandbox.push_file("a.txt", "a\n");
+    let open = format!(r#"{OPEN} draft="true" labels="['old', 'new one']""#);
+    let narrow = gitea.token_with(&["write:repository", "read:issue"]);
+    let first = Output::of(sandbox.pr_command(&open).env("GITEA_TOKEN", narrow));
+    StepResult::of(first.says("The label `old` was not added to #1")).done();
+    sandbox.pr(&open).done();
+    sandbox.pr(&open).done();
+    sandbox.pr(r#""update" number="1" title="Add a""#).done();
+    let pull = gitea.get("/pulls/1");
+    assert_eq!([&pull["title"], &pull["draft"]], [&json!("WIP: Add a"), &json!(true)]);
+    for labels in [&pull["labels"], &gitea.get("/labels")] {
+        let names: Vec<_> = labels.as_array().unwrap().iter().map(|it| &it["name"]).collect();
+        assert_eq!(names, ["new one", "old"]);
+    }
+
+    let until_checks = format!(r#"{WAIT} until="checks""#);
+    sandbox.push_as_another("main", "b.txt", "b\n");
+    sandbox.pr(&until_checks).done();
+    sandbox.push_as_another("main", "a.txt", "other\n");
+    sandbox.pr(&until_checks).is("conflict", "");
+}

@@ -39,6 +39,7 @@ impl Forge for AnyForge<'_> {
         find(branch: &str) -> Vec<PullSummary>;
         create(proposal: &Proposal<'_>) -> PullSummary;
         update(number: u64, title: Option<&str>, body: Option<&str>) -> ();
+        add_label(number: u64, label: &str) -> ();
         settle(number: u64, time: Option<Duration>) -> ();
         view(number: u64) -> Pull;
         enable_auto_merge(number: u64, head: &str) -> ();

@@ -20,11 +20,14 @@ pub(crate) use choose::{Choice, choose};
 pub(crate) use context::ForgeContext;
 pub(crate) use error::ForgeError;
 pub(crate) use model::{
-    Check, CheckState, Comment, Mergeable, Proposal, Pull, PullSummary, Review, State,
+    Base, Check, CheckState, Comment, Mergeable, Proposal, Pull, PullSummary, Review, State,
 };
-pub(crate) use wait::{HeadOwner, WaitDecision, WaitPolicy};
+pub(crate) use wait::{HeadOwner, WaitDecision, WaitGoal, WaitPolicy};
 
 pub(crate) type Result<T> = std::result::Result<T, ForgeError>;
+
+/// Of a label that `wf` creates: a neutral grey.
+const LABEL_COLOUR: &str = "ededed";
 
 /// The pull requests of one repository.
 ///
@@ -39,6 +42,9 @@ pub(crate) trait Forge {
 
     /// `None` leaves that part as it is.
     async fn update(&self, number: u64, title: Option<&str>, body: Option<&str>) -> Result<()>;
+
+    /// Creates the label if the repository lacks it. Adding one twice changes nothing.
+    async fn add_label(&self, number: u64, label: &str) -> Result<()>;
 
     /// Does or awaits the slow work that a judgement needs and a plain view does not, such as
     /// running checks. `time` is what remains of the wait.

@@ -9,6 +9,7 @@ pub(crate) struct Proposal<'a> {
     pub base: &'a str,
     pub title: &'a str,
     pub body: &'a str,
+    pub is_draft: bool,
 }
 
 /// As much of a pull request as a list shows.
@@ -38,6 +39,15 @@ pub(crate) struct Pull {
     pub comments: Vec<Comment>,
     pub auto_merge: bool,
     pub mergeable: Mergeable,
+    /// The base, if the forge cannot say whether `head` conflicts with it.
+    pub may_conflict_with: Option<Base>,
+}
+
+/// The branch that a pull request is to be merged into.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Base {
+    pub branch: String,
+    pub tip: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

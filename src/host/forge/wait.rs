@@ -27,13 +27,21 @@ pub(crate) enum WaitDecision {
     Waiting(String),
 }
 
+/// What ends a wait in which nothing goes wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WaitGoal {
+    /// The checks have passed, whether or not it could be merged.
+    Checks,
+    Ready,
+    Finished,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct WaitPolicy {
     pub poll: Duration,
     pub grace: Duration,
     pub limit: Option<Duration>,
-    /// Being ready to merge does not end the wait.
-    pub until_finished: bool,
+    pub goal: WaitGoal,
 }
 
 impl WaitPolicy {
@@ -57,18 +65,21 @@ impl WaitPolicy {
                 over("failed", &format!("checks failed: {}", names(CheckState::Failed)))
             }
             (.., Review::Changes) => over("changes", "a review asks for changes"),
-            (Mergeable::Behind, ..) => over("behind", "its base has moved"),
+            (Mergeable::Behind, ..) if self.goal != WaitGoal::Checks => {
+                over("behind", "its base has moved")
+            }
             (_, Some(CheckState::Pending), _) => {
                 waiting(&format!("checks are pending: {}", names(CheckState::Pending)))
             }
             (_, None, _) if !pull.checks_complete && waited < self.grace => {
                 waiting("no check has reported yet")
             }
+            _ if self.goal == WaitGoal::Checks => over("done", ""),
             (.., Review::Required) => waiting("a review is required"),
             (Mergeable::Unknown, ..) => waiting("the forge is working out whether it can merge"),
             (Mergeable::Blocked(why), ..) => waiting(why),
-            (Mergeable::Yes, ..) if self.until_finished => waiting("it is ready, but not merged"),
-            (Mergeable::Yes, ..) => over("done", ""),
+            _ if self.goal == WaitGoal::Finished => waiting("it is ready, but not merged"),
+            _ => over("done", ""),
         }
     }
 
@@ -98,7 +109,7 @@ mod tests {
         poll: Duration::from_secs(5),
         grace: Duration::from_secs(60),
         limit: None,
-        until_finished: false,
+        goal: WaitGoal::Ready,
     };
 
     fn pull(checks: &[CheckState], review: Review, mergeable: Mergeable) -> Pull {
@@ -153,10 +164,29 @@ mod tests {
 
     #[test]
     fn until_finished_waits_past_ready_but_not_past_a_failure() {
-        let policy = WaitPolicy { until_finished: true, ..USUAL };
+        let policy = WaitPolicy { goal: WaitGoal::Finished, ..USUAL };
         for (check, expected) in [(Passed, "wait"), (Failed, "failed")] {
             let pull = pull(&[check], Review::None, Mergeable::Yes);
             assert_eq!(outcome(policy, &pull, Ours, 0), expected);
+        }
+    }
+
+    #[test]
+    fn until_checks_waits_for_neither_approval_nor_a_way_to_merge() {
+        let policy = WaitPolicy { goal: WaitGoal::Checks, ..USUAL };
+        let draft = || Mergeable::Blocked("it is a draft".into());
+        for (checks, review, mergeable, expected) in [
+            (&[Passed][..], Review::Required, draft(), "done"),
+            (&[Passed], Review::None, Mergeable::Unknown, "done"),
+            (&[Passed], Review::None, Mergeable::Behind, "done"),
+            (&[], Review::None, draft(), "wait"),
+            (&[Passed, Pending], Review::None, draft(), "wait"),
+            (&[Failed], Review::None, draft(), "failed"),
+            (&[Passed], Review::Changes, draft(), "changes"),
+            (&[Passed], Review::None, Mergeable::Conflict, "conflict"),
+        ] {
+            let pull = pull(checks, review, mergeable);
+            assert_eq!(outcome(policy, &pull, Ours, 0), expected, "{pull:?}");
         }
     }
 

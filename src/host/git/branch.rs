@@ -40,6 +40,13 @@ impl Repo {
         Ok(self.git().args(["rev-list", "-1", commit, "--not", tip, "--"]).run()?.is_empty())
     }
 
+    /// Whether a merge of these two commits would have conflicts.
+    pub fn conflicts(&self, ours: &str, theirs: &str) -> Result<bool> {
+        let merge = ["merge-tree", "--write-tree", "--name-only", "--no-messages", ours, theirs];
+        // The merged tree comes first, and then the files that clash.
+        Ok(super::line(&self.git().args(merge).query()?).lines().count() > 1)
+    }
+
     /// Whether all of `commit`'s history is, or once was, in the local `branch`.
     pub fn was_local(&self, remote: &Remote, branch: &str, commit: &str) -> Result<bool> {
         let Some(tip) = self.tip(branch)? else { return Ok(false) };

@@ -140,3 +140,19 @@ fn the_pull_request_workflow_delivers_to_a_merge() {
         "full"
     );
 }
+
+#[test]
+#[ignore = "needs gh"]
+fn a_draft_gets_its_labels_across_a_kill_and_one_that_is_refused_is_noted() {
+    let github = FakeGitHub::new();
+    github.set(json!({"labels": ["old"], "checks": [check("ci", "SUCCESS")]}));
+    let open = format!(r#"{OPEN} draft="true" labels="['new', '{}', 'old']""#, "long".repeat(20));
+    github.kill_during(&open, "CreateLabel", "after");
+    assert_eq!(github.resume().done()["made"], true);
+    Output::of(&mut github.wf(&["log"])).says("was not added to #1: Name is too long");
+    let world = github.world();
+    assert_eq!(world["labels"], json!(["old", "new"]));
+    assert_eq!(world["pulls"][0]["labelIds"], json!(["LA_new", "LA_old"]));
+    github.run(r#""wait" number="1" limit="0s""#).is("stalled", "it is a draft");
+    github.run(&format!(r#"{WAIT} until="checks""#)).done();
+}

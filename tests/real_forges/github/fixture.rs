@@ -58,7 +58,7 @@ impl FakeGitHub {
         std::fs::create_dir(sandbox.outside.join("bin")).unwrap();
         symlink(variable("WF_TEST_GH"), sandbox.outside.join("bin/gh")).unwrap();
         let world = json!({
-            "host": host, "token": TOKEN, "allowsAutoMerge": true, "facts": {}, "pulls": [],
+            "host": host, "token": TOKEN, "allowsAutoMerge": true, "facts": {}, "pulls": [], "labels": [],
             "checks": [], "reviews": [], "protected": [], "ruled": [], "script": [], "requests": [],
         });
         sandbox.write_outside("world.json", world.to_string());

@@ -61,7 +61,7 @@ const showPull = (pull) => ({
   id: `PR_${pull.number}`,
   url: `https://${world.host}/acme/shop/pull/${pull.number}`,
   isCrossRepository: false,
-  isDraft: false,
+  isDraft: pull.draft ?? false,
   mergeable: "MERGEABLE",
   mergeStateStatus: "CLEAN",
   isMergeQueueEnabled: false,
@@ -80,6 +80,7 @@ const showPull = (pull) => ({
 
 const repository = {
   id: "R_1",
+  label: ({ name }) => (world.labels.includes(name) ? { id: `LA_${name}` } : null),
   pullRequests: (args) =>
     paged(world.pulls.filter((pull) => pull.headRefName === args.headRefName).reverse().map(showPull))(args),
   pullRequest: ({ number }) =>
@@ -118,6 +119,16 @@ const rootValue = {
     }
     world.pulls.push({ number: world.pulls.length + 1, state: "OPEN", ...input });
     return { pullRequest: showPull(world.pulls.at(-1)) };
+  },
+  createLabel: ({ input: { name } }) => {
+    if (name.length > 50 || world.labels.includes(name)) fail("UNPROCESSABLE", "Name is too long, or has been taken");
+    world.labels.push(name);
+    return { label: { id: `LA_${name}` } };
+  },
+  addLabelsToLabelable: ({ input }) => {
+    const pull = world.pulls.find(({ number }) => `PR_${number}` === input.labelableId);
+    pull.labelIds = [...new Set([...(pull.labelIds ?? []), ...input.labelIds])];
+    return {};
   },
   updatePullRequest: change((pull, input) => Object.assign(pull, input)),
   closePullRequest: change((pull) => Object.assign(pull, { state: "CLOSED", headRefOid: headOf(pull) })),

@@ -13,13 +13,14 @@ use ureq::http::Method;
 
 use self::api::{Api, PAGE_SIZE};
 use self::login::Login;
-use self::replies::PullRequest;
+use self::replies::{Label, PullRequest};
 use super::error::refuse;
-use super::{Address, Forge, ForgeContext, ForgeError, Proposal, Pull, PullSummary, Result, State};
+use super::{
+    Address, Forge, ForgeContext, ForgeError, LABEL_COLOUR, Proposal, Pull, PullSummary, Result,
+};
 
 /// Between two tries, while Gitea works out whether a pull request can be merged.
 const PAUSE: Duration = Duration::from_secs(1);
-const PAUSES_FOR_A_CONFLICT: usize = 8;
 const MERGE_TRIES: usize = 10;
 
 pub(crate) struct Gitea<'a> {
@@ -54,6 +55,12 @@ impl<'a> Gitea<'a> {
     }
 }
 
+/// Only its title makes a pull request a draft.
+fn marked(title: &str, is_draft: bool) -> String {
+    let is_marked = ["WIP:", "[WIP]"].iter().any(|mark| title.to_uppercase().starts_with(mark));
+    if is_draft && !is_marked { format!("WIP: {title}") } else { title.into() }
+}
+
 impl Forge for Gitea<'_> {
     /// The API cannot list by branch.
     async fn find(&self, branch: &str) -> Result<Vec<PullSummary>> {
@@ -70,7 +77,8 @@ impl Forge for Gitea<'_> {
     }
 
     async fn create(&self, proposal: &Proposal<'_>) -> Result<PullSummary> {
-        let Proposal { branch, base, title, body } = *proposal;
+        let Proposal { branch, base, title, body, is_draft } = *proposal;
+        let title = marked(title, is_draft);
         let form = json!({"head": branch, "base": base, "title": title, "body": body});
         let Some(made) = self.api.send_if_there(Method::POST, "pulls", Some(form)).await? else {
             return refuse(format!("the forge lacks the branch `{branch}` or `{base}`; push it"));
@@ -79,20 +87,26 @@ impl Forge for Gitea<'_> {
     }
 
     async fn update(&self, number: u64, title: Option<&str>, body: Option<&str>) -> Result<()> {
+        let is_draft = title.is_some() && self.pull(number).await?.draft;
+        let title = title.map(|title| marked(title, is_draft));
         self.edit(number, json!({"title": title, "body": body})).await
     }
 
-    /// Gitea reports a conflict and its search for one alike, so only one that lasts is believed.
-    async fn settle(&self, number: u64, _: Option<Duration>) -> Result<()> {
-        for _ in 0..PAUSES_FOR_A_CONFLICT {
-            let pull = self.pull(number).await?;
-            let is_clear = pull.mergeable || pull.draft || pull.state() != State::Open;
-            if is_clear || self.is_up_to_date(&pull).await? {
-                break;
-            }
-            tokio::time::sleep(PAUSE).await;
+    /// Gitea passes over a name that neither the repository nor its organisation has.
+    async fn add_label(&self, number: u64, label: &str) -> Result<()> {
+        let path = format!("issues/{number}/labels");
+        let add = async || -> Result<bool> {
+            let reply =
+                self.api.send(Method::POST, &path, Some(json!({"labels": [label]}))).await?;
+            let labels: Vec<Label> = self.api.parse(&reply)?;
+            Ok(labels.iter().any(|it| it.name.to_lowercase() == label.to_lowercase()))
+        };
+        if add().await? {
+            return Ok(());
         }
-        Ok(())
+        let form = json!({"name": label, "color": format!("#{LABEL_COLOUR}")});
+        self.api.send(Method::POST, "labels", Some(form)).await?;
+        if add().await? { Ok(()) } else { refuse("the forge passes over it") }
     }
 
     async fn view(&self, number: u64) -> Result<Pull> {

@@ -42,6 +42,11 @@ impl PullRequest {
     }
 }
 
+#[derive(Deserialize)]
+pub(super) struct Label {
+    pub name: String,
+}
+
 /// What anyone may know of a branch's protection.
 #[derive(Deserialize)]
 pub(super) struct Branch {

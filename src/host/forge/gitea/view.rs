@@ -9,7 +9,7 @@ use ureq::http::Method;
 use super::Gitea;
 use super::api::PAGE_SIZE;
 use super::replies::{self, Branch, Protection, PullRequest, Statuses, TimelineEvent};
-use crate::host::forge::{Comment, Mergeable, Pull, PullSummary, Result, State};
+use crate::host::forge::{Base, Comment, Mergeable, Pull, PullSummary, Result, State};
 use crate::host::git::git_job;
 use crate::host::process::Exit;
 
@@ -52,6 +52,10 @@ impl Gitea<'_> {
             let on_files = self.api.get::<Option<_>>(&path).await?.unwrap_or_default();
             comments.extend(Comment::of_review(request.author(), &request.body, on_files));
         }
+        let is_up_to_date = self.is_up_to_date(&pull).await?;
+        // Gitea says the same of a conflict, of a draft, and while it is working that out.
+        let may_conflict_with = (!pull.mergeable && !is_up_to_date)
+            .then(|| Base { branch: pull.base.label.clone(), tip: pull.base.sha.clone() });
         Ok(Pull {
             number,
             url,
@@ -62,7 +66,8 @@ impl Gitea<'_> {
             review,
             comments,
             auto_merge: self.is_scheduled(&pull).await?,
-            mergeable: self.mergeable(&pull, &base).await?,
+            mergeable: self.mergeable(&pull, &base, is_up_to_date).await?,
+            may_conflict_with,
         })
     }
 
@@ -76,14 +81,18 @@ impl Gitea<'_> {
         Ok(last.is_some_and(|it| it.kind == "pull_scheduled_merge"))
     }
 
-    async fn mergeable(&self, pull: &PullRequest, base: &Branch) -> Result<Mergeable> {
+    async fn mergeable(
+        &self,
+        pull: &PullRequest,
+        base: &Branch,
+        is_up_to_date: bool,
+    ) -> Result<Mergeable> {
         if pull.draft {
             return Ok(Mergeable::Blocked("its title marks it as work in progress".into()));
         }
         let rule = &base.effective_branch_protection_name;
-        Ok(match (pull.mergeable, self.is_up_to_date(pull).await?) {
-            (false, true) => Mergeable::Unknown,
-            (false, false) => Mergeable::Conflict,
+        Ok(match (pull.mergeable, is_up_to_date) {
+            (false, _) => Mergeable::Unknown,
             (true, false) if !rule.is_empty() => {
                 let path = format!("branch_protections/{}", encoded(rule));
                 let rule: Protection = self.api.get(&path).await?;
@@ -94,7 +103,7 @@ impl Gitea<'_> {
     }
 
     /// Gitea's merge base lags behind a push, so the local history is asked too.
-    pub(super) async fn is_up_to_date(&self, pull: &PullRequest) -> Result<bool> {
+    async fn is_up_to_date(&self, pull: &PullRequest) -> Result<bool> {
         let ask =
             ["merge-base", "--is-ancestor", "--end-of-options", &pull.base.sha, &pull.head.sha];
         Ok(pull.merge_base == pull.base.sha

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use self::api::{Api, read};
 use self::pull::{Details, PullNode, ReviewEntry};
 use super::{
-    Address, Check, CheckState, Comment, Forge, ForgeContext, ForgeError, Mergeable, Proposal,
-    Pull, PullSummary, Result, Review, State,
+    Address, Check, CheckState, Comment, Forge, ForgeContext, ForgeError, LABEL_COLOUR, Mergeable,
+    Proposal, Pull, PullSummary, Result, Review, State,
 };
 
 /// GitHub works out whether a pull request can merge only once it is asked.
@@ -96,6 +96,7 @@ impl Forge for GitHub<'_> {
             "baseRefName": proposal.base,
             "title": proposal.title,
             "body": proposal.body,
+            "draft": proposal.is_draft,
         });
         let data = self.api.query(queries::CREATE, json!({"input": input})).await?;
         read::<PullNode>(&data, "/createPullRequest/pullRequest").map(PullSummary::from)
@@ -109,6 +110,23 @@ impl Forge for GitHub<'_> {
             }
         }
         self.api.mutate(queries::UPDATE, input).await
+    }
+
+    async fn add_label(&self, number: u64, label: &str) -> Result<()> {
+        let data =
+            self.api.query(queries::LABEL, json!({"number": number, "label": label})).await?;
+        let id: String = match read(&data, "/repository/label/id")? {
+            Some(id) => id,
+            None => {
+                let repository: String = read(&data, "/repository/id")?;
+                let input =
+                    json!({"repositoryId": repository, "name": label, "color": LABEL_COLOUR});
+                let made = self.api.query(queries::CREATE_LABEL, json!({"input": input})).await?;
+                read(&made, "/createLabel/label/id")?
+            }
+        };
+        let pull: String = read(&data, "/repository/pullRequest/id")?;
+        self.api.mutate(queries::ADD_LABELS, json!({"labelableId": pull, "labelIds": [id]})).await
     }
 
     async fn view(&self, number: u64) -> Result<Pull> {
@@ -126,6 +144,7 @@ impl Forge for GitHub<'_> {
             comments: self.comments(&reviews, &details.entry.head_ref_oid).await?,
             auto_merge: details.auto_merge_request.is_some() || details.is_in_merge_queue,
             mergeable: details.mergeable(is_explained),
+            may_conflict_with: None,
             state: details.entry.state,
             url: details.entry.url,
             head: details.entry.head_ref_oid,

@@ -73,6 +73,18 @@ pub(super) const COMMENTS: &str = "query Comments($id: ID!, $after: String) {
   } } }
 }";
 
+pub(super) const LABEL: &str = "query Label($owner: String!, $name: String!, $number: Int!, $label: String!) {
+  repository(owner: $owner, name: $name) { id label(name: $label) { id } pullRequest(number: $number) { id } }
+}";
+
+pub(super) const CREATE_LABEL: &str = "mutation CreateLabel($input: CreateLabelInput!) {
+  createLabel(input: $input) { label { id } }
+}";
+
+pub(super) const ADD_LABELS: &str = "mutation AddLabels($input: AddLabelsToLabelableInput!) {
+  addLabelsToLabelable(input: $input) { clientMutationId }
+}";
+
 pub(super) const CREATE: &str = "mutation Create($input: CreatePullRequestInput!) {
   createPullRequest(input: $input) { pullRequest { number url state headRefOid isCrossRepository } }
 }";

@@ -79,6 +79,9 @@ impl<'a> Local<'a> {
         let Some(tree) = self.repository.merged_tree(&base, &record.head).await? else {
             return Ok(Err(Mergeable::Conflict));
         };
+        if record.draft {
+            return Ok(Err(Mergeable::Blocked("it is a draft".into())));
+        }
         // The check vouches for the head, and not for its merge with a newer base.
         if self.check.is_some() && !self.repository.contains(&record.head, &base).await? {
             return Ok(Err(Mergeable::Behind));
@@ -130,6 +133,10 @@ impl Forge for Local<'_> {
             record.body = body.unwrap_or(&record.body).into();
         })
         .await
+    }
+
+    async fn add_label(&self, number: u64, label: &str) -> Result<()> {
+        self.change(number, |record| _ = record.labels.insert(label.into())).await
     }
 
     async fn settle(&self, number: u64, time: Option<Duration>) -> Result<()> {
@@ -184,6 +191,7 @@ impl Forge for Local<'_> {
         let (base, tree) = match self.plan(&record).await? {
             Ok(plan) => plan,
             Err(Mergeable::Conflict) => return refuse("it conflicts with its base"),
+            Err(Mergeable::Blocked(why)) => return refuse(why),
             Err(_) => return refuse("its base has moved since the check"),
         };
         let message = format!("{} (#{number})\n\n{}", record.title, record.body);

@@ -1,5 +1,6 @@
 //! The local forge's pull requests: one JSON file each, in the remote's git directory.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
@@ -20,6 +21,10 @@ pub(super) struct PullRecord {
     pub branch: String,
     pub base: String,
     pub head: String,
+    #[serde(default)]
+    pub draft: bool,
+    #[serde(default)]
+    pub labels: BTreeSet<String>,
     /// The check's last result.
     pub checked: Option<CheckResult>,
     /// Each head that was squashed, and its new commit. Noted before the base moves.
@@ -35,6 +40,8 @@ impl PullRecord {
             branch: proposal.branch.into(),
             base: proposal.base.into(),
             head: head.into(),
+            draft: proposal.is_draft,
+            labels: BTreeSet::new(),
             checked: None,
             squashes: Vec::new(),
         }

@@ -14,6 +14,8 @@ steps! {
         template: Option<String> = TEMPLATE,
         base: Option<String> =
             (KeyKind::Template, "The branch to merge into, by default the remote's default."),
+        draft: Option<bool> = (KeyKind::Expr("bool"), "Whether a new one is opened as a draft."),
+        labels: Option<Vec<String>> = (TEXTS, "The labels to add. A missing one is created."),
         remote: Option<String> = REMOTE,
     } outcomes: &[FAIL], exactly_one_of: &["template", "body"];
 
@@ -36,7 +38,7 @@ steps! {
 
     PrWait = "pr" / "wait" -> PullResult {
         number: i64 = NUMBER,
-        until: Option<Until> = (Until::KIND, "Whether being ready to merge ends the wait."),
+        until: Option<Until> = (Until::KIND, "What ends the wait: being ready to merge, passed checks, or a merge."),
         poll: Option<String> = (KeyKind::Duration, "The first pause between two looks."),
         grace: Option<String> = (KeyKind::Duration, "How long the first check may take to appear."),
         limit: Option<String> = (KeyKind::Duration, "After this long the outcome is `stalled`."),
@@ -61,7 +63,7 @@ steps! {
     } outcomes: &["merged"];
 }
 
-words!(Until { Ready = "ready", Finished = "finished" });
+words!(Until { Ready = "ready", Checks = "checks", Finished = "finished" });
 
 records! {
     OpenResult { number: i64, url: String, made: bool }

@@ -40,6 +40,7 @@ impl PrContext<'_> {
                 made => made?,
             },
         };
+        self.add_labels(pull.number, step.labels.as_deref().unwrap_or_default()).await?;
         let made = !earlier.contains(&pull.number);
         Ok(step.done(OpenResult { number: int(pull.number), url: pull.url, made }))
     }
@@ -57,7 +58,20 @@ impl PrContext<'_> {
         }
         let title = &title(&step.title).ok_or(ForgeError::Refused("the title is empty".into()))?;
         let body = step.template.as_deref().or(step.body.as_deref()).unwrap_or_default();
-        Ok(self.forge.create(&Proposal { branch, base: &base, title, body }).await?)
+        let is_draft = step.draft == Some(true);
+        Ok(self.forge.create(&Proposal { branch, base: &base, title, body, is_draft }).await?)
+    }
+
+    /// The pull request is there by now, and no label is worth losing it for.
+    async fn add_labels(&self, number: u64, labels: &[String]) -> Result<()> {
+        for label in labels.iter().map(|label| label.trim()).filter(|label| !label.is_empty()) {
+            if let Err(why) = self.forge.add_label(number, label).await {
+                let label = one_line(label, 100);
+                self.executor
+                    .note(format!("The label `{label}` was not added to #{number}: {why}"))?;
+            }
+        }
+        Ok(())
     }
 
     pub async fn update(&self, step: &PrUpdate) -> Result<Reply> {

@@ -1,6 +1,7 @@
 //! The `pr` steps. Each looks before it acts and again after a refusal, so it is safe to repeat.
 
 mod act;
+mod conflict;
 mod watch;
 
 use super::isolation::Rights;

@@ -2,10 +2,12 @@
 
 use std::time::{Duration, SystemTime};
 
+use super::conflict::Doubt;
 use super::{PrContext, PrError, Result, int, pull_number};
 use crate::engine::machine::{Replies, Reply};
 use crate::host::forge::{
-    CheckState, Forge, ForgeError, HeadOwner, Pull, Review, State, WaitDecision, WaitPolicy,
+    CheckState, Forge, ForgeError, HeadOwner, Mergeable, Pull, Review, State, WaitDecision,
+    WaitGoal, WaitPolicy,
 };
 use crate::host::git::GitError;
 use crate::host::porcelain::Published;
@@ -40,11 +42,16 @@ impl PrContext<'_> {
             poll: duration("poll", &step.poll)?.unwrap_or(POLL),
             grace: duration("grace", &step.grace)?.unwrap_or(GRACE),
             limit: duration("limit", &step.limit)?,
-            until_finished: step.until == Some(Until::Finished),
+            goal: match step.until {
+                Some(Until::Checks) => WaitGoal::Checks,
+                Some(Until::Ready) | None => WaitGoal::Ready,
+                Some(Until::Finished) => WaitGoal::Finished,
+            },
         };
         let mut seen = Pull { number: pull_number(step.number)?, ..Pull::default() };
         let began = self.executor.memo(self.task, SystemTime::now())?;
         let waited = || began.elapsed().unwrap_or_default();
+        let mut doubt = Doubt::default();
         loop {
             let look = async {
                 self.forge.settle(seen.number, policy.left(waited())).await?;
@@ -54,6 +61,9 @@ impl PrContext<'_> {
             let why = match look.await {
                 Ok((asked_at, (pull, head))) => {
                     seen = pull;
+                    if self.has_unreported_conflict(&seen, &mut doubt).await {
+                        seen.mergeable = Mergeable::Conflict;
+                    }
                     match policy.decide(&seen, head, asked_at) {
                         WaitDecision::Over(name, why) => {
                             return Ok(step.end(name, result(&seen), why));
