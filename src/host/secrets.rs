@@ -126,7 +126,7 @@ impl Secrets {
         if masked == plain { Ok(value) } else { serde_json::from_value(masked) }
     }
 
-    fn mask_json(&self, json: serde_json::Value) -> serde_json::Value {
+    pub fn mask_json(&self, json: serde_json::Value) -> serde_json::Value {
         use serde_json::Value::{Array, Object, String};
         match json {
             String(text) => self.mask(&text).into(),

@@ -79,6 +79,8 @@ pub(crate) enum RunError {
     StaleQuestion { id: String, asked: String, open: String },
     #[error("the open question is about {open:?}, not {asked:?}; `wf status {id}` shows it")]
     StaleSubject { id: String, asked: String, open: String },
+    #[error("none of the open questions is {wanted}; `wf status {id}` shows them")]
+    NoSuchQuestion { id: String, wanted: String },
     #[error("the choice `{0}` needs your words; add --text \"…\"")]
     NeedsText(String),
     #[error("{choice:?} is no choice of this question; {suggestion}")]

@@ -2,6 +2,7 @@
 
 pub(crate) mod background;
 pub(crate) mod backoff;
+mod digest;
 mod error;
 pub(crate) mod executor;
 mod folder;
@@ -16,6 +17,7 @@ mod setup;
 pub(crate) mod store;
 pub(crate) mod timeline;
 
+pub(crate) use digest::Digest;
 pub(crate) use error::RunError;
 pub(crate) use folder::{RunFolder, StepFile};
 pub(crate) use progress::Progress;

@@ -16,7 +16,7 @@ use crate::host::agents::Agent;
 pub(crate) enum Request {
     Start(Start),
     Resume(Resume),
-    /// Answers the run's open question, and carries it on.
+    /// Answers one of the run's open questions, and carries it on.
     Answer {
         id: String,
         answer: Answer,

@@ -115,6 +115,7 @@ fn outside_a_run_nothing_changes_a_brief_or_answers_a_question() {
     assert_has(&refusal, &["only from inside an agent step"]);
     let status = client.json("RunStatus", json!({}));
     assert_eq!([&status["question"]["text"], &status["brief"]["goal"]], ["Go on?", ""]);
+    assert_eq!(status["questions"], json!([status["question"]]));
 }
 
 #[test]

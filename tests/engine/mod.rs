@@ -20,5 +20,6 @@ mod remotes;
 mod reuse;
 mod routes;
 mod scopes;
+mod several_questions;
 mod stopping;
 mod terminal;

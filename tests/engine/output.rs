@@ -94,8 +94,12 @@ fn list_is_newest_first_and_an_id_defaults_to_the_latest() {
     sandbox.wf(&["run", FILE, "--id", "older"]).expect(0);
     sandbox.wf(&["run", FILE, "--id", "newer", "--set", "pass=false"]).expect(1);
     let table = sandbox.wf(&["list"]).expect(0).stdout;
-    let rows: Vec<Vec<&str>> =
-        table.lines().skip(1).map(|row| row.split_whitespace().take(4).collect()).collect();
+    let rows: Vec<Vec<&str>> = table
+        .lines()
+        .skip(1)
+        .filter(|row| !row.starts_with(' '))
+        .map(|row| row.split_whitespace().take(4).collect())
+        .collect();
     assert_eq!(rows, [["newer", "failure", "sample", "no"], ["older", "success", "sample", "ok"]]);
     assert_eq!(sandbox.status()["id"], "newer");
     sandbox.wf(&["status", "oldre"]).expect(2).says("did you mean `older`");

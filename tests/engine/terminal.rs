@@ -3,7 +3,7 @@
 
 use std::io::{PipeWriter, Write};
 
-use crate::support::harness::{Background, Sandbox, wait_until};
+use crate::support::harness::{Background, Sandbox, THREE_QUESTIONS, wait_until};
 
 const SPEC: &str = r#"role "helper"
     state "a" { agent "helper" text="Go."; on "done" goto="b" }
@@ -21,7 +21,11 @@ struct Terminal {
 
 impl Terminal {
     fn start(agent: &str) -> Self {
-        let sandbox = Sandbox::with(SPEC);
+        Self::of(SPEC, agent)
+    }
+
+    fn of(spec: &str, agent: &str) -> Self {
+        let sandbox = Sandbox::with(spec);
         sandbox.agent(agent);
         let line = r#"stty cols 80 rows 24; exec "$WF" run ../outside/flow.kdl --id r --agent 'cmd:sh ../outside/agent.sh'"#;
         let (typed, keys) = std::io::pipe().unwrap();
@@ -76,4 +80,15 @@ fn keys_pressed_before_a_question_do_not_answer_it() {
     terminal.sandbox.release();
     terminal.type_after("Your choice", "\n");
     terminal.run.finish().expect(3);
+}
+
+#[test]
+fn enter_passes_over_one_question_to_the_next() {
+    let mut terminal = Terminal::of(THREE_QUESTIONS, "");
+    terminal.type_after("Take x?", "\n");
+    terminal.type_after("Take y?", "take\n");
+    terminal.type_after("Anything to add", "\n");
+    terminal.type_after("Take z?", "\n");
+    terminal.run.finish().expect(3).says("--question q2").says("--question q4");
+    assert_eq!(terminal.sandbox.status()["questions"].as_array().unwrap().len(), 2);
 }

@@ -70,13 +70,13 @@ const visits = {
   async drafts(page) {
     await link(page, "Mend the gate");
     const open = page.locator("#field-open");
-    await page.locator("#answer-text").fill("Half an answer");
+    await page.locator("[id^=answer-text]").fill("Half an answer");
     await button(open, "Edit open");
     await page.keyboard.type("Half a field");
     await link(page, "What it changed");
     await link(page, "Overview");
     await open.locator("textarea").waitFor();
-    const kept = [await page.locator("#answer-text").inputValue(), await open.locator("textarea").inputValue()];
+    const kept = [await page.locator("[id^=answer-text]").inputValue(), await open.locator("textarea").inputValue()];
     await button(open, "Save");
     await appears(open.locator(".value"), "Half a field");
     release("typed");
@@ -125,7 +125,7 @@ const visits = {
     await page.keyboard.press("Control+Enter");
     await appears(page.locator("#said"), "Mind the latch.");
     await page.reload();
-    await reach("#answer-text");
+    await reach("[id^=answer-text]");
     await page.keyboard.type("Not like this.");
     await reach("button[value=no]");
     await page.keyboard.press("Space");

@@ -24,6 +24,15 @@ answer() { printf '%s' "$1" > "$WF_OUTPUT"; }
 const VERDICT: &str = r#"{"type": "object", "required": ["ok"], "additionalProperties": false,
     "properties": {"ok": {"type": "boolean"}, "why": {"type": "string"}}}"#;
 
+/// Has the questions `q2`, `q3` and `q4` open at once.
+pub const THREE_QUESTIONS: &str = r#"state "a" {
+        brief done="- 01 span\n- 02 total" open="- 06 export has not started"
+        each "n" in="['x', 'y', 'z']" parallel=3 {
+            ask "Take {{n}}?" about="issue-{{n}}" { choice "take" }
+        }
+        on "take" "done" goto="ok"
+    }"#;
+
 /// A workflow that starts in `a`. It gets the ends `ok` and `no`, and the type `verdict`, if it names them.
 pub fn workflow(body: &str) -> String {
     let extras = [

@@ -7,7 +7,7 @@ use std::thread;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::support::harness::{Output, Sandbox, wait_until};
+use crate::support::harness::{Output, Sandbox, THREE_QUESTIONS, wait_until};
 
 const ASKS: &str = r#"input "task" type="string" default="'x'"
     state "a" { ask "{{task}}" { choice "yes" }; on "yes" goto="ok" }"#;
@@ -124,4 +124,40 @@ fn a_listener_that_cannot_work_is_refused_at_the_start() {
     sandbox.write(".wf/config.kdl", r#"webhook "no address""#);
     sandbox.run(&[]).expect(2).says("http://");
     sandbox.wf(&["validate", ".wf/config.kdl"]).expect(1).says("http://");
+}
+
+#[test]
+fn the_text_the_list_and_the_report_say_what_is_done_what_waits_and_what_is_left() {
+    let sandbox = Sandbox::with(THREE_QUESTIONS);
+    let report = sandbox.run(&["--notify", RECORD]).expect(3);
+    let digest = "Done: 01 span; 02 total\nQuestion q2 (issue-x): Take x?\nQuestion q3 (issue-y): Take y?\n\
+                  Question q4 (issue-z): Take z?\nStill to do: 06 export has not started";
+    let news = notifications(&sandbox).remove(0);
+    assert_eq!(news["text"], format!("The run r waits for you.\n{digest}"));
+    assert_eq!(news["questions"], sandbox.status()["questions"]);
+    report.says(digest);
+    sandbox.wf(&["list"]).says(&digest.replace('\n', "\n  "));
+    // A step may be one from which the question is hidden.
+    let inside = Output::of(sandbox.wf_command(&["list"]).env("WF_RUN", "r")).expect(0);
+    assert!(!inside.stdout.contains("Take"), "{inside:#?}");
+}
+
+#[test]
+fn the_text_stays_short_and_has_the_message_of_an_end() {
+    let (long, many) = ("word ".repeat(400), "- An item\\n".repeat(30));
+    let sandbox = Sandbox::with(&format!(
+        r#"state "a" {{
+            brief done="{many}" open="{long}"
+            each "n" in="[1, 2, 3, 4, 5, 6, 7]" parallel=7 {{ ask "{{{{n}}}} {long}" {{ choice "take" }} }}
+            on "take" "done" goto="b"
+        }}
+        state "b" {{ end "success" message="All is delivered. {long}" }}"#
+    ));
+    sandbox.run(&["--notify", RECORD]).expect(3);
+    (0..7).for_each(|_| drop(sandbox.wf(&["answer", "r", "take"])));
+    let told = notifications(&sandbox);
+    let [waits, ends] = [0, 7].map(|at| told[at]["text"].as_str().unwrap());
+    assert!(waits.contains("and 22 more\n") && waits.contains("And 2 more questions."), "{waits}");
+    assert!(ends.starts_with("The run r ended in success.\nAll is delivered."), "{ends}");
+    assert!(waits.len() < 1500 && ends.len() < 700);
 }

@@ -3,7 +3,7 @@
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
-use crate::support::harness::{Sandbox, wait_until};
+use crate::support::harness::{Sandbox, THREE_QUESTIONS, wait_until};
 use crate::support::ui::{Page, Ui};
 use crate::web::{ASKS, waiting};
 
@@ -137,4 +137,18 @@ fn a_cap_is_raised_only_as_the_page_has_offered() {
     }
     ui.post("/runs/r/resume", json!({"raise": offered})).expect(204);
     ends_in(&sandbox, "success");
+}
+
+#[test]
+fn each_open_question_has_a_form_of_its_own() {
+    let sandbox = Sandbox::with(THREE_QUESTIONS);
+    sandbox.run(&[]).expect(3);
+    let ui = Ui::start(&sandbox);
+    ui.page("/").shows(&["Take x?", "And 2 more questions."]);
+    let page = ui.page("/runs/r");
+    assert_eq!(page.all(r#"data-draft="answer (\w+)""#), ["q2", "q3", "q4"]);
+    assert_eq!(page.all(r#"textarea id="answer-text-(\w+)""#), ["q2", "q3", "q4"]);
+    ui.post("/runs/r/answer", json!({"question": "q3", "choice": "take"})).expect(204);
+    ends_in(&sandbox, "waiting");
+    ui.page("/runs/r").shows(&["Take x?", "Take z?"]).lacks("Take y?");
 }

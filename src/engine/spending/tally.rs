@@ -48,11 +48,17 @@ impl Tally {
         tally
     }
 
+    /// Whether some call has reported what it spent.
+    pub fn is_known(&self) -> bool {
+        self.calls_of_unknown_tokens < self.calls
+    }
+
+    /// Empty if no call's cost is known.
     pub fn cost(&self) -> String {
         let cost = dollars(self.known_cost_usd);
         match self.calls_of_unknown_cost {
             0 => cost,
-            all if all == self.calls => "cost unknown".into(),
+            all if all == self.calls => String::new(),
             some => format!("{cost} and {some} of unknown cost"),
         }
     }
@@ -78,16 +84,17 @@ impl Tally {
     }
 }
 
-/// The tokens and the cost.
+/// The tokens and the cost, as far as they are known.
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tokens = format!("{} tokens in, {} out", self.input_tokens, self.output_tokens);
         match self.calls_of_unknown_tokens {
-            0 => write!(f, "{tokens}, "),
-            all if all == self.calls => write!(f, "tokens unknown, "),
-            _ => write!(f, "at least {tokens}, "),
+            0 => f.write_str(&tokens),
+            all if all == self.calls => return Ok(()),
+            _ => write!(f, "at least {tokens}"),
         }?;
-        f.write_str(&self.cost())
+        let cost = self.cost();
+        if cost.is_empty() { Ok(()) } else { write!(f, ", {cost}") }
     }
 }
 

@@ -107,16 +107,23 @@ impl Session {
     /// Asks each question in place while there is a terminal. The run is parked meanwhile, so an
     /// answer from elsewhere works too, and leaving loses nothing.
     pub fn finish(&self, mut stop: Stop) -> Result<Exit> {
-        let mut shown = false;
+        let mut passed_over = Vec::new();
         let can_ask = !self.is_detached && view::can_ask();
-        while can_ask && let Some(question) = &stop.summary.run_status.question {
+        while can_ask
+            && let questions = &stop.summary.run_status.questions
+            && let Some(question) = questions.iter().find(|open| !passed_over.contains(&open.task))
+        {
             if let Some(place) = stop.summary.work_location() {
                 say(format!("\n{}", view::plain(&place)));
             }
-            let answer = match view::ask(question) {
+            let answer = match view::ask(question, questions) {
                 Ok(answer) => answer,
                 Err(left) => {
-                    (shown, stop.by_ctrl_c) = (true, left == view::Unanswered::CtrlC);
+                    passed_over.push(question.task);
+                    if left == view::Unanswered::ForLater {
+                        continue;
+                    }
+                    stop.by_ctrl_c = left == view::Unanswered::CtrlC;
                     break;
                 }
             };
@@ -124,7 +131,7 @@ impl Session {
                 Request::Answer { id: stop.summary.id, answer, caps: CapChoices::default() };
             stop = request.carry_out(self, &TerminalProgress::new())?;
         }
-        let report = view::report(&stop.summary, &self.program, !shown, colour_on_stderr());
+        let report = view::report(&stop.summary, &self.program, &passed_over, colour_on_stderr());
         say(format!("\n{report}"));
         self.print_if_json(&stop.summary);
         Ok(if stop.by_ctrl_c { Exit::CtrlC } else { stop.summary.run_status.status.into() })

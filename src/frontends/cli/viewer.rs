@@ -37,8 +37,7 @@ impl RunViewer {
             summary.vars.clear();
             summary.value = Default::default();
             summary.waits.clear();
-            summary.run_status.message.clear();
-            summary.run_status.question = None;
+            summary.run_status = summary.run_status.concealed();
         }
         Ok(summary)
     }

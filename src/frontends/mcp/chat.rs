@@ -47,9 +47,9 @@ pub(super) fn tools() -> Vec<ToolSpec> {
     };
     let status = ToolSpec {
         name: "RunStatus",
-        about: "Says where a run stands. If it is waiting, show its question to the person: only they \
-                can answer, by typing `wf answer ID CHOICE` in a terminal. If it is interrupted, \
-                `wf resume ID` goes on.",
+        about: "Says where a run stands. If it is waiting, show each of its `questions` to the person: \
+                only they can answer, in any order, by typing `wf answer ID CHOICE --question QUESTION_ID` \
+                in a terminal. If it is interrupted, `wf resume ID` goes on.",
         arguments: json!({"id": {"type": "string", "description": "By default, the latest run."}}),
         required: &[],
         is_read_only: true,

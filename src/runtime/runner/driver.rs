@@ -30,6 +30,8 @@ pub(super) struct Driver<'a> {
 enum StopCause {
     /// No task is at work. Some may wait for a person, or be parked.
     Idle(Option<RunStatus>),
+    /// The machine has ended while tasks were at work.
+    Ended,
     Signal {
         ctrl_c: bool,
     },
@@ -87,8 +89,11 @@ impl Driver<'_> {
         let by_ctrl_c = matches!(cause, StopCause::Signal { ctrl_c: true });
         let interrupted = |message: &str| Some(RunStatus::new(Status::Interrupted, message));
         let run_status = match cause {
-            StopCause::Idle(None) => self.stop_in_phase().filter(|_| runner.has_workspace()),
-            StopCause::Idle(run_status) => run_status,
+            StopCause::Idle(run_status) if *self.machine.phase() == Phase::Running => run_status,
+            // That outranks the tasks that are still open. Without a workspace, it is stored already.
+            StopCause::Idle(_) | StopCause::Ended => {
+                self.stop_in_phase().filter(|_| runner.has_workspace())
+            }
             StopCause::Signal { ctrl_c: true } => interrupted("It was stopped by Ctrl-C."),
             StopCause::Signal { .. } => interrupted("It was stopped by a signal."),
             StopCause::Cancel => Some(RunStatus::new(Status::Cancelled, "")),
@@ -113,18 +118,27 @@ impl Driver<'_> {
         let mut cancel_poll = tokio::time::interval(CANCEL_POLL);
         cancel_poll.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let mut working = FuturesUnordered::new();
-        let (mut asked, mut parked) = (None, None);
+        let (mut asked, mut parked) = (Vec::new(), None);
         let mut clock_saved = Instant::now();
         let mut spans = Spans::default();
         loop {
+            if matches!(self.machine.phase(), Phase::Ended { .. }) {
+                return Ok(if working.is_empty() {
+                    StopCause::Idle(None)
+                } else {
+                    StopCause::Ended
+                });
+            }
             for task in self.queue.drain(..) {
                 let span = spans.step(&task);
                 let work = async move { (runner.clock.working(runner.perform(&task)).await, task) };
                 working.push(work.instrument(span));
             }
             if working.is_empty() {
-                let parked = parked.map(|why: String| RunStatus::new(Status::Interrupted, why));
-                return Ok(StopCause::Idle(asked.map(RunStatus::waiting).or(parked)));
+                return Ok(StopCause::Idle(match asked.is_empty() {
+                    true => parked.map(|why| RunStatus::new(Status::Interrupted, why)),
+                    false => Some(RunStatus::waiting(asked, parked.unwrap_or_default())),
+                }));
             }
             // Tasks that never wait would otherwise keep signals from being seen.
             tokio::task::yield_now().await;
@@ -148,7 +162,7 @@ impl Driver<'_> {
                     }
                     TaskEnd::Asked(question) => {
                         let id = format!("q{}", task.id);
-                        asked.get_or_insert(OpenQuestion { id, task: task.id, question });
+                        asked.push(OpenQuestion { id, task: task.id, question });
                     }
                 },
             }

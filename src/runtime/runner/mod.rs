@@ -2,6 +2,7 @@
 //! anything follows from it.
 
 mod agent;
+mod answer;
 mod bindings;
 mod cancel;
 mod clock;

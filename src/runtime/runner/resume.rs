@@ -1,5 +1,6 @@
 //! Going on with a stored run.
 
+use super::answer::reply_to_question;
 use super::bindings::{Bindings, check_agents};
 use super::driver::Driver;
 use super::stop::end_processes;
@@ -11,10 +12,8 @@ use crate::language::check::{self, Checked};
 use crate::language::spec::{self, Fault, Files};
 use crate::runtime::executor::{Executor, Workspaces, isolation};
 use crate::runtime::setup::Setup;
-use crate::runtime::store::{self, Run, RunStatus, WriteBatch};
+use crate::runtime::store::{Run, WriteBatch};
 use crate::runtime::{Answer, Progress, Project, Result, Resume, RunError};
-use crate::shared::suggest::suggestion;
-use crate::shared::text::normalize;
 
 pub(in crate::runtime) fn resume(
     project: &Project,
@@ -145,30 +144,6 @@ fn interrupted(task: &Task) -> Option<Reply> {
         Action::Command(_) => Some(Reply::fault(Fault::Interrupted, message)),
         Action::Ask(_) | Action::Builtin(_) => None,
     }
-}
-
-fn reply_to_question(run: &Run, run_status: &RunStatus, answer: Answer) -> Result<(TaskId, Reply)> {
-    let id = run.id.clone();
-    if run_status.status.is_final() {
-        return Err(RunError::Ended { id, status: run_status.status });
-    }
-    let Some(open) = &run_status.question else { return Err(RunError::NotWaiting(id)) };
-    if let Some(asked) = answer.question.filter(|asked| *asked != open.id) {
-        return Err(RunError::StaleQuestion { id, asked, open: open.id.clone() });
-    }
-    if let Some(asked) = answer.about.filter(|asked| *asked != open.question.about) {
-        return Err(RunError::StaleSubject { id, asked, open: open.question.about.clone() });
-    }
-    let (question, choice, text) = (&open.question, answer.choice, normalize(&answer.text));
-    let Some(offer) = question.choices.iter().find(|offer| offer.name == choice) else {
-        let suggestion = suggestion(&choice, question.choices.iter().map(|offer| &offer.name));
-        return Err(RunError::UnknownChoice { choice, suggestion });
-    };
-    if offer.needs_text && text.trim().is_empty() {
-        return Err(RunError::NeedsText(choice));
-    }
-    let id = format!("{id}/{}", open.id);
-    Ok((open.task, Reply::answered(question, &choice, &text, &id, &store::now())))
 }
 
 fn reloaded(run: &Run, setup: &Setup, pinned: &Checked, machine: &mut Machine) -> Result<Checked> {

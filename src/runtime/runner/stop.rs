@@ -6,10 +6,11 @@ use serde_json::json;
 use super::{Runner, Stop};
 use crate::engine::machine::Event;
 use crate::host::process::{self, Supervisor};
+use crate::host::secrets::SECRETS;
 use crate::runtime::lock::Lock;
 use crate::runtime::setup::Setup;
 use crate::runtime::store::{self, Run, RunStatus, Status, WriteBatch};
-use crate::runtime::{Progress, Result, RunError};
+use crate::runtime::{Digest, Progress, Result, RunError};
 
 impl Runner<'_> {
     pub(super) fn has_workspace(&self) -> bool {
@@ -77,11 +78,21 @@ pub(super) async fn notify(
     supervisor: &Supervisor,
     progress: &dyn Progress,
 ) {
-    let event = match run_status.status {
-        Status::Running | Status::Waiting => "waits",
-        Status::Interrupted => "stops",
-        Status::Success | Status::Failure | Status::Cancelled => "ends",
+    if setup.listeners.is_empty() {
+        return;
+    }
+    let (event, standing) = match run_status.status {
+        Status::Running => ("waits", "waits for an agent"),
+        Status::Waiting => ("waits", "waits for you"),
+        Status::Interrupted => ("stops", "is interrupted"),
+        Status::Success => ("ends", "ended in success"),
+        Status::Failure => ("ends", "ended in failure"),
+        Status::Cancelled => ("ends", "was cancelled"),
     };
+    // The news may be that the store has failed.
+    let digest = Digest::new(run_status, &run.brief().unwrap_or_default());
+    let headline = format!("The run {} {standing}.", run.id);
+    let text: Vec<_> = [headline].into_iter().chain(digest.lines()).collect();
     let news = json!({
         "event": event,
         "id": run.id,
@@ -90,16 +101,17 @@ pub(super) async fn notify(
         "status": run_status.status,
         "message": run_status.message,
         "question": run_status.question,
+        "questions": run_status.questions,
         "work_tree": setup.work_tree().to_string_lossy(),
         "time": store::now(),
-        "text": format!("The run {} {event} ({}).", run.id, run_status.status),
+        "text": text.join("\n"),
     });
+    let news = SECRETS.mask_json(news);
     let told = setup.listeners.iter().map(|listener| listener.notify(news.to_string(), supervisor));
     for (listener, told) in setup.listeners.iter().zip(join_all(told).await) {
         if let Err(reason) = told {
             let events = [Event::Note { message: format!("Could not tell {listener}: {reason}") }];
             progress.events(&events);
-            // The news may be that the store has failed.
             let _ = run.commit(WriteBatch { events: &events, ..WriteBatch::default() });
         }
     }

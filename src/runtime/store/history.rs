@@ -49,7 +49,7 @@ impl Run {
 
     /// What the log is to say if the run comes to stand like this. An `ask` step speaks for itself.
     pub(super) fn stop_event(&self, run_status: Option<&RunStatus>) -> Option<Event> {
-        let RunStatus { status, message, question } = run_status?;
+        let RunStatus { status, message, question, .. } = run_status?;
         let is_new = question.is_none()
             && *status != Status::Running
             && !self.status().is_ok_and(|old| old.status == *status);

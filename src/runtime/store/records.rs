@@ -28,7 +28,11 @@ pub(crate) enum Status {
 pub(crate) struct RunStatus {
     pub status: Status,
     pub message: String,
+    /// The first of `questions`.
     pub question: Option<OpenQuestion>,
+    /// Oldest first.
+    #[serde(default)]
+    pub questions: Vec<OpenQuestion>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -96,11 +100,17 @@ impl Status {
 
 impl RunStatus {
     pub fn new(status: Status, message: impl Into<String>) -> Self {
-        Self { status, message: message.into(), question: None }
+        Self { status, message: message.into(), question: None, questions: Vec::new() }
     }
 
-    pub fn waiting(question: OpenQuestion) -> Self {
-        Self { question: Some(question), ..Self::new(Status::Waiting, "") }
+    pub fn waiting(mut questions: Vec<OpenQuestion>, message: String) -> Self {
+        questions.sort_by_key(|open| open.task);
+        Self { status: Status::Waiting, message, question: questions.first().cloned(), questions }
+    }
+
+    /// Without the texts, which may hold what a role must not see.
+    pub fn concealed(&self) -> Self {
+        Self::new(self.status, "")
     }
 }
 

@@ -13,7 +13,12 @@ impl Run {
     pub fn status(&self) -> Result<RunStatus> {
         let mut stored = self.get("standing")?;
         super::format_1::upgrade_status(&mut stored);
-        Ok(serde_json::from_value(stored)?)
+        let mut run_status: RunStatus = serde_json::from_value(stored)?;
+        // Earlier releases stored only the first.
+        if run_status.questions.is_empty() {
+            run_status.questions.extend(run_status.question.clone());
+        }
+        Ok(run_status)
     }
 
     pub fn summary(&self) -> Result<Summary> {
@@ -27,7 +32,8 @@ impl Run {
         }
         let (spending, worked_seconds) = (self.spending()?, self.worked_seconds()?);
         let pauses = if run_status.status.is_final() { Default::default() } else { self.pauses()? };
-        let is_parked = run_status.status == Status::Interrupted && !pauses.is_empty();
+        let is_parked = matches!(run_status.status, Status::Interrupted | Status::Waiting)
+            && !pauses.is_empty();
         let reached = setup.caps.reached(&spending, worked_seconds).into_iter();
         let summary = Summary {
             work_tree: setup.work_tree().to_owned(),

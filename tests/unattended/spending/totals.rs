@@ -2,6 +2,7 @@ use nix::sys::signal::Signal;
 use serde_json::json;
 
 use super::{ONE_STEP, THREE_STEPS, usage};
+use crate::support::assert_lacks;
 use crate::support::harness::Sandbox;
 
 #[test]
@@ -22,10 +23,10 @@ fn totals_are_by_step_role_and_run_and_unknown_cost_stays_unknown() {
         text.says("3 calls, 300 tokens in, 30 out, $0.30 and 1 of unknown cost")
             .says("  author: 2 calls, 200 tokens in, 20 out, $0.30")
             .says("    in `a`: 1 call, 100 tokens in, 10 out, $0.10")
-            .says("  judge in `b`: 1 call, 100 tokens in, 10 out, cost unknown");
+            .says("  judge in `b`: 1 call, 100 tokens in, 10 out\n");
     }
     let log = sandbox.wf(&["log"]).says("author spent: 100 tokens in, 10 out, $0.20");
-    log.says("judge spent: 100 tokens in, 10 out, cost unknown");
+    log.says("judge spent: 100 tokens in, 10 out\n");
 }
 
 #[test]
@@ -35,4 +36,13 @@ fn a_killed_call_counts_and_its_cost_is_unknown() {
     let agent = sandbox.replay("script", json!([{"role": "author", "usage": usage(1)}]));
     let end = sandbox.wf(&["resume", "--agent", &agent]).expect(0);
     end.says("2 calls, at least 100 tokens in, 10 out, $1.00 and 1 of unknown cost");
+}
+
+#[test]
+fn nothing_is_said_where_nothing_is_known() {
+    let sandbox = Sandbox::with(ONE_STEP);
+    let report = sandbox.run(&[]).expect(0).says("of work: 1 call\n").stderr;
+    for text in [report, sandbox.wf(&["log"]).stdout, sandbox.wf(&["log", "--why"]).stdout] {
+        assert_lacks(&text, &["unknown", "spent:", "tokens", "author in"]);
+    }
 }

@@ -11,10 +11,10 @@ pub(crate) struct Args {
     /// What you want to add, in your own words
     #[arg(long, default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     text: String,
-    /// Refuse the answer unless this is the open question
+    /// Answer this question, and not the first; refused unless it is open
     #[arg(long, value_name = "ID")]
     question: Option<String>,
-    /// Refuse the answer unless the open question is about this, such as a revision and its digest
+    /// Answer the open question that is about this, such as an issue or a revision; refused if none is
     #[arg(long, value_name = "TEXT")]
     about: Option<String>,
     #[command(flatten)]

@@ -12,7 +12,7 @@ impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let summary =
             Request::Cancel { id: self.id }.carry_out(session, &TerminalProgress::new())?.summary;
-        say(view::report(&summary, &session.program, true, colour_on_stderr()));
+        say(view::report(&summary, &session.program, &[], colour_on_stderr()));
         session.print_if_json(&summary);
         Ok(Exit::Success)
     }

@@ -1,7 +1,8 @@
 use console::{Alignment, measure_text_width, pad_str};
 
 use super::*;
-use crate::runtime::store::{StoreError, Summary};
+use crate::runtime::Digest;
+use crate::runtime::store::{StoreError, Summary, is_inside_step};
 
 /// List this repository's runs, newest first
 #[derive(Debug, clap::Args)]
@@ -17,10 +18,13 @@ impl Args {
                 Err(error) => say(format!("warning: the run `{id}` is left out: {error}")),
             }
         }
+        if is_inside_step() {
+            runs.iter_mut().for_each(|run| run.run_status = run.run_status.concealed());
+        }
         if session.json {
             let entry = |run: &Summary| {
                 let Summary { id, workflow, state, run_status, started, updated, .. } = run;
-                json!({ "id": id, "status": run_status.status, "workflow": workflow, "state": state, "started": started, "updated": updated })
+                json!({ "id": id, "status": run_status.status, "workflow": workflow, "state": state, "started": started, "updated": updated, "digest": digest(run) })
             };
             print_json(&json!({ "runs": runs.iter().map(entry).collect::<Vec<_>>() }));
         } else if runs.is_empty() {
@@ -32,6 +36,10 @@ impl Args {
     }
 }
 
+fn digest(run: &Summary) -> Vec<String> {
+    Digest::new(&run.run_status, &run.brief).lines().collect()
+}
+
 fn print_table(runs: &[Summary]) {
     let row = |Summary { id, run_status, workflow, state, started, .. }: &Summary| {
         [id, &run_status.status.to_string(), workflow, state, started].map(|cell| plain(cell))
@@ -41,9 +49,10 @@ fn print_table(runs: &[Summary]) {
     let widths: [usize; 5] = std::array::from_fn(|column| {
         rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0)
     });
-    for row in &rows {
+    for (row, below) in rows.iter().zip([Vec::new()].into_iter().chain(runs.iter().map(digest))) {
         let cells = row.iter().zip(widths);
         let cells = cells.map(|(cell, width)| pad_str(cell, width, Alignment::Left, None));
         print(cells.collect::<Vec<_>>().join("  ").trim_end());
+        below.iter().for_each(|line| print(format!("  {line}")));
     }
 }

@@ -87,7 +87,7 @@ fn follow(viewer: &RunViewer, session: &Session) -> Result<Exit> {
             _ => std::thread::sleep(POLL),
         }
     };
-    say(format!("\n{}", view::report(&summary, &session.program, true, colour_on_stderr())));
+    say(format!("\n{}", view::report(&summary, &session.program, &[], colour_on_stderr())));
     session.print_if_json(&summary);
     Ok(summary.run_status.status.into())
 }

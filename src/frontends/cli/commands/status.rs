@@ -10,7 +10,7 @@ pub(crate) struct Args {
 impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let summary = RunViewer::of(session, self.id.as_deref())?.summary()?;
-        let text = view::report(&summary, &session.program, true, console::colors_enabled());
+        let text = view::report(&summary, &session.program, &[], console::colors_enabled());
         session.print(&summary, text);
         Ok(Exit::Success)
     }

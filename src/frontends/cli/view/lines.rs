@@ -79,9 +79,11 @@ pub(in crate::frontends::cli) fn describe(
                 count.map(|(count, max)| format!(" ({count} of {max})")).unwrap_or_default();
             dim(&plain(&format!("  on {outcome}{when} → {to}{count}")))
         }
-        Event::CallEnded { step, item, usage, .. } => {
-            dim(&format!("  {} spent: {}", title(step, item.as_deref()), Tally::of_call(*usage)))
-        }
+        Event::CallEnded { step, item, usage, .. } => dim(&format!(
+            "  {} spent: {}",
+            title(step, item.as_deref()),
+            Tally::of_call(Some((*usage)?))
+        )),
         Event::Late { task } => format!("  a late result for task {task} was ignored"),
         Event::Note { message } => paint(Style::new().cyan(), &plain(message)),
         Event::Started { .. } | Event::Route { .. } | Event::Row(_) | Event::Stopped { .. } => {

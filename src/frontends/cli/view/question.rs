@@ -13,7 +13,10 @@ use crate::runtime::store::OpenQuestion;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(in crate::frontends::cli) enum Unanswered {
+    /// This one is passed over.
     ForLater,
+    /// The input has ended, or a signal other than Ctrl-C has come.
+    Gone,
     CtrlC,
 }
 
@@ -28,10 +31,26 @@ pub(super) fn render_question(open: &OpenQuestion, colour: bool) -> String {
     paragraphs(&[&indent(details, 2), &text.to_string(), &plain(about)])
 }
 
-pub(in crate::frontends::cli) fn ask(open: &OpenQuestion) -> Result<Answer, Unanswered> {
+/// Tells a question from the others. Empty if there are none.
+pub(super) fn heading(open: &OpenQuestion, all: &[OpenQuestion], colour: bool) -> String {
+    let Some(index) = all.iter().position(|it| it.id == open.id).filter(|_| all.len() > 1) else {
+        return String::new();
+    };
+    let heading = format!("Question {} of {} ({})", index + 1, all.len(), open.id);
+    style(heading).bold().force_styling(colour).to_string()
+}
+
+pub(in crate::frontends::cli) fn ask(
+    open: &OpenQuestion,
+    all: &[OpenQuestion],
+) -> Result<Answer, Unanswered> {
     let choices = &open.question.choices;
     discard_typed();
-    say(format!("\n{}\n", render_question(open, colour_on_stderr())));
+    let colour = colour_on_stderr();
+    say(format!(
+        "\n{}\n",
+        paragraphs(&[&heading(open, all, colour), &render_question(open, colour)])
+    ));
     let widest = choices.iter().map(|offer| measure_text_width(&offer.name)).max().unwrap_or(0);
     for (index, offer) in choices.iter().enumerate() {
         let name = pad_str(&offer.name, widest, Alignment::Left, None);
@@ -66,9 +85,9 @@ fn read_line(prompt: &str) -> Result<String, Unanswered> {
     let typed = block_on(async {
         let mut signals = Signals::listen()?;
         Ok(tokio::select! {
-            line = line => line.ok().flatten().and_then(Result::ok).ok_or(Unanswered::ForLater),
-            ctrl_c = signals.next() => Err(if ctrl_c { Unanswered::CtrlC } else { Unanswered::ForLater }),
+            line = line => line.ok().flatten().and_then(Result::ok).ok_or(Unanswered::Gone),
+            ctrl_c = signals.next() => Err(if ctrl_c { Unanswered::CtrlC } else { Unanswered::Gone }),
         })
     });
-    Ok(typed.unwrap_or(Err(Unanswered::ForLater))?.trim().to_owned())
+    Ok(typed.unwrap_or(Err(Unanswered::Gone))?.trim().to_owned())
 }

@@ -2,17 +2,20 @@
 
 use console::Style;
 
-use super::question::render_question;
+use super::question::{heading, render_question};
 use super::spending::spending;
 use super::{paragraphs, plain, wrap};
-use crate::engine::machine::AnswerOption;
-use crate::runtime::store::{Status, Summary};
+use crate::engine::machine::{AnswerOption, TaskId};
+use crate::runtime::Digest;
+use crate::runtime::store::{OpenQuestion, Status, Summary};
 use crate::shared::shell::quote;
+use crate::shared::text::one_line;
 
+/// `shown` has the questions that the person has just read.
 pub(in crate::frontends::cli) fn report(
     summary: &Summary,
     program: &str,
-    with_question: bool,
+    shown: &[TaskId],
     colour: bool,
 ) -> String {
     let Summary { id, state, run_status, .. } = summary;
@@ -40,31 +43,52 @@ pub(in crate::frontends::cli) fn report(
         }
         _ => plain(&place),
     });
-    let next = match (&run_status.question, run_status.status) {
-        (Some(open), _) => {
-            let lead = "Answer with one of these, and add --text \"…\" to say more:";
-            let start = format!("{program} answer {id}");
-            let command = |choice| answer_command(&start, &open.id, choice);
-            lead.to_owned() + &open.question.choices.iter().map(command).collect::<String>()
-        }
-        (None, Status::Interrupted) if !summary.raise_with.is_empty() => {
+    let next = match run_status.status {
+        _ if !summary.raise_with.is_empty() => {
             let flags = summary.raise_with.join(" ");
             format!("To let it spend more:\n  {program} resume {id} {flags}")
         }
-        (None, Status::Interrupted) => format!("To go on:\n  {program} resume {id}"),
-        (None, status) if status.is_final() && work_location.is_some() => {
+        Status::Waiting => String::new(),
+        Status::Interrupted => format!("To go on:\n  {program} resume {id}"),
+        status if status.is_final() && work_location.is_some() => {
             format!("To merge it into your checkout:\n  {apply}")
         }
-        (None, _) => format!("To see each step:\n  {program} log {id}"),
+        _ => format!("To see each step:\n  {program} log {id}"),
     };
-    let question = run_status.question.as_ref().filter(|_| with_question);
-    let question = question.map(|open| render_question(open, colour)).unwrap_or_default();
+    let questions =
+        questions(&run_status.questions, &format!("{program} answer {id}"), shown, colour);
     let waits: Vec<String> = summary.waits.iter().map(|wait| plain(&wait.to_string())).collect();
     let message = plain(run_status.message.trim_end());
     let mentions_apply = message.contains(&format!("`wf apply {id}`"));
     let place = work_location.filter(|_| !mentions_apply).unwrap_or_default();
     let (waits, spent) = (waits.join("\n"), spending(summary));
-    paragraphs(&[&headline, &message, &waits, &spent, &place, &question, &next])
+    let digest = match run_status.status {
+        Status::Waiting => {
+            let Digest { done, mut questions, open, .. } = Digest::new(run_status, &summary.brief);
+            // They follow in full, so a list helps only where there are several.
+            questions.retain(|_| run_status.questions.len() > 1);
+            let lines = done.into_iter().chain(questions).chain(open);
+            lines.map(|line| wrap("", &line)).collect::<Vec<_>>().join("\n")
+        }
+        _ => String::new(),
+    };
+    paragraphs(&[&headline, &message, &digest, &waits, &spent, &place, &questions, &next])
+}
+
+/// Each with the commands that answer it, which begin with `start`.
+fn questions(all: &[OpenQuestion], start: &str, shown: &[TaskId], colour: bool) -> String {
+    let describe = |open: &OpenQuestion| {
+        let question = match shown.contains(&open.task) {
+            false => render_question(open, colour),
+            true if all.len() > 1 => one_line(&open.question.text, 200),
+            true => String::new(),
+        };
+        let lead = "Answer with one of these, and add --text \"…\" to say more:";
+        let commands = open.question.choices.iter().map(|it| answer_command(start, &open.id, it));
+        let commands = lead.to_owned() + &commands.collect::<String>();
+        paragraphs(&[&heading(open, all, colour), &question, &commands])
+    };
+    all.iter().map(describe).collect::<Vec<_>>().join("\n\n")
 }
 
 /// On a new line, below the choice's meaning.

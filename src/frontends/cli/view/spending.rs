@@ -10,12 +10,15 @@ use crate::shared::text::pluralize;
 /// Empty for a run that has called no agent and has no cap.
 pub(super) fn spending(summary: &Summary) -> String {
     let (spent, mut lines) = (&summary.spending, Vec::new());
-    let describe = |tally: &Tally| format!("{}, {tally}", pluralize(tally.calls, "call"));
+    let describe = |tally: &Tally| {
+        let calls = pluralize(tally.calls, "call");
+        if tally.is_known() { format!("{calls}, {tally}") } else { calls }
+    };
     if spent.total.calls > 0 {
         let worked = humantime::format_duration(Duration::from_secs(summary.worked_seconds as u64));
         lines.push(format!("Spent in {worked} of work: {}", describe(&spent.total)));
     }
-    for (role, tally) in &spent.roles {
+    for (role, tally) in spent.roles.iter().filter(|(_, tally)| tally.is_known()) {
         let steps = spent.steps.iter();
         let steps: Vec<_> = steps.filter_map(|(state, it)| Some((state, it.get(role)?))).collect();
         if let [(state, _)] = steps[..] {
@@ -23,7 +26,10 @@ pub(super) fn spending(summary: &Summary) -> String {
         } else {
             lines.push(format!("  {role}: {}", describe(tally)));
             lines.extend(
-                steps.iter().map(|(state, it)| format!("    in `{state}`: {}", describe(it))),
+                steps
+                    .iter()
+                    .filter(|(_, it)| it.is_known())
+                    .map(|(state, it)| format!("    in `{state}`: {}", describe(it))),
             );
         }
     }

@@ -59,7 +59,7 @@ fn step(run: &Run, step: &Step) -> Result<Vec<String>, StoreError> {
     }
     let mut figures = vec![format!("task {task}")];
     figures.extend(step.duration(false).map(format_duration));
-    figures.extend((step.record.spent.calls > 0).then(|| step.record.spent.to_string()));
+    figures.extend(step.record.spent.is_known().then(|| step.record.spent.to_string()));
     let mut lines =
         vec![format!("  {mark} {head} {}", style(format!("({})", figures.join(", "))).dim())];
 

@@ -2,6 +2,7 @@
 
 const unsent = document.querySelector("#unsent");
 const prefix = `draft ${location.pathname} `;
+const seen = new WeakSet();
 let isSending = false;
 
 /** @param {EventTarget | null} inside */
@@ -38,13 +39,19 @@ function showOrphans() {
   unsent.hidden = !text;
 }
 
-for (const [name, values] of drafts()) {
-  const form = formNamed(name);
-  if (!form) continue;
-  for (const [field, value] of Object.entries(values)) Object.assign(form.elements.namedItem(field) ?? {}, { value });
-  form.hidden = false;
+// A question's form leaves the page while the run works on the answer to another, and then comes back empty.
+function restore() {
+  for (const [name, values] of drafts()) {
+    const form = formNamed(name);
+    if (!form || seen.has(form)) continue;
+    for (const [field, value] of Object.entries(values)) Object.assign(form.elements.namedItem(field) ?? {}, { value });
+    form.hidden = false;
+  }
+  for (const form of document.forms) seen.add(form);
+  showOrphans();
 }
-showOrphans();
+
+restore();
 
 document.addEventListener("input", ({ target }) => {
   const form = formAround(target);
@@ -55,7 +62,7 @@ document.addEventListener("submit", ({ target }) => (isSending = formAround(targ
 // The form may have left the page by then, and its reset would not be heard.
 document.addEventListener("wf:sent", (event) => forget(/** @type {CustomEvent} */ (event).detail.dataset.draft));
 document.addEventListener("wf:refresh", () => (isSending = false));
-document.addEventListener("wf:refreshed", showOrphans);
+document.addEventListener("wf:refreshed", restore);
 unsent?.querySelector("button")?.addEventListener("click", () => {
   for (const [name] of orphans()) forget(name);
   showOrphans();

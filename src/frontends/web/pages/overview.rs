@@ -22,10 +22,9 @@ pub(in crate::frontends::web) fn overview(view: &RunView) -> Result<Page> {
                     pre.block tabindex="0" {}
                     button type="button" { "Discard" }
                 }
-                @match &view.summary.run_status.question {
-                    Some(open) => (question::card(view, open)),
-                    None => (status_card(view)?),
-                }
+                @let questions = &view.summary.run_status.questions;
+                @for open in questions { (question::card(view, open)) }
+                @if questions.is_empty() { (status_card(view)?) }
                 (brief::card(view))
             }
             div { (comments::card(view)?) (spending(view)) (lessons(view)?) (setup(view)?) }
@@ -71,10 +70,10 @@ fn spending(view: &RunView) -> Markup {
             @if spent.total.calls == 0 { p.quiet { "No agent has been called." } } @else {
                 table.figures {
                     @for (role, tally) in &spent.roles {
-                        tr title=(tally) { th scope="row" { (role) } td { (pluralize(tally.calls, "call")) } td { (tally.cost()) } }
+                        tr title=[tally.is_known().then_some(tally)] { th scope="row" { (role) } td { (pluralize(tally.calls, "call")) } td { (tally.cost()) } }
                     }
                 }
-                p.quiet { "In all: " (spent.total) }
+                @if spent.total.is_known() { p.quiet { "In all: " (spent.total) } }
             }
             @if !caps.is_empty() { p.quiet { "Caps: " (caps) } }
         }

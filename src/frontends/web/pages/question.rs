@@ -1,4 +1,4 @@
-//! The question that a run waits at.
+//! A question that a run waits at.
 
 use maud::{Markup, html};
 
@@ -9,6 +9,7 @@ use crate::shared::text::plain;
 
 pub(super) fn card(view: &RunView, open: &OpenQuestion) -> Markup {
     let question = &open.question;
+    let text_id = format!("answer-text-{}", open.id);
     html! {
         // Another question is another element, so that nothing typed for one is sent to the next.
         section.card.tinted.waiting id={ "question-" (open.id) } {
@@ -20,10 +21,10 @@ pub(super) fn card(view: &RunView, open: &OpenQuestion) -> Markup {
                 details { summary { "Read it as Markdown" } div.rendered { (markdown(&question.details)) } }
             }
             (view.history_links())
-            form #answer action=(view.action("answer")) data-draft={ "answer " (open.id) } {
+            form id={ "answer-" (open.id) } action=(view.action("answer")) data-draft={ "answer " (open.id) } {
                 input type="hidden" name="question" value=(open.id);
-                label for="answer-text" { "In your own words" }
-                textarea #answer-text name="text" rows="3" {}
+                label for=(text_id) { "In your own words" }
+                textarea id=(text_id) name="text" rows="3" {}
                 ul.choices {
                     @for offer in &question.choices {
                         li {

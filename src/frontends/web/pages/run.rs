@@ -86,7 +86,8 @@ impl RunView {
                         li { (run.workflow) " in " (state_and_phase(run)) }
                         li { "started " (ago(&run.started)) }
                         li { (format_duration(Duration::try_from_secs_f64(run.worked_seconds).unwrap_or_default())) " of work" }
-                        li { (run.spending.total.cost()) }
+                        @let cost = run.spending.total.cost();
+                        @if !cost.is_empty() { li { (cost) } }
                     }
                 }
                 div.actions #actions { (self.actions()) }

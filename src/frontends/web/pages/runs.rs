@@ -8,7 +8,7 @@ use crate::frontends::web::html::{Page, Section, ago, badge, empty_state, inline
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
 use crate::runtime::store::{Status, Summary};
-use crate::shared::text::one_line;
+use crate::shared::text::{one_line, pluralize};
 
 const GROUPS: [(&str, &[Status]); 4] = [
     ("Waiting for you", &[Status::Waiting]),
@@ -56,6 +56,7 @@ pub(in crate::frontends::web) fn runs(app: &AppState) -> Result<Page> {
 fn row(run: &Summary) -> Markup {
     let question = run.run_status.question.as_ref().map(|open| &open.question.text);
     let message = one_line(question.unwrap_or(&run.run_status.message), 200);
+    let others = run.run_status.questions.len().saturating_sub(1);
     html! {
         li id={ "run-" (run.id) } {
             a.run href=(Link::run(&run.id)) {
@@ -64,6 +65,7 @@ fn row(run: &Summary) -> Markup {
                     strong { (inline_code(&goal(run))) }
                     span.quiet { (run.workflow) " · " (run.id) }
                     @if !message.is_empty() { span.news { (inline_code(&message)) } }
+                    @if others > 0 { span.news { "And " (pluralize(others as u64, "more question")) "." } }
                     @if let Some(wait) = run.waits.first() { span.news { (wait_notice(wait)) } }
                 }
                 span.where { (state_and_phase(run)) }

@@ -127,8 +127,9 @@ pub(super) fn duration_and_cost(
 ) -> Markup {
     let is_live = matches!(view.status(), Status::Running | Status::Waiting);
     html! {
-        @if step.record.spent.calls > 0 && step.record.ended.is_some() {
-            span title=(step.record.spent) { (spent(&step.record.spent)) }
+        @let figures = spent(&step.record.spent);
+        @if step.record.spent.is_known() && step.record.ended.is_some() && !figures.is_empty() {
+            span title=(step.record.spent) { (figures) }
         }
         @if let Some(duration) = step.duration(is_live) { span { (format_duration(duration)) } }
     }
