@@ -55,3 +55,15 @@ fn those_that_an_interruption_leaves_open_are_asked_again() {
     sandbox.release();
     assert_eq!(open(&sandbox.resume().expect(3).json())[..2], ["Take 2?", "Take 3?"]);
 }
+
+#[test]
+fn an_end_outranks_them() {
+    let sandbox = Sandbox::with(THREE_QUESTIONS);
+    sandbox.run(&[]).expect(3);
+    // As if a kill had come between an end that left them open and the stop that follows it.
+    let store = rusqlite::Connection::open(sandbox.repo.join(".git/wf/runs/r/run.db")).unwrap();
+    let end = r#"UPDATE run SET value = json_set(value, '$.phase', json('{"ended": {"success": true, "message": ""}}'))
+        WHERE key = 'machine'"#;
+    assert_eq!(store.execute(end, []).unwrap(), 1);
+    assert!(open(&sandbox.resume().expect(0).json()).is_empty());
+}

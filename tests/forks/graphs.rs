@@ -28,7 +28,7 @@ fn the_overview_has_groups_and_no_faults_and_a_group_has_its_own_states() {
 #[test]
 fn an_svg_names_its_states_and_edges_and_no_two_boxes_overlap() {
     let svg = graph(&Sandbox::new(), &["builtin:handoff", "--format", "svg"]);
-    let spec = ["handoff.kdl", "handoff/setbacks.kdl"]
+    let spec = ["handoff.kdl", "handoff/setbacks.kdl", "handoff/commit.kdl"]
         .map(|file| {
             std::fs::read_to_string(crate::support::project("workflows").join(file)).unwrap()
         })

@@ -4,7 +4,7 @@ use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 
 use crate::real_browser::browse;
-use crate::support::harness::Sandbox;
+use crate::support::harness::{Sandbox, workflow};
 use crate::support::ui::{ASKS, Ui};
 
 fn visit(sandbox: &Sandbox, name: &str) -> Value {
@@ -147,4 +147,21 @@ fn the_handoff_demo_is_accessible_and_fits_a_phone() {
 #[ignore = "needs Chromium and axe-core; .ci/run installs them"]
 fn the_legion_demo_is_accessible_and_fits_a_phone() {
     is_accessible_and_fits_a_phone("legion", Some("accept"), "success");
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it"]
+fn what_is_typed_for_one_question_outlasts_the_answer_to_another() {
+    let sandbox = Sandbox::with(
+        r#"state "a" {
+            each "n" in="[1, 2]" parallel=2 { call "item.kdl" }
+            on "done" "fail" goto="ok"
+        }"#,
+    );
+    let item = r#"state "a" { ask "Take it?" { choice "take" }; on "take" goto="b" }
+        state "b" { sh ". $OUTSIDE/lib; hold"; on "done" "fail" goto="ok" }"#;
+    sandbox.write_outside("item.kdl", workflow(item).replace("sample", "item"));
+    sandbox.run(&[]).expect(3);
+    assert_eq!(visit(&sandbox, "questions"), "For the first");
+    assert_eq!(sandbox.logged("ended", "message").trim_matches(','), "For the second");
 }

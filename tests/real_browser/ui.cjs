@@ -87,6 +87,18 @@ const visits = {
     return { kept, unsent };
   },
 
+  async questions(page) {
+    await page.locator("#run-r a").click();
+    const card = (id) => page.locator(`#question-${id}`);
+    await card("q1").locator("textarea").fill("For the first");
+    await card("q2").locator("textarea").fill("For the second");
+    await button(card("q2"), "take");
+    await appears(page, "At work");
+    release("go");
+    await card("q1").waitFor();
+    return card("q1").locator("textarea").inputValue();
+  },
+
   async scroll(page) {
     await link(page, "Mend the gate");
     await link(page, "author");
