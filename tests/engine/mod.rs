@@ -20,6 +20,7 @@ mod remotes;
 mod reuse;
 mod routes;
 mod scopes;
+mod several_questions;
 mod stopping;
 mod terminal;
 mod uncommittable;
