@@ -10,6 +10,7 @@ mod handoff;
 mod language;
 mod legion;
 mod limits;
+mod plan;
 mod real_agents;
 mod real_browser;
 mod real_forges;

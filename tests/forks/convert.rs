@@ -83,7 +83,7 @@ fn the_bundled_workflows_are_valid_as_yaml() {
             sandbox.write(&format!("workflows/{name}.yaml"), yaml.replace(".kdl", ".yaml"));
         }
     }
-    sandbox.wf(&["validate"]).expect(0).says("5 of 5 valid");
+    sandbox.wf(&["validate"]).expect(0).says("6 of 6 valid");
 }
 
 #[test]

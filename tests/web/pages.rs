@@ -86,6 +86,7 @@ fn each_workflow_has_its_generated_page_or_its_errors() {
         "afk",
         "handoff",
         "legion",
+        "plan",
     ]);
     sandbox.write(
         ".wf/workflows/mine.kdl",

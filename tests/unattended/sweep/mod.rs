@@ -146,4 +146,4 @@ macro_rules! demos {
     )*};
 }
 
-demos!(afk, handoff, legion);
+demos!(afk, handoff, legion, plan);
