@@ -43,7 +43,8 @@ impl Digest {
 
 fn question(open: &OpenQuestion) -> String {
     let about = short(&open.question.about, LONGEST_ITEM);
-    let about = if about.is_empty() { about } else { format!(" ({about})") };
+    let about =
+        if open.question.names_its_subject() { String::new() } else { format!(" ({about})") };
     format!("Question {}{about}: {}", open.id, short(&open.question.text, LONGEST_QUESTION))
 }
 

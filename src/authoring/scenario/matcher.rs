@@ -46,6 +46,9 @@ impl<'n> Matcher<'n> {
             Some(item) if item.starts_with(['{', '[']) => item.contains(wanted),
             item => item == Some(wanted),
         };
+        let is_item = |wanted: &str| {
+            is_item(wanted) || call.task.queued.as_ref().is_some_and(|it| it.name == wanted)
+        };
         let is_at = |key| self.key(key).is_none_or(|wanted| found(key) == Some(wanted));
         self.label().0.split('|').any(|pattern| Self::takes(pattern, &call.task.step))
             && PLACES.iter().all(|(key, _)| is_at(key))

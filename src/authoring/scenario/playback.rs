@@ -141,7 +141,8 @@ impl Call<'_> {
 
     /// Such as "`agent/author` in `draft`".
     pub fn describe(&self) -> String {
-        let item = self.task.item.as_ref().map(|item| format!(" for `{item:.60}`"));
+        let queued = self.task.queued.as_ref().map(|it| &it.name);
+        let item = self.task.item.as_ref().or(queued).map(|item| format!(" for `{item:.60}`"));
         format!("`{}` in `{}`{}", self.task.step, self.task.state, item.unwrap_or_default())
     }
 }

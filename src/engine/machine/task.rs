@@ -148,6 +148,13 @@ pub(crate) struct Session {
     pub finished: bool,
 }
 
+impl Question {
+    /// Whether `about` would tell a reader nothing more.
+    pub fn names_its_subject(&self) -> bool {
+        self.about.is_empty() || self.text.starts_with(&format!("{}:", self.about))
+    }
+}
+
 impl Task {
     /// Whether it opens or closes the workspace of a queue's item, and so is no step of the spec.
     pub fn is_for_workspace(&self) -> bool {

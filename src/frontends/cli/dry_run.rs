@@ -7,7 +7,8 @@ use serde::Serialize;
 
 use crate::authoring::scenario::{Call, Catalog, MAX_STEPS, Playback, reply};
 use crate::engine::machine::{
-    Action, AgentAnswer, AgentReply, Origin, Reply, Session, Standalone, Task, check_inputs,
+    Action, AgentAnswer, AgentReply, Machine, Origin, Reply, Session, Standalone, Task,
+    check_inputs,
 };
 use crate::host::agents::Agent;
 use crate::host::git::{GitError, Repo};
@@ -57,7 +58,7 @@ struct Step {
 
 impl DryRun {
     pub fn of(launch: Launch) -> Result<Self, RunError> {
-        let Launch { workflow, repo, inputs, agents, id, settings, .. } = launch;
+        let Launch { workflow, repo, inputs, agents, id, settings, folder, .. } = launch;
         id.as_deref().map(store::check_id).transpose()?;
         let id = id.unwrap_or_else(|| format!("{MARK} for the run's id>"));
         let resolved = agents.resolve(&workflow, None)?;
@@ -77,7 +78,8 @@ impl DryRun {
         let shown = |role: &String| (role.clone(), bound(role).map(ToString::to_string));
         dry_run.roles = resolved.roles.keys().map(shown).collect();
         dry_run.notes.clone_from(&resolved.notes);
-        let playback = Playback::start(&workflow, &catalog, &id, inputs)
+        let machine = Machine::new(&workflow, &id, inputs).started_in(&folder);
+        let playback = Playback::of(&workflow, &catalog, machine)
             .map_err(|error| RunError::Goal(error.message))?;
         dry_run.play(playback, &repo, bound);
         Ok(dry_run)

@@ -21,7 +21,7 @@ keywords! {
         Replace "replace", Lines "lines", Substring "substring", Tail "tail",
         TrimEnd "trimEnd", Plain "plain", Nfc "nfc", Sha256 "sha256",
         ChangesFrom "changesFrom",
-        Dirname "dirname", Basename "basename", Stem "stem", Glob "glob",
+        Dirname "dirname", Basename "basename", Stem "stem", AsFolder "asFolder", Glob "glob",
         HasValue "hasValue", Value "value", OrValue "orValue", Or "or",
         Merge "merge",
     }
@@ -43,7 +43,9 @@ impl Builtin {
             }
             Contains | StartsWith | EndsWith | Matches | Find | FindAll | Trim | LowerAscii
             | UpperAscii | Split | Replace | Lines | Substring | Tail | Dirname | Basename
-            | Stem | Glob | TrimEnd | Plain | Nfc | Sha256 | ChangesFrom => receiver.is_text(),
+            | Stem | AsFolder | Glob | TrimEnd | Plain | Nfc | Sha256 | ChangesFrom => {
+                receiver.is_text()
+            }
             HasValue | Value | OrValue | Or => receiver.is_optional(),
             Merge => matches!(receiver, Type::Record(_)),
         }

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::collections::btree_map::{BTreeMap, Entry};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::{Activity, Assignment, Completion, Executor, Site};
-use crate::engine::machine::{CommandCall, QueueItem, Replies, Reply, TaskId};
+use crate::engine::machine::{CommandCall, QueueItem, Replies, Reply, Task, TaskId};
 use crate::host::git::GitError;
 use crate::host::workspace::Workspace;
 use crate::language::spec::Builtin;
@@ -27,6 +28,10 @@ impl Items {
 }
 
 impl Executor<'_> {
+    pub fn root_of_item(&self, task: &Task) -> Option<PathBuf> {
+        self.workspace_of(task.queued.as_ref()?).ok().map(|it| it.root().to_owned())
+    }
+
     pub(super) async fn execute_for_item(
         &self,
         item: &QueueItem,

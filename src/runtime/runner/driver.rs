@@ -135,6 +135,7 @@ impl Driver<'_> {
                 working.push(work.instrument(span));
             }
             if working.is_empty() {
+                asked.retain(|open: &OpenQuestion| !self.machine.has_withdrawn(open.task));
                 return Ok(StopCause::Idle(match asked.is_empty() {
                     true => parked.map(|why| RunStatus::new(Status::Interrupted, why)),
                     false => Some(RunStatus::waiting(asked, parked.unwrap_or_default())),
@@ -162,7 +163,8 @@ impl Driver<'_> {
                     }
                     TaskEnd::Asked(question) => {
                         let id = format!("q{}", task.id);
-                        asked.push(OpenQuestion { id, task: task.id, question });
+                        let work_tree = runner.executor.root_of_item(&task);
+                        asked.push(OpenQuestion { id, task: task.id, work_tree, question });
                     }
                 },
             }

@@ -40,6 +40,9 @@ pub(crate) struct OpenQuestion {
     pub id: String,
     /// The `ask` step's task.
     pub task: TaskId,
+    /// The workspace of the queue's item that asks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work_tree: Option<PathBuf>,
     #[serde(flatten)]
     pub question: Question,
 }
@@ -55,7 +58,10 @@ pub(crate) struct Summary {
     pub run_status: RunStatus,
     pub started: String,
     pub updated: String,
+    /// That of the first question, or else the run's own.
     pub work_tree: PathBuf,
+    #[serde(skip)]
+    pub own_work_tree: PathBuf,
     pub checkout: PathBuf,
     /// The branch that has the work, if that is not the checkout's.
     pub branch: Option<String>,
@@ -82,8 +88,9 @@ pub(crate) struct LoggedEvent {
 impl Summary {
     /// A sentence that says where the work is, unless that is the checkout.
     pub fn work_location(&self) -> Option<String> {
-        let folder = (self.work_tree != self.checkout).then(|| match self.work_tree.exists() {
-            true => format!("in {}", self.work_tree.display()),
+        let own = &self.own_work_tree;
+        let folder = (*own != self.checkout).then(|| match own.exists() {
+            true => format!("in {}", own.display()),
             false => "saved as of the run's last stop, though its workspace is gone".into(),
         });
         let branch = self.branch.as_ref().map(|branch| format!("on the branch {branch}"));

@@ -35,8 +35,10 @@ impl Run {
         let is_parked = matches!(run_status.status, Status::Interrupted | Status::Waiting)
             && !pauses.is_empty();
         let reached = setup.caps.reached(&spending, worked_seconds).into_iter();
+        let asked_in = run_status.question.as_ref().and_then(|open| open.work_tree.as_deref());
         let summary = Summary {
-            work_tree: setup.work_tree().to_owned(),
+            work_tree: asked_in.unwrap_or(setup.work_tree()).to_owned(),
+            own_work_tree: setup.work_tree().to_owned(),
             raise_with: reached.filter(|_| is_parked).map(|cap| cap.flag).collect(),
             waits: pauses.into_values().filter_map(|pause| pause.wait).collect(),
             caps: setup.caps,

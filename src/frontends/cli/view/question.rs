@@ -28,7 +28,10 @@ pub(in crate::frontends::cli) fn can_ask() -> bool {
 pub(super) fn render_question(open: &OpenQuestion, colour: bool) -> String {
     let Question { text, details, about, .. } = &open.question;
     let text = style(wrap("", text.trim())).yellow().bold().force_styling(colour);
-    paragraphs(&[&indent(details, 2), &text.to_string(), &plain(about)])
+    let place = open.work_tree.as_ref().map(|root| format!("Its workspace is {}", root.display()));
+    let about = if open.question.names_its_subject() { "" } else { about };
+    let place = indent(&place.unwrap_or_default(), 2);
+    paragraphs(&[&indent(details, 2), &place, &text.to_string(), &plain(about)])
 }
 
 /// Tells a question from the others. Empty if there are none.

@@ -17,7 +17,8 @@ const MAX_RESULT_CHARS: usize = 300;
 pub(in crate::frontends::cli) fn why(run: &Run, visit: &Visit) -> Result<String, StoreError> {
     let mut lines = Vec::new();
     if let Some((state, time)) = &visit.entered {
-        let state = style(format!("▸ {}", plain(state))).bold();
+        let item = visit.item.as_ref().map(|item| format!(" ({item})")).unwrap_or_default();
+        let state = style(plain(&format!("▸ {state}{item}"))).bold();
         let time = style(time.get(..19).unwrap_or_default().replace('T', " ")).dim();
         lines.push(format!("{state}  {time}"));
     }

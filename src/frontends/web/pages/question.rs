@@ -15,7 +15,8 @@ pub(super) fn card(view: &RunView, open: &OpenQuestion) -> Markup {
         section.card.tinted.waiting id={ "question-" (open.id) } {
             p.eyebrow { "Waiting for your answer" }
             h2.lines { (inline_code(&question.text)) }
-            @if !question.about.is_empty() { p.quiet { "About " code { (plain(&question.about)) } } }
+            @if !question.names_its_subject() { p.quiet { "About " code { (plain(&question.about)) } } }
+            @if let Some(root) = &open.work_tree { p.quiet { "Its workspace is " code { (root.display()) } } }
             @if !question.details.trim().is_empty() {
                 pre.evidence tabindex="0" role="group" aria-label="Evidence" { (verbatim(&question.details)) }
                 details { summary { "Read it as Markdown" } div.rendered { (markdown(&question.details)) } }

@@ -20,7 +20,7 @@ const EVENTS_PER_PAGE: i64 = 1000;
 /// A step's page has the whole.
 const MAX_MESSAGE_CHARS: usize = 2000;
 /// Steps that are folded away when they go well.
-const MINOR_STEPS: [BuiltinKind; 10] = {
+const MINOR_STEPS: [BuiltinKind; 13] = {
     use BuiltinKind::*;
     [
         ReadFile,
@@ -33,6 +33,9 @@ const MINOR_STEPS: [BuiltinKind; 10] = {
         GitSnapshot,
         GitStatus,
         GitDiff,
+        GitUncommittable,
+        OpenItem,
+        CloseItem,
     ]
 };
 
@@ -82,7 +85,9 @@ pub(in crate::frontends::web) fn timeline(view: &RunView, query: TimelineQuery) 
 fn visit(view: &RunView, visit: &Visit) -> Markup {
     html! {
         li.visit id={ "visit-" (visit.seq) } {
-            @if let Some((state, time)) = &visit.entered { h2 { (state) (clock(time)) } }
+            @if let Some((state, time)) = &visit.entered {
+                h2 { (state) @if let Some(item) = &visit.item { " " span.tag { (item) } } (clock(time)) }
+            }
             ol.entries {
                 @for entry in &visit.entries {
                     @match entry {
@@ -187,7 +192,10 @@ fn event_row(LoggedEvent { seq, event, .. }: &LoggedEvent) -> Markup {
             note(html! { p.lines { (inline_code(&cut_after(message, MAX_MESSAGE_CHARS, "…"))) } })
         }
         Event::Late { task } => note(html! { "A late result for task " (task) " was ignored." }),
-        Event::Started { .. } | Event::Retry { .. } | Event::CallEnded { .. } => html! {},
+        Event::Started { .. }
+        | Event::Retry { .. }
+        | Event::CallEnded { .. }
+        | Event::Item { .. } => html! {},
     }
 }
 

@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{EvalResult, Evaluator, failure, ill_typed, lists};
 use crate::language::expr::pattern::{Measure, compile, measure};
 use crate::language::expr::{Builtin, Term, Value};
+use crate::language::spec::normalize_path;
 use crate::shared::glob::Globs;
 use crate::shared::text::plain;
 
@@ -96,6 +97,10 @@ impl Evaluator<'_> {
                 let stem = name.rsplit_once('.').map(|(stem, _)| stem);
                 stem.filter(|stem| !stem.is_empty() && name != "..").unwrap_or(name).into()
             }
+            (Builtin::AsFolder, []) => match normalize_path(text) {
+                path if path.is_empty() || path.ends_with('/') => path.into(),
+                path => (path + "/").into(),
+            },
             (Builtin::Glob, [patterns]) => self.globs(patterns)?.matches(text).into(),
             _ => return Err(ill_typed(term)),
         })
