@@ -17,6 +17,7 @@ fn main() -> ExitCode {
         ("long", long_run),
         ("each", each),
         ("memory", memory),
+        ("workers", workers),
     ])
 }
 
@@ -182,6 +183,26 @@ fn memory(project: &Project) -> bool {
         let cells = format!("{peak:.1} MB | a silent agent, {silent:.1} MB | | under 50 MB");
         met & row(&format!("peak memory while an agent prints 1 GB {shape}"), &cells, peak < 50.0)
     })
+}
+
+fn workers(project: &Project) -> bool {
+    let change = project.root.join("docs/changes/sample");
+    fs::create_dir_all(change.join("issues")).expect("a folder in the project");
+    let issues = (1..=8).map(|number| format!("issues/{number}.md"));
+    for file in issues.chain(["PRD.md".into(), "PLAN.md".into()]) {
+        fs::write(change.join(file), "Words.\n").expect("a file");
+    }
+    project.git(&["add", "-A"]);
+    project.git(&["commit", "-qm", "Plan a change"]);
+    let agent = project.agent(include_str!("sleeper.sh"));
+    let [four, one] = [4, 1].map(|workers| {
+        let workers = format!("workers={workers}");
+        let took = time(&mut project.wf(&["run", "afk", "--agent", &agent, "--set", &workers]), 0);
+        project.git(&["reset", "-q", "--hard", "HEAD~8"]);
+        project.git(&["clean", "-qfdx"]);
+        took.as_secs_f64() * 1000.0
+    });
+    ratio_row("eight issues of AFK with `workers=4`", four, "`workers=1`", one, 0.35)
 }
 
 fn ratio_row(work: &str, wf: f64, name: &str, baseline: f64, most: f64) -> bool {

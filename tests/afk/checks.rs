@@ -53,7 +53,7 @@ fn a_test_command_that_cannot_start_is_no_red() {
 fn a_claimed_green_is_found_out() {
     let worker = "add_test; echo 'echo wrong answer; exit 1' >>src/lib.sh; log_slice; report";
     let run = Project::new().refuses(worker, &[GREEN]);
-    assert_has(text(&run["question"]["details"]), &["wrong answer"]);
+    assert_has(details(&run), &["wrong answer"]);
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn failed_checks_go_back_twice_and_then_to_the_person() {
     project.script("worker", "untidy");
     let run = project.run(&[], WAITING);
     assert_eq!((project.calls("worker"), project.reviews()), (3, [0, 0, 0]));
-    assert_has(text(&run["question"]["details"]), &["whitespace is clean"]);
+    assert_has(details(&run), &["whitespace is clean"]);
 
     project.script("worker-4", "tidy");
     let run = project.answer("retry", "Just drop the space.", SUCCESS);
@@ -103,7 +103,7 @@ fn failed_checks_go_back_twice_and_then_to_the_person() {
 fn work_that_comes_with_no_report_starts_no_reviewer() {
     let project = Project::new();
     let run = project.refuses("add_test; add_code; echo 'RED, then GREEN. Result: pass'", &[]);
-    assert_has(text(&run["question"]["details"]), &["does not fit its schema"]);
+    assert_has(details(&run), &["does not fit its schema"]);
     project.script("worker", "report");
     project.answer("retry", "", SUCCESS);
     assert_has(&project.note("tdd-log.md"), &["RED in round 0", "GREEN: `sh tests/lib_test.sh`"]);
@@ -116,7 +116,7 @@ fn work_done_by_hand_is_held_to_the_allow_list_too() {
     project.answer("by-hand", "", WAITING);
     project.write_work("README.md", "Edited.\n");
     let run = project.answer("ready", "", WAITING);
-    assert_has(text(&run["question"]["details"]), &["Outside the allow-list: README.md"]);
+    assert_has(details(&run), &["Outside the allow-list: README.md"]);
     assert_eq!(project.reviews(), [0, 0, 0]);
 }
 
@@ -127,7 +127,7 @@ fn a_recorded_blocker_lets_failing_work_be_reviewed_but_not_committed() {
         .script("worker", "add_test; echo '# soon' >>src/lib.sh; log_slice; blocked 'no database'");
     let run = project.run(&[], WAITING);
     assert_eq!((text(&run["state"]), project.reviews()), ("unverified", [1, 1, 1]));
-    assert_has(text(&run["question"]["details"]), &["blocked: no database"]);
+    assert_has(details(&run), &["blocked: no database"]);
     assert!(project.committed().is_empty());
 }
 
@@ -162,7 +162,7 @@ fn a_blocker_that_fails_the_diff_check_goes_straight_to_the_person_in_its_own_wo
         let project = Project::new();
         project.script("worker", &format!("{work}; blocked 'the API key is missing'"));
         let run = project.run(&[], WAITING);
-        assert_has(text(&run["question"]["details"]), &["blocked: the API key is missing"]);
+        assert_has(details(&run), &["blocked: the API key is missing"]);
         assert_eq!((project.calls("worker"), project.reviews()), (1, [0, 0, 0]));
     }
 }
@@ -177,6 +177,6 @@ fn a_logged_file_that_never_changed_is_pointed_out_before_any_review() {
     project.script("correctness", &format!("{note}; approve"));
     project.run(&[], SUCCESS);
     let risks = ["accounts for tests/lib_test.sh", "claims to have changed tests/imagined.sh"];
-    assert_has(&project.section("final-report.md", "Residual risks"), &risks);
+    assert_has(&project.section("final-report.md", "Risks"), &risks);
     assert_eq!((project.calls("worker"), project.reviews()), (1, [1, 1, 1]));
 }

@@ -33,7 +33,7 @@ fn a_log_that_is_falsified_after_the_review_is_not_verified() {
     project.write_work(&format!("{NOTES}/tdd-log.md"), log);
     let run = project.answer("defer", "", WAITING);
     assert_eq!(project.failed_checks(), ["the TDD log matches the diff"]);
-    assert_has(text(&run["question"]["details"]), &["tests/imagined_test.sh"]);
+    assert_has(details(&run), &["tests/imagined_test.sh"]);
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn an_edit_after_the_review_is_not_committed_until_it_is_reviewed() {
     project.run(&[], WAITING);
     project.write_work("src/lib.sh", project.read_work("src/lib.sh") + "# by hand\n");
     let run = project.answer("defer", "", WAITING);
-    assert_has(text(&run["question"]["details"]), &["Changed since the review: src/lib.sh"]);
+    assert_has(details(&run), &["Changed since the review: src/lib.sh"]);
 
     project.script("worker-2", "log_green; report");
     project.answer("tidy", "Keep my comment.", SUCCESS);
@@ -54,11 +54,12 @@ fn an_edit_after_the_review_is_not_committed_until_it_is_reviewed() {
 #[test]
 fn the_final_report_gives_the_evidence_and_the_fate_of_each_finding() {
     let project = Project::new();
-    project
-        .plan(json!({ "test_command": "sh tests/lib_test.sh && echo all good || ! echo all bad" }));
+    project.plan(json!({ "test_command": r"printf '\033[31mred'; sh tests/lib_test.sh" }));
     let remarks = r#"risks='"slow on big input"'; blocked 'no staging server'"#;
     project.script("worker-1", &format!("honest; echo : >src/quiet.sh; {remarks}"));
-    let minor = finding_with("wordy", json!({ "severity": "recommended" }));
+    let coloured =
+        json!({ "severity": "recommended", "problem": "It is \u{1b}[1mlong\u{1b}[0m. " });
+    let minor = finding_with("wordy", coloured);
     let hunch = finding_with("a hunch", json!({ "evidence": evidence("", 0, "", "") }));
     project.finds("correctness-1", &[finding("real bug"), minor, hunch]);
     project.run(&[], SUCCESS);
@@ -66,11 +67,19 @@ fn the_final_report_gives_the_evidence_and_the_fate_of_each_finding() {
     let section = |heading| project.section("final-report.md", heading);
     let fates = ["real bug: fixed in round 1", "wordy: deferred", "a hunch: rejected"];
     assert_has(&section("Findings"), &fates);
-    assert_has(&section("Diff"), &["`src/lib.sh`", "+feature_1()", "+feature_2()"]);
-    assert_has(&section("TDD evidence"), &["RED in round 0", "RED in round 1", "all bad"]);
-    assert_has(&section("Verification"), &["```text\nall good"]);
-    assert_has(&section("Open blockers"), &["no staging server (round 0)"]);
-    assert_has(&section("Residual risks"), &["slow on big input", "accounts for src/quiet.sh"]);
+    assert_has(&section("Findings"), &["The problem of real bug.", "It is long.\n"]);
+    assert_has(&section("Files"), &["`src/lib.sh`"]);
+    let seen = [
+        "RED in round 0",
+        "RED in round 1",
+        "GREEN",
+        "The whole suite",
+        "as they were before pass",
+    ];
+    assert_has(&section("Verification"), &seen);
+    let risks = ["in round 0: no staging server", "slow on big input", "accounts for src/quiet.sh"];
+    assert_has(&section("Risks"), &risks);
+    assert_lacks(&project.note("final-report.md"), &["\u{1b}", "feature_1"]);
 }
 
 #[test]
@@ -90,8 +99,9 @@ fn each_issue_becomes_one_local_commit_through_the_hooks_and_nothing_is_pushed()
     );
     assert_eq!(project.read_outside("hook"), "ran\nran\n");
     let first = project.git(&["show", "--name-only", "--format=", "HEAD~"]);
-    assert_has(&first, &["src/lib.sh", "tests/lib_test.sh", "01-first/final-report.md"]);
-    assert_lacks(&first, &["02-b"]);
+    assert_eq!(first, format!("{NOTES}/final-report.md\nsrc/lib.sh\ntests/lib_test.sh"));
+    let body = format!("People asked for it.\n\nImplements {CHANGE}/issues/02-b.md.");
+    assert_eq!(project.git(&["log", "-1", "--format=%b"]), body);
     assert_eq!(project.git(&["status", "--porcelain"]), "");
     assert_has(text(&run["message"]), &["01-first (fix rounds: 1", "02-b (fix rounds: 0"]);
 }
@@ -110,7 +120,7 @@ fn a_refused_commit_asks_and_leaves_the_issue_unfinished() {
     let project = Project::new();
     project.hook("commit-msg", r#"grep -q '^feat:' "$1" || { echo 'Start with feat:'; exit 1; }"#);
     let run = project.run(&[], WAITING);
-    assert_has(text(&run["question"]["details"]), &["Start with feat:"]);
+    assert_has(details(&run), &["Start with feat:"]);
     assert!(!project.exists(&project.in_work(&format!("{NOTES}/final-report.md"))));
 
     project.answer("retry", "feat: add a feature", SUCCESS);

@@ -80,12 +80,11 @@ fn with_ignored_reports() -> Project {
     project
 }
 
-/// Takes the run's reports and not its code, and expects a new run to do the issue.
+/// Takes all that the run has finished, and expects a new run to do the issue.
 fn start_over(project: &Project) {
     project.wf(&["cancel"]).expect(0);
-    project.wf(&["apply"]).expect(0);
-    assert!(project.exists(&format!("{NOTES}/final-report.md")) && project.committed().is_empty());
-    project.git(&["checkout", "."]);
+    project.wf(&["apply"]);
+    assert!(!project.exists(&format!("{NOTES}/final-report.md")));
     project.run(&[], SUCCESS);
     assert_eq!((project.calls("worker"), project.committed().len()), (2, 1));
 }

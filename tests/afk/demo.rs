@@ -29,6 +29,6 @@ fn the_demo_commits_two_issues_and_fixes_a_real_bug_with_one_reviewer_rerun() {
         ["agent/consistency", "agent/correctness", "agent/simplicity"].map(calls),
         [2, 3, 2]
     );
-    let report = sandbox.read("docs/changes/working-hours/afk-running/01-span/final-report.md");
-    assert_has(&report, &["RED in round 1", "FAIL span 08:08 09:09"]);
+    let log = sandbox.read("docs/changes/working-hours/afk-running/01-span/tdd-log.md");
+    assert_has(&log, &["RED in round 1", "FAIL span 08:08 09:09"]);
 }

@@ -16,7 +16,7 @@ fn the_bundled_workflow_validates_with_no_diagnostic() {
 #[test]
 fn the_round_cap_is_one_edit() {
     let mut project = with_counts(&[3, 2, 1]);
-    project.edit_spec("max_rounds type=int default=3", "max_rounds type=int default=1");
+    project.edit_spec("afk.kdl", "max_rounds type=int default=3", "max_rounds type=int default=1");
     project.run(&[], SUCCESS);
     assert_eq!(project.calls("worker"), 2);
 }
@@ -24,15 +24,19 @@ fn the_round_cap_is_one_edit() {
 #[test]
 fn a_row_of_the_rerun_table_is_one_edit() {
     let mut project = with_counts(&[1]);
-    project.edit_spec(r#"row dimensions="1..2""#, r#"row dimensions="2""#);
+    project.edit_spec("afk.kdl", r#"row dimensions="1..2""#, r#"row dimensions="2""#);
     project.run(&[], SUCCESS);
     assert_eq!(project.reviews(), [2, 2, 2]);
 }
 
 fn with_a_security_reviewer() -> Project {
     let mut project = Project::new();
-    let role = r#"role "security" prompt="../prompts/security.md""#;
-    project.edit_spec("enum dimension ", &format!("{role}\nenum dimension security "));
+    let role = r#"role "security" prompt="../../prompts/security.md""#;
+    project.edit_spec(
+        "afk/roles.kdl",
+        "enum dimension ",
+        &format!("{role}\nenum dimension security "),
+    );
     project.write_outside("copy/prompts/security.md", "You look for leaked secrets.\n");
     project
 }
@@ -60,7 +64,7 @@ fn a_fourth_reviewer_is_rerun_with_the_others_after_fixes_from_three_dimensions(
 #[test]
 fn a_reviewer_is_dropped_by_removing_its_name() {
     let mut project = Project::new();
-    project.edit_spec("correctness simplicity doc", "correctness doc");
+    project.edit_spec("afk/roles.kdl", "correctness simplicity doc", "correctness doc");
     project.run(&[], SUCCESS);
     assert_eq!(project.reviews(), [1, 1, 0]);
 }

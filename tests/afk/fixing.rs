@@ -126,11 +126,11 @@ fn as_many_findings_as_before_or_more_have_diverged_and_all_go_to_the_person() {
         project.finds("correctness-2", &findings("again", count));
         let run = project.run(&[], WAITING);
         assert_eq!(project.calls("worker"), 2);
-        assert_has(text(&run["question"]["details"]), &["diverged", "again 1", "again 2"]);
+        assert_has(details(&run), &["diverged", "again 1", "again 2"]);
         assert_has(&project.section("triage-r1.md", "For the person"), &["again 1", "again 2"]);
 
         project.answer("defer", "", SUCCESS);
-        assert_has(&project.section("final-report.md", "Residual risks"), &["again 1"]);
+        assert_has(&project.section("final-report.md", "Risks"), &["again 1"]);
     }
 }
 
@@ -187,7 +187,7 @@ fn a_fix_that_the_person_ordered_can_diverge() {
     finds_a_decision_and_bugs(&project, "correctness-1", 1);
     project.run(&[], WAITING);
     let run = project.answer("fix", "", WAITING);
-    assert_has(text(&run["question"]["details"]), &["diverged"]);
+    assert_has(details(&run), &["diverged"]);
     assert_eq!(project.calls("worker"), 2);
 }
 
@@ -216,11 +216,11 @@ fn a_worker_that_declines_every_fix_is_quoted_and_the_person_may_agree() {
     project.script("worker-2", "blocked 'the reviewer misread line 2'");
     let run = project.run(&[], WAITING);
     assert_has(&project.prompt("worker-2"), &["nothing to change, give it in `blockers`"]);
-    assert_has(text(&run["question"]["details"]), &["misread line 2", "round 0 bug 1"]);
+    assert_has(details(&run), &["misread line 2", "round 0 bug 1"]);
 
     project.answer("defer", "", SUCCESS);
     assert_eq!((project.calls("worker"), project.reviews()), (2, [1, 1, 1]));
-    let report = ["bug 1: deferred by the person", "misread line 2 (round 1)"];
+    let report = ["bug 1: deferred by the person", "in round 1: the reviewer misread line 2"];
     assert_has(&project.note("final-report.md"), &report);
 }
 
@@ -232,4 +232,16 @@ fn an_edit_made_while_deferring_declined_fixes_is_still_checked() {
     project.write_work("src/lib.sh", project.read_work("src/lib.sh") + "untested() { :; }\n");
     assert_eq!(project.answer("defer", "", WAITING)["state"], "stuck");
     assert!(project.committed().is_empty());
+}
+
+#[test]
+fn two_reports_of_one_place_reach_the_worker_as_one_item() {
+    let project = Project::new();
+    let elsewhere = json!({ "evidence": evidence("tests/lib_test.sh", 2, "", "") });
+    project.finds("consistency-1", &[finding("wrong sum"), finding_with("no test", elsewhere)]);
+    project.finds("correctness-1", &[finding("off by one")]);
+    project.run(&[], SUCCESS);
+    let prompt = project.prompt("worker-2");
+    assert_has(&prompt, &["### wrong sum", "### no test", "The problem of off by one."]);
+    assert_lacks(&prompt, &["### off by one"]);
 }

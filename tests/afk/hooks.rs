@@ -14,13 +14,15 @@ fn code_that_a_hook_rewrites_is_named_in_the_summary() {
 
 #[test]
 fn a_hook_that_breaks_the_tests_is_put_to_the_person() {
-    for (choice, code) in [("continue", SUCCESS), ("stop", FAILURE)] {
+    for (choice, code, message) in
+        [("continue", SUCCESS, "ITS TESTS FAIL."), ("skip", SUCCESS, "Skipped 01-first")]
+    {
         let project = Project::new();
         project.hook("pre-commit", "echo 'echo mangled; exit 1' >>src/lib.sh; git add src");
         let run = project.run(&[], WAITING);
-        assert_has(text(&run["question"]["details"]), &["src/lib.sh", "mangled"]);
-        let run = project.answer(choice, "", code);
-        assert_has(text(&run["message"]), &["src/lib.sh. ITS TESTS FAIL."]);
+        assert_has(details(&run), &["src/lib.sh", "mangled"]);
+        assert_has(text(&project.answer(choice, "", code)["message"]), &[message]);
+        assert_eq!(project.read("src/lib.sh").contains("mangled"), choice == "continue");
     }
 }
 
@@ -33,12 +35,20 @@ fn a_local_edit_that_git_overlooks_is_not_blamed_on_a_hook() {
 }
 
 #[test]
-fn a_hook_that_trims_the_workers_words_and_refuses_costs_one_retry() {
+fn a_hook_that_repairs_a_file_and_fails_costs_no_question() {
+    for file in ["src/lib.sh".to_owned(), format!("{NOTES}/final-report.md")] {
+        let project = Project::new();
+        let repair = format!("grep -q mended {file} || {{ echo '# mended' >>{file}; exit 1; }}");
+        project.hook("pre-commit", &repair);
+        project.run(&[], SUCCESS);
+        assert_has(&project.git(&["show", &format!("HEAD:{file}")]), &["# mended"]);
+        assert_eq!(project.git(&["status", "--porcelain"]), "");
+    }
+}
+
+#[test]
+fn a_hook_that_is_never_done_repairing_is_put_to_the_person() {
     let project = Project::new();
-    project.script("worker", "add_test; add_code; slice 'it fails ' 'it passes '; report 'Done. '");
-    let trim = "git diff --cached --name-only | xargs sed -i 's/ *$//'; exit 1";
-    project.hook("pre-commit", &format!("git diff --cached --check || {{ {trim}; }}"));
+    project.hook("pre-commit", "echo '# again' >>src/lib.sh; exit 1");
     assert_eq!(project.run(&[], WAITING)["state"], "refused");
-    project.answer("retry", "", SUCCESS);
-    assert_eq!(project.committed(), ["01-first"]);
 }

@@ -50,11 +50,13 @@ fn rust_crate() -> Project {
     project.commit("Become a crate");
     let toolchain = option_env!("RUSTUP_TOOLCHAIN").unwrap_or_default();
     let cargo = format!("RUSTUP_TOOLCHAIN='{toolchain}' '{}' test --lib --offline", env!("CARGO"));
+    let cargo = with_tool_home("RUSTUP_HOME", ".rustup", &cargo);
+    project.suite(&cargo);
     project.plan(json!({
         "implementation_files": ["src/*.rs"],
         "test_files": [],
         "inline_test_files": ["src/*.rs"],
-        "test_command": with_tool_home("RUSTUP_HOME", ".rustup", &cargo),
+        "test_command": cargo,
     }));
     project
 }
@@ -86,8 +88,7 @@ fn a_rust_crate_with_inline_tests_goes_through_a_fix_round() {
 
     assert_eq!(project.git(&["show", "HEAD:src/lib.rs"]), fixed.trim_end());
     let reds = ["cannot find function `triple`", "tests::saturates"];
-    assert_has(&project.section("final-report.md", "TDD evidence"), &reds);
-    assert_has(&project.section("final-report.md", "Verification"), &["3 passed"]);
+    assert_has(&project.section("tdd-log.md", "As wf saw it"), &reds);
 }
 
 #[test]
@@ -97,11 +98,21 @@ fn a_new_rust_module_is_red_by_its_own_tests() {
         (format!("pub mod more;\n\n{LIB}"), module(TRIPLE, "assert_eq!(super::triple(2), 6)"));
     writes(&project, "worker-1", &[("src/lib.rs", &lib), ("src/more.rs", &new)]);
     project.run(&["--set", "max_reworks=0"], SUCCESS);
-    assert_has(
-        &project.section("final-report.md", "TDD evidence"),
-        &["cannot find function `triple`"],
-    );
-    assert_has(&project.section("final-report.md", "Verification"), &["2 passed"]);
+    assert_has(&project.section("tdd-log.md", "As wf saw it"), &["cannot find function `triple`"]);
+}
+
+#[test]
+fn an_inline_test_that_is_ignored_or_deleted_still_guards_the_old_behaviour() {
+    let broken = format!("{TRIPLE}{}", LIB.replace("n * 2", "n + 1"));
+    let ignored = broken.replace("    #[test]\n", "    #[test]\n    #[ignore]\n");
+    let deleted = broken.replace("        assert_eq!(super::double(2), 4);\n", "");
+    for source in [ignored, deleted] {
+        let project = rust_crate();
+        let source = with_test(&source, "triples", "assert_eq!(super::triple(2), 6)");
+        writes(&project, "worker-1", &[("src/lib.rs", &source)]);
+        let run = project.refuses("exit 1", &["the old tests pass, or what changed is declared"]);
+        assert_has(details(&run), &["tests::doubles"]);
+    }
 }
 
 #[test]
@@ -136,7 +147,7 @@ fn a_rust_fix_that_only_adds_an_inline_test_needs_no_red() {
         json!({ "evidence": evidence("src/lib.rs", 2, "", ""), "fix_files": ["src/lib.rs"] });
     project.finds("consistency-1", &[finding_with("zero is untested", cited)]);
     project.run(&["--set", "max_reworks=0"], SUCCESS);
-    assert_has(&project.section("final-report.md", "Verification"), &["3 passed"]);
+    assert_has(&project.git(&["show", "HEAD:src/lib.rs"]), &["keeps_zero"]);
 }
 
 #[test]
@@ -147,10 +158,10 @@ fn a_python_package_is_built_after_a_vacuous_test_is_sent_back() {
     project.write("tests/__init__.py", "");
     project.write(".gitignore", "__pycache__/\n");
     project.commit("Become a package");
-    project.plan(json!({
-        "implementation_files": ["sample/**"],
-        "test_command": with_tool_home("PYENV_ROOT", ".pyenv", "python3 -m unittest"),
-    }));
+    let unittest = with_tool_home("PYENV_ROOT", ".pyenv", "python3 -m unittest");
+    // From Python 3.12 on, 5 means that there are no tests.
+    project.suite(&format!("{unittest} || [ $? = 5 ]"));
+    project.plan(json!({ "implementation_files": ["sample/**"], "test_command": unittest }));
     let test = |value: &str| {
         let class = "class Size(unittest.TestCase):\n    def test_size(self):";
         format!("import sample, unittest\n{class}\n        self.assertEqual({value}, 2)\n")
@@ -161,7 +172,6 @@ fn a_python_package_is_built_after_a_vacuous_test_is_sent_back() {
     project.run(&[], SUCCESS);
 
     assert_eq!(project.failed_checks(), [RED]);
-    assert_has(&project.section("final-report.md", "TDD evidence"), &["AssertionError: 1 != 2"]);
-    assert_has(&project.section("final-report.md", "Verification"), &["Ran 1 test", "OK"]);
+    assert_has(&project.section("tdd-log.md", "As wf saw it"), &["AssertionError: 1 != 2"]);
     assert_eq!(project.git(&["status", "--porcelain"]), "");
 }

@@ -13,14 +13,29 @@ fn add_second_change(project: &Project) {
 }
 
 #[test]
-fn a_dirty_tree_starts_no_agent_and_its_files_are_listed() {
+fn uncommitted_files_are_left_out_and_named() {
     let project = Project::new();
     project.write("README.md", "Edited.\n");
     project.write("notes/新 file.txt", "New.\n");
-    let run = project.run(&[], FAILURE);
-    assert_has(text(&run["message"]), &["README.md", "notes/新 file.txt"]);
-    assert_eq!((project.calls("planner"), project.calls("worker")), (0, 0));
-    assert_eq!(project.read("README.md"), "Edited.\n");
+    project.script("worker", "! grep -q Edited README.md; test ! -e notes; honest");
+    let run = project.run(&[], SUCCESS);
+    assert_has(text(&run["message"]), &["Left out", "README.md", "notes/新 file.txt"]);
+    assert_eq!((project.committed().len(), project.read("README.md")), (1, "Edited.\n".into()));
+}
+
+#[test]
+fn uncommitted_files_of_the_change_start_no_agent() {
+    for (file, change) in [
+        ("sample/PRD.md", "sample"),
+        ("sample/issues/02-b.md", "sample"),
+        ("new/issues/1.md", "new"),
+    ] {
+        let project = Project::new();
+        project.write(&format!("docs/changes/{file}"), "Edited.\n");
+        let run = project.run(&["--set", &format!("change={change}")], FAILURE);
+        assert_has(text(&run["message"]), &["Commit or stash", file]);
+        assert_eq!(project.calls("planner"), 0);
+    }
 }
 
 #[test]
@@ -65,7 +80,7 @@ fn every_blocker_is_reported_at_once_and_no_worker_starts() {
         "testable": false,
         "blockers": ["The PRD contradicts the plan."],
     }));
-    let run = project.run(&[], FAILURE);
+    let run = project.run(&[], WAITING);
     let blockers = [
         "the allow-list has implementation files",
         "the allow-list has test files",
@@ -73,24 +88,28 @@ fn every_blocker_is_reported_at_once_and_no_worker_starts() {
         "through a public interface",
         "The PRD contradicts the plan.",
     ];
-    assert_has(text(&run["message"]), &blockers);
+    assert_has(details(&run), &blockers);
     assert_eq!(project.calls("worker"), 0);
     assert_eq!(project.git(&["status", "--porcelain"]), "");
     assert_eq!(project.git_in_work(&["status", "--porcelain"]), "");
+
+    project.plan(json!({}));
+    project.answer("retry", "The plan is right.", SUCCESS);
+    assert_has(&project.prompt("planner-3"), &["The plan is right."]);
 }
 
 #[test]
 fn an_empty_test_command_is_not_runnable() {
     let project = Project::new();
     project.plan(json!({ "test_command": " " }));
-    project.run(&[], FAILURE);
+    project.run(&[], WAITING);
     assert_eq!(project.failed_checks(), ["the focused test command runs"]);
 }
 
 #[test]
 fn an_allow_list_of_the_person_needs_tests_too() {
     let project = Project::new();
-    project.run(&["--set", r#"allow=["src/lib.sh"]"#], FAILURE);
+    project.run(&["--set", r#"allow=["src/lib.sh"]"#], WAITING);
     assert_eq!(project.failed_checks(), ["the allow-list has test files"]);
 }
 
@@ -114,8 +133,11 @@ fn a_planner_that_drops_an_issue_is_not_believed() {
     let project = Project::new();
     project.write(&format!("{CHANGE}/issues/02-forgotten.md"), "More.\n");
     project.commit("Add an issue");
-    assert_has(text(&project.run(&[], FAILURE)["message"]), &["02-forgotten"]);
-    assert_eq!(project.calls("worker"), 0);
+    project.survey(&[], SUITE);
+    assert_has(text(&project.run(&[], FAILURE)["message"]), &["01-first, 02-forgotten"]);
+    project.suite(SUITE);
+    assert_has(text(&project.run(&[], SUCCESS)["message"]), &["Skipped 02-forgotten"]);
+    assert_eq!(project.committed(), ["01-first"]);
 }
 
 #[test]
@@ -133,9 +155,9 @@ fn a_test_runner_that_is_missing_starts_no_worker_whatever_its_exit_code() {
     let command = "printf 'No module named %s' pytest >&2; exit 1";
     project.plan(json!({ "test_command": command, "blockers": ["The plan is torn."] }));
     project.write_outside("diagnosis.json", r#"{"can_run": false, "reason": "Install it."}"#);
-    let run = project.run(&[], FAILURE);
+    let run = project.run(&[], WAITING);
     assert_has(&project.prompt("planner-3"), &["No module named pytest"]);
-    assert_has(text(&run["message"]), &["Install it.", "No module named pytest", "is torn"]);
+    assert_has(details(&run), &["Install it.", "No module named pytest", "is torn"]);
     assert_eq!(project.calls("worker"), 0);
 }
 

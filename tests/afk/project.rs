@@ -12,6 +12,7 @@ use crate::support::{Output, Sandbox, merged, project};
 pub const CHANGE: &str = "docs/changes/sample";
 pub const NOTES: &str = "docs/changes/sample/afk-running/01-first";
 pub const REVIEWERS: [&str; 3] = ["consistency", "correctness", "simplicity"];
+pub const SUITE: &str = "for t in tests/*_test.sh; do sh $t || { echo FAIL $t; exit 1; }; done";
 pub const SUCCESS: i32 = 0;
 pub const FAILURE: i32 = 1;
 pub const WAITING: i32 = 3;
@@ -47,9 +48,27 @@ impl Project {
             this.write(&format!("{CHANGE}/issues/{}.md", text(&issue["id"])), "Add a feature.\n");
         }
         this.commit("Add the project");
-        this.write_outside("survey.json", json!({ "issues": issues }).to_string());
+        this.survey(issues, SUITE);
         this.plan(json!({}));
         this.write_outside("diagnosis.json", r#"{"can_run": true, "reason": "No tests yet."}"#);
+        this
+    }
+
+    pub fn survey(&self, issues: &[Value], suite: &str) {
+        let survey = json!({ "issues": issues, "suite_command": suite });
+        self.write_outside("survey.json", survey.to_string());
+    }
+
+    /// Has the planner give this command for the whole suite of a project with one issue.
+    pub fn suite(&self, command: &str) {
+        self.survey(&[issue("01-first", &[], &[])], command);
+    }
+
+    /// Issues whose workers write files of their own, which the focused command finds.
+    pub fn apart(issues: &[Value]) -> Self {
+        let this = Self::with_issues(issues);
+        this.plan(json!({ "test_command": SUITE }));
+        this.script("worker", "apart");
         this
     }
 
@@ -66,6 +85,7 @@ impl Project {
             "testable": true,
             "blockers": [],
             "commit_subject": "Add a feature",
+            "commit_body": "People asked for it.",
         });
         self.write_outside("plan.json", merged(plan, differences).to_string());
     }
@@ -91,18 +111,16 @@ impl Project {
         self.spec = self.write_outside("fork/afk.kdl", overlay).into();
     }
 
-    /// Runs a copy of the workflow from now on, with `old` replaced by `new`.
-    pub fn edit_spec(&mut self, old: &str, new: &str) {
-        let spec = fs::read_to_string(&self.spec).unwrap();
+    /// Runs a copy of the workflow from now on, with `old` replaced by `new` in one of its files.
+    pub fn edit_spec(&mut self, file: &str, old: &str, new: &str) {
+        let copy = self.outside.join("copy");
+        fs::create_dir(&copy).unwrap();
+        let folders = ["workflows", "prompts", "schemas"].map(project);
+        Output::of(self.command("cp").arg("-R").args(folders).arg(&copy)).expect(0);
+        let spec = self.read_outside(&format!("copy/workflows/{file}"));
         assert_eq!(spec.matches(old).count(), 1, "{old}");
-        let copy = self.write_outside("copy/workflows/afk.kdl", spec.replace(old, new));
-        let mut copy_parts = self.command("cp");
-        copy_parts.arg("-R").arg(project("workflows/afk"));
-        Output::of(copy_parts.arg(self.outside.join("copy/workflows"))).expect(0);
-        let mut copy_files = self.command("cp");
-        copy_files.arg("-R").args([project("prompts"), project("schemas")]);
-        Output::of(copy_files.arg(self.outside.join("copy"))).expect(0);
-        self.spec = copy.into();
+        self.write_outside(&format!("copy/workflows/{file}"), spec.replace(old, new));
+        self.spec = copy.join("workflows/afk.kdl");
     }
 
     pub fn run_command(&self, args: &[&str]) -> Command {
@@ -122,6 +140,14 @@ impl Project {
     pub fn answer(&self, choice: &str, words: &str, code: i32) -> Value {
         let status = self.wf(&["status", "--json"]).json();
         let args = ["answer", text(&status["id"]), choice, "--text", words, "--json"];
+        self.wf(&args).expect(code).json()
+    }
+
+    /// Answers the question about this issue.
+    #[track_caller]
+    pub fn answer_about(&self, issue: &str, choice: &str, code: i32) -> Value {
+        let status = self.wf(&["status", "--json"]).json();
+        let args = ["answer", text(&status["id"]), choice, "--about", issue, "--json"];
         self.wf(&args).expect(code).json()
     }
 
@@ -180,6 +206,11 @@ impl Project {
         assert_eq!((text(&run["state"]), self.reviews()), ("stuck", [0, 0, 0]));
         run
     }
+}
+
+#[track_caller]
+pub fn details(run: &Value) -> &str {
+    text(&run["question"]["details"])
 }
 
 pub fn issue(id: &str, labels: &[&str], blocked_by: &[u32]) -> Value {

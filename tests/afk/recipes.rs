@@ -88,7 +88,9 @@ fn another_layout_names_only_documents_that_are_there() {
 #[test]
 fn each_open_item_of_a_task_list_is_done_once() {
     let describe = r#"sed -n 's/^- id `\([^`]*\)`.*/{"id": "\1", "title": "A task", "labels": [], "blocked_by": []}/p' "$prompt""#;
-    let survey = format!(r#"echo "{{\"issues\": [$({describe} | paste -sd,)]}}" >"$WF_OUTPUT""#);
+    let survey = format!(
+        r#"echo "{{\"issues\": [$({describe} | paste -sd,)], \"suite_command\": \"true\"}}" >"$WF_OUTPUT""#
+    );
     for (list, args) in
         [("docs/changes/sample/TASKS.md", &[][..]), ("TASKS.md", &["--set", "change=."])]
     {

@@ -102,7 +102,8 @@ fn the_gaps_of_a_report_are_filled_with_no_further_worker() {
 fn a_complete_report_leaves_no_risk() {
     let project = Project::new();
     project.run(&[], SUCCESS);
-    assert_eq!(project.section("final-report.md", "Residual risks").trim(), "None known.");
+    let none = "The reviews and the checks below showed none. Nothing else was checked.";
+    assert_eq!(project.section("final-report.md", "Risks").trim(), none);
 }
 
 #[test]
@@ -112,11 +113,13 @@ fn a_failure_in_the_wrong_environment_is_recorded_as_noise() {
     project.run(&[], SUCCESS);
     assert_eq!((project.calls("worker"), project.committed().len()), (1, 1));
     assert_has(&project.note("tdd-log.md"), &["`sh tests/lib_test.sh` exited with 0", "noise"]);
-    assert_has(&project.section("final-report.md", "Residual risks"), &["NOISE: in round 0"]);
+    assert_has(&project.section("final-report.md", "Risks"), &["NOISE: in round 0"]);
 }
 
 /// Runs with a replayed worker, whose conversations can be resumed, and gives the states of its calls.
-fn replayed(project: &Project, calls: &[Value], code: i32) -> Vec<String> {
+fn replayed(project: &mut Project, calls: &[Value], code: i32) -> Vec<String> {
+    let show = r#"after agent worker { show "In {{session.id}}" }"#;
+    project.fork(&format!("workflow afk format=1 extends=\"builtin:afk\"\n{show}"));
     let mut calls = calls.to_vec();
     calls.iter_mut().rev().skip(1).for_each(|call| call["session"] = "earlier".into());
     let script = project.write_outside("worker.json", json!({ "calls": calls }).to_string());
@@ -140,18 +143,20 @@ fn finishes() -> Value {
 }
 
 fn account(slices: &[Value]) -> Value {
-    json!({ "summary": "Done.", "slices": slices, "tests_pass": true, "blockers": [], "risks": [] })
+    json!({ "summary": "Done.", "slices": slices, "tests_pass": true,
+        "changed_behaviour": [], "blockers": [], "risks": [] })
 }
 
 /// Whether the call that `finishes` went on with the conversation of the call before it.
 fn continued(project: &Project) -> bool {
-    project.wf(&["status", "--json"]).json()["vars"]["session"]["id"] == "earlier"
+    let shown = |event: &&Value| event["message"].as_str().is_some_and(|it| it.starts_with("In "));
+    project.events().iter().rfind(shown).unwrap()["message"] == "In earlier"
 }
 
 #[test]
 fn a_worker_that_times_out_while_making_progress_is_resumed_and_then_checked() {
-    let project = Project::new();
-    let states = replayed(&project, &[times_out(true), finishes()], SUCCESS);
+    let mut project = Project::new();
+    let states = replayed(&mut project, &[times_out(true), finishes()], SUCCESS);
     assert_eq!(states, ["implement", "resume"]);
     assert!(continued(&project));
     assert_eq!(project.reviews(), [1, 1, 1]);
@@ -159,17 +164,17 @@ fn a_worker_that_times_out_while_making_progress_is_resumed_and_then_checked() {
 
 #[test]
 fn a_worker_that_gets_failed_checks_starts_a_fresh_conversation() {
-    let project = Project::new();
+    let mut project = Project::new();
     let idle = json!({ "role": "worker", "output": account(&[]), "resumable": true });
-    assert_eq!(replayed(&project, &[idle, finishes()], SUCCESS), ["implement", "implement"]);
+    assert_eq!(replayed(&mut project, &[idle, finishes()], SUCCESS), ["implement", "implement"]);
     assert!(!continued(&project));
 }
 
 #[test]
 fn a_worker_is_resumed_only_once_and_a_second_timeout_goes_on_to_the_diff_check() {
-    let project = Project::new();
+    let mut project = Project::new();
     let calls = [times_out(true), times_out(true), finishes()];
-    assert_eq!(replayed(&project, &calls, SUCCESS), ["implement", "resume", "implement"]);
+    assert_eq!(replayed(&mut project, &calls, SUCCESS), ["implement", "resume", "implement"]);
     assert!(
         project.failed_checks().iter().any(|check| check.starts_with("the focused tests pass"))
     );
@@ -178,15 +183,15 @@ fn a_worker_is_resumed_only_once_and_a_second_timeout_goes_on_to_the_diff_check(
 #[test]
 fn a_timeout_without_progress_does_not_go_back_to_the_old_conversation() {
     let idle = json!({ "role": "worker", "timeout": true, "resumable": true });
-    let project = Project::new();
-    assert_eq!(replayed(&project, &[idle, finishes()], SUCCESS), ["implement", "restart"]);
+    let mut project = Project::new();
+    assert_eq!(replayed(&mut project, &[idle, finishes()], SUCCESS), ["implement", "restart"]);
     assert!(!continued(&project));
 }
 
 #[test]
 fn a_worker_that_cannot_be_resumed_leaves_an_orphan_diff() {
-    let project = Project::new();
-    assert_eq!(replayed(&project, &[times_out(false), finishes()], WAITING), ["implement"]);
+    let mut project = Project::new();
+    assert_eq!(replayed(&mut project, &[times_out(false), finishes()], WAITING), ["implement"]);
     assert_eq!(project.wf(&["status", "--json"]).json()["state"], "orphan");
 }
 

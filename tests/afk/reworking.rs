@@ -47,6 +47,6 @@ fn a_tidy_up_needs_green_alone_and_everyone_reviews_it() {
     let project = refused();
     project.script("worker-2", "echo '# feature_2' >>src/lib.sh; log_green; report");
     project.answer("tidy", "", SUCCESS);
-    assert_has(&project.prompt("worker-2"), &["change no behaviour"]);
+    assert_has(&project.prompt("worker-2"), &["Change no behaviour"]);
     assert_eq!((project.committed().len(), project.reviews()), (1, [2, 2, 2]));
 }

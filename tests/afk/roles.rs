@@ -53,7 +53,7 @@ fn an_unconfined_reviewer_that_edits_has_its_edit_undone_and_its_review_discarde
         project.script(role, "echo '# improved' >>src/lib.sh; approve");
         let run = project.run(&["--set", "parallel=1", "--unconfined"], WAITING);
         assert_eq!((text(&run["state"]), project.calls(role)), ("review-failed", 2));
-        assert_has(text(&run["question"]["details"]), &["src/lib.sh"]);
+        assert_has(details(&run), &["src/lib.sh"]);
         assert_lacks(&project.read_work("src/lib.sh"), &["improved"]);
         assert_has(&project.read_work("src/lib.sh"), &["feature_1"]);
         assert!(project.committed().is_empty());
@@ -125,7 +125,7 @@ fn a_change_of_any_kind_outside_the_allow_list_is_undone_and_starts_no_reviewer(
         let project = Project::new();
         let start = project.git(&["rev-parse", "HEAD"]);
         let run = project.refuses(&format!("honest; {stray}"), &[]);
-        assert_has(text(&run["question"]["details"]), &[file]);
+        assert_has(details(&run), &[file]);
         project.git_in_work(&["add", "-A"]);
         let outside =
             ["diff", "--cached", "--name-only", &start, "--", ":!src", ":!tests", ":!docs"];
@@ -155,7 +155,7 @@ fn after_a_stray_a_fresh_worker_is_told_and_the_commit_is_free_of_it() {
 fn only_the_person_is_told_how_to_bring_a_stray_back() {
     let project = Project::new();
     let run = project.refuses("honest; echo new >stray.txt", &[]);
-    assert_has(text(&run["question"]["details"]), &["To bring them back"]);
+    assert_has(details(&run), &["To bring them back"]);
     project.script("worker-2", "honest");
     project.answer("retry", "", SUCCESS);
     assert_has(&project.prompt("worker-2"), &["stray.txt", "were undone"]);

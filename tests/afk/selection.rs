@@ -29,7 +29,7 @@ fn issues_for_a_human_are_skipped_and_reported_with_those_that_wait_for_them() {
         "02-b: it is marked ready-for-human",
         "03-c: it is marked Needs-Info",
         "04-d: it is marked wontfix",
-        "05-e: it waits for issue 1",
+        "05-e: it waits for issue 01-a",
     ];
     assert_has(text(&run["message"]), &reasons);
 }
@@ -54,7 +54,7 @@ fn past_the_issue_cap_it_asks_and_then_does_as_many_again() {
     let project = Project::with_issues(&issues);
     let run = project.run(&["--set", "max_issues=2"], WAITING);
     assert_eq!(project.committed(), ["1-a", "2-b"]);
-    assert_has(text(&run["question"]["details"]), &["Done: 2-b", "Ready: 3-c"]);
+    assert_has(details(&run), &["Done: 2-b", "Ready: 3-c"]);
     project.answer("continue", "", SUCCESS);
     assert_eq!(project.committed(), ["1-a", "2-b", "3-c", "4-d"]);
 }

@@ -68,7 +68,7 @@ fn with_a_decision_and_a_bug() -> Project {
     project.finds("consistency-1", &[finding_with("which format", decision)]);
     project.finds("correctness-1", &[finding("real bug")]);
     let run = project.run(&[], WAITING);
-    assert_has(text(&run["question"]["details"]), &["which format", "it needs a decision"]);
+    assert_has(details(&run), &["which format", "it needs a decision"]);
     project
 }
 
@@ -109,7 +109,7 @@ fn a_required_fix_outside_the_allow_list_waits_for_the_person_to_allow_it() {
     let outside = json!({ "fix_files": ["src/lib.sh", "README.md"] });
     project.finds("consistency-1", &[finding_with("undocumented", outside)]);
     let run = project.run(&[], WAITING);
-    assert_has(text(&run["question"]["details"]), &["would leave the allow-list", "README.md"]);
+    assert_has(details(&run), &["would leave the allow-list", "README.md"]);
     assert_eq!(project.calls("worker"), 1);
 
     project.script("worker-2", "honest; echo Documented. >>README.md");

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::afk::project::{Project, REVIEWERS, SUCCESS, WAITING, finding, finding_with};
+use crate::afk::project::{Project, REVIEWERS, SUCCESS, WAITING, finding, finding_with, issue};
 use crate::support::{assert_has, assert_lacks};
 
 #[test]
@@ -32,14 +32,11 @@ fn no_role_learns_of_a_review_by_search_lessons_status_or_the_brief() {
 
 #[test]
 fn afk_keeps_done_open_and_the_focus_current() {
-    let project = Project::new();
+    let project = Project::with_issues(&[issue("01-first", &[], &[]), issue("02-b", &[], &[])]);
     let ended = project.run(&[], SUCCESS);
-    assert_has(
-        &project.prompt("worker-1"),
-        &["## open\n\n- 01-first", "01-first: implementing it."],
-    );
+    assert_has(&project.prompt("worker-1"), &["## open\n\n- 02-b", "01-first: implementing it."]);
     assert_has(&project.prompt("correctness-1"), &["## current_focus\n\n01-first: review r0."]);
-    assert_eq!([&ended["brief"]["done"], &ended["brief"]["open"]], ["01-first", ""]);
+    assert_eq!([&ended["brief"]["done"], &ended["brief"]["open"]], ["01-first\n02-b", ""]);
 }
 
 #[test]
@@ -50,7 +47,6 @@ fn afk_gives_the_next_worker_its_goal_and_what_the_person_decided() {
     project.answer("fix", "Use ISO dates.", SUCCESS);
     let brief = "# Mission Brief\n\n\
         ## goal\n\nImplement the confirmed issues in sample, test first.\n\n\
-        ## open\n\n- 01-first: Title of 01-first\n\n\
         ## decisions\n\n- 01-first: the review needs your decision. Fix these findings, or defer them? \
         The person chose fix. Use ISO dates.\n\n\
         ## current_focus\n\n01-first: fix round 1.\n\n# Your role";

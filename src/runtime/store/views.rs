@@ -67,10 +67,10 @@ impl Run {
         self.rows(sql, |row| super::format_1::read_task(&row.get::<_, String>(0)?))
     }
 
-    /// The paths that `write` steps have been given.
+    /// The paths that `write` steps have been given, and those at which diffs were saved.
     pub fn written_files(&self) -> Result<Vec<String>> {
-        let sql =
-            "SELECT DISTINCT task ->> '$.action.builtin.path' FROM tasks WHERE step = 'write'";
+        let sql = "SELECT DISTINCT task ->> iif(step = 'write', '$.action.builtin.path', '$.action.builtin.save') AS path
+            FROM tasks WHERE step IN ('write', 'git/diff') AND path IS NOT NULL";
         self.rows(sql, |row| Ok(row.get(0)?))
     }
 }
