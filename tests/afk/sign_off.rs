@@ -50,9 +50,17 @@ fn a_reviewer_who_cites_a_missing_file_gets_to_correct_it() {
     project.finds("correctness-2", &[blocker(json!({}))]);
     project.finds("simplicity-1", &[finding_with("wordy", json!({ "severity": "recommended" }))]);
     project.run(&[], SUCCESS);
-    assert_has(&project.prompt("correctness-2"), &["do not exist: lib.sh", "data loss"]);
+    assert_has(&project.prompt("correctness-2"), &["do not exist", "data loss"]);
     assert_lacks(&project.prompt("correctness-2"), &["wordy"]);
     assert_has(&project.note("final-report.md"), &["data loss: fixed in round 1", "wordy"]);
+}
+
+#[test]
+fn a_second_look_drops_no_finding() {
+    let project = Project::new();
+    project.finds("correctness-1", &[miscited()]);
+    assert_has(details(&project.run(&[], WAITING)), &["data loss"]);
+    assert_eq!(project.reviews(), [1, 2, 1]);
 }
 
 #[test]

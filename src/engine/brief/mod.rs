@@ -67,7 +67,7 @@ impl Update {
                 let field =
                     question.choices.iter().find(|it| it.name == *outcome)?.record.clone()?;
                 let about =
-                    if question.about.is_empty() { "" } else { &format!(" ({})", question.about) };
+                    if question.names_its_subject() { "" } else { &format!(" ({})", question.about) };
                 let asked = one_line(&question.text, LONGEST_QUESTION);
                 let line = format!("- {asked} The person chose {outcome}{about}. {message}");
                 Some(Self { fields: vec![(field, line.trim_end().to_owned())], append: true })
