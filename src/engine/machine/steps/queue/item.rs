@@ -25,6 +25,9 @@ pub(super) struct Item {
     pub open: BTreeMap<TaskId, bool>,
     /// A fault that no route took.
     pub stop: Option<StepResult>,
+    /// It gave its slot up when it stopped.
+    #[serde(default)]
+    pub needs_slot: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,6 +35,8 @@ pub(super) struct Item {
 pub(super) enum Stage {
     Opening,
     Working,
+    /// It takes no further step, and is closed once its tasks have ended.
+    Abandoned,
     Closing,
     Closed,
 }
@@ -54,7 +59,17 @@ impl Item {
             flow: Flow { state, vars, last, ..Flow::default() },
             open: BTreeMap::new(),
             stop: None,
+            needs_slot: false,
         })
+    }
+
+    pub fn abandon(&mut self, turn: &mut Turn) {
+        let questions = self.open.extract_if(.., |_, is_question| *is_question);
+        turn.withdrawn.extend(questions.map(|(task, _)| task));
+        (self.stop, self.needs_slot) = (None, false);
+        if self.stage != Stage::Closing {
+            self.stage = Stage::Abandoned;
+        }
     }
 
     pub fn is_working(&self) -> bool {
@@ -92,6 +107,12 @@ impl Item {
         let replied = replied.filter(|task| self.open.remove(task).is_some());
         let ended = match self.stage {
             Stage::Working => self.work(queue, must_wait, scope, turn),
+            Stage::Abandoned => {
+                if self.open.is_empty() {
+                    self.stage = Stage::Closing;
+                }
+                Poll::Pending
+            }
             _ => self.open_or_close(replied, scope, turn),
         };
         // Each poll takes the reply that it is given, so that the queue's loop ends.

@@ -25,6 +25,9 @@ pub(in crate::engine::machine) struct QueueFrame {
     /// The item that moved last.
     latest: TaskId,
     shared: Vec<String>,
+    /// The `end` that an item of a called workflow has come to. The others are closed first.
+    #[serde(default)]
+    end: Option<StepResult>,
 }
 
 pub(in crate::engine::machine) fn queue(
@@ -38,15 +41,21 @@ pub(in crate::engine::machine) fn queue(
         return Err(EvalError::new("the stored run does not fit its `queue`"));
     };
     frame.shared = scope.context.workflow.shared_vars().map(Into::into).collect();
+    let slots = usize::try_from(scope.count(&queue.parallel)?.max(1)).unwrap_or(usize::MAX);
     let mut unevaluated = None;
     loop {
-        while let Some(index) = frame.next_to_move(scope.context.workflow, turn) {
-            if let Some(end) = frame.advance(index, queue, scope, turn) {
+        while let Some(index) = frame.next_to_move(scope.context.workflow, slots, turn) {
+            let Some(end) = frame.advance(index, queue, scope, turn) else { continue };
+            if !scope.context.nested {
                 turn.withdrawn.extend(frame.items.iter().flat_map(|item| item.open.keys()));
                 return Ok(Poll::Ready(end));
             }
+            // The run goes on, and no task of an item may work beside the caller's.
+            turn.record(ended("end"));
+            frame.items.iter_mut().for_each(|item| item.abandon(turn));
+            frame.end = Some(end);
         }
-        match frame.start_next(queue, scope, turn) {
+        match frame.start_next(queue, slots, scope, turn) {
             Ok(true) => continue,
             Ok(false) => {}
             Err(error) => unevaluated = Some(error),
@@ -56,20 +65,26 @@ pub(in crate::engine::machine) fn queue(
     if frame.items.iter().any(Item::is_working) {
         return Ok(Poll::Pending);
     }
-    // The next poll tries these items again.
-    let stopped = frame.items.iter_mut().filter_map(|it| Some((it.stop.take()?, &it.label)));
-    let stopped: Vec<_> = stopped.collect();
-    if let Some((_, first)) = stopped.first() {
-        frame.latest = first.id;
-        let reasons = stopped.iter().map(|(stop, it)| format!("{}: {}", it.name, stop.reason()));
-        let message = reasons.collect::<Vec<_>>().join("\n");
+    if let Some(message) = frame.take_stops(scope.context.workflow, turn) {
         return Ok(Poll::Ready(StepResult::new(Outcome::Halt, message)));
     }
     match unevaluated {
         Some(error) => Err(error),
-        None if frame.items.is_empty() => Ok(Poll::Ready(StepResult::outcome(DONE, Value::Null))),
-        None => Ok(Poll::Pending),
+        None if !frame.items.is_empty() => Ok(Poll::Pending),
+        None => Ok(Poll::Ready(match frame.end.take() {
+            Some(end) => {
+                turn.record(ended(DONE));
+                end
+            }
+            None => StepResult::outcome(DONE, Value::Null),
+        })),
     }
+}
+
+/// A step that ends its workflow leaves no such event by itself.
+fn ended(outcome: &str) -> Event {
+    let (step, outcome) = ("queue".to_owned(), outcome.to_owned());
+    Event::Ended { task: None, step, item: None, outcome, message: String::new() }
 }
 
 impl QueueFrame {
@@ -92,12 +107,40 @@ impl QueueFrame {
         self.items.iter_mut().try_for_each(|it| it.flow.reload(old, new, !it.open.is_empty()))
     }
 
-    fn next_to_move(&self, workflow: &Workflow, turn: &Turn) -> Option<usize> {
+    /// Why items have stopped, if any has. The next poll tries them again.
+    fn take_stops(&mut self, workflow: &Workflow, turn: &mut Turn) -> Option<String> {
+        self.turn_to(self.items.iter().position(|item| item.stop.is_some())?, turn);
+        let reasons = self.items.iter_mut().filter_map(|item| {
+            let stop = item.stop.take()?;
+            // Those with a slot may be waiting for it to leave its serial states.
+            item.needs_slot = !item.is_in_serial(workflow);
+            Some(format!("{}: {}", item.label.name, stop.reason()))
+        });
+        Some(reasons.collect::<Vec<_>>().join("\n"))
+    }
+
+    fn turn_to(&mut self, index: usize, turn: &mut Turn) {
+        let Item { label, flow, .. } = &self.items[index];
+        if std::mem::replace(&mut self.latest, label.id) != label.id {
+            let state = flow.entered.then(|| flow.state.clone());
+            turn.record(Event::Item { name: label.name.clone(), state });
+        }
+    }
+
+    fn slots_taken(&self) -> usize {
+        self.items
+            .iter()
+            .filter(|it| !it.is_asking() && it.stop.is_none() && !it.needs_slot)
+            .count()
+    }
+
+    fn next_to_move(&self, workflow: &Workflow, slots: usize, turn: &Turn) -> Option<usize> {
         let replied = turn.reply.as_ref().map(|(task, _)| task);
         let has_reply = |item: &Item| replied.is_some_and(|task| item.open.contains_key(task));
         let is_ready = |item: &Item| {
             let is_held = item.is_before_serial(workflow) && self.has_serial_work(workflow, item);
-            item.open.is_empty() && item.stop.is_none() && !is_held
+            let has_slot = !item.needs_slot || self.slots_taken() < slots;
+            item.open.is_empty() && item.stop.is_none() && !is_held && has_slot
         };
         self.items.iter().position(has_reply).or_else(|| self.items.iter().position(is_ready))
     }
@@ -115,11 +158,8 @@ impl QueueFrame {
         turn: &mut Turn,
     ) -> Option<StepResult> {
         let must_wait = self.has_serial_work(scope.context.workflow, &self.items[index]);
-        let mut item = self.items.remove(index);
-        if std::mem::replace(&mut self.latest, item.label.id) != item.label.id {
-            let state = item.flow.entered.then(|| item.flow.state.clone());
-            turn.record(Event::Item { name: item.label.name.clone(), state });
-        }
+        self.turn_to(index, turn);
+        let mut item = Item { needs_slot: false, ..self.items.remove(index) };
         self.share(scope.vars, &mut item.flow.vars);
         let end = item.poll(queue, must_wait, scope, turn);
         self.share(&item.flow.vars, scope.vars);
@@ -133,15 +173,16 @@ impl QueueFrame {
     fn start_next(
         &mut self,
         queue: &Queue,
+        slots: usize,
         scope: &Scope<'_>,
         turn: &Turn,
     ) -> Result<bool, EvalError> {
-        let is_full = |count: usize, most: u32| usize::try_from(most).is_ok_and(|it| count >= it);
-        let busy = self.items.iter().filter(|it| !it.is_asking() && it.stop.is_none()).count();
+        let most = usize::try_from(scope.count(&queue.max)?).unwrap_or(usize::MAX);
         // What halts one item, such as a missing login, would halt the next.
         let mut stops = self.items.iter().flat_map(|item| &item.stop);
-        if is_full(busy, scope.count(&queue.parallel)?.max(1))
-            || is_full(self.started.len(), scope.count(&queue.max)?)
+        if self.end.is_some()
+            || self.slots_taken() >= slots
+            || self.started.len() >= most
             || stops.any(|stop| stop.ending == Outcome::Halt)
         {
             return Ok(false);
