@@ -92,28 +92,6 @@ impl SavedWork {
         Ok(())
     }
 
-    /// Before a workspace goes: saves the other branches and the stashes that only it has, and gives
-    /// the names under which the checkout has them.
-    pub fn rescue_refs(workspace: &Workspace, run: &str) -> Result<Vec<String>> {
-        let (repo, checkout) = (workspace.repo(), workspace.repo().checkout());
-        let copied = workspace.copied_refs()?;
-        let stashes = repo.git().args(["rev-list", "-g", "--glob=refs/stash*", "--"]).line()?;
-        let stashes = stashes.lines().map(|tip| (tip.to_owned(), "stash".to_owned()));
-        let mut saved = Vec::new();
-        for (tip, name) in repo.tips(&["refs/heads"])?.into_iter().chain(stashes) {
-            let holders = checkout.git().args(["for-each-ref", "--count=1", "--contains", &tip]);
-            let holders = holders.args(["refs/heads", "refs/tags", "refs/remotes"]);
-            if copied.get(&name) == Some(&tip)
-                || repo.contains("HEAD", &tip).unwrap_or(false)
-                || holders.line().is_ok_and(|holder| !holder.is_empty())
-            {
-                continue;
-            }
-            saved.push(repo.keep_in_checkout(&tip, run, name.trim_start_matches("refs/heads/"))?);
-        }
-        Ok(saved)
-    }
-
     /// Keeps in the checkout the snapshots that a closing message names, for the person to look at.
     pub fn share_named_snapshots(workspace: &Workspace, run: &str, message: &str) -> Result<()> {
         let (repo, checkout) = (workspace.repo(), workspace.repo().checkout());
@@ -125,14 +103,5 @@ impl SavedWork {
             }
         }
         Ok(())
-    }
-}
-
-impl Repo {
-    /// Each ref under these prefixes, after its object.
-    fn tips(&self, prefixes: &[&str]) -> Result<Vec<(String, String)>> {
-        let list = self.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
-        let pair = |line: &str| line.split_once(' ').map(|(tip, name)| (tip.into(), name.into()));
-        Ok(list.args(prefixes).line()?.lines().filter_map(pair).collect())
     }
 }

@@ -3,22 +3,36 @@
 use super::{Repo, Result};
 
 impl Repo {
-    /// Gives the name under which the checkout then has `tip`: a branch, unless it holds a secret.
-    pub fn keep_in_checkout(&self, tip: &str, run: &str, name: &str) -> Result<String> {
-        let (checkout, words) = (self.checkout(), name.split(|c: char| !c.is_alphanumeric()));
-        let known = Vec::from_iter(checkout.object("HEAD")?);
-        checkout.receive(self, tip, &known)?;
+    /// Takes `tip` from `source`, and gives its name here: a branch, unless it holds a secret.
+    pub fn keep_commit(&self, source: &Repo, tip: &str, run: &str, name: &str) -> Result<String> {
+        let known = self.object("HEAD")?.filter(|head| source.commit_named(head).is_ok());
+        let (known, words) = (Vec::from_iter(known), name.split(|c: char| !c.is_alphanumeric()));
+        self.receive(source, tip, &known)?;
         let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join("-");
         let name = format!("{name:.40}-{tip:.7}");
         let branch = format!("wf/{run}-{name}");
         // `git push --all` must not take a secret along.
-        if !self.adds_secret(tip, &known)?
-            && checkout.move_ref(&format!("refs/heads/{branch}"), tip, "").is_ok()
+        if !source.adds_secret(tip, &known)?
+            && (self.move_ref(&format!("refs/heads/{branch}"), tip, "").is_ok()
+                || self.tip(&branch)?.as_deref() == Some(tip))
         {
             return Ok(branch);
         }
         let hidden = format!("refs/wf/{run}/kept/{name}");
-        checkout.set_ref(&hidden, tip).map(|()| hidden)
+        self.set_ref(&hidden, tip).map(|()| hidden)
+    }
+
+    /// The refs with the commits that [`Repo::keep_commit`] has put on no branch.
+    pub fn kept_refs(&self, run: &str) -> Result<Vec<String>> {
+        let tips = self.tips(&[&format!("refs/wf/{run}/kept/")])?;
+        Ok(tips.into_iter().map(|(_, name)| name).collect())
+    }
+
+    /// Each ref under these prefixes, after its object.
+    pub fn tips(&self, prefixes: &[&str]) -> Result<Vec<(String, String)>> {
+        let list = self.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
+        let pair = |line: &str| line.split_once(' ').map(|(tip, name)| (tip.into(), name.into()));
+        Ok(list.args(prefixes).line()?.lines().filter_map(pair).collect())
     }
 
     pub fn adds_secret(&self, tip: &str, known: &[String]) -> Result<bool> {

@@ -32,8 +32,16 @@ impl Workspace {
     pub(super) fn copy_private_git_dir(&self, source: &Workspace) -> Result<()> {
         let (from, to) = (source.repo.common_dir(), self.repo.common_dir());
         copy_files(from, to, &[&SHARED_FILES[..], &["objects"]].concat())?;
+        copy_files(&source.private.folder, &self.private.folder, &[COPIED_REFS])?;
         self.private.set_nested(&source.private.nested()?)?;
         self.link_refs()
+    }
+
+    /// For a new copy, whose branches and stashes so far are its source's to look after.
+    pub(super) fn disown_refs(&self) -> Result<()> {
+        self.repo.git().args(["update-ref", "-d", "refs/stash"]).run()?;
+        let refs = self.repo.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]);
+        disk::write(&self.path(COPIED_REFS), &refs.run()?)
     }
 
     fn link_refs(&self) -> Result<()> {

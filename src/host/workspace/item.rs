@@ -1,10 +1,13 @@
 //! The workspace of a queue's item, and how work passes between it and its parent, the run's own.
 
+use std::time::SystemTime;
+
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
 use super::copy::Copier;
-use crate::host::git::{At, Head, Objects, Repo, RepoPath, Result, disk, plain_name, texts};
+use super::version::{RepoVersion, Version};
+use crate::host::git::{At, Objects, RepoPath, Result, disk, plain_name};
 
 /// In an item's private folder.
 const ITEM: &str = "item.json";
@@ -20,25 +23,18 @@ struct ItemRecord {
     origin: Version,
 }
 
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-struct Version {
-    commit: Option<String>,
-    /// A snapshot, with the uncommitted changes.
-    tree: String,
-}
-
 /// Is worked out before any file changes, so that it can be carried out again after a crash.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct CatchUp {
     parent: Version,
     /// There is none if the parent has not moved.
-    merged: Option<String>,
+    merged: Option<Version>,
     pub conflicts: Vec<String>,
 }
 
 impl CatchUp {
     pub fn base(&self) -> &str {
-        &self.parent.tree
+        &self.parent.own.tree
     }
 
     pub fn has_moved(&self) -> bool {
@@ -61,8 +57,9 @@ impl Workspace {
         if let Some(item) = self.item(id) {
             return Ok(item);
         }
-        let origin = Version::of(&self.repo)?;
+        let origin = Version::of(self)?;
         let item = self.duplicate(&id.to_string())?;
+        item.disown_refs()?;
         disk::save(&item.path(ITEM), &ItemRecord { name: name.to_owned(), origin })?;
         Ok(item)
     }
@@ -79,44 +76,48 @@ impl Workspace {
 
     /// A copy with the files of `item`'s snapshot `tree`, and none of that item's ignored ones.
     pub fn clean_copy(&self, id: u32, item: &Workspace, tree: &str) -> Result<Workspace> {
-        let (copy, known) = (self.duplicate(&format!("{id}c"))?, item.item_record()?.origin.commit);
-        let version = Version { commit: item.repo.object("HEAD")?, tree: item.repo.tree(tree)? };
-        version.send(&item.repo, &copy.repo, known.as_slice())?;
-        version.show(&copy.repo).map(|()| copy)
+        let (copy, mut version) = (self.duplicate(&format!("{id}c"))?, Version::of(item)?);
+        version.own.tree = item.repo.tree(tree)?;
+        version.send(item, &copy, &item.item_record()?.origin)?;
+        version.show(&copy).map(|()| copy)
     }
 
     pub fn plan_catch_up(&self, item: &Workspace) -> Result<CatchUp> {
-        let (origin, parent) = (item.item_record()?.origin, Version::of(&self.repo)?);
+        let (origin, parent) = (item.item_record()?.origin, Version::of(self)?);
         if parent == origin {
             return Ok(CatchUp { parent, merged: None, conflicts: Vec::new() });
         }
-        parent.send(&self.repo, &item.repo, origin.commit.as_slice())?;
-        let own = item.repo.snapshot()?;
-        let (merged, conflicts) = item.repo.merge_trees(&origin.tree, &parent.tree, &own)?;
-        Ok(CatchUp { parent, merged: Some(merged), conflicts: texts(&conflicts) })
+        parent.send(self, item, &origin)?;
+        let (merged, conflicts) = parent.merged_with(item, &origin)?;
+        Ok(CatchUp { parent, merged: Some(merged), conflicts })
     }
 
     /// Leaves this item's work as uncommitted changes on top of the parent's.
     pub fn catch_up(&self, plan: &CatchUp) -> Result<()> {
-        let Some(tree) = plan.merged.clone() else { return Ok(()) };
-        Version { tree, ..plan.parent.clone() }.show(&self.repo)?;
+        let Some(merged) = &plan.merged else { return Ok(()) };
+        merged.show(self)?;
         self.set_origin(plan.parent.clone())
     }
 
     /// Takes on the item's commits and files, and says whether it could: not if it has moved since.
     /// Of the ignored files, only those that are `written` come along.
     pub fn land(&self, item: &Workspace, written: &[String]) -> Result<bool> {
-        let (origin, version) = (item.item_record()?.origin, Version::of(&item.repo)?);
-        if ![&origin, &version].contains(&&Version::of(&self.repo)?) {
+        let (origin, version) = (item.item_record()?.origin, Version::of(item)?);
+        if ![&origin, &version].contains(&&Version::of(self)?) {
             return Ok(false);
         }
-        version.send(&item.repo, &self.repo, origin.commit.as_slice())?;
-        disk::save(&self.path(LANDING), &version)?;
+        // A file that has only become ignored is not deleted.
+        let mut landing = version.clone();
+        landing.own.tree = item.repo.snapshot_after(&origin.own.tree)?;
+        landing.send(item, self, &origin)?;
+        disk::save(&self.path(LANDING), &landing)?;
         self.finish_landing()?;
         let objects = Objects::open(&item.repo)?;
         for name in written.iter().filter_map(|path| plain_name(path)) {
+            // The item may only have a copy of what another has written again since.
             if disk::is_file(item.root(), &name)
-                && objects.entry(&version.tree, &name)?.is_none()
+                && item.modified(&name) >= self.modified(&name)
+                && objects.entry(&version.own.tree, &name)?.is_none()
                 && disk::obstacle(self.root(), &name).is_none()
             {
                 disk::remove(&self.repo.on_disk(&name))?;
@@ -130,30 +131,49 @@ impl Workspace {
     /// Also after a kill in the middle of it.
     pub fn finish_landing(&self) -> Result<()> {
         let version: Option<Version> = disk::load(&self.path(LANDING))?;
-        version.map_or(Ok(()), |version| version.show(&self.repo))?;
+        version.map_or(Ok(()), |version| version.show(self))?;
         disk::remove(&self.path(LANDING))
     }
 
-    /// Removes the item's workspace. What did not land goes on a branch of the checkout first, and
-    /// the result is then a sentence that says so.
-    pub fn close_item(&self, id: u32, run: &str) -> Result<Option<String>> {
-        let Some(item) = self.item(id) else { return Ok(None) };
+    /// Removes the item's workspace. What did not land goes on branches of the checkout first, and
+    /// the result has a sentence for each.
+    pub fn close_item(&self, id: u32, run: &str) -> Result<Vec<String>> {
+        let Some(item) = self.item(id) else { return Ok(Vec::new()) };
         item.connect()?;
-        let (ItemRecord { name, origin }, now) = (item.item_record()?, Version::of(&item.repo)?);
-        let mut note = None;
-        if now != origin {
+        let (ItemRecord { name, origin }, mut notes) = (item.item_record()?, Vec::new());
+        for (prefix, repo) in item.repositories()? {
+            let now = RepoVersion::of(&repo)?;
+            if origin.at(&prefix) == Some(&now) {
+                continue;
+            }
             let message = format!("Unfinished work on {name}");
-            let tip = item.repo.plain_commit(&now.tree, now.commit.as_deref(), &message)?;
-            let branch = item.repo.keep_in_checkout(&tip, run, &name)?;
-            note = Some(format!("The unfinished work on {name} is on the branch {branch}."));
-            disk::save(&self.path(KEPT), &[self.kept()?, Vec::from_iter(note.clone())].concat())?;
+            let tip = repo.plain_commit(&now.tree, now.commit.as_deref(), &message)?;
+            let inner = Some(&prefix).filter(|it| **it != RepoPath::default());
+            let inner = inner.and_then(|prefix| self.checkout().nested(prefix));
+            let kept =
+                inner.as_ref().unwrap_or(self.checkout()).keep_commit(&repo, &tip, run, &name)?;
+            let place = if kept.starts_with("refs/") { "at the ref" } else { "on the branch" };
+            let of = inner.map(|_| format!(" of {}", prefix.text())).unwrap_or_default();
+            notes.push(format!("The unfinished work on {name} is {place} {kept}{of}."));
         }
-        Workspace::remove(item.root()).map(|()| note)
+        let others = item.rescue_refs(run)?.into_iter();
+        notes.extend(others.map(|it| format!("A branch or stash of {name} is kept as {it}.")));
+        disk::save(&self.path(KEPT), &[self.kept()?, notes.clone()].concat())?;
+        Workspace::remove(item.root()).map(|()| notes)
+    }
+
+    pub fn close_items(&self, run: &str) -> Result<Vec<String>> {
+        let notes = self.items().into_iter().map(|(id, _)| self.close_item(id, run));
+        Ok(notes.collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// What [`Workspace::close_item`] has said so far.
     pub fn kept(&self) -> Result<Vec<String>> {
         Ok(disk::load(&self.path(KEPT))?.unwrap_or_default())
+    }
+
+    fn modified(&self, name: &RepoPath) -> Option<SystemTime> {
+        disk::stat(self.root(), name)?.modified().ok()
     }
 
     fn item_record(&self) -> Result<ItemRecord> {
@@ -163,24 +183,5 @@ impl Workspace {
 
     fn set_origin(&self, origin: Version) -> Result<()> {
         disk::save(&self.path(ITEM), &ItemRecord { origin, ..self.item_record()? })
-    }
-}
-
-impl Version {
-    fn of(repo: &Repo) -> Result<Version> {
-        Ok(Version { commit: repo.object("HEAD")?, tree: repo.snapshot()? })
-    }
-
-    fn send(&self, from: &Repo, to: &Repo, known: &[String]) -> Result<()> {
-        self.commit.iter().chain([&self.tree]).try_for_each(|tip| to.receive(from, tip, known))
-    }
-
-    /// Makes `repo` this version, on the branch that it is on. Its ignored files stay.
-    fn show(&self, repo: &Repo) -> Result<()> {
-        let mut changes = repo.changes(&self.tree, &repo.snapshot()?, &|_| true)?;
-        changes.retain(|change| !change.is_submodule());
-        repo.undo(&changes, &|name: &RepoPath| disk::remove(&repo.on_disk(name)))?;
-        Head { commit: self.commit.clone(), ..repo.read_head()? }.restore(repo)?;
-        repo.git().args(["reset", "--quiet", "--no-recurse-submodules"]).run().map(drop)
     }
 }

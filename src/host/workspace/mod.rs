@@ -14,8 +14,10 @@ mod hooks;
 mod ignored;
 mod item;
 mod needed;
+mod rescue;
 mod step;
 mod uncommittable;
+mod version;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

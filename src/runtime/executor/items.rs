@@ -63,8 +63,8 @@ impl Executor<'_> {
     async fn close_item(&self, id: TaskId) -> Result<Completion> {
         self.items.sites.borrow_mut().remove(&id);
         let run = self.run.id.to_owned();
-        let note = self.with_parent(move |parent| parent.close_item(id, &run)).await?;
-        Ok(Completion::Done { reply: Reply::done(()), notes: Vec::from_iter(note) })
+        let notes = self.with_parent(move |parent| parent.close_item(id, &run)).await?;
+        Ok(Completion::Done { reply: Reply::done(()), notes })
     }
 
     async fn catch_up(

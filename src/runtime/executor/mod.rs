@@ -24,6 +24,7 @@ mod worktree;
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -84,6 +85,8 @@ pub(super) struct Executor<'a> {
     site: Rc<Site>,
     relay: Rc<OnceCell<Relay>>,
     items: Items,
+    /// Held for reading by each thread that works on files, which outlives a task that is dropped.
+    threads: Arc<tokio::sync::RwLock<()>>,
 }
 
 /// What the tasks in one workspace share.
@@ -112,6 +115,7 @@ impl<'a> Executor<'a> {
             progress,
             site: Rc::default(),
             relay: Rc::default(),
+            threads: Arc::default(),
             items: Items::default(),
         }
     }
@@ -125,6 +129,7 @@ impl<'a> Executor<'a> {
             supervisor: Rc::clone(&self.supervisor),
             site,
             relay: Rc::clone(&self.relay),
+            threads: Arc::clone(&self.threads),
             items: Items::default(),
             ..*self
         }
@@ -163,6 +168,14 @@ impl<'a> Executor<'a> {
 
     pub fn workspace(&self) -> Option<Workspace> {
         self.site.current.borrow().as_ref().map(|locked| locked.workspace.clone())
+    }
+
+    /// Stops the tasks that were dropped, and clears up after them.
+    pub async fn stop_tasks(&self) -> Result<()> {
+        self.supervisor.stop_all().await;
+        let Some(workspace) = self.workspace() else { return Ok(()) };
+        let _alone = self.threads.write().await;
+        self.workspaces.recover(&workspace, false)?.into_iter().try_for_each(|it| self.note(it))
     }
 
     /// Lets another process have the workspace.
@@ -205,8 +218,12 @@ impl<'a> Executor<'a> {
         &self,
         work: impl FnOnce(&Repo) -> Result<T, GitError> + Send + 'static,
     ) -> Result<T> {
-        let repo = self.repo();
-        let done = tokio::task::spawn_blocking(move || work(&repo)).await;
+        let (repo, at_work) = (self.repo(), Arc::clone(&self.threads).read_owned().await);
+        let work = move || {
+            let _at_work = at_work;
+            work(&repo)
+        };
+        let done = tokio::task::spawn_blocking(work).await;
         Ok(done.map_err(|error| RunError::System(error.into()))??)
     }
 }

@@ -132,10 +132,13 @@ impl<'a> Workspaces<'a> {
         Ok(Some((work, workspace)))
     }
 
+    /// Before a workspace goes. It still has items if it could not be read when the run ended.
     pub fn rescue_refs(&self, workspace: &Workspace) -> Result<Option<String>> {
-        let saved = SavedWork::rescue_refs(workspace, self.journal.folder().id)?;
+        let run = self.journal.folder().id;
+        let (mut notes, saved) = (workspace.close_items(run)?, workspace.rescue_refs(run)?);
         let lead = "The workspace had other branches or stashes, which you now have as:";
-        Ok((!saved.is_empty()).then(|| format!("{lead}\n{}", file_list(&saved))))
+        notes.extend((!saved.is_empty()).then(|| format!("{lead}\n{}", file_list(&saved))));
+        Ok((!notes.is_empty()).then(|| notes.join("\n")))
     }
 
     /// Removes the run's own workspace once the run no longer names it.

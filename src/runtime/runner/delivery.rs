@@ -38,9 +38,7 @@ impl Workspaces<'_> {
                     if let Some((_, workspace)) =
                         saved.as_ref().filter(|_| run_status.status.is_final())
                     {
-                        for (id, _) in workspace.items() {
-                            workspace.close_item(id, &run.id)?;
-                        }
+                        workspace.close_items(&run.id)?;
                         unfinished.extend(workspace.kept()?);
                     }
                     work = saved;

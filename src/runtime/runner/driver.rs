@@ -80,10 +80,7 @@ impl Driver<'_> {
         let runner = self.runner;
         let cause = self.work().instrument(info_span!("run", id = runner.run.id)).await;
         if !matches!(cause, Ok(StopCause::Idle(_))) {
-            let executor = &runner.executor;
-            executor.supervisor.stop_all().await;
-            let notes = executor.workspace().map(|it| executor.workspaces.recover(&it, false));
-            notes.transpose()?.into_iter().flatten().try_for_each(|note| executor.note(note))?;
+            runner.executor.stop_tasks().await?;
         }
         let cause = cause?;
         let by_ctrl_c = matches!(cause, StopCause::Signal { ctrl_c: true });

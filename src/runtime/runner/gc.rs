@@ -77,6 +77,11 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: GcSelection, dry_run: bool) 
         };
         return refuse(format!("{rescue}, and `wf gc {id} --discard` throws it away"));
     }
+    if let Some(kept) = repo.kept_refs(id)?.first().filter(|_| !discard) {
+        return refuse(format!(
+            "{kept} has work that is on no branch; take what you need, and `wf gc {id} --discard` throws it away"
+        ));
+    }
     if !dry_run {
         // A copy of a clone names the original's workspace.
         let workspace = root.as_ref().and_then(|root| Workspace::open(root, repo));
