@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use super::read_label;
 use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::language::expr::{Expr, Template};
-use crate::language::spec::{AgentStep, BuiltinKind, Call, Each, Role, Step, StepKind, Workflow};
+use crate::language::spec::{
+    AgentStep, BuiltinKind, Call, Each, Role, State, Step, StepKind, Workflow,
+};
 
 type Reads = Vec<Spanned<String>>;
 
@@ -159,8 +161,13 @@ impl<'a> Checker<'a> {
     fn reveals(&self, name: &str, hidden: &str) -> bool {
         let mut items: Vec<&str> = Vec::new();
         let holds = |name: &str, items: &[&str]| {
-            items.contains(&name) || self.workflow.reads_through(name, hidden)
+            items.iter().chain([&hidden]).any(|held| self.workflow.reads_through(name, held))
         };
+        for queue in self.workflow.states.values().flat_map(State::queues) {
+            if queue.list.reads().iter().any(|read| holds(&read.value, &[])) {
+                items.push(&queue.var.value);
+            }
+        }
         for each in &self.enclosing {
             if each.list.reads().iter().any(|read| holds(&read.value, &items)) {
                 items.push(&each.item.value);

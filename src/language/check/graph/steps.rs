@@ -15,6 +15,12 @@ impl<'w> Builder<'w, '_> {
     ) -> Exits<'w> {
         let (workflow, mut exits) = (self.context.frame.workflow, Exits::new());
         for step in steps {
+            // A step that is tried again after a fault looks at its `when` again.
+            let is_asked_again = step.when.is_some() && takes_time(step);
+            let shared = if is_asked_again { self.shared_cells() } else { Vec::new() };
+            if !shared.is_empty() {
+                at = self.then(at, |edge| edge.sets = shared);
+            }
             let (runs, skipped) = self.guarded(at, step.when.as_ref());
             let entered = self.then(runs, |edge| edge.kind = EdgeKind::EnterStep(step));
             self.read(entered, || step.own_reads(workflow));
@@ -108,8 +114,7 @@ impl<'w> Builder<'w, '_> {
             }
             _ => None,
         };
-        let is_instant = matches!(step.kind, StepKind::Set(_) | StepKind::Converge(_));
-        let shared = if is_instant { Vec::new() } else { self.shared_cells() };
+        let shared = if takes_time(step) { self.shared_cells() } else { Vec::new() };
         self.then(at, |edge| {
             (edge.kind, edge.counter) = (EdgeKind::LeaveStep(step, outcome), counter);
             edge.sets.extend(session.into_iter().chain(shared));
@@ -130,4 +135,9 @@ impl<'w> Builder<'w, '_> {
         }
         to
     }
+}
+
+/// Whether other items of a queue may move on meanwhile.
+fn takes_time(step: &Step) -> bool {
+    !matches!(step.kind, StepKind::Set(_) | StepKind::Converge(_) | StepKind::End(_))
 }

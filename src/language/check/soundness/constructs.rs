@@ -6,9 +6,10 @@ use regex::RegexSet;
 
 use crate::language::check::Checked;
 use crate::language::diagnostic::Span;
+use crate::language::spec::{State, Step, StepKind};
 
 /// Each with what marks a line that uses it. The lines of a group are indented.
-pub const CONSTRUCTS: [(&str, &str); 26] = [
+pub const CONSTRUCTS: [(&str, &str); 29] = [
     ("import", r"^main-part"),
     ("a role like another", r"agent (deputy|eager)"),
     ("a command", r"like=probe"),
@@ -35,7 +36,14 @@ pub const CONSTRUCTS: [(&str, &str); 26] = [
     ("last.failed", r"last\.failed"),
     ("last.strays", r"last\.strays"),
     ("last.secrets", r"last\.secrets"),
+    ("a queue", r":queue "),
+    ("a shared variable that an item sets", SHARED),
+    ("an item's serial state", SERIAL),
 ];
+
+/// These marks stand for lines of items' states.
+const SHARED: &str = "^shared$";
+const SERIAL: &str = "^serial$";
 
 static MARKS: LazyLock<RegexSet> =
     LazyLock::new(|| RegexSet::new(CONSTRUCTS.map(|(_, mark)| mark)).unwrap());
@@ -47,10 +55,22 @@ pub fn used_by(workflow: &Checked) -> [bool; CONSTRUCTS.len()] {
     let spans =
         states.map(|it| it.name.span).chain(routes).chain(workflow.steps().map(|it| it.span));
     let mut used = [false; CONSTRUCTS.len()];
-    for span in spans {
-        MARKS.matches(&line_at(workflow, span)).iter().for_each(|construct| used[construct] = true);
+    for line in spans.map(|span| line_at(workflow, span)).chain(marks_of_items(workflow)) {
+        MARKS.matches(&line).iter().for_each(|construct| used[construct] = true);
     }
     used
+}
+
+fn marks_of_items(workflow: &Checked) -> Vec<String> {
+    let sets_shared = |step: &Step| matches!(&step.kind, StepKind::Set(set) if workflow.shared_vars().any(|it| it == set.var.value));
+    let queues = workflow.states.values().flat_map(State::queues);
+    let mut marks = Vec::new();
+    for state in queues.flat_map(|it| workflow.states_of(it)).map(|name| &workflow.states[name]) {
+        let mut steps = state.steps.iter().chain(state.routes.iter().flat_map(|it| &it.steps));
+        marks.extend(steps.any(sets_shared).then(|| "shared".to_owned()));
+        marks.extend(state.is_serial.then(|| "serial".to_owned()));
+    }
+    marks
 }
 
 fn line_at(workflow: &Checked, span: Span) -> String {

@@ -5,7 +5,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 const DECLARATIONS: &str = r#"input "strict" type="bool"; input "tries" type="int"; input "level" type="level"
 input "items" type="list<int>"; enum "level" "low" "mid" "high"; type "verdict" is="{ok: bool, level: level}"
-var "v" type="verdict"; var "out" type="{code: int}"; input patience type=duration default="1m"
+var job type=int; var "v" type="verdict"; var "out" type="{code: int}"; input patience type=duration default="1m"
 let policy="{careful: strict || rank(mode, key).high, level: flag ? level : mode}" gap="9 - key % 9"
 table "rank" { given l=level n=int; gives high=bool; row l="high" high=#true; row n=">=2" high=#true; row high=#false }
 role "writer" retries="tries" { writes "**" }; role "reader" retries=1 repairs=1; role "spare"
@@ -58,12 +58,14 @@ pub struct Random {
     reuse: usize,
     /// It sets `flag` first, and many of its states have no route for when that is undone.
     relies_on_flag: bool,
+    /// The state with a `queue`. Its items start at the next one.
+    home: Option<usize>,
 }
 
 impl Random {
     pub fn new(seed: u64) -> Self {
         let numbers = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
-        Self { numbers, reuse: 0, relies_on_flag: false }
+        Self { numbers, reuse: 0, relies_on_flag: false, home: None }
     }
 
     pub fn below(&mut self, bound: usize) -> usize {
@@ -177,6 +179,12 @@ impl Random {
         }
     }
 
+    fn queue(&mut self, start: usize) -> String {
+        let list = self.pick(&["items", "[1, 2, 3]", "[1, 2, 3]", "[key, key + 1]"]);
+        let (max, parallel) = (self.pick(&["2", "3", "tries"]), 1 + self.below(3));
+        format!("queue job in={list:?} start=s{start} max={max} parallel={parallel}")
+    }
+
     fn requirement(&mut self, number: usize, states: usize) -> String {
         let [start, passed, done] = [(); 3].map(|()| format!("s{}", self.below(states)));
         let (start, done) = (format!(" from=\"{start}\""), format!("{done}:done"));
@@ -189,7 +197,15 @@ impl Random {
     }
 
     fn target(&mut self, goes_on_percent: usize, state: usize, states: usize) -> String {
-        match if self.chance(goes_on_percent) { state + 1 } else { self.below(states + 2) } {
+        let next = if self.chance(goes_on_percent) { state + 1 } else { self.below(states + 2) };
+        // An item that got to a state before the queue's would go through those, and not end.
+        if let Some(home) = self.home.filter(|home| state > *home)
+            && (next < home || next >= states && self.chance(75))
+        {
+            return format!("s{home}");
+        }
+        match next {
+            next if self.home == Some(state) && next == state + 1 => "good".into(),
             next if next < states => format!("s{next}"),
             next if next == states => "good".into(),
             _ => "bad".into(),
@@ -255,7 +271,8 @@ impl Random {
         let outcomes = Vec::from_iter(["done", "fail"].into_iter().filter(|_| self.reuses()));
         body.extend(self.routes(&outcomes, states - 1, states));
         let start = if self.chance(80) { format!("start=s{start} \\") } else { "\\".into() };
-        let head = [format!("group {head} \\"), start, "{".into()];
+        let serial = if self.home.is_some() && self.chance(50) { " serial=#true" } else { "" };
+        let head = [format!("group {head}{serial} \\"), start, "{".into()];
         let body = body.iter().map(|line| format!("  {line}"));
         head.into_iter().chain(body).chain(["} // end".into()]).collect()
     }
@@ -270,6 +287,7 @@ impl Random {
         lines.push("{".into());
         lines.extend((index == 0 && self.relies_on_flag).then(|| "set flag to=\"true\"".into()));
         lines.extend((0..self.below(4)).map(|_| self.step(can_call)));
+        lines.extend((self.home == Some(index)).then(|| self.queue(index + 1)));
         let mut outcomes = vec!["done", "fail"];
         match self.below(7) {
             _ if has_pattern => {
@@ -311,6 +329,11 @@ impl Random {
         (self.reuse, self.relies_on_flag) = (self.pick(&[15, 50, 80]), self.chance(30));
         let is_main = name == "main";
         let count = if is_main { 2 + self.below(5) } else { 1 + self.below(3) };
+        self.home = (count > 1 && self.chance(40)).then(|| self.below(count - 1) / 2);
+        let variables = VARIABLES.map(|variable| match self.home.is_some() && self.chance(40) {
+            true => format!("{variable} shared=#true"),
+            false => variable.to_owned(),
+        });
         let mut lines = vec![format!("workflow {name} format=1 start=s0")];
         lines.extend(DECLARATIONS.lines().map(str::to_owned));
         if is_main {
@@ -325,7 +348,7 @@ impl Random {
         }
         let of = |home: &dyn Fn(usize) -> bool| {
             Vec::from_iter(
-                VARIABLES.iter().zip(homes).filter(|it| home(it.1)).map(|it| it.0.to_string()),
+                variables.iter().zip(homes).filter(|it| home(it.1)).map(|it| it.0.to_string()),
             )
         };
         lines.extend(of(&|home| home >= groups));

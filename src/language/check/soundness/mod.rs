@@ -2,9 +2,10 @@
 
 mod constructs;
 mod generate;
+mod history;
 mod mend;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use self::constructs::CONSTRUCTS;
 use self::generate::Random;
@@ -95,7 +96,7 @@ fn run(workflow: &Checked, random: &mut Random) -> Result<Observed, String> {
     let mut machine = Machine::new(workflow, "r", inputs);
     // A run whose agents nearly always fail is the one that comes near the bound.
     let fault_percent = random.pick(&[5, 30, 85]);
-    let (mut history, mut tasks, mut input) = (Vec::new(), VecDeque::<Task>::new(), Input::Proceed);
+    let (mut history, mut tasks, mut input) = (Vec::new(), Vec::<Task>::new(), Input::Proceed);
     let (mut observed, mut calls, mut pauses, mut since_pause) = (Observed::default(), 0, 0, 0);
 
     while pauses < MAX_PAUSES {
@@ -103,9 +104,13 @@ fn run(workflow: &Checked, random: &mut Random) -> Result<Observed, String> {
         history.extend(output.events);
         tasks.extend(output.tasks);
         (input, since_pause) = (Input::Proceed, since_pause + 1);
-        match (machine.phase(), tasks.pop_front()) {
+        tasks.retain(|task| !machine.has_withdrawn(task.id));
+        let is_due = *machine.phase() == Phase::Running && !tasks.is_empty();
+        let task = is_due.then(|| tasks.remove(random.below(tasks.len())));
+        match (machine.phase(), task) {
             _ if since_pause > MAX_TRANSITIONS => return Err("the run does not end".into()),
             (Phase::Ended { success, .. }, _) => {
+                let history = history::item_by_item(&history);
                 for rule in &workflow.requirements {
                     observed.requirement_at_stake |=
                         holds(rule, workflow, &machine, &history, *success)?;
