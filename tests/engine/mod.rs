@@ -14,6 +14,7 @@ mod injection;
 mod inputs;
 mod output;
 mod questions;
+mod queue;
 mod refusals;
 mod reload;
 mod remotes;

@@ -5,6 +5,7 @@ mod kdl;
 mod loading;
 mod parse_count;
 mod proofs;
+mod queues;
 mod reuse;
 mod slips;
 mod yaml;
