@@ -29,7 +29,7 @@ pub(super) struct Driver<'a> {
 
 enum StopCause {
     /// No task is at work. Some may wait for a person, or be parked.
-    Idle(Option<RunStatus>),
+    Idle(Option<Box<RunStatus>>),
     /// The machine has ended while tasks were at work.
     Ended,
     Signal {
@@ -86,7 +86,9 @@ impl Driver<'_> {
         let by_ctrl_c = matches!(cause, StopCause::Signal { ctrl_c: true });
         let interrupted = |message: &str| Some(RunStatus::new(Status::Interrupted, message));
         let run_status = match cause {
-            StopCause::Idle(run_status) if *self.machine.phase() == Phase::Running => run_status,
+            StopCause::Idle(run_status) if *self.machine.phase() == Phase::Running => {
+                run_status.map(|it| *it)
+            }
             // That outranks the tasks that are still open. Without a workspace, it is stored already.
             StopCause::Idle(_) | StopCause::Ended => {
                 self.stop_in_phase().filter(|_| runner.has_workspace())
@@ -133,10 +135,11 @@ impl Driver<'_> {
             }
             if working.is_empty() {
                 asked.retain(|open: &OpenQuestion| !self.machine.has_withdrawn(open.task));
-                return Ok(StopCause::Idle(match asked.is_empty() {
+                let run_status = match asked.is_empty() {
                     true => parked.map(|why| RunStatus::new(Status::Interrupted, why)),
                     false => Some(RunStatus::waiting(asked, parked.unwrap_or_default())),
-                }));
+                };
+                return Ok(StopCause::Idle(run_status.map(Box::new)));
             }
             // Tasks that never wait would otherwise keep signals from being seen.
             tokio::task::yield_now().await;

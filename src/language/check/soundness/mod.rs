@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use self::constructs::CONSTRUCTS;
 use self::generate::Random;
 use super::Checked;
+use super::cost::Formula;
 use crate::engine::machine::{
     Action, AgentAnswer, AgentReply, Event, Input, Machine, Phase, Reply, Session, Standalone, Task,
 };
@@ -43,7 +44,10 @@ fn accepted_workflows_keep_their_bounds_requirements_variables_and_routes() {
         reported.extend(codes);
         let Some(workflow) = workflow else { continue };
         let source = Vec::from_iter(workflow.files.values().cloned()).join("\n\n");
-        let runs: Result<Vec<_>, _> = (0..RUNS).map(|_| run(&workflow, &mut random)).collect();
+        let formula = workflow.most_agent_calls();
+        let formula = formula.unwrap_or_else(|| panic!("seed {seed}: no formula\n{source}"));
+        let runs: Result<Vec<_>, _> =
+            (0..RUNS).map(|_| run(&workflow, &formula, &mut random)).collect();
         let observed = runs.unwrap_or_else(|broken| panic!("seed {seed}: {broken}\n{source}"));
         totals.accepted += 1;
         for ((_, count), is_used) in uses.iter_mut().zip(constructs::used_by(&workflow)) {
@@ -82,14 +86,13 @@ struct Observed {
     near_bound: bool,
 }
 
-fn run(workflow: &Checked, random: &mut Random) -> Result<Observed, String> {
+fn run(workflow: &Checked, formula: &Formula, random: &mut Random) -> Result<Observed, String> {
     let inputs = BTreeMap::from([
         ("strict".to_owned(), random.chance(50).into()),
         ("tries".to_owned(), random.below(3).into()),
         ("level".to_owned(), random.pick(&LEVELS).into()),
         ("items".to_owned(), Vec::from_iter(0..random.below(3)).into()),
     ]);
-    let formula = workflow.most_agent_calls().ok_or("there is no formula")?;
     let most_calls = formula
         .value(|name| workflow.quantity(name, &inputs))
         .ok_or(format!("{formula} is not in the inputs"))?;

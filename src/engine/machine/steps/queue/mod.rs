@@ -27,7 +27,7 @@ pub(in crate::engine::machine) struct QueueFrame {
     shared: Vec<String>,
     /// The `end` that an item of a called workflow has come to. The others are closed first.
     #[serde(default)]
-    end: Option<StepResult>,
+    end: Option<Box<StepResult>>,
 }
 
 pub(in crate::engine::machine) fn queue(
@@ -53,7 +53,7 @@ pub(in crate::engine::machine) fn queue(
             // The run goes on, and no task of an item may work beside the caller's.
             turn.record(ended("end"));
             frame.items.iter_mut().for_each(|item| item.abandon(turn));
-            frame.end = Some(end);
+            frame.end = Some(end.into());
         }
         match frame.start_next(queue, slots, scope, turn) {
             Ok(true) => continue,
@@ -74,7 +74,7 @@ pub(in crate::engine::machine) fn queue(
         None => Ok(Poll::Ready(match frame.end.take() {
             Some(end) => {
                 turn.record(ended(DONE));
-                end
+                *end
             }
             None => StepResult::outcome(DONE, Value::Null),
         })),
