@@ -2,13 +2,15 @@
 
 mod constructs;
 mod generate;
+mod history;
 mod mend;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use self::constructs::CONSTRUCTS;
 use self::generate::Random;
 use super::Checked;
+use super::cost::Formula;
 use crate::engine::machine::{
     Action, AgentAnswer, AgentReply, Event, Input, Machine, Phase, Reply, Session, Standalone, Task,
 };
@@ -42,7 +44,10 @@ fn accepted_workflows_keep_their_bounds_requirements_variables_and_routes() {
         reported.extend(codes);
         let Some(workflow) = workflow else { continue };
         let source = Vec::from_iter(workflow.files.values().cloned()).join("\n\n");
-        let runs: Result<Vec<_>, _> = (0..RUNS).map(|_| run(&workflow, &mut random)).collect();
+        let formula = workflow.most_agent_calls();
+        let formula = formula.unwrap_or_else(|| panic!("seed {seed}: no formula\n{source}"));
+        let runs: Result<Vec<_>, _> =
+            (0..RUNS).map(|_| run(&workflow, &formula, &mut random)).collect();
         let observed = runs.unwrap_or_else(|broken| panic!("seed {seed}: {broken}\n{source}"));
         totals.accepted += 1;
         for ((_, count), is_used) in uses.iter_mut().zip(constructs::used_by(&workflow)) {
@@ -81,21 +86,20 @@ struct Observed {
     near_bound: bool,
 }
 
-fn run(workflow: &Checked, random: &mut Random) -> Result<Observed, String> {
+fn run(workflow: &Checked, formula: &Formula, random: &mut Random) -> Result<Observed, String> {
     let inputs = BTreeMap::from([
         ("strict".to_owned(), random.chance(50).into()),
         ("tries".to_owned(), random.below(3).into()),
         ("level".to_owned(), random.pick(&LEVELS).into()),
         ("items".to_owned(), Vec::from_iter(0..random.below(3)).into()),
     ]);
-    let formula = workflow.most_agent_calls().ok_or("there is no formula")?;
     let most_calls = formula
         .value(|name| workflow.quantity(name, &inputs))
         .ok_or(format!("{formula} is not in the inputs"))?;
     let mut machine = Machine::new(workflow, "r", inputs);
     // A run whose agents nearly always fail is the one that comes near the bound.
     let fault_percent = random.pick(&[5, 30, 85]);
-    let (mut history, mut tasks, mut input) = (Vec::new(), VecDeque::<Task>::new(), Input::Proceed);
+    let (mut history, mut tasks, mut input) = (Vec::new(), Vec::<Task>::new(), Input::Proceed);
     let (mut observed, mut calls, mut pauses, mut since_pause) = (Observed::default(), 0, 0, 0);
 
     while pauses < MAX_PAUSES {
@@ -103,9 +107,13 @@ fn run(workflow: &Checked, random: &mut Random) -> Result<Observed, String> {
         history.extend(output.events);
         tasks.extend(output.tasks);
         (input, since_pause) = (Input::Proceed, since_pause + 1);
-        match (machine.phase(), tasks.pop_front()) {
+        tasks.retain(|task| !machine.has_withdrawn(task.id));
+        let is_due = *machine.phase() == Phase::Running && !tasks.is_empty();
+        let task = is_due.then(|| tasks.remove(random.below(tasks.len())));
+        match (machine.phase(), task) {
             _ if since_pause > MAX_TRANSITIONS => return Err("the run does not end".into()),
             (Phase::Ended { success, .. }, _) => {
+                let history = history::item_by_item(&history);
                 for rule in &workflow.requirements {
                     observed.requirement_at_stake |=
                         holds(rule, workflow, &machine, &history, *success)?;
