@@ -1,5 +1,6 @@
 //! The `pr` steps against a real Gitea on loopback, and through the real `gh`.
 
+mod afk;
 mod gitea_steps;
 mod github;
 mod legion;

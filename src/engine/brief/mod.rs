@@ -66,8 +66,11 @@ impl Update {
             Action::Ask(question) => {
                 let field =
                     question.choices.iter().find(|it| it.name == *outcome)?.record.clone()?;
-                let about =
-                    if question.names_its_subject() { "" } else { &format!(" ({})", question.about) };
+                let about = if question.names_its_subject() {
+                    ""
+                } else {
+                    &format!(" ({})", question.about)
+                };
                 let asked = one_line(&question.text, LONGEST_QUESTION);
                 let line = format!("- {asked} The person chose {outcome}{about}. {message}");
                 Some(Self { fields: vec![(field, line.trim_end().to_owned())], append: true })
