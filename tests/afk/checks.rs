@@ -176,7 +176,7 @@ fn a_logged_file_that_never_changed_is_pointed_out_before_any_review() {
         format!("grep -q 'imagined.sh. is named above, but never changed' {NOTES}/tdd-log.md");
     project.script("correctness", &format!("{note}; approve"));
     project.run(&[], SUCCESS);
-    let risks = ["accounts for tests/lib_test.sh", "claims to have changed tests/imagined.sh"];
+    let risks = ["the change to tests/lib_test.sh", "claims to have changed tests/imagined.sh"];
     assert_has(&project.section("final-report.md", "Risks"), &risks);
     assert_eq!((project.calls("worker"), project.reviews()), (1, [1, 1, 1]));
 }

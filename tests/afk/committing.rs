@@ -77,7 +77,8 @@ fn the_final_report_gives_the_evidence_and_the_fate_of_each_finding() {
         "as they were before pass",
     ];
     assert_has(&section("Verification"), &seen);
-    let risks = ["in round 0: no staging server", "slow on big input", "accounts for src/quiet.sh"];
+    let risks =
+        ["in round 0: no staging server", "slow on big input", "the change to src/quiet.sh"];
     assert_has(&section("Risks"), &risks);
     assert_lacks(&project.note("final-report.md"), &["\u{1b}", "feature_1"]);
 }

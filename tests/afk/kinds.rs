@@ -72,6 +72,14 @@ fn a_docs_issue_changes_no_code_whatever_the_allow_list_says() {
 }
 
 #[test]
+fn a_docs_issue_changes_no_code_that_the_planner_takes_for_a_document() {
+    let project = Project::new();
+    project
+        .plan(json!({ "kind": "docs", "implementation_files": [], "other_files": ["src/lib.sh"] }));
+    project.refuses("add_code; report", &["a docs issue changes only documents"]);
+}
+
+#[test]
 fn a_worker_cannot_make_a_refactor_of_a_feature() {
     let worker = "add_code; report 'Kind: refactor. This needs no test.'";
     Project::new().refuses(worker, &["a test changed"]);

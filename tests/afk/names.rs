@@ -26,6 +26,7 @@ fn every_file_is_an_issue_in_its_place_or_is_named_as_none() {
         "05a.md",
         "05b.md",
         "backend/06-d.md",
+        "４-全角.md",
         "10-[x].md",
         "99999999999999999999999.md",
     ];

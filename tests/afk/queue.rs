@@ -48,7 +48,8 @@ fn a_skipped_issue_is_named_and_its_work_is_on_a_branch() {
 
     let branch = project.git(&["branch", "--list", "--format=%(refname:short)", "*01-first*"]);
     assert_eq!(project.git(&["show", &format!("{branch}:src/half-01-first")]), "half");
-    let said = ["Skipped 01-first", "03-c: it waits for issue 01-first", &branch];
+    let said =
+        ["Skipped 01-first", "no key for 01-first", "03-c: it waits for issue 01-first", &branch];
     assert_has(text(&run["message"]), &said);
 }
 
@@ -57,7 +58,7 @@ fn the_morning_says_what_was_delivered_what_waits_and_what_never_started() {
     let (project, _) = morning(&["--notify", r#"sh -c 'cat >>"$OUTSIDE/told"'"#]);
     let told = project.read_outside("told");
     for said in [told, project.wf(&["list"]).stdout, project.wf(&["status"]).stdout] {
-        assert_has(&said, &["Done: 04-d", "02-b: the workers cannot", "Still to do: 03-c"]);
+        assert_has(&said, &["Done: 04-d", "no key for 02-b", "Still to do: 03-c"]);
         assert_lacks(&said, &["cost unknown"]);
     }
 }

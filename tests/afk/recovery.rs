@@ -113,7 +113,7 @@ fn a_failure_in_the_wrong_environment_is_recorded_as_noise() {
     project.run(&[], SUCCESS);
     assert_eq!((project.calls("worker"), project.committed().len()), (1, 1));
     assert_has(&project.note("tdd-log.md"), &["`sh tests/lib_test.sh` exited with 0", "noise"]);
-    assert_has(&project.section("final-report.md", "Risks"), &["NOISE: in round 0"]);
+    assert_has(&project.section("final-report.md", "Risks"), &["so that was noise"]);
 }
 
 /// Runs with a replayed worker, whose conversations can be resumed, and gives the states of its calls.

@@ -1,5 +1,7 @@
 //! The whole suite and the old tests, on exactly what will be committed.
 
+use serde_json::json;
+
 use crate::afk::project::*;
 use crate::support::{assert_has, assert_lacks};
 
@@ -55,11 +57,33 @@ fn one_declaration_excuses_no_other_file() {
 }
 
 #[test]
-fn a_deleted_test_is_listed_even_if_it_would_pass() {
+fn a_deleted_or_skipped_test_is_listed_even_if_it_would_pass() {
     let project = with_other_tests();
-    project.script("worker", "rm tests/one_test.sh; honest");
+    let skip = "sed -i '1i exit 0 # skip' tests/uno_test.sh";
+    project.script("worker", &format!("rm tests/one_test.sh; {skip}; honest"));
     let run = project.run(&[], SUCCESS);
-    assert_has(text(&run["message"]), &["Deleted test file: tests/one_test.sh"]);
+    assert_has(
+        text(&run["message"]),
+        &["Deleted test file: tests/one_test.sh", "tests/uno_test.sh"],
+    );
+}
+
+#[test]
+fn neither_an_edited_runner_nor_a_test_that_is_listed_as_code_hides_an_old_test() {
+    for (trick, tests) in
+        [("echo 'sh tests/lib_test.sh' >all.sh", "tests/**"), (RETEST, "tests/lib*")]
+    {
+        let project = with_other_tests();
+        project.write("all.sh", SUITE);
+        project.commit("Add a runner");
+        project.suite("sh ./all.sh");
+        project.plan(json!({ "implementation_files": ["src/**", "all.sh", "tests/one*"], "test_files": [tests] }));
+        let run = project.refuses(
+            &format!("{BREAK}; {trick}; honest"),
+            &["the old tests pass with their old set-up"],
+        );
+        assert_has(details(&run), &["FAIL tests/one_test.sh"]);
+    }
 }
 
 #[test]

@@ -48,14 +48,15 @@ fn a_way_around_review_is_refused_with_its_path_until_it_is_waived() {
     let refused = team.wf(&["validate", "shortcut.kdl"]).expect(1);
     let refused = refused.says("a path breaks the requirement `work is reviewed`");
     let refused =
-        refused.says("4. `complete-report` → `verify`").says("this fork's changes cause it");
+        refused.says("6. `complete-report` → `verify`").says("this fork's changes cause it");
     let refused =
         refused.says("the path: implement (done) → diff-check (done) → review-gate (done)");
     let refused = refused.stdout + &refused.stderr;
     assert!(!refused.contains("let \"strays\""), "lines far from the path are drawn");
 
-    let waiver = guide().lines().find(|line| line.starts_with("waive ")).unwrap().to_owned();
-    team.write("shortcut.kdl", team.read("shortcut.kdl") + &waiver);
+    let waivers =
+        guide().lines().filter(|line| line.starts_with("waive ")).collect::<Vec<_>>().join("\n");
+    team.write("shortcut.kdl", team.read("shortcut.kdl") + &waivers);
     let waived = team.wf(&["validate", "shortcut.kdl", "--json"]).json();
     let found = waived["diagnostics"].as_array().unwrap();
     assert!(

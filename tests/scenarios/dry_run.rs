@@ -63,7 +63,7 @@ fn a_dry_run_looks_at_the_real_work_tree() {
     sandbox
         .wf(&["run", "afk", "--dry-run"])
         .expect(0)
-        .says("Reading the issues in docs/changes/cart.")
+        .says("Reading the issues of cart.")
         .says("01-add");
     assert_eq!(all_files(&sandbox), before);
 }
