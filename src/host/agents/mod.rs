@@ -25,7 +25,7 @@ pub(crate) use agent::Agent;
 pub(crate) use answer::{Answer, Ending};
 pub(crate) use error::AgentError;
 use request::Call;
-pub(crate) use request::{CallSite, Request};
+pub(crate) use request::{CallSite, McpServer, Request};
 pub(crate) use tools::Tools;
 pub(crate) use transcript::{TranscriptEntry, parse_transcript};
 

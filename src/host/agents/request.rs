@@ -36,6 +36,8 @@ pub(crate) struct Request {
     pub transcript: PathBuf,
     pub sandbox: Option<Sandbox>,
     pub tools: Tools,
+    /// The role's further MCP servers. None is named `wf`.
+    pub servers: Vec<McpServer>,
     pub system: String,
     pub prompt: String,
     pub schema: Option<serde_json::Value>,
@@ -51,6 +53,15 @@ pub(crate) struct Request {
     pub continues: bool,
     /// The run's finished agent calls, oldest first. Only a replay reads them.
     pub earlier: Vec<CallSite>,
+}
+
+/// A program that speaks MCP on its standard streams. The agent starts it, so it is confined too.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct McpServer {
+    /// Lower-case letters, digits and hyphens.
+    pub name: String,
+    pub command: String,
+    pub args: Vec<String>,
 }
 
 /// A request that a back end is working on.

@@ -71,6 +71,7 @@ impl Executor<'_> {
             transcript: self.run.step_path(task, StepFile::Transcript(None)),
             sandbox: Some(sandbox),
             tools: Tools { program, store: self.relay()?.address(), key: context.key.clone() },
+            servers: Vec::new(),
             system: context.system.clone(),
             prompt: context.prompt.clone(),
             schema: call.schema.clone(),

@@ -25,6 +25,7 @@ impl Bench {
         let home = tempfile::tempdir().unwrap();
         let session = uuid::Uuid::new_v4().to_string();
         let request = Request {
+            servers: Vec::new(),
             run: "r1".into(),
             state: "draft".into(),
             role: "author".into(),
