@@ -54,7 +54,8 @@ pub(crate) struct CallEnd {
     pub agent: String,
     pub session: String,
     pub usage: Option<Usage>,
-    pub answered: bool,
+    /// Unless it was turned away before it did anything.
+    pub may_have_cost: bool,
     pub cooldown: Option<Cooldown>,
 }
 

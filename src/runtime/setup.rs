@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::spending::Caps;
-use crate::host::agents::Agent;
+use crate::engine::spending::{Caps, Prices};
+use crate::host::agents::{Agent, McpServer};
 use crate::host::notify::Listener;
 use crate::host::worktree::Worktree;
 
@@ -44,7 +44,12 @@ pub(crate) struct Setup {
     pub listeners: Vec<Listener>,
     /// By role: who takes over on a usage limit or an outage.
     pub fallbacks: BTreeMap<String, Agent>,
+    /// By role.
+    #[serde(default)]
+    pub servers: BTreeMap<String, Vec<McpServer>>,
     pub caps: Caps,
+    #[serde(default)]
+    pub prices: Prices,
     /// What marks the run's processes.
     pub tag: String,
     pub started: String,

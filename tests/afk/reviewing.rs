@@ -91,3 +91,13 @@ fn prose_is_no_approval() {
     assert_eq!(project.run(&[], WAITING)["state"], "review-failed");
     assert!(project.committed().is_empty());
 }
+
+#[test]
+fn a_reviewer_who_could_not_review_gives_no_pass() {
+    let project = Project::new();
+    let answer = json!({ "summary": "", "findings": [], "could_not_review": "No command starts." });
+    project.write_outside("blind.json", answer.to_string());
+    project.script("correctness", "answer blind.json");
+    assert_has(details(&project.run(&[], WAITING)), &["correctness: No command starts."]);
+    assert_eq!((project.reviews(), project.committed().len()), ([1, 2, 1], 0));
+}

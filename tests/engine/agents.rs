@@ -150,3 +150,14 @@ fn megabytes_of_answer_and_prompt_arrive_whole() {
     assert!(sandbox.vars()["x"]["why"] == long);
     assert!(sandbox.read_outside("prompt").trim_end().ends_with(&format!("<{long}>")));
 }
+
+#[test]
+fn an_answer_that_repeats_a_key_is_invalid() {
+    let sandbox = Sandbox::with(
+        r#"role "judge" repairs=0
+        type "verdict" is="{pass: bool}"
+        state "a" { agent "judge" text="Judge." output="verdict"; on "done" goto="ok" }"#,
+    );
+    sandbox.agent(r#"echo '{"pass": false, "pass": true}' >"$WF_OUTPUT""#);
+    sandbox.run(&[]).expect(4).says("repeats a key");
+}

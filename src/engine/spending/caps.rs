@@ -112,7 +112,7 @@ impl Caps {
         } else if spending.has_unpriced_answer
             && matches!((self.cost_usd, self.calls, self.seconds), (Some(_), None, None))
         {
-            let reason = "An agent does not say what it costs, so the cap on cost cannot hold it. \
+            let reason = "A call has ended at an unknown cost, so the cap on cost cannot hold the run. \
                           Add a cap on calls or on time.";
             add(reason.into(), more_calls);
         }

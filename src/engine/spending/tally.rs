@@ -14,7 +14,7 @@ pub(crate) struct Spending {
     pub roles: BTreeMap<String, Tally>,
     /// By state, then by role.
     pub steps: BTreeMap<String, BTreeMap<String, Tally>>,
-    /// Whether some agent has answered without saying what that cost.
+    /// Whether some call may have cost something, and has not said what.
     pub has_unpriced_answer: bool,
 }
 

@@ -12,8 +12,15 @@ use serde::{Deserialize, Serialize};
 
 use super::agent::anchor;
 use super::home::unless_absent;
-use super::{AgentError, Call, Ending, OUTPUT_LIMIT};
+use super::{AgentError, Answer, Call, Ending, OUTPUT_LIMIT};
 use crate::host::process::{Exit, SHORT_TAIL, find_program};
+use crate::shared::Usage;
+use crate::shared::json::parse_unambiguous;
+use crate::shared::text::tail;
+
+const USAGE: &str = "usage.json";
+/// `EX_TEMPFAIL` of sysexits.h.
+const TEMPORARY_FAILURE: i32 = 75;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Cmd {
@@ -61,7 +68,15 @@ impl Cmd {
         Ok(())
     }
 
-    pub(super) async fn call(&self, call: &Call<'_>) -> Result<Ending, Ending> {
+    /// What the program has reported as spent counts however it ends.
+    pub(super) async fn call(&self, call: &Call<'_>) -> Result<Answer, Ending> {
+        let ending = self.run(call).await;
+        let usage = read_usage(&call.request.dir.join(USAGE));
+        let ending = ending.and_then(|ending| usage.clone().map(|_| ending));
+        Ok(Answer { usage: usage.unwrap_or_default(), ..ending.unwrap_or_else(|it| it).into() })
+    }
+
+    pub(super) async fn run(&self, call: &Call<'_>) -> Result<Ending, Ending> {
         let Call { request, supervisor, actions } = call;
         let input = match request.system.as_str() {
             "" => request.prompt.clone(),
@@ -71,6 +86,8 @@ impl Cmd {
         let mut job = request.job(self.program.clone().into(), args, input);
         let output = request.dir.join("output.json");
         job.env.push(("WF_OUTPUT".to_owned(), output.to_string_lossy().into_owned()));
+        job.env
+            .push(("WF_USAGE".to_owned(), request.dir.join(USAGE).to_string_lossy().into_owned()));
         if let Some(schema) = &request.schema {
             let file = request.write_file("schema.json", &format!("{schema:#}\n"))?;
             job.env.push(("WF_SCHEMA".to_owned(), file.to_string_lossy().into_owned()));
@@ -100,25 +117,39 @@ impl Cmd {
             }
             exit if let Some(ending) = Ending::from_timeout(exit) => Err(ending),
             Exit::Code(0) => {
-                let json = if answers_in_text { None } else { read_output(&output)? };
+                let json = if answers_in_text { None } else { read_json(&output, "WF_OUTPUT")? };
                 Ok(Ending::Answered { text: finished.stdout.text, json })
+            }
+            Exit::Code(TEMPORARY_FAILURE) => {
+                let said = tail(&finished.stderr.text, 500);
+                Err(Ending::Outage(format!("it {} {said}", finished.exit).trim_end().to_owned()))
             }
             _ => Err(Ending::exited("the agent", &finished)),
         }
     }
 }
 
-fn read_output(path: &Path) -> Result<Option<String>, Ending> {
-    let failed = |cause: io::Error| Ending::Failed(format!("cannot read WF_OUTPUT: {cause}"));
+fn read_usage(path: &Path) -> Result<Option<Usage>, Ending> {
+    let invalid = |why: String| Ending::Failed(format!("the file at WF_USAGE is invalid: {why}"));
+    let Some(text) = read_json(path, "WF_USAGE")? else { return Ok(None) };
+    let usage: Usage = parse_unambiguous(&text).map_err(|error| invalid(error.to_string()))?;
+    match usage.cost_usd.is_some_and(|cost| cost < 0.0) {
+        true => Err(invalid("the cost is negative".into())),
+        false => Ok(Some(usage)),
+    }
+}
+
+fn read_json(path: &Path, variable: &str) -> Result<Option<String>, Ending> {
+    let failed = |cause: io::Error| Ending::Failed(format!("cannot read {variable}: {cause}"));
     // Without the flag, opening a FIFO would wait for a writer.
     let opened = File::options().read(true).custom_flags(OFlag::O_NONBLOCK.bits()).open(path);
     let Some(file) = unless_absent(opened).map_err(failed)? else { return Ok(None) };
     let metadata = file.metadata().map_err(failed)?;
     if !metadata.is_file() {
-        return Err(Ending::Failed("WF_OUTPUT is not a regular file".to_owned()));
+        return Err(Ending::Failed(format!("{variable} is not a regular file")));
     }
     if metadata.len() > OUTPUT_LIMIT as u64 {
-        return Err(Ending::too_large("the file at WF_OUTPUT"));
+        return Err(Ending::too_large(&format!("the file at {variable}")));
     }
     let text = io::read_to_string(file.take(OUTPUT_LIMIT as u64)).map_err(failed)?;
     let json = text.trim_start_matches('\u{feff}');

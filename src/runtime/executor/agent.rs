@@ -71,7 +71,7 @@ impl Executor<'_> {
             transcript: self.run.step_path(task, StepFile::Transcript(None)),
             sandbox: Some(sandbox),
             tools: Tools { program, store: self.relay()?.address(), key: context.key.clone() },
-            servers: Vec::new(),
+            servers: self.setup.borrow().servers.get(&call.role).cloned().unwrap_or_default(),
             system: context.system.clone(),
             prompt: context.prompt.clone(),
             schema: call.schema.clone(),
@@ -92,12 +92,17 @@ impl Executor<'_> {
         let finished = matches!(answer.ending, Ending::Answered { .. });
         let (name, session) =
             (context.bound.agent.to_string(), answer.session.unwrap_or(request.session));
+        let was_turned_away = matches!(
+            answer.ending,
+            Ending::UsageLimit { .. } | Ending::Outage(_) | Ending::Unusable(_)
+        );
+        let has_output = answer.usage.is_some_and(|usage| usage.output_tokens > 0);
         let end = CallEnd {
             role: call.role.clone(),
             agent: name.clone(),
             session: session.clone(),
-            usage: answer.usage,
-            answered: finished,
+            usage: answer.usage.map(|usage| self.setup.borrow().prices.fill_in(&name, usage)),
+            may_have_cost: has_output || !was_turned_away,
             cooldown: pause.cooldown_after(&answer.ending, &context.bound),
         };
         self.record(JournalEntry::CallEnded(task, end))?;
@@ -119,9 +124,7 @@ impl Executor<'_> {
             (None, Ending::Silent) => timeout("printed nothing for", request.idle),
             (None, Ending::Unusable(message)) => return Ok(Reply::Halt { message }.into()),
             (None, Ending::UsageLimit { .. } | Ending::Outage(_)) => {
-                let has_work = context.was_cut_short && request.continues
-                    || changed
-                    || answer.usage.is_some_and(|usage| usage.output_tokens > 0);
+                let has_work = context.was_cut_short && request.continues || changed || has_output;
                 pause.conversation = (answer.resumable && has_work).then_some((name, session));
                 return Ok(Completion::Postponed(pause));
             }

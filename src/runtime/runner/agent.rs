@@ -37,7 +37,9 @@ impl Runner<'_> {
             let reached = caps.reached(&run.spending()?, self.clock.seconds());
             if !reached.is_empty() {
                 run.pause(task.id, &pause)?;
-                let reasons: Vec<String> = reached.into_iter().map(|cap| cap.reason).collect();
+                let held_up = cooldown(first).filter(|it| it.until > SystemTime::now());
+                let reasons = reached.into_iter().map(|cap| cap.reason);
+                let reasons: Vec<_> = reasons.chain(held_up.map(|it| it.reason.clone())).collect();
                 return Ok(TaskEnd::Parked(reasons.join("\n")));
             }
             let now = SystemTime::now();

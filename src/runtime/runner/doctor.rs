@@ -32,6 +32,10 @@ impl Finding {
         let masked = |text: &str| SECRETS.mask(text).to_string();
         Self { subject: masked(subject), ok, detail: masked(&detail) }
     }
+
+    pub fn is_about(&self, agent: &Agent) -> bool {
+        self.subject == format!("agent {agent}")
+    }
 }
 
 pub(crate) async fn diagnose(dir: &Path, agents: &[Agent]) -> Result<Vec<Finding>> {

@@ -8,7 +8,8 @@ use super::driver::Driver;
 use super::{Runner, Stop, block_on, refuse_secrets, supervisor};
 use crate::engine::brief::Update;
 use crate::engine::machine::{Event, Machine, Standalone, check_inputs};
-use crate::engine::spending::{Cap, Caps};
+use crate::engine::spending::{Cap, Caps, Prices};
+use crate::host::agents::{Agent, McpServer};
 use crate::host::git::{self, Repo};
 use crate::host::notify::Listener;
 use crate::host::secrets::SECRETS;
@@ -37,6 +38,8 @@ pub(crate) struct Launch {
     started_in: PathBuf,
     listeners: Vec<Listener>,
     caps: Vec<Cap>,
+    prices: Prices,
+    servers: BTreeMap<String, Vec<McpServer>>,
     isolation: Isolation,
 }
 
@@ -77,6 +80,8 @@ impl Launch {
             settings: settings.applied,
             started_in: project.cwd.clone(),
             caps: [settings.caps, caps].concat(),
+            prices: settings.prices,
+            servers: settings.servers,
             isolation: Isolation {
                 is_unconfined: request.is_unconfined,
                 follows_settings: !request.ignores_settings,
@@ -86,6 +91,21 @@ impl Launch {
                 ..Isolation::default()
             },
         })
+    }
+
+    /// One call of `agent` in another repository. Of the settings, only the prices and what
+    /// confinement lets through still count.
+    pub(super) fn as_trial(self, repo: Repo, agent: Agent) -> Self {
+        Self {
+            repo,
+            agents: Bindings { all: Some(agent), ..Bindings::default() },
+            settings: Vec::new(),
+            folder: String::new(),
+            listeners: Vec::new(),
+            caps: vec![Cap::Calls(Some(1))],
+            isolation: Isolation { setup: None, follows_settings: false, ..self.isolation },
+            ..self
+        }
     }
 
     pub fn start(self, progress: &dyn Progress) -> Result<Stop> {
@@ -112,6 +132,7 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     refuse_secrets(isolation.setup.iter())?;
     refuse_secrets(agents.values().chain(tiers.values()).chain(fallbacks.values()))?;
     refuse_secrets(inputs.values())?;
+    refuse_secrets(launch.servers.values().flatten().flat_map(|it| &it.args))?;
     refuse_secrets(listeners.iter().map(Listener::unredacted))?;
     let goal = workflow.goal.as_ref().map(|goal| machine.eval(&workflow, goal));
     let goal = goal.transpose().map_err(|error| RunError::Goal(error.message))?;
@@ -139,6 +160,8 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
         listeners,
         fallbacks,
         caps: Caps::default().with(&launch.caps),
+        prices: launch.prices,
+        servers: launch.servers,
         tag,
         started: store::now(),
         settings: launch.settings.iter().map(AppliedSetting::to_string).collect(),

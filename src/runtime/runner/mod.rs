@@ -18,6 +18,7 @@ mod resume;
 mod signals;
 mod stop;
 mod trace;
+mod trial;
 
 pub(crate) use self::bindings::Bindings;
 pub(super) use self::cancel::cancel;
@@ -28,6 +29,7 @@ pub(crate) use self::gc::{GcSelection, collect};
 pub(crate) use self::launch::Launch;
 pub(super) use self::resume::resume;
 pub(crate) use self::signals::Signals;
+pub(crate) use self::trial::try_agent;
 use super::executor::{Activity, Assignment, Completion, Executor};
 use super::store::{Run, Summary};
 use super::{Result, RunError};

@@ -51,7 +51,7 @@ impl Setting {
     pub(super) fn check_name(&self, workflows: &[&Workflow]) -> Result<(), Mismatch> {
         let all = workflows.iter();
         let (kind, name, known): (_, _, BTreeSet<&str>) = match &self.key {
-            Key::Role(name) | Key::Fallback(name) => {
+            Key::Role(name) | Key::Fallback(name) | Key::Mcp(name, _) => {
                 ("role", name, all.flat_map(|it| roles_of(it)).collect())
             }
             Key::Tier(name) => ("tier", name, all.flat_map(|it| tiers_of(it)).collect()),

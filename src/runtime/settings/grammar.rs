@@ -50,6 +50,21 @@ static PASS_ENV: Shape = Shape::new("pass-env", "Withheld variables that confine
 static SETUP: Shape = Shape::new("setup", "A shell command to run once in each new workspace.")
     .args(Args::one("a command"));
 
+static PRICE: Shape =
+    Shape::new("price", "What an agent's tokens cost, for calls that do not say.")
+        .args(Args::one("an agent"))
+        .keys(&[
+            Key::required("input", KeyKind::Text, "US dollars for a million tokens in."),
+            Key::required("output", KeyKind::Text, "US dollars for a million tokens out."),
+        ]);
+
+static MCP: Shape = Shape::new("mcp", "A further MCP server for one role.")
+    .args(Args::one("a role's name"))
+    .keys(&[
+        Key::required("name", KeyKind::Text, "What the agent calls the server."),
+        Key::required("command", KeyKind::Text, "The program that serves it, with its arguments."),
+    ]);
+
 static WORKFLOW: Shape = Shape::new("workflow", "Settings for one workflow.")
     .args(Args::one("a workflow's name"))
     .groups(&[Group::new(
@@ -57,7 +72,7 @@ static WORKFLOW: Shape = Shape::new("workflow", "Settings for one workflow.")
         Layout::Tagged,
         &[
             &AGENT, &ROLE, &TIER, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY,
-            &WEBHOOK, &MAY_WRITE, &PASS_ENV, &SETUP,
+            &WEBHOOK, &MAY_WRITE, &PASS_ENV, &SETUP, &PRICE, &MCP,
         ],
     )]);
 
@@ -67,6 +82,6 @@ pub(super) static FILE: Shape =
         Layout::Tagged,
         &[
             &AGENT, &ROLE, &TIER, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY,
-            &WEBHOOK, &MAY_WRITE, &PASS_ENV, &SETUP, &WORKFLOW,
+            &WEBHOOK, &MAY_WRITE, &PASS_ENV, &SETUP, &PRICE, &MCP, &WORKFLOW,
         ],
     )]);

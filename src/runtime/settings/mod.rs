@@ -5,7 +5,7 @@ mod edit;
 mod grammar;
 mod read;
 mod resolve;
-mod workspace;
+mod values;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -49,6 +49,10 @@ pub(crate) enum Key {
     /// One of the names on a line.
     PassEnv,
     Setup,
+    /// The agent, and `input` or `output`.
+    Price(String, &'static str),
+    /// The role, and the server's name.
+    Mcp(String, String),
 }
 
 impl Key {
@@ -59,7 +63,10 @@ impl Key {
 
     /// Whether it can be checked only against a workflow.
     fn names_a_declaration(&self) -> bool {
-        matches!(self, Key::Role(_) | Key::Tier(_) | Key::Fallback(_) | Key::Input(_))
+        matches!(
+            self,
+            Key::Role(_) | Key::Tier(_) | Key::Fallback(_) | Key::Input(_) | Key::Mcp(..)
+        )
     }
 }
 
@@ -85,6 +92,10 @@ impl fmt::Display for Setting {
             Key::Role(role) => write!(f, "role {} agent={value}", quoted(role)),
             Key::Tier(tier) => write!(f, "tier {} agent={value}", quoted(tier)),
             Key::Fallback(role) => write!(f, "fallback {} agent={value}", quoted(role)),
+            Key::Price(agent, side) => write!(f, "price {} {side}={value}", quoted(agent)),
+            Key::Mcp(role, name) => {
+                write!(f, "mcp {} name={} command={value}", quoted(role), quoted(name))
+            }
             Key::Cap(measure) => write!(f, "{} {value}", measure.name()),
             Key::Input(input) => write!(f, "set {} {value}", quoted(input)),
         }

@@ -81,14 +81,19 @@ impl Config {
 }
 
 fn entries_of(node: &Node, workflow: Option<&Text>) -> Vec<SettingLine> {
-    let Some((key, name, value)) = parse_entry(node) else { return Vec::new() };
-    let values = if key.is_cumulative() { &node.args[..] } else { std::slice::from_ref(value) };
-    let entry = |value: &Text| {
+    let entry = |key: Key, name: Span, value: &Text| {
         let workflow = workflow.map(|name| name.value.clone());
-        let setting = Setting { workflow, key: key.clone(), value: value.value.clone() };
+        let setting = Setting { workflow, key, value: value.value.clone() };
         SettingLine { setting, name, value: value.span }
     };
-    values.iter().map(entry).collect()
+    if let ("price", Some(agent)) = (node.kind(), node.arg()) {
+        let side =
+            |side| Some(entry(Key::Price(agent.value.clone(), side), agent.span, node.prop(side)?));
+        return ["input", "output"].into_iter().filter_map(side).collect();
+    }
+    let Some((key, name, value)) = parse_entry(node) else { return Vec::new() };
+    let values = if key.is_cumulative() { &node.args[..] } else { std::slice::from_ref(value) };
+    values.iter().map(|value| entry(key.clone(), name, value)).collect()
 }
 
 /// What a line sets, where it names that, and its first value.
@@ -99,6 +104,10 @@ fn parse_entry(node: &Node) -> Option<(Key, Span, &Text)> {
         "role" => return Some((Key::Role(name), first.span, node.prop("agent")?)),
         "tier" => return Some((Key::Tier(name), first.span, node.prop("agent")?)),
         "fallback" => return Some((Key::Fallback(name), first.span, node.prop("agent")?)),
+        "mcp" => {
+            let key = Key::Mcp(name, node.prop("name")?.value.clone());
+            return Some((key, first.span, node.prop("command")?));
+        }
         "set" => return Some((Key::Input(name), first.span, node.args.get(1)?)),
         "agent" => Key::Agent,
         "notify" => Key::Notify,

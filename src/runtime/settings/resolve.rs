@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::check::Mismatch;
 use super::read::SettingLine;
 use super::{Config, Key, Setting};
-use crate::engine::spending::Cap;
-use crate::host::agents::Agent;
+use crate::engine::spending::{Cap, Prices};
+use crate::host::agents::{Agent, McpServer};
 use crate::host::notify::{self, Listener};
 use crate::language::diagnostic::{Code, Diagnostics};
 use crate::language::expr::{MAX_PROBLEMS, Value};
@@ -21,7 +21,9 @@ pub(crate) struct ResolvedSettings {
     pub roles: BTreeMap<String, Agent>,
     pub tiers: BTreeMap<String, Agent>,
     pub fallbacks: BTreeMap<String, Agent>,
+    pub servers: BTreeMap<String, Vec<McpServer>>,
     pub caps: Vec<Cap>,
+    pub prices: Prices,
     pub inputs: BTreeMap<String, Value>,
     pub listeners: Vec<Listener>,
     /// Absolute paths, which need not exist.
@@ -119,6 +121,15 @@ impl ResolvedSettings {
             Key::MayWrite => self.may_write.push(setting.path(root)?),
             Key::PassEnv => self.pass_env.push(setting.variable()?),
             Key::Setup => self.setup = Some(setting.script()?),
+            Key::Price(agent, side) => {
+                Agent::parse(agent, root).map_err(|error| error.to_string())?;
+                let price = self.prices.0.entry(agent.trim().to_owned()).or_default();
+                *(if *side == "input" { &mut price.input } else { &mut price.output }) =
+                    setting.price()?;
+            }
+            Key::Mcp(role, name) => {
+                self.servers.entry(role.clone()).or_default().push(setting.server(name)?)
+            }
             Key::Input(name) => {
                 for input in workflows.iter().filter_map(|workflow| workflow.inputs.get(name)) {
                     let value = input.read(value).map_err(|reason| Mismatch {

@@ -60,13 +60,14 @@ impl Run {
 
     /// Ends the task's latest call.
     pub fn end_call(&self, task: &Task, end: CallEnd) -> Result<()> {
-        let CallEnd { role, agent, session, usage, answered, cooldown } = end;
+        let CallEnd { role, agent, session, usage, may_have_cost, cooldown } = end;
         self.atomically(|| {
             let mut spending = self.spending()?;
             if let Some(usage) = usage {
                 spending.count(&task.state, &role, |tally| tally.report(usage));
             }
-            spending.has_unpriced_answer |= answered && Tally::of_call(usage).cost_usd.is_none();
+            spending.has_unpriced_answer |=
+                may_have_cost && Tally::of_call(usage).cost_usd.is_none();
             self.put("spending", Some(&spending))?;
             if let Some(cooldown) = &cooldown {
                 let mut cooldowns = self.cooldowns()?;

@@ -22,7 +22,7 @@ fn a_cost_cap_parks_the_run_survives_a_resume_and_is_raised_by_the_printed_comma
 #[test]
 fn a_cost_cap_alone_does_not_let_an_agent_of_unknown_cost_go_on() {
     let sandbox = Sandbox::with(THREE_STEPS);
-    let stop = sandbox.run(&["--max-cost", "5"]).expect(4).says("does not say what it costs");
+    let stop = sandbox.run(&["--max-cost", "5"]).expect(4).says("at an unknown cost");
     assert_eq!(calls(&sandbox), 1);
     sandbox.type_in(stop.next_command()).expect(0);
 }
@@ -77,4 +77,68 @@ fn a_cap_that_makes_no_sense_is_refused() {
     }
     sandbox.write(".wf/config.kdl", "max-cost \"lots\"\n");
     sandbox.run(&[]).expect(2).says("config.kdl:1").says("US dollars");
+}
+
+const ENDLESS: &str = r#"role "author" timeout="300ms"
+    state "a" { agent "author" text="Go."; on "timeout" "error" max=30 goto="a"; on "done" "timeout" "error" goto="ok" }"#;
+
+fn scripted(sandbox: &Sandbox, script: &str) -> String {
+    format!("cmd:{}", sandbox.write_script("../outside/own", script))
+}
+
+#[test]
+fn calls_that_time_out_or_fail_at_an_unknown_cost_park_the_run() {
+    for script in ["sleep 60", "exit 1"] {
+        let sandbox = Sandbox::with(ENDLESS);
+        let agent = scripted(&sandbox, script);
+        sandbox.run(&["--agent", &agent, "--max-cost", "1"]).expect(4).says("at an unknown cost");
+        assert_eq!(calls(&sandbox), 1);
+    }
+}
+
+#[test]
+fn what_a_call_reported_before_it_was_cut_off_counts_at_the_price_of_the_settings() {
+    let sandbox = Sandbox::with(&ENDLESS.replace("300ms", "2s"));
+    let report =
+        r#"echo '{"input_tokens": 100000, "output_tokens": 10000}' >"$WF_USAGE"; sleep 60"#;
+    let agent = scripted(&sandbox, report);
+    sandbox.write(".wf/config.kdl", format!("price \"{agent}\" input=2.5 output=30"));
+    sandbox.run(&["--agent", &agent, "--max-cost", "1"]).expect(4).says("It has spent $1.10");
+    assert_eq!(calls(&sandbox), 2);
+}
+
+#[test]
+fn a_report_of_usage_that_cannot_be_read_is_an_error() {
+    let sandbox = Sandbox::with(THREE_STEPS);
+    let agent = scripted(&sandbox, r#"echo '{"tokens": 5}' >"$WF_USAGE""#);
+    sandbox.run(&["--agent", &agent]).expect(4).says("WF_USAGE is invalid").says("input_tokens");
+}
+
+#[test]
+fn exit_code_75_is_waited_out_and_costs_nothing() {
+    let sandbox = Sandbox::with(super::ONE_STEP);
+    let once = r#"mkdir "$OUTSIDE/tried" 2>/dev/null || exit 0; echo busy >&2; exit 75"#;
+    let agent = scripted(&sandbox, once);
+    sandbox
+        .run(&["--agent", &agent, "--max-cost", "1"])
+        .expect(0)
+        .says("has an outage")
+        .says("busy");
+    assert_eq!(sandbox.logged("ended", "outcome"), "done");
+}
+
+#[test]
+fn mistakes_in_prices_and_servers_are_named() {
+    let sandbox = Sandbox::with(THREE_STEPS);
+    for (line, problem) in [
+        ("price codex input=-1 output=2", "a price is US dollars"),
+        ("price codx input=1 output=2", "did you mean `codex`"),
+        ("price codex input=1", "output"),
+        ("mcp judge name=wf command=serve", "choose another name"),
+        ("mcp judge name=\"a.b\" command=serve", "a server's name"),
+        ("mcp judge name=docs command=\"'serve\"", "quoted as in a shell"),
+    ] {
+        sandbox.write(".wf/config.kdl", line);
+        sandbox.run(&[]).expect(2).says(problem);
+    }
 }

@@ -74,3 +74,34 @@ fn the_forges_login_is_tried() {
     with("good").expect(0).says("✓ forge: http://127.0.0.1");
     with("stale").expect(1).says("✗ forge").says("set GITEA_TOKEN");
 }
+
+#[test]
+fn a_trial_call_is_confined_and_says_what_it_cost() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".wf/config.kdl", "notify \"touch told\"\nsetup \"false\"");
+    let script = r#"cp word.txt copy.txt; echo "{\"word\": \"$(cat word.txt)\"}" >"$WF_OUTPUT"
+        echo '{"input_tokens": 900, "output_tokens": 30, "cost_usd": 0.02}' >"$WF_USAGE"
+        ! touch "$HOME/escaped""#;
+    let agent = format!("cmd:{}", sandbox.write_script("../outside/good", script));
+    let report = sandbox.wf(&["doctor", "--try", "--agent", &agent]).expect(0);
+    report.says("gave a typed answer. That took 900 tokens in, 30 out, $0.02.");
+    assert!(!sandbox.exists("told") && !sandbox.exists(".git/wf") && sandbox.workspaces() == 0);
+}
+
+#[test]
+fn a_trial_call_finds_an_agent_that_guesses_fails_or_cannot_work_now() {
+    let sandbox = Sandbox::new();
+    for (script, problem) in [
+        (r#"echo '{"word": "fine"}' >"$WF_OUTPUT""#, "Its answer is not the file's word."),
+        ("echo no credit >&2; exit 1", "no credit"),
+        ("echo back at noon >&2; exit 75", "back at noon"),
+    ] {
+        let agent = format!("cmd:{}", sandbox.write_script("../outside/bad", script));
+        sandbox
+            .wf(&["doctor", "--try", "--agent", &agent])
+            .expect(1)
+            .says("✗ a call of")
+            .says(problem);
+        assert_eq!(sandbox.workspaces(), 0);
+    }
+}

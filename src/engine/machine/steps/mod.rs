@@ -21,12 +21,13 @@ use std::task::Poll;
 
 use super::frames::StepResult;
 use crate::language::expr::{EvalError, Schema, Value};
+use crate::shared::json::parse_unambiguous;
 
 type Progress = Result<Poll<StepResult>, EvalError>;
 
 /// The value of JSON that passes its schema, or what is wrong with it, in words that quote none of it.
 fn checked_json(text: &str, schema: &Schema) -> Result<Value, String> {
-    let json: serde_json::Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+    let json: serde_json::Value = parse_unambiguous(text.trim_start_matches('\u{feff}'))
         .map_err(|error| format!("- it is not JSON: {error}"))?;
     let violations: Vec<String> =
         schema.violations(&json).iter().map(|violation| format!("- {violation}")).collect();

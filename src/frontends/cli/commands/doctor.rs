@@ -9,12 +9,15 @@ const NO_AGENT: &str = "none is set; name one with --agent, or save one with `wf
 
 /// Check git, confinement, your agents and the forge
 ///
-/// The agents are those that the flags name, or else all in the settings. It calls no model and
-/// changes nothing, and exits with 1 if it finds a problem.
+/// The agents are those that the flags name, or else all in the settings. It changes nothing, calls
+/// no model without --try, and exits with 1 if it finds a problem.
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
     agents: Agents,
+    /// Also make one small real call of each agent that is ready, and say what it cost
+    #[arg(long = "try")]
+    tries: bool,
 }
 
 impl Args {
@@ -39,6 +42,12 @@ impl Args {
             }
         }
         let mut findings = runner::block_on(runner::diagnose(&session.cwd, &agents))?;
+        for agent in agents.iter().filter(|_| self.tries) {
+            if findings.iter().any(|it| it.ok && it.is_about(agent)) {
+                say(plain(&format!("Calling {agent}.")));
+                findings.push(runner::try_agent(session, agent));
+            }
+        }
         findings.extend(problems);
         let ok = findings.iter().all(|finding| finding.ok);
         if session.json {

@@ -61,7 +61,7 @@ async fn play(entry: &ScriptedCall, call: &Call<'_>) -> Result<Ending, Ending> {
     timeout(request.timeout.unwrap_or(Duration::MAX), say_lines).await.or(Err(Ending::TimedOut))?;
     edits::apply(entry, &request.root).map_err(Ending::Failed)?;
     let unscripted = match &entry.sh {
-        Some(script) => Cmd::shell(script).call(call).await?,
+        Some(script) => Cmd::shell(script).run(call).await?,
         None => Ending::Answered { text: String::new(), json: None },
     };
     Ok(entry.endings().next().unwrap_or(unscripted))

@@ -82,7 +82,7 @@ impl Type {
             Type::String | Type::Path | Type::Duration | Type::Enum(_) | Type::Unknown => typed,
             Type::Int => Value::Int(text.trim().parse().map_err(|_| wrong("a whole number"))?),
             Type::Bool => Value::Bool(text.trim().parse().map_err(|_| wrong("`true` or `false`"))?),
-            _ => serde_json::from_str(text)
+            _ => crate::shared::json::parse_unambiguous(text)
                 .map_err(|error| format!("expected `{self}` written as JSON: {error}"))?,
         };
         self.check_spelling(&value)?;

@@ -1,9 +1,10 @@
-//! The values of the settings for a run's workspace and for what its confined steps may do.
+//! Reading the value of one setting.
 
 use std::env;
 use std::path::{Path, PathBuf};
 
 use super::Setting;
+use crate::host::agents::McpServer;
 
 impl Setting {
     /// It is absolute, and need not exist. A `..` stays, since it may follow a link.
@@ -36,6 +37,30 @@ impl Setting {
         match self.is_blank_or_has_nul() {
             true => Err("`setup` takes a shell command".into()),
             false => Ok(self.value.clone()),
+        }
+    }
+
+    pub(super) fn price(&self) -> Result<f64, String> {
+        let price = self.value.parse().ok().filter(|it: &f64| it.is_finite() && *it >= 0.0);
+        price.ok_or("a price is US dollars for a million tokens, such as `1.25`".into())
+    }
+
+    pub(super) fn server(&self, name: &str) -> Result<McpServer, String> {
+        let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        if !name.starts_with(|c: char| c.is_ascii_lowercase()) || !name.chars().all(is_plain) {
+            return Err(
+                "a server's name is a lower-case letter, then more of those, digits and `-`".into(),
+            );
+        }
+        if name == "wf" {
+            return Err("`wf` is the server of the brief's tools; choose another name".into());
+        }
+        let words = shlex::split(&self.value).filter(|_| !self.is_blank_or_has_nul());
+        match words.as_deref() {
+            Some([command, args @ ..]) => {
+                Ok(McpServer { name: name.into(), command: command.clone(), args: args.to_vec() })
+            }
+            _ => Err("`command` takes a program and its arguments, quoted as in a shell".into()),
         }
     }
 
