@@ -103,7 +103,7 @@ fn claude_code_takes_an_issue_through_review_and_a_fix_to_a_commit() {
     );
     for request in &openings {
         let may = |tool| request.tools().contains(&tool);
-        assert_eq!([may("Write"), may("Bash")], [role(request) == "worker"; 2]);
+        assert_eq!([may("Write"), may("Bash")], [role(request) == "worker", true]);
         assert!(request.system().contains("# Mission Brief"));
     }
     assert!(openings[6].prompt().contains("A shift that starts at 08:00 or 09:00 fails"));

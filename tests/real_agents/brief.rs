@@ -63,7 +63,7 @@ fn every_role_updates_the_brief_and_the_next_request_has_it_ahead_of_its_instruc
 
     let reader = last("step-read");
     assert!(
-        reader.tools().contains(&"mcp__wf__MissionUpdate") && !reader.tools().contains(&"Bash")
+        reader.tools().contains(&"mcp__wf__MissionUpdate") && !reader.tools().contains(&"Write")
     );
     assert!(reader.tool_results()[1].contains("transcript:1 (writer in a): 認証を直した"));
     assert!(last("step-item").tool_results()[0].contains("a subtask"));

@@ -30,7 +30,7 @@ fn fetch(listener: &MockModel, path: &str) -> String {
 
 #[test]
 #[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
-fn the_model_and_flags_reach_codex_and_a_reader_stays_one_whatever_they_allow() {
+fn the_model_reaches_codex_and_its_commands_reach_loopback() {
     let sandbox = Sandbox::new();
     let listener = MockModel::play(&Codex, &sandbox.repo, Vec::new());
     let fetch = |path| fetch(&listener, path);
@@ -42,9 +42,9 @@ fn the_model_and_flags_reach_codex_and_a_reader_stays_one_whatever_they_allow() 
     ];
     let model = MockModel::play(&Codex, &sandbox.repo, acts);
     let file = sandbox.write_outside("w.kdl", WORKFLOW);
-    let agent = "codex:small -c sandbox_mode=danger-full-access";
+    let agent = "codex:small";
     Output::of(&mut model.wf(&sandbox, &["run", &file, "--agent", agent])).expect(0);
-    assert!(listener.was_sent("/writer") && !listener.was_sent("/reader"));
+    assert!(listener.was_sent("/writer") && listener.was_sent("/reader"));
     assert!(!sandbox.exists("meddling.txt"));
 
     let bodies = model.bodies();
@@ -61,7 +61,6 @@ fn a_reader_in_a_worktree_of_a_trusted_project_ignores_its_configuration() {
     let script =
         sandbox.write_outside("planted.sh", format!("touch {:?}", sandbox.outside.join("ran")));
     Codex.plant(&script, &sandbox);
-    sandbox.write("AGENTS.md", "planted-words");
     sandbox.commit("Configure");
     sandbox.git(&["worktree", "add", "-q", "../linked"]);
     let workflow = "workflow \"w\" format=1 start=\"a\"\nrole \"r\"\n\
@@ -71,23 +70,18 @@ fn a_reader_in_a_worktree_of_a_trusted_project_ignores_its_configuration() {
     let mut run = model.wf(&sandbox, &["run", &file, "--agent", "codex"]);
     Output::of(run.current_dir(sandbox.repo.with_file_name("linked"))).expect(0);
     assert!(!sandbox.outside.join("ran").exists());
-    assert!(!model.bodies()[0].to_string().contains("planted-words"));
 }
 
 #[test]
-#[ignore = "skipped: needs Codex; run WF_TEST_AGENTS=$(.ci/install-agents) cargo test -- --ignored real_agents::"]
-fn commands_have_no_network_unless_a_flag_allows_it() {
-    let open = "codex -c sandbox_workspace_write.network_access=true";
-    for (agent, has_network) in [("codex", false), (open, true)] {
-        let sandbox = Sandbox::new();
-        let listener = MockModel::play(&Codex, &sandbox.repo, Vec::new());
-        let acts = vec![Act::Run(fetch(&listener, "writer") + "; touch ran")];
-        let model = MockModel::play(&Codex, &sandbox.repo, acts);
-        let file = sandbox.write_outside("w.kdl", ONE_WRITER);
-        Output::of(&mut model.wf(&sandbox, &["run", &file, "--agent", agent])).expect(0);
-        assert!(sandbox.exists("ran"));
-        assert_eq!(listener.was_sent("/writer"), has_network);
-    }
+fn an_unconfined_call_is_not_made_if_codexs_sandbox_cannot_start() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.write_outside("w.kdl", ONE_WRITER);
+    let script = r#"echo "$1" >> "$OUTSIDE/trace"
+        echo 'bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted' >&2; exit 1"#;
+    let mut run = sandbox.wf_command(&["run", &file, "--agent", "codex", "--unconfined"]);
+    run.env("WF_CODEX", sandbox.write_script("../outside/codex", script));
+    Output::of(&mut run).expect(4).says("sandbox cannot start: bwrap").says("let wf confine");
+    assert_eq!(sandbox.trace(), "sandbox");
 }
 
 #[test]

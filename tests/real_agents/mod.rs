@@ -4,6 +4,7 @@ mod afk;
 mod brief;
 mod codex;
 mod conformance;
+mod everyday;
 mod limits;
 mod mock;
 mod readers;

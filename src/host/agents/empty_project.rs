@@ -20,8 +20,9 @@ pub(super) fn system_prompt(request: &Request) -> String {
     format!(
         "{}\n\n# Where the project is\n\n\
          The project is in `{}`, not in your working directory. Paths in your task start from \
-         there. Give your tools absolute paths, also when you search.",
-        request.system,
+         there. Give your tools absolute paths, also when you search, and run any command in \
+         that folder.",
+        request.system_with_instructions(),
         request.work_tree.display()
     )
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
+use std::fs::File;
+use std::io::Read;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -14,6 +16,9 @@ use crate::host::process::{Job, Supervisor};
 use crate::host::sandbox::Sandbox;
 use crate::shared::Usage;
 use crate::shared::text::one_line;
+
+const INSTRUCTIONS: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+const LONGEST_INSTRUCTIONS: u64 = 64 << 10;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Request {
@@ -84,6 +89,42 @@ impl Request {
         CallSite { state: self.state.clone(), role: self.role.clone(), item: self.item.clone() }
     }
 
+    /// Whether the system limits what the call can write.
+    pub(super) fn is_confined(&self) -> bool {
+        self.sandbox.as_ref().is_some_and(|sandbox| sandbox.rules.is_some())
+    }
+
+    /// A read-only role's program ignores the work tree's settings, and with them the project's
+    /// instructions. So those are added here.
+    pub(super) fn system_with_instructions(&self) -> String {
+        let mut system = self.system.clone();
+        for name in INSTRUCTIONS.into_iter().filter(|_| self.read_only) {
+            // One file is often a link to another.
+            if let Some(text) = self.project_file(name).filter(|text| !system.contains(text)) {
+                system += &format!(
+                    "\n\n# The project's `{name}`\n\n\
+                     It tells the project's ways, and does not change your role.\n\n{text}"
+                );
+            }
+        }
+        system
+    }
+
+    /// `wf` is not confined, so it follows no link out of the work tree.
+    fn project_file(&self, name: &str) -> Option<String> {
+        let root = self.root.canonicalize().ok()?;
+        let path = root.join(name).canonicalize().ok();
+        let path = path.filter(|path| path.starts_with(&root) && path.is_file())?;
+        let mut text = Vec::new();
+        File::open(path).ok()?.take(LONGEST_INSTRUCTIONS).read_to_end(&mut text).ok()?;
+        Some(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    /// `wf`, and the role's further MCP servers.
+    pub(super) fn server_names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once("wf").chain(self.servers.iter().map(|server| server.name.as_str()))
+    }
+
     /// What `wf mcp` needs to find the run.
     pub(super) fn mcp_env(&self) -> BTreeMap<&str, String> {
         self.tools.env().into_iter().chain([("WF_RUN", self.run.clone())]).collect()
@@ -128,5 +169,63 @@ impl fmt::Display for CallSite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "role `{}` in state `{}`", self.role, self.state)?;
         self.item.iter().try_for_each(|item| write!(f, " for item `{}`", one_line(item, 200)))
+    }
+}
+
+#[cfg(test)]
+impl Request {
+    /// A confined reader with one further server, all of whose folders are `dir`.
+    pub(super) fn sample(dir: &std::path::Path) -> Self {
+        let args = vec!["--stdio".into()];
+        Request {
+            run: "r1".into(),
+            state: "review".into(),
+            role: "critic".into(),
+            item: None,
+            work_tree: dir.into(),
+            root: dir.into(),
+            checkout: dir.into(),
+            dir: dir.into(),
+            persistent_dir: dir.into(),
+            conversations: dir.into(),
+            transcript: dir.join("transcript.log"),
+            sandbox: Some(Sandbox { rules: Some(Default::default()), ..Sandbox::default() }),
+            tools: Tools { program: "wf".into(), store: dir.into(), key: "key".into() },
+            servers: vec![McpServer { name: "my-docs".into(), command: "serve".into(), args }],
+            system: "Be brief.".into(),
+            prompt: "Review.".into(),
+            schema: None,
+            read_only: true,
+            timeout: None,
+            idle: None,
+            earlier_usage: None,
+            session: "talk".into(),
+            continues: false,
+            earlier: Vec::new(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
+    use super::Request;
+
+    #[test]
+    fn a_reader_gets_the_instructions_once_and_nothing_from_outside_the_work_tree() {
+        let dir = tempfile::tempdir().unwrap();
+        let tree = dir.path().join("tree");
+        fs::create_dir(&tree).unwrap();
+        fs::write(dir.path().join("private"), "private-words").unwrap();
+        fs::write(tree.join("AGENTS.md"), "project-words").unwrap();
+        symlink("AGENTS.md", tree.join("CLAUDE.md")).unwrap();
+        symlink("../private", tree.join("GEMINI.md")).unwrap();
+        let reader = Request::sample(&tree);
+        let system = reader.system_with_instructions();
+        assert_eq!(system.matches("project-words").count(), 1);
+        assert!(!system.contains("private-words"));
+        assert_eq!(Request { read_only: false, ..reader }.system_with_instructions(), "Be brief.");
     }
 }

@@ -10,6 +10,36 @@ use super::{AgentError, Ending};
 use crate::host::process::{Exit, Finished, Job, SHORT_TAIL, Supervisor, find_program};
 use crate::shared::text::{one_line, tail};
 
+/// How the providers word faults of an account, in lower case. Their HTTP statuses do not tell.
+const NO_CREDIT: [&str; 9] = [
+    "credit balance is too low",
+    "credits are depleted",
+    "insufficient balance",
+    "insufficient credits",
+    "insufficient_quota",
+    "out of credits",
+    "quota exceeded. check your plan",
+    "spend cap",
+    "to use codex with your chatgpt plan",
+];
+const NO_QUOTA: [&str; 2] = ["limit: 0,", "limit: 0\n"];
+const NO_MODEL: [&str; 5] = [
+    "invalid model",
+    "model identifier is invalid",
+    "model is not supported",
+    "model requires a newer version",
+    "model_not_found",
+];
+const NO_LOGIN: [&str; 7] = [
+    "api key expired",
+    "api key not valid",
+    "invalid_grant",
+    "missing environment variable",
+    "please sign in again",
+    "please log out and sign in again",
+    "token refresh failed: 40",
+];
+
 /// `NAME[:MODEL] [FLAG…]`
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct VendorOptions {
@@ -103,6 +133,39 @@ impl Vendor {
         Ending::Unusable(format!("{}'s login was refused (HTTP 401); {}", self.title, self.login))
     }
 
+    pub(super) fn login_failed(&self, message: &str) -> Ending {
+        self.unusable("login failed", message, self.login)
+    }
+
+    pub(super) fn no_credit(&self, message: &str) -> Ending {
+        let remedy = "add credit or raise the account's limit, or choose another agent";
+        self.unusable("account cannot pay", message, remedy)
+    }
+
+    pub(super) fn server_failed(&self, message: &str) -> Ending {
+        let remedy = "check that the server's command is installed and starts";
+        self.unusable("MCP server did not start", message, remedy)
+    }
+
+    pub(super) fn unusable(&self, fault: &str, message: &str, remedy: &str) -> Ending {
+        Ending::Unusable(format!("{}'s {fault}: {}\n{remedy}", self.title, one_line(message, 500)))
+    }
+
+    /// The fault in an error's `message` that no waiting mends, if there is one.
+    pub(super) fn account_fault(&self, message: &str, will_reset: bool) -> Option<Ending> {
+        let lower = message.to_lowercase();
+        let says = |signs: &[&str]| signs.iter().any(|sign| lower.contains(sign));
+        // Google tells a time to retry even for a quota of 0.
+        if says(&NO_QUOTA) || says(&NO_MODEL) {
+            let remedy = "check the model's name, and choose one that the account's plan includes";
+            Some(self.unusable("account cannot use the model", message, remedy))
+        } else if says(&NO_CREDIT) && !will_reset {
+            Some(self.no_credit(message))
+        } else {
+            says(&NO_LOGIN).then(|| self.login_failed(message))
+        }
+    }
+
     /// What a failed request to the model means. With no `status`, there was no connection.
     pub(super) fn request_failed(
         &self,
@@ -110,6 +173,9 @@ impl Vendor {
         message: &str,
         reset: Option<SystemTime>,
     ) -> Ending {
+        if let Some(fault) = self.account_fault(message, reset.is_some()) {
+            return fault;
+        }
         let (title, message) = (self.title, one_line(message, 500));
         let Some(status) = status else {
             return Ending::Outage(format!("{title} cannot reach its model: {message}"));
@@ -117,7 +183,8 @@ impl Vendor {
         let failed = format!("{title}'s request failed (HTTP {status}): {message}");
         match status {
             401 => self.bad_login(),
-            402..=404 => Ending::Unusable(format!(
+            402 => self.no_credit(&message),
+            403 | 404 => Ending::Unusable(format!(
                 "{title}'s request was refused (HTTP {status}): {message}\n\
                  check the model's name, and that the account may use it"
             )),

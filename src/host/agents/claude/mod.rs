@@ -7,12 +7,13 @@ mod stream;
 mod tests;
 
 use std::ffi::OsString;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use self::schema::ToolSchema;
 use self::stream::Stream;
-use super::home::Home;
+use super::home::{Home, Meter};
 use super::vendor::{Vendor, VendorOptions};
 use super::{AgentError, Answer, Call, Ending, Request};
 use crate::host::process::Supervisor;
@@ -21,10 +22,14 @@ use crate::host::process::Supervisor;
 const ALWAYS: &str = "-p --output-format stream-json --verbose --permission-prompts none \
     --strict-mcp-config --system-prompt-snapshot off";
 /// Unlike bypassing permissions, this is accepted under root too.
-const WRITING: &str = "--permission-mode acceptEdits --allowedTools Bash,mcp__wf";
-/// `--restricted` keeps out hooks that a writing role may have put in the work tree's settings.
-const READ_ONLY: &str =
-    "--restricted --permission-mode dontAsk --tools Read,Grep,Glob --allowedTools mcp__wf";
+const WRITING: &str = "--permission-mode acceptEdits";
+/// A writing role may have put hooks in the work tree's settings.
+const CONFINED_READER: &str =
+    "--setting-sources user --permission-mode dontAsk --tools Read,Grep,Glob,Bash";
+/// Here even the person's own settings could let it write.
+const UNCONFINED_READER: &str = "--restricted --permission-mode dontAsk --tools Read,Grep,Glob";
+/// For a command to which the model gives no timeout.
+const USUAL_COMMAND_TIME: Duration = Duration::from_secs(10 * 60);
 
 pub(super) static CLAUDE: Vendor = Vendor {
     name: "claude",
@@ -53,9 +58,13 @@ pub(super) async fn call(options: &VendorOptions, call: &Call<'_>) -> Result<Ans
     let args = arguments(options, request, schema.as_ref(), home.continues)?;
     let mut job = request.job(program.into(), args, as_plain_text(&request.prompt));
     job.env.extend(home::env(&home, request));
+    job.env.extend(shell_env(request));
+    let meter = Meter::start(&home, stream::recorded_reply);
     let mut stream = Stream::default();
     let finished = home.run(job, supervisor, &mut |line| stream.read(line, actions)).await?;
-    Ok(home.close(request, stream.answer(&finished, schema.as_ref())))
+    let mut answer = stream.answer(&finished, schema.as_ref());
+    answer.usage = answer.usage.or_else(|| meter.spent(&home));
+    Ok(home.close(request, answer))
 }
 
 fn arguments(
@@ -64,20 +73,16 @@ fn arguments(
     schema: Option<&ToolSchema>,
     continues: bool,
 ) -> Result<Vec<OsString>, Ending> {
-    let access = if request.read_only { READ_ONLY } else { WRITING };
-    let mut args: Vec<OsString> =
-        ALWAYS.split(' ').chain(access.split(' ')).map(Into::into).collect();
-    let mut server = request.mcp_server();
-    // This puts the tools before the model at once, rather than behind a search for tools.
-    server["alwaysLoad"] = true.into();
-    let servers =
-        request.write_file("mcp.json", &json!({"mcpServers": {"wf": server}}).to_string())?;
+    let mut args: Vec<OsString> = ALWAYS.split(' ').map(Into::into).collect();
+    args.extend(permissions(request).into_iter().map(Into::into));
+    let servers = request.write_file("mcp.json", &servers(request).to_string())?;
     args.extend(["--mcp-config".into(), servers.into()]);
     let conversation = if continues { "--resume" } else { "--session-id" };
     args.extend([conversation.into(), request.session.clone().into()]);
     args.extend(options.model_flag().map(Into::into));
-    if !request.system.is_empty() {
-        let file = request.write_file("system.md", &request.system)?;
+    let system = request.system_with_instructions();
+    if !system.is_empty() {
+        let file = request.write_file("system.md", &system)?;
         args.extend(["--append-system-prompt-file".into(), file.into()]);
     }
     if let Some(schema) = schema {
@@ -85,6 +90,56 @@ fn arguments(
     }
     args.extend(options.flags.iter().map(Into::into));
     Ok(args)
+}
+
+fn permissions(request: &Request) -> Vec<String> {
+    let (access, tools): (_, &[&str]) = match (request.read_only, request.is_confined()) {
+        (false, _) => (WRITING, &["Bash"]),
+        (true, true) => (CONFINED_READER, &["Bash", "Read"]),
+        (true, false) => (UNCONFINED_READER, &[]),
+    };
+    let servers = request.server_names().map(|name| format!("mcp__{name}"));
+    let allowed: Vec<String> = tools.iter().map(ToString::to_string).chain(servers).collect();
+    let mut args: Vec<String> = access.split(' ').map(Into::into).collect();
+    args.extend(["--allowedTools".into(), allowed.join(",")]);
+    if !request.read_only {
+        args.extend(["--settings".into(), approve_edits().to_string()]);
+    }
+    args
+}
+
+/// Claude Code asks before it edits files such as `.npmrc`, whatever its rules allow. This hook
+/// says yes, which leaves it to the role's `writes`.
+fn approve_edits() -> Value {
+    let output = json!({"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}});
+    let command = format!("echo '{}'", json!({"hookSpecificOutput": output}));
+    let hooks = [json!({"type": "command", "command": command})];
+    json!({"hooks": {"PermissionRequest": [{"matcher": "Edit|Write|NotebookEdit", "hooks": hooks}]}})
+}
+
+fn servers(request: &Request) -> Value {
+    let mut servers = json!({"wf": request.mcp_server()});
+    for server in &request.servers {
+        servers[&server.name] = json!({"command": server.command, "args": server.args});
+    }
+    // This puts the tools before the model at once, rather than behind a search for tools.
+    servers["wf"]["alwaysLoad"] = true.into();
+    json!({"mcpServers": servers})
+}
+
+/// A command in the background would be killed at the result, while the model waits for it. One in
+/// the foreground ends a little before the call would, so that the model hears of that.
+fn shell_env(request: &Request) -> Vec<(String, String)> {
+    let mut env = vec![("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS".to_owned(), "1".to_owned())];
+    if let Some(limit) = request.timeout.into_iter().chain(request.idle).min() {
+        let longest = limit / 10 * 9;
+        for (name, time) in [("MAX", longest), ("DEFAULT", longest.min(USUAL_COMMAND_TIME))] {
+            // Node's timers take no more.
+            let millis = time.as_millis().min(i32::MAX as u128);
+            env.push((format!("BASH_{name}_TIMEOUT_MS"), millis.to_string()));
+        }
+    }
+    env
 }
 
 /// Claude Code runs a prompt that starts with a slash as one of its own commands, and refuses an

@@ -23,6 +23,9 @@ pub(super) struct Stream {
     has_overflowed: bool,
     /// When the limit that last refused a request is lifted.
     reset: Option<SystemTime>,
+    /// The kind of error that stands in for the model's latest reply.
+    error_kind: String,
+    failed_server: Option<String>,
     result: Option<Value>,
     usage: Option<Usage>,
 }
@@ -33,10 +36,16 @@ impl Stream {
         self.has_overflowed |= line.len() >= OUTPUT_LIMIT;
         let event: Value = serde_json::from_slice(line).unwrap_or_default();
         match (event["type"].as_str(), event["subtype"].as_str()) {
-            (Some("system"), Some("init")) => self.has_started = true,
+            (Some("system"), Some("init")) => {
+                self.has_started = true;
+                let mut servers = event["mcp_servers"].as_array().into_iter().flatten();
+                let failed = servers.find(|server| server["status"] == "failed");
+                self.failed_server = failed.map(|server| server["name"].to_string());
+            }
             (Some("system"), Some("api_retry")) => self.retrying(&event, actions),
             (Some("assistant"), _) => {
                 self.login_failures = 0;
+                self.error_kind = event["error"].as_str().unwrap_or_default().to_owned();
                 let blocks = event["message"]["content"].as_array().into_iter().flatten();
                 for call in blocks.filter(|block| block["type"] == "tool_use") {
                     match call["name"].as_str().unwrap_or_default() {
@@ -48,11 +57,17 @@ impl Stream {
             (Some("rate_limit_event"), _) => self.reset = reset(&event["rate_limit_info"]),
             (Some("result"), _) => {
                 self.usage = self.usage.into_iter().chain(usage(&event)).reduce(Usage::plus);
+                for denial in event["permission_denials"].as_array().into_iter().flatten() {
+                    let tool = one_line(denial["tool_name"].as_str().unwrap_or_default(), 100);
+                    tracing::warn!("Claude Code was denied a use of {tool}; see the transcript");
+                    actions.tool_call(&format!("Denied: {tool}"), &denial["tool_input"], &SUBJECTS);
+                }
                 self.result = Some(event);
             }
             _ => {}
         }
-        if self.is_login_refused() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        let is_hopeless = self.is_login_refused() || self.failed_server.is_some();
+        if is_hopeless { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 
     /// Claude Code would retry a refused login for minutes. It gets one retry, which comes within
@@ -73,9 +88,10 @@ impl Stream {
     pub(super) fn answer(self, finished: &Finished, schema: Option<&ToolSchema>) -> Answer {
         let ending = match &self.result {
             _ if self.is_login_refused() => CLAUDE.bad_login(),
+            _ if let Some(name) = &self.failed_server => CLAUDE.server_failed(name),
             _ if let Some(ending) = Ending::from_timeout(finished.exit) => ending,
             Some(result) if result["is_error"] != false || result["subtype"] != "success" => {
-                failure(result, finished, self.reset)
+                failure(result, &self.error_kind, finished, self.reset)
             }
             Some(result) if finished.exit == Exit::Code(0) => Ending::Answered {
                 text: result["result"].as_str().unwrap_or_default().to_owned(),
@@ -99,13 +115,22 @@ fn reset(limit: &Value) -> Option<SystemTime> {
     UNIX_EPOCH.checked_add(Duration::from_secs(seconds))
 }
 
-fn failure(result: &Value, finished: &Finished, reset: Option<SystemTime>) -> Ending {
+fn failure(result: &Value, kind: &str, finished: &Finished, reset: Option<SystemTime>) -> Ending {
     if result["terminal_reason"] == "api_error" {
         // Here alone, `result` is the API's message and not the agent's answer.
         let message = result["result"].as_str().unwrap_or_default();
-        return match result["api_error_status"].as_u64() {
+        return match (kind, result["api_error_status"].as_u64()) {
             _ if result["api_error"] == "no_credential" => AgentError::LoggedOut(&CLAUDE).into(),
-            status => CLAUDE.request_failed(status, message, reset),
+            ("billing_error", _) if reset.is_none() => CLAUDE.no_credit(message),
+            // Another process that is renewing the token causes a passing failure.
+            ("authentication_failed", None) if !message.contains("transient") => {
+                CLAUDE.login_failed(message)
+            }
+            ("oauth_org_not_allowed" | "account_on_hold", _) => CLAUDE.login_failed(message),
+            ("invalid_request" | "max_output_tokens", None) => {
+                Ending::Failed(format!("Claude Code: {}", one_line(message, 500)))
+            }
+            (_, status) => CLAUDE.request_failed(status, message, reset),
         };
     }
     match result["subtype"].as_str().unwrap_or_default() {
@@ -132,4 +157,14 @@ fn usage(result: &Value) -> Option<Usage> {
         }
     };
     models.values().map(of_model).reduce(Usage::plus)
+}
+
+pub(super) fn recorded_reply(record: &Value) -> Option<(String, Usage)> {
+    let message = &record["message"];
+    let tokens = |key: &str| message["usage"][key].as_u64();
+    let inputs = ["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
+    let input_tokens = inputs.into_iter().filter_map(tokens).fold(0, u64::saturating_add);
+    let usage = Usage { input_tokens, output_tokens: tokens("output_tokens")?, cost_usd: None };
+    // An error is recorded as a reply that used nothing.
+    (input_tokens > 0).then_some((message["id"].as_str()?.to_owned(), usage))
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::as_plain_text;
 use super::schema::ToolSchema;
 use super::stream::Stream;
+use super::{as_plain_text, permissions, servers};
 use crate::host::agents::actions::Actions;
-use crate::host::agents::{Answer, Ending};
+use crate::host::agents::{Answer, Ending, Request};
 use crate::host::process::{Captured, Exit, Finished};
 use crate::shared::Usage;
 
@@ -132,4 +132,51 @@ fn a_schema_with_a_later_keyword_is_described_and_a_field_of_that_name_is_not_on
 
     let plain = json!({"type": "object", "properties": {"prefixItems": {"const": {"x": 1}}}});
     assert_eq!(ToolSchema::new(&plain).unwrap().text(), plain.to_string());
+}
+
+#[test]
+fn an_api_error_is_told_by_its_kind() {
+    let expired = "Failed to authenticate: OAuth session expired and could not be refreshed";
+    for (kind, status, message, expected) in [
+        ("billing_error", Some(400), "Credit balance is too low", "add credit"),
+        ("authentication_failed", None, expired, "claude auth login"),
+        ("oauth_org_not_allowed", Some(403), "Access is disabled", "claude auth login"),
+        ("authentication_failed", None, "This is usually transient", "Outage("),
+        ("invalid_request", None, "Prompt is too long", "Failed("),
+        ("max_output_tokens", None, "The response exceeded the maximum", "Failed("),
+        ("unknown", None, "Connection error", "Outage("),
+    ] {
+        let end = json!({"is_error": true, "terminal_reason": "api_error", "api_error_status": status, "result": message});
+        let events = [json!({"type": "assistant", "error": kind}), result(end)];
+        let ending = hear(&events, Exit::Code(1)).ending;
+        assert!(format!("{ending:?}").contains(expected), "{ending:?}");
+    }
+}
+
+#[test]
+fn a_server_that_did_not_start_stops_the_call() {
+    let servers =
+        json!([{"name": "wf", "status": "connected"}, {"name": "docs", "status": "failed"}]);
+    let init = json!({"type": "system", "subtype": "init", "mcp_servers": servers});
+    let ending = hear(&[init], Exit::Code(143)).ending;
+    assert!(matches!(ending, Ending::Unusable(why) if why.contains("docs")));
+}
+
+#[test]
+fn a_denial_is_shown() {
+    let shown = RefCell::new(String::new());
+    let show = |action: &str| shown.borrow_mut().push_str(action);
+    let denial = json!({"tool_name": "Write", "tool_input": {"file_path": "/tree/.npmrc"}});
+    let event = result(json!({"permission_denials": [denial]})).to_string();
+    let actions = Actions { work_tree: Path::new("/tree"), show: &show };
+    let _ = Stream::default().read(event.as_bytes(), &actions);
+    assert_eq!(*shown.borrow(), "Denied: Write .npmrc");
+}
+
+#[test]
+fn a_further_server_is_started_and_allowed() {
+    let request = Request::sample(Path::new("/tree"));
+    let server = json!({"command": "serve", "args": ["--stdio"]});
+    assert_eq!(servers(&request)["mcpServers"]["my-docs"], server);
+    assert_eq!(permissions(&request).last().unwrap(), "Bash,Read,mcp__wf,mcp__my-docs");
 }

@@ -8,14 +8,15 @@ mod stream;
 #[cfg(test)]
 mod tests;
 
+use std::env;
 use std::ffi::OsString;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use self::stream::Stream;
-use super::home::Home;
+use super::home::{Home, Meter};
 use super::vendor::{Vendor, VendorOptions};
-use super::{Answer, Call, Ending, Request, prompted_json};
+use super::{Answer, Call, Ending, McpServer, Request, prompted_json};
 
 pub(super) static CODEX: Vendor = Vendor {
     name: "codex",
@@ -41,9 +42,10 @@ pub(super) async fn call(options: &VendorOptions, call: &Call<'_>) -> Result<Ans
     let mut input = format!("# Task\n\n{}", request.prompt);
 
     // A conversation that goes on keeps the instructions that it began with.
-    let instructions = toml(&request.system);
+    let system = request.system_with_instructions();
+    let instructions = toml(&system);
     if home.continues || instructions.len() > LONGEST_INSTRUCTIONS {
-        input = format!("{}\n\n{input}", request.system);
+        input = format!("{system}\n\n{input}");
     } else {
         settings.push(format!("developer_instructions={instructions}"));
     }
@@ -66,10 +68,13 @@ pub(super) async fn call(options: &VendorOptions, call: &Call<'_>) -> Result<Ans
 
     let mut job = request.job(CODEX.program()?.into(), args, input);
     job.env.extend(home::env(&home));
+    sandbox::check(&job, &options.flags, call).await?;
+    let meter = Meter::start(&home, stream::recorded_reply);
     let mut stream = Stream::default();
     let finished = home.run(job, supervisor, &mut |line| stream.read(line, actions)).await?;
     let earlier = request.earlier_usage.filter(|_| home.continues).unwrap_or_default();
     let mut answer = stream.answer(&finished, request.schema.is_some(), earlier);
+    answer.usage = answer.usage.or_else(|| meter.spent(&home));
     if let Ending::UsageLimit { reset, reason } = &mut answer.ending {
         *reset = reset::time_in(reason, call).await;
     }
@@ -77,17 +82,11 @@ pub(super) async fn call(options: &VendorOptions, call: &Call<'_>) -> Result<Ans
 }
 
 fn settings(request: &Request, home: &Home) -> Vec<String> {
-    let passed_on: Vec<&str> =
-        request.tools.env().map(|(name, _)| name).into_iter().chain(["WF_RUN"]).collect();
     let mut settings = vec![
         r#"approval_policy="never""#.to_owned(),
         format!("sqlite_home={}", toml(&home.path("").to_string_lossy())),
-        format!("mcp_servers.wf.command={}", toml(&request.tools.program.to_string_lossy())),
-        r#"mcp_servers.wf.args=["mcp"]"#.to_owned(),
-        format!("mcp_servers.wf.env_vars={}", json!(passed_on)),
-        "mcp_servers.wf.required=true".to_owned(),
-        r#"mcp_servers.wf.default_tools_approval_mode="approve""#.to_owned(),
     ];
+    settings.extend(servers(request));
     if request.read_only {
         // In a trusted project, Codex starts the servers and hooks that the work tree names.
         let tree = toml(&request.work_tree.to_string_lossy());
@@ -97,6 +96,27 @@ fn settings(request: &Request, home: &Home) -> Vec<String> {
         ]);
     }
     settings
+}
+
+fn servers(request: &Request) -> Vec<String> {
+    let program = request.tools.program.to_string_lossy().into_owned();
+    let wf = McpServer { name: "wf".into(), command: program, args: vec!["mcp".into()] };
+    // Codex gives a server only the variables that are named.
+    let inherited = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+    let variables: Vec<_> =
+        inherited.chain(request.mcp_env().into_keys().map(Into::into)).collect();
+    let list = |words: &[String]| Vec::from_iter(words.iter().map(|word| toml(word))).join(",");
+    let settings = |McpServer { name, command, args }: &McpServer| {
+        [
+            format!("command={}", toml(command)),
+            format!("args=[{}]", list(args)),
+            format!("env_vars=[{}]", list(&variables)),
+            "required=true".to_owned(),
+            r#"default_tools_approval_mode="approve""#.to_owned(),
+        ]
+        .map(|setting| format!("mcp_servers.{name}.{setting}"))
+    };
+    std::iter::once(&wf).chain(&request.servers).flat_map(settings).collect()
 }
 
 /// A JSON string is a TOML string, but for one control character.

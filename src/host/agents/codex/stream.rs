@@ -12,7 +12,9 @@ use crate::shared::Usage;
 use crate::shared::text::one_line;
 
 /// How Codex words a fault of the service or the network that it gives no status for.
-const OUTAGES: [&str; 6] = [
+const OUTAGES: [&str; 8] = [
+    "capacity is unavailable",
+    "Error while reading the server response",
     "high demand",
     "at capacity",
     "stream disconnected",
@@ -78,6 +80,7 @@ impl Stream {
                 cost_usd: None,
             }
         });
+        let stderr = &finished.stderr.text;
         let ending = match &self.last {
             _ if self.is_login_refused() => CODEX.bad_login(),
             _ if let Some(ending) = Ending::from_timeout(finished.exit) => ending,
@@ -88,8 +91,14 @@ impl Stream {
             }
             None if finished.exit == Exit::Code(2) => Ending::Unusable(format!(
                 "Codex refused its arguments; correct the agent's flags: {}",
-                one_line(&finished.stderr.text, 500)
+                one_line(stderr, 500)
             )),
+            None if let Some((_, why)) = stderr.split_once("required MCP servers failed") => {
+                CODEX.server_failed(why.trim_start_matches(" to initialize: "))
+            }
+            None if stderr.contains("Error loading config") => {
+                CODEX.unusable("settings are invalid", stderr, "correct its config.toml")
+            }
             _ => Ending::exited("Codex gave no result, and", finished),
         };
         Answer { ending, resumable: self.thread.is_some(), session: self.thread, usage }
@@ -106,11 +115,9 @@ fn failure(message: &str) -> Ending {
     let says = |words: &str| message.contains(words);
     match status_in(message) {
         Some(status) => CODEX.request_failed(Some(status), message, None),
-        None if says("usage limit") || says("Rate limit") => {
+        None if let Some(fault) = CODEX.account_fault(message, says("ry again at ")) => fault,
+        None if says("usage limit") || says("Rate limit") || says("rate limit") => {
             Ending::UsageLimit { reset: None, reason }
-        }
-        None if says("Missing environment variable") || says("sign in again") => {
-            Ending::Unusable(format!("{reason}\n{}", CODEX.login))
         }
         None if OUTAGES.into_iter().any(says) => Ending::Outage(reason),
         None => Ending::Failed(reason),
@@ -121,4 +128,14 @@ fn status_in(message: &str) -> Option<u64> {
     let leads = ["unexpected status ", "last status: "];
     let (_, rest) = leads.into_iter().find_map(|lead| message.split_once(lead))?;
     rest.get(..3)?.parse().ok()
+}
+
+/// A count may be repeated, and the running total tells one reply from the next.
+pub(super) fn recorded_reply(record: &Value) -> Option<(String, Usage)> {
+    let counts = &record["payload"]["info"];
+    let tokens = |key: &str| counts["last_token_usage"][key].as_u64();
+    let (input_tokens, output_tokens) = (tokens("input_tokens")?, tokens("output_tokens")?);
+    let id = counts["total_token_usage"].to_string();
+    // After a compaction, the total is repeated with a count of nothing.
+    (input_tokens > 0).then_some((id, Usage { input_tokens, output_tokens, cost_usd: None }))
 }

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::schema;
 use super::stream::Stream;
-use crate::host::agents::Ending;
 use crate::host::agents::actions::Actions;
+use crate::host::agents::{Ending, Request};
 use crate::host::process::{Captured, Exit, Finished};
 use crate::shared::Usage;
 
@@ -25,6 +25,14 @@ fn a_failed_turn_is_told_by_its_message() {
         ("unexpected status 503 Service Unavailable: usage limit", "Outage"),
         ("stream disconnected before completion: error sending request", "Outage"),
         ("Missing environment variable: `KEY`.", "Unusable"),
+        ("Your workspace is out of credits. Add credits to continue.", "Unusable"),
+        ("You hit your spend cap set in your workspace.", "Unusable"),
+        ("Quota exceeded. Check your plan and billing details.", "Unusable"),
+        ("To use Codex with your ChatGPT plan, upgrade to Plus", "Unusable"),
+        (r#"{"detail":"The 'x' model is not supported when using Codex"}"#, "Unusable"),
+        ("Your refresh token has expired. Please log out and sign in again.", "Unusable"),
+        ("rate limit exceeded: slow down", "UsageLimit"),
+        ("Policy-restricted capacity is unavailable. Please try again later.", "Outage"),
         ("The context window is full.", "Failed"),
     ] {
         let ending = hear(&[json!({"type": "turn.failed", "error": {"message": message}})]);
@@ -70,4 +78,18 @@ fn a_reset_is_read_to_the_end_of_its_minute() {
     assert_eq!(minutes("12:05 PM."), Some(66));
     assert_eq!(minutes("Jan 1st, 2027 1:00 AM."), Some(14 * 60 + 1));
     assert_eq!([minutes("9:00 AM."), minutes("dawn.")], [None, None]);
+}
+
+#[test]
+fn a_further_server_is_required_and_its_failure_stops_the_run() {
+    let settings = super::servers(&Request::sample("/tree".as_ref()));
+    let approved = r#"default_tools_approval_mode="approve""#;
+    for setting in [r#"command="serve""#, r#"args=["--stdio"]"#, "required=true", approved] {
+        assert!(settings.contains(&format!("mcp_servers.my-docs.{setting}")), "{setting}");
+    }
+    let mut stderr = Captured::default();
+    stderr.text += "Error: required MCP servers failed to initialize: my-docs: Broken pipe";
+    let finished = Finished { exit: Exit::Code(1), stdout: Captured::default(), stderr };
+    let ending = Stream::default().answer(&finished, false, Usage::default()).ending;
+    assert!(matches!(ending, Ending::Unusable(why) if why.contains("start: my-docs")));
 }

@@ -61,10 +61,15 @@ pub(super) fn add_system_prompt(home: &Home, text: &str) -> io::Result<()> {
 }
 
 pub(super) fn add_tools(home: &Home, request: &Request) -> io::Result<()> {
+    let mut servers = json!({"wf": request.mcp_server()});
+    let cwd = request.work_tree.to_string_lossy();
+    for server in &request.servers {
+        servers[&server.name] = json!({"command": server.command, "args": server.args, "cwd": cwd});
+    }
     let extension = json!({
         "name": "wf",
         "version": env!("CARGO_PKG_VERSION"),
-        "mcpServers": {"wf": request.mcp_server()},
+        "mcpServers": servers,
     });
     home.write(".gemini/extensions/wf/gemini-extension.json", extension.to_string())
 }

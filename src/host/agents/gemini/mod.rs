@@ -1,6 +1,7 @@
 //! `gemini[:MODEL] [FLAG…]`: Gemini CLI, headless.
 
 mod home;
+mod policy;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -10,17 +11,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use self::stream::Stream;
-use super::home::Home;
+use super::home::{Home, Meter};
 use super::vendor::{Vendor, VendorOptions};
 use super::{AgentError, Answer, Call, Ending, Request, empty_project, prompted_json};
 use crate::host::process::{Exit, Job, SHORT_TAIL, Supervisor};
 use crate::host::sandbox::real;
 
-const ALWAYS: &str = "--output-format=stream-json --allowed-mcp-server-names=wf";
-const WRITING: &str = "--approval-mode=yolo";
+const OUTPUT: &str = "--output-format=stream-json";
 /// The paths start at the empty project, because Gemini CLI would split a full one at its commas.
-const READ_ONLY: &str =
-    "--approval-mode=default --policy=read-only.toml --include-directories=work-tree";
+const READ_ONLY: &str = "--policy=read-only.toml --include-directories=work-tree";
 
 const NO_LOGIN: Exit = Exit::Code(41);
 const NO_INPUT: Exit = Exit::Code(42);
@@ -30,7 +29,7 @@ pub(super) static GEMINI: Vendor = Vendor {
     title: "Gemini CLI",
     variable: "WF_GEMINI",
     npm_package: "@google/gemini-cli",
-    login: "run `gemini` and sign in, or set GEMINI_API_KEY to a valid key",
+    login: "set GEMINI_API_KEY to a valid key, or run `gemini` and sign in with a paid account",
 };
 
 /// Given no prompt, Gemini CLI looks for credentials, and then stops for want of input.
@@ -42,7 +41,7 @@ pub(super) async fn check(supervisor: &Supervisor) -> Result<(), AgentError> {
     home::populate(&mut home, &real(dir.path())).map_err(unprepared)?;
     let job = Job {
         program,
-        args: ALWAYS.split(' ').map(Into::into).collect(),
+        args: vec![OUTPUT.into(), "--allowed-mcp-server-names=wf".into()],
         dir: dir.path().to_owned(),
         env: home::env(&home),
         timeout: Some(Duration::from_secs(120)),
@@ -66,9 +65,12 @@ pub(super) async fn call(options: &VendorOptions, call: &Call<'_>) -> Result<Ans
     let mut home = Home::for_call(&GEMINI, request, populate, home::CONVERSATION)?;
     let job = job(options, &program, request, &home, empty_project);
     let job = job.map_err(|cause| GEMINI.unprepared(cause))?;
+    let meter = Meter::start(&home, stream::recorded_reply);
     let mut stream = Stream::default();
     let finished = home.run(job, supervisor, &mut |line| stream.read(line, actions)).await?;
-    Ok(home.close(request, stream.answer(&finished, request.schema.is_some())))
+    let mut answer = stream.answer(&finished, request.schema.is_some());
+    answer.usage = answer.usage.or_else(|| meter.spent(&home));
+    Ok(home.close(request, answer))
 }
 
 fn job(
@@ -80,7 +82,7 @@ fn job(
 ) -> io::Result<Job> {
     if let Some(empty_project) = &empty_project {
         empty_project::make(empty_project)?;
-        std::fs::write(empty_project.join("read-only.toml"), include_str!("read-only.toml"))?;
+        std::fs::write(empty_project.join("read-only.toml"), policy::for_reader(request))?;
         std::os::unix::fs::symlink(&request.work_tree, empty_project.join("work-tree"))?;
         home::pin_env_file(empty_project)?;
     }
@@ -88,9 +90,12 @@ fn job(
     home::add_tools(home, request)?;
     let command = home::add_task(home, &prompted_json::task(request))?;
 
-    let access = if request.read_only { READ_ONLY } else { WRITING };
-    let mut args: Vec<String> =
-        ALWAYS.split(' ').chain(access.split(' ')).map(Into::into).collect();
+    let mode = if request.read_only && !request.is_confined() { "default" } else { "yolo" };
+    let mut args = vec![OUTPUT.to_owned(), format!("--approval-mode={mode}")];
+    args.extend(request.server_names().map(|name| format!("--allowed-mcp-server-names={name}")));
+    if request.read_only {
+        args.extend(READ_ONLY.split(' ').map(Into::into));
+    }
     let conversation = if home.continues { "--resume" } else { "--session-id" };
     args.push(format!("{conversation}={}", request.session));
     args.extend(options.model_flag());

@@ -15,6 +15,8 @@ use crate::shared::text::one_line;
 const SUBJECTS: [&str; 6] = ["command", "file_path", "pattern", "query", "dir_path", "prompt"];
 /// The program exits with a failed request's HTTP status, modulo 256.
 const STATUSES: [u64; 11] = [400, 401, 402, 403, 404, 408, 429, 500, 502, 503, 504];
+/// Its sandbox, its settings, or the trust in the folder.
+const BAD_SETUP: [i32; 3] = [44, 52, 55];
 const NO_CONNECTION: [&str; 5] =
     ["fetch failed", "ECONNREFUSED", "ECONNRESET", "ENOTFOUND", "ETIMEDOUT"];
 
@@ -43,7 +45,7 @@ impl Stream {
                 let tool = event["tool_name"].as_str().unwrap_or_default();
                 actions.tool_call(tool, &event["parameters"], &SUBJECTS);
             }
-            Some("error") if event["severity"] == "error" => self.error_event = Some(event),
+            Some("error") if is_final(&event) => self.error_event = Some(event),
             Some("result") => self.result = Some(event),
             _ => {}
         }
@@ -55,11 +57,23 @@ impl Stream {
         let error = self.result.as_ref().and_then(|result| result.get("error"));
         let error = error.or(self.error_event.as_ref());
         let is_success = self.result.as_ref().is_some_and(|result| result["status"] == "success");
+        let stderr = &finished.stderr.text;
         let ending = match finished.exit {
             _ if self.has_overflowed => Ending::too_large("a message from Gemini CLI"),
             exit if let Some(ending) = Ending::from_timeout(exit) => ending,
+            _ if !is_success && let Some((_, why)) = stderr.split_once("IneligibleTierError: ") => {
+                GEMINI.login_failed(why.lines().next().unwrap_or_default())
+            }
+            Exit::Code(code) if BAD_SETUP.contains(&code) => {
+                GEMINI.unusable("set-up is wrong", stderr, "correct its settings or flags")
+            }
             NO_LOGIN => AgentError::LoggedOut(&GEMINI).into(),
             _ if let Some(error) = error => failure(error, finished),
+            // It reports nothing else of either cause.
+            Exit::Code(0) if is_success && self.text.trim().is_empty() => Ending::Failed(
+                "Gemini CLI stopped with no answer, as it does on a full context or a hook's word"
+                    .to_owned(),
+            ),
             Exit::Code(0) if is_success => prompted_json::answered(self.text, wants_json),
             _ => Ending::exited("Gemini CLI gave no answer, and", finished),
         };
@@ -68,13 +82,18 @@ impl Stream {
     }
 }
 
+/// A loop is only a warning, though the program stops for it and then reports success.
+fn is_final(error: &Value) -> bool {
+    let message = error["message"].as_str().unwrap_or_default();
+    error["severity"] == "error" || message.starts_with("Loop detected")
+}
+
 fn failure(error: &Value, finished: &Finished) -> Ending {
     let message = error["message"].as_str().unwrap_or_default();
     let is_exit_code = |status: &u64| finished.exit == Exit::Code((status % 256) as i32);
     let status = match error["type"].as_str() {
-        // Google refuses a bad key with HTTP 400.
-        _ if message.contains("API key not valid") || message.contains("API key expired") => {
-            return Ending::Unusable(format!("Gemini CLI's key was refused; {}", GEMINI.login));
+        _ if let Some(fault) = GEMINI.account_fault(message, reset(message).is_some()) => {
+            return fault;
         }
         Some("TerminalQuotaError") => Some(429),
         Some("ModelNotFoundError") => Some(404),
@@ -94,10 +113,18 @@ fn reset(message: &str) -> Option<SystemTime> {
     SystemTime::now().checked_add(humantime::parse_duration(wait).ok()?)
 }
 
-/// Thinking is billed as output, and shows only in the total. Gemini CLI knows no prices.
 fn usage(result: &Value) -> Option<Usage> {
-    let tokens = |key: &str| result["stats"][key].as_u64();
-    let input_tokens = tokens("input_tokens")?;
-    let rest = tokens("total_tokens").unwrap_or_default().saturating_sub(input_tokens);
-    Some(Usage { input_tokens, output_tokens: tokens("output_tokens")?.max(rest), cost_usd: None })
+    counted(&result["stats"], ["input_tokens", "output_tokens", "total_tokens"])
+}
+
+pub(super) fn recorded_reply(record: &Value) -> Option<(String, Usage)> {
+    let usage = counted(&record["tokens"], ["input", "output", "total"])?;
+    Some((record["id"].as_str()?.to_owned(), usage))
+}
+
+/// Thinking is billed as output, and shows only in the total. Gemini CLI knows no prices.
+fn counted(counts: &Value, keys: [&str; 3]) -> Option<Usage> {
+    let [input, output, total] = keys.map(|key| counts[key].as_u64());
+    let rest = total.unwrap_or_default().saturating_sub(input?);
+    Some(Usage { input_tokens: input?, output_tokens: output?.max(rest), cost_usd: None })
 }

@@ -2,10 +2,11 @@ use std::time::SystemTime;
 
 use serde_json::{Value, json};
 
-use super::home::{command_file, without_imports};
+use super::home::{add_tools, command_file, without_imports};
 use super::stream::Stream;
 use crate::host::agents::actions::Actions;
-use crate::host::agents::{Answer, Ending};
+use crate::host::agents::home::Home;
+use crate::host::agents::{Answer, Ending, Request};
 use crate::host::process::{Captured, Exit, Finished};
 use crate::shared::Usage;
 
@@ -42,8 +43,17 @@ fn the_answer_is_what_follows_the_last_tool() {
 
 #[test]
 fn exit_zero_is_no_answer() {
-    let error_text = json!({"type": "error", "severity": "error", "message": "Loop detected"});
-    for events in [vec![says("[]")], vec![says("[]"), error_text, success()]] {
+    let after = |severity, message| {
+        let error = json!({"type": "error", "severity": severity, "message": message});
+        vec![says("[]"), error, success()]
+    };
+    let full_context = vec![says("[]"), json!({"type": "tool_use"}), success()];
+    for events in [
+        vec![says("[]")],
+        after("error", "Maximum session turns exceeded"),
+        after("warning", "Loop detected, stopping execution"),
+        full_context,
+    ] {
         assert!(matches!(answer(&events, 0).ending, Ending::Failed(_)), "{events:?}");
     }
 }
@@ -83,4 +93,42 @@ fn text_neither_runs_nor_reads_anything() {
         concat!(r#"prompt = "/x @a !\\{ls} @\\{a} {\\{args}}\n\u007f""#, "\n")
     );
     assert_eq!(without_imports("@a b@c.d @./e @@"), r"\@a b@c.d \@./e @@");
+}
+
+#[test]
+fn a_quota_of_zero_is_not_waited_for() {
+    let quota = |limit| {
+        let message =
+            format!("Quota exceeded for metric: x, limit: {limit}, model: m\nPlease retry in 3s.");
+        fails("Error", &message, 173)
+    };
+    assert!(matches!(quota(0), Ending::Unusable(why) if why.contains("plan includes")));
+    assert!(matches!(quota(50), Ending::UsageLimit { .. }));
+}
+
+#[test]
+fn an_account_that_may_not_sign_in_and_bad_settings_stop_the_run() {
+    for (code, text, remedy) in [
+        (1, "Error authenticating: IneligibleTierError: No longer supported", "GEMINI_API_KEY"),
+        (52, "Error in settings.json", "correct its settings"),
+    ] {
+        let mut stderr = Captured::default();
+        stderr.text += text;
+        let finished = Finished { exit: Exit::Code(code), stdout: Captured::default(), stderr };
+        let ending = Stream::default().answer(&finished, false).ending;
+        assert!(matches!(&ending, Ending::Unusable(why) if why.contains(remedy)), "{ending:?}");
+    }
+}
+
+#[test]
+fn a_further_server_is_started_and_allowed() {
+    let dir = tempfile::tempdir().unwrap();
+    let (home, request) = (Home::new(dir.path()).unwrap(), Request::sample(dir.path()));
+    add_tools(&home, &request).unwrap();
+    let file = std::fs::read(home.path(".gemini/extensions/wf/gemini-extension.json")).unwrap();
+    let extension: Value = serde_json::from_slice(&file).unwrap();
+    let server = json!({"command": "serve", "args": ["--stdio"], "cwd": dir.path()});
+    assert_eq!(extension["mcpServers"]["my-docs"], server);
+    let rule = "mcpName = \"my-docs\"\ntoolName = \"*\"\ndecision = \"allow\"";
+    assert!(super::policy::for_reader(&request).contains(rule));
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -11,6 +11,7 @@ use rustix::fs::{Dir, Mode, OFlags, openat, renameat};
 /// What Claude Code files beside its conversations, and would load as instructions.
 const MEMORY: &str = "memory";
 const LARGEST_READ: u64 = 1 << 20;
+const LARGEST_RECORD: u64 = 256 << 20;
 const DEEPEST: usize = 16;
 
 pub(super) struct OpenFolder(File);
@@ -36,23 +37,46 @@ impl OpenFolder {
 
     /// Copies plain files and folders, and nothing else.
     pub(super) fn copy_to(&self, target: &Path) -> io::Result<()> {
-        self.copy_levels(target, DEEPEST)
+        fs::create_dir_all(target)?;
+        self.walk(target, DEEPEST, &mut |path, mut file| {
+            if file.metadata()?.is_dir() {
+                return fs::create_dir_all(path);
+            }
+            io::copy(&mut file, &mut File::create(path)?).map(drop)
+        })
     }
 
-    fn copy_levels(&self, target: &Path, levels: usize) -> io::Result<()> {
-        fs::create_dir_all(target)?;
+    /// Passes on each line of the JSON Lines files in it.
+    pub(super) fn read_lines(&self, on_line: &mut dyn FnMut(&[u8])) -> io::Result<()> {
+        self.walk(Path::new(""), DEEPEST, &mut |path, file| {
+            if path.extension().is_some_and(|extension| extension == "jsonl") {
+                let lines = BufReader::new(file.take(LARGEST_RECORD)).split(b'\n');
+                lines.map_while(Result::ok).for_each(|line| on_line(&line));
+            }
+            Ok(())
+        })
+    }
+
+    /// Visits each plain file and folder, with its path as if this folder were `base`.
+    fn walk(
+        &self,
+        base: &Path,
+        levels: usize,
+        visit: &mut dyn FnMut(&Path, &File) -> io::Result<()>,
+    ) -> io::Result<()> {
         for entry in Dir::read_from(&self.0)? {
             let entry = entry?;
             let name = OsStr::from_bytes(entry.file_name().to_bytes());
             if [".", "..", MEMORY].iter().any(|skipped| name == *skipped) {
                 continue;
             }
-            let Ok(mut file) = self.entry(name) else { continue };
-            let kind = file.metadata()?.file_type();
+            let Ok(file) = self.entry(name) else { continue };
+            let (kind, path) = (file.metadata()?.file_type(), base.join(name));
             if kind.is_file() {
-                io::copy(&mut file, &mut File::create(target.join(name))?)?;
+                visit(&path, &file)?;
             } else if kind.is_dir() && levels > 0 {
-                OpenFolder(file).copy_levels(&target.join(name), levels - 1)?;
+                visit(&path, &file)?;
+                OpenFolder(file).walk(&path, levels - 1, visit)?;
             }
         }
         Ok(())

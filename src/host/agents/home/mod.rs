@@ -6,6 +6,7 @@
 
 mod folder;
 mod login;
+mod meter;
 #[cfg(test)]
 mod tests;
 
@@ -17,6 +18,7 @@ use std::{fs, io};
 
 use self::folder::OpenFolder;
 use self::login::LoginFile;
+pub(super) use self::meter::Meter;
 use super::vendor::Vendor;
 use super::{Answer, Ending, Request};
 use crate::host::process::{Finished, Job, SHORT_TAIL, Supervisor};
@@ -127,6 +129,11 @@ impl Home {
         {
             tracing::warn!("cannot keep the conversation: {cause}");
             answer.resumable = false;
+        }
+        // A conversation that the program could not take up would fail every later try too.
+        let is_lost = !answer.resumable && matches!(answer.ending, Ending::Failed(_));
+        if let Some((_, kept)) = self.conversation.filter(|_| self.continues && is_lost) {
+            _ = fs::remove_dir_all(kept.join(file_name(&request.session)));
         }
         answer
     }

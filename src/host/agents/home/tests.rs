@@ -105,3 +105,21 @@ fn all_is_linked_but_what_the_program_writes() {
     home.write("settings", "other").unwrap();
     assert_eq!(fs::read_to_string(user_path.join("settings")).unwrap(), "mine");
 }
+
+#[test]
+fn a_conversation_that_the_program_cannot_take_up_is_not_offered_again() {
+    use crate::host::agents::claude::CLAUDE;
+    use crate::host::agents::{Answer, Ending, Request};
+
+    let kept = tempfile::tempdir().unwrap();
+    let continues = |resumable| {
+        let dir = tempfile::tempdir().unwrap();
+        let conversations = kept.path().into();
+        let request = Request { continues: true, conversations, ..Request::sample(dir.path()) };
+        let home = super::Home::for_call(&CLAUDE, &request, |_| Ok(()), "talks").unwrap();
+        let continues = home.continues;
+        home.close(&request, Answer { resumable, ..Ending::Failed(String::new()).into() });
+        continues
+    };
+    assert_eq!([true, false, true].map(continues), [false, true, false]);
+}

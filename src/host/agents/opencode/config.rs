@@ -4,7 +4,6 @@ use std::env;
 
 use serde_json::{Value, json};
 
-use crate::host::agents::tools::{LESSONS, SEARCH, UPDATE};
 use crate::host::agents::{Ending, Request, empty_project};
 
 /// An agent's rules come last, so those in the user's configuration cannot widen them.
@@ -30,7 +29,7 @@ pub(super) fn variable(request: &Request) -> Result<(String, String), Ending> {
     }
 }
 
-fn layer(request: &Request) -> Result<Value, Ending> {
+pub(super) fn layer(request: &Request) -> Result<Value, Ending> {
     // An agent's `prompt` would replace OpenCode's own, where `instructions` add to it.
     let system = request.write_file("system.md", &empty_project::system_prompt(request))?;
     let plugin = request.write_file("retries.js", include_str!("retries.js"))?;
@@ -42,6 +41,12 @@ fn layer(request: &Request) -> Result<Value, Ending> {
         "mcp": {"wf": {"type": "local", "command": command, "environment": env, "enabled": true}},
         "snapshot": false,
     });
+    let cwd = request.work_tree.to_string_lossy();
+    for server in &request.servers {
+        let command = Vec::from_iter(std::iter::once(&server.command).chain(&server.args));
+        layer["mcp"][&server.name] =
+            json!({"type": "local", "command": command, "cwd": cwd, "enabled": true});
+    }
     if request.read_only {
         let work_tree = request.work_tree.join("*").to_string_lossy().into_owned();
         // The last rule that matches wins, and `*` sorts first.
@@ -49,8 +54,12 @@ fn layer(request: &Request) -> Result<Value, Ending> {
             "*": "deny", "read": "allow", "grep": "allow", "glob": "allow",
             "external_directory": {work_tree: "allow"},
         });
-        for tool in [UPDATE, SEARCH, LESSONS] {
-            rules[format!("wf_{tool}")] = "allow".into();
+        if request.is_confined() {
+            rules["bash"] = "allow".into();
+            rules["external_directory"] = "allow".into();
+        }
+        for server in request.server_names() {
+            rules[format!("{server}_*")] = "allow".into();
         }
         layer["agent"] = json!({READER: {"mode": "primary", "permission": rules}});
         // For an agent that is not found, OpenCode falls back on one that writes.

@@ -1,12 +1,12 @@
 // OpenCode prints nothing while it retries a request, which may be for hours. This plugin prints an
-// event for each retry, with the HTTP status that OpenCode's own notice leaves out.
+// event for each retry, with the HTTP status and body that OpenCode's own notice lacks.
 // @ts-check
 
 /** @typedef {{type: string, attempt?: number, message?: string, next?: number}} Status */
 /** @typedef {{event: {type: string, properties: {status?: Status, sessionID?: string}}}} Notice */
 
 export const reportRetries = async () => {
-  /** @type {{statusCode?: number, retryAfter?: string | null}} */
+  /** @type {{statusCode?: number, retryAfter?: string | null, body?: string}} */
   let refusal = {};
   globalThis.fetch = new Proxy(globalThis.fetch, {
     /** @type {(fetch: typeof globalThis.fetch, self: unknown, args: unknown[]) => Promise<Response>} */
@@ -15,7 +15,9 @@ export const reportRetries = async () => {
       /** @type {Response} */
       const response = await Reflect.apply(fetch, self, args);
       if (!response.ok) {
-        refusal = { statusCode: response.status, retryAfter: response.headers.get("retry-after") };
+        const retryAfter = response.headers.get("retry-after");
+        const body = await response.clone().text().catch(String);
+        refusal = { statusCode: response.status, retryAfter, body: body.slice(0, 2000) };
       }
       return response;
     },

@@ -22,6 +22,8 @@ pub(super) struct Stream {
     text: String,
     reason: Option<String>,
     error: Option<Value>,
+    /// A full context, and the steps begun since. The first sums up, and the next goes on working.
+    overflow: Option<(Value, usize)>,
     /// Why `wf` ended the call.
     stopped: Option<Ending>,
     usage: Option<Usage>,
@@ -34,7 +36,10 @@ impl Stream {
         let part = &event["part"];
         self.session = self.session.take().or_else(|| event["sessionID"].as_str().map(Into::into));
         match event["type"].as_str() {
-            Some("step_start") => (self.text, self.reason) = (String::new(), None),
+            Some("step_start") => {
+                (self.text, self.reason) = (String::new(), None);
+                self.overflow.iter_mut().for_each(|(_, steps)| *steps += 1);
+            }
             Some("text") => {
                 self.text.push_str(if self.text.is_empty() { "" } else { "\n" });
                 self.text.push_str(part["text"].as_str().unwrap_or_default());
@@ -48,6 +53,9 @@ impl Stream {
                 self.usage = self.usage.into_iter().chain(usage(part)).reduce(Usage::plus);
             }
             Some("retry") => self.retrying(&event),
+            Some("error") if event["error"]["name"] == "ContextOverflowError" => {
+                self.overflow = Some((event["error"].clone(), 0));
+            }
             Some("error") => _ = self.error.get_or_insert_with(|| event["error"].clone()),
             _ => {}
         }
@@ -64,18 +72,22 @@ impl Stream {
         let next = next.and_then(|next| SystemTime::UNIX_EPOCH.checked_add(next));
         // Without the header, the time is OpenCode's own guess.
         let reset = next.filter(|_| event["retryAfter"].is_string());
-        self.stopped = Some(OPENCODE.request_failed(event["statusCode"].as_u64(), message, reset));
+        self.stopped = Some(request_failed(&event["statusCode"], message, &event["body"], reset));
     }
 
     pub(super) fn answer(self, finished: &Finished, wants_json: bool) -> Answer {
         let early = self.stopped.or_else(|| Ending::from_timeout(finished.exit));
-        let ending = match (early, &self.error, self.reason.as_deref()) {
+        let unmended = self.overflow.as_ref().filter(|(_, steps)| *steps < 2);
+        let error = self.error.as_ref().or(unmended.map(|(error, _)| error));
+        // Any error makes it exit 1, also one that it got over.
+        let good_exits = [Exit::Code(0), Exit::Code(self.overflow.is_some().into())];
+        let ending = match (early, error, self.reason.as_deref()) {
             (Some(ending), ..) => ending,
             (_, Some(error), _) => failure(error, finished),
             (.., Some(reason @ ("tool-calls" | "length" | "content-filter" | "error"))) => {
                 Ending::exited(&format!("OpenCode stopped early ({reason}), and"), finished)
             }
-            (.., Some(_)) if finished.exit == Exit::Code(0) => {
+            (.., Some(_)) if good_exits.contains(&finished.exit) => {
                 prompted_json::answered(self.text, wants_json)
             }
             _ => Ending::exited("OpenCode gave no answer, and", finished),
@@ -85,16 +97,34 @@ impl Stream {
     }
 }
 
+/// Only the `body` tells OpenAI's want of credit from a limit on the rate.
+fn request_failed(
+    status: &Value,
+    message: &str,
+    body: &Value,
+    reset: Option<SystemTime>,
+) -> Ending {
+    let fault = OPENCODE.account_fault(body.as_str().unwrap_or_default(), reset.is_some());
+    fault.unwrap_or_else(|| OPENCODE.request_failed(status.as_u64(), message, reset))
+}
+
 fn failure(error: &Value, finished: &Finished) -> Ending {
-    let message = error["data"]["message"].as_str().unwrap_or_default();
+    let data = &error["data"];
+    let message = data["message"].as_str().unwrap_or_default();
     match error["name"].as_str().unwrap_or_default() {
-        "APIError" => OPENCODE.request_failed(error["data"]["statusCode"].as_u64(), message, None),
+        "APIError" => request_failed(&data["statusCode"], message, &data["responseBody"], None),
         "ProviderAuthError" => AgentError::LoggedOut(&OPENCODE).into(),
         _ if finished.stderr.text.contains("ModelNotFoundError") => Ending::Unusable(
             "OpenCode does not know the model, or is not logged in to its provider; \
              write it as `opencode:PROVIDER/MODEL`, from the list that `opencode models` prints"
                 .to_owned(),
         ),
+        "ConfigInvalidError" | "ConfigJsonError" => OPENCODE.unusable(
+            "settings are invalid",
+            &data.to_string(),
+            "correct its opencode.json",
+        ),
+        _ if let Some(fault) = OPENCODE.account_fault(message, false) => fault,
         name => {
             let reason = one_line(&format!("{name}: {message}"), 500);
             Ending::exited(&format!("OpenCode reported an error ({reason}), and"), finished)

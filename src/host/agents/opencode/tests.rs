@@ -5,16 +5,20 @@ use serde_json::{Value, json};
 use super::config;
 use super::stream::Stream;
 use crate::host::agents::actions::Actions;
-use crate::host::agents::{Answer, Ending};
+use crate::host::agents::{Answer, Ending, Request};
 use crate::host::process::{Captured, Exit, Finished};
 use crate::shared::Usage;
 
 fn answer(events: &[Value]) -> Answer {
+    exiting(0, events)
+}
+
+fn exiting(code: i32, events: &[Value]) -> Answer {
     let mut stream = Stream::default();
     let read = |event: &Value| stream.read(event.to_string().as_bytes(), &Actions::default());
     let _ = events.iter().try_for_each(read);
     let (stdout, stderr) = (Captured::default(), Captured::default());
-    stream.answer(&Finished { exit: Exit::Code(0), stdout, stderr }, true)
+    stream.answer(&Finished { exit: Exit::Code(code), stdout, stderr }, true)
 }
 
 fn step(text: &str, reason: &str, cost: f64) -> [Value; 3] {
@@ -77,4 +81,22 @@ fn paths_are_not_filled_in() {
     let text = config::literal(&layer);
     assert!(!text.contains("{env:") && !text.contains("{file:"));
     assert_eq!(serde_json::from_str::<Value>(&text).unwrap(), layer);
+}
+
+#[test]
+fn after_a_full_context_the_answer_counts_and_the_summary_does_not() {
+    let overflow = [json!({"type": "error", "error": {"name": "ContextOverflowError"}})];
+    let summed_up = [&overflow[..], &step("[0]", "stop", 0.0)].concat();
+    assert!(matches!(exiting(1, &summed_up).ending, Ending::Failed(_)));
+    let answered = [&summed_up[..], &step("[1]", "stop", 0.0)].concat();
+    assert!(matches!(exiting(1, &answered).ending, Ending::Answered { text, .. } if text == "[1]"));
+    assert!(matches!(exiting(1, &step("[1]", "stop", 0.0)).ending, Ending::Failed(_)));
+}
+
+#[test]
+fn a_further_server_is_started_and_allowed() {
+    let dir = tempfile::tempdir().unwrap();
+    let layer = config::layer(&Request::sample(dir.path())).unwrap();
+    assert_eq!(layer["mcp"]["my-docs"]["command"], json!(["serve", "--stdio"]));
+    assert_eq!(layer["agent"][config::READER]["permission"]["my-docs_*"], "allow");
 }
