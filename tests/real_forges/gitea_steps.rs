@@ -2,7 +2,7 @@ use serde_json::json;
 
 use crate::support::gitea::{GiteaRepo, PAGE};
 use crate::support::pr_step::{Running, StepResult};
-use crate::support::{Output, Sandbox, wait_until};
+use crate::support::{Output, Sandbox, assert_has, wait_until};
 
 const OPEN: &str = r#""open" title="Añadir a" body="Because.""#;
 const STATUS: &str = r#""status" number="1""#;
@@ -30,14 +30,15 @@ fn with_no_checks_it_is_merged_once_and_only_new_work_opens_another() {
     assert_eq!(sandbox.pr(OPEN).done()["made"], false);
     sandbox.pr(r#""update" number="1" title="Add a""#).done();
     assert_eq!(gitea.get("/pulls/1")["body"], "Because.");
-    sandbox.pr(r#""update" number="1" body="Since.""#).done();
+    let long = "Since. ".repeat(10_000) + "That is all.";
+    sandbox.pr(&format!(r#""update" number="1" body="{long}""#)).done();
     sandbox.pr(POLL_ONCE).is("stalled", "no check has reported");
     sandbox.pr(AUTO_MERGE).is("fail", "requires no checks");
     assert_eq!(sandbox.pr(WAIT).done()["checks"], "none");
     sandbox.pr(MERGE).done();
     sandbox.pr(MERGE).done();
     assert_eq!(sandbox.merged_subjects(), ["Add a (#1)", "Start"]);
-    assert_eq!(gitea.get("/pulls/1")["body"], "Since.");
+    assert_eq!(gitea.get("/pulls/1")["body"], long);
 
     sandbox.git(&["push", "-q", "origin", "--delete", BRANCH]);
     assert_eq!(sandbox.pr(OPEN).done()["number"], 1);
@@ -66,16 +67,22 @@ fn a_late_check_that_fails_is_reported_and_does_not_count_for_the_next_head() {
     sandbox.pr(POLL_ONCE).is("stalled", "");
     gitea.status(&head, "ci", "success", "");
     assert_eq!(sandbox.pr(WAIT).done()["checks"], "passed");
+    sandbox.pr(POLL_ONCE).is("stalled", "grace");
 }
 
 #[test]
 #[ignore = "needs WF_TEST_GITEA"]
-fn auto_merge_waits_for_a_required_check_and_can_be_turned_off() {
+fn auto_merge_needs_passed_checks_then_waits_for_a_review_and_can_be_turned_off() {
     let (sandbox, gitea, head) = opened();
-    gitea.protect(json!({"enable_status_check": true, "status_check_contexts": ["ci/*"]}));
+    gitea.protect(json!({
+        "enable_status_check": true, "status_check_contexts": ["ci/*"], "required_approvals": 1,
+    }));
+    gitea.status(&head, "lint", "pending", "");
+    sandbox.pr(POLL_ONCE).is("stalled", "ci/*");
+    gitea.status(&head, "ci/test", "success", "");
+    sandbox.pr(MERGE).is("fail", "checks are pending: lint");
+    sandbox.pr(AUTO_MERGE).is("fail", "checks are pending: lint");
     gitea.status(&head, "lint", "success", "");
-    sandbox.pr(POLL_ONCE).is("stalled", "checks are pending: ci/*");
-    sandbox.pr(MERGE).is("fail", "status checks");
     for _ in 0..PAGE {
         gitea.api("POST", "/issues/1/comments", json!({"body": "This fills the timeline."}));
     }
@@ -83,7 +90,7 @@ fn auto_merge_waits_for_a_required_check_and_can_be_turned_off() {
         sandbox.pr(&format!(r#"{AUTO_MERGE} enable="{enable}""#)).done();
         assert_eq!(sandbox.pr(STATUS).done()["auto_merge"], enable);
     }
-    gitea.status(&head, "ci/test", "success", "");
+    gitea.review(1, json!({"event": "APPROVED"}));
     sandbox.pr(&format!(r#"{WAIT} until="finished""#)).is("merged", "");
     assert_eq!(sandbox.merged_subjects(), ["Añadir a (#1)", "Start"]);
 }
@@ -216,4 +223,36 @@ fn a_draft_gets_its_labels_stays_a_draft_and_conflicts_only_if_git_says_so() {
     sandbox.pr(&until_checks).done();
     sandbox.push_as_another("main", "a.txt", "other\n");
     sandbox.pr(&until_checks).is("conflict", "");
+}
+
+#[test]
+#[ignore = "needs WF_TEST_GITEA"]
+fn doctor_finds_a_token_that_could_not_follow_a_pull_request() {
+    let sandbox = Sandbox::new();
+    let gitea = GiteaRepo::origin_of(&sandbox);
+    let doctor =
+        |token: &str| Output::of(sandbox.wf_command(&["doctor"]).env("GITEA_TOKEN", token));
+    doctor(&gitea.token_with(&["write:repository"])).says("lacks a scope");
+    doctor(&gitea.token_with(&["write:repository", "read:issue"])).says("shows its pull requests");
+    gitea.api("DELETE", "/collaborators/reviewer", json!({}));
+    doctor(gitea.reviewers_token).says("hides it from this login; make a token");
+}
+
+#[test]
+#[ignore = "needs WF_TEST_GITEA"]
+fn a_job_of_actions_is_pending_while_it_is_queued_and_gives_its_log_when_it_fails() {
+    let (sandbox, gitea, _) = opened();
+    let workflow =
+        "name: CI\non: push\njobs:\n  test:\n    runs-on: mock\n    steps: [{run: make}]\n";
+    // The next push cancels this one's run.
+    sandbox.push_file(".gitea/workflows/ci.yml", workflow);
+    let head = sandbox.push_file("a.txt", "b\n");
+    wait_until("the job is queued", || {
+        gitea.get(&format!("/commits/{head}/status"))["total_count"] == 1
+    });
+    wait_until("the push shows", || gitea.get("/pulls/1")["head"]["sha"] == head);
+    sandbox.pr(r#""wait" number="1" grace="0s" limit="0s""#).is("stalled", "pending: CI / test");
+    gitea.fail_next_job("expected 3, got 4");
+    let failed = sandbox.pr(WAIT).is("failed", "CI / test");
+    assert_has(failed["failed"][0]["summary"].as_str().unwrap(), &["```\nexpected 3, got 4\n"]);
 }

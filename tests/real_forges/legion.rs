@@ -19,7 +19,7 @@ fn a_request_is_merged_after_a_failed_check_and_a_rebase() {
     let mend = r#"echo three >> src/app.txt; touch "$OUTSIDE/mending"
         until [ -e "$OUTSIDE/pushed" ]; do sleep 0.1; done"#;
     let calls = [engineer("echo two >> src/app.txt"), engineer(mend)];
-    task.start(&calls, &["risk=medium", "poll=200ms"]).expect(3);
+    task.start(&calls, &["risk=medium", "poll=200ms", "grace=0s"]).expect(3);
 
     let mut answer = task.wf_command(&["answer", "t", "accept"]);
     let mut run = answer.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();

@@ -40,7 +40,7 @@ static SERVER: LazyLock<Server> = LazyLock::new(|| {
          DISABLE_SSH = true\nOFFLINE_MODE = true\n\
          [database]\nDB_TYPE = sqlite3\nSQLITE_JOURNAL_MODE = WAL\nSQLITE_TIMEOUT = 20000\n\
          [security]\nINSTALL_LOCK = true\n[api]\nMAX_RESPONSE_ITEMS = {PAGE}\n\
-         [actions]\nENABLED = false\n[cron.update_checker]\nENABLED = false\n"
+         [cron.update_checker]\nENABLED = false\n"
     );
     fs::write(dir.join("settings"), settings).unwrap();
     // Gitea refuses to run as root.
@@ -164,6 +164,28 @@ impl GiteaRepo {
         let link = format!("{}/checks/{name}", SERVER.root);
         let form = json!({"context": name, "state": state, "description": description, "target_url": link});
         self.api("POST", &format!("/statuses/{commit}"), form);
+    }
+
+    /// Plays a runner with the label `mock`, which takes a job, logs a line and fails.
+    pub fn fail_next_job(&self, line: &str) {
+        let call = |runner: &Value, method: &str, body: Value| {
+            let url = format!("{}/api/actions/runner.v1.RunnerService/{method}", SERVER.root);
+            let [uuid, token] = ["uuid", "token"].map(|key| runner[key].as_str().unwrap_or(""));
+            let request =
+                agent().post(url).header("x-runner-uuid", uuid).header("x-runner-token", token);
+            let mut reply =
+                request.content_type("application/json").send(body.to_string()).unwrap();
+            expect_success((reply.status().as_u16(), reply.body_mut().read_json().unwrap()))
+        };
+        let token = &self.api("POST", "/actions/runners/registration-token", json!({}))["token"];
+        let form = json!({"name": "mock", "token": token, "labels": ["mock"]});
+        let runner = &call(&Value::Null, "Register", form)["runner"];
+        let (task, time) =
+            (&call(runner, "FetchTask", json!({}))["task"]["id"], "2026-01-01T10:00:00Z");
+        let rows = json!([{"time": time, "content": line}]);
+        call(runner, "UpdateLog", json!({"taskId": task, "rows": rows, "noMore": true}));
+        let state = json!({"id": task, "result": "RESULT_FAILURE", "stoppedAt": time});
+        call(runner, "UpdateTask", json!({"state": state}));
     }
 
     /// Protects `main` with rules such as `{"required_approvals": 1}`. It can still be pushed to.

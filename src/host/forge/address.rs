@@ -76,6 +76,11 @@ impl Address {
     }
 }
 
+/// The host's name, if `url` is reached through SSH.
+pub(super) fn ssh_host(url: &str) -> Option<&str> {
+    UrlParts::of(url).filter(|parts| parts.scheme.contains("ssh")).map(|it| without_port(it.host))
+}
+
 fn without_port(host: &str) -> &str {
     host.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(host, |(name, _)| name)
 }

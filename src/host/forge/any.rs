@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Choice, Forge, ForgeContext, Proposal, Pull, PullSummary, Result};
+use super::{Check, Choice, Forge, ForgeContext, Proposal, Pull, PullSummary, Result};
 use super::{gitea::Gitea, github::GitHub, local::Local};
 
 /// A trait with async methods cannot be an object.
@@ -20,6 +20,11 @@ impl<'a> AnyForge<'a> {
             Choice::Gitea(address) => Self::Gitea(Gitea::open(context, address, remote_url).await?),
         })
     }
+
+    /// The most characters that a pull request's body may have, if there is a limit.
+    pub fn longest_body(&self) -> Option<usize> {
+        matches!(self, Self::GitHub(_)).then_some(65_536)
+    }
 }
 
 macro_rules! forward {
@@ -36,12 +41,14 @@ macro_rules! forward {
 
 impl Forge for AnyForge<'_> {
     forward! {
-        find(branch: &str) -> Vec<PullSummary>;
+        list(branch: &str) -> Vec<PullSummary>;
+        check_rights() -> ();
         create(proposal: &Proposal<'_>) -> PullSummary;
         update(number: u64, title: Option<&str>, body: Option<&str>) -> ();
         add_label(number: u64, label: &str) -> ();
         settle(number: u64, time: Option<Duration>) -> ();
         view(number: u64) -> Pull;
+        job_log(head: &str, check: &Check) -> Option<String>;
         enable_auto_merge(number: u64, head: &str) -> ();
         disable_auto_merge(number: u64) -> ();
         merge(number: u64, head: &str) -> ();

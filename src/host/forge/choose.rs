@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Address, ForgeContext, ForgeError, Result};
+use super::address::ssh_host;
+use super::{Address, ForgeContext, ForgeError, Result, alias};
 use crate::shared::text::one_line;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +22,10 @@ pub(crate) async fn choose(
     folder: Option<PathBuf>,
 ) -> Result<Choice> {
     let (kind, root) = (context.setting("wf.forge").await?, context.setting("wf.forgeUrl").await?);
+    let root = match ssh_host(url).filter(|_| root.is_none() && folder.is_none()) {
+        Some(name) => alias::resolve(context, name).await?.map(|host| format!("https://{host}")),
+        None => root,
+    };
     decide(kind.as_deref(), root.as_deref(), url, folder).map_err(ForgeError::Broken)
 }
 

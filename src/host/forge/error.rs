@@ -1,9 +1,9 @@
 /// Why a forge did not do what was asked. The text is for the person, and holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum ForgeError {
-    /// The login is missing or has expired. The text gives the remedy.
+    /// Only the person can help: with a login, its rights, or a bill. The text gives the remedy.
     #[error("{0}")]
-    Login(String),
+    SetUp(String),
     /// The forge understood, and said no.
     #[error("{0}")]
     Refused(String),
@@ -14,6 +14,9 @@ pub(crate) enum ForgeError {
     #[error("{0}")]
     Broken(String),
 }
+
+pub(super) const NO_REQUIRED_CHECKS: &str =
+    "the base branch requires no checks, so auto-merge would not wait for them";
 
 pub(super) fn refuse<T>(why: impl Into<String>) -> Result<T, ForgeError> {
     Err(ForgeError::Refused(why.into()))

@@ -4,12 +4,14 @@
 //! what a wait makes of the facts, is the same for every forge and lives outside the backends.
 
 mod address;
+mod alias;
 mod any;
 mod choose;
 mod context;
 mod error;
 mod gitea;
 mod github;
+mod job_log;
 mod local;
 mod model;
 mod wait;
@@ -19,6 +21,7 @@ pub(crate) use any::AnyForge;
 pub(crate) use choose::{Choice, choose};
 pub(crate) use context::ForgeContext;
 pub(crate) use error::ForgeError;
+pub(crate) use job_log::add_job_logs;
 pub(crate) use model::{
     Base, Check, CheckState, Comment, Mergeable, Proposal, Pull, PullSummary, Review, State,
 };
@@ -36,7 +39,18 @@ const LABEL_COLOUR: &str = "ededed";
 pub(crate) trait Forge {
     /// The pull requests from this repository's `branch`, and none from a fork's branch of that
     /// name. All the open ones, and at least the latest finished ones.
-    async fn find(&self, branch: &str) -> Result<Vec<PullSummary>>;
+    async fn list(&self, branch: &str) -> Result<Vec<PullSummary>>;
+
+    /// Finds out now whether the login could follow a pull request later.
+    async fn check_rights(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// The first look at a forge, which shows a login that falls short before any work is done.
+    async fn find(&self, branch: &str) -> Result<Vec<PullSummary>> {
+        self.check_rights().await?;
+        self.list(branch).await
+    }
 
     async fn create(&self, proposal: &Proposal<'_>) -> Result<PullSummary>;
 
@@ -53,6 +67,11 @@ pub(crate) trait Forge {
     }
 
     async fn view(&self, number: u64) -> Result<Pull>;
+
+    /// The log of the job behind a failed check of `head`, if the forge has one and gives it.
+    async fn job_log(&self, _head: &str, _check: &Check) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     /// Has the forge squash-merge `head` once it is ready, which may be at once.
     async fn enable_auto_merge(&self, number: u64, head: &str) -> Result<()>;

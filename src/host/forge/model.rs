@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::shared::text::one_line;
+
 /// A pull request that is to be opened.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Proposal<'a> {
@@ -38,6 +40,8 @@ pub(crate) struct Pull {
     /// What those who ask for changes wrote.
     pub comments: Vec<Comment>,
     pub auto_merge: bool,
+    /// The base has a merge queue, which tests what it merges.
+    pub has_merge_queue: bool,
     pub mergeable: Mergeable,
     /// The base, if the forge cannot say whether `head` conflicts with it.
     pub may_conflict_with: Option<Base>,
@@ -145,6 +149,12 @@ impl Pull {
     /// The worst state among the checks, if there are any.
     pub fn check_state(&self) -> Option<CheckState> {
         self.checks.iter().map(|check| check.state).max()
+    }
+
+    /// Of the checks in that state, if there are any.
+    pub fn check_names(&self, state: CheckState) -> Option<String> {
+        let names: Vec<_> = self.checks_that_are(state).map(|check| &*check.name).collect();
+        (!names.is_empty()).then(|| one_line(&names.join(", "), 300))
     }
 
     pub fn checks_that_are(&self, state: CheckState) -> impl Iterator<Item = &Check> {

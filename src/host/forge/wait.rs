@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use self::HeadOwner::{Foreign, Ours, Outdated};
 use super::{CheckState, Mergeable, Pull, Review, State};
-use crate::shared::text::one_line;
 
 const LEAST_PAUSE: Duration = Duration::from_millis(20);
 const MOST_POLLS_IN_A_PAUSE: u32 = 12;
@@ -45,13 +44,11 @@ pub(crate) struct WaitPolicy {
 }
 
 impl WaitPolicy {
+    /// `waited` counts from when the forge first showed the run's head.
     pub fn decide(&self, pull: &Pull, head: HeadOwner, waited: Duration) -> WaitDecision {
         let over = |outcome, why: &str| WaitDecision::Over(outcome, why.into());
         let waiting = |why: &str| WaitDecision::Waiting(why.into());
-        let names = |state| {
-            let names: Vec<_> = pull.checks_that_are(state).map(|check| &*check.name).collect();
-            one_line(&names.join(", "), 300)
-        };
+        let names = |state| pull.check_names(state).unwrap_or_default();
         match (pull.state, head) {
             (State::Merged, _) => return over("merged", ""),
             (State::Closed, _) => return over("closed", "it was closed without a merge"),
@@ -59,25 +56,25 @@ impl WaitPolicy {
             (_, Foreign) => return over("behind", "someone else has pushed to the branch"),
             (State::Open, Ours) => {}
         }
+        let is_early = !pull.checks_complete && waited < self.grace;
+        let needs_merge = self.goal != WaitGoal::Checks;
         match (&pull.mergeable, pull.check_state(), pull.review) {
             (Mergeable::Conflict, ..) => over("conflict", "it conflicts with its base"),
             (_, Some(CheckState::Failed), _) => {
                 over("failed", &format!("checks failed: {}", names(CheckState::Failed)))
             }
             (.., Review::Changes) => over("changes", "a review asks for changes"),
-            (Mergeable::Behind, ..) if self.goal != WaitGoal::Checks => {
-                over("behind", "its base has moved")
-            }
+            (Mergeable::Behind, ..) if needs_merge => over("behind", "its base has moved"),
             (_, Some(CheckState::Pending), _) => {
                 waiting(&format!("checks are pending: {}", names(CheckState::Pending)))
             }
-            (_, None, _) if !pull.checks_complete && waited < self.grace => {
-                waiting("no check has reported yet")
+            (_, None, _) if is_early => waiting("no check has reported yet"),
+            (.., Review::Required) if needs_merge => waiting("a review is required"),
+            (Mergeable::Unknown, ..) if needs_merge => {
+                waiting("the forge is working out whether it can merge")
             }
-            _ if self.goal == WaitGoal::Checks => over("done", ""),
-            (.., Review::Required) => waiting("a review is required"),
-            (Mergeable::Unknown, ..) => waiting("the forge is working out whether it can merge"),
-            (Mergeable::Blocked(why), ..) => waiting(why),
+            (Mergeable::Blocked(why), ..) if needs_merge => waiting(why),
+            _ if is_early => waiting("more checks may appear until the grace is over"),
             _ if self.goal == WaitGoal::Finished => waiting("it is ready, but not merged"),
             _ => over("done", ""),
         }
@@ -138,16 +135,26 @@ mod tests {
             (&[Passed], Review::None, Mergeable::Blocked("it is a draft".into()), "wait"),
         ] {
             let pull = pull(checks, review, mergeable);
-            assert_eq!(outcome(USUAL, &pull, Ours, 0), expected, "{pull:?}");
+            assert_eq!(outcome(USUAL, &pull, Ours, 60), expected, "{pull:?}");
         }
     }
 
     #[test]
-    fn no_checks_are_believed_only_after_the_grace() {
-        let bare = Pull::default();
-        assert_eq!(outcome(USUAL, &bare, Ours, 59), "wait");
-        assert_eq!(outcome(USUAL, &bare, Ours, 60), "done");
-        assert_eq!(outcome(USUAL, &Pull { checks_complete: true, ..bare }, Ours, 0), "done");
+    fn only_a_failure_is_believed_before_the_grace_is_over() {
+        for goal in [WaitGoal::Checks, WaitGoal::Ready] {
+            let policy = WaitPolicy { goal, ..USUAL };
+            for checks in [&[][..], &[Passed]] {
+                let pull = pull(checks, Review::Approved, Mergeable::Yes);
+                assert_eq!(outcome(policy, &pull, Ours, 59), "wait");
+                assert_eq!(outcome(policy, &pull, Ours, 60), "done");
+                assert_eq!(
+                    outcome(policy, &Pull { checks_complete: true, ..pull }, Ours, 0),
+                    "done"
+                );
+            }
+            let failed = pull(&[Failed], Review::None, Mergeable::Yes);
+            assert_eq!(outcome(policy, &failed, Ours, 0), "failed");
+        }
     }
 
     #[test]
@@ -167,7 +174,7 @@ mod tests {
         let policy = WaitPolicy { goal: WaitGoal::Finished, ..USUAL };
         for (check, expected) in [(Passed, "wait"), (Failed, "failed")] {
             let pull = pull(&[check], Review::None, Mergeable::Yes);
-            assert_eq!(outcome(policy, &pull, Ours, 0), expected);
+            assert_eq!(outcome(policy, &pull, Ours, 60), expected);
         }
     }
 
@@ -179,14 +186,14 @@ mod tests {
             (&[Passed][..], Review::Required, draft(), "done"),
             (&[Passed], Review::None, Mergeable::Unknown, "done"),
             (&[Passed], Review::None, Mergeable::Behind, "done"),
-            (&[], Review::None, draft(), "wait"),
+            (&[], Review::None, draft(), "done"),
             (&[Passed, Pending], Review::None, draft(), "wait"),
             (&[Failed], Review::None, draft(), "failed"),
             (&[Passed], Review::Changes, draft(), "changes"),
             (&[Passed], Review::None, Mergeable::Conflict, "conflict"),
         ] {
             let pull = pull(checks, review, mergeable);
-            assert_eq!(outcome(policy, &pull, Ours, 0), expected, "{pull:?}");
+            assert_eq!(outcome(policy, &pull, Ours, 60), expected, "{pull:?}");
         }
     }
 

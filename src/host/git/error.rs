@@ -19,6 +19,17 @@ pub(crate) enum GitError {
          `git config user.name \"Your Name\"` and `git config user.email you@example.com`"
     )]
     NoIdentity,
+    #[error(
+        "git cannot sign a commit ({0}); install the signing program, name the key in \
+         `user.signingKey` and unlock it in its agent, until `git commit` asks nothing, or run \
+         `git config commit.gpgSign false`"
+    )]
+    CannotSign(String),
+    #[error(
+        "GitHub does not let this login change workflow files ({0}); run `gh auth refresh --scopes \
+         workflow`, or give the token that permission"
+    )]
+    NoWorkflowScope(String),
     #[error("the path {path:?} {reason}; use a path inside the work tree, relative to its root")]
     BadPath { path: String, reason: &'static str },
     #[error("{0:?} is not a snapshot or a revision of this repository; check the name")]
@@ -68,6 +79,17 @@ pub(crate) enum GitError {
     Objects(#[from] git2::Error),
     #[error("cannot use {path}: {cause}; check its permissions and the free disk space")]
     Io { path: PathBuf, cause: io::Error },
+}
+
+impl GitError {
+    /// Whether only the person can put it right, so that no route or agent should try.
+    pub fn is_of_set_up(&self) -> bool {
+        use GitError::{CannotSign, Login, NoIdentity, NoWorkflowScope, NoWorkspace};
+        matches!(
+            self,
+            CannotSign(_) | Login(_) | NoIdentity | NoWorkflowScope(_) | NoWorkspace { .. }
+        )
+    }
 }
 
 /// Names the path in a file-system error.

@@ -6,6 +6,7 @@ use crate::host::git::{
     FileChange, GitError, Head, Leak, Objects, Repo, RepoPath, Result, Stage, names, new_sides,
     old_sides, records, set_entries,
 };
+use crate::host::process::Exit;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Commit {
@@ -13,7 +14,7 @@ pub(crate) enum Commit {
     Made(String),
     /// No wanted file differs from `HEAD`.
     Nothing,
-    /// What a hook, the signing program or git gave as the reason.
+    /// What a hook or git gave as the reason.
     Refused(String),
     /// It would have published a secret.
     Leaks(Leak),
@@ -63,7 +64,12 @@ impl Repo {
         let git = self.users_git()?.env("GIT_INDEX_FILE", stage.file());
         let mut job = git.args(["commit", "--quiet", "--cleanup=whitespace", "--file=-"]).job();
         job.stdin = Some(message.into());
-        if let Some(reason) = failure_reason(&jobs.run(job)?) {
+        let finished = jobs.run(job)?;
+        if let Some(reason) = failure_reason(&finished) {
+            // That is a hook's refusal, whatever the hook has printed.
+            if finished.exit != Exit::Code(1) {
+                self.blame_set_up(&reason)?;
+            }
             return Ok(Commit::Refused(reason));
         }
         // A hook may have added files of its own.

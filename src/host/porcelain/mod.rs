@@ -6,6 +6,7 @@ mod fetch;
 mod published;
 mod push;
 mod rebase;
+mod signing;
 mod supervised;
 mod switch;
 

@@ -138,7 +138,11 @@ impl RemoteClient<'_> {
             repo.transfer(jobs, git.args(["--", &remote.target, &format!("{from}:{to}")]))?;
         let Some(output) = failure_reason(&finished) else { return Ok(Pushed::Done) };
         let is_rejected = |row: &str| row.starts_with("!\t") && row.contains("\t[rejected]");
-        if finished.stdout.text.lines().any(is_rejected) {
+        let lacks_scope =
+            |row: &&str| row.starts_with("!\t") && row.contains("(refusing to allow a");
+        if let Some(row) = finished.stdout.text.lines().find(lacks_scope) {
+            Err(GitError::NoWorkflowScope(row.rsplit('\t').next().unwrap_or(row).into()))
+        } else if finished.stdout.text.lines().any(is_rejected) {
             Ok(Pushed::Diverged)
         } else if finished.stderr.text.contains("failed to push some refs") {
             Ok(Pushed::Refused(output))

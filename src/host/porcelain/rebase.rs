@@ -81,7 +81,7 @@ impl Repo {
                 let conflicts = texts(&self.unmerged()?);
                 self.abort(jobs)?;
                 return match conflicts.is_empty() {
-                    true => Ok(Rebased::Refused(reason)),
+                    true => self.blame_set_up(&reason).map(|()| Rebased::Refused(reason)),
                     false if mark => self.mark(jobs, plan, conflicts, journal),
                     false => Ok(Rebased::Conflict(conflicts)),
                 };
@@ -107,7 +107,7 @@ impl Repo {
         let unmerged = self.unmerged()?;
         if let Some(reason) = reason.filter(|_| unmerged.is_empty()) {
             self.abort(jobs)?;
-            return Ok(Rebased::Refused(reason));
+            return self.blame_set_up(&reason).map(|()| Rebased::Refused(reason));
         }
         let files = if unmerged.is_empty() { first } else { texts(&unmerged) };
         disk::save(journal, &files)?;

@@ -2,6 +2,7 @@
 
 use std::fs::{self, File, Permissions, TryLockError};
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
@@ -63,8 +64,13 @@ impl SupervisedGit {
 impl Repo {
     /// Git as the user has set it up, hooks and all, except that it asks nothing.
     pub fn users_git(&self) -> Result<Git> {
-        // Upkeep in the background would be ended with the command. Git's words are read in English.
+        // Upkeep in the background would be ended with the command.
         let git = self.with_confined_hooks()?.with(&["gc.auto=0", "maintenance.auto=false"]);
+        self.asking_nothing(git, &self.common_dir().join("wf"))
+    }
+
+    /// `folder` holds a program that this may need. Git's words are read in English.
+    pub(super) fn asking_nothing(&self, git: Git, folder: &Path) -> Result<Git> {
         let git = NO_PROMPTS.iter().fold(git, |git, (name, value)| git.env(name, value));
         let git = git.env("LANGUAGE", "en");
         let named = ["config", "--type=path", "--get-regexp", r"^gpg\.(openpgp\.)?program$"];
@@ -73,7 +79,7 @@ impl Repo {
         if !matches!(gpg.rsplit('/').next(), Some("gpg" | "gpg2")) {
             return Ok(git);
         }
-        let wrapper = self.common_dir().join("wf/gpg-without-prompt");
+        let wrapper = folder.join("gpg-without-prompt");
         if !wrapper.exists() {
             let draft = disk::with_suffix(&wrapper, &uuid::Uuid::new_v4().to_string());
             disk::write(&draft, GPG_WRAPPER.as_bytes())?;

@@ -72,9 +72,9 @@ fn a_refusal_gives_the_end_of_the_hooks_output_and_changes_nothing() {
 }
 
 #[test]
-fn a_failure_to_sign_is_a_refusal() {
+fn a_failure_to_sign_is_no_refusal() {
     let f = Fixture::new("git config commit.gpgSign true; git config gpg.program false; touch x");
-    assert!(matches!(commit(&f, &all), Commit::Refused(reason) if reason.contains("sign")));
+    assert!(matches!(try_commit(&f, &all), Err(GitError::CannotSign(_))));
 }
 
 #[test]

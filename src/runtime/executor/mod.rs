@@ -145,7 +145,7 @@ impl<'a> Executor<'a> {
             return completion;
         }
         match completion {
-            Err(RunError::Git(error @ (GitError::Login(_) | GitError::NoWorkspace { .. }))) => {
+            Err(RunError::Git(error)) if error.is_of_set_up() => {
                 Ok(Reply::Halt { message: error.to_string() }.into())
             }
             Err(RunError::Git(error)) => Ok(Reply::error(error.to_string()).into()),

@@ -14,7 +14,6 @@ use crate::host::notify::Listener;
 use crate::host::secrets::SECRETS;
 use crate::language::check::Checked;
 use crate::language::expr::Value;
-use crate::language::spec::BuiltinKind;
 use crate::runtime::executor::{Executor, Workspaces, isolation};
 use crate::runtime::settings::{AppliedSetting, Key, ResolvedSettings};
 use crate::runtime::setup::{Isolation, Setup};
@@ -118,11 +117,6 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
 
     let supervisor = supervisor(&tag)?;
     check_agents(agents.values().chain(fallbacks.values()), &supervisor).await?;
-    let callees = workflow.with_callees();
-    let commits = callees.iter().flat_map(|it| it.steps()).any(|it| it.is(BuiltinKind::GitCommit));
-    if let Some(Err(error)) = commits.then(|| repo.check_identity()) {
-        progress.note(error.to_string());
-    }
 
     let linked_as = repo.git_dir().strip_prefix(repo.common_dir().join("worktrees")).ok();
     let setup = Setup {
@@ -167,7 +161,7 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
         // Once the caller has its answer, the person may change the checkout.
         runner.executor.ensure_workspace().await?;
         progress.under_way(run.folder());
-        if !runner.prepare().await? {
+        if !runner.preflight(&workflow, &inputs).await? || !runner.prepare().await? {
             return Ok(false);
         }
         let mut driver = Driver { runner: &runner, workflow, machine, queue: Vec::new() };

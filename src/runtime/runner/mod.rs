@@ -13,6 +13,7 @@ mod gc;
 mod journal;
 mod launch;
 mod migration;
+mod preflight;
 mod prompt;
 mod resume;
 mod signals;

@@ -6,6 +6,7 @@ mod crashes;
 mod prompts;
 mod push;
 mod rebase;
+mod set_up;
 mod ship;
 mod worktree;
 

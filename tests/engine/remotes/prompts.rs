@@ -77,17 +77,22 @@ fn commits_and_rebased_commits_are_signed_with_no_passphrase_prompt() {
 }
 
 #[test]
-fn a_rebase_that_cannot_sign_is_undone() {
+fn a_rebase_that_cannot_sign_is_undone_and_stops_the_run() {
     let sandbox = cloned(&format!(
         r#"{OPEN}; {COMMIT}; sh ". $OUTSIDE/lib; theirs trunk new 1; git config --global commit.gpgSign true"
         git "fetch" into="fetched"; git "rebase" onto="fetched.head""#
     ));
     sandbox.git(&["config", "gpg.program", "false"]);
-    assert_has(&sandbox.failure(), &["failed to sign"]);
+    sandbox.run(&[]).expect(4).says("git cannot sign").says("failed to sign");
     assert_eq!(
         sandbox.sh("cd trees/t; git status -sb; git log --format=%s"),
         "## topic\nOurs\nStart"
     );
+    sandbox.git(&["config", "commit.gpgSign", "false"]);
+    sandbox.git(&["config", "user.name", ""]);
+    sandbox.resume().expect(4).says("does not know who you are");
+    sandbox.git(&["config", "--unset", "user.name"]);
+    sandbox.resume().expect(0);
 }
 
 #[test]

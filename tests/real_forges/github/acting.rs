@@ -52,6 +52,10 @@ fn a_refusal_to_open_is_passed_on() {
 fn auto_merge_goes_on_and_off_and_never_merges_at_once() {
     let github = FakeGitHub::with_pull();
     let (on, off) = (r#""auto-merge" number="1""#, r#""auto-merge" number="1" enable="false""#);
+    github.run(on).is("fail", "requires no checks");
+    github.set(json!({"protected": ["test"], "checks": [check("test", "FAILURE")]}));
+    github.run(on).is("fail", "checks failed: test");
+    github.set(json!({"checks": [check("test", "SUCCESS")]}));
     github.run(on).is("fail", "clean status");
     github.set(json!({"facts": {"mergeStateStatus": "BLOCKED"}, "allowsAutoMerge": false}));
     github.run(on).is("fail", "not allowed for this repository");
@@ -130,7 +134,7 @@ fn the_pull_request_workflow_delivers_to_a_merge() {
     github.set(json!({"checks": [check("test", "SUCCESS")]}));
     github.sandbox.write("cart.txt", "full\n");
     let mut deliver = github.wf(&["run", workflow.to_str().unwrap()]);
-    for input in ["action=deliver", "may_merge=true", "title=Fill the cart"] {
+    for input in ["action=deliver", "may_merge=true", "grace=0s", "title=Fill the cart"] {
         deliver.args(["--set", input]);
     }
     Output::of(&mut deliver).expect(0);
@@ -155,4 +159,19 @@ fn a_draft_gets_its_labels_across_a_kill_and_one_that_is_refused_is_noted() {
     assert_eq!(world["pulls"][0]["labelIds"], json!(["LA_new", "LA_old"]));
     github.run(r#""wait" number="1" limit="0s""#).is("stalled", "it is a draft");
     github.run(&format!(r#"{WAIT} until="checks""#)).done();
+}
+
+#[test]
+#[ignore = "needs gh"]
+fn a_long_body_is_cut_and_says_where_the_whole_is() {
+    let (github, whole) = (FakeGitHub::new(), "購物車 ".repeat(20_000) + "The end.");
+    github.sandbox.write_outside("body.md", &whole);
+    for step in [r#""open" title="Add a cart""#, r#""update" number="1""#] {
+        let output = Output::of(&mut github.command(&format!(r#"{step} template="body.md""#)));
+        let file = output.stderr.split("The whole is in ").nth(1).unwrap().lines().next().unwrap();
+        assert_eq!(std::fs::read_to_string(file).unwrap(), whole);
+        let body = github.world()["pulls"][0]["body"].as_str().unwrap().to_owned();
+        assert_eq!(body.chars().count(), 65_536);
+        assert!(body.starts_with("購物車") && body.contains(file.rsplit('/').next().unwrap()));
+    }
 }

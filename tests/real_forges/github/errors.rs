@@ -90,3 +90,31 @@ fn the_users_settings_for_gh_change_nothing() {
     assert_eq!(run(github.command(STATUS).envs(settings)).done()["head"], github.commit("cart"));
     assert_eq!(github.world()["requests"][0]["url"], "api.github.localhost/graphql");
 }
+
+#[test]
+#[ignore = "needs gh"]
+fn doctor_finds_a_token_that_cannot_read_checks_and_names_one_that_can() {
+    let github = FakeGitHub::new();
+    github.set(json!({"checks": [check("test", "SUCCESS")]}));
+    let doctor = || Output::of(&mut github.wf(&["doctor"]));
+    doctor().says("shows its pull requests");
+    github.set(json!({"isFineGrained": true}));
+    doctor().says("a classic token");
+    github.run(OPEN).done();
+    Output::of(&mut github.command(WAIT)).expect(4).says("a classic token");
+}
+
+#[test]
+#[ignore = "needs gh"]
+fn an_ssh_alias_is_resolved() {
+    let github = FakeGitHub::with_pull();
+    let config = "Host github.localhost-work work\n  HostName github.localhost\n";
+    let ssh = format!("ssh -F {}", github.sandbox.write_outside("ssh-config", config));
+    github.sandbox.git(&["config", "core.sshCommand", &ssh]);
+    for url in ["git@github.localhost-work:acme/shop.git", "ssh://work/acme/shop"] {
+        github.sandbox.git(&["remote", "set-url", "origin", url]);
+        github.set(json!({"requests": []}));
+        github.run(STATUS).done();
+        assert_eq!(github.world()["requests"][0]["url"], "api.github.localhost/graphql");
+    }
+}

@@ -59,6 +59,7 @@ impl FakeGitHub {
         symlink(variable("WF_TEST_GH"), sandbox.outside.join("bin/gh")).unwrap();
         let world = json!({
             "host": host, "token": TOKEN, "allowsAutoMerge": true, "facts": {}, "pulls": [], "labels": [],
+            "suites": [], "logs": {},
             "checks": [], "reviews": [], "protected": [], "ruled": [], "script": [], "requests": [],
         });
         sandbox.write_outside("world.json", world.to_string());

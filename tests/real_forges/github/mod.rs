@@ -2,6 +2,7 @@
 //! published schema (`WF_TEST_GITHUB_SCHEMA`).
 
 mod acting;
+mod actions;
 mod errors;
 mod fixture;
 mod waiting;

@@ -49,9 +49,32 @@ const showCheck = (check) =>
     : {
         __typename: "CheckRun",
         status: check.conclusion ? "COMPLETED" : "IN_PROGRESS",
-        checkSuite: { app: { slug: "github-actions" }, workflowRun: { event: "push", workflow: { name: "CI" } } },
+        checkSuite: { id: `CS_${check.run ?? 1}` },
         ...check,
+        annotations: { nodes: check.annotations ?? [] },
       };
+
+// A run of the workflow CI, unless it names another `app`.
+const showSuite = ({ conclusion, app, event = "push" }, index) => ({
+  id: `CS_${index + 1}`,
+  url: `https://${world.host}/acme/shop/commit/0/checks?check_suite_id=${index + 1}`,
+  status: conclusion ? "COMPLETED" : "QUEUED",
+  conclusion,
+  app: { slug: app ?? "github-actions" },
+  workflowRun: app ? null : { event, runNumber: index + 1, workflow: { id: "W_1", name: "CI" } },
+});
+
+// A fine-grained token is refused each check run, and not the list.
+const guarded = (check) =>
+  world.isFineGrained && !check.context
+    ? Object.assign(new Error("Resource not accessible by personal access token"), { type: "FORBIDDEN" })
+    : showCheck(check);
+
+const showCommit = () => ({
+  __typename: "Commit",
+  checkSuites: paged(world.suites.map(showSuite)),
+  statusCheckRollup: world.checks.length ? { contexts: paged(world.checks.map(guarded)) } : null,
+});
 
 const showRule = (context) => ({
   parameters: { __typename: "RequiredStatusChecksParameters", requiredStatusChecks: [{ context }] },
@@ -71,6 +94,7 @@ const showPull = (pull) => ({
   headRefOid: () => headOf(pull),
   latestOpinionatedReviews: (args) =>
     paged(world.reviews.map(showReview).filter((review) => review.isWriter || !args.writersOnly))(args),
+  commits: { nodes: [{ commit: showCommit }] },
   baseRef: {
     branchProtectionRule: () => fail("FORBIDDEN", "Resource not accessible by integration"),
     refUpdateRule: { requiredStatusCheckContexts: world.protected },
@@ -82,16 +106,16 @@ const repository = {
   id: "R_1",
   label: ({ name }) => (world.labels.includes(name) ? { id: `LA_${name}` } : null),
   pullRequests: (args) =>
-    paged(world.pulls.filter((pull) => pull.headRefName === args.headRefName).reverse().map(showPull))(args),
+    args.last
+      ? { nodes: world.pulls.slice(-args.last).map(showPull) }
+      : paged(world.pulls.filter((pull) => pull.headRefName === args.headRefName).reverse().map(showPull))(args),
   pullRequest: ({ number }) =>
     showPull(
       world.pulls.find((pull) => pull.number === number) ??
         fail("NOT_FOUND", `Could not resolve to a PullRequest with the number of ${number}.`),
     ),
-  object: () => ({
-    __typename: "Commit",
-    statusCheckRollup: world.checks.length ? { contexts: paged(world.checks.map(showCheck)) } : null,
-  }),
+  object: showCommit,
+  defaultBranchRef: { target: showCommit },
 };
 
 // A mutation of an open pull request.
@@ -105,11 +129,15 @@ const change = (act) => ({ input }) => {
   return {};
 };
 
+const checkBody = (input) =>
+  [...(input.body ?? "")].length > 65536 ? fail("UNPROCESSABLE", "Body is too long (maximum is 65536 characters)") : input;
+
 const rootValue = {
   repository: ({ owner, name }) =>
     `${owner}/${name}` === "acme/shop" ? repository : fail("NOT_FOUND", "Could not resolve to a Repository."),
   node: ({ id }) => world.reviews.map(showReview).find((review) => review.id === id),
   createPullRequest: ({ input }) => {
+    checkBody(input);
     const isSame = (pull) => pull.headRefName === input.headRefName && !pull.isCrossRepository;
     if (world.pulls.some((pull) => isSame(pull) && pull.state === "OPEN")) {
       fail("UNPROCESSABLE", `A pull request already exists for acme:${input.headRefName}.`);
@@ -130,7 +158,7 @@ const rootValue = {
     pull.labelIds = [...new Set([...(pull.labelIds ?? []), ...input.labelIds])];
     return {};
   },
-  updatePullRequest: change((pull, input) => Object.assign(pull, input)),
+  updatePullRequest: change((pull, input) => Object.assign(pull, checkBody(input))),
   closePullRequest: change((pull) => Object.assign(pull, { state: "CLOSED", headRefOid: headOf(pull) })),
   enablePullRequestAutoMerge: change((pull, { mergeMethod }) => {
     const { mergeStateStatus, isMergeQueueEnabled } = showPull(pull);
@@ -175,8 +203,17 @@ function answer(request, body, response) {
   response.end(JSON.stringify(reply[1]));
 }
 
+// The one part of the REST API: a job's log, which is behind a redirect.
+function answerWithLog({ url }, response) {
+  const job = url.match(/^\/repos\/acme\/shop\/actions\/jobs\/(\d+)\/logs$/)?.[1];
+  if (job) return response.writeHead(302, { Location: `/${job}` }).end();
+  const log = JSON.parse(fs.readFileSync("world.json")).logs[url.slice(1)];
+  response.writeHead(log ? 200 : 404, { "Content-Type": "text/plain" }).end(log);
+}
+
 http
   .createServer((request, response) => {
+    if (request.method === "GET") return answerWithLog(request, response);
     const chunks = [];
     request.on("data", (chunk) => chunks.push(chunk));
     request.on("end", () => answer(request, JSON.parse(Buffer.concat(chunks)), response));

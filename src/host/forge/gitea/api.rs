@@ -15,6 +15,8 @@ pub(super) const TIMEOUT: Duration = Duration::from_secs(60);
 /// A server may allow fewer, so a short page is not the last.
 pub(super) const PAGE_SIZE: usize = 50;
 const MOST_PAGES: usize = 1000;
+/// What Gitea says of an account that may do nothing at all.
+const BARRED: [&str; 3] = ["must change your password", "is not activated", "is prohibited"];
 
 pub(super) struct Api {
     agent: ureq::Agent,
@@ -29,6 +31,18 @@ impl Api {
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         self.parse(&self.send(Method::GET, path, None).await?)
+    }
+
+    /// A private repository is hidden from a login that may not see it.
+    pub async fn check_readable(&self, path: &str) -> Result<()> {
+        let Address { root, owner, name } = &self.address;
+        let why = match self.send_if_there(Method::GET, path, None).await {
+            Ok(Some(_)) => return Ok(()),
+            Ok(None) => format!("{root} has no {owner}/{name}, or hides it from this login"),
+            Err(ForgeError::Refused(why)) => why,
+            Err(error) => return Err(error),
+        };
+        Err(remedy(&self.address, &why))
     }
 
     /// Reads pages up to the first empty one, after passing over `gaps` of those. `path` ends in
@@ -111,6 +125,10 @@ impl Api {
             // Gitea's own words here may quote the token.
             401 => login(format!("is wrong for {host}, or has expired")),
             403 if detail.contains("scope") => login(format!("lacks a scope at {host}")),
+            403 if BARRED.iter().any(|words| detail.contains(words)) => ForgeError::SetUp(format!(
+                "{detail}; put the account right at {}",
+                self.address.root
+            )),
             300..=399 => ForgeError::Broken(format!(
                 "{host} redirects elsewhere; correct the remote's URL, or `git config wf.forgeUrl`"
             )),

@@ -13,10 +13,11 @@ use ureq::http::Method;
 
 use self::api::{Api, PAGE_SIZE};
 use self::login::Login;
-use self::replies::{Label, PullRequest};
-use super::error::refuse;
+use self::replies::{Actions, Label, PullRequest};
+use super::error::{NO_REQUIRED_CHECKS, refuse};
 use super::{
-    Address, Forge, ForgeContext, ForgeError, LABEL_COLOUR, Proposal, Pull, PullSummary, Result,
+    Address, Check, Forge, ForgeContext, ForgeError, LABEL_COLOUR, Proposal, Pull, PullSummary,
+    Result,
 };
 
 /// Between two tries, while Gitea works out whether a pull request can be merged.
@@ -63,7 +64,7 @@ fn marked(title: &str, is_draft: bool) -> String {
 
 impl Forge for Gitea<'_> {
     /// The API cannot list by branch.
-    async fn find(&self, branch: &str) -> Result<Vec<PullSummary>> {
+    async fn list(&self, branch: &str) -> Result<Vec<PullSummary>> {
         let mut all: Vec<PullRequest> = self.api.pages("pulls?state=open&", 0, identity).await?;
         let latest = format!("pulls?state=closed&sort=recentupdate&limit={PAGE_SIZE}");
         all.extend(self.api.get::<Vec<PullRequest>>(&latest).await?);
@@ -74,6 +75,11 @@ impl Forge for Gitea<'_> {
             }
         }
         Ok(found)
+    }
+
+    /// Labels need the same scope as the timeline, which every view reads.
+    async fn check_rights(&self) -> Result<()> {
+        self.api.check_readable("labels?limit=1").await
     }
 
     async fn create(&self, proposal: &Proposal<'_>) -> Result<PullSummary> {
@@ -113,11 +119,25 @@ impl Forge for Gitea<'_> {
         self.load(number).await
     }
 
+    /// A status of Gitea's Actions links to its job's page, whose address has none of the API's ids.
+    async fn job_log(&self, head: &str, check: &Check) -> Result<Option<String>> {
+        let page = check.url.split_once("/actions/runs/").map(|(_, page)| page);
+        let Some((run_page, _)) = page.and_then(|page| page.split_once("/jobs/")) else {
+            return Ok(None);
+        };
+        let runs = format!("actions/runs?head_sha={head}&");
+        let runs = self.api.pages(&runs, 0, |page: Actions| page.workflow_runs).await?;
+        let Some(run) = runs.iter().find(|run| run.is_at(run_page)) else { return Ok(None) };
+        let jobs = format!("actions/runs/{}/jobs?", run.id);
+        let jobs = self.api.pages(&jobs, 0, |page: Actions| page.jobs).await?;
+        let job = jobs.iter().find(|job| page.is_some_and(|page| job.is_at(page)));
+        let Some(job) = job else { return Ok(None) };
+        self.api.send_if_there(Method::GET, &format!("actions/jobs/{}/logs", job.id), None).await
+    }
+
     async fn enable_auto_merge(&self, number: u64, head: &str) -> Result<()> {
         if !self.base_of(&self.pull(number).await?).await?.enable_status_check {
-            return refuse(
-                "the base branch requires no checks, so auto-merge would not wait for them",
-            );
+            return refuse(NO_REQUIRED_CHECKS);
         }
         self.squash(number, head, true).await
     }

@@ -75,6 +75,25 @@ pub(super) struct CommitStatus {
     target_url: String,
 }
 
+/// A page of runs, or of a run's jobs.
+#[derive(Deserialize)]
+pub(super) struct Actions {
+    pub workflow_runs: Option<Vec<RunOrJob>>,
+    pub jobs: Option<Vec<RunOrJob>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct RunOrJob {
+    pub id: u64,
+    html_url: String,
+}
+
+impl RunOrJob {
+    pub fn is_at(&self, page: &str) -> bool {
+        self.html_url.ends_with(&format!("/actions/runs/{page}"))
+    }
+}
+
 #[derive(Deserialize)]
 pub(super) struct ReviewEntry {
     pub id: u64,

@@ -66,6 +66,7 @@ impl Gitea<'_> {
             review,
             comments,
             auto_merge: self.is_scheduled(&pull).await?,
+            has_merge_queue: false,
             mergeable: self.mergeable(&pull, &base, is_up_to_date).await?,
             may_conflict_with,
         })

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::reply;
 use crate::host::forge::{Address, ForgeContext, ForgeError, Result};
-use crate::host::process::{ProcessError, find_program};
+use crate::host::process::{Exit, Job, ProcessError, find_program};
 
 const MOST_PAGES: usize = 100;
 
@@ -27,7 +27,7 @@ impl Api<'_> {
     /// The `data` of the reply. The query gets `$owner` and `$name` if it declares them.
     pub async fn query(&self, query: &str, mut variables: Value) -> Result<Value> {
         if let Err(ProcessError::NotFound { .. }) = find_program("gh".as_ref(), self.context.dir) {
-            return Err(ForgeError::Login(format!(
+            return Err(ForgeError::SetUp(format!(
                 "GitHub is reached through the program `gh`, which was not found; install it from \
                  https://cli.github.com, then run `gh auth login --hostname {}`",
                 self.address.host()
@@ -37,12 +37,27 @@ impl Api<'_> {
             variables["owner"] = json!(self.address.owner);
             variables["name"] = json!(self.address.name);
         }
-        let mut job = self.context.job("gh", ["api", "graphql", "--include", "--input", "-"]);
-        // Unlike `--hostname`, the variable takes a port.
-        let env = PLAIN.into_iter().chain([("GH_HOST", self.address.host())]);
-        job.env = env.map(|(name, value)| (name.into(), value.into())).collect();
+        let mut job = self.gh(&["api", "graphql", "--include", "--input", "-"]);
         job.stdin = Some(json!({"query": query, "variables": variables}).to_string().into());
         reply::data(&self.context.run(job).await?, self.address.host())
+    }
+
+    /// A text that only the REST API has, if it gives that. `path` follows the repository's.
+    pub async fn text(&self, path: &str) -> Result<Option<String>> {
+        let path = format!("repos/{}/{}/{path}", self.address.owner, self.address.name);
+        // A new `gh` prints no colour codes without the flag, and an old one does not know it.
+        let mut gh = self.context.run(self.gh(&["api", &path, "--allow-escape-sequences"])).await?;
+        if gh.stderr.text.contains("unknown flag") {
+            gh = self.context.run(self.gh(&["api", &path])).await?;
+        }
+        Ok((gh.exit == Exit::Code(0)).then_some(gh.stdout.text))
+    }
+
+    fn gh(&self, args: &[&str]) -> Job {
+        // Unlike `--hostname`, the variable takes a port.
+        let env = PLAIN.into_iter().chain([("GH_HOST", self.address.host())]);
+        let env = env.map(|(name, value)| (name.into(), value.into())).collect();
+        Job { env, ..self.context.job("gh", args) }
     }
 
     /// Runs a mutation.

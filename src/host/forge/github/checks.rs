@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::suites::Suite;
 use crate::host::forge::{Check, CheckState};
 
 /// A check run's summary can fill 64 KB, and ends up in a prompt.
@@ -12,17 +13,7 @@ const MOST_SUMMARY_CHARS: usize = 4000;
 #[derive(Deserialize)]
 #[serde(tag = "__typename", rename_all_fields = "camelCase")]
 pub(super) enum RollupContext {
-    CheckRun {
-        name: String,
-        status: String,
-        conclusion: Option<String>,
-        details_url: Option<String>,
-        title: Option<String>,
-        summary: Option<String>,
-        started_at: Option<String>,
-        /// Its app, workflow and event, which tell apart the runs that share a name.
-        check_suite: Value,
-    },
+    CheckRun(CheckRun),
     StatusContext {
         context: String,
         state: String,
@@ -31,45 +22,27 @@ pub(super) enum RollupContext {
     },
 }
 
-/// Of a check that ran several times on one commit, only the latest run counts.
-pub(super) fn latest(reported: Vec<RollupContext>) -> Vec<Check> {
-    let mut checks: Vec<_> = reported.into_iter().map(RollupContext::read).collect();
-    // A run that has not started is the newest. Within one second, an unfinished run is.
-    checks.sort_by_key(|(_, started, check)| {
-        (started.is_none(), started.clone(), check.state == CheckState::Pending)
-    });
-    let keyed = checks.into_iter().map(|(source, _, check)| ((source, check.name.clone()), check));
-    IndexMap::<_, _>::from_iter(keyed).into_values().collect()
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct CheckRun {
+    name: String,
+    status: String,
+    conclusion: Option<String>,
+    details_url: Option<String>,
+    title: Option<String>,
+    summary: Option<String>,
+    started_at: Option<String>,
+    check_suite: Value,
+    #[serde(default)]
+    annotations: Value,
 }
 
-impl RollupContext {
-    /// Where it comes from, when it started, and what it says.
-    fn read(self) -> (String, Option<String>, Check) {
-        match self {
-            RollupContext::CheckRun {
-                name,
-                status,
-                conclusion,
-                details_url,
-                title,
-                summary,
-                started_at,
-                check_suite,
-            } => {
-                let conclusion = conclusion.filter(|_| status == "COMPLETED");
-                let state = match conclusion.as_deref() {
-                    None => CheckState::Pending,
-                    Some("SUCCESS" | "NEUTRAL" | "SKIPPED") => CheckState::Passed,
-                    Some(_) => CheckState::Failed,
-                };
-                let ending = conclusion.unwrap_or(status).to_lowercase().replace('_', " ");
-                let words: Vec<_> = title.into_iter().chain(summary).collect();
-                let words = words.join("\n\n");
-                let summary = if words.trim().is_empty() { &ending } else { words.trim() };
-                let summary = summary.chars().take(MOST_SUMMARY_CHARS).collect();
-                let url = details_url.unwrap_or_default();
-                (check_suite.to_string(), started_at, Check { name, url, summary, state })
-            }
+/// Of a check that ran several times on one commit, only the latest run counts.
+pub(super) fn latest(reported: Vec<RollupContext>, suites: &[Suite]) -> Vec<Check> {
+    let (mut runs, mut statuses) = (Vec::new(), Vec::new());
+    for context in reported {
+        match context {
+            RollupContext::CheckRun(run) => runs.push((run.check(), run)),
             RollupContext::StatusContext { context, state, target_url, description } => {
                 let state = match &*state {
                     "SUCCESS" => CheckState::Passed,
@@ -78,25 +51,80 @@ impl RollupContext {
                 };
                 let (url, summary) =
                     (target_url.unwrap_or_default(), description.unwrap_or_default());
-                (String::new(), None, Check { name: context, url, summary, state })
+                statuses.push(Check { name: context, url, summary, state });
             }
         }
     }
+    // A run stands for itself where none of its jobs shows how it is doing.
+    let unshown = suites.iter().filter_map(|suite| {
+        let mut jobs = runs.iter().filter(|(_, run)| run.is_in(suite));
+        suite.as_check(suites).filter(|whole| jobs.all(|(job, _)| job.state != whole.state))
+    });
+    statuses.extend(unshown);
+    // A run that has not started is the newest. Within one second, an unfinished run is.
+    runs.sort_by_key(|(check, CheckRun { started_at, .. })| {
+        (started_at.is_none(), started_at.clone(), check.state == CheckState::Pending)
+    });
+    let mut checks = IndexMap::new();
+    for (check, run) in runs {
+        let suite = suites.iter().find(|suite| run.is_in(suite));
+        let is_cancelled = run.conclusion.as_deref() == Some("CANCELLED");
+        if !suite.is_some_and(|it| (is_cancelled || it.is_cancelled()) && it.is_superseded(suites))
+        {
+            let source = suite.map_or_else(|| run.check_suite.to_string(), Suite::source);
+            checks.insert((source, run.name), check);
+        }
+    }
+    checks.into_values().chain(statuses).collect()
 }
 
-/// Adds as pending each check that the rules of `base` require, and that has not reported.
-pub(super) fn add_required(checks: &mut Vec<Check>, base: &Value) {
+/// What the status and conclusion of a check run or a suite come to, also in words.
+pub(super) fn verdict(status: &str, conclusion: Option<&str>) -> (CheckState, String) {
+    let conclusion = conclusion.filter(|_| status == "COMPLETED");
+    let state = match conclusion {
+        None => CheckState::Pending,
+        Some("SUCCESS" | "NEUTRAL" | "SKIPPED") => CheckState::Passed,
+        Some(_) => CheckState::Failed,
+    };
+    (state, conclusion.unwrap_or(status).to_lowercase().replace('_', " "))
+}
+
+impl CheckRun {
+    fn is_in(&self, suite: &Suite) -> bool {
+        self.check_suite["id"] == suite.id
+    }
+
+    fn check(&self) -> Check {
+        let (state, ending) = verdict(&self.status, self.conclusion.as_deref());
+        let errors = items(&self.annotations["nodes"]).filter_map(error_line);
+        let words: Vec<_> = self.title.iter().chain(&self.summary).cloned().chain(errors).collect();
+        let words = words.join("\n\n");
+        let summary = if words.trim().is_empty() { &ending } else { words.trim() };
+        let summary = summary.chars().take(MOST_SUMMARY_CHARS).collect();
+        let url = self.details_url.clone().unwrap_or_default();
+        Check { name: self.name.clone(), url, summary, state }
+    }
+}
+
+fn error_line(annotation: &Value) -> Option<String> {
+    let message =
+        annotation["message"].as_str().filter(|_| annotation["annotationLevel"] == "FAILURE")?;
+    Some(match annotation["path"].as_str() {
+        // Actions puts there what is about no file.
+        None | Some(".github") => message.into(),
+        Some(path) => format!("{path}:{}: {message}", annotation["location"]["start"]["line"]),
+    })
+}
+
+/// The names of the checks that the rules of `base` require.
+pub(super) fn required(base: &Value) -> impl Iterator<Item = String> {
     let protected = ["branchProtectionRule", "refUpdateRule"]
         .into_iter()
         .flat_map(|rule| items(&base[rule]["requiredStatusCheckContexts"]));
     let ruled = items(&base["rules"]["nodes"])
         .flat_map(|rule| items(&rule["parameters"]["requiredStatusChecks"]))
         .map(|check| &check["context"]);
-    for name in protected.chain(ruled).filter_map(Value::as_str) {
-        if checks.iter().all(|check| check.name != name) {
-            checks.push(Check::pending(name, "it is required, and has not reported"));
-        }
-    }
+    protected.chain(ruled).filter_map(Value::as_str).map(Into::into)
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
@@ -110,55 +138,68 @@ mod tests {
 
     use super::*;
 
-    fn run(workflow: &str, started: Option<&str>, conclusion: Option<&str>) -> Value {
+    /// The job `test` of the run `number`.
+    fn job(number: u64, conclusion: Option<&str>) -> Value {
         json!({
-            "__typename": "CheckRun", "name": "test", "startedAt": started,
+            "__typename": "CheckRun", "name": "test", "checkSuite": {"id": number.to_string()},
             "status": conclusion.map_or("QUEUED", |_| "COMPLETED"), "conclusion": conclusion,
-            "checkSuite": {"workflowRun": {"workflow": {"name": workflow}}},
+            "startedAt": conclusion.map(|_| format!("2026-01-01T10:0{number}:00Z")),
         })
     }
 
-    fn states(reported: &[Value]) -> Vec<CheckState> {
+    fn run(number: u64, workflow: &str, event: &str, conclusion: Option<&str>) -> Value {
+        json!({
+            "id": number.to_string(), "url": "", "app": null,
+            "status": conclusion.map_or("QUEUED", |_| "COMPLETED"), "conclusion": conclusion,
+            "workflowRun": {"runNumber": number, "event": event, "workflow": {"id": workflow}},
+        })
+    }
+
+    fn states(reported: &[Value], runs: &[Value]) -> Vec<CheckState> {
         let reported = serde_json::from_value(json!(reported)).unwrap();
-        latest(reported).iter().map(|check| check.state).collect()
+        let suites: Vec<Suite> = serde_json::from_value(json!(runs)).unwrap();
+        latest(reported, &suites).iter().map(|check| check.state).collect()
     }
 
     #[test]
     fn only_a_known_good_ending_passes() {
         for conclusion in ["SUCCESS", "NEUTRAL", "SKIPPED"] {
-            assert_eq!(states(&[run("ci", None, Some(conclusion))]), [Passed]);
+            assert_eq!(states(&[job(1, Some(conclusion))], &[]), [Passed]);
         }
         for conclusion in ["FAILURE", "CANCELLED", "TIMED_OUT", "ACTION_REQUIRED", "STALE", "NEW"] {
-            assert_eq!(states(&[run("ci", None, Some(conclusion))]), [Failed]);
+            assert_eq!(states(&[job(1, Some(conclusion))], &[]), [Failed]);
         }
         for (state, expected) in
             [("SUCCESS", Passed), ("EXPECTED", Pending), ("PENDING", Pending), ("ERROR", Failed)]
         {
             let status = json!({"__typename": "StatusContext", "context": "ci", "state": state});
-            assert_eq!(states(&[status]), [expected]);
+            assert_eq!(states(&[status], &[]), [expected]);
         }
     }
 
     #[test]
-    fn a_later_run_replaces_one_of_the_same_workflow_only() {
-        let failed = run("ci", Some("2026-01-01T10:00:00Z"), Some("CANCELLED"));
-        let later = Some("2026-01-01T10:05:00Z");
-        assert_eq!(states(&[run("ci", later, Some("SUCCESS")), failed.clone()]), [Passed]);
-        assert_eq!(states(&[run("ci", None, None), failed.clone()]), [Pending]);
-        assert_eq!(states(&[failed, run("docs", later, Some("SUCCESS"))]), [Failed, Passed]);
+    fn a_later_run_replaces_a_failure_of_its_workflow_and_event_and_a_cancelled_run_of_any_event() {
+        for (ending, workflow, event, later, expected) in [
+            ("FAILURE", "ci", "push", "SUCCESS", &[Passed][..]),
+            ("FAILURE", "ci", "pull_request", "SUCCESS", &[Failed, Passed]),
+            ("CANCELLED", "ci", "pull_request", "SUCCESS", &[Passed]),
+            ("CANCELLED", "ci", "pull_request", "CANCELLED", &[Failed]),
+            ("CANCELLED", "ci", "pull_request", "SKIPPED", &[Failed, Passed]),
+            ("CANCELLED", "docs", "push", "SUCCESS", &[Failed, Passed]),
+        ] {
+            let runs = [run(1, "ci", "push", Some(ending)), run(2, workflow, event, Some(later))];
+            let jobs = [job(2, Some(later)), job(1, Some(ending))];
+            assert_eq!(states(&jobs, &runs), expected, "{ending} {workflow} {event} {later}");
+        }
     }
 
     #[test]
-    fn a_required_check_is_added_once_unless_it_has_reported() {
-        let mut checks = vec![Check::pending("test", "")];
-        let required = json!({"requiredStatusChecks": [{"context": "lint"}, {"context": "docs"}]});
-        let base = json!({
-            "branchProtectionRule": null,
-            "refUpdateRule": {"requiredStatusCheckContexts": ["test", "lint"]},
-            "rules": {"nodes": [{"parameters": null}, {"parameters": required}]},
-        });
-        add_required(&mut checks, &base);
-        let names: Vec<_> = checks.iter().map(|check| &check.name).collect();
-        assert_eq!(names, ["test", "lint", "docs"]);
+    fn a_run_counts_where_no_job_shows_its_state() {
+        let ci = |conclusion| [run(1, "ci", "push", conclusion)];
+        assert_eq!(states(&[job(1, Some("SUCCESS"))], &ci(None)), [Passed, Pending]);
+        assert_eq!(states(&[job(1, None)], &ci(None)), [Pending]);
+        assert_eq!(states(&[], &ci(Some("STARTUP_FAILURE"))), [Failed]);
+        assert_eq!(states(&[], &ci(Some("ACTION_REQUIRED"))), [Pending]);
+        assert_eq!(states(&[], &ci(Some("SKIPPED"))), []);
     }
 }

@@ -5,6 +5,7 @@ mod checks;
 mod pull;
 mod queries;
 mod reply;
+mod suites;
 
 use std::time::Duration;
 
@@ -12,10 +13,12 @@ use serde_json::{Value, json};
 
 use self::api::{Api, read};
 use self::pull::{Details, PullNode, ReviewEntry};
+use super::error::{NO_REQUIRED_CHECKS, refuse};
 use super::{
     Address, Check, CheckState, Comment, Forge, ForgeContext, ForgeError, LABEL_COLOUR, Mergeable,
     Proposal, Pull, PullSummary, Result, Review, State,
 };
+use crate::shared::text::one_line;
 
 /// GitHub works out whether a pull request can merge only once it is asked.
 const PAUSES: [u64; 5] = [250, 1000, 2000, 4000, 8000];
@@ -48,20 +51,30 @@ impl<'a> GitHub<'a> {
     }
 
     async fn checks(&self, details: &Details) -> Result<Vec<Check>> {
-        let PullNode { number, head_ref_oid: head, .. } = &details.entry;
+        let head = json!({"head": details.entry.head_ref_oid});
+        // The suites first, so that a run which ends meanwhile is still pending, and not missed.
+        let list = "/repository/object/checkSuites";
+        let suites = self.api.list(queries::SUITES, head.clone(), list).await?;
         let list = "/repository/object/statusCheckRollup/contexts";
-        let mut checks =
-            checks::latest(self.api.list(queries::CHECKS, json!({"head": head}), list).await?);
-        if details.is_blocked() {
-            let (base, number) = ("/repository/pullRequest/baseRef", json!({"number": number}));
-            for page in self.api.pages(queries::RULES, number, &format!("{base}/rules")).await? {
-                checks::add_required(&mut checks, page.pointer(base).unwrap_or(&Value::Null));
+        let mut checks = checks::latest(self.api.list(queries::CHECKS, head, list).await?, &suites);
+        if details.may_be_blocked() {
+            for name in self.required_checks(details).await? {
+                if checks.iter().all(|check| check.name != name) {
+                    checks.push(Check::pending(&name, "it is required, and has not reported"));
+                }
             }
         }
         if details.is_in_merge_queue {
             checks.push(Check::pending("merge queue", "the pull request is in the queue"));
         }
         Ok(checks)
+    }
+
+    async fn required_checks(&self, details: &Details) -> Result<Vec<String>> {
+        let (base, number) =
+            ("/repository/pullRequest/baseRef", json!({"number": details.entry.number}));
+        let pages = self.api.pages(queries::RULES, number, &format!("{base}/rules")).await?;
+        Ok(pages.iter().filter_map(|page| page.pointer(base)).flat_map(checks::required).collect())
     }
 
     async fn comments(&self, reviews: &[ReviewEntry], head: &str) -> Result<Vec<Comment>> {
@@ -80,12 +93,16 @@ fn squash(details: &Details, head: &str) -> Value {
 }
 
 impl Forge for GitHub<'_> {
-    async fn find(&self, branch: &str) -> Result<Vec<PullSummary>> {
+    async fn list(&self, branch: &str) -> Result<Vec<PullSummary>> {
         let branch = json!({"branch": branch});
         let all: Vec<PullNode> =
             self.api.list(queries::FIND, branch, "/repository/pullRequests").await?;
         let own = all.into_iter().filter(|entry| !entry.is_cross_repository);
         Ok(own.map(PullSummary::from).collect())
+    }
+
+    async fn check_rights(&self) -> Result<()> {
+        self.api.query(queries::RIGHTS, json!({})).await.map(drop)
     }
 
     async fn create(&self, proposal: &Proposal<'_>) -> Result<PullSummary> {
@@ -143,6 +160,7 @@ impl Forge for GitHub<'_> {
             review,
             comments: self.comments(&reviews, &details.entry.head_ref_oid).await?,
             auto_merge: details.auto_merge_request.is_some() || details.is_in_merge_queue,
+            has_merge_queue: details.is_merge_queue_enabled,
             mergeable: details.mergeable(is_explained),
             may_conflict_with: None,
             state: details.entry.state,
@@ -151,10 +169,27 @@ impl Forge for GitHub<'_> {
         })
     }
 
+    async fn job_log(&self, _: &str, check: &Check) -> Result<Option<String>> {
+        let job = check.url.split_once("/actions/runs/").and_then(|(_, it)| it.split_once("/job/"));
+        let Some(job) = job.and_then(|(_, id)| id.parse::<u64>().ok()) else { return Ok(None) };
+        if check.summary.starts_with("The job was not started because") {
+            return Err(ForgeError::SetUp(format!(
+                "GitHub Actions does not run the checks ({}); put that right, then run the jobs \
+                 again at {}",
+                one_line(&check.summary, 400),
+                check.url
+            )));
+        }
+        self.api.text(&format!("actions/jobs/{job}/logs")).await
+    }
+
     /// GitHub refuses when no rule holds the pull request back. Merging it instead, as
     /// `gh pr merge --auto` does, would pass over checks that have yet to start.
     async fn enable_auto_merge(&self, number: u64, head: &str) -> Result<()> {
         let details = self.details(number).await?;
+        if !details.is_merge_queue_enabled && self.required_checks(&details).await?.is_empty() {
+            return refuse(NO_REQUIRED_CHECKS);
+        }
         self.api.mutate(queries::ENABLE_AUTO_MERGE, squash(&details, head)).await
     }
 

@@ -68,9 +68,10 @@ impl ReviewEntry {
 }
 
 impl Details {
-    /// Whether the base branch's rules are unmet. GitHub does not say which.
-    pub fn is_blocked(&self) -> bool {
-        self.merge_state_status == "BLOCKED"
+    /// Whether the base branch's rules may be unmet. GitHub does not say which.
+    pub fn may_be_blocked(&self) -> bool {
+        let status = &*self.merge_state_status;
+        self.entry.state == State::Open && matches!(status, "BLOCKED" | "UNKNOWN")
     }
 
     /// The decision is null where no rule asks for reviews, so the reviews themselves count too.

@@ -30,13 +30,36 @@ pub(super) const CHECKS: &str =
         __typename
         ... on CheckRun {
           name status conclusion detailsUrl title summary startedAt
-          checkSuite { app { slug } workflowRun { event workflow { name } } }
+          checkSuite { id }
+          annotations(first: 50) { nodes { annotationLevel path message location { start { line } } } }
         }
         ... on StatusContext { context state targetUrl description }
       }
       pageInfo { hasNextPage endCursor }
     } } } }
   }
+}";
+
+pub(super) const SUITES: &str =
+    "query Suites($owner: String!, $name: String!, $head: GitObjectID!, $after: String) {
+  repository(owner: $owner, name: $name) {
+    object(oid: $head) { ... on Commit { checkSuites(first: 100, after: $after) {
+      nodes { id status conclusion url app { slug } workflowRun { event runNumber workflow { id name } } }
+      pageInfo { hasNextPage endCursor }
+    } } }
+  }
+}";
+
+/// GitHub refuses only checks that exist, so this asks where some are likely.
+pub(super) const RIGHTS: &str = "query Rights($owner: String!, $name: String!) {
+  repository(owner: $owner, name: $name) {
+    defaultBranchRef { target { ...checks } }
+    pullRequests(last: 5) { nodes { commits(last: 1) { nodes { commit { ...checks } } } } }
+  }
+}
+fragment checks on Commit {
+  checkSuites(first: 5) { nodes { status } }
+  statusCheckRollup { contexts(first: 20) { nodes { ... on CheckRun { name } } } }
 }";
 
 /// Administrators see `branchProtectionRule`, others `refUpdateRule`. `rules` are the rulesets.

@@ -11,8 +11,19 @@ use crate::shared::text::one_line;
 const NEEDS_LOGIN: Exit = Exit::Code(4);
 
 /// Fields that only add detail, and that some tokens may not read.
-const OPTIONAL: [&str; 5] =
-    ["app", "workflowRun", "branchProtectionRule", "refUpdateRule", "rules"];
+const OPTIONAL: [&str; 6] =
+    ["annotations", "app", "workflowRun", "branchProtectionRule", "refUpdateRule", "rules"];
+
+const CHECKS: [&str; 2] = ["statusCheckRollup", "checkSuites"];
+
+/// The words of trouble that passes, and that has no type of its own.
+const PASSING: [&str; 5] = [
+    "something went wrong",
+    "submitted too quickly",
+    "rate limit",
+    "timeout on",
+    "request in time",
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -75,11 +86,12 @@ fn no_reply(gh: &Finished, host: &str) -> ForgeError {
 
 fn http_error(status: u16, message: &str, host: &str) -> ForgeError {
     let detail = format!("HTTP {status} {}", one_line(message, 400)).trim_end().to_owned();
+    let mentions = |words: &str| message.to_lowercase().contains(words);
     match status {
         401 => login(host, &detail),
         // With no token the limit is zero, and waiting would never end.
         403 | 429 if message.contains("Authenticated requests") => login(host, "`gh` has no login"),
-        403 if !message.to_lowercase().contains("rate limit") => login(host, &detail),
+        403 if !mentions("rate limit") && !mentions("abuse detection") => login(host, &detail),
         403 | 408 | 429 | 500.. => ForgeError::Outage(format!("{host} answers {detail}")),
         _ => not_github(host, &detail),
     }
@@ -87,8 +99,11 @@ fn http_error(status: u16, message: &str, host: &str) -> ForgeError {
 
 impl GraphqlError {
     fn is_harmless(&self) -> bool {
-        let is_optional = |part: &Value| OPTIONAL.iter().any(|field| part == field);
-        self.kind == "FORBIDDEN" && self.path.iter().any(is_optional)
+        self.kind == "FORBIDDEN" && self.is_within(&OPTIONAL)
+    }
+
+    fn is_within(&self, fields: &[&str]) -> bool {
+        self.path.iter().any(|part| fields.iter().any(|field| part == field))
     }
 
     fn error(&self, host: &str) -> ForgeError {
@@ -97,14 +112,27 @@ impl GraphqlError {
         let outage = ForgeError::Outage(format!("{host} answers: {detail}"));
         match &*self.kind {
             "RATE_LIMITED" | "RATE_LIMIT" | "SERVICE_UNAVAILABLE" | "INTERNAL" => outage,
-            _ if mentions("something went wrong") || mentions("submitted too quickly") => outage,
-            "INSUFFICIENT_SCOPES" => login(host, &detail),
-            "FORBIDDEN" if mentions("saml") || mentions("not accessible by") => {
+            _ if PASSING.iter().any(|words| mentions(words)) => outage,
+            "FORBIDDEN" if mentions("not accessible by") && self.is_within(&CHECKS) => {
+                ForgeError::SetUp(format!(
+                    "{host} does not let this token read checks ({detail}), and no fine-grained \
+                     token can; unset GH_TOKEN and GITHUB_TOKEN and run `gh auth login --hostname \
+                     {host} --web`, or use a classic token with the scope `repo`, or an app's \
+                     token that may read checks and commit statuses"
+                ))
+            }
+            "INSUFFICIENT_SCOPES" | "UNAUTHORIZED" => login(host, &detail),
+            // An organisation's policy on tokens, apps or addresses comes in many words.
+            "FORBIDDEN"
+                if !self.is_about_a_mutation()
+                    || mentions("saml")
+                    || mentions("not accessible by") =>
+            {
                 login(host, &detail)
             }
             // A private repository is hidden from an account that may not see it.
             "NOT_FOUND" if self.path == ["repository"] => login(host, &detail),
-            "FORBIDDEN" | "UNPROCESSABLE" => ForgeError::Refused(detail),
+            "UNPROCESSABLE" => ForgeError::Refused(detail),
             _ if self.is_about_a_mutation() => ForgeError::Refused(detail),
             _ => ForgeError::Broken(format!("{host} answers: {detail}")),
         }
@@ -116,7 +144,7 @@ impl GraphqlError {
 }
 
 fn login(host: &str, why: &str) -> ForgeError {
-    ForgeError::Login(format!(
+    ForgeError::SetUp(format!(
         "{host} does not let wf in ({why}); run `gh auth login --hostname {host}`, or replace the \
          token if `gh` takes it from a variable"
     ))
@@ -141,7 +169,7 @@ mod tests {
             Finished { exit: Exit::Code(code), stdout: captured(stdout), stderr: captured(stderr) };
         match data(&gh, "github.example") {
             Ok(_) => "data",
-            Err(ForgeError::Login(_)) => "login",
+            Err(ForgeError::SetUp(_)) => "login",
             Err(ForgeError::Refused(_)) => "refused",
             Err(ForgeError::Outage(_)) => "outage",
             Err(ForgeError::Broken(_)) => "broken",
@@ -172,6 +200,7 @@ mod tests {
             (403, "Resource protected by organization SAML enforcement.", "login"),
             (403, "API rate limit exceeded. Authenticated requests get a higher one.", "login"),
             (403, "You have exceeded a secondary rate limit.", "outage"),
+            (403, "You have triggered an abuse detection mechanism.", "outage"),
             (429, "", "outage"),
             (502, "", "outage"),
             (404, "Not Found", "broken"),
@@ -194,6 +223,20 @@ mod tests {
             ("UNPROCESSABLE", "createPullRequest", "was submitted too quickly", "outage"),
             ("UNPROCESSABLE", "mergePullRequest", "Head branch was modified.", "refused"),
             ("", "enablePullRequestAutoMerge", "Auto merge is not allowed", "refused"),
+            ("", "", "Timeout on validation of query", "outage"),
+            ("FORBIDDEN", "repository", "`acme` has an IP allow list enabled", "login"),
+            (
+                "FORBIDDEN",
+                "repository",
+                "`acme` forbids access via a personal access token",
+                "login",
+            ),
+            (
+                "FORBIDDEN",
+                "mergePullRequest",
+                "tester does not have the correct permissions",
+                "refused",
+            ),
             ("INSUFFICIENT_SCOPES", "", "Your token has not been granted", "login"),
             ("NOT_FOUND", "repository", "Could not resolve to a Repository", "login"),
             ("NOT_FOUND", "repository pullRequest", "Could not resolve", "broken"),

@@ -108,7 +108,7 @@ impl<'a> Local<'a> {
 }
 
 impl Forge for Local<'_> {
-    async fn find(&self, branch: &str) -> Result<Vec<PullSummary>> {
+    async fn list(&self, branch: &str) -> Result<Vec<PullSummary>> {
         self.listed(&self.store().await?, branch).await
     }
 

@@ -4,11 +4,15 @@ use std::time::Duration;
 
 use super::{PrContext, PrError, Result, int, pull_number};
 use crate::engine::machine::{Replies, Reply};
-use crate::host::forge::{self, Forge, ForgeError, HeadOwner, Proposal, Pull, PullSummary, State};
+use crate::host::forge::{
+    self, CheckState, Forge, ForgeError, HeadOwner, Proposal, Pull, PullSummary, State,
+};
 use crate::host::git::Repo;
 use crate::host::porcelain::Published;
+use crate::host::secrets::SECRETS;
 use crate::language::spec::builtin::*;
-use crate::shared::text::one_line;
+use crate::runtime::RunError;
+use crate::shared::text::{cut_after, one_line};
 
 /// Gitea keeps 255 characters, and GitHub refuses more than 256.
 const LONGEST_TITLE: usize = 250;
@@ -24,7 +28,7 @@ impl PrContext<'_> {
         let Some(ours) = self.published().await? else {
             return refuse("no branch with a commit is checked out".into());
         };
-        let found = self.forge.find(&ours.branch).await?;
+        let found = self.forge.list(&ours.branch).await?;
         // If a crash came just after it was opened, it is found now, and yet it was made.
         let numbers: Vec<u64> = found.iter().map(|pull| pull.number).collect();
         let earlier = self.executor.memo(self.task, numbers)?;
@@ -32,7 +36,7 @@ impl PrContext<'_> {
             Some(pull) => pull,
             None => match self.create(step, &ours.branch).await {
                 Err(PrError::Forge(ForgeError::Refused(why))) => {
-                    match reusable(self.forge.find(&ours.branch).await?, &ours) {
+                    match reusable(self.forge.list(&ours.branch).await?, &ours) {
                         Some(pull) => pull,
                         None => return refuse(why),
                     }
@@ -58,8 +62,25 @@ impl PrContext<'_> {
         }
         let title = &title(&step.title).ok_or(ForgeError::Refused("the title is empty".into()))?;
         let body = step.template.as_deref().or(step.body.as_deref()).unwrap_or_default();
+        let body = &self.fitting(body)?;
         let is_draft = step.draft == Some(true);
         Ok(self.forge.create(&Proposal { branch, base: &base, title, body, is_draft }).await?)
+    }
+
+    /// As much of `body` as the forge takes. The whole is then kept in the run's folder.
+    fn fitting(&self, body: &str) -> Result<String> {
+        let most = self.forge.longest_body().filter(|most| body.chars().count() > *most);
+        let Some(most) = most else { return Ok(body.into()) };
+        let (run, name) = (&self.executor.run, format!("pull-request-{}.md", self.task.task));
+        let file = run.dir.join(&name);
+        std::fs::write(&file, SECRETS.mask(body).as_bytes()).map_err(RunError::System)?;
+        let path = file.display();
+        self.executor.note(format!("The description is cut to fit. The whole is in {path}"))?;
+        let mark = format!(
+            "\n\n… This is cut to fit. The whole text is `{name}` in the folder of the run `{}`.",
+            run.id
+        );
+        Ok(cut_after(body, most.saturating_sub(mark.chars().count()), &mark))
     }
 
     /// The pull request is there by now, and no label is worth losing it for.
@@ -77,8 +98,9 @@ impl PrContext<'_> {
     pub async fn update(&self, step: &PrUpdate) -> Result<Reply> {
         let (number, title) = (pull_number(step.number)?, step.title.as_deref().and_then(title));
         let body = step.template.as_deref().or(step.body.as_deref());
+        let body = body.map(|body| self.fitting(body)).transpose()?;
         if title.is_some() || body.is_some() {
-            self.forge.update(number, title.as_deref(), body).await?;
+            self.forge.update(number, title.as_deref(), body.as_deref()).await?;
         }
         Ok(step.done(()))
     }
@@ -89,8 +111,14 @@ impl PrContext<'_> {
             let is_on = |pull: &Pull| {
                 pull.state == State::Merged || pull.state == State::Open && pull.auto_merge
             };
-            let enable =
-                async |pull: &Pull| self.forge.enable_auto_merge(pull.number, &pull.head).await;
+            let enable = async |pull: &Pull| {
+                // A forge would wait only for the checks that are required.
+                if !pull.has_merge_queue {
+                    refuse_if_checks_are(CheckState::Failed, "checks failed", pull)?;
+                    refuse_if_checks_are(CheckState::Pending, "checks are pending", pull)?;
+                }
+                self.forge.enable_auto_merge(pull.number, &pull.head).await
+            };
             return self.with_our_head(step, number, is_on, |_| false, enable).await;
         }
         let is_off = |pull: &Pull| pull.state != State::Open || !pull.auto_merge;
@@ -103,7 +131,13 @@ impl PrContext<'_> {
     pub async fn merge(&self, step: &PrMerge) -> Result<Reply> {
         // Gitea squashes twice if it is asked to while its auto-merge is at work.
         let is_at_work = |pull: &Pull| pull.auto_merge;
-        let merge = async |pull: &Pull| self.forge.merge(pull.number, &pull.head).await;
+        let merge = async |pull: &Pull| {
+            // A forge that knows all its checks runs them as part of the merge.
+            if !pull.checks_complete {
+                refuse_if_checks_are(CheckState::Pending, "checks are pending", pull)?;
+            }
+            self.forge.merge(pull.number, &pull.head).await
+        };
         let is_merged = |pull: &Pull| pull.state == State::Merged;
         self.with_our_head(step, pull_number(step.number)?, is_merged, is_at_work, merge).await
     }
@@ -171,6 +205,13 @@ impl PrContext<'_> {
             Err(error) => return Err(error.into()),
         }
         Ok(step.done(()))
+    }
+}
+
+fn refuse_if_checks_are(state: CheckState, why: &str, pull: &Pull) -> forge::Result<()> {
+    match pull.check_names(state) {
+        Some(names) => Err(ForgeError::Refused(format!("{why}: {names}"))),
+        None => Ok(()),
     }
 }
 

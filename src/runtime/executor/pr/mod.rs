@@ -50,7 +50,7 @@ impl Executor<'_> {
         };
         match reply.await {
             Ok(reply) => Ok(reply),
-            Err(PrError::Forge(ForgeError::Login(message))) => Ok(Reply::Halt { message }),
+            Err(PrError::Forge(ForgeError::SetUp(message))) => Ok(Reply::Halt { message }),
             Err(PrError::Forge(error)) => Ok(Reply::error(error.to_string())),
             Err(PrError::Run(error)) => Err(error),
         }

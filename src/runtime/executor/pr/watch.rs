@@ -7,7 +7,7 @@ use super::{PrContext, PrError, Result, int, pull_number};
 use crate::engine::machine::{Replies, Reply};
 use crate::host::forge::{
     CheckState, Forge, ForgeError, HeadOwner, Mergeable, Pull, Review, State, WaitDecision,
-    WaitGoal, WaitPolicy,
+    WaitGoal, WaitPolicy, add_job_logs,
 };
 use crate::host::git::GitError;
 use crate::host::porcelain::Published;
@@ -52,6 +52,8 @@ impl PrContext<'_> {
         let began = self.executor.memo(self.task, SystemTime::now())?;
         let waited = || began.elapsed().unwrap_or_default();
         let mut doubt = Doubt::default();
+        // CI starts no sooner than the forge sees the push, and neither does the grace.
+        let mut unshown_for = Duration::ZERO;
         loop {
             let look = async {
                 self.forge.settle(seen.number, policy.left(waited())).await?;
@@ -64,8 +66,14 @@ impl PrContext<'_> {
                     if self.has_unreported_conflict(&seen, &mut doubt).await {
                         seen.mergeable = Mergeable::Conflict;
                     }
-                    match policy.decide(&seen, head, asked_at) {
+                    if head == HeadOwner::Outdated {
+                        unshown_for = asked_at;
+                    }
+                    match policy.decide(&seen, head, asked_at.saturating_sub(unshown_for)) {
                         WaitDecision::Over(name, why) => {
+                            if name == "failed" {
+                                add_job_logs(&self.forge, &mut seen).await?;
+                            }
                             return Ok(step.end(name, result(&seen), why));
                         }
                         WaitDecision::Waiting(why) => why,
@@ -93,7 +101,7 @@ impl PrContext<'_> {
             return Ok((pull, HeadOwner::Ours));
         };
         // Of another branch's pull request the run has pushed nothing, so any head will do.
-        if self.forge.find(&ours.branch).await?.iter().all(|it| it.number != pull.number) {
+        if self.forge.list(&ours.branch).await?.iter().all(|it| it.number != pull.number) {
             return Ok((pull, HeadOwner::Ours));
         }
         let (remote, shown) = (self.remote.clone(), pull.head.clone());
