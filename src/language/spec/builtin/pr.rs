@@ -40,7 +40,7 @@ steps! {
         number: i64 = NUMBER,
         until: Option<Until> = (Until::KIND, "What ends the wait: being ready to merge, passed checks, or a merge."),
         poll: Option<String> = (KeyKind::Duration, "The first pause between two looks."),
-        grace: Option<String> = (KeyKind::Duration, "How long the first check may take to appear."),
+        grace: Option<String> = (KeyKind::Duration, "How long checks may take to appear."),
         limit: Option<String> = (KeyKind::Duration, "After this long the outcome is `stalled`."),
         remote: Option<String> = REMOTE,
     } outcomes: &["merged", "closed", "failed", "changes", "conflict", "behind", "stalled"],
