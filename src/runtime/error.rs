@@ -28,7 +28,7 @@ pub(crate) enum RunError {
     System(io::Error),
     #[error(
         "no agent is set for {0}, and wf never picks one, since agents cost money; add `--agent claude` for every role, \
-         or `--role ROLE=AGENT` for one, or save your choice with `wf init`. An agent is `claude`, `codex`, `opencode`, `gemini`, `cmd:PROGRAM ARG…` or `replay:FILE`"
+         or `--role ROLE=AGENT` for one, or save your choice with `wf init`. An agent is `claude`, `codex`, `opencode`, `gemini`, `acp:PROGRAM ARG…`, `cmd:PROGRAM ARG…` or `replay:FILE`"
     )]
     NoAgent(String),
     #[error("the workflow's goal cannot be worked out: {0}")]

@@ -1,5 +1,6 @@
 //! The interpreter from the outside: small workflows, run by the real binary in real repositories.
 
+mod acp;
 mod agents;
 mod binding;
 mod calls;

@@ -44,6 +44,8 @@ conformance!(claude: crate::real_agents::mock::anthropic::Claude);
 conformance!(codex: crate::real_agents::mock::responses::Codex);
 conformance!(opencode: crate::real_agents::mock::chat::OpenCode);
 conformance!(gemini: crate::real_agents::mock::gemini::Gemini);
+conformance!(acp_opencode: crate::real_agents::acp::OPENCODE);
+conformance!(acp_gemini: crate::real_agents::acp::GEMINI);
 
 type Vendor = &'static dyn Protocol;
 

@@ -1,5 +1,6 @@
 //! The real agent programs, against a mock model on loopback.
 
+mod acp;
 mod afk;
 mod brief;
 mod codex;

@@ -90,7 +90,13 @@ impl Outline {
                 Some(KeyKind::Data) | None => serde_json::from_str::<serde_json::Value>(value)
                     .ok()
                     .filter(|json| json.is_array() || json.is_object())
-                    .map_or_else(|| value.to_owned(), |json| json.to_string()),
+                    .map_or_else(
+                        || value.to_owned(),
+                        |mut json| {
+                            json.sort_all_objects();
+                            json.to_string()
+                        },
+                    ),
                 Some(_) => value.to_owned(),
             };
             keys.insert(name.to_owned(), value);

@@ -6,7 +6,7 @@ use crate::runtime::{AgentChoices, CapChoices};
 
 #[derive(Debug, clap::Args)]
 pub(super) struct Agents {
-    /// The agent for every role: claude, codex, opencode or gemini as NAME[:MODEL] [FLAG…], cmd:PROGRAM ARG… or replay:FILE
+    /// The agent for every role: claude, codex, opencode or gemini as NAME[:MODEL] [FLAG…], acp:PROGRAM ARG…, cmd:PROGRAM ARG… or replay:FILE
     #[arg(long, value_name = "AGENT")]
     agent: Option<String>,
     /// The agent for one role; repeat it for more

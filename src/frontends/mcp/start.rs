@@ -35,7 +35,7 @@ pub(super) fn tool() -> ToolSpec {
             "inputs": {"type": "object", "description": "By name. Give the person's request word for word."},
             "agent": {
                 "type": "string",
-                "description": "For every role: claude, codex, opencode or gemini as NAME[:MODEL] [FLAG…], cmd:PROGRAM ARG… or replay:FILE. By default, as the repository's settings say.",
+                "description": "For every role: claude, codex, opencode or gemini as NAME[:MODEL] [FLAG…], acp:PROGRAM ARG…, cmd:PROGRAM ARG… or replay:FILE. By default, as the repository's settings say.",
             },
             "roles": {
                 "type": "object",

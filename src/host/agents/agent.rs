@@ -9,12 +9,12 @@ use super::actions::Actions;
 use super::cmd::Cmd;
 use super::replay::Replay;
 use super::vendor::VendorOptions;
-use super::{AgentError, Answer, Call, Request, claude, codex, gemini, opencode, tools};
+use super::{AgentError, Answer, Call, Request, acp, claude, codex, gemini, opencode, tools};
 use crate::host::process::Supervisor;
 use crate::shared::suggest::nearest;
 use crate::shared::text::one_line;
 
-const NAMES: [&str; 6] = ["claude", "codex", "opencode", "gemini", "cmd", "replay"];
+const NAMES: [&str; 7] = ["claude", "codex", "opencode", "gemini", "acp", "cmd", "replay"];
 
 /// Stored with a run. It is displayed as the user typed it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +25,7 @@ pub(crate) enum Agent {
     #[serde(rename = "opencode")]
     OpenCode(VendorOptions),
     Gemini(VendorOptions),
+    Acp(Cmd),
     Cmd(Cmd),
     Replay(Replay),
 }
@@ -41,6 +42,7 @@ impl Agent {
             ("codex", _) => VendorOptions::parse(text).map(Agent::Codex),
             ("opencode", _) => VendorOptions::parse(text).map(Agent::OpenCode),
             ("gemini", _) => VendorOptions::parse(text).map(Agent::Gemini),
+            ("acp", line) => acp::parse(line.unwrap_or_default(), cwd).map(Agent::Acp),
             ("cmd", line) => Cmd::parse(line.unwrap_or_default(), cwd).map(Agent::Cmd),
             ("replay", None | Some("")) => incomplete("replay:FILE"),
             ("replay", Some(file)) => Replay::new(file, cwd).map(Agent::Replay),
@@ -56,7 +58,7 @@ impl Agent {
             // Some of its models need no login.
             Agent::OpenCode(_) => opencode::OPENCODE.version(supervisor).await.map(drop),
             Agent::Gemini(_) => gemini::check(supervisor).await,
-            Agent::Cmd(cmd) => cmd.check(),
+            Agent::Acp(cmd) | Agent::Cmd(cmd) => cmd.check(),
             Agent::Replay(replay) => replay.check(),
         }
     }
@@ -68,7 +70,7 @@ impl Agent {
             Agent::Codex(_) => &codex::CODEX,
             Agent::OpenCode(_) => &opencode::OPENCODE,
             Agent::Gemini(_) => &gemini::GEMINI,
-            Agent::Cmd(_) | Agent::Replay(_) => return Ok(None),
+            Agent::Acp(_) | Agent::Cmd(_) | Agent::Replay(_) => return Ok(None),
         };
         vendor.version(supervisor).await.map(Some)
     }
@@ -76,6 +78,7 @@ impl Agent {
     /// With each file that its command line names as `map_path` has it.
     pub fn with_paths(&self, map_path: &mut dyn FnMut(&Path) -> PathBuf) -> Agent {
         match self {
+            Agent::Acp(cmd) => Agent::Acp(cmd.with_paths(map_path)),
             Agent::Cmd(cmd) => Agent::Cmd(cmd.with_paths(map_path)),
             other => other.clone(),
         }
@@ -109,6 +112,7 @@ impl Agent {
             Agent::Codex(options) => codex::call(options, call).await,
             Agent::OpenCode(options) => opencode::call(options, call).await,
             Agent::Gemini(options) => gemini::call(options, call).await,
+            Agent::Acp(cmd) => acp::call(cmd, call).await,
             Agent::Cmd(cmd) => cmd.call(call).await.map(Answer::from),
             Agent::Replay(replay) => replay.call(call).await,
         };
@@ -117,8 +121,8 @@ impl Agent {
 }
 
 fn unknown(name: &str) -> AgentError {
-    let all =
-        "expected `claude`, `codex`, `opencode`, `gemini`, `cmd:PROGRAM ARG…` or `replay:FILE`";
+    let all = "expected `claude`, `codex`, `opencode`, `gemini`, `acp:PROGRAM ARG…`, \
+               `cmd:PROGRAM ARG…` or `replay:FILE`";
     let hint =
         nearest(name, NAMES.iter()).map_or(all.into(), |near| format!("did you mean `{near}`?"));
     AgentError::Unknown { name: one_line(name, 100), hint }
@@ -136,6 +140,7 @@ impl fmt::Display for Agent {
         match self {
             Agent::Claude(options) | Agent::Codex(options) => f.write_str(&options.typed),
             Agent::OpenCode(options) | Agent::Gemini(options) => f.write_str(&options.typed),
+            Agent::Acp(cmd) => write!(f, "acp:{}", cmd.typed),
             Agent::Cmd(cmd) => write!(f, "cmd:{}", cmd.typed),
             Agent::Replay(replay) => write!(f, "replay:{}", replay.typed),
         }

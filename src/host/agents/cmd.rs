@@ -18,8 +18,8 @@ use crate::host::process::{Exit, SHORT_TAIL, find_program};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Cmd {
     pub(super) typed: String,
-    program: String,
-    args: Vec<String>,
+    pub(super) program: String,
+    pub(super) args: Vec<String>,
 }
 
 impl Cmd {

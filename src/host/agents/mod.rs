@@ -3,6 +3,7 @@
 //! A back end passes a request on and reports what came back. Checking the answer, retrying and
 //! enforcing write scopes are the runner's work.
 
+mod acp;
 mod actions;
 mod agent;
 mod answer;

@@ -13,6 +13,7 @@ use super::{Ending, OUTPUT_LIMIT, Tools};
 use crate::host::process::{Job, Supervisor};
 use crate::host::sandbox::Sandbox;
 use crate::shared::Usage;
+use crate::shared::glob::Globs;
 use crate::shared::text::one_line;
 
 #[derive(Clone, Debug)]
@@ -42,6 +43,7 @@ pub(crate) struct Request {
     pub prompt: String,
     pub schema: Option<serde_json::Value>,
     pub read_only: bool,
+    pub writes: Globs,
     pub timeout: Option<Duration>,
     /// How long the program may print nothing.
     pub idle: Option<Duration>,

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use self::TranscriptEntry::{Call, Output, Printed, Words};
+use super::acp;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum TranscriptEntry {
@@ -21,8 +22,13 @@ pub(crate) enum TranscriptEntry {
 /// Events that only keep the program's books are left out.
 pub(crate) fn parse_transcript(transcript: &str) -> Vec<TranscriptEntry> {
     let mut all: Vec<TranscriptEntry> = Vec::new();
+    let mut acp = acp::transcript::Reader::default();
     for line in transcript.lines() {
         let event: Value = serde_json::from_str(line).unwrap_or_default();
+        if event["jsonrpc"] == "2.0" {
+            acp.read(&event, &mut all);
+            continue;
+        }
         let found = read(&event).unwrap_or_else(|| vec![Printed(line.to_owned())]);
         for entry in found {
             match (all.last_mut(), entry) {
@@ -87,7 +93,7 @@ fn tool_use(tool: &str, input: &Value, output: &Value) -> Vec<TranscriptEntry> {
 }
 
 /// Without JSON's quotes and escapes, which would make a file's contents unreadable.
-fn text(value: &Value) -> String {
+pub(super) fn text(value: &Value) -> String {
     let lines: Vec<String> = match value {
         Value::Null => Vec::new(),
         Value::String(words) => vec![words.clone()],

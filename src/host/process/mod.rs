@@ -5,6 +5,7 @@ mod capture;
 mod children;
 mod confine;
 mod descendants;
+mod dialogue;
 mod error;
 mod job;
 mod launcher;
@@ -17,6 +18,7 @@ mod table;
 mod watchdog;
 
 pub(crate) use confine::{CONFINE, NOT_STARTED, SANDBOX_VARIABLE, can_mount, exec_confined};
+pub(crate) use dialogue::{Dialogue, Input};
 pub(crate) use error::ProcessError;
 pub(crate) use job::{Captured, Exit, Finished, Job};
 pub(crate) use launcher::find_program;

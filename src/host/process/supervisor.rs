@@ -17,6 +17,7 @@ use tokio::time::{sleep, timeout};
 
 use super::capture::{Lines, Tail, read_chunks};
 use super::descendants::Descendants;
+use super::dialogue::{Dialogue, GRACE};
 use super::launcher::Launcher;
 use super::log::Log;
 use super::mark::Mark;
@@ -79,8 +80,29 @@ impl Supervisor {
     /// Keeps so many bytes of standard output and standard error. `on_line` can have the job ended early.
     pub async fn run_with_tails(
         &self,
+        job: Job,
+        tails: [usize; 2],
+        on_line: &mut dyn FnMut(&[u8]) -> ControlFlow<()>,
+    ) -> Result<Finished, ProcessError> {
+        self.supervise(job, tails, None, on_line).await
+    }
+
+    /// For a job whose input depends on its output. It reads `dialogue` in place of its `stdin`.
+    pub async fn converse(
+        &self,
+        job: Job,
+        dialogue: Dialogue,
+        on_line: &mut dyn FnMut(&[u8]) -> ControlFlow<()>,
+    ) -> Result<Finished, ProcessError> {
+        let job = Job { stdin: Some(Vec::new()), ..job };
+        self.supervise(job, [SHORT_TAIL; 2], Some(dialogue), on_line).await
+    }
+
+    async fn supervise(
+        &self,
         mut job: Job,
         tails: [usize; 2],
+        dialogue: Option<Dialogue>,
         on_line: &mut dyn FnMut(&[u8]) -> ControlFlow<()>,
     ) -> Result<Finished, ProcessError> {
         let mark = self.mark.narrowed(&self.jobs_started.get().to_string());
@@ -100,6 +122,14 @@ impl Supervisor {
         let [mut stdout, mut stderr] = tails.map(Tail::new);
         let mut lines = Lines::new(job.keep);
         let last_output = Cell::new(began);
+        let overdue = dialogue.as_ref().map(|dialogue| dialogue.overdue.clone());
+        let live_input = child.stdin.take_if(|_| dialogue.is_some());
+        let talking = async {
+            if let Some(dialogue) = dialogue {
+                dialogue.feed(live_input).await;
+                stop.notify_one();
+            }
+        };
         let exit = {
             let mut pipes = pin!(maybe_done(join3(
                 feed(child.stdin.take(), job.stdin.take()),
@@ -116,8 +146,15 @@ impl Supervisor {
                 }),
             )));
             let quiet = idle_timeout(job.idle, &last_output);
-            let waited =
-                with_background(&mut pipes, wait(&mut child, job.timeout, quiet, &stop)).await;
+            let waiting = async {
+                let waited = wait(&mut child, job.timeout, quiet, &stop).await;
+                if let (WaitResult::Overdue(_), Some(overdue)) = (&waited, overdue) {
+                    overdue.notify_one();
+                    let _ = timeout(GRACE, child.wait()).await;
+                }
+                waited
+            };
+            let waited = with_background(&mut pipes, with_background(talking, waiting)).await;
             if matches!(waited, WaitResult::Exited(_)) {
                 let _ = timeout(DRAIN, &mut pipes).await;
             }

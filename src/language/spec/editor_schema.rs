@@ -22,6 +22,7 @@ pub(crate) fn editor_schema() -> Value {
     schema["title"] = json!("A wf workflow");
     schema["$comment"] = json!("Printed by `wf schema`.");
     schema["definitions"] = writer.definitions.into();
+    schema.sort_all_objects();
     schema
 }
 

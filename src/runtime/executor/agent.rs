@@ -76,6 +76,7 @@ impl Executor<'_> {
             prompt: context.prompt.clone(),
             schema: call.schema.clone(),
             read_only: call.writes.is_empty(),
+            writes: call.writes.clone(),
             timeout: call.timeout,
             idle: call.idle.or(is_vendor.then_some(DEFAULT_IDLE)),
             earlier_usage: context.earlier_usage,

@@ -29,7 +29,7 @@ impl Protocol for OpenCode {
             "permission": {"*": "allow", "bash": "allow", "edit": "allow"},
             "provider": {"mock": {
                 "npm": "@ai-sdk/openai-compatible",
-                "options": {"baseURL": format!("{url}/v1"), "apiKey": "dummy"},
+                "options": {"apiKey": "dummy", "baseURL": format!("{url}/v1")},
                 "models": {"m": {}},
             }},
         });

@@ -22,7 +22,7 @@ impl Interview<'_> {
         let named = named.map(|name| session.workflow(name)).transpose()?;
         say(format!("Settings go to {}. Enter leaves one as it is.\n", self.config.name));
         say(
-            "An agent is claude, codex, opencode or gemini as NAME[:MODEL] [FLAG…], cmd:PROGRAM ARG… or replay:FILE. None is started now.",
+            "An agent is claude, codex, opencode or gemini as NAME[:MODEL] [FLAG…], acp:PROGRAM ARG…, cmd:PROGRAM ARG… or replay:FILE. None is started now.",
         );
         self.ask("Agent for every role", named.as_ref(), Key::Agent)?;
         if let Some(workflow) = named {

@@ -18,7 +18,7 @@ use crate::host::sandbox::home_or;
 const VARIABLE: &str = "GEMINI_CLI_HOME";
 const FOLDER: &str = ".gemini";
 const MEMORY: &str = ".gemini/GEMINI.md";
-pub(super) const CONVERSATION: &str = ".gemini/tmp/wf/chats";
+pub(in crate::host::agents) const CONVERSATION: &str = ".gemini/tmp/wf/chats";
 const OWN: &[&str] = &["*.lock", "commands", "extensions", "history", "tmp"];
 
 fn user_path(name: &str) -> PathBuf {
@@ -26,7 +26,7 @@ fn user_path(name: &str) -> PathBuf {
 }
 
 /// For a call that starts in the folder `start`.
-pub(super) fn populate(home: &mut Home, start: &Path) -> io::Result<()> {
+pub(in crate::host::agents) fn populate(home: &mut Home, start: &Path) -> io::Result<()> {
     home.link(FOLDER, &user_path(FOLDER), OWN)?;
     symlink(user_path(".env"), home.path(".env"))?;
     // Conversations are filed by the starting folder. With one name for all, they go on from any.
@@ -36,7 +36,7 @@ pub(super) fn populate(home: &mut Home, start: &Path) -> io::Result<()> {
     home.share_login(FOLDER, &user_path(".gemini/oauth_creds.json"))
 }
 
-pub(super) fn env(home: &Home) -> Vec<(String, String)> {
+pub(in crate::host::agents) fn env(home: &Home) -> Vec<(String, String)> {
     // Without the last, the program starts itself a second time.
     let switches = ["GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_NO_RELAUNCH"];
     let switches = switches.map(|name| (name.to_owned(), "true".to_owned()));
@@ -44,7 +44,7 @@ pub(super) fn env(home: &Home) -> Vec<(String, String)> {
 }
 
 /// Gemini CLI loads the first `.env` above where it starts, and a writing role may have put one there.
-pub(super) fn pin_env_file(empty_project: &Path) -> io::Result<()> {
+pub(in crate::host::agents) fn pin_env_file(empty_project: &Path) -> io::Result<()> {
     let pinned = empty_project.join(FOLDER).join(".env");
     fs::create_dir(empty_project.join(FOLDER))?;
     match [user_path(".gemini/.env"), user_path(".env")].iter().find(|file| file.is_file()) {

@@ -1,6 +1,6 @@
 //! `gemini[:MODEL] [FLAG…]`: Gemini CLI, headless.
 
-mod home;
+pub(super) mod home;
 mod stream;
 #[cfg(test)]
 mod tests;

@@ -103,12 +103,16 @@ impl Home {
         supervisor: &Supervisor,
         on_line: &mut dyn FnMut(&[u8]) -> ControlFlow<()>,
     ) -> Result<Finished, Ending> {
-        let mut running = std::pin::pin!(supervisor.run_with_tails(job, [SHORT_TAIL; 2], on_line));
+        Ok(self.sharing_logins(supervisor.run_with_tails(job, [SHORT_TAIL; 2], on_line)).await?)
+    }
+
+    pub(super) async fn sharing_logins<T>(&mut self, running: impl Future<Output = T>) -> T {
+        let mut running = std::pin::pin!(running);
         loop {
             let finished = tokio::time::timeout(SHARE_LOGINS_EVERY, &mut running).await;
             self.logins.iter_mut().for_each(LoginFile::share);
             if let Ok(finished) = finished {
-                return Ok(finished?);
+                return finished;
             }
         }
     }

@@ -13,10 +13,17 @@ pub(super) const READER: &str = "wf-read-only";
 const INLINE: &str = "OPENCODE_CONFIG_CONTENT";
 const FILE: &str = "OPENCODE_CONFIG";
 
-/// OpenCode takes two extra layers. This is one that the user has left free.
 pub(super) fn variable(request: &Request) -> Result<(String, String), Ending> {
+    variable_with(request, &layer(request)?)
+}
+
+/// OpenCode takes two extra layers. This is one that the user has left free.
+pub(in crate::host::agents) fn variable_with(
+    request: &Request,
+    layer: &Value,
+) -> Result<(String, String), Ending> {
     let is_free = |name| env::var_os(name).is_none_or(|value| value.is_empty());
-    let text = literal(&layer(request)?);
+    let text = literal(layer);
     if is_free(INLINE) {
         Ok((INLINE.to_owned(), text))
     } else if is_free(FILE) {
@@ -44,7 +51,7 @@ fn layer(request: &Request) -> Result<Value, Ending> {
     });
     if request.read_only {
         let work_tree = request.work_tree.join("*").to_string_lossy().into_owned();
-        // The last rule that matches wins, and `*` sorts first.
+        // The last rule that matches wins, and `*` comes first.
         let mut rules = json!({
             "*": "deny", "read": "allow", "grep": "allow", "glob": "allow",
             "external_directory": {work_tree: "allow"},

@@ -8,7 +8,7 @@ use std::{fs, io};
 use crate::host::agents::home::Home;
 use crate::host::sandbox::{config_home, home_or};
 
-pub(super) const CONVERSATION: &str = "conversation";
+pub(in crate::host::agents) const CONVERSATION: &str = "conversation";
 /// Each folder's variable, its usual place, and what OpenCode writes there.
 const FOLDERS: [(&str, &str, &[&str]); 3] = [
     (
@@ -28,7 +28,7 @@ const FOLDERS: [(&str, &str, &[&str]); 3] = [
     ("XDG_CACHE_HOME", ".cache", &["opencode/bin/", "opencode/packages/", "opencode/skills/"]),
 ];
 
-pub(super) fn populate(home: &mut Home) -> io::Result<()> {
+pub(in crate::host::agents) fn populate(home: &mut Home) -> io::Result<()> {
     // OpenCode stops if it cannot make this.
     fs::create_dir_all(config_home().join("opencode"))?;
     for (variable, usual, own) in FOLDERS {
@@ -42,7 +42,7 @@ pub(super) fn populate(home: &mut Home) -> io::Result<()> {
     home.share_login(&folder, &user_path.join("mcp-auth.json"))
 }
 
-pub(super) fn env(home: &Home) -> impl Iterator<Item = (String, String)> {
+pub(in crate::host::agents) fn env(home: &Home) -> impl Iterator<Item = (String, String)> {
     let database = home.variable("OPENCODE_DB", &format!("{CONVERSATION}/opencode.db"));
     FOLDERS.map(|(variable, name, _)| home.variable(variable, name)).into_iter().chain([database])
 }

@@ -1,8 +1,8 @@
 //! `opencode[:PROVIDER/MODEL] [FLAG…]`: OpenCode's `run`.
 
-mod config;
-mod home;
-mod stream;
+pub(super) mod config;
+pub(super) mod home;
+pub(super) mod stream;
 #[cfg(test)]
 mod tests;
 
@@ -66,7 +66,7 @@ fn move_to_empty_project(job: &mut Job, request: &Request) -> io::Result<()> {
 
 /// OpenCode goes on with a conversation in the folder where it began, wherever it is started. So
 /// its id is stored with this mark of the folder, and a call in another one starts afresh.
-fn folder_suffix(folder: &Path) -> String {
+pub(super) fn folder_suffix(folder: &Path) -> String {
     let digest = Sha256::digest(folder.as_os_str().as_encoded_bytes());
     format!("@{:08x}", u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]))
 }

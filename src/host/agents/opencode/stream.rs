@@ -16,7 +16,7 @@ const SUBJECTS: [&str; 7] =
     ["command", "filePath", "pattern", "url", "query", "description", "path"];
 
 #[derive(Default)]
-pub(super) struct Stream {
+pub(in crate::host::agents) struct Stream {
     session: Option<String>,
     /// What the model said in its latest step, and why that step ended.
     text: String,
@@ -29,7 +29,11 @@ pub(super) struct Stream {
 
 impl Stream {
     /// Breaks when waiting any longer is pointless.
-    pub(super) fn read(&mut self, line: &[u8], actions: &Actions<'_>) -> ControlFlow<()> {
+    pub(in crate::host::agents) fn read(
+        &mut self,
+        line: &[u8],
+        actions: &Actions<'_>,
+    ) -> ControlFlow<()> {
         let event: Value = serde_json::from_slice(line).unwrap_or_default();
         let part = &event["part"];
         self.session = self.session.take().or_else(|| event["sessionID"].as_str().map(Into::into));
@@ -67,7 +71,7 @@ impl Stream {
         self.stopped = Some(OPENCODE.request_failed(event["statusCode"].as_u64(), message, reset));
     }
 
-    pub(super) fn answer(self, finished: &Finished, wants_json: bool) -> Answer {
+    pub(in crate::host::agents) fn answer(self, finished: &Finished, wants_json: bool) -> Answer {
         let early = self.stopped.or_else(|| Ending::from_timeout(finished.exit));
         let ending = match (early, &self.error, self.reason.as_deref()) {
             (Some(ending), ..) => ending,

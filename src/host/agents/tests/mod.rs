@@ -43,6 +43,7 @@ impl Bench {
             prompt: "Write $(it).".into(),
             schema: None,
             read_only: false,
+            writes: Default::default(),
             timeout: Some(Duration::from_secs(120)),
             idle: None,
             earlier_usage: None,

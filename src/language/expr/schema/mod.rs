@@ -28,7 +28,9 @@ struct Inner {
 impl Schema {
     /// `pointer` is empty or like `/$defs/x`, and `name` is what messages call the type.
     pub fn compile(document: &Json, pointer: &str, name: &str) -> Result<Schema, String> {
-        let json = extract::extract(document, pointer)?;
+        let mut json = extract::extract(document, pointer)?;
+        // The order of keys in a file must not show as a change.
+        json.sort_all_objects();
         fan_out::check(&json)?;
         let ty = infer::infer(&json, name);
         let draft = Draft::default().detect(document);
@@ -52,7 +54,11 @@ impl Schema {
 
     /// The schema on its own, with only the definitions that it needs.
     pub fn json(&self) -> &Json {
-        self.0.json.get_or_init(|| self.0.ty.json_schema())
+        self.0.json.get_or_init(|| {
+            let mut json = self.0.ty.json_schema();
+            json.sort_all_objects();
+            json
+        })
     }
 
     /// What is wrong with `value`, without quoting it: it may be hidden from whoever reads this.
@@ -61,6 +67,10 @@ impl Schema {
             Ok(validator) => validator,
             Err(reason) => return vec![reason.clone()],
         };
+        // The validator compares objects key by key, for `const`, `enum` and `uniqueItems`.
+        let value = &mut value.clone();
+        value.sort_all_objects();
+        let value = &*value;
         let errors = validator.iter_errors(value).take(MAX_VIOLATIONS);
         let describe = |error: ValidationError| {
             let path = json_path(value, error.instance_path().as_str());
