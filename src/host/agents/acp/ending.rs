@@ -18,7 +18,7 @@ pub(super) fn answer(
     finished: &Finished,
     request: &Request,
 ) -> Answer {
-    let (vendor, usage) = (turn.program().vendor(), turn.usage(request.earlier_usage));
+    let (vendor, usage) = (turn.program.vendor(), turn.usage(request.earlier_usage));
     let plugins = turn.plugins.answer(finished, false);
     let ending = match outcome {
         _ if let Some(ending) = turn.broken => ending,

@@ -121,6 +121,5 @@ impl<'a> Permissions<'a> {
 /// The protocol does not say which server a tool is from, and programs title it in these ways.
 fn is_tool_of_wf(title: &str) -> bool {
     let name = ["wf_", "mcp_wf_", "mcp__wf__"].iter().find_map(|start| title.strip_prefix(start));
-    let name = name.or_else(|| title.strip_suffix(" (wf MCP Server)"));
     name.is_some_and(|name| [UPDATE, SEARCH, LESSONS].contains(&name))
 }

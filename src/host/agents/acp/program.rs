@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::permissions::is_confined;
 use crate::host::agents::cmd::Cmd;
@@ -21,9 +21,6 @@ static OTHER: Vendor = Vendor {
     npm_package: "",
     login: "start its program yourself and log in, or give it a key in the environment",
 };
-
-/// Outranks the person's own list of allowed tools, so that `wf` is asked.
-const ALWAYS_ASK: &str = "[[rule]]\ntoolName = \"*\"\ndecision = \"ask_user\"\npriority = 900\n";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Program {
@@ -68,16 +65,11 @@ impl Program {
             Program::Gemini => for_gemini(job, request),
             // This home only remembers which sessions are the run's.
             Program::Other => {
-                Ok(Launch::new(job, Home::for_call(&OTHER, request, |_| Ok(()), "none")?, request))
+                let home = Home::for_call(&OTHER, request, |_| Ok(()), "none")?;
+                let (folder, system) = (request.work_tree.clone(), request.system.clone());
+                Ok(Launch { job, home, folder, system, suffix: String::new() })
             }
         }
-    }
-}
-
-impl Launch {
-    fn new(job: Job, home: Home, request: &Request) -> Self {
-        let (folder, system) = (request.work_tree.clone(), request.system.clone());
-        Launch { job, home, folder, system, suffix: String::new() }
     }
 }
 
@@ -93,24 +85,31 @@ fn for_opencode(mut job: Job, request: &Request) -> Result<Launch, Ending> {
         "agent": {"title": {"disable": true}},
         "experimental": {"continue_loop_on_deny": true},
     });
+    let mut folder = request.work_tree.clone();
     if request.read_only {
-        // OpenCode asks for nothing by default. The last rule that matches wins.
-        let rules = match is_confined(request) {
-            true => json!({"edit": "deny"}),
-            false => {
-                json!({"*": "deny", "read": "allow", "grep": "allow", "glob": "allow", "wf_*": "allow"})
-            }
-        };
-        layer["agent"]["wf-reader"] = json!({"mode": "primary", "permission": rules});
+        let moved = opencode::move_to_empty_project(&mut job, request);
+        moved.map_err(|cause| OPENCODE.unprepared(cause))?;
+        folder.clone_from(&job.dir);
+        layer["agent"]["wf-reader"] =
+            json!({"mode": "primary", "permission": reader_rules(request)});
         layer["default_agent"] = "wf-reader".into();
-        // A writing role may have put plugins in the work tree.
-        job.env.push(("OPENCODE_DISABLE_PROJECT_CONFIG".into(), "1".into()));
     }
     job.env.extend(env(&home).chain([opencode::config::variable_with(request, &layer)?]));
-    // A session keeps the folder and the rules with which it began.
-    let access = if request.read_only { "-reader" } else { "-writer" };
-    let suffix = opencode::folder_suffix(&request.work_tree) + access;
-    Ok(Launch { suffix, ..Launch::new(job, home, request) })
+    let (system, suffix) =
+        (empty_project::system_prompt(request), opencode::folder_suffix(&folder));
+    Ok(Launch { job, home, folder, system, suffix })
+}
+
+/// OpenCode asks for nothing by default. The last rule that matches wins.
+fn reader_rules(request: &Request) -> Value {
+    let mut allowed =
+        ["read", "grep", "glob", "external_directory", "wf_*"].map(String::from).to_vec();
+    if is_confined(request) {
+        allowed.extend(["bash".into(), "webfetch".into()]);
+        allowed.extend(request.servers.iter().map(|server| format!("{}_*", server.name)));
+    }
+    let allowed = allowed.into_iter().map(|tool| (tool, "allow"));
+    [("*".into(), "deny")].into_iter().chain(allowed).collect()
 }
 
 fn for_gemini(mut job: Job, request: &Request) -> Result<Launch, Ending> {
@@ -125,12 +124,12 @@ fn for_gemini(mut job: Job, request: &Request) -> Result<Launch, Ending> {
         job.dir = empty_project;
     }
     let system = empty_project::system_prompt(request);
-    Ok(Launch { folder, system, ..Launch::new(job, home, request) })
+    Ok(Launch { job, home, folder, system, suffix: String::new() })
 }
 
 fn furnish(empty_project: &Path, request: &Request) -> io::Result<()> {
     empty_project::make(empty_project)?;
-    fs::write(empty_project.join("ask.toml"), ALWAYS_ASK)?;
+    fs::write(empty_project.join("ask.toml"), include_str!("gemini-reader.toml"))?;
     std::os::unix::fs::symlink(&request.work_tree, empty_project.join("work-tree"))?;
     gemini::home::pin_env_file(empty_project)
 }

@@ -22,7 +22,7 @@ const MOST_STRAY_LINES: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Turn {
-    program: Program,
+    pub program: Program,
     /// Set once the session is open, so that a history which is played back is no answer.
     pub session: Option<SessionId>,
     pub continues: bool,
@@ -48,10 +48,6 @@ pub(super) struct Turn {
 impl Turn {
     pub fn new(program: Program) -> Self {
         Turn { program, ..Turn::default() }
-    }
-
-    pub fn program(&self) -> Program {
-        self.program
     }
 
     /// Gives back a request or a response, for the client. Breaks when waiting is pointless.

@@ -51,7 +51,7 @@ fn layer(request: &Request) -> Result<Value, Ending> {
     });
     if request.read_only {
         let work_tree = request.work_tree.join("*").to_string_lossy().into_owned();
-        // The last rule that matches wins, and `*` comes first.
+        // The last rule that matches wins, and `*` sorts first.
         let mut rules = json!({
             "*": "deny", "read": "allow", "grep": "allow", "glob": "allow",
             "external_directory": {work_tree: "allow"},

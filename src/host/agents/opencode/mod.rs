@@ -55,7 +55,7 @@ pub(super) async fn call(options: &VendorOptions, call: &Call<'_>) -> Result<Ans
 }
 
 /// The empty project outlasts the call, so that a conversation can go on there.
-fn move_to_empty_project(job: &mut Job, request: &Request) -> io::Result<()> {
+pub(super) fn move_to_empty_project(job: &mut Job, request: &Request) -> io::Result<()> {
     job.dir = request.persistent_dir.join("empty-project");
     empty_project::make(&job.dir)?;
     if let Some(rules) = job.sandbox.as_mut().and_then(|sandbox| sandbox.rules.as_mut()) {

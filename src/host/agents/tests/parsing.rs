@@ -24,6 +24,7 @@ fn a_mistake_is_named_with_its_remedy() {
         ("claude:", "write it as `NAME[:MODEL] [FLAG…]`"),
         ("claude opus", "write it as `NAME[:MODEL] [FLAG…]`"),
         ("cmd: ", "write it as `cmd:PROGRAM ARG…`"),
+        ("acp", "write it as `acp:PROGRAM ARG…`"),
         ("replay", "write it as `replay:FILE`"),
         ("cmd:a 'b", "unclosed quote"),
     ] {

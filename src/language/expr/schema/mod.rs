@@ -67,10 +67,6 @@ impl Schema {
             Ok(validator) => validator,
             Err(reason) => return vec![reason.clone()],
         };
-        // The validator compares objects key by key, for `const`, `enum` and `uniqueItems`.
-        let value = &mut value.clone();
-        value.sort_all_objects();
-        let value = &*value;
         let errors = validator.iter_errors(value).take(MAX_VIOLATIONS);
         let describe = |error: ValidationError| {
             let path = json_path(value, error.instance_path().as_str());
