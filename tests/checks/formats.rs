@@ -38,7 +38,7 @@ fn a_warning_is_called_one_in_every_format_and_does_not_fail() {
         ("human", "warning[old-syntax]"),
         ("json", r#""severity":"warning""#),
         ("github", "::warning file=w.kdl,"),
-        ("sarif", r#""level":"warning","locations""#),
+        ("sarif", r#""level":"warning","message""#),
     ];
     for (format, text) in forms {
         sandbox.wf(&["validate", "--format", format]).expect(0).says(text);

@@ -113,7 +113,8 @@ fn the_schema_refuses_each_misplaced_or_missing_key_that_the_loader_does_and_not
         sandbox.write("w.yaml", document.to_string());
         wf::validate(sandbox.repo.join("w.yaml"))
     };
-    let document = to_json(EVERYTHING);
+    let mut document = to_json(EVERYTHING);
+    document.sort_all_objects();
     assert!(!load(&document).has_errors(), "{}", load(&document));
 
     let (mut refused, mut loaded, mut disagreements) = (0, 0, Vec::new());

@@ -26,11 +26,16 @@ ask() {
 }
 "#;
 
-fn play(role: &str, steps: &str, script: &str, flags: &[&str]) -> (Sandbox, Output) {
+fn project(role: &str, steps: &str) -> Sandbox {
     let sandbox = Sandbox::with(&format!(
         "role \"r\" prompt=\"role.md\" {role}\nstate \"a\" {{\n{steps}\nend \"success\"\n}}"
     ));
     sandbox.write_outside("role.md", "Standing instructions.");
+    sandbox
+}
+
+fn play(role: &str, steps: &str, script: &str, flags: &[&str]) -> (Sandbox, Output) {
+    let sandbox = project(role, steps);
     sandbox.write_outside("peer.sh", format!("{PEER}\n{script}\n"));
     let output = sandbox.run(&[&["--agent", "acp:sh ../outside/peer.sh"], flags].concat());
     (sandbox, output)
@@ -149,4 +154,14 @@ fn a_session_goes_on_without_its_history_or_else_starts_afresh() {
         assert_has(&page, &["New"]);
         assert_lacks(&page, &["Old"]);
     }
+}
+
+#[test]
+fn a_reply_that_opencode_cut_short_is_no_answer() {
+    let sandbox = project("retries=0", TASK);
+    let step = r#"{"type":"step_finish","part":{"reason":"length"}}"#;
+    let script = format!("#!/bin/sh{PEER}open; say Yes; echo '{step}'; stop end_turn");
+    let agent = format!("acp:{}", sandbox.write_executable("../outside/opencode", &script));
+    let output = sandbox.wf(&["run", "../outside/flow.kdl", "--agent", &agent]);
+    assert_ne!(output.says("was cut short").code, 0);
 }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::io::AsyncWriteExt;
-use tokio::process::ChildStdin;
+use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::sync::Notify;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
@@ -32,7 +31,7 @@ impl Dialogue {
     }
 
     /// Ends when the job has had its time to exit after the last line.
-    pub(super) async fn feed(mut self, pipe: Option<ChildStdin>) {
+    pub(super) async fn feed(mut self, pipe: Option<impl AsyncWrite + Unpin>) {
         if let Some(mut pipe) = pipe {
             while let Some(line) = self.lines.recv().await
                 && pipe.write_all((line + "\n").as_bytes()).await.is_ok()

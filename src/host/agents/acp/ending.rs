@@ -22,6 +22,9 @@ pub(super) fn answer(
     let plugins = turn.plugins.answer(finished, false);
     let ending = match outcome {
         _ if let Some(ending) = turn.broken => ending,
+        Ok(StopReason::EndTurn) if turn.was_cut_short => {
+            Ending::Failed("the model's last reply was cut short".into())
+        }
         // This is how Gemini CLI reports a reply that was blocked.
         Ok(StopReason::EndTurn) if turn.text.trim().is_empty() && !turn.has_used_tools => {
             Ending::Failed("the agent ended its turn having said and done nothing".into())

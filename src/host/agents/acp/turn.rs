@@ -43,6 +43,8 @@ pub(super) struct Turn {
     /// What `wf`'s plugins tell from inside OpenCode.
     pub plugins: Stream,
     pub plugins_saw_failure: bool,
+    /// OpenCode ends its turn as usual after a reply that was cut short.
+    pub was_cut_short: bool,
 }
 
 impl Turn {
@@ -63,6 +65,9 @@ impl Turn {
         let event: Value = serde_json::from_slice(line).unwrap_or_default();
         if self.program == Program::OpenCode && event["type"].is_string() {
             self.plugins_saw_failure |= event["type"] == "retry" || event["type"] == "error";
+            if let Some(reason) = event["part"]["reason"].as_str() {
+                self.was_cut_short = matches!(reason, "length" | "content-filter" | "error");
+            }
             return self.plugins.read(line, actions).map_continue(|()| None);
         }
         if RawJsonRpcMessage::deserialize(&event).is_err() {

@@ -1,5 +1,6 @@
 //! The back ends that need no account, called for real.
 
+mod acp;
 mod cmd;
 mod parsing;
 mod replay;

@@ -49,7 +49,12 @@ impl Yaml {
             },
             Yaml::List(items, _) => items.iter().map(Yaml::to_json).collect(),
             Yaml::Map(entries, _) => {
-                entries.iter().map(|(key, value)| (key.as_str(), value.to_json())).collect()
+                let mut map: serde_json::Map<_, _> = entries
+                    .iter()
+                    .map(|(key, value)| (key.as_str().to_owned(), value.to_json()))
+                    .collect();
+                map.sort_keys();
+                map.into()
             }
         }
     }
