@@ -25,8 +25,8 @@ const TEMPORARY_FAILURE: i32 = 75;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Cmd {
     pub(super) typed: String,
-    program: String,
-    args: Vec<String>,
+    pub(super) program: String,
+    pub(super) args: Vec<String>,
 }
 
 impl Cmd {

@@ -15,6 +15,7 @@ use super::{Ending, OUTPUT_LIMIT, Tools};
 use crate::host::process::{Job, Supervisor};
 use crate::host::sandbox::Sandbox;
 use crate::shared::Usage;
+use crate::shared::glob::Globs;
 use crate::shared::text::one_line;
 
 const INSTRUCTIONS: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
@@ -47,6 +48,7 @@ pub(crate) struct Request {
     pub prompt: String,
     pub schema: Option<serde_json::Value>,
     pub read_only: bool,
+    pub writes: Globs,
     pub timeout: Option<Duration>,
     /// How long the program may print nothing.
     pub idle: Option<Duration>,
@@ -196,6 +198,7 @@ impl Request {
             prompt: "Review.".into(),
             schema: None,
             read_only: true,
+            writes: Default::default(),
             timeout: None,
             idle: None,
             earlier_usage: None,

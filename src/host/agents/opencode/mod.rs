@@ -1,8 +1,8 @@
 //! `opencode[:PROVIDER/MODEL] [FLAG…]`: OpenCode's `run`.
 
-mod config;
-mod home;
-mod stream;
+pub(super) mod config;
+pub(super) mod home;
+pub(super) mod stream;
 #[cfg(test)]
 mod tests;
 
@@ -55,7 +55,7 @@ pub(super) async fn call(options: &VendorOptions, call: &Call<'_>) -> Result<Ans
 }
 
 /// The empty project outlasts the call, so that a conversation can go on there.
-fn move_to_empty_project(job: &mut Job, request: &Request) -> io::Result<()> {
+pub(super) fn move_to_empty_project(job: &mut Job, request: &Request) -> io::Result<()> {
     job.dir = request.persistent_dir.join("empty-project");
     empty_project::make(&job.dir)?;
     if let Some(rules) = job.sandbox.as_mut().and_then(|sandbox| sandbox.rules.as_mut()) {
@@ -66,7 +66,7 @@ fn move_to_empty_project(job: &mut Job, request: &Request) -> io::Result<()> {
 
 /// OpenCode goes on with a conversation in the folder where it began, wherever it is started. So
 /// its id is stored with this mark of the folder, and a call in another one starts afresh.
-fn folder_suffix(folder: &Path) -> String {
+pub(super) fn folder_suffix(folder: &Path) -> String {
     let digest = Sha256::digest(folder.as_os_str().as_encoded_bytes());
     format!("@{:08x}", u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]]))
 }

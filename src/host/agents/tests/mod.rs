@@ -1,5 +1,6 @@
 //! The back ends that need no account, called for real.
 
+mod acp;
 mod cmd;
 mod parsing;
 mod replay;
@@ -43,6 +44,7 @@ impl Bench {
             prompt: "Write $(it).".into(),
             schema: None,
             read_only: false,
+            writes: Default::default(),
             timeout: Some(Duration::from_secs(120)),
             idle: None,
             earlier_usage: None,
