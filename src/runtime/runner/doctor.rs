@@ -48,7 +48,8 @@ pub(crate) async fn diagnose(dir: &Path, agents: &[Agent]) -> Result<Vec<Finding
     findings.push(Finding::new("workspaces", workspaces()));
     match Repo::discover(dir) {
         Ok(repo) => {
-            let identity = repo.check_committing(supervisor).await.map(|()| "git can commit as you".into());
+            let identity =
+                repo.check_committing(supervisor).await.map(|()| "git can commit as you".into());
             findings.push(Finding::new("identity", identity.map_err(Into::into)));
             findings.push(Finding::new("forge", forge(context, &repo).await));
         }
