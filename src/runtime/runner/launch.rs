@@ -94,7 +94,7 @@ impl Launch {
 
     /// One call of `agent` in another repository. Of the settings, only the prices and what
     /// confinement lets through still count.
-    pub(super) fn as_trial(self, repo: Repo, agent: Agent) -> Self {
+    pub(super) fn into_trial(self, repo: Repo, agent: Agent) -> Self {
         Self {
             repo,
             agents: Bindings { all: Some(agent), ..Bindings::default() },

@@ -49,7 +49,7 @@ fn call(project: &Project, agent: &Agent) -> Result<String, Box<dyn Error>> {
     let repo = Repo::init(&root, "Add a word")?;
 
     let start = Start { workflow: spec.to_string_lossy().into_owned(), ..Start::default() };
-    let launch = Launch::new(project, start, &Silent)?.as_trial(repo, agent.clone());
+    let launch = Launch::new(project, start, &Silent)?.into_trial(repo, agent.clone());
     let summary = launch.start(&Silent)?.summary;
     if summary.work_tree != summary.checkout {
         Workspace::remove(&summary.work_tree)?;

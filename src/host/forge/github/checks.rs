@@ -13,7 +13,7 @@ const MOST_SUMMARY_CHARS: usize = 4000;
 #[derive(Deserialize)]
 #[serde(tag = "__typename", rename_all_fields = "camelCase")]
 pub(super) enum RollupContext {
-    CheckRun(CheckRun),
+    CheckRun(Box<CheckRun>),
     StatusContext {
         context: String,
         state: String,
@@ -42,7 +42,7 @@ pub(super) fn latest(reported: Vec<RollupContext>, suites: &[Suite]) -> Vec<Chec
     let (mut runs, mut statuses) = (Vec::new(), Vec::new());
     for context in reported {
         match context {
-            RollupContext::CheckRun(run) => runs.push((run.check(), run)),
+            RollupContext::CheckRun(run) => runs.push((run.check(), *run)),
             RollupContext::StatusContext { context, state, target_url, description } => {
                 let state = match &*state {
                     "SUCCESS" => CheckState::Passed,
