@@ -19,8 +19,14 @@ fn main() -> ExitCode {
 fn steps(project: &Project) -> bool {
     project.park_after("small", 10);
     project.park_after("large", 10_000);
-    let pages =
-        [("Overview", ""), ("Graph", "/graph"), ("Timeline", "/timeline"), ("A step", "/steps/10")];
+    let pages = [
+        ("Overview", ""),
+        ("Graph", "/graph"),
+        ("Timeline", "/timeline"),
+        ("Changes", "/changes"),
+        ("Spending", "/spending"),
+        ("A step", "/steps/10"),
+    ];
     pages.iter().fold(true, |met, (name, page)| {
         met & compare(project, &format!("{name} of a run of 10,000 steps"), page, "10 steps")
     })

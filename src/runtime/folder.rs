@@ -21,6 +21,10 @@ pub(crate) enum StepFile {
     Undone,
     /// The conflicts that a rebase has marked.
     Conflicts,
+    /// What is known of the commit that it made, as JSON.
+    Commit,
+    /// That commit's diff.
+    Committed,
 }
 
 impl<'a> RunFolder<'a> {
@@ -45,6 +49,8 @@ impl<'a> RunFolder<'a> {
             StepFile::Transcript(call) => self.call_folder(task, call).join("transcript.log"),
             StepFile::Output => self.task_file(task, ".log"),
             StepFile::Undone => self.task_file(task, ".patch"),
+            StepFile::Commit => self.task_file(task, ".commit"),
+            StepFile::Committed => self.task_file(task, ".diff"),
             StepFile::Conflicts => self.task_file(task, ".conflicts"),
         }
     }

@@ -18,6 +18,8 @@ pub(crate) struct Setup {
     pub started_in: PathBuf,
     /// The root of the person's work tree.
     pub checkout: PathBuf,
+    /// The branch that it was on.
+    pub started_on: Option<String>,
     /// If that is a linked worktree, git's name for it, which stays when it is moved.
     pub linked_as: Option<PathBuf>,
     /// The git folder that held the store when this was written.

@@ -3,6 +3,7 @@
 pub(crate) mod files;
 pub(crate) mod glob;
 pub(crate) mod json;
+pub(crate) mod markdown;
 pub(crate) mod shell;
 pub(crate) mod suggest;
 pub(crate) mod text;

@@ -4,6 +4,7 @@ mod afk;
 mod comments;
 mod fields;
 mod hiding;
+mod kept;
 mod lessons;
 mod mcp;
 mod search;

@@ -155,8 +155,8 @@ fn megabytes_of_answer_and_prompt_arrive_whole() {
 fn an_answer_that_repeats_a_key_is_invalid() {
     let sandbox = Sandbox::with(
         r#"role "judge" repairs=0
-        type "verdict" is="{pass: bool}"
-        state "a" { agent "judge" text="Judge." output="verdict"; on "done" goto="ok" }"#,
+        type "ruling" is="{pass: bool}"
+        state "a" { agent "judge" text="Judge." output="ruling"; on "done" goto="ok" }"#,
     );
     sandbox.agent(r#"echo '{"pass": false, "pass": true}' >"$WF_OUTPUT""#);
     sandbox.run(&[]).expect(4).says("repeats a key");

@@ -1,11 +1,15 @@
 //! What `wf` makes, as Chromium shows it. `.ci/install-browser` installs the scripts' packages.
 
+mod displays;
 mod pages;
+mod review;
 mod runs;
+mod words;
 
 use std::env;
 use std::path::Path;
 
+use crate::support::ui::Ui;
 use crate::support::{Output, Sandbox, project};
 use serde_json::Value;
 
@@ -20,4 +24,10 @@ fn browse(sandbox: &Sandbox, script: &str, args: &[&str]) -> Value {
         .env("WF_TEST_CHROMIUM", chromium);
     node.envs(env::var_os("WF_SCREENSHOTS").map(|folder| ("WF_SCREENSHOTS", folder)));
     Output::of(&mut node).expect(0).json()
+}
+
+/// Starts `wf ui`, and pays it one of a script's visits.
+fn visit(sandbox: &Sandbox, script: &str, name: &str) -> Value {
+    let ui = Ui::start(sandbox);
+    browse(sandbox, script, &[name, &ui.address])
 }

@@ -8,8 +8,7 @@ use crate::support::harness::{Sandbox, workflow};
 use crate::support::ui::{ASKS, Ui};
 
 fn visit(sandbox: &Sandbox, name: &str) -> Value {
-    let ui = Ui::start(sandbox);
-    browse(sandbox, "ui.cjs", &[name, &ui.address])
+    super::visit(sandbox, "ui.cjs", name)
 }
 
 #[test]
@@ -57,15 +56,6 @@ fn typed_text_outlasts_another_tab_and_an_answer_from_elsewhere() {
         seen,
         json!({"kept": ["Half an answer", "Half a field"], "unsent": "Half an answer"})
     );
-}
-
-#[test]
-#[ignore = "needs Chromium; .ci/run installs it"]
-fn a_growing_log_is_followed_until_the_person_scrolls_up() {
-    let sandbox = Sandbox::with(ASKS);
-    sandbox.agent("seq 40000; await more; seq 40001 50000; await most; seq 50001 60000; hold");
-    let _run = sandbox.spawn(sandbox.run_command(&[]));
-    assert_eq!(visit(&sandbox, "scroll"), json!({"isAtEnd": true, "hasStayed": true}));
 }
 
 #[test]
@@ -127,7 +117,7 @@ fn is_accessible_and_fits_a_phone(demo: &str, answer: Option<&str>, status: &str
     let ui = Ui::of(&mut sandbox.wf_command(&["-C", "demo", "ui", "--no-open"]));
     let pages = browse(&sandbox, "tour.cjs", &[demo, &ui.address]);
     let pages = pages.as_object().unwrap();
-    assert_eq!(pages.len(), 18);
+    assert_eq!(pages.len(), 20);
     assert!(pages.values().all(|faults| *faults == json!([])), "{pages:#?}");
 }
 

@@ -20,6 +20,7 @@ const STOPS = {
   step: ".step.agent a.name",
   changes: "#tabs a:has-text('Changes')",
   report: "#index a[href*='report=']",
+  spending: "#tabs a:has-text('Spending')",
   workflows: ".top a:has-text('Workflows')",
   workflow: `.tiles a[href*='%2F${name}.kdl']`,
 };

@@ -1,14 +1,5 @@
-// Uses the page of `wf ui` as a person would, and says what was seen. A wait that runs out is a failure.
-//
-// Usage: node ui.cjs VISIT ADDRESS
-const fs = require("node:fs");
-const { withPage } = require("./browser.cjs");
-
-const [visit, address] = process.argv.slice(2);
-const release = (name) => fs.writeFileSync(`${process.env.OUTSIDE}/${name}`, "");
-const link = (page, name) => page.getByRole("link", { name }).first().click();
-const button = (place, name) => place.getByRole("button", { name, exact: true }).click();
-const appears = (place, text) => place.getByText(text).first().waitFor();
+// The visits of runs.rs.
+const { appears, button, link, main, ready, release } = require("./visit.cjs");
 
 // Runs `work`, and says whether the page has stayed the same document throughout.
 async function stays(page, work) {
@@ -99,23 +90,6 @@ const visits = {
     return card("q1").locator("textarea").inputValue();
   },
 
-  async scroll(page) {
-    await link(page, "Mend the gate");
-    await link(page, "author");
-    const log = page.locator(".conversation");
-    const firstLine = async () => (await log.innerText()).split("\n", 1)[0];
-    await appears(log, "40000");
-    release("more");
-    await appears(log, "50000");
-    const isAtEnd = await log.evaluate((it) => it.scrollTop > 0 && it.scrollHeight - it.scrollTop - it.clientHeight < 4);
-    await log.press("Home");
-    await page.locator("main[data-live*='at=']").waitFor();
-    const before = await firstLine();
-    release("most");
-    await page.getByRole("link", { name: "Later" }).waitFor();
-    return { isAtEnd, hasStayed: before === (await firstLine()) };
-  },
-
   async keyboard(page) {
     await page.setViewportSize({ width: 360, height: 740 });
     const reach = async (selector) => {
@@ -140,6 +114,7 @@ const visits = {
     await reach("[id^=answer-text]");
     await page.keyboard.type("Not like this.");
     await reach("button[value=no]");
+    await ready(page);
     await page.keyboard.press("Space");
     await appears(page, "Ended in failure");
     return { light, dark: await background() };
@@ -183,7 +158,4 @@ const visits = {
   },
 };
 
-withPage(async (page) => {
-  await page.goto(address);
-  return visits[visit](page);
-});
+main(visits);

@@ -41,7 +41,7 @@ fn an_edit_is_refused_only_if_its_own_field_has_changed_meanwhile() {
     sandbox.release();
     run.finish().expect(3);
 
-    edit(&ui, "open", "Mine.", &open).expect(409).shows(&["nothing was saved"]);
+    edit(&ui, "open", "Mine.", &open).expect(409).shows(&["Nothing was saved"]);
     edit(&ui, "decisions", "Keep\r\nthe 認証.", &decisions).expect(204);
     let brief = sandbox.status()["brief"].take();
     assert_eq!(

@@ -127,3 +127,34 @@ fn a_secret_that_is_written_to_a_file_is_on_no_page() {
         ui.page(&format!("/runs/r/{path}")).shows(&["[secret:API_TOKEN]"]).lacks(SECRET);
     }
 }
+
+#[test]
+fn a_commit_that_was_made_again_is_listed_once_and_one_that_never_landed_says_so() {
+    let sandbox = Sandbox::with(
+        r#"var "job" type="string"
+        role "author" { writes "**" }
+        state "a" { queue "job" in="['x', 'y', 'z']" start="work" max=3 parallel=3; on "done" goto="ok" }
+        state "work" { agent "author" text="job {{job}}"; on "done" goto="commit" }
+        state "commit" { git "commit" message="Add {{job}}"; on "done" when="job != 'z'" goto="land"; on "done" "fail" goto="a" }
+        state "land" { git "land"; on "behind" max=1 goto="again"; on "done" "behind" goto="a" }
+        state "again" { git "catch-up"; on "done" "conflict" goto="commit" }"#,
+    );
+    sandbox.agent(r#"touch "$(echo "$prompt" | sed -n 's/^job //p').txt""#).run(&[]).expect(0);
+    assert!(sandbox.logged("ended", "outcome").contains("behind"));
+    let ui = Ui::start(&sandbox);
+    let index = ui.page("/runs/r/changes").part(r#"id="index""#);
+    let mut standing: Vec<String> = index
+        .all(r#"changes\?commit=(\d+)"#)
+        .iter()
+        .map(|task| {
+            let page = ui.page(&format!("/runs/r/changes?commit={task}"));
+            page.shows(&["Commits 3", "Rounds 1"]);
+            page.part(r#"id="commit""#).all("<span>(?:<strong>)?([^<]*)")[..2].join(": ")
+        })
+        .collect();
+    standing.sort();
+    assert_eq!(
+        standing,
+        ["x: in your checkout", "y: in your checkout", "z: not part of the run's result"]
+    );
+}

@@ -26,9 +26,9 @@ fn runs_that_wait_come_first_and_a_damaged_one_hides_no_other() {
 
     ui.page("/").shows(&[
         "(1) Runs",
-        "Waiting for you 1 waiting Mend the gate sample · asking Go on? b just now $0.25",
-        "Running 1 running Mend the gate sample · r a just now",
-        "Ended 1 success Mend the gate sample · ended ok just now $0.50",
+        "Waiting for you 1 waiting Mend the gate sample · asking · on main Go on? b just now $0.25",
+        "Running 1 running Mend the gate sample · r · on main a just now",
+        "Ended 1 success Mend the gate sample · ended · on main ok just now $0.50",
         "Cannot be read 1 damaged",
     ]);
     ui.get("/runs/damaged").expect(500).shows(&["This cannot be shown", "damaged", "All runs"]);
@@ -41,7 +41,9 @@ fn what_is_not_there_gets_a_page_that_says_so() {
         "/nothing",
         "/runs/gone",
         "/runs/r/steps/99",
+        "/runs/r/steps/2?call=7",
         "/runs/r/changes?round=1",
+        "/runs/r/changes?commit=2",
         "/runs/r/graph?workflow=x",
     ] {
         ui.get(path).expect(404).shows(&["Not found", "All runs"]);
@@ -49,7 +51,8 @@ fn what_is_not_there_gets_a_page_that_says_so() {
     ui.page("/runs/r/changes").shows(&["No changes"]);
     ui.page("/runs/r/timeline?from=4294967295").shows(&["Nothing here"]);
     ui.page("/runs/r/graph?group=18446744073709551615");
-    ui.page("/runs/r/steps/2?at=18446744073709551615&call=7");
+    ui.page("/runs/r/steps/2?at=18446744073709551615");
+    ui.page("/runs/r/steps/2?from=18446744073709551615");
     for path in ["/runs/r/steps/-1", "/runs/r/timeline?from=x", "/runs/%FF"] {
         ui.get(path).expect(400);
     }

@@ -72,10 +72,10 @@ fn the_timeline_has_each_step_its_checks_and_the_reason_for_each_route() {
         "$0.25",
         "Result",
         "left 2",
-        "Prompt",
-        "Count what is left.",
         "Transcript",
         "Read it all",
+        "Prompt",
+        "Count what is left.",
     ];
     ui.page("/runs/r/steps/2").shows(&step);
     ui.page("/runs/r/steps/3").shows(&["exit code 0", "Command", "echo built", "Output", "built"]);

@@ -4,6 +4,7 @@ use super::markdown::{Document, code, join, prose};
 use crate::authoring::compare::{Difference, Strictness, compare};
 use crate::language::bundled;
 use crate::language::check::Checked;
+use crate::shared::text::{fenced, plain};
 
 /// The workflow itself, then each base that is a fork too.
 #[derive(Default)]
@@ -78,14 +79,22 @@ impl Fork {
 
 impl Layer {
     fn list(&self, page: &mut Document) {
-        page.list(self.differences.iter().map(|Difference { weight, workflow, text, .. }| {
-            let weight = match weight {
-                Strictness::Weaker => "**Weaker:** ",
-                Strictness::Stricter => "**Stricter:** ",
-                Strictness::Other => "",
-            };
-            let callee = (*workflow != self.workflow).then(|| format!("({}) ", code(workflow)));
-            format!("{weight}{}{}", callee.unwrap_or_default(), prose(text))
-        }));
+        page.list(self.differences.iter().map(
+            |Difference { weight, workflow, text, detail, .. }| {
+                let weight = match weight {
+                    Strictness::Weaker => "**Weaker:** ",
+                    Strictness::Stricter => "**Stricter:** ",
+                    Strictness::Other => "",
+                };
+                let callee = (*workflow != self.workflow).then(|| format!("({}) ", code(workflow)));
+                let mut item = format!("{weight}{}{}", callee.unwrap_or_default(), prose(text));
+                if !detail.is_empty() {
+                    item.extend(
+                        fenced(&plain(detail), "diff").lines().flat_map(|line| ["\n  ", line]),
+                    );
+                }
+                item
+            },
+        ));
     }
 }

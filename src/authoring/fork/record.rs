@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::origin::path_in_copy;
-use super::{Result, disk};
+use super::{Result, disk, stem};
 use crate::language::check::{self, Checked};
 use crate::language::spec::Pinned;
 use crate::shared::files::file_names;
@@ -88,7 +88,13 @@ pub(crate) fn copied_from(root: &Path, file: &str) -> Result<Option<Checked>> {
     if !file.starts_with(".wf/") {
         return Ok(None);
     }
-    for (_, record) in Record::other_copies(root, "")? {
+    for name in Record::names(root) {
+        let record = match Record::read(root, &name) {
+            Ok(Some(record)) if record.kind == ForkKind::Copy => record,
+            // Another fork's damage is reported with that fork.
+            Err(error) if name == stem(file) => return Err(error),
+            _ => continue,
+        };
         let is_source = |source: &&String| record.base_of(root, source, file).is_some();
         if let Some(source) = record.files.keys().find(is_source) {
             return Ok(check::reopen(source, &record.files()).ok());

@@ -1,10 +1,11 @@
-//! What an agent step is given beside the brief: the person's messages, and earlier lessons.
+//! What an agent step is given beside its task: the brief, the person's messages and earlier lessons.
 
 use std::collections::HashSet;
 use std::fmt;
 
 use serde::Serialize;
 
+use super::Brief;
 use crate::engine::machine::TaskId;
 
 /// How many characters of lessons one system prompt holds.
@@ -25,6 +26,7 @@ pub(crate) struct Lesson {
 
 #[derive(Debug)]
 pub(crate) struct AgentContext {
+    pub brief: Brief,
     /// Both are oldest first.
     pub comments: Vec<Comment>,
     pub lessons: Vec<Lesson>,

@@ -2,6 +2,7 @@
 
 mod agent_context;
 mod data_flow;
+mod kept;
 mod query;
 mod visibility;
 
@@ -9,6 +10,7 @@ use serde::{Serialize, Serializer};
 
 pub(crate) use self::agent_context::{AgentContext, Comment, Lesson};
 pub(crate) use self::data_flow::DataFlow;
+pub(crate) use self::kept::KeptEdits;
 pub(crate) use self::query::Query;
 pub(crate) use self::visibility::{Exposure, Visibility};
 use crate::engine::machine::{Action, Reply, Task};
@@ -87,6 +89,10 @@ impl Update {
 impl Brief {
     pub fn fields(&self) -> impl Iterator<Item = (&'static str, &str)> {
         BRIEF_FIELDS.into_iter().zip(self.texts.iter().map(String::as_str))
+    }
+
+    pub fn text(&self, field: &str) -> &str {
+        self.fields().find(|(name, _)| *name == field).map_or("", |(_, text)| text)
     }
 
     pub fn apply(&mut self, update: &Update) {

@@ -84,6 +84,13 @@ pub(crate) enum Event {
         item: Option<String>,
         usage: Option<Usage>,
     },
+    /// `text` was written to a field of the Mission Brief, by the workflow if `by` names nobody.
+    Brief {
+        by: Option<String>,
+        field: String,
+        text: String,
+        append: bool,
+    },
     /// The run has ended or was interrupted.
     Stopped {
         status: String,

@@ -17,7 +17,8 @@ impl Flow {
         let defaults =
             declared.filter_map(|(name, variable)| Some((name.clone(), variable.default.clone()?)));
         let vars = Vars { values: defaults.chain(given).collect(), ..Vars::default() };
-        Self { state: workflow.start.value.clone(), vars, ..Self::default() }
+        let (workflow, state) = (workflow.name.value.clone(), workflow.start.value.clone());
+        Self { workflow, state, vars, ..Self::default() }
     }
 
     /// Goes on until a step must wait, the workflow ends, or a fault finds no route.

@@ -12,6 +12,9 @@ use crate::language::spec::{DONE, Fault};
 /// One workflow at work: the run's own, a callee, or the part that an item of a queue goes through.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Flow {
+    /// Empty for an item, which is in the workflow of its queue.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub workflow: String,
     pub state: String,
     pub entered: bool,
     pub vars: Vars,

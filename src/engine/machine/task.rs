@@ -75,6 +75,8 @@ pub(crate) struct CommandCall {
     pub clean: bool,
     /// Whether its output is read, or only its exit code and last lines.
     pub captured: bool,
+    #[serde(default)]
+    pub is_meant_to_fail: bool,
     /// Whether the spec lets it run without confinement.
     #[serde(default)]
     pub unconfined: bool,
@@ -93,6 +95,9 @@ pub(crate) struct Question {
 pub(crate) struct AnswerOption {
     pub name: String,
     pub needs_text: bool,
+    /// A click alone does not choose it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub confirm: bool,
     /// The field of the Mission Brief that gets the answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub record: Option<String>,

@@ -43,9 +43,14 @@ impl Spending {
 impl Tally {
     pub fn of_call(usage: Option<Usage>) -> Self {
         let mut tally = Self::default();
-        tally.begin();
-        usage.into_iter().for_each(|usage| tally.report(usage));
+        tally.add(usage);
         tally
+    }
+
+    /// Counts one more call.
+    pub fn add(&mut self, usage: Option<Usage>) {
+        self.begin();
+        usage.into_iter().for_each(|usage| self.report(usage));
     }
 
     /// Whether some call has reported what it spent.

@@ -63,7 +63,11 @@ fn redact(event: &mut Event) -> bool {
             text.clear();
         }
         Event::Check { why: text, .. } | Event::Stopped { message: text, .. } => text.clear(),
-        Event::Converge { .. } | Event::Row(_) | Event::Note { .. } | Event::Item { .. } => {
+        Event::Brief { .. }
+        | Event::Converge { .. }
+        | Event::Row(_)
+        | Event::Note { .. }
+        | Event::Item { .. } => {
             return false;
         }
     }

@@ -11,8 +11,11 @@ use crate::engine::brief::Update;
 use crate::frontends::check_text;
 use crate::host::git::digest;
 use crate::runtime::store::Run;
-use crate::runtime::{self, CapChoices, Request, background};
+use crate::runtime::{self, CapChoices, Request, background, runner};
 use crate::shared::text::normalize;
+
+/// What an action has to say that the page would not show.
+pub(super) type Notice = Option<String>;
 
 #[derive(Deserialize)]
 pub(super) struct Edit {
@@ -47,22 +50,22 @@ pub(super) fn version(text: &str) -> String {
     digest(text.as_bytes())
 }
 
-pub(super) fn edit_brief(_: &AppState, run: &Run, edit: Edit) -> Result<()> {
+pub(super) fn edit_brief(_: &AppState, run: &Run, edit: Edit) -> Result<Notice> {
     let Edit { field, text, replaces } = edit;
     let update = Update::checked(vec![(field.clone(), text)]).map_err(Problem::refused)?;
     let is_same = |(name, text): (&str, &str)| name == field && version(text) == replaces;
     if run.edit_brief(&update, |brief| brief.fields().any(is_same))? {
-        return Ok(());
+        return Ok(None);
     }
     let message = "nothing was saved, since the field has changed".into();
     Err(Problem { status: StatusCode::CONFLICT, message })
 }
 
-pub(super) fn comment(_: &AppState, run: &Run, Comment { text }: Comment) -> Result<()> {
-    Ok(run.add_comment(&normalize(&text)).map(drop)?)
+pub(super) fn comment(_: &AppState, run: &Run, Comment { text }: Comment) -> Result<Notice> {
+    Ok(run.add_comment(&normalize(&text)).map(|_| None)?)
 }
 
-pub(super) fn answer(app: &AppState, run: &Run, answer: Answer) -> Result<()> {
+pub(super) fn answer(app: &AppState, run: &Run, answer: Answer) -> Result<Notice> {
     let Answer { question, choice, text } = answer;
     let texts = [("the question", &question), ("the choice", &choice), ("the text", &text)];
     texts.iter().try_for_each(|(name, text)| check_text(name, text)).map_err(Problem::refused)?;
@@ -70,7 +73,7 @@ pub(super) fn answer(app: &AppState, run: &Run, answer: Answer) -> Result<()> {
     submit(app, Request::Answer { id: run.id.clone(), answer, caps: CapChoices::default() })
 }
 
-pub(super) fn resume(app: &AppState, run: &Run, Resume { raise }: Resume) -> Result<()> {
+pub(super) fn resume(app: &AppState, run: &Run, Resume { raise }: Resume) -> Result<Notice> {
     // The flags are the store's own. The request only shows that the person has seen them.
     let flags = run.summary()?.raise_with;
     if raise != flags.join(" ") {
@@ -80,11 +83,18 @@ pub(super) fn resume(app: &AppState, run: &Run, Resume { raise }: Resume) -> Res
     submit(app, Request::Resume(runtime::Resume { id, caps, ..Default::default() }))
 }
 
-pub(super) fn cancel(app: &AppState, run: &Run) -> Result<()> {
+pub(super) fn cancel(app: &AppState, run: &Run) -> Result<Notice> {
     submit(app, Request::Cancel { id: Some(run.id.clone()) })
 }
 
+pub(super) fn apply(run: &Run) -> Result<Notice> {
+    let applied =
+        runner::apply(run, None, false).map_err(|error| Problem::refused(error.to_string()))?;
+    let message = applied.describe(&run.id, "wf");
+    if applied.is_delivered() { Ok(Some(message)) } else { Err(Problem::refused(message)) }
+}
+
 /// In a process of its own, so that the run outlives the server.
-fn submit(app: &AppState, request: Request) -> Result<()> {
-    Ok(background::submit(&request, app.repo.root(), &[], Stdio::null()).map(drop)?)
+fn submit(app: &AppState, request: Request) -> Result<Notice> {
+    Ok(background::submit(&request, app.repo.root(), &[], Stdio::null()).map(|_| None)?)
 }

@@ -8,10 +8,11 @@ pub(super) const STYLE: &str = "style.css";
 pub(super) const ICON: &str = "icon.svg";
 /// It runs before the page is drawn, so that the page is never seen in the other theme.
 pub(super) const THEME: (&str, &str) = ("theme.js", include_str!("assets/theme.js"));
-pub(super) const MODULES: [(&str, &str); 6] = [
+pub(super) const MODULES: [(&str, &str); 7] = [
     ("live.js", include_str!("assets/live.js")),
     ("forms.js", include_str!("assets/forms.js")),
     ("drafts.js", include_str!("assets/drafts.js")),
+    ("questions.js", include_str!("assets/questions.js")),
     ("brief.js", include_str!("assets/brief.js")),
     ("log.js", include_str!("assets/log.js")),
     ("graph.js", include_str!("assets/graph.js")),

@@ -41,6 +41,11 @@ impl Link {
         Self::run(run).under("changes").with("round", number)
     }
 
+    /// The commit that this step made.
+    pub fn commit(run: &str, task: TaskId) -> Self {
+        Self::run(run).under("changes").with("commit", task)
+    }
+
     pub fn under(mut self, part: impl ToString) -> Self {
         self.path += &format!("/{}", utf8_percent_encode(&part.to_string(), ESCAPED));
         self

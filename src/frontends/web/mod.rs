@@ -32,7 +32,9 @@ pub(crate) struct AppState {
 pub(crate) struct Workflow {
     /// From the root of the repository, or a bundled workflow's full name.
     pub file: String,
-    pub checked: Result<Checked, Diagnostics>,
+    /// There is none if it has errors.
+    pub checked: Option<Checked>,
+    pub diagnostics: Diagnostics,
 }
 
 pub(crate) struct Server {

@@ -10,7 +10,8 @@ use axum::{Router, middleware};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::html::Page;
+use super::actions::Notice;
+use super::html::{Page, capitalized};
 use super::pages::{self, RunView};
 use super::problem::{Problem, Result};
 use super::{AppState, access, actions, assets};
@@ -29,6 +30,7 @@ pub(super) fn all(app: Arc<AppState>, port: u16) -> Router {
         .route("/runs/{id}/graph", tab(pages::graph))
         .route("/runs/{id}/timeline", tab(pages::timeline))
         .route("/runs/{id}/changes", tab(pages::changes))
+        .route("/runs/{id}/spending", tab(|view, NoParameters {}| pages::spending(view)))
         .route("/runs/{id}/steps/{task}", get(step))
         .route("/runs/{id}/steps/{task}/{part}", get(step_text))
         .route("/runs/{id}/rounds/{number}", get(round_text))
@@ -37,6 +39,7 @@ pub(super) fn all(app: Arc<AppState>, port: u16) -> Router {
         .route("/runs/{id}/answer", action(actions::answer))
         .route("/runs/{id}/resume", action(actions::resume))
         .route("/runs/{id}/cancel", action(|app, run, NoParameters {}| actions::cancel(app, run)))
+        .route("/runs/{id}/apply", action(|_, run, NoParameters {}| actions::apply(run)))
         .fallback(|State(app): Shared| {
             page(app, |_| Err(Problem::missing("there is no such page")))
         })
@@ -53,12 +56,18 @@ fn tab<Q: DeserializeOwned + Send + 'static>(show: fn(&RunView, Q) -> Result<Pag
     })
 }
 
-/// It answers with nothing, or with the reason as plain text.
+/// It answers with what the person is to be told, if anything, as plain text.
 fn action<B: DeserializeOwned + Send + 'static>(
-    act: fn(&AppState, &Run, B) -> Result<()>,
+    act: fn(&AppState, &Run, B) -> Result<Notice>,
 ) -> Route {
     post(move |State(app): Shared, Path(id): Path<String>, Json(body): Json<B>| {
-        plain(app, id, move |app, run| act(app, run, body).map(|()| StatusCode::NO_CONTENT))
+        plain(app, id, move |app, run| {
+            let told = act(app, run, body)?;
+            Ok((
+                if told.is_some() { StatusCode::OK } else { StatusCode::NO_CONTENT },
+                told.unwrap_or_default(),
+            ))
+        })
     })
 }
 
@@ -108,7 +117,7 @@ async fn plain<T: IntoResponse>(
     blocking(move || {
         let run = app.store().open(Some(&id)).map_err(Problem::from);
         let done = run.and_then(|run| work(&app, &run));
-        done.map_err(|Problem { status, message }| (status, message)).into_response()
+        done.map_err(|Problem { status, message }| (status, capitalized(&message))).into_response()
     })
     .await
 }

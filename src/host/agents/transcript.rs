@@ -2,13 +2,24 @@
 
 use serde_json::Value;
 
-use self::TranscriptEntry::{Call, Output, Printed, Words};
+use self::TranscriptEntry::{Call, Command, Edit, Output, Printed, Words};
 use super::acp;
+
+const OLD_TEXT: [&str; 3] = ["old_string", "oldString", "oldText"];
+const NEW_TEXT: [&str; 4] = ["new_string", "newString", "newText", "content"];
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum TranscriptEntry {
     /// What the agent said or thought.
     Words(String),
+    Command(String),
+    /// `old` and `new` are the part that changed, as far as the program tells it.
+    Edit {
+        file: String,
+        old: String,
+        new: String,
+    },
+    /// The use of any other tool.
     Call {
         tool: String,
         input: String,
@@ -34,6 +45,8 @@ pub(crate) fn parse_transcript(transcript: &str) -> Vec<TranscriptEntry> {
             match (all.last_mut(), entry) {
                 (Some(Printed(so_far)), Printed(more)) => so_far.extend(["\n", &more]),
                 (Some(Words(so_far)), Words(more)) if event["delta"] == true => *so_far += &more,
+                (Some(Command(begun)), Command(it))
+                    if *begun == it && event["type"] == "item.completed" => {}
                 (_, Words(text) | Output(text)) if text.is_empty() => {}
                 (_, entry) => all.push(entry),
             }
@@ -47,21 +60,30 @@ fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
     Some(match event["type"].as_str()? {
         // Claude Code
         "assistant" | "user" => {
-            event["message"]["content"].as_array()?.iter().filter_map(block).collect()
+            event["message"]["content"].as_array()?.iter().flat_map(block).collect()
         }
         "system" | "rate_limit_event" | "result" => Vec::new(),
         // Codex
+        "item.started" if item["type"] == "command_execution" => {
+            vec![Command(text(&item["command"]))]
+        }
         "item.completed" => match item["type"].as_str()? {
             "agent_message" | "reasoning" => vec![Words(text(&item["text"]))],
-            "command_execution" => tool_use("Run", &item["command"], &item["aggregated_output"]),
-            "file_change" => tool_use("Edit", &item["changes"], &Value::Null),
+            "command_execution" => tool_use("Run", item, &item["aggregated_output"]),
+            "file_change" => {
+                item["changes"].as_array()?.iter().map(|it| edit(&text(&it["path"]), it)).collect()
+            }
             "mcp_tool_call" => {
                 tool_use(&text(&item["tool"]), &item["arguments"], &item["result"]["content"])
             }
             "error" => vec![Output(text(&item["message"]))],
-            _ => return None,
+            "web_search" => tool_use("Search", &item["query"], &Value::Null),
+            "todo_list" => tool_use("Plan", &item["items"], &Value::Null),
+            other => tool_use(other, item, &Value::Null),
         },
-        "thread.started" | "turn.started" | "turn.completed" | "item.started" => Vec::new(),
+        "thread.started" | "turn.started" | "turn.completed" | "item.started" | "item.updated" => {
+            Vec::new()
+        }
         // OpenCode
         "text" | "reasoning" => vec![Words(part["text"].as_str()?.to_owned())],
         "tool_use" if part.is_object() => {
@@ -75,21 +97,46 @@ fn read(event: &Value) -> Option<Vec<TranscriptEntry>> {
         "tool_use" => tool_use(event["tool_name"].as_str()?, &event["parameters"], &Value::Null),
         "tool_result" => vec![Output(text(event.get("output").unwrap_or(&event["error"])))],
         "init" | "message" => Vec::new(),
+        // Any of them
+        "error" | "turn.failed" | "retry" => {
+            vec![Output(text(event.get("message").or(event.get("error")).unwrap_or(event)))]
+        }
+        _ if event["session_id"].is_string() || event["sessionID"].is_string() => Vec::new(),
         _ => return None,
     })
 }
 
-fn block(block: &Value) -> Option<TranscriptEntry> {
-    Some(match block["type"].as_str()? {
-        kind @ ("text" | "thinking") => Words(text(&block[kind])),
-        "tool_use" => Call { tool: text(&block["name"]), input: text(&block["input"]) },
-        "tool_result" => Output(text(&block["content"])),
-        _ => return None,
-    })
+fn block(block: &Value) -> Vec<TranscriptEntry> {
+    match block["type"].as_str() {
+        Some(kind @ ("text" | "thinking")) => vec![Words(text(&block[kind]))],
+        Some("tool_use") => tool_use(&text(&block["name"]), &block["input"], &Value::Null),
+        Some("tool_result") => vec![Output(text(&block["content"]))],
+        _ => Vec::new(),
+    }
 }
 
 fn tool_use(tool: &str, input: &Value, output: &Value) -> Vec<TranscriptEntry> {
-    vec![Call { tool: tool.to_owned(), input: text(input) }, Output(text(output))]
+    vec![action(tool, input), Output(text(output))]
+}
+
+/// The programs name their tools differently, but give them much the same input.
+pub(super) fn action(tool: &str, input: &Value) -> TranscriptEntry {
+    let file = first_of(input, &["file_path", "filePath"]);
+    match (first_of(input, &["command"]), file) {
+        (Some(command), _) => Command(command.to_owned()),
+        (_, Some(file)) if first_of(input, &NEW_TEXT).is_some() => edit(file, input),
+        _ => Call { tool: tool.to_owned(), input: text(input) },
+    }
+}
+
+pub(super) fn edit(file: &str, input: &Value) -> TranscriptEntry {
+    let [old, new] =
+        [&OLD_TEXT[..], &NEW_TEXT].map(|keys| first_of(input, keys).unwrap_or_default().into());
+    Edit { file: file.to_owned(), old, new }
+}
+
+fn first_of<'a>(input: &'a Value, keys: &[&str]) -> Option<&'a str> {
+    keys.iter().find_map(|key| input[key].as_str())
 }
 
 /// Without JSON's quotes and escapes, which would make a file's contents unreadable.

@@ -17,6 +17,7 @@ mod files;
 mod head;
 mod hooks;
 mod leak;
+mod log;
 mod merge_text;
 mod merge_trees;
 mod nested;
@@ -41,7 +42,7 @@ mod worktrees;
 
 pub(crate) use self::{
     branch::digest, command::git_job, committed::CommittedFile, dotenv::env_variables,
-    download::Download, error::GitError, files::unignored_files, leak::Leak,
+    download::Download, error::GitError, files::unignored_files, leak::Leak, log::LoggedCommit,
     merge_text::merge_text, remote::Remote, repo::Repo,
 };
 pub(super) use self::{

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::edits::{Edit, LONGEST_REPORT, is_report};
+pub(crate) use self::edits::{Edit, LONGEST_REPORT, is_report, patch};
 use self::watch::{RepoChanges, WatchedRepo};
 use crate::host::git::{
     At, FileChange, GitError, PatchFile, Repo, RepoPath, Result, disk, move_aside, names, texts,

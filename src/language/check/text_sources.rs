@@ -141,8 +141,8 @@ impl<'w> Tracer<'w> {
             TermKind::Comprehension(each) if term.ty != Type::Bool => vec![&each.range],
             TermKind::Builtin(Or | OrValue, all) => all.iter().collect(),
             TermKind::Builtin(
-                Value | String | LowerAscii | UpperAscii | Nfc | Plain | Tail | First | Last
-                | Slice | Flatten | Distinct | Sort | Reverse,
+                Value | String | LowerAscii | UpperAscii | Nfc | Escape | Plain | Tail | First
+                | Last | Slice | Flatten | Distinct | Sort | Reverse,
                 all,
             ) => vec![all.first()?],
             _ => return None,

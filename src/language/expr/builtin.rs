@@ -19,7 +19,7 @@ keywords! {
         Matches "matches", Find "find", FindAll "findAll",
         Trim "trim", LowerAscii "lowerAscii", UpperAscii "upperAscii", Split "split",
         Replace "replace", Lines "lines", Substring "substring", Tail "tail",
-        TrimEnd "trimEnd", Plain "plain", Nfc "nfc", Sha256 "sha256",
+        TrimEnd "trimEnd", Plain "plain", Nfc "nfc", Escape "escape", Sha256 "sha256",
         ChangesFrom "changesFrom",
         Dirname "dirname", Basename "basename", Stem "stem", AsFolder "asFolder", Glob "glob",
         HasValue "hasValue", Value "value", OrValue "orValue", Or "or",
@@ -43,7 +43,7 @@ impl Builtin {
             }
             Contains | StartsWith | EndsWith | Matches | Find | FindAll | Trim | LowerAscii
             | UpperAscii | Split | Replace | Lines | Substring | Tail | Dirname | Basename
-            | Stem | AsFolder | Glob | TrimEnd | Plain | Nfc | Sha256 | ChangesFrom => {
+            | Stem | AsFolder | Glob | TrimEnd | Plain | Nfc | Escape | Sha256 | ChangesFrom => {
                 receiver.is_text()
             }
             HasValue | Value | OrValue | Or => receiver.is_optional(),

@@ -1,14 +1,20 @@
 //! The `git` steps that stay within the work tree.
 
+use std::fs;
+use std::path::PathBuf;
+
 use regex::Regex;
+use serde_json::json;
 
 use super::{Assignment, Completion, Executor};
 use crate::engine::machine::{Replies, Reply};
 use crate::host::git::{GitError, Repo};
 use crate::host::inline_tests::{Keep, Unmatched};
 use crate::host::porcelain::{Commit, Rebased};
+use crate::host::scope;
+use crate::host::secrets::SECRETS;
 use crate::language::spec::builtin::*;
-use crate::runtime::{Result, StepFile};
+use crate::runtime::{Result, RunError, StepFile};
 use crate::shared::glob::Globs;
 use crate::shared::text::{one_line, tail};
 
@@ -36,6 +42,15 @@ fn selection(
 ) -> impl Fn(&str) -> bool + use<> {
     let (paths, except) = (paths.as_ref().map(Globs::new), Globs::new(except.iter().flatten()));
     move |path| paths.as_ref().is_none_or(|paths| paths.matches(path)) && !except.matches(path)
+}
+
+/// The commit may be gone, or be in no repository of the person's, by the time that they review it.
+fn keep_copy(repo: &Repo, before: &str, id: &str, [record, diff]: &[PathBuf; 2]) -> Result<()> {
+    let parent = repo.tree_or_empty(Some(before).filter(|head| !head.is_empty()))?;
+    let patch = scope::patch(repo, &repo.changes(&parent, id, &|_| true)?)?;
+    let commit = SECRETS.mask_within(repo.log(id, 1)?.pop())?;
+    fs::write(diff, SECRETS.mask(&patch)).map_err(RunError::System)?;
+    fs::write(record, json!(commit).to_string()).map_err(RunError::System)
 }
 
 impl Executor<'_> {
@@ -94,6 +109,8 @@ impl Executor<'_> {
     ) -> Result<Completion> {
         // If a crash came just after the commit, there is now nothing to commit, and yet it was made.
         let before = self.memo(task, self.with_repo(|repo| repo.status()).await?.head)?;
+        let copies =
+            [StepFile::Commit, StepFile::Committed].map(|it| self.run.step_path(task.task, it));
         self.with_supervised_git(move |repo, git| {
             let refused = CommitResult { id: before.clone(), made: false };
             let id = match repo.commit(git, &step.message, &selection(&step.paths, &step.except))? {
@@ -107,6 +124,9 @@ impl Executor<'_> {
                 }
             };
             let made = id != before;
+            if made && let Err(error) = keep_copy(repo, &before, &id, &copies) {
+                tracing::warn!("no copy of the commit {id} could be kept: {error}");
+            }
             let subject = one_line(step.message.trim().lines().next().unwrap_or_default(), 200);
             let notes = Vec::from_iter(made.then(|| format!("  Committed: {subject}")));
             Ok(Completion::Done { reply: step.done(CommitResult { id, made }), notes })

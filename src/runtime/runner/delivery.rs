@@ -21,6 +21,34 @@ pub(crate) struct Applied {
     pub rescue: Option<String>,
 }
 
+impl Applied {
+    pub fn is_delivered(&self) -> bool {
+        matches!(self.delivery, None | Some(Delivery::Done))
+    }
+
+    /// For the person, who starts `wf` as `program`.
+    pub fn describe(&self, id: &str, program: &str) -> String {
+        let listed =
+            |files: &[String]| files.iter().map(|file| format!("\n- {file}")).collect::<String>();
+        let mut message = match &self.delivery {
+            None => format!("The run `{id}` has no work that your checkout lacks."),
+            Some(Delivery::Done) => format!("The work of `{id}` is in your checkout."),
+            Some(Delivery::Marked(files)) => format!(
+                "The work of `{id}` is in your checkout, but these files clash:{}\n\nResolve them, with your side first between the markers. \
+                 The run keeps its copy of the work until:\n  {program} gc {id} --discard",
+                listed(files)
+            ),
+            Some(Delivery::Clash(files)) => format!(
+                "Nothing was changed, since the work of `{id}` clashes with yours in:{}\n\nTo get it with conflict markers:\n  {program} apply {id} --markers",
+                listed(files)
+            ),
+            Some(Delivery::Blocked(reason)) => format!("Nothing was changed: {reason}"),
+        };
+        message.extend(self.rescue.iter().map(|rescue| format!("\n{rescue}")));
+        message
+    }
+}
+
 impl Workspaces<'_> {
     /// Saves the work, delivers it after a success, and then stores how the run stands.
     pub(super) fn stop(
@@ -149,16 +177,15 @@ pub(crate) fn apply(run: &Run, into: Option<Repo>, with_markers: bool) -> Result
         true => None,
         false => Some(work.deliver(&workspaces.checkout, workspace, merge)?),
     };
-    let (mut run_status, mut rescue) = (run.status()?, None);
-    let is_delivered = matches!(delivery, None | Some(Delivery::Done));
-    if is_delivered && location == Location::Own && run_status.status.is_final() {
+    let (mut run_status, mut applied) = (run.status()?, Applied { delivery, rescue: None });
+    if applied.is_delivered() && location == Location::Own && run_status.status.is_final() {
         work.drop_branch(&workspaces.checkout)?;
-        rescue = workspaces.note_where_work_is(&mut setup, &work, workspace)?;
+        applied.rescue = workspaces.note_where_work_is(&mut setup, &work, workspace)?;
         let end = run_status.message.rfind(NOT_DELIVERED).unwrap_or(run_status.message.len());
         run_status.message = run_status.message[..end].trim_end().into();
         let events = &[Event::Note { message: "The work was applied to the checkout.".into() }];
         run.commit(WriteBatch { events, ..status_batch(&setup, &run_status) })?;
         workspaces.release(&setup)?;
     }
-    Ok(Applied { delivery, rescue })
+    Ok(applied)
 }

@@ -145,6 +145,7 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
         file: workflow.file.clone(),
         started_in: launch.started_in,
         checkout: repo.root().to_owned(),
+        started_on: repo.branch()?,
         linked_as: linked_as.map(Into::into),
         common_dir: repo.common_dir().to_owned(),
         isolation,

@@ -24,7 +24,7 @@ mod trial;
 pub(crate) use self::bindings::Bindings;
 pub(super) use self::cancel::cancel;
 use self::clock::Clock;
-pub(crate) use self::delivery::{Applied, apply};
+pub(crate) use self::delivery::apply;
 pub(crate) use self::doctor::{Finding, diagnose};
 pub(crate) use self::gc::{GcSelection, collect};
 pub(crate) use self::launch::Launch;

@@ -22,7 +22,7 @@ pub(super) fn context(
     let continues = begun.map(|(_, session)| session).or(call.continues.clone());
     let (key, handout) = run.begin_agent_step(task.id, call.continues.as_deref())?;
     let system = [
-        Some(call.system_prompt(&run.brief()?)),
+        Some(call.system_prompt(&handout.brief)),
         handout.lessons(),
         Some(Agent::tool_guide(Some(&bound.agent), task.nested)),
     ];

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use rusqlite::OptionalExtension;
 
+use super::brief::Author;
 use super::{Result, Run, SearchResults, Status, StoreError};
 use crate::engine::brief::{Brief, Lesson, Update};
 use crate::engine::machine::Task;
@@ -49,8 +50,7 @@ impl Caller {
                         .into(),
                 ));
             }
-            let role = task.step.trim_start_matches("agent/");
-            self.run.write_brief(&format!("`{role}`"), update)?;
+            self.run.write_brief(Author::Agent(task), update)?;
             self.run.brief()
         })
     }

@@ -1,10 +1,11 @@
 //! Reading a run's events, all of them or a stretch.
 
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use rusqlite::Params;
 
-use super::{LoggedEvent, Result, Run, RunStatus, Status};
+use super::{LoggedEvent, Result, Run, RunStatus, Status, WriteBatch};
 use crate::engine::machine::{Event, TaskId};
 
 /// How often a run took the routes from one state to another.
@@ -32,11 +33,26 @@ impl Run {
         self.logged("event ->> 'kind' = 'state' ORDER BY seq DESC LIMIT ?1", [most])
     }
 
+    /// The times at which the run has stopped since it last entered a state, newest first.
+    pub fn stops_in_state(&self) -> Result<Vec<String>> {
+        let entered = self.latest_states(1)?.first().map_or(0, |logged| logged.seq);
+        let stops =
+            self.logged("seq > ?1 AND event ->> 'kind' = 'stopped' ORDER BY seq DESC", [entered])?;
+        Ok(stops.into_iter().map(|logged| logged.time).collect())
+    }
+
     /// The event with which the run entered the state that this task is part of.
     pub fn state_entry_of(&self, task: TaskId) -> Result<Option<i64>> {
         let sql = "SELECT max(seq) FROM events WHERE event ->> 'kind' = 'state' AND seq < \
                    (SELECT seq FROM events WHERE event ->> 'task' = ?1 ORDER BY seq LIMIT 1)";
         Ok(self.value(sql, [task])?)
+    }
+
+    /// The innermost check that each task is part of.
+    pub fn checks_by_task(&self) -> Result<HashMap<TaskId, String>> {
+        let sql =
+            "SELECT event ->> 'task', event ->> 'check' AS name FROM events WHERE name IS NOT NULL";
+        Ok(self.rows(sql, |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
     }
 
     pub fn transitions(&self, workflow: &str) -> Result<Vec<Transition>> {
@@ -48,11 +64,13 @@ impl Run {
     }
 
     /// What the log is to say if the run comes to stand like this. An `ask` step speaks for itself.
-    pub(super) fn stop_event(&self, run_status: Option<&RunStatus>) -> Option<Event> {
-        let RunStatus { status, message, question, .. } = run_status?;
+    pub(super) fn stop_event(&self, batch: &WriteBatch<'_>) -> Option<Event> {
+        let RunStatus { status, message, question, .. } = batch.run_status?;
+        // A resume can fail before the run is on record as running.
+        let is_again = *status == Status::Interrupted && batch.reply.is_none();
         let is_new = question.is_none()
             && *status != Status::Running
-            && !self.status().is_ok_and(|old| old.status == *status);
+            && (is_again || !self.status().is_ok_and(|old| old.status == *status));
         is_new.then(|| Event::Stopped { status: status.to_string(), message: message.clone() })
     }
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::brief::Brief;
-use crate::engine::machine::{Event, Question, TaskId};
+use crate::engine::machine::{Event, Position, Question, TaskId};
 use crate::engine::spending::{Caps, Spending};
 use crate::language::expr::Value;
 use crate::runtime::backoff::Wait;
@@ -54,6 +54,8 @@ pub(crate) struct Summary {
     pub workflow: String,
     pub state: String,
     pub phase: Option<String>,
+    #[serde(skip)]
+    pub positions: Vec<Position>,
     #[serde(flatten)]
     pub run_status: RunStatus,
     pub started: String,
@@ -65,6 +67,8 @@ pub(crate) struct Summary {
     pub checkout: PathBuf,
     /// The branch that has the work, if that is not the checkout's.
     pub branch: Option<String>,
+    #[serde(skip)]
+    pub started_on: Option<String>,
     /// What the workflow's `end` gave, or null.
     pub value: Value,
     pub vars: BTreeMap<String, Value>,

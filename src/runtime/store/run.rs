@@ -12,6 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::to_string;
 
+use super::brief::Author;
 use super::error::{At, is_damage};
 use super::{Lock, Result, RunStatus, Setup, StoreError, now};
 use crate::engine::brief::{Update, Visibility};
@@ -42,6 +43,7 @@ pub(crate) struct WriteBatch<'a> {
     pub reply: Option<(TaskId, &'a Reply)>,
     /// In seconds, since the run began.
     pub worked: Option<f64>,
+    /// The workflow's own.
     pub brief: Option<&'a Update>,
     pub tasks: &'a [Task],
     pub visibilities: &'a [(TaskId, Visibility)],
@@ -134,7 +136,7 @@ impl Run {
     }
 
     pub(super) fn write(&self, batch: WriteBatch<'_>) -> Result<()> {
-        let (time, stop) = (now(), self.stop_event(batch.run_status));
+        let (time, stop) = (now(), self.stop_event(&batch));
         self.put("setup", batch.setup)?;
         self.put("files", batch.files)?;
         self.write_machine(&batch)?;
@@ -143,6 +145,9 @@ impl Run {
         self.put("updated", Some(&time))?;
         if let Some((task, reply)) = batch.reply {
             self.update_comments(task, reply, batch.events)?;
+            if matches!(reply, Reply::Agent(reply) if reply.answer.is_ok()) {
+                self.change_kept_edits(|kept| kept.release(task))?;
+            }
             let outcome = batch.events.iter().find_map(|event| match event {
                 Event::Ended { task: Some(_), outcome, .. } => Some(outcome),
                 _ => None,
@@ -158,20 +163,12 @@ impl Run {
         for (task, visibility) in batch.visibilities {
             self.put_visibility(*task, visibility)?;
         }
-        for event in batch.events.iter().chain(&stop) {
+        let edits = batch.brief.map(|update| self.change_brief(Author::Workflow, update));
+        for event in edits.transpose()?.iter().flatten().chain(batch.events).chain(&stop) {
             let json = to_string(&SECRETS.mask_within(event.clone())?)?;
             self.execute("INSERT INTO events (time, event) VALUES (?1, ?2)", [&time, &json])?;
         }
-        self.note_undelivered_comments(batch.run_status)?;
-        if let Some(update) = batch.brief {
-            let mut brief = self.brief()?;
-            brief.apply(update);
-            for (field, text) in brief.fields() {
-                let sql = "INSERT OR REPLACE INTO brief VALUES (?1, ?2)";
-                self.execute(sql, [field, &SECRETS.mask(text)])?;
-            }
-        }
-        Ok(())
+        self.note_undelivered_comments(batch.run_status)
     }
 
     /// What an earlier try of this task noted before it acted.

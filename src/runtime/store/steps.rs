@@ -5,19 +5,19 @@ use std::io::ErrorKind;
 use std::os::unix::fs::OpenOptionsExt;
 
 use nix::fcntl::OFlag;
-use rusqlite::OptionalExtension;
 use serde::Serialize;
 use serde_json::from_str;
 
 use super::error::At;
 use super::format_1::read_task;
 use super::{Result, Run};
-use crate::engine::machine::{Reply, Task, TaskId};
+use crate::engine::machine::{QueueItem, Reply, Task, TaskId};
 use crate::engine::spending::Tally;
 use crate::runtime::StepFile;
+use crate::shared::Usage;
 
 /// One try of a step, without the parts that can be large.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub(crate) struct StepRecord {
     pub task: TaskId,
     pub step: String,
@@ -27,51 +27,89 @@ pub(crate) struct StepRecord {
     pub ended: Option<String>,
     /// A step that has ended has none if it was tried again, or stopped the run.
     pub outcome: Option<String>,
+    #[serde(skip)]
+    pub queued: Option<QueueItem>,
     pub spent: Tally,
-    pub calls: Vec<CallTimes>,
+    pub calls: Vec<Call>,
     /// The rounds in which it changed files.
     pub rounds: Vec<i64>,
 }
 
-/// Of one start of an agent. One that was cut off never ends.
-#[derive(Debug, Serialize)]
-pub(crate) struct CallTimes {
+/// One start of an agent. One that was cut off never ends.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Call {
     pub started: String,
     pub ended: Option<String>,
+    #[serde(skip)]
+    pub usage: Option<Usage>,
+    #[serde(skip)]
+    round: Option<i64>,
+}
+
+impl StepRecord {
+    /// The step as far as its call of this number goes. They count from 1.
+    pub fn of_call(&self, number: u32) -> Option<Self> {
+        let call = self.calls.get((number as usize).checked_sub(1)?)?.clone();
+        let (started, ended) = (call.started.clone(), call.ended.clone());
+        let (spent, calls, rounds) = Default::default();
+        let mut part = Self { started, ended, outcome: None, spent, calls, rounds, ..self.clone() };
+        part.add(call);
+        Some(part)
+    }
+
+    fn add(&mut self, call: Call) {
+        self.spent.add(call.usage);
+        self.rounds.extend(call.round);
+        self.calls.push(call);
+    }
 }
 
 impl Run {
     pub fn step(&self, task: TaskId) -> Result<Option<StepRecord>> {
-        let sql = "SELECT step, state, item, started, ended, outcome FROM tasks WHERE id = ?1";
-        let read = |row: &rusqlite::Row<'_>| {
+        Ok(self.steps_in([task, task])?.pop())
+    }
+
+    /// Oldest first.
+    pub fn steps(&self) -> Result<Vec<StepRecord>> {
+        self.steps_in([0, TaskId::MAX])
+    }
+
+    fn steps_in(&self, range: [TaskId; 2]) -> Result<Vec<StepRecord>> {
+        let sql = "SELECT id, step, state, item, started, ended, outcome, task ->> '$.queued' \
+                   FROM tasks WHERE id BETWEEN ?1 AND ?2 ORDER BY id";
+        let mut steps = self.rows_with(sql, range, |row| {
             Ok(StepRecord {
-                task,
-                step: row.get(0)?,
-                state: row.get(1)?,
-                item: row.get(2)?,
-                started: row.get(3)?,
-                ended: row.get(4)?,
-                outcome: row.get(5)?,
+                task: row.get(0)?,
+                step: row.get(1)?,
+                state: row.get(2)?,
+                item: row.get(3)?,
+                started: row.get(4)?,
+                ended: row.get(5)?,
+                outcome: row.get(6)?,
+                queued: row.get::<_, Option<String>>(7)?.as_deref().map(from_str).transpose()?,
                 spent: Tally::default(),
                 calls: Vec::new(),
                 rounds: Vec::new(),
             })
-        };
-        let found = self.db.prepare_cached(sql)?.query_row([task], read).optional()?;
-        let Some(mut record) = found else { return Ok(None) };
-        let sql = "SELECT started, ended, usage FROM calls WHERE task = ?1 ORDER BY id";
-        let mut select = self.db.prepare_cached(sql)?;
-        let mut calls = select.query([task])?;
-        while let Some(call) = calls.next()? {
-            record.calls.push(CallTimes { started: call.get(0)?, ended: call.get(1)? });
-            record.spent.begin();
-            if let Some(usage) = call.get::<_, Option<String>>(2)? {
-                record.spent.report(from_str(&usage)?);
+        })?;
+        let sql = "SELECT calls.task, started, ended, usage, diffs.id FROM calls \
+                   LEFT JOIN diffs ON diffs.call = calls.id WHERE calls.task BETWEEN ?1 AND ?2 ORDER BY calls.id";
+        let calls = self.rows_with(sql, range, |row| {
+            let usage = row.get::<_, Option<String>>(3)?.as_deref().map(from_str).transpose()?;
+            let call = Call { started: row.get(1)?, ended: row.get(2)?, usage, round: row.get(4)? };
+            Ok((row.get::<_, TaskId>(0)?, call))
+        })?;
+        for (task, call) in calls {
+            if let Ok(at) = steps.binary_search_by_key(&task, |step| step.task) {
+                steps[at].add(call);
             }
         }
-        let sql = "SELECT id FROM diffs WHERE task = ?1";
-        record.rounds = self.rows_with(sql, [task], |row| Ok(row.get(0)?))?;
-        Ok(Some(record))
+        Ok(steps)
+    }
+
+    /// Of a command, without reading all that it printed.
+    pub fn exit_code(&self, task: TaskId) -> Result<Option<i64>> {
+        Ok(self.value("SELECT reply ->> '$.step.value.code' FROM tasks WHERE id = ?1", [task])?)
     }
 
     pub fn task(&self, task: TaskId) -> Result<Task> {

@@ -23,7 +23,9 @@ impl Run {
                            WHERE key IS NOT NULL AND reply ->> '$.agent.session.id' = ?1";
                 self.record_read(task, self.rows_with(sql, [session], |row| Ok(row.get(0)?))?)?;
             }
-            Ok((key, AgentContext { comments, lessons: self.lessons_for(task)? }))
+            self.change_kept_edits(|kept| kept.give_to(task))?;
+            let (brief, lessons) = (self.brief()?, self.lessons_for(task)?);
+            Ok((key, AgentContext { brief, comments, lessons }))
         })
     }
 

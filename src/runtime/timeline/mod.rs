@@ -1,12 +1,16 @@
 //! A run's events as visits of states, with each step in one piece and each decision explained.
 
+mod commits;
 mod reasons;
+mod status;
 mod step;
 
 use std::collections::HashMap;
 
-pub(crate) use self::reasons::{Sentence, reasons, same_rows};
-pub(crate) use self::step::{Step, StepStatus, format_duration, result, title};
+pub(crate) use self::commits::{Commit, Work, work_by_commit};
+pub(crate) use self::reasons::{Sentence, brief_change, reasons, same_rows};
+pub(crate) use self::status::{FailedCheck, StepStatus, Verdict};
+pub(crate) use self::step::{Step, format_duration, result, title};
 use crate::engine::machine::{Event, Lookup, TaskId};
 use crate::language::spec::DONE;
 use crate::runtime::store::{LoggedEvent, Run, StoreError};
@@ -25,6 +29,8 @@ pub(crate) struct Visit {
 pub(crate) enum Entry {
     Step(Box<Step>),
     Event(Box<LoggedEvent>),
+    /// With the latest of its own steps that printed or answered anything.
+    Check(Box<LoggedEvent>, Option<TaskId>),
     /// Rows that were given again for the same values.
     SameRows(Vec<Lookup>),
 }
@@ -35,6 +41,7 @@ pub(crate) fn visits(run: &Run, events: Vec<LoggedEvent>) -> Result<Vec<Visit>, 
     let mut item = None;
     // With the visit that last had each.
     let mut rows: HashMap<Lookup, i64> = HashMap::new();
+    let mut outputs: HashMap<(Option<String>, String), TaskId> = HashMap::new();
     for logged in events {
         match &logged.event {
             Event::Item { name, .. } => item = Some(name.clone()),
@@ -61,7 +68,14 @@ pub(crate) fn visits(run: &Run, events: Vec<LoggedEvent>) -> Result<Vec<Visit>, 
                 });
                 if let Some(Entry::Step(step)) = entry {
                     step.message.clone_from(message);
+                    let has_output = step.record.is_agent() || step.record.is_command();
+                    let check = step.check.clone().filter(|_| has_output);
+                    outputs.extend(check.map(|check| ((item.clone(), check), *task)));
                 }
+            }
+            Event::Check { name, .. } => {
+                let output = outputs.remove(&(item.clone(), name.clone()));
+                visit.entries.push(Entry::Check(Box::new(logged), output));
             }
             Event::CallEnded { .. } => {}
             // Their checks, counts and items have spoken for them.

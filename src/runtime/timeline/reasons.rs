@@ -69,6 +69,13 @@ pub(crate) fn reasons(event: &Event) -> Vec<Sentence> {
     }
 }
 
+/// What goes before the text of an [`Event::Brief`].
+pub(crate) fn brief_change(by: Option<&str>, field: &str, text: &str, append: bool) -> String {
+    let verb = if append { "added to" } else { "changed" };
+    let rest = if text.is_empty() { " It is cleared." } else { "" };
+    format!("{} {verb} the brief: {field}.{rest}", by.unwrap_or("The workflow"))
+}
+
 pub(crate) fn same_rows(lookups: &[Lookup]) -> Sentence {
     let named = lookups.iter().enumerate().fold(Sentence::default(), |sentence, (at, it)| {
         let lead = if at == 0 { "As before: " } else { ", " };

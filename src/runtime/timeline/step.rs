@@ -2,14 +2,16 @@
 
 use std::time::{Duration, SystemTime};
 
+use super::Verdict;
 use crate::engine::machine::{Action, AgentAnswer, Reply, TaskId};
 use crate::language::expr::Value;
-use crate::language::spec::{Builtin, BuiltinKind, DONE, FAIL, Fault};
+use crate::language::spec::{Builtin, BuiltinKind, Fault};
 use crate::runtime::store::{Run, StepRecord, StoreError};
 use crate::shared::text::one_line;
 
 pub(crate) struct Step {
     pub record: StepRecord,
+    pub verdict: Verdict,
     /// Its command, its question or its file, in one line.
     pub subject: String,
     /// The innermost check that it is part of.
@@ -17,42 +19,32 @@ pub(crate) struct Step {
     pub message: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum StepStatus {
-    Unfinished,
-    Passed,
-    Failed,
-    /// A choice of the person's, or an outcome that only the workflow can judge.
-    Neutral,
-}
-
-impl StepStatus {
-    pub fn of(outcome: &str) -> Self {
-        match outcome {
-            DONE => Self::Passed,
-            _ if outcome == FAIL || Fault::named(outcome).is_some() => Self::Failed,
-            _ => Self::Neutral,
-        }
-    }
-}
-
 impl Step {
     pub fn read(run: &Run, task: TaskId) -> Result<Option<Self>, StoreError> {
-        let Some(record) = run.step(task)? else { return Ok(None) };
-        let mut step = Self { record, subject: String::new(), check: None, message: String::new() };
-        // An agent's task holds its whole prompt.
-        if !step.is_agent() {
-            step.subject = one_line(&subject(&run.task(task)?.action), 160);
-        }
-        Ok(Some(step))
+        run.step(task)?.map(|record| Self::of(run, record)).transpose()
     }
 
+    pub fn of(run: &Run, record: StepRecord) -> Result<Self, StoreError> {
+        // An agent's task holds its whole prompt.
+        let action =
+            (!record.is_agent()).then(|| run.task(record.task)).transpose()?.map(|it| it.action);
+        let subject = action.as_ref().map(|it| one_line(&subject(it), 160)).unwrap_or_default();
+        let verdict = Verdict::of(run, &record, action.as_ref())?;
+        Ok(Self { record, verdict, subject, check: None, message: String::new() })
+    }
+}
+
+impl StepRecord {
     pub fn is_agent(&self) -> bool {
-        self.record.step.starts_with("agent/")
+        self.step.starts_with("agent/")
+    }
+
+    pub fn is_command(&self) -> bool {
+        matches!(self.step.as_str(), "sh" | "run")
     }
 
     pub fn title(&self) -> String {
-        let StepRecord { step, item, .. } = &self.record;
+        let StepRecord { step, item, .. } = self;
         // Their path says more than their item.
         let is_file_step = matches!(
             BuiltinKind::find(step),
@@ -61,29 +53,16 @@ impl Step {
         title(step, item.as_deref().filter(|_| !is_file_step))
     }
 
-    pub fn status(&self) -> StepStatus {
-        match (&self.record.ended, &self.record.outcome) {
-            (None, _) => StepStatus::Unfinished,
-            (_, None) => StepStatus::Failed,
-            (_, Some(outcome)) => StepStatus::of(outcome),
-        }
-    }
-
-    pub fn outcome(&self) -> &str {
-        let otherwise = if self.record.ended.is_some() { "not accepted" } else { "not finished" };
-        self.record.outcome.as_deref().unwrap_or(otherwise)
-    }
-
     /// Whether it is an agent step that waits for a cap, a usage limit or an outage.
     pub fn is_waiting(&self) -> bool {
-        let is_calling = self.record.calls.last().is_some_and(|call| call.ended.is_none());
-        self.is_agent() && self.record.ended.is_none() && !is_calling
+        let is_calling = self.calls.last().is_some_and(|call| call.ended.is_none());
+        self.is_agent() && self.ended.is_none() && !is_calling
     }
 
     /// For an agent, that of its calls. Nobody knows it for a step that was cut off, and one that
     /// has not ended has it only while the run `is_live`.
     pub fn duration(&self, is_live: bool) -> Option<Duration> {
-        let StepRecord { started, ended, outcome, calls, .. } = &self.record;
+        let StepRecord { started, ended, outcome, calls, .. } = self;
         let time = |text: &String| humantime::parse_rfc3339(text).ok();
         let now = (is_live && ended.is_none()).then(SystemTime::now);
         let between = |start, end: &Option<String>| {
@@ -110,7 +89,7 @@ fn subject(action: &Action) -> String {
         Action::Builtin(Builtin::WriteFile(step)) => step.path.clone(),
         Action::Builtin(Builtin::DeleteFile(step)) => step.path.clone(),
         Action::Builtin(Builtin::GitWorktree(step)) => step.path.clone(),
-        Action::Builtin(Builtin::GitCommit(step)) => step.message.clone(),
+        Action::Builtin(Builtin::GitCommit(step)) => step.message.trim().lines().take(1).collect(),
         Action::Builtin(Builtin::PrOpen(step)) => step.title.clone(),
         Action::Builtin(Builtin::PrUpdate(step)) => step.title.clone().unwrap_or_default(),
         Action::Builtin(Builtin::Wait(step)) => step.duration.clone(),

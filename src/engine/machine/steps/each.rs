@@ -23,6 +23,18 @@ pub(in crate::engine::machine) struct EachFrame {
     schedule: Option<Schedule>,
 }
 
+impl EachFrame {
+    /// Of the items that have begun and not ended.
+    pub fn cursors(&self) -> impl Iterator<Item = &Cursor> {
+        self.items.iter().filter_map(|(_, slot)| match slot {
+            Slot::Running(item) | Slot::Waiting(Some(item)) | Slot::Stopped(Some(item), _) => {
+                Some(&item.cursor)
+            }
+            _ => None,
+        })
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 struct Schedule {
     running: BTreeSet<usize>,

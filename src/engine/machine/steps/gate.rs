@@ -14,7 +14,7 @@ use crate::language::spec::{Check, DONE, FAIL};
 pub(in crate::engine::machine) struct GateFrame {
     index: usize,
     /// In the steps of the current check, once it has begun.
-    cursor: Option<Cursor>,
+    pub cursor: Option<Cursor>,
     /// How those steps ended.
     ended: Option<StepResult>,
     passed: Vec<String>,

@@ -54,6 +54,7 @@ pub(in crate::engine::machine) fn ask(
         let choices = ask.choices.iter().map(|choice| AnswerOption {
             name: choice.name.value.clone(),
             needs_text: choice.needs_text,
+            confirm: choice.confirm,
             record: choice.record.clone(),
             doc: choice.doc.clone(),
         });
@@ -135,6 +136,7 @@ fn command_call(
         at: command.at.as_ref().map(|at| scope.eval(at)).transpose()?.map(|at| at.to_string()),
         clean: command.is_clean,
         captured: step.into.is_some() || command.output.is_some() || command.is_result,
+        is_meant_to_fail: matches!(command.expect, Expect::Fail),
         unconfined: command.unconfined.is_some(),
     })
 }

@@ -58,9 +58,7 @@ fn text(logged: &LoggedEvent) -> Option<String> {
 fn explain(run: &Run, session: &Session) -> Result<Exit> {
     let events = run.events()?;
     if session.json {
-        let steps = (1..=run.last_task()?).filter_map(|task| run.step(task).transpose());
-        let steps = steps.collect::<Result<Vec<_>, _>>()?;
-        print_json(&json!({ "id": run.id, "events": events, "steps": steps }));
+        print_json(&json!({ "id": run.id, "events": events, "steps": run.steps()? }));
         return Ok(Exit::Success);
     }
     for visit in timeline::visits(run, events)? {

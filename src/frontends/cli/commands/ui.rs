@@ -65,9 +65,7 @@ fn open_in_browser(address: &str, port: u16) -> io::Result<()> {
 fn workflows(root: &Path) -> Result<Vec<Workflow>> {
     let flags = GlobalFlags { directory: Some(root.to_owned()), ..GlobalFlags::default() };
     let all = validation::runnable_here(&Session::new(&flags)?)?;
-    let workflow = |Validated { name, checked, diagnostics }| Workflow {
-        file: name,
-        checked: checked.ok_or(diagnostics),
-    };
+    let workflow =
+        |Validated { name, checked, diagnostics }| Workflow { file: name, checked, diagnostics };
     Ok(all.into_iter().map(workflow).collect())
 }

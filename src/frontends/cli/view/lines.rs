@@ -6,7 +6,7 @@ use super::{indent, plain};
 use crate::engine::machine::Event;
 use crate::engine::spending::Tally;
 use crate::language::spec::{DONE, Fault};
-use crate::runtime::timeline::title;
+use crate::runtime::timeline::{brief_change, title};
 use crate::shared::text::one_line;
 
 /// How many of a message's lines the live view shows. The log has them all.
@@ -59,6 +59,10 @@ pub(in crate::frontends::cli) fn describe(
                 _ if outcome == "merged" && step.starts_with("pr/") => {
                     format!("  {} {title}: merged", mark(true))
                 }
+                // A forge need not offer it.
+                "pr/auto-merge" if !is_fault => {
+                    format!("  • {title}: {}{}", plain(outcome), detail(message))
+                }
                 // A callee's own outcome may be good or bad, and its steps have said what happened.
                 _ if step.starts_with("call/") && !is_fault && outcome != "fail" => {
                     let detail = if in_full { detail(message) } else { String::new() };
@@ -88,6 +92,10 @@ pub(in crate::frontends::cli) fn describe(
             title(step, item.as_deref()),
             Tally::of_call(Some((*usage)?))
         )),
+        Event::Brief { by, field, text, append } => {
+            let change = brief_change(by.as_deref(), field, text, *append);
+            format!("  {}{}", dim(&plain(&change)), detail(text))
+        }
         Event::Late { task } => format!("  a late result for task {task} was ignored"),
         Event::Note { message } => paint(Style::new().cyan(), &plain(message)),
         Event::Started { .. } | Event::Route { .. } | Event::Row(_) | Event::Stopped { .. } => {

@@ -25,7 +25,7 @@ pub(in crate::frontends::cli) fn why(run: &Run, visit: &Visit) -> Result<String,
     for entry in &visit.entries {
         match entry {
             Entry::Step(it) => lines.extend(step(run, it)?),
-            Entry::Event(logged) => lines.extend(event(&logged.event)),
+            Entry::Event(logged) | Entry::Check(logged, _) => lines.extend(event(&logged.event)),
             Entry::SameRows(rows) => lines.push(format!("  • {}", same_rows(rows))),
         }
     }
@@ -47,25 +47,27 @@ fn event(event: &Event) -> Vec<String> {
 }
 
 fn step(run: &Run, step: &Step) -> Result<Vec<String>, StoreError> {
-    let (task, status) = (step.record.task, step.status());
+    let (task, status) = (step.record.task, step.verdict.status);
     let mark = match status {
         StepStatus::Passed => style("✓").green(),
+        StepStatus::Done => style("✓"),
+        StepStatus::Held => style("!").yellow(),
         StepStatus::Failed => style("✗").red(),
         StepStatus::Neutral => style("•"),
         StepStatus::Unfinished => style("…").yellow(),
     };
-    let mut head = format!("{} {}", step.title(), step.subject).trim_end().to_owned();
-    if status != StepStatus::Passed {
-        head += &format!(": {}", plain(step.outcome()));
+    let mut head = format!("{} {}", step.record.title(), step.subject).trim_end().to_owned();
+    if let Some(label) = &step.verdict.label {
+        head += &format!(": {}", plain(label));
     }
     let mut figures = vec![format!("task {task}")];
-    figures.extend(step.duration(false).map(format_duration));
+    figures.extend(step.record.duration(false).map(format_duration));
     figures.extend(step.record.spent.is_known().then(|| step.record.spent.to_string()));
     let mut lines =
         vec![format!("  {mark} {head} {}", style(format!("({})", figures.join(", "))).dim())];
 
     let answer =
-        if step.is_agent() && status == StepStatus::Passed { run.reply(task)? } else { None };
+        if step.record.is_agent() && status == StepStatus::Done { run.reply(task)? } else { None };
     let answer = answer.map(|reply| one_line(&timeline::result(&reply), MAX_RESULT_CHARS));
     lines.extend(answer.filter(|it| !it.is_empty()).map(|it| format!("      result: {it}")));
     if !step.message.trim().is_empty() {

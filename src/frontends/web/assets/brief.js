@@ -6,7 +6,7 @@
  */
 function editorAround(inside) {
   const field = inside instanceof Element ? inside.closest(".field") : null;
-  if (!(field instanceof HTMLElement)) return null;
+  if (!(field instanceof HTMLElement && field.querySelector("form"))) return null;
   /** @type {(selector: string) => HTMLElement} */
   const part = (selector) => /** @type {HTMLElement} */ (field.querySelector(selector));
   return {
@@ -21,9 +21,11 @@ function editorAround(inside) {
 /** @typedef {NonNullable<ReturnType<typeof editorAround>>} Editor */
 
 /** @param {Editor} editor */
-function review({ field, part, text, replaces }) {
+function review({ field, form, part, text, replaces }) {
+  // The person has typed on after saving, and clashes with nobody.
+  if (form.dataset.saved === field.dataset.text) replaces.value = field.dataset.version ?? "";
   const hasMoved = replaces.value !== field.dataset.version;
-  part(".conflict").hidden = part(".replace").hidden = !hasMoved;
+  part(".conflict").hidden = part(".both").hidden = part(".replace").hidden = !hasMoved;
   part(".save").hidden = hasMoved;
   const [length, most] = [[...text.value].length, Number(text.dataset.most)];
   part(".length").textContent = `${length} of ${most} characters${length > most ? "; the rest will be cut off" : ""}`;
@@ -36,9 +38,22 @@ function open(editor) {
   text.value = field.dataset.text ?? "";
   replaces.value = field.dataset.version ?? "";
   part(".refusal").textContent = "";
+  delete form.dataset.saved;
   form.hidden = false;
   review(editor);
   text.focus();
+}
+
+/**
+ * Saves the person's text below the other. If the field cannot hold both, they shorten it first.
+ * @param {Editor} editor
+ */
+function keepBoth({ field, part, text, replaces }) {
+  text.value = [field.dataset.text?.trimEnd(), text.value].filter(Boolean).join("\n\n");
+  replaces.value = field.dataset.version ?? "";
+  text.dispatchEvent(new Event("input", { bubbles: true }));
+  text.focus();
+  if (!part(".length").matches(".over")) part(".save").click();
 }
 
 document.addEventListener("click", ({ target }) => {
@@ -46,6 +61,7 @@ document.addEventListener("click", ({ target }) => {
   const button = target instanceof Element ? target.closest("button") : null;
   if (!editor || !button) return;
   if (button.matches(".edit")) open(editor);
+  if (button.matches(".both")) keepBoth(editor);
   if (button.matches(".close")) editor.form.reset();
   if (button.matches(".replace")) editor.replaces.value = editor.field.dataset.version ?? "";
 });
@@ -75,5 +91,9 @@ function reviewAll() {
   }
 }
 
+document.addEventListener("wf:sent", (event) => {
+  const { form, sent } = /** @type {CustomEvent} */ (event).detail;
+  if (editorAround(form)) form.dataset.saved = sent;
+});
 document.addEventListener("wf:refreshed", reviewAll);
 reviewAll();

@@ -17,6 +17,11 @@ function drafts() {
   return new Map(ours.map(([key, values]) => [key.slice(prefix.length), JSON.parse(values)]));
 }
 
+/** @param {HTMLFormElement | null} form */
+function remember(form) {
+  if (form) sessionStorage.setItem(prefix + form.dataset.draft, JSON.stringify(Object.fromEntries(new FormData(form))));
+}
+
 /** @param {string | undefined} name */
 function forget(name) {
   sessionStorage.removeItem(prefix + name);
@@ -53,14 +58,15 @@ function restore() {
 
 restore();
 
-document.addEventListener("input", ({ target }) => {
-  const form = formAround(target);
-  if (form) sessionStorage.setItem(prefix + form.dataset.draft, JSON.stringify(Object.fromEntries(new FormData(form))));
-});
+document.addEventListener("input", ({ target }) => remember(formAround(target)));
 document.addEventListener("reset", ({ target }) => forget(formAround(target)?.dataset.draft));
-document.addEventListener("submit", ({ target }) => (isSending = formAround(target) !== null));
+document.addEventListener("wf:sending", () => (isSending = true));
 // The form may have left the page by then, and its reset would not be heard.
-document.addEventListener("wf:sent", (event) => forget(/** @type {CustomEvent} */ (event).detail.dataset.draft));
+document.addEventListener("wf:sent", (event) => {
+  const { form } = /** @type {CustomEvent} */ (event).detail;
+  if (form.elements.text?.value) remember(form);
+  else forget(form.dataset.draft);
+});
 document.addEventListener("wf:refresh", () => (isSending = false));
 document.addEventListener("wf:refreshed", restore);
 unsent?.querySelector("button")?.addEventListener("click", () => {

@@ -1,42 +1,61 @@
-// Sends a form as JSON. One that is refused keeps its text and shows why, and one that is taken is reset.
+// Sends a form as JSON. One that is refused keeps its text and shows why. One that is taken is reset,
+// unless more has been typed meanwhile. `wf:sent` then has the form and the text that was sent.
+
+const notice = /** @type {HTMLElement} */ (document.querySelector("#notice"));
 
 /**
  * @param {HTMLFormElement} form
  * @param {HTMLElement | null} button
- * @returns {Promise<string>} The reason, if it was refused.
+ * @returns {Promise<{isTaken: boolean, message: string}>}
  */
 async function send(form, button) {
-  const text = form.querySelector("textarea");
-  if (button?.hasAttribute("data-needs-text") && !text?.value.trim()) {
-    text?.focus();
-    return "This choice needs your words.";
-  }
   try {
     const response = await fetch(form.action, {
       method: "POST",
       headers: { "Content-Type": "application/json" },
       body: JSON.stringify(Object.fromEntries(new FormData(form, button))),
     });
-    return response.ok ? "" : (await response.text()) || response.statusText;
+    return { isTaken: response.ok, message: (await response.text()) || (response.ok ? "" : response.statusText) };
   } catch {
-    return "wf ui does not answer.";
+    return { isTaken: false, message: "wf ui does not answer." };
   }
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {string} reason None, if it is empty.
+ */
+function showRefusal(form, reason) {
+  const place = /** @type {HTMLElement} */ (form.querySelector(".refusal"));
+  const isAgain = reason && place.textContent?.endsWith(reason);
+  place.textContent = isAgain ? `Again, at ${new Date().toLocaleTimeString()}: ${reason}` : reason;
+  // The page has moved on and dropped the form, whose refusal must still be seen.
+  if (reason && !form.isConnected) alert(reason);
 }
 
 document.addEventListener("submit", async (event) => {
   event.preventDefault();
-  const form = /** @type {HTMLFormElement} */ (event.target);
-  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  const [form, button] = [/** @type {HTMLFormElement} */ (event.target), event.submitter];
+  const text = form.querySelector("textarea");
+  const sent = text?.value ?? "";
+  if (form.ariaBusy || button?.ariaDisabled) return;
+  if (button?.hasAttribute("data-needs-text") && !sent.trim()) {
+    text?.focus();
+    return showRefusal(form, "This choice needs your words.");
+  }
+  const warning = button?.dataset.confirm ?? form.dataset.confirm;
+  if (warning && !confirm(warning)) return;
   form.ariaBusy = "true";
-  const reason = await send(form, event.submitter);
+  document.dispatchEvent(new Event("wf:sending"));
+  const { isTaken, message } = await send(form, button);
   form.ariaBusy = null;
-  for (const place of form.querySelectorAll(".refusal")) place.textContent = reason;
-  if (!reason) {
-    form.reset();
-    document.dispatchEvent(new CustomEvent("wf:sent", { detail: form }));
-  } else if (!form.isConnected) {
-    // The page has moved on and dropped the form, whose refusal must still be seen.
-    alert(reason);
+  showRefusal(form, isTaken ? "" : message);
+  notice.textContent = isTaken ? message : "";
+  notice.hidden = !notice.textContent;
+  if (isTaken) {
+    if (!text || text.value === sent) form.reset();
+    else if (!form.closest(".field") && text.value.startsWith(sent)) text.value = text.value.slice(sent.length).trimStart();
+    document.dispatchEvent(new CustomEvent("wf:sent", { detail: { form, sent } }));
   }
   document.dispatchEvent(new Event("wf:refresh"));
 });
@@ -47,3 +66,5 @@ document.addEventListener("keydown", ({ target, key, ctrlKey, metaKey }) => {
   const button = form?.querySelector(".buttons button");
   if (key === "Enter" && (ctrlKey || metaKey) && button instanceof HTMLElement && !button.hidden) button.click();
 });
+
+notice.addEventListener("click", () => (notice.hidden = true));

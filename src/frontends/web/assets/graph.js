@@ -1,4 +1,4 @@
-// Keeps the current state in sight, and makes the box of a group lead to that group.
+// Keeps the current state in sight. Its box leads to the step at work, and a group's to that group.
 
 let followed = "";
 
@@ -13,12 +13,19 @@ function follow() {
   frame.scrollBy(box.x - view.x - (view.width - box.width) / 2, box.y - view.y - (view.height - box.height) / 2);
 }
 
-document.addEventListener("click", ({ target }) => {
-  const box = target instanceof Element ? target.closest("#graphs [data-group]") : null;
-  for (const link of document.querySelectorAll("#groups a[data-group]")) {
-    if (link instanceof HTMLElement && link.dataset.group === box?.getAttribute("data-group")) link.click();
-  }
-});
+/**
+ * @param {Element} clicked
+ * @returns {HTMLElement | null} The link that its box stands for.
+ */
+function linkFor(clicked) {
+  const state = clicked.closest("#detail .wf-current")?.getAttribute("data-state");
+  const group = clicked.closest("#graphs [data-group]")?.getAttribute("data-group");
+  const step = state && document.querySelector(`#now [data-state="${CSS.escape(state)}"] a`);
+  const link = step || (group && document.querySelector(`#groups a[data-group="${CSS.escape(group)}"]`));
+  return link instanceof HTMLElement ? link : null;
+}
+
+document.addEventListener("click", ({ target }) => target instanceof Element && linkFor(target)?.click());
 
 document.addEventListener("wf:refreshed", follow);
 document.addEventListener("change", follow);

@@ -2,6 +2,8 @@
 // typed text stay as they are. `wf:refresh` asks for that at once, and `wf:refreshed` follows it.
 
 const PAUSE_MS = 1000;
+// These attributes are the person's doing, or another script's.
+const NOT_THE_SERVERS = ["open", "aria-busy", "aria-disabled"];
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
 const DAY = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "numeric" });
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
@@ -41,8 +43,7 @@ function update(old, fresh) {
   if (old.hasAttribute("data-keep") || old.isEqualNode(fresh)) return;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    // These two are the person's doing, or another script's.
-    if (name === "open" || name === "aria-busy" || value === old.getAttribute(name)) continue;
+    if (NOT_THE_SERVERS.includes(name) || value === old.getAttribute(name)) continue;
     if (value === null) old.removeAttribute(name);
     else old.setAttribute(name, value);
   }
@@ -66,6 +67,14 @@ function update(old, fresh) {
   }
 }
 
+/** What had the focus is gone, so the person is taken to what needs them next. */
+function land() {
+  const next = document.querySelector(".question, #standing");
+  (next instanceof HTMLElement ? next : main).focus({ preventScroll: true });
+  const top = next?.getBoundingClientRect().top ?? 0;
+  if (top < 0 || top > innerHeight / 2) next?.scrollIntoView();
+}
+
 /** @param {string} html */
 function show(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
@@ -75,7 +84,7 @@ function show(html) {
   showLocalTimes(page);
   const focused = document.activeElement;
   update(main, fresh);
-  if (!focused?.isConnected) main.focus({ preventScroll: true });
+  if (!focused?.isConnected) land();
   document.title = page.title;
   if (wasAtEnd && document.querySelector("#latest")) scrollTo(0, document.body.scrollHeight);
   document.dispatchEvent(new Event("wf:refreshed"));

@@ -1,5 +1,7 @@
-// A log shows its end as it grows. Once the person scrolls up, the same stretch stays.
+// A log shows its end as it grows. Once the person scrolls up, what they read stays where it is, and
+// the rest is added below. Scrolling down again, or "End", goes back to following.
 
+const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 let isFollowing = !new URLSearchParams(location.search).has("at");
 
 /** @param {Element} log */
@@ -7,21 +9,41 @@ function isAtEnd(log) {
   return log.scrollTop + log.clientHeight >= log.scrollHeight - 4;
 }
 
+function currentLog() {
+  return /** @type {HTMLElement | null} */ (document.querySelector(".conversation"));
+}
+
 function settle() {
-  const [log, main] = [document.querySelector(".conversation"), document.querySelector("main")];
-  if (!(log instanceof HTMLElement) || !main) return;
-  if (!isFollowing) main.dataset.live = log.dataset.stretch;
-  else if (!isAtEnd(log)) log.scrollTop = log.scrollHeight;
+  const log = currentLog();
+  if (log && isFollowing && !isAtEnd(log)) log.scrollTop = log.scrollHeight;
+}
+
+/**
+ * @param {HTMLElement} log
+ * @param {boolean} follows
+ */
+function follow(log, follows) {
+  isFollowing = follows;
+  main.dataset.live = follows ? log.dataset.latest : log.dataset.fromHere;
+  document.dispatchEvent(new Event("wf:refresh"));
+  settle();
 }
 
 document.addEventListener(
   "scroll",
   ({ target }) => {
-    if (!(target instanceof Element && target.matches(".conversation"))) return;
-    isFollowing = isAtEnd(target);
-    if (!isFollowing) settle();
+    const log = currentLog();
+    if (!log || target !== log) return;
+    const isAtLatest = isAtEnd(log) && log.hasAttribute("data-has-end");
+    if (isFollowing ? !isAtEnd(log) : isAtLatest) follow(log, !isFollowing);
   },
   { capture: true },
 );
+document.addEventListener("click", (event) => {
+  const log = currentLog();
+  if (!log || !(event.target instanceof Element && event.target.id === "end")) return;
+  event.preventDefault();
+  follow(log, true);
+});
 document.addEventListener("wf:refreshed", settle);
 settle();

@@ -1,6 +1,9 @@
 //! A unified diff, file by file and with line numbers.
 
+use std::time::Duration;
+
 use maud::{Markup, html};
+use similar::{ChangeTag, TextDiff};
 
 use crate::frontends::web::link::Link;
 use crate::shared::text::{is_unsafe_to_show, pluralize};
@@ -58,6 +61,21 @@ pub(in crate::frontends::web) fn diff(patch: &str, raw: &Link) -> Markup {
         p.quiet {
             @if files.len() > MAX_FILES { "Left out here: " (pluralize((files.len() - MAX_FILES) as u64, "file")) ". " }
             a href=(raw) { "The whole diff as plain text" }
+        }
+    }
+}
+
+/// One piece of a file in place of another. Nothing says on which lines they stand.
+pub(in crate::frontends::web) fn replacement(old: &str, new: &str) -> Markup {
+    // Past the timeout the diff is only coarser.
+    let lines = TextDiff::configure().timeout(Duration::from_millis(50)).diff_lines(old, new);
+    html! {
+        table.diff {
+            @for line in lines.iter_all_changes() {
+                tr.added[line.tag() == ChangeTag::Insert].removed[line.tag() == ChangeTag::Delete] {
+                    td { (line.tag()) (escape_invisible(line.value().trim_end_matches(['\r', '\n']))) }
+                }
+            }
         }
     }
 }

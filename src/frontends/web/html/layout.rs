@@ -3,7 +3,7 @@
 use axum::http::StatusCode;
 use maud::{DOCTYPE, Markup, html};
 
-use super::{inline_code, nav_link};
+use super::{capitalized, inline_code, nav_link};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Problem;
 use crate::frontends::web::{AppState, assets};
@@ -31,7 +31,7 @@ impl Page {
         let body = html! {
             div.empty {
                 h1 { (title) }
-                p.sentence { (inline_code(&problem.message)) }
+                p { (inline_code(&capitalized(&problem.message))) }
                 p { a.button href=(Link::runs()) { "All runs" } }
             }
         };
@@ -65,6 +65,7 @@ impl Page {
                         button #theme type="button" aria-label="Switch between light and dark" title="Light or dark" { "◐" }
                     }
                     p #contact .banner role="alert" hidden {}
+                    p #notice .banner.lines role="status" hidden {}
                     noscript { p.banner { "Without JavaScript, this page stands still and its buttons do nothing." } }
                     main #main tabindex="-1" data-live=[self.live] { (self.body) }
                 }

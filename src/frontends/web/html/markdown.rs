@@ -19,18 +19,37 @@ pub(in crate::frontends::web) fn markdown(text: &str) -> Markup {
     }
     let (text, mut targets, mut open) = (plain(text), Vec::new(), Vec::new());
     let rank = |depth: usize| HeadingLevel::try_from(depth + 2).unwrap_or(HeadingLevel::H6);
-    let events = Parser::new_ext(&text, OPTIONS).map(|event| match event {
-        Event::Start(Tag::Heading { level, .. }) => {
-            open.retain(|outer| *outer < level);
-            open.push(level);
-            let level = rank(open.len());
-            Event::Start(Tag::Heading { level, id: None, classes: Vec::new(), attrs: Vec::new() })
-        }
-        Event::End(TagEnd::Heading(_)) => Event::End(TagEnd::Heading(rank(open.len()))),
-        Event::SoftBreak => Event::HardBreak,
-        other => inert(other, &mut targets),
-    });
+    let events =
+        Parser::new_ext(&text, OPTIONS).into_offset_iter().map(|(event, at)| match event {
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis)
+                if is_code(&text, at.start) =>
+            {
+                Event::Text(text[at.start..=at.start].into())
+            }
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if is_code(&text, at.start) => {
+                Event::Text(text[at.start..at.start + 2].into())
+            }
+            Event::Start(Tag::Heading { level, .. }) => {
+                open.retain(|outer| *outer < level);
+                open.push(level);
+                let level = rank(open.len());
+                Event::Start(Tag::Heading {
+                    level,
+                    id: None,
+                    classes: Vec::new(),
+                    attrs: Vec::new(),
+                })
+            }
+            Event::End(TagEnd::Heading(_)) => Event::End(TagEnd::Heading(rank(open.len()))),
+            Event::SoftBreak => Event::HardBreak,
+            other => inert(other, &mut targets),
+        });
     html! { div.prose { (render(events)) } }
+}
+
+/// Whether the emphasis that starts here is more likely a name or a sum, as in `__init__` or `2*3*4`.
+fn is_code(text: &str, start: usize) -> bool {
+    text[start..].starts_with('_') || text[..start].ends_with(|c: char| c.is_ascii_alphanumeric())
 }
 
 /// A block of a workflow's page. That has escaped the workflow's words, and uses three tags itself.
@@ -112,6 +131,15 @@ mod tests {
         let expected = "<div class=\"prose\"><h3>A</h3><ul><li><strong>b</strong> &lt;i&gt;c&lt;/i&gt; d (e)</li></ul>\
                       <pre><code>&lt;div&gt;f&lt;/div&gt;</code></pre></div>";
         assert_eq!(shown.replace('\n', ""), expected);
+    }
+
+    #[test]
+    fn underscores_and_stars_within_a_word_stay() {
+        let shown = markdown("src/__init__.py, _a_, 2*3*4, 2**3**4 and *this*").into_string();
+        assert!(
+            shown.contains("src/__init__.py, _a_, 2*3*4, 2**3**4 and <em>this</em>"),
+            "{shown}"
+        );
     }
 
     proptest! {

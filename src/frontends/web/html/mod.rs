@@ -8,10 +8,12 @@ mod value;
 
 use maud::{Markup, PreEscaped, html};
 
-pub(super) use self::diff::diff;
+pub(super) use self::diff::{diff, replacement};
 pub(super) use self::layout::{Page, Section};
 pub(super) use self::markdown::{generated, markdown};
-pub(super) use self::text::{ago, clock, inline_code, preformatted, sentence, verbatim};
+pub(super) use self::text::{
+    ago, capitalized, clock, inline_code, preformatted, sentence, verbatim,
+};
 pub(super) use self::value::structured;
 use super::link::Link;
 use crate::authoring::docs::diagram::Diagram;

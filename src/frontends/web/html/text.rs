@@ -21,9 +21,20 @@ pub(in crate::frontends::web) fn inline_code(text: &str) -> Markup {
     }
 }
 
+/// A message as a sentence of its own. A name or a path at its start stays as it is.
+pub(in crate::frontends::web) fn capitalized(message: &str) -> String {
+    let first = message.split(' ').next().unwrap_or_default();
+    let is_word = first.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b',');
+    let mut sentence = message.to_owned();
+    if is_word && !["", "wf", "git", "gh"].contains(&first) {
+        sentence[..1].make_ascii_uppercase();
+    }
+    sentence
+}
+
 /// Text as it is, line for line.
 pub(in crate::frontends::web) fn preformatted(text: &str) -> Markup {
-    html! { pre.block tabindex="0" { (plain(text).trim_matches('\n')) } }
+    html! { pre.block { (plain(text).trim_matches('\n')) } }
 }
 
 /// Every character of a text that is to be approved. Markdown would take the stars out of a command.

@@ -23,23 +23,30 @@ fn field(view: &RunView, name: &str, text: &str) -> Markup {
     html! {
         div.field id={ "field-" (name) } data-text=(text) data-version=(version(text)) {
             h3 { (title) }
-            button.edit type="button" aria-label={ "Edit " (title) } hidden[view.status().is_final()] { "Edit" }
             @if text.trim().is_empty() { p.value.quiet { "Empty" } } @else { p.value.lines { (plain(text).trim_end()) } }
-            form action=(view.action("brief")) data-draft={ "brief " (name) } data-keep hidden {
-                p.conflict role="alert" hidden {
-                    "This field was changed while you were editing it. Its new text is above, and yours is below."
-                }
-                input type="hidden" name="field" value=(name);
-                input type="hidden" name="replaces";
-                textarea name="text" rows="5" aria-label=(title) data-most=(LONGEST_FIELD) {}
-                div.buttons {
-                    button.primary.save { "Save" }
-                    button.close type="button" { "Discard" }
-                    button.danger.replace hidden { "Replace it with mine" }
-                    span.quiet.length {}
-                }
-                (form_error())
+            @if !view.status().is_final() { (editor(view, name, &title)) }
+        }
+    }
+}
+
+fn editor(view: &RunView, name: &str, title: &str) -> Markup {
+    html! {
+        button.edit type="button" aria-label={ "Edit " (title) } { "Edit" }
+        form action=(view.action("brief")) data-draft={ "brief " (name) } data-keep hidden {
+            p.conflict role="alert" hidden {
+                "This field was changed while you were editing it. Its new text is above, and yours is below."
             }
+            input type="hidden" name="field" value=(name);
+            input type="hidden" name="replaces";
+            textarea name="text" rows="5" aria-label=(title) data-most=(LONGEST_FIELD) {}
+            div.buttons {
+                button.primary.save { "Save" }
+                button.primary.both type="button" hidden { "Keep both" }
+                button.close type="button" { "Discard" }
+                button.danger.replace hidden { "Replace it with mine" }
+                span.quiet.length {}
+            }
+            (form_error())
         }
     }
 }

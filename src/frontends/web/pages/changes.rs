@@ -1,9 +1,10 @@
-//! What a run did to the files: a diff for each round, and the reports that it wrote.
+//! What a run did to the files: its commits, and beneath each the rounds and reports that led to it.
 
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::run::{RunView, Tab};
+use super::{commit, delivery};
 use crate::engine::machine::{Action, TaskId};
 use crate::frontends::web::html::{
     Page, clock, diff, empty_state, markdown, nav_link, preformatted,
@@ -11,71 +12,155 @@ use crate::frontends::web::html::{
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::{Problem, Result};
 use crate::runtime::store::{Report, Round, Run, Status};
-use crate::runtime::timeline::title;
-use crate::shared::text::{plain, pluralize};
+use crate::runtime::timeline::{Work, work_by_commit};
+use crate::shared::text::{one_line, plain, pluralize};
 
 /// On either side of the round that is shown. Choosing the last of them lists the next.
 const ROUNDS_LISTED: u64 = 100;
 
 #[derive(Deserialize)]
 pub(in crate::frontends::web) struct ChangesQuery {
+    /// The task that made it.
+    commit: Option<TaskId>,
     round: Option<i64>,
     report: Option<String>,
 }
 
-pub(in crate::frontends::web) fn changes(view: &RunView, mut query: ChangesQuery) -> Result<Page> {
-    let (run, base) = (&view.run, view.link(Tab::Changes));
-    let (rounds, reports) = (run.rounds()?, run.reports()?);
-    let latest = rounds.last().map(|round| round.number);
-    if query.round.is_none() && query.report.is_none() {
-        let report = reports.first().filter(|_| latest.is_none());
-        query = ChangesQuery { round: latest, report: report.map(|report| report.path.clone()) };
-    }
+#[derive(PartialEq)]
+enum Item {
+    Commit(TaskId),
+    Round(i64),
+    Report(String),
+}
+
+/// One commit, or work that is in none.
+struct Entry<'a> {
+    work: &'a Work,
+    rounds: Vec<&'a Round>,
+    reports: Vec<&'a Report>,
+    /// What is shown of it first.
+    first: Item,
+}
+
+pub(in crate::frontends::web) fn changes(view: &RunView, query: ChangesQuery) -> Result<Page> {
+    let run = &view.run;
+    let (rounds, reports, work) = (run.rounds()?, run.reports()?, work_by_commit(run)?);
+    let entries: Vec<Entry> =
+        work.iter().filter_map(|it| Entry::of(it, &rounds, &reports)).collect();
     let was_agent_interrupted = view.status() == Status::Interrupted
         && run.unfinished_tasks()?.iter().any(|task| matches!(task.action, Action::Agent(_)));
-    let unfinished = html! {
+    let notices = html! {
         @if was_agent_interrupted {
             p.card.tinted.interrupted #unfinished { "If the unfinished agent step has changed files, that is shown once you resume or cancel the run." }
         }
+        (delivery::card(view)?)
     };
-    let shown = match &query {
-        ChangesQuery { report: Some(path), .. } => report(run, &reports, path)?,
-        ChangesQuery { round: Some(number), .. } => round(run, &rounds, *number)?,
-        _ => {
-            let advice = "A diff appears here when an agent step that changed files has ended, and so does each Markdown file that the run writes.";
-            let content = html! { (unfinished) (empty_state("No changes", advice)) };
-            return Ok(view.page(Tab::Changes, base, content));
+    let asked = query
+        .report
+        .map(Item::Report)
+        .or(query.round.map(Item::Round))
+        .or(query.commit.map(Item::Commit));
+    let Some(item) = asked.as_ref().or(entries.first().map(|entry| &entry.first)) else {
+        let advice = "Each commit appears here, and so does each agent step that has changed files and each Markdown file that the run writes.";
+        let content = html! { (notices) (empty_state("No changes", advice)) };
+        return Ok(view.page(Tab::Changes, view.link(Tab::Changes), content));
+    };
+    let shown = match item {
+        Item::Report(path) => report(run, &reports, path)?,
+        Item::Round(number) => round(run, &rounds, *number)?,
+        Item::Commit(task) => {
+            let found = entries.iter().find(|entry| entry.first == *item);
+            let found = found.and_then(|entry| Some((entry, entry.work.commit.as_ref()?)));
+            let (entry, made) = found.ok_or_else(|| {
+                Problem::missing(format!("task {task} made no commit that still stands"))
+            })?;
+            commit::review(view, made, entry.work, &entry.reports)?
         }
     };
-    let middle = query.round.or(latest).unwrap_or_default();
-    let listed = rounds.iter().filter(|round| round.number.abs_diff(middle) <= ROUNDS_LISTED);
+    let commits = work.iter().filter(|work| work.commit.is_some()).count();
     let content = html! {
-        (unfinished)
+        (notices)
         div.split {
             nav.index #index aria-label="Changes" {
-                @if !rounds.is_empty() { h2 { "Rounds" span.count { (rounds.len()) } } }
-                @for Round { number, task, files } in listed {
-                    (nav_link(&Link::round(&run.id, *number), query.round == Some(*number), html! {
-                        @if let Some(step) = run.step(*task)? {
-                            span { (number) ". " (title(&step.step, step.item.as_deref())) }
-                            span.quiet { (step.state) " · " (pluralize((*files).into(), "file")) }
-                        }
-                    }))
-                }
-                @if !reports.is_empty() { h2 { "Reports" span.count { (reports.len()) } } }
-                @for Report { path, .. } in &reports {
-                    @let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-                    (nav_link(&base.clone().with("report", path), query.report.as_ref() == Some(path), html! {
-                        span { (plain(name)) } span.quiet.folder title=(folder) { bdi { (plain(folder)) } }
-                    }))
+                @if commits > 0 { h2 { "Commits" span.count { (commits) } } }
+                @for (at, entry) in entries.iter().enumerate() {
+                    @if at == commits { h2 { "In no commit of the run" } }
+                    (entry.links(run, item)?)
                 }
             }
             div #shown { (shown) }
         }
     };
-    // What the person is reading stays, when a later round comes.
-    let live = base.with_any("round", query.round).with_any("report", query.report);
-    Ok(view.page(Tab::Changes, live, content))
+    // What the person is reading stays, when more comes.
+    Ok(view.page(Tab::Changes, item.link(run), content))
+}
+
+impl Item {
+    fn link(&self, run: &Run) -> Link {
+        match self {
+            Item::Commit(task) => Link::commit(&run.id, *task),
+            Item::Round(number) => Link::round(&run.id, *number),
+            Item::Report(path) => Link::run(&run.id).under("changes").with("report", path),
+        }
+    }
+}
+
+impl<'a> Entry<'a> {
+    /// There is none for steps that changed nothing.
+    fn of(work: &'a Work, rounds: &'a [Round], reports: &'a [Report]) -> Option<Self> {
+        let rounds: Vec<_> = rounds.iter().filter(|round| work.has(round.task)).collect();
+        let reports: Vec<_> = reports.iter().filter(|report| work.has(report.task)).collect();
+        let commit = work.commit.as_ref().map(|commit| Item::Commit(commit.task));
+        let round = rounds.last().map(|round| Item::Round(round.number));
+        let first = commit.or(round).or(reports.first().map(|it| Item::Report(it.path.clone())))?;
+        Some(Self { work, rounds, reports, first })
+    }
+
+    /// Its rounds and reports are listed only while something of it is `shown`.
+    fn links(&self, run: &Run, shown: &Item) -> Result<Markup> {
+        let link = |item: &Item, label| nav_link(&item.link(run), item == shown, label);
+        let (is_open, middle) = match shown {
+            Item::Commit(_) => (self.first == *shown, None),
+            Item::Round(number) => {
+                (self.rounds.iter().any(|it| it.number == *number), Some(*number))
+            }
+            Item::Report(path) => (self.reports.iter().any(|it| it.path == *path), None),
+        };
+        let middle = middle.or(self.rounds.last().map(|round| round.number)).unwrap_or_default();
+        let counts = pluralize(self.rounds.len() as u64, "round");
+        Ok(html! {
+            @match &self.work.commit {
+                Some(commit) => (link(&self.first, html! {
+                    span.commit { (one_line(commit.subject(), 200)) }
+                    span.quiet { code { (commit::short(&commit.made.id)) } " · " (counts) }
+                })),
+                None if is_open && self.work.item().is_none() => {},
+                None => a href=(self.first.link(run)) {
+                    span.commit { (self.work.item().unwrap_or("Other work")) } span.quiet { (counts) }
+                },
+            }
+            @if is_open {
+                div.beneath {
+                    @if !self.rounds.is_empty() { h3 { "Rounds" span.count { (self.rounds.len()) } } }
+                    @for Round { number, task, files } in self.rounds.iter().filter(|it| it.number.abs_diff(middle) <= ROUNDS_LISTED) {
+                        @if let Some(step) = run.step(*task)? {
+                            (link(&Item::Round(*number), html! {
+                                span { (number) ". " (step.title()) }
+                                span.quiet { (step.state) " · " (pluralize((*files).into(), "file")) }
+                            }))
+                        }
+                    }
+                    @if !self.reports.is_empty() { h3 { "Reports" span.count { (self.reports.len()) } } }
+                    @for Report { path, .. } in &self.reports {
+                        @let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+                        (link(&Item::Report(path.clone()), html! {
+                            span { (plain(name)) } span.quiet.folder title=(folder) { bdi { (plain(folder)) } }
+                        }))
+                    }
+                }
+            }
+        })
+    }
 }
 
 pub(in crate::frontends::web) fn round_text(run: &Run, number: i64) -> Result<String> {
@@ -113,7 +198,7 @@ fn author(run: &Run, task: TaskId) -> Result<Markup> {
     Ok(html! {
         @if let Some(step) = run.step(task)? {
             p.quiet {
-                "By " a href=(Link::step(&run.id, task)) { (title(&step.step, step.item.as_deref())) }
+                "By " a href=(Link::step(&run.id, task)) { (step.title()) }
                 " in " code { (step.state) } ", at " (clock(step.ended.as_ref().unwrap_or(&step.started)))
             }
         }

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::run::{RunView, Tab};
+use super::step_row::unfinished_steps;
 use crate::authoring::docs::diagram::Diagram;
 use crate::engine::machine::Event;
 use crate::frontends::web::html::{Page, clock, diagram, nav_link};
@@ -16,7 +17,7 @@ const MAX_STATES_LISTED: u32 = 200;
 
 #[derive(Deserialize)]
 pub(in crate::frontends::web) struct GraphQuery {
-    /// A workflow that the run's own calls.
+    /// The run's own, or one that it calls. By default, the one that the run is in.
     workflow: Option<String>,
     /// A group's number, or 0 for all states. By default, the group that the run is in.
     group: Option<usize>,
@@ -26,7 +27,11 @@ pub(in crate::frontends::web) fn graph(view: &RunView, query: GraphQuery) -> Res
     let pinned = check::reopen(&view.run.setup()?.file, &view.run.files()?);
     let pinned = pinned.map_err(|diagnostics| Problem::broken(diagnostics.render(false)))?;
     let workflows = pinned.with_callees();
-    let name = query.workflow.as_ref().unwrap_or(&pinned.name.value);
+    let (own, positions) = (&pinned.name.value, &view.summary.positions);
+    let mut entered = positions.iter().rev().map(|position| &position.workflow);
+    let innermost = entered.find(|name| workflows.iter().any(|it| it.name.value == **name));
+    let follows = query.workflow.is_none() && query.group.is_none();
+    let name = query.workflow.as_ref().or(innermost.filter(|_| follows)).unwrap_or(own);
     let workflow = workflows.iter().find(|workflow| workflow.name.value == *name);
     let workflow =
         workflow.ok_or_else(|| Problem::missing(format!("the run has no workflow `{name}`")))?;
@@ -35,29 +40,27 @@ pub(in crate::frontends::web) fn graph(view: &RunView, query: GraphQuery) -> Res
     for transition in view.run.transitions(name)? {
         full.mark_taken(&transition.from, &transition.to, transition.times);
     }
-    let current = match latest.first().map(|logged| &logged.event) {
-        _ if *name == pinned.name.value => Some(&view.summary.state),
-        Some(Event::State { workflow, state, .. }) if workflow == name => Some(state),
-        _ => None,
-    };
-    let current_group = current.and_then(|state| full.mark_current(state));
+    let mut current_group = None;
+    for position in positions.iter().filter(|position| position.workflow == *name) {
+        current_group = full.mark_current(&position.state).or(current_group);
+    }
     let shown =
         query.group.map_or(Some(current_group.unwrap_or(0)), |number| number.checked_sub(1));
     let shown = shown.filter(|group| *group < full.groups.len());
 
-    let base = view.link(Tab::Graph).with_any("workflow", query.workflow.as_ref());
+    let (tab, base) = (view.link(Tab::Graph), view.link(Tab::Graph).with("workflow", name));
     let content = html! {
         div.toolbar #parts {
-            @if workflows.len() > 1 {
+            @if workflows.len() > 1 || !full.groups.is_empty() {
                 nav.chips aria-label="Workflows" {
-                    @for it in workflows.iter().map(|workflow| &workflow.name.value) {
-                        (nav_link(&view.link(Tab::Graph).with("workflow", it), it == name, html! { (it) }))
+                    (nav_link(&tab, follows, html! { "Follow the run" }))
+                    @for it in workflows.iter().map(|workflow| &workflow.name.value).filter(|_| workflows.len() > 1) {
+                        (nav_link(&tab.clone().with("workflow", it), it == name && !follows, html! { (it) }))
                     }
                 }
             }
             @if !full.groups.is_empty() {
                 nav.chips #groups aria-label="Parts of the diagram" {
-                    (nav_link(&base, query.group.is_none(), html! { "Follow the run" }))
                     (nav_link(&base.clone().with("group", 0), query.group == Some(0), html! { "All states" }))
                     @for (at, group) in full.groups.iter().enumerate() {
                         a href=(base.clone().with("group", at + 1)) data-group=(group)
@@ -66,13 +69,14 @@ pub(in crate::frontends::web) fn graph(view: &RunView, query: GraphQuery) -> Res
                 }
             }
         }
+        @if view.is_live() { section.card #now aria-label="At work" { (unfinished_steps(view)?) } }
         div class={ "graphs " (view.status()) } #graphs {
             @if shown.is_some() {
                 section.card.map #map { h2 { "Groups" } (diagram(&full.overview(), "The groups of states")) }
             }
             section.card.detail #detail {
                 div.card-head {
-                    h2 { @match shown { Some(group) => { (group + 1) ". " (full.groups[group]) }, None => (name) } }
+                    h2 { (name) @if let Some(group) = shown { ": " (group + 1) ". " (full.groups[group]) } }
                     label.quiet { input #full-size type="checkbox"; " Full size" }
                 }
                 (diagram(&shown.map_or_else(|| full.clone(), |group| full.group(group)), "The states"))
@@ -81,7 +85,11 @@ pub(in crate::frontends::web) fn graph(view: &RunView, query: GraphQuery) -> Res
             (path(view, &latest))
         }
     };
-    Ok(view.page(Tab::Graph, base.with_any("group", query.group), content))
+    Ok(view.page(
+        Tab::Graph,
+        tab.with_any("workflow", query.workflow).with_any("group", query.group),
+        content,
+    ))
 }
 
 fn legend() -> Markup {

@@ -2,17 +2,19 @@
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use crate::frontends::web::html::preformatted;
+use super::conversation::conversation;
 use crate::frontends::web::link::Link;
 use crate::host::agents::{TranscriptEntry, parse_transcript};
-use crate::shared::text::{one_line, plain};
 
 const PAGE_BYTES: u64 = 128 << 10;
+/// How long a page gets while the person reads further up in it.
+const MAX_GROWN_BYTES: u64 = 1 << 20;
 /// How far a page's ends move to fall between lines.
 const MAX_LINE_BYTES: u64 = 64 << 10;
 
@@ -22,35 +24,42 @@ pub(in crate::frontends::web) struct LogQuery {
     pub call: Option<u32>,
     /// Where the page starts, in bytes. By default it ends with the file.
     pub at: Option<u64>,
+    /// The same for a page that grows with the file.
+    pub from: Option<u64>,
 }
 
 /// `page` shows this log, and `raw` is the file itself. An agent's is read as a conversation.
 pub(super) fn log(
     file: &File,
-    at: Option<u64>,
+    query: &LogQuery,
     is_agent: bool,
     page: &Link,
     raw: &Link,
 ) -> io::Result<Markup> {
     let size = file.metadata()?.len();
-    let start = at.unwrap_or(size.saturating_sub(PAGE_BYTES)).min(size);
-    let (end, text) = (size.min(start + PAGE_BYTES), lines_from(file, start, size)?);
+    let start = query.at.or(query.from).unwrap_or(size.saturating_sub(PAGE_BYTES)).min(size);
+    let end = size.min(start + if query.from.is_some() { MAX_GROWN_BYTES } else { PAGE_BYTES });
+    let text = lines_between(file, start..end, size)?;
     let starting = |offset: u64| page.clone().with("at", offset).at("log");
     let entries =
         if is_agent { parse_transcript(&text) } else { vec![TranscriptEntry::Printed(text)] };
+    let has_events = entries.iter().any(|it| !matches!(it, TranscriptEntry::Printed(_)));
+    let is_pinned = query.at.is_some() || query.from.is_some();
     Ok(html! {
         nav.pager aria-label="Parts of the log" {
             @if start > 0 { a href=(starting(0)) { "Start" } a href=(starting(start.saturating_sub(PAGE_BYTES))) { "Earlier" } }
             @if start > 0 || end < size { span.quiet { "kB " (start / 1000) " to " (end / 1000) " of " (size / 1000) } }
-            @if end < size { a href=(starting(end)) { "Later" } a href=(page.clone().at("log")) { "End" } }
-            a href=(raw) { "All of it, as printed" }
+            @if end < size { a href=(starting(end)) { "Later" } }
+            @if is_pinned { a #end href=(page) { "End" } }
+            a href=(raw) { @if has_events { "The raw events" } @else { "All of it, as printed" } }
         }
-        div.conversation tabindex="0" role="group" aria-label="The log" data-stretch=(starting(start)) { @for it in &entries { (entry(it)) } }
+        div.conversation tabindex="0" role="group" aria-label="The log" data-latest=(page)
+            data-from-here=(page.clone().with("from", start)) data-has-end[end == size] { (conversation(&entries)) }
     })
 }
 
-/// The lines that begin in the page from `start`, so that consecutive pages lose and repeat none.
-fn lines_from(file: &File, start: u64, size: u64) -> io::Result<String> {
+/// The lines that begin in this part, so that consecutive pages lose and repeat none.
+fn lines_between(file: &File, part: Range<u64>, size: u64) -> io::Result<String> {
     let read = |from: u64, to: u64| {
         let mut bytes = vec![0; (to.min(size).saturating_sub(from)) as usize];
         file.read_exact_at(&mut bytes, from).map(|()| bytes)
@@ -65,22 +74,7 @@ fn lines_from(file: &File, start: u64, size: u64) -> io::Result<String> {
         let character = bytes.iter().skip(1).position(|byte| byte & 0xc0 != 0x80);
         Ok(offset + after_newline.or(character).unwrap_or(0) as u64)
     };
-    Ok(String::from_utf8_lossy(&read(boundary(start)?, boundary(start + PAGE_BYTES)?)?)
-        .into_owned())
-}
-
-fn entry(entry: &TranscriptEntry) -> Markup {
-    html! {
-        @match entry {
-            TranscriptEntry::Words(text) => p.lines { (plain(text).trim()) },
-            TranscriptEntry::Call { tool, input } => details.call {
-                summary { strong { (one_line(tool, 80)) } " " span.subject { (one_line(input, 120)) } }
-                (preformatted(input))
-            },
-            TranscriptEntry::Output(text) => details.output { summary { span.subject { (one_line(text, 120)) } } (preformatted(text)) },
-            TranscriptEntry::Printed(text) => (preformatted(text)),
-        }
-    }
+    Ok(String::from_utf8_lossy(&read(boundary(part.start)?, boundary(part.end)?)?).into_owned())
 }
 
 #[cfg(test)]
@@ -98,7 +92,7 @@ mod tests {
             let size = text.len() as u64;
             let starts = (0..size).step_by(PAGE_BYTES as usize);
             let parts: Vec<String> =
-                starts.map(|at| lines_from(&file, at, size).unwrap()).collect();
+                starts.map(|at| lines_between(&file, at..at + PAGE_BYTES, size).unwrap()).collect();
             assert!(parts.len() > 2 && parts.concat() == text);
             assert_eq!(parts[0].ends_with('\n'), text.contains('\n'));
         }

@@ -3,13 +3,18 @@
 mod brief;
 mod changes;
 mod comments;
+mod commit;
+mod conversation;
+mod delivery;
 mod graph;
 mod log;
 mod overview;
 mod question;
 mod run;
 mod runs;
+mod spending;
 mod step;
+mod step_row;
 mod timeline;
 mod workflows;
 
@@ -19,6 +24,7 @@ pub(super) use self::log::LogQuery;
 pub(super) use self::overview::overview;
 pub(super) use self::run::RunView;
 pub(super) use self::runs::runs;
+pub(super) use self::spending::spending;
 pub(super) use self::step::{step, step_text};
 pub(super) use self::timeline::timeline;
 pub(super) use self::workflows::{WorkflowQuery, workflows};

@@ -3,13 +3,12 @@
 use maud::{Markup, html};
 
 use super::run::{RunView, Tab, wait_notice};
-use super::timeline::step_row;
-use super::{brief, comments, question};
+use super::step_row::unfinished_steps;
+use super::{brief, comments, delivery, question};
 use crate::frontends::web::html::{Page, verbatim};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
 use crate::runtime::store::Status;
-use crate::runtime::timeline::Step;
 use crate::shared::text::{plain, pluralize};
 
 pub(in crate::frontends::web) fn overview(view: &RunView) -> Result<Page> {
@@ -19,12 +18,13 @@ pub(in crate::frontends::web) fn overview(view: &RunView) -> Result<Page> {
                 section.card.tinted.interrupted #unsent role="status" data-keep hidden {
                     h2 { "Not sent" }
                     p { "The run moved on before you sent this." }
-                    pre.block tabindex="0" {}
+                    pre.block {}
                     button type="button" { "Discard" }
                 }
                 @let questions = &view.summary.run_status.questions;
                 @for open in questions { (question::card(view, open)) }
                 @if questions.is_empty() { (status_card(view)?) }
+                (delivery::card(view)?)
                 (brief::card(view))
             }
             div { (comments::card(view)?) (spending(view)) (lessons(view)?) (setup(view)?) }
@@ -43,21 +43,12 @@ fn status_card(view: &RunView) -> Result<Markup> {
         Status::Failure => "Ended in failure",
         Status::Cancelled => "Cancelled",
     };
-    let tasks = if status == Status::Running { view.run.unfinished_tasks()? } else { Vec::new() };
     Ok(html! {
-        section #standing class={ "card tinted " (status) } {
+        section #standing class={ "card tinted " (status) } tabindex="-1" {
             h2 { (title) }
             @if !message.trim().is_empty() { p.lines { (verbatim(message)) } }
-            @if let Some(place) = view.summary.work_location().filter(|_| status != Status::Running) {
-                p { (place) " To merge it into your checkout: " code { "wf apply " (view.run.id) } }
-            }
             @for wait in &view.summary.waits { p { (wait_notice(wait)) } }
-            @if !tasks.is_empty() {
-                ol.entries {
-                    @for task in tasks { @if let Some(step) = Step::read(&view.run, task.id)? { (step_row(view, &step)) } }
-                }
-            }
-            @if status != Status::Running { (view.history_links()) }
+            @if status == Status::Running { (unfinished_steps(view)?) } @else { (view.history_links()) }
         }
     })
 }
@@ -74,6 +65,7 @@ fn spending(view: &RunView) -> Markup {
                     }
                 }
                 @if spent.total.is_known() { p.quiet { "In all: " (spent.total) } }
+                p.links { a href=(view.link(Tab::Spending)) { "Where time and money went" } }
             }
             @if !caps.is_empty() { p.quiet { "Caps: " (caps) } }
         }

@@ -15,9 +15,14 @@ use crate::runtime::store::{Run, Status, Summary};
 use crate::runtime::timeline::format_duration;
 use crate::shared::text::one_line;
 
+/// In bytes.
+const LONGEST_LABEL: usize = 12;
+
 pub(in crate::frontends::web) struct RunView {
     pub run: Run,
     pub summary: Summary,
+    /// If it is interrupted, the times at which it has stopped in this state, newest first.
+    stops: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,10 +31,11 @@ pub(super) enum Tab {
     Graph,
     Timeline,
     Changes,
+    Spending,
 }
 
 impl Tab {
-    const ALL: [Tab; 4] = [Tab::Overview, Tab::Graph, Tab::Timeline, Tab::Changes];
+    const ALL: [Tab; 5] = [Tab::Overview, Tab::Graph, Tab::Timeline, Tab::Changes, Tab::Spending];
 
     fn name(self) -> &'static str {
         match self {
@@ -37,6 +43,7 @@ impl Tab {
             Tab::Graph => "Graph",
             Tab::Timeline => "Timeline",
             Tab::Changes => "Changes",
+            Tab::Spending => "Spending",
         }
     }
 }
@@ -44,11 +51,22 @@ impl Tab {
 impl RunView {
     pub fn open(app: &AppState, id: &str) -> Result<Self> {
         let run = app.store().open(Some(id))?;
-        Ok(Self { summary: run.summary()?, run })
+        let summary = run.summary()?;
+        let is_interrupted = summary.run_status.status == Status::Interrupted;
+        Ok(Self {
+            stops: if is_interrupted { run.stops_in_state()? } else { Vec::new() },
+            summary,
+            run,
+        })
     }
 
     pub(super) fn status(&self) -> Status {
         self.summary.run_status.status
+    }
+
+    /// Whether the time of its unfinished steps is still passing.
+    pub(super) fn is_live(&self) -> bool {
+        matches!(self.status(), Status::Running | Status::Waiting)
     }
 
     pub(super) fn link(&self, tab: Tab) -> Link {
@@ -83,7 +101,9 @@ impl RunView {
                     h1 { (inline_code(&goal(run))) }
                     ul.facts {
                         li { (badge(self.status())) }
-                        li { (run.workflow) " in " (state_and_phase(run)) }
+                        li { (run.workflow) }
+                        li { "state " (state_and_phase(run)) }
+                        @if let Some(branch) = branch(run) { li { (branch) } }
                         li { "started " (ago(&run.started)) }
                         li { (format_duration(Duration::try_from_secs_f64(run.worked_seconds).unwrap_or_default())) " of work" }
                         @let cost = run.spending.total.cost();
@@ -113,6 +133,9 @@ impl RunView {
                 form #resume action=(self.action("resume")) {
                     input type="hidden" name="raise" value=(raise);
                     button.primary { "Resume" @if !raise.is_empty() { " with " code { (raise) } } }
+                    @if let [latest, _, ..] = &self.stops[..] {
+                        p #again role="status" { "It stopped again at " (clock(latest)) ". That is " (self.stops.len()) " times in this state." }
+                    }
                     (form_error())
                 }
             }
@@ -127,10 +150,29 @@ impl RunView {
     }
 }
 
-/// What a run is called: the start of its goal, or else its workflow's name.
+/// What a run is called: its goal up to the first line that is no heading, or else its workflow's name.
 pub(super) fn goal(run: &Summary) -> String {
-    let goal = run.brief.fields().next().map(|(_, text)| text).unwrap_or_default();
-    one_line(goal.lines().find(|line| !line.trim().is_empty()).unwrap_or(&run.workflow), 140)
+    let lines = run.brief.text("goal").lines().map(str::trim);
+    let mut parts = Vec::new();
+    for line in lines.filter(|line| line.contains(char::is_alphanumeric)) {
+        let is_heading = line.trim_start_matches('#').starts_with(' ')
+            || line.ends_with(':')
+            || line.starts_with("**") && line.ends_with("**");
+        if !is_heading {
+            // A first word such as "Goal" is what many runs would share.
+            parts.retain(|heading: &&str| heading.contains(' ') || heading.len() > LONGEST_LABEL);
+            parts.push(line);
+            break;
+        }
+        parts.push(line.trim_matches(['#', '*', ':', ' ']));
+    }
+    if parts.is_empty() { run.workflow.clone() } else { one_line(&parts.join(": "), 140) }
+}
+
+/// The branch that has the work, or else the one that the run was started on.
+pub(super) fn branch(run: &Summary) -> Option<Markup> {
+    let name = run.branch.as_ref().or(run.started_on.as_ref())?;
+    Some(html! { "on " code { (one_line(name, 100)) } })
 }
 
 pub(super) fn wait_notice(Wait { role, until, reason }: &Wait) -> Markup {
@@ -140,6 +182,8 @@ pub(super) fn wait_notice(Wait { role, until, reason }: &Wait) -> Markup {
 pub(super) fn state_and_phase(run: &Summary) -> Markup {
     html! {
         code { (run.state) }
-        @if let Some(phase) = &run.phase { " " span.phase { (one_line(phase, 60)) } }
+        @if let Some(phase) = run.phase.as_ref().filter(|it| !it.eq_ignore_ascii_case(&run.state)) {
+            " " span.phase { "phase " (one_line(phase, 60)) }
+        }
     }
 }

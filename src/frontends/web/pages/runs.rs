@@ -2,9 +2,11 @@
 
 use maud::{Markup, html};
 
-use super::run::{goal, state_and_phase, wait_notice};
+use super::run::{branch, goal, state_and_phase, wait_notice};
 use crate::frontends::web::AppState;
-use crate::frontends::web::html::{Page, Section, ago, badge, empty_state, inline_code};
+use crate::frontends::web::html::{
+    Page, Section, ago, badge, capitalized, empty_state, inline_code,
+};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
 use crate::runtime::store::{Status, Summary};
@@ -42,7 +44,7 @@ pub(in crate::frontends::web) fn runs(app: &AppState) -> Result<Page> {
         @if !unreadable.is_empty() {
             section.group #unreadable {
                 h2 { "Cannot be read" span.count { (unreadable.len()) } }
-                ul.runs { @for (id, why) in &unreadable { li.unreadable { strong { (id) } p.sentence { (inline_code(why)) } } } }
+                ul.runs { @for (id, why) in &unreadable { li.unreadable { strong { (id) } p { (inline_code(&capitalized(why))) } } } }
             }
         }
     };
@@ -55,7 +57,10 @@ pub(in crate::frontends::web) fn runs(app: &AppState) -> Result<Page> {
 
 fn row(run: &Summary) -> Markup {
     let question = run.run_status.question.as_ref().map(|open| &open.question.text);
-    let message = one_line(question.unwrap_or(&run.run_status.message), 200);
+    let message = match question.unwrap_or(&run.run_status.message).trim() {
+        "" if !run.run_status.status.is_final() => one_line(run.brief.text("current_focus"), 200),
+        message => one_line(message, 200),
+    };
     let others = run.run_status.questions.len().saturating_sub(1);
     html! {
         li id={ "run-" (run.id) } {
@@ -63,7 +68,7 @@ fn row(run: &Summary) -> Markup {
                 span.status { (badge(run.run_status.status)) }
                 span.what {
                     strong { (inline_code(&goal(run))) }
-                    span.quiet { (run.workflow) " · " (run.id) }
+                    span.quiet { (run.workflow) " · " (run.id) @if let Some(branch) = branch(run) { " · " (branch) } }
                     @if !message.is_empty() { span.news { (inline_code(&message)) } }
                     @if others > 0 { span.news { "And " (pluralize(others as u64, "more question")) "." } }
                     @if let Some(wait) = run.waits.first() { span.news { (wait_notice(wait)) } }

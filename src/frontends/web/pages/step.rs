@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::log::{LogQuery, log};
 use super::run::{RunView, Tab};
-use super::timeline::{duration_and_cost, status_icon};
+use super::step_row::{duration_and_cost, on_the_forge, step_mark};
 use crate::engine::machine::{Action, Reply, TaskId};
 use crate::engine::spending::Tally;
 use crate::frontends::web::html::{
@@ -18,10 +18,12 @@ use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::{Problem, Result};
 use crate::host::secrets::SECRETS;
 use crate::language::expr;
+use crate::language::spec::DONE;
 use crate::runtime::StepFile;
 use crate::runtime::store::Run;
-use crate::runtime::timeline::{self, Step};
+use crate::runtime::timeline::{self, Step, StepStatus, Verdict};
 use crate::shared::shell::quote;
+use crate::shared::text::one_line;
 
 const MAX_BYTES_SHOWN: usize = 128 << 10;
 /// No log is longer.
@@ -33,8 +35,14 @@ pub(in crate::frontends::web) fn step(
     query: LogQuery,
 ) -> Result<Page> {
     let (run, call) = (&view.run, query.call);
-    let step = Step::read(run, task)?.ok_or_else(|| no_step(task))?;
-    let (action, reply, record) = (run.task(task)?.action, run.reply(task)?, &step.record);
+    let mut step = Step::read(run, task)?.ok_or_else(|| no_step(task))?;
+    if let Some(number) = call {
+        let missing = || Problem::missing(format!("task {task} has no call {number}"));
+        step.record = step.record.of_call(number).ok_or_else(missing)?;
+        step.verdict = Verdict::new(StepStatus::Held, "put off");
+    }
+    let (action, record) = (run.task(task)?.action, &step.record);
+    let reply = run.reply(task)?.filter(|_| call.is_none());
     let here = Link::step(&run.id, task).with_any("call", call);
     let raw = |part: &str| here.clone().under(part);
     let open = |file| run.open_step_file(task, file);
@@ -47,6 +55,7 @@ pub(in crate::frontends::web) fn step(
         .take_while(|call| run.folder().step_path(task, StepFile::Prompt(Some(*call))).exists());
     let earlier: Vec<u32> = earlier.collect();
 
+    let given = html! { section.card #given { (input(&action, open(StepFile::Prompt(call))?, &raw("prompt"))?) } };
     let content = html! {
         nav.pager #neighbours aria-label="Steps" {
             a href=(view.link(Tab::Timeline).with_any("from", run.state_entry_of(task)?)) { "In the timeline" }
@@ -54,11 +63,11 @@ pub(in crate::frontends::web) fn step(
             @if task < run.last_task()? { a href=(Link::step(&run.id, task + 1)) { "Next step" } }
         }
         section.card.step-head #step {
-            h2 { (status_icon(view, &step)) (step.title()) span.tag { (step.outcome()) } }
+            h2 { (step_mark(view, &step)) (record.title()) span.tag { (step.verdict.label.as_deref().unwrap_or(DONE)) } }
             p.figures {
                 span { "task " (task) " in " code { (record.state) } }
                 span { "started " (clock(&record.started)) }
-                (duration_and_cost(view, &step, Tally::to_string))
+                (duration_and_cost(view, record, Tally::to_string))
                 @for round in &record.rounds { a href=(Link::round(&run.id, *round)) { "Its diff" } }
             }
             @if !earlier.is_empty() {
@@ -69,6 +78,16 @@ pub(in crate::frontends::web) fn step(
                         }))
                     }
                 }
+            }
+        }
+        @if call.is_some() {
+            section.card #result { h2 { "Result" } p { "This call met a usage limit or an outage and gave no result. The step went on with another." } }
+        }
+        @for (at, check) in step.verdict.failed_checks.iter().enumerate() {
+            section.card.tinted.failure id={ "check-" (at) } {
+                h2 { (one_line(&check.name, 200)) " failed" }
+                @if !check.output.trim().is_empty() { (head(&check.output)) }
+                p { (on_the_forge(check)) }
             }
         }
         @if let Some(result) = reply.as_ref().and_then(|reply| result(&action, reply)) {
@@ -83,21 +102,26 @@ pub(in crate::frontends::web) fn step(
                 }
             }
         }
-        section.card #given { (input(&action, open(StepFile::Prompt(call))?, &raw("prompt"))?) }
+        @if !record.is_agent() { (given) }
         @if let Some((title, part, file)) = log_file {
             section.card #log {
                 h2 { (title) }
                 @match file {
-                    Some(file) => (log(&file, query.at, step.is_agent(), &here, &raw(part)).map_err(Problem::broken)?),
+                    Some(file) => (log(&file, &query, record.is_agent(), &here, &raw(part)).map_err(Problem::broken)?),
                     None => p.quiet { "Nothing " @if record.ended.is_some() { "was" } @else { "has been" } " printed." },
                 }
             }
         }
-        @if let Some(file) = open(StepFile::Undone)? {
+        @if record.is_agent() { (given) }
+        @if let Some(file) = open(StepFile::Undone)?.filter(|_| call.is_none()) {
             section.card #undone { h2 { "Changes that were undone" } (diff(&read_masked(file, 4 << 20)?, &raw("undone"))) }
         }
     };
-    Ok(view.page(Tab::Timeline, here.with_any("at", query.at), content))
+    Ok(view.page(
+        Tab::Timeline,
+        here.with_any("at", query.at).with_any("from", query.from),
+        content,
+    ))
 }
 
 /// A part of a step's page, whole and as plain text.
@@ -110,11 +134,14 @@ pub(in crate::frontends::web) fn step_text(
     run.step(task)?.ok_or_else(|| no_step(task))?;
     let missing = || Problem::missing(format!("task {task} has no {part:?}"));
     let file = match part {
-        "result" => return Ok(timeline::result(&run.reply(task)?.ok_or_else(missing)?)),
+        "result" if query.call.is_none() => {
+            return Ok(timeline::result(&run.reply(task)?.ok_or_else(missing)?));
+        }
         "prompt" => StepFile::Prompt(query.call),
         "transcript" => StepFile::Transcript(query.call),
         "output" => StepFile::Output,
         "undone" => StepFile::Undone,
+        "committed" => StepFile::Committed,
         _ => return Err(missing()),
     };
     read_masked(run.open_step_file(task, file)?.ok_or_else(missing)?, MAX_BYTES_SERVED)
@@ -125,7 +152,7 @@ fn no_step(task: TaskId) -> Problem {
 }
 
 /// A patch must hold the exact bytes, so its secrets were not masked when it was written.
-fn read_masked(file: File, max_bytes: u64) -> Result<String> {
+pub(super) fn read_masked(file: File, max_bytes: u64) -> Result<String> {
     let mut bytes = Vec::new();
     file.take(max_bytes).read_to_end(&mut bytes).map_err(Problem::broken)?;
     Ok(SECRETS.mask(&String::from_utf8_lossy(&bytes)))

@@ -4,40 +4,18 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::run::{RunView, Tab};
+use super::step_row::{MAX_MESSAGE_CHARS, mark, message, neutral, step_row};
 use crate::engine::machine::Event;
-use crate::engine::spending::Tally;
 use crate::frontends::web::html::{Page, clock, empty_state, inline_code, sentence};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
-use crate::language::spec::BuiltinKind;
-use crate::runtime::store::{LoggedEvent, Status};
+use crate::runtime::store::LoggedEvent;
 use crate::runtime::timeline::{
-    self, Entry, Step, StepStatus, Visit, format_duration, reasons, same_rows, title,
+    self, Entry, StepStatus, Visit, brief_change, reasons, same_rows, title,
 };
-use crate::shared::text::{cut_after, one_line, plain};
+use crate::shared::text::cut_after;
 
 const EVENTS_PER_PAGE: i64 = 1000;
-/// A step's page has the whole.
-const MAX_MESSAGE_CHARS: usize = 2000;
-/// Steps that are folded away when they go well.
-const MINOR_STEPS: [BuiltinKind; 13] = {
-    use BuiltinKind::*;
-    [
-        ReadFile,
-        WriteFile,
-        DeleteFile,
-        ListFiles,
-        Brief,
-        Nonce,
-        Show,
-        GitSnapshot,
-        GitStatus,
-        GitDiff,
-        GitUncommittable,
-        OpenItem,
-        CloseItem,
-    ]
-};
 
 #[derive(Deserialize)]
 pub(in crate::frontends::web) struct TimelineQuery {
@@ -92,7 +70,8 @@ fn visit(view: &RunView, visit: &Visit) -> Markup {
                 @for entry in &visit.entries {
                     @match entry {
                         Entry::Step(step) => (step_row(view, step)),
-                        Entry::Event(logged) => (event_row(logged)),
+                        Entry::Event(logged) => (event_row(logged, None)),
+                        Entry::Check(logged, task) => (event_row(logged, task.map(|task| Link::step(&view.run.id, task).at("log")))),
                         Entry::SameRows(rows) => li.reason { (neutral("▦", "table rows")) div { (sentence(&same_rows(rows))) } },
                     }
                 }
@@ -101,67 +80,8 @@ fn visit(view: &RunView, visit: &Visit) -> Markup {
     }
 }
 
-pub(super) fn status_icon(view: &RunView, step: &Step) -> Markup {
-    match (step.status(), view.status()) {
-        (StepStatus::Unfinished, Status::Running) if !step.is_waiting() => {
-            icon("working", "", "at work")
-        }
-        (StepStatus::Unfinished, _) => icon("open", "…", "not finished"),
-        (StepStatus::Passed, _) => pass_icon(true),
-        (StepStatus::Failed, _) => pass_icon(false),
-        (StepStatus::Neutral, _) => neutral("•", "ended"),
-    }
-}
-
-fn pass_icon(has_passed: bool) -> Markup {
-    if has_passed { icon("good", "✓", "passed") } else { icon("bad", "✗", "failed") }
-}
-
-fn neutral(symbol: &str, label: &str) -> Markup {
-    icon("neutral", symbol, label)
-}
-
-fn icon(class: &str, symbol: &str, label: &str) -> Markup {
-    html! { span class={ "mark " (class) } role="img" aria-label=(label) { (symbol) } }
-}
-
-pub(super) fn duration_and_cost(
-    view: &RunView,
-    step: &Step,
-    spent: fn(&Tally) -> String,
-) -> Markup {
-    let is_live = matches!(view.status(), Status::Running | Status::Waiting);
-    html! {
-        @let figures = spent(&step.record.spent);
-        @if step.record.spent.is_known() && step.record.ended.is_some() && !figures.is_empty() {
-            span title=(step.record.spent) { (figures) }
-        }
-        @if let Some(duration) = step.duration(is_live) { span { (format_duration(duration)) } }
-    }
-}
-
-pub(super) fn step_row(view: &RunView, step: &Step) -> Markup {
-    let (record, status) = (&step.record, step.status());
-    let is_minor =
-        status == StepStatus::Passed && MINOR_STEPS.iter().any(|it| it.label() == record.step);
-    html! {
-        li.step.agent[step.is_agent()].minor[is_minor] id={ "step-" (record.task) } {
-            (status_icon(view, step))
-            div {
-                a.name href=(Link::step(&view.run.id, record.task)) { (step.title()) }
-                @if step.is_agent() { " " span.tag.agent { "agent" } }
-                @if matches!(status, StepStatus::Failed | StepStatus::Neutral) { " " span.tag { (step.outcome()) } }
-                @if !step.subject.is_empty() { " " span.subject { (step.subject) } }
-                @if let Some(check) = &step.check { " " span.quiet { "for “" (check) "”" } }
-                @for round in &record.rounds { " " a.tag href=(Link::round(&view.run.id, *round)) { "diff" } }
-                @if status != StepStatus::Passed { (message(&step.message)) }
-            }
-            span.figures { (duration_and_cost(view, step, Tally::cost)) }
-        }
-    }
-}
-
-fn event_row(LoggedEvent { seq, event, .. }: &LoggedEvent) -> Markup {
+/// `output` is what a check has judged.
+fn event_row(LoggedEvent { seq, event, .. }: &LoggedEvent, output: Option<Link>) -> Markup {
     let why = html! { @for reason in reasons(event) { p { (sentence(&reason)) } } };
     let row = |class: &str, icon: Markup, text: Markup| {
         html! { li class=(class) id={ "event-" (seq) } { (icon) div { (text) } } }
@@ -175,37 +95,34 @@ fn event_row(LoggedEvent { seq, event, .. }: &LoggedEvent) -> Markup {
         }
         Event::Converge { .. } => row("reason", neutral("↘", "convergence"), why),
         Event::Check { name, passed, why } => {
-            let text = html! { (name) " " span.tag.gate { "check" } (message(why)) };
-            row("check", pass_icon(*passed), text)
+            let text = html! {
+                (name) " " span.tag.gate { "check" }
+                @if let Some(output) = output.filter(|_| !passed) { " " a.tag href=(output) { "output" } }
+                (message(why))
+            };
+            row("check", mark(if *passed { StepStatus::Passed } else { StepStatus::Failed }), text)
         }
         Event::State { workflow, state, .. } => {
             let text = html! { (workflow) ": " strong { (state) } };
             row("called", neutral("▹", "called state"), text)
         }
         Event::Ended { step, item, outcome, message: text, .. } => {
-            let has_failed = StepStatus::of(outcome) == StepStatus::Failed;
-            let icon = if has_failed { pass_icon(false) } else { neutral("•", "ended") };
+            let icon = mark(StepStatus::of(step, outcome));
             let title = title(step, item.as_deref());
             row("ended", icon, html! { (title) " " span.tag { (outcome) } (message(text)) })
         }
         Event::Note { message } => {
             note(html! { p.lines { (inline_code(&cut_after(message, MAX_MESSAGE_CHARS, "…"))) } })
         }
+        Event::Brief { by, field, text, append } => {
+            let change = inline_code(&brief_change(by.as_deref(), field, text, *append));
+            let class = if by.is_some() { "note" } else { "note minor" };
+            row(class, neutral("✎", "brief"), html! { (change) (message(text)) })
+        }
         Event::Late { task } => note(html! { "A late result for task " (task) " was ignored." }),
         Event::Started { .. }
         | Event::Retry { .. }
         | Event::CallEnded { .. }
         | Event::Item { .. } => html! {},
-    }
-}
-
-fn message(text: &str) -> Markup {
-    let text = plain(&cut_after(text, MAX_MESSAGE_CHARS, "…"));
-    html! {
-        @match text.trim().lines().count() {
-            0 => {},
-            1..=4 => p.message { (text.trim()) },
-            _ => details { summary { (one_line(&text, 100)) } p.message { (text.trim()) } },
-        }
     }
 }

@@ -25,14 +25,26 @@ pub(in crate::frontends::web) fn workflows(app: &AppState, query: WorkflowQuery)
     let workflow = all.iter().find(|workflow| workflow.file == file);
     let workflow =
         workflow.ok_or_else(|| Problem::missing(format!("there is no workflow {file:?}")))?;
+    let diagnostics = preformatted(&workflow.diagnostics.render(false));
     let body = html! {
         p.quiet { a href=(Link::workflows()) { "Workflows" } " / " (file) }
         @match &workflow.checked {
-            Ok(checked) => (manual(app, checked, &file)?),
-            Err(diagnostics) => { h1 { "This workflow has errors" } (preformatted(&diagnostics.render(false))) },
+            Some(checked) => {
+                @let origin = copied_from(app.repo.root(), &file);
+                @if let Err(damage) = &origin {
+                    (warning("What this copy changes cannot be shown", html! { p { (inline_code(&damage.to_string())) } }))
+                }
+                @if !workflow.diagnostics.is_empty() { (warning("This workflow has warnings", diagnostics)) }
+                (manual(checked, &file, origin.ok().flatten().as_ref()))
+            },
+            None => { h1 { "This workflow has errors" } (diagnostics) },
         }
     };
     Ok(page(file, body))
+}
+
+fn warning(title: &str, content: Markup) -> Markup {
+    html! { section.card.tinted.interrupted.warning aria-label=(title) { p.eyebrow { (title) } (content) } }
 }
 
 fn list(all: &[Workflow]) -> Markup {
@@ -50,23 +62,23 @@ fn list(all: &[Workflow]) -> Markup {
     }
 }
 
-fn tile(Workflow { file, checked }: &Workflow) -> Markup {
+fn tile(Workflow { file, checked, diagnostics }: &Workflow) -> Markup {
     html! {
         a.card href=(Link::workflows().with("file", file)) {
             @match checked {
-                Ok(workflow) => { strong { (workflow.name.value) } span { (inline_code(workflow.doc.as_deref().unwrap_or_default())) } },
-                Err(_) => span { span.badge.failure { "has errors" } },
+                Some(workflow) => { strong { (workflow.name.value) } span { (inline_code(workflow.doc.as_deref().unwrap_or_default())) } },
+                None => span { span.badge.failure { "has errors" } },
             }
+            @if checked.is_some() && !diagnostics.is_empty() { span { span.badge.interrupted { "has warnings" } } }
             code.quiet { (file) }
         }
     }
 }
 
-fn manual(app: &AppState, workflow: &Checked, file: &str) -> Result<Markup> {
-    let origin = copied_from(app.repo.root(), file).map_err(Problem::broken)?;
-    let blocks = docs::blocks(workflow, file, origin.as_ref());
+fn manual(workflow: &Checked, file: &str, origin: Option<&Checked>) -> Markup {
+    let blocks = docs::blocks(workflow, file, origin);
     let anchor = |title: &str| title.to_lowercase().replace(' ', "-");
-    Ok(html! {
+    html! {
         div.split {
             nav.index aria-label="On this page" {
                 @for title in blocks.iter().filter_map(heading) { a href={ "#" (anchor(title)) } { (title) } }
@@ -81,7 +93,7 @@ fn manual(app: &AppState, workflow: &Checked, file: &str) -> Result<Markup> {
                 }
             }
         }
-    })
+    }
 }
 
 /// These are the page's own words, never the workflow's.

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::host::agents::transcript::TranscriptEntry::{self, Call, Output, Printed, Words};
-use crate::host::agents::transcript::text;
+use crate::host::agents::transcript::TranscriptEntry::{
+    self, Call, Command, Output, Printed, Words,
+};
+use crate::host::agents::transcript::{action, edit, text};
 
 #[derive(Default)]
 pub(in crate::host::agents) struct Reader {
@@ -43,23 +45,30 @@ impl Reader {
 
     fn tool(&mut self, update: &Value, all: &mut Vec<TranscriptEntry>) {
         let place = *self.calls.entry(text(&update["toolCallId"])).or_insert_with(|| {
-            all.push(Call { tool: text(&update["title"]), input: String::new() });
+            let title = text(&update["title"]);
+            all.push(if update["kind"] == "execute" {
+                Command(title)
+            } else {
+                action(&title, &Value::Null)
+            });
             all.len() - 1
         });
-        let shown = |part: &Value| match part["type"].as_str() {
-            Some("diff") => format!("{}\n{}", text(&part["path"]), text(&part["newText"])),
-            _ => text(&part["content"]),
-        };
-        let content = Vec::from_iter(update["content"].as_array().into_iter().flatten().map(shown));
-        if let Some(Call { input, .. }) = all.get_mut(place) {
-            let told = text(&update["rawInput"]);
-            if !told.is_empty() {
-                *input = told;
+        let content = update["content"].as_array().into_iter().flatten();
+        let (diffs, rest): (Vec<_>, Vec<_>) = content.partition(|part| part["type"] == "diff");
+        let (input, mut edits) =
+            (&update["rawInput"], diffs.iter().map(|it| edit(&text(&it["path"]), it)));
+        if let Some(entry) = all.get_mut(place) {
+            match (edits.next(), &*entry) {
+                (Some(edit), _) => *entry = edit,
+                (_, Call { tool, .. }) if !text(input).is_empty() => *entry = action(tool, input),
+                (_, Command(_)) if input["command"].is_string() => *entry = action("", input),
+                _ => {}
             }
         }
-        let has_ended = update["status"] == "completed" || update["status"] == "failed";
-        if has_ended && !content.is_empty() {
-            all.push(Output(content.join("\n")));
+        if update["status"] == "completed" || update["status"] == "failed" {
+            all.extend(edits);
+            let output = Vec::from_iter(rest.iter().map(|part| text(&part["content"])));
+            all.extend((!output.is_empty()).then(|| Output(output.join("\n"))));
         }
     }
 }

@@ -10,6 +10,7 @@ use crate::language::expr::pattern::{Measure, compile, measure};
 use crate::language::expr::{Builtin, Term, Value};
 use crate::language::spec::normalize_path;
 use crate::shared::glob::Globs;
+use crate::shared::markdown;
 use crate::shared::text::plain;
 
 /// What it costs to compile a pattern, in steps.
@@ -55,6 +56,7 @@ impl Evaluator<'_> {
                 }
                 lines.into()
             }
+            (Builtin::Escape, []) => markdown::escape(text).into(),
             (Builtin::Nfc, []) => text.nfc().collect::<String>().into(),
             (Builtin::Sha256, []) => {
                 let digest = Sha256::digest(text);

@@ -145,12 +145,13 @@ impl Lowering<'_, '_> {
                 self.require(list, matches!(list.ty.required(), Type::List(_)), "a list");
                 self.require(separator, separator.ty.is_text(), "a string");
             }
-            (Helper::Fence, [_]) => {}
+            (Helper::Fence | Helper::Escape | Helper::Backticks, [_]) => {}
             (Helper::Fence, [_, syntax]) => self.require(syntax, syntax.ty.is_text(), "a string"),
             (Helper::Indent, [_, width]) => self.require(width, width.ty == Type::Int, "`int`"),
             _ => {
                 let usage = match helper {
                     Helper::Not | Helper::Len | Helper::Json => "value",
+                    Helper::Escape | Helper::Backticks => "text",
                     Helper::Join => "list \", \"",
                     Helper::Fence => "text \"language\"",
                     Helper::Indent => "text 4",
@@ -164,6 +165,7 @@ impl Lowering<'_, '_> {
         match helper {
             Helper::Len => Type::Int,
             Helper::Json | Helper::Join | Helper::Fence | Helper::Indent => Type::String,
+            Helper::Escape | Helper::Backticks => Type::String,
             _ => Type::Bool,
         }
     }

@@ -10,6 +10,7 @@ use serde_json::Value as Json;
 use super::compiled::{Section, ill_typed};
 use crate::language::expr::keywords::keywords;
 use crate::language::expr::{Budget, EvalError, Value};
+use crate::shared::markdown;
 use crate::shared::text::fenced;
 
 const MAX_INDENT: u64 = 200;
@@ -27,7 +28,8 @@ keywords! {
     /// The helpers that a template may name.
     Helper {
         Eq "eq", Ne "ne", Gt "gt", Gte "gte", Lt "lt", Lte "lte", And "and", Or "or", Not "not",
-        Len "len", Json "json", Join "join", Fence "fence", Indent "indent",
+        Len "len", Json "json", Join "join", Fence "fence", Indent "indent", Escape "escape",
+        Backticks "backticks",
     }
 }
 
@@ -60,7 +62,8 @@ pub(super) fn registry<'a>(
     use Helper::*;
     let mut registry = Handlebars::new();
     registry.register_escape_fn(handlebars::no_escape);
-    let public = [Eq, Ne, And, Or, Len, Json, Join, Fence, Indent].map(Helper::name);
+    let public =
+        [Eq, Ne, And, Or, Len, Json, Join, Fence, Indent, Escape, Backticks].map(Helper::name);
     for name in public.into_iter().chain([ENTER, PRINT, COPY, INDENT_BLOCK]) {
         registry.register_helper(name, Box::new(Helpers { sections, budget, escape }));
     }
@@ -151,6 +154,8 @@ impl Helpers<'_> {
                 let language = language.first().and_then(|language| language.as_str());
                 fenced(&printed(text), language.unwrap_or_default()).into()
             }
+            (Helper::Escape, [text]) => markdown::escape(&printed(text)).into(),
+            (Helper::Backticks, [text]) => markdown::backticks(&printed(text)).into(),
             (Helper::Indent, [text, width]) => {
                 let Some(columns) = width.as_u64().filter(|width| *width <= MAX_INDENT) else {
                     let message = format!("`indent` takes 0 to {MAX_INDENT} columns, not {width}");

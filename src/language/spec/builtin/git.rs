@@ -39,6 +39,8 @@ steps! {
 
     GitCommit = "git" / "commit" -> CommitResult {
         message: String = (KeyKind::Template, "The commit message."),
+        report: Option<String> =
+            (KeyKind::Template, "Markdown that the web page shows with the commit, for its reviewer."),
         paths: Option<Vec<String>> = PATHS,
         except: Option<Vec<String>> = EXCEPT,
     } outcomes: &[FAIL], is_untrusted: false;

@@ -81,6 +81,10 @@ pub(super) static CHOICE: Shape = Shape::new("choice", "An answer, which becomes
     .keys(&[
         Key::text("goto", "The next state."),
         Key::flag("needs-text", "The person must say more than the choice."),
+        Key::flag(
+            "confirm",
+            "The web page asks before it takes this. It does so for `stop` by default.",
+        ),
         Key::optional(
             "record",
             KeyKind::OneOf(&["decisions", "clarifications", "none"]),

@@ -86,6 +86,9 @@ impl Lower<'_, '_> {
         let choice = |node: &Node| Choice {
             name: name_of(node),
             needs_text: node.flag("needs-text"),
+            confirm: node
+                .prop("confirm")
+                .map_or(name_of(node).value == "stop", |_| node.flag("confirm")),
             record: node.prop("record").map(|it| it.value.clone()).filter(|it| it != "none"),
             doc: node.doc(),
         };

@@ -98,6 +98,7 @@ pub(crate) struct Ask {
 pub(crate) struct Choice {
     pub name: Spanned<String>,
     pub needs_text: bool,
+    pub confirm: bool,
     /// The field of the Mission Brief that gets the answer.
     pub record: Option<String>,
     pub doc: Option<String>,

@@ -97,6 +97,10 @@ impl QueueFrame {
         self.items.iter().min_by_key(rank).map(|item| &item.flow)
     }
 
+    pub fn flows(&self) -> impl Iterator<Item = &Flow> {
+        self.items.iter().map(|item| &item.flow)
+    }
+
     pub fn share(&self, from: &Vars, to: &mut Vars) {
         for name in &self.shared {
             from.values.get(name).into_iter().for_each(|value| to.set(name, value.clone()));

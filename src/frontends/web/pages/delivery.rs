@@ -1,0 +1,33 @@
+//! Work that the person's checkout does not have yet.
+
+use maud::{Markup, html};
+
+use super::run::RunView;
+use crate::frontends::web::html::form_error;
+use crate::frontends::web::problem::Result;
+use crate::runtime::store::Status;
+
+pub(super) fn card(view: &RunView) -> Result<Markup> {
+    let (run, status) = (&view.summary, view.status());
+    let place = run.work_location().filter(|_| status != Status::Running);
+    // A run that goes on has a workspace before it has done anything.
+    let has_work = status.is_final() || run.branch.is_some() || !view.run.rounds()?.is_empty();
+    let caution =
+        if status == Status::Success { "" } else { " The run has not finished its checks of it." };
+    Ok(html! {
+        @if let Some(place) = place.filter(|_| has_work) {
+            section.card #delivery {
+                h2 { "Not in your checkout" }
+                p { (place) }
+                form #apply action=(view.action("apply"))
+                    data-confirm={ "Merge the work into " (run.checkout.display()) "?" (caution) } {
+                    div.buttons {
+                        button.primary[status == Status::Success] { "Apply to my checkout" }
+                        span.quiet { "As " code { "wf apply " (run.id) } " does. If it clashes with your work, nothing is changed." }
+                    }
+                    (form_error())
+                }
+            }
+        }
+    })
+}
