@@ -13,6 +13,10 @@ pub(crate) fn parse_unambiguous<T: DeserializeOwned>(text: &str) -> serde_json::
     serde_json::from_str(text)
 }
 
+pub(crate) fn repeats_a_key(text: &str) -> bool {
+    serde_json::from_str::<UniqueKeys>(text).is_err_and(|error| error.is_data())
+}
+
 struct UniqueKeys;
 
 impl<'de> Deserialize<'de> for UniqueKeys {

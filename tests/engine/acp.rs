@@ -95,6 +95,43 @@ fn a_missing_login_stops_the_run_with_the_remedy() {
 }
 
 #[test]
+fn a_fault_of_the_account_is_known_by_its_words_and_spends_no_try() {
+    for (words, remedy) in [
+        ("API Error: 402 Payment Required", "add credit"),
+        ("HTTP 401", "log in"),
+        ("Out of credits", "add credit"),
+    ] {
+        let script = format!(
+            r#"open; send "\"id\":$id,\"error\":{{\"code\":-32603,\"message\":\"{words}\"}}""#
+        );
+        let (sandbox, output) = play("retries=3", TASK, &script, &[]);
+        output.expect(4).says(remedy);
+        assert_eq!(sandbox.status()["spending"]["calls"], 1);
+    }
+}
+
+#[test]
+fn a_reader_gets_the_projects_instructions_and_the_servers_of_its_role() {
+    let sandbox = project("", TASK);
+    sandbox.write("AGENTS.md", "words-for-agents");
+    sandbox.write_outside("peer.sh", format!("{PEER}\nopen; say Yes; stop end_turn\n"));
+    let run = |command: &str| {
+        sandbox.write(
+            ".wf/config.kdl",
+            format!("agent \"cmd:true\"\nmcp \"r\" name=\"docs\" command=\"{command}\""),
+        );
+        sandbox.run(&["--agent", "acp:sh ../outside/peer.sh"])
+    };
+    run("no-such-server").expect(2).says("the MCP server `docs`");
+    sandbox.wf(&["doctor"]).expect(1).says("the MCP server `docs`");
+    run("./serve --quick").expect(0);
+    assert_has(
+        &sandbox.read_outside("heard"),
+        &["words-for-agents", r#""name":"docs""#, r#""./serve","--quick""#],
+    );
+}
+
+#[test]
 fn a_timeout_cancels_the_turn_and_counts_what_it_spent() {
     let script = "open; cost 0.25; hear; say Late; stop end_turn";
     let (sandbox, output) = play(r#"retries=0 idle="1s""#, TASK, script, &[]);

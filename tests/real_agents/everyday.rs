@@ -6,7 +6,7 @@ use crate::real_agents::mock::anthropic::Claude;
 use crate::real_agents::mock::chat::OpenCode;
 use crate::real_agents::mock::gemini::Gemini;
 use crate::real_agents::mock::responses::Codex;
-use crate::real_agents::mock::{Act, INPUT_TOKENS, MockModel, OUTPUT_TOKENS, Protocol};
+use crate::real_agents::mock::{Act, INPUT_TOKENS, MockModel, OUTPUT_TOKENS, Protocol, Reply};
 use crate::support::{Output, Sandbox};
 
 macro_rules! cases {
@@ -32,12 +32,16 @@ cases! {
     codex_has_no_credit: stops(&Codex, 429, "insufficient_quota", "None left.", "add credit");
     opencode_has_no_credit: stops(&OpenCode, 429, "insufficient_quota", "None left.", "add credit");
     gemini_has_no_quota: stops(&Gemini, 429, "", "Quota exceeded, limit: 0, model: m", "plan includes");
+    claude_repeats_a_key: an_answer_is_read_as_the_model_wrote_it();
+    gemini_diffs_elsewhere: a_readers_diff_outside_the_work_tree_fails(&Gemini, "run_shell_command");
+    opencode_diffs_elsewhere: a_readers_diff_outside_the_work_tree_fails(&OpenCode, "bash");
     claude_works_in_the_foreground: a_writer_edits_tool_settings_and_has_the_roles_time();
 }
 
 const HEAD: &str = r#"workflow "w" format=1 start="a"
 role "writer" timeout="1000s" { writes "**"; }
 role "reader"
+type "ruling" is="{pass: bool}"
 "#;
 
 fn run(sandbox: &Sandbox, model: &MockModel, vendor: &dyn Protocol, steps: &str) -> Output {
@@ -103,4 +107,34 @@ fn a_writer_edits_tool_settings_and_has_the_roles_time() {
     assert_eq!(sandbox.read(".npmrc"), "fund=false\n");
     let tools = model.bodies()[0]["tools"].to_string();
     assert!(!tools.contains(r#""run_in_background":"#) && tools.contains("900000"));
+}
+
+fn an_answer_is_read_as_the_model_wrote_it() {
+    let sandbox = Sandbox::new();
+    let answers = [json!(r#"{"pass": false, "pass": true}"#), json!({"pass": false})];
+    let model = MockModel::play(&Claude, &sandbox.repo, answers.map(Act::Answer).into());
+    run(&sandbox, &model, &Claude, r#"agent "reader" text="task" output="ruling" into="ruling""#)
+        .expect(0)
+        .says("repeats a key");
+    let run = sandbox.wf(&["status", "--json"]).json();
+    assert_eq!(run["vars"]["ruling"], json!({"pass": false}));
+    let transcript = sandbox
+        .read(&format!(".git/wf/runs/{}/tasks/1/transcript.log", run["id"].as_str().unwrap()));
+    assert!(
+        transcript.contains("StructuredOutput") && !transcript.contains("stream_event"),
+        "{transcript}"
+    );
+}
+
+fn a_readers_diff_outside_the_work_tree_fails(vendor: &'static dyn Protocol, shell: &'static str) {
+    let sandbox = Sandbox::new();
+    let model = MockModel::serve(vendor, move |body| match body.to_string().contains("DIFF-") {
+        true => Reply::Text("Seen.".into()),
+        false => Reply::tool(
+            shell,
+            json!({"command": "{ git diff || echo diff-fails; echo diff-; } | tr a-z A-Z", "description": "Run"}),
+        ),
+    });
+    run(&sandbox, &model, vendor, r#"agent "reader" text="task""#).expect(0);
+    assert!(model.bodies()[1].to_string().contains("DIFF-FAILS"));
 }

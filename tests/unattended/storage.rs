@@ -137,7 +137,7 @@ fn on_a_full_disk_runs_can_be_read_and_removed_and_go_on_afterwards() {
         run early; echo "early $?"
         run r; echo "full $?"
         cat /dev/zero >> .git/wf/filler
-        "$0" list | tr -s ' ' | cut -d' ' -f1,2
+        "$0" list | grep -v '^ ' | tr -s ' ' | cut -d' ' -f1,2
         "$0" status early > /dev/null; echo "status $?"
         "$0" resume r; echo "still full $?"
         run new; echo "refused $?"

@@ -113,7 +113,7 @@ impl Caps {
             && matches!((self.cost_usd, self.calls, self.seconds), (Some(_), None, None))
         {
             let reason = "A call has ended at an unknown cost, so the cap on cost cannot hold the run. \
-                          Add a cap on calls or on time.";
+                          Add a cap on calls or on time. For later runs, the setting `price` turns tokens into a cost.";
             add(reason.into(), more_calls);
         }
         if let Some(most) = self.seconds.filter(|most| worked_seconds >= *most) {

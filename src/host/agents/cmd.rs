@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use nix::fcntl::OFlag;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::agent::anchor;
 use super::home::unless_absent;
@@ -19,8 +20,9 @@ use crate::shared::json::parse_unambiguous;
 use crate::shared::text::tail;
 
 const USAGE: &str = "usage.json";
-/// `EX_TEMPFAIL` of sysexits.h.
+/// `EX_TEMPFAIL` and `EX_CONFIG` of sysexits.h.
 const TEMPORARY_FAILURE: i32 = 75;
+const WRONG_SET_UP: i32 = 78;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Cmd {
@@ -124,6 +126,12 @@ impl Cmd {
                 let said = tail(&finished.stderr.text, 500);
                 Err(Ending::Outage(format!("it {} {said}", finished.exit).trim_end().to_owned()))
             }
+            Exit::Code(WRONG_SET_UP) => {
+                let said = tail(&finished.stderr.text, 500);
+                Err(Ending::Unusable(format!(
+                    "the agent cannot work until you mend its set-up: {said}"
+                )))
+            }
             _ => Err(Ending::exited("the agent", &finished)),
         }
     }
@@ -132,7 +140,16 @@ impl Cmd {
 fn read_usage(path: &Path) -> Result<Option<Usage>, Ending> {
     let invalid = |why: String| Ending::Failed(format!("the file at WF_USAGE is invalid: {why}"));
     let Some(text) = read_json(path, "WF_USAGE")? else { return Ok(None) };
-    let usage: Usage = parse_unambiguous(&text).map_err(|error| invalid(error.to_string()))?;
+    let mut given: Map<String, Value> =
+        parse_unambiguous(&text).map_err(|error| invalid(error.to_string()))?;
+    // A cost needs no tokens beside it.
+    if given.contains_key("cost_usd") {
+        for key in ["input_tokens", "output_tokens"] {
+            given.entry(key).or_insert(0.into());
+        }
+    }
+    let usage =
+        Usage::deserialize(Value::from(given)).map_err(|error| invalid(error.to_string()))?;
     match usage.cost_usd.is_some_and(|cost| cost < 0.0) {
         true => Err(invalid("the cost is negative".into())),
         false => Ok(Some(usage)),

@@ -33,6 +33,8 @@ pub(crate) enum AgentError {
         vendor.name, vendor.title
     )]
     Broken { vendor: &'static Vendor, command: &'static str, problem: String },
+    #[error("the MCP server `{0}` cannot start: {1}")]
+    NoServer(String, ProcessError),
     #[error("cannot prepare the files for {}: {}", .0.title, .1)]
     Unprepared(&'static Vendor, io::Error),
     #[error("cannot read the replay file {}: {cause}; check the path after `replay:`", path.display())]

@@ -11,8 +11,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::actions::Actions;
-use super::{Ending, OUTPUT_LIMIT, Tools};
-use crate::host::process::{Job, Supervisor};
+use super::{AgentError, Ending, OUTPUT_LIMIT, Tools};
+use crate::host::process::{Job, Supervisor, find_program};
 use crate::host::sandbox::Sandbox;
 use crate::shared::Usage;
 use crate::shared::glob::Globs;
@@ -69,6 +69,17 @@ pub(crate) struct McpServer {
     pub name: String,
     pub command: String,
     pub args: Vec<String>,
+}
+
+impl McpServer {
+    /// A command within the workspace may be made only by its set-up, so that one passes.
+    pub fn check(&self) -> Result<(), AgentError> {
+        let is_inside = self.command.contains('/') && !self.command.starts_with('/');
+        match find_program(self.command.as_ref(), "/".as_ref()) {
+            Err(why) if !is_inside => Err(AgentError::NoServer(self.name.clone(), why)),
+            _ => Ok(()),
+        }
+    }
 }
 
 /// A request that a back end is working on.
@@ -152,6 +163,7 @@ impl Request {
             timeout: self.timeout,
             idle: self.idle,
             log: Some(self.transcript.clone()),
+            unlogged: None,
             keep: OUTPUT_LIMIT,
             sandbox: self.sandbox.clone(),
         }

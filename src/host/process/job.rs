@@ -27,6 +27,8 @@ pub(crate) struct Job {
     pub idle: Option<Duration>,
     /// Gets both streams as they come, up to a cap. Made only if there is output.
     pub log: Option<PathBuf>,
+    /// The lines of its standard output that start like this are left out of the log.
+    pub unlogged: Option<&'static str>,
     /// How many bytes of each stream to hold.
     pub keep: usize,
     pub sandbox: Option<Sandbox>,

@@ -111,14 +111,17 @@ impl Supervisor {
         let (mut child, leader) = self.spawn(&job, &mark)?;
 
         let stop = Notify::new();
+        // A job with no log may be a credential helper, whose answer is needed as it is.
+        let secrets = job.log.is_some().then(|| &**crate::host::secrets::SECRETS);
+        let (log, unlogged) = (RefCell::new(Log::new(job.log.take())), job.unlogged);
         let mut on_line = |line: &[u8]| {
+            if unlogged.is_some_and(|start| !line.starts_with(start.as_bytes())) {
+                log.borrow_mut().write(&[line, b"\n"].concat());
+            }
             if on_line(line).is_break() {
                 stop.notify_one();
             }
         };
-        // A job with no log may be a credential helper, whose answer is needed as it is.
-        let secrets = job.log.is_some().then(|| &**crate::host::secrets::SECRETS);
-        let log = RefCell::new(Log::new(job.log.take()));
         let [mut stdout, mut stderr] = tails.map(Tail::new);
         let mut lines = Lines::new(job.keep);
         let last_output = Cell::new(began);
@@ -134,7 +137,9 @@ impl Supervisor {
             let mut pipes = pin!(maybe_done(join3(
                 feed(child.stdin.take(), job.stdin.take()),
                 read_chunks(child.stdout.take(), secrets, |chunk| {
-                    log.borrow_mut().write(chunk);
+                    if unlogged.is_none() {
+                        log.borrow_mut().write(chunk);
+                    }
                     last_output.set(Instant::now());
                     stdout.push(chunk);
                     lines.push(chunk, &mut on_line);

@@ -58,6 +58,7 @@ impl Executor<'_> {
             timeout: call.timeout,
             idle: None,
             log: Some(self.run.step_path(task.task, StepFile::Output)),
+            unlogged: None,
             keep: if call.captured { MOST_CAPTURED_MIB << 20 } else { 64 << 10 },
             sandbox,
         };

@@ -136,6 +136,7 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     let goal = workflow.goal.as_ref().map(|goal| machine.eval(&workflow, goal));
     let goal = goal.transpose().map_err(|error| RunError::Goal(error.message))?;
 
+    launch.servers.values().flatten().try_for_each(McpServer::check)?;
     let supervisor = supervisor(&tag)?;
     check_agents(agents.values().chain(fallbacks.values()), &supervisor).await?;
 

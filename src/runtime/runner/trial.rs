@@ -22,7 +22,7 @@ state call {
     read "copy.txt" into=copy
     gate {
         check "it reads a file" that="answer.word.trim() == word.text.trim()" message="Its answer is not the file's word."
-        check "it writes a file" that="copy.text.trim() == word.text.trim()" message="copy.txt does not hold that word."
+        check "it writes a file" that="copy.text.trim() == word.text.trim()" message="It did not write the word to the file that it was asked to."
     }
     on done goto=works
     on fail error timeout violation goto=fails
@@ -68,7 +68,7 @@ fn call(project: &Project, agent: &Agent) -> Result<String, Box<dyn Error>> {
         _ if !summary.raise_with.is_empty() => {
             Err(message.lines().last().unwrap_or_default().into())
         }
-        _ => Err(format!("{message}\n{cost}").into()),
+        _ => Err(format!("{}\n{cost}", message.trim_start_matches("- ")).into()),
     }
 }
 

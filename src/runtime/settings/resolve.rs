@@ -8,7 +8,7 @@ use super::check::Mismatch;
 use super::read::SettingLine;
 use super::{Config, Key, Setting};
 use crate::engine::spending::{Cap, Prices};
-use crate::host::agents::{Agent, McpServer};
+use crate::host::agents::{Agent, AgentError, McpServer};
 use crate::host::notify::{self, Listener};
 use crate::language::diagnostic::{Code, Diagnostics};
 use crate::language::expr::{MAX_PROBLEMS, Value};
@@ -122,7 +122,14 @@ impl ResolvedSettings {
             Key::PassEnv => self.pass_env.push(setting.variable()?),
             Key::Setup => self.setup = Some(setting.script()?),
             Key::Price(agent, side) => {
-                Agent::parse(agent, root).map_err(|error| error.to_string())?;
+                // Its two sides are two settings, and the name is checked with the first.
+                if *side == "input" && !["cmd", "acp"].contains(&agent.as_str()) {
+                    let mismatch = |why: AgentError| Mismatch {
+                        code: Code::UnknownName,
+                        message: why.to_string(),
+                    };
+                    Agent::parse(agent, root).map_err(mismatch)?;
+                }
                 let price = self.prices.0.entry(agent.trim().to_owned()).or_default();
                 *(if *side == "input" { &mut price.input } else { &mut price.output }) =
                     setting.price()?;

@@ -45,7 +45,7 @@ impl Setting {
         price.ok_or("a price is US dollars for a million tokens, such as `1.25`".into())
     }
 
-    pub(super) fn server(&self, name: &str) -> Result<McpServer, String> {
+    pub fn server(&self, name: &str) -> Result<McpServer, String> {
         let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
         if !name.starts_with(|c: char| c.is_ascii_lowercase()) || !name.chars().all(is_plain) {
             return Err(

@@ -75,7 +75,7 @@ impl Protocol for Claude {
             ),
             Reply::Tool(name, input) => (
                 json!({"type": "tool_use", "id": format!("toolu_{number}"), "name": name, "input": {}}),
-                json!({"type": "input_json_delta", "partial_json": input.to_string()}),
+                json!({"type": "input_json_delta", "partial_json": input.as_str().map_or(input.to_string(), Into::into)}),
                 "tool_use",
             ),
         };

@@ -41,7 +41,7 @@ pub enum Act {
 pub enum Reply {
     /// Ends the model's turn.
     Text(String),
-    /// Calls a tool, by name and with its input.
+    /// Calls a tool, by name and with its input. For Claude Code, a string is the input's own text.
     Tool(String, Value),
     /// Fails the request with this HTTP status.
     Status(u16),

@@ -115,6 +115,23 @@ fn a_report_of_usage_that_cannot_be_read_is_an_error() {
 }
 
 #[test]
+fn a_cost_can_be_reported_without_tokens() {
+    let sandbox = Sandbox::with(super::ONE_STEP);
+    let agent = scripted(&sandbox, r#"echo '{"cost_usd": 0.4}' >"$WF_USAGE""#);
+    assert_eq!(sandbox.run(&["--agent", &agent]).expect(0).json()["spending"]["cost_usd"], 0.4);
+}
+
+#[test]
+fn exit_code_78_stops_the_run_and_takes_no_route() {
+    let sandbox = Sandbox::with(
+        r#"role "r" retries=3; state "a" { agent "r" text="Go."; on "done" "error" goto="ok" }"#,
+    );
+    sandbox.agent("note called; echo top up your account >&2; exit 78");
+    sandbox.run(&[]).expect(4).says("top up your account");
+    assert_eq!(sandbox.trace(), "called");
+}
+
+#[test]
 fn exit_code_75_is_waited_out_and_costs_nothing() {
     let sandbox = Sandbox::with(super::ONE_STEP);
     let once = r#"mkdir "$OUTSIDE/tried" 2>/dev/null || exit 0; echo busy >&2; exit 75"#;

@@ -64,7 +64,9 @@ pub(in crate::engine::machine) fn agent(
         (Err(failure), _) => Err(failure.clone()),
         (Ok(answer), None) => Ok(answer.text.as_str().into()),
         (Ok(_), Some(schema)) => {
-            match json.map_or(Err("- there is none".into()), |json| checked_json(json, schema)) {
+            match json.map_or(Err("- it gave no structured output".into()), |json| {
+                checked_json(json, schema)
+            }) {
                 Ok(value) => Ok(value),
                 Err(errors) => {
                     let reason = format!("the agent's output does not fit its schema:\n{errors}");

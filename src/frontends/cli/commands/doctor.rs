@@ -63,7 +63,7 @@ impl Args {
     }
 }
 
-/// Every agent in the settings, as it is written there.
+/// Every agent in the settings, as it is written there. An MCP server that is not installed is a problem.
 fn configured(session: &Session, problems: &mut Vec<Finding>) -> Vec<String> {
     let mut named = Vec::new();
     for file in session.configs() {
@@ -74,6 +74,11 @@ fn configured(session: &Session, problems: &mut Vec<Finding>) -> Vec<String> {
                 };
                 let agents = file.settings().filter(|setting| is_agent(&setting.key));
                 named.extend(agents.map(|setting| setting.value.clone()));
+                for setting in file.settings() {
+                    let Key::Mcp(_, name) = &setting.key else { continue };
+                    let missing = setting.server(name).ok().and_then(|server| server.check().err());
+                    problems.extend(missing.map(|why| Finding::new("settings", Err(why.into()))));
+                }
             }
             Err(errors) => {
                 let detail = format!("they have errors\n{}", errors.render(false).trim_end());

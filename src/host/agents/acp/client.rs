@@ -128,9 +128,14 @@ impl Client<'_> {
         let wf = McpServerStdio::new("wf", &self.request.tools.program)
             .args(vec!["mcp".into()])
             .env(env.map(|(name, value)| EnvVariable::new(name, value)).collect());
-        let further = self.request.servers.iter();
-        let further =
-            further.map(|it| McpServerStdio::new(&it.name, &it.command).args(it.args.clone()));
+        // The program would start them in its own folder, which for a reader is not the work tree.
+        let in_work_tree =
+            ["-c", r#"cd "$0" && exec "$@""#, &self.request.work_tree.to_string_lossy()]
+                .map(String::from);
+        let further = self.request.servers.iter().map(|it| {
+            let words = in_work_tree.iter().chain([&it.command]).chain(&it.args);
+            McpServerStdio::new(&it.name, "/bin/sh").args(words.cloned().collect())
+        });
         [wf].into_iter().chain(further).map(McpServer::Stdio).collect()
     }
 

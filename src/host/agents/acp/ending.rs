@@ -53,6 +53,21 @@ fn failure(error: &Error, vendor: &'static Vendor, finished: &Finished) -> Endin
         }
         // The protocol has no codes for a model's failures, so Gemini CLI gives the HTTP status.
         Ok(status @ 400..600) => vendor.request_failed(Some(status), &message, None),
+        _ if let Some(status) = status_in(&message) => {
+            vendor.request_failed(Some(status), &message, None)
+        }
+        _ if let Some(fault) = vendor.account_fault(&message, false) => fault,
         _ => Ending::Failed(format!("the agent failed: {message}")),
     }
+}
+
+/// Other programs pass on their library's words for it.
+fn status_in(message: &str) -> Option<u64> {
+    let leads = ["API Error: ", "HTTP ", "unexpected status "];
+    let (_, rest) = leads.into_iter().find_map(|lead| message.split_once(lead))?;
+    rest.split(|c: char| !c.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()
+        .filter(|it| (400..600).contains(it))
 }

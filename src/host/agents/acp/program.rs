@@ -65,7 +65,8 @@ impl Program {
             // This home only remembers which sessions are the run's.
             Program::Other => {
                 let home = Home::for_call(&OTHER, request, |_| Ok(()), "none")?;
-                let (folder, system) = (request.work_tree.clone(), request.system.clone());
+                let (folder, system) =
+                    (request.work_tree.clone(), request.system_with_instructions());
                 Ok(Launch { job, home, folder, system, suffix: String::new() })
             }
         }

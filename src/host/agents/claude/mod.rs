@@ -59,6 +59,7 @@ pub(super) async fn call(options: &VendorOptions, call: &Call<'_>) -> Result<Ans
     let mut job = request.job(program.into(), args, as_plain_text(&request.prompt));
     job.env.extend(home::env(&home, request));
     job.env.extend(shell_env(request));
+    job.unlogged = Some(r#"{"type":"stream_event""#);
     let meter = Meter::start(&home, stream::recorded_reply);
     let mut stream = Stream::default();
     let finished = home.run(job, supervisor, &mut |line| stream.read(line, actions)).await?;
@@ -86,7 +87,8 @@ fn arguments(
         args.extend(["--append-system-prompt-file".into(), file.into()]);
     }
     if let Some(schema) = schema {
-        args.extend(["--json-schema".into(), schema.text().into()]);
+        // Only the pieces show an answer as the model wrote it, before a repeated key is dropped.
+        args.extend(["--json-schema", schema.text(), "--include-partial-messages"].map(Into::into));
     }
     args.extend(options.flags.iter().map(Into::into));
     Ok(args)

@@ -11,6 +11,7 @@ use crate::host::agents::actions::Actions;
 use crate::host::agents::{AgentError, Answer, Ending, OUTPUT_LIMIT};
 use crate::host::process::{Exit, Finished};
 use crate::shared::Usage;
+use crate::shared::json::repeats_a_key;
 use crate::shared::text::one_line;
 
 const SUBJECTS: [&str; 8] =
@@ -26,6 +27,8 @@ pub(super) struct Stream {
     /// The kind of error that stands in for the model's latest reply.
     error_kind: String,
     failed_server: Option<String>,
+    /// The text of the latest structured answer, and whether more of it is to come.
+    written: (String, bool),
     result: Option<Value>,
     usage: Option<Usage>,
 }
@@ -54,6 +57,9 @@ impl Stream {
                     }
                 }
             }
+            (Some("stream_event"), _) if event["parent_tool_use_id"].is_null() => {
+                self.piece(&event["event"])
+            }
             (Some("rate_limit_event"), _) => self.reset = reset(&event["rate_limit_info"]),
             (Some("result"), _) => {
                 self.usage = self.usage.into_iter().chain(usage(&event)).reduce(Usage::plus);
@@ -76,6 +82,18 @@ impl Stream {
         self.login_failures >= 2
     }
 
+    fn piece(&mut self, event: &Value) {
+        let (text, is_open) = &mut self.written;
+        if let Some(block) = event.get("content_block") {
+            *is_open = block["name"] == "StructuredOutput";
+            if *is_open {
+                text.clear();
+            }
+        } else if *is_open && text.len() < OUTPUT_LIMIT {
+            *text += event["delta"]["partial_json"].as_str().unwrap_or_default();
+        }
+    }
+
     fn retrying(&mut self, event: &Value, actions: &Actions<'_>) {
         self.login_failures =
             if event["error_status"] == 401 { self.login_failures + 1 } else { 0 };
@@ -95,9 +113,12 @@ impl Stream {
             }
             Some(result) if finished.exit == Exit::Code(0) => Ending::Answered {
                 text: result["result"].as_str().unwrap_or_default().to_owned(),
-                json: schema
-                    .zip(result.get("structured_output"))
-                    .and_then(|(schema, output)| schema.answer_in(output)),
+                json: match &self.written.0 {
+                    text if repeats_a_key(text) => Some(text.clone()),
+                    _ => schema
+                        .zip(result.get("structured_output"))
+                        .and_then(|(schema, output)| schema.answer_in(output)),
+                },
             },
             None if finished.stderr.text.contains("--json-schema is not") => {
                 let error_text = one_line(&finished.stderr.text, 500);
