@@ -38,6 +38,11 @@ impl<'a> RunFolder<'a> {
         self.dir.join("conversations")
     }
 
+    /// All that the run has changed, as of its last stop.
+    pub fn whole_diff(self) -> PathBuf {
+        self.dir.join("changes.diff")
+    }
+
     /// Of an agent's last call, or of the earlier one with this number.
     pub fn call_folder(self, task: TaskId, call: Option<u32>) -> PathBuf {
         self.task_file(task, &call.map(|number| format!(".call-{number}")).unwrap_or_default())

@@ -49,7 +49,7 @@ fn a_file_that_either_tree_has_is_evidence() {
     let cite = |file| finding_with(file, json!({ "evidence": evidence(file, 1, "", "") }));
     project.finds("correctness-1", &[cite("src/old.sh"), cite("src/[new].sh")]);
     project.run(&[], SUCCESS);
-    assert_has(&project.section("triage-r0.md", "Fix now"), &["src/old.sh", "src/[new].sh"]);
+    assert_has(&project.section("triage-r0.md", "Fix now"), &["src/old.sh", r"src/\[new\].sh"]);
 }
 
 #[test]

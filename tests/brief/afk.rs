@@ -46,7 +46,7 @@ fn afk_gives_the_next_worker_its_goal_and_what_the_person_decided() {
     project.run(&["--set", "change=sample"], WAITING);
     project.answer("fix", "Use ISO dates.", SUCCESS);
     let brief = "# Mission Brief\n\n\
-        ## goal\n\nImplement the confirmed issues in sample, test first.\n\n\
+        ## goal\n\nImplement the confirmed issues in docs/changes/sample/, test first.\n\n\
         ## decisions\n\n- 01-first: the review needs your decision. Fix these findings, or defer them? \
         The person chose fix. Use ISO dates.\n\n\
         ## current_focus\n\n01-first: fix round 1.\n\n# Your role";

@@ -48,6 +48,17 @@ fn only_an_agent_that_was_given_a_saved_text_replaces_it() {
 }
 
 #[test]
+fn a_saved_text_comes_back_if_the_agent_that_replaced_it_fails() {
+    let sandbox = parked(
+        r#"[ "$WF_ROLE" = second ] && first try || exit 0; wf brief --set open=Theirs.; exit 1"#,
+    );
+    sandbox.wf(&["brief", "--set", "open=Mine."]).expect(0);
+    sandbox.wf(&["answer", "r", "yes"]).expect(4);
+    sandbox.resume().expect(0);
+    assert_has(&prompt_of(&sandbox, "second"), &["Mine.", "Theirs."]);
+}
+
+#[test]
 fn a_full_field_keeps_the_saved_text_and_the_log_has_what_was_cut_off() {
     let sandbox = scripted(&REWRITES.replace(r#"done="""#, r#"append=#true"#), "");
     sandbox.run(&[]).expect(3);

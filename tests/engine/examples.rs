@@ -14,7 +14,10 @@ fn history(file: &Path, calls: &Value, settings: &[&str]) -> (Value, Vec<Value>,
     args.extend(settings.iter().flat_map(|setting| ["--set", setting]));
     let mut summary = sandbox.wf(&args).expect(0).json();
     summary["vars"].as_object_mut().unwrap().remove("status");
-    let mut events = sandbox.events().split_off(1);
+    let mut events = sandbox.events();
+    events.retain(|event| {
+        !event["message"].as_str().is_some_and(|it| it.starts_with("Started the run"))
+    });
     // Parallel items end in any order.
     events.retain(|event| event["kind"] != "ended" || event["item"].is_null());
     for event in &mut events {

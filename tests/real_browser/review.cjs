@@ -12,12 +12,15 @@ main({
   },
 
   async apply(page) {
+    await open(page, "/runs/r");
+    await link(page, "See all that it has changed");
+    const all = await page.locator("#shown").innerText();
     await open(page, "/runs/r/changes");
     page.on("dialog", (dialog) => dialog.accept());
     await button(page, "Apply to my checkout");
     await page.locator("#delivery").waitFor({ state: "detached" });
     await appears(page.locator("#commit"), "in your checkout");
-    return { notice: await page.locator("#notice").innerText(), commit: await page.locator("#commit").innerText() };
+    return { all, notice: await page.locator("#notice").innerText(), commit: await page.locator("#commit").innerText() };
   },
 
   async spending(page) {

@@ -40,6 +40,7 @@ fn each_commit_has_its_report_its_tests_and_its_diff_with_what_a_hook_added() {
     let (seen, [x, y]) =
         (visit(&sandbox, "commits"), ["HEAD~", "HEAD"].map(|it| short_id(&sandbox, it)));
     let index = [
+        "All changes",
         &format!("Add x {x} · 2 rounds"),
         "1. author work · 1 file",
         "2. author work · 1 file",
@@ -60,12 +61,13 @@ fn each_commit_has_its_report_its_tests_and_its_diff_with_what_a_hook_added() {
 fn undelivered_work_is_applied_by_a_button_and_its_commit_is_found_under_its_new_id() {
     let sandbox = Sandbox::with(
         r#"role "author" { writes "**" }
-        state "a" { agent "author" text="job x"; git "commit" message="Add x"; on "done" "fail" goto="no" }"#,
+        state "a" { agent "author" text="job x"; git "commit" message="Add x"; sh "echo by a command > made.txt"; on "done" "fail" goto="no" }"#,
     );
     sandbox.agent(AUTHOR).run(&[]).expect(1);
     sandbox.write("mine.txt", "mine");
     sandbox.commit("Mine");
     let seen = visit(&sandbox, "apply");
+    assert_has(seen["all"].as_str().unwrap(), &["+by the agent", "+by a command"]);
     assert_eq!(seen["notice"], "The work of `r` is in your checkout.");
     assert_has(
         seen["commit"].as_str().unwrap(),

@@ -144,7 +144,7 @@ const visits = {
     await page.reload();
     const seen = [];
     for (const name of [null, "<script>", "Timeline", "author", "Changes", /^notes\.md/]) {
-      if (name) await page.goto(await page.getByRole("link", { name }).first().evaluate((it) => it.href));
+      if (name) await page.goto(await page.getByRole("link", { name, includeHidden: true }).first().evaluate((it) => it.href));
       await page.locator("body[data-refreshed]").waitFor();
       seen.push(
         await page.evaluate(() => ({

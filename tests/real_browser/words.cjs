@@ -74,7 +74,7 @@ main({
     let pass = await delay(page, "comments");
     await page.locator("#comment-text").fill("First.");
     await page.keyboard.press("Control+Enter");
-    await page.keyboard.type(" Second.");
+    await page.keyboard.type("First. Second.");
     pass();
     await appears(page.locator("#said"), "First.");
     await page.reload();

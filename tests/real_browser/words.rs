@@ -78,7 +78,7 @@ fn what_is_typed_while_sending_is_kept_and_an_ended_run_has_no_editor() {
     let sandbox = Sandbox::with(ASKS);
     sandbox.run(&[]).expect(3);
     let expected = json!({
-        "comment": "Second.", "kept": "One. Two.", "canSave": true, "editors": 0, "unsent": ["One. Two.", "Second."],
+        "comment": "First. Second.", "kept": "One. Two.", "canSave": true, "editors": 0, "unsent": ["brief open: One. Two.", "comment: First. Second."],
     });
     assert_eq!(visit(&sandbox, "typing"), expected);
 }

@@ -18,7 +18,13 @@ fn each_round_keeps_its_own_diff_whatever_becomes_of_the_files() {
     ui.page("/runs/r/changes?round=1").shows(&first).lacks("two");
     let second =
         ["Rounds 2", "Round 2", "README.md deleted +0 −1", "記録.txt +1 −0", "1 1 one 2 +two"];
-    ui.page("/runs/r/changes").shows(&second);
+    ui.page("/runs/r/changes?round=2").shows(&second);
+    ui.page("/runs/r/changes").shows(&[
+        "All changes",
+        "README.md deleted",
+        "image.bin new",
+        "+one 2 +two",
+    ]);
     assert!(ui.page("/runs/r/rounds/2").body.ends_with(" one\n+two\n"));
 }
 
@@ -108,7 +114,7 @@ fn the_round_of_a_step_that_was_killed_leaves_out_what_was_undone() {
     sandbox.held_run().stop(Signal::SIGKILL);
     sandbox.resume().expect(3);
     let ui = Ui::start(&sandbox);
-    let text = ui.page("/runs/r/changes").shows(&["Rounds 1", "+half"]).text();
+    let text = ui.page("/runs/r/changes?round=1").shows(&["Rounds 1", "+half"]).text();
     assert!(!text.contains("+astray"));
     ui.page("/runs/r/timeline").shows(&["stray.txt"]);
 }
@@ -157,4 +163,41 @@ fn a_commit_that_was_made_again_is_listed_once_and_one_that_never_landed_says_so
         standing,
         ["x: in your checkout", "y: in your checkout", "z: not part of the run's result"]
     );
+}
+
+#[test]
+fn what_follows_a_commit_belongs_to_it_until_an_agent_works_again() {
+    let sandbox = Sandbox::with(
+        r#"role "author" { writes "**" }
+        state "a" {
+            agent "author" text="Go."
+            git "commit" message="Work"
+            sh "test $(wc -l < work.txt) = 2"
+            on "fail" max=1 goto="a"
+            on "done" "fail" goto="ok"
+        }"#,
+    );
+    sandbox.agent("echo more >> work.txt").run(&[]).expect(0);
+    let ui = Ui::start(&sandbox);
+    ui.page("/runs/r/changes?commit=2")
+        .shows(&["After the commit ✗ sh fail"])
+        .lacks("In no commit");
+    ui.page("/runs/r/changes?commit=5").shows(&["After the commit ✓ sh"]).lacks("✗");
+}
+
+#[test]
+fn apply_is_not_offered_for_the_work_of_an_item_that_has_not_landed() {
+    let sandbox = Sandbox::with(
+        r#"var "job" type="string"
+        role "author" { writes "**" }
+        state "a" { queue "job" in="['x']" start="work" max=1; on "done" goto="b" }
+        state "work" { agent "author" text="Go."; ask "Land it?" { choice "yes" goto="land" } }
+        state "land" { git "land"; on "done" "behind" goto="a" }
+        state "b" { ask "Enough?" { choice "yes" goto="ok" } }"#,
+    );
+    sandbox.agent("touch work.txt").run(&[]).expect(3);
+    let ui = Ui::start(&sandbox);
+    ui.page("/runs/r/changes").shows(&["x 1 round"]).lacks("Apply");
+    sandbox.wf(&["answer", "r", "yes"]).expect(3);
+    ui.page("/runs/r/changes").shows(&["Apply to my checkout"]);
 }

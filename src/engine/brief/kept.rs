@@ -1,10 +1,10 @@
-//! What the person has saved in the brief stays there until an agent step has had it.
+//! What the person has saved in the brief stays there until an agent step has ended well with it.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Brief, Update};
+use super::{Brief, LONGEST_FIELD, Update};
 use crate::engine::machine::TaskId;
 
 const SINCE: &str = "Written since the person's edit:";
@@ -30,15 +30,18 @@ impl KeptEdits {
         }
     }
 
-    /// Applies anyone else's. Where it would remove the person's text, it goes below that.
-    pub fn apply(&self, brief: &mut Brief, update: &Update) {
+    /// Applies that of the workflow, or of the agent step `by`. Where it would remove a text of the
+    /// person's that its author has not seen, it goes below that.
+    pub fn apply(&self, brief: &mut Brief, update: &Update, by: Option<TaskId>) {
         brief.apply(update);
         let both = |(field, theirs): &(String, String)| {
-            let mine = &self.0.get(field)?.text;
+            let KeptEdit { text: mine, given_to } = self.0.get(field)?;
+            let is_seen = by.is_some_and(|task| given_to.contains(&task));
+            let has_room = mine.chars().count() + 2 * SINCE.len() < LONGEST_FIELD;
             let text = match theirs.trim() {
-                _ if brief.text(field).contains(mine) => return None,
-                "" => mine.clone(),
-                theirs => format!("{mine}\n\n{SINCE}\n{theirs}"),
+                _ if is_seen || brief.text(field).contains(mine) => return None,
+                theirs if has_room && !theirs.is_empty() => format!("{mine}\n\n{SINCE}\n{theirs}"),
+                _ => mine.clone(),
             };
             Some((field.clone(), text))
         };
@@ -46,11 +49,14 @@ impl KeptEdits {
         brief.apply(&Update { fields, append: false });
     }
 
-    pub fn give_to(&mut self, task: TaskId) {
+    /// Puts back what an earlier step has replaced without getting to its end.
+    pub fn give_to(&mut self, brief: &mut Brief, task: TaskId) {
+        let fields = self.0.keys().map(|field| (field.clone(), brief.text(field).into())).collect();
+        self.apply(brief, &Update { fields, append: false }, None);
         self.0.values_mut().for_each(|edit| edit.given_to.push(task));
     }
 
-    /// This step has shown that it is at work with what it was given.
+    /// This step has ended well.
     pub fn release(&mut self, task: TaskId) {
         self.0.retain(|_, edit| !edit.given_to.contains(&task));
     }

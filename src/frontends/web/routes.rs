@@ -34,6 +34,7 @@ pub(super) fn all(app: Arc<AppState>, port: u16) -> Router {
         .route("/runs/{id}/steps/{task}", get(step))
         .route("/runs/{id}/steps/{task}/{part}", get(step_text))
         .route("/runs/{id}/rounds/{number}", get(round_text))
+        .route("/runs/{id}/diff", get(whole_diff))
         .route("/runs/{id}/brief", action(actions::edit_brief))
         .route("/runs/{id}/comments", action(actions::comment))
         .route("/runs/{id}/answer", action(actions::answer))
@@ -93,6 +94,10 @@ async fn step_text(
 
 async fn round_text(State(app): Shared, Path((id, number)): Path<(String, i64)>) -> Response {
     plain(app, id, move |_, run| pages::round_text(run, number)).await
+}
+
+async fn whole_diff(State(app): Shared, Path(id): Path<String>) -> Response {
+    plain(app, id, |_, run| pages::whole_diff(run)).await
 }
 
 async fn page(

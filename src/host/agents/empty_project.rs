@@ -9,7 +9,7 @@ use std::{fs, io};
 use super::Request;
 
 /// It is a repository, so that the search for settings goes no further up. Its index cannot be read,
-/// so that a reviewer's `git diff` there fails, rather than show that nothing has changed.
+/// so that a reader's `git diff` there fails, rather than show that nothing has changed.
 pub(super) fn make(empty_project: &Path) -> io::Result<()> {
     let repository = git2::Repository::init(empty_project).map_err(io::Error::other)?;
     fs::write(repository.path().join("index"), "")

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::landing::{LANDER, land};
 use crate::host::git::{At, FileChange, Head, Objects, Repo, RepoPath, Result, disk};
+use crate::host::scope;
 use crate::shared::glob::Globs;
 
 const RECORD: &str = "work.json";
@@ -108,6 +109,13 @@ impl SavedWork {
             }
         }
         Ok(self.reports.is_empty())
+    }
+
+    /// All that the run has changed in the workspace's own repository, for reading.
+    pub fn patch(&self, repo: &Repo) -> Result<String> {
+        let Some(part) = self.parts.first() else { return Ok(String::new()) };
+        let start = part.start.as_ref().unwrap_or(&part.base);
+        scope::patch(repo, &self.changes(repo, part, &start.tree, &part.now.tree)?)
     }
 
     /// Takes what was delivered for work again, if some of it is no longer in the checkout.

@@ -4,6 +4,7 @@ use super::stop::{end_processes, status_batch};
 use crate::engine::machine::Event;
 use crate::host::delivery::{Delivery, Merge, SavedWork};
 use crate::host::git::Repo;
+use crate::host::secrets::SECRETS;
 use crate::host::workspace::Workspace;
 use crate::runtime::executor::{Location, Workspaces};
 use crate::runtime::setup::Setup;
@@ -59,6 +60,12 @@ impl Workspaces<'_> {
         worked: Option<f64>,
     ) -> Result<()> {
         let saved = [Location::Worktree, Location::Own].map(|location| self.save(location, setup));
+        // It is only for reading, so no stop fails for want of it.
+        if let Some((work, workspace)) = saved.iter().flatten().flatten().next()
+            && let Ok(patch) = work.patch(workspace.repo())
+        {
+            _ = std::fs::write(run.folder().whole_diff(), SECRETS.mask(&patch));
+        }
         let (mut work, mut unfinished) = (None, Vec::new());
         for saved in saved {
             match saved {

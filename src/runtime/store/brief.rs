@@ -52,14 +52,10 @@ impl Run {
         let masked = |(field, text): &(String, String)| (field.clone(), SECRETS.mask(text));
         let update = Update { fields: update.fields.iter().map(masked).collect(), ..*update };
         let before = self.brief()?;
-        let mut brief = before.clone();
-        self.change_kept_edits(|kept| match author {
-            Author::Person => kept.save(&mut brief, &update),
-            Author::Agent(task) => {
-                kept.release(task.id);
-                kept.apply(&mut brief, &update);
-            }
-            Author::Workflow => kept.apply(&mut brief, &update),
+        self.with_brief(|kept, brief| match author {
+            Author::Person => kept.save(brief, &update),
+            Author::Agent(task) => kept.apply(brief, &update, Some(task.id)),
+            Author::Workflow => kept.apply(brief, &update, None),
         })?;
         let by = match author {
             Author::Person => Some("The person".to_owned()),
@@ -68,8 +64,6 @@ impl Run {
         };
         let mut events = Vec::new();
         for (field, text) in update.fields {
-            let sql = "INSERT OR REPLACE INTO brief VALUES (?1, ?2)";
-            self.execute(sql, [&field, brief.text(&field)])?;
             let is_news =
                 if update.append { !text.is_empty() } else { text != before.text(&field) };
             let (text, append) = (cut_after(&text, LONGEST_LOGGED, "…"), update.append);
@@ -78,10 +72,18 @@ impl Run {
         Ok(events)
     }
 
-    pub(super) fn change_kept_edits(&self, change: impl FnOnce(&mut KeptEdits)) -> Result<()> {
-        let before: KeptEdits = self.get_or_default("kept")?;
-        let mut kept = before.clone();
-        change(&mut kept);
-        self.put("kept", (kept != before).then_some(&kept))
+    /// Stores whatever `change` changes, and gives the brief as it then is.
+    pub(super) fn with_brief(
+        &self,
+        change: impl FnOnce(&mut KeptEdits, &mut Brief),
+    ) -> Result<Brief> {
+        let before: (KeptEdits, Brief) = (self.get_or_default("kept")?, self.brief()?);
+        let (mut kept, mut brief) = before.clone();
+        change(&mut kept, &mut brief);
+        self.put("kept", (kept != before.0).then_some(&kept))?;
+        for (field, text) in brief.fields().filter(|(field, text)| before.1.text(field) != *text) {
+            self.execute("INSERT OR REPLACE INTO brief VALUES (?1, ?2)", [field, text])?;
+        }
+        Ok(brief)
     }
 }

@@ -18,7 +18,7 @@ use super::{Lock, Result, RunStatus, Setup, StoreError, now};
 use crate::engine::brief::{Update, Visibility};
 use crate::engine::machine::{Event, Machine, Reply, Task, TaskId};
 use crate::host::secrets::SECRETS;
-use crate::language::spec::Pinned;
+use crate::language::spec::{DONE, Pinned};
 use crate::runtime::RunFolder;
 
 pub(super) const FORMAT: i64 = 2;
@@ -145,13 +145,13 @@ impl Run {
         self.put("updated", Some(&time))?;
         if let Some((task, reply)) = batch.reply {
             self.update_comments(task, reply, batch.events)?;
-            if matches!(reply, Reply::Agent(reply) if reply.answer.is_ok()) {
-                self.change_kept_edits(|kept| kept.release(task))?;
-            }
             let outcome = batch.events.iter().find_map(|event| match event {
                 Event::Ended { task: Some(_), outcome, .. } => Some(outcome),
                 _ => None,
             });
+            if matches!(reply, Reply::Agent(_)) && outcome.is_some_and(|it| it == DONE) {
+                self.with_brief(|kept, _| kept.release(task))?;
+            }
             let sql = "UPDATE tasks SET ended = ?2, reply = ?3, outcome = ?4 WHERE id = ?1 AND ended IS NULL";
             self.execute(sql, params![task, time, to_string(reply)?, outcome])?;
         }

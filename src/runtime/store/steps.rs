@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::ErrorKind;
 use std::os::unix::fs::OpenOptionsExt;
+use std::path::PathBuf;
 
 use nix::fcntl::OFlag;
 use serde::Serialize;
@@ -124,9 +125,25 @@ impl Run {
         Ok(self.value("SELECT coalesce(max(id), 0) FROM tasks", [])?)
     }
 
-    /// An unconfined step can write in the run's folder, so only a regular file inside the run's counts.
+    /// The branch that it has pushed last.
+    pub fn pushed_branch(&self) -> Result<Option<String>> {
+        let sql = "SELECT reply ->> '$.step.value.branch' FROM tasks WHERE step = 'git/push' AND outcome = 'done' ORDER BY id DESC LIMIT 1";
+        Ok(self.rows(sql, |row| Ok(row.get(0)?))?.pop())
+    }
+
+    /// There is none if it is empty.
+    pub fn open_whole_diff(&self) -> Result<Option<File>> {
+        Ok(self
+            .open_file(self.folder().whole_diff())?
+            .filter(|it| it.metadata().is_ok_and(|it| it.len() > 0)))
+    }
+
     pub fn open_step_file(&self, task: TaskId, file: StepFile) -> Result<Option<File>> {
-        let path = self.folder().step_path(task, file);
+        self.open_file(self.folder().step_path(task, file))
+    }
+
+    /// An unconfined step can write in the run's folder, so only a regular file inside the run's counts.
+    fn open_file(&self, path: PathBuf) -> Result<Option<File>> {
         let real = match path.canonicalize() {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             real => real.at(&path)?,

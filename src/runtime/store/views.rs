@@ -54,7 +54,7 @@ impl Run {
             updated: self.get("updated")?,
             checkout: setup.checkout,
             branch: setup.active_worktree.map(|active| active.worktree.branch).or(setup.branch),
-            started_on: setup.started_on,
+            home_branch: self.pushed_branch()?.or(setup.started_on),
             value: machine.result(),
             vars: machine.values(),
             brief: self.brief()?,

@@ -23,9 +23,8 @@ impl Run {
                            WHERE key IS NOT NULL AND reply ->> '$.agent.session.id' = ?1";
                 self.record_read(task, self.rows_with(sql, [session], |row| Ok(row.get(0)?))?)?;
             }
-            self.change_kept_edits(|kept| kept.give_to(task))?;
-            let (brief, lessons) = (self.brief()?, self.lessons_for(task)?);
-            Ok((key, AgentContext { brief, comments, lessons }))
+            let brief = self.with_brief(|kept, brief| kept.give_to(brief, task))?;
+            Ok((key, AgentContext { brief, comments, lessons: self.lessons_for(task)? }))
         })
     }
 

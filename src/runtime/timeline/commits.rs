@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::engine::machine::{Action, Reply, TaskId};
+use super::step::result_value;
+use crate::engine::machine::{Action, TaskId};
 use crate::host::git::LoggedCommit;
 use crate::language::expr::Value;
 use crate::language::spec::{Builtin, BuiltinKind, DONE};
@@ -21,7 +22,7 @@ pub(crate) struct Commit {
     pub task: TaskId,
     /// As it was made, with what hooks did to its message.
     pub made: LoggedCommit,
-    /// What the workflow has to say to its reviewer.
+    /// What the workflow has to say to whoever reviews it.
     pub report: Option<String>,
     /// It is an item's, and has not become part of the run's own work.
     pub is_unlanded: bool,
@@ -31,6 +32,10 @@ impl Work {
     /// The name of its queue's item.
     pub fn item(&self) -> Option<&str> {
         Some(&self.steps.first()?.queued.as_ref()?.name)
+    }
+
+    pub fn has_agents(&self) -> bool {
+        self.steps.iter().any(StepRecord::is_agent)
     }
 
     pub fn has(&self, task: TaskId) -> bool {
@@ -44,7 +49,7 @@ impl Commit {
     }
 
     fn read(run: &Run, step: &StepRecord) -> Result<Option<Self>, StoreError> {
-        let (task, result) = (step.task, result(run, step)?);
+        let (task, result) = (step.task, result_value(run, step)?);
         let Action::Builtin(Builtin::GitCommit(given)) = run.task(task)?.action else {
             return Ok(None);
         };
@@ -72,10 +77,14 @@ pub(crate) fn work_by_commit(run: &Run) -> Result<Vec<Work>, StoreError> {
                     .for_each(|it| it.is_unlanded = false);
             }
             // That makes uncommitted changes of the item's commits.
-            Some(BuiltinKind::GitCatchUp) if is_set(&result(run, &step)?, "moved") => {
+            Some(BuiltinKind::GitCatchUp) if is_set(&result_value(run, &step)?, "moved") => {
                 let undone =
                     made.extract_if(.., |work| work.commit.iter().any(|it| it.is_unlanded));
                 open.steps.splice(0..0, undone.flat_map(|work| work.steps));
+            }
+            // What follows a commit is about that commit, until an agent takes up the work again.
+            _ if step.is_agent() && !open.has_agents() => {
+                made.last_mut().into_iter().for_each(|last| last.steps.append(&mut open.steps));
             }
             _ => {}
         }
@@ -85,8 +94,8 @@ pub(crate) fn work_by_commit(run: &Run) -> Result<Vec<Work>, StoreError> {
         }
     }
     let mut all = Vec::new();
-    for (item, (mut made, rest)) in lines {
-        let only_tidies = item.is_some() && rest.steps.iter().all(|step| step.rounds.is_empty());
+    for (mut made, rest) in lines.into_values() {
+        let only_tidies = rest.steps.iter().all(|step| step.rounds.is_empty());
         match made.last_mut() {
             Some(last) if only_tidies => last.steps.extend(rest.steps),
             _ if !rest.steps.is_empty() => made.push(rest),
@@ -98,14 +107,6 @@ pub(crate) fn work_by_commit(run: &Run) -> Result<Vec<Work>, StoreError> {
         (work.commit.as_ref().map_or(TaskId::MAX, |it| it.task), work.item().is_none())
     });
     Ok(all)
-}
-
-fn result(run: &Run, step: &StepRecord) -> Result<Value, StoreError> {
-    Ok(if let Some(Reply::Step { value, .. }) = run.reply(step.task)? {
-        value
-    } else {
-        Value::Null
-    })
 }
 
 fn is_set(result: &Value, flag: &str) -> bool {

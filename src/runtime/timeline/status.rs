@@ -1,6 +1,7 @@
 //! What a reader should conclude from the way that a step has ended.
 
-use crate::engine::machine::{Action, Reply};
+use super::step::result_value;
+use crate::engine::machine::Action;
 use crate::language::expr::Value;
 use crate::language::spec::{Builtin, DONE, FAIL, Fault};
 use crate::runtime::store::{Run, StepRecord, StoreError};
@@ -80,13 +81,11 @@ impl Verdict {
             {
                 Self::new(Neutral, "not turned on")
             }
-            Some(Action::Builtin(Builtin::PrWait(_) | Builtin::PrStatus(_))) => {
-                let failed_checks = failed_checks(run.reply(step.task)?);
-                match status {
-                    Done if !failed_checks.is_empty() => {
-                        Self { failed_checks, ..Self::new(Failed, "failed") }
-                    }
-                    _ => Self { failed_checks, ..plain },
+            Some(Action::Builtin(Builtin::PrWait(_))) => {
+                let pull = result_value(run, step)?;
+                match pull.field("checks").and_then(Value::as_str) {
+                    Some("passed") if status == Done => Self::new(Passed, "checks passed"),
+                    _ => Self { failed_checks: failed_checks(&pull), ..plain },
                 }
             }
             _ => plain,
@@ -94,12 +93,11 @@ impl Verdict {
     }
 }
 
-fn failed_checks(reply: Option<Reply>) -> Vec<FailedCheck> {
-    let Some(Reply::Step { value, .. }) = reply else { return Vec::new() };
+fn failed_checks(pull: &Value) -> Vec<FailedCheck> {
     let read = |check: &Value| {
         let [name, url, output] = ["name", "url", "summary"]
             .map(|key| check.field(key).map(Value::to_string).unwrap_or_default());
         FailedCheck { name, url, output }
     };
-    value.field("failed").and_then(Value::as_list).into_iter().flatten().map(read).collect()
+    pull.field("failed").and_then(Value::as_list).into_iter().flatten().map(read).collect()
 }

@@ -45,12 +45,13 @@ impl StepRecord {
 
     pub fn title(&self) -> String {
         let StepRecord { step, item, .. } = self;
-        // Their path says more than their item.
+        // A path says more than the item, and a command more than the start of a record.
         let is_file_step = matches!(
             BuiltinKind::find(step),
             Some(BuiltinKind::ReadFile | BuiltinKind::WriteFile | BuiltinKind::DeleteFile)
         );
-        title(step, item.as_deref().filter(|_| !is_file_step))
+        let is_record = |item: &str| self.is_command() && item.starts_with('{');
+        title(step, item.as_deref().filter(|item| !is_file_step && !is_record(item)))
     }
 
     /// Whether it is an agent step that waits for a cap, a usage limit or an outage.
@@ -125,6 +126,15 @@ pub(crate) fn result(reply: &Reply) -> String {
         Reply::Step { value: Value::String(text), .. } => text.to_string(),
         Reply::Step { value, .. } => indented(value.to_json()),
     }
+}
+
+/// Null for an agent, and for a step that has not ended or has met a fault.
+pub(super) fn result_value(run: &Run, step: &StepRecord) -> Result<Value, StoreError> {
+    Ok(if let Some(Reply::Step { value, .. }) = run.reply(step.task)? {
+        value
+    } else {
+        Value::Null
+    })
 }
 
 /// A duration in its two largest units.

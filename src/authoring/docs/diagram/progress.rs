@@ -40,6 +40,11 @@ impl Diagram {
         between.for_each(|edge| edge.is_taken = true);
     }
 
+    /// For a state that no route has led to or from yet, as with that of a queue.
+    pub fn mark_entered(&mut self, state: &str) {
+        self.state(state).into_iter().for_each(|at| self.enter(at));
+    }
+
     /// Marks the current state, and gives its group.
     pub fn mark_current(&mut self, state: &str) -> Option<usize> {
         let at = self.state(state)?;

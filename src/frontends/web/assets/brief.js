@@ -45,15 +45,17 @@ function open(editor) {
 }
 
 /**
- * Saves the person's text below the other. If the field cannot hold both, they shorten it first.
+ * Saves the person's text below the other. If the field cannot hold both, theirs goes first, and they are left to shorten it.
  * @param {Editor} editor
  */
 function keepBoth({ field, part, text, replaces }) {
-  text.value = [field.dataset.text?.trimEnd(), text.value].filter(Boolean).join("\n\n");
+  const both = [field.dataset.text?.trimEnd(), text.value].filter(Boolean);
+  const fits = [...both.join("\n\n")].length <= Number(text.dataset.most);
+  text.value = (fits ? both : both.reverse()).join("\n\n");
   replaces.value = field.dataset.version ?? "";
   text.dispatchEvent(new Event("input", { bubbles: true }));
   text.focus();
-  if (!part(".length").matches(".over")) part(".save").click();
+  if (fits) part(".save").click();
 }
 
 document.addEventListener("click", ({ target }) => {

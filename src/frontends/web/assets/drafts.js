@@ -39,7 +39,7 @@ function orphans() {
 function showOrphans() {
   const place = unsent?.querySelector("pre");
   if (isSending || !place || !(unsent instanceof HTMLElement)) return;
-  const text = orphans().map(([, { text }]) => text).join("\n\n");
+  const text = orphans().map(([name, { text }], _, all) => (all.length > 1 ? `${name}: ${text}` : text)).join("\n\n");
   if (place.textContent !== text) place.textContent = text;
   unsent.hidden = !text;
 }

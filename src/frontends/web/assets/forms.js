@@ -47,15 +47,21 @@ document.addEventListener("submit", async (event) => {
   if (warning && !confirm(warning)) return;
   form.ariaBusy = "true";
   document.dispatchEvent(new Event("wf:sending"));
-  const { isTaken, message } = await send(form, button);
+  const sending = send(form, button);
+  // The box is free for the next message, and gets this one back if it is refused.
+  const cleared = form.hasAttribute("data-clears") ? text : null;
+  if (cleared) cleared.value = "";
+  const { isTaken, message } = await sending;
+  if (cleared && !isTaken) cleared.value = [sent, cleared.value].filter(Boolean).join("\n");
   form.ariaBusy = null;
   showRefusal(form, isTaken ? "" : message);
   notice.textContent = isTaken ? message : "";
   notice.hidden = !notice.textContent;
   if (isTaken) {
-    if (!text || text.value === sent) form.reset();
-    else if (!form.closest(".field") && text.value.startsWith(sent)) text.value = text.value.slice(sent.length).trimStart();
+    if (!cleared && (!text || text.value === sent)) form.reset();
     document.dispatchEvent(new CustomEvent("wf:sent", { detail: { form, sent } }));
+  } else {
+    text?.dispatchEvent(new Event("input", { bubbles: true }));
   }
   document.dispatchEvent(new Event("wf:refresh"));
 });

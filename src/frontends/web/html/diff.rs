@@ -32,13 +32,14 @@ struct Line<'a> {
     text: &'a str,
 }
 
-/// `raw` leads to the same as plain text.
-pub(in crate::frontends::web) fn diff(patch: &str, raw: &Link) -> Markup {
-    let files = parse(patch);
+/// `raw` leads to the same as plain text. The `folded` files come last.
+pub(in crate::frontends::web) fn diff(patch: &str, raw: &Link, folded: &[&str]) -> Markup {
+    let mut files = parse(patch);
+    files.sort_by_key(|file| folded.contains(&file.name));
     html! {
         @for (at, file) in files.iter().take(MAX_FILES).enumerate() {
             @let has_crlf_alone = file.lines.iter().all(|line| line.class == "hunk" || line.text.ends_with('\r'));
-            details.file id={ "file-" (at) } open {
+            details.file id={ "file-" (at) } open[!folded.contains(&file.name)] {
                 summary {
                     span.name { (escape_invisible(file.name)) }
                     @for tag in &file.tags { span.tag { (escape_invisible(tag)) } }

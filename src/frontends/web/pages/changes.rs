@@ -4,7 +4,8 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::run::{RunView, Tab};
-use super::{commit, delivery};
+use super::step::read_masked;
+use super::{delivery, work};
 use crate::engine::machine::{Action, TaskId};
 use crate::frontends::web::html::{
     Page, clock, diff, empty_state, markdown, nav_link, preformatted,
@@ -20,15 +21,21 @@ const ROUNDS_LISTED: u64 = 100;
 
 #[derive(Deserialize)]
 pub(in crate::frontends::web) struct ChangesQuery {
+    #[serde(default)]
+    all: bool,
     /// The task that made it.
     commit: Option<TaskId>,
+    /// One of the tasks of some work that is in no commit.
+    work: Option<TaskId>,
     round: Option<i64>,
     report: Option<String>,
 }
 
 #[derive(PartialEq)]
 enum Item {
+    All,
     Commit(TaskId),
+    Work(TaskId),
     Round(i64),
     Report(String),
 }
@@ -55,12 +62,15 @@ pub(in crate::frontends::web) fn changes(view: &RunView, query: ChangesQuery) ->
         }
         (delivery::card(view)?)
     };
-    let asked = query
-        .report
-        .map(Item::Report)
-        .or(query.round.map(Item::Round))
-        .or(query.commit.map(Item::Commit));
-    let Some(item) = asked.as_ref().or(entries.first().map(|entry| &entry.first)) else {
+    let asked = [
+        query.report.map(Item::Report),
+        query.round.map(Item::Round),
+        query.commit.map(Item::Commit),
+        query.work.map(Item::Work),
+    ];
+    let asked = asked.into_iter().flatten().next().or(query.all.then_some(Item::All));
+    let all = run.open_whole_diff()?.map(|_| &Item::All);
+    let Some(item) = asked.as_ref().or(entries.first().map(|entry| &entry.first)).or(all) else {
         let advice = "Each commit appears here, and so does each agent step that has changed files and each Markdown file that the run writes.";
         let content = html! { (notices) (empty_state("No changes", advice)) };
         return Ok(view.page(Tab::Changes, view.link(Tab::Changes), content));
@@ -68,13 +78,18 @@ pub(in crate::frontends::web) fn changes(view: &RunView, query: ChangesQuery) ->
     let shown = match item {
         Item::Report(path) => report(run, &reports, path)?,
         Item::Round(number) => round(run, &rounds, *number)?,
-        Item::Commit(task) => {
-            let found = entries.iter().find(|entry| entry.first == *item);
-            let found = found.and_then(|entry| Some((entry, entry.work.commit.as_ref()?)));
-            let (entry, made) = found.ok_or_else(|| {
-                Problem::missing(format!("task {task} made no commit that still stands"))
-            })?;
-            commit::review(view, made, entry.work, &entry.reports)?
+        Item::All => all_changes(view)?,
+        // Work that was in no commit when it was opened may be in one now.
+        Item::Commit(task) | Item::Work(task) => {
+            let found = entries.iter().find(|entry| entry.work.has(*task));
+            let Entry { work, reports, .. } = found
+                .ok_or_else(|| Problem::missing(format!("task {task} has led to no change")))?;
+            match &work.commit {
+                Some(commit) => work::committed(view, commit, work, reports)?,
+                None => {
+                    html! { (work::uncommitted(view, work, reports)?) @if entries.len() == 1 && all.is_some() { (all_changes(view)?) } }
+                }
+            }
         }
     };
     let commits = work.iter().filter(|work| work.commit.is_some()).count();
@@ -82,9 +97,12 @@ pub(in crate::frontends::web) fn changes(view: &RunView, query: ChangesQuery) ->
         (notices)
         div.split {
             nav.index #index aria-label="Changes" {
+                @if let Some(all) = all {
+                    (nav_link(&all.link(run).at("shown"), item == all, html! { span.commit { "All changes" } }))
+                }
                 @if commits > 0 { h2 { "Commits" span.count { (commits) } } }
                 @for (at, entry) in entries.iter().enumerate() {
-                    @if at == commits { h2 { "In no commit of the run" } }
+                    @if at == commits { h2 { "In no commit" } }
                     (entry.links(run, item)?)
                 }
             }
@@ -97,10 +115,13 @@ pub(in crate::frontends::web) fn changes(view: &RunView, query: ChangesQuery) ->
 
 impl Item {
     fn link(&self, run: &Run) -> Link {
+        let page = Link::run(&run.id).under("changes");
         match self {
+            Item::All => page.with("all", true),
+            Item::Work(task) => page.with("work", task),
             Item::Commit(task) => Link::commit(&run.id, *task),
             Item::Round(number) => Link::round(&run.id, *number),
-            Item::Report(path) => Link::run(&run.id).under("changes").with("report", path),
+            Item::Report(path) => page.with("report", path),
         }
     }
 }
@@ -110,17 +131,20 @@ impl<'a> Entry<'a> {
     fn of(work: &'a Work, rounds: &'a [Round], reports: &'a [Report]) -> Option<Self> {
         let rounds: Vec<_> = rounds.iter().filter(|round| work.has(round.task)).collect();
         let reports: Vec<_> = reports.iter().filter(|report| work.has(report.task)).collect();
-        let commit = work.commit.as_ref().map(|commit| Item::Commit(commit.task));
-        let round = rounds.last().map(|round| Item::Round(round.number));
-        let first = commit.or(round).or(reports.first().map(|it| Item::Report(it.path.clone())))?;
+        let first = match &work.commit {
+            Some(commit) => Item::Commit(commit.task),
+            None if rounds.is_empty() && reports.is_empty() => return None,
+            None => Item::Work(work.steps.first()?.task),
+        };
         Some(Self { work, rounds, reports, first })
     }
 
     /// Its rounds and reports are listed only while something of it is `shown`.
     fn links(&self, run: &Run, shown: &Item) -> Result<Markup> {
-        let link = |item: &Item, label| nav_link(&item.link(run), item == shown, label);
+        let link = |item: &Item, label| nav_link(&item.link(run).at("shown"), item == shown, label);
         let (is_open, middle) = match shown {
-            Item::Commit(_) => (self.first == *shown, None),
+            Item::All => (false, None),
+            Item::Commit(task) | Item::Work(task) => (self.work.has(*task), None),
             Item::Round(number) => {
                 (self.rounds.iter().any(|it| it.number == *number), Some(*number))
             }
@@ -132,12 +156,11 @@ impl<'a> Entry<'a> {
             @match &self.work.commit {
                 Some(commit) => (link(&self.first, html! {
                     span.commit { (one_line(commit.subject(), 200)) }
-                    span.quiet { code { (commit::short(&commit.made.id)) } " · " (counts) }
+                    span.quiet { code { (work::short(&commit.made.id)) } " · " (counts) }
                 })),
-                None if is_open && self.work.item().is_none() => {},
-                None => a href=(self.first.link(run)) {
-                    span.commit { (self.work.item().unwrap_or("Other work")) } span.quiet { (counts) }
-                },
+                None => (link(&self.first, html! {
+                    span.commit { (self.work.item().unwrap_or("The run's work")) } span.quiet { (counts) }
+                })),
             }
             @if is_open {
                 div.beneath {
@@ -150,17 +173,42 @@ impl<'a> Entry<'a> {
                             }))
                         }
                     }
-                    @if !self.reports.is_empty() { h3 { "Reports" span.count { (self.reports.len()) } } }
-                    @for Report { path, .. } in &self.reports {
-                        @let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
-                        (link(&Item::Report(path.clone()), html! {
-                            span { (plain(name)) } span.quiet.folder title=(folder) { bdi { (plain(folder)) } }
-                        }))
+                    @if !self.reports.is_empty() {
+                        details open[matches!(shown, Item::Report(_))] {
+                            summary { "Reports" span.count { (self.reports.len()) } }
+                            @for Report { path, .. } in &self.reports {
+                                @let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
+                                (link(&Item::Report(path.clone()), html! {
+                                    span title=(name) { (without_middle(name)) } span.quiet.folder title=(folder) { bdi { (plain(folder)) } }
+                                }))
+                            }
+                        }
                     }
                 }
             }
         })
     }
+}
+
+/// Long names tend to differ at their ends.
+fn without_middle(name: &str) -> String {
+    let name: Vec<char> = plain(name).chars().collect();
+    match name.len().checked_sub(20).filter(|end| *end > 10) {
+        Some(end) => name[..9].iter().chain(&['…']).chain(&name[end..]).collect(),
+        None => name.into_iter().collect(),
+    }
+}
+
+pub(in crate::frontends::web) fn whole_diff(run: &Run) -> Result<String> {
+    run.open_whole_diff()?.map_or(Ok(String::new()), |file| read_masked(file, work::MAX_DIFF_BYTES))
+}
+
+fn all_changes(view: &RunView) -> Result<Markup> {
+    Ok(html! {
+        h2 { "All changes" }
+        p.quiet { "All that the run had changed when it last stopped, by agents and commands, committed or not." }
+        (diff(&whole_diff(&view.run)?, &Link::run(&view.run.id).under("diff"), &[]))
+    })
 }
 
 pub(in crate::frontends::web) fn round_text(run: &Run, number: i64) -> Result<String> {
@@ -178,7 +226,7 @@ fn round(run: &Run, rounds: &[Round], number: i64) -> Result<Markup> {
     Ok(html! {
         h2 { "Round " (number) }
         (author(run, round.task)?)
-        (diff(&round_text(run, number)?, &raw))
+        (diff(&round_text(run, number)?, &raw, &[]))
     })
 }
 

@@ -31,7 +31,7 @@ pub(super) fn card(view: &RunView) -> Result<Markup> {
                 }
             }
             @if !has_ended {
-                form #comment action=(view.action("comments")) data-draft="comment" {
+                form #comment action=(view.action("comments")) data-draft="comment" data-clears {
                     label for="comment-text" { "A message for the next agent step" }
                     textarea #comment-text name="text" rows="3" required {}
                     div.buttons { button { "Send" } }

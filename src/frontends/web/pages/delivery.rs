@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::run::RunView;
+use super::run::{RunView, Tab};
 use crate::frontends::web::html::form_error;
 use crate::frontends::web::problem::Result;
 use crate::runtime::store::Status;
@@ -10,15 +10,17 @@ use crate::runtime::store::Status;
 pub(super) fn card(view: &RunView) -> Result<Markup> {
     let (run, status) = (&view.summary, view.status());
     let place = run.work_location().filter(|_| status != Status::Running);
-    // A run that goes on has a workspace before it has done anything.
-    let has_work = status.is_final() || run.branch.is_some() || !view.run.rounds()?.is_empty();
+    // A run that goes on has a workspace before it has work of its own. A killed one has left no diff.
+    let has_work = status.is_final()
+        || view.run.open_whole_diff()?.is_some()
+        || status == Status::Interrupted && !view.run.rounds()?.is_empty();
     let caution =
         if status == Status::Success { "" } else { " The run has not finished its checks of it." };
     Ok(html! {
         @if let Some(place) = place.filter(|_| has_work) {
             section.card #delivery {
                 h2 { "Not in your checkout" }
-                p { (place) }
+                p { (place) " " a href=(view.link(Tab::Changes).with("all", true)) { "See all that it has changed." } }
                 form #apply action=(view.action("apply"))
                     data-confirm={ "Merge the work into " (run.checkout.display()) "?" (caution) } {
                     div.buttons {

@@ -40,6 +40,13 @@ pub(in crate::frontends::web) fn graph(view: &RunView, query: GraphQuery) -> Res
     for transition in view.run.transitions(name)? {
         full.mark_taken(&transition.from, &transition.to, transition.times);
     }
+    for LoggedEvent { event, .. } in &latest {
+        if let Event::State { workflow, state, .. } = event
+            && workflow == name
+        {
+            full.mark_entered(state);
+        }
+    }
     let mut current_group = None;
     for position in positions.iter().filter(|position| position.workflow == *name) {
         current_group = full.mark_current(&position.state).or(current_group);

@@ -3,10 +3,10 @@
 mod brief;
 mod changes;
 mod comments;
-mod commit;
 mod conversation;
 mod delivery;
 mod graph;
+mod headline;
 mod log;
 mod overview;
 mod question;
@@ -16,9 +16,10 @@ mod spending;
 mod step;
 mod step_row;
 mod timeline;
+mod work;
 mod workflows;
 
-pub(super) use self::changes::{changes, round_text};
+pub(super) use self::changes::{changes, round_text, whole_diff};
 pub(super) use self::graph::graph;
 pub(super) use self::log::LogQuery;
 pub(super) use self::overview::overview;

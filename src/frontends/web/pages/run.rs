@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use maud::{Markup, html};
 
+use super::headline::headline;
 use crate::frontends::web::AppState;
 use crate::frontends::web::html::{
     Page, Section, ago, badge, clock, form_error, inline_code, nav_link,
@@ -14,9 +15,6 @@ use crate::runtime::backoff::Wait;
 use crate::runtime::store::{Run, Status, Summary};
 use crate::runtime::timeline::format_duration;
 use crate::shared::text::one_line;
-
-/// In bytes.
-const LONGEST_LABEL: usize = 12;
 
 pub(in crate::frontends::web) struct RunView {
     pub run: Run,
@@ -150,28 +148,13 @@ impl RunView {
     }
 }
 
-/// What a run is called: its goal up to the first line that is no heading, or else its workflow's name.
+/// What a run is called.
 pub(super) fn goal(run: &Summary) -> String {
-    let lines = run.brief.text("goal").lines().map(str::trim);
-    let mut parts = Vec::new();
-    for line in lines.filter(|line| line.contains(char::is_alphanumeric)) {
-        let is_heading = line.trim_start_matches('#').starts_with(' ')
-            || line.ends_with(':')
-            || line.starts_with("**") && line.ends_with("**");
-        if !is_heading {
-            // A first word such as "Goal" is what many runs would share.
-            parts.retain(|heading: &&str| heading.contains(' ') || heading.len() > LONGEST_LABEL);
-            parts.push(line);
-            break;
-        }
-        parts.push(line.trim_matches(['#', '*', ':', ' ']));
-    }
-    if parts.is_empty() { run.workflow.clone() } else { one_line(&parts.join(": "), 140) }
+    headline(run.brief.text("goal")).unwrap_or_else(|| run.workflow.clone())
 }
 
-/// The branch that has the work, or else the one that the run was started on.
 pub(super) fn branch(run: &Summary) -> Option<Markup> {
-    let name = run.branch.as_ref().or(run.started_on.as_ref())?;
+    let name = run.branch.as_ref().or(run.home_branch.as_ref())?;
     Some(html! { "on " code { (one_line(name, 100)) } })
 }
 
@@ -180,9 +163,10 @@ pub(super) fn wait_notice(Wait { role, until, reason }: &Wait) -> Markup {
 }
 
 pub(super) fn state_and_phase(run: &Summary) -> Markup {
+    let is_going = !run.run_status.status.is_final();
     html! {
         code { (run.state) }
-        @if let Some(phase) = run.phase.as_ref().filter(|it| !it.eq_ignore_ascii_case(&run.state)) {
+        @if let Some(phase) = run.phase.as_ref().filter(|it| is_going && !it.eq_ignore_ascii_case(&run.state)) {
             " " span.phase { "phase " (one_line(phase, 60)) }
         }
     }

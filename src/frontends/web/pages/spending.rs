@@ -6,8 +6,8 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use maud::{Markup, html};
 
-use super::commit::short;
 use super::run::{RunView, Tab};
+use super::work::short;
 use crate::engine::spending::Tally;
 use crate::frontends::web::html::Page;
 use crate::frontends::web::link::Link;
@@ -66,8 +66,9 @@ pub(in crate::frontends::web) fn spending(view: &RunView) -> Result<Page> {
         section.card #total {
             h2 { "In all" }
             p {
-                (format_duration(total.agents)) " for " (pluralize(total.spent.calls, "call")) " of agents, "
-                (format_duration(total.other_steps)) " for other steps, and " (format_duration(total.questions)) " of waiting for your answers."
+                (format_duration(total.agents)) " for " (pluralize(total.spent.calls, "call")) " of agents, and "
+                (format_duration(total.other_steps)) " for other steps."
+                @if !total.questions.is_zero() { " Questions waited " (format_duration(total.questions)) " for your answers." }
             }
             @if total.spent.is_known() { p { (total.spent) } }
             p.quiet { "Steps that ran side by side each count in full. The tables leave out waits for you, for caps and for usage limits." }

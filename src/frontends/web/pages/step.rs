@@ -114,7 +114,7 @@ pub(in crate::frontends::web) fn step(
         }
         @if record.is_agent() { (given) }
         @if let Some(file) = open(StepFile::Undone)?.filter(|_| call.is_none()) {
-            section.card #undone { h2 { "Changes that were undone" } (diff(&read_masked(file, 4 << 20)?, &raw("undone"))) }
+            section.card #undone { h2 { "Changes that were undone" } (diff(&read_masked(file, 4 << 20)?, &raw("undone"), &[])) }
         }
     };
     Ok(view.page(

@@ -35,7 +35,11 @@ const MINOR_STEPS: [BuiltinKind; 13] = {
 
 pub(super) fn step_row(view: &RunView, step: &Step) -> Markup {
     let (record, verdict) = (&step.record, &step.verdict);
-    let page = Link::step(&view.run.id, record.task);
+    let page = match view.summary.run_status.questions.iter().find(|open| open.task == record.task)
+    {
+        Some(open) => Link::run(&view.run.id).at(format!("question-{}", open.id)),
+        None => Link::step(&view.run.id, record.task),
+    };
     let is_well = matches!(verdict.status, StepStatus::Passed | StepStatus::Done);
     let is_minor = is_well && MINOR_STEPS.iter().any(|it| it.label() == record.step);
     let has_output = record.is_command() && verdict.status == StepStatus::Failed;

@@ -40,7 +40,7 @@ steps! {
     GitCommit = "git" / "commit" -> CommitResult {
         message: String = (KeyKind::Template, "The commit message."),
         report: Option<String> =
-            (KeyKind::Template, "Markdown that the web page shows with the commit, for its reviewer."),
+            (KeyKind::Template, "Markdown that the web page shows with the commit."),
         paths: Option<Vec<String>> = PATHS,
         except: Option<Vec<String>> = EXCEPT,
     } outcomes: &[FAIL], is_untrusted: false;
