@@ -240,3 +240,13 @@ fn on_a_full_disk_no_workspace_is_made_and_no_half_is_delivered() {
     assert_eq!(output.stdout, expected, "{}", output.stderr);
     output.says("cannot make a workspace").says("No space left");
 }
+
+#[test]
+fn a_repository_that_a_command_made_is_kept_and_named_and_the_persons_own_stays() {
+    let sandbox = super::editing("", r#"sh "git init -q lib/new && echo kept > lib/new/file""#);
+    sandbox.sh("git init -q own && echo mine > own/file");
+    let output = sandbox.run(&[]).expect(0).says("A step made lib/new a repository");
+    assert!(!output.stderr.contains("made own"), "{output:?}");
+    assert_eq!(sandbox.read(".git/wf/runs/r/repositories/lib/new/file"), "kept\n");
+    assert_eq!((sandbox.read("own/file"), sandbox.workspaces()), ("mine\n".into(), 0));
+}

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::support::harness::Sandbox;
 use crate::support::project;
+use crate::support::ui::Ui;
 
 const A: &str = "a\nagent a\n";
 
@@ -28,6 +29,10 @@ fn stored(name: &str) -> Sandbox {
         assert!(asked_by_wf.contains(&key.as_str()) || shown == moved, "{key}: {shown}");
     }
     assert_eq!(sandbox.wf(&["log", "r", "--json"]).json(), released["log"]);
+    let ui = Ui::start(&sandbox);
+    for tab in ["", "/graph", "/timeline", "/changes", "/spending", "/steps/1"] {
+        ui.page(&format!("/runs/r{tab}"));
+    }
     sandbox
 }
 
@@ -44,6 +49,12 @@ fn an_ended_run_opens_whole_and_is_not_rewritten() {
     sandbox.wf(&["lessons", "r"]).says("Lines are short.");
     sandbox.wf(&["search", "r", "short"]).says("Keep it short.");
     sandbox.wf(&["log", "r", "--why"]).expect(0);
+    Ui::start(&sandbox).page("/runs/r/changes").shows(&[
+        "Commits 1",
+        "Change a",
+        "in your checkout",
+        "kept no copy",
+    ]);
     sandbox.wf(&["resume", "r"]).expect(0);
     sandbox.wf(&["apply", "r"]).expect(0).says("no work");
     assert_eq!(sandbox.format(), 1);

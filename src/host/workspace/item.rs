@@ -158,6 +158,7 @@ impl Workspace {
         }
         let others = item.rescue_refs(run)?.into_iter();
         notes.extend(others.map(|it| format!("A branch or stash of {name} is kept as {it}.")));
+        notes.extend(item.rescue_repositories()?);
         disk::save(&self.path(KEPT), &[self.kept()?, notes.clone()].concat())?;
         Workspace::remove(item.root()).map(|()| notes)
     }

@@ -136,6 +136,7 @@ impl<'a> Workspaces<'a> {
     pub fn rescue_refs(&self, workspace: &Workspace) -> Result<Option<String>> {
         let run = self.journal.folder().id;
         let (mut notes, saved) = (workspace.close_items(run)?, workspace.rescue_refs(run)?);
+        notes.extend(workspace.rescue_repositories()?);
         let lead = "The workspace had other branches or stashes, which you now have as:";
         notes.extend((!saved.is_empty()).then(|| format!("{lead}\n{}", file_list(&saved))));
         Ok((!notes.is_empty()).then(|| notes.join("\n")))

@@ -131,7 +131,7 @@ fn folded_reports(view: &RunView, paths: &[&str], shown: Option<&str>) -> Result
     Ok(html! {
         @for path in paths.iter().take(MAX_REPORTS) {
             @if let Some(text) = view.run.report(path)?.filter(|text| shown != Some(text)) {
-                @let heading = text.lines().next().and_then(|line| line.strip_prefix("# "));
+                @let heading = text.lines().next().and_then(|line| line.strip_prefix("# ")).filter(|it| !it.contains('\\'));
                 details.card.report { summary title=(path) { (plain(heading.unwrap_or(path))) } (markdown(&text)) }
             }
         }
