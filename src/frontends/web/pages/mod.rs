@@ -1,6 +1,7 @@
 //! A file for each page, and for each large part of one.
 
 mod brief;
+mod change_list;
 mod changes;
 mod comments;
 mod conversation;
