@@ -16,7 +16,6 @@ async fn a_session_is_given_the_further_servers_after_that_of_wf() {
     let new: Value = serde_json::from_str(&bench.read("new")).unwrap();
     let servers = &new["params"]["mcpServers"];
     assert_eq!(servers[0]["name"], "wf");
-    let words = &servers[1]["args"].as_array().unwrap()[2..];
-    assert_eq!(servers[1]["name"], "docs");
-    assert_eq!(json!(words), json!([bench.request.work_tree, "serve", "-x"]));
+    let args = json!(["-c", r#"cd "$0" && exec "$@""#, bench.request.work_tree, "serve", "-x"]);
+    assert_eq!(servers[1], json!({"name": "docs", "command": "/bin/sh", "args": args, "env": []}));
 }
