@@ -45,7 +45,7 @@ function open(editor) {
 }
 
 /**
- * Saves the person's text below the other. If the field cannot hold both, theirs goes first, and they are left to shorten it.
+ * Saves the person's text below the other. If the field cannot hold both, the person's goes first, for them to shorten and save.
  * @param {Editor} editor
  */
 function keepBoth({ field, part, text, replaces }) {
