@@ -6,13 +6,27 @@ use regex::{Captures, Regex};
 
 /// What would begin a heading, a list, a quotation, a rule or a table's second line.
 static BLOCK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:()([#>+=:-])|([0-9]+)([.)](?:\s|$)))").expect("the pattern is valid")
+    Regex::new(r"^(?:([#>+=:-])|([0-9]+)([.)](?:\s|$)))").expect("the pattern is valid")
 });
 /// Underscores within a word are matched first, since those are no markup.
 static INLINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"([\pL\pN]+(?:_+[\pL\pN]+)+)|[\\`*_\[\]<~|$]|&#?[0-9A-Za-z]+;|\s#+\s*$")
         .expect("the pattern is valid")
 });
+
+pub(crate) enum Span<'a> {
+    Text(&'a str),
+    Code(&'a str),
+}
+
+/// What stands between two backticks is code. If they do not pair up one by one, all of it is text.
+pub(crate) fn spans(text: &str) -> Vec<Span<'_>> {
+    if text.matches('`').count() % 2 == 1 || text.contains("``") {
+        return vec![Span::Text(text)];
+    }
+    let span = |(at, part)| if at % 2 == 0 { Span::Text(part) } else { Span::Code(part) };
+    text.split('`').enumerate().map(span).collect()
+}
 
 /// Words between backticks stay code, and nothing else is markup.
 pub(crate) fn escape(text: &str) -> String {
@@ -21,20 +35,17 @@ pub(crate) fn escape(text: &str) -> String {
 }
 
 fn escape_line(line: &str) -> String {
-    let parts: Vec<&str> = line.split('`').collect();
-    let is_paired = parts.len() % 2 == 1 && !line.contains("``");
-    let part = |(at, part): (usize, &&str)| match at % 2 {
-        0 => escape_inline(part),
-        _ => format!("`{part}`"),
+    let written = |span| match span {
+        Span::Text(text) => escape_inline(text),
+        Span::Code(code) => format!("`{code}`"),
     };
-    let line: String =
-        if is_paired { parts.iter().enumerate().map(part).collect() } else { escape_inline(line) };
+    let line: String = spans(line).into_iter().map(written).collect();
     match line.chars().next() {
         // Indented text would be a code block, in which the backslashes show.
         Some(blank @ (' ' | '\t')) if !line.trim().is_empty() => {
             format!("&#{};{}", u32::from(blank), &line[1..])
         }
-        _ => BLOCK.replace(&line, r"${1}${3}\${2}${4}").into_owned(),
+        _ => BLOCK.replace(&line, r"${2}\${1}${3}").into_owned(),
     }
 }
 
@@ -50,9 +61,22 @@ fn escape_inline(text: &str) -> String {
 /// Code on one line, which no backticks in the text can close.
 pub(crate) fn backticks(text: &str) -> String {
     let text = text.replace(['\r', '\n'], " ");
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let longest = most_backticks(&text);
     let (marks, space) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
     if text.is_empty() { text } else { format!("{marks}{space}{text}{space}{marks}") }
+}
+
+/// A code block that nothing in `text` or `language` can close.
+pub(crate) fn fenced(text: &str, language: &str) -> String {
+    let fence = "`".repeat(most_backticks(text).max(2) + 1);
+    let language = language.split(['`', '\r', '\n']).next().unwrap_or_default();
+    let newline = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    format!("{fence}{language}\n{text}{newline}{fence}")
+}
+
+/// The length of the longest row of them.
+fn most_backticks(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }
 
 #[cfg(test)]

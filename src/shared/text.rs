@@ -59,15 +59,6 @@ pub(crate) fn pluralize(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// A Markdown code block that nothing in `text` or `language` can close.
-pub(crate) fn fenced(text: &str, language: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    let language = language.split(['`', '\r', '\n']).next().unwrap_or_default();
-    let newline = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    format!("{fence}{language}\n{text}{newline}{fence}")
-}
-
 /// With stars for the login and the query of each URL, byte for byte so that positions hold.
 pub(crate) fn hide_credentials(text: &str) -> String {
     static URL: LazyLock<Regex> = LazyLock::new(|| {

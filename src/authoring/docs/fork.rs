@@ -4,7 +4,8 @@ use super::markdown::{Document, code, join, prose};
 use crate::authoring::compare::{Difference, Strictness, compare};
 use crate::language::bundled;
 use crate::language::check::Checked;
-use crate::shared::text::{fenced, plain};
+use crate::shared::markdown::fenced;
+use crate::shared::text::plain;
 
 /// The workflow itself, then each base that is a fork too.
 #[derive(Default)]

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::diagram::Diagram;
 use super::single_spaced;
-use crate::shared::text::fenced;
+use crate::shared::markdown::{Span, fenced, spans};
 
 /// Mermaid refuses a diagram with more edges, or more text.
 const MAX_EDGES: usize = 500;
@@ -96,13 +96,11 @@ pub(super) fn text(raw: &str) -> String {
 
 /// A description, in which words between backticks are code and nothing else is markup.
 pub(super) fn prose(raw: &str) -> String {
-    let raw = single_spaced(raw);
-    let parts: Vec<&str> = raw.split('`').collect();
-    if parts.len().is_multiple_of(2) || raw.contains("``") {
-        return escape(&raw);
-    }
-    let part = |(at, part): (usize, &&str)| if at % 2 == 0 { escape(part) } else { code(part) };
-    parts.iter().enumerate().map(part).collect()
+    let written = |span| match span {
+        Span::Text(raw) => escape(raw),
+        Span::Code(raw) => code(raw),
+    };
+    spans(&single_spaced(raw)).into_iter().map(written).collect()
 }
 
 pub(super) fn code(raw: &str) -> String {

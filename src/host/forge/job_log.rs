@@ -1,7 +1,8 @@
 //! The end of a failed job's log, which is often all that says why it failed.
 
 use super::{CheckState, Forge, ForgeError, Pull, Result};
-use crate::shared::text::{fenced, tail};
+use crate::shared::markdown::fenced;
+use crate::shared::text::tail;
 
 /// They end up in a prompt, and a matrix can fail a hundred times for one reason.
 const MOST_LOGS: usize = 5;

@@ -1,6 +1,6 @@
 //! The Mission Brief of a run.
 
-use super::{Result, Run, StoreError, WriteBatch};
+use super::{Result, Run, WriteBatch};
 use crate::engine::brief::{Brief, KeptEdits, Update};
 use crate::engine::machine::{Event, Task};
 use crate::host::secrets::SECRETS;
@@ -28,13 +28,7 @@ impl Run {
     /// The person's edit, if the brief is still as they expect. Says whether it was.
     pub fn edit_brief(&self, update: &Update, expects: impl Fn(&Brief) -> bool) -> Result<bool> {
         self.atomically(|| {
-            let status = self.status()?.status;
-            if status.is_final() {
-                return Err(StoreError::Refused(format!(
-                    "the run `{}` has already ended ({status}), so its brief was not changed",
-                    self.id
-                )));
-            }
+            self.refuse_if_ended("its brief was not changed")?;
             let may = expects(&self.brief()?);
             may.then(|| self.write_brief(Author::Person, update)).transpose()?;
             Ok(may)

@@ -43,13 +43,7 @@ impl Run {
         self.learn_secrets()?;
         let text = &SECRETS.mask(text);
         self.atomically(|| {
-            let status = self.status()?.status;
-            if status.is_final() {
-                return Err(StoreError::Refused(format!(
-                    "the run `{}` has already ended ({status}), so no step would get the comment",
-                    self.id
-                )));
-            }
+            self.refuse_if_ended("no step would get the comment")?;
             self.execute("INSERT INTO comments (text, stage) VALUES (?1, 'pending')", [text])?;
             let id = self.db.last_insert_rowid();
             let message = format!("The person sent comment:{id}: {text}");

@@ -67,9 +67,6 @@ pub(crate) struct Summary {
     pub checkout: PathBuf,
     /// The branch that has the work, if that is not the checkout's.
     pub branch: Option<String>,
-    /// The branch that the run has pushed, or else the one that it was started on.
-    #[serde(skip)]
-    pub home_branch: Option<String>,
     /// What the workflow's `end` gave, or null.
     pub value: Value,
     pub vars: BTreeMap<String, Value>,

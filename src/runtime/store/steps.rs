@@ -125,10 +125,10 @@ impl Run {
         Ok(self.value("SELECT coalesce(max(id), 0) FROM tasks", [])?)
     }
 
-    /// The branch that it has pushed last.
-    pub fn pushed_branch(&self) -> Result<Option<String>> {
+    /// The branch that it has pushed last, or else the one that it was started on.
+    pub fn home_branch(&self) -> Result<Option<String>> {
         let sql = "SELECT reply ->> '$.step.value.branch' FROM tasks WHERE step = 'git/push' AND outcome = 'done' ORDER BY id DESC LIMIT 1";
-        Ok(self.rows(sql, |row| Ok(row.get(0)?))?.pop())
+        Ok(self.rows(sql, |row| Ok(row.get(0)?))?.pop().or(self.setup()?.started_on))
     }
 
     /// There is none if it is empty.

@@ -1,6 +1,6 @@
 //! Reading one run.
 
-use super::{Result, Run, RunStatus, Status, Summary};
+use super::{Result, Run, RunStatus, Status, StoreError, Summary};
 use crate::engine::machine::Task;
 use crate::language::spec::Pinned;
 
@@ -19,6 +19,18 @@ impl Run {
             run_status.questions.extend(run_status.question.clone());
         }
         Ok(run_status)
+    }
+
+    /// `consequence` ends the sentence of the refusal.
+    pub(super) fn refuse_if_ended(&self, consequence: &str) -> Result<()> {
+        let status = self.status()?.status;
+        if status.is_final() {
+            return Err(StoreError::Refused(format!(
+                "the run `{}` has already ended ({status}), so {consequence}",
+                self.id
+            )));
+        }
+        Ok(())
     }
 
     pub fn summary(&self) -> Result<Summary> {
@@ -54,7 +66,6 @@ impl Run {
             updated: self.get("updated")?,
             checkout: setup.checkout,
             branch: setup.active_worktree.map(|active| active.worktree.branch).or(setup.branch),
-            home_branch: self.pushed_branch()?.or(setup.started_on),
             value: machine.result(),
             vars: machine.values(),
             brief: self.brief()?,

@@ -39,7 +39,11 @@ impl Work {
     }
 
     pub fn has(&self, task: TaskId) -> bool {
-        self.steps.binary_search_by_key(&task, |step| step.task).is_ok()
+        self.step(task).is_some()
+    }
+
+    pub fn step(&self, task: TaskId) -> Option<&StepRecord> {
+        self.steps.get(self.steps.binary_search_by_key(&task, |step| step.task).ok()?)
     }
 }
 

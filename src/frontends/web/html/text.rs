@@ -5,19 +5,19 @@ use std::time::SystemTime;
 use maud::{Markup, html};
 
 use crate::runtime::timeline::Sentence;
+use crate::shared::markdown::{Span, spans};
 use crate::shared::text::plain;
 
 /// A message, in which words between backticks are code and nothing else is markup.
 pub(in crate::frontends::web) fn inline_code(text: &str) -> Markup {
     let text = plain(text);
-    let parts: Vec<&str> = text.split('`').collect();
-    let is_paired = parts.len() % 2 == 1 && !text.contains("``");
     html! {
-        @if is_paired {
-            @for (at, part) in parts.iter().enumerate() {
-                @if at % 2 == 0 { (part) } @else { code { (part) } }
+        @for span in spans(&text) {
+            @match span {
+                Span::Text(text) => (text),
+                Span::Code(text) => code { (text) },
             }
-        } @else { (text) }
+        }
     }
 }
 

@@ -6,7 +6,6 @@ use super::work;
 use crate::engine::machine::TaskId;
 use crate::frontends::web::html::nav_link;
 use crate::frontends::web::link::Link;
-use crate::frontends::web::problem::Result;
 use crate::runtime::store::{Report, Round, Run};
 use crate::runtime::timeline::Work;
 use crate::shared::text::{one_line, plain, pluralize};
@@ -33,14 +32,9 @@ pub(super) struct Entry<'a> {
 }
 
 /// The `entries` with a commit come first.
-pub(super) fn index(
-    run: &Run,
-    entries: &[Entry<'_>],
-    has_all: bool,
-    shown: &Item,
-) -> Result<Markup> {
+pub(super) fn index(run: &Run, entries: &[Entry<'_>], has_all: bool, shown: &Item) -> Markup {
     let commits = entries.iter().filter(|entry| entry.work.commit.is_some()).count();
-    Ok(html! {
+    html! {
         nav.index #index aria-label="Changes" {
             @if has_all {
                 (nav_link(&Item::All.link(run).at("shown"), *shown == Item::All, html! { span.commit { "All changes" } }))
@@ -48,10 +42,10 @@ pub(super) fn index(
             @if commits > 0 { h2 { "Commits" span.count { (commits) } } }
             @for (at, entry) in entries.iter().enumerate() {
                 @if at == commits { h2 { "In no commit" } }
-                (entry.links(run, shown)?)
+                (entry.links(run, shown))
             }
         }
-    })
+    }
 }
 
 impl Item {
@@ -81,7 +75,7 @@ impl<'a> Entry<'a> {
     }
 
     /// Its rounds and reports are listed only while something of it is `shown`.
-    fn links(&self, run: &Run, shown: &Item) -> Result<Markup> {
+    fn links(&self, run: &Run, shown: &Item) -> Markup {
         let link = |item: &Item, label| nav_link(&item.link(run).at("shown"), item == shown, label);
         let (is_open, middle) = match shown {
             Item::All => (false, None),
@@ -93,7 +87,7 @@ impl<'a> Entry<'a> {
         };
         let middle = middle.or(self.rounds.last().map(|round| round.number)).unwrap_or_default();
         let counts = pluralize(self.rounds.len() as u64, "round");
-        Ok(html! {
+        html! {
             @match &self.work.commit {
                 Some(commit) => (link(&self.first, html! {
                     span.commit { (one_line(commit.subject(), 200)) }
@@ -107,7 +101,7 @@ impl<'a> Entry<'a> {
                 div.beneath {
                     @if !self.rounds.is_empty() { h3 { "Rounds" span.count { (self.rounds.len()) } } }
                     @for Round { number, task, files } in self.rounds.iter().filter(|it| it.number.abs_diff(middle) <= ROUNDS_LISTED) {
-                        @if let Some(step) = run.step(*task)? {
+                        @if let Some(step) = self.work.step(*task) {
                             (link(&Item::Round(*number), html! {
                                 span { (number) ". " (step.title()) }
                                 span.quiet { (step.state) " · " (pluralize((*files).into(), "file")) }
@@ -127,7 +121,7 @@ impl<'a> Entry<'a> {
                     }
                 }
             }
-        })
+        }
     }
 }
 

@@ -73,7 +73,7 @@ pub(in crate::frontends::web) fn changes(view: &RunView, query: ChangesQuery) ->
     };
     let content = html! {
         (notices)
-        div.split { (index(run, &entries, all.is_some(), item)?) div #shown { (shown) } }
+        div.split { (index(run, &entries, all.is_some(), item)) div #shown { (shown) } }
     };
     // What the person is reading stays, when more comes.
     Ok(view.page(Tab::Changes, item.link(run), content))

@@ -19,6 +19,7 @@ use crate::shared::text::one_line;
 pub(in crate::frontends::web) struct RunView {
     pub run: Run,
     pub summary: Summary,
+    pub(super) home_branch: Option<String>,
     /// If it is interrupted, the times at which it has stopped in this state, newest first.
     stops: Vec<String>,
 }
@@ -53,6 +54,7 @@ impl RunView {
         let is_interrupted = summary.run_status.status == Status::Interrupted;
         Ok(Self {
             stops: if is_interrupted { run.stops_in_state()? } else { Vec::new() },
+            home_branch: run.home_branch()?,
             summary,
             run,
         })
@@ -101,7 +103,7 @@ impl RunView {
                         li { (badge(self.status())) }
                         li { (run.workflow) }
                         li { "state " (state_and_phase(run)) }
-                        @if let Some(branch) = branch(run) { li { (branch) } }
+                        @if let Some(branch) = branch(run, self.home_branch.as_deref()) { li { (branch) } }
                         li { "started " (ago(&run.started)) }
                         li { (format_duration(Duration::try_from_secs_f64(run.worked_seconds).unwrap_or_default())) " of work" }
                         @let cost = run.spending.total.cost();
@@ -153,8 +155,8 @@ pub(super) fn goal(run: &Summary) -> String {
     headline(run.brief.text("goal")).unwrap_or_else(|| run.workflow.clone())
 }
 
-pub(super) fn branch(run: &Summary) -> Option<Markup> {
-    let name = run.branch.as_ref().or(run.home_branch.as_ref())?;
+pub(super) fn branch(run: &Summary, home_branch: Option<&str>) -> Option<Markup> {
+    let name = run.branch.as_deref().or(home_branch)?;
     Some(html! { "on " code { (one_line(name, 100)) } })
 }
 

@@ -22,8 +22,10 @@ const GROUPS: [(&str, &[Status]); 4] = [
 pub(in crate::frontends::web) fn runs(app: &AppState) -> Result<Page> {
     let (store, mut runs, mut unreadable) = (app.store(), Vec::new(), Vec::new());
     for id in store.ids()? {
-        match store.open(Some(&id)).and_then(|run| run.summary()) {
-            Ok(summary) => runs.push((summary.run_status.status, row(&summary))),
+        match store.open(Some(&id)).and_then(|run| Ok((run.summary()?, run.home_branch()?))) {
+            Ok((summary, home_branch)) => {
+                runs.push((summary.run_status.status, row(&summary, home_branch.as_deref())))
+            }
             Err(error) => unreadable.push((id, error.to_string())),
         }
     }
@@ -55,7 +57,7 @@ pub(in crate::frontends::web) fn runs(app: &AppState) -> Result<Page> {
     Ok(Page { title, section: Section::Runs, live: Some(Link::runs()), body })
 }
 
-fn row(run: &Summary) -> Markup {
+fn row(run: &Summary, home_branch: Option<&str>) -> Markup {
     let question = run.run_status.question.as_ref().map(|open| &open.question.text);
     let message = match question.unwrap_or(&run.run_status.message).trim() {
         "" if !run.run_status.status.is_final() => one_line(run.brief.text("current_focus"), 200),
@@ -68,7 +70,7 @@ fn row(run: &Summary) -> Markup {
                 span.status { (badge(run.run_status.status)) }
                 span.what {
                     strong { (inline_code(&goal(run))) }
-                    span.quiet { (run.workflow) " · " (run.id) @if let Some(branch) = branch(run) { " · " (branch) } }
+                    span.quiet { (run.workflow) " · " (run.id) @if let Some(branch) = branch(run, home_branch) { " · " (branch) } }
                     @if !message.is_empty() { span.news { (inline_code(&message)) } }
                     @if others > 0 { span.news { "And " (pluralize(others as u64, "more question")) "." } }
                     @if let Some(wait) = run.waits.first() { span.news { (wait_notice(wait)) } }

@@ -1,5 +1,7 @@
 //! One commit, or work that is in none, with all that is needed to review it.
 
+use std::collections::HashMap;
+
 use indexmap::IndexMap;
 use maud::{Markup, html};
 
@@ -7,6 +9,7 @@ use super::run::RunView;
 use super::spending::Sum;
 use super::step::read_masked;
 use super::step_row::step_row;
+use crate::engine::machine::TaskId;
 use crate::frontends::web::html::{diff, markdown, preformatted};
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
@@ -41,6 +44,7 @@ pub(super) fn committed(
     let body = commit.made.message.split_once('\n').map_or("", |(_, body)| body.trim());
     let (before, after) =
         work.steps.split_at(work.steps.partition_point(|step| step.task < commit.task));
+    let checks = view.run.checks_by_task()?;
     Ok(html! {
         section.card #commit {
             h2 { (plain(commit.subject())) }
@@ -53,11 +57,11 @@ pub(super) fn committed(
             @if !body.is_empty() { details { summary { "The whole message" } (preformatted(body)) } }
             @if !work.has_agents() { p.quiet { "No agent has worked since the commit before, so that one has the rounds and their tests." } }
         }
-        (results(view, "after", "After the commit", after)?)
+        (results(view, "after", "After the commit", after, &checks)?)
         @if let Some(report) = commit.report.as_deref().filter(|it| !it.trim().is_empty()) {
             article.card #report { (markdown(&SECRETS.mask(report))) }
         }
-        (results(view, "before", "Commands, as each last ran before the commit", before)?)
+        (results(view, "before", "Commands, as each last ran before the commit", before, &checks)?)
         (folded_reports(view, &paths, commit.report.as_deref())?)
         h2 { "The diff, as it was committed" }
         @match &patch {
@@ -74,7 +78,7 @@ pub(super) fn uncommitted(view: &RunView, work: &Work, reports: &[&Report]) -> R
             h2 { (work.item().unwrap_or("The run's work")) }
             p.figures { span { "in no commit" } (figures(view, work)) }
         }
-        (results(view, "before", "Commands, as each last ran", &work.steps)?)
+        (results(view, "before", "Commands, as each last ran", &work.steps, &view.run.checks_by_task()?)?)
         (folded_reports(view, &paths, None)?)
     })
 }
@@ -99,22 +103,30 @@ fn whereabouts(view: &RunView, commit: &Commit) -> Markup {
     let on_branch = |name| Some((name, find(&format!("refs/heads/{name}"))?));
     html! {
         @if let Some(id) = find("HEAD") { "in your checkout" (known_as(id)) }
-        @else if let Some((name, id)) = run.branch.iter().chain(&run.home_branch).find_map(on_branch) { "on " code { (name) } (known_as(id)) }
+        @else if let Some((name, id)) = run.branch.iter().chain(&view.home_branch).find_map(on_branch) { "on " code { (name) } (known_as(id)) }
         @else if commit.is_unlanded { strong { "not part of the run's result" } }
         @else { "not in your checkout, unless it was squashed" }
     }
 }
 
 /// The latest of each check or other command of a state, of waits for a pull request, and a commit that was refused.
-fn results(view: &RunView, id: &str, title: &str, steps: &[StepRecord]) -> Result<Markup> {
+fn results(
+    view: &RunView,
+    id: &str,
+    title: &str,
+    steps: &[StepRecord],
+    checks: &HashMap<TaskId, String>,
+) -> Result<Markup> {
     let is = |step: &StepRecord, kind: BuiltinKind| step.step == kind.label();
     let has_result = |step: &&StepRecord| {
         step.is_command() || is(step, BuiltinKind::PrWait) || is(step, BuiltinKind::GitCommit)
     };
-    let (mut latest, mut checks) = (IndexMap::new(), view.run.checks_by_task()?);
+    let mut latest = IndexMap::new();
     for record in steps.iter().rev().filter(has_result).take(MAX_RESULTS) {
-        let step =
-            Step { check: checks.remove(&record.task), ..Step::of(&view.run, record.clone())? };
+        let step = Step {
+            check: checks.get(&record.task).cloned(),
+            ..Step::of(&view.run, record.clone())?
+        };
         if !is(record, BuiltinKind::GitCommit) || step.verdict.status == StepStatus::Failed {
             let purpose = step.check.clone().unwrap_or_else(|| step.subject.clone());
             latest.entry((&record.state, &record.item, purpose)).or_insert(step);

@@ -49,7 +49,7 @@ impl Reader {
             all.push(if update["kind"] == "execute" {
                 Command(title)
             } else {
-                action(&title, &Value::Null)
+                Call { tool: title, input: String::new() }
             });
             all.len() - 1
         });
@@ -61,7 +61,9 @@ impl Reader {
             match (edits.next(), &*entry) {
                 (Some(edit), _) => *entry = edit,
                 (_, Call { tool, .. }) if !text(input).is_empty() => *entry = action(tool, input),
-                (_, Command(_)) if input["command"].is_string() => *entry = action("", input),
+                (_, Command(_)) if let Some(command) = input["command"].as_str() => {
+                    *entry = Command(command.to_owned())
+                }
                 _ => {}
             }
         }

@@ -27,8 +27,10 @@ pub(super) struct Stream {
     /// The kind of error that stands in for the model's latest reply.
     error_kind: String,
     failed_server: Option<String>,
-    /// The text of the latest structured answer, and whether more of it is to come.
-    written: (String, bool),
+    /// The text of the latest structured answer.
+    written: String,
+    /// The pieces that come now belong to that answer.
+    is_writing: bool,
     result: Option<Value>,
     usage: Option<Usage>,
 }
@@ -83,14 +85,13 @@ impl Stream {
     }
 
     fn piece(&mut self, event: &Value) {
-        let (text, is_open) = &mut self.written;
         if let Some(block) = event.get("content_block") {
-            *is_open = block["name"] == "StructuredOutput";
-            if *is_open {
-                text.clear();
+            self.is_writing = block["name"] == "StructuredOutput";
+            if self.is_writing {
+                self.written.clear();
             }
-        } else if *is_open && text.len() < OUTPUT_LIMIT {
-            *text += event["delta"]["partial_json"].as_str().unwrap_or_default();
+        } else if self.is_writing && self.written.len() < OUTPUT_LIMIT {
+            self.written += event["delta"]["partial_json"].as_str().unwrap_or_default();
         }
     }
 
@@ -113,7 +114,7 @@ impl Stream {
             }
             Some(result) if finished.exit == Exit::Code(0) => Ending::Answered {
                 text: result["result"].as_str().unwrap_or_default().to_owned(),
-                json: match &self.written.0 {
+                json: match &self.written {
                     text if repeats_a_key(text) => Some(text.clone()),
                     _ => schema
                         .zip(result.get("structured_output"))

@@ -11,7 +11,6 @@ use super::compiled::{Section, ill_typed};
 use crate::language::expr::keywords::keywords;
 use crate::language::expr::{Budget, EvalError, Value};
 use crate::shared::markdown;
-use crate::shared::text::fenced;
 
 const MAX_INDENT: u64 = 200;
 
@@ -152,7 +151,7 @@ impl Helpers<'_> {
             }
             (Helper::Fence, [text, language @ ..]) => {
                 let language = language.first().and_then(|language| language.as_str());
-                fenced(&printed(text), language.unwrap_or_default()).into()
+                markdown::fenced(&printed(text), language.unwrap_or_default()).into()
             }
             (Helper::Escape, [text]) => markdown::escape(&printed(text)).into(),
             (Helper::Backticks, [text]) => markdown::backticks(&printed(text)).into(),
