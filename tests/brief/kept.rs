@@ -1,7 +1,7 @@
 //! What the person has saved reaches the next agent step.
 
 use super::{parked, prompt_of, scripted};
-use crate::support::{assert_has, assert_lacks};
+use crate::support::{Output, assert_has, assert_lacks};
 
 const REWRITES: &str = r#"
     role "first"
@@ -75,4 +75,18 @@ fn the_brief_of_a_run_that_has_ended_is_not_changed() {
     sandbox.wf(&["answer", "r", "yes"]).expect(0);
     sandbox.wf(&["brief", "--set", "open=Late."]).expect(2).says("has already ended");
     assert_lacks(&sandbox.wf(&["brief"]).stdout, &["Late."]);
+}
+
+#[test]
+fn a_secret_that_is_learned_later_is_masked_in_what_was_saved() {
+    let sandbox = scripted(REWRITES, "");
+    sandbox.run(&[]).expect(3);
+    sandbox
+        .wf(&["brief", "--set", "open=Use s3cr3t-v4lue.", "--set", "goal=s3cr3t-v4lue"])
+        .expect(0);
+    let mut answer = sandbox.wf_command(&["answer", "r", "yes"]);
+    Output::of(answer.env("SHOP_TOKEN", "s3cr3t-v4lue")).expect(0);
+    let seen = prompt_of(&sandbox, "second") + &sandbox.wf(&["brief"]).expect(0).stdout;
+    assert_has(&seen, &["Use [secret:SHOP_TOKEN]."]);
+    assert_lacks(&seen, &["s3cr3t-v4lue"]);
 }

@@ -45,11 +45,14 @@ impl Run {
     pub(super) fn change_brief(&self, author: Author<'_>, update: &Update) -> Result<Vec<Event>> {
         let masked = |(field, text): &(String, String)| (field.clone(), SECRETS.mask(text));
         let update = Update { fields: update.fields.iter().map(masked).collect(), ..*update };
-        let before = self.brief()?;
-        self.with_brief(|kept, brief| match author {
-            Author::Person => kept.save(brief, &update),
-            Author::Agent(task) => kept.apply(brief, &update, Some(task.id)),
-            Author::Workflow => kept.apply(brief, &update, None),
+        let mut before = Brief::default();
+        self.with_brief(|kept, brief| {
+            before = brief.clone();
+            match author {
+                Author::Person => kept.save(brief, &update),
+                Author::Agent(task) => kept.apply(brief, &update, Some(task.id)),
+                Author::Workflow => kept.apply(brief, &update, None),
+            }
         })?;
         let by = match author {
             Author::Person => Some("The person".to_owned()),
@@ -72,7 +75,10 @@ impl Run {
         change: impl FnOnce(&mut KeptEdits, &mut Brief),
     ) -> Result<Brief> {
         let before: (KeptEdits, Brief) = (self.get_or_default("kept")?, self.brief()?);
-        let (mut kept, mut brief) = before.clone();
+        // A text may be older than the knowledge that a part of it is a secret.
+        let (mut kept, mut brief) = (SECRETS.mask_within(before.0.clone())?, Brief::default());
+        let fields = before.1.fields().map(|(field, text)| (field.into(), SECRETS.mask(text)));
+        brief.apply(&Update { fields: fields.collect(), append: false });
         change(&mut kept, &mut brief);
         self.put("kept", (kept != before.0).then_some(&kept))?;
         for (field, text) in brief.fields().filter(|(field, text)| before.1.text(field) != *text) {
