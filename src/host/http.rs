@@ -1,7 +1,10 @@
 //! The HTTP client for forges and webhooks.
 
-use std::time::Duration;
+use std::cell::Cell;
+use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
 use ureq::tls::{RootCerts, TlsConfig};
 
 /// It trusts the system's certificates, and gives every status as a reply.
@@ -13,4 +16,21 @@ pub(super) fn client(timeout: Duration) -> ureq::Agent {
         .timeout_global(Some(timeout))
         .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
     config.build().into()
+}
+
+/// A server's time, from the `Date` of its latest reply. This machine's may be far from it.
+#[derive(Default)]
+pub(super) struct ServerClock(Cell<Option<(Timestamp, Instant)>>);
+
+impl ServerClock {
+    pub fn set(&self, date: Option<&str>) {
+        let time = date.and_then(|date| DateTimeParser::new().parse_timestamp(date.trim()).ok());
+        self.0.set(time.map(|time| (time, Instant::now())));
+    }
+
+    /// What it showed `margin` before `moment`, to the second.
+    pub fn before(&self, moment: Instant, margin: Duration) -> Option<String> {
+        let (time, seen) = self.0.get()?;
+        Some(format!("{:.0}", time.checked_sub(seen.duration_since(moment) + margin).ok()?))
+    }
 }

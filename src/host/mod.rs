@@ -12,6 +12,7 @@ pub(crate) mod process;
 pub(crate) mod sandbox;
 pub(crate) mod scope;
 pub(crate) mod secrets;
+pub(crate) mod tracker;
 pub(crate) mod workspace;
 pub(crate) mod worktree;
 

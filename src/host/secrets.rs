@@ -103,6 +103,11 @@ impl Secrets {
         pattern.find_iter(now).map(|found| found.as_bytes()).find(is_new).map(|it| self.name_of(it))
     }
 
+    /// The variables that hold them.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.spellings.iter().map(|(_, name)| name.as_str())
+    }
+
     pub fn is_empty(&self) -> bool {
         self.pattern.is_none()
     }

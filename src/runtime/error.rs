@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use crate::engine::machine::BadInput;
 use crate::host::agents::AgentError;
+use crate::host::forge::ForgeError;
 use crate::host::git::GitError;
 use crate::language::diagnostic::Diagnostics;
 use crate::runtime::store::{Status, StoreError};
@@ -15,6 +16,8 @@ pub(crate) enum RunError {
     Git(#[from] GitError),
     #[error(transparent)]
     Agent(#[from] AgentError),
+    #[error(transparent)]
+    Forge(#[from] ForgeError),
     #[error("the workflow cannot run")]
     Spec(#[from] Diagnostics),
     #[error("the settings have errors; mend them, or add --no-settings")]

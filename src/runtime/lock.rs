@@ -14,15 +14,24 @@ pub(crate) struct Lock {
 
 impl Lock {
     pub fn try_take(path: &Path) -> io::Result<Option<Lock>> {
-        let file = File::options().append(true).create(true).open(path)?;
         let begun = Instant::now();
         loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Some(Lock { _file: file })),
-                Err(TryLockError::WouldBlock) if begun.elapsed() > LOCK_TIMEOUT => return Ok(None),
-                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(5)),
-                Err(TryLockError::Error(error)) => return Err(error),
+            match Self::take_if_free(path)? {
+                None if begun.elapsed() <= LOCK_TIMEOUT => {
+                    std::thread::sleep(Duration::from_millis(5))
+                }
+                taken => return Ok(taken),
             }
+        }
+    }
+
+    /// The same with no wait, for a lock that nobody only looks at.
+    pub fn take_if_free(path: &Path) -> io::Result<Option<Lock>> {
+        let file = File::options().append(true).create(true).open(path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Lock { _file: file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
         }
     }
 

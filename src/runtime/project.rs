@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::settings::{self, Config, Key, ResolvedSettings};
 use super::setup::Setup;
 use super::store::{Run, Store};
-use super::{Progress, Result, RunError};
+use super::{Progress, Result, RunError, SettingsSource};
 use crate::host::git::Repo;
 use crate::host::workspace::Workspace;
 use crate::language::bundled;
@@ -150,13 +150,18 @@ impl Project {
     /// What the settings files add, for the workflow in `file`, to the keys that the person has given.
     pub fn settings(
         &self,
+        source: &SettingsSource,
         file: &str,
         workflow: &Workflow,
         given: Vec<Key>,
         progress: &dyn Progress,
     ) -> Result<ResolvedSettings> {
-        let files = self.configs().map(|file| file.map_err(RunError::Settings));
-        let (files, name) = (files.collect::<Result<Vec<_>>>()?, settings::workflow_name(file));
+        let files: Result<Vec<_>, _> = match source {
+            SettingsSource::Files => self.configs().collect(),
+            SettingsSource::Saved(files) => Config::parse_all(files),
+            SettingsSource::None => Ok(Vec::new()),
+        };
+        let (files, name) = (files.map_err(RunError::Settings)?, settings::workflow_name(file));
         let resolved = ResolvedSettings::of(&files, given, &name, workflow, &self.root());
         let resolved = resolved.map_err(RunError::Settings)?;
         resolved.applied.iter().for_each(|setting| progress.note(setting.to_string()));

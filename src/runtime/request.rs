@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::runner::{self, Bindings, Launch, Stop};
 use super::settings::Key;
 use super::store::is_inside_step;
-use super::{Progress, Project, Result, RunError};
+use super::{Progress, Project, Result, RunError, RunIssue};
 use crate::engine::spending::{Cap, Measure};
 use crate::host::agents::Agent;
 
@@ -40,7 +40,24 @@ pub(crate) struct Start {
     pub notify: Option<String>,
     pub webhook: Option<String>,
     pub is_unconfined: bool,
-    pub ignores_settings: bool,
+    pub settings: SettingsSource,
+    pub issue: Option<IssueChoice>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) enum SettingsSource {
+    #[default]
+    Files,
+    /// The name and the text of each file as it once was, strongest first.
+    Saved(Vec<(String, String)>),
+    None,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum IssueChoice {
+    /// By its id. It is read when the run starts.
+    Named(String),
+    Read(Box<RunIssue>),
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

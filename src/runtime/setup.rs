@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::RunIssue;
 use crate::engine::spending::{Caps, Prices};
 use crate::host::agents::{Agent, McpServer};
 use crate::host::notify::Listener;
+use crate::host::tracker::TrackerSetting;
 use crate::host::worktree::Worktree;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -58,6 +60,9 @@ pub(crate) struct Setup {
     /// A line for each setting that it took from a file.
     #[serde(default)]
     pub settings: Vec<String>,
+    #[serde(default)]
+    pub tracker: TrackerSetting,
+    pub issue: Option<RunIssue>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -83,6 +88,10 @@ pub(crate) struct ActiveWorktree {
 }
 
 impl Setup {
+    pub fn is_watched(&self) -> bool {
+        self.issue.as_ref().is_some_and(|issue| issue.is_watched)
+    }
+
     /// Where the run works now, or has left its work.
     pub fn work_tree(&self) -> &Path {
         let worktree = self.active_worktree.as_ref().map(|it| &it.worktree.path);

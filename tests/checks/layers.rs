@@ -88,7 +88,7 @@ fn tasks_are_carried_out_apart_from_the_store() {
 }
 
 /// Each may use only those before it, so there is no cycle.
-const HOST: [&str; 14] = [
+const HOST: [&str; 15] = [
     "secrets",
     "http",
     "sandbox",
@@ -101,6 +101,7 @@ const HOST: [&str; 14] = [
     "worktree",
     "delivery",
     "forge",
+    "tracker",
     "agents",
     "notify",
 ];

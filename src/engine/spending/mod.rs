@@ -6,4 +6,4 @@ mod tally;
 
 pub(crate) use caps::{Cap, Caps, Measure};
 pub(crate) use prices::Prices;
-pub(crate) use tally::{Spending, Tally};
+pub(crate) use tally::{Spending, Tally, dollars};

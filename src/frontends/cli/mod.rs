@@ -12,6 +12,7 @@ mod trace;
 mod validation;
 mod view;
 mod viewer;
+mod watch_demo;
 
 use std::ffi::OsString;
 use std::path::PathBuf;

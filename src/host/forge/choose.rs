@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::address::ssh_host;
 use super::{Address, ForgeContext, ForgeError, Result, alias};
+use crate::host::git::Remote;
 use crate::shared::text::one_line;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,13 +16,15 @@ pub(crate) enum Choice {
     Gitea(Address),
 }
 
-/// `folder` is where the remote at `url` lies, if that is on this disk.
+/// `kind` stands in for the setting `wf.forge`.
 pub(crate) async fn choose(
     context: ForgeContext<'_>,
-    url: &str,
-    folder: Option<PathBuf>,
+    remote: &Remote,
+    kind: Option<&str>,
 ) -> Result<Choice> {
-    let (kind, root) = (context.setting("wf.forge").await?, context.setting("wf.forgeUrl").await?);
+    let (url, folder) = (&remote.url, remote.folder.clone());
+    let kind = kind.map(String::from).or(context.setting("wf.forge").await?);
+    let root = context.setting("wf.forgeUrl").await?;
     let root = match ssh_host(url).filter(|_| root.is_none() && folder.is_none()) {
         Some(name) => alias::resolve(context, name).await?.map(|host| format!("https://{host}")),
         None => root,

@@ -25,7 +25,12 @@ pub(crate) struct ForgeContext<'a> {
     pub sandbox: &'a dyn Fn() -> Confined,
 }
 
-impl ForgeContext<'_> {
+impl<'a> ForgeContext<'a> {
+    /// For work that runs no agent's code.
+    pub fn unconfined(supervisor: &'a Supervisor, dir: &'a Path) -> Self {
+        Self { supervisor, dir, sandbox: &|| Ok(None) }
+    }
+
     /// A job in the work tree, with a time limit. Change its fields as needed.
     pub fn job(&self, program: &str, args: impl IntoIterator<Item = impl Into<OsString>>) -> Job {
         Job {

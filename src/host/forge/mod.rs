@@ -21,6 +21,8 @@ pub(crate) use any::AnyForge;
 pub(crate) use choose::{Choice, choose};
 pub(crate) use context::ForgeContext;
 pub(crate) use error::ForgeError;
+pub(super) use gitea::Gitea;
+pub(super) use github::{GitHub, read as read_reply};
 pub(crate) use job_log::add_job_logs;
 pub(crate) use model::{
     Base, Check, CheckState, Comment, Mergeable, Proposal, Pull, PullSummary, Review, State,

@@ -24,6 +24,8 @@ pub(crate) enum WaitDecision {
     Over(&'static str, String),
     /// What is waited for, as a clause.
     Waiting(String),
+    /// The same, where only a person can bring that about.
+    ForPerson(String),
 }
 
 /// What ends a wait in which nothing goes wrong.
@@ -48,6 +50,7 @@ impl WaitPolicy {
     pub fn decide(&self, pull: &Pull, head: HeadOwner, waited: Duration) -> WaitDecision {
         let over = |outcome, why: &str| WaitDecision::Over(outcome, why.into());
         let waiting = |why: &str| WaitDecision::Waiting(why.into());
+        let for_person = |why: &str| WaitDecision::ForPerson(why.into());
         let names = |state| pull.check_names(state).unwrap_or_default();
         match (pull.state, head) {
             (State::Merged, _) => return over("merged", ""),
@@ -69,13 +72,13 @@ impl WaitPolicy {
                 waiting(&format!("checks are pending: {}", names(CheckState::Pending)))
             }
             (_, None, _) if is_early => waiting("no check has reported yet"),
-            (.., Review::Required) if needs_merge => waiting("a review is required"),
+            (.., Review::Required) if needs_merge => for_person("a review is required"),
             (Mergeable::Unknown, ..) if needs_merge => {
                 waiting("the forge is working out whether it can merge")
             }
-            (Mergeable::Blocked(why), ..) if needs_merge => waiting(why),
+            (Mergeable::Blocked(why), ..) if needs_merge => for_person(why),
             _ if is_early => waiting("more checks may appear until the grace is over"),
-            _ if self.goal == WaitGoal::Finished => waiting("it is ready, but not merged"),
+            _ if self.goal == WaitGoal::Finished => for_person("it is ready, but not merged"),
             _ => over("done", ""),
         }
     }
@@ -118,6 +121,7 @@ mod tests {
         match policy.decide(pull, head, Duration::from_secs(seconds)) {
             WaitDecision::Over(outcome, _) => outcome,
             WaitDecision::Waiting(_) => "wait",
+            WaitDecision::ForPerson(_) => "person",
         }
     }
 
@@ -130,9 +134,9 @@ mod tests {
             (&[Failed], Review::None, Mergeable::Conflict, "conflict"),
             (&[Pending], Review::Changes, Mergeable::Behind, "changes"),
             (&[Pending], Review::Required, Mergeable::Behind, "behind"),
-            (&[Passed], Review::Required, Mergeable::Yes, "wait"),
+            (&[Passed], Review::Required, Mergeable::Yes, "person"),
             (&[Passed], Review::None, Mergeable::Unknown, "wait"),
-            (&[Passed], Review::None, Mergeable::Blocked("it is a draft".into()), "wait"),
+            (&[Passed], Review::None, Mergeable::Blocked("it is a draft".into()), "person"),
         ] {
             let pull = pull(checks, review, mergeable);
             assert_eq!(outcome(USUAL, &pull, Ours, 60), expected, "{pull:?}");
@@ -172,7 +176,7 @@ mod tests {
     #[test]
     fn until_finished_waits_past_ready_but_not_past_a_failure() {
         let policy = WaitPolicy { goal: WaitGoal::Finished, ..USUAL };
-        for (check, expected) in [(Passed, "wait"), (Failed, "failed")] {
+        for (check, expected) in [(Passed, "person"), (Failed, "failed")] {
             let pull = pull(&[check], Review::None, Mergeable::Yes);
             assert_eq!(outcome(policy, &pull, Ours, 60), expected);
         }

@@ -51,6 +51,11 @@ impl Supervisor {
     pub fn start(tag: &str, watchdog: Option<Command>) -> io::Result<Supervisor> {
         shutdown::sweep(tag);
         children::adopt_orphans();
+        Self::without_adoption(tag, watchdog)
+    }
+
+    /// For a `wf` that starts runs in the background, which it must not take for its jobs' orphans.
+    pub fn without_adoption(tag: &str, watchdog: Option<Command>) -> io::Result<Supervisor> {
         let id = uuid::Uuid::new_v4().simple().to_string();
         Ok(Supervisor {
             mark: Mark::of_run(tag).narrowed(&id),

@@ -15,7 +15,9 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(target_os = "linux")]
 use self::landlock as system;
-pub(crate) use self::places::{LOGIN_VARIABLES, config_home, home_or, named_or, state_folder};
+pub(crate) use self::places::{
+    LOGIN_VARIABLES, TRACKER_VARIABLES, config_home, home_or, named_or, state_folder,
+};
 #[cfg(not(target_os = "linux"))]
 use self::seatbelt as system;
 pub(crate) use self::system::{enforcement, restrict};

@@ -6,14 +6,18 @@ use std::{env, fs};
 
 use super::{Rules, real};
 
-/// Withheld from confined steps, unless `pass-env` names them.
-pub(crate) const LOGIN_VARIABLES: [&str; 15] = [
+/// The logins of the forges whose issues `wf` reads.
+pub(crate) const TRACKER_VARIABLES: [&str; 6] = [
     "GH_TOKEN",
     "GITHUB_TOKEN",
     "GH_ENTERPRISE_TOKEN",
     "GITHUB_ENTERPRISE_TOKEN",
     "GITEA_TOKEN",
     "FORGEJO_TOKEN",
+];
+
+/// Withheld from confined steps along with those, unless `pass-env` names them.
+pub(crate) const LOGIN_VARIABLES: [&str; 9] = [
     "GITLAB_TOKEN",
     "GL_TOKEN",
     "CI_JOB_TOKEN",

@@ -84,7 +84,8 @@ impl Workspace {
         }
         if let Some(access) = access {
             let is_withheld = |name: &&str| access.pass_env.iter().all(|it| it != name);
-            let withheld = sandbox::LOGIN_VARIABLES.into_iter().filter(is_withheld);
+            let logins = sandbox::TRACKER_VARIABLES.into_iter().chain(sandbox::LOGIN_VARIABLES);
+            let withheld = logins.filter(is_withheld);
             sandbox.env.extend(withheld.map(|name| (name.to_string(), None)));
             sandbox.env.push(("TMPDIR".into(), Some(folder.path().to_string_lossy().into_owned())));
             sandbox.rules = Some(self.rules(&access, &folder)?);

@@ -14,6 +14,7 @@ pub(super) fn needs_files(step: &Builtin) -> bool {
     use Builtin::{Brief, GitCleanup, GitFastForward, GitWorktree, Nonce, Show, Wait};
     !matches!(step, Brief(_) | Nonce(_) | Show(_) | Wait(_))
         && !matches!(step, GitWorktree(_) | GitCleanup(_) | GitFastForward(_))
+        && !step.kind().label().starts_with("issue/")
 }
 
 /// Does a step that only looks at the repository. `None` for every other step.
@@ -75,6 +76,10 @@ impl Executor<'_> {
             Builtin::PrClose(it) => {
                 self.pr(task, &it.remote, async |pr| pr.close(&it).await).await?
             }
+            Builtin::IssueRead(step) => self.issue_read(step).await?,
+            Builtin::IssueComment(step) => self.issue_comment(task, step).await?,
+            Builtin::IssueLabel(step) => self.issue_label(step).await?,
+            Builtin::IssueClose(step) => self.issue_close(step).await?,
         };
         Ok(reply.into())
     }

@@ -76,8 +76,9 @@ impl Executor<'_> {
         };
         let run = self.run.id.to_owned();
         self.with_repo(move |repo| {
-            let mut tree = step.of.as_ref().map_or_else(|| repo.snapshot(), |of| repo.tree(of))?;
-            let unmatched = if step.of.is_some() { Unmatched::Dropped } else { Unmatched::Kept };
+            let of = step.of.as_deref().filter(|of| !of.is_empty());
+            let mut tree = of.map_or_else(|| repo.snapshot(), |of| repo.tree(of))?;
+            let unmatched = if of.is_some() { Unmatched::Dropped } else { Unmatched::Kept };
             let keep = keep.as_ref().map(|pattern| Keep { pattern, unmatched });
             if let (Some(files), Some(since)) = (&step.undo, &step.since) {
                 tree = repo.undone(&tree, &repo.tree(since)?, files, keep)?;
@@ -111,9 +112,10 @@ impl Executor<'_> {
         let before = self.memo(task, self.with_repo(|repo| repo.status()).await?.head)?;
         let copies =
             [StepFile::Commit, StepFile::Committed].map(|it| self.run.step_path(task.task, it));
+        let message = self.outward(&step.message);
         self.with_supervised_git(move |repo, git| {
             let refused = CommitResult { id: before.clone(), made: false };
-            let id = match repo.commit(git, &step.message, &selection(&step.paths, &step.except))? {
+            let id = match repo.commit(git, &message, &selection(&step.paths, &step.except))? {
                 Commit::Made(id) => id,
                 Commit::Nothing => repo.status()?.head,
                 Commit::Leaks(leak) => {

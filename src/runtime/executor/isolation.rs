@@ -60,7 +60,12 @@ impl Executor<'_> {
         if rights != Rights::ReadOnly {
             workspace.touch_files_after_checkout_build()?;
         }
-        workspace.sandbox(is_confined.then_some(access))
+        let (mut sandbox, folder) = workspace.sandbox(is_confined.then_some(access))?;
+        // With the tracker's login, an agent could direct its own run.
+        let setup = self.setup.borrow();
+        let forges = setup.issue.iter().flat_map(|_| sandbox::TRACKER_VARIABLES).map(String::from);
+        sandbox.env.extend(forges.chain(setup.tracker.tokens.clone()).map(|name| (name, None)));
+        Ok((sandbox, folder))
     }
 
     /// Where steps reach the run, since they cannot open its store.

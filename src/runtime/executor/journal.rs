@@ -21,6 +21,8 @@ pub(in crate::runtime) enum JournalEntry {
     Note(String),
     /// For the next try of a task, should this one be cut off.
     Memo(TaskId, serde_json::Value),
+    /// What a task waits for, for as long as only a person can bring that about.
+    Awaits(TaskId, Option<String>),
     /// The run has entered or left a workspace.
     Setup(Box<Setup>),
     CallEnded(TaskId, CallEnd),

@@ -9,6 +9,7 @@ mod command;
 mod files;
 mod git;
 pub(super) mod isolation;
+mod issue;
 mod items;
 mod journal;
 mod pr;

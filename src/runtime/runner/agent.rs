@@ -25,6 +25,7 @@ impl Runner<'_> {
         let mut pause = run.pauses()?.remove(&task.id).unwrap_or_default();
         loop {
             pause.wait = None;
+            self.wait_for_allowance(task, Some(&pause)).await?;
             let (caps, cooldowns) = (self.executor.setup.borrow().caps.clone(), run.cooldowns()?);
             let cooldown = |bound: &BoundAgent| cooldowns.get(&bound.agent.to_string());
             let candidates = self.candidates(call)?;
@@ -62,8 +63,11 @@ impl Runner<'_> {
             }
             let context = prompt::context(run, task, call, bound.clone(), pause)?;
             run.begin_call(task, role, bound.is_fallback)?;
+            self.report_spending()?;
             let activity = Activity::Agent(call.clone().into(), context.into());
-            pause = match self.executor.execute(&Assignment::new(task, activity)).await? {
+            let completion = self.executor.execute(&Assignment::new(task, activity)).await?;
+            self.report_spending()?;
+            pause = match completion {
                 Completion::Done { reply, notes } => return Ok(TaskEnd::Done(reply, notes)),
                 Completion::Postponed(pause) => pause,
             };

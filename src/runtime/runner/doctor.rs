@@ -41,7 +41,7 @@ impl Finding {
 pub(crate) async fn diagnose(dir: &Path, agents: &[Agent]) -> Result<Vec<Finding>> {
     let tag = uuid::Uuid::new_v4().simple().to_string();
     let supervisor = &Supervisor::start(&tag, None).map_err(RunError::System)?;
-    let context = ForgeContext { supervisor, dir, sandbox: &|| Ok(None) };
+    let context = ForgeContext::unconfined(supervisor, dir);
     let mut findings = vec![Finding::new("git", git(context).await)];
     let confinement = sandbox::enforcement().map_err(|lack| RunError::CannotConfine(lack).into());
     findings.push(Finding::new("confinement", confinement.map(Into::into)));
@@ -102,7 +102,7 @@ async fn forge(context: ForgeContext<'_>, repo: &Repo) -> CheckOutcome {
     let remote = repo.remote(None)?;
     // Any branch will do to try the login.
     let branch = "wf-doctor";
-    let choice = forge::choose(context, &remote.url, remote.folder.clone()).await?;
+    let choice = forge::choose(context, &remote, None).await?;
     let root = match &choice {
         Choice::Local(folder) => return Ok(format!("local, in {}", folder.display())),
         Choice::GitHub(address) | Choice::Gitea(address) => address.root.clone(),

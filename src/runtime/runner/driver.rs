@@ -8,7 +8,7 @@ use tracing::{Instrument, info_span};
 
 use super::signals::Signals;
 use super::trace::{self, Spans};
-use super::{Result, Runner, TaskEnd};
+use super::{BY_CTRL_C, Result, Runner, TaskEnd};
 use crate::engine::brief::{DataFlow, Update};
 use crate::engine::machine::{Event, Input, Machine, Output, Phase, Reply, Task};
 use crate::host::secrets::SECRETS;
@@ -93,7 +93,7 @@ impl Driver<'_> {
             StopCause::Idle(_) | StopCause::Ended => {
                 self.stop_in_phase().filter(|_| runner.has_workspace())
             }
-            StopCause::Signal { ctrl_c: true } => interrupted("It was stopped by Ctrl-C."),
+            StopCause::Signal { ctrl_c: true } => interrupted(BY_CTRL_C),
             StopCause::Signal { .. } => interrupted("It was stopped by a signal."),
             StopCause::Cancel => Some(RunStatus::new(Status::Cancelled, "")),
         };
@@ -150,6 +150,7 @@ impl Driver<'_> {
                     if runner.run.is_cancel_requested()? {
                         return Ok(StopCause::Cancel);
                     }
+                    runner.free_slot_if_waiting()?;
                     if clock_saved.elapsed() > CLOCK_SAVE {
                         runner.run.save_worked(runner.clock.seconds())?;
                         clock_saved = Instant::now();

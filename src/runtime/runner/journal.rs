@@ -26,6 +26,7 @@ impl Journal for Run {
                 self.commit(WriteBatch { events: &[Event::Note { message }], ..nothing })
             }
             JournalEntry::Memo(task, memo) => self.save_memo(task, &memo),
+            JournalEntry::Awaits(task, what) => self.set_awaited(task, what),
             JournalEntry::Setup(setup) => {
                 self.commit(WriteBatch { setup: Some(&setup), ..nothing })
             }

@@ -10,16 +10,21 @@ use crate::engine::brief::Update;
 use crate::engine::machine::{Event, Machine, Standalone, check_inputs};
 use crate::engine::spending::{Cap, Caps, Prices};
 use crate::host::agents::{Agent, McpServer};
+use crate::host::forge::ForgeContext;
 use crate::host::git::{self, Repo};
 use crate::host::notify::Listener;
+use crate::host::process::Supervisor;
 use crate::host::secrets::SECRETS;
+use crate::host::tracker::{AnyTracker, Tracker, TrackerSetting};
 use crate::language::check::Checked;
 use crate::language::expr::Value;
 use crate::runtime::executor::{Executor, Workspaces, isolation};
-use crate::runtime::settings::{AppliedSetting, Key, ResolvedSettings};
+use crate::runtime::settings::{AppliedSetting, Key};
 use crate::runtime::setup::{Isolation, Setup};
 use crate::runtime::store::{self, RunStatus, Status, Store, WriteBatch};
-use crate::runtime::{Progress, Project, Result, RunError, Start, inputs};
+use crate::runtime::{
+    IssueChoice, Progress, Project, Result, RunError, RunIssue, SettingsSource, Start, inputs,
+};
 use crate::shared::glob::Globs;
 
 /// A request to start a run, with its workflow checked and the settings applied.
@@ -40,6 +45,8 @@ pub(crate) struct Launch {
     prices: Prices,
     servers: BTreeMap<String, Vec<McpServer>>,
     isolation: Isolation,
+    tracker: TrackerSetting,
+    issue: Option<IssueChoice>,
 }
 
 impl Launch {
@@ -52,10 +59,8 @@ impl Launch {
         given.extend(request.caps.0.iter().map(|(measure, _)| Key::Cap(*measure)));
         given.extend(request.notify.iter().map(|_| Key::Notify));
         given.extend(request.webhook.iter().map(|_| Key::Webhook));
-        let settings = match request.ignores_settings {
-            true => ResolvedSettings::default(),
-            false => project.settings(&workflow.file, &workflow, given, progress)?,
-        };
+        let settings =
+            project.settings(&request.settings, &workflow.file, &workflow, given, progress)?;
         inputs.extend(settings.inputs);
         agents.by_role.extend(settings.roles);
         agents.by_tier.extend(settings.tiers);
@@ -81,9 +86,11 @@ impl Launch {
             caps: [settings.caps, caps].concat(),
             prices: settings.prices,
             servers: settings.servers,
+            tracker: settings.tracker,
+            issue: request.issue,
             isolation: Isolation {
                 is_unconfined: request.is_unconfined,
-                follows_settings: !request.ignores_settings,
+                follows_settings: !matches!(request.settings, SettingsSource::None),
                 may_write: settings.may_write,
                 pass_env: settings.pass_env,
                 setup: settings.setup,
@@ -105,6 +112,12 @@ impl Launch {
             isolation: Isolation { setup: None, follows_settings: false, ..self.isolation },
             ..self
         }
+    }
+
+    /// Fails if a role would have no agent, or the machine cannot confine the run.
+    pub fn check(&self) -> Result<()> {
+        self.agents.resolve(&self.workflow, None)?.agents()?;
+        isolation::check(&self.workflow, &self.isolation)
     }
 
     pub fn start(self, progress: &dyn Progress) -> Result<Stop> {
@@ -139,6 +152,13 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     launch.servers.values().flatten().try_for_each(McpServer::check)?;
     let supervisor = supervisor(&tag)?;
     check_agents(agents.values().chain(fallbacks.values()), &supervisor).await?;
+    let issue = match launch.issue {
+        Some(IssueChoice::Named(id)) => {
+            Some(read_issue(&id, &repo, &launch.tracker, &supervisor).await?)
+        }
+        Some(IssueChoice::Read(issue)) => Some(SECRETS.mask_within(*issue)?),
+        None => None,
+    };
 
     let linked_as = repo.git_dir().strip_prefix(repo.common_dir().join("worktrees")).ok();
     let setup = Setup {
@@ -161,6 +181,8 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
         tag,
         started: store::now(),
         settings: launch.settings.iter().map(AppliedSetting::to_string).collect(),
+        tracker: launch.tracker,
+        issue,
         ..Setup::default()
     };
     let notes: Vec<Event> =
@@ -195,6 +217,24 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     }
     .await;
     runner.conclude(lock, driven).await
+}
+
+async fn read_issue(
+    id: &str,
+    repo: &Repo,
+    setting: &TrackerSetting,
+    supervisor: &Supervisor,
+) -> Result<RunIssue> {
+    let (id, context) =
+        (id.trim_start_matches('#'), ForgeContext::unconfined(supervisor, repo.root()));
+    let found = AnyTracker::open(context, repo, setting).await?.read(id).await?;
+    let refusal = |why: String| RunError::Usage(format!("the issue {id} cannot be taken: {why}"));
+    let issue = RunIssue::new(
+        id,
+        &found.ok_or_else(|| refusal("the tracker has none of that id".into()))?,
+        None,
+    );
+    issue.check_length().map(|()| issue).map_err(refusal)
 }
 
 fn read_header(

@@ -2,6 +2,7 @@
 //! anything follows from it.
 
 mod agent;
+mod allowance;
 mod answer;
 mod bindings;
 mod cancel;
@@ -21,6 +22,7 @@ mod stop;
 mod trace;
 mod trial;
 
+use self::allowance::Allowance;
 pub(crate) use self::bindings::Bindings;
 pub(super) use self::cancel::cancel;
 use self::clock::Clock;
@@ -41,6 +43,9 @@ use crate::host::secrets::SECRETS;
 /// The hidden subcommand under which `wf` outlives itself, to end what it had started.
 pub(crate) const WATCHDOG: &str = "__watchdog";
 
+/// The message of a run that a person has interrupted.
+pub(super) const BY_CTRL_C: &str = "It was stopped by Ctrl-C.";
+
 /// Why this process has stopped moving a run on.
 #[derive(Debug)]
 pub(crate) struct Stop {
@@ -53,6 +58,7 @@ struct Runner<'a> {
     run: &'a Run,
     executor: Executor<'a>,
     clock: Clock,
+    allowance: Option<Allowance>,
 }
 
 enum TaskEnd {
@@ -72,14 +78,19 @@ impl Stop {
 
 impl<'a> Runner<'a> {
     fn new(run: &'a Run, executor: Executor<'a>) -> Result<Self> {
-        Ok(Self { run, executor, clock: Clock::starting_at(run.worked_seconds()?) })
+        let allowance =
+            executor.setup.borrow().is_watched().then(|| Allowance::of(run)).transpose()?;
+        Ok(Self { run, executor, clock: Clock::starting_at(run.worked_seconds()?), allowance })
     }
 
     async fn perform(&self, task: &Task) -> Result<TaskEnd> {
         let assignment = match &task.action {
             Action::Ask(question) => return Ok(TaskEnd::Asked(question.clone())),
             Action::Agent(call) => return self.agent(task, call).await,
-            Action::Command(call) => Assignment::new(task, Activity::Command(call.clone())),
+            Action::Command(call) => {
+                self.wait_for_allowance(task, None).await?;
+                Assignment::new(task, Activity::Command(call.clone()))
+            }
             Action::Builtin(step) => Assignment {
                 memo: self.run.memo(task.id)?,
                 ..Assignment::new(task, Activity::Builtin(step.clone()))

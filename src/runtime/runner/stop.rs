@@ -33,7 +33,8 @@ impl Runner<'_> {
 
     /// `driven` says whether Ctrl-C stopped the run, or what broke it.
     pub(super) async fn conclude(self, lock: Lock, driven: Result<bool>) -> Result<Stop> {
-        let Runner { run, executor, .. } = self;
+        let Runner { run, executor, allowance, .. } = self;
+        drop(allowance);
         let stop = driven.and_then(|by_ctrl_c| Ok(Stop { summary: run.summary()?, by_ctrl_c }));
         let stop = stop.map_err(|cause| cause.interrupting(&run.id));
         let (state, run_status) = match &stop {

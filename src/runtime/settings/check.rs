@@ -93,6 +93,8 @@ impl Config {
             };
             Some(entry.problem(entry.setting.check(&workflows, root).err()?))
         });
-        self.diagnostics(unknown.chain(mismatches).take(MAX_PROBLEMS).collect())
+        let rules =
+            self.watch.iter().flat_map(|watch| &watch.rules).flat_map(|it| it.check(catalog));
+        self.diagnostics(unknown.chain(mismatches).chain(rules).take(MAX_PROBLEMS).collect())
     }
 }

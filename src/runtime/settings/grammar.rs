@@ -65,6 +65,43 @@ static MCP: Shape = Shape::new("mcp", "A further MCP server for one role.")
         Key::required("command", KeyKind::Text, "The program that serves it, with its arguments."),
     ]);
 
+static TRACKER: Shape = Shape::new("tracker", "Where the team's issues are.")
+    .args(Args::one("`github`, `gitea`, `forgejo`, `local` or `cmd:PROGRAM`"))
+    .keys(&[Key::text("token", "The variables that hold its login, with commas between them.")]);
+
+static FILL: Shape = Shape::new("fill", "An input that the issue fills.")
+    .args(Args::one("an input's name"))
+    .keys(&[Key::required("from", KeyKind::OneOf(&super::watch::PARTS), "The part of the issue.")]);
+
+static LABEL: Shape = Shape::new("label", "Starts a run for each issue that gets this label.")
+    .args(Args::one("a label"))
+    .keys(&[Key::required("workflow", KeyKind::Text, "The workflow to run.")])
+    .groups(&[Group::new("fills", Layout::Tagged, &[&FILL])]);
+
+static WATCH: Shape = Shape::new("watch", "What `wf watch` does.").groups(&[Group::new(
+    "settings",
+    Layout::Tagged,
+    &[&LABEL, &POLL, &PRIORITY, &RUNS, &RESUMES, &DAY_COST, &DAY_CALLS],
+)]);
+
+static POLL: Shape = Shape::new("poll", "The time between two polls.").args(Args::one("a time"));
+
+static PRIORITY: Shape = Shape::new("priority", "The labels that go first, most urgent first.")
+    .args(Args::at_least(1, "a label"));
+
+static RUNS: Shape =
+    Shape::new("max-runs", "How many runs work at once.").args(Args::one("a number"));
+
+static RESUMES: Shape = Shape::new("max-resumes", "How often an interrupted run is resumed.")
+    .args(Args::one("a number"));
+
+static DAY_COST: Shape = Shape::new("max-cost-per-day", "A limit on the cost of all runs.")
+    .args(Args::one("US dollars"));
+
+static DAY_CALLS: Shape =
+    Shape::new("max-calls-per-day", "A limit on the agent calls of all runs.")
+        .args(Args::one("a number"));
+
 static WORKFLOW: Shape = Shape::new("workflow", "Settings for one workflow.")
     .args(Args::one("a workflow's name"))
     .groups(&[Group::new(
@@ -82,6 +119,6 @@ pub(super) static FILE: Shape =
         Layout::Tagged,
         &[
             &AGENT, &ROLE, &TIER, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY,
-            &WEBHOOK, &MAY_WRITE, &PASS_ENV, &SETUP, &PRICE, &MCP, &WORKFLOW,
+            &WEBHOOK, &MAY_WRITE, &PASS_ENV, &SETUP, &PRICE, &MCP, &TRACKER, &WATCH, &WORKFLOW,
         ],
     )]);

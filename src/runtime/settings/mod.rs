@@ -6,6 +6,7 @@ mod grammar;
 mod read;
 mod resolve;
 mod values;
+mod watch;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use check::{WorkflowCatalog, roles_of, tiers_of};
 pub(crate) use read::Config;
 pub(crate) use resolve::{AppliedSetting, ResolvedSettings};
+pub(crate) use watch::{Limits, Rule, WatchSettings};
 
 use crate::engine::spending::Measure;
 use crate::host::git::Repo;
@@ -53,6 +55,8 @@ pub(crate) enum Key {
     Price(String, &'static str),
     /// The role, and the server's name.
     Mcp(String, String),
+    /// With the variables that hold its login.
+    Tracker(String),
 }
 
 impl Key {
@@ -96,6 +100,8 @@ impl fmt::Display for Setting {
             Key::Mcp(role, name) => {
                 write!(f, "mcp {} name={} command={value}", quoted(role), quoted(name))
             }
+            Key::Tracker(tokens) if tokens.is_empty() => write!(f, "tracker {value}"),
+            Key::Tracker(tokens) => write!(f, "tracker {value} token={}", quoted(tokens)),
             Key::Cap(measure) => write!(f, "{} {value}", measure.name()),
             Key::Input(input) => write!(f, "set {} {value}", quoted(input)),
         }

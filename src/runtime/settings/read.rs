@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::Path;
 
-use super::{Key, Setting, grammar};
+use super::{Key, Setting, WatchSettings, grammar};
 use crate::engine::spending::Measure;
 use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources, Span, Text};
 use crate::language::expr::MAX_PROBLEMS;
@@ -24,6 +24,7 @@ pub(crate) struct Config {
     pub(super) entries: Vec<SettingLine>,
     /// The name of each `workflow` block.
     pub(super) blocks: Vec<Text>,
+    pub watch: Option<WatchSettings>,
     sources: Sources,
     warnings: Vec<Problem>,
 }
@@ -65,10 +66,27 @@ impl Config {
             }
         }
         problems.extend(duplicates(&entries));
+        let once = |kind| tree.iter().flat_map(move |tree| tree.children_named(kind));
+        problems
+            .extend(["tracker", "watch"].into_iter().flat_map(|kind| repeats(once(kind), |_| ())));
+        let watch = once("watch").next().map(|node| WatchSettings::read(node, &mut problems));
         if problems.iter().any(Problem::is_error) {
             return Err(Diagnostics::new(problems, sources));
         }
-        Ok(Self { name: name.to_owned(), text, entries, blocks, sources, warnings: problems })
+        Ok(Self {
+            name: name.to_owned(),
+            text,
+            entries,
+            blocks,
+            watch,
+            sources,
+            warnings: problems,
+        })
+    }
+
+    /// From the name and the text of each.
+    pub fn parse_all(files: &[(String, String)]) -> Result<Vec<Self>, Diagnostics> {
+        files.iter().map(|(name, text)| Self::parse(name, text.clone())).collect()
     }
 
     pub fn settings(&self) -> impl Iterator<Item = &Setting> {
@@ -115,6 +133,9 @@ fn parse_entry(node: &Node) -> Option<(Key, Span, &Text)> {
         "may-write" => Key::MayWrite,
         "pass-env" => Key::PassEnv,
         "setup" => Key::Setup,
+        "tracker" => {
+            Key::Tracker(node.prop("token").map(|it| it.value.clone()).unwrap_or_default())
+        }
         kind => Key::Cap(Measure::ALL.into_iter().find(|measure| measure.name() == kind)?),
     };
     Some((key, node.name.span, first))
@@ -122,11 +143,26 @@ fn parse_entry(node: &Node) -> Option<(Key, Span, &Text)> {
 
 fn duplicates(entries: &[SettingLine]) -> Vec<Problem> {
     let mut seen = BTreeMap::new();
-    let single = entries.iter().filter(|entry| !entry.setting.key.is_cumulative());
+    let is_single = |key: &Key| !key.is_cumulative() && !matches!(key, Key::Tracker(_));
+    let single = entries.iter().filter(|entry| is_single(&entry.setting.key));
     let again = single.filter_map(|SettingLine { setting, name, .. }| {
-        let first = seen.insert((&setting.workflow, &setting.key), *name)?;
-        let problem = Problem::new(Code::Duplicate, *name, "this is set twice");
-        Some(problem.label("again here").related(first, "first here").help("keep one of them"))
+        Some(twice(seen.insert((&setting.workflow, &setting.key), *name)?, *name))
     });
     again.take(MAX_PROBLEMS).collect()
+}
+
+/// A problem for each of the nodes whose `key` an earlier one has.
+pub(super) fn repeats<'a, K: Ord>(
+    nodes: impl Iterator<Item = &'a Node>,
+    key: fn(&'a Node) -> K,
+) -> Vec<Problem> {
+    let mut seen = BTreeMap::new();
+    let again =
+        nodes.filter_map(|node| Some(twice(seen.insert(key(node), node.span())?, node.span())));
+    again.take(MAX_PROBLEMS).collect()
+}
+
+fn twice(first: Span, again: Span) -> Problem {
+    let problem = Problem::new(Code::Duplicate, again, "this is set twice");
+    problem.label("again here").related(first, "first here").help("keep one of them")
 }

@@ -10,6 +10,7 @@ use super::{Config, Key, Setting};
 use crate::engine::spending::{Cap, Prices};
 use crate::host::agents::{Agent, AgentError, McpServer};
 use crate::host::notify::{self, Listener};
+use crate::host::tracker::TrackerSetting;
 use crate::language::diagnostic::{Code, Diagnostics};
 use crate::language::expr::{MAX_PROBLEMS, Value};
 use crate::language::spec::Workflow;
@@ -30,6 +31,7 @@ pub(crate) struct ResolvedSettings {
     pub may_write: Vec<PathBuf>,
     pub pass_env: Vec<String>,
     pub setup: Option<String>,
+    pub tracker: TrackerSetting,
     pub applied: Vec<AppliedSetting>,
 }
 
@@ -93,12 +95,28 @@ impl ResolvedSettings {
     }
 
     /// Only `may-write`, `pass-env` and `setup`, which are checked without a workflow.
-    pub fn for_workspace(mut files: Vec<Config>, name: &str, root: &Path) -> Option<Self> {
-        for file in &mut files {
-            file.entries
-                .retain(|it| matches!(it.setting.key, Key::MayWrite | Key::PassEnv | Key::Setup));
-        }
-        Self::of(&files, Vec::new(), name, &Workflow::default(), root).ok()
+    pub fn for_workspace(files: Vec<Config>, name: &str, root: &Path) -> Option<Self> {
+        Self::only(
+            files,
+            |key| matches!(key, Key::MayWrite | Key::PassEnv | Key::Setup),
+            name,
+            root,
+        )
+        .ok()
+    }
+
+    pub fn tracker(files: Vec<Config>, root: &Path) -> Result<TrackerSetting, Diagnostics> {
+        Ok(Self::only(files, |key| matches!(key, Key::Tracker(_)), "", root)?.tracker)
+    }
+
+    fn only(
+        mut files: Vec<Config>,
+        keys: fn(&Key) -> bool,
+        name: &str,
+        root: &Path,
+    ) -> Result<Self, Diagnostics> {
+        files.iter_mut().for_each(|file| file.entries.retain(|it| keys(&it.setting.key)));
+        Self::of(&files, Vec::new(), name, &Workflow::default(), root)
     }
 
     /// Paths start at the root, so that a setting means the same from every folder.
@@ -120,6 +138,7 @@ impl ResolvedSettings {
             Key::Cap(measure) => self.caps.push(measure.read(value)?),
             Key::MayWrite => self.may_write.push(setting.path(root)?),
             Key::PassEnv => self.pass_env.push(setting.variable()?),
+            Key::Tracker(tokens) => self.tracker = setting.tracker(tokens)?,
             Key::Setup => self.setup = Some(setting.script()?),
             Key::Price(agent, side) => {
                 // Its two sides are two settings, and the name is checked with the first.
@@ -160,5 +179,7 @@ fn is_overridden(key: &Key, stronger: &[Key], workflow: &Workflow) -> bool {
             workflow.with_callees().into_iter().filter_map(|it| it.roles.get(role)?.tier.clone());
         covering.extend(tiers.map(Key::Tier));
     }
+    let is_tracker = |key: &Key| matches!(key, Key::Tracker(_));
     covering.iter().any(|key| stronger.contains(key))
+        || is_tracker(key) && stronger.iter().any(is_tracker)
 }

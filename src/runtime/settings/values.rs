@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Setting;
 use crate::host::agents::McpServer;
+use crate::host::tracker::TrackerSetting;
 
 impl Setting {
     /// It is absolute, and need not exist. A `..` stays, since it may follow a link.
@@ -26,11 +27,18 @@ impl Setting {
     }
 
     pub(super) fn variable(&self) -> Result<String, String> {
-        let is_name = self.value.starts_with(|c: char| !c.is_ascii_digit())
-            && self.value.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         let rule =
             "`pass-env` takes a variable's name: letters, digits and `_`, with no digit first";
-        if is_name { Ok(self.value.clone()) } else { Err(rule.into()) }
+        if is_variable(&self.value) { Ok(self.value.clone()) } else { Err(rule.into()) }
+    }
+
+    pub(super) fn tracker(&self, tokens: &str) -> Result<TrackerSetting, String> {
+        TrackerSetting::check(&self.value)?;
+        let tokens: Vec<String> = tokens.split_terminator(',').map(|it| it.trim().into()).collect();
+        match tokens.iter().all(|name| is_variable(name)) {
+            true => Ok(TrackerSetting { kind: self.value.clone(), tokens }),
+            false => Err("`token` takes the names of variables, and never the token itself".into()),
+        }
     }
 
     pub(super) fn script(&self) -> Result<String, String> {
@@ -68,6 +76,11 @@ impl Setting {
     fn is_blank_or_has_nul(&self) -> bool {
         self.value.trim().is_empty() || self.value.contains('\0')
     }
+}
+
+fn is_variable(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use crate::host::secrets::SECRETS;
 use crate::language::spec::{DONE, Fault};
 
 /// In characters.
-const LONGEST: usize = 20_000;
+pub(crate) const LONGEST_COMMENT: usize = 20_000;
 
 pub(crate) struct StoredComment {
     pub comment: Comment,
@@ -32,12 +32,21 @@ impl Run {
 
     /// Leaves a message for the next agent step, and gives its number.
     pub fn add_comment(&self, text: &str) -> Result<i64> {
+        self.add_comment_with(text, || Ok(()))
+    }
+
+    /// `also` is stored along with it.
+    pub(super) fn add_comment_with(
+        &self,
+        text: &str,
+        also: impl FnOnce() -> Result<()>,
+    ) -> Result<i64> {
         if text.trim().is_empty() {
             return Err(StoreError::Refused("the comment is empty".into()));
         }
-        if text.trim().chars().count() > LONGEST {
+        if text.trim().chars().count() > LONGEST_COMMENT {
             return Err(StoreError::Refused(format!(
-                "a comment has 1 to {LONGEST} characters; put a longer text in a file, and name that"
+                "a comment has 1 to {LONGEST_COMMENT} characters; put a longer text in a file, and name that"
             )));
         }
         self.learn_secrets()?;
@@ -48,7 +57,7 @@ impl Run {
             let id = self.db.last_insert_rowid();
             let message = format!("The person sent comment:{id}: {text}");
             self.write(WriteBatch { events: &[Event::Note { message }], ..WriteBatch::default() })?;
-            Ok(id)
+            also().map(|()| id)
         })
     }
 

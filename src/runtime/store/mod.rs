@@ -21,6 +21,8 @@ mod setup;
 mod steps;
 mod views;
 mod visibility;
+mod watch;
+mod watched;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,12 +30,14 @@ use std::time::SystemTime;
 
 pub(crate) use self::caller::{Caller, STEP_HAS_ENDED, is_inside_step};
 pub(crate) use self::changes::{Report, Round};
+pub(crate) use self::comments::LONGEST_COMMENT;
 use self::error::At;
 pub(crate) use self::error::StoreError;
 pub(crate) use self::records::*;
 pub(crate) use self::run::{Run, WriteBatch};
 pub(crate) use self::search::SearchResults;
 pub(crate) use self::steps::StepRecord;
+pub(crate) use self::watch::{DaySpending, WatchStore, today};
 use super::lock::Lock;
 use super::setup::{Isolation, Setup};
 use crate::shared::suggest::nearest;

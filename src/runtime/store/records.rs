@@ -67,6 +67,9 @@ pub(crate) struct Summary {
     pub checkout: PathBuf,
     /// The branch that has the work, if that is not the checkout's.
     pub branch: Option<String>,
+    /// The issue that the run is for, and its latest pull request.
+    pub issue: Option<Reference>,
+    pub pull_request: Option<Reference>,
     /// What the workflow's `end` gave, or null.
     pub value: Value,
     pub vars: BTreeMap<String, Value>,
@@ -77,6 +80,12 @@ pub(crate) struct Summary {
     /// The flags for `resume` that raise the caps at which the run is parked.
     pub raise_with: Vec<String>,
     pub waits: Vec<Wait>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Reference {
+    pub id: String,
+    pub url: String,
 }
 
 #[derive(Debug, Clone, Serialize)]

@@ -1,6 +1,6 @@
 //! Reading one run.
 
-use super::{Result, Run, RunStatus, Status, StoreError, Summary};
+use super::{Reference, Result, Run, RunStatus, Status, StoreError, Summary};
 use crate::engine::machine::Task;
 use crate::language::spec::Pinned;
 
@@ -21,6 +21,20 @@ impl Run {
         Ok(run_status)
     }
 
+    /// The same, but a killed run is interrupted.
+    pub fn present_status(&self) -> Result<RunStatus> {
+        self.status_given(self.is_live())
+    }
+
+    /// Looking before and after tells a dead run from one that has just ended or just begun.
+    fn status_given(&self, was_live: bool) -> Result<RunStatus> {
+        let stored = self.status()?;
+        Ok(match stored.status == Status::Running && !was_live && !self.is_live() {
+            true => RunStatus::new(Status::Interrupted, "wf was stopped before the run had ended."),
+            false => stored,
+        })
+    }
+
     /// `consequence` ends the sentence of the refusal.
     pub(super) fn refuse_if_ended(&self, consequence: &str) -> Result<()> {
         let status = self.status()?.status;
@@ -34,14 +48,10 @@ impl Run {
     }
 
     pub fn summary(&self) -> Result<Summary> {
-        // Looking before and after tells a dead run from one that has just ended or just begun.
         let was_live = self.is_live();
         let snapshot = self.db.unchecked_transaction()?;
-        let (setup, machine, mut run_status) = (self.setup()?, self.machine()?, self.status()?);
-        if run_status.status == Status::Running && !was_live && !self.is_live() {
-            run_status =
-                RunStatus::new(Status::Interrupted, "wf was stopped before the run had ended.");
-        }
+        let (setup, machine) = (self.setup()?, self.machine()?);
+        let run_status = self.status_given(was_live)?;
         let (spending, worked_seconds) = (self.spending()?, self.worked_seconds()?);
         let pauses = if run_status.status.is_final() { Default::default() } else { self.pauses()? };
         let is_parked = matches!(run_status.status, Status::Interrupted | Status::Waiting)
@@ -63,9 +73,13 @@ impl Run {
             phase: machine.phase_label(),
             run_status,
             started: setup.started,
-            updated: self.get("updated")?,
+            updated: self.updated()?,
             checkout: setup.checkout,
             branch: setup.active_worktree.map(|active| active.worktree.branch).or(setup.branch),
+            issue: setup.issue.map(|issue| Reference { id: issue.id, url: issue.url }),
+            pull_request: self
+                .pull_request()?
+                .map(|(id, url)| Reference { id: id.to_string(), url }),
             value: machine.result(),
             vars: machine.values(),
             brief: self.brief()?,

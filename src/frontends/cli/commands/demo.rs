@@ -5,11 +5,14 @@ use std::{fs, io};
 use serde::Deserialize;
 
 use super::*;
+use crate::frontends::cli::watch_demo;
 use crate::host::agents::Agent;
 use crate::host::git::Repo;
+use crate::host::tracker::Local;
 use crate::language::bundled;
-use crate::runtime::Start;
 use crate::runtime::runner::Launch;
+use crate::runtime::settings::{self, Setting};
+use crate::runtime::{RunError, SettingsSource, Start};
 use crate::shared::shell::quote_path;
 use crate::shared::suggest::suggestion;
 
@@ -35,7 +38,8 @@ struct Demo {
     #[serde(default)]
     default: bool,
     about: String,
-    workflow: String,
+    /// Without one, `wf watch` serves the demo's `issues` with its `settings.kdl`.
+    workflow: Option<String>,
     replay: String,
     #[serde(default)]
     set: BTreeMap<String, String>,
@@ -44,12 +48,16 @@ struct Demo {
     origin: bool,
     #[serde(default)]
     git_config: BTreeMap<String, String>,
+    /// By issue.
+    #[serde(default)]
+    answers: BTreeMap<String, String>,
 }
 
 impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let (name, demo) = find(self.name.as_deref())?;
-        let mut agents = self.agents.choices().parse(&session.cwd)?;
+        let mut choices = self.agents.choices();
+        let mut agents = choices.parse(&session.cwd)?;
 
         let dir = self.folder(session)?;
         unpack(&format!("{DEMOS}/{name}/project"), &dir)?;
@@ -63,6 +71,7 @@ impl Args {
             let scripts = repo.git_dir().join("wf/demo");
             unpack(&format!("{DEMOS}/{name}"), &scripts)?;
             agents.all = Some(Agent::parse(&format!("replay:{}", demo.replay), &scripts)?);
+            choices.all = Some(format!("replay:.git/wf/demo/{}", demo.replay));
             say(
                 "The agents are replayed from a script. Git, the tests, the gates and the commits are real.",
             );
@@ -71,11 +80,21 @@ impl Args {
         say("");
         let flags = GlobalFlags { directory: Some(dir), json: session.json, verbose: false };
         let inside = Session::new(&flags)?;
+        let Some(workflow) = demo.workflow else {
+            unpack(&format!("{DEMOS}/{name}/issues"), &Local::of(&repo).folder)?;
+            let line = |(key, agent): (_, &str)| {
+                format!("{}\n", Setting { workflow: None, key, value: agent.into() })
+            };
+            let mut text: String = choices.given().map(line).collect();
+            text.extend(bundled::read(&format!("{DEMOS}/{name}/settings.kdl")));
+            fs::write(settings::personal(&repo), text).map_err(RunError::System)?;
+            return watch_demo::play(&inside, demo.answers, self.confinement.unconfined);
+        };
         let start = Start {
-            workflow: format!("{}{}", bundled::PREFIX, demo.workflow),
+            workflow: format!("{}{workflow}", bundled::PREFIX),
             inputs: demo.set.into_iter().collect(),
             is_unconfined: self.confinement.unconfined,
-            ignores_settings: true,
+            settings: SettingsSource::None,
             ..Start::default()
         };
         let mut launch = Launch::new(&inside, start, &TerminalProgress::plain())?;
@@ -114,7 +133,7 @@ fn choices() -> String {
     let named = |(name, demo): (&str, Demo)| {
         if demo.default { format!("{name} (the default)") } else { name.to_owned() }
     };
-    format!("The bundled workflow to show: {}", demos().map(named).collect::<Vec<_>>().join(", "))
+    format!("What to show: {}", demos().map(named).collect::<Vec<_>>().join(", "))
 }
 
 fn find(wanted: Option<&str>) -> Result<(&'static str, Demo)> {

@@ -33,8 +33,13 @@ impl Args {
         if !self.no_settings {
             // No agent has a part in a value.
             let given = self.settings.given().map(|(key, _)| key).chain([Key::Agent]);
-            let settings =
-                session.settings(&file, &workflow, given.collect(), &TerminalProgress::plain())?;
+            let settings = session.settings(
+                &Default::default(),
+                &file,
+                &workflow,
+                given.collect(),
+                &TerminalProgress::plain(),
+            )?;
             values.extend(settings.inputs);
         }
 

@@ -30,6 +30,7 @@ mod test;
 mod ui;
 mod upgrade;
 mod validate;
+mod watch;
 mod workflows;
 
 use serde_json::json;
@@ -59,7 +60,7 @@ macro_rules! commands {
 // In the order of `wf --help`.
 commands! {
     Init: init, Doctor: doctor, Run: run, Resume: resume, Answer: answer, Cancel: cancel,
-    Apply: apply, Status: status, List: list, Log: log, Ui: ui, Gc: gc, Brief: brief,
+    Watch: watch, Apply: apply, Status: status, List: list, Log: log, Ui: ui, Gc: gc, Brief: brief,
     Comment: comment, Lessons: lessons, Search: search, Workflows: workflows, Fork: fork,
     Upgrade: upgrade, Convert: convert, Validate: validate, Docs: docs, Graph: graph,
     Explain: explain, Schema: schema, Test: test, Eval: eval, Diff: diff, Demo: demo, Mcp: mcp,

@@ -1,7 +1,7 @@
 use super::*;
 use crate::frontends::cli::dry_run::DryRun;
 use crate::runtime::runner::Launch;
-use crate::runtime::{Request, Start};
+use crate::runtime::{IssueChoice, Request, SettingsSource, Start};
 
 const EXAMPLES: &str = "Examples:
   wf run NAME --agent claude
@@ -31,6 +31,9 @@ pub(crate) struct Args {
     webhook: Option<String>,
     #[command(flatten)]
     confinement: Confinement,
+    /// The issue in your tracker that the run is for, and that its pull request closes
+    #[arg(long, value_name = "ID")]
+    issue: Option<String>,
     /// A name for the run, by default made from the workflow's
     #[arg(long)]
     id: Option<String>,
@@ -55,7 +58,8 @@ impl Args {
             notify: self.notify,
             webhook: self.webhook,
             is_unconfined: self.confinement.unconfined,
-            ignores_settings: self.no_settings,
+            settings: if self.no_settings { SettingsSource::None } else { SettingsSource::Files },
+            issue: self.issue.map(IssueChoice::Named),
         };
         if !self.dry_run {
             return session.carry_out(Request::Start(start), self.background.detach);

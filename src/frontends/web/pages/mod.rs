@@ -17,6 +17,7 @@ mod spending;
 mod step;
 mod step_row;
 mod timeline;
+mod tracker;
 mod work;
 mod workflows;
 

@@ -104,6 +104,7 @@ impl RunView {
                         li { (run.workflow) }
                         li { "state " (state_and_phase(run)) }
                         @if let Some(branch) = branch(run, self.home_branch.as_deref()) { li { (branch) } }
+                        @for link in super::tracker::links(run) { li { (link) } }
                         li { "started " (ago(&run.started)) }
                         li { (format_duration(Duration::try_from_secs_f64(run.worked_seconds).unwrap_or_default())) " of work" }
                         @let cost = run.spending.total.cost();

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::run::{branch, goal, state_and_phase, wait_notice};
+use super::tracker;
 use crate::frontends::web::AppState;
 use crate::frontends::web::html::{
     Page, Section, ago, badge, capitalized, empty_state, inline_code,
@@ -10,6 +11,7 @@ use crate::frontends::web::html::{
 use crate::frontends::web::link::Link;
 use crate::frontends::web::problem::Result;
 use crate::runtime::store::{Status, Summary};
+use crate::runtime::watch::Overview;
 use crate::shared::text::{one_line, pluralize};
 
 const GROUPS: [(&str, &[Status]); 4] = [
@@ -29,12 +31,15 @@ pub(in crate::frontends::web) fn runs(app: &AppState) -> Result<Page> {
             Err(error) => unreadable.push((id, error.to_string())),
         }
     }
+    let overview = Overview::find(app.repo.common_dir())
+        .unwrap_or_else(|error| Overview::of_problem(error.to_string()));
     let body = html! {
         h1 { "Runs" }
-        @if runs.is_empty() && unreadable.is_empty() {
+        @if runs.is_empty() && unreadable.is_empty() && overview.queue.is_empty() {
             (empty_state("No runs yet", "Start one in this repository with `wf run`, and it appears here. Workflows lists what you can run."))
         }
         @for (at, (title, statuses)) in GROUPS.into_iter().enumerate() {
+            @if statuses.contains(&Status::Success) { (tracker::queue(&overview)) }
             @let members: Vec<_> = runs.iter().filter(|(status, _)| statuses.contains(status)).collect();
             @if !members.is_empty() {
                 section.group id={ "group-" (at) } {
@@ -46,7 +51,7 @@ pub(in crate::frontends::web) fn runs(app: &AppState) -> Result<Page> {
         @if !unreadable.is_empty() {
             section.group #unreadable {
                 h2 { "Cannot be read" span.count { (unreadable.len()) } }
-                ul.runs { @for (id, why) in &unreadable { li.unreadable { strong { (id) } p { (inline_code(&capitalized(why))) } } } }
+                ul.runs { @for (id, why) in &unreadable { li.plain { strong { (id) } p { (inline_code(&capitalized(why))) } } } }
             }
         }
     };
@@ -79,6 +84,8 @@ fn row(run: &Summary, home_branch: Option<&str>) -> Markup {
                 span.age { (ago(&run.started)) }
                 span.cost { (run.spending.total.cost()) }
             }
+            @let links = tracker::links(run);
+            @if !links.is_empty() { p.references { @for link in links { (link) " " } } }
         }
     }
 }

@@ -23,6 +23,7 @@ pub(super) struct Script {
 #[serde(deny_unknown_fields, expecting = "an object with at least the key `role`")]
 pub(super) struct ScriptedCall {
     role: String,
+    run: Option<String>,
     state: Option<String>,
     item: Option<String>,
     #[serde(default)]
@@ -75,8 +76,15 @@ impl Script {
     }
 
     /// Deals the earlier calls out again, so that the choice needs no state of its own.
-    pub(super) fn entry_for(&self, call: &CallSite, earlier: &[CallSite]) -> Option<&ScriptedCall> {
-        let mut left: Vec<_> = self.calls.iter().map(|entry| (entry, entry.times.0)).collect();
+    pub(super) fn entry_for(
+        &self,
+        run: &str,
+        call: &CallSite,
+        earlier: &[CallSite],
+    ) -> Option<&ScriptedCall> {
+        let of_run =
+            self.calls.iter().filter(|entry| entry.run.as_ref().is_none_or(|it| it == run));
+        let mut left: Vec<_> = of_run.map(|entry| (entry, entry.times.0)).collect();
         let mut take = |call: &CallSite| {
             let (entry, times) =
                 left.iter_mut().find(|(entry, times)| *times > 0 && entry.matches(call))?;

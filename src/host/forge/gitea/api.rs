@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use ureq::http::request::Builder;
 use ureq::http::{Method, Request};
 
 use super::login::{Login, remedy};
 use crate::host::forge::{Address, ForgeError, Result};
+use crate::host::http::ServerClock;
 use crate::shared::text::one_line;
 
 pub(super) const TIMEOUT: Duration = Duration::from_secs(60);
@@ -18,15 +20,21 @@ const MOST_PAGES: usize = 1000;
 /// What Gitea says of an account that may do nothing at all.
 const BARRED: [&str; 3] = ["must change your password", "is not activated", "is prohibited"];
 
-pub(super) struct Api {
+pub(in crate::host) struct Api {
     agent: ureq::Agent,
     address: Address,
     login: Login,
+    pub clock: ServerClock,
 }
 
 impl Api {
-    pub fn new(address: Address, login: Login) -> Api {
-        Api { agent: crate::host::http::client(TIMEOUT), address, login }
+    pub(super) fn new(address: Address, login: Login) -> Api {
+        Api {
+            agent: crate::host::http::client(TIMEOUT),
+            address,
+            login,
+            clock: ServerClock::default(),
+        }
     }
 
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
@@ -87,21 +95,38 @@ impl Api {
             .uri(format!("{root}/api/v1/repos/{owner}/{name}/{path}"))
             .header("Authorization", &self.login.header)
             .header("Content-Type", "application/json");
+        match self.exchange(request, body).await? {
+            (200..300, body) => Ok(Some(body)),
+            (404, _) => Ok(None),
+            (status, body) => Err(self.refusal(status, &body)),
+        }
+    }
+
+    /// One of the repository's web pages, if anyone may see it. They take no token.
+    pub async fn public_page(&self, path: &str) -> Result<Option<String>> {
+        let Address { root, owner, name } = &self.address;
+        let request = Request::builder().uri(format!("{root}/{owner}/{name}/{path}"));
+        match self.exchange(request, None).await? {
+            (200, body) => Ok(Some(body)),
+            (status @ (408 | 429 | 500..), body) => Err(self.refusal(status, &body)),
+            _ => Ok(None),
+        }
+    }
+
+    async fn exchange(&self, request: Builder, body: Option<Value>) -> Result<(u16, String)> {
         let agent = self.agent.clone();
-        let exchange = move || -> std::result::Result<(u16, String), ureq::Error> {
+        let exchange = move || -> std::result::Result<_, ureq::Error> {
             let mut reply = match body {
                 Some(body) => agent.run(request.body(body.to_string())?)?,
                 None => agent.run(request.body(())?)?,
             };
-            Ok((reply.status().as_u16(), reply.body_mut().read_to_string()?))
+            Ok((reply.body_mut().read_to_string()?, reply.into_parts().0))
         };
-        match tokio::task::spawn_blocking(exchange).await {
-            Ok(Ok((200..300, body))) => Ok(Some(body)),
-            Ok(Ok((404, _))) => Ok(None),
-            Ok(Ok((status, body))) => Err(self.refusal(status, &body)),
-            Ok(Err(cause)) => Err(self.connection_error(&cause)),
-            Err(cause) => Err(ForgeError::Broken(cause.to_string())),
-        }
+        let done = tokio::task::spawn_blocking(exchange).await;
+        let done = done.map_err(|cause| ForgeError::Broken(cause.to_string()))?;
+        let (body, head) = done.map_err(|cause| self.connection_error(&cause))?;
+        self.clock.set(head.headers.get("date").and_then(|date| date.to_str().ok()));
+        Ok((head.status.as_u16(), body))
     }
 
     pub fn parse<T: DeserializeOwned>(&self, body: &str) -> Result<T> {

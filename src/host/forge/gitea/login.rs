@@ -55,7 +55,7 @@ impl Login {
 
 pub(super) fn remedy(address: &Address, cause: &str) -> ForgeError {
     ForgeError::SetUp(format!(
-        "{cause}; make a token with the scopes write:repository and read:issue at \
+        "{cause}; make a token with the scopes write:repository and write:issue at \
          {}/user/settings/applications, and set GITEA_TOKEN to it",
         address.root
     ))

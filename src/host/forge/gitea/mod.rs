@@ -26,7 +26,7 @@ const MERGE_TRIES: usize = 10;
 
 pub(crate) struct Gitea<'a> {
     context: ForgeContext<'a>,
-    api: Api,
+    pub(in crate::host) api: Api,
 }
 
 impl<'a> Gitea<'a> {

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::reply;
 use crate::host::forge::{Address, ForgeContext, ForgeError, Result};
+use crate::host::http::ServerClock;
 use crate::host::process::{Exit, Job, ProcessError, find_program};
 
 const MOST_PAGES: usize = 100;
@@ -18,9 +19,10 @@ const PLAIN: [(&str, &str); 5] = [
     ("GH_DEBUG", "0"),
 ];
 
-pub(super) struct Api<'a> {
+pub(in crate::host) struct Api<'a> {
     pub context: ForgeContext<'a>,
     pub address: Address,
+    pub clock: ServerClock,
 }
 
 impl Api<'_> {
@@ -39,7 +41,9 @@ impl Api<'_> {
         }
         let mut job = self.gh(&["api", "graphql", "--include", "--input", "-"]);
         job.stdin = Some(json!({"query": query, "variables": variables}).to_string().into());
-        reply::data(&self.context.run(job).await?, self.address.host())
+        let gh = self.context.run(job).await?;
+        self.clock.set(gh.stdout.text.lines().find_map(|line| line.strip_prefix("Date:")));
+        reply::data(&gh, self.address.host())
     }
 
     /// A text that only the REST API has, if it gives that. `path` follows the repository's.
@@ -94,7 +98,7 @@ impl Api<'_> {
 }
 
 /// The part of `data` at a JSON pointer.
-pub(super) fn read<T: DeserializeOwned>(data: &Value, pointer: &str) -> Result<T> {
+pub(in crate::host) fn read<T: DeserializeOwned>(data: &Value, pointer: &str) -> Result<T> {
     T::deserialize(data.pointer(pointer).unwrap_or(&Value::Null))
         .map_err(|error| ForgeError::Broken(format!("GitHub's reply makes no sense: {error}")))
 }

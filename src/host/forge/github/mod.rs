@@ -11,7 +11,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use self::api::{Api, read};
+use self::api::Api;
+pub(in crate::host) use self::api::read;
 use self::pull::{Details, PullNode, ReviewEntry};
 use super::error::{NO_REQUIRED_CHECKS, refuse};
 use super::{
@@ -24,12 +25,28 @@ use crate::shared::text::one_line;
 const PAUSES: [u64; 5] = [250, 1000, 2000, 4000, 8000];
 
 pub(crate) struct GitHub<'a> {
-    api: Api<'a>,
+    pub(in crate::host) api: Api<'a>,
 }
 
 impl<'a> GitHub<'a> {
     pub fn new(context: ForgeContext<'a>, address: Address) -> Self {
-        Self { api: Api { context, address } }
+        Self { api: Api { context, address, clock: Default::default() } }
+    }
+
+    /// Labels the issue or pull request with this id. Creates the label if the repository lacks it.
+    pub(in crate::host) async fn label(&self, id: &str, label: &str) -> Result<()> {
+        let data = self.api.query(queries::LABEL, json!({"label": label})).await?;
+        let label: String = match read(&data, "/repository/label/id")? {
+            Some(id) => id,
+            None => {
+                let repository: String = read(&data, "/repository/id")?;
+                let input =
+                    json!({"repositoryId": repository, "name": label, "color": LABEL_COLOUR});
+                let made = self.api.query(queries::CREATE_LABEL, json!({"input": input})).await?;
+                read(&made, "/createLabel/label/id")?
+            }
+        };
+        self.api.mutate(queries::ADD_LABELS, json!({"labelableId": id, "labelIds": [label]})).await
     }
 
     async fn details(&self, number: u64) -> Result<Details> {
@@ -130,20 +147,7 @@ impl Forge for GitHub<'_> {
     }
 
     async fn add_label(&self, number: u64, label: &str) -> Result<()> {
-        let data =
-            self.api.query(queries::LABEL, json!({"number": number, "label": label})).await?;
-        let id: String = match read(&data, "/repository/label/id")? {
-            Some(id) => id,
-            None => {
-                let repository: String = read(&data, "/repository/id")?;
-                let input =
-                    json!({"repositoryId": repository, "name": label, "color": LABEL_COLOUR});
-                let made = self.api.query(queries::CREATE_LABEL, json!({"input": input})).await?;
-                read(&made, "/createLabel/label/id")?
-            }
-        };
-        let pull: String = read(&data, "/repository/pullRequest/id")?;
-        self.api.mutate(queries::ADD_LABELS, json!({"labelableId": pull, "labelIds": [id]})).await
+        self.label(&self.details(number).await?.id, label).await
     }
 
     async fn view(&self, number: u64) -> Result<Pull> {

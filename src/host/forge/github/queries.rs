@@ -96,8 +96,8 @@ pub(super) const COMMENTS: &str = "query Comments($id: ID!, $after: String) {
   } } }
 }";
 
-pub(super) const LABEL: &str = "query Label($owner: String!, $name: String!, $number: Int!, $label: String!) {
-  repository(owner: $owner, name: $name) { id label(name: $label) { id } pullRequest(number: $number) { id } }
+pub(super) const LABEL: &str = "query Label($owner: String!, $name: String!, $label: String!) {
+  repository(owner: $owner, name: $name) { id label(name: $label) { id } }
 }";
 
 pub(super) const CREATE_LABEL: &str = "mutation CreateLabel($input: CreateLabelInput!) {

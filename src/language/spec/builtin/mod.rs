@@ -4,6 +4,7 @@
 mod basic;
 mod describe;
 mod git;
+mod issue;
 mod pr;
 mod queue;
 mod values;
@@ -14,6 +15,7 @@ pub(crate) use self::basic::*;
 use self::describe::*;
 pub(crate) use self::describe::{Arguments, ResultType};
 pub(crate) use self::git::*;
+pub(crate) use self::issue::*;
 pub(crate) use self::pr::*;
 pub(crate) use self::queue::*;
 pub(crate) use self::values::{Flag, Paths};
@@ -84,7 +86,8 @@ builtins! {
         GitStatus, GitSnapshot, GitDiff, GitUncommittable, GitRestore, GitCommit, GitFetch,
         GitWorktree, GitRebase, GitPush, GitCleanup, GitFastForward, GitCatchUp, GitLand
     ],
-    PR_OPERATIONS: [PrOpen, PrFind, PrUpdate, PrStatus, PrWait, PrAutoMerge, PrMerge, PrClose]
+    PR_OPERATIONS: [PrOpen, PrFind, PrUpdate, PrStatus, PrWait, PrAutoMerge, PrMerge, PrClose],
+    ISSUE_OPERATIONS: [IssueRead, IssueComment, IssueLabel, IssueClose]
 }
 
 impl BuiltinKind {

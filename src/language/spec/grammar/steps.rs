@@ -19,9 +19,9 @@ pub(super) const UNCONFINED: Key =
 pub(super) const EVAL: Key = Key::expr("eval", "string", "An expression that gives the script.");
 const LIKE: Key = Key::text("like", "The `command` whose keys this step takes.");
 
-pub(crate) static STEPS: [&Shape; 21] = [
+pub(crate) static STEPS: [&Shape; 22] = [
     &AGENT, &RUN, &SH, &GATE, &ASK, &EACH, &QUEUE, &CONVERGE, &CALL, &END, &SET, &BRIEF, &WAIT,
-    &NONCE, &SHOW, &FILES, &READ, &WRITE, &DELETE, &GIT, &PR,
+    &NONCE, &SHOW, &FILES, &READ, &WRITE, &DELETE, &GIT, &PR, &ISSUE,
 ];
 
 static AGENT: Shape = Shape::new("agent", "Has an agent play this role.")
@@ -175,4 +175,9 @@ static GIT: Shape = Shape::new("git", "A git operation.")
 static PR: Shape = Shape::new("pr", "An operation on the current branch's pull request.")
     .args(Args::one("an operation"))
     .operations(PR_OPERATIONS)
+    .keys(&[INTO, WHEN, DOC]);
+
+static ISSUE: Shape = Shape::new("issue", "An operation on an issue in the team's tracker.")
+    .args(Args::one("an operation"))
+    .operations(ISSUE_OPERATIONS)
     .keys(&[INTO, WHEN, DOC]);

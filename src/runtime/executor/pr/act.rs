@@ -60,15 +60,25 @@ impl PrContext<'_> {
             let why = format!("the current branch is `{base}`, which is the one to merge into");
             return Err(ForgeError::Refused(why).into());
         }
-        let title = &title(&step.title).ok_or(ForgeError::Refused("the title is empty".into()))?;
+        let title =
+            &self.title(&step.title).ok_or(ForgeError::Refused("the title is empty".into()))?;
         let body = step.template.as_deref().or(step.body.as_deref()).unwrap_or_default();
         let body = &self.fitting(body)?;
         let is_draft = step.draft == Some(true);
         Ok(self.forge.create(&Proposal { branch, base: &base, title, body, is_draft }).await?)
     }
 
+    fn title(&self, text: &str) -> Option<String> {
+        let text = self.executor.outward(&one_line(text, usize::MAX));
+        Some(one_line(&text, LONGEST_TITLE)).filter(|title| !title.is_empty())
+    }
+
     /// As much of `body` as the forge takes. The whole is then kept in the run's folder.
     fn fitting(&self, body: &str) -> Result<String> {
+        let setup = self.executor.setup.borrow().clone();
+        // It comes first, where no markup that an agent has left open can hide it.
+        let closing = setup.issue.map(|issue| issue.closing_line(&setup.tracker) + "\n\n");
+        let body = &(closing.unwrap_or_default() + &self.executor.outward(body));
         let most = self.forge.longest_body().filter(|most| body.chars().count() > *most);
         let Some(most) = most else { return Ok(body.into()) };
         let (run, name) = (&self.executor.run, format!("pull-request-{}.md", self.task.task));
@@ -96,7 +106,8 @@ impl PrContext<'_> {
     }
 
     pub async fn update(&self, step: &PrUpdate) -> Result<Reply> {
-        let (number, title) = (pull_number(step.number)?, step.title.as_deref().and_then(title));
+        let (number, title) =
+            (pull_number(step.number)?, step.title.as_deref().and_then(|it| self.title(it)));
         let body = step.template.as_deref().or(step.body.as_deref());
         let body = body.map(|body| self.fitting(body)).transpose()?;
         if title.is_some() || body.is_some() {
@@ -213,10 +224,6 @@ fn refuse_if_checks_are(state: CheckState, why: &str, pull: &Pull) -> forge::Res
         Some(names) => Err(ForgeError::Refused(format!("{why}: {names}"))),
         None => Ok(()),
     }
-}
-
-fn title(text: &str) -> Option<String> {
-    Some(one_line(text, LONGEST_TITLE)).filter(|title| !title.is_empty())
 }
 
 /// The open one, or else the latest that was finished with the branch's present work.

@@ -44,16 +44,22 @@ impl Executor<'_> {
             sandbox: &|| Ok(self.sandbox(Rights::Usual)?),
         };
         let reply = async {
-            let choice = forge::choose(context, &remote.url, remote.folder.clone()).await?;
+            let choice = forge::choose(context, remote, None).await?;
             let forge = AnyForge::open(context, choice, &remote.url).await?;
             step(&PrContext { executor: self, task, remote, forge }).await
         };
         match reply.await {
             Ok(reply) => Ok(reply),
-            Err(PrError::Forge(ForgeError::SetUp(message))) => Ok(Reply::Halt { message }),
-            Err(PrError::Forge(error)) => Ok(Reply::error(error.to_string())),
+            Err(PrError::Forge(error)) => Ok(fault(error)),
             Err(PrError::Run(error)) => Err(error),
         }
+    }
+}
+
+pub(super) fn fault(error: ForgeError) -> Reply {
+    match error {
+        ForgeError::SetUp(message) => Reply::Halt { message },
+        error => Reply::error(error.to_string()),
     }
 }
 

@@ -14,6 +14,7 @@ use crate::host::porcelain::Published;
 use crate::language::spec::DONE;
 use crate::language::spec::builtin::*;
 use crate::runtime::RunError;
+use crate::runtime::executor::JournalEntry;
 
 const POLL: Duration = Duration::from_secs(5);
 const GRACE: Duration = Duration::from_secs(60);
@@ -54,6 +55,7 @@ impl PrContext<'_> {
         let mut doubt = Doubt::default();
         // CI starts no sooner than the forge sees the push, and neither does the grace.
         let mut unshown_for = Duration::ZERO;
+        let awaits = |what| self.executor.record(JournalEntry::Awaits(self.task.task, what));
         loop {
             let look = async {
                 self.forge.settle(seen.number, policy.left(waited())).await?;
@@ -76,7 +78,11 @@ impl PrContext<'_> {
                             }
                             return Ok(step.end(name, result(&seen), why));
                         }
-                        WaitDecision::Waiting(why) => why,
+                        WaitDecision::Waiting(why) => awaits(None).map(|()| why)?,
+                        WaitDecision::ForPerson(why) => {
+                            awaits(Some(format!("the pull request needs a person: {why}")))
+                                .map(|()| why)?
+                        }
                     }
                 }
                 Err(PrError::Forge(outage @ ForgeError::Outage(_))) => outage.to_string(),

@@ -1,0 +1,39 @@
+//! The operations of the `issue` step.
+
+use super::*;
+
+const ID: KindAndDoc = (KeyKind::Template, "The issue, by default the one that the run is for.");
+
+steps! {
+    IssueRead = "issue" / "read" -> IssueResult {
+        id: Option<String> = ID,
+    } outcomes: &[FAIL], changes_tree: false;
+
+    IssueComment = "issue" / "comment" -> () {
+        id: Option<String> = ID,
+        body: Option<String> = (KeyKind::Template, "The comment."),
+        template: Option<String> = (KeyKind::TemplateFile, "The file that holds the comment."),
+    } changes_tree: false, exactly_one_of: &["template", "body"];
+
+    IssueLabel = "issue" / "label" -> () {
+        id: Option<String> = ID,
+        add: Option<Vec<String>> = (TEXTS, "The labels to add. A missing one is created."),
+        remove: Option<Vec<String>> = (TEXTS, "The labels to remove."),
+    } changes_tree: false;
+
+    IssueClose = "issue" / "close" -> () {
+        id: Option<String> = ID,
+    } changes_tree: false;
+}
+
+records! {
+    IssueResult {
+        id: String,
+        url: String,
+        title: String,
+        body: String,
+        text: String,
+        open: bool,
+        labels: Vec<String>,
+    }
+}
