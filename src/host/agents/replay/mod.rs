@@ -33,7 +33,7 @@ impl Replay {
     pub(super) async fn call(&self, call: &Call<'_>) -> Result<Answer, Ending> {
         let script = Script::load(self.file.as_ref())?;
         let (site, file) = (call.request.call(), &self.file);
-        let Some(entry) = script.entry_for(&request.run, &site, &call.request.earlier) else {
+        let Some(entry) = script.entry_for(&call.request.run, &site, &call.request.earlier) else {
             return Err(Ending::Unusable(format!(
                 "the replay file {file} has no entry left for {site}; add one, or raise its `times`"
             )));
