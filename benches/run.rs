@@ -18,6 +18,7 @@ fn main() -> ExitCode {
         ("each", each),
         ("memory", memory),
         ("workers", workers),
+        ("watch", watch),
     ])
 }
 
@@ -226,4 +227,47 @@ fn medians<const N: usize>(rounds: usize, mut commands: [(Command, i32); N]) -> 
 fn median(mut times: Vec<Duration>) -> f64 {
     times.sort();
     times[times.len() / 2].as_secs_f64() * 1000.0
+}
+
+fn watch(project: &Project) -> bool {
+    let flow = project.flow("quick", "", TRUE, 1, r#"end "success""#);
+    let issues = project.root.join(".git/wf/issues");
+    fs::create_dir_all(&issues).expect("a folder for the issues");
+    let rules = format!(r#"label "quick" workflow="{flow}"; label "wf" workflow="ticket""#);
+    let settings = format!(
+        r#"agent "cmd:true"; tracker "local"; watch {{ {rules}; poll "50ms"; max-runs 20 }}"#
+    );
+    project.write("project/.git/wf/config.kdl", &settings);
+    let (_, few) = idle(project);
+
+    let issue = r#"{"title": "Go", "open": true, "labels": [{"name": "quick", "event": "1", "trusted": true}]}"#;
+    for id in 1..=1000 {
+        fs::write(issues.join(format!("{id}.json")), issue).expect("an issue");
+    }
+    time(&mut project.wf(&["watch", "--until-idle"]), 0);
+    assert_eq!(project.root.join(".git/wf/runs").read_dir().expect("the runs").count(), 1000);
+    // The local tracker would look at each file, which is a server's work with any other.
+    fs::remove_dir_all(&issues).expect("issues that can be removed");
+    let (megabytes, many) = idle(project);
+
+    let cells = format!("{megabytes:.1} MB | | | under 30 MB");
+    row("memory of an idle `wf watch`", &cells, megabytes < 30.0)
+        & ratio_row("processor time of 200 polls after 1,000 runs", many, "after none", few, 1.25)
+}
+
+/// The resident megabytes of an idle service, and its processor time in ten seconds.
+fn idle(project: &Project) -> (f64, Duration) {
+    let mut service = project.wf(&["watch"]).spawn().expect("wf");
+    let number = |file: &str, after: &str| -> u64 {
+        let text = fs::read_to_string(format!("/proc/{}/{file}", service.id())).expect("/proc");
+        let word = text.split_once(after).and_then(|(_, rest)| rest.split_whitespace().next());
+        word.and_then(|it| it.parse().ok()).expect("a number")
+    };
+    let [before, after] = [2, 10].map(|seconds| {
+        std::thread::sleep(Duration::from_secs(seconds));
+        Duration::from_nanos(number("schedstat", ""))
+    });
+    let megabytes = number("status", "VmRSS:") as f64 * 1024.0 / 1e6;
+    service.kill().and_then(|()| service.wait()).expect("a service that ends");
+    (megabytes, after - before)
 }

@@ -18,5 +18,6 @@ mod real_tools;
 mod scenarios;
 mod support;
 mod unattended;
+mod watch;
 mod web;
 mod workspace;

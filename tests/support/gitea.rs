@@ -22,8 +22,8 @@ const SERVE: &str = r#"./gitea web >log 2>&1 & read -r _; kill -9 $!; wait; rm -
 
 struct Server {
     root: String,
-    /// The tokens of the users `author` and `reviewer`.
-    tokens: [String; 2],
+    /// The tokens of the users `author`, `reviewer` and `stranger`.
+    tokens: [String; 3],
     _shell: Child,
 }
 
@@ -49,7 +49,7 @@ static SERVER: LazyLock<Server> = LazyLock::new(|| {
     let shell = |script: &str| shell(dir, user, script);
     let setup = "mkdir -p custom/conf && cat settings >custom/conf/app.ini && ./gitea migrate";
     Output::of(&mut shell(setup)).expect(0);
-    let tokens = ["author", "reviewer"].map(|name| {
+    let tokens = ["author", "reviewer", "stranger"].map(|name| {
         let create = format!(
             "./gitea admin user create --username {name} --email {name}@example.invalid \
              --random-password --must-change-password=false --access-token"
@@ -114,7 +114,7 @@ impl GiteaRepo {
     pub fn origin_of(sandbox: &Sandbox) -> GiteaRepo {
         static REPOSITORIES: AtomicUsize = AtomicUsize::new(0);
         let name = format!("sample-{}", REPOSITORIES.fetch_add(1, Ordering::Relaxed));
-        let Server { root, tokens: [token, reviewers_token], .. } = &*SERVER;
+        let Server { root, tokens: [token, reviewers_token, _], .. } = &*SERVER;
         let form = json!({"name": name, "private": true, "default_branch": "main"});
         expect_success(request(token, "POST", "user/repos", form));
         let (url, path) = (format!("{root}/author/{name}.git"), format!("repos/author/{name}"));
@@ -134,6 +134,12 @@ impl GiteaRepo {
     #[track_caller]
     pub fn api(&self, method: &str, path: &str, body: Value) -> Value {
         expect_success(request(self.token, method, &format!("{}{path}", self.path), body))
+    }
+
+    /// The same by the user `stranger`, who can see the repository only once it is public.
+    #[track_caller]
+    pub fn as_stranger(&self, method: &str, path: &str, body: Value) -> Value {
+        expect_success(request(&SERVER.tokens[2], method, &format!("{}{path}", self.path), body))
     }
 
     #[track_caller]

@@ -97,8 +97,8 @@ impl Service<'_> {
                 Ok(overview) => overview,
                 Err(error) if is_first && !is_outage(&error) => return Err(error),
                 Err(error) => {
-                    let earlier = Overview::load(&self.store)?;
-                    Overview { problems: vec![error.to_string()], is_busy: true, ..earlier }
+                    let (earlier, is_busy) = (Overview::load(&self.store)?, is_outage(&error));
+                    Overview { problems: vec![error.to_string()], is_busy, ..earlier }
                 }
             };
             overview.problems.extend(mistake);

@@ -135,9 +135,8 @@ impl Poll<'_> {
             }
             Ok(()) => {}
             Err(error) => {
-                record.fail(error.to_string(), self.rules.watch.poll);
+                record.fail(&error, self.rules.watch.poll);
                 self.save(record)?;
-                self.is_busy.update(|is_busy| is_busy || is_outage(&error));
                 self.outages.update(|count| count + u32::from(is_outage(&error)));
                 return if self.outages.get() < MOST_OUTAGES { Ok(()) } else { Err(error) };
             }

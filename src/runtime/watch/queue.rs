@@ -91,7 +91,11 @@ impl Poll<'_> {
         }
         let troubles = records.iter().filter_map(|it| Some((&it.id, it.trouble.as_ref()?)));
         overview.problems = troubles.map(|(id, it)| format!("issue {id}: {}", it.cause)).collect();
-        Ok(Overview { is_busy: self.is_busy.get() || self.working.get() > 0, ..overview })
+        let will_retry = records.iter().flat_map(|it| &it.trouble).any(|it| it.is_outage);
+        Ok(Overview {
+            is_busy: will_retry || self.is_busy.get() || self.working.get() > 0,
+            ..overview
+        })
     }
 
     /// By priority, then by age. Ids that are numbers sort as numbers.

@@ -5,9 +5,10 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::is_outage;
 use crate::host::tracker::{Issue, Label};
-use crate::runtime::RunIssue;
 use crate::runtime::store::OpenQuestion;
+use crate::runtime::{RunError, RunIssue};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(15 * 60);
 
@@ -67,6 +68,7 @@ pub(super) enum Withdrawal {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Trouble {
     pub cause: String,
+    pub is_outage: bool,
     pub failures: u32,
     pub until: SystemTime,
 }
@@ -85,10 +87,11 @@ impl Record {
         self.trouble.as_ref().is_some_and(|trouble| trouble.until > SystemTime::now())
     }
 
-    pub fn fail(&mut self, cause: String, poll: Duration) {
+    pub fn fail(&mut self, error: &RunError, poll: Duration) {
         let failures = self.trouble.as_ref().map_or(0, |it| it.failures) + 1;
         let until = SystemTime::now() + backoff(poll, failures);
-        (self.is_stale, self.trouble) = (true, Some(Trouble { cause, failures, until }));
+        let (cause, is_outage) = (error.to_string(), is_outage(error));
+        (self.is_stale, self.trouble) = (true, Some(Trouble { cause, is_outage, failures, until }));
     }
 
     /// Makes an order of the first of `labels` that counts, and has not had its turn.
