@@ -40,11 +40,13 @@ impl Service<'_> {
         for record in &mut records {
             record.is_stale |=
                 record.order.as_ref().is_some_and(|it| may_be_unblocked(it, has_news));
+            // A run that stops while it is being looked at has its news told by the next poll.
+            poll.is_busy.update(|is_busy| is_busy || poll.is_working(record));
             if !record.is_left_alone() {
                 let attended = poll.attend(record).await;
                 poll.conclude(record, attended)?;
             }
-            poll.count(record);
+            poll.working.update(|count| count + usize::from(poll.is_working(record)));
         }
         poll.start_queued(records).await
     }

@@ -74,14 +74,11 @@ impl Poll<'_> {
         Ok(run_status.status.is_final())
     }
 
-    /// A run that cannot be read is counted, since it may be at work.
-    pub(super) fn count(&self, record: &Record) {
-        let Some(order) = record.order.as_ref().filter(|order| order.has_started) else { return };
-        let is_idle = self
-            .runs
-            .open(order.run.as_deref())
-            .is_ok_and(|run| !run.is_live() || run.awaited().is_ok_and(|what| what.is_some()));
-        self.working.update(|count| count + usize::from(!is_idle));
+    /// A run that cannot be read may be at work.
+    pub(super) fn is_working(&self, record: &Record) -> bool {
+        let is_idle = |run: Run| !run.is_live() || run.awaited().is_ok_and(|what| what.is_some());
+        let order = record.order.as_ref().filter(|order| order.has_started);
+        order.is_some_and(|order| !self.runs.open(order.run.as_deref()).is_ok_and(is_idle))
     }
 
     /// Unless the issue was closed because the work is done.
