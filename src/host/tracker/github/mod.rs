@@ -10,8 +10,10 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use self::replies::{IssueNode, LabelNode, TimelineItem, Version, body_at};
-use super::{Changes, Comment, ForgeError, Issue, Label, Result, Tracker, is_same_label, number};
+use self::replies::{IssueNode, LabelNode, Person, TimelineItem, Version, body_at};
+use super::{
+    Changes, Comment, ForgeError, Issue, Label, MARK, Result, Tracker, is_same_label, number,
+};
 use crate::host::forge::{self, read_reply};
 
 /// Between the time that a change is given, and the moment when lists show it.
@@ -44,9 +46,8 @@ impl<'a> GitHub<'a> {
     }
 
     /// An item's `authorAssociation` would not do: a member or a collaborator may only read.
-    async fn is_trusted(&self, item: &TimelineItem) -> Result<bool> {
-        let user = item.person.as_ref().filter(|it| it.kind == "User" && !item.viewer_did_author);
-        let Some(login) = user.map(|it| &it.login) else { return Ok(item.viewer_did_author) };
+    async fn is_writer(&self, person: Option<&Person>) -> Result<bool> {
+        let Some(Person { login, .. }) = person.filter(|it| it.is_user()) else { return Ok(false) };
         if let Some(known) = self.may_write.borrow().get(login) {
             return Ok(*known);
         }
@@ -56,6 +57,17 @@ impl<'a> GitHub<'a> {
             matches!(permission.and_then(Value::as_str), Some("WRITE" | "MAINTAIN" | "ADMIN"));
         self.may_write.borrow_mut().insert(login.clone(), may_write);
         Ok(may_write)
+    }
+
+    async fn is_trusted(&self, comment: &TimelineItem, body: &str) -> Result<bool> {
+        let (author, editor) = (comment.person.as_ref(), comment.editor.as_ref());
+        // Others may share an app's account, as all jobs of GitHub Actions do.
+        let is_own = comment.viewer_did_author
+            && (body.starts_with(MARK) || author.is_some_and(Person::is_user));
+        // An app or a moderator may edit anyone's comment.
+        let is_authors = comment.last_edited_at.is_none() || editor == author;
+        Ok((is_own || self.is_writer(author).await?)
+            && (is_authors || self.is_writer(editor).await?))
     }
 
     async fn label(
@@ -71,7 +83,7 @@ impl<'a> GitHub<'a> {
             return Ok(Label { name, ..Label::default() });
         };
         let event = &timeline[at];
-        let trusted = self.is_trusted(event).await?;
+        let trusted = self.is_writer(event.person.as_ref()).await?;
         let title = timeline[at..].iter().find_map(|it| it.previous_title.clone());
         let mut label = Label { name, event: event.id.clone(), trusted, title, ..Label::default() };
         if trusted && issue.last_edited_at.as_ref() >= Some(&event.created_at) {
@@ -83,13 +95,16 @@ impl<'a> GitHub<'a> {
         Ok(label)
     }
 
-    async fn blockers(&self, id: &str) -> Result<Vec<String>> {
+    /// One in another repository than that of the issue at `url` is named by its address.
+    async fn blockers(&self, id: &str, url: &str) -> Result<Vec<String>> {
         let all: Vec<IssueNode> = match self.list_of(id, queries::BLOCKERS, "blockedBy").await {
             // Older releases of GitHub Enterprise have no dependencies.
             Err(ForgeError::Broken(why)) if why.contains("'blockedBy' doesn't exist") => Vec::new(),
             all => all?,
         };
-        Ok(all.iter().filter(|it| it.is_open()).map(|it| it.number.to_string()).collect())
+        let here = url.trim_end_matches(char::is_numeric);
+        let open = all.iter().filter(|it| it.is_open());
+        Ok(open.map(|it| it.url.trim_start_matches(here).to_owned()).collect())
     }
 }
 
@@ -127,14 +142,10 @@ impl Tracker for GitHub<'_> {
         for item in &timeline {
             let Some(body) = item.body.clone() else { continue };
             let author = item.person.as_ref().map_or("ghost", |it| &it.login).to_owned();
-            comments.push(Comment {
-                id: item.id.clone(),
-                author,
-                body,
-                trusted: self.is_trusted(item).await?,
-            });
+            let trusted = self.is_trusted(item, &body).await?;
+            comments.push(Comment { id: item.id.clone(), author, body, trusted });
         }
-        let (open, blocked_by) = (issue.is_open(), self.blockers(id).await?);
+        let (open, blocked_by) = (issue.is_open(), self.blockers(id, &issue.url).await?);
         let IssueNode { title, body, url, created_at: created, .. } = issue;
         Ok(Some(Issue { title, body, url, open, created, labels, comments, blocked_by }))
     }

@@ -22,7 +22,9 @@ pub(super) const TIMELINE: &str = "query Timeline($owner: String!, $name: String
       timelineItems(itemTypes: [ISSUE_COMMENT, LABELED_EVENT, RENAMED_TITLE_EVENT], first: 100, after: $after) {
         nodes {
           __typename
-          ... on IssueComment { id body viewerDidAuthor person: author { __typename login } }
+          ... on IssueComment {
+            id body viewerDidAuthor lastEditedAt person: author { __typename login } editor { __typename login }
+          }
           ... on LabeledEvent { id createdAt label { id } person: actor { __typename login } }
           ... on RenamedTitleEvent { previousTitle }
         }
@@ -48,7 +50,7 @@ pub(super) const EDITS: &str =
 pub(super) const BLOCKERS: &str = "query Blockers($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) {
     issue(number: $number) {
-      blockedBy(first: 100, after: $after) { nodes { number state } pageInfo { hasNextPage endCursor } }
+      blockedBy(first: 100, after: $after) { nodes { url state } pageInfo { hasNextPage endCursor } }
     }
   }
 }";

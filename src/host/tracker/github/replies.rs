@@ -2,6 +2,9 @@
 
 use serde::Deserialize;
 
+/// Of a longer history, GitHub keeps the first version and the latest ones.
+const MOST_VERSIONS: usize = 100;
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct IssueNode {
@@ -37,16 +40,18 @@ pub(super) struct TimelineItem {
     /// Null once the account is deleted.
     pub person: Option<Person>,
     pub viewer_did_author: bool,
+    pub last_edited_at: Option<String>,
+    pub editor: Option<Person>,
     pub body: Option<String>,
     pub label: Option<LabelNode>,
     pub previous_title: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(PartialEq, Deserialize)]
 pub(super) struct Person {
     /// An app may have the same login as a user.
     #[serde(rename = "__typename")]
-    pub kind: String,
+    kind: String,
     pub login: String,
 }
 
@@ -68,9 +73,17 @@ impl IssueNode {
     }
 }
 
+impl Person {
+    pub fn is_user(&self) -> bool {
+        self.kind == "User"
+    }
+}
+
 /// The body as it was at `time`, unless that version is lost. `versions` come newest first. Times
 /// are in UTC and whole seconds, and an edit in the same second counts as later.
 pub(super) fn body_at(versions: &[Version], created: &str, time: &str) -> Option<String> {
+    // With a gap after it, the first version may have been replaced by then.
+    let versions = if versions.len() < MOST_VERSIONS { versions } else { versions.split_last()?.1 };
     let first = || versions.last().filter(|it| it.edited_at == created);
     let then = versions.iter().find(|it| *it.edited_at < *time).or_else(first)?;
     then.diff.clone().filter(|_| then.deleted_at.is_none())
