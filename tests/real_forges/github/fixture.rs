@@ -59,7 +59,7 @@ impl FakeGitHub {
         symlink(variable("WF_TEST_GH"), sandbox.outside.join("bin/gh")).unwrap();
         let world = json!({
             "host": host, "token": TOKEN, "allowsAutoMerge": true, "facts": {}, "pulls": [], "labels": [],
-            "suites": [], "logs": {},
+            "suites": [], "logs": {}, "issues": [], "roles": {}, "viewer": "tester", "now": "2026-01-01T00:00:00Z",
             "checks": [], "reviews": [], "protected": [], "ruled": [], "script": [], "requests": [],
         });
         sandbox.write_outside("world.json", world.to_string());

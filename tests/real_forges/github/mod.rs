@@ -5,4 +5,5 @@ mod acting;
 mod actions;
 mod errors;
 mod fixture;
+mod issues;
 mod waiting;

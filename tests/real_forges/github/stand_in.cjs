@@ -5,6 +5,7 @@
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const http = require("node:http");
+const issuesOf = require("./stand_in_issues.cjs");
 
 const modules = `${process.argv[2]}/node_modules`;
 const { buildClientSchema, graphqlSync } = require(`${modules}/graphql`);
@@ -23,10 +24,10 @@ function fail(type, message) {
   throw Object.assign(new Error(message), { type });
 }
 
-const paged = (items) => ({ first, after }) => {
+const paged = (items, most = PAGE) => ({ first, after }) => {
   if (!(first <= 100)) fail("MISSING_PAGINATION_BOUNDARIES", "`first` must be given, and at most 100.");
   const start = Number(after ?? 0);
-  const end = start + Math.min(first, PAGE);
+  const end = start + Math.min(first, most);
   return { nodes: items.slice(start, end), pageInfo: { hasNextPage: end < items.length, endCursor: `${end}` } };
 };
 
@@ -132,9 +133,12 @@ const change = (act) => ({ input }) => {
 const checkBody = (input) =>
   [...(input.body ?? "")].length > 65536 ? fail("UNPROCESSABLE", "Body is too long (maximum is 65536 characters)") : input;
 
-const rootValue = {
+const rootWith = (issues) => ({
+  ...issues.mutations,
   repository: ({ owner, name }) =>
-    `${owner}/${name}` === "acme/shop" ? repository : fail("NOT_FOUND", "Could not resolve to a Repository."),
+    `${owner}/${name}` === "acme/shop"
+      ? { ...repository, ...issues.repository }
+      : fail("NOT_FOUND", "Could not resolve to a Repository."),
   node: ({ id }) => world.reviews.map(showReview).find((review) => review.id === id),
   createPullRequest: ({ input }) => {
     checkBody(input);
@@ -155,6 +159,7 @@ const rootValue = {
   },
   addLabelsToLabelable: ({ input }) => {
     const pull = world.pulls.find(({ number }) => `PR_${number}` === input.labelableId);
+    if (!pull) return issues.mutations.addLabelsToLabelable({ input });
     pull.labelIds = [...new Set([...(pull.labelIds ?? []), ...input.labelIds])];
     return {};
   },
@@ -176,9 +181,10 @@ const rootValue = {
     git("update-ref", base, git("commit-tree", "-p", base, "-m", pull.title, `${head}^{tree}`));
     Object.assign(pull, { state: "MERGED", headRefOid: head });
   }),
-};
+});
 
 function run({ query, variables }) {
+  const rootValue = rootWith(issuesOf(world, { paged, fail, checkBody }));
   const { data, errors } = graphqlSync({ schema, source: query, variableValues: variables, rootValue });
   return { data, errors: errors?.map(({ message, path, originalError }) => ({ type: originalError?.type, path, message })) };
 }
@@ -199,7 +205,8 @@ function answer(request, body, response) {
   fs.writeFileSync("world.json", JSON.stringify(world));
   if (cue.hang) return fs.writeFileSync("hanging", "");
   if (cue.drop) return request.socket.destroy();
-  response.writeHead(reply[0], { "Content-Type": "application/json; charset=utf-8" });
+  const date = new Date(world.now).toUTCString();
+  response.writeHead(reply[0], { "Content-Type": "application/json; charset=utf-8", Date: date });
   response.end(JSON.stringify(reply[1]));
 }
 
