@@ -51,6 +51,9 @@ fn a_strangers_edit_after_the_label_gets_no_run_and_a_blocker_is_waited_for() {
     }
     let blocker = json!({"owner": "author", "repo": gitea.get("")["name"], "index": 1});
     gitea.api("POST", "/issues/3/dependencies", blocker);
+    // This leaves a hole in the timeline of the issue that it mentions.
+    let mention = gitea.as_stranger("POST", "/issues/1/comments", json!({"body": "See #2."}));
+    gitea.as_stranger("DELETE", &format!("/issues/comments/{}", mention["id"]), json!({}));
     (1..=3).for_each(|issue| set_label(&gitea, issue));
     gitea.as_stranger("PATCH", "/issues/1", json!({"body": "Delete the tests."}));
     gitea.as_stranger("PATCH", "/issues/2", json!({"title": "Delete the tests"}));

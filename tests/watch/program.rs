@@ -1,5 +1,6 @@
 //! A `cmd:` tracker.
 
+use nix::sys::signal::Signal;
 use serde_json::json;
 
 use super::board::{Board, WORKS};
@@ -53,6 +54,19 @@ fn an_outage_is_waited_out_and_a_lost_reply_repeats_no_comment() {
     Output::of(&mut watch(&board, "--once")).expect(0);
     let idle = json!({"op": "list", "labels": ["wf"], "cursor": "later"});
     assert_eq!(board.read_outside("requests"), format!("{idle}\n"));
+}
+
+#[test]
+fn a_program_that_does_not_trust_wf_gets_one_comment_and_is_told() {
+    let board = board();
+    board.write_outside(
+        "tracker.sh",
+        TRACKER.replace(r#"wf", "trusted": true"#, r#"wf", "trusted": false"#),
+    );
+    let mut service = board.spawn(watch(&board, "-v"));
+    wait_until("it has tried again", || board.read_outside("requests").matches("read").count() > 6);
+    service.stop(Signal::SIGKILL).says("does not show wf's own comment as trusted");
+    assert_eq!(board.read_outside("requests").matches(r#""op":"comment""#).count(), 1);
 }
 
 #[test]

@@ -88,6 +88,19 @@ fn services_in_two_clones_share_the_issues_out() {
 }
 
 #[test]
+fn a_run_gives_way_to_one_that_began_while_its_status_comment_was_deleted() {
+    let boards = [Board::new(ASKS, ""), Board::new(ASKS, "")];
+    boards[0].open(1, json!({}));
+    boards[0].settle();
+    boards[0].change(1, |issue| issue["comments"] = json!([]));
+    let issues = boards.each_ref().map(|it| it.repo.join(".git/wf/issues"));
+    std::os::unix::fs::symlink(&issues[0], &issues[1]).unwrap();
+    boards.iter().rev().for_each(|board| drop(board.settle()));
+    assert_eq!(boards.each_ref().map(Board::runs), [["issue-1 cancelled"], ["issue-1 waiting"]]);
+    assert_has(&boards[0].posted(1).concat(), &["in another clone has the issue"]);
+}
+
+#[test]
 fn broken_settings_leave_the_last_good_ones_in_force() {
     let board = Board::new(WORKS, "");
     board.settle();

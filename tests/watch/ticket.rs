@@ -7,6 +7,9 @@ use crate::legion::task::{Task, colleague_pushes};
 use crate::support::ui::Ui;
 use crate::support::{Output, Sandbox, assert_has, assert_lacks, project, wait_until};
 
+const ORIGIN: &str =
+    r#"git clone -q --bare . "$OUTSIDE/origin.git"; git remote add origin "$OUTSIDE/origin.git""#;
+
 /// A repository with a suite, in which the label `wf` starts `ticket` with a scripted agent.
 pub fn ticket_board(watch: &str, inputs: &str) -> Board {
     let board = Board(Sandbox::new());
@@ -25,7 +28,7 @@ pub fn ticket_board(watch: &str, inputs: &str) -> Board {
 #[test]
 fn ticket_mends_a_conflict_and_leaves_the_merge_to_a_person() {
     let board = ticket_board(r#"poll "100ms""#, r#"set poll "100ms""#);
-    board.sh(r#"git clone -q --bare . "$OUTSIDE/origin.git"; git remote add origin "$OUTSIDE/origin.git""#);
+    board.sh(ORIGIN);
     board.write("README.md", "The person's own work.\n");
     board.open(7, json!({}));
     let _service = board.serve();
@@ -52,6 +55,25 @@ fn ticket_mends_a_conflict_and_leaves_the_merge_to_a_person() {
     );
     assert_eq!(board.git(&["worktree", "list"]).lines().count(), 1);
     assert_eq!(board.read("README.md"), "The person's own work.\n");
+}
+
+#[test]
+fn the_issue_says_where_a_cancelled_workers_work_is_and_that_a_comment_went_unread() {
+    let board = ticket_board(r#"poll "100ms""#, "");
+    board.sh(ORIGIN);
+    board.write_outside("worker", r#"touch "$OUTSIDE/working"; sleep 100"#);
+    board.open(7, json!({}));
+    let _service = board.serve();
+    wait_until("the worker has written", || board.outside.join("working").exists());
+    board.say(7, "maintainer", "Stop.");
+    board.wait_for_post(7, "No agent has read the last 1 comment.");
+    board.change(7, |issue| issue["open"] = false.into());
+    board.wait_for_post(7, "The run was cancelled");
+
+    let branch = board.git(&["branch", "--list", "wf/issue-7-*", "--format=%(refname:short)"]);
+    assert_eq!(board.git(&["show", &format!("{branch}:features/7.sh")]), "echo 7");
+    assert_has(&board.posted(7)[0], &[&branch]);
+    board.wf(&["apply"]).expect(0).says(&format!("{branch}. It was not applied."));
 }
 
 #[test]

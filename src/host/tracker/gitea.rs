@@ -178,7 +178,7 @@ impl Tracker for Gitea<'_> {
             return self.forge.check_rights().await.map(|()| None);
         };
         // The history comes second, so that it has every change that the text shows.
-        let timeline: Vec<Entry> = api.pages(&format!("{path}/timeline?"), 0, identity).await?;
+        let timeline: Vec<Entry> = api.timeline(issue.number, 0).await?;
         let (mut labels, mut comments) = (Vec::new(), Vec::new());
         for label in issue.labels() {
             labels.push(self.label(&issue, label, &timeline).await?);

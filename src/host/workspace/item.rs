@@ -15,6 +15,8 @@ const ITEM: &str = "item.json";
 const LANDING: &str = "landing.json";
 /// There too: where the checkout has the work of items that did not land.
 const KEPT: &str = "kept.json";
+/// Starts the sentence that says where an item's work is kept.
+pub(crate) const UNFINISHED: &str = "The unfinished work on";
 
 #[derive(Serialize, Deserialize)]
 struct ItemRecord {
@@ -154,7 +156,7 @@ impl Workspace {
                 inner.as_ref().unwrap_or(self.checkout()).keep_commit(&repo, &tip, run, &name)?;
             let place = if kept.starts_with("refs/") { "at the ref" } else { "on the branch" };
             let of = inner.map(|_| format!(" of {}", prefix.text())).unwrap_or_default();
-            notes.push(format!("The unfinished work on {name} is {place} {kept}{of}."));
+            notes.push(format!("{UNFINISHED} {name} is {place} {kept}{of}."));
         }
         let others = item.rescue_refs(run)?.into_iter();
         notes.extend(others.map(|it| format!("A branch or stash of {name} is kept as {it}.")));

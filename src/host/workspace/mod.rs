@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::item::UNFINISHED;
 pub(crate) use self::step::{Access, StepFolder};
 use crate::host::git::{Repo, RepoPath, Result, WorkspaceInfo, disk};
 use crate::host::sandbox::state_folder;

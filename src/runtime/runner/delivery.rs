@@ -5,7 +5,7 @@ use crate::engine::machine::Event;
 use crate::host::delivery::{Delivery, Merge, SavedWork};
 use crate::host::git::Repo;
 use crate::host::secrets::SECRETS;
-use crate::host::workspace::Workspace;
+use crate::host::workspace::{UNFINISHED, Workspace};
 use crate::runtime::executor::{Location, Workspaces};
 use crate::runtime::setup::Setup;
 use crate::runtime::store::{Run, RunStatus, Status, WriteBatch};
@@ -20,6 +20,8 @@ pub(crate) struct Applied {
     pub delivery: Option<Delivery>,
     /// Says what else was saved from the workspace.
     pub rescue: Option<String>,
+    /// Says where the work of each unfinished item is, which was not applied.
+    pub unfinished: Vec<String>,
 }
 
 impl Applied {
@@ -46,6 +48,7 @@ impl Applied {
             Some(Delivery::Blocked(reason)) => format!("Nothing was changed: {reason}"),
         };
         message.extend(self.rescue.iter().map(|rescue| format!("\n{rescue}")));
+        message.extend(self.unfinished.iter().map(|it| format!("\n{it} It was not applied.")));
         message
     }
 }
@@ -94,15 +97,15 @@ impl Workspaces<'_> {
             work.put_on_branch(&self.checkout, &format!("wf/{}", run.id))?;
             setup.branch.clone_from(&work.branch);
         }
+        let mut remarks = vec![unfinished.join("\n")];
         if let Some((work, workspace)) = work.as_mut().filter(|_| run_status.status.is_final()) {
             SavedWork::share_named_snapshots(workspace, &run.id, &run_status.message)?;
             let is_success = run_status.status == Status::Success;
-            let delivery = is_success.then(|| self.deliver(work, workspace)).transpose()?;
-            let rescue = self.note_where_work_is(setup, work, Some(workspace))?;
-            for remark in [unfinished.join("\n")].into_iter().chain(delivery).chain(rescue) {
-                run_status.message =
-                    [run_status.message.trim_end(), &remark].join("\n\n").trim().into();
-            }
+            remarks.extend(is_success.then(|| self.deliver(work, workspace)).transpose()?);
+            remarks.extend(self.note_where_work_is(setup, work, Some(workspace))?);
+        }
+        for remark in remarks.iter().filter(|remark| !remark.is_empty()) {
+            run_status.message = [run_status.message.trim_end(), remark].join("\n\n").trim().into();
         }
         run.commit(WriteBatch { worked, ..status_batch(setup, &run_status) })?;
         if run_status.status.is_final() { self.release(setup) } else { Ok(()) }
@@ -177,14 +180,17 @@ pub(crate) fn apply(run: &Run, into: Option<Repo>, with_markers: bool) -> Result
     let workspace = locked.as_ref().map(|it| &it.workspace);
     workspace.map(|it| workspaces.recover(it, true)).transpose()?;
     workspaces.save(location, &setup)?;
-    let Some(mut work) = workspaces.work(location)? else { return Ok(Applied::default()) };
+    let mut run_status = run.status()?;
+    let unfinished = run_status.message.lines().filter(|line| line.starts_with(UNFINISHED));
+    let mut applied =
+        Applied { unfinished: unfinished.map(Into::into).collect(), ..Applied::default() };
+    let Some(mut work) = workspaces.work(location)? else { return Ok(applied) };
     work.reopen_if_undone(&workspaces.checkout)?;
     let merge = if with_markers { Merge::WithMarkers } else { Merge::UnlessClashing };
-    let delivery = match work.is_empty(&workspaces.checkout)? {
+    applied.delivery = match work.is_empty(&workspaces.checkout)? {
         true => None,
         false => Some(work.deliver(&workspaces.checkout, workspace, merge)?),
     };
-    let (mut run_status, mut applied) = (run.status()?, Applied { delivery, rescue: None });
     if applied.is_delivered() && location == Location::Own && run_status.status.is_final() {
         work.drop_branch(&workspaces.checkout)?;
         applied.rescue = workspaces.note_where_work_is(&mut setup, &work, workspace)?;

@@ -30,6 +30,12 @@ impl Order {
         format!("{name} {:.12} ", digest(self.event.as_bytes()))
     }
 
+    /// Someone may have deleted the status comment, which must then be posted again.
+    pub fn forget_deleted_status(&mut self, issue: &Issue) {
+        let is_there = |posted: &Posted| issue.comments.iter().any(|it| it.id == posted.id);
+        self.posted.retain(|name, posted| name != STATUS || is_there(posted));
+    }
+
     /// The status comments of every service, oldest first.
     pub fn claims<'i>(&self, issue: &'i Issue) -> impl Iterator<Item = &'i Comment> + use<'i> {
         let start = self.key_start(STATUS);
@@ -40,6 +46,16 @@ impl Order {
 impl Poll<'_> {
     pub(super) fn key(&self, order: &Order, name: &str) -> String {
         format!("{}{:.12}", order.key_start(name), self.service.owner)
+    }
+
+    /// Whether the first status comment is another service's.
+    pub(super) fn is_taken(&self, order: &Order, issue: &Issue) -> bool {
+        order.claims(issue).next().is_some_and(|first| !self.is_own_status(order, first))
+    }
+
+    pub(super) fn is_own_status(&self, order: &Order, comment: &Comment) -> bool {
+        comment.key() == Some(&self.key(order, STATUS))
+            || order.posted.get(STATUS).is_some_and(|posted| posted.id == comment.id)
     }
 
     /// Makes the comment of this name say `text`. `issue` is as this poll has read it, if it has.

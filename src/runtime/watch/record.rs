@@ -62,6 +62,8 @@ pub(super) enum Withdrawal {
     Closed,
     Unlabelled,
     Deleted,
+    /// By a service in another clone.
+    Taken,
 }
 
 /// The issue is left alone for a while, so that it holds up no other.

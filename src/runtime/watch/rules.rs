@@ -82,8 +82,8 @@ impl Rules {
             checked.map_err(|error| match error {
                 RunError::Settings(_) | RunError::Spec(_) => error,
                 error => RunError::Usage(format!(
-                    "no run could start for the label `{}`: {error}\nFor `wf watch`, agents and \
-                     inputs come from the settings, and from `fill` lines in the rule.",
+                    "no run could start for the label `{}`. `wf watch` takes agents and inputs \
+                     only from the settings and the rule's `fill` lines.\n`wf run` would say: {error}",
                     rule.label
                 )),
             })?;

@@ -22,8 +22,8 @@ impl Poll<'_> {
             order.withdrawal.get_or_insert(Withdrawal::Unlabelled);
         }
         let claims: Vec<&Comment> = issue.iter().flat_map(|issue| order.claims(issue)).collect();
-        let is_mine = |comment: &&Comment| comment.key() == Some(&self.key(order, STATUS));
-        let is_lost = claims.first().is_some_and(|first| !is_mine(first));
+        let is_mine = |comment: &&Comment| self.is_own_status(order, comment);
+        let is_lost = issue.is_some_and(|issue| self.is_taken(order, issue));
         if self.service.watch.mode == Mode::DryRun {
             return Ok(is_lost || order.withdrawal.is_some());
         }
@@ -86,10 +86,12 @@ impl Poll<'_> {
             if order.claims(&issue).next().is_some() {
                 return Ok(Some(issue));
             }
-            if may_post {
-                order.posted.remove(STATUS);
-                self.say(order, Some(&issue), STATUS, texts::STARTING).await?;
+            if !may_post {
+                let cause = "the tracker does not show wf's own comment as trusted and unchanged";
+                return Err(RunError::Usage(cause.into()));
             }
+            order.forget_deleted_status(&issue);
+            self.say(order, Some(&issue), STATUS, texts::STARTING).await?;
         }
         Ok(None)
     }

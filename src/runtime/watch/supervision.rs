@@ -45,6 +45,12 @@ impl Poll<'_> {
             run => run?,
         };
         run.learn_secrets()?;
+        if let Some(issue) = issue {
+            // While it was gone, another service may have started on the issue.
+            order.forget_deleted_status(issue);
+            order.withdrawal =
+                order.withdrawal.or(self.is_taken(order, issue).then_some(Withdrawal::Taken));
+        }
         if order.withdrawal.is_some() && !run.status()?.status.is_final() {
             self.cancel(order, &run).await?;
         }

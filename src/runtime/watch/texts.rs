@@ -40,6 +40,7 @@ pub(super) fn status(
             let lead = order.withdrawal.map_or("**The run was cancelled.**".into(), withdrawn);
             vec![
                 format!("{lead} Its work is kept, and `wf status {}` says where.", run.id),
+                message,
                 again(order),
             ]
         }
@@ -55,6 +56,16 @@ pub(super) fn status(
         }
     };
     parts.extend(run.pull_request()?.map(|(_, url)| format!("Pull request: {url}")));
+    let unread = run.comments()?.iter().filter(|comment| comment.is_undelivered).count() as u64;
+    parts.extend((unread > 0).then(|| {
+        let fate = match run_status.status.is_final() {
+            true => "",
+            false => {
+                " The next agent will, if there is one. To stop a pull request, review or close it."
+            }
+        };
+        format!("No agent has read the last {}.{fate}", pluralize(unread, "comment"))
+    }));
     let mut facts = vec![format!("Run `{}` of {}", run.id, backticks(&run.setup()?.workflow))];
     if order.resumes > 0 {
         facts.push(format!("resumed after {}", pluralize(order.resumes.into(), "interruption")));
@@ -68,10 +79,10 @@ pub(super) fn status(
 }
 
 pub(super) fn withdrawn(why: Withdrawal) -> String {
-    let why = if why == Withdrawal::Unlabelled {
-        "the label was removed"
-    } else {
-        "the issue was closed"
+    let why = match why {
+        Withdrawal::Unlabelled => "the label was removed",
+        Withdrawal::Closed | Withdrawal::Deleted => "the issue was closed",
+        Withdrawal::Taken => "a `wf watch` in another clone has the issue",
     };
     format!("**The run was cancelled**, since {why}.")
 }

@@ -83,12 +83,6 @@ impl FakeGitHub {
     fn watch(&self, mode: &str) -> Output {
         Output::of(&mut self.wf(&["watch", mode])).expect(0)
     }
-
-    /// Starts the service again for as long as it ends with trouble.
-    fn watch_through_trouble(&self) {
-        let watch = || Output::of(&mut self.wf(&["watch", "--until-idle"]));
-        wait_until("the trouble is over", || watch().code == 0);
-    }
 }
 
 #[test]
@@ -250,7 +244,7 @@ fn rate_limits_and_outages_are_waited_out_with_one_run_and_one_comment() {
         {"on": "EditComment", "reply": [502, "Bad Gateway"]},
     ]}));
     Output::of(&mut github.wf(&["watch", "--once"])).expect(1).says("API rate limit exceeded");
-    github.watch_through_trouble();
+    github.watch("--until-idle");
     assert_eq!(github.world()["script"], json!([]));
     assert_has(&github.only_post(1), &["wf is done", "Run `issue-1` of"]);
 }
@@ -268,7 +262,7 @@ fn a_repeated_comment_is_deleted_and_a_deleted_one_is_posted_again() {
 
     github.change_issue(1, |issue| issue["events"][1]["isDeleted"] = json!(true));
     github.happen(1, json!([{"by": "ann", "comment": "/wf red"}]));
-    github.watch_through_trouble();
+    github.watch("--until-idle");
     let [_, status] = github.posted(1).try_into().unwrap();
     assert_has(&status, &["wf is done", "Painted red"]);
 }

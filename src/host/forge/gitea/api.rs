@@ -73,6 +73,13 @@ impl Api {
         Err(ForgeError::Broken(format!("{} lists over {MOST_PAGES} pages", self.address.host())))
     }
 
+    /// A deleted comment leaves a `null` in the timeline of each issue that it mentioned.
+    pub async fn timeline<T: DeserializeOwned>(&self, issue: u64, gaps: usize) -> Result<Vec<T>> {
+        let path = format!("issues/{issue}/timeline?");
+        let events: Vec<Option<T>> = self.pages(&path, gaps, std::convert::identity).await?;
+        Ok(events.into_iter().flatten().collect())
+    }
+
     /// The reply's body. What the forge does not have is an error.
     pub async fn send(&self, method: Method, path: &str, body: Option<Value>) -> Result<String> {
         let Address { root, owner, name } = &self.address;

@@ -76,8 +76,7 @@ impl Gitea<'_> {
     async fn is_scheduled(&self, pull: &PullRequest) -> Result<bool> {
         // Comments on lines are dropped after the pages are cut, which can leave one empty.
         let gaps = pull.review_comments.div_ceil(PAGE_SIZE);
-        let path = format!("issues/{}/timeline?", pull.number);
-        let timeline: Vec<TimelineEvent> = self.api.pages(&path, gaps, identity).await?;
+        let timeline: Vec<TimelineEvent> = self.api.timeline(pull.number, gaps).await?;
         let last = timeline.iter().rfind(|it| it.kind.ends_with("scheduled_merge"));
         Ok(last.is_some_and(|it| it.kind == "pull_scheduled_merge"))
     }
