@@ -1,4 +1,4 @@
-//! Times runs beside their baselines, and prints the rows of the table in docs/performance.md.
+//! Times runs beside their baselines, and prints the rows of the table in docs/internals/performance.md.
 
 mod support;
 

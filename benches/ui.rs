@@ -1,4 +1,4 @@
-//! Times the pages of large runs in Chromium beside those of small ones, for docs/performance.md.
+//! Times the pages of large runs in Chromium beside those of small ones, for docs/internals/performance.md.
 
 mod support;
 

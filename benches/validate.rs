@@ -1,4 +1,4 @@
-//! Times `wf validate` beside `actionlint`, and on workflows of several sizes. See docs/performance.md.
+//! Times `wf validate` beside `actionlint`, and on workflows of several sizes. See docs/internals/performance.md.
 
 use std::fs;
 use std::path::Path;

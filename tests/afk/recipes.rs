@@ -1,4 +1,4 @@
-//! The recipes of `docs/recipes.md`, each run as it is printed.
+//! The recipes of `docs/reference/recipes.md`, each run as it is printed.
 
 use serde_json::json;
 
@@ -6,12 +6,15 @@ use crate::afk::project::*;
 use crate::support::{assert_has, assert_lacks, code_blocks};
 
 fn recipes() -> Vec<String> {
-    code_blocks("docs/recipes.md", "kdl")
+    code_blocks("docs/reference/recipes.md", "kdl")
 }
 
 fn with_recipe(index: usize) -> Project {
     let mut project = Project::new();
-    project.write_outside("fork/security.md", &code_blocks("docs/recipes.md", "markdown")[0]);
+    project.write_outside(
+        "fork/security.md",
+        &code_blocks("docs/reference/recipes.md", "markdown")[0],
+    );
     project.fork(&recipes()[index]);
     project
 }

@@ -55,7 +55,7 @@ fn the_page_of_checks_is_up_to_date() {
         }
     }
     let notice = format!("<!-- Generated from src/language/check/explain/ by `{REPAIR}`. -->");
-    keep("docs/checks.md", &format!("{notice}\n\n{CHECKS}\n{table}{sections}"));
+    keep("docs/reference/checks.md", &format!("{notice}\n\n{CHECKS}\n{table}{sections}"));
 }
 
 #[test]
@@ -79,5 +79,5 @@ fn the_command_reference_is_up_to_date() {
         sections += &format!("\n## wf {name}\n\n{}", block(&help));
     }
     let notice = format!("<!-- Generated from src/frontends/cli/ by `{REPAIR}`. -->");
-    keep("docs/commands.md", &format!("{notice}\n\n{COMMANDS}\n{table}{sections}"));
+    keep("docs/reference/commands.md", &format!("{notice}\n\n{COMMANDS}\n{table}{sections}"));
 }

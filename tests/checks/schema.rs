@@ -52,7 +52,7 @@ fn to_json(yaml: &str) -> Value {
 fn the_schema_accepts_every_yaml_fixture_that_the_loader_does() {
     let examples =
         explanations().into_iter().map(|it| Example::of(&it, "right", "yaml").unwrap().text);
-    let mut in_manual = code_blocks("docs/language.md", "yaml");
+    let mut in_manual = code_blocks("docs/reference/language.md", "yaml");
     in_manual.retain(|block| block.starts_with("workflow"));
     assert!(!in_manual.is_empty());
     let poem = fs::read_to_string(project("tests/engine/poem/poem.yaml")).unwrap();

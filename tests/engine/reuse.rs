@@ -8,7 +8,7 @@ use crate::support::{assert_has, project};
 #[test]
 fn the_manuals_example_runs_and_records_the_answer() {
     let sandbox = Sandbox::new();
-    let page = std::fs::read_to_string(project("docs/reuse.md")).unwrap();
+    let page = std::fs::read_to_string(project("docs/reference/reuse.md")).unwrap();
     for block in page.split("\n```kdl ").skip(1) {
         let (file, text) = block.split_once('\n').unwrap();
         sandbox.write(file, text.split("```").next().unwrap());

@@ -178,7 +178,7 @@ fn nothing_is_overwritten_and_a_broken_file_is_not_converted() {
 fn the_manuals_imports_patterns_commands_and_groups_mean_the_same_in_yaml_and_back() {
     let sandbox = Sandbox::without_repository();
     for name in ["fix", "parts/roles", "parts/ends"] {
-        let original = code_blocks("docs/reuse.md", &format!("kdl {name}.kdl")).remove(0);
+        let original = code_blocks("docs/reference/reuse.md", &format!("kdl {name}.kdl")).remove(0);
         let (kdl, yaml) = (format!("{name}.kdl"), format!("{name}.yaml"));
         sandbox.write(&kdl, &original);
         sandbox.write(&yaml, convert(&sandbox, &kdl, "yaml"));

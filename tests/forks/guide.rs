@@ -1,11 +1,11 @@
-//! The examples of `docs/forking.md`, each written to the file that its fence names.
+//! The examples of `docs/reference/forking.md`, each written to the file that its fence names.
 
 use std::fs;
 
 use crate::support::{Sandbox, project};
 
 fn guide() -> String {
-    fs::read_to_string(project("docs/forking.md")).unwrap()
+    fs::read_to_string(project("docs/reference/forking.md")).unwrap()
 }
 
 fn team() -> Sandbox {

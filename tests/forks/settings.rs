@@ -173,7 +173,7 @@ fn validation_finds_settings_that_no_run_would_take() {
 #[test]
 fn the_settings_in_the_manual_are_valid() {
     let sandbox = Sandbox::new();
-    sandbox.write(TEAM, &code_blocks("docs/settings.md", "kdl")[0]);
+    sandbox.write(TEAM, &code_blocks("docs/reference/settings.md", "kdl")[0]);
     sandbox.write("note.kdl", NOTE.replace(r#"role "editor""#, r#"role "editor" tier="reviewer""#));
     sandbox.wf(&["validate"]).expect(0).says("2 of 2 valid");
 }

@@ -84,7 +84,7 @@ fn refused(team: &Sandbox, code: i32) -> String {
 #[test]
 fn the_manuals_commands_pin_a_base_that_then_works_in_a_fresh_clone_without_its_repository() {
     let (up, team) = (upstream(), Sandbox::new());
-    let commands = code_blocks("docs/sharing.md", "sh").remove(0);
+    let commands = code_blocks("docs/reference/sharing.md", "sh").remove(0);
     let url = format!("file://{}", up.repo.display());
     assert_has(&commands, &["https://example.com/team/flows.git"]);
     let commands = commands.replace("https://example.com/team/flows.git", &url);

@@ -6,8 +6,12 @@ use crate::support::{Output, Sandbox, code_blocks};
 #[test]
 fn every_whole_workflow_in_the_manual_is_valid_with_no_warning() {
     let mut checked = 0;
-    for page in ["README.md", "docs/getting-started.md", "docs/language.md", "docs/pull-request.md"]
-    {
+    for page in [
+        "README.md",
+        "docs/guide/first-run.md",
+        "docs/reference/language.md",
+        "docs/reference/pull-request.md",
+    ] {
         for language in ["kdl", "yaml"] {
             for block in
                 code_blocks(page, language).iter().filter(|block| block.starts_with("workflow"))
@@ -27,8 +31,8 @@ fn every_whole_workflow_in_the_manual_is_valid_with_no_warning() {
 #[test]
 fn the_first_workflow_runs_as_the_page_says() {
     let sandbox = Sandbox::new();
-    sandbox.write("note.kdl", &code_blocks("docs/getting-started.md", "kdl")[0]);
-    let commands = code_blocks("docs/getting-started.md", "sh").concat();
+    sandbox.write("note.kdl", &code_blocks("docs/guide/first-run.md", "kdl")[0]);
+    let commands = code_blocks("docs/guide/first-run.md", "sh").concat();
     let codes: Vec<i32> = commands
         .lines()
         .map(|line| {

@@ -1,4 +1,4 @@
-//! Each limit in docs/limits.md from both sides, and files that nobody would write.
+//! Each limit in docs/reference/limits.md from both sides, and files that nobody would write.
 
 mod files;
 mod fuzz;

@@ -53,7 +53,7 @@ fn markup_in_names_and_descriptions_is_shown_as_it_was_typed() {
 #[test]
 #[ignore = "needs Chromium and Mermaid; .ci/run installs them"]
 fn mermaid_draws_the_largest_workflow_in_parts_that_fit_a_page() {
-    let page = project("docs/workflows/legion.md");
+    let page = project("docs/reference/workflows/legion.md");
     let seen = browse(&Sandbox::without_repository(), "render.cjs", &[page.to_str().unwrap()]);
     let diagrams = seen[0]["diagrams"].as_array().unwrap();
     assert_eq!(

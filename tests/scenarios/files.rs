@@ -4,9 +4,9 @@ use crate::support::{Sandbox, code_blocks};
 #[test]
 fn the_examples_in_the_manual_pass_also_with_a_bom_and_crlf() {
     let sandbox = Sandbox::new();
-    sandbox.write("fix.kdl", &code_blocks("docs/language.md", "kdl")[0]);
+    sandbox.write("fix.kdl", &code_blocks("docs/reference/language.md", "kdl")[0]);
     for language in ["kdl", "yaml"] {
-        let text = code_blocks("docs/scenarios.md", language)[0].replace('\n', "\r\n");
+        let text = code_blocks("docs/reference/scenarios.md", language)[0].replace('\n', "\r\n");
         sandbox.write(&format!("fix.test.{language}"), format!("\u{feff}{text}"));
     }
     sandbox.wf(&["test", "--require-coverage"]).expect(0).says("3 of 3 scenarios passed");

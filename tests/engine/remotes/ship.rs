@@ -9,7 +9,7 @@ const INPUTS: [&str; 6] =
 
 fn shipping(agent: &str) -> Sandbox {
     let sandbox = cloned("");
-    sandbox.write_outside("flow.kdl", &code_blocks("docs/pull-request.md", "kdl")[0]);
+    sandbox.write_outside("flow.kdl", &code_blocks("docs/reference/pull-request.md", "kdl")[0]);
     sandbox.agent(&format!("export SPARED=1\n{agent}"));
     sandbox
 }

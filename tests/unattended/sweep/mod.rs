@@ -1,4 +1,4 @@
-//! The demos, killed at the store's commits and resumed. See docs/performance.md.
+//! The demos, killed at the store's commits and resumed. See docs/internals/performance.md.
 
 mod trial;
 

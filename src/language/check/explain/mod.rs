@@ -1,5 +1,5 @@
 //! What each code means. A code's page is the source of `wf explain`, of the rules in a SARIF log
-//! and of `docs/checks.md`, and its examples are the code's test fixtures.
+//! and of `docs/reference/checks.md`, and its examples are the code's test fixtures.
 //!
 //! A page is a one-line summary, prose, and the sections `## Wrong` and `## Right`. In those, a fenced
 //! block is the workflow in that syntax, or a file beside it if a name follows the language.

@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn every_example_in_the_manual_has_the_value_shown_and_every_function_has_an_example() {
-    let manual = include_str!("../../../../docs/expressions.md");
+    let manual = include_str!("../../../../docs/reference/expressions.md");
     let mut examples = String::new();
     for table in manual.split("| example | value | notes |\n").skip(1) {
         for row in table.lines().skip(1).take_while(|line| line.starts_with('|')) {
