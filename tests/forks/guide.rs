@@ -28,6 +28,12 @@ fn afk_gets_a_fourth_reviewer_and_a_lint_gate_in_a_dozen_lines() {
 }
 
 #[test]
+fn the_example_of_each_kind_of_edit_applies_with_no_warning() {
+    let validated = team().wf(&["validate", "combined.kdl", "--json"]).expect(0).json();
+    assert_eq!(validated["diagnostics"], serde_json::json!([]));
+}
+
+#[test]
 fn legion_gets_a_risk_rule() {
     team().wf(&["validate", "legion"]).expect(0).says("changes the table `escalation`");
     let tested = team().wf(&["test", ".wf/workflows/legion.test.kdl", "--only", "risk is"]);
