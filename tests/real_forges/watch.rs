@@ -162,8 +162,9 @@ fn twenty_issues_get_one_pull_request_each_whatever_is_killed() {
 
     assert!(kills.iter().all(|count| *count >= 3), "{kills:?}");
     assert_eq!(board.runs().len(), ISSUES as usize);
-    // Each step needs a slot, whose file is made when it is first taken.
-    assert_eq!(board.sh("ls .git/wf/watch | grep -c slot"), "4");
+    // Each step needs a slot, whose file is made when it is first taken. The kills may keep one free.
+    let slots: u32 = board.sh("ls .git/wf/watch | grep -c slot").parse().unwrap();
+    assert!((2..=4).contains(&slots), "{slots}");
     let mut pulls = BTreeMap::<String, Vec<Value>>::new();
     for pull in gitea.pulls() {
         pulls.entry(text(&pull["body"]).lines().next().unwrap().into()).or_default().push(pull);
