@@ -3,6 +3,7 @@
 mod afk;
 mod brief;
 mod checks;
+mod editor;
 mod engine;
 mod forge;
 mod forks;

@@ -3,4 +3,5 @@
 pub(crate) mod compare;
 pub(crate) mod docs;
 pub(crate) mod fork;
+pub(crate) mod format;
 pub(crate) mod scenario;

@@ -1,6 +1,8 @@
-//! The ways in: the command line, the web page and MCP. None knows how a step is done.
+//! The ways in: the command line, the web page, MCP and the language server. None knows how a step is done.
 
 pub(crate) mod cli;
+mod discovery;
+mod lsp;
 mod mcp;
 mod web;
 

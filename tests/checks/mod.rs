@@ -5,6 +5,7 @@ mod examples;
 mod formats;
 mod generated;
 mod layers;
+mod links;
 mod reference;
 mod schema;
 

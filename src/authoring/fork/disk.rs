@@ -41,7 +41,7 @@ pub(crate) fn create(root: &Path, name: &str, text: &str) -> Result<()> {
 }
 
 /// In one step, so that no file is ever half written. A link stays a link.
-pub(super) fn replace(root: &Path, name: &str, text: &str) -> Result<()> {
+pub(crate) fn replace(root: &Path, name: &str, text: &str) -> Result<()> {
     let Ok(path) = root.join(name).canonicalize() else { return create(root, name, text) };
     let swap = |file: NamedTempFile| {
         file.as_file().set_permissions(path.metadata()?.permissions())?;

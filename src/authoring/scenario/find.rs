@@ -1,7 +1,6 @@
 //! Scenario files, and the workflows that they test.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use super::grammar;
@@ -33,10 +32,6 @@ pub(crate) fn is_scenario_file(name: &str) -> bool {
     stem(name).is_some()
 }
 
-fn read(name: &str, cwd: &Path) -> io::Result<String> {
-    Files::Disk(cwd).text(name, MAX_BYTES)
-}
-
 /// The files that exist of `STEM.kdl`, `STEM.yaml` and `STEM.yml`.
 fn spellings(stem: &str, cwd: &Path) -> Vec<String> {
     let exists = |name: &String| match split_prefix(name).0 {
@@ -53,16 +48,16 @@ pub(crate) fn names_beside(file: &str) -> Vec<String> {
 }
 
 impl Document {
-    pub fn open(name: &str, cwd: &Path) -> Self {
+    pub fn open(name: &str, files: Files<'_>) -> Self {
         let mut document = Self::default();
-        document.tree = document.read(name, cwd);
+        document.tree = document.read(name, files);
         document
     }
 
     /// Reads one more file, whose spans and mistakes join this one's.
-    pub fn read(&mut self, name: &str, cwd: &Path) -> Option<Node> {
+    pub fn read(&mut self, name: &str, files: Files<'_>) -> Option<Node> {
         let Self { sources, problems, .. } = self;
-        let text = read(name, cwd);
+        let text = files.text(name, MAX_BYTES);
         let file = sources.add(name, text.as_deref().unwrap_or_default());
         if let Err(error) = &text {
             problems.push(Problem::unreadable(name, Span::new(file, 0..0), error));
@@ -84,8 +79,26 @@ impl Document {
     }
 }
 
+/// Whether this is a scenario file of `wf`: other tools have `.test.yaml` files too.
+pub(crate) fn is_ours(name: &str, cwd: &Path) -> bool {
+    let starts = |name: &str, word: &str| {
+        let text = Files::Disk(cwd).text(name, MAX_BYTES).unwrap_or_default();
+        // Indentation means nothing in KDL.
+        let is_kdl = Language::of(name) == Some(Language::Kdl);
+        text.lines().any(|line| if is_kdl { line.trim_start() } else { line }.starts_with(word))
+    };
+    stem(name).is_some_and(|stem| {
+        starts(name, "scenario") || spellings(stem, cwd).iter().any(|file| starts(file, "workflow"))
+    })
+}
+
+/// The workflow that a scenario file tests.
+pub(crate) fn subject(name: &str, cwd: &Path, files: Files<'_>) -> Option<String> {
+    Document::open(name, files).subject(name, cwd)
+}
+
 /// The scenario files of the repository that `cwd` is in, or else under `cwd`. Ignored files are
-/// left out, and so are the `.test.yaml` files of other tools.
+/// left out.
 pub(crate) fn discover(cwd: &Path) -> Vec<String> {
     let repo = Repo::discover(cwd).ok();
     let root = repo.as_ref().map_or(cwd, Repo::root);
@@ -99,22 +112,14 @@ pub(crate) fn discover(cwd: &Path) -> Vec<String> {
             own.flatten().map(walkdir::DirEntry::into_path).collect()
         }
     };
-    let starts = |name: &str, word: &str| {
-        read(name, cwd).is_ok_and(|text| text.lines().any(|line| line.starts_with(word)))
-    };
-    let is_ours = |name: &String| {
-        stem(name).is_some_and(|stem| {
-            starts(name, "scenario")
-                || spellings(stem, cwd).iter().any(|file| starts(file, "workflow"))
-        })
-    };
     let name = |path: &PathBuf| {
         let from_root = |_| path.strip_prefix(root).map(|path| up.join(path));
         let relative = path.strip_prefix(cwd).map(PathBuf::from).or_else(from_root);
         relative.ok()?.into_os_string().into_string().ok()
     };
     // Git also lists files that were deleted.
-    files.iter().filter_map(name).filter(is_ours).filter(|name| cwd.join(name).exists()).collect()
+    let names = files.iter().filter_map(name);
+    names.filter(|name| is_ours(name, cwd) && cwd.join(name).exists()).collect()
 }
 
 /// The scenario file that stands beside a workflow.
@@ -139,7 +144,7 @@ fn of_files(workflows: BTreeSet<&str>, cwd: &Path) -> Vec<String> {
     let stems = workflows.iter().filter_map(|name| name.rsplit_once('.'));
     let adjacent = stems.flat_map(|(stem, _)| spellings(&format!("{stem}.test"), cwd));
     let elsewhere = discover(cwd).into_iter().filter(|name| {
-        let subject = Document::open(name, cwd).subject(name, cwd);
+        let subject = subject(name, cwd, Files::Disk(cwd));
         subject.is_some_and(|subject| workflows.iter().any(|workflow| same(workflow, &subject)))
     });
     let mut seen = BTreeSet::new();

@@ -10,13 +10,19 @@ use super::load::{self, Scenario};
 use super::report::{Inherited, InheritedStatus, Remark};
 use crate::language::check::Checked;
 use crate::language::diagnostic::Problem;
+use crate::language::spec::Files;
 use crate::language::syntax::Node;
 
 /// The scenario files beside a fork's bases, from the first base down.
-pub(super) fn files(fork: &Checked, cwd: &Path, into: &mut Document) -> Vec<Node> {
+pub(super) fn files(
+    fork: &Checked,
+    cwd: &Path,
+    files: Files<'_>,
+    into: &mut Document,
+) -> Vec<Node> {
     let bases = std::iter::successors(fork.base(), Checked::base);
     let names: Vec<String> = bases.filter_map(|base| find::file_for(&base.file, cwd)).collect();
-    names.iter().rev().filter_map(|name| into.read(name, cwd)).collect()
+    names.iter().rev().filter_map(|name| into.read(name, files)).collect()
 }
 
 /// Reports each `changes` line that names no scenario of a base.

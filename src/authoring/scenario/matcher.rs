@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use super::catalog::{Catalog, CatalogEntry};
 use super::playback::Call;
 use crate::engine::machine::Action;
-use crate::language::diagnostic::{Code, Problem, Span, Text};
+use crate::language::diagnostic::{Alternatives, Code, Problem, Span, Text};
 use crate::language::spec::StepKind;
 use crate::language::syntax::Node;
-use crate::shared::suggest::suggestion;
 
 /// The keys that the workflow alone can answer, and what each names.
 const PLACES: [(&str, &str); 4] =
@@ -90,7 +89,11 @@ impl<'n> Matcher<'n> {
             if left.is_empty() {
                 let message = format!("no `{label}` step here has the {kind} `{}`", wanted.value);
                 let problem = Problem::new(Code::UnknownName, wanted.span, message);
-                return problems.push(problem.help(suggestion(wanted.as_str(), known)));
+                return problems.push(problem.suggest(Alternatives::new(
+                    kind,
+                    wanted.as_str(),
+                    known,
+                )));
             }
         }
     }

@@ -14,7 +14,30 @@ use crate::language::spec::Files;
 
 /// Runs the scenarios whose names hold `only`, or all, and adds what was found to `report`.
 pub(crate) fn run_file(name: &str, only: Option<&str>, cwd: &Path, report: &mut Report) {
-    let mut document = Document::open(name, cwd);
+    let (document, workflow, found) = open(name, cwd, Files::Disk(cwd));
+    report.diagnostics.extend(found.has_errors().then_some(found));
+    let Some(workflow) = workflow else {
+        return report.diagnostics.push(Diagnostics::new(document.problems, document.sources));
+    };
+    run(&workflow, document, is_beside(&workflow, name, cwd), only, cwd, report);
+}
+
+/// The mistakes of the workflow, and those that the scenario file shows before it is played.
+pub(crate) fn check_file(name: &str, cwd: &Path, files: Files<'_>) -> [Diagnostics; 2] {
+    let (mut document, workflow, found) = open(name, cwd, files);
+    if let Some(workflow) = workflow {
+        let bases = inherited::files(&workflow, cwd, files, &mut document);
+        let Document { tree, problems, .. } = &mut document;
+        load::scenarios(&bases, tree.as_ref(), &Catalog::new(&workflow), problems);
+        let bases = if is_beside(&workflow, name, cwd) { bases.as_slice() } else { &[] };
+        tree.iter().for_each(|own| inherited::check_changes(bases, own, problems));
+    }
+    [found, Diagnostics::new(document.problems, document.sources)]
+}
+
+/// The scenario file, the workflow if both are fit to be played, and the workflow's mistakes.
+fn open(name: &str, cwd: &Path, files: Files<'_>) -> (Document, Option<Checked>, Diagnostics) {
+    let mut document = Document::open(name, files);
     let subject = document.subject(name, cwd);
     let Document { tree, problems, .. } = &mut document;
     if let (Some(tree), None) = (&tree, &subject) {
@@ -22,17 +45,13 @@ pub(crate) fn run_file(name: &str, only: Option<&str>, cwd: &Path, report: &mut 
         let help = "`NAME.test.kdl` tests `NAME.kdl` or `NAME.yaml`; name another with `subject`";
         problems.push(Problem::new(Code::MissingFile, tree.span(), message).help(help));
     }
-    let workflow = subject.and_then(|subject| {
-        let (workflow, diagnostics) = check::check(&subject, Files::Disk(cwd));
-        report.diagnostics.extend(diagnostics.has_errors().then_some(diagnostics));
-        workflow
-    });
-    let Some(workflow) = workflow.filter(|_| document.tree.is_some()) else {
-        return report.diagnostics.push(Diagnostics::new(document.problems, document.sources));
-    };
+    let (workflow, found) = subject.map(|it| check::check(&it, files)).unwrap_or_default();
+    (document, workflow, found)
+}
+
+fn is_beside(workflow: &Checked, name: &str, cwd: &Path) -> bool {
     let usual = find::file_for(&workflow.file, cwd).map(|file| find::identity(&file, cwd));
-    let is_beside = usual == Some(find::identity(name, cwd));
-    run(&workflow, document, is_beside, only, cwd, report);
+    usual == Some(find::identity(name, cwd))
 }
 
 /// Runs the scenarios that a fork inherits, unless it has a file beside it, with which they run.
@@ -50,7 +69,7 @@ fn run(
     cwd: &Path,
     report: &mut Report,
 ) {
-    let bases = inherited::files(workflow, cwd, &mut document);
+    let bases = inherited::files(workflow, cwd, Files::Disk(cwd), &mut document);
     let Document { tree, sources, mut problems } = document;
     let (own, catalog) = (tree.as_ref(), Catalog::new(workflow));
     let (mut inherited, mut scenarios) = load::scenarios(&bases, own, &catalog, &mut problems);

@@ -1,5 +1,6 @@
 //! Mistakes in a spec: where they are, what they are called, and how they are shown.
 
+mod alternatives;
 mod code;
 mod excerpts;
 mod render;
@@ -9,9 +10,10 @@ mod text;
 
 use std::io;
 
+pub(crate) use alternatives::Alternatives;
 pub use code::Code;
 pub use render::{Diagnostic, Diagnostics, Related, Severity};
-pub(crate) use source::Sources;
+pub(crate) use source::{Source, Sources};
 pub(crate) use span::{FileId, Span, Spanned};
 pub(crate) use text::Text;
 
@@ -26,6 +28,7 @@ pub(crate) struct Problem {
     pub label: Option<String>,
     pub related: Vec<Spanned<String>>,
     pub help: Option<String>,
+    pub alternatives: Option<Box<Alternatives>>,
     /// The file has a meaning in spite of it. As with a failed proof, no run starts, but a stored one goes on.
     pub is_deferred: bool,
 }
@@ -33,7 +36,8 @@ pub(crate) struct Problem {
 impl Problem {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
         let (message, related) = (message.into(), Vec::new());
-        Self { code, message, span, label: None, related, help: None, is_deferred: false }
+        let (label, help, alternatives) = (None, None, None);
+        Self { code, message, span, label, related, help, alternatives, is_deferred: false }
     }
 
     /// The words under the caret.
@@ -51,6 +55,16 @@ impl Problem {
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
+    }
+
+    /// Helps with the nearest of the alternatives, or else with all of them.
+    pub fn suggest(self, alternatives: Alternatives) -> Self {
+        self.help(suggestion(&alternatives.written, &alternatives.names)).offer(alternatives)
+    }
+
+    /// Keeps the alternatives for an editor, and leaves the help as it is.
+    pub fn offer(self, alternatives: Alternatives) -> Self {
+        Self { alternatives: Some(alternatives.into()), ..self }
     }
 
     pub fn deferred(self) -> Self {
@@ -82,6 +96,6 @@ impl Problem {
         known: impl IntoIterator<Item = S>,
     ) -> Self {
         Self::new(Code::UnknownName, span, format!("there is no {kind} `{name}`"))
-            .help(suggestion(name, known))
+            .suggest(Alternatives::new(kind, name, known))
     }
 }

@@ -91,6 +91,10 @@ impl Diagnostics {
         self.sources.names()
     }
 
+    pub(crate) fn parts(&self) -> (&[Problem], &Sources) {
+        (&self.problems, &self.sources)
+    }
+
     pub(crate) fn filtered(&self, mut keep: impl FnMut(Diagnostic) -> bool) -> Self {
         let kept = self.problems.iter().filter(|problem| keep(self.locate(problem)));
         Self { problems: kept.cloned().collect(), sources: self.sources.clone() }

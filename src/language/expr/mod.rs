@@ -25,7 +25,7 @@ pub(crate) use builtin::{Builtin, is_builtin};
 pub(crate) use expression::Expr;
 pub(crate) use lexer::is_identifier;
 pub(crate) use schema::Schema;
-pub(crate) use scope::{Env, EvalError, Scope, Signature};
+pub(crate) use scope::{Env, EvalError, NameKind, Scope, Signature};
 pub(crate) use template::Template;
 pub(crate) use term::{BinaryOp, Comprehension, Macro, Term, TermKind};
 pub(crate) use types::{EnumType, RecordType, Type};

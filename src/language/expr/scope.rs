@@ -15,6 +15,19 @@ pub(crate) trait Scope {
     fn spend(&self, _steps: usize, _at: Span) -> bool {
         true
     }
+
+    /// Hears of each name that has been resolved, and of its type there.
+    fn note(&self, _kind: NameKind, _name: &str, _at: Span, _ty: &Type) {}
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NameKind {
+    Value,
+    /// The variable of a comprehension.
+    Local,
+    Field,
+    Table,
+    Type,
 }
 
 /// How a table is called.

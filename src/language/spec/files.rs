@@ -18,7 +18,7 @@ pub(crate) enum Files<'a> {
     /// The file system, with names relative to this folder, the bundled files, and the git sources
     /// that the folder's repository has pinned.
     Disk(&'a Path),
-    /// The same, with the files of git sources from elsewhere.
+    /// The same, with the files of git sources, and any unsaved texts, from elsewhere.
     WithSources(&'a Path, &'a dyn ReadSource),
     /// The files as a run found them.
     Pinned(&'a Pinned),
@@ -26,6 +26,11 @@ pub(crate) enum Files<'a> {
 
 pub(crate) trait ReadSource {
     fn read(&self, file: &GitFile) -> Result<String, SourceError>;
+
+    /// The text that counts for a file on disk, if that is not the text which is saved there.
+    fn unsaved(&self, _path: &Path) -> Option<String> {
+        None
+    }
 }
 
 /// A file as another one names it.
@@ -96,19 +101,27 @@ impl Files<'_> {
     /// A file of more than `max_bytes` is refused as [`io::ErrorKind::FileTooLarge`].
     pub(super) fn read(&self, location: &Location, max_bytes: u64) -> io::Result<String> {
         let (name, missing) = (&location.name, || io::Error::from(io::ErrorKind::NotFound));
+        let within_limit = |text: String| match text.len() as u64 > max_bytes {
+            true => Err(io::ErrorKind::FileTooLarge.into()),
+            false => Ok(text),
+        };
         match (*self, split_prefix(name)) {
             (Files::Pinned(files), _) => files.get(name).cloned().ok_or_else(missing),
             (_, (bundled::PREFIX, path)) => bundled::read(path).map(normalize).ok_or_else(missing),
+            (Files::WithSources(base, sources), ("", _))
+                if let Some(text) = sources.unsaved(&base.join(&location.path)) =>
+            {
+                within_limit(text)
+            }
             (Files::Disk(base) | Files::WithSources(base, _), ("", _)) => {
                 Ok(normalize(&read_text(&base.join(&location.path), max_bytes)?))
             }
             (Files::Disk(base), _) => {
                 Files::WithSources(base, &PinnedSources::of(base)).read(location, max_bytes)
             }
-            (Files::WithSources(_, sources), _) => match sources.read(&GitFile::parse(name)?)? {
-                text if text.len() as u64 > max_bytes => Err(io::ErrorKind::FileTooLarge.into()),
-                text => Ok(text),
-            },
+            (Files::WithSources(_, sources), _) => {
+                within_limit(sources.read(&GitFile::parse(name)?)?)
+            }
         }
     }
 

@@ -50,7 +50,7 @@ fn lines(
             all.extend(imported.into_iter().flatten());
         }
     }
-    is_whole.then_some(all)
+    (is_whole || loader.survey.is_some()).then_some(all)
 }
 
 /// Only a fork of the same base can be both a workflow and a part.

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use super::budget::{CheckBudget, Quota};
 use super::files::{Files, Location};
 use super::{
-    Extends, PinnedSources, SourceError, Workflow, conflict, expand, grammar, imports, lower,
-    overlay,
+    Extends, PinnedSources, SourceError, Survey, Workflow, conflict, expand, grammar, imports,
+    lower, overlay,
 };
-use crate::language::diagnostic::{Code, FileId, Problem, Sources, Span, Text};
+use crate::language::diagnostic::{Alternatives, Code, FileId, Problem, Sources, Span, Text};
 use crate::language::expr::MAX_PROBLEMS;
 use crate::language::syntax::{self, Language, Node};
 use crate::shared::suggest::nearest;
@@ -31,11 +31,22 @@ pub(crate) struct Loaded {
 }
 
 pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
+    load_with(name, files, None).0
+}
+
+/// Loads as much as it can, though mistakes may then bring false ones after them.
+pub(crate) fn survey(name: &str, files: Files<'_>) -> (Loaded, Survey) {
+    let (loaded, survey) = load_with(name, files, Some(Survey::default()));
+    (loaded, survey.unwrap_or_default())
+}
+
+fn load_with(name: &str, files: Files<'_>, survey: Option<Survey>) -> (Loaded, Option<Survey>) {
     if let Files::Disk(folder) = files {
-        return load(name, Files::WithSources(folder, &PinnedSources::of(folder)));
+        return load_with(name, Files::WithSources(folder, &PinnedSources::of(folder)), survey);
     }
     let mut loader = Loader {
         files,
+        survey,
         first_base: None,
         problems: Vec::new(),
         deferred: Vec::new(),
@@ -76,17 +87,13 @@ pub(crate) fn load(name: &str, files: Files<'_>) -> Loaded {
         loader.problems.push(problem);
         workflow = None;
     }
-    Loaded {
-        workflow,
-        base: loader.first_base,
-        problems: loader.problems,
-        deferred: loader.deferred,
-        sources: loader.sources,
-    }
+    let Loader { first_base: base, problems, deferred, sources, survey, .. } = loader;
+    (Loaded { workflow, base, problems, deferred, sources }, survey)
 }
 
 pub(super) struct Loader<'a> {
     files: Files<'a>,
+    pub survey: Option<Survey>,
     first_base: Option<String>,
     pub problems: Vec<Problem>,
     deferred: Vec<Problem>,
@@ -112,6 +119,11 @@ impl Loader<'_> {
         self.problems.len() > MAX_PROBLEMS
             || self.check_budget.is_spent()
             || self.copied_bytes.is_spent()
+    }
+
+    /// Whether to go on, given the mistakes since there were `count`. A survey always does.
+    pub fn may_go_on(&self, count: usize) -> bool {
+        self.survey.is_some() || !self.problems[count..].iter().any(Problem::is_error)
     }
 
     /// Says whether there is room for one more copy of `node`.
@@ -206,7 +218,12 @@ impl Loader<'_> {
             return loaded.clone();
         }
         let span = named_at.unwrap_or(Span::new(file, 0..0));
+        self.survey.iter_mut().for_each(|survey| survey.open.push(file));
         let workflow = self.with_document(file, span, Self::lower).map(Arc::new);
+        if let Some(survey) = &mut self.survey {
+            survey.current().workflow.clone_from(&workflow);
+            survey.open.pop();
+        }
         self.workflows.insert(name, workflow.clone());
         workflow
     }
@@ -231,6 +248,7 @@ impl Loader<'_> {
         let mut document =
             syntax::parse(language, file, &text, &grammar::FILE, &mut self.problems)?;
         self.defer();
+        self.survey.iter_mut().for_each(|it| it.current().documents.push(document.clone()));
         expand::normalize(&mut document, language, &mut self.problems);
         self.call_stack.push(name);
         let result = work(self, document);
@@ -251,15 +269,13 @@ impl Loader<'_> {
         }
         // A broken base or a failed edit would only bring false mistakes after it.
         let earlier_count = self.problems.len();
-        let has_no_new_errors =
-            |problems: &[Problem]| !problems[earlier_count..].iter().any(Problem::is_error);
-        let base = self.base(&base_name).filter(|_| has_no_new_errors(&self.problems))?;
+        let base = self.base(&base_name).filter(|_| self.may_go_on(earlier_count))?;
         let extends =
             Extends { span: base_name.span, first_own_file: FileId(self.locations.len()) };
         let document = imports::resolve(self, document, Some(&base))?;
         let (tree, waivers) = overlay::merge(self, &base, &document);
         self.defer();
-        if !has_no_new_errors(&self.problems) {
+        if !self.may_go_on(earlier_count) {
             return None;
         }
         let merged = self.problems.len();
@@ -274,6 +290,12 @@ impl Loader<'_> {
     }
 
     fn open(&mut self, location: Location, named_at: Option<Span>, limit: u64) -> Option<FileId> {
+        let file = self.read(location, named_at, limit)?;
+        self.survey.iter_mut().for_each(|it| it.links.extend(named_at.map(|span| (span, file))));
+        Some(file)
+    }
+
+    fn read(&mut self, location: Location, named_at: Option<Span>, limit: u64) -> Option<FileId> {
         if let Some(file) = self.file_ids.get(&location.name) {
             return Some(*file);
         }
@@ -316,11 +338,14 @@ impl Loader<'_> {
         match error.kind() {
             io::ErrorKind::NotFound => {
                 let file_name = name.rsplit('/').next().unwrap_or(name);
-                let help = match nearest(file_name, self.files.siblings(file)) {
+                let known = Alternatives::new("file", file_name, self.files.siblings(file));
+                let help = match nearest(file_name, &known.names) {
                     Some(near) => format!("did you mean `{near}`?"),
                     None => "a file is looked for relative to the file that names it".to_owned(),
                 };
-                problem(Code::MissingFile, format!("there is no file `{name}`")).help(help)
+                problem(Code::MissingFile, format!("there is no file `{name}`"))
+                    .help(help)
+                    .offer(known)
             }
             io::ErrorKind::FileTooLarge => {
                 problem(Code::Limit, format!("`{name}` is larger than {} MiB", limit / MIB))

@@ -17,6 +17,7 @@ mod lower;
 mod model;
 mod overlay;
 mod pinned_source;
+mod survey;
 
 pub(crate) use builtin::{Builtin, BuiltinKind};
 pub(crate) use conflict::MERGE_LABELS;
@@ -24,6 +25,7 @@ pub(crate) use editor_schema::editor_schema;
 pub(crate) use files::{Files, Pinned, ReadSource, changed_files, normalize_path, split_prefix};
 pub(crate) use git_source::{GitFile, GitSource, SourceError};
 pub(crate) use imports::is_part;
-pub(crate) use loader::{Loaded, load};
+pub(crate) use loader::{Loaded, load, survey};
 pub(crate) use model::*;
 pub(crate) use pinned_source::{PinnedSource, PinnedSources};
+pub(crate) use survey::{Mentions, Survey, Unit};

@@ -4,8 +4,8 @@
 use std::collections::HashMap;
 
 use super::{Key, KeyKind, Node, Prop, Shape};
-use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
-use crate::shared::suggest::{nearest, one_of, suggestion};
+use crate::language::diagnostic::{Alternatives, Code, Problem, Span, Spanned, Text};
+use crate::shared::suggest::{nearest, one_of};
 
 pub(crate) fn conform(node: &mut Node, shape: &'static Shape, problems: &mut Vec<Problem>) {
     check_args(node, shape, problems);
@@ -87,7 +87,7 @@ fn check_keys(node: &mut Node, shape: &Shape, keys: &[Key], problems: &mut Vec<P
             return false;
         }
         if !shape.open && !keys.iter().any(|key| key.name == prop.key.value) {
-            problems.push(unknown_key(&prop.key, shape.name, keys.iter().map(|key| key.name)));
+            problems.push(unknown_key(&prop.key, shape.name, "key", keys.iter().map(Key::entry)));
             let Some(intended) = nearest(&prop.key.value, &absent) else { return false };
             prop.key.value = (*intended).to_owned();
         }
@@ -99,7 +99,11 @@ fn check_keys(node: &mut Node, shape: &Shape, keys: &[Key], problems: &mut Vec<P
         if !allowed.contains(&prop.value.as_str()) {
             let message = format!("`{}` must be {}", prop.key.value, one_of(allowed));
             let problem = Problem::new(Code::InvalidValue, prop.value.span, message);
-            problems.push(problem.help(suggestion(prop.value.as_str(), allowed)));
+            problems.push(problem.suggest(Alternatives::new(
+                "option",
+                prop.value.as_str(),
+                allowed,
+            )));
         }
         true
     });
@@ -120,7 +124,8 @@ fn child_shape(
         return Some(shape);
     }
     let known = || parent.children().map(|shape| shape.name);
-    let mut problem = unknown_key(&child.name, parent.name, known());
+    let mut problem =
+        unknown_key(&child.name, parent.name, "node", parent.children().map(Shape::entry));
     if parent.keys.iter().any(|key| key.name == child.kind()) {
         let help = format!("write it as `{}=…` on the line of its `{}`", child.kind(), parent.name);
         problem = problem.help(help);
@@ -130,13 +135,17 @@ fn child_shape(
     find(child.kind())
 }
 
+/// `known` has each name with its description.
 pub(super) fn unknown_key<'a>(
     key: &Spanned<String>,
     parent: &str,
-    known: impl Iterator<Item = &'a str>,
+    kind: &str,
+    known: impl Iterator<Item = (&'a str, &'a str)>,
 ) -> Problem {
+    let (names, docs): (Vec<&str>, Vec<&str>) = known.unzip();
     let message = format!("`{}` does not belong in `{parent}`", key.value);
-    Problem::new(Code::UnknownKey, key.span, message).help(suggestion(&key.value, known))
+    Problem::new(Code::UnknownKey, key.span, message)
+        .suggest(Alternatives::new(kind, &key.value, names).details(docs))
 }
 
 pub(super) fn repeated_key(key: &Spanned<String>, first: Span) -> Problem {

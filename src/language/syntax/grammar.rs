@@ -113,6 +113,11 @@ impl Shape {
         Self { groups, ..self }
     }
 
+    /// Its name and its description.
+    pub fn entry(&self) -> (&'static str, &'static str) {
+        (self.name, self.doc)
+    }
+
     pub fn children(&self) -> impl Iterator<Item = &'static Shape> + use<> {
         self.groups.iter().flat_map(|group| group.shapes).copied()
     }
@@ -177,10 +182,20 @@ impl Key {
     pub const fn required(name: &'static str, kind: KeyKind, doc: &'static str) -> Self {
         Self { name, kind, required: true, doc }
     }
+
+    /// Its name and its description.
+    pub fn entry(&self) -> (&'static str, &'static str) {
+        (self.name, self.doc)
+    }
 }
 
 impl Group {
     pub const fn new(key: &'static str, layout: Layout, shapes: &'static [&'static Shape]) -> Self {
         Self { key, layout, shapes }
+    }
+
+    /// Its key, and the description of what it holds if that is of one kind.
+    pub fn entry(&self) -> (&'static str, &'static str) {
+        (self.key, if let [only] = self.shapes { only.doc } else { "" })
     }
 }

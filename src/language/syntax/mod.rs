@@ -11,6 +11,7 @@ mod yaml;
 
 pub(crate) use conform::conform;
 pub(crate) use grammar::{Args, Group, Key, KeyKind, Layout, Operation, Shape};
+pub(crate) use kdl::{Token, TokenKind, tokens};
 pub(crate) use node::{Node, Prop};
 pub(crate) use write::{Comments, first_difference, write};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::read::SettingLine;
 use super::{Config, Key, ResolvedSettings, Setting};
-use crate::language::diagnostic::{Code, Diagnostics, Problem};
+use crate::language::diagnostic::{Alternatives, Code, Diagnostics, Problem};
 use crate::language::expr::MAX_PROBLEMS;
 use crate::language::spec::Workflow;
 use crate::shared::suggest::suggestion;
@@ -20,11 +20,18 @@ pub(crate) trait WorkflowCatalog {
 pub(crate) struct Mismatch {
     pub(super) code: Code,
     pub message: String,
+    alternatives: Option<Box<Alternatives>>,
+}
+
+impl Mismatch {
+    pub(super) fn new(code: Code, message: String) -> Self {
+        Self { code, message, alternatives: None }
+    }
 }
 
 impl From<String> for Mismatch {
     fn from(message: String) -> Self {
-        Self { code: Code::InvalidValue, message }
+        Self::new(Code::InvalidValue, message)
     }
 }
 
@@ -67,14 +74,16 @@ impl Setting {
             Some(workflow) => format!("the workflow `{workflow}` has no"),
             None => "no workflow has the".to_owned(),
         };
-        let message = format!("{prefix} {kind} `{name}`; {}", suggestion(name, known));
-        Err(Mismatch { code: Code::UnknownName, message })
+        let message = format!("{prefix} {kind} `{name}`; {}", suggestion(name, &known));
+        let alternatives = Some(Alternatives::new(kind, name, known).into());
+        Err(Mismatch { code: Code::UnknownName, message, alternatives })
     }
 }
 
 impl SettingLine {
-    pub(super) fn problem(&self, Mismatch { code, message }: Mismatch) -> Problem {
-        Problem::new(code, if code == Code::UnknownName { self.name } else { self.value }, message)
+    pub(super) fn problem(&self, Mismatch { code, message, alternatives }: Mismatch) -> Problem {
+        let span = if code == Code::UnknownName { self.name } else { self.value };
+        Problem { alternatives, ..Problem::new(code, span, message) }
     }
 }
 

@@ -113,7 +113,7 @@ static WORKFLOW: Shape = Shape::new("workflow", "Settings for one workflow.")
         ],
     )]);
 
-pub(super) static FILE: Shape =
+pub(crate) static FILE: Shape =
     Shape::new("settings", "A repository's settings.").groups(&[Group::new(
         "settings",
         Layout::Tagged,

@@ -143,10 +143,8 @@ impl ResolvedSettings {
             Key::Price(agent, side) => {
                 // Its two sides are two settings, and the name is checked with the first.
                 if *side == "input" && !["cmd", "acp"].contains(&agent.as_str()) {
-                    let mismatch = |why: AgentError| Mismatch {
-                        code: Code::UnknownName,
-                        message: why.to_string(),
-                    };
+                    let mismatch =
+                        |why: AgentError| Mismatch::new(Code::UnknownName, why.to_string());
                     Agent::parse(agent, root).map_err(mismatch)?;
                 }
                 let price = self.prices.0.entry(agent.trim().to_owned()).or_default();
@@ -158,9 +156,9 @@ impl ResolvedSettings {
             }
             Key::Input(name) => {
                 for input in workflows.iter().filter_map(|workflow| workflow.inputs.get(name)) {
-                    let value = input.read(value).map_err(|reason| Mismatch {
-                        code: Code::TypeMismatch,
-                        message: format!("`{name}` takes a `{}`: {reason}", input.ty),
+                    let value = input.read(value).map_err(|reason| {
+                        let message = format!("`{name}` takes a `{}`: {reason}", input.ty);
+                        Mismatch::new(Code::TypeMismatch, message)
                     })?;
                     self.inputs.insert(name.clone(), value);
                 }

@@ -10,7 +10,7 @@ pub(crate) enum StoreError {
     #[error("there is no run {id:?}; {}", near.as_ref().map_or("`wf list` shows them".into(), |near| format!("did you mean `{near}`?")))]
     Unknown { id: String, near: Option<String> },
     #[error(
-        "{0:?} cannot be a run's id; use up to 64 letters, digits, `-`, `_` and `.`, and start with a letter or digit"
+        "{0:?} cannot be a run's id; use up to 64 letters, digits, `-`, `_` and `.`, start with a letter or digit, and have no `..`, final `.` or final `.lock`"
     )]
     BadId(String),
     #[error("there is already a run `{0}`; choose another --id, or go on with `wf resume {0}`")]

@@ -4,9 +4,9 @@ use super::*;
 use crate::frontends::cli::setup::PendingWrite;
 use crate::frontends::cli::setup::hook::Hook;
 use crate::frontends::cli::setup::interview::{Interview, offer_hook};
-use crate::frontends::cli::validation::RunnableWorkflows;
+use crate::frontends::discovery::RunnableWorkflows;
 use crate::language::diagnostic::Diagnostics;
-use crate::language::spec::Workflow;
+use crate::language::spec::{Files, Workflow};
 use crate::runtime::settings::{self, Config, Key, Setting, WorkflowCatalog};
 
 const NEW_FILE: &str = r#"// Settings for wf. Flags beat personal settings, which beat the team's. For example:
@@ -101,7 +101,7 @@ impl Args {
         }
         let named = self.workflow.as_ref().map(|name| session.workflow(name)).transpose()?;
         let scope = named.as_ref().map(|workflow| settings::workflow_name(&workflow.file));
-        let runnable = RunnableWorkflows::find(session)?;
+        let runnable = RunnableWorkflows::find(session, Files::Disk(&session.cwd))?;
         let refusal = "a workflow has errors; see `wf validate`, or name one with --workflow";
         let checked = given.into_iter().map(|(key, value)| {
             let workflows: Vec<&Workflow> = match (&named, &key) {

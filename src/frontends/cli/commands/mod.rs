@@ -13,6 +13,7 @@ mod docs;
 mod doctor;
 mod eval;
 mod explain;
+mod fmt;
 mod fork;
 mod gc;
 mod graph;
@@ -20,6 +21,7 @@ mod init;
 mod lessons;
 mod list;
 mod log;
+mod lsp;
 mod mcp;
 mod resume;
 mod run;
@@ -62,9 +64,9 @@ commands! {
     Init: init, Doctor: doctor, Run: run, Resume: resume, Answer: answer, Cancel: cancel,
     Watch: watch, Apply: apply, Status: status, List: list, Log: log, Ui: ui, Gc: gc, Brief: brief,
     Comment: comment, Lessons: lessons, Search: search, Workflows: workflows, Fork: fork,
-    Upgrade: upgrade, Convert: convert, Validate: validate, Docs: docs, Graph: graph,
+    Upgrade: upgrade, Convert: convert, Validate: validate, Fmt: fmt, Docs: docs, Graph: graph,
     Explain: explain, Schema: schema, Test: test, Eval: eval, Diff: diff, Demo: demo, Mcp: mcp,
-    Completions: completions
+    Lsp: lsp, Completions: completions
 }
 
 impl Command {

@@ -101,7 +101,7 @@ impl Args {
             names => names.iter().map(from_root).collect::<Result<_>>()?,
         };
         let named: Vec<String> = names.iter().filter_map(|it| fork::file_named(root, it)).collect();
-        let all = validation::workflow_files(session)?;
+        let all = crate::frontends::discovery::with_team(session)?;
         let all: Vec<String> = all.iter().map(|file| session.name_from_root(file)).collect();
         let mut wanted = IndexSet::<&String>::from_iter(&named);
         wanted.extend(all.iter().filter(|_| self.names.is_empty()));

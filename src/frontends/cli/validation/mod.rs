@@ -1,8 +1,6 @@
 //! Which workflows `wf validate` checks, and the forms that its report takes.
 
-mod discover;
 pub(super) mod github;
-mod recognise;
 pub(super) mod sarif;
 mod select;
 mod settings;
@@ -10,9 +8,8 @@ mod settings;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-pub(super) use discover::with_team as workflow_files;
 pub(super) use select::{Validated, changed, named, runnable_here, whole_repository};
-pub(super) use settings::{RunnableWorkflows, committed as committed_settings};
+pub(super) use settings::committed as committed_settings;
 
 use super::Session;
 use crate::language::diagnostic::{Diagnostic, Diagnostics};
@@ -47,6 +44,6 @@ fn full_message(diagnostic: &Diagnostic) -> String {
 }
 
 /// One path for all the names of a file, which need not exist.
-fn canonical(session: &Session, name: &str) -> PathBuf {
+pub(super) fn canonical(session: &Session, name: &str) -> PathBuf {
     session.cwd.join(name).canonicalize().unwrap_or_else(|_| session.absolute(name))
 }

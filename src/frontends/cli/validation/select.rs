@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::recognise::{is_part, is_workflow};
-use super::{canonical, discover, settings};
+use super::{canonical, settings};
 use crate::authoring::scenario::is_scenario_file;
 use crate::frontends::cli::{Failure, Result, Session};
+use crate::frontends::discovery::{self, is_part, is_settings, is_workflow};
 use crate::language::bundled;
 use crate::language::check::{self, Checked};
 use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources, Span};
@@ -47,13 +47,13 @@ impl Validated {
 }
 
 pub(in crate::frontends::cli) fn whole_repository(session: &Session) -> Result<Vec<Validated>> {
-    Ok(discover::all(session)?.into_iter().map(|name| Validated::new(session, name)).collect())
+    Ok(discovery::all(session)?.into_iter().map(|name| Validated::new(session, name)).collect())
 }
 
 /// The repository's, and then the bundled ones.
 pub(in crate::frontends::cli) fn runnable_here(session: &Session) -> Result<Vec<Validated>> {
     let bundled = bundled::workflow_names().filter_map(bundled::workflow);
-    let files = discover::with_team(session)?.into_iter().chain(bundled);
+    let files = discovery::with_team(session)?.into_iter().chain(bundled);
     Ok(files.map(|name| Validated::new(session, name)).collect())
 }
 
@@ -85,7 +85,7 @@ pub(in crate::frontends::cli) fn named(
     let mut selected = Vec::new();
     for name in names {
         let path = session.cwd.join(name);
-        if path.is_file() && settings::is_settings(&session.absolute(name)) {
+        if path.is_file() && is_settings(&session.absolute(name)) {
             selected.extend(settings::check(session, &session.absolute(name))?);
             continue;
         }
@@ -97,7 +97,7 @@ pub(in crate::frontends::cli) fn named(
         if let Some(workflow) = located.filter(|_| !path.is_file() || is_workflow(&path)) {
             selected.push(Validated::new(session, workflow));
         } else if path.is_dir() {
-            let found = discover::under(session, name)?;
+            let found = discovery::under(session, name, is_workflow)?;
             if found.is_empty() {
                 return Err(Failure::usage(format!(
                     "there is no workflow in `{name}`; name a file to check one that git ignores"

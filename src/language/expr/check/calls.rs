@@ -6,7 +6,7 @@ use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::language::expr::builtin::GLOBALS;
 use crate::language::expr::syntax::{Syntax, SyntaxKind};
 use crate::language::expr::{
-    Builtin, Comprehension, Macro, Term, TermKind, Type, Value, is_builtin,
+    Builtin, Comprehension, Macro, NameKind, Term, TermKind, Type, Value, is_builtin,
 };
 
 impl Checker<'_> {
@@ -76,6 +76,7 @@ impl Checker<'_> {
         };
         let problem = match self.scope.named_type(name) {
             Some(Type::Enum(ty)) => {
+                self.scope.note(NameKind::Type, name, span, &Type::Unknown);
                 return (TermKind::Literal(ty.values.clone().into()), Type::list(Type::Enum(ty)));
             }
             Some(Type::Unknown) => return self.invalid(None, &[]),
@@ -90,6 +91,7 @@ impl Checker<'_> {
             self.unknown_function(name);
             return self.unknown_call(None, arguments);
         };
+        self.scope.note(NameKind::Table, &name.value, name.span, &signature.gives);
         let has_right_arity = signature.givens.len() == arguments.len();
         if !has_right_arity {
             let givens: Vec<_> = signature.givens.iter().map(|(name, _)| name.as_str()).collect();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Checker, Typed, errors, unknown_field};
 use crate::language::diagnostic::{Code, Problem, Span, Spanned};
 use crate::language::expr::syntax::{Syntax, SyntaxKind};
-use crate::language::expr::{Builtin, RecordType, Term, TermKind, Type, Value};
+use crate::language::expr::{Builtin, NameKind, RecordType, Term, TermKind, Type, Value};
 
 /// The element type that is expected of a list.
 pub(super) fn element_of(expected: Option<&Type>) -> Option<&Type> {
@@ -98,6 +98,7 @@ impl Checker<'_> {
             _ => self.infer(target),
         };
         let ty = self.field_type(&target, &name.value, name.span);
+        self.scope.note(NameKind::Field, &name.value, name.span, &ty);
         (TermKind::Field(Box::new(target), name.value.clone()), ty)
     }
 

@@ -1,8 +1,8 @@
 //! The wording of type errors.
 
-use crate::language::diagnostic::{Code, Problem, Span};
+use crate::language::diagnostic::{Alternatives, Code, Problem, Span};
 use crate::language::expr::{EnumType, RecordType, Term, TermKind, Type};
-use crate::shared::suggest::{one_of, suggestion};
+use crate::shared::suggest::one_of;
 
 const OPTIONAL_HELP: &str =
     "it may be none: give a default with `.orValue(…)`, or test `.hasValue()` and take `.value()`";
@@ -61,13 +61,14 @@ fn difference(wanted: &Type, found: &Type) -> Option<String> {
 pub fn not_in_enum(value: &str, wanted: &EnumType, span: Span) -> Problem {
     let name = wanted.name.as_ref().map_or("this enum".to_owned(), |name| format!("`{name}`"));
     Problem::new(Code::TypeMismatch, span, format!("`{value:.60}` is not a value of {name}"))
-        .help(suggestion(value, &wanted.values))
+        .suggest(Alternatives::new("option", value, &wanted.values))
 }
 
 pub fn unknown_field(record: &RecordType, name: &str, span: Span) -> Problem {
     let owner = record.name.as_ref().map_or("this record".to_owned(), |name| format!("`{name}`"));
-    Problem::new(Code::UnknownName, span, format!("{owner} has no field `{name}`"))
-        .help(suggestion(name, record.fields.keys()))
+    Problem::new(Code::UnknownName, span, format!("{owner} has no field `{name}`")).suggest(
+        Alternatives::new("field", name, record.fields.keys()).details(record.fields.values()),
+    )
 }
 
 /// The string literals in `term` that the declared enum `ty` could never equal.

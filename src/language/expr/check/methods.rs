@@ -1,7 +1,7 @@
 use super::calls::{is_sortable, wrong_arity};
 use super::collections::coerce_to_map;
 use super::{Checker, Typed, errors};
-use crate::language::diagnostic::{Code, Problem, Span, Spanned};
+use crate::language::diagnostic::{Alternatives, Code, Problem, Span, Spanned};
 use crate::language::expr::pattern::{Measure, measure};
 use crate::language::expr::syntax::Syntax;
 use crate::language::expr::{Builtin, Macro, Term, TermKind, Type};
@@ -62,6 +62,7 @@ impl Checker<'_> {
         }
         let methods = Builtin::ALL.iter().filter(|m| m.is_method_of(ty)).map(|m| m.name());
         let macros = Macro::ALL.iter().filter(|_| matches!(ty, Type::List(_) | Type::Map(_)));
+        let known = Alternatives::new("method", name, methods.chain(macros.map(|m| m.name())));
         let help = match (method, ty) {
             (Some(Builtin::Contains), Type::List(_) | Type::Map(_)) => {
                 "write `item in collection`".to_owned()
@@ -70,10 +71,11 @@ impl Checker<'_> {
             (Some(Builtin::HasValue | Builtin::Value | Builtin::OrValue | Builtin::Or), _) => {
                 "it is not optional, so it always has a value".to_owned()
             }
-            _ => suggestion(name, methods.chain(macros.map(|m| m.name()))),
+            _ => suggestion(name, &known.names),
         };
         let code = if method.is_some() { Code::TypeMismatch } else { Code::UnknownName };
-        self.report(Problem::new(code, span, format!("`{ty}` has no method `{name}`")).help(help));
+        let problem = Problem::new(code, span, format!("`{ty}` has no method `{name}`"));
+        self.report(problem.help(help).offer(known));
     }
 
     fn list_method(&mut self, method: Builtin, list: &Term, arguments: &[Term]) -> Type {

@@ -7,11 +7,13 @@ mod methods;
 mod operators;
 
 use super::syntax::{Syntax, SyntaxKind};
-use super::{MAX_PROBLEMS, Scope, Term, TermKind, Type, Value};
-use crate::language::diagnostic::{Code, Problem, Span};
+use super::{MAX_PROBLEMS, NameKind, Scope, Term, TermKind, Type, Value};
+use crate::language::diagnostic::{Alternatives, Code, Problem, Span};
 use crate::shared::suggest::nearest;
 
 pub(super) use errors::{not_in_enum, unknown_field};
+
+const CONSTANTS: [&str; 3] = ["true", "false", "null"];
 
 /// A term that lacks only its span.
 type Typed = (TermKind, Type);
@@ -75,9 +77,11 @@ impl<'a> Checker<'a> {
 
     fn name(&mut self, name: &str, span: Span, expected: Option<&Type>) -> Typed {
         if let Some((_, ty)) = self.locals.iter().rfind(|(local, _)| local == name) {
+            self.scope.note(NameKind::Local, name, span, ty);
             return (TermKind::Local(name.to_owned()), ty.clone());
         }
         if let Some(ty) = self.scope.value(name) {
+            self.scope.note(NameKind::Value, name, span, &ty);
             return (TermKind::Name(name.to_owned()), ty);
         }
         let mut known = self.scope.value_names();
@@ -89,10 +93,8 @@ impl<'a> Checker<'a> {
             problem = problem.help(format!("an enum's value is written in quotes: `'{name}'`"));
         } else if self.scope.table(name).is_some() {
             problem = problem.help(format!("`{name}` is a table; call it as `{name}(…)`"));
-        } else if nearest(name, &known).is_none()
-            && let Some(word) = nearest(name, ["true", "false", "null"])
-        {
-            problem = problem.help(format!("did you mean `{word}`?"));
+        } else if nearest(name, &known).is_none() && nearest(name, CONSTANTS).is_some() {
+            problem = problem.suggest(Alternatives::new("constant", name, CONSTANTS));
         }
         (TermKind::Invalid(Vec::new()), self.report(problem))
     }

@@ -9,10 +9,9 @@ use super::arguments::Argument;
 use super::compiled::{SectionInput, call, input_path};
 use super::helpers::COPY;
 use super::lower::{Cursor, Lowering};
-use crate::language::diagnostic::{Code, Problem, Span, Spanned};
+use crate::language::diagnostic::{Alternatives, Code, Problem, Span, Spanned};
 use crate::language::expr::check::unknown_field;
-use crate::language::expr::{MAX_PROBLEMS, Type};
-use crate::shared::suggest::suggestion;
+use crate::language::expr::{MAX_PROBLEMS, NameKind, Type};
 
 /// An enclosing `#each` or `#with`.
 pub(super) struct ItemScope {
@@ -138,6 +137,7 @@ impl Lowering<'_, '_> {
             let owner = self.narrowed(&location, ty);
             looked_up |= matches!(owner, Type::List(_) | Type::Map(_));
             ty = self.field(&owner, segment)?;
+            self.scope.note(NameKind::Field, &segment.value, segment.span, &ty);
             location.segments.push(segment.value.clone());
         }
         let ty = self.narrowed(&location, if looked_up { Type::optional(ty) } else { ty });
@@ -153,6 +153,7 @@ impl Lowering<'_, '_> {
             let known = self.scope.value_names();
             return self.fail(Problem::unknown_name("value", &name.value, name.span, known));
         };
+        self.scope.note(NameKind::Value, &name.value, name.span, &ty);
         self.reads.push(name.clone());
         Some((Root::Value(name.value.clone()), ty, consumed))
     }
@@ -205,16 +206,18 @@ impl Lowering<'_, '_> {
         if fields.contains(&name) {
             return Some((Root::Item(at), item.clone(), 0));
         }
-        let help = if self.scope.value(name).is_some() {
-            format!("inside `#each` and `#with`, a workflow's value is written `@root.{name}`")
+        let message = format!("the item here is `{item}`, which has no field `{name}`");
+        let problem = Problem::new(Code::UnknownName, *span, message);
+        self.fail(if self.scope.value(name).is_some() {
+            problem.help(format!(
+                "inside `#each` and `#with`, a workflow's value is written `@root.{name}`"
+            ))
         } else if fields.is_empty() {
-            "the item itself is written `this`".to_owned()
+            problem.help("the item itself is written `this`")
         } else {
             let block_names = self.item_scopes.iter().flat_map(|item_scope| &item_scope.names);
-            suggestion(name, fields.into_iter().chain(block_names))
-        };
-        let message = format!("the item here is `{item}`, which has no field `{name}`");
-        self.fail(Problem::new(Code::UnknownName, *span, message).help(help))
+            problem.suggest(Alternatives::new("field", name, fields.into_iter().chain(block_names)))
+        })
     }
 
     fn field(&mut self, ty: &Type, Spanned { value: name, span }: &Segment) -> Option<Type> {

@@ -4,7 +4,7 @@ mod edits;
 mod reuse;
 mod steps;
 
-pub(super) use edits::EDITS;
+pub(crate) use edits::EDITS;
 pub(crate) use steps::STEPS;
 
 use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};

@@ -41,11 +41,12 @@ pub(super) fn workflow(loader: &mut Loader<'_>, written: Node) -> Option<Workflo
     let (expander, known) = (Expander::new(&written), loader.problems.len());
     let tree = expander.document(loader, &written);
     // A state that lacks its pattern would only bring false mistakes after it.
-    if loader.problems[known..].iter().any(Problem::is_error) {
+    if !loader.may_go_on(known) {
         return None;
     }
     let document = &tree;
-    let names = Names { check_budget: loader.check_budget.clone(), ..Names::default() };
+    let mentions = loader.survey.is_some().then(Default::default);
+    let names = Names { check_budget: loader.check_budget.clone(), mentions, ..Names::default() };
     let mut lower = Lower { loader, names };
     let header = lower.header(document)?;
     let values = lower.declarations(document, &["input", "var", "let"]);
@@ -99,6 +100,9 @@ pub(super) fn workflow(loader: &mut Loader<'_>, written: Node) -> Option<Workflo
     lower.check_places(&workflow);
     lower.check_parallel_steps(&workflow);
     lower.check_queues(&workflow);
+    if let (Some(survey), Some(mentions)) = (&mut lower.loader.survey, lower.names.mentions) {
+        survey.current().mentions = mentions;
+    }
     Some(workflow)
 }
 

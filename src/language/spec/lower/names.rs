@@ -6,9 +6,9 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 
 use crate::language::diagnostic::Span;
-use crate::language::expr::{Scope, Signature, Type};
+use crate::language::expr::{NameKind, Scope, Signature, Type};
 use crate::language::spec::budget::CheckBudget;
-use crate::language::spec::{Namespace, Workflow};
+use crate::language::spec::{Mentions, Namespace, Workflow};
 
 /// The workflow as far as it has been lowered, and the names that are still to come.
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub(super) struct Names {
     pub items: Vec<(String, Type)>,
     pub looked_up: RefCell<BTreeSet<(Namespace, String)>>,
     pub check_budget: Rc<CheckBudget>,
+    /// Only a survey keeps them.
+    pub mentions: Option<Mentions>,
 }
 
 impl Names {
@@ -80,5 +82,9 @@ impl Scope for Names {
 
     fn spend(&self, steps: usize, at: Span) -> bool {
         self.check_budget.spend(steps, at)
+    }
+
+    fn note(&self, kind: NameKind, name: &str, at: Span, ty: &Type) {
+        self.mentions.iter().for_each(|mentions| mentions.note(kind, name, at, ty));
     }
 }

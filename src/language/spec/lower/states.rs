@@ -43,7 +43,7 @@ impl Lower<'_, '_> {
         let routes = node.children_named("on");
         let routes: Vec<Route> = routes.filter_map(|it| self.route(it, is_shared(it))).collect();
         if steps.len() == written {
-            self.check_outcomes(&steps, &routes);
+            self.check_outcomes(&steps, node);
         }
         let mut copies = Vec::new();
         node.walk(&mut |line| copies.extend(is_shared(line).then(|| extent(line))));
@@ -79,9 +79,9 @@ impl Lower<'_, '_> {
     }
 
     /// A word of the language that this state cannot end in is no slip of the pen, but a dead route.
-    fn check_outcomes(&mut self, steps: &[Step], routes: &[Route]) {
+    fn check_outcomes(&mut self, steps: &[Step], state: &Node) {
         let known = routable_outcomes(steps);
-        for outcome in routes.iter().flat_map(|route| &route.outcomes) {
+        for outcome in state.children_named("on").flat_map(|route| &route.args) {
             let name = outcome.value.as_str();
             let is_reserved = [FAIL, CONVERGED, DIVERGED, EXHAUSTED, CONTINUE].contains(&name);
             if !known.contains(name) && !is_reserved && !self.loader.has_given_up() {

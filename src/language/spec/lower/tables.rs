@@ -1,11 +1,10 @@
 use indexmap::IndexMap;
 
 use super::{Lower, invalid_name, name_of};
-use crate::language::diagnostic::{Code, Problem};
+use crate::language::diagnostic::{Alternatives, Code, Problem};
 use crate::language::expr::{Type, Value, is_builtin, is_identifier};
 use crate::language::spec::{Cell, Column, Row, Table};
 use crate::language::syntax::Node;
-use crate::shared::suggest::suggestion;
 
 const MAX_COLUMNS: usize = 32;
 
@@ -69,8 +68,8 @@ impl Lower<'_, '_> {
         let mut misspelt = false;
         for key in keys().filter(|key| !columns().any(|name| name == key.value)) {
             let message = format!("the table has no column `{}`", key.value);
-            let help = suggestion(&key.value, columns());
-            self.report(Problem::new(Code::UnknownKey, key.span, message).help(help));
+            let known = Alternatives::new("key", &key.value, columns());
+            self.report(Problem::new(Code::UnknownKey, key.span, message).suggest(known));
             misspelt = true;
         }
         let cell = |column| self.read_cell(node, column, parse_cell).unwrap_or(Cell::Any);

@@ -2,8 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::error;
-use crate::language::diagnostic::{Code, Problem, Span, Text};
+use crate::language::diagnostic::{Alternatives, Code, Problem, Span, Text};
 use crate::language::syntax::{Node, Prop};
 use crate::shared::suggest::{nearest, one_of, suggestion};
 
@@ -57,8 +56,10 @@ impl<'a> Anchor<'a> {
         match found.as_slice() {
             [(path, _)] => Ok(path.clone()),
             [] => {
-                let help = self.suggestion(lines.iter().map(|(_, node)| *node).collect());
-                Err(error(Code::BadAnchor, span, format!("{scope_name} has no `{target}`"), help))
+                let lines: Vec<&Node> = lines.iter().map(|(_, node)| *node).collect();
+                let message = format!("{scope_name} has no `{target}`");
+                let problem = Problem::new(Code::BadAnchor, span, message);
+                Err(problem.offer(self.alternatives(&lines)).help(self.suggestion(lines)).into())
             }
             several => {
                 let message = format!("`{target}` matches {} lines of {scope_name}", several.len());
@@ -89,6 +90,37 @@ impl<'a> Anchor<'a> {
         node.kind() == self.kind.as_str()
             && self.args.len() <= node.args.len()
             && self.args.iter().zip(&node.args).all(|(target, arg)| target.value == arg.value)
+    }
+
+    /// For the first of its words that no line has.
+    fn alternatives(&self, lines: &[&Node]) -> Alternatives {
+        let kind = self.kind.as_str();
+        let mut left: Vec<&Node> = lines.iter().copied().filter(|it| it.kind() == kind).collect();
+        if left.is_empty() {
+            let kinds: IndexSet<_> = lines.iter().map(|line| line.kind()).collect();
+            return Alternatives::new("line", kind, kinds);
+        }
+        for (index, arg) in self.args.iter().enumerate() {
+            let known: IndexSet<&str> =
+                left.iter().filter_map(|line| line.args.get(index)).map(Text::as_str).collect();
+            if !known.contains(arg.as_str()) {
+                return Alternatives::new(kind, arg.as_str(), known);
+            }
+            left.retain(|line| line.args.get(index).is_some_and(|it| it.value == arg.value));
+        }
+        let values = |key: &str| {
+            IndexSet::<_>::from_iter(left.iter().filter_map(|it| it.prop(key)).map(Text::as_str))
+        };
+        match self.keys.iter().find(|it| !values(&it.key.value).contains(it.value.as_str())) {
+            Some(Prop { key, value }) if !values(&key.value).is_empty() => {
+                Alternatives::new(&key.value, value.as_str(), values(&key.value))
+            }
+            wrong => {
+                let keys = left.iter().flat_map(|line| &line.props).map(|prop| &prop.key.value);
+                let written = wrong.map_or("", |prop| &prop.key.value);
+                Alternatives::new("key", written, keys.collect::<IndexSet<_>>())
+            }
+        }
     }
 
     fn suggestion(&self, lines: Vec<&Node>) -> String {
@@ -130,8 +162,9 @@ pub(super) fn find_declaration(
     let found =
         tree.children.iter().position(|node| node.kind() == kind && node.arg_str() == target);
     found.ok_or_else(|| {
-        let help = suggestion(target, tree.children_named(kind).map(Node::arg_str));
-        error(Code::BadAnchor, span, format!("the base has no `{kind} {target:?}`"), help)
+        let known = Alternatives::new(kind, target, tree.children_named(kind).map(Node::arg_str));
+        let message = format!("the base has no `{kind} {target:?}`");
+        Problem::new(Code::BadAnchor, span, message).suggest(known).into()
     })
 }
 

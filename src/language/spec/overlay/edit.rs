@@ -3,10 +3,10 @@
 use super::anchor::Anchor;
 use super::error;
 use super::requirements::ProtectedDeclarations;
-use crate::language::diagnostic::{Code, Problem};
+use crate::language::diagnostic::{Alternatives, Code, Problem};
 use crate::language::spec::grammar;
 use crate::language::syntax::{self, Node, Prop, Shape};
-use crate::shared::suggest::{one_of, suggestion};
+use crate::shared::suggest::one_of;
 
 type EditResult = Result<(), Box<Problem>>;
 
@@ -94,9 +94,10 @@ fn change(
     }
     for key in edit.children_named("unset").flat_map(|unset| &unset.args) {
         if !node.has(key.as_str()) {
-            let help = suggestion(key.as_str(), node.props.iter().map(|prop| &prop.key.value));
+            let keys = node.props.iter().map(|prop| &prop.key.value);
             let message = format!("this `{}` has no `{}`", node.kind(), key.value);
-            return Err(error(Code::BadAnchor, key.span, message, help));
+            let problem = Problem::new(Code::BadAnchor, key.span, message);
+            return Err(problem.suggest(Alternatives::new("line", key.as_str(), keys)).into());
         }
         node.props.retain(|prop| prop.key.value != key.value);
     }

@@ -7,12 +7,11 @@ use regex::Regex;
 
 use super::anchor::find_declaration;
 use super::error;
-use crate::language::diagnostic::{Code, Problem, Span, Spanned, Text};
+use crate::language::diagnostic::{Alternatives, Code, Problem, Span, Spanned, Text};
 use crate::language::spec::DONE;
 use crate::language::spec::expand::{Expander, add_routes};
 use crate::language::spec::loader::Loader;
 use crate::language::syntax::{Node, Prop};
-use crate::shared::suggest::suggestion;
 
 /// The routes by which the new state goes on.
 type OutgoingRoutes = Result<Vec<Node>, Box<Problem>>;
@@ -148,8 +147,8 @@ fn after(loader: &mut Loader<'_>, tree: &mut Node, new: &Text, source: &Text) ->
         let known = routes.flat_map(|route| &route.args).map(|it| format!("{state}:{}", it.value));
         let known: indexmap::IndexSet<String> = known.collect();
         let message = format!("`{state}` has no route on `{outcome}`");
-        let help = suggestion(&format!("{state}:{outcome}"), known);
-        return Err(error(Code::BadAnchor, source.span, message, help));
+        let known = Alternatives::new("outcome", &format!("{state}:{outcome}"), known);
+        return Err(Problem::new(Code::BadAnchor, source.span, message).suggest(known).into());
     };
     if matching.len() > 1 && matching.iter().any(|it| it.args.len() > 1 && it.has("max")) {
         let message = format!("a route of `{state}` counts `{outcome}` with other outcomes");

@@ -9,9 +9,17 @@ use kdl::{KdlDocument, KdlEntry, KdlIdentifier, KdlValue};
 use miette::SourceSpan;
 
 use self::patches::Patched;
+pub(crate) use self::precheck::{Token, TokenKind};
 use self::precheck::{Version, precheck};
 use super::{Node, Prop};
 use crate::language::diagnostic::{Code, FileId, Problem, Span, Spanned, Text};
+
+/// The tokens of any text, in the version of KDL that it is read as.
+pub(crate) fn tokens(text: &str) -> Vec<Token> {
+    let is_valid = |version| precheck(version, FileId::default(), text).1.is_empty();
+    let is_old = !is_valid(Version::Two) && is_valid(Version::One);
+    precheck::tokens(if is_old { Version::One } else { Version::Two }, text)
+}
 
 pub(super) fn read(file: FileId, text: &str, problems: &mut Vec<Problem>) -> Option<Vec<Node>> {
     let (mut patches, mut found) = precheck(Version::Two, file, text);

@@ -5,7 +5,7 @@ mod tree;
 use tree::{Entry, Yaml};
 
 use super::conform::unknown_key;
-use super::{Group, KeyKind, Layout, Node, Prop, Shape};
+use super::{Group, Key, KeyKind, Layout, Node, Prop, Shape};
 use crate::language::diagnostic::{Code, FileId, Problem, Span, Spanned, Text};
 use crate::shared::suggest::nearest;
 
@@ -45,9 +45,9 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// Sorts the entries of a mapping into the node's keys and its children.
     fn body(&mut self, node: &mut Node, shape: &'static Shape, entries: Vec<Entry>) {
-        let known = || {
-            shape.all_keys().map(|key| key.name).chain(shape.groups.iter().map(|group| group.key))
-        };
+        let described =
+            || shape.all_keys().map(Key::entry).chain(shape.groups.iter().map(Group::entry));
+        let known = || described().map(|(name, _)| name);
         let absent: Vec<&str> =
             known().filter(|name| entries.iter().all(|(key, _)| key.as_str() != *name)).collect();
         for (key, value) in entries {
@@ -58,7 +58,10 @@ impl Reader<'_> {
             }
             let takes_pairs = shape.short_key.is_some() && node.args.is_empty();
             if !shape.open && !takes_pairs && !known().any(|name| name == key.value) {
-                self.problems.push(unknown_key(&key, shape.name, known()));
+                let header = shape.groups.iter().filter(|group| group.layout == Layout::Header);
+                let header_keys = header.flat_map(|it| it.shapes[0].all_keys()).map(Key::entry);
+                let offered = described().chain(header_keys);
+                self.problems.push(unknown_key(&key, shape.name, "key", offered));
                 let Some(intended) = nearest(&key.value, &absent) else { continue };
                 key.value = (*intended).to_owned();
             }
@@ -120,7 +123,8 @@ impl Reader<'_> {
         if exact.is_none() {
             let key = entries.get(found.unwrap_or(0)).map(|(key, _)| key);
             let (name, span) = key.map_or(("", span), |key| (key.as_str(), key.span));
-            self.problems.push(unknown_key(&Spanned::new(name.into(), span), group.key, kinds()));
+            let (name, known) = (Spanned::new(name.into(), span), group.shapes.iter());
+            self.problems.push(unknown_key(&name, group.key, "key", known.map(|it| it.entry())));
         }
         let (key, value) = entries.remove(found?);
         let kind = nearest(key.as_str(), kinds())?;

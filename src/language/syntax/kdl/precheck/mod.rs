@@ -7,8 +7,11 @@
 mod punctuation;
 mod space;
 mod strings;
+mod tokens;
 mod words;
 
+pub(super) use self::tokens::tokens;
+pub(crate) use self::tokens::{Token, TokenKind};
 use super::patches::Patch;
 use crate::language::diagnostic::{Code, FileId, Problem, Span};
 use crate::language::syntax::Fallible;
@@ -35,8 +38,7 @@ pub(super) fn precheck(
     file: FileId,
     text: &str,
 ) -> (Option<Vec<Patch>>, Vec<Problem>) {
-    let (patches, problems) = (Vec::new(), Vec::new());
-    let mut scanner = Scanner { file, text, version, at: 0, word_count: 0, patches, problems };
+    let mut scanner = Scanner::new(version, file, text);
     let fatal = scanner.check_characters().and_then(|()| scanner.check_punctuation()).err();
     let patches = fatal.is_none().then_some(scanner.patches);
     scanner.problems.extend(fatal.map(|problem| *problem));
@@ -44,6 +46,11 @@ pub(super) fn precheck(
 }
 
 impl<'a> Scanner<'a> {
+    fn new(version: Version, file: FileId, text: &'a str) -> Self {
+        let (patches, problems) = (Vec::new(), Vec::new());
+        Self { file, text, version, at: 0, word_count: 0, patches, problems }
+    }
+
     fn check_characters(&self) -> Fallible<()> {
         let is_invisible = |(_, c): &(usize, char)| {
             matches!(c, '\u{200e}' | '\u{200f}' | '\u{feff}')

@@ -68,7 +68,7 @@ impl Scanner<'_> {
     }
 }
 
-fn comment_length(text: &str) -> Option<usize> {
+pub(super) fn comment_length(text: &str) -> Option<usize> {
     let (mut depth, mut at) = (0_usize, 0);
     loop {
         match text.as_bytes().get(at..at + 2)? {

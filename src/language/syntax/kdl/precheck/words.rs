@@ -85,7 +85,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-fn bare_length(text: &str) -> usize {
+pub(super) fn bare_length(text: &str) -> usize {
     let ends = |(at, c): &(usize, char)| match c {
         '{' | '}' | '(' | ')' | ';' | '=' | '\\' | '"' => true,
         // In `src/**` the `/*` is part of the word: an unquoted glob is far likelier than a comment.

@@ -5,9 +5,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::authoring::scenario::is_scenario_file;
+use crate::authoring::scenario::{self, is_scenario_file};
 use crate::language::spec;
-use crate::language::syntax::Language;
+use crate::language::syntax::{Language, Shape};
+use crate::runtime::settings;
 use crate::shared::files::read_text;
 use crate::shared::text::normalize;
 
@@ -17,17 +18,65 @@ const THRESHOLD: usize = 4;
 /// Below this, the signs may be a part's groups, states and prose.
 const CERTAIN: usize = 6;
 
-pub(super) fn is_part(path: &Path) -> bool {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::frontends) enum FileKind {
+    Workflow,
+    /// A file with no header, for workflows to import.
+    Part,
+    Scenario,
+    Settings,
+}
+
+impl FileKind {
+    /// A part with errors has no kind: only a workflow that imports it shows what it is.
+    pub fn of(path: &Path, text: &str) -> Option<Self> {
+        let name = path.to_string_lossy();
+        let (language, text) = (Language::of(&name)?, normalize(text));
+        let score = score(language, &text);
+        if is_settings(path) {
+            Some(Self::Settings)
+        } else if is_scenario_file(&name) {
+            scenario::is_ours(&name, path.parent()?).then_some(Self::Scenario)
+        } else if score < CERTAIN && spec::is_part(language, &text) {
+            Some(Self::Part)
+        } else {
+            (score >= THRESHOLD).then_some(Self::Workflow)
+        }
+    }
+
+    pub fn of_saved(path: &Path) -> Option<Self> {
+        Language::of(&path.to_string_lossy())?;
+        match read_text(path, MAX_BYTES_READ) {
+            Ok(text) => Self::of(path, &text),
+            Err(_) => is_workflow(path).then_some(Self::Workflow),
+        }
+    }
+
+    pub fn grammar(self) -> &'static Shape {
+        match self {
+            Self::Workflow | Self::Part => &spec::grammar::FILE,
+            Self::Scenario => &scenario::GRAMMAR,
+            Self::Settings => &settings::GRAMMAR,
+        }
+    }
+}
+
+/// The committed file, or the personal one.
+pub(in crate::frontends) fn is_settings(path: &Path) -> bool {
+    path.ends_with(settings::COMMITTED) || path.ends_with(".git/wf/config.kdl")
+}
+
+pub(in crate::frontends) fn is_part(path: &Path) -> bool {
     let (language, text) = (Language::of(&path.to_string_lossy()), read_text(path, MAX_BYTES_READ));
     language
         .zip(text.ok())
         .is_some_and(|(language, text)| spec::is_part(language, &normalize(&text)))
 }
 
-pub(super) fn is_workflow(path: &Path) -> bool {
+pub(in crate::frontends) fn is_workflow(path: &Path) -> bool {
     let name = path.to_string_lossy();
     let Some(language) = Language::of(&name) else { return false };
-    if is_scenario_file(&name) || super::settings::is_settings(path) || !path.is_file() {
+    if is_scenario_file(&name) || is_settings(path) || !path.is_file() {
         return false;
     }
     let mut bytes = Vec::new();
