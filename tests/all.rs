@@ -6,6 +6,7 @@ mod checks;
 mod engine;
 mod forge;
 mod forks;
+mod guide;
 mod handoff;
 mod language;
 mod legion;

@@ -1,19 +1,23 @@
-//! The recipes of `docs/reference/recipes.md`, each run as it is printed.
+//! The recipes of `docs/guide/changing.md`, each run by itself as it is printed.
 
 use serde_json::json;
 
 use crate::afk::project::*;
 use crate::support::{assert_has, assert_lacks, code_blocks};
 
+const PAGE: &str = "docs/guide/changing.md";
+const HEADER: &str = "workflow afk format=1 extends=\"builtin:afk\"\n";
+
 fn recipes() -> Vec<String> {
-    code_blocks("docs/reference/recipes.md", "kdl")
+    let blocks = code_blocks(PAGE, "kdl append=.wf/workflows/afk.kdl");
+    blocks.iter().map(|lines| format!("{HEADER}{lines}")).collect()
 }
 
 fn with_recipe(index: usize) -> Project {
     let mut project = Project::new();
     project.write_outside(
         "fork/security.md",
-        &code_blocks("docs/reference/recipes.md", "markdown")[0],
+        &code_blocks(PAGE, "markdown file=.wf/workflows/security.md")[0],
     );
     project.fork(&recipes()[index]);
     project
@@ -26,7 +30,7 @@ fn each_takes_at_most_ten_lines_and_they_combine_with_no_warning() {
         assert!(recipe.lines().count() <= 10, "{recipe}");
         project.write_outside(&format!("fork/{index}.kdl"), recipe);
     }
-    let all = "workflow afk format=1 extends=\"builtin:afk\"\nimport \"0.kdl\" \"1.kdl\" \"2.kdl\"";
+    let all = format!(r#"{HEADER}import "0.kdl" "1.kdl" "2.kdl" "3.kdl""#);
     let all = project.write_outside("fork/all.kdl", all);
     assert_eq!(project.wf(&["validate", &all, "--json"]).json()["diagnostics"], json!([]));
 }
@@ -70,8 +74,15 @@ fn lint_goes_back_to_a_worker_and_leaves_no_file() {
 }
 
 #[test]
-fn another_layout_names_only_documents_that_are_there() {
+fn a_worker_gets_the_further_instructions() {
     let project = with_recipe(2);
+    project.run(&[], SUCCESS);
+    assert_has(&project.prompt("worker-1"), &["the conventions in CONTRIBUTING.md"]);
+}
+
+#[test]
+fn another_layout_names_only_documents_that_are_there() {
+    let project = with_recipe(3);
     project.git(&["rm", "-rq", "docs"]);
     for file in ["spec.md", "design/api.md", "tasks/01-first.md"] {
         project.write(&format!("specs/[cart]/{file}"), "Words.\n");
@@ -97,7 +108,7 @@ fn each_open_item_of_a_task_list_is_done_once() {
     for (list, args) in
         [("docs/changes/sample/TASKS.md", &[][..]), ("TASKS.md", &["--set", "change=."])]
     {
-        let project = with_recipe(3);
+        let project = with_recipe(4);
         project.write(list, "- [x] Old work\r\n1. [ ] Add totals\r\n   + [ ] 加税\r\n```\r\n- [ ] Quoted\r\n```\r\n");
         project.commit("List the tasks");
         project.script(
