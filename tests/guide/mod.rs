@@ -49,12 +49,12 @@ fn a_workflow_is_written_and_then_shared() {
 
 #[test]
 fn a_tracker_is_watched() {
-    Reader::prepared_by("tracker.sh").follow("docs/guide/tracker.md");
+    Reader::prepared_by("tracker.sh").follow("docs/guide/tracker.md").validate();
 }
 
 #[test]
 fn troubles_are_put_right() {
-    Reader::prepared_by("troubleshooting.sh").follow("docs/guide/troubleshooting.md");
+    Reader::prepared_by("troubleshooting.sh").follow("docs/guide/troubleshooting.md").validate();
 }
 
 #[test]

@@ -45,9 +45,12 @@ impl Reader {
                 ),
             }
         }
-        // A page need not show the check of every file that it has the reader write.
-        self.run("wf validate", 0, "");
         self
+    }
+
+    /// For a page that writes settings which none of its later commands reads.
+    pub fn validate(mut self) {
+        self.run("wf validate", 0, "");
     }
 
     fn run(&mut self, line: &str, code: i32, shown: &str) {
