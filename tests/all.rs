@@ -7,6 +7,7 @@ mod editor;
 mod engine;
 mod forge;
 mod forks;
+mod guide;
 mod handoff;
 mod language;
 mod legion;
