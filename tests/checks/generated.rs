@@ -18,7 +18,7 @@ const CHECKS: &str = "# Checks
 const COMMANDS: &str = "# Commands
 
 Each command's `--help`. All take `-C DIR`, `-v` and `--json`, whose objects
-[getting-started.md](getting-started.md#output-and-exit-codes) describes.
+[Runs](runs.md#json-output) describes.
 ";
 
 fn keep(path: &str, fresh: &str) {

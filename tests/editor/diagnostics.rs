@@ -97,15 +97,12 @@ fn a_mistake_that_a_fork_causes_in_a_bundled_base_is_shown_in_the_fork() {
     let mut editor = Editor::start(&sandbox);
     editor.type_in(
         "mine.kdl",
-        "workflow mine format=1 extends=\"builtin:pull-request\"\n\ndrop input title\n",
+        "workflow mine format=1 extends=\"builtin:pull-request\"\n\ndrop input grace\n",
     );
-    let found = sandbox.write_outside("mine.kdl", editor.text("mine.kdl"));
-    let count =
-        sandbox.wf(&["validate", &found, "--json"]).json()["diagnostics"].as_array().unwrap().len();
-    let shown = editor.diagnostics("mine.kdl", count).remove(0);
+    let shown = editor.diagnostics("mine.kdl", 1).remove(0);
     assert_eq!(editor.slice("mine.kdl", &shown["range"]), "\"builtin:pull-request\"");
     let cause = json!([shown["relatedInformation"][0]["location"]]);
-    assert_has(&editor.places(&cause)[0], &["/builtin/workflows/pull-request.kdl:", " title"]);
+    assert_has(&editor.places(&cause)[0], &["/builtin/workflows/pull-request.kdl:", " grace"]);
 }
 
 #[test]

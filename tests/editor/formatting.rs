@@ -7,7 +7,7 @@ use super::{BASE, ROLES, SCENARIOS, team};
 use crate::support::{Sandbox, assert_has, with};
 
 fn untidy(text: &str) -> String {
-    text.replace("    ", "\t").replace(" {", "  {")
+    text.replace("    ", "\t").replace(" {\n", "  {\n").replace("{ writes", "{writes")
 }
 
 #[test]
@@ -79,7 +79,10 @@ fn what_wf_writes_is_formatted_already() {
         .wf(&["init", "--workflow", "afk", "--agent", "cmd:true", "--set", "workers=2"])
         .expect(0);
     sandbox.wf(&["fork", "afk"]).expect(0);
-    sandbox.write("converted.kdl", sandbox.wf(&["convert", "fork.yaml"]).expect(0).stdout);
+    sandbox.write(
+        "converted.kdl",
+        sandbox.wf(&["convert", "fork.yaml", "--to", "kdl"]).expect(0).stdout,
+    );
     sandbox.wf(&["fmt", "--check"]).expect(0);
 }
 

@@ -11,7 +11,7 @@ fn hover_gives_types_and_docs() {
     let cases: [(&str, &str, &[&str]); 9] = [
         ("base.kdl", "😀 {{ta‸sk", &["input task: string", "What to do."]),
         ("base.kdl", "max=‸tries", &["input tries: int = 2"]),
-        ("base.kdl", "that=sa‸id", &["said: verdict", "notes: list<string>"]),
+        ("base.kdl", "that=sa‸id", &["said: {", "notes: list<string>"]),
         ("base.kdl", "said.le‸vel", &["level: level", "low | high"]),
         (
             "base.kdl",

@@ -39,6 +39,7 @@ impl Finding {
                 let own =
                     related.iter().map(|(it, _)| it).find(|it| !texts.is_copy(&it.path)).cloned();
                 let own = own.unwrap_or(Place { path: root.path.clone(), range: Range::default() });
+                related.retain(|(it, _)| *it != own);
                 related.insert(0, (std::mem::replace(&mut place, own), "it shows here".to_owned()));
                 fix = None;
             }

@@ -121,6 +121,9 @@ impl Args {
             say("Nothing needed changing.");
         }
         written.iter().for_each(|file| say(plain(&format!("Wrote {file}."))));
+        if config.settings().next().is_some() && written.last() != Some(&config.name) {
+            say(plain(&format!("The settings in {} are:", config.name)));
+        }
         for setting in config.settings() {
             let scope = setting.workflow.as_deref().unwrap_or("every workflow");
             say(plain(&format!("  for {scope}: {setting}")));

@@ -27,13 +27,14 @@ pub(super) fn waive(
     }
     let mut waivers = base.waivers.clone();
     for node in fork.children_named("waive") {
-        let (Some(rule), Some(reason)) = (node.arg(), node.prop("reason")) else { continue };
-        if reason.value.trim().is_empty() {
-            problems.push(Problem::new(Code::InvalidValue, reason.span, "a waiver needs a reason"));
-        }
+        let Some(rule) = node.arg() else { continue };
         match find_declaration(tree, "require", rule.as_str(), rule.span) {
             Ok(index) => drop(tree.children.remove(index)),
             Err(problem) => problems.push(*problem),
+        }
+        let Some(reason) = node.prop("reason") else { continue };
+        if reason.value.trim().is_empty() {
+            problems.push(Problem::new(Code::InvalidValue, reason.span, "a waiver needs a reason"));
         }
         let name = Spanned::new(rule.value.clone(), rule.span);
         waivers.push(Waiver { name, reason: reason.value.clone() });
