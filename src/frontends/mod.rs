@@ -1,6 +1,8 @@
 //! The ways in: the command line, the web page and MCP. None knows how a step is done.
 
 pub(crate) mod cli;
+#[cfg(test)]
+mod generated_keys;
 mod mcp;
 mod web;
 

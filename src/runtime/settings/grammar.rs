@@ -2,119 +2,162 @@
 
 use crate::language::syntax::{Args, Group, Key, KeyKind, Layout, Shape};
 
-static AGENT: Shape = Shape::new("agent", "The agent for every role.").args(Args::one("an agent"));
+static AGENT: Shape =
+    Shape::new("agent", "Chooses the agent for each role that has none of its own.")
+        .args(Args::one("an agent"));
 
-static ROLE: Shape = Shape::new("role", "Settings for one role.")
-    .args(Args::one("a role's name"))
-    .keys(&[Key::required("agent", KeyKind::Text, "The agent that plays it.")]);
+static ROLE: Shape =
+    Shape::new("role", "Chooses the agent for one role.").args(Args::one("a role's name")).keys(&[
+        Key::required("agent", KeyKind::Text, "The agent, such as `claude` or `cmd:PROGRAM`."),
+    ]);
 
-static TIER: Shape = Shape::new("tier", "Settings for the roles of one tier.")
+static TIER: Shape = Shape::new("tier", "Chooses the agent for the roles of one tier.")
     .args(Args::one("a tier's name"))
-    .keys(&[Key::required("agent", KeyKind::Text, "The agent that plays them.")]);
+    .keys(&[Key::required(
+        "agent",
+        KeyKind::Text,
+        "The agent, such as `claude` or `cmd:PROGRAM`.",
+    )]);
 
-static FALLBACK: Shape =
-    Shape::new("fallback", "Who takes a role over on a usage limit or an outage.")
-        .args(Args::one("a role's name"))
-        .keys(&[Key::required("agent", KeyKind::Text, "The agent that takes over.")]);
+static FALLBACK: Shape = Shape::new(
+    "fallback",
+    "Chooses the agent that takes over a role during a usage limit or an outage.",
+)
+.args(Args::one("a role's name"))
+.keys(&[Key::required("agent", KeyKind::Text, "The agent, such as `claude` or `cmd:PROGRAM`.")]);
 
-static COST: Shape = Shape::new("max-cost", "A cap on a run's cost.").args(Args::one("US dollars"));
+static COST: Shape =
+    Shape::new("max-cost", "Limits the known cost of one run.").args(Args::one("US dollars"));
 
-static CALLS: Shape =
-    Shape::new("max-calls", "A cap on a run's agent calls.").args(Args::one("a number"));
-
-static TIME: Shape =
-    Shape::new("max-time", "A cap on a run's working time.").args(Args::one("a time"));
-
-static OUTAGES: Shape = Shape::new("max-outages", "How often a step tries again after an outage.")
+static CALLS: Shape = Shape::new("max-calls", "Limits the number of agent calls in one run.")
     .args(Args::one("a number"));
 
-static SET: Shape = Shape::new("set", "An input's value, read as `--set` is.").args(Args {
-    what: "an input's name and a value",
-    min: 2,
-    max: 2,
-});
+static TIME: Shape = Shape::new("max-time", "Limits the time that one run spends working.")
+    .args(Args::one("a time"));
 
-static NOTIFY: Shape = Shape::new("notify", "A command to run when a run waits, stops or ends.")
+static OUTAGES: Shape = Shape::new(
+    "max-outages",
+    "Sets how many times a step tries again after an outage. The default is 6.",
+)
+.args(Args::one("a number"));
+
+static SET: Shape = Shape::new("set", "Sets an input: plain text, or JSON for a list or a record.")
+    .args(Args { what: "an input's name and a value", min: 2, max: 2 });
+
+static NOTIFY: Shape = Shape::new("notify", "Runs this command when a run waits, stops or ends.")
     .args(Args::one("a command"));
 
-static WEBHOOK: Shape = Shape::new("webhook", "Where to POST when a run waits, stops or ends.")
-    .args(Args::one("a URL"));
+static WEBHOOK: Shape =
+    Shape::new("webhook", "Sends a POST request to this URL when a run waits, stops or ends.")
+        .args(Args::one("a URL"));
 
 static MAY_WRITE: Shape =
-    Shape::new("may-write", "Further files or folders that confined steps may write.")
+    Shape::new("may-write", "Lets confined steps write these files or directories too.")
         .args(Args::at_least(1, "a path"));
 
-static PASS_ENV: Shape = Shape::new("pass-env", "Withheld variables that confined steps inherit.")
-    .args(Args::at_least(1, "a variable's name"));
+static PASS_ENV: Shape = Shape::new(
+    "pass-env",
+    "Gives confined steps these environment variables, which are withheld by default.",
+)
+.args(Args::at_least(1, "a variable's name"));
 
-static SETUP: Shape = Shape::new("setup", "A shell command to run once in each new workspace.")
+static SETUP: Shape = Shape::new("setup", "Runs this shell command once in each new workspace.")
     .args(Args::one("a command"));
 
 static PRICE: Shape =
-    Shape::new("price", "What an agent's tokens cost, for calls that do not say.")
+    Shape::new("price", "Gives the price of an agent's tokens, for calls that report no cost.")
         .args(Args::one("an agent"))
         .keys(&[
-            Key::required("input", KeyKind::Text, "US dollars for a million tokens in."),
-            Key::required("output", KeyKind::Text, "US dollars for a million tokens out."),
+            Key::required("input", KeyKind::Text, "US dollars for a million input tokens."),
+            Key::required("output", KeyKind::Text, "US dollars for a million output tokens."),
         ]);
 
-static MCP: Shape = Shape::new("mcp", "A further MCP server for one role.")
+static MCP: Shape = Shape::new("mcp", "Gives one role the tools of an MCP server.")
     .args(Args::one("a role's name"))
     .keys(&[
-        Key::required("name", KeyKind::Text, "What the agent calls the server."),
-        Key::required("command", KeyKind::Text, "The program that serves it, with its arguments."),
+        Key::required("name", KeyKind::Text, "The name by which the agent knows the server."),
+        Key::required("command", KeyKind::Text, "The command that starts the server."),
     ]);
 
-static TRACKER: Shape = Shape::new("tracker", "Where the team's issues are.")
-    .args(Args::one("`github`, `gitea`, `forgejo`, `local` or `cmd:PROGRAM`"))
-    .keys(&[Key::text("token", "The variables that hold its login, with commas between them.")]);
+static TRACKER: Shape = Shape::new(
+    "tracker",
+    "Chooses the issue tracker. The default is that of the git remote's forge.",
+)
+.args(Args::one("`github`, `gitea`, `forgejo`, `local` or `cmd:PROGRAM`"))
+.keys(&[Key::text(
+    "token",
+    "The environment variables that hold the tracker's credentials, separated by commas.",
+)]);
 
-static FILL: Shape = Shape::new("fill", "An input that the issue fills.")
+static FILL: Shape = Shape::new("fill", "Sets an input of the workflow from the issue.")
     .args(Args::one("an input's name"))
-    .keys(&[Key::required("from", KeyKind::OneOf(&super::watch::PARTS), "The part of the issue.")]);
+    .keys(&[Key::required(
+        "from",
+        KeyKind::OneOf(&super::watch::PARTS),
+        "The part of the issue to use.",
+    )]);
 
 static LABEL: Shape = Shape::new("label", "Starts a run for each issue that gets this label.")
     .args(Args::one("a label"))
     .keys(&[Key::required("workflow", KeyKind::Text, "The workflow to run.")])
     .groups(&[Group::new("fills", Layout::Tagged, &[&FILL])]);
 
-static WATCH: Shape = Shape::new("watch", "What `wf watch` does.").groups(&[Group::new(
-    "settings",
-    Layout::Tagged,
-    &[&LABEL, &POLL, &PRIORITY, &RUNS, &RESUMES, &DAY_COST, &DAY_CALLS],
-)]);
-
-static POLL: Shape = Shape::new("poll", "The time between two polls.").args(Args::one("a time"));
-
-static PRIORITY: Shape = Shape::new("priority", "The labels that go first, most urgent first.")
-    .args(Args::at_least(1, "a label"));
-
-static RUNS: Shape =
-    Shape::new("max-runs", "How many runs work at once.").args(Args::one("a number"));
-
-static RESUMES: Shape = Shape::new("max-resumes", "How often an interrupted run is resumed.")
-    .args(Args::one("a number"));
-
-static DAY_COST: Shape = Shape::new("max-cost-per-day", "A limit on the cost of all runs.")
-    .args(Args::one("US dollars"));
-
-static DAY_CALLS: Shape =
-    Shape::new("max-calls-per-day", "A limit on the agent calls of all runs.")
-        .args(Args::one("a number"));
-
-static WORKFLOW: Shape = Shape::new("workflow", "Settings for one workflow.")
-    .args(Args::one("a workflow's name"))
-    .groups(&[Group::new(
+static WATCH: Shape =
+    Shape::new("watch", "Configures the service `wf watch`.").groups(&[Group::new(
         "settings",
         Layout::Tagged,
-        &[
-            &AGENT, &ROLE, &TIER, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY,
-            &WEBHOOK, &MAY_WRITE, &PASS_ENV, &SETUP, &PRICE, &MCP,
-        ],
+        &[&LABEL, &POLL, &PRIORITY, &RUNS, &RESUMES, &DAY_COST, &DAY_CALLS],
     )]);
 
-pub(super) static FILE: Shape =
-    Shape::new("settings", "A repository's settings.").groups(&[Group::new(
+static POLL: Shape =
+    Shape::new("poll", "Sets the time between two polls of the tracker. The default is `30s`.")
+        .args(Args::one("a time"));
+
+static PRIORITY: Shape = Shape::new(
+    "priority",
+    "Starts the issues with these labels first. The most urgent label comes first.",
+)
+.args(Args::at_least(1, "a label"));
+
+static RUNS: Shape =
+    Shape::new("max-runs", "Sets how many runs may work at once. The default is 2.")
+        .args(Args::one("a number"));
+
+static RESUMES: Shape = Shape::new(
+    "max-resumes",
+    "Sets how many times the service resumes an interrupted run. The default is 5.",
+)
+.args(Args::one("a number"));
+
+static DAY_COST: Shape = Shape::new(
+    "max-cost-per-day",
+    "Limits the known cost of all the service's runs in one day (UTC).",
+)
+.args(Args::one("US dollars"));
+
+static DAY_CALLS: Shape = Shape::new(
+    "max-calls-per-day",
+    "Limits the agent calls of all the service's runs in one day (UTC).",
+)
+.args(Args::one("a number"));
+
+static WORKFLOW: Shape = Shape::new(
+    "workflow",
+    "Holds settings that apply to one workflow only, and that override those at the top \
+     level.",
+)
+.args(Args::one("a workflow's name"))
+.groups(&[Group::new(
+    "settings",
+    Layout::Tagged,
+    &[
+        &AGENT, &ROLE, &TIER, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY, &WEBHOOK,
+        &MAY_WRITE, &PASS_ENV, &SETUP, &PRICE, &MCP,
+    ],
+)]);
+
+pub(crate) static FILE: Shape = Shape::new("settings", "A file of settings for a repository.")
+    .groups(&[Group::new(
         "settings",
         Layout::Tagged,
         &[

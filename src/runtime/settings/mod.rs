@@ -12,6 +12,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub(crate) use check::{WorkflowCatalog, roles_of, tiers_of};
+#[cfg(test)]
+pub(crate) use grammar::FILE as GRAMMAR;
 pub(crate) use read::Config;
 pub(crate) use resolve::{AppliedSetting, ResolvedSettings};
 pub(crate) use watch::{Limits, Rule, WatchSettings};

@@ -2,20 +2,24 @@
 
 use super::*;
 
-const PATHS: KindAndDoc = (TEXTS, "Only files that match one of these globs.");
-const EXCEPT: KindAndDoc = (TEXTS, "No file that matches one of these globs.");
+const PATHS: KindAndDoc = (TEXTS, "Includes only the files that match one of these globs.");
+const EXCEPT: KindAndDoc = (TEXTS, "Leaves out the files that match one of these globs.");
 
 steps! {
     GitStatus = "git" / "status" -> StatusResult {
-        checkout: Flag = (KeyKind::Flag, "Look at the person's checkout, not at the workspace."),
+        checkout: Flag = (KeyKind::Flag, "Looks at the user's checkout instead of the workspace."),
     } changes_tree: false;
 
     GitSnapshot = "git" / "snapshot" -> String {
         of: Option<String> = (TEXT, "The snapshot to start from, by default the work tree."),
-        except: Option<Vec<String>> = (TEXTS, "Globs of files that the snapshot leaves out."),
-        undo: Option<Vec<String>> = (TEXTS, "Files that the snapshot has as they were in `since`."),
-        since: Option<String> = (TEXT, "The snapshot that `undo` goes back to."),
-        keep: Option<String> = (TEXT, "A regular expression for blocks that are not undone."),
+        except: Option<Vec<String>> =
+            (TEXTS, "Leaves out the files that match one of these globs."),
+        undo: Option<Vec<String>> =
+            (TEXTS, "Files to record as they were in the snapshot `since`."),
+        since: Option<String> = (TEXT, "The snapshot from which `undo` takes its files."),
+        keep: Option<String> =
+            (TEXT, "A regular expression. `undo` leaves alone each unindented block whose first \
+                    line matches, such as inline tests."),
     } is_untrusted: false, needs: &[("undo", "since"), ("since", "undo"), ("keep", "undo")],
     changes_tree: false;
 
@@ -24,15 +28,16 @@ steps! {
         to: Option<String> = (TEXT, "The later snapshot, by default the work tree."),
         paths: Option<Vec<String>> = PATHS,
         except: Option<Vec<String>> = EXCEPT,
-        save: Option<String> = (KeyKind::Path, "Where to write the patch."),
+        save: Option<String> = (KeyKind::Path, "A file to write the patch to."),
     } changes_tree: false;
 
     GitUncommittable = "git" / "uncommittable" -> Paths {
-        since: Option<String> = (TEXT, "The snapshot at which the change began, by default `HEAD`."),
+        since: Option<String> =
+            (TEXT, "The snapshot at which the change began, by default `HEAD`."),
     } changes_tree: false;
 
     GitRestore = "git" / "restore" -> RestoreResult {
-        from: String = (TEXT, "The snapshot to go back to."),
+        from: String = (TEXT, "The snapshot to restore the files from."),
         paths: Option<Vec<String>> = PATHS,
         except: Option<Vec<String>> = EXCEPT,
     };
@@ -48,29 +53,31 @@ steps! {
     GitFetch = "git" / "fetch" -> FetchResult { remote: Option<String> = REMOTE };
 
     GitWorktree = "git" / "worktree" -> WorktreeResult {
-        path: String = (KeyKind::Path, "The worktree's folder."),
-        branch: String = (KeyKind::Template, "The branch that it is on."),
-        from: String = (TEXT, "Where the branch starts, if it is new."),
+        path: String = (KeyKind::Path, "The worktree's directory."),
+        branch: String = (KeyKind::Template, "The branch to check out in the worktree."),
+        from: String = (TEXT, "The commit at which the branch starts, if it is new."),
         copy: Option<Vec<String>> =
             (TEXTS, "Globs of git-ignored files of which a new worktree needs its own copy."),
         remote: Option<String> = REMOTE,
     } outcomes: &[FAIL];
 
     GitRebase = "git" / "rebase" -> RebaseResult {
-        onto: String = (TEXT, "The commit to go on from."),
-        mark: Flag = (KeyKind::Flag, "Leave a conflict marked in the files, uncommitted."),
+        onto: String = (TEXT, "The commit to rebase onto."),
+        mark: Flag =
+            (KeyKind::Flag, "On a conflict, leaves conflict markers in the files, uncommitted."),
     } outcomes: &["conflict", FAIL];
 
     GitPush = "git" / "push" -> PushResult {
-        rewrite: Flag = (KeyKind::Flag, "Replace commits that were once this branch's own."),
+        rewrite: Flag =
+            (KeyKind::Flag, "Allows the push to replace commits that this branch once had."),
         default_branch as "default-branch": Flag =
-            (KeyKind::Flag, "Allow it for the remote's default branch."),
+            (KeyKind::Flag, "Allows a push to the remote's default branch."),
         remote: Option<String> = REMOTE,
     } outcomes: &["diverged", FAIL];
 
     GitCleanup = "git" / "cleanup" -> CleanupResult {
         remote_branch as "remote-branch": Option<bool> =
-            (KeyKind::Expr("bool"), "Delete the remote's branch too."),
+            (KeyKind::Expr("bool"), "Whether to delete the branch on the remote too."),
         remote: Option<String> = REMOTE,
     } outcomes: &[FAIL];
 

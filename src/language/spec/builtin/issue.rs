@@ -2,7 +2,8 @@
 
 use super::*;
 
-const ID: KindAndDoc = (KeyKind::Template, "The issue, by default the one that the run is for.");
+const ID: KindAndDoc =
+    (KeyKind::Template, "The issue's id. The default is the issue that the run is for.");
 
 steps! {
     IssueRead = "issue" / "read" -> IssueResult {
@@ -11,8 +12,9 @@ steps! {
 
     IssueComment = "issue" / "comment" -> () {
         id: Option<String> = ID,
-        body: Option<String> = (KeyKind::Template, "The comment."),
-        template: Option<String> = (KeyKind::TemplateFile, "The file that holds the comment."),
+        body: Option<String> = (KeyKind::Template, "The text of the comment."),
+        template: Option<String> =
+            (KeyKind::TemplateFile, "The template file that gives the comment."),
     } changes_tree: false, exactly_one_of: &["template", "body"];
 
     IssueLabel = "issue" / "label" -> () {

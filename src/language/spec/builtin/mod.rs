@@ -28,7 +28,8 @@ pub(crate) const LABEL_FIELD: &str = "step";
 
 const TEXT: KeyKind = KeyKind::Expr("string");
 const TEXTS: KeyKind = KeyKind::Expr("list<string>");
-const REMOTE: KindAndDoc = (KeyKind::Template, "The remote, by default the only one or `origin`.");
+const REMOTE: KindAndDoc =
+    (KeyKind::Template, "The git remote, by default the only one or `origin`.");
 
 macro_rules! builtins {
     ($($($operations:ident:)? [$($step:ident),*]),*) => {

@@ -3,9 +3,10 @@
 use super::*;
 
 const NUMBER: KindAndDoc = (KeyKind::Expr("int"), "The pull request's number.");
-const TITLE: KindAndDoc = (KeyKind::Template, "The title.");
-const BODY: KindAndDoc = (KeyKind::Template, "The description.");
-const TEMPLATE: KindAndDoc = (KeyKind::TemplateFile, "The file that holds the description.");
+const TITLE: KindAndDoc = (KeyKind::Template, "The pull request's title.");
+const BODY: KindAndDoc = (KeyKind::Template, "The pull request's description.");
+const TEMPLATE: KindAndDoc =
+    (KeyKind::TemplateFile, "The template file that gives the description.");
 
 steps! {
     PrOpen = "pr" / "open" -> OpenResult {
@@ -14,7 +15,7 @@ steps! {
         template: Option<String> = TEMPLATE,
         base: Option<String> =
             (KeyKind::Template, "The branch to merge into, by default the remote's default."),
-        draft: Option<bool> = (KeyKind::Expr("bool"), "Whether a new one is opened as a draft."),
+        draft: Option<bool> = (KeyKind::Expr("bool"), "Whether a new pull request is a draft."),
         labels: Option<Vec<String>> = (TEXTS, "The labels to add. A missing one is created."),
         remote: Option<String> = REMOTE,
     } outcomes: &[FAIL], exactly_one_of: &["template", "body"];
@@ -38,17 +39,22 @@ steps! {
 
     PrWait = "pr" / "wait" -> PullResult {
         number: i64 = NUMBER,
-        until: Option<Until> = (Until::KIND, "What ends the wait: being ready to merge, passed checks, or a merge."),
-        poll: Option<String> = (KeyKind::Duration, "The first pause between two looks."),
+        until: Option<Until> =
+            (Until::KIND, "What to wait for: that it can be merged (the default), that its \
+                           checks have passed, or that it is merged or closed."),
+        poll: Option<String> =
+            (KeyKind::Duration, "The initial time between two polls of the forge."),
         grace: Option<String> = (KeyKind::Duration, "How long checks may take to appear."),
-        limit: Option<String> = (KeyKind::Duration, "After this long the outcome is `stalled`."),
+        limit: Option<String> =
+            (KeyKind::Duration, "How long to wait before the outcome is `stalled`."),
         remote: Option<String> = REMOTE,
     } outcomes: &["merged", "closed", "failed", "changes", "conflict", "behind", "stalled"],
     changes_tree: false;
 
     PrAutoMerge = "pr" / "auto-merge" -> () {
         number: i64 = NUMBER,
-        enable: Option<bool> = (KeyKind::Expr("bool"), "False turns it off."),
+        enable: Option<bool> =
+            (KeyKind::Expr("bool"), "Whether to turn auto-merge on (the default) or off."),
         remote: Option<String> = REMOTE,
     } outcomes: &[FAIL];
 

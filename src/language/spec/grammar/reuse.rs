@@ -4,18 +4,19 @@ use super::steps::{self, AT, CLEAN, ENV, EVAL, EXPECT, STDIN, TRUST, UNCONFINED}
 use super::{DOC, NAME, OUTPUT, ROUTE, STEPS, TIMEOUT, VAR};
 use crate::language::syntax::{Args, Group, Key, Layout, Shape};
 
-pub(super) static IMPORT: Shape = Shape::new("import", "Takes in the lines of these files.")
-    .args(Args::at_least(1, "a file"))
-    .keys(&[DOC]);
+pub(super) static IMPORT: Shape =
+    Shape::new("import", "Includes the declarations of other files at this place.")
+        .args(Args::at_least(1, "a file"))
+        .keys(&[DOC]);
 
 pub(super) static COMMAND: Shape =
-    Shape::new("command", "Keys for each `sh` or `run` step that is `like` it.")
+    Shape::new("command", "Declares keys that `sh` and `run` steps can reuse with `like`.")
         .args(NAME)
         .keys(&[EVAL, EXPECT, STDIN, OUTPUT, TIMEOUT, AT, CLEAN, TRUST, UNCONFINED, DOC])
         .groups(&[Group::new("env", Layout::Body, &[&ENV])]);
 
 pub(super) static PATTERN: Shape =
-    Shape::new("pattern", "Steps and routes for each state that is `like` it.")
+    Shape::new("pattern", "Declares steps and routes that states can reuse with `like`.")
         .args(NAME)
         .keys(&[DOC])
         .groups(&[
@@ -24,33 +25,43 @@ pub(super) static PATTERN: Shape =
             Group::new("routes", Layout::Tagged, &[&ROUTE]),
         ]);
 
-static PARAM: Shape = Shape::new("param", "A text that `$NAME` stands for in the pattern.")
-    .args(NAME)
-    .keys(&[Key::text("default", "The text, if a state gives none."), DOC]);
+static PARAM: Shape =
+    Shape::new("param", "Declares a parameter. Its value replaces `$NAME` in the pattern.")
+        .args(NAME)
+        .keys(&[Key::text("default", "The value for a state that gives none."), DOC]);
 
-pub(super) static ARGS: Shape =
-    Shape::new("args", "The texts for the parameters of the state's pattern.").open();
+pub(super) static ARGS: Shape = Shape::new(
+    "args",
+    "Gives values to the parameters of the state's pattern, as `NAME=VALUE` keys.",
+)
+.open();
 
-pub(super) static GROUP: Shape = Shape::new("group", "What the states of a group share.")
-    .args(NAME)
-    .keys(&[
-        Key::text("start", "Each route to this state starts its variables and counts afresh."),
-        Key::text("within", "The group that this one is a part of."),
-        Key::flag("serial", "One item of a queue works in its states at a time."),
-        DOC,
-    ])
-    .groups(&[
-        Group::new("vars", Layout::Named, &[&VAR]),
-        Group::new("keep", Layout::Body, &[&KEEP]),
-        Group::new("choices", Layout::Named, &[&steps::CHOICE]),
-        Group::new("routes", Layout::Tagged, &[&ROUTE]),
-    ]);
+pub(super) static GROUP: Shape = Shape::new(
+    "group",
+    "Declares the variables, routes and choices that the states of a group share.",
+)
+.args(NAME)
+.keys(&[
+    Key::text(
+        "start",
+        "A state. Each route to it restarts the group, which resets the group's variables \
+         and loop counts.",
+    ),
+    Key::text("within", "An outer group, to which this group's states and variables belong too."),
+    Key::flag("serial", "Lets only one item of a queue work in the group's states at a time."),
+    DOC,
+])
+.groups(&[
+    Group::new("vars", Layout::Named, &[&VAR]),
+    Group::new("keep", Layout::Body, &[&KEEP]),
+    Group::new("choices", Layout::Named, &[&steps::CHOICE]),
+    Group::new("routes", Layout::Tagged, &[&ROUTE]),
+]);
 
-static KEEP: Shape =
-    Shape::new("keep", "Steps that run before each step at which the run may wait or end.")
-        .keys(&[DOC])
-        .groups(&[Group::new(
-            "steps",
-            Layout::Tagged,
-            &[&steps::SET, &steps::BRIEF, &steps::WRITE],
-        )]);
+static KEEP: Shape = Shape::new(
+    "keep",
+    "Keeps a file, a variable or the Mission Brief up to date. Its steps run before each \
+     step at which the run may wait or end.",
+)
+.keys(&[DOC])
+.groups(&[Group::new("steps", Layout::Tagged, &[&steps::SET, &steps::BRIEF, &steps::WRITE])]);
