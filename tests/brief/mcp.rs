@@ -129,7 +129,7 @@ fn a_chat_lists_and_validates_workflows() {
         json!({"file": "-bad.kdl", "run_as": "-bad.kdl", "valid": false})
     );
     assert_has(&listed["workflows"][1].to_string(), &["afk.kdl", "max_rounds", "planner"]);
-    let purpose = "Turn a folder of confirmed issues into tested, reviewed commits.";
+    let purpose = "AFK implements a folder of confirmed issues while you are away, and makes a tested, reviewed commit for each.";
     assert_eq!(listed["workflows"][1]["doc"], purpose);
     sandbox.wf(&["workflows"]).expect(0).says(purpose);
     let found = client.json("ValidateWorkflow", json!({"workflow": "-bad.kdl"}));

@@ -9,6 +9,7 @@ mod guide;
 mod inherited;
 mod init;
 mod new_overlays;
+mod openings;
 mod overlays;
 mod package;
 mod pages;

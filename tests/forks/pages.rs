@@ -56,15 +56,75 @@ fn a_page_says_what_a_newcomer_needs() {
             "| `author` | Writes the code. | `src/**` |",
             "| `judge` |  | nothing |",
             "| `approve` | Ship it? | `ship`: Publish. |",
-            "### 2. Release\n\n```mermaid",
-            "| `write` | Make the change.<br>Steps: agent `author` | done → `check`<br>timeout → `stopped` |",
+            "### Diagram 2: Release\n\n```mermaid",
+            "| `write` | Make the change. | `agent author` | done → `check`<br>timeout → `stopped` |",
             "| `check` | it builds | runs `make` | `pace(tries).slow` |",
             "| tries | → slow | why |\n|---|---|---|\n| `>=3` | `true` | Many tries. |\n| any | `false` |  |",
             "| `check` → `write` | `tries` = 2 | the run |",
             "| `check` | `test` | It runs in a container. |",
-            "work is checked: from `agent/author` to `end/success` passes `check:done`",
+            "| work is checked | from `agent/author` to `end/success` passes `check:done`",
         ],
     );
+}
+
+#[test]
+fn an_overlay_can_name_each_step_as_the_page_shows_it() {
+    let team = Sandbox::new();
+    team.wf(&["docs", "builtin:afk"]).expect(0);
+    let page = team.read("docs/workflows/afk.md");
+    let steps = [
+        ("state plan", "sh like=tests at=base into=probe"),
+        ("state diff-check", "git diff into=delta"),
+        ("state review", "agent role=reviewer into=answer"),
+        ("state report", "delete"),
+        ("pattern work", "agent worker"),
+    ];
+    let mut overlay = "workflow ours format=1 extends=\"builtin:afk\"\n".to_owned();
+    for (owner, step) in steps {
+        let start = format!("| `{}` | ", owner.split_once(' ').unwrap().1);
+        let mut rows = page.lines().filter(|row| row.starts_with(&start));
+        assert!(rows.any(|row| row.contains(&format!("`{step}"))), "{owner} lacks {step}");
+        overlay += &format!("edit {owner} {{ after {step} {{ show \"Here.\" }} }}\n");
+    }
+    team.write("ours.kdl", overlay);
+    team.wf(&["validate", "ours.kdl"]).expect(0);
+    assert_has(&page, &["the pattern `work`", "| `dimension` | `consistency`, `correctness`, "]);
+}
+
+#[test]
+fn the_cost_is_a_number_with_what_it_grows_with() {
+    let team = team();
+    team.wf(&["docs"]).expect(0);
+    // Two agents, once and then again for each of the three returns to `write`.
+    let formula = "<summary>The formula</summary>\n\n`4 + 2 × tries`\n\n</details>";
+    assert_has(
+        &team.read(PAGE),
+        &["**8 agent calls**", "- `tries`, which is 2 by default", formula],
+    );
+
+    let page_of = |steps: &str| {
+        let head = "workflow ship format=1 start=a\ninput text type=string\ninput most type=int default=1500\nrole r retries=most";
+        team.write("flows/ship.kdl", format!("{head}\nstate a {{ {steps}; end success }}"));
+        team.wf(&["docs"]).expect(0);
+        team.read(PAGE)
+    };
+    assert_has(
+        &page_of(r#"each line in="text.lines()" { agent r text="{{line}}" }"#),
+        &[
+            "**1,501 agent calls**",
+            "- the length of `text.lines()`, which is not known before the run",
+        ],
+    );
+    assert_has(&page_of(r#"show "{{text}}""#), &["A run starts no agent."]);
+}
+
+#[test]
+fn a_choice_that_many_questions_share_is_explained_once() {
+    let team = Sandbox::new();
+    team.wf(&["docs", "builtin:afk"]).expect(0);
+    let page = team.read("docs/workflows/afk.md");
+    assert_eq!(page.matches("`skip`: Leave this issue").count(), 1);
+    assert_has(&page, &["`skip` (see below)", "<br>`stop`: End here."]);
 }
 
 #[test]
@@ -255,7 +315,7 @@ after check "it builds" { check "it is tidy" when="tries > 3" doc="No stray file
             "From `company` it inherits these changes to `ship`:\n\n- **Weaker:** The input `tries`",
             "In `check`, the step `run audit` when `tries > 2` (Look for leaks) is new.",
             "In `check`, the check `it is tidy` when `tries > 3` (No stray files) is new.",
-            "| `check` **(fork)** | Steps: run `audit` if `tries > 2` (Look for leaks), agent",
+            "| `check` **(fork)** |  | `run audit` if `tries > 2` (Look for leaks)<br>`agent judge into=test`",
             "| it is tidy<br>No stray files. | runs `tidy` | `tries > 3` |",
         ],
     );

@@ -111,12 +111,12 @@ fn a_page_tells_once_what_a_group_shares() {
         &[
             "`--tier TIER=AGENT`",
             "| `one` | `fast` | nothing |",
-            "### The group Task\n\nAll of one task.\n\n- Each route to `a` starts it afresh: its loop counts.\n\
-             - It keeps current: `NOW.md`.\n- Shared route: stop → `stopped`, from `stuck`.\n",
-            "### 1. Work\n\nWhere it is made.\n\n- It is a part of Task.\n\
-             - Each route to `a` starts it afresh: its loop counts, and `left`.\n\
+            "### The group Task\n\nAll of one task.\n\n- Each route to `a` resets its loop counts and its variables.\n\
+             - It keeps these up to date: `NOW.md`.\n- Shared route: stop → `stopped`, from `stuck`.\n",
+            "### 1. Work\n\nWhere it is made.\n\n- This group is part of the group Task.\n\
+             - Each route to `a` resets its loop counts and its variables.\n\
              - Shared route: fail (at most 2) → `c`, from `a`, `b`, `c`.\n",
-            "| `b` | Steps: agent `two`, run `'make'` | done → `c` |",
+            "| `b` | the pattern `stage` with `role=two`, `next=c` | done → `c` |",
             "| `b` → `c` | 2 | each start of Task |",
         ],
     );

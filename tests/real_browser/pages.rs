@@ -24,7 +24,7 @@ fn markup_in_names_and_descriptions_is_shown_as_it_was_typed() {
     sandbox.write("whole.svg", graph("svg"));
     let seen = browse(&sandbox, "render.cjs", &["u-odd-u-one.md", "whole.svg", "whole.md"]);
 
-    let ours = "a br code h1 h2 h3 li p pre table tbody td th thead tr ul";
+    let ours = "a br code h1 h2 h3 li ol p pre strong table tbody td th thead tr ul";
     assert_eq!(strings(&seen[0]["tags"]).join(" "), ours);
     assert!(
         seen[0]["text"].as_str().unwrap().starts_with(&format!("../<u>odd</u> *one*\n\n{PROSE}\n"))

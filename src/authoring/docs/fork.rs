@@ -1,11 +1,15 @@
 //! What a fork's page says of its bases.
 
-use super::markdown::{Document, code, join, prose};
+use super::markdown::{Document, brief, code, join, prose};
 use crate::authoring::compare::{Difference, Strictness, compare};
 use crate::language::bundled;
 use crate::language::check::Checked;
 use crate::shared::markdown::fenced;
 use crate::shared::text::plain;
+
+/// How many differences the opening of a page lists, and how long each may be there.
+const MAX_LISTED: usize = 5;
+const MAX_LENGTH: usize = 160;
 
 /// The workflow itself, then each base that is a fork too.
 #[derive(Default)]
@@ -47,6 +51,10 @@ impl Fork {
         })
     }
 
+    pub fn differs(&self) -> bool {
+        self.0.iter().any(|layer| !layer.differences.is_empty())
+    }
+
     /// What follows the name of something that a fork adds or changes.
     pub fn mark(&self, kind: &str, name: &str) -> &'static str {
         if self.changes(kind, name) { " **(fork)**" } else { "" }
@@ -56,21 +64,52 @@ impl Fork {
         code(name) + self.mark(kind, name)
     }
 
-    pub fn describe(&self, page: &mut Document) {
-        let Some((own, inherited)) = self.0.split_first() else { return };
+    /// The differences that matter most, whichever of the forks made them.
+    pub fn summarize(&self, page: &mut Document) {
+        if self.0.is_empty() {
+            return;
+        }
         page.add("## What differs from the base");
         let chain =
             join(self.0.iter().map(|it| format!("{} {}", it.relation, it.base)), ", which ");
-        if self.0.iter().all(|layer| layer.differences.is_empty()) {
+        let mut all: Vec<(&Layer, &Difference)> = Vec::new();
+        for layer in &self.0 {
+            all.extend(layer.differences.iter().map(|difference| (layer, difference)));
+        }
+        if all.is_empty() {
             return page.add(format!("This fork {chain}, and changes nothing in it."));
         }
-        let who = if inherited.is_empty() { "it" } else { "any of these forks" };
-        page.add(format!(
-            "This fork {chain}. What {who} adds or changes is marked **(fork)** below, and has a thick border in the diagrams."
-        ));
-        own.list(page);
+        // A new role says more about a fork than the inputs and routes that come with it.
+        all.sort_by_key(|(_, difference)| (difference.weight, difference.kind != "role"));
+        let weaker = all.iter().filter(|(_, it)| it.weight == Strictness::Weaker).count();
+        let count = match (all.len(), weaker) {
+            (1, 0) => "1 difference, which does not weaken it".to_owned(),
+            (1, _) => "1 difference, which may weaken it".to_owned(),
+            (all, 0) => format!("{all} differences, none of which weakens it"),
+            (all, weaker) => format!("{all} differences, of which {weaker} may weaken it"),
+        };
+        page.add(format!("This fork {chain}. It has {count}. What differs is marked **(fork)**."));
+        let listed = all.iter().take(MAX_LISTED);
+        let items = listed.map(|(layer, it)| layer.lead(it) + &brief(&it.text, MAX_LENGTH));
+        let rest = all.len().checked_sub(MAX_LISTED).filter(|rest| *rest > 0);
+        let rest =
+            rest.map(|rest| format!("See [All differences](#all-differences) for {rest} more."));
+        page.list(items.chain(rest));
+    }
+
+    /// Every difference in full, unless the opening has said it all.
+    pub fn describe(&self, page: &mut Document) {
+        let is_short =
+            |it: &Difference| it.detail.is_empty() && it.text.chars().count() <= MAX_LENGTH;
+        let is_said = matches!(self.0.as_slice(), [Layer { differences, .. }]
+            if differences.len() <= MAX_LISTED && differences.iter().all(is_short));
+        if is_said || !self.differs() {
+            return;
+        }
+        page.add("## All differences");
+        self.0[0].list(page);
         for (fork, layer) in
-            self.0.iter().zip(inherited).filter(|(_, it)| !it.differences.is_empty())
+            self.0.iter().zip(&self.0[1..]).filter(|(_, it)| !it.differences.is_empty())
         {
             page.add(format!("From {} it inherits these changes to {}:", fork.base, layer.base));
             layer.list(page);
@@ -79,23 +118,25 @@ impl Fork {
 }
 
 impl Layer {
+    /// What stands before a difference: its weight, and the called workflow that it is in.
+    fn lead(&self, Difference { weight, workflow, .. }: &Difference) -> String {
+        let weight = match weight {
+            Strictness::Weaker => "**Weaker:** ",
+            Strictness::Stricter => "**Stricter:** ",
+            Strictness::Other => "",
+        };
+        let callee = (*workflow != self.workflow).then(|| format!("({}) ", code(workflow)));
+        format!("{weight}{}", callee.unwrap_or_default())
+    }
+
     fn list(&self, page: &mut Document) {
-        page.list(self.differences.iter().map(
-            |Difference { weight, workflow, text, detail, .. }| {
-                let weight = match weight {
-                    Strictness::Weaker => "**Weaker:** ",
-                    Strictness::Stricter => "**Stricter:** ",
-                    Strictness::Other => "",
-                };
-                let callee = (*workflow != self.workflow).then(|| format!("({}) ", code(workflow)));
-                let mut item = format!("{weight}{}{}", callee.unwrap_or_default(), prose(text));
-                if !detail.is_empty() {
-                    item.extend(
-                        fenced(&plain(detail), "diff").lines().flat_map(|line| ["\n  ", line]),
-                    );
-                }
-                item
-            },
-        ));
+        page.list(self.differences.iter().map(|difference| {
+            let mut item = self.lead(difference) + &prose(&difference.text);
+            if !difference.detail.is_empty() {
+                let detail = fenced(&plain(&difference.detail), "diff");
+                item.extend(detail.lines().flat_map(|line| ["\n  ", line]));
+            }
+            item
+        }));
     }
 }

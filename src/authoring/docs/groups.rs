@@ -10,7 +10,7 @@ use crate::language::diagnostic::Span;
 use crate::language::spec::{Route, State, Workflow};
 use crate::language::syntax::Node;
 
-/// The states of each group. A workflow that names no group has just one.
+/// The states of each group, the one in which a run starts first. A workflow that names no group has just one.
 pub(super) fn groups(workflow: &Workflow) -> IndexMap<&str, Vec<&State>> {
     let nodes = || workflow.tree.children_named("state");
     let is_start = |node: &Node| node.arg_str() == workflow.start.value;
@@ -22,6 +22,11 @@ pub(super) fn groups(workflow: &Workflow) -> IndexMap<&str, Vec<&State>> {
     let mut groups: IndexMap<&str, Vec<&State>> = IndexMap::new();
     for (node, state) in nodes().zip(workflow.states.values()) {
         groups.entry(group_of(node).unwrap_or(rest)).or_default().push(state);
+    }
+    let has_start =
+        |states: &Vec<&State>| states.iter().any(|it| it.name.value == workflow.start.value);
+    if let Some(first) = groups.values().position(has_start) {
+        groups.move_index(first, 0);
     }
     groups
 }
@@ -46,7 +51,7 @@ impl SharedLines {
         Self::of(workflow.tree.children_named("group"))
     }
 
-    pub fn has(&self, line: Span) -> bool {
+    fn has(&self, line: Span) -> bool {
         self.0.contains(&line)
     }
 
@@ -59,17 +64,14 @@ impl SharedLines {
 pub(super) fn describe(page: &mut Document, workflow: &Workflow, group: &Node) {
     let (declared, lines) = (workflow.groups(), SharedLines::of([group].into_iter()));
     let mut facts = Vec::from_iter(
-        group.prop("within").map(|outer| format!("It is a part of {}.", text(outer.as_str()))),
+        group
+            .prop("within")
+            .map(|outer| format!("This group is part of the group {}.", text(outer.as_str()))),
     );
-    let variables = workflow.tree.children_named("var");
-    let own =
-        variables.filter(|it| it.prop("group").is_some_and(|it| it.as_str() == group.arg_str()));
-    let own = join(own.map(|variable| code(variable.arg_str())), ", ");
     let starts = declared.enclosing(group.arg()).into_iter().filter_map(|it| it.prop("start"));
     let starts = join(starts.map(|start| code(start.as_str())), " or ");
     if !starts.is_empty() {
-        let variables = if own.is_empty() { own } else { format!(", and {own}") };
-        facts.push(format!("Each route to {starts} starts it afresh: its loop counts{variables}."));
+        facts.push(format!("Each route to {starts} resets its loop counts and its variables."));
     }
     let steps = group.children_named("keep").flat_map(|keep| &keep.children);
     let kept = steps.map(|step| match step.kind() {
@@ -77,7 +79,7 @@ pub(super) fn describe(page: &mut Document, workflow: &Workflow, group: &Node) {
         _ => code(step.arg_str()),
     });
     let kept = join(kept.collect::<IndexSet<_>>(), ", ");
-    facts.extend((!kept.is_empty()).then(|| format!("It keeps current: {kept}.")));
+    facts.extend((!kept.is_empty()).then(|| format!("It keeps these up to date: {kept}.")));
 
     let mut shared: IndexMap<String, IndexSet<String>> = IndexMap::new();
     for (name, state) in &workflow.states {

@@ -3,12 +3,15 @@
 use std::fmt::Display;
 
 use super::diagram::Diagram;
-use super::single_spaced;
+use super::{shorten, single_spaced};
 use crate::shared::markdown::{Span, fenced, spans};
 
 /// Mermaid refuses a diagram with more edges, or more text.
 const MAX_EDGES: usize = 500;
 const MAX_TEXT: usize = 50_000;
+
+/// The most characters of a name in the opening of a page.
+pub(super) const MAX_NAME: usize = 40;
 
 /// Blocks, with a blank line between them.
 #[derive(Default)]
@@ -17,12 +20,27 @@ pub(super) struct Document(pub Vec<Block>);
 pub(crate) enum Block {
     Markdown(String),
     Diagram(Diagram),
+    /// Markdown that is hidden until the reader asks for it.
+    Folded {
+        summary: &'static str,
+        text: String,
+    },
 }
 
 impl Block {
+    /// The title of a section, and its anchor. These are the page's own words, never the workflow's.
+    pub fn heading(&self) -> Option<(&str, String)> {
+        let Block::Markdown(text) = self else { return None };
+        let title = text.strip_prefix("## ")?;
+        Some((title, title.to_lowercase().replace(' ', "-")))
+    }
+
     fn into_markdown(self) -> String {
         match self {
             Block::Markdown(text) => text,
+            Block::Folded { summary, text } => {
+                format!("<details>\n<summary>{summary}</summary>\n\n{text}\n\n</details>")
+            }
             Block::Diagram(diagram) => match diagram.mermaid() {
                 mermaid if diagram.edges.len() > MAX_EDGES || mermaid.len() > MAX_TEXT => {
                     "This is too large for Mermaid to draw. `group=` on some states splits it."
@@ -41,6 +59,10 @@ impl Document {
 
     pub fn fence(&mut self, language: &str, body: &str) {
         self.add(fenced(body, language));
+    }
+
+    pub fn fold(&mut self, summary: &'static str, text: String) {
+        self.0.push(Block::Folded { summary, text });
     }
 
     pub fn draw(&mut self, diagram: Diagram) {
@@ -101,6 +123,21 @@ pub(super) fn prose(raw: &str) -> String {
         Span::Code(raw) => code(raw),
     };
     spans(&single_spaced(raw)).into_iter().map(written).collect()
+}
+
+/// A description in at most `max` characters: its first sentences, or else its first words.
+pub(super) fn brief(raw: &str, max: usize) -> String {
+    let whole = single_spaced(raw);
+    let cut = shorten(&whole, max);
+    let ends = [". ", "? "].into_iter().filter_map(|end| cut.rfind(end));
+    match ends.max().filter(|end| cut != whole && *end > max / 4) {
+        Some(end) => prose(&cut[..=end]),
+        None => prose(&cut),
+    }
+}
+
+pub(super) fn short_code(raw: &str) -> String {
+    code(&shorten(raw, MAX_NAME))
 }
 
 pub(super) fn code(raw: &str) -> String {

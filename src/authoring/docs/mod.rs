@@ -1,14 +1,18 @@
 //! What is generated from a workflow: its page, its skill and its diagrams.
 
+mod cost;
 pub(crate) mod diagram;
 pub(crate) mod folder;
 mod fork;
 mod groups;
 mod markdown;
+mod opening;
 mod page;
 mod rules;
 mod skill;
+mod stages;
 mod states;
+mod steps;
 
 use std::collections::HashMap;
 
@@ -23,6 +27,10 @@ use crate::language::syntax::Node;
 fn declaration<'w>(workflow: &'w Workflow, kind: &str, name: &str) -> Option<&'w Node> {
     let is_named = |node: &Node| node.arg().is_some_and(|arg| arg.value == name);
     workflow.tree.children.iter().find(|node| node.kind() == kind && is_named(node))
+}
+
+fn by_name<'n>(document: &'n Node, kind: &'n str) -> HashMap<&'n str, &'n Node> {
+    document.children_named(kind).map(|node| (node.arg_str(), node)).collect()
 }
 
 fn doc_of(workflow: &Workflow, kind: &str, name: &str) -> String {

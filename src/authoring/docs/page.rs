@@ -1,12 +1,16 @@
-//! A workflow's page, and the parts that say how to run it and who does what.
+//! A workflow's page, and the parts that say what it takes and who does what.
+
+use indexmap::IndexMap;
 
 use super::fork::Fork;
-use super::markdown::{Block, Document, code, join, lines, prose, text};
-use super::{doc_of, folder, rules, single_spaced, states};
+use super::markdown::{Block, Document, code, join, lines, prose};
+use super::{cost, doc_of, folder, opening, rules, single_spaced, states};
 use crate::language::bundled;
 use crate::language::check::Checked;
 use crate::language::expr::{Type, Value};
-use crate::language::spec::{Count, Patterns, Role, State, Step, StepKind, Variable, Workflow};
+use crate::language::spec::{
+    Choice, Count, Patterns, Role, State, Step, StepKind, Variable, Workflow,
+};
 use crate::shared::shell::quote;
 
 /// `source` names the workflow's file from the root of the repository.
@@ -18,29 +22,56 @@ pub(crate) fn page(workflow: &Checked, source: &str, original: Option<&Checked>)
 /// The same, for a reader that draws the diagrams itself.
 pub(crate) fn blocks(workflow: &Checked, source: &str, original: Option<&Checked>) -> Vec<Block> {
     let (mut page, fork) = (Document::default(), Fork::of(workflow, original));
-    page.add(format!("# {}", text(&workflow.name.value)));
-    page.add(prose(workflow.doc.as_deref().unwrap_or_default()));
+    opening::write(&mut page, workflow, source, &fork);
+    let details = details(workflow, &fork).0;
+    let headings = details.iter().filter_map(Block::heading);
+    let links = headings.map(|(title, anchor)| format!("[{title}](#{anchor})"));
+    page.add(format!("The rest of this page is for look-up: {}.", join(links, ", ")));
+    page.0.into_iter().chain(details).collect()
+}
+
+fn details(workflow: &Checked, fork: &Fork) -> Document {
+    let mut page = Document::default();
+    let purpose = single_spaced(workflow.doc.as_deref().unwrap_or_default());
+    if purpose.chars().count() > opening::MAX_PURPOSE {
+        page.add("## Full description");
+        page.add(prose(&purpose));
+    }
     fork.describe(&mut page);
     rules::waivers(&mut page, workflow);
-
-    page.add("## How to run it");
-    page.fence("sh", &command(workflow, source));
-    page.add(
-        "Run this from the root of the repository. `--dry-run` shows the agents and their first prompts, and changes nothing. \
-         `wf status` says where a run stands, and `wf resume` carries on one that was interrupted.",
-    );
-    inputs(&mut page, workflow, &fork);
-    states::overview(&mut page, workflow, &fork);
-    roles(&mut page, workflow, &fork);
+    inputs(&mut page, workflow, fork);
+    cost::write(&mut page, workflow);
+    roles(&mut page, workflow, fork);
     questions(&mut page, workflow);
-    states::details(&mut page, workflow, &fork);
-    rules::gates(&mut page, workflow, &fork);
-    rules::tables(&mut page, workflow, &fork);
-    rules::bounds(&mut page, workflow);
+    callees(&mut page, workflow);
     rules::trusted(&mut page, workflow);
     rules::unconfined(&mut page, workflow);
+    states::tables(&mut page, workflow, fork);
+    states::patterns(&mut page, workflow);
+    rules::gates(&mut page, workflow, fork);
+    enums(&mut page, workflow, fork);
+    rules::tables(&mut page, workflow, fork);
+    rules::bounds(&mut page, workflow);
     rules::proved(&mut page, workflow);
-    page.0
+    states::diagrams(&mut page, workflow, fork);
+    page
+}
+
+fn callees(page: &mut Document, workflow: &Workflow) {
+    let rows = workflow.with_callees().into_iter().skip(1).map(|callee| {
+        vec![code(&callee.name.value), prose(callee.doc.as_deref().unwrap_or_default())]
+    });
+    let intro = "Their roles, questions, gates and limits are included on this page, but their states are not.";
+    page.section("Workflows that it calls", intro, &["workflow", "purpose"], rows.collect());
+}
+
+fn enums(page: &mut Document, workflow: &Workflow, fork: &Fork) {
+    let rows = workflow.tree.children_named("enum").map(|node| {
+        let values = node.args.iter().skip(1).map(|value| code(value.as_str()));
+        let doc = prose(&node.doc().unwrap_or_default());
+        vec![fork.name("enum", node.arg_str()), join(values, ", "), doc]
+    });
+    page.section("Enums", "", &["enum", "values", "meaning"], rows.collect());
 }
 
 /// The command that starts a run, with a place for each input that has no default.
@@ -74,7 +105,7 @@ pub(super) fn inputs(page: &mut Document, workflow: &Workflow, fork: &Fork) {
         let doc = prose(input.doc.as_deref().unwrap_or_default());
         vec![fork.name("input", &input.name.value), ty, default, doc]
     };
-    let intro = "Give one with `--set NAME=VALUE`: text as it is, lists and records as JSON.";
+    let intro = "Set an input with `--set NAME=VALUE`. Write lists and records as JSON.";
     let rows = workflow.inputs.values().map(row);
     page.section("Inputs", intro, &["input", "type", "default", "meaning"], rows.collect());
 }
@@ -88,9 +119,9 @@ pub(super) fn roles(page: &mut Document, workflow: &Workflow, fork: &Fork) {
     let row = |owner: &Workflow, role: &Role| {
         let name = &role.name.value;
         let hidden = role.hides.iter().map(|value| code(&value.value));
-        let timeout = role.timeout.iter().map(|it| format!("time: {}", code(it.text.as_str())));
-        let timeout = timeout
-            .chain(role.idle.iter().map(|it| format!("silence: {}", code(it.text.as_str()))));
+        let timeout = role.timeout.iter().map(|it| format!("timeout: {}", code(it.text.as_str())));
+        let timeout =
+            timeout.chain(role.idle.iter().map(|it| format!("idle: {}", code(it.text.as_str()))));
         let retries = Some(&role.retries).filter(|count| **count != Count::Fixed(0));
         vec![
             qualified(workflow, owner, fork.name("role", name)),
@@ -106,32 +137,59 @@ pub(super) fn roles(page: &mut Document, workflow: &Workflow, fork: &Fork) {
         rows.extend(owner.roles.values().map(|role| row(owner, role)));
     }
     let has_tiers = rows.iter().any(|row| !row[1].is_empty());
-    let tiers = if has_tiers { " `--tier TIER=AGENT` for those of a tier," } else { "" };
+    let tiers = if has_tiers { " `--tier TIER=AGENT` for the roles of a tier," } else { "" };
     let intro = format!(
-        "`--agent` names the agent for every role,{tiers} and `--role ROLE=AGENT` for one. A change outside a role's scope is undone. \
-         A pattern with `!…` takes paths away from the others."
+        "A role is a job that an agent does. `--agent` chooses the agent for every role,{tiers} and `--role ROLE=AGENT` for one role. \
+         If an agent changes a file that its role may not change, `wf` undoes that change."
     );
-    let head = ["role", "tier", "does", "may change", "is not shown", "limits"];
+    let head = ["role", "tier", "purpose", "may change", "cannot see", "limits"];
     page.section("Roles", &intro, &head, rows);
 }
 
 pub(super) fn questions(page: &mut Document, workflow: &Workflow) {
-    let mut rows = Vec::new();
-    for (owner, state, step) in all_steps(workflow) {
-        let StepKind::Ask(ask) = &step.kind else { continue };
-        let choices = ask.choices.iter().map(|choice| {
-            let need = if choice.needs_text { " (with `--text`)" } else { "" };
-            let doc = choice.doc.iter().map(|doc| format!(": {}", prose(doc)));
-            code(&choice.name.value) + need + &doc.collect::<String>()
+    let asks = all_steps(workflow).into_iter().filter_map(|(owner, state, step)| {
+        let StepKind::Ask(ask) = &step.kind else { return None };
+        Some((qualified(workflow, owner, code(&state.name.value)), ask))
+    });
+    let asks: Vec<_> = asks.collect();
+    let common = common_choices(asks.iter().flat_map(|(_, ask)| &ask.choices));
+    let rows = asks.iter().map(|(state, ask)| {
+        let choices = ask.choices.iter().map(|it| match (choice(it), common.get(&it.name.value)) {
+            (words, Some(same)) if words == *same => {
+                format!("{} (see below)", code(&it.name.value))
+            }
+            (words, _) => words,
         });
-        let state = qualified(workflow, owner, code(&state.name.value));
-        rows.push(vec![state, prose(ask.question.text.as_str()), lines(choices)]);
+        vec![state.clone(), prose(ask.question.text.as_str()), lines(choices)]
+    });
+    let intro = "The run waits until a person answers, in the terminal or with `wf answer`. No question has a default answer.";
+    page.section(
+        "Where a person is asked",
+        intro,
+        &["state", "question", "choices"],
+        rows.collect(),
+    );
+    if !common.is_empty() {
+        page.add("Several questions share these choices:");
+        page.list(common.values());
     }
-    if rows.is_empty() {
-        return page.add("## Where a person is asked\n\nNowhere: a run goes to its end by itself.");
+}
+
+fn choice(choice: &Choice) -> String {
+    let need = if choice.needs_text { " (with `--text`)" } else { "" };
+    let doc = choice.doc.iter().map(|doc| format!(": {}", prose(doc)));
+    code(&choice.name.value) + need + &doc.collect::<String>()
+}
+
+/// By name, the descriptions that more than two questions repeat.
+fn common_choices<'w>(all: impl Iterator<Item = &'w Choice>) -> IndexMap<&'w String, String> {
+    let mut counts = IndexMap::<_, usize>::new();
+    for it in all.filter(|it| it.doc.is_some()) {
+        *counts.entry((&it.name.value, choice(it))).or_default() += 1;
     }
-    let intro = "The run waits, in the terminal or for `wf answer`. It never takes a default.";
-    page.section("Where a person is asked", intro, &["state", "question", "choices"], rows);
+    // Of two with one name, the more frequent comes last and stays.
+    counts.sort_by(|_, a, _, b| a.cmp(b));
+    counts.into_iter().filter(|(_, count)| *count > 2).map(|(pair, _)| pair).collect()
 }
 
 /// Every step of the workflow and of those that it calls.

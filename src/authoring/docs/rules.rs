@@ -5,9 +5,8 @@ use indexmap::{IndexMap, IndexSet};
 use super::fork::Fork;
 use super::markdown::{Document, code, join, lines, prose, text};
 use super::page::{all_steps, qualified};
-use super::states::{self, expression, program};
-use super::{LineDocs, declaration, doc_of};
-use crate::language::check::Checked;
+use super::steps::{expression, program};
+use super::{LineDocs, declaration, doc_of, shorten};
 use crate::language::spec::{Bound, Cell, Check, Count, Step, StepKind, Workflow};
 use crate::language::syntax::Node;
 
@@ -18,7 +17,7 @@ pub(super) fn waivers(page: &mut Document, workflow: &Workflow) {
             vec![qualified(workflow, owner, text(&waiver.name.value)), prose(&waiver.reason)]
         }));
     }
-    let intro = "The base promises these, and this fork does not.";
+    let intro = "The base guarantees these requirements, and this fork does not.";
     page.section("Waived requirements", intro, &["requirement", "reason"], rows);
 }
 
@@ -26,7 +25,8 @@ pub(super) fn gates(page: &mut Document, workflow: &Workflow, fork: &Fork) {
     let passes = |check: &Check| {
         let commands = check.steps.iter().flat_map(Step::with_inner).filter_map(|step| {
             let StepKind::Command(command) = &step.kind else { return None };
-            Some(format!("runs {}", code(&program(&command.program))))
+            let at = command.at.iter().map(|at| format!(" on the snapshot {}", expression(at)));
+            Some(format!("runs {}{}", code(&program(&command.program)), at.collect::<String>()))
         });
         lines(commands.chain(check.that.iter().map(expression)))
     };
@@ -42,13 +42,16 @@ pub(super) fn gates(page: &mut Document, workflow: &Workflow, fork: &Fork) {
             rows.push(vec![std::mem::take(&mut state), name, passes(check), when]);
         }
     }
-    let intro = "`wf` makes these checks itself. A gate fails if any of its checks does.";
+    let intro = "A gate is a step that runs checks, and fails if any of them fails. `wf` runs the checks itself.";
     page.section("Gates", intro, &["state", "check", "how", "only if"], rows);
 }
 
 pub(super) fn tables(page: &mut Document, workflow: &Workflow, fork: &Fork) {
     if !workflow.tables.is_empty() {
-        page.add("## Decision tables\n\nThe first row that matches wins. Columns with → are what it gives.");
+        page.add("## Decision tables");
+        page.add(
+            "The first row that matches gives the result, which is in the columns marked with →.",
+        );
     }
     for (name, table) in &workflow.tables {
         page.add(format!("### {}", fork.name("table", name)));
@@ -105,8 +108,8 @@ pub(super) fn bounds(page: &mut Document, workflow: &Workflow) {
             }));
         }
     }
-    let intro = "When a route is used up, the next one that matches takes over. Each call of a workflow counts afresh.";
-    page.section("Loop bounds", intro, &["loop", "most times", "counted for"], rows);
+    let intro = "When a route reaches its limit, the run takes the next route that matches. Each call of a workflow has its own counts.";
+    page.section("Loop bounds", intro, &["loop", "limit", "counted for"], rows);
 }
 
 pub(super) fn trusted(page: &mut Document, workflow: &Workflow) {
@@ -119,7 +122,7 @@ pub(super) fn trusted(page: &mut Document, workflow: &Workflow) {
     }
     let rows =
         commands.into_iter().map(|([command, why], states)| vec![join(states, ", "), command, why]);
-    let intro = "The workflow marks these as trusted. They are confined like any other, unless a step says otherwise.";
+    let intro = "An agent may supply the text of these commands, and the workflow allows that. They are still confined, unless they are listed as unconfined.";
     let head = ["state", "command", "why it may run"];
     page.section("Commands that come from an agent", intro, &head, rows.collect());
 }
@@ -127,22 +130,40 @@ pub(super) fn trusted(page: &mut Document, workflow: &Workflow) {
 pub(super) fn unconfined(page: &mut Document, workflow: &Workflow) {
     let rows = all_steps(workflow).into_iter().filter_map(|(owner, state, step)| {
         let reason = prose(step.unconfined()?);
-        Some(vec![qualified(workflow, owner, code(&state.name.value)), states::step(step)?, reason])
+        let what = match &step.kind {
+            StepKind::Agent(agent) => {
+                format!("agent {}", join(agent.roles.iter().map(|role| code(role)), " or "))
+            }
+            StepKind::Command(it) => format!("run {}", code(&shorten(&program(&it.program), 60))),
+            _ => return None,
+        };
+        Some(vec![qualified(workflow, owner, code(&state.name.value)), what, reason])
     });
-    let intro = "These run without confinement, so they can read and change whatever you can.";
+    let intro =
+        "These steps run without confinement, so they can read and change whatever you can.";
     page.section("Unconfined steps", intro, &["state", "step", "why"], rows.collect());
 }
 
-pub(super) fn proved(page: &mut Document, workflow: &Checked) {
-    let proof = workflow.proof();
+pub(super) fn proved(page: &mut Document, workflow: &Workflow) {
     page.add("## What was proved");
-    page.add("`wf validate` proves this of every path, through the workflows that it calls too.");
-    let mut claims = Vec::new();
-    for (at, (claim, facts)) in proof.claims().into_iter().enumerate() {
-        // The first claim rests on the loop bounds, which have a table of their own.
-        let facts = facts.iter().filter(|_| at > 0).map(|fact| format!("\n  - {}", prose(fact)));
-        claims.push(claim + &facts.collect::<String>());
+    page.add("`wf validate` has proved the following for every path, including paths through called workflows:");
+    page.list([
+        "Every loop has a limit, waits for a person, or only polls.",
+        "Every outcome but a fault has a route, and every state can reach an end.",
+        "Every decision table has a row for every case.",
+        "Every variable is set before it is read, and no prompt reads a value that its role cannot see.",
+        "No text from an agent is run as a command, unless this page lists that command.",
+    ]);
+    let mut rows = Vec::new();
+    for owner in workflow.with_callees() {
+        rows.extend(owner.requirements.iter().map(|rule| {
+            vec![qualified(workflow, owner, text(&rule.name.value)), prose(&rule.to_string())]
+        }));
     }
-    claims.push(prose(&proof.cost().replace("\n  which", ", which")));
-    page.list(claims);
+    if !rows.is_empty() {
+        page.add(
+            "These requirements hold too. A fork must keep each of them, or waive it by name.",
+        );
+        page.table(&["requirement", "every path"], &rows);
+    }
 }

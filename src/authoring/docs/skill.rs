@@ -48,9 +48,9 @@ pub(crate) fn skill(workflow: &Checked, source: &str) -> String {
     skill.fence("sh", &format!("{} --json", page::command(workflow, source)));
     skill.list([ "Add `--dry-run` first. It checks the inputs and the agents, and changes nothing.",
             "A run can take hours. Start it in the background, with no time limit and no terminal.",
-            "Leave the work tree alone while it runs: your edits would be taken for its agents'.",
+            "Leave the run's files alone while it works. `wf status RUN` says where they are.",
             "When it stops, standard output has one JSON object, whose `id` is the RUN in the commands below.",
-            "`wf status RUN` says where it stands, and `wf log RUN` what has happened.",
+            "`wf status RUN` shows its current state, and `wf log RUN` what has happened.",
         ]);
     page::inputs(&mut skill, workflow, &Fork::default());
     skill.add(format!("## When it stops\n\n{EXIT_CODES}"));

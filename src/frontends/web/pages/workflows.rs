@@ -77,27 +77,21 @@ fn tile(Workflow { file, checked, diagnostics }: &Workflow) -> Markup {
 
 fn manual(workflow: &Checked, file: &str, origin: Option<&Checked>) -> Markup {
     let blocks = docs::blocks(workflow, file, origin);
-    let anchor = |title: &str| title.to_lowercase().replace(' ', "-");
     html! {
         div.split {
             nav.index aria-label="On this page" {
-                @for title in blocks.iter().filter_map(heading) { a href={ "#" (anchor(title)) } { (title) } }
+                @for (title, anchor) in blocks.iter().filter_map(Block::heading) { a href={ "#" (anchor) } { (title) } }
             }
             article.prose.manual {
                 @for it in &blocks {
-                    @match (it, heading(it)) {
-                        (_, Some(title)) => h2 id=(anchor(title)) { (title) },
+                    @match (it, it.heading()) {
+                        (_, Some((title, anchor))) => h2 id=(anchor) { (title) },
                         (Block::Markdown(text), _) => (generated(text)),
+                        (Block::Folded { summary, text }, _) => details { summary { (summary) } (generated(text)) },
                         (Block::Diagram(drawn), _) => (diagram(drawn, "Diagram")),
                     }
                 }
             }
         }
     }
-}
-
-/// These are the page's own words, never the workflow's.
-fn heading(block: &Block) -> Option<&str> {
-    let Block::Markdown(text) = block else { return None };
-    text.strip_prefix("## ").filter(|title| !title.contains('\n'))
 }
