@@ -255,8 +255,8 @@ fn watch(project: &Project) -> bool {
         & ratio_row("processor time of 200 polls after 1,000 runs", many, "after none", few, 1.25)
 }
 
-/// The resident megabytes of an idle service, and its processor time in ten seconds.
-fn idle(project: &Project) -> (f64, Duration) {
+/// The resident megabytes of an idle service, and its milliseconds of processor time in ten seconds.
+fn idle(project: &Project) -> (f64, f64) {
     let mut service = project.wf(&["watch"]).spawn().expect("wf");
     let number = |file: &str, after: &str| -> u64 {
         let text = fs::read_to_string(format!("/proc/{}/{file}", service.id())).expect("/proc");
@@ -269,5 +269,5 @@ fn idle(project: &Project) -> (f64, Duration) {
     });
     let megabytes = number("status", "VmRSS:") as f64 * 1024.0 / 1e6;
     service.kill().and_then(|()| service.wait()).expect("a service that ends");
-    (megabytes, after - before)
+    (megabytes, (after - before).as_secs_f64() * 1000.0)
 }

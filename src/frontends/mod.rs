@@ -2,6 +2,8 @@
 
 pub(crate) mod cli;
 mod discovery;
+#[cfg(test)]
+mod generated_keys;
 mod lsp;
 mod mcp;
 mod web;

@@ -38,7 +38,7 @@ impl TrackerSetting {
 pub(crate) enum AnyTracker<'a> {
     Local(Local),
     GitHub(GitHub<'a>),
-    Gitea(Gitea<'a>),
+    Gitea(Box<Gitea<'a>>),
     Cmd(Cmd<'a>),
 }
 
@@ -63,7 +63,8 @@ impl<'a> AnyTracker<'a> {
                 Self::GitHub(GitHub::new(forge::GitHub::new(context, address)))
             }
             Choice::Gitea(address) => {
-                Self::Gitea(Gitea::new(forge::Gitea::open(context, address, &remote.url).await?))
+                let forge = forge::Gitea::open(context, address, &remote.url).await?;
+                Self::Gitea(Gitea::new(forge).into())
             }
         })
     }

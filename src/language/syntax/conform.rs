@@ -72,7 +72,9 @@ fn operation_keys(node: &Node, shape: &Shape, problems: &mut Vec<Problem>) -> Op
     if found.is_none() {
         let known = shape.operations.iter().map(|operation| operation.name);
         let kind = format!("{} operation", shape.name);
-        problems.push(Problem::unknown_name(&kind, name.as_str(), name.span, known));
+        let docs = shape.operations.iter().map(|operation| operation.doc);
+        let problem = Problem::unknown_name(&kind, name.as_str(), name.span, known.clone());
+        problems.push(problem.offer(Alternatives::new(&kind, name.as_str(), known).details(docs)));
     }
     Some([found?.keys, shape.keys].concat())
 }

@@ -55,6 +55,7 @@ pub(crate) enum KeyKind {
 #[derive(Debug)]
 pub(crate) struct Operation {
     pub name: &'static str,
+    pub doc: &'static str,
     pub keys: &'static [Key],
 }
 

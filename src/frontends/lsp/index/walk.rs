@@ -50,6 +50,11 @@ impl Index {
                 .operations
                 .iter()
                 .find(|it| node.args.iter().any(|arg| arg.value == it.name));
+            if let Some((name, it)) =
+                node.arg().zip(operation).filter(|(name, it)| name.value == it.name)
+            {
+                self.words.push((name.span, format!("{} {}", own.name, it.name), it.doc));
+            }
             for Prop { key, .. } in &node.props {
                 let mut keys = operation.iter().flat_map(|it| it.keys).chain(target.keys);
                 let Some(known) = keys.find(|it| it.name == key.value) else { continue };

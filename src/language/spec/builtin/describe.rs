@@ -10,6 +10,8 @@ pub(crate) struct Description {
     pub label: &'static str,
     /// The last part of the label.
     pub name: &'static str,
+    /// What an operation does. Other steps have that in their shape.
+    pub doc: &'static str,
     /// What the step's arguments are read as.
     pub argument: Option<Key>,
     pub keys: &'static [Key],
@@ -31,6 +33,7 @@ impl Description {
     pub(super) const DEFAULT: Self = Self {
         label: "",
         name: "",
+        doc: "",
         argument: None,
         keys: &[],
         result: || None,
@@ -51,7 +54,7 @@ impl Description {
     }
 
     pub(super) const fn operation(&self) -> Operation {
-        Operation { name: self.name, keys: self.keys }
+        Operation { name: self.name, doc: self.doc, keys: self.keys }
     }
 }
 
@@ -89,6 +92,7 @@ pub(super) fn read<T: Argument>(operands: &Value, key: &str) -> Result<T, String
 /// `Name = "label" (argument) -> Result { keys } [keys that the machine deals with] properties;`
 macro_rules! steps {
     ($(
+        $(#[doc = $doc:literal])?
         $step:ident = $first:literal $(/ $second:literal)?
         $(($argument:ident: $argument_type:ty = $argument_kind:expr))? -> $output:ty
         { $($field:ident $(as $key:literal)?: $type:ty = $kind_and_doc:expr),* $(,)? }
@@ -105,6 +109,7 @@ macro_rules! steps {
             const DESCRIPTION: Description = Description {
                 label: concat!($first $(, "/", $second)?),
                 name: [$($second,)? $first][0],
+                $(doc: $doc.trim_ascii(),)?
                 $(argument: Some(key::<$argument_type>(stringify!($argument), ($argument_kind, ""))),)?
                 keys: &[$(key::<$type>([$($key,)? stringify!($field)][0], $kind_and_doc),)* $($($shared),*)?],
                 result: <$output>::ty,

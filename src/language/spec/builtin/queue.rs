@@ -7,8 +7,10 @@ steps! {
     OpenItem = "queue" / "open" -> () {};
     CloseItem = "queue" / "close" -> () {};
 
+    /// In an item of a queue, merges in the work that other items have landed.
     GitCatchUp = "git" / "catch-up" -> CatchUpResult {} outcomes: &["conflict"];
 
+    /// In an item of a queue, gives the item's work to the run's workspace.
     GitLand = "git" / "land" -> () {} outcomes: &["behind"];
 }
 
