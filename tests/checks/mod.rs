@@ -5,7 +5,7 @@ mod examples;
 mod formats;
 mod generated;
 mod layers;
-mod reference;
+pub mod reference;
 mod schema;
 
 use crate::support::one_state;

@@ -1,11 +1,12 @@
-//! What `cargo package` ships, and the completions.
+//! What `cargo package` ships, the completions and the man pages.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::support::{Output, Sandbox, project};
+use crate::checks::reference::commands;
+use crate::support::{Output, Sandbox, assert_has, project};
 
 /// The files that this source names in `include_str!` or `include_bytes!`.
 fn included_by(source: &str) -> Vec<PathBuf> {
@@ -49,4 +50,18 @@ fn bash_completes_commands_and_flags() {
     assert_eq!(complete(&["ini"]), "init\n");
     assert_eq!(complete(&["init", "--pe"]), "--personal\n");
     assert_eq!(complete(&["validate", "--format", "sa"]), "sarif\n");
+}
+
+#[test]
+fn each_command_has_a_man_page() {
+    let sandbox = Sandbox::without_repository();
+    let written = sandbox.wf(&["man", "new/man1", "--json"]).expect(0).json();
+    let help = sandbox.wf(&["--help"]).expect(0).stdout;
+    let commands = commands(&help);
+    assert_eq!(written["files"].as_array().unwrap().len(), commands.len() + 1);
+    for (name, _) in commands {
+        let page = sandbox.read(&format!("new/man1/wf-{name}.1"));
+        assert_has(&page, &[&format!(".TH wf-{name} 1 \"\" \"wf {}\"", env!("CARGO_PKG_VERSION"))]);
+    }
+    sandbox.wf(&["man", "new/man1/wf.1"]).expect(2).says("cannot write in new/man1/wf.1");
 }

@@ -1,6 +1,7 @@
 //! `wf` against other people's programs and schemas, which `.ci/install-tools` installs.
 
 mod mcp;
+mod packages;
 mod pre_commit;
 mod sarif;
 

@@ -1,7 +1,7 @@
 use std::fs;
 
 use crate::real_tools::installed;
-use crate::support::{Output, Sandbox, one_state, path_with_wf, project};
+use crate::support::{Output, Sandbox, code_blocks, one_state, path_with_wf, project};
 
 const WORKFLOW: &str = r#"workflow "w" format=1 start="s"
 type "answer" schema="answer.json"
@@ -42,6 +42,10 @@ fn team_with(hook: &str) -> Sandbox {
     let config =
         format!("repos:\n- repo: file://{url}\n  rev: '{rev}'\n  hooks:\n  - id: {hook}\n");
     team.write(".pre-commit-config.yaml", config);
+    with_hooks_installed(team)
+}
+
+fn with_hooks_installed(team: Sandbox) -> Sandbox {
     pre_commit(&team, &["install"]).expect(0);
     // This copies the hooks, whose repository is about to go.
     pre_commit(&team, &["install-hooks"]).expect(0);
@@ -124,4 +128,36 @@ fn a_commit_that_leaves_a_page_behind_is_refused() {
     commit(&team).expect(1).says("stale: docs/workflows/w.md");
     team.git(&["rm", "-qf", "flow/w.kdl"]);
     commit(&team).expect(1).says("left over: docs/workflows/w.md");
+}
+
+#[test]
+#[ignore = "needs pre-commit; .ci/run installs it"]
+fn the_formatter_rewrites_only_wfs_files_and_stops_the_commit() {
+    let team = team_with("wf-fmt-system");
+    let (untidy, foreign) = (WORKFLOW.replace("    ", " \t"), "layout   {\n pane\n      }\n");
+    team.write("flow/w.kdl", &untidy);
+    team.write("--other.kdl", foreign);
+    commit(&team).expect(1).says("files were modified by this hook");
+    assert_ne!(team.read("flow/w.kdl"), untidy);
+    assert_eq!(team.read("--other.kdl"), foreign);
+    commit(&team).expect(0).says("Passed");
+
+    let broken = untidy.replace("\"r\"\n", "\"r\n");
+    team.write("flow/w.kdl", &broken);
+    commit(&team).expect(1).says("flow/w.kdl");
+    assert_eq!(team.read("flow/w.kdl"), broken);
+}
+
+#[test]
+#[ignore = "needs pre-commit; .ci/run installs it"]
+fn each_hook_of_the_manuals_configuration_does_its_job() {
+    let team = Sandbox::new();
+    team.write(".pre-commit-config.yaml", &code_blocks("docs/reference/pre-commit.md", "yaml")[0]);
+    let team = with_hooks_installed(team);
+    team.write("flow/w.kdl", WORKFLOW.replace("    ", " \t"));
+    commit(&team).expect(1).says("missing: docs/workflows/w.md").says("modified by this hook");
+    team.wf(&["docs"]).expect(0);
+    commit(&team).expect(0);
+    team.write("flow/task.md", "Give a {{slip}}.\n");
+    commit(&team).expect(1).says("hook id: wf-validate");
 }

@@ -20,6 +20,7 @@ mod init;
 mod lessons;
 mod list;
 mod log;
+mod man;
 mod mcp;
 mod resume;
 mod run;
@@ -64,7 +65,7 @@ commands! {
     Comment: comment, Lessons: lessons, Search: search, Workflows: workflows, Fork: fork,
     Upgrade: upgrade, Convert: convert, Validate: validate, Docs: docs, Graph: graph,
     Explain: explain, Schema: schema, Test: test, Eval: eval, Diff: diff, Demo: demo, Mcp: mcp,
-    Completions: completions
+    Completions: completions, Man: man
 }
 
 impl Command {
