@@ -4,7 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::fixture::*;
-use crate::support::{Output, assert_has, assert_lacks, merged, wait_until};
+use crate::support::{Output, assert_has, assert_lacks, merged};
 
 const ECHO: &str = r#"workflow echo format=1 start=a
     input text type=string
