@@ -1,4 +1,4 @@
-//! What `cargo package` ships, the completions and the man pages.
+//! What `cargo package` ships, the completions, the man pages, and an upgrade during a run.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use crate::checks::reference::commands;
-use crate::support::{Output, Sandbox, assert_has, project};
+use crate::support::{Output, Sandbox, assert_has, one_state, project};
 
 /// The files that this source names in `include_str!` or `include_bytes!`.
 fn included_by(source: &str) -> Vec<PathBuf> {
@@ -64,4 +64,20 @@ fn each_command_has_a_man_page() {
         assert_has(&page, &[&format!(".TH wf-{name} 1 \"\" \"wf {}\"", env!("CARGO_PKG_VERSION"))]);
     }
     sandbox.wf(&["man", "new/man1/wf.1"]).expect(2).says("cannot write in new/man1/wf.1");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_whose_wf_is_upgraded_says_so_and_can_be_resumed() {
+    let sandbox = Sandbox::new();
+    let wf = sandbox.outside.join("wf");
+    Output::of(sandbox.command("cp").arg(env!("CARGO_BIN_EXE_wf")).arg(&wf)).expect(0);
+    sandbox.write("w.kdl", one_state("role r", "agent r text=One; agent r text=Two"));
+    let upgrade =
+        r#"cd "$OUTSIDE"; [ -e upgraded ] || { cp wf new && mv new wf && touch upgraded; }"#;
+    let agent = format!("cmd:{}", sandbox.write_script("agent", upgrade));
+    sandbox.commit("Add a workflow");
+    let run = Output::of(sandbox.command(&wf).args(["run", "w.kdl", "--agent", &agent]));
+    run.expect(4).says("has been replaced").says("wf resume");
+    Output::of(sandbox.command(&wf).arg("resume")).expect(0);
 }

@@ -26,6 +26,8 @@ pub(crate) enum ProcessError {
          pass that value on standard input or in a file"
     )]
     Nul { program: String },
+    #[error("the executable of this `wf` has been replaced or removed, so it cannot start a step")]
+    Replaced,
     #[error("cannot run `{program}`: {cause}")]
     Io { program: String, cause: io::Error },
 }
@@ -46,9 +48,9 @@ impl ProcessError {
         }
     }
 
-    /// Whether the program itself is at fault, so that another try would end the same way.
+    /// Whether the program or its launcher is at fault, so that another try would end the same way.
     pub fn is_permanent(&self) -> bool {
-        use ProcessError::{NoInterpreter, NotExecutable, NotFound};
-        matches!(self, NotFound { .. } | NotExecutable { .. } | NoInterpreter { .. })
+        use ProcessError::{NoInterpreter, NotExecutable, NotFound, Replaced};
+        matches!(self, NotFound { .. } | NotExecutable { .. } | NoInterpreter { .. } | Replaced)
     }
 }

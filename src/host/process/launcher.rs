@@ -58,7 +58,11 @@ impl Launcher {
 
     /// The child leads a process group of its own, whichever way it is launched.
     pub(super) fn command(&self, job: &Job, mark: &Mark) -> Result<Command, ProcessError> {
-        let wf = || env::current_exe().map_err(|cause| ProcessError::new(job, cause));
+        let wf = || match env::current_exe() {
+            // After an upgrade, Linux gives the old file's name with " (deleted)" added.
+            Ok(path) if !path.exists() => Err(ProcessError::Replaced),
+            found => found.map_err(|cause| ProcessError::new(job, cause)),
+        };
         let program = || if job.sandbox.is_some() { wf() } else { locate(job) };
         let mut command = match self {
             Self::Direct if job.sandbox.is_none() => command(anchored(&job.program, &job.dir)),
