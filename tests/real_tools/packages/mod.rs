@@ -26,7 +26,9 @@ static DIST: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 fn pack(user: &User, args: &[&str]) -> Output {
-    Output::of(user.with_python_tools(project("packaging/build")).args(args))
+    let mut build = user.with_python_tools(project("packaging/build"));
+    // A debug build is large, and its size does not matter here.
+    Output::of(build.args(args).env("AUDITWHEEL_ZIP_COMPRESSION_LEVEL", "0"))
 }
 
 /// The one file in the packages' folder whose name ends so.

@@ -3,12 +3,20 @@
 use std::ffi::OsStr;
 use std::ops::Deref;
 use std::os::unix::fs::symlink;
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
 use super::documented;
 use crate::real_tools::installed;
-use crate::support::{Output, Sandbox, assert_has, one_state};
+use crate::support::{Output, Sandbox, assert_has};
+
+const WORKFLOW: &str = r#"workflow w format=1 start=work
+role r { writes result }
+state work { agent r text=Go; git commit message=Work; on done goto=yes; on fail goto=no }
+state yes { end success }
+state no { end failure message="{{last.message}}" }
+"#;
 
 /// Tries to leave its workspace, and reaches its run through the `wf` that started it.
 const AGENT: &str = r#"echo x > "$HOME/escaped"
@@ -41,7 +49,7 @@ impl User {
         Self { sandbox, path }
     }
 
-    pub fn put_on_path(&mut self, folder: &std::path::Path) {
+    pub fn put_on_path(&mut self, folder: &Path) {
         self.path = format!("{}:{}", folder.display(), self.path);
     }
 
@@ -86,9 +94,7 @@ impl User {
 
     /// For each of these, `wf` must find its own executable and start it again.
     pub fn finishes_a_detached_and_confined_run(&self) {
-        let flow =
-            one_state("role \"r\"", "agent \"r\" text=\"Go.\"\ngit \"commit\" message=\"Work\"");
-        let flow = self.write_outside("flow.kdl", flow);
+        let flow = self.write_outside("flow.kdl", WORKFLOW);
         let agent = format!("cmd:{}", self.write_script("../outside/agent", AGENT));
         self.write_script(".git/hooks/pre-commit", "echo ran > \"$OUTSIDE/hook\"");
         for namespaces in ["on", "off"] {
