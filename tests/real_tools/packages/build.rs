@@ -32,3 +32,12 @@ fn a_binary_that_needs_an_unusual_library_is_not_packed() {
     refusal.says("no platform tag fits").says("libodd.so");
     assert_eq!(user.repo.join("out").read_dir().unwrap().count(), 0);
 }
+
+#[test]
+#[ignore = "needs the packaging tools; .ci/run installs them"]
+fn a_text_file_is_neither_run_nor_packed() {
+    let user = User::new();
+    user.write("notes", "touch ran\n");
+    pack(&user, &["--binary", "notes", "--out", "out"]).expect(2).says("not a Linux executable");
+    assert!(!user.exists("ran"));
+}
