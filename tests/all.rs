@@ -3,9 +3,11 @@
 mod afk;
 mod brief;
 mod checks;
+mod editor;
 mod engine;
 mod forge;
 mod forks;
+mod guide;
 mod handoff;
 mod language;
 mod legion;
