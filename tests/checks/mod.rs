@@ -6,7 +6,7 @@ mod formats;
 mod generated;
 mod layers;
 mod links;
-mod reference;
+pub mod reference;
 mod schema;
 
 use crate::support::one_state;

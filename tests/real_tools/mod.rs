@@ -2,6 +2,7 @@
 
 mod mcp;
 mod neovim;
+mod packages;
 mod pre_commit;
 mod sarif;
 

@@ -37,7 +37,7 @@ impl TrackerSetting {
 /// A trait with async methods cannot be an object.
 pub(crate) enum AnyTracker<'a> {
     Local(Local),
-    GitHub(GitHub<'a>),
+    GitHub(Box<GitHub<'a>>),
     Gitea(Box<Gitea<'a>>),
     Cmd(Cmd<'a>),
 }
@@ -60,7 +60,7 @@ impl<'a> AnyTracker<'a> {
         Ok(match forge::choose(context, &remote, kind).await? {
             Choice::Local(_) => Self::Local(Local::of(repo)),
             Choice::GitHub(address) => {
-                Self::GitHub(GitHub::new(forge::GitHub::new(context, address)))
+                Self::GitHub(GitHub::new(forge::GitHub::new(context, address)).into())
             }
             Choice::Gitea(address) => {
                 let forge = forge::Gitea::open(context, address, &remote.url).await?;

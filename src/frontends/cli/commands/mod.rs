@@ -22,6 +22,7 @@ mod lessons;
 mod list;
 mod log;
 mod lsp;
+mod man;
 mod mcp;
 mod resume;
 mod run;
@@ -66,7 +67,7 @@ commands! {
     Comment: comment, Lessons: lessons, Search: search, Workflows: workflows, Fork: fork,
     Upgrade: upgrade, Convert: convert, Validate: validate, Fmt: fmt, Docs: docs, Graph: graph,
     Explain: explain, Schema: schema, Test: test, Eval: eval, Diff: diff, Demo: demo, Mcp: mcp,
-    Lsp: lsp, Completions: completions
+    Lsp: lsp, Completions: completions, Man: man
 }
 
 impl Command {
