@@ -14,6 +14,9 @@ static REFUSED: LazyLock<Regex> = LazyLock::new(|| {
 static MOUNTED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new("(?i)resource busy|cross-device link").expect("the pattern is valid")
 });
+/// How a shell starts a message about a line of a script.
+static SCRIPT_LINE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^/[^:\n]+: (line )?\d+:").expect("the pattern is valid"));
 static PATH: LazyLock<Regex> = LazyLock::new(|| {
     let quoted_or_bare = r#"['"`‘](/[^'"`’\n]+)['"`’]|(?:^|[\s(=])(/[^\s:'"`,)]+)"#;
     Regex::new(quoted_or_bare).expect("the pattern is valid")
@@ -31,6 +34,7 @@ impl Sandbox {
             );
         }
         let rules = self.rules.as_ref()?;
+        let output = SCRIPT_LINE.replace_all(output, "");
         let lines: Vec<&str> = output.lines().collect();
         let at = lines.iter().rposition(|line| REFUSED.is_match(line))?;
         // A program tends to name itself first, and some give the path above the cause.
@@ -104,6 +108,7 @@ mod tests {
                 "write /no/x.",
             ),
             ("Error: EACCES: permission denied, open '/no/checkout/a.js'", "the setting `setup`"),
+            ("/no/agent: 2: cannot create ../f: Permission denied", "If it needs to write outside"),
             ("/bin/sh: 1: /no/workspace/x: Permission denied", "If it needs to write outside"),
         ] {
             let advice = sandbox.advice(output).unwrap();
