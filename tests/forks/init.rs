@@ -104,6 +104,35 @@ fn the_hook_refuses_a_commit_that_breaks_the_settings() {
 }
 
 #[test]
+fn the_hook_judges_what_is_staged_and_not_what_is_saved() {
+    let (sandbox, flow) = (team(), ".wf/workflows/note.kdl");
+    init(&sandbox, &["--hook", "--agent", "cmd:true"]).expect(0);
+    commit(&sandbox).expect(0);
+    let git =
+        |args: &[&str]| Output::of(sandbox.command("git").args(args).env("PATH", path_with_wf()));
+    for file in [flow, TEAM] {
+        let good = sandbox.read(file) + "// changed\n";
+        sandbox.write(file, format!("{good}slip\n"));
+        sandbox.git(&["add", file]);
+        sandbox.write(file, &good);
+        git(&["commit", "-m", "Mended, but not staged"]).expect(1).says("`slip` does not belong");
+        git(&["commit", "-am", "Mended"]).expect(0);
+
+        sandbox.write(file, format!("{good}// again\n"));
+        sandbox.git(&["add", file]);
+        sandbox.write(file, format!("{good}slip\n"));
+        git(&["commit", "-m", "Only the good part"]).expect(0);
+        sandbox.git(&["checkout", file]);
+    }
+    sandbox.write(".wf/workflows/draft.kdl", "workflow draft format=1 start=nowhere\n");
+    sandbox.write(".wf/workflows/new.md", "Look.\n");
+    sandbox.write(flow, sandbox.read(flow) + "role new prompt=\"new.md\"\n");
+    git(&["commit", "-am", "Forget the prompt"]).expect(1).says("it is not staged");
+    sandbox.git(&["add", ".wf/workflows/new.md"]);
+    git(&["commit", "-am", "Leave the draft out"]).expect(0);
+}
+
+#[test]
 fn an_existing_hook_in_the_hooks_path_still_runs() {
     let sandbox = team();
     sandbox.git(&["config", "core.hooksPath", "tools"]);
@@ -124,7 +153,7 @@ fn a_hook_that_cannot_take_a_line_is_left_alone() {
         ("#!/bin/sh\n", 0o644, "not executable"),
     ] {
         script(&sandbox, HOOK, text, mode);
-        init(&sandbox, &["--hook"]).expect(2).says(words).says("xargs -0 wf validate");
+        init(&sandbox, &["--hook"]).expect(2).says(words).says("wf validate --staged");
         assert_eq!(sandbox.read(HOOK), text);
     }
     sandbox.git(&["config", "--global", "core.hooksPath", "~/hooks"]);

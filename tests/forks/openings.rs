@@ -124,6 +124,7 @@ drop check "whitespace is clean""#;
     assert_has(first, &["**Weaker:** ", "whitespace is clean"]);
     assert_has(&opening, &["8 differences, of which ", "for 3 more.", "**Round** **(fork)**: "]);
     assert_lacks(&opening, &["**Review** **(fork)**", "```diff"]);
+    assert!(opening.find("## What differs") < opening.find("## Stages"));
     assert_has(&team.read("docs/workflows/ours.md"), &["`lint 5`", "+Never touch vendor/."]);
 }
 
@@ -156,4 +157,16 @@ fn markup_stays_text_in_the_opening() {
     let opening = opening(&team, "u-odd-u-one");
     assert_has(&opening, &[r"1. **\<u\>\*g\*\</u\> | fa:fa-car**: ", r"   - \*\*b\*\* | "]);
     assert_fits(&opening);
+}
+
+#[test]
+fn a_new_role_is_shown_with_its_purpose_and_its_stage() {
+    let team = Sandbox::new();
+    let fork = "workflow ours format=1 extends=\"builtin:afk\"\n\
+                role wording like=correctness doc=\"Reviews the messages.\"\n\
+                edit enum dimension { append wording }\n";
+    team.write("ours.kdl", fork);
+    team.wf(&["docs"]).expect(0);
+    let said = "`wording` is new, and is read-only. Reviews the messages. (stage **Review**)";
+    assert_has(&opening(&team, "ours"), &[said, "**Review** **(fork)**: "]);
 }

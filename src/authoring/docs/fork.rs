@@ -1,15 +1,19 @@
 //! What a fork's page says of its bases.
 
-use super::markdown::{Document, brief, code, join, prose};
+use super::groups::groups;
+use super::markdown::{Document, MAX_NAME, brief, code, join, prose, text};
+use super::{doc_of, shorten};
 use crate::authoring::compare::{Difference, Strictness, compare};
 use crate::language::bundled;
 use crate::language::check::Checked;
+use crate::language::spec::{State, Step, StepKind, Workflow};
 use crate::shared::markdown::fenced;
 use crate::shared::text::plain;
 
 /// How many differences the opening of a page lists, and how long each may be there.
 const MAX_LISTED: usize = 5;
 const MAX_LENGTH: usize = 160;
+const MAX_DOC: usize = 80;
 
 /// The workflow itself, then each base that is a fork too.
 #[derive(Default)]
@@ -65,7 +69,7 @@ impl Fork {
     }
 
     /// The differences that matter most, whichever of the forks made them.
-    pub fn summarize(&self, page: &mut Document) {
+    pub fn summarize(&self, page: &mut Document, workflow: &Workflow) {
         if self.0.is_empty() {
             return;
         }
@@ -90,7 +94,9 @@ impl Fork {
         };
         page.add(format!("This fork {chain}. It has {count}. What differs is marked **(fork)**."));
         let listed = all.iter().take(MAX_LISTED);
-        let items = listed.map(|(layer, it)| layer.lead(it) + &brief(&it.text, MAX_LENGTH));
+        let items = listed.map(|(layer, it)| {
+            layer.lead(it) + &brief(&it.text, MAX_LENGTH) + &bearing(workflow, it)
+        });
         let rest = all.len().checked_sub(MAX_LISTED).filter(|rest| *rest > 0);
         let rest =
             rest.map(|rest| format!("See [All differences](#all-differences) for {rest} more."));
@@ -115,6 +121,34 @@ impl Fork {
             layer.list(page);
         }
     }
+}
+
+/// The stage that a difference is in, and for a role also what it is for.
+fn bearing(
+    workflow: &Workflow,
+    Difference { kind, name, workflow: owner, .. }: &Difference,
+) -> String {
+    let is_concerned = |state: &&State| match *kind {
+        "state" => state.name.value == *name,
+        "role" => roles_in(state).any(|role| role == name),
+        _ => false,
+    };
+    if *owner != workflow.name.value {
+        return String::new();
+    }
+    let groups = groups(workflow);
+    let mut stages = groups.iter().filter(|(_, states)| states.iter().any(is_concerned));
+    let stage = stages.next().filter(|_| groups.len() > 1 && stages.next().is_none());
+    let stage = stage.map(|(name, _)| format!(" (stage **{}**)", text(&shorten(name, MAX_NAME))));
+    let doc = Some(doc_of(workflow, "role", name)).filter(|doc| *kind == "role" && !doc.is_empty());
+    doc.map(|doc| format!(" {}", brief(&doc, MAX_DOC))).into_iter().chain(stage).collect()
+}
+
+pub(super) fn roles_in(state: &State) -> impl Iterator<Item = &String> {
+    state.steps.iter().flat_map(Step::with_inner).flat_map(|step| match &step.kind {
+        StepKind::Agent(agent) => agent.roles.as_slice(),
+        _ => &[],
+    })
 }
 
 impl Layer {

@@ -1,5 +1,5 @@
-//! The first screen of a page: what a workflow does, how to start it, its stages and questions,
-//! and how a fork differs. Whatever is cut short here stands in full further down.
+//! The first screen of a page: what a workflow does, how a fork differs, how to start it, and its
+//! stages and questions. Whatever is cut short here stands in full further down.
 
 use indexmap::IndexSet;
 
@@ -22,9 +22,9 @@ const MAX_CHOICES: usize = 8;
 pub(super) fn write(page: &mut Document, workflow: &Workflow, source: &str, fork: &Fork) {
     page.add(format!("# {}", text(&workflow.name.value)));
     page.add(brief(workflow.doc.as_deref().unwrap_or_default(), MAX_PURPOSE));
+    fork.summarize(page, workflow);
     how_to_run(page, workflow, source);
     stages_and_questions(page, workflow, fork);
-    fork.summarize(page);
 }
 
 fn how_to_run(page: &mut Document, workflow: &Workflow, source: &str) {

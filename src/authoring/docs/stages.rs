@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::fork::Fork;
+use super::fork::{Fork, roles_in};
 use super::groups::groups;
 use super::markdown::{MAX_NAME, brief, join, short_code, text};
 use super::{doc_of, shorten, steps};
@@ -37,7 +37,8 @@ pub(super) fn stages<'w>(workflow: &'w Workflow, fork: &Fork) -> Vec<Stage<'w>> 
             _ => listed("Its states are", states.iter().map(|it| short_code(&it.name.value))),
         };
         let marks = states.iter().map(|state| fork.mark("state", &state.name.value));
-        let mark = marks.chain([fork.mark("group", name)]).max().unwrap_or_default();
+        let roles = states.iter().flat_map(|state| roles_in(state)).map(|it| fork.mark("role", it));
+        let mark = marks.chain(roles).chain([fork.mark("group", name)]).max().unwrap_or_default();
         Stage { title: format!("**{}**{mark}", text(&shorten(name, MAX_NAME))), summary, states }
     };
     groups.into_iter().map(stage).collect()

@@ -71,7 +71,7 @@ impl ReadSource for Reader<'_> {
         self.1.read(file)
     }
 
-    fn unsaved(&self, path: &Path) -> Option<String> {
-        self.0.unsaved.get(&canonical(path)).cloned()
+    fn substitute(&self, path: &Path) -> Option<io::Result<String>> {
+        self.0.unsaved.get(&canonical(path)).cloned().map(Ok)
     }
 }

@@ -37,13 +37,14 @@ mod resolve;
 mod restore;
 mod snapshot;
 mod stage;
+mod staged;
 mod status;
 mod worktrees;
 
 pub(crate) use self::{
     branch::digest, command::git_job, committed::CommittedFile, dotenv::env_variables,
     download::Download, error::GitError, files::unignored_files, leak::Leak, log::LoggedCommit,
-    merge_text::merge_text, remote::Remote, repo::Repo,
+    merge_text::merge_text, remote::Remote, repo::Repo, staged::Staged,
 };
 pub(super) use self::{
     branch::pushed_ref,

@@ -18,7 +18,7 @@ pub(crate) enum Files<'a> {
     /// The file system, with names relative to this folder, the bundled files, and the git sources
     /// that the folder's repository has pinned.
     Disk(&'a Path),
-    /// The same, with the files of git sources, and any unsaved texts, from elsewhere.
+    /// The same, with the files of git sources, and any unsaved or staged texts, from elsewhere.
     WithSources(&'a Path, &'a dyn ReadSource),
     /// The files as a run found them.
     Pinned(&'a Pinned),
@@ -27,8 +27,8 @@ pub(crate) enum Files<'a> {
 pub(crate) trait ReadSource {
     fn read(&self, file: &GitFile) -> Result<String, SourceError>;
 
-    /// The text that counts for a file on disk, if that is not the text which is saved there.
-    fn unsaved(&self, _path: &Path) -> Option<String> {
+    /// What counts for a file on disk, if that is not what is saved there.
+    fn substitute(&self, _path: &Path) -> Option<io::Result<String>> {
         None
     }
 }
@@ -98,6 +98,10 @@ impl Files<'_> {
         self.read(&Location::new(name), max_bytes)
     }
 
+    pub fn substitute(&self, path: &Path) -> Option<io::Result<String>> {
+        if let Files::WithSources(_, sources) = self { sources.substitute(path) } else { None }
+    }
+
     /// A file of more than `max_bytes` is refused as [`io::ErrorKind::FileTooLarge`].
     pub(super) fn read(&self, location: &Location, max_bytes: u64) -> io::Result<String> {
         let (name, missing) = (&location.name, || io::Error::from(io::ErrorKind::NotFound));
@@ -108,13 +112,10 @@ impl Files<'_> {
         match (*self, split_prefix(name)) {
             (Files::Pinned(files), _) => files.get(name).cloned().ok_or_else(missing),
             (_, (bundled::PREFIX, path)) => bundled::read(path).map(normalize).ok_or_else(missing),
-            (Files::WithSources(base, sources), ("", _))
-                if let Some(text) = sources.unsaved(&base.join(&location.path)) =>
-            {
-                within_limit(text)
-            }
             (Files::Disk(base) | Files::WithSources(base, _), ("", _)) => {
-                Ok(normalize(&read_text(&base.join(&location.path), max_bytes)?))
+                let path = base.join(&location.path);
+                let text = self.substitute(&path).unwrap_or_else(|| read_text(&path, max_bytes));
+                within_limit(normalize(&text?))
             }
             (Files::Disk(base), _) => {
                 Files::WithSources(base, &PinnedSources::of(base)).read(location, max_bytes)

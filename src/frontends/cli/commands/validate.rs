@@ -4,6 +4,7 @@ use super::*;
 use crate::frontends::cli::validation::{github, sarif};
 use crate::language::check::Checked;
 use crate::language::diagnostic::Diagnostics;
+use crate::language::spec::Files;
 
 /// Check workflows and settings, without running or writing anything
 #[derive(Debug, clap::Args)]
@@ -15,6 +16,9 @@ pub(crate) struct Args {
     /// that miss a file, and pass over the rest
     #[arg(long)]
     changed: bool,
+    /// Check the commit that is being made: take the changes from git, and read files as they are staged
+    #[arg(long, conflicts_with_all = ["files", "changed"])]
+    staged: bool,
     /// Print what was proved, and the most agent calls between two answers of a person
     #[arg(long)]
     explain: bool,
@@ -34,10 +38,13 @@ enum Format {
 impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let validated = match self.files.as_slice() {
+            _ if self.staged => validation::staged(session)?,
             files if self.changed => validation::changed(session, files)?,
             [] => {
                 let workflows = validation::whole_repository(session)?.into_iter();
-                workflows.chain(validation::committed_settings(session)?).collect()
+                workflows
+                    .chain(validation::committed_settings(session, Files::Disk(&session.cwd))?)
+                    .collect()
             }
             files => validation::named(session, files)?,
         };
@@ -63,7 +70,10 @@ impl Args {
                 rendered.for_each(|text| print(format!("{}\n", text.trim_end())));
                 proofs.iter().flatten().for_each(|proof| print(format!("{proof}\n")));
                 point_to_explanations(&shown);
-                say(count_valid(&validated));
+                // Most commits have nothing to do with workflows.
+                if !self.staged || !validated.is_empty() {
+                    say(count_valid(&validated));
+                }
             }
         }
         let failed = validated.iter().any(|workflow| workflow.diagnostics.has_errors());

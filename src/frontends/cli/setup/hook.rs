@@ -11,8 +11,7 @@ use crate::host::git::Repo;
 
 const PRE_COMMIT_CONFIG: &str = ".pre-commit-config.yaml";
 
-const SCRIPT_LINE: &str =
-    "git diff --cached --name-only --no-renames -z | xargs -0 wf validate --changed -- || exit 1";
+const SCRIPT_LINE: &str = "wf validate --staged || exit 1";
 
 const CONFIG_ENTRY: &str = "- repo: local
   hooks:

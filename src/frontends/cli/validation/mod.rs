@@ -4,12 +4,14 @@ pub(super) mod github;
 pub(super) mod sarif;
 mod select;
 mod settings;
+mod staged;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 pub(super) use select::{Validated, changed, named, runnable_here, whole_repository};
 pub(super) use settings::committed as committed_settings;
+pub(super) use staged::staged;
 
 use super::Session;
 use crate::language::diagnostic::{Diagnostic, Diagnostics};

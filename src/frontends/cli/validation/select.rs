@@ -22,7 +22,11 @@ pub(in crate::frontends::cli) struct Validated {
 
 impl Validated {
     fn new(session: &Session, name: String) -> Self {
-        let (checked, diagnostics) = check::check(&name, Files::Disk(&session.cwd));
+        Self::among(Files::Disk(&session.cwd), name)
+    }
+
+    fn among(files: Files<'_>, name: String) -> Self {
+        let (checked, diagnostics) = check::check(&name, files);
         Self { name, checked, diagnostics }
     }
 
@@ -63,15 +67,25 @@ pub(in crate::frontends::cli) fn changed(
     session: &Session,
     names: &[String],
 ) -> Result<Vec<Validated>> {
+    affected(session, discovery::all(session)?, names, Files::Disk(&session.cwd))
+}
+
+/// The same, of these workflows and with these files.
+pub(super) fn affected(
+    session: &Session,
+    workflows: Vec<String>,
+    names: &[String],
+    files: Files<'_>,
+) -> Result<Vec<Validated>> {
     let changed: HashSet<PathBuf> = names.iter().map(|name| canonical(session, name)).collect();
-    let mut all = whole_repository(session)?;
+    let mut all = Vec::from_iter(workflows.into_iter().map(|name| Validated::among(files, name)));
     all.retain(|workflow| {
         workflow.files(session).any(|file| file.ancestors().any(|it| changed.contains(it)))
             || workflow.diagnostics.iter().any(|found| found.code == Code::MissingFile)
     });
     // A workflow that has changed or gone may have lost what a setting names.
     if !all.is_empty() || names.iter().any(|name| Language::of(name).is_some()) {
-        all.extend(settings::committed(session)?);
+        all.extend(settings::committed(session, files)?);
     }
     Ok(all)
 }
@@ -86,7 +100,11 @@ pub(in crate::frontends::cli) fn named(
     for name in names {
         let path = session.cwd.join(name);
         if path.is_file() && is_settings(&session.absolute(name)) {
-            selected.extend(settings::check(session, &session.absolute(name))?);
+            selected.extend(settings::check(
+                session,
+                &session.absolute(name),
+                Files::Disk(&session.cwd),
+            )?);
             continue;
         }
         session.team_workflow(name)?;

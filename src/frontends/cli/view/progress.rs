@@ -133,7 +133,9 @@ impl Progress for TerminalProgress {
             if let Event::Started { task, step, item, check, .. } = event
                 && step != "ask"
             {
-                let title = title(check.as_ref().unwrap_or(step), item.as_deref());
+                // An agent is known by its role, also inside a check.
+                let check = check.as_ref().filter(|_| !step.starts_with("agent/"));
+                let title = title(check.unwrap_or(step), item.as_deref());
                 self.begin(*task, title, step.starts_with("agent/"));
             }
             let text = describe(event, false, colour_on_stderr());
