@@ -9,10 +9,10 @@ use super::view::say;
 use super::{Cli, Command, Exit, Failure, GlobalFlags, Result, Session, trace};
 use crate::host::secrets::KEY_VARIABLE;
 use crate::host::{delivery, process};
-use crate::runtime::background;
 use crate::runtime::executor::relay;
 use crate::runtime::runner::WATCHDOG;
 use crate::runtime::store::STEP_HAS_ENDED;
+use crate::runtime::{background, watch};
 
 /// Carries out a hidden subcommand, if `args` start with one.
 pub(super) fn run(args: &[OsString]) -> Option<ExitCode> {
@@ -33,6 +33,7 @@ pub(super) fn run(args: &[OsString]) -> Option<ExitCode> {
         (delivery::LANDER, [folder]) => {
             ended(delivery::land(folder.as_ref()).map_err(|it| it.to_string()), 1)
         }
+        (watch::TRIAL, []) => ended(watch::try_rule(), 1),
         (background::LAUNCHER, _) => match background::launch(rest) {
             Ok(()) => ExitCode::SUCCESS,
             Err(error) => Failure::usage(format!("cannot start wf: {error}")).report(true).into(),

@@ -12,6 +12,7 @@ mod rules;
 mod start;
 mod supervision;
 mod texts;
+mod trial;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -19,6 +20,7 @@ use std::time::Duration;
 pub(crate) use self::queue::Overview;
 use self::record::backoff;
 use self::rules::Rules;
+pub(crate) use self::trial::{TRIAL, try_rule};
 use super::runner::block_on;
 use super::store::WatchStore;
 use super::{Progress, Project, Result, RunError, person_only};

@@ -1,14 +1,10 @@
 //! The settings in force, which are the last good ones.
 
 use super::Service;
-use crate::engine::machine::{Event, TaskId};
+use super::trial::check_in_child;
 use crate::host::tracker::TrackerSetting;
-use crate::language::diagnostic::Diagnostics;
-use crate::runtime::runner::Launch;
 use crate::runtime::settings::{COMMITTED, Config, ResolvedSettings, Rule, WatchSettings};
-use crate::runtime::{
-    IssueChoice, Progress, Result, RunError, RunFolder, RunIssue, SettingsSource, Start,
-};
+use crate::runtime::{IssueChoice, Result, RunError, RunIssue, SettingsSource, Start};
 
 const KEY: &str = "settings";
 
@@ -45,7 +41,7 @@ impl Rules {
             });
         };
         let cause = match error {
-            RunError::Settings(found) | RunError::Spec(found) => found.render(false),
+            RunError::Settings(found) => found.render(false),
             error => error.to_string(),
         };
         Ok((
@@ -76,17 +72,7 @@ impl Rules {
         let sample =
             RunIssue { id: "1".into(), title: "1".into(), body: "1".into(), ..RunIssue::default() };
         for rule in &rules.watch.rules {
-            let start = rules.start(rule, &sample, &[]);
-            let checked =
-                Launch::new(service.watch.project, start, &Silence).and_then(|it| it.check());
-            checked.map_err(|error| match error {
-                RunError::Settings(_) | RunError::Spec(_) => error,
-                error => RunError::Usage(format!(
-                    "no run could start for the label `{}`. `wf watch` takes agents and inputs \
-                     only from the settings and the rule's `fill` lines.\n`wf run` would say: {error}",
-                    rule.label
-                )),
-            })?;
+            check_in_child(service.watch.project, &rule.label, &rules.start(rule, &sample, &[]))?;
         }
         service.store.put(KEY, &rules.files)?;
         Ok(rules)
@@ -122,15 +108,4 @@ impl Rules {
             ..Start::default()
         }
     }
-}
-
-/// Each run says for itself which settings it takes.
-struct Silence;
-
-impl Progress for Silence {
-    fn warnings(&self, _: &Diagnostics) {}
-    fn under_way(&self, _: RunFolder<'_>) {}
-    fn events(&self, _: &[Event]) {}
-    fn action(&self, _: TaskId, _: &str) {}
-    fn finished(&self, _: TaskId) {}
 }
