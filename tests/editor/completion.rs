@@ -42,10 +42,11 @@ fn kdl_gets_nodes_keys_and_the_names_that_fit() {
             ("output=verdict", "output=‸", &["verdict", "level", "string"]),
             ("max=tries", "max=‸", &["tries"]),
             ("judge:done", "judge:‸", &["done", "fail"]),
-            ("\"agent/author\"", "\"agent/‸\"", &["author", "critic"]),
+            ("\"agent/author\"", "\"agent/‸\"", &["agent/author", "agent/critic"]),
             ("row stop=#false", "row ‸", &["level=", "stop="]),
             ("prompts/task.md", "prompts/‸", &["task.md"]),
             ("choice abandon", "choice abandon confirm=‸", &["#true", "#false"]),
+            ("row level=high", "row level=low|‸", &["high"]),
             ("end success", "git ‸", &["status", "commit"]),
             ("doc=\"What to do.\"", "doc=\"What ‸\"", &[]),
             ("input tries", "// ‸\ninput tries", &[]),
@@ -113,6 +114,7 @@ fn yaml_gets_the_same() {
             ("goto: stopped", "goto: ‸", &["stopped", "lint"]),
             ("on: fail", "on: ‸", &["fail", "done"]),
             ("[role, critic]", "[role, ‸", &["author", "critic"]),
+            ("on: fail\n        goto: stopped", "{on: fail, goto: ‸", &["stopped"]),
             ("'{{task}}'", "'{{said.‸}}'", &["level"]),
         ],
     );
@@ -129,12 +131,12 @@ fn a_fork_gets_the_anchors_of_its_base() {
             ("HERE", "edit ‸", &["state", "role", "check"]),
             ("HERE", "edit state ‸", &["judge", "confirm"]),
             ("HERE", "drop check ‸", &["\"it is fine\""]),
-            ("HERE", "drop check \"it i‸", &["is fine"]),
+            ("HERE", "drop check \"it i‸", &["it is fine"]),
             ("HERE", "edit state judge {\n    before on ‸", &["done", "fail"]),
             ("HERE", "edit role critic ‸", &["retries="]),
-            ("HERE", "drop state gone\nstate lint after=judge:‸", &["done", "fail"]),
+            ("HERE", "drop state gone\nstate lint after=judge:‸", &["judge:done", "judge:fail"]),
             ("HERE", "waive ‸", &["\"work is judged\""]),
-            ("\"base.kdl\"", "\"builtin:‸\"", &["afk"]),
+            ("\"base.kdl\"", "\"builtin:‸\"", &["builtin:afk"]),
         ],
     );
 }
@@ -153,24 +155,45 @@ fn parts_scenarios_settings_and_new_files_get_it_too() {
         "base.test.kdl",
         &[
             ("change judge", "change ‸", &["judge"]),
-            ("\"agent/author\"", "\"agent/‸\"", &["critic"]),
+            ("\"agent/author\"", "\"agent/‸\"", &["agent/critic"]),
         ],
     );
     assert_offers(
         &sandbox,
         ".wf/config.kdl",
-        &[("critic", "‸", &["author"]), ("role", "‸", &["max-cost"])],
+        &[
+            ("critic agent=\"cmd:true\"", "‸", &["author"]),
+            ("role critic agent=\"cmd:true\"", "set \"t‸\"", &["tries"]),
+            ("role", "‸", &["max-cost"]),
+        ],
     );
     assert_offers(&sandbox, ".wf/workflows/new.kdl", &[("\n", "wor‸", &["workflow"])]);
 }
 
 #[test]
-fn an_offer_has_its_type_and_doc_and_replaces_the_word_so_far() {
+fn an_offer_replaces_exactly_the_name_at_the_cursor() {
     let sandbox = team();
     let mut editor = Editor::start(&sandbox);
-    let cursor = editor.change("base.kdl", "😀 {{task}}", "😀 {{ta‸}}");
-    let found = items(&mut editor, cursor);
-    let task = found.iter().find(|it| it["label"] == "task").unwrap();
-    assert_eq!([&task["detail"], &task["documentation"]], ["input task: string", "What to do."]);
-    assert_eq!(editor.edited("base.kdl", &[task["textEdit"].clone()].into()), super::BASE);
+    let cases = [
+        ("😀 {{task}}", "😀 {{ta‸}}", "task", "😀 {{task}}"),
+        ("goto=judge", "goto=j‸dge", "judge", "goto=judge"),
+        ("said.ok", "\"10-t‸-1 > 0\"", "tries", "\"10-tries-1 > 0\""),
+        ("said.ok", "\"tries-‸\"", "tries", "\"tries-tries\""),
+        ("said.ok", "‸.ok", "said", "said.ok"),
+        ("agent/author", "agent/c‸r|judge", "agent/critic", "agent/critic|judge"),
+        ("choice abandon", "choice abandon confirm=#‸", "true", "choice abandon confirm=#true"),
+    ];
+    for (old, typed, label, result) in cases {
+        let cursor = editor.change("base.kdl", old, typed);
+        let found = items(&mut editor, cursor);
+        let item = found.iter().find(|it| it["label"] == label).expect(typed);
+        let edited = editor.edited("base.kdl", &[item["textEdit"].clone()].into());
+        assert_eq!(edited, super::BASE.replacen(old, result, 1));
+        if label == "task" {
+            assert_eq!(
+                [&item["detail"], &item["documentation"]],
+                ["input task: string", "What to do."]
+            );
+        }
+    }
 }

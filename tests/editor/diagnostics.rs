@@ -36,6 +36,7 @@ fn each_kind_of_file_is_checked_and_did_you_mean_is_a_quick_fix() {
         ("base.kdl", "goto=judge", "goto=jugde", "jugde"),
         ("base.kdl", "😀 {{task}}", "😀 {{tsak}}", "tsak"),
         ("base.kdl", "said.level", "said.levle", "levle"),
+        ("base.kdl", "level=high", "level=hihg", "hihg"),
         ("base.kdl", "max=tries", "mxa=tries", "mxa"),
         ("base.kdl", "prompts/task.md", "prompts/tsak.md", "\"prompts/tsak.md\""),
         ("parts/roles.kdl", "writes \"", "wirtes \"", "wirtes"),

@@ -48,6 +48,7 @@ fn definitions_cross_imports_bases_and_calls() {
         ("base.kdl", "agent/auth‸or", "parts/roles.kdl:1 author"),
         ("base.kdl", "that=‸said", "base.kdl:20 said"),
         ("base.kdl", "level: le‸vel", "base.kdl:5 level"),
+        ("base.kdl", "row st‸op", "base.kdl:9 stop"),
         ("base.kdl", "on aban‸don", "base.kdl:28 abandon"),
         ("base.kdl", "prompts/ta‸sk", "prompts/task.md:1 "),
         ("prompts/task.md", "{{task‸}}", "base.kdl:3 task"),

@@ -95,3 +95,61 @@ fn a_rename_that_would_break_or_change_anything_is_refused() {
     assert_eq!(editor.slice("base.kdl", &prepared), "judge");
     assert_has(&rename(&mut editor, cursor, "weigh").unwrap_err(), &["mend this first"]);
 }
+
+#[test]
+fn a_name_is_followed_to_where_no_check_would_miss_it() {
+    let sandbox = team();
+    let more = "command unused eval=task\npattern idle { show \"{{task}}\" }\n\
+                let failed=\"last.step == 'agent/author'\"\n";
+    sandbox.write("base.kdl", BASE.to_owned() + more);
+    sandbox.write("prompts/task.md", "{{#if (eq last.step \"agent/author\")}}Again{{/if}}");
+    sandbox.write(".git/wf/config.kdl", "workflow base { set tries 5 }\n");
+    rename_and_save(&sandbox, "base.kdl", "input ta‸sk", "job");
+    rename_and_save(&sandbox, "base.kdl", "input tr‸ies", "rounds");
+    rename_and_save(&sandbox, "base.kdl", "agent au‸thor", "coder");
+    rename_and_save(&sandbox, "base.kdl", "\"work is‸", "all is judged");
+    assert_has(
+        &sandbox.read("base.kdl"),
+        &["eval=job", "show \"{{job}}\"", "'agent/coder'", "all is"],
+    );
+    assert_has(&sandbox.read("prompts/task.md"), &["agent/coder"]);
+    assert_has(&sandbox.read(".git/wf/config.kdl"), &["set rounds 5"]);
+}
+
+#[test]
+fn a_rename_that_would_change_a_run_in_silence_is_refused() {
+    let pattern = "pattern p { param who; agent $who text=x; run cat \"$who.md\"; end success }\n\
+                   state extra like=p { args who=critic }\n";
+    let cases = [
+        (".wf/config.kdl", "set workers 4\n", "input tr‸ies", "`workers` is in use"),
+        (
+            "base.test.kdl",
+            "scenario s { inputs tries=1; end \"success }",
+            "input tr‸ies",
+            "mend this",
+        ),
+        ("base.kdl", &(BASE.to_owned() + pattern), "agent cri‸tic", "through `$who`"),
+    ];
+    for (file, text, marked, reason) in cases {
+        let sandbox = team();
+        sandbox.write(file, text);
+        let mut editor = Editor::start(&sandbox);
+        let cursor = editor.point("base.kdl", marked);
+        assert_has(&rename(&mut editor, cursor, "workers").unwrap_err(), &[reason]);
+    }
+}
+
+#[test]
+fn a_carriage_return_alone_ends_a_line() {
+    let sandbox = Sandbox::new();
+    let mut editor = Editor::start(&sandbox);
+    let cursor = editor.type_in("w.kdl", "workflow w format=1 start=‸a\rstate a {end success}\r");
+    let edit = rename(&mut editor, cursor.clone(), "b").unwrap();
+    let start = &edit["changes"][editor.uri("w.kdl")][1]["range"]["start"];
+    assert_eq!([&start["line"], &start["character"]], [1, 6]);
+    let params = with(cursor, "options", serde_json::json!({"tabSize": 4, "insertSpaces": true}));
+    assert_eq!(
+        editor.request("textDocument/formatting", params).unwrap()[0]["range"]["end"]["line"],
+        2
+    );
+}

@@ -12,17 +12,21 @@ use super::index::{Index, Namespace};
 use super::position::{offset, position};
 use super::repair::{closers, repair};
 use super::workspace::Workspace;
+use crate::frontends::discovery::FileKind;
 use crate::language::diagnostic::{Alternatives, Source};
 use crate::language::syntax::{Language, TokenKind, tokens};
 use crate::shared::text::normalize;
 
 const PROBE: &str = "wfcursorprobe";
 
-/// The word at the cursor, and the text around it.
+/// The text around the cursor.
 struct Spot<'a> {
+    source: &'a Source,
     before: &'a str,
-    /// The end of `before` that is on the cursor's line.
+    /// The cursor's line, up to the word that is being typed.
     line: &'a str,
+    /// The rest of that word.
+    tail: &'a str,
     after: &'a str,
     language: Option<Language>,
     /// Whether this is KDL outside any string.
@@ -34,25 +38,28 @@ impl Workspace {
         let (path, cursor) = self.documents.cursor(params)?;
         let source = Source::new("", &normalize(&self.documents.0.get(&path)?.text));
         let (root, at) = (self.main_root(&path)?, offset(&source, cursor));
-        let spot = Spot::new(&path, &source.text, at)?;
-        let word = Range::new(position(&source, spot.before.len()), position(&source, at));
-        let word = self.documents.range(&path, word);
+        let spot = Spot::new(&path, &source, at)?;
 
+        // Settings are held against the workflows only if each line is whole.
+        let completers: &[&str] = match root.kind {
+            FileKind::Settings => &["", " x", " agent=x"],
+            _ => &[""],
+        };
         let (mut texts, mut items) = (self.texts().repaired(), IndexMap::new());
-        for closes_line in [false, true] {
+        for completer in std::iter::once(None).chain(completers.iter().copied().map(Some)) {
+            if !items.is_empty() && root.kind != FileKind::Settings {
+                break;
+            }
             for ending in spot.endings() {
-                texts
-                    .unsaved
-                    .insert(path.clone(), repair(&path, &spot.probed(ending, closes_line)));
+                texts.unsaved.insert(path.clone(), repair(&path, &spot.probed(ending, completer)));
                 let (found, index) = root.survey(&texts);
                 for expected in found.parts().0.iter().filter_map(|it| it.alternatives.as_deref()) {
-                    for item in spot.items(expected, index.as_ref(), word) {
+                    let Some(replaced) = spot.replaced(expected) else { continue };
+                    let replaced = self.documents.range(&path, replaced);
+                    for item in spot.items(expected, index.as_ref(), replaced) {
                         items.entry(item.label.clone()).or_insert(item);
                     }
                 }
-            }
-            if !items.is_empty() {
-                break;
             }
         }
         Some(items.into_values().collect())
@@ -65,10 +72,13 @@ fn is_word(c: char) -> bool {
 
 impl<'a> Spot<'a> {
     /// There is none in a comment, or in a template's prose.
-    fn new(path: &Path, text: &'a str, at: usize) -> Option<Self> {
-        let typed = text[text[..at].trim_end_matches(is_word).len()..at].trim_start_matches('-');
-        let (before, after) = (&text[..at - typed.len()], text[at..].trim_start_matches(is_word));
-        let (line, language) = (before.rsplit('\n').next()?, Language::of(&path.to_string_lossy()));
+    fn new(path: &Path, source: &'a Source, at: usize) -> Option<Self> {
+        let text = &*source.text;
+        let (before, rest) = text.split_at(at);
+        let (tail, after) = rest.split_at(rest.find(|c| !is_word(c)).unwrap_or(rest.len()));
+        let word = before[before.trim_end_matches(is_word).len()..].trim_start_matches('-');
+        let line = &before[source.line_of(at).1..at - word.len()];
+        let language = Language::of(&path.to_string_lossy());
         let mut is_bare = language == Some(Language::Kdl);
         if is_bare {
             let token =
@@ -82,7 +92,7 @@ impl<'a> Spot<'a> {
                 _ => {}
             }
         }
-        let spot = Self { before, line, after, language, is_bare };
+        let spot = Self { source, before, line, tail, after, language, is_bare };
         (language.is_some() || spot.is_in_tag()).then_some(spot)
     }
 
@@ -90,7 +100,7 @@ impl<'a> Spot<'a> {
         self.before.rsplit_once("{{").is_some_and(|(_, tag)| !tag.contains("}}"))
     }
 
-    /// What could follow the word, each of which makes it another kind of name.
+    /// What could follow the name, each of which makes it another kind of name.
     fn endings(&self) -> Vec<&'static str> {
         let line = self.line.trim_start();
         let starts_node = line.is_empty() || line.trim_end().ends_with(['{', ';']);
@@ -110,27 +120,39 @@ impl<'a> Spot<'a> {
         std::iter::once("").chain(further).collect()
     }
 
-    /// With `closes_line`, the rest of the line gives way to what would close it here.
-    fn probed(&self, ending: &str, closes_line: bool) -> String {
-        let Self { before, line, after, .. } = self;
-        let later_lines = &after[after.find('\n').unwrap_or(after.len())..];
-        let after = if closes_line { closers(line) + later_lines } else { (*after).to_owned() };
-        format!("{before}{PROBE}{ending}{after}")
+    /// With a `completer`, the rest of the line gives way to what would close it here, and to that.
+    fn probed(&self, ending: &str, completer: Option<&str>) -> String {
+        let Self { before, line, tail, after, language, .. } = self;
+        let later_lines = &after[after.find(['\n', '\r']).unwrap_or(after.len())..];
+        let closed = completer.map(|more| closers(line, *language) + more + later_lines);
+        format!("{before}{PROBE}{tail}{ending}{}", closed.as_deref().unwrap_or(after))
+    }
+
+    /// The text that the loader took for the name. In `10-n` that is `n`, and in `goto=a-b` all three.
+    fn replaced(&self, expected: &Alternatives) -> Option<Range> {
+        let (typed, rest) = expected.written.split_once(PROBE)?;
+        let (start, at) = (self.before.strip_suffix(typed)?.len(), self.before.len());
+        // At the start of a word, something is put before it.
+        let is_inside = !typed.is_empty() && self.source.text[at..].starts_with(rest);
+        let end = if is_inside { at + rest.len() } else { at };
+        Some(Range::new(position(self.source, start), position(self.source, end)))
     }
 
     fn items(
         &self,
         expected: &Alternatives,
         index: Option<&Index>,
-        word: Range,
+        replaced: Range,
     ) -> Vec<CompletionItem> {
-        // In `agent/PROBE`, only what follows `agent/` is left to type.
-        let Some((typed, _)) = expected.written.split_once(PROBE) else { return Vec::new() };
         let kind = expected.kind.rsplit(' ').next().unwrap_or_default();
         let item = |(at, name): (usize, &String)| {
-            let rest =
-                name.strip_prefix(typed).filter(|it| !it.is_empty() && !it.contains(PROBE))?;
-            if kind == "key" && self.has_key(name) {
+            let is_hidden =
+                kind == "file" && name.starts_with('.') && !expected.written.starts_with('.');
+            if name.is_empty()
+                || name.contains(PROBE)
+                || is_hidden
+                || kind == "key" && self.has_key(name)
+            {
                 return None;
             }
             let symbol = Namespace::named(kind).and_then(|namespace| index?.find(namespace, name));
@@ -138,11 +160,11 @@ impl<'a> Spot<'a> {
             let (detail, doc) =
                 described.map_or((expected.details.get(at).cloned(), None), |(a, b)| (Some(a), b));
             Some(CompletionItem {
-                label: rest.to_owned(),
+                label: name.clone(),
                 kind: Some(item_kind(kind)),
                 detail: detail.filter(|it| !it.is_empty()).or_else(|| Some(expected.kind.clone())),
                 documentation: doc.map(Documentation::String),
-                text_edit: Some(TextEdit::new(word, self.written(rest, kind)).into()),
+                text_edit: Some(TextEdit::new(replaced, self.written(name, kind)).into()),
                 ..CompletionItem::default()
             })
         };
@@ -161,10 +183,8 @@ impl<'a> Spot<'a> {
             (Some(Language::Yaml), "key") if !self.after.starts_with(':') => format!("{name}: "),
             _ if !self.is_bare => name.to_owned(),
             (_, "key") if !self.after.starts_with('=') => format!("{name}="),
-            _ if matches!(name, "true" | "false") && !self.line.ends_with('#') => {
-                format!("#{name}")
-            }
-            _ if !is_plain && self.line.ends_with([' ', '=']) => format!("{name:?}"),
+            _ if matches!(name, "true" | "false") => format!("#{name}"),
+            _ if !is_plain && kind != "field" => format!("{name:?}"),
             _ => name.to_owned(),
         }
     }

@@ -24,7 +24,7 @@ pub(super) fn repair(path: &Path, text: &str) -> String {
 }
 
 /// What would close the quotes, brackets and tags that are open at the end of a line.
-pub(super) fn closers(line: &str) -> String {
+pub(super) fn closers(line: &str, language: Option<Language>) -> String {
     let (mut open, mut previous, mut chars) =
         (Vec::<(&str, usize)>::new(), ' ', line.char_indices());
     while let Some((at, c)) = chars.next() {
@@ -34,12 +34,19 @@ pub(super) fn closers(line: &str) -> String {
                 Some(quote) => open.truncate(quote),
                 None => open.push(("\"", at)),
             },
-            ('\'', "'") | (')', ")") | (']', "]") | ('}', "}}") => _ = open.pop(),
+            ('\'', "'") | (')', ")") | (']', "]") | ('}', "}}" | "}") => _ = open.pop(),
             (_, "'") => {}
             // After a letter, it is an apostrophe.
             ('\'', _) if !previous.is_alphanumeric() => open.push(("'", at)),
             ('(', _) => open.push((")", at)),
             ('[', _) => open.push(("]", at)),
+            ('{', "" | "}" | "]")
+                if language == Some(Language::Yaml)
+                    && previous != '{'
+                    && !line[at..].starts_with("{{") =>
+            {
+                open.push(("}", at));
+            }
             ('{', closer) if previous == '{' && closer != "}}" => open.push(("}}", at)),
             _ => {}
         }
@@ -74,7 +81,7 @@ fn repair_template(text: &str) -> String {
 }
 
 fn repair_spec(language: Language, text: &str) -> String {
-    let mut lines: Vec<String> = text.split('\n').map(str::to_owned).collect();
+    let mut lines: Vec<String> = text.split(['\n', '\r']).map(str::to_owned).collect();
     let join = |lines: &[String]| match language {
         Language::Kdl => balanced(&lines.join("\n")),
         Language::Yaml => lines.join("\n"),
@@ -103,7 +110,7 @@ fn repair_spec(language: Language, text: &str) -> String {
 
 /// The line closed, cut short before `column`, and emptied.
 fn mends(language: Language, line: &str, column: usize) -> [String; 3] {
-    let closed = match (language, closers(line)) {
+    let closed = match (language, closers(line, Some(language))) {
         (Language::Kdl, none) if none.is_empty() && line.trim_end().ends_with('=') => {
             format!("{line}\"\"")
         }

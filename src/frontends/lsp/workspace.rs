@@ -14,7 +14,7 @@ use super::root::Root;
 use super::texts::Texts;
 use crate::frontends::discovery::{self, FileKind};
 use crate::language::syntax::Language;
-use crate::runtime::Project;
+use crate::runtime::{Project, settings};
 use crate::shared::files::file_names;
 use crate::shared::text::normalize;
 
@@ -187,8 +187,17 @@ impl Workspace {
         if !self.searched.insert(folder.to_owned()) {
             return;
         }
-        let names = match project.repo() {
-            Ok(_) => discovery::all_where(&project, |_| true).unwrap_or_default(),
+        let names: Vec<String> = match project.repo() {
+            Ok(repo) => {
+                // Git ignores these, but they count in a run.
+                let team = project.team_workflows().into_iter().map(|(_, file)| file);
+                let unlisted = team.chain([project.shown(&settings::personal(&repo))]);
+                discovery::all_where(&project, |_| true)
+                    .unwrap_or_default()
+                    .into_iter()
+                    .chain(unlisted)
+                    .collect()
+            }
             Err(_) => [".", "..", "../workflows"]
                 .iter()
                 .flat_map(|near| {
@@ -238,7 +247,8 @@ fn is_draft(path: &Path, text: &str) -> Option<FileKind> {
         Language::Kdl => {
             is_in(".wf") || is_in("workflows") || text.trim_start().starts_with("workflow ")
         }
-        Language::Yaml => is_in(".wf"),
+        // In the YAML of other programs, `workflow` holds a mapping.
+        Language::Yaml => is_in(".wf") || text.trim_start().starts_with("workflow: "),
     };
     is_ours.then_some(FileKind::Part)
 }

@@ -63,8 +63,8 @@ impl Problem {
     }
 
     /// Keeps the alternatives for an editor, and leaves the help as it is.
-    pub fn offer(self, alternatives: Alternatives) -> Self {
-        Self { alternatives: Some(alternatives.into()), ..self }
+    pub fn offer(self, alternatives: impl Into<Option<Alternatives>>) -> Self {
+        Self { alternatives: alternatives.into().map(Box::new), ..self }
     }
 
     pub fn deferred(self) -> Self {

@@ -45,7 +45,9 @@ impl Sources {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: &str) -> Self {
-        let breaks = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let ends =
+            text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
+        let breaks = ends.map(|(offset, _)| offset + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
         Self { name: name.into(), text: text.into(), line_starts }
     }

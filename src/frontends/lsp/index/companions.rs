@@ -1,15 +1,10 @@
 //! The names in files that no workflow reads: scenarios, settings, and parts that nothing imports.
 
 use super::walk::Context;
-use super::{Index, Namespace, Use};
+use super::{Index, MAIN, Namespace, Use};
 use crate::frontends::lsp::root::Root;
-use crate::language::diagnostic::{FileId, Span, Text};
-use crate::language::expr::{Expr, NameKind, Scope, Signature, Type};
-use crate::language::spec::{Mentions, Workflow};
+use crate::language::diagnostic::{FileId, Text};
 use crate::language::syntax::{self, Node, Prop};
-
-/// The workflow that was surveyed is the first file that was read.
-const MAIN: FileId = FileId(0);
 
 impl Index {
     pub fn with_part(mut self, root: &Root, text: &str) -> Self {
@@ -36,8 +31,10 @@ impl Index {
             ("role" | "fallback" | "mcp", Some(name)) => {
                 self.add_wherever(MAIN, Namespace::Role, name, name.as_str())
             }
-            ("set" | "fill", Some(name)) if self.has_input(name) => {
-                self.read_in(MAIN, Namespace::Value, name)
+            ("set" | "fill", Some(name)) => {
+                // One that is for another workflow would apply here too, if an input took its name.
+                let scope = if self.has_input(name) { "" } else { "settings" };
+                self.add((MAIN, Namespace::Value, scope), name, name.as_str(), Use::Reads);
             }
             _ => {}
         });
@@ -103,45 +100,5 @@ impl Index {
     fn unit_named(&self, name: &str) -> Option<FileId> {
         let callees = self.workflows.get(&MAIN)?.with_callees();
         callees.iter().find(|it| it.name.value == name).map(|it| it.name.span.file)
-    }
-
-    fn expression(&mut self, unit: FileId, text: &Text) {
-        let Some(workflow) = self.workflows.get(&unit).cloned() else { return };
-        let scope = Listening(&workflow, Mentions::default());
-        Expr::compile(text, None, &scope, &mut Vec::new());
-        self.add_mentions(unit, &scope.1);
-    }
-}
-
-/// A workflow's names, which keeps those that are read.
-struct Listening<'a>(&'a Workflow, Mentions);
-
-impl Scope for Listening<'_> {
-    fn value(&self, name: &str) -> Option<Type> {
-        self.0.value(name)
-    }
-
-    fn table(&self, name: &str) -> Option<Signature> {
-        self.0.table(name)
-    }
-
-    fn named_type(&self, name: &str) -> Option<Type> {
-        self.0.named_type(name)
-    }
-
-    fn value_names(&self) -> Vec<String> {
-        Vec::new()
-    }
-
-    fn table_names(&self) -> Vec<String> {
-        Vec::new()
-    }
-
-    fn type_names(&self) -> Vec<String> {
-        Vec::new()
-    }
-
-    fn note(&self, kind: NameKind, name: &str, at: Span, ty: &Type) {
-        self.1.note(kind, name, at, ty);
     }
 }

@@ -1,7 +1,9 @@
 //! Every name of a workflow, of its bases and of its callees, with the places where it stands.
 
 mod companions;
+mod parameters;
 mod symbol;
+mod texts;
 mod walk;
 
 use std::collections::HashMap;
@@ -11,6 +13,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use lsp_types::Position;
 
+use self::parameters::Parameters;
 pub(super) use self::symbol::{Namespace, Symbol, Use};
 use self::walk::Context;
 use super::position::{Place, offset, range};
@@ -18,6 +21,9 @@ use super::texts::Texts;
 use crate::language::diagnostic::{FileId, Source, Sources, Span, Spanned, Text};
 use crate::language::expr::{NameKind, Type};
 use crate::language::spec::{Mentions, Survey, Unit, Workflow, grammar};
+
+/// The workflow that was surveyed is the first file that was read.
+const MAIN: FileId = FileId(0);
 
 pub(super) struct Index {
     sources: Sources,
@@ -27,6 +33,7 @@ pub(super) struct Index {
     workflows: HashMap<FileId, Arc<Workflow>>,
     symbols: IndexMap<SymbolKey, Symbol>,
     links: Vec<(Span, FileId)>,
+    parameters: Parameters,
     /// The names in expressions and templates, each with its type there.
     pub types: Vec<(Spanned<String>, Type)>,
     /// The words of the language, each with its form and its description.
@@ -50,8 +57,9 @@ impl Index {
         let paths = sources.iter().map(|source| locate(&source.name)).collect();
         let workflows =
             units.iter().filter_map(|(id, it)| Some((*id, it.workflow.clone()?))).collect();
-        let (symbols, types, words) = Default::default();
-        let mut index = Self { sources, paths, workflows, symbols, links, types, words };
+        let (symbols, parameters, types, words) = Default::default();
+        let mut index =
+            Self { sources, paths, workflows, symbols, links, parameters, types, words };
         // Callees come after their callers, which name their inputs and roles.
         for (id, unit) in units.iter().rev() {
             let base =
@@ -67,6 +75,7 @@ impl Index {
             }
             index.add_mentions(*id, &unit.mentions);
         }
+        index.labels_in_prompts();
         index
     }
 
@@ -88,10 +97,8 @@ impl Index {
     pub fn is_taken(&self, symbol: &Symbol, name: &str) -> bool {
         let hides =
             |it: &Symbol| (symbol.namespace, it.namespace) == (Namespace::Value, Namespace::Local);
-        let is_rival =
-            |it: &Symbol| it.namespace == symbol.namespace && !it.declarations().is_empty();
-        self.symbols()
-            .any(|it| it.unit == symbol.unit && it.name == name && (is_rival(it) || hides(it)))
+        let is_rival = |it: &Symbol| it.namespace == symbol.namespace || hides(it);
+        self.symbols().any(|it| it.unit == symbol.unit && it.name == name && is_rival(it))
     }
 
     /// The start of the file that is named here.
@@ -173,7 +180,10 @@ impl Index {
                 text.span.start + quotes..text.span.start + quotes + name.len(),
             );
         }
-        (!name.is_empty() && !name.contains('$')).then_some(())?;
+        if name.is_empty() || name.contains('$') {
+            self.parameters.as_names.insert(span);
+            return None;
+        }
         let key = (unit, namespace, scope.to_owned(), name.to_owned());
         let symbol = self.symbols.entry(key).or_insert_with(|| Symbol::new(unit, namespace, name));
         let known = symbol.uses.entry(span).or_insert(how);

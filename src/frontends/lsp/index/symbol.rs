@@ -12,6 +12,7 @@ pub(in crate::frontends::lsp) enum Namespace {
     Local,
     Type,
     Table,
+    Column,
     Pattern,
     Parameter,
     Command,

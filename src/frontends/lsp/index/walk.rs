@@ -12,12 +12,10 @@ use crate::language::syntax::{KeyKind, Node, Prop, Shape};
 /// In `{title: string}`, the word before the colon names no type.
 static TYPE_WORD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"([\w-]+)(\s*:)?").expect("the pattern is valid"));
-static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$(\w+)").expect("the pattern is valid"));
 
 #[derive(Clone, Copy)]
 pub(super) struct Context<'n> {
-    unit: FileId,
+    pub unit: FileId,
     /// Whether patterns and groups are written out. Only then are a state's outcomes known.
     is_expanded: bool,
     /// The declaration of the file that this stands in.
@@ -34,7 +32,7 @@ impl Context<'_> {
         Self { is_expanded: true, ..Self::written(unit) }
     }
 
-    fn inside(&self, kind: &str) -> Option<&Node> {
+    pub fn inside(&self, kind: &str) -> Option<&Node> {
         self.top.filter(|top| top.kind() == kind)
     }
 }
@@ -91,6 +89,7 @@ impl Index {
         let unit = context.unit;
         let state = context.inside("state").filter(|_| context.is_expanded).map(Node::arg_str);
         let pattern = context.inside("pattern").map(Node::arg_str);
+        let table = context.inside("table").map(Node::arg_str);
         let (key, how, count) = match (node.kind(), state, pattern, context.callee) {
             ("agent", ..) => (Some((unit, Namespace::Role, "")), Use::Reads, 1),
             ("set", ..) => (Some((unit, Namespace::Value, "")), Use::Reads, 1),
@@ -105,6 +104,9 @@ impl Index {
             ("param", _, Some(pattern), _) => {
                 (Some((unit, Namespace::Parameter, pattern)), naming, 1)
             }
+            ("given" | "gives", ..) if let Some(table) = table => {
+                (Some((unit, Namespace::Column, table)), naming, 1)
+            }
             (kind, ..) => {
                 (Namespace::named(kind).map(|namespace| (unit, namespace, "")), naming, 1)
             }
@@ -118,11 +120,23 @@ impl Index {
             }
         }
         for Prop { key, value } in &node.props {
-            shape
-                .key_kind(&key.value)
-                .into_iter()
-                .for_each(|kind| self.key(node.kind(), (&key.value, kind), value, unit));
+            match (shape.key_kind(&key.value), table) {
+                (Some(kind), _) => self.key(node.kind(), (&key.value, kind), value, unit),
+                (None, Some(table)) => {
+                    let column = Text::implied(&key.value, key.span);
+                    self.add(
+                        (unit, Namespace::Column, table),
+                        &column,
+                        column.as_str(),
+                        Use::Reads,
+                    );
+                }
+                (None, None) => {}
+            }
         }
+        // The loader never compiles what an anchor spells, nor a pattern or a command that is unused.
+        let is_shared = pattern.is_some() || context.inside("command").is_some();
+        self.texts(node, shape, unit, is_shared || naming == Use::Reads);
         self.parameters(node, context);
     }
 
@@ -137,7 +151,8 @@ impl Index {
             ("state", "like", _) => (Namespace::Pattern, Use::Reads),
             ("role", "like", _) | ("agent", "fallback", _) => (Namespace::Role, Use::Reads),
             (_, "like", _) => (Namespace::Command, Use::Reads),
-            (_, "group" | "within", KeyKind::Text) => (Namespace::Group, Use::Reads),
+            (_, "group", KeyKind::Text) => (Namespace::Group, Use::Implies),
+            ("group", "within", _) => (Namespace::Group, Use::Reads),
             (_, "into" | "session", KeyKind::Text) => (Namespace::Value, Use::Implies),
             ("workflow", "phase", _) => (Namespace::Value, Use::Reads),
             (_, _, KeyKind::Count) if value.value.parse::<u32>().is_err() => {
@@ -169,34 +184,6 @@ impl Index {
             outcome.map(|it| {
                 self.add((unit, Namespace::Outcome, name.trim()), text, it.trim(), Use::Reads)
             });
-        }
-    }
-
-    fn parameters(&mut self, node: &Node, context: Context<'_>) {
-        let like = context.inside("state").and_then(|state| state.prop("like"));
-        if let Some(pattern) = like.filter(|_| node.kind() == "args") {
-            for Prop { key, .. } in &node.props {
-                let (name, scope) = (Text::implied(&key.value, key.span), pattern.as_str());
-                self.add(
-                    (context.unit, Namespace::Parameter, scope),
-                    &name,
-                    name.as_str(),
-                    Use::Reads,
-                );
-            }
-        }
-        let Some(pattern) = context.inside("pattern").map(Node::arg_str) else { return };
-        // A script's `$` is the shell's.
-        let args = node.args.iter().filter(|_| node.kind() != "sh");
-        for text in args.chain(node.props_without_doc().map(|prop| &prop.value)) {
-            for name in PLACEHOLDER.captures_iter(text.as_str()).filter_map(|it| it.get(1)) {
-                self.add(
-                    (context.unit, Namespace::Parameter, pattern),
-                    text,
-                    name.as_str(),
-                    Use::Reads,
-                );
-            }
         }
     }
 }

@@ -8,6 +8,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+use crate::language::diagnostic::Alternatives;
+
 const MAX_PARTS: usize = 20_000;
 pub(super) const MAX_TYPE_DEPTH: usize = 32;
 
@@ -89,6 +91,14 @@ impl Type {
     /// The type without its `?`.
     pub fn required(&self) -> &Type {
         if let Type::Optional(inner) = self { inner } else { self }
+    }
+
+    /// The values of an enum, for the first part of `a|b` that is none of them.
+    pub fn alternatives_to(&self, text: &str) -> Option<Alternatives> {
+        let Type::Enum(it) = self.required() else { return None };
+        let mut parts = text.split('|').map(str::trim);
+        let wrong = parts.find(|part| !it.values.iter().any(|value| value == part))?;
+        Some(Alternatives::new("option", wrong, &it.values))
     }
 
     pub fn is_optional(&self) -> bool {

@@ -93,7 +93,8 @@ impl Lower<'_, '_> {
             && !matches!(column.ty, Type::Unknown)
         {
             let message = format!("the column `{}` holds a `{}`", column.name.value, column.ty);
-            self.report(Problem::new(Code::TypeMismatch, text.span, message).help(reason));
+            let problem = Problem::new(Code::TypeMismatch, text.span, message).help(reason);
+            self.report(problem.offer(column.ty.alternatives_to(text.as_str())));
         }
         parsed.ok()
     }

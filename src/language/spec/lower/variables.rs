@@ -31,7 +31,8 @@ impl Lower<'_, '_> {
         if let Some(text) = node.prop("default") {
             let value = variable.read(text.as_str()).unwrap_or_else(|reason| {
                 let message = format!("this default is not a `{}`", variable.ty);
-                self.report(Problem::new(Code::TypeMismatch, text.span, message).help(reason));
+                let problem = Problem::new(Code::TypeMismatch, text.span, message).help(reason);
+                self.report(problem.offer(variable.ty.alternatives_to(text.as_str())));
                 Value::Null
             });
             variable.default = Some(value);
