@@ -27,7 +27,8 @@ end
 
 local function ask(method, more)
   local params = vim.lsp.util.make_position_params(0, client().offset_encoding)
-  local answer = client():request_sync("textDocument/" .. method, vim.tbl_extend("error", params, more or {}), 120000, 0)
+  params = vim.tbl_extend("error", params, more or {})
+  local answer = client():request_sync("textDocument/" .. method, params, 120000, 0)
   return assert(answer.result, vim.inspect(answer))
 end
 
