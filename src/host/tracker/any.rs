@@ -39,7 +39,7 @@ pub(crate) enum AnyTracker<'a> {
     Local(Local),
     GitHub(Box<GitHub<'a>>),
     Gitea(Box<Gitea<'a>>),
-    Cmd(Cmd<'a>),
+    Cmd(Box<Cmd<'a>>),
 }
 
 impl<'a> AnyTracker<'a> {
@@ -50,7 +50,7 @@ impl<'a> AnyTracker<'a> {
         setting: &TrackerSetting,
     ) -> Result<Self> {
         if let Some(line) = setting.kind.strip_prefix("cmd:") {
-            return Ok(Self::Cmd(Cmd::new(context, line, &setting.tokens)));
+            return Ok(Self::Cmd(Cmd::new(context, line, &setting.tokens).into()));
         }
         if setting.kind == "local" {
             return Ok(Self::Local(Local::of(repo)));
