@@ -157,7 +157,7 @@ static ROLE: Shape = Shape::new(
     Key::text("like", "An earlier role, whose keys and lines this role copies."),
     Key::text(
         "tier",
-        "A category, such as `reviewer`. The user can choose one agent for all roles of a \
+        "A category of roles. The user can choose one agent for all roles of a \
          tier.",
     ),
     TIMEOUT,
