@@ -23,3 +23,11 @@ fn check_text(name: &str, text: &str) -> Result<(), String> {
         Ok(())
     }
 }
+
+/// A diagnostic's message, with what a report for a person would draw around it.
+fn full_message(message: &str, label: Option<&str>, help: Option<&str>) -> String {
+    let mut text = message.to_owned();
+    text.extend(label.map(|label| format!("\nhere: {label}")));
+    text.extend(help.map(|help| format!("\nhelp: {help}")));
+    text
+}

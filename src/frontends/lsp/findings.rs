@@ -10,6 +10,7 @@ use super::position::{Place, range};
 use super::root::Root;
 use super::texts::Texts;
 use super::workspace::Workspace;
+use crate::frontends::full_message;
 use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources, Span};
 use crate::shared::suggest::nearest;
 
@@ -50,9 +51,7 @@ impl Finding {
 
     pub fn diagnostic(&self, documents: &Documents) -> Diagnostic {
         let Problem { code, message, label, help, .. } = &self.problem;
-        let mut message = message.clone();
-        message.extend(label.iter().map(|label| format!("\nhere: {label}")));
-        message.extend(help.iter().map(|help| format!("\nhelp: {help}")));
+        let message = full_message(message, label.as_deref(), help.as_deref());
         let related = self.related.iter().filter_map(|(place, message)| {
             Some(DiagnosticRelatedInformation {
                 location: documents.location(place)?,

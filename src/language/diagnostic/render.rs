@@ -74,6 +74,13 @@ impl Diagnostics {
         Self { problems, sources }
     }
 
+    /// One mistake in a file of which there is no text to show.
+    pub(crate) fn of_file(name: &str, problem: impl FnOnce(Span) -> Problem) -> Self {
+        let mut sources = Sources::default();
+        let span = Span::new(sources.add(name, ""), 0..0);
+        Self::new(vec![problem(span)], sources)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.problems.is_empty()
     }

@@ -43,9 +43,7 @@ impl Config {
             Ok(text) => Self::parse(name, text).map(Some),
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
             Err(error) => {
-                let mut sources = Sources::default();
-                let span = Span::new(sources.add(name, ""), 0..0);
-                Err(Diagnostics::new(vec![Problem::unreadable(name, span, &error)], sources))
+                Err(Diagnostics::of_file(name, |span| Problem::unreadable(name, span, &error)))
             }
         }
     }

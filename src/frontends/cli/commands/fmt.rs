@@ -9,7 +9,7 @@ use super::*;
 use crate::authoring::fork::disk;
 use crate::authoring::format::format;
 use crate::frontends::discovery::{self, FileKind};
-use crate::language::diagnostic::{Diagnostics, Problem, Sources, Span};
+use crate::language::diagnostic::{Diagnostics, Problem};
 use crate::language::spec::{self, Files};
 use crate::language::syntax::Language;
 use crate::shared::files::read_text;
@@ -116,9 +116,7 @@ impl Args {
 /// The text as it is, and as it should be.
 fn formatted(path: &Path, name: &str, kind: FileKind) -> Result<(String, String), Diagnostics> {
     let old = read_text(path, MAX_BYTES).map_err(|error| {
-        let mut sources = Sources::default();
-        let span = Span::new(sources.add(name, ""), 0..0);
-        Diagnostics::new(vec![Problem::unreadable(name, span, &error)], sources)
+        Diagnostics::of_file(name, |span| Problem::unreadable(name, span, &error))
     })?;
     format(name, &old, kind.grammar()).map(|new| (old, new))
 }

@@ -37,12 +37,8 @@ pub(super) fn from_root(session: &Session, shown: &[Diagnostics]) -> Vec<Diagnos
     all
 }
 
-/// The message, with what a report for a person would draw around it.
-fn full_message(diagnostic: &Diagnostic) -> String {
-    let mut text = diagnostic.message.clone();
-    text.extend(diagnostic.label.iter().map(|label| format!("\nhere: {label}")));
-    text.extend(diagnostic.help.iter().map(|help| format!("\nhelp: {help}")));
-    text
+fn full_message(Diagnostic { message, label, help, .. }: &Diagnostic) -> String {
+    crate::frontends::full_message(message, label.as_deref(), help.as_deref())
 }
 
 /// One path for all the names of a file, which need not exist.

@@ -9,7 +9,7 @@ use crate::frontends::cli::{Failure, Result, Session};
 use crate::frontends::discovery::{self, is_part, is_settings, is_workflow};
 use crate::language::bundled;
 use crate::language::check::{self, Checked};
-use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources, Span};
+use crate::language::diagnostic::{Code, Diagnostics, Problem};
 use crate::language::spec::{Files, GitFile, PinnedSource};
 use crate::language::syntax::Language;
 
@@ -31,10 +31,8 @@ impl Validated {
     }
 
     fn refused(name: &str, message: String, help: &str) -> Self {
-        let mut sources = Sources::default();
-        let span = Span::new(sources.add(name, ""), 0..0);
-        let problem = Problem::new(Code::Syntax, span, message).help(help);
-        let diagnostics = Diagnostics::new(vec![problem], sources);
+        let problem = |span| Problem::new(Code::Syntax, span, message).help(help);
+        let diagnostics = Diagnostics::of_file(name, problem);
         Self { name: name.to_owned(), checked: None, diagnostics }
     }
 
