@@ -22,6 +22,7 @@ mod survey;
 pub(crate) use builtin::{Builtin, BuiltinKind};
 pub(crate) use conflict::MERGE_LABELS;
 pub(crate) use editor_schema::editor_schema;
+pub(crate) use expand::PLACEHOLDER;
 pub(crate) use files::{Files, Pinned, ReadSource, changed_files, normalize_path, split_prefix};
 pub(crate) use git_source::{GitFile, GitSource, SourceError};
 pub(crate) use imports::is_part;

@@ -1,17 +1,12 @@
 //! The parameters of patterns, and the names that pass through them.
 
 use std::collections::HashSet;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::walk::Context;
 use super::{Index, Namespace, Symbol, SymbolKey, Use, covers};
 use crate::language::diagnostic::{Span, Text};
+use crate::language::spec::PLACEHOLDER;
 use crate::language::syntax::{Node, Prop};
-
-static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\$(\w+)").expect("the pattern is valid"));
 
 #[derive(Default)]
 pub(super) struct Parameters {
@@ -44,9 +39,10 @@ impl Index {
         // A script's `$` is the shell's.
         let args = node.args.iter().filter(|_| node.kind() != "sh");
         for text in args.chain(node.props_without_doc().map(|prop| &prop.value)) {
-            for name in PLACEHOLDER.captures_iter(text.as_str()).filter_map(|it| it.get(1)) {
-                self.add((unit, namespace, pattern), text, name.as_str(), Use::Reads);
-                self.parameters.placeholders.insert(text.span_of(name.range()));
+            for found in PLACEHOLDER.find_iter(text.as_str()) {
+                let name = found.start() + 1..found.end();
+                self.add((unit, namespace, pattern), text, &text.value[name.clone()], Use::Reads);
+                self.parameters.placeholders.insert(text.span_of(name));
             }
         }
     }

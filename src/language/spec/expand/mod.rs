@@ -12,6 +12,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 
 pub(super) use self::groups::Groups;
+pub(crate) use self::patterns::PLACEHOLDER;
 pub(super) use self::roles::{copy_role, copy_roles};
 use super::loader::Loader;
 use crate::language::diagnostic::{Code, Problem, Text};

@@ -17,7 +17,7 @@ use crate::shared::suggest::nearest;
 /// The parameter that every pattern has.
 const STATE: &str = "state";
 
-static PLACEHOLDER: LazyLock<Regex> =
+pub(crate) static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$\w+").expect("the pattern is valid"));
 
 type Arguments<'n> = HashMap<&'n str, &'n Text>;
