@@ -16,6 +16,7 @@ mod plan;
 mod real_agents;
 mod real_browser;
 mod real_forges;
+mod real_temporal;
 mod real_tools;
 mod scenarios;
 mod support;

@@ -7,6 +7,7 @@ pub mod markup;
 pub mod pr_step;
 pub mod ui;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -20,6 +21,8 @@ pub struct Sandbox {
     pub repo: PathBuf,
     /// A folder outside the repository, for specs, scripts and traces.
     pub outside: PathBuf,
+    /// Further variables for every command.
+    pub env: BTreeMap<&'static str, String>,
 }
 
 /// A path in this project.
@@ -105,7 +108,13 @@ impl Sandbox {
         let config =
             "[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n";
         fs::write(root.join("home/.gitconfig"), config).unwrap();
-        Self { repo: root.join("repo"), outside: root.join("outside"), dir }
+        Self { repo: root.join("repo"), outside: root.join("outside"), env: BTreeMap::new(), dir }
+    }
+
+    /// Leaves its folder on the disk, and returns that.
+    pub fn keep(&mut self) -> &Path {
+        self.dir.disable_cleanup(true);
+        self.dir.path()
     }
 
     pub fn home(&self) -> PathBuf {
@@ -209,6 +218,7 @@ impl Sandbox {
             let nothing = self.outside.join(format!("no-such-{name}"));
             command.env(format!("WF_{}", name.to_uppercase()), nothing);
         }
+        command.envs(&self.env);
         command
     }
 

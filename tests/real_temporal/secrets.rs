@@ -1,0 +1,63 @@
+//! A worker's secrets stay on the worker.
+
+use super::history::payloads;
+use super::team::Team;
+use crate::support::assert_has;
+
+const IN_ENVIRONMENT: &str = "sample-5f2c9d81e7a34b60";
+const IN_FILE: &str = "sample-b93e07c4d1f6a258";
+
+const FLOW: &str = r#"
+    role "author" { writes "**" }
+    state "a" {
+        sh "echo $DEPLOY_TOKEN; cat .env >&2" into="printed"
+        agent "author" text="Go." into="answer"
+        sh "echo an ordinary line > plain.txt; echo $DEPLOY_TOKEN > leak.txt; cat .env > copy.txt"
+        ask "Clean up?" { choice "yes" }
+        on "yes" goto="b"
+        on "fail" goto="no"
+    }
+    state "b" {
+        sh "echo clean > leak.txt; rm copy.txt"
+        ask "Finish?" { choice "yes" }
+        on "yes" goto="ok"
+        on "fail" goto="no"
+    }
+"#;
+
+fn assert_no_secret(place: &str, text: &str) {
+    for secret in [IN_ENVIRONMENT, IN_FILE] {
+        assert!(!text.contains(secret), "{secret} is in {place}");
+    }
+}
+
+#[test]
+#[ignore = "needs WF_TEST_TEMPORAL"]
+fn no_secret_reaches_the_history_or_the_remote_and_saving_resumes_once_it_is_gone() {
+    let team = Team::new(FLOW);
+    team.add_line(".gitignore", ".env");
+    team.agent(r#"echo "$DEPLOY_TOKEN"; cat .env; cat .env >&2; "$WF_BIN" brief --set done="$DEPLOY_TOKEN""#);
+    let mut worker = team.machine("worker");
+    worker.env.insert("DEPLOY_TOKEN", IN_ENVIRONMENT.into());
+    worker.write(".env", format!("DATABASE_PASSWORD={IN_FILE}\n"));
+    worker.serve(1);
+
+    let printed = team.run("r", &[]).expect(3).vars()["printed"].to_string();
+    assert_has(&printed, &["[secret:DEPLOY_TOKEN]", "[secret:DATABASE_PASSWORD]"]);
+    team.wf(&["status", "r"]).expect(0).says("not saved");
+    assert_no_secret("the remote", &team.everything_on_remote());
+
+    team.wf(&["answer", "r", "yes"]).expect(3);
+    assert!(!team.wf(&["status", "r"]).expect(0).stdout.contains("not saved"));
+    team.wf(&["apply", "r"]).expect(0);
+    assert_eq!(team.read("leak.txt"), "clean\n");
+    team.wf(&["answer", "r", "yes"]).expect(0);
+
+    let saved = team.everything_on_remote();
+    assert!(saved.contains("an ordinary line"), "the search misses the saved files");
+    assert_no_secret("the remote", &saved);
+    let histories = team.histories("r").into();
+    let recorded = payloads(&histories).concat();
+    assert!(recorded.contains("[secret:DEPLOY_TOKEN]"), "the search misses the results");
+    assert_no_secret("the history", &format!("{recorded}{histories}"));
+}
