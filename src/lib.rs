@@ -17,6 +17,15 @@ use language::{check, spec};
 pub use frontends::cli::main;
 pub use language::diagnostic::{Code, Diagnostic, Diagnostics, Related, Severity};
 
+/// For the program `wf-temporal` of the same version, and for nothing else.
+#[doc(hidden)]
+pub mod remote {
+    pub use crate::runtime::remote::{
+        Action, Call, Checkpoint, Errand, Finished, Message, Opening, Output, Pool, Position,
+        RELEASE, Reference, Replies, Report, RunMachine, RunRef, Step, StepEnd, Worker,
+    };
+}
+
 /// Checks the workflow in a `.kdl` or `.yaml` file, and the files that it names.
 ///
 /// ```

@@ -1,6 +1,7 @@
 //! The machine that `wf` runs on, and the services that it reaches. It never knows workflows or the store.
 
 pub(crate) mod agents;
+pub(crate) mod archive;
 pub(crate) mod delivery;
 pub(crate) mod forge;
 pub(crate) mod git;

@@ -92,11 +92,21 @@ pub(crate) enum RunError {
         "the run cannot go on with the changed spec: {0}; resume it without --reload, or start a new run"
     )]
     Reload(String),
+    #[error("another machine has saved a run `{0}` to the git remote first")]
+    Overtaken(String),
     #[error("{cause}\nThe run is interrupted. Once that is mended, go on with `wf resume {id}`")]
     Broke { id: String, cause: Box<RunError> },
 }
 
 impl RunError {
+    /// With the diagnostics, if it has any.
+    pub(super) fn describe(self) -> String {
+        match &self {
+            RunError::Spec(found) | RunError::Settings(found) => found.render(false),
+            _ => self.to_string(),
+        }
+    }
+
     /// As the reason for which a run that has begun is interrupted.
     pub(super) fn interrupting(self, id: &str) -> Self {
         match self {

@@ -33,6 +33,21 @@ impl<'a> RunFolder<'a> {
         self.dir.ancestors().nth(3).unwrap_or(self.dir)
     }
 
+    /// Whether it is a copy of a remote run, which only that run's worker can change.
+    pub fn is_mirror(self) -> bool {
+        self.mirror_file().exists()
+    }
+
+    /// Names the save that such a copy shows.
+    pub fn mirror_file(self) -> PathBuf {
+        self.dir.join("mirror")
+    }
+
+    /// Is there if such a run was started in this clone.
+    pub fn started_here_file(self) -> PathBuf {
+        self.dir.join("started-here")
+    }
+
     /// The agent programs' own records. They cannot be masked, so they go when the run ends.
     pub fn conversations(self) -> PathBuf {
         self.dir.join("conversations")

@@ -11,6 +11,7 @@ mod issue;
 mod lock;
 mod progress;
 mod project;
+pub(crate) mod remote;
 mod request;
 pub(crate) mod runner;
 pub(crate) mod settings;
@@ -23,7 +24,7 @@ pub(crate) use digest::Digest;
 pub(crate) use error::RunError;
 pub(crate) use folder::{RunFolder, StepFile};
 pub(crate) use issue::RunIssue;
-pub(crate) use progress::Progress;
+pub(crate) use progress::{Progress, Silent};
 pub(crate) use project::Project;
 pub(crate) use request::*;
 

@@ -14,7 +14,23 @@ pub(crate) trait Progress {
     fn action(&self, task: TaskId, line: &str);
     fn finished(&self, task: TaskId);
 
+    /// Whether nobody watches once the run is under way.
+    fn is_detached(&self) -> bool {
+        false
+    }
+
     fn note(&self, message: String) {
         self.events(&[Event::Note { message }]);
     }
+}
+
+/// For when nobody watches.
+pub(crate) struct Silent;
+
+impl Progress for Silent {
+    fn warnings(&self, _: &Diagnostics) {}
+    fn under_way(&self, _: RunFolder<'_>) {}
+    fn events(&self, _: &[Event]) {}
+    fn action(&self, _: TaskId, _: &str) {}
+    fn finished(&self, _: TaskId) {}
 }

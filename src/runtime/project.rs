@@ -4,10 +4,11 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::settings::{self, Config, Key, ResolvedSettings};
+use super::settings::{self, Config, Key, RemoteSettings, ResolvedSettings};
 use super::setup::Setup;
 use super::store::{Run, Store};
-use super::{Progress, Result, RunError, SettingsSource};
+use super::{Progress, Result, RunError, RunFolder, SettingsSource, remote};
+use crate::host::archive::Archive;
 use crate::host::git::Repo;
 use crate::host::workspace::Workspace;
 use crate::language::bundled;
@@ -43,8 +44,48 @@ impl Project {
         Ok(Store::new(Workspace::store_of(repo.root()).as_deref().unwrap_or(repo.common_dir())))
     }
 
-    pub fn open_run(&self, id: Option<&str>) -> Result<Run> {
-        Ok(self.store()?.open(id)?)
+    /// A remote run is fetched first.
+    pub fn open_run(&self, id: Option<&str>, progress: &dyn Progress) -> Result<Run> {
+        let store = self.store()?;
+        let id = &id.map_or_else(|| store.latest(), |id| Ok(id.to_owned()))?;
+        if !store.folder(id).is_ok_and(|dir| !RunFolder { id, dir: &dir }.is_mirror()) {
+            self.refresh(Some(id), progress);
+        }
+        Ok(store.open(Some(id))?)
+    }
+
+    /// Fetches this remote run, or all of them.
+    pub fn refresh(&self, id: Option<&str>, progress: &dyn Progress) {
+        if let Err(error) = remote::refresh(self, id) {
+            progress.note(format!("warning: remote runs are shown as last fetched: {error}"));
+        }
+    }
+
+    /// A file with errors is passed over, so that it keeps nobody from looking at runs.
+    pub fn remote_settings(&self) -> Option<RemoteSettings> {
+        self.configs().find_map(|file| file.ok()?.remote)
+    }
+
+    pub(super) fn require_remote_settings(&self) -> Result<RemoteSettings> {
+        let files = self.configs().collect::<Result<Vec<_>, _>>().map_err(RunError::Settings)?;
+        files.into_iter().find_map(|file| file.remote).ok_or_else(|| {
+            RunError::Usage(format!(
+                "the settings name no task queue for remote runs; add a line to {}, such as:\n  \
+                 remote \"NAME\"",
+                settings::COMMITTED
+            ))
+        })
+    }
+
+    pub(super) fn archive(&self) -> Result<Archive> {
+        let name = self.remote_settings().and_then(|settings| settings.git);
+        Ok(Archive::open(&self.repo()?, name.as_deref())?)
+    }
+
+    /// The current folder from the root of the work tree, with a slash after each part.
+    pub(super) fn folder(&self) -> String {
+        let below_root = self.cwd.strip_prefix(self.root()).into_iter().flatten();
+        below_root.map(|part| format!("{}/", part.to_string_lossy())).collect()
     }
 
     /// The bare names that mean a workflow here.

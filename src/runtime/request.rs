@@ -5,14 +5,16 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::runner::{self, Bindings, Launch, Stop};
+use super::remote::{Client, Order};
+use super::runner::{self, Bindings, Launch, Resumption, Stop, block_on};
 use super::settings::Key;
-use super::store::is_inside_step;
+use super::store::{Run, is_inside_step};
 use super::{Progress, Project, Result, RunError, RunIssue};
+use crate::engine::brief::{Brief, Update};
 use crate::engine::spending::{Cap, Measure};
 use crate::host::agents::Agent;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum Request {
     Start(Start),
     Resume(Resume),
@@ -29,7 +31,7 @@ pub(crate) enum Request {
 }
 
 /// Values are text, as a person types them. They beat the settings.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Start {
     /// A file, or the name of a team's workflow or a bundled one.
     pub workflow: String,
@@ -40,11 +42,12 @@ pub(crate) struct Start {
     pub notify: Option<String>,
     pub webhook: Option<String>,
     pub is_unconfined: bool,
+    pub is_remote: bool,
     pub settings: SettingsSource,
     pub issue: Option<IssueChoice>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) enum SettingsSource {
     #[default]
     Files,
@@ -53,14 +56,14 @@ pub(crate) enum SettingsSource {
     None,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) enum IssueChoice {
     /// By its id. It is read when the run starts.
     Named(String),
     Read(Box<RunIssue>),
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Resume {
     /// By default, the latest run.
     pub id: Option<String>,
@@ -71,7 +74,7 @@ pub(crate) struct Resume {
     pub is_unconfined: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Answer {
     pub choice: String,
     pub text: String,
@@ -81,7 +84,7 @@ pub(crate) struct Answer {
     pub about: Option<String>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct AgentChoices {
     pub all: Option<String>,
     /// These three are pairs of a name and its agent.
@@ -90,14 +93,16 @@ pub(crate) struct AgentChoices {
     pub fallbacks: Vec<(String, String)>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct CapChoices(pub Vec<(Measure, String)>);
 
 impl Request {
     /// Returns when the run has stopped. [`background::submit`](super::background::submit) does not wait.
     pub fn carry_out(self, project: &Project, progress: &dyn Progress) -> Result<Stop> {
-        match self {
-            Request::Start(start) => Launch::new(project, start, progress)?.start(progress),
+        let id = match &self {
+            Request::Start(start) => {
+                return Launch::new(project, start.clone(), progress)?.start(progress);
+            }
             Request::Resume(resume) => {
                 let privileges = [
                     (resume.reload, "change a run's workflow"),
@@ -105,18 +110,79 @@ impl Request {
                     (resume.is_unconfined, "lift a run's confinement"),
                 ];
                 privileges.iter().filter(|it| it.0).try_for_each(|it| person_only(it.1))?;
-                runner::resume(project, resume, None, progress)
+                resume.id.as_deref()
             }
-            Request::Answer { id, answer, caps } => {
-                person_only("answer a question")?;
-                let resume = Resume { id: Some(id), caps, ..Resume::default() };
-                runner::resume(project, resume, Some(answer), progress)
-            }
-            Request::Cancel { id } => {
-                person_only("cancel a run")?;
-                runner::cancel(&project.open_run(id.as_deref())?, progress)
-            }
+            Request::Answer { id, .. } => person_only("answer a question").map(|()| Some(&**id))?,
+            Request::Cancel { id } => person_only("cancel a run").map(|()| id.as_deref())?,
+        };
+        let run = &project.open_run(id, progress)?;
+        if run.folder().is_mirror() {
+            return Client::new(project, progress)?.carry_out(run, self, project.folder());
         }
+        let Some((request, answer)) = self.into_resumption() else {
+            return runner::cancel(run, progress);
+        };
+        let (cwd, unsaved) = (&project.cwd, Vec::new());
+        let resumption = Resumption { run, journal: run, cwd, request, answer, unsaved, progress };
+        block_on(resumption.carry_on(async |driver| driver.drive().await))
+    }
+
+    /// If it sets a stopped run going.
+    pub(super) fn into_resumption(self) -> Option<(Resume, Option<Answer>)> {
+        match self {
+            Request::Resume(resume) => Some((resume, None)),
+            Request::Answer { answer, caps, .. } => {
+                Some((Resume { caps, ..Resume::default() }, Some(answer)))
+            }
+            Request::Start(_) | Request::Cancel { .. } => None,
+        }
+    }
+
+    /// Refuses what a remote run's worker would, so that the person hears of it at once.
+    pub(super) fn check_for(&self, run: &Run) -> Result<()> {
+        let Some((resume, answer)) = self.clone().into_resumption() else { return Ok(()) };
+        resume.caps.parse()?;
+        run.learn_secrets()?;
+        runner::refuse_secrets(resume.agents.given().map(|(_, agent)| agent))?;
+        answer.map_or(Ok(()), |it| runner::reply_to_question(run, &run.status()?, it).map(drop))
+    }
+}
+
+impl Resume {
+    pub(super) fn changes_nothing(&self) -> bool {
+        self.agents.given().next().is_none() && self.caps.0.is_empty() && !self.is_unconfined
+    }
+}
+
+impl Project {
+    /// Gives the comment's number, unless it still waits for a remote run's worker.
+    pub fn comment(
+        &self,
+        run: &Run,
+        text: &str,
+        progress: &dyn Progress,
+    ) -> Result<Option<String>> {
+        if !run.folder().is_mirror() {
+            return Ok(Some(run.add_comment(text)?.to_string()));
+        }
+        run.check_comment(text)?;
+        Client::new(self, progress)?.tell(run, Order::Comment(text.into()))
+    }
+
+    /// The person's edit, if the brief is still as they expect. Says whether it was.
+    pub fn edit_brief(
+        &self,
+        run: &Run,
+        update: &Update,
+        expects: impl Fn(&Brief) -> bool,
+        progress: &dyn Progress,
+    ) -> Result<bool> {
+        if !run.folder().is_mirror() {
+            return Ok(run.edit_brief(update, expects)?);
+        }
+        run.refuse_if_ended("its brief was not changed")?;
+        let tell = || Client::new(self, progress)?.tell(run, Order::Brief(update.fields.clone()));
+        Ok(expects(&run.brief()?).then(tell).transpose()?.is_some())
     }
 }
 

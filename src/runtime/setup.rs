@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::RunIssue;
+use super::remote::RunRef;
 use crate::engine::spending::{Caps, Prices};
 use crate::host::agents::{Agent, McpServer};
 use crate::host::notify::Listener;
@@ -63,6 +64,15 @@ pub(crate) struct Setup {
     #[serde(default)]
     pub tracker: TrackerSetting,
     pub issue: Option<RunIssue>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remote: Option<RemoteRun>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct RemoteRun {
+    pub run: RunRef,
+    /// The one that has had it last.
+    pub worker: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -72,6 +82,9 @@ pub(crate) struct Isolation {
     pub follows_settings: bool,
     pub may_write: Vec<PathBuf>,
     pub pass_env: Vec<String>,
+    /// On a worker: its own logins, which no step may read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub closed: Vec<PathBuf>,
     /// The command that makes a new workspace ready.
     pub setup: Option<String>,
     /// The commit at which the workspace starts, if it is no copy of the checkout.
@@ -90,6 +103,11 @@ pub(crate) struct ActiveWorktree {
 impl Setup {
     pub fn is_watched(&self) -> bool {
         self.issue.as_ref().is_some_and(|issue| issue.is_watched)
+    }
+
+    /// Tells the run from every other, also after it has moved to another worker.
+    pub fn identity(&self) -> &str {
+        self.remote.as_ref().map_or(&self.tag, |remote| &remote.run.key)
     }
 
     /// Where the run works now, or has left its work.

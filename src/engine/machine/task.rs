@@ -161,6 +161,18 @@ impl Question {
 }
 
 impl Task {
+    /// Whether `wf` itself acts on a remote, a forge or a tracker in it.
+    pub fn reaches_outside(&self) -> bool {
+        let Action::Builtin(step) = &self.action else { return false };
+        matches!(step, Builtin::GitPush(_) | Builtin::GitCleanup(_))
+            || ["pr/", "issue/"].iter().any(|kind| self.step.starts_with(kind))
+    }
+
+    /// Whether what it notes before it acts still holds in a workspace that was rebuilt.
+    pub fn outlasts_workspace(&self) -> bool {
+        self.step.starts_with("pr/") || matches!(self.action, Action::Builtin(Builtin::Wait(_)))
+    }
+
     /// Whether it opens or closes the workspace of a queue's item, and so is no step of the spec.
     pub fn is_for_workspace(&self) -> bool {
         matches!(self.action, Action::Builtin(Builtin::OpenItem(_) | Builtin::CloseItem(_)))

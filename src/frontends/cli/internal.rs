@@ -12,7 +12,7 @@ use crate::host::{delivery, process};
 use crate::runtime::executor::relay;
 use crate::runtime::runner::WATCHDOG;
 use crate::runtime::store::STEP_HAS_ENDED;
-use crate::runtime::{background, watch};
+use crate::runtime::{background, remote, watch};
 
 /// Carries out a hidden subcommand, if `args` start with one.
 pub(super) fn run(args: &[OsString]) -> Option<ExitCode> {
@@ -32,6 +32,9 @@ pub(super) fn run(args: &[OsString]) -> Option<ExitCode> {
         (process::CONFINE, _) => ended(process::exec_confined(rest), process::NOT_STARTED),
         (delivery::LANDER, [folder]) => {
             ended(delivery::land(folder.as_ref()).map_err(|it| it.to_string()), 1)
+        }
+        (remote::SESSION, [worker, closed @ ..]) => {
+            u8::from(!remote::serve(&worker.to_string_lossy(), closed)).into()
         }
         (watch::TRIAL, []) => ended(watch::try_rule(), 1),
         (background::LAUNCHER, _) => match background::launch(rest) {

@@ -15,7 +15,7 @@ use crate::language::check::Checked;
 use crate::language::spec::{normalize_path, split_prefix};
 use crate::runtime::background::{self, SubmitError};
 use crate::runtime::runner::Stop;
-use crate::runtime::store::Status;
+use crate::runtime::store::{Run, Status};
 use crate::runtime::{CapChoices, Project, Request};
 use crate::shared::shell::quote_path;
 
@@ -63,6 +63,10 @@ impl Session {
         }
         let path = self.absolute(name);
         path.strip_prefix(self.root()).unwrap_or(&path).to_string_lossy().into_owned()
+    }
+
+    pub fn open_run(&self, id: Option<&str>) -> Result<Run> {
+        Ok(self.project.open_run(id, &TerminalProgress::plain())?)
     }
 
     pub fn locate(&self, name: &str) -> Result<String> {

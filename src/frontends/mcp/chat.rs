@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{ToolResult, ToolSpec, parse, start, step};
 use crate::host::process;
 use crate::runtime::store::{Run, StoreError};
-use crate::runtime::{Project, RunError};
+use crate::runtime::{Project, RunError, Silent};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -55,7 +55,7 @@ pub(super) fn tools() -> Vec<ToolSpec> {
         is_read_only: true,
         call: |cwd, arguments| {
             let id = parse::<Status>(arguments)?.id;
-            let run = Project::at(cwd).and_then(|project| project.open_run(id.as_deref()));
+            let run = Project::at(cwd).and_then(|project| project.open_run(id.as_deref(), &Silent));
             let refusal = |error: RunError| json!({"error": error.to_string(), "diagnostics": []});
             Ok(summary(&run.map_err(|error| refusal(error).to_string())?)?.to_string())
         },

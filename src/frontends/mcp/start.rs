@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{ToolResult, ToolSpec, chat, parse};
 use crate::frontends::check_text;
-use crate::runtime::{AgentChoices, Project, Request, Start, background};
+use crate::runtime::{AgentChoices, Project, Request, Silent, Start, background};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -73,7 +73,7 @@ fn start(cwd: &Path, Arguments { workflow, inputs, agent, roles, tiers }: Argume
     check_text("`agent`", agents.all.as_deref().unwrap_or_default())?;
     let request = Request::Start(Start { workflow, inputs, agents, ..Start::default() });
     let id = background::submit(&request, cwd, &[], Stdio::null())?.id;
-    let run = Project::at(cwd)?.open_run(Some(&id))?;
+    let run = Project::at(cwd)?.open_run(Some(&id), &Silent)?;
     let (mut summary, setup) = (chat::summary(&run)?, run.setup()?);
     summary["file"] = setup.file.into();
     summary["settings"] = setup.settings.into();

@@ -7,11 +7,11 @@ use serde::Deserialize;
 
 use super::AppState;
 use super::problem::{Problem, Result};
-use crate::engine::brief::Update;
+use crate::engine::brief::{Brief, Update};
 use crate::frontends::check_text;
 use crate::host::git::digest;
 use crate::runtime::store::Run;
-use crate::runtime::{self, CapChoices, Request, background, runner};
+use crate::runtime::{self, CapChoices, Project, Request, Silent, background, runner};
 use crate::shared::text::normalize;
 
 /// What an action has to say that the page would not show.
@@ -50,19 +50,21 @@ pub(super) fn version(text: &str) -> String {
     digest(text.as_bytes())
 }
 
-pub(super) fn edit_brief(_: &AppState, run: &Run, edit: Edit) -> Result<Notice> {
+pub(super) fn edit_brief(app: &AppState, run: &Run, edit: Edit) -> Result<Notice> {
     let Edit { field, text, replaces } = edit;
     let update = Update::checked(vec![(field.clone(), text)]).map_err(Problem::refused)?;
     let is_same = |(name, text): (&str, &str)| name == field && version(text) == replaces;
-    if run.edit_brief(&update, |brief| brief.fields().any(is_same))? {
+    let expects = |brief: &Brief| brief.fields().any(is_same);
+    if Project::at(app.repo.root())?.edit_brief(run, &update, expects, &Silent)? {
         return Ok(None);
     }
     let message = "nothing was saved, since the field has changed".into();
     Err(Problem { status: StatusCode::CONFLICT, message })
 }
 
-pub(super) fn comment(_: &AppState, run: &Run, Comment { text }: Comment) -> Result<Notice> {
-    Ok(run.add_comment(&normalize(&text)).map(|_| None)?)
+pub(super) fn comment(app: &AppState, run: &Run, Comment { text }: Comment) -> Result<Notice> {
+    let number = Project::at(app.repo.root())?.comment(run, &normalize(&text), &Silent)?;
+    Ok(number.is_none().then(|| "The comment waits for a worker.".into()))
 }
 
 pub(super) fn answer(app: &AppState, run: &Run, answer: Answer) -> Result<Notice> {

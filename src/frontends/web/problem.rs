@@ -2,6 +2,7 @@
 
 use axum::http::StatusCode;
 
+use crate::runtime::RunError;
 use crate::runtime::background::SubmitError;
 use crate::runtime::store::StoreError;
 
@@ -32,6 +33,15 @@ impl From<StoreError> for Problem {
             StoreError::Unknown { .. } => Self::missing(error.to_string()),
             StoreError::Refused(reason) => Self::refused(reason),
             _ => Self::broken(error),
+        }
+    }
+}
+
+impl From<RunError> for Problem {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::Store(error) => error.into(),
+            _ => Self::refused(error.to_string()),
         }
     }
 }

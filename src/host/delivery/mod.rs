@@ -16,7 +16,9 @@ use crate::host::git::{At, FileChange, Head, Objects, Repo, RepoPath, Result, di
 use crate::host::scope;
 use crate::shared::glob::Globs;
 
-const RECORD: &str = "work.json";
+pub(crate) const RECORD: &str = "work.json";
+/// In the folder of a remote run's work: its ignored files.
+pub(crate) const IGNORED: &str = "ignored";
 
 /// What has been done in one workspace, as of its run's last stop. It is kept in the run's folder with
 /// its git objects, so it goes wherever the clone goes, and outlasts the workspace.
@@ -163,6 +165,11 @@ struct ScratchRepo {
 impl RepoWork {
     fn repo_in(&self, checkout: &Repo) -> Option<Repo> {
         if self.prefix.is_root() { Some(checkout.clone()) } else { checkout.nested(&self.prefix) }
+    }
+
+    fn tips(&self) -> impl Iterator<Item = &str> {
+        let points = [&self.base, &self.now].into_iter().chain(&self.start);
+        points.flat_map(|point| point.head.commit.iter().chain([&point.tree])).map(String::as_str)
     }
 
     fn has_commits(&self) -> bool {

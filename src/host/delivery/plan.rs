@@ -59,7 +59,8 @@ impl SavedWork {
         for plan in &plans {
             let source = workspace.map(|workspace| workspace.repo().on_disk(&plan.part.prefix));
             let mut update = plan.stage(source.as_deref())?;
-            if let Some(source) = source.filter(|_| plan.part.prefix.is_root()) {
+            if plan.part.prefix.is_root() {
+                let source = source.unwrap_or_else(|| self.folder.join(super::IGNORED));
                 plan.stage_reports(&self.reports, &source, &mut update)?;
             }
             if let Some(reason) = plan.obstacle(&update)? {

@@ -1,11 +1,10 @@
 //! Recording the work in a workspace, and making a workspace of it again.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{RepoState, RepoWork, SavedWork};
-use crate::host::git::{At, Head, Objects, Repo, RepoPath, Result, disk, plain_name};
-use crate::host::workspace::Workspace;
+use crate::host::git::{At, Head, Repo, RepoImage, RepoPath, Result, disk, set_alternates};
+use crate::host::workspace::{Image, Workspace};
 use crate::shared::glob::Globs;
 
 impl SavedWork {
@@ -59,32 +58,39 @@ impl SavedWork {
                 part.now = RepoState { head: head.unwrap_or_else(|| part.now.head.clone()), tree };
             }
         }
-        (self.task, self.reports) = (task, self.find_reports(workspace.repo(), written)?);
+        (self.task, self.reports) = (task, workspace.reports(written, &self.parts[0].now.tree)?);
+        self.reports.retain(|name| !self.mirrored.matches(&name.text()));
         self.pack(workspace)
     }
 
-    /// With a folder that the checkout lacks come the other files in it, such as an agent's log.
-    fn find_reports(&self, repo: &Repo, written: &[String]) -> Result<Vec<RepoPath>> {
-        let is_new = |name: &RepoPath| repo.checkout().on_disk(name).symlink_metadata().is_err();
-        let mut names: BTreeSet<RepoPath> =
-            written.iter().filter_map(|it| plain_name(it)).collect();
-        let folders: BTreeSet<RepoPath> =
-            names.iter().filter_map(|name| name.folders().next()).collect();
-        for folder in folders.iter().filter(|it| is_new(it) && disk::is_folder(repo.root(), it)) {
-            names.extend(disk::children(repo.root(), folder)?.into_iter().map(|(name, _)| name));
-        }
-        let (objects, mut reports) = (Objects::open(repo)?, Vec::new());
-        let is_nested =
-            |name: &RepoPath| self.parts.iter().skip(1).any(|part| name.is_within(&part.prefix));
-        names.retain(|it| is_new(it) && !is_nested(it) && disk::is_file(repo.root(), it));
-        for name in names {
-            if !self.mirrored.matches(&name.text())
-                && objects.entry(&self.parts[0].now.tree, &name)?.is_none()
+    /// Takes the work to be what an image of its workspace has.
+    pub fn follow(&mut self, image: &Image) {
+        for part in &mut self.parts {
+            let found = image.repos.iter().find(|(prefix, _)| *prefix == part.prefix);
+            if let Some((_, RepoImage { head, uncommitted: Some((_, tree)), .. })) = found
+                && head.commit.is_some()
             {
-                reports.push(name);
+                part.now = RepoState { head: head.clone(), tree: tree.clone() };
             }
         }
-        Ok(reports)
+        self.reports.clone_from(&image.reports);
+    }
+
+    /// The objects that a delivery needs, each with the folder of its repository.
+    pub fn objects(&self) -> Vec<(RepoPath, String)> {
+        let of = |part: &RepoWork| part.tips().map(|id| (part.prefix.clone(), id.into())).collect();
+        self.parts.iter().flat_map::<Vec<_>, _>(of).collect()
+    }
+
+    /// For a copy of a remote run, whose objects are all in the folder `objects` of that run.
+    pub fn borrow_objects(folder: &Path) -> Result<()> {
+        set_alternates(&folder.join("objects"), &["../../objects".into()])
+    }
+
+    /// For a workspace that another machine has made again.
+    pub fn move_to(mut self, workspace: &Workspace) -> Result<()> {
+        self.workspace = workspace.root().to_owned();
+        self.store()
     }
 
     /// Stores the record, with one pack of each part's objects in place of the earlier ones.
@@ -95,9 +101,7 @@ impl SavedWork {
         for (prefix, repo) in workspace.repositories()? {
             let Some(part) = self.parts.iter().find(|part| part.prefix == prefix) else { continue };
             let snapshots = repo.snapshots()?;
-            let points = [&part.base, &part.now].into_iter().chain(&part.start);
-            let tips = points.flat_map(|point| point.head.commit.iter().chain([&point.tree]));
-            let tips: Vec<&str> = tips.chain(&snapshots).map(String::as_str).collect();
+            let tips: Vec<&str> = part.tips().chain(snapshots.iter().map(String::as_str)).collect();
             let pack = folder.join(format!("pack-{}.pack", uuid::Uuid::new_v4().simple()));
             repo.write_pack(&tips, part.origin.as_slice(), &pack)?;
             repo.git().args(["index-pack"]).args([&pack]).run()?;

@@ -8,7 +8,7 @@ mod change;
 mod command;
 mod committed;
 mod diff;
-pub(super) mod disk;
+pub(crate) mod disk;
 mod dotenv;
 mod download;
 mod error;
@@ -16,6 +16,7 @@ mod exclude;
 mod files;
 mod head;
 mod hooks;
+mod image;
 mod leak;
 mod log;
 mod merge_text;
@@ -43,21 +44,21 @@ mod worktrees;
 
 pub(crate) use self::{
     branch::digest, command::git_job, committed::CommittedFile, dotenv::env_variables,
-    download::Download, error::GitError, files::unignored_files, leak::Leak, log::LoggedCommit,
-    merge_text::merge_text, remote::Remote, repo::Repo, staged::Staged,
+    download::Download, error::At, error::GitError, files::unignored_files, head::Head,
+    image::PackFiles, image::RepoImage, leak::Leak, log::LoggedCommit, merge_text::merge_text,
+    path::RepoPath, remote::Remote, repo::Repo, staged::Staged,
 };
 pub(super) use self::{
     branch::pushed_ref,
     change::{FileChange, TreeEntry, names, new_sides, old_sides, split_for_undo},
     command::{Git, NO_PROMPTS, line},
     diff::{describe, heading, is_binary},
-    error::At,
     files::plain_name,
-    head::{Head, OPERATIONS},
+    head::OPERATIONS,
     objects::{Objects, set_alternates, walk},
     parallel::in_parallel,
     patch::{PatchFile, move_aside},
-    path::{RepoPath, is_dot_git, listing, records, texts},
+    path::{is_dot_git, listing, records, texts},
     private::{NestedRepo, WorkspaceInfo},
     stage::{Stage, set_entries, update_index},
     status::GitStatus,

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use git2::{Odb, Oid, Repository};
+use git2::{ObjectType, Odb, Oid, Repository};
 
 use super::{At, FileChange, Repo, RepoPath, Result, TreeEntry, disk};
 
@@ -44,6 +44,18 @@ impl Objects {
             Err(error) if error.code() == git2::ErrorCode::NotFound => Ok(None),
             Err(error) => Err(error.into()),
         }
+    }
+
+    pub fn has(&self, id: &str) -> bool {
+        self.kind(id).is_some()
+    }
+
+    pub fn is_tree(&self, id: &str) -> bool {
+        self.kind(id) == Some(ObjectType::Tree)
+    }
+
+    fn kind(&self, id: &str) -> Option<ObjectType> {
+        Some(self.0.odb().ok()?.read_header(Oid::from_str(id).ok()?).ok()?.1)
     }
 
     pub fn tree_of(&self, commit: &str) -> Result<String> {

@@ -160,17 +160,23 @@ impl Repo {
         }
     }
 
-    /// The user's git, for a command that reaches `remote`. Git would take a relative path from the
-    /// worktree that it is in, but the user meant it from the main checkout.
+    /// The user's git, for a command that reaches `remote`.
     pub fn git_for_remote(&self, remote: &Remote) -> Result<Git> {
-        let git = self.users_git()?;
+        Ok(self.users_git()?.reaching(remote))
+    }
+}
+
+impl Git {
+    /// Git would take a relative path from the worktree that it is in, but the user meant it from
+    /// the main checkout.
+    pub fn reaching(self, remote: &Remote) -> Git {
         let is_relative = !remote.url.starts_with('/') && !remote.url.starts_with("file://");
-        Ok(match remote.folder.as_ref().filter(|_| is_relative) {
-            Some(folder) => git
+        match remote.folder.as_ref().filter(|_| is_relative) {
+            Some(folder) => self
                 .env("WF_REMOTE_URL", &remote.url)
                 .args([format!("--config-env=url.{}.insteadOf=WF_REMOTE_URL", folder.display())]),
-            None => git,
-        })
+            None => self,
+        }
     }
 }
 

@@ -19,7 +19,7 @@ pub(super) struct AgentWork {
     /// The start of the span that has not ended. A kill leaves it open until the recovery.
     open: Option<FileTime>,
     /// For each file of a nested repository: as the first agent found it, and as the last left it.
-    nested: Vec<FileChange>,
+    pub nested: Vec<FileChange>,
 }
 
 impl AgentWork {

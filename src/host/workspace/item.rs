@@ -10,11 +10,11 @@ use super::version::{RepoVersion, Version};
 use crate::host::git::{At, Objects, RepoPath, Result, disk, plain_name};
 
 /// In an item's private folder.
-const ITEM: &str = "item.json";
+pub(super) const ITEM: &str = "item.json";
 /// In the parent's: what it is on its way to becoming.
 const LANDING: &str = "landing.json";
 /// There too: where the checkout has the work of items that did not land.
-const KEPT: &str = "kept.json";
+pub(super) const KEPT: &str = "kept.json";
 /// Starts the sentence that says where an item's work is kept.
 pub(crate) const UNFINISHED: &str = "The unfinished work on";
 
@@ -173,6 +173,12 @@ impl Workspace {
     /// What [`Workspace::close_item`] has said so far.
     pub fn kept(&self) -> Result<Vec<String>> {
         Ok(disk::load(&self.path(KEPT))?.unwrap_or_default())
+    }
+
+    /// For an item, those of its parent as it last had them, each with the folder of its repository.
+    pub(super) fn origin_objects(&self) -> Result<Vec<(RepoPath, String)>> {
+        let record: Option<ItemRecord> = disk::load(&self.path(ITEM))?;
+        Ok(record.map(|record| record.origin.objects()).unwrap_or_default())
     }
 
     fn modified(&self, name: &RepoPath) -> Option<SystemTime> {

@@ -5,6 +5,7 @@
 //! which no step can write.
 
 mod agent_work;
+mod clone;
 mod config;
 mod copy;
 mod create;
@@ -12,8 +13,10 @@ mod duplicate;
 mod git_dir;
 mod hooks;
 mod ignored;
+mod image;
 mod item;
 mod needed;
+mod reports;
 mod rescue;
 mod step;
 mod uncommittable;
@@ -24,6 +27,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::image::Image;
 pub(crate) use self::item::UNFINISHED;
 pub(crate) use self::step::{Access, StepFolder};
 use crate::host::git::{Repo, RepoPath, Result, WorkspaceInfo, disk};
@@ -139,6 +143,15 @@ impl Workspace {
             Some(folder) => disk::remove(root).and_then(|()| disk::remove(folder)),
             None => Ok(()),
         }
+    }
+
+    /// Those of the runs in the store of this git folder.
+    pub fn remove_all_of(common_dir: &Path) -> Result<()> {
+        let folders = state_folder().read_dir().into_iter().flatten().flatten().map(|it| it.path());
+        let is_theirs = |folder: &PathBuf| {
+            Workspace::store_of(&folder.join("root")).is_some_and(|store| store == common_dir)
+        };
+        folders.filter(is_theirs).try_for_each(|folder| disk::remove(&folder))
     }
 
     fn record(&self) -> Result<WorkspaceRecord> {

@@ -15,6 +15,8 @@ pub(crate) struct Access<'a> {
     pub is_read_only: bool,
     pub may_write: &'a [PathBuf],
     pub pass_env: &'a [String],
+    /// What it may not read, beyond the usual.
+    pub closed: &'a [PathBuf],
 }
 
 /// A step's private temporary folder, which goes with this value.
@@ -106,7 +108,7 @@ impl Workspace {
             }
         }
         rules.writable.retain(|path| !closed.iter().any(|folder| path.starts_with(folder)));
-        rules.unreadable.extend(closed);
+        rules.unreadable.extend(closed.into_iter().chain(access.closed.iter().cloned()));
         rules.checkout = (!self.can_mount()).then(|| checkout.root().to_owned());
         rules.readable.extend([self.root().to_owned(), checkout.common_dir().join("lfs")]);
         rules.readable.extend(env::current_exe());

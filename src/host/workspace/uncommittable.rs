@@ -42,6 +42,18 @@ impl Workspace {
         Ok(texts(&found))
     }
 
+    /// The ignored files that agents have made, and that the work may need.
+    pub(super) fn ignored_sources(&self) -> Result<Vec<RepoPath>> {
+        let (work, mut found) = (self.record()?.agent_work, Vec::new());
+        for (prefix, repo) in self.repositories()? {
+            let status =
+                GitStatus::take(repo.git(), &["--ignored=matching", "--ignore-submodules=all"])?;
+            let entries = status.ignored.iter().map(|name| prefix.join(name.bytes()));
+            found.extend(entries.flat_map(|entry| self.new_sources(&entry, &work)));
+        }
+        Ok(found)
+    }
+
     /// The files at or below an ignored `entry` that an agent has made, and that do not look like a tool's.
     fn new_sources(&self, entry: &RepoPath, work: &AgentWork) -> Vec<RepoPath> {
         if entry.folders().any(|folder| self.is_cache(&folder)) {

@@ -35,6 +35,14 @@ impl Version {
         nested.or((*prefix == RepoPath::default()).then_some(&self.own))
     }
 
+    pub fn objects(self) -> Vec<(RepoPath, String)> {
+        let repos = [(RepoPath::default(), self.own)].into_iter().chain(self.nested);
+        let of = |(prefix, it): (RepoPath, RepoVersion)| {
+            it.commit.into_iter().chain([it.tree]).map(move |id| (prefix.clone(), id))
+        };
+        repos.flat_map(of).collect()
+    }
+
     /// Both workspaces have the commits of `known`.
     pub fn send(&self, from: &Workspace, to: &Workspace, known: &Version) -> Result<()> {
         let sources = from.repositories()?;

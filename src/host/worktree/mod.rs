@@ -15,7 +15,7 @@ use crate::host::porcelain::{RemoteClient, failure_reason};
 use crate::host::sandbox::state_folder;
 
 /// In the workspace's private folder: where the checkout's branch was last put.
-const SHARED_TIP: &str = "shared-tip";
+pub(super) const SHARED_TIP: &str = "shared-tip";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Worktree {

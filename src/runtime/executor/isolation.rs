@@ -12,7 +12,7 @@ use crate::runtime::setup::Isolation;
 use crate::runtime::{Result, RunError};
 
 /// A workflow with no agent, `queue` or `at=` runs only what the person wrote, on their files as they are.
-pub(super) fn is_needed(workflow: &Workflow) -> bool {
+pub(in crate::runtime) fn is_needed(workflow: &Workflow) -> bool {
     let workflows = workflow.with_callees();
     let mut steps = workflows.iter().flat_map(|workflow| workflow.steps());
     workflow.base.is_some()
@@ -50,12 +50,17 @@ impl Executor<'_> {
         workspace: &Workspace,
         rights: Rights,
     ) -> Result<(Sandbox, StepFolder), GitError> {
-        let Isolation { is_unconfined, may_write, pass_env, .. } = &self.setup.borrow().isolation;
+        let Isolation { is_unconfined, may_write, pass_env, closed, .. } =
+            &self.setup.borrow().isolation;
         let listed = env::var_os("WF_MAY_WRITE").unwrap_or_default();
         let listed = env::split_paths(&listed).filter_map(|path| std::path::absolute(path).ok());
         let may_write: Vec<_> = may_write.iter().cloned().chain(listed).collect();
-        let access =
-            Access { is_read_only: rights == Rights::ReadOnly, may_write: &may_write, pass_env };
+        let access = Access {
+            is_read_only: rights == Rights::ReadOnly,
+            may_write: &may_write,
+            pass_env,
+            closed,
+        };
         let is_confined = self.is_isolated && !is_unconfined && rights != Rights::Unconfined;
         if rights != Rights::ReadOnly {
             workspace.touch_files_after_checkout_build()?;
@@ -65,6 +70,10 @@ impl Executor<'_> {
         let setup = self.setup.borrow();
         let forges = setup.issue.iter().flat_map(|_| sandbox::TRACKER_VARIABLES).map(String::from);
         sandbox.env.extend(forges.chain(setup.tracker.tokens.clone()).map(|name| (name, None)));
+        // So could one that reaches a worker's Temporal server.
+        let names = setup.remote.iter().flat_map(|_| env::vars_os());
+        let names = names.filter_map(|(name, _)| name.into_string().ok());
+        sandbox.env.extend(names.filter(|it| it.starts_with("TEMPORAL_")).map(|name| (name, None)));
         Ok((sandbox, folder))
     }
 

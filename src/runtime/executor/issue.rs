@@ -43,7 +43,7 @@ impl Executor<'_> {
     ) -> Result<Reply> {
         // A step that is tried again after a fault is a new task, and yet the same comment.
         let text = step.template.as_deref().or(step.body.as_deref()).unwrap_or_default();
-        let run = self.setup.borrow().tag.clone();
+        let run = self.setup.borrow().identity().to_owned();
         let key = digest(format!("{run} {} {text}", task.state).as_bytes());
         self.at_tracker(&step.id, async |tracker, id| {
             let comments = tracker.read(id).await?.map(|it| it.comments).unwrap_or_default();

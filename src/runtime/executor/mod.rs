@@ -109,7 +109,9 @@ impl<'a> Executor<'a> {
     ) -> Self {
         Executor {
             run: workspaces.journal.folder(),
-            is_isolated: isolation::is_needed(workflow) || setup.workspace.is_some(),
+            is_isolated: isolation::is_needed(workflow)
+                || setup.workspace.is_some()
+                || setup.remote.is_some(),
             workspaces,
             setup: setup.into(),
             supervisor: supervisor.into(),

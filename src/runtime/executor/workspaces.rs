@@ -54,8 +54,19 @@ impl Location {
         }
     }
 
+    pub fn clear(self, setup: &mut Setup) {
+        match self {
+            Location::Own => setup.workspace = None,
+            Location::Worktree => setup.active_worktree = None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        if self == Location::Own { "work" } else { "worktree" }
+    }
+
     pub fn work_folder(self, run_dir: &Path) -> PathBuf {
-        run_dir.join(if self == Location::Own { "work" } else { "worktree" })
+        run_dir.join(self.name())
     }
 }
 
@@ -81,7 +92,8 @@ impl<'a> Workspaces<'a> {
 
     /// The workspace at `root`, unless it is gone, or this clone is a copy of the one that it belongs to.
     pub fn own(&self, location: Location, root: &Path) -> Result<Option<Workspace>> {
-        let Some(workspace) = Workspace::open(root, &self.source(location)?) else {
+        let found = Workspace::open(root, &self.source(location)?);
+        let Some(workspace) = found.filter(|_| !self.journal.folder().is_mirror()) else {
             return Ok(None);
         };
         let Owner { run, task } = workspace.owner()?;
@@ -144,7 +156,7 @@ impl<'a> Workspaces<'a> {
 
     /// Removes the run's own workspace once the run no longer names it.
     pub fn release(&self, setup: &Setup) -> Result<()> {
-        if setup.workspace.is_some() {
+        if setup.workspace.is_some() || self.journal.folder().is_mirror() {
             return Ok(());
         }
         let work = self.work(Location::Own)?;

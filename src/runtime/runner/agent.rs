@@ -10,8 +10,6 @@ use crate::runtime::executor::{Activity, Assignment, Completion};
 use crate::runtime::store::{RunStatus, Status};
 use crate::runtime::{Result, RunError};
 
-/// Timers stand still while a laptop sleeps, so the wall clock is read this often.
-const LONGEST_SLEEP: Duration = Duration::from_secs(10);
 /// The run's listeners do not hear of a shorter wait.
 const NOTIFY_AFTER: Duration = Duration::from_secs(60);
 
@@ -55,8 +53,8 @@ impl Runner<'_> {
                 return Ok(TaskEnd::Parked(why));
             };
             if let Some(cooldown) = cooldown(bound).filter(|cooldown| cooldown.until > now) {
-                self.wait_out(task, call, cooldown, &mut pause).await?;
-                continue;
+                self.announce_wait(task, call, cooldown, &mut pause).await?;
+                return Ok(TaskEnd::Delayed(cooldown.until));
             }
             if bound.is_fallback && call.continues.is_none() {
                 self.executor.note(format!("`{role}` falls back on {}. {cause}", bound.agent))?;
@@ -90,7 +88,7 @@ impl Runner<'_> {
         Ok(candidates)
     }
 
-    async fn wait_out(
+    async fn announce_wait(
         &self,
         task: &Task,
         call: &AgentCall,
@@ -102,7 +100,7 @@ impl Runner<'_> {
         let (message, action) = (wait.to_string(), format!("waiting until {}", wait.until));
         pause.wait = Some(wait);
         self.run.pause(task.id, pause)?;
-        self.run.save_worked(self.clock.seconds())?;
+        self.save_clock()?;
         let executor = &self.executor;
         executor.note(message.clone())?;
         executor.progress.action(task.id, &action);
@@ -111,12 +109,6 @@ impl Runner<'_> {
             let status = RunStatus::new(Status::Running, message);
             notify(self.run, &setup, state, &status, &executor.supervisor, executor.progress).await;
         }
-        let sleep = async {
-            while let Ok(left) = until.duration_since(SystemTime::now()) {
-                tokio::time::sleep(left.min(LONGEST_SLEEP)).await;
-            }
-        };
-        self.clock.idle(sleep).await;
         Ok(())
     }
 }

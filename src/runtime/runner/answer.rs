@@ -6,7 +6,7 @@ use crate::runtime::{Answer, Result, RunError};
 use crate::shared::suggest::suggestion;
 use crate::shared::text::normalize;
 
-pub(super) fn reply_to_question(
+pub(in crate::runtime) fn reply_to_question(
     run: &Run,
     run_status: &RunStatus,
     answer: Answer,

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::stop::{end_processes, notify};
-use super::{Stop, supervisor};
+use super::Stop;
+use super::stop::{announce, end_processes};
 use crate::runtime::executor::{Location, Workspaces};
 use crate::runtime::lock::Lock;
 use crate::runtime::setup::Setup;
@@ -47,9 +47,8 @@ pub(super) async fn carry_out(run: &Run, lock: Lock, progress: &dyn Progress) ->
         run.commit(WriteBatch { run_status: Some(&run_status), ..WriteBatch::default() })?;
     }
     drop(lock);
-    if !setup.listeners.is_empty() {
-        let (machine, supervisor) = (run.machine()?, supervisor(&setup.tag)?);
-        notify(run, &setup, Some(machine.state()), &run_status, &supervisor, progress).await;
+    if setup.remote.is_none() {
+        announce(run, &run_status, progress).await?;
     }
     Stop::of(run)
 }

@@ -90,6 +90,10 @@ impl Workspaces<'_> {
                 Err(cause) => return Err(cause),
             }
         }
+        if setup.remote.is_some() {
+            unfinished.extend(self.hand_over(setup, run_status.status.is_final())?);
+            work = None;
+        }
         // The person can look at the commits so far, and take them.
         if let Some((work, _)) = &mut work
             && (run_status.status == Status::Waiting || work.branch.is_some())
@@ -109,6 +113,20 @@ impl Workspaces<'_> {
         }
         run.commit(WriteBatch { worked, ..status_batch(setup, &run_status) })?;
         if run_status.status.is_final() { self.release(setup) } else { Ok(()) }
+    }
+
+    /// Puts a remote run's commits on the branches that its worker pushes. Gives what the person is to be told.
+    fn hand_over(&self, setup: &mut Setup, has_ended: bool) -> Result<Option<String>> {
+        let location = Location::of(setup);
+        let Some(mut work) = self.work(location)? else { return Ok(None) };
+        work.put_on_branch(&self.checkout, &format!("wf/{}", self.journal.folder().id))?;
+        setup.branch.clone_from(&work.branch);
+        let workspace = self.workspace(location, setup)?.filter(|_| has_ended);
+        let Some(workspace) = workspace else { return Ok(None) };
+        if work.is_empty(&self.checkout)? {
+            location.clear(setup);
+        }
+        self.rescue_refs(&workspace)
     }
 
     /// Gives what the closing message must add.
@@ -166,7 +184,9 @@ impl Workspaces<'_> {
 
 /// Merges a stopped run's work into a checkout, by default its own.
 pub(crate) fn apply(run: &Run, into: Option<Repo>, with_markers: bool) -> Result<Applied> {
-    let _lock = run.lock()?.ok_or_else(|| RunError::Busy(run.id.clone()))?;
+    let is_at_work = run.folder().is_mirror() && run.is_live();
+    let _lock =
+        run.lock()?.filter(|_| !is_at_work).ok_or_else(|| RunError::Busy(run.id.clone()))?;
     let mut setup = run.setup()?;
     let workspaces = match into {
         Some(checkout) => Workspaces { journal: run, checkout },

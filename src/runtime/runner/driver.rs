@@ -1,6 +1,6 @@
 //! The loop between the machine, the store and the tasks.
 
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
@@ -18,16 +18,21 @@ use crate::runtime::store::{OpenQuestion, RunStatus, Status, WriteBatch};
 const CANCEL_POLL: Duration = Duration::from_millis(100);
 /// The most working time that a `kill -9` leaves uncounted.
 const CLOCK_SAVE: Duration = Duration::from_secs(15);
+/// Timers stand still while a laptop sleeps, so the wall clock is read this often.
+const LONGEST_SLEEP: Duration = Duration::from_secs(10);
 
-pub(super) struct Driver<'a> {
+pub(in crate::runtime) struct Driver<'a> {
     pub runner: &'a Runner<'a>,
     pub workflow: Checked,
     pub machine: Machine,
     /// Stored, and not yet started.
     pub queue: Vec<Task>,
+    asked: Vec<OpenQuestion>,
+    /// Why the latest task that was parked cannot go on.
+    parked: Option<String>,
 }
 
-enum StopCause {
+pub(in crate::runtime) enum StopCause {
     /// No task is at work. Some may wait for a person, or be parked.
     Idle(Option<Box<RunStatus>>),
     /// The machine has ended while tasks were at work.
@@ -38,7 +43,40 @@ enum StopCause {
     Cancel,
 }
 
-impl Driver<'_> {
+impl<'a> Driver<'a> {
+    pub(super) fn new(runner: &'a Runner<'a>, workflow: Checked, machine: Machine) -> Self {
+        Self { runner, workflow, machine, queue: Vec::new(), asked: Vec::new(), parked: None }
+    }
+
+    pub fn end_task(&mut self, task: &Task, end: TaskEnd) -> Result<()> {
+        let executor = &self.runner.executor;
+        match end {
+            TaskEnd::Done(reply, notes) => self.deliver(task, reply, notes)?,
+            TaskEnd::Parked(why) => {
+                executor.progress.finished(task.id);
+                self.parked = Some(why);
+            }
+            TaskEnd::Asked(question) => {
+                let (id, work_tree) = (format!("q{}", task.id), executor.root_of_item(task));
+                self.asked.push(OpenQuestion { id, task: task.id, work_tree, question });
+            }
+            // Whoever started it starts it again.
+            TaskEnd::Delayed(_) => {}
+        }
+        Ok(())
+    }
+
+    /// For when no task is at work.
+    pub fn idle(&mut self) -> StopCause {
+        let (mut asked, parked) = (std::mem::take(&mut self.asked), self.parked.take());
+        asked.retain(|open| !self.machine.has_withdrawn(open.task));
+        let run_status = match asked.is_empty() {
+            true => parked.map(|why| RunStatus::new(Status::Interrupted, why)),
+            false => Some(RunStatus::waiting(asked, parked.unwrap_or_default())),
+        };
+        StopCause::Idle(run_status.map(Box::new))
+    }
+
     pub fn proceed(&mut self) -> Result<()> {
         let output = self.machine.transition(&self.workflow, Input::Proceed);
         self.store(output, WriteBatch::default())
@@ -77,8 +115,14 @@ impl Driver<'_> {
 
     /// Works until the run ends or must wait, and says whether Ctrl-C cut that short.
     pub async fn drive(mut self) -> Result<bool> {
+        let span = info_span!("run", id = self.runner.run.id);
+        let cause = self.work().instrument(span).await;
+        self.finish(cause).await
+    }
+
+    /// Ends the tasks that are still at work, and stops the run.
+    pub async fn finish(self, cause: Result<StopCause>) -> Result<bool> {
         let runner = self.runner;
-        let cause = self.work().instrument(info_span!("run", id = runner.run.id)).await;
         if !matches!(cause, Ok(StopCause::Idle(_))) {
             runner.executor.stop_tasks().await?;
         }
@@ -117,7 +161,6 @@ impl Driver<'_> {
         let mut cancel_poll = tokio::time::interval(CANCEL_POLL);
         cancel_poll.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         let mut working = FuturesUnordered::new();
-        let (mut asked, mut parked) = (Vec::new(), None);
         let mut clock_saved = Instant::now();
         let mut spans = Spans::default();
         loop {
@@ -130,16 +173,11 @@ impl Driver<'_> {
             }
             for task in self.queue.drain(..) {
                 let span = spans.step(&task);
-                let work = async move { (runner.clock.working(runner.perform(&task)).await, task) };
+                let work = async move { (work_through_delays(runner, &task).await, task) };
                 working.push(work.instrument(span));
             }
             if working.is_empty() {
-                asked.retain(|open: &OpenQuestion| !self.machine.has_withdrawn(open.task));
-                let run_status = match asked.is_empty() {
-                    true => parked.map(|why| RunStatus::new(Status::Interrupted, why)),
-                    false => Some(RunStatus::waiting(asked, parked.unwrap_or_default())),
-                };
-                return Ok(StopCause::Idle(run_status.map(Box::new)));
+                return Ok(self.idle());
             }
             // Tasks that never wait would otherwise keep signals from being seen.
             tokio::task::yield_now().await;
@@ -152,23 +190,22 @@ impl Driver<'_> {
                     }
                     runner.free_slot_if_waiting()?;
                     if clock_saved.elapsed() > CLOCK_SAVE {
-                        runner.run.save_worked(runner.clock.seconds())?;
+                        runner.save_clock()?;
                         clock_saved = Instant::now();
                     }
                 }
-                Some((end, task)) = working.next() => match end? {
-                    TaskEnd::Done(reply, notes) => self.deliver(&task, reply, notes)?,
-                    TaskEnd::Parked(why) => {
-                        runner.executor.progress.finished(task.id);
-                        parked = Some(why);
-                    }
-                    TaskEnd::Asked(question) => {
-                        let id = format!("q{}", task.id);
-                        let work_tree = runner.executor.root_of_item(&task);
-                        asked.push(OpenQuestion { id, task: task.id, work_tree, question });
-                    }
-                },
+                Some((end, task)) = working.next() => self.end_task(&task, end?)?,
             }
+        }
+    }
+}
+
+async fn work_through_delays(runner: &Runner<'_>, task: &Task) -> Result<TaskEnd> {
+    loop {
+        let end = runner.work_on(task).await?;
+        let TaskEnd::Delayed(until) = end else { return Ok(end) };
+        while let Ok(left) = until.duration_since(SystemTime::now()) {
+            tokio::time::sleep(left.min(LONGEST_SLEEP)).await;
         }
     }
 }

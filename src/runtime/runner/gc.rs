@@ -10,6 +10,7 @@ use crate::host::workspace::Workspace;
 use crate::runtime::executor::{Location, Workspaces};
 use crate::runtime::lock::Lock;
 use crate::runtime::store::{Store, StoreError};
+use crate::runtime::{Project, RunFolder, remote};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum GcSelection {
@@ -46,6 +47,12 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: GcSelection, dry_run: bool) 
     let lock = Lock::try_take(&path).map_err(|cause| GitError::Io { path, cause })?;
     let _lock = lock.ok_or_else(|| RunError::Busy(id.to_owned()))?;
     let discard = which == GcSelection::Named { discard: true };
+    if (RunFolder { id, dir: &dir }).is_mirror() {
+        if let Some(run) = &run {
+            remote::collect(&Project::at(repo.root())?.archive()?, run, discard, dry_run)?;
+        }
+        return Ok(dry_run || store.remove(id).map(|()| true)?);
+    }
     let work = SavedWork::load(&Location::Own.work_folder(&dir))?;
     let setup = run.as_ref().map(|run| run.setup()).transpose()?;
     let root = work.as_ref().map(|work| work.workspace.clone());

@@ -18,9 +18,10 @@ use crate::host::secrets::SECRETS;
 use crate::host::tracker::{AnyTracker, Tracker, TrackerSetting};
 use crate::language::check::Checked;
 use crate::language::expr::Value;
-use crate::runtime::executor::{Executor, Workspaces, isolation};
-use crate::runtime::settings::{AppliedSetting, Key};
-use crate::runtime::setup::{Isolation, Setup};
+use crate::runtime::executor::{Executor, Journal, JournalEntry, Workspaces, isolation};
+use crate::runtime::remote::{Client, RELEASE, RunRef};
+use crate::runtime::settings::{AppliedSetting, Key, RemoteSettings};
+use crate::runtime::setup::{Isolation, RemoteRun, Setup};
 use crate::runtime::store::{self, RunStatus, Status, Store, WriteBatch};
 use crate::runtime::{
     IssueChoice, Progress, Project, Result, RunError, RunIssue, SettingsSource, Start, inputs,
@@ -47,6 +48,7 @@ pub(crate) struct Launch {
     isolation: Isolation,
     tracker: TrackerSetting,
     issue: Option<IssueChoice>,
+    remote: Option<RemoteSettings>,
 }
 
 impl Launch {
@@ -72,9 +74,9 @@ impl Launch {
         let listeners = notify.chain(webhook).chain(settings.listeners.into_iter().map(Ok));
         let listeners = listeners.map(|listener| listener.and_then(|it| it.check().map(|()| it)));
         let repo = project.repo()?;
-        let below_root = project.cwd.strip_prefix(repo.root()).into_iter().flatten();
         Ok(Launch {
-            folder: below_root.map(|part| format!("{}/", part.to_string_lossy())).collect(),
+            folder: project.folder(),
+            remote: request.is_remote.then(|| project.require_remote_settings()).transpose()?,
             listeners: listeners.collect::<Result<_, _>>().map_err(RunError::Usage)?,
             workflow,
             repo,
@@ -117,7 +119,9 @@ impl Launch {
     /// Fails if a role would have no agent, or the machine cannot confine the run.
     pub fn check(&self) -> Result<()> {
         self.agents.resolve(&self.workflow, None)?.agents()?;
-        isolation::check(&self.workflow, &self.isolation)
+        self.remote
+            .as_ref()
+            .map_or_else(|| isolation::check(&self.workflow, &self.isolation), |_| Ok(()))
     }
 
     pub fn start(self, progress: &dyn Progress) -> Result<Stop> {
@@ -137,7 +141,9 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     let (agents, Bindings { by_tier: tiers, fallbacks, .. }) = (resolved.agents()?, launch.agents);
     check_inputs(&Standalone { workflow: &workflow, run: &id, values: &inputs })?;
     let machine = Machine::new(&workflow, &id, inputs.clone()).started_in(&launch.folder);
-    isolation::check(&workflow, &isolation)?;
+    if launch.remote.is_none() {
+        isolation::check(&workflow, &isolation)?;
+    }
     read_header(&workflow, &machine, &repo, &mut isolation)?;
     let env_files = repo.env_files()?;
     SECRETS.learn(git::env_variables(repo.root(), &env_files));
@@ -149,9 +155,22 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     let goal = workflow.goal.as_ref().map(|goal| machine.eval(&workflow, goal));
     let goal = goal.transpose().map_err(|error| RunError::Goal(error.message))?;
 
-    launch.servers.values().flatten().try_for_each(McpServer::check)?;
     let supervisor = supervisor(&tag)?;
-    check_agents(agents.values().chain(fallbacks.values()), &supervisor).await?;
+    let remote = launch.remote.map(|RemoteSettings { queue, timeout, .. }| {
+        let (key, release) = (tag[..12].to_owned(), RELEASE.to_owned());
+        RemoteRun { run: RunRef { id: id.clone(), key, queue, release, timeout }, worker: None }
+    });
+    let mut departure = None;
+    if let Some(RemoteRun { run, .. }) = &remote {
+        let client = Client::new(&Project::at(&launch.started_in)?, progress)?;
+        departure = Some((client.check_start(run, isolation.base.as_ref())?, client));
+        // It has a workspace in any case, so that it can be saved, and has no checkout to mirror to.
+        isolation.is_unconfined |= !isolation::is_needed(&workflow);
+        isolation.mirror.clear();
+    } else {
+        launch.servers.values().flatten().try_for_each(McpServer::check)?;
+        check_agents(agents.values().chain(fallbacks.values()), &supervisor).await?;
+    }
     let issue = match launch.issue {
         Some(IssueChoice::Named(id)) => {
             Some(read_issue(&id, &repo, &launch.tracker, &supervisor).await?)
@@ -183,11 +202,14 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
         settings: launch.settings.iter().map(AppliedSetting::to_string).collect(),
         tracker: launch.tracker,
         issue,
+        remote,
         ..Setup::default()
     };
     let notes: Vec<Event> =
         setup.settings.iter().map(|line| Event::Note { message: line.clone() }).collect();
-    let (run, lock) = Store::new(repo.common_dir()).create(&id, |run| {
+    let store = Store::new(repo.common_dir());
+    let (run, lock) = store.create(&id, |run| {
+        setup.remote.as_ref().map_or(Ok(()), |_| run.mark_as_sent())?;
         run.commit(WriteBatch {
             setup: Some(&setup),
             events: &notes,
@@ -199,19 +221,27 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
         })
     })?;
 
+    let started = format!("Started the run `{id}` of {}.", workflow.file);
+    let mut notes = [started].into_iter().chain(resolved.notes);
+    if let Some((start, client)) = departure {
+        let seen = run.last_seq()?;
+        notes.try_for_each(|note| run.record(JournalEntry::Note(note)))?;
+        client.publish(&run, start).inspect_err(|_| _ = store.remove(&id))?;
+        drop((lock, supervisor));
+        return client.start(&run, seen);
+    }
     let workspaces = Workspaces { journal: &run, checkout: repo };
     let executor = Executor::new(workspaces, setup, &workflow, supervisor, progress);
     let runner = Runner::new(&run, executor)?;
     let driven = async {
-        runner.executor.note(format!("Started the run `{id}` of {}.", workflow.file))?;
-        resolved.notes.into_iter().try_for_each(|note| runner.executor.note(note))?;
+        notes.try_for_each(|note| runner.executor.note(note))?;
         // Once the caller has its answer, the person may change the checkout.
         runner.executor.ensure_workspace().await?;
         progress.under_way(run.folder());
         if !runner.preflight(&workflow, &inputs).await? || !runner.prepare().await? {
             return Ok(false);
         }
-        let mut driver = Driver { runner: &runner, workflow, machine, queue: Vec::new() };
+        let mut driver = Driver::new(&runner, workflow, machine);
         driver.proceed()?;
         driver.drive().await
     }

@@ -22,18 +22,24 @@ mod stop;
 mod trace;
 mod trial;
 
+use std::time::SystemTime;
+
 use self::allowance::Allowance;
+pub(super) use self::answer::reply_to_question;
 pub(crate) use self::bindings::Bindings;
 pub(super) use self::cancel::cancel;
 use self::clock::Clock;
 pub(crate) use self::delivery::apply;
 pub(crate) use self::doctor::{Finding, diagnose};
+pub(super) use self::driver::{Driver, StopCause};
 pub(crate) use self::gc::{GcSelection, collect};
 pub(crate) use self::launch::Launch;
-pub(super) use self::resume::resume;
+pub(super) use self::resume::Resumption;
 pub(crate) use self::signals::Signals;
+pub(super) use self::stop::{announce, record};
 pub(crate) use self::trial::try_agent;
 use super::executor::{Activity, Assignment, Completion, Executor};
+use super::setup::Setup;
 use super::store::{Run, Summary};
 use super::{Result, RunError};
 use crate::engine::machine::{Action, Question, Reply, Task};
@@ -54,33 +60,49 @@ pub(crate) struct Stop {
 }
 
 /// What every task of a run works with.
-struct Runner<'a> {
+pub(super) struct Runner<'a> {
     run: &'a Run,
     executor: Executor<'a>,
     clock: Clock,
     allowance: Option<Allowance>,
 }
 
-enum TaskEnd {
+pub(super) enum TaskEnd {
     /// With the notes that are stored along with the reply.
     Done(Reply, Vec<String>),
     /// The task stays open, for a resume to take up. The text says why.
     Parked(String),
     /// It stays open until a person answers.
     Asked(Question),
+    /// Its agent cannot be called before this time.
+    Delayed(SystemTime),
 }
 
 impl Stop {
-    fn of(run: &Run) -> Result<Self> {
+    pub(super) fn of(run: &Run) -> Result<Self> {
         Ok(Stop { summary: run.summary()?, by_ctrl_c: false })
     }
 }
 
 impl<'a> Runner<'a> {
     fn new(run: &'a Run, executor: Executor<'a>) -> Result<Self> {
-        let allowance =
-            executor.setup.borrow().is_watched().then(|| Allowance::of(run)).transpose()?;
+        // A worker has slots of its own.
+        let is_limited =
+            executor.setup.borrow().is_watched() && executor.setup.borrow().remote.is_none();
+        let allowance = is_limited.then(|| Allowance::of(run)).transpose()?;
         Ok(Self { run, executor, clock: Clock::starting_at(run.worked_seconds()?), allowance })
+    }
+
+    pub fn setup(&self) -> Setup {
+        self.executor.setup.borrow().clone()
+    }
+
+    pub fn save_clock(&self) -> Result<()> {
+        Ok(self.run.save_worked(self.clock.seconds())?)
+    }
+
+    pub async fn work_on(&self, task: &Task) -> Result<TaskEnd> {
+        self.clock.working(self.perform(task)).await
     }
 
     async fn perform(&self, task: &Task) -> Result<TaskEnd> {
@@ -110,7 +132,7 @@ fn supervisor(tag: &str) -> Result<Supervisor> {
 }
 
 /// What a run is started with must be stored as it is, so it cannot be masked.
-fn refuse_secrets(mut values: impl Iterator<Item = impl ToString>) -> Result<()> {
+pub(super) fn refuse_secrets(mut values: impl Iterator<Item = impl ToString>) -> Result<()> {
     let variable = values.find_map(|value| SECRETS.found_in(&value.to_string()));
     variable.map_or(Ok(()), |name| Err(RunError::Secret(name.to_owned())))
 }

@@ -1,29 +1,44 @@
 //! Going on with a stored run.
 
+use std::path::Path;
+
 use super::answer::reply_to_question;
 use super::bindings::{Bindings, check_agents};
 use super::driver::Driver;
 use super::stop::end_processes;
-use super::{Runner, Stop, block_on, cancel, refuse_secrets, supervisor};
+use super::{Runner, Stop, cancel, refuse_secrets, supervisor};
 use crate::engine::machine::{Action, AgentReply, Event, Machine, Reply, Session, Task, TaskId};
+use crate::host::agents::McpServer;
 use crate::host::git::env_variables;
 use crate::host::secrets::SECRETS;
 use crate::language::check::{self, Checked};
 use crate::language::spec::{self, Fault, Files};
-use crate::runtime::executor::{Executor, Workspaces, isolation};
+use crate::runtime::executor::{Executor, Journal, Workspaces, isolation};
+use crate::runtime::remote::Finished;
 use crate::runtime::setup::Setup;
-use crate::runtime::store::{Run, WriteBatch};
+use crate::runtime::store::{Run, Status, WriteBatch};
 use crate::runtime::{Answer, Progress, Project, Result, Resume, RunError};
 
-pub(in crate::runtime) fn resume(
-    project: &Project,
-    request: Resume,
-    answer: Option<Answer>,
-    progress: &dyn Progress,
-) -> Result<Stop> {
-    block_on(async {
-        let (caps, agents) = (request.caps.parse()?, request.agents.parse(&project.cwd)?);
-        let run = &project.open_run(request.id.as_deref())?;
+pub(in crate::runtime) struct Resumption<'a> {
+    pub run: &'a Run,
+    pub journal: &'a dyn Journal,
+    /// Where the paths in the request start.
+    pub cwd: &'a Path,
+    pub request: Resume,
+    pub answer: Option<Answer>,
+    /// Steps that finished on a worker that was lost before it had saved them.
+    pub unsaved: Vec<Finished>,
+    pub progress: &'a dyn Progress,
+}
+
+impl Resumption<'_> {
+    /// Once the run is ready, `drive` takes it to its next stop, as [`Driver::drive`] does.
+    pub async fn carry_on(
+        self,
+        drive: impl AsyncFnOnce(Driver<'_>) -> Result<bool>,
+    ) -> Result<Stop> {
+        let Resumption { run, journal, cwd, request, answer, unsaved, progress } = self;
+        let (caps, agents) = (request.caps.parse()?, request.agents.parse(cwd)?);
         let lock = run.lock()?.ok_or_else(|| RunError::Busy(run.id.clone()))?;
         let run_status = run.status()?;
         let answered =
@@ -38,7 +53,7 @@ pub(in crate::runtime) fn resume(
         if run.is_cancel_requested()? {
             return cancel::carry_out(run, lock, progress).await;
         }
-        let workspaces = Workspaces::of(run, &setup)?;
+        let workspaces = Workspaces::of(journal, &setup)?;
         setup.env_files = workspaces.checkout.env_files()?;
         SECRETS.learn(env_variables(&setup.checkout, &setup.env_files));
         let mut workflow = check::reopen(&setup.file, &run.files()?)?;
@@ -63,7 +78,11 @@ pub(in crate::runtime) fn resume(
         let supervisor = supervisor(&setup.tag)?;
         let mut named =
             all.iter().chain(by_role.values()).chain(by_tier.values()).chain(fallbacks.values());
-        check_agents(named.clone(), &supervisor).await?;
+        // Each worker has agents of its own.
+        let is_remote = setup.remote.is_some();
+        let on_worker = setup.agents.values().chain(setup.fallbacks.values()).filter(|_| is_remote);
+        check_agents(named.clone().chain(on_worker), &supervisor).await?;
+        setup.servers.values().flatten().filter(|_| is_remote).try_for_each(McpServer::check)?;
         named.try_for_each(|agent| run.clear_cooldown(&agent.to_string()))?;
         let migrated = workspaces.migrate(run, &mut setup)?;
         let drift = drift(&setup, &workflow, &run.id);
@@ -79,7 +98,8 @@ pub(in crate::runtime) fn resume(
             ..WriteBatch::default()
         })?;
 
-        if run_status.question.is_none() {
+        let is_first = is_remote && run_status.status == Status::Running && run.last_task()? == 0;
+        if run_status.question.is_none() && !is_first {
             executor.note(format!("Resumed the run `{}`, in `{}`.", run.id, machine.state()))?;
         }
         if request.reload {
@@ -89,19 +109,35 @@ pub(in crate::runtime) fn resume(
         drift.into_iter().for_each(|message| progress.note(message));
         let driven = async {
             let is_unready = executor.workspace().is_some() || run.last_task()? == 0;
+            if is_first && !runner.preflight(&workflow, &machine.values()).await? {
+                return Ok(false);
+            }
+            let mut driver = Driver::new(&runner, workflow, machine);
+            catch_up(&mut driver, unsaved)?;
             if is_unready && !runner.prepare().await? {
                 return Ok(false);
             }
-            let mut driver = Driver { runner: &runner, workflow, machine, queue: Vec::new() };
             settle_open_tasks(&mut driver, answered)?;
             if driver.queue.iter().any(|task| !matches!(task.action, Action::Ask(_))) {
                 progress.under_way(run.folder());
             }
-            driver.drive().await
+            drive(driver).await
         }
         .await;
         runner.conclude(lock, driven).await
-    })
+    }
+}
+
+/// Stores the replies that the store lacks. The tasks that follow from them are settled like any others.
+fn catch_up(driver: &mut Driver<'_>, unsaved: Vec<Finished>) -> Result<()> {
+    let run = driver.runner.run;
+    for Finished { task, reply, notes } in unsaved {
+        if run.reply(task)?.is_none() {
+            driver.deliver(&run.task(task)?, reply, notes)?;
+        }
+    }
+    driver.queue.clear();
+    Ok(())
 }
 
 /// Settles every task that has no result.

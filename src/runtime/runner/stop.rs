@@ -3,7 +3,7 @@
 use futures_util::future::join_all;
 use serde_json::json;
 
-use super::{Runner, Stop};
+use super::{Runner, Stop, supervisor};
 use crate::engine::machine::Event;
 use crate::host::process::{self, Supervisor};
 use crate::host::secrets::SECRETS;
@@ -45,7 +45,10 @@ impl Runner<'_> {
         executor.unlock();
         drop(lock);
         let setup = executor.setup.take();
-        notify(run, &setup, state, &run_status, &executor.supervisor, executor.progress).await;
+        // Those of a remote run are told once the stop is saved.
+        if setup.remote.is_none() {
+            notify(run, &setup, state, &run_status, &executor.supervisor, executor.progress).await;
+        }
         stop
     }
 }
@@ -62,12 +65,26 @@ pub(super) fn end_processes(run: &Run, setup: &Setup) {
 }
 
 /// Keeps the cause for `wf status`, unless the store itself is what broke.
-fn record(run: &Run, error: &RunError) -> RunStatus {
+pub(in crate::runtime) fn record(run: &Run, error: &RunError) -> RunStatus {
     let run_status = RunStatus::new(Status::Interrupted, error.to_string());
     if run.status().is_ok_and(|stored| stored.status == Status::Running) {
         let _ = run.commit(WriteBatch { run_status: Some(&run_status), ..WriteBatch::default() });
     }
     run_status
+}
+
+/// The same as [`notify`], for a run that no runner has.
+pub(in crate::runtime) async fn announce(
+    run: &Run,
+    run_status: &RunStatus,
+    progress: &dyn Progress,
+) -> Result<()> {
+    let setup = run.setup()?;
+    if !setup.listeners.is_empty() {
+        let (machine, supervisor) = (run.machine()?, supervisor(&setup.tag)?);
+        notify(run, &setup, Some(machine.state()), run_status, &supervisor, progress).await;
+    }
+    Ok(())
 }
 
 /// Tells the run's listeners. One that fails is noted, and changes nothing else.

@@ -4,13 +4,11 @@ use std::error::Error;
 use std::fs;
 
 use super::{Finding, Launch};
-use crate::engine::machine::{Event, TaskId};
 use crate::host::agents::Agent;
 use crate::host::git::Repo;
 use crate::host::workspace::Workspace;
-use crate::language::diagnostic::Diagnostics;
 use crate::runtime::store::Status;
-use crate::runtime::{Progress, Project, RunFolder, Start};
+use crate::runtime::{Project, Silent, Start};
 
 const SPEC: &str = r#"workflow trial format=1 start=call
 type answer is="{word: string}"
@@ -70,14 +68,4 @@ fn call(project: &Project, agent: &Agent) -> Result<String, Box<dyn Error>> {
         }
         _ => Err(format!("{}\n{cost}", message.trim_start_matches("- ")).into()),
     }
-}
-
-struct Silent;
-
-impl Progress for Silent {
-    fn warnings(&self, _: &Diagnostics) {}
-    fn under_way(&self, _: RunFolder<'_>) {}
-    fn events(&self, _: &[Event]) {}
-    fn action(&self, _: TaskId, _: &str) {}
-    fn finished(&self, _: TaskId) {}
 }

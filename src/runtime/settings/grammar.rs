@@ -89,6 +89,17 @@ static TRACKER: Shape = Shape::new(
     "The environment variables that hold the tracker's credentials, separated by commas.",
 )]);
 
+static REMOTE: Shape = Shape::new("remote", "Names the Temporal task queue for remote runs.")
+    .args(Args::one("a task queue's name"))
+    .keys(&[
+        Key::text("git", "The git remote that keeps the runs, by default `origin`."),
+        Key::text("timeout", "How long a worker may be silent. The default is `20s`."),
+    ]);
+
+static RUN_ON: Shape =
+    Shape::new("run-on", "Chooses where the service's runs work. The default is `local`.")
+        .args(Args::one("`local` or `remote`"));
+
 static FILL: Shape = Shape::new("fill", "Sets an input of the workflow from the issue.")
     .args(Args::one("an input's name"))
     .keys(&[Key::required(
@@ -106,7 +117,7 @@ static WATCH: Shape =
     Shape::new("watch", "Configures the service `wf watch`.").groups(&[Group::new(
         "settings",
         Layout::Tagged,
-        &[&LABEL, &POLL, &PRIORITY, &RUNS, &RESUMES, &DAY_COST, &DAY_CALLS],
+        &[&LABEL, &POLL, &PRIORITY, &RUNS, &RESUMES, &DAY_COST, &DAY_CALLS, &RUN_ON],
     )]);
 
 static POLL: Shape =
@@ -162,6 +173,7 @@ pub(crate) static FILE: Shape = Shape::new("settings", "A file of settings for a
         Layout::Tagged,
         &[
             &AGENT, &ROLE, &TIER, &FALLBACK, &COST, &CALLS, &TIME, &OUTAGES, &SET, &NOTIFY,
-            &WEBHOOK, &MAY_WRITE, &PASS_ENV, &SETUP, &PRICE, &MCP, &TRACKER, &WATCH, &WORKFLOW,
+            &WEBHOOK, &MAY_WRITE, &PASS_ENV, &SETUP, &PRICE, &MCP, &TRACKER, &REMOTE, &WATCH,
+            &WORKFLOW,
         ],
     )]);

@@ -4,6 +4,7 @@ mod check;
 mod edit;
 mod grammar;
 mod read;
+mod remote;
 mod resolve;
 mod values;
 mod watch;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use check::{WorkflowCatalog, roles_of, tiers_of};
 pub(crate) use grammar::FILE as GRAMMAR;
 pub(crate) use read::Config;
+pub(crate) use remote::RemoteSettings;
 pub(crate) use resolve::{AppliedSetting, ResolvedSettings};
 pub(crate) use watch::{Limits, Rule, WatchSettings};
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::Path;
 
-use super::{Key, Setting, WatchSettings, grammar};
+use super::{Key, RemoteSettings, Setting, WatchSettings, grammar};
 use crate::engine::spending::Measure;
 use crate::language::diagnostic::{Code, Diagnostics, Problem, Sources, Span, Text};
 use crate::language::expr::MAX_PROBLEMS;
@@ -25,6 +25,7 @@ pub(crate) struct Config {
     /// The name of each `workflow` block.
     pub(super) blocks: Vec<Text>,
     pub watch: Option<WatchSettings>,
+    pub remote: Option<RemoteSettings>,
     sources: Sources,
     warnings: Vec<Problem>,
 }
@@ -65,9 +66,11 @@ impl Config {
         }
         problems.extend(duplicates(&entries));
         let once = |kind| tree.iter().flat_map(move |tree| tree.children_named(kind));
-        problems
-            .extend(["tracker", "watch"].into_iter().flat_map(|kind| repeats(once(kind), |_| ())));
+        problems.extend(
+            ["tracker", "watch", "remote"].into_iter().flat_map(|kind| repeats(once(kind), |_| ())),
+        );
         let watch = once("watch").next().map(|node| WatchSettings::read(node, &mut problems));
+        let remote = once("remote").next().and_then(|it| RemoteSettings::read(it, &mut problems));
         if problems.iter().any(Problem::is_error) {
             return Err(Diagnostics::new(problems, sources));
         }
@@ -77,6 +80,7 @@ impl Config {
             entries,
             blocks,
             watch,
+            remote,
             sources,
             warnings: problems,
         })

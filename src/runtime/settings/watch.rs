@@ -24,6 +24,7 @@ pub(crate) struct WatchSettings {
     pub priority: Vec<String>,
     pub resumes: u32,
     pub limits: Limits,
+    pub is_remote: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -50,7 +51,14 @@ impl Default for Limits {
 impl WatchSettings {
     pub(super) fn read(block: &Node, problems: &mut Vec<Problem>) -> Self {
         let (poll, limits) = (Duration::from_secs(30), Limits::default());
-        let mut watch = Self { rules: Vec::new(), poll, priority: Vec::new(), resumes: 5, limits };
+        let mut watch = Self {
+            rules: Vec::new(),
+            poll,
+            priority: Vec::new(),
+            resumes: 5,
+            limits,
+            is_remote: false,
+        };
         let name = |node: &Node| match node.kind() {
             "label" => format!("label {}", node.arg_str().trim().to_lowercase()),
             kind => kind.into(),
@@ -76,6 +84,8 @@ impl WatchSettings {
                 let time = humantime::parse_duration(value).ok().filter(|it| POLLS.contains(it));
                 self.poll = time.ok_or("a time from `50ms` to `24h`")?;
             }
+            "run-on" if matches!(value, "local" | "remote") => self.is_remote = value == "remote",
+            "run-on" => return Err("`local` or `remote`"),
             "max-resumes" => self.resumes = value.parse().map_err(|_| "a whole number")?,
             "max-runs" => {
                 let runs = value.parse().ok().filter(|runs| *runs <= MOST_RUNS);

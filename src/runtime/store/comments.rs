@@ -35,12 +35,7 @@ impl Run {
         self.add_comment_with(text, || Ok(()))
     }
 
-    /// `also` is stored along with it.
-    pub(super) fn add_comment_with(
-        &self,
-        text: &str,
-        also: impl FnOnce() -> Result<()>,
-    ) -> Result<i64> {
+    pub fn check_comment(&self, text: &str) -> Result<()> {
         if text.trim().is_empty() {
             return Err(StoreError::Refused("the comment is empty".into()));
         }
@@ -49,10 +44,19 @@ impl Run {
                 "a comment has 1 to {LONGEST_COMMENT} characters; put a longer text in a file, and name that"
             )));
         }
+        self.refuse_if_ended("no step would get the comment")
+    }
+
+    /// `also` is stored along with it.
+    pub(super) fn add_comment_with(
+        &self,
+        text: &str,
+        also: impl FnOnce() -> Result<()>,
+    ) -> Result<i64> {
         self.learn_secrets()?;
-        let text = &SECRETS.mask(text);
         self.atomically(|| {
-            self.refuse_if_ended("no step would get the comment")?;
+            self.check_comment(text)?;
+            let text = &SECRETS.mask(text);
             self.execute("INSERT INTO comments (text, stage) VALUES (?1, 'pending')", [text])?;
             let id = self.db.last_insert_rowid();
             let message = format!("The person sent comment:{id}: {text}");

@@ -15,6 +15,7 @@ mod format_1;
 mod history;
 mod lessons;
 mod records;
+mod remote;
 mod run;
 mod search;
 mod setup;
@@ -34,10 +35,12 @@ pub(crate) use self::comments::LONGEST_COMMENT;
 use self::error::At;
 pub(crate) use self::error::StoreError;
 pub(crate) use self::records::*;
+pub(crate) use self::remote::replace_database;
 pub(crate) use self::run::{Run, WriteBatch};
 pub(crate) use self::search::SearchResults;
 pub(crate) use self::steps::StepRecord;
 pub(crate) use self::watch::{DaySpending, WatchStore, today};
+use super::RunFolder;
 use super::lock::Lock;
 use super::setup::{Isolation, Setup};
 use crate::shared::suggest::nearest;
@@ -45,7 +48,7 @@ use crate::shared::suggest::nearest;
 type Result<T> = std::result::Result<T, StoreError>;
 
 /// Holds the time at which the run began. It is written last, so a run without it never existed.
-const STARTED: &str = "started";
+pub(crate) const STARTED: &str = "started";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Store {
@@ -77,11 +80,26 @@ impl Store {
 
     /// The run with this id, or the latest.
     pub fn open(&self, id: Option<&str>) -> Result<Run> {
-        let id = match id {
-            Some(id) => id.to_owned(),
-            None => self.ids()?.into_iter().next().ok_or(StoreError::Empty)?,
-        };
+        let id = id.map_or_else(|| self.latest(), |id| Ok(id.to_owned()))?;
         Run::open(&id, &self.folder(&id)?)
+    }
+
+    /// Of those that were started in this clone, so that nobody cancels another's run by chance.
+    pub fn latest(&self) -> Result<String> {
+        let is_own = |id: &&String| {
+            let folder = RunFolder { id, dir: &self.place(id) };
+            !folder.is_mirror() || folder.started_here_file().exists()
+        };
+        let ids = self.ids()?;
+        let none = "no run was started in this clone; name one of those that `wf list` shows";
+        let none =
+            if ids.is_empty() { StoreError::Empty } else { StoreError::Refused(none.into()) };
+        ids.iter().find(is_own).cloned().ok_or(none)
+    }
+
+    /// Where the run with this id is, or would be.
+    pub fn place(&self, id: &str) -> PathBuf {
+        self.dir.join(id)
     }
 
     /// The folder of a run that exists, damaged or not.

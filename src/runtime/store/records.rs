@@ -67,6 +67,8 @@ pub(crate) struct Summary {
     pub checkout: PathBuf,
     /// The branch that has the work, if that is not the checkout's.
     pub branch: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remote: Option<Placement>,
     /// The issue that the run is for, and its latest pull request.
     pub issue: Option<Reference>,
     pub pull_request: Option<Reference>,
@@ -80,6 +82,13 @@ pub(crate) struct Summary {
     /// The flags for `resume` that raise the caps at which the run is parked.
     pub raise_with: Vec<String>,
     pub waits: Vec<Wait>,
+}
+
+/// Where a remote run is.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Placement {
+    pub queue: String,
+    pub worker: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -100,6 +109,17 @@ impl Summary {
     /// A sentence that says where the work is, unless that is the checkout.
     pub fn work_location(&self) -> Option<String> {
         let own = &self.own_work_tree;
+        if let Some(Placement { worker, .. }) = &self.remote {
+            let worker = worker.as_ref().filter(|_| !self.run_status.status.is_final());
+            let worker =
+                worker.map(|name| format!("on the worker {name}, and ")).unwrap_or_default();
+            let saved = self
+                .branch
+                .as_ref()
+                .map_or("saved on".into(), |it| format!("on the branch {it} of"));
+            return (*own != self.checkout)
+                .then(|| format!("The work is {worker}{saved} the git remote."));
+        }
         let folder = (*own != self.checkout).then(|| match own.exists() {
             true => format!("in {}", own.display()),
             false => "saved as of the run's last stop, though its workspace is gone".into(),

@@ -14,7 +14,7 @@ use serde_json::to_string;
 
 use super::brief::Author;
 use super::error::{At, is_damage};
-use super::{Lock, Result, RunStatus, Setup, StoreError, now};
+use super::{Lock, Result, RunStatus, Setup, Status, StoreError, now};
 use crate::engine::brief::{Update, Visibility};
 use crate::engine::machine::{Event, Machine, Reply, Task, TaskId};
 use crate::host::secrets::SECRETS;
@@ -22,7 +22,7 @@ use crate::language::spec::{DONE, Pinned};
 use crate::runtime::RunFolder;
 
 pub(super) const FORMAT: i64 = 2;
-const DATABASE: &str = "run.db";
+pub(super) const DATABASE: &str = "run.db";
 
 #[derive(Debug)]
 pub(crate) struct Run {
@@ -111,7 +111,10 @@ impl Run {
     }
 
     pub fn is_live(&self) -> bool {
-        Lock::is_held(&self.dir.join("lock"))
+        match self.folder().is_mirror() {
+            true => self.status().is_ok_and(|it| it.status == Status::Running),
+            false => Lock::is_held(&self.dir.join("lock")),
+        }
     }
 
     pub fn commit(&self, batch: WriteBatch<'_>) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Reading one run.
 
-use super::{Reference, Result, Run, RunStatus, Status, StoreError, Summary};
+use super::{Placement, Reference, Result, Run, RunStatus, Status, StoreError, Summary};
 use crate::engine::machine::Task;
 use crate::language::spec::Pinned;
 
@@ -36,7 +36,7 @@ impl Run {
     }
 
     /// `consequence` ends the sentence of the refusal.
-    pub(super) fn refuse_if_ended(&self, consequence: &str) -> Result<()> {
+    pub fn refuse_if_ended(&self, consequence: &str) -> Result<()> {
         let status = self.status()?.status;
         if status.is_final() {
             return Err(StoreError::Refused(format!(
@@ -58,6 +58,8 @@ impl Run {
             && !pauses.is_empty();
         let reached = setup.caps.reached(&spending, worked_seconds).into_iter();
         let asked_in = run_status.question.as_ref().and_then(|open| open.work_tree.as_deref());
+        // The branch of a remote run's worktree is only on its worker.
+        let worktree = setup.active_worktree.clone().filter(|_| setup.remote.is_none());
         let summary = Summary {
             work_tree: asked_in.unwrap_or(setup.work_tree()).to_owned(),
             own_work_tree: setup.work_tree().to_owned(),
@@ -75,7 +77,8 @@ impl Run {
             started: setup.started,
             updated: self.updated()?,
             checkout: setup.checkout,
-            branch: setup.active_worktree.map(|active| active.worktree.branch).or(setup.branch),
+            branch: worktree.map(|active| active.worktree.branch).or(setup.branch),
+            remote: setup.remote.map(|it| Placement { queue: it.run.queue, worker: it.worker }),
             issue: setup.issue.map(|issue| Reference { id: issue.id, url: issue.url }),
             pull_request: self
                 .pull_request()?

@@ -52,13 +52,13 @@ impl Run {
     }
 
     /// Passes such a comment on, exactly once.
-    pub fn hear(&self, id: &str, text: &str) -> Result<()> {
+    pub fn hear(&self, id: &str, text: &str) -> Result<i64> {
         let note = || {
             let mut heard = self.heard()?;
             heard.insert(id.into());
             self.put("heard", Some(&heard))
         };
-        self.add_comment_with(text, note).map(drop)
+        self.add_comment_with(text, note)
     }
 
     /// Of the calls that began on this day.

@@ -7,7 +7,9 @@ use super::texts;
 use crate::host::forge::ForgeError;
 use crate::host::git::digest;
 use crate::host::tracker::{Comment, Issue, Tracker, own_comment};
+use crate::runtime::Silent;
 use crate::runtime::background::SubmitError;
+use crate::runtime::remote::{self, Client};
 use crate::runtime::store::{LONGEST_COMMENT, OpenQuestion, Run, RunStatus};
 use crate::runtime::{Answer, CapChoices, Request, Result};
 use crate::shared::text::{cut_after, normalize, plain};
@@ -149,7 +151,14 @@ impl Poll<'_> {
             }
             let Some(words) = command(&text) else {
                 let text = format!("{} wrote on the issue:\n\n{}", comment.author, text.trim());
-                run.hear(&comment.id, &cut_after(&text, LONGEST_COMMENT - 1, "…"))?;
+                let text = cut_after(&text, LONGEST_COMMENT - 1, "…");
+                if run.folder().is_mirror() {
+                    let client = Client::new(self.service.watch.project, &Silent)?;
+                    client.post(run, &comment.id, remote::Order::Comment(text))?;
+                    order.settled.insert(comment.id.clone());
+                } else {
+                    run.hear(&comment.id, &text)?;
+                }
                 self.log(order, &format!("passed on a comment by {}.", plain(&comment.author)));
                 continue;
             };

@@ -8,8 +8,8 @@ use super::rules::Rules;
 use super::{Mode, Overview, Service, is_outage};
 use crate::host::forge::ForgeContext;
 use crate::host::tracker::{AnyTracker, Issue, Tracker};
-use crate::runtime::Result;
 use crate::runtime::store::Store;
+use crate::runtime::{Result, remote};
 
 /// A blocker in another repository closes with no news in this one.
 const BLOCKED_READ: Duration = Duration::from_secs(10 * 60);
@@ -33,6 +33,10 @@ impl Service<'_> {
         rules.watch.limits.save(&self.store)?;
         let tracker = AnyTracker::open(self.context(), &self.repo, &rules.tracker).await?;
         let runs = Store::new(self.repo.common_dir());
+        remote::refresh(self.watch.project, None).or_else(|error| match rules.watch.is_remote {
+            true => Err(error),
+            false => Ok(()),
+        })?;
         let (working, is_busy, outages) = Default::default();
         let poll = Poll { service: self, rules, tracker, runs, working, is_busy, outages };
         let has_news = poll.list().await?;

@@ -35,15 +35,9 @@ impl Rules {
         };
         let saved = || Self::read(service, service.store.get(KEY).ok()??).ok();
         let Some(known) = known.or_else(saved) else {
-            return Err(match error {
-                RunError::Settings(found) => RunError::Usage(found.render(false)),
-                error => error,
-            });
+            return Err(RunError::Usage(error.describe()));
         };
-        let cause = match error {
-            RunError::Settings(found) => found.render(false),
-            error => error.to_string(),
-        };
+        let cause = error.describe();
         Ok((
             known,
             Some(format!(
@@ -105,6 +99,7 @@ impl Rules {
             settings: SettingsSource::Saved(self.files.clone()),
             issue: Some(IssueChoice::Read(RunIssue { is_watched: true, ..issue.clone() }.into())),
             is_unconfined: self.is_unconfined,
+            is_remote: self.watch.is_remote,
             ..Start::default()
         }
     }

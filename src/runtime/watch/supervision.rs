@@ -11,7 +11,7 @@ use crate::host::forge::{self, AnyForge, Forge, State};
 use crate::host::tracker::Issue;
 use crate::runtime::background::{self, SubmitError};
 use crate::runtime::runner::BY_CTRL_C;
-use crate::runtime::store::{Run, Status, StoreError};
+use crate::runtime::store::{Run, Status, StoreError, today};
 use crate::runtime::{Request, Result, Resume, RunError};
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(60 * 60);
@@ -45,6 +45,11 @@ impl Poll<'_> {
             run => run?,
         };
         run.learn_secrets()?;
+        if run.folder().is_mirror() {
+            // A local run reports for itself.
+            let (day, setup) = (today(), run.setup()?);
+            self.service.store.put_spending(&day, setup.identity(), run.spending_on(&day)?)?;
+        }
         if let Some(issue) = issue {
             // While it was gone, another service may have started on the issue.
             order.forget_deleted_status(issue);

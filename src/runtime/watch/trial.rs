@@ -3,11 +3,9 @@
 
 use std::io::{self, Seek};
 
-use crate::engine::machine::{Event, TaskId};
 use crate::host::process;
-use crate::language::diagnostic::Diagnostics;
 use crate::runtime::runner::Launch;
-use crate::runtime::{Progress, Project, Result, RunError, RunFolder, Start};
+use crate::runtime::{Project, Result, RunError, Silent, Start};
 
 /// The hidden subcommand that calls [`try_rule`].
 pub(crate) const TRIAL: &str = "__try-rule";
@@ -29,7 +27,7 @@ pub(crate) fn try_rule() -> std::result::Result<(), String> {
     let (label, start): (String, Start) =
         serde_json::from_reader(io::stdin().lock()).map_err(|error| error.to_string())?;
     let project = Project::at(".".as_ref()).map_err(|error| error.to_string())?;
-    Launch::new(&project, start, &Silence).and_then(|it| it.check()).map(drop).map_err(|error| {
+    Launch::new(&project, start, &Silent).and_then(|it| it.check()).map(drop).map_err(|error| {
         match error {
             RunError::Settings(found) | RunError::Spec(found) => {
                 format!("no run could start for the label `{label}`:\n{}", found.render(false))
@@ -40,15 +38,4 @@ pub(crate) fn try_rule() -> std::result::Result<(), String> {
             ),
         }
     })
-}
-
-/// Each run says for itself which settings it takes.
-struct Silence;
-
-impl Progress for Silence {
-    fn warnings(&self, _: &Diagnostics) {}
-    fn under_way(&self, _: RunFolder<'_>) {}
-    fn events(&self, _: &[Event]) {}
-    fn action(&self, _: TaskId, _: &str) {}
-    fn finished(&self, _: TaskId) {}
 }

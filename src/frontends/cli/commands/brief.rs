@@ -24,7 +24,7 @@ impl Args {
                 Some(caller) => caller.update_brief(&update)?,
                 None => {
                     let run = session.open_run(id)?;
-                    run.edit_brief(&update, |_| true)?;
+                    session.edit_brief(&run, &update, |_| true, &TerminalProgress::plain())?;
                     run.brief()?
                 }
             },

@@ -24,8 +24,10 @@ impl Args {
             return Err(Failure::usage(format!("`{text}` is a run; add the message after it")));
         }
         let run = session.open_run(id.as_deref())?;
-        let label = format!("comment:{}", run.add_comment(&text)?);
-        say(format!("The next agent step of `{}` gets this, as {label}.", run.id));
+        let number = session.comment(&run, &text, &TerminalProgress::plain())?;
+        let label = number.map(|number| format!("comment:{number}"));
+        let named = label.as_ref().map(|label| format!(", as {label}")).unwrap_or_default();
+        say(format!("The next agent step of `{}` gets this{named}.", run.id));
         if run.summary()?.run_status.status != Status::Running {
             let status = format!("{} status {}", session.program, run.id);
             say(format!("The run is parked. To see how it goes on:\n  {status}"));

@@ -34,6 +34,7 @@ impl Args {
     pub(super) fn run(mut self, session: &Session) -> Result<Exit> {
         person_only("remove runs")?;
         let (repo, store) = (session.repo()?, Store::new(session.repo()?.common_dir()));
+        session.refresh(None, &TerminalProgress::plain());
         self.ids.sort();
         self.ids.dedup();
         self.ids.iter().try_for_each(|id| store.folder(id).map(drop))?;

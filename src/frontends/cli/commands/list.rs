@@ -11,6 +11,7 @@ pub(crate) struct Args {}
 impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
         let store = session.store()?;
+        session.refresh(None, &TerminalProgress::plain());
         let mut runs = Vec::new();
         for id in store.ids()? {
             match store.open(Some(&id)).and_then(|run| run.summary()) {

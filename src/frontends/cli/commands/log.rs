@@ -6,6 +6,7 @@ use crate::runtime::store::{LoggedEvent, Run, Status};
 use crate::runtime::timeline;
 
 const POLL: Duration = Duration::from_millis(100);
+const REMOTE_POLL: Duration = Duration::from_secs(2);
 
 /// Show a run's states, steps, checks and routes
 #[derive(Debug, clap::Args)]
@@ -82,6 +83,10 @@ fn follow(viewer: &RunViewer, session: &Session) -> Result<Exit> {
         }
         match stopped {
             Some(summary) if summary.run_status.status != Status::Running => break summary,
+            _ if viewer.run.folder().is_mirror() => {
+                std::thread::sleep(REMOTE_POLL);
+                session.refresh(Some(&viewer.run.id), &TerminalProgress::plain());
+            }
             _ => std::thread::sleep(POLL),
         }
     };

@@ -34,6 +34,7 @@ mod ui;
 mod upgrade;
 mod validate;
 mod watch;
+mod worker;
 mod workflows;
 
 use serde_json::json;
@@ -63,7 +64,7 @@ macro_rules! commands {
 // In the order of `wf --help`.
 commands! {
     Init: init, Doctor: doctor, Run: run, Resume: resume, Answer: answer, Cancel: cancel,
-    Watch: watch, Apply: apply, Status: status, List: list, Log: log, Ui: ui, Gc: gc, Brief: brief,
+    Watch: watch, Worker: worker, Apply: apply, Status: status, List: list, Log: log, Ui: ui, Gc: gc, Brief: brief,
     Comment: comment, Lessons: lessons, Search: search, Workflows: workflows, Fork: fork,
     Upgrade: upgrade, Convert: convert, Validate: validate, Fmt: fmt, Docs: docs, Graph: graph,
     Explain: explain, Schema: schema, Test: test, Eval: eval, Diff: diff, Demo: demo, Mcp: mcp,

@@ -37,6 +37,9 @@ pub(crate) struct Args {
     /// A name for the run, by default made from the workflow's
     #[arg(long)]
     id: Option<String>,
+    /// Have a `wf worker` carry it out, from the commit that you have checked out
+    #[arg(long)]
+    remote: bool,
     /// Show the inputs, the agents and the first prompts, and change nothing
     #[arg(long, conflicts_with = "detach")]
     dry_run: bool,
@@ -58,6 +61,7 @@ impl Args {
             notify: self.notify,
             webhook: self.webhook,
             is_unconfined: self.confinement.unconfined,
+            is_remote: self.remote,
             settings: if self.no_settings { SettingsSource::None } else { SettingsSource::Files },
             issue: self.issue.map(IssueChoice::Named),
         };

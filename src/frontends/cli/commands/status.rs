@@ -1,4 +1,5 @@
 use super::*;
+use crate::runtime::remote;
 
 /// Show where a run stands, and what to do next
 #[derive(Debug, clap::Args)]
@@ -9,9 +10,13 @@ pub(crate) struct Args {
 
 impl Args {
     pub(super) fn run(self, session: &Session) -> Result<Exit> {
-        let summary = RunViewer::of(session, self.id.as_deref())?.summary()?;
+        let viewer = RunViewer::of(session, self.id.as_deref())?;
+        let summary = viewer.summary()?;
         let text = view::report(&summary, &session.program, &[], console::colors_enabled());
         session.print(&summary, text);
+        remote::trouble(session, &viewer.run)?
+            .iter()
+            .for_each(|it| say(format!("\n{}", plain(it))));
         Ok(Exit::Success)
     }
 }

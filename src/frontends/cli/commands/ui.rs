@@ -2,9 +2,13 @@ use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
+use std::time::Duration;
 
 use super::*;
 use crate::frontends::web::{AppState, Server, Workflow};
+use crate::runtime::{Project, Silent};
+
+const REMOTE_POLL: Duration = Duration::from_secs(3);
 
 /// Show this repository's runs and workflows in a web page, and answer what is waiting
 #[derive(Debug, clap::Args)]
@@ -36,6 +40,14 @@ impl Args {
             say(format!("No browser could be opened ({error}), so open the address yourself."));
         }
         let root = repo.root().to_owned();
+        let project = Project::at(&root)?;
+        project.refresh(None, &TerminalProgress::plain());
+        std::thread::spawn(move || {
+            loop {
+                std::thread::sleep(REMOTE_POLL);
+                project.refresh(None, &Silent);
+            }
+        });
         let workflows = Box::new(move || workflows(&root).map_err(|failure| failure.message));
         let failure = |error| Failure::usage(format!("cannot serve the page: {error}"));
         server.serve(AppState { repo, workflows }).map_err(failure)?;
@@ -56,7 +68,7 @@ fn open_in_browser(address: &str, port: u16) -> io::Result<()> {
     )?;
     open::that_detached(&page)?;
     std::thread::spawn(move || {
-        std::thread::sleep(std::time::Duration::from_secs(60));
+        std::thread::sleep(Duration::from_secs(60));
         fs::remove_file(page)
     });
     Ok(())

@@ -115,6 +115,10 @@ impl Progress for TerminalProgress {
         self.line(warnings.render(colour_on_stderr()).trim_end());
     }
 
+    fn is_detached(&self) -> bool {
+        self.is_detached
+    }
+
     fn under_way(&self, run: RunFolder<'_>) {
         if !self.is_detached {
             return;

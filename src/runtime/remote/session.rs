@@ -1,0 +1,217 @@
+//! The `wf` that has one run on a worker, from the call that opens the run until the run stops.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use super::home::{Home, Tenant};
+use super::link::{self, Calls, Held};
+use super::manifest::{Claim, Manifest};
+use super::rebuild::rebuild;
+use super::saver::{Saver, Survey};
+use super::serve::Server;
+use super::{Action, Call, Message, Opening, Order, Output, RELEASE, Report, RunRef};
+use crate::engine::brief::Update;
+use crate::engine::machine::Event;
+use crate::host::archive::Archive;
+use crate::host::git::Repo;
+use crate::host::secrets::SECRETS;
+use crate::runtime::executor::{Location, Workspaces};
+use crate::runtime::runner::{self, Resumption, block_on};
+use crate::runtime::setup::RemoteRun;
+use crate::runtime::store::{Run, Status, WriteBatch};
+use crate::runtime::{Project, Request, Result, RunError, Silent};
+
+/// The hidden subcommand. It takes the worker's name, and the files that steps may not read.
+pub(crate) const SESSION: &str = "__session";
+
+/// Says whether all went well. If not, the worker has been told why.
+pub(crate) fn serve(worker: &str, closed: &[OsString]) -> bool {
+    let mut calls = link::listen();
+    let Some((number, Call { run, action: Action::Open(opening) })) = calls.blocking_recv() else {
+        return true;
+    };
+    let closed = closed.iter().map(PathBuf::from).collect();
+    let failure = Session { worker, closed, run, number }.serve(opening, &mut calls).err();
+    failure.inspect(|error| link::send(&Output::Failed(SECRETS.mask(&error.to_string())))).is_none()
+}
+
+struct Session<'a> {
+    worker: &'a str,
+    closed: Vec<PathBuf>,
+    run: RunRef,
+    /// Of the call that opens the run.
+    number: u64,
+}
+
+impl Session<'_> {
+    fn serve(mut self, opening: Opening, calls: &mut Calls) -> Result<()> {
+        let (id, number) = (self.run.id.clone(), self.number);
+        if self.run.release != RELEASE {
+            let wanted = &self.run.release;
+            let why = format!("the worker is {wanted}, but its wf is now {RELEASE}; restart it");
+            return Err(RunError::Usage(why));
+        }
+        let answer = |report| Ok(link::send(&Output::Report(number, report)));
+        let source = Project::at(".".as_ref())?.archive()?;
+        self.closed.push(source.repo.common_dir().to_owned());
+        let home = Home::lock(&source.repo, &self.run.key)?;
+        let home = home.ok_or_else(|| RunError::Busy(id.clone()))?;
+        let (tip, manifest) = match self.claim(&source, &home, opening.epoch)? {
+            Ok(claimed) => claimed,
+            Err(report) => return answer(report),
+        };
+        let archive = Archive::open(&Repo::discover(&home.root)?, Some(&source.remote.name))?;
+        archive.fetch(Some(&id))?;
+        let run = &home.store().open(Some(&id))?;
+        self.move_in(run)?;
+        let held = &Held { run, saver: Saver::new(run, archive, manifest, Some(tip)).into() };
+        let was = (run.status()?.status, run.last_stop()?);
+        let waiting = self.carry_out(held, opening, calls)?;
+
+        let run_status = run.status()?;
+        save_stop(held)?;
+        if was != (run_status.status, run.last_stop()?) || waiting != [number] {
+            block_on(runner::announce(run, &run_status, &Silent))?;
+            held.saver.borrow().lag()?.is_some().then(|| held.save());
+        }
+        if !run_status.status.is_final() {
+            return held.answer(waiting, Report::Stopped);
+        }
+        if held.saver.borrow().manifest.unsaved.is_empty() {
+            home.remove()?;
+        }
+        held.answer(waiting, Report::Ended(run_status.status.to_string()))
+    }
+
+    /// Makes the run this worker's, with a copy in `home`, and gives the commit that says so.
+    fn claim(
+        &self,
+        source: &Archive,
+        home: &Home,
+        epoch: u64,
+    ) -> Result<Result<(String, Manifest), Report>> {
+        let id = &self.run.id;
+        let tip = source.lock().and_then(|_alone| source.fetch(Some(id)))?.remove(id);
+        let manifest = tip.as_ref().map(|tip| Manifest::read(source, tip)).transpose()?;
+        let Some((tip, mut manifest)) = tip.zip(manifest.filter(|it| it.key == self.run.key))
+        else {
+            let remote = &source.remote.name;
+            return Ok(Err(Report::Ended(format!("not found on the git remote `{remote}`"))));
+        };
+        if let Some(status) = manifest.ended {
+            return Ok(Err(Report::Ended(status.to_string())));
+        }
+        let (own, earlier) = (home.tenant(), manifest.claim.clone());
+        if let (Some(own), Some(claim)) = (own, &mut manifest.claim)
+            && own.claim == claim.id
+        {
+            claim.epoch = claim.epoch.max(epoch);
+            return Ok(Ok((tip, manifest)));
+        }
+        if let Some(later) = earlier.as_ref().filter(|claim| claim.epoch > epoch) {
+            return Ok(Err(Report::Declined(format!("the worker {} has the run", later.worker))));
+        }
+        if let Some(reason) = manifest.why_pinned() {
+            return Ok(Err(Report::Declined(reason)));
+        }
+        let claim = uuid::Uuid::new_v4().to_string();
+        manifest.claim = Some(Claim { id: claim.clone(), epoch, worker: self.worker.into() });
+        let tip = manifest.push(source, id, &tip)?;
+        let claimed = Instant::now();
+        source.lock().and_then(|_alone| source.fetch(Some(id)))?;
+        rebuild(source, home, id, &tip, &manifest)?;
+        home.set_tenant(&Tenant { run: id.clone(), claim })?;
+        if earlier.is_some() && home.store().open(Some(id))?.status()?.status == Status::Running {
+            // By then the old worker has seen that it is replaced, if it lives.
+            std::thread::sleep((self.run.timeout / 2).saturating_sub(claimed.elapsed()));
+        }
+        Ok(Ok((tip, manifest)))
+    }
+
+    fn move_in(&self, run: &Run) -> Result<()> {
+        let (mut setup, worker) = (run.setup()?, Some(self.worker.to_owned()));
+        let is_new = setup.remote.as_ref().is_none_or(|remote| remote.worker != worker);
+        let message = format!("The run is on the worker {}.", self.worker);
+        setup.remote = Some(RemoteRun { run: self.run.clone(), worker });
+        setup.isolation.closed.clone_from(&self.closed);
+        let events = &Vec::from_iter(is_new.then_some(Event::Note { message }));
+        run.commit(WriteBatch { setup: Some(&setup), events, ..WriteBatch::default() })?;
+        Ok(run.learn_secrets()?)
+    }
+
+    /// Returns when the run has stopped, with the calls that wait to hear of that.
+    fn carry_out(&self, held: &Held<'_>, opening: Opening, calls: &mut Calls) -> Result<Vec<u64>> {
+        let (run, Opening { unsaved, message, .. }) = (held.run, opening);
+        let is_running = run.status()?.status == Status::Running;
+        let asked = message.map(|it| take(run, it, is_running)).transpose()?.flatten();
+        let (mut waiting, mut receipt) = (vec![self.number], None);
+        let ((request, answer), folder) = match asked {
+            None if !is_running && !run.is_cancel_requested()? => return Ok(waiting),
+            None => Default::default(),
+            Some((id, request, folder)) => {
+                receipt = Some(id);
+                (request.into_resumption().unwrap_or_default(), folder)
+            }
+        };
+        let cwd = &run.setup()?.checkout.join(folder);
+        let resumption =
+            Resumption { run, journal: held, cwd, request, answer, unsaved, progress: &Silent };
+        let stopped = block_on(resumption.carry_on(async |driver| {
+            receipt.take().map(|id| run.put_receipt(&id, Ok(String::new()))).transpose()?;
+            Server::new(held, driver, &mut waiting, self.run.timeout).serve(calls).await
+        }));
+        let refusal = match stopped {
+            Ok(stop) => stop.summary.run_status.message,
+            Err(error) => runner::record(run, &error).message,
+        };
+        receipt.map(|id| run.put_receipt(&id, Err(SECRETS.mask(&refusal)))).transpose()?;
+        Ok(waiting)
+    }
+}
+
+/// Does what a message asks, unless it is a request that sets a stopped run going. That it gives
+/// back, after the id of its receipt and before its folder.
+pub(super) fn take(
+    run: &Run,
+    Message { id, order }: Message,
+    is_running: bool,
+) -> Result<Option<(String, Request, String)>> {
+    if run.receipt(&id)?.is_some() {
+        return Ok(None);
+    }
+    let outcome = match order {
+        Order::Comment(_) if run.heard()?.contains(&id) => Ok(String::new()),
+        Order::Comment(text) => run.hear(&id, &text).map(|it| it.to_string()).map_err(Into::into),
+        Order::Brief(fields) => {
+            let edited = run.edit_brief(&Update { fields, append: false }, |_| true);
+            edited.map(|_| String::new()).map_err(Into::into)
+        }
+        Order::Request(request, _) if matches!(*request, Request::Cancel { .. }) => {
+            run.request_cancel().map(|()| String::new()).map_err(Into::into)
+        }
+        Order::Request(..) if is_running => Err(RunError::Busy(run.id.clone())),
+        Order::Request(request, folder) => return Ok(Some((id, *request, folder))),
+    };
+    run.put_receipt(&id, outcome.map_err(|error| error.to_string()))?;
+    Ok(None)
+}
+
+fn save_stop(held: &Held<'_>) -> Result<()> {
+    let (run, mut saver) = (held.run, held.saver.borrow_mut());
+    let (setup, mut run_status) = (run.setup()?, run.status()?);
+    let workspaces = Workspaces::of(run, &setup)?;
+    saver.capture(&setup, &Survey::ALL)?;
+    let work = workspaces.work(Location::of(&setup))?;
+    saver.manifest.is_on_branch =
+        work.is_some_and(|work| work.is_safe(&workspaces.checkout).unwrap_or(false));
+    if let Some(reason) = saver.manifest.why_pinned().filter(|_| run_status.status.is_final()) {
+        let place = format!("It stays there, in {}", setup.work_tree().display());
+        run_status.message =
+            [&run_status.message, &reason, &place].map(|it| it.trim()).join("\n\n");
+        run.commit(WriteBatch { run_status: Some(&run_status), ..WriteBatch::default() })?;
+    }
+    drop(saver);
+    held.save();
+    Ok(())
+}
