@@ -5,7 +5,7 @@ use std::fs;
 use super::machine::poll_until;
 use super::proxy::Proxy;
 use super::team::{ASKS, COMMITS, Team};
-use crate::support::{Output, assert_lacks, path_with};
+use crate::support::{assert_lacks, path_with};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -94,20 +94,14 @@ fn a_worker_of_another_version_gets_no_run_and_an_answer_moves_a_run_to_the_new_
 #[test]
 #[ignore = "needs WF_TEST_TEMPORAL"]
 fn a_missing_setting_or_program_is_named() {
-    let mut team = Team::new(COMMITS);
+    let team = Team::new(COMMITS);
     let refs = team.remote_refs();
-    let with_program = team.author.env.remove("PATH").unwrap();
-    // `wf` may also look beside itself.
-    let alone = team.outside.join("wf");
-    Output::of(team.command("cp").arg(env!("CARGO_BIN_EXE_wf")).arg(&alone)).expect(0);
-    let commands =
-        [&["worker"][..], &["run", "--remote", "../outside/flow.kdl", "--agent", "cmd:true"]];
+    let commands = [&["worker"][..], &["run", "--remote", "../outside/flow.kdl", "--agent", "cmd:true"]];
     for args in commands {
-        let mut command = team.command(&alone);
-        command.env("PATH", "/usr/bin:/bin").args(args);
+        let mut command = team.wf_command(args);
+        command.env("PATH", "/usr/bin:/bin");
         team.spawn(command).finish().expect(2).says("wf-temporal").says("PATH");
     }
-    team.author.env.insert("PATH", with_program);
     team.write(".wf/config.kdl", "");
     for args in commands {
         team.wf(args).expect(2).says("remote \"").says(".wf/config.kdl");

@@ -56,7 +56,7 @@ impl Server {
     }
 
     fn starts(&self) -> usize {
-        self.log().matches(&format!(" {}\n", self.address)).count()
+        self.log().matches("Temporal Server:").count()
     }
 
     fn wait_for_start(&self, number: usize) {

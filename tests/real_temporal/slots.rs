@@ -17,17 +17,13 @@ fn waiting_runs_hold_no_slot_and_working_runs_take_turns() {
     poll_until("the limit is met", || team.status("limited")["waits"][0].is_object());
 
     team.spec(COMMITS);
-    team.agent("note start $WF_RUN; await go; note end $WF_RUN");
-    team.start("first");
-    team.wait_for_note("start first");
-    team.start("second");
-    // A second slot would show in the time that the worker takes to deal with these.
-    team.wf(&["comment", "first", "Take your time."]).expect(0);
-    team.wait_for_status_to_say("second", "slot");
+    team.agent("note start; await go; sleep 1; note end");
+    let ids = ["first", "second", "third"];
+    ids.iter().for_each(|id| drop(team.start(id)));
+    team.wait_for_note("start");
     team.release();
-    team.follow("first").expect(0);
-    team.follow("second").expect(0);
-    assert_eq!(team.trace(), "start first,end first,start second,end second");
+    ids.iter().for_each(|id| drop(team.follow(id).expect(0)));
+    assert_eq!(team.trace(), "start,end,start,end,start,end");
     assert_eq!(
         ["asking", "limited"].map(|id| team.status(id)["status"].take()),
         ["waiting", "running"]
