@@ -10,11 +10,12 @@ mod slots;
 mod worker;
 mod workflow;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use temporalio_client::WorkflowHistory;
+use temporalio_client::{UntypedWorkflow, WorkflowHistory};
 use temporalio_sdk::workflow_replayer::{WorkflowReplayer, WorkflowReplayerOptions};
 use wf::remote::{RELEASE, Worker};
 
@@ -43,9 +44,14 @@ enum Command {
     },
     #[command(hide = true)]
     Errand,
+    /// Print the latest history of a run's Temporal workflow, as JSON for `replay`
+    History {
+        /// As `temporal workflow list` shows it
+        workflow_id: String,
+    },
     /// Check that a run's history follows from its workflow; start this in a clone
     Replay {
-        /// From `temporal workflow show --output json`
+        /// A file that `history` has printed
         history: PathBuf,
     },
 }
@@ -57,7 +63,7 @@ async fn main() -> ExitCode {
     let (label, code) = match command {
         Command::Errand => ("", 2),
         Command::Worker { .. } => ("error: ", 2),
-        Command::Replay { .. } => ("error: ", 1),
+        Command::History { .. } | Command::Replay { .. } => ("error: ", 1),
     };
     let done = match (release.filter(|it| it != RELEASE), command) {
         (Some(theirs), _) => Err(format!(
@@ -67,11 +73,20 @@ async fn main() -> ExitCode {
         .into()),
         (None, Command::Worker { slots, wf }) => worker::serve(slots, wf).await,
         (None, Command::Errand) => errand::run().await,
+        (None, Command::History { workflow_id }) => history(workflow_id).await,
         (None, Command::Replay { history }) => replay(history).await,
     };
     let Err(error) = done else { return ExitCode::SUCCESS };
     eprintln!("{label}{error}");
     code.into()
+}
+
+async fn history(workflow_id: String) -> Result<()> {
+    let client = connection::connect(connection::options()?).await?;
+    let history = client
+        .get_workflow_handle::<UntypedWorkflow>(workflow_id)
+        .fetch_history(Default::default());
+    Ok(std::io::stdout().write_all(&history.to_json().await?)?)
 }
 
 async fn replay(file: PathBuf) -> Result<()> {

@@ -88,7 +88,7 @@ fn tasks_are_carried_out_apart_from_the_store() {
 }
 
 /// Each may use only those before it, so there is no cycle.
-const HOST: [&str; 15] = [
+const HOST: [&str; 16] = [
     "secrets",
     "http",
     "sandbox",
@@ -99,6 +99,7 @@ const HOST: [&str; 15] = [
     "workspace",
     "porcelain",
     "worktree",
+    "archive",
     "delivery",
     "forge",
     "tracker",

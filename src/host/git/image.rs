@@ -20,6 +20,18 @@ pub(crate) struct RepoImage {
 /// The files of a pack and its index, by name.
 pub(crate) type PackFiles = Vec<(String, Vec<u8>)>;
 
+#[derive(Clone, PartialEq, Eq)]
+pub(crate) struct SavedFile {
+    pub bytes: Vec<u8>,
+    pub is_executable: bool,
+}
+
+impl From<Vec<u8>> for SavedFile {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { bytes, is_executable: false }
+    }
+}
+
 impl RepoImage {
     pub fn of(repo: &Repo) -> Result<RepoImage> {
         let tree = repo.snapshot()?;

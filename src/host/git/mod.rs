@@ -45,8 +45,8 @@ mod worktrees;
 pub(crate) use self::{
     branch::digest, command::git_job, committed::CommittedFile, dotenv::env_variables,
     download::Download, error::At, error::GitError, files::unignored_files, head::Head,
-    image::PackFiles, image::RepoImage, leak::Leak, log::LoggedCommit, merge_text::merge_text,
-    path::RepoPath, remote::Remote, repo::Repo, staged::Staged,
+    image::PackFiles, image::RepoImage, image::SavedFile, leak::Leak, log::LoggedCommit,
+    merge_text::merge_text, path::RepoPath, remote::Remote, repo::Repo, staged::Staged,
 };
 pub(super) use self::{
     branch::pushed_ref,

@@ -26,7 +26,7 @@ impl Repo {
     }
 }
 
-pub(super) struct Config(Vec<(String, Option<String>)>);
+pub(in crate::host) struct Config(Vec<(String, Option<String>)>);
 
 impl Config {
     /// What holds in `repo` and not everywhere. That takes in an `includeIf` that names its folder.

@@ -212,7 +212,7 @@ fn copy_git_dir(source: &Repo, to: &Path) -> Result<()> {
     copy_files(source.git_dir(), to, &own)
 }
 
-pub(super) fn copy_files(from: &Path, to: &Path, names: &[&str]) -> Result<()> {
+pub(in crate::host) fn copy_files(from: &Path, to: &Path, names: &[&str]) -> Result<()> {
     for name in names.iter().filter(|name| from.join(name).exists()) {
         disk::make_parent(&to.join(name))?;
         Copier::exact(from, to).tree(&RepoPath::new(name), &|_| true)?;

@@ -6,14 +6,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Workspace;
 use super::copy::Copier;
 use super::item::{ITEM, KEPT};
-use crate::host::archive::SavedFile;
+use super::{SHARED_TIP, Workspace};
 use crate::host::git::{At, FileChange, GitError, PackFiles, RepoImage, RepoPath, Result};
-use crate::host::git::{OrRefusal, digest, disk};
+use crate::host::git::{OrRefusal, SavedFile, digest, disk};
 use crate::host::secrets::SECRETS;
-use crate::host::worktree::SHARED_TIP;
 
 /// Of the private folder.
 const RECORDS: [&str; 3] = [ITEM, KEPT, SHARED_TIP];

@@ -5,7 +5,6 @@
 //! which no step can write.
 
 mod agent_work;
-mod clone;
 mod config;
 mod copy;
 mod create;
@@ -27,6 +26,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::config::Config;
+pub(super) use self::git_dir::copy_files;
 pub(crate) use self::image::Image;
 pub(crate) use self::item::UNFINISHED;
 pub(crate) use self::step::{Access, StepFolder};
@@ -34,6 +35,8 @@ use crate::host::git::{Repo, RepoPath, Result, WorkspaceInfo, disk};
 use crate::host::sandbox::state_folder;
 
 const PRIVATE: &str = ".wf";
+/// In the private folder of a worktree: where the checkout's branch was last put.
+pub(super) const SHARED_TIP: &str = "shared-tip";
 /// It is written last, so half a workspace is none.
 const RECORD: &str = "workspace.json";
 

@@ -9,13 +9,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::workspace::{Owner, Workspace};
+use super::workspace::{Owner, SHARED_TIP, Workspace};
 use crate::host::git::{At, Head, OrRefusal, Repo, RepoPath, Result, disk};
 use crate::host::porcelain::{RemoteClient, failure_reason};
 use crate::host::sandbox::state_folder;
-
-/// In the workspace's private folder: where the checkout's branch was last put.
-pub(super) const SHARED_TIP: &str = "shared-tip";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Worktree {

@@ -5,9 +5,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use super::manifest::DATABASE;
-use crate::host::archive::{Archive, SavedFile};
+use crate::host::archive::Archive;
 use crate::host::delivery::SavedWork;
-use crate::host::git::{At, RepoPath, disk};
+use crate::host::git::{At, RepoPath, SavedFile, disk};
 use crate::runtime::executor::Location;
 use crate::runtime::lock::Lock;
 use crate::runtime::store::{self, STARTED, Store, is_inside_step};

@@ -17,7 +17,7 @@ use crate::host::secrets::SECRETS;
 use crate::runtime::store::{Run, STARTED, WriteBatch};
 use crate::runtime::{Result, RunError};
 
-const DATABASE_PART: usize = 1 << 20;
+const DATABASE_PART: usize = 128 << 10;
 /// GitHub refuses a file of 100 MiB.
 const LARGEST_LOG: u64 = 64 << 20;
 

@@ -2,11 +2,15 @@
 //!
 //! Each push names the commit that it expects there, so of two writers only one succeeds.
 
+mod clone;
+
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
 
-use super::git::{At, Git, GitError, Objects, Remote, Repo, RepoPath, Result, disk, line};
+use super::git::{
+    At, Git, GitError, Objects, Remote, Repo, RepoPath, Result, SavedFile, disk, line,
+};
 
 const REFS: &str = "refs/wf-runs/";
 
@@ -14,12 +18,6 @@ const REFS: &str = "refs/wf-runs/";
 pub(crate) struct Archive {
     pub repo: Repo,
     pub remote: Remote,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub(crate) struct SavedFile {
-    pub bytes: Vec<u8>,
-    pub is_executable: bool,
 }
 
 /// New contents by name. A file or folder with none is removed.
@@ -37,12 +35,6 @@ pub(crate) enum Push {
     /// Someone else has moved or removed the run's ref.
     Overtaken,
     BranchRefused(String),
-}
-
-impl From<Vec<u8>> for SavedFile {
-    fn from(bytes: Vec<u8>) -> Self {
-        Self { bytes, is_executable: false }
-    }
 }
 
 impl Archive {

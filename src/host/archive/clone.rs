@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use super::config::Config;
-use super::git_dir::copy_files;
-use crate::host::archive::{Archive, ref_of};
+use super::{Archive, ref_of};
 use crate::host::git::{At, Git, Repo, Result, disk};
+use crate::host::workspace::{Config, copy_files};
 
 impl Archive {
     /// A clone at `root` with this one's configuration, hooks and `.env` files, the remote's
