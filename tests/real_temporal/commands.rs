@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::machine::poll_until;
-use super::team::{ASKS, Team};
+use super::team::{ASKS, HASTY, SHARED, Team};
 use crate::support::ui::Ui;
 use crate::support::{assert_has, assert_lacks, wait_until};
 
@@ -20,7 +20,7 @@ fn another_clone_reads_steers_and_answers_a_run() {
 
     let mut following = other.spawn(other.wf_command(&["log", "r", "--follow"]));
     team.release();
-    following.finish().expect(3).says("agent/author").says("Go on?");
+    following.finish().expect(3).says("✓ author").says("Go on?");
     let listed = other.wf(&["list", "--json"]).expect(0).json();
     assert_eq!([&listed["runs"][0]["id"], &listed["runs"][0]["status"]], ["r", "waiting"]);
     other.wf(&["status"]).expect(2);
@@ -73,7 +73,7 @@ fn another_clone_resumes_a_run_that_reached_its_cap() {
 #[test]
 #[ignore = "needs WF_TEST_TEMPORAL"]
 fn another_clone_cancels_a_run_that_works_waits_or_has_no_worker() {
-    let team = Team::new(ASKS);
+    let team = Team::on(&SHARED, HASTY, ASKS);
     team.agent("note $WF_RUN; [ $WF_RUN != working ] || hold");
     let (mut worker, other) = (team.worker("worker", 1), team.machine("other"));
     let cancel = |id: &str| {

@@ -55,7 +55,6 @@ fn both_ways(name: &str, answers: &[&str]) -> (Team<'static>, Machine) {
     prepare(&mut team.author, &demo);
     play(&team, name, &demo, answers, &["--remote"]);
     assert_eq!(team.git(&["status", "--porcelain", "--ignored"]), "");
-    team.histories("demo");
     (team, local)
 }
 
@@ -67,15 +66,11 @@ fn afk_makes_the_same_commits_and_its_history_replays() {
     assert_has(&log, &["Add up a file of shifts", "Tell the length of a shift"]);
     assert_eq!(team.on_remote(&["log", "--format=%H %T %B", "wf/demo"]), log);
 
-    let replay = |history: &str| {
-        let file = team.write_outside("history.json", history);
-        Output::of(team.command("wf-temporal").args(["replay", &file]))
-    };
-    let history = team.histories("demo").remove(0).to_string();
-    replay(&history).expect(0);
-    let tampered = history.replacen(r#"{"name":"step"}"#, r#"{"name":"other"}"#, 1);
+    let history = team.record("demo");
+    team.replay_history(&history).expect(0);
+    let tampered = history.replacen(r#""step""#, r#""other""#, 1);
     assert_ne!(tampered, history);
-    replay(&tampered).expect(1).says("other");
+    team.replay_history(&tampered).expect(1).says("other");
 }
 
 #[test]

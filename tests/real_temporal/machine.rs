@@ -57,12 +57,6 @@ impl Machine {
         self.wf(&["status", id, "--json"]).expect(0).json()
     }
 
-    pub fn wait_for_status_to_say(&self, id: &str, text: &str) -> Output {
-        let status = || self.wf(&["status", id]).expect(0);
-        poll_until(&format!("the status says {text:?}"), || status().stdout.contains(text));
-        status()
-    }
-
     pub fn events(&self, id: &str) -> Vec<Value> {
         self.wf(&["log", id, "--json"]).expect(0).json()["events"].as_array().unwrap().clone()
     }

@@ -4,7 +4,7 @@ use std::fs;
 
 use super::machine::poll_until;
 use super::proxy::Proxy;
-use super::team::{ASKS, COMMITS, Team};
+use super::team::{ASKS, COMMITS, HASTY, SHARED, Team};
 use crate::support::{assert_lacks, path_with};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -30,7 +30,7 @@ fn while_the_server_is_down_a_step_is_saved_reading_works_and_the_rest_changes_n
     poll_until("the step is saved", || team.everything_on_remote().contains("Answer of working"));
     assert_eq!(team.status("waiting")["status"], "waiting");
     team.wf(&["list"]).expect(0).says("working");
-    team.wf(&["log", "waiting"]).expect(0).says("Go on?");
+    team.wf(&["log", "waiting"]).expect(0).says("ask started");
     team.run("new", &[]).expect(2).says(&proxy.address);
     team.wf(&["answer", "waiting", "no"]).expect(2).says(&proxy.address);
     team.wf(&["cancel", "waiting"]).expect(2).says(&proxy.address);
@@ -46,7 +46,7 @@ fn while_the_server_is_down_a_step_is_saved_reading_works_and_the_rest_changes_n
 #[test]
 #[ignore = "needs WF_TEST_TEMPORAL"]
 fn a_run_and_an_answer_wait_for_a_worker() {
-    let team = Team::new(ASKS);
+    let team = Team::on(&SHARED, HASTY, ASKS);
     team.start("r").says("No worker").says(&team.queue);
     team.wf(&["status", "r"]).expect(0).says("No worker");
     let mut worker = team.worker("worker", 1);
@@ -96,7 +96,8 @@ fn a_worker_of_another_version_gets_no_run_and_an_answer_moves_a_run_to_the_new_
 fn a_missing_setting_or_program_is_named() {
     let team = Team::new(COMMITS);
     let refs = team.remote_refs();
-    let commands = [&["worker"][..], &["run", "--remote", "../outside/flow.kdl", "--agent", "cmd:true"]];
+    let commands =
+        [&["worker"][..], &["run", "--remote", "../outside/flow.kdl", "--agent", "cmd:true"]];
     for args in commands {
         let mut command = team.wf_command(args);
         command.env("PATH", "/usr/bin:/bin");
@@ -112,7 +113,8 @@ fn a_missing_setting_or_program_is_named() {
 #[test]
 #[ignore = "needs WF_TEST_TEMPORAL"]
 fn a_worker_keeps_trying_while_the_git_remote_is_away() {
-    let team = Team::new(COMMITS);
+    // The reason travels with a heartbeat, and those are as rare as the timeout allows.
+    let team = Team::on(&SHARED, HASTY, COMMITS);
     team.agent("note started; await go; echo work >> work.txt");
     let _worker = team.worker("worker", 1);
     team.start("r");
@@ -120,7 +122,9 @@ fn a_worker_keeps_trying_while_the_git_remote_is_away() {
     let away = team.remote.with_extension("away");
     fs::rename(&team.remote, &away).unwrap();
     team.release();
-    team.wait_for_status_to_say("r", "cannot save").says("remote.git");
+    poll_until("the status says why", || {
+        team.wf(&["status", "r"]).expect(0).stderr.contains("cannot be saved to the git remote")
+    });
     team.run("new", &[]).expect(2).says("remote.git");
 
     fs::rename(&away, &team.remote).unwrap();

@@ -2,7 +2,7 @@
 
 use super::history::payloads;
 use super::team::Team;
-use crate::support::assert_has;
+use crate::support::{assert_has, assert_lacks};
 
 const IN_ENVIRONMENT: &str = "sample-5f2c9d81e7a34b60";
 const IN_FILE: &str = "sample-b93e07c4d1f6a258";
@@ -44,11 +44,12 @@ fn no_secret_reaches_the_history_or_the_remote_and_saving_resumes_once_it_is_gon
 
     let printed = team.run("r", &[]).expect(3).vars()["printed"].to_string();
     assert_has(&printed, &["[secret:DEPLOY_TOKEN]", "[secret:DATABASE_PASSWORD]"]);
-    team.wf(&["status", "r"]).expect(0).says("not saved");
+    let remarks = || team.wf(&["status", "r"]).expect(0).stderr;
+    assert_has(&remarks(), &["not saved", "secret"]);
     assert_no_secret("the remote", &team.everything_on_remote());
 
     team.wf(&["answer", "r", "yes"]).expect(3);
-    assert!(!team.wf(&["status", "r"]).expect(0).stdout.contains("not saved"));
+    assert_lacks(&remarks(), &["not saved"]);
     team.wf(&["apply", "r"]).expect(0);
     assert_eq!(team.read("leak.txt"), "clean\n");
     team.wf(&["answer", "r", "yes"]).expect(0);

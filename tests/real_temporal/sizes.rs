@@ -2,8 +2,7 @@
 
 use super::history::payloads;
 use super::server::Server;
-use super::team::Team;
-use crate::support::Output;
+use super::team::{PATIENT, Team};
 
 const LARGE: &str = r#"
     state "a" {
@@ -45,7 +44,7 @@ fn an_output_of_16_mib_reaches_a_later_step_and_not_the_history() {
 #[ignore = "needs WF_TEST_TEMPORAL"]
 fn a_long_run_continues_as_new_and_does_each_step_once() {
     let server = Server::start(&["limit.historyCount.suggestContinueAsNew=50"]);
-    let team = Team::on(&server, super::team::PATIENT, LOOP);
+    let team = Team::on(&server, PATIENT, LOOP);
     let _worker = team.worker("worker", 1);
     team.run("r", &[]).expect(3);
     assert_eq!(team.wf(&["answer", "r", "yes", "--json"]).expect(0).vars()["round"], 20);
@@ -56,6 +55,5 @@ fn a_long_run_continues_as_new_and_does_each_step_once() {
 
     let histories = team.histories("r");
     assert!(histories.len() >= 3, "{}", histories.len());
-    let middle = team.write_outside("history.json", histories[1].to_string());
-    Output::of(team.command("wf-temporal").args(["replay", &middle])).expect(0);
+    team.replay_history(&team.record("r")).expect(0);
 }
