@@ -138,13 +138,20 @@ impl Request {
         }
     }
 
-    /// Refuses what a remote run's worker would, so that the person hears of it at once.
-    pub(super) fn check_for(&self, run: &Run) -> Result<()> {
-        let Some((resume, answer)) = self.clone().into_resumption() else { return Ok(()) };
+    /// Refuses what a remote run's worker would, so that the person hears of it at once. An answer
+    /// is tied to its question, since another may be open by the time that it arrives.
+    pub(super) fn settled_for(mut self, run: &Run) -> Result<Self> {
+        let Some((resume, _)) = self.clone().into_resumption() else { return Ok(self) };
         resume.caps.parse()?;
         run.learn_secrets()?;
         runner::refuse_secrets(resume.agents.given().map(|(_, agent)| agent))?;
-        answer.map_or(Ok(()), |it| runner::reply_to_question(run, &run.status()?, it).map(drop))
+        if let Request::Answer { answer, .. } = &mut self {
+            let run_status = run.status()?;
+            let (task, _) = runner::reply_to_question(run, &run_status, answer.clone())?;
+            answer.question =
+                run_status.questions.into_iter().find(|it| it.task == task).map(|it| it.id);
+        }
+        Ok(self)
     }
 }
 

@@ -9,7 +9,7 @@ use temporalio_sdk::activities::{ActivityContext, ActivityError};
 use wf::remote::{Call, Report, RunRef, StepEnd};
 
 use crate::sessions::Sessions;
-use crate::slots::Slots;
+use crate::slots::{Slot, Slots};
 
 pub struct Activities {
     pub sessions: Arc<Sessions>,
@@ -46,12 +46,12 @@ impl Activities {
 }
 
 impl Activities {
-    async fn pass_on(
-        &self,
-        mut slot: Option<crate::slots::Slot>,
-        call: &Call,
-    ) -> Result<Report, String> {
-        let report = self.sessions.call(call, || drop(slot.take())).await?;
+    async fn pass_on(&self, mut slot: Option<Slot>, call: &Call) -> Result<Report, String> {
+        let on_wait = || {
+            slot = None;
+            self.slots.stop_keeping(&call.run.key);
+        };
+        let report = self.sessions.call(call, on_wait).await?;
         match report {
             Report::Stopped
             | Report::Ended(_)

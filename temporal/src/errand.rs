@@ -26,6 +26,13 @@ pub async fn run() -> Result<()> {
         Errand::Look(run) => look(client, &run).await?,
         Errand::Send(run, message) => send(client, run, message, UseExisting).await?,
         Errand::Replace(run, message) => send(client, run, message, TerminateExisting).await?,
+        Errand::End(run) => {
+            client
+                .get_workflow_handle::<Run>(run.workflow_id())
+                .terminate(Default::default())
+                .await?;
+            Pool::default()
+        }
     };
     Ok(serde_json::to_writer(std::io::stdout().lock(), &pool)?)
 }

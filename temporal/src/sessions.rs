@@ -25,7 +25,7 @@ struct Session {
 
 enum News {
     Report(Report),
-    Waiting,
+    Waiting(u32),
     Failed(String),
 }
 
@@ -34,7 +34,7 @@ impl Sessions {
         Self { command: Box::new(command), live: Mutex::default(), next_call: 0.into() }
     }
 
-    /// `on_wait` is called if the run's step begins to wait for a person.
+    /// `on_wait` is called if the call's step begins to wait.
     pub async fn call(
         self: &Arc<Self>,
         call: &Call,
@@ -44,7 +44,9 @@ impl Sessions {
         self.send(call, sender).map_err(|error| format!("cannot start wf: {error}"))?;
         loop {
             match news.recv().await {
-                Some(News::Waiting) => on_wait(),
+                Some(News::Waiting(task)) => {
+                    matches!(call.action, Action::Step(_, own) if own == task).then(&mut on_wait);
+                }
                 Some(News::Report(report)) => return Ok(report),
                 Some(News::Failed(reason)) => return Err(reason),
                 None => return Ok(Report::Gone),
@@ -100,8 +102,8 @@ impl Sessions {
                     }
                     session.callers.remove(&number).map(|it| it.send(News::Report(report)));
                 }
-                Output::Waiting => {
-                    session.callers.values().for_each(|it| _ = it.send(News::Waiting))
+                Output::Waiting(task) => {
+                    session.callers.values().for_each(|it| _ = it.send(News::Waiting(task)))
                 }
                 Output::Stalled(trouble) => {
                     if let Some(reason) = trouble.as_ref().filter(|_| trouble != session.trouble) {

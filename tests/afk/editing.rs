@@ -71,8 +71,10 @@ fn a_reviewer_is_dropped_by_removing_its_name() {
 
 #[test]
 fn the_interpreter_names_nothing_of_this_process() {
-    let words = regex::Regex::new(r"(?i)\b(afk|tdd|prd|hitl|triage|planner|(reviewer|worker)s?)\b")
-        .unwrap();
+    // A worker is also a machine for remote runs, so only the role's spellings count.
+    let role = r#"agent[ /]"?worker|`workers?`"#;
+    let words = format!(r"(?i)\b(afk|tdd|prd|hitl|triage|planner|reviewers?)\b|{role}");
+    let words = regex::Regex::new(&words).unwrap();
     let files = walkdir::WalkDir::new(project("src")).into_iter().map(Result::unwrap);
     let mut scanned = 0;
     for file in files.filter(|entry| entry.file_type().is_file()) {

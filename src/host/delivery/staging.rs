@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::symlink;
-use std::path::Path;
+use std::path::{Component, Path};
 
 use nix::unistd::{AccessFlags, access};
 
@@ -61,7 +61,17 @@ impl Plan<'_> {
             self.repo.on_disk(name).symlink_metadata().is_err()
                 && disk::obstacle(self.repo.root(), name).is_none()
         };
-        for name in reports.iter().filter(is_free).filter(|name| disk::is_file(source, name)) {
+        // The list of a remote run comes from another machine.
+        let is_inside = |name: &&RepoPath| {
+            name.reserved_part().is_none()
+                && name.path().components().all(|it| matches!(it, Component::Normal(_)))
+        };
+        for name in reports
+            .iter()
+            .filter(is_inside)
+            .filter(is_free)
+            .filter(|name| disk::is_file(source, name))
+        {
             copy(&source.join(name.path()), &update.staged.join(name.path()))?;
             update.written.push(name.clone());
         }

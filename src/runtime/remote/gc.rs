@@ -1,11 +1,13 @@
 //! Removing a remote run that has ended.
 
+use super::Errand;
 use super::manifest::Manifest;
 use super::mirror::refresh_from;
+use super::temporal::ask;
 use crate::host::archive::Archive;
 use crate::runtime::Result;
 use crate::runtime::executor::{Location, Workspaces};
-use crate::runtime::store::{Run, StoreError};
+use crate::runtime::store::{Run, Status, StoreError};
 
 /// From the git remote. The caller holds the lock of the mirror, and removes that.
 pub(in crate::runtime) fn collect(
@@ -41,5 +43,12 @@ pub(in crate::runtime) fn collect(
             ));
         }
     }
-    Ok(if dry_run { () } else { archive.remove(id, &tip)? })
+    if !dry_run {
+        archive.remove(id, &tip)?;
+        // If it was cancelled with no worker, its workflow still waits for one.
+        if let Some(remote) = setup.remote.filter(|_| manifest.ended == Some(Status::Cancelled)) {
+            _ = ask(&Errand::End(remote.run));
+        }
+    }
+    Ok(())
 }

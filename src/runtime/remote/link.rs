@@ -100,8 +100,8 @@ impl Journal for Held<'_> {
 
     fn record(&self, entry: JournalEntry) -> Result<()> {
         let is_urgent = matches!(entry, JournalEntry::Memo(task, _) if self.run.task(task)?.outlasts_workspace());
-        if matches!(entry, JournalEntry::Awaits(_, Some(_))) {
-            send(&Output::Waiting);
+        if let JournalEntry::Awaits(task, Some(_)) = entry {
+            send(&Output::Waiting(task));
         }
         self.run.record(entry)?;
         is_urgent.then(|| self.save());

@@ -11,6 +11,7 @@ mod home;
 mod link;
 mod machine;
 mod manifest;
+mod message;
 mod mirror;
 mod protocol;
 mod rebuild;

@@ -134,8 +134,8 @@ pub struct Reference {
 #[derive(Serialize, Deserialize)]
 pub enum Output {
     Report(u64, Report),
-    /// The run's step waits for a person, and needs no slot.
-    Waiting,
+    /// This step only waits from now on, and needs no slot.
+    Waiting(TaskId),
     /// Why the run cannot be saved for now.
     Stalled(Option<String>),
     /// The session's last words.
@@ -150,6 +150,7 @@ pub enum Errand {
     Send(RunRef, Option<Message>),
     /// The same, but an open workflow is of another release, and is ended first.
     Replace(RunRef, Option<Message>),
+    End(RunRef),
 }
 
 #[derive(Default, Serialize, Deserialize)]

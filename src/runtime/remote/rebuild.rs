@@ -36,7 +36,7 @@ pub(super) fn rebuild(
         nested.add_packs(&dir.join(PACKS))?;
     }
     let run = home.store().open(Some(id))?;
-    run.forget_local_memos()?;
+    run.forget_last_worker()?;
     rebuild_workspaces(&run, checkout, manifest)
 }
 

@@ -8,9 +8,9 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 
 use super::link::{self, Calls, Held};
+use super::message::take;
 use super::protocol::LARGEST_PAYLOAD;
 use super::saver::{Site, Survey};
-use super::session::take;
 use super::{Action, Call, Checkpoint, Finished, Output, Position, Replies, Report, StepEnd};
 use crate::engine::machine::{self, Task, TaskId};
 use crate::host::secrets::SECRETS;
@@ -160,12 +160,17 @@ impl<'s, 'a> Server<'s, 'a> {
         };
         let callers = self.started.entry(id).or_default();
         callers.push(number);
-        if callers.len() > 1 {
+        let is_under_way = callers.len() > 1;
+        let is_awaiting = is_under_way && self.held.run.awaited()?.is_some();
+        if is_awaiting || matches!(task.action, machine::Action::Builtin(Builtin::Wait(_))) {
+            link::send(&Output::Waiting(id));
+        }
+        if is_under_way {
             return Ok(Next::Wait);
         }
         // Only the worker that has the run can save it.
         task.reaches_outside().then(|| self.save());
-        Ok(Next::Start(task))
+        Ok(Next::Start(task.into()))
     }
 
     fn end_step(&mut self, task: &Task, end: TaskEnd) -> Result<()> {
@@ -249,7 +254,7 @@ impl<'s, 'a> Server<'s, 'a> {
 }
 
 enum Next {
-    Start(Task),
+    Start(Box<Task>),
     Stop(StopCause),
     Wait,
 }

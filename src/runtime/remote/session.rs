@@ -7,11 +7,11 @@ use std::time::Instant;
 use super::home::{Home, Tenant};
 use super::link::{self, Calls, Held};
 use super::manifest::{Claim, Manifest};
+use super::message::take;
 use super::rebuild::rebuild;
 use super::saver::{Saver, Survey};
 use super::serve::Server;
-use super::{Action, Call, Message, Opening, Order, Output, RELEASE, Report, RunRef};
-use crate::engine::brief::Update;
+use super::{Action, Call, Opening, Output, RELEASE, Report, RunRef};
 use crate::engine::machine::Event;
 use crate::host::archive::Archive;
 use crate::host::git::Repo;
@@ -20,7 +20,7 @@ use crate::runtime::executor::{Location, Workspaces};
 use crate::runtime::runner::{self, Resumption, block_on};
 use crate::runtime::setup::RemoteRun;
 use crate::runtime::store::{Run, Status, WriteBatch};
-use crate::runtime::{Project, Request, Result, RunError, Silent};
+use crate::runtime::{Project, Result, RunError, Silent};
 
 /// The hidden subcommand. It takes the worker's name, and the files that steps may not read.
 pub(crate) const SESSION: &str = "__session";
@@ -52,14 +52,16 @@ impl Session<'_> {
             let why = format!("the worker is {wanted}, but its wf is now {RELEASE}; restart it");
             return Err(RunError::Usage(why));
         }
-        let answer = |report| Ok(link::send(&Output::Report(number, report)));
         let source = Project::at(".".as_ref())?.archive()?;
         self.closed.push(source.repo.common_dir().to_owned());
         let home = Home::lock(&source.repo, &self.run.key)?;
         let home = home.ok_or_else(|| RunError::Busy(id.clone()))?;
         let (tip, manifest) = match self.claim(&source, &home, opening.epoch)? {
             Ok(claimed) => claimed,
-            Err(report) => return answer(report),
+            Err(report) => {
+                link::send(&Output::Report(number, report));
+                return Ok(());
+            }
         };
         let archive = Archive::open(&Repo::discover(&home.root)?, Some(&source.remote.name))?;
         archive.fetch(Some(&id))?;
@@ -97,7 +99,9 @@ impl Session<'_> {
         let Some((tip, mut manifest)) = tip.zip(manifest.filter(|it| it.key == self.run.key))
         else {
             let remote = &source.remote.name;
-            return Ok(Err(Report::Ended(format!("not found on the git remote `{remote}`"))));
+            return Ok(Err(Report::Declined(format!(
+                "this clone's remote `{remote}` does not have it"
+            ))));
         };
         if let Some(status) = manifest.ended {
             return Ok(Err(Report::Ended(status.to_string())));
@@ -168,33 +172,6 @@ impl Session<'_> {
         receipt.map(|id| run.put_receipt(&id, Err(SECRETS.mask(&refusal)))).transpose()?;
         Ok(waiting)
     }
-}
-
-/// Does what a message asks, unless it is a request that sets a stopped run going. That it gives
-/// back, after the id of its receipt and before its folder.
-pub(super) fn take(
-    run: &Run,
-    Message { id, order }: Message,
-    is_running: bool,
-) -> Result<Option<(String, Request, String)>> {
-    if run.receipt(&id)?.is_some() {
-        return Ok(None);
-    }
-    let outcome = match order {
-        Order::Comment(_) if run.heard()?.contains(&id) => Ok(String::new()),
-        Order::Comment(text) => run.hear(&id, &text).map(|it| it.to_string()).map_err(Into::into),
-        Order::Brief(fields) => {
-            let edited = run.edit_brief(&Update { fields, append: false }, |_| true);
-            edited.map(|_| String::new()).map_err(Into::into)
-        }
-        Order::Request(request, _) if matches!(*request, Request::Cancel { .. }) => {
-            run.request_cancel().map(|()| String::new()).map_err(Into::into)
-        }
-        Order::Request(..) if is_running => Err(RunError::Busy(run.id.clone())),
-        Order::Request(request, folder) => return Ok(Some((id, *request, folder))),
-    };
-    run.put_receipt(&id, outcome.map_err(|error| error.to_string()))?;
-    Ok(None)
 }
 
 fn save_stop(held: &Held<'_>) -> Result<()> {

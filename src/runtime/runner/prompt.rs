@@ -19,7 +19,10 @@ pub(super) fn context(
 ) -> Result<AgentContext> {
     let begun = pause.conversation.take().filter(|(with, _)| *with == bound.agent.to_string());
     let was_cut_short = begun.is_some() || pause.changed;
-    let continues = begun.map(|(_, session)| session).or(call.continues.clone());
+    let mut continues = begun.map(|(_, session)| session).or(call.continues.clone());
+    if continues.as_ref().map_or(Ok(false), |session| run.has_lost(session))? {
+        continues = None;
+    }
     let (key, handout) = run.begin_agent_step(task.id, call.continues.as_deref())?;
     let system = [
         Some(call.system_prompt(&handout.brief)),

@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::fs;
 use std::path::Path;
 
-use rusqlite::{Connection, MAIN_DB};
+use rusqlite::{Connection, MAIN_DB, params};
 
 use super::error::At;
 use super::run::DATABASE;
 use super::{Result, Run, WriteBatch};
+use crate::engine::machine::Action;
 
 /// A sender waits for a receipt for a short time only.
 const MOST_RECEIPTS: usize = 100;
@@ -45,13 +46,23 @@ impl Run {
         self.get_or_default("receipts")
     }
 
-    /// A workspace that was rebuilt has nothing of the steps that were cut off.
-    pub fn forget_local_memos(&self) -> Result<()> {
-        let tasks = self.unfinished_tasks()?.into_iter();
-        let mut local = tasks.filter(|task| !task.outlasts_workspace());
-        local.try_for_each(|task| {
-            self.execute("UPDATE tasks SET memo = NULL WHERE id = ?1", [task.id])
-        })
+    /// Another worker has neither what the open steps had done, nor the agents' conversations.
+    pub fn forget_last_worker(&self) -> Result<()> {
+        for task in self.unfinished_tasks()?.iter().filter(|task| !task.outlasts_workspace()) {
+            self.execute("UPDATE tasks SET memo = NULL WHERE id = ?1", [task.id])?;
+            // Its prompt may mean nothing by itself, so it counts as cut off.
+            if matches!(&task.action, Action::Agent(call) if call.continues.is_some()) {
+                self.execute("UPDATE tasks SET pause = NULL WHERE id = ?1", [task.id])?;
+            }
+        }
+        let last_call: i64 = self.value("SELECT coalesce(max(id), 0) FROM calls", [])?;
+        self.put("lost_calls", Some(&last_call))
+    }
+
+    /// Whether the conversation was left behind on another worker.
+    pub fn has_lost(&self, session: &str) -> Result<bool> {
+        let sql = "SELECT count(*) FROM calls WHERE session = ?1 AND id <= ?2";
+        Ok(self.value(sql, params![session, self.get_or_default::<i64>("lost_calls")?])?)
     }
 
     /// The number of the event with which it last stopped, or 0.

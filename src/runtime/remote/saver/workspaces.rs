@@ -9,6 +9,7 @@ use crate::host::git::{OrRefusal, PackFiles, RepoImage, RepoPath};
 use crate::host::secrets::SECRETS;
 use crate::host::workspace::{Image, Workspace};
 use crate::runtime::Result;
+use crate::runtime::executor::recovery::{GUARD, TEMPORARY_CHECKOUT};
 use crate::runtime::executor::{Location, Workspaces};
 use crate::runtime::remote::manifest::{PACKS, item_name};
 use crate::runtime::setup::Setup;
@@ -71,13 +72,17 @@ impl Saver<'_> {
         work: Option<(&Workspaces<'_>, Location)>,
         survey: &Survey<'_>,
     ) -> Result<OrRefusal<()>> {
+        // Until the run is resumed, files may be hidden, or be those of another commit.
+        if [GUARD, TEMPORARY_CHECKOUT].iter().any(|name| workspace.path(name).exists()) {
+            return Ok(Err("A step was cut off there.".into()));
+        }
         let (saved, written) = (&self.manifest.workspaces, self.run.written_files()?);
         let earlier = saved.get(name);
         let mut image = Image::of(workspace, &written, earlier.filter(|_| !survey.after_agent))?;
         let mut work = work.map(|(all, location)| all.work(location)).transpose()?.flatten();
         if let Some(work) = &mut work {
             // A stop has made the record itself, and with more care.
-            if self.run.status()?.status == Status::Running {
+            if self.run.status()?.status == Status::Running || work.task != self.run.last_task()? {
                 work.follow(&image);
             }
             image.keep(work.objects());
