@@ -33,8 +33,8 @@ fn play(machine: &Machine, name: &str, demo: &Value, answers: &[&str], more: &[&
     stop.expect(0);
 }
 
-/// The team after the demo has run on its workers, and a clone that ran it by itself.
-fn both_ways(name: &str, answers: &[&str]) -> (Team<'static>, Machine) {
+/// The team after the demo has run on its workers, a clone that ran it by itself, and the workers.
+fn both_ways(name: &str, answers: &[&str]) -> (Team<'static>, Machine, [Machine; 3]) {
     let folder = project("fixtures/demos").join(name);
     let demo = serde_json::from_slice(&fs::read(folder.join("demo.json")).unwrap()).unwrap();
     let mut team = Team::new(COMMITS);
@@ -46,7 +46,7 @@ fn both_ways(name: &str, answers: &[&str]) -> (Team<'static>, Machine) {
     prepare(&mut local, &demo);
     play(&local, name, &demo, answers, &[]);
 
-    let _workers = ["a", "b", "c"].map(|name| {
+    let workers = ["a", "b", "c"].map(|name| {
         let mut worker = team.machine(name);
         prepare(&mut worker, &demo);
         worker.serve(1);
@@ -55,13 +55,13 @@ fn both_ways(name: &str, answers: &[&str]) -> (Team<'static>, Machine) {
     prepare(&mut team.author, &demo);
     play(&team, name, &demo, answers, &["--remote"]);
     assert_eq!(team.git(&["status", "--porcelain", "--ignored"]), "");
-    (team, local)
+    (team, local, workers)
 }
 
 #[test]
 #[ignore = "needs WF_TEST_TEMPORAL"]
 fn afk_makes_the_same_commits_and_its_history_replays() {
-    let (team, local) = both_ways("afk", &[]);
+    let (team, local, _workers) = both_ways("afk", &[]);
     let log = local.git(&["log", "--format=%H %T %B", "main"]);
     assert_has(&log, &["Add up a file of shifts", "Tell the length of a shift"]);
     assert_eq!(team.on_remote(&["log", "--format=%H %T %B", "wf/demo"]), log);
@@ -76,7 +76,7 @@ fn afk_makes_the_same_commits_and_its_history_replays() {
 #[test]
 #[ignore = "needs WF_TEST_TEMPORAL"]
 fn handoff_leaves_the_same_changes() {
-    let (team, local) = both_ways("handoff", &["approve", "approve"]);
+    let (team, local, _workers) = both_ways("handoff", &["approve", "approve"]);
     team.wf(&["apply", "demo"]).expect(0);
     let changes = "git rev-parse HEAD; git add -A . ':!.handoff'; git diff --cached";
     assert_has(&local.sh(changes), &["tests/share_test.sh", "split.sh"]);
@@ -88,7 +88,7 @@ fn handoff_leaves_the_same_changes() {
 #[test]
 #[ignore = "needs WF_TEST_TEMPORAL"]
 fn legion_merges_the_same_commit() {
-    let (team, local) = both_ways("legion", &["accept"]);
+    let (team, local, _workers) = both_ways("legion", &["accept"]);
     // A task's id is random, and its records have times and commit ids.
     let varying = regex::Regex::new(r"remove-item-\w{6}|\b[0-9a-f]{7,40}\b|\d{4}-[\d-]+T[\d:.]+Z");
     let varying = varying.unwrap();
