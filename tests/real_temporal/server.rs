@@ -1,6 +1,7 @@
 //! A Temporal server on loopback. The benchmark uses this file too.
 
 use std::fs;
+use std::io::Write;
 use std::net::TcpListener;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -45,7 +46,6 @@ impl Server {
 
     /// Kills it with `kill -9`, and starts it again on the same database.
     pub fn restart(&self) {
-        use std::io::Write;
         let starts = self.starts();
         writeln!(self.shell.stdin.as_ref().unwrap(), "again").unwrap();
         self.wait_for_start(starts + 1);

@@ -23,8 +23,8 @@ const FLOW: &str = r#"
 /// It fails in a workspace that `setup` has not prepared. The second step waits for the test.
 const STEP: &str = r#"set -e; . "$OUTSIDE/lib"
     test -e "installed/$MACHINE"
-    echo "$2" >> steps.txt
     note "$1 $2 $MACHINE"
+    echo "$2 $MACHINE" >> steps.txt
     [ "$2" != b ] || until [ -e "$OUTSIDE/go" ] || [ ! -d "$OUTSIDE" ]; do sleep 0.3; done"#;
 
 /// Each start of a step, as its run, the step and the worker.
@@ -77,7 +77,7 @@ fn thirty_runs_survive_killed_workers_a_lost_disk_and_a_restart_of_the_server() 
     let mut interruptions = 0;
     for id in &ids {
         team.follow(id).expect(0);
-        assert_eq!(team.on_remote(&["show", &format!("wf/{id}:steps.txt")]), "a\nb\nc", "{id}");
+        let result = team.on_remote(&["show", &format!("wf/{id}:steps.txt")]);
         assert_eq!(team.on_remote(&["log", "--format=%s", &format!("main..wf/{id}")]), "Work");
 
         let starts: Vec<_> = ledger(&team).into_iter().filter(|it| it[0] == *id).collect();
@@ -93,6 +93,17 @@ fn thirty_runs_survive_killed_workers_a_lost_disk_and_a_restart_of_the_server() 
             let count = starts.iter().filter(|it| it[1] == step).count();
             assert!((1..=outcomes.len()).contains(&count), "{step}: {starts:?}, {outcomes:?}");
             interruptions += earlier.len();
+
+            // A step that was cut off leaves its changes only if the run stays with that worker.
+            let workers: Vec<_> =
+                starts.iter().filter(|it| it[1] == step).map(|it| &it[2]).collect();
+            let tries_there = workers.chunk_by(|a, b| a == b).next_back().unwrap();
+            let changes: Vec<_> = result.lines().filter_map(|it| it.strip_prefix(step)).collect();
+            assert!(
+                (1..=tries_there.len()).contains(&changes.len())
+                    && changes.iter().all(|worker| worker.trim() == tries_there[0]),
+                "{step}: {starts:?} left\n{result}"
+            );
         }
     }
     assert!(interruptions >= 6, "{interruptions}");
