@@ -87,6 +87,17 @@ impl SavedWork {
         set_alternates(&folder.join("objects"), &["../../objects".into()])
     }
 
+    /// For a record from a worker, which knows nothing of what this checkout has had of the work.
+    pub fn keep_deliveries(mut self, earlier: SavedWork) -> Result<()> {
+        for (part, earlier) in self.parts.iter_mut().zip(earlier.parts) {
+            if part.prefix == earlier.prefix && earlier.start.as_ref() == Some(&part.base) {
+                (part.base, part.start) = (earlier.base, earlier.start);
+            }
+        }
+        self.was_applied |= earlier.was_applied;
+        self.store()
+    }
+
     /// For a workspace that another machine has made again.
     pub fn move_to(mut self, workspace: &Workspace) -> Result<()> {
         self.workspace = workspace.root().to_owned();

@@ -59,7 +59,8 @@ pub(super) fn mirrored(id: &str, dir: &Path) -> Result<Option<String>> {
 
 /// Makes `dir` the folder of the run as of the commit `to`. It had been that of `from`.
 pub(super) fn unpack(archive: &Archive, from: Option<&str>, to: &str, dir: &Path) -> Result<()> {
-    let mut started = None;
+    let folders = [Location::Own, Location::Worktree].map(|it| it.work_folder(dir));
+    let (earlier, mut started) = (folders.each_ref().map(|it| SavedWork::load(it)), None);
     archive.compare(from, to, |name, file| {
         match name.text().as_str() {
             STARTED => started = file,
@@ -68,8 +69,11 @@ pub(super) fn unpack(archive: &Archive, from: Option<&str>, to: &str, dir: &Path
         }
         Ok(())
     })?;
-    for location in [Location::Own, Location::Worktree] {
-        SavedWork::borrow_objects(&location.work_folder(dir))?;
+    for (folder, earlier) in folders.iter().zip(earlier) {
+        SavedWork::borrow_objects(folder)?;
+        if let (Some(work), Ok(Some(earlier))) = (SavedWork::load(folder)?, earlier) {
+            work.keep_deliveries(earlier)?;
+        }
     }
     let parts = (0..).map_while(|part| archive.read(to, &database_part(part)).transpose());
     store::replace_database(dir, &parts.collect::<Result<Vec<_>, _>>()?.concat())?;

@@ -1,8 +1,6 @@
 //! Cancelling a remote run, which must work even if no worker can take it.
 
-use std::time::{Duration, Instant};
-
-use super::{Client, Pace, WAIT, is_served, message, reference};
+use super::{Client, Wait, is_served, message, reference};
 use crate::host::git::disk;
 use crate::runtime::remote::manifest::Manifest;
 use crate::runtime::remote::mirror::unpack;
@@ -13,26 +11,21 @@ use crate::runtime::runner::Stop;
 use crate::runtime::store::{Run, RunStatus, Status, WriteBatch};
 use crate::runtime::{Request, Result, RunError};
 
-/// For a run that only one worker can have, since others that serve the queue prove nothing.
-const SHORT_WAIT: Duration = Duration::from_secs(10);
-
 impl Client<'_> {
     pub(super) fn cancel(&self, run: &Run, request: Request) -> Result<Stop> {
         let message = message(Order::Request(request.into(), String::new()), None, run)?;
-        let (wanted, begun) = (reference(run)?, Instant::now());
+        let wanted = reference(run)?;
         let pool = ask(&Errand::Send(wanted.clone(), Some(message)))?;
-        let mut pace = Pace::of(&self.archive);
+        let mut wait = Wait::for_worker(self, run)?;
         loop {
             let tip = self.refresh(run)?;
             if run.status()?.status.is_final() {
                 return Stop::of(run);
             }
-            let manifest = Manifest::read(&self.archive, &tip)?;
-            let patience = if manifest.unsaved.is_empty() { WAIT } else { SHORT_WAIT };
-            if is_served(&pool, &wanted.release) && begun.elapsed() < patience {
-                pace.pause();
+            if is_served(&pool, &wanted.release) && wait.pause() {
                 continue;
             }
+            let manifest = Manifest::read(&self.archive, &tip)?;
             // A worker that still has the run ends it once it sees this save.
             let _alone = self.archive.lock()?;
             disk::write(&run.folder().mirror_file(), b"")?;

@@ -2,9 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Client, WAIT, is_served, outcome, reference, why_held_up};
+use super::{Client, Pace, Wait, is_served, outcome, reference, why_held_up};
 use crate::engine::machine::Event;
-use crate::host::archive::Archive;
 use crate::runtime::remote::temporal::ask;
 use crate::runtime::remote::{Errand, Pool, RELEASE, RunRef};
 use crate::runtime::runner::Stop;
@@ -27,8 +26,8 @@ impl Client<'_> {
         if !self.progress.is_detached() {
             self.progress.note("The run is remote, and goes on if you press Ctrl-C.".into());
         }
-        let (begun, mut last_news, mut pace) =
-            (Instant::now(), Instant::now(), Pace::of(&self.archive));
+        let (wait, mut last_news, mut pace) =
+            (Wait::for_worker(self, run)?, Instant::now(), Pace::of(&self.archive));
         let mut told = why_held_up(&pool, &wanted);
         told.iter().for_each(|reason| self.progress.note(reason.clone()));
         loop {
@@ -49,7 +48,7 @@ impl Client<'_> {
             if receipt.is_none() && !run.is_live() && run.last_seq()? == seen {
                 return Stop::of(run);
             }
-            let is_left = receipt.is_none() || !is_served(&pool, RELEASE) || begun.elapsed() > WAIT;
+            let is_left = receipt.is_none() || !is_served(&pool, RELEASE) || wait.is_over();
             if is_left && self.progress.is_detached() {
                 self.progress.under_way(run.folder());
                 return Stop::of(run);
@@ -70,20 +69,5 @@ impl Client<'_> {
                 (told, last_news) = (reason, Instant::now());
             }
         }
-    }
-}
-
-/// The pauses between fetches, which grow while nothing happens.
-pub(super) struct Pace(Duration, Duration);
-
-impl Pace {
-    pub fn of(archive: &Archive) -> Self {
-        let first = Duration::from_millis(if archive.remote.folder.is_some() { 200 } else { 1000 });
-        Self(first, first * 5)
-    }
-
-    pub fn pause(&mut self) {
-        std::thread::sleep(self.0);
-        self.0 = self.1.min(self.0.mul_f32(1.3));
     }
 }

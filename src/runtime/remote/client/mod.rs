@@ -4,12 +4,11 @@ mod cancel;
 mod follow;
 mod start;
 mod trouble;
+mod wait;
 
-use std::time::{Duration, Instant};
-
-use self::follow::Pace;
 pub(crate) use self::trouble::trouble;
 use self::trouble::{is_served, why_held_up};
+use self::wait::{Pace, Wait};
 use super::mirror::refresh_from;
 use super::temporal::ask;
 use super::{Errand, Message, Order, Pool, RELEASE, RunRef};
@@ -19,8 +18,6 @@ use crate::runtime::runner::Stop;
 use crate::runtime::store::{Run, Status, StoreError};
 use crate::runtime::{Progress, Project, Request, Result, RunError};
 
-/// For a worker to take a message, if nobody follows the run.
-const WAIT: Duration = Duration::from_secs(60);
 /// In bytes, well within Temporal's limit on a signal.
 const LARGEST_MESSAGE: usize = 200_000;
 
@@ -61,9 +58,8 @@ impl<'a> Client<'a> {
     pub fn tell(&self, run: &Run, order: Order) -> Result<Option<String>> {
         let message = message(order, None, run)?;
         let (receipt, pool) = (message.id.clone(), self.send(run, Some(message))?);
-        let (deadline, mut pace) = (Instant::now() + WAIT, Pace::of(&self.archive));
-        while is_served(&pool, RELEASE) && Instant::now() < deadline {
-            pace.pause();
+        let mut wait = Wait::for_worker(self, run)?;
+        while is_served(&pool, RELEASE) && wait.pause() {
             self.refresh(run)?;
             if let Some(answer) = outcome(run, &receipt)? {
                 return Ok(Some(answer));
