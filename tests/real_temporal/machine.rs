@@ -31,9 +31,16 @@ impl Machine {
         Self { sandbox, worker: None }
     }
 
-    /// A command that hangs fails the test.
+    /// A command that hangs fails the test, but one that shows a long run may take its time.
     pub fn wf(&self, args: &[&str]) -> Output {
-        self.spawn(self.wf_command(args)).finish()
+        let mut command = self.spawn(self.wf_command(args));
+        while !command.has_ended() {
+            let shown = command.stderr();
+            wait_until(&format!("wf {args:?} goes on from:\n{shown}"), || {
+                command.has_ended() || command.stderr() != shown
+            });
+        }
+        command.finish()
     }
 
     /// Starts the team's workflow on the workers, and shows it until it stops.
@@ -98,11 +105,11 @@ impl Machine {
     }
 
     pub fn is_busy(&self) -> bool {
-        let state = self.home().canonicalize().unwrap_or(self.home());
+        let home = self.home();
         let processes = fs::read_dir("/proc").unwrap().flatten();
         processes
             .flat_map(|it| fs::read_link(it.path().join("cwd")))
-            .any(|it| it.starts_with(&state))
+            .any(|it| it.starts_with(&home))
     }
 }
 

@@ -25,7 +25,7 @@ const STEP: &str = r#"set -e; . "$OUTSIDE/lib"
     test -e "installed/$MACHINE"
     note "$1 $2 $MACHINE"
     echo "$2 $MACHINE" >> steps.txt
-    [ "$2" != b ] || until [ -e "$OUTSIDE/go" ] || [ ! -d "$OUTSIDE" ]; do sleep 0.3; done"#;
+    [ "$2" != b ] || await go"#;
 
 /// Each start of a step, as its run, the step and the worker.
 fn ledger(team: &Team) -> Vec<[String; 3]> {

@@ -52,6 +52,8 @@ impl<'a> Team<'a> {
         static TEAMS: AtomicUsize = AtomicUsize::new(0);
         let queue = format!("team-{}", TEAMS.fetch_add(1, Ordering::Relaxed));
         let author = Machine::new(connected(Sandbox::with(workflow), "author", server));
+        // The steps here wait for seconds, and each look starts a process.
+        author.write_outside("lib", author.read_outside("lib").replace("sleep 0.02", "sleep 0.2"));
         let remote = author.repo.with_file_name("remote.git");
         let agent = author.outside.join("agent.sh");
         let settings = format!(
