@@ -209,14 +209,27 @@ impl Project {
         Ok(resolved)
     }
 
+    /// There are none if a file has errors.
+    pub(super) fn workspace_settings(
+        &self,
+        files: impl Iterator<Item = Result<Config, Diagnostics>>,
+        setup: &Setup,
+    ) -> Option<ResolvedSettings> {
+        let files = files.map(|file| file.ok()).collect::<Option<Vec<_>>>()?;
+        ResolvedSettings::for_workspace(files, &settings::workflow_name(&setup.file), &self.root())
+    }
+
     /// Takes what the settings of a run's checkout say of its workspace by now, unless it was started
-    /// without them or they have errors.
+    /// without them or they have errors. On a worker, its personal settings beat those that were sent.
     pub(super) fn update_isolation(setup: &mut Setup, progress: &dyn Progress) {
         let read = || {
             let project = Project::at(&setup.checkout).ok()?;
-            let files = project.configs().map(|file| file.ok()).collect::<Option<Vec<_>>>()?;
-            let name = settings::workflow_name(&setup.file);
-            ResolvedSettings::for_workspace(files, &name, &setup.checkout)
+            let Some(remote) = &setup.remote else {
+                return project.workspace_settings(project.configs(), setup);
+            };
+            let own = project.config(&settings::personal(&project.repo().ok()?)).transpose();
+            let sent = Config::parse("the run's settings", remote.settings.clone());
+            project.workspace_settings(own.into_iter().chain([sent]), setup)
         };
         let Some(now) = setup.isolation.follows_settings.then(read).flatten() else { return };
         let old = &mut setup.isolation;

@@ -117,7 +117,7 @@ impl Request {
         };
         let run = &project.open_run(id, progress)?;
         if run.folder().is_mirror() {
-            return Client::new(project, progress)?.carry_out(run, self, project.folder());
+            return Client::new(project, progress)?.carry_out(project, run, self);
         }
         let Some((request, answer)) = self.into_resumption() else {
             return runner::cancel(run, progress);

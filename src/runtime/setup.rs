@@ -73,6 +73,8 @@ pub(crate) struct RemoteRun {
     pub run: RunRef,
     /// The one that has had it last.
     pub worker: Option<String>,
+    /// The lines about workspaces in the settings of whoever has started or last resumed it.
+    pub settings: String,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -24,7 +24,7 @@ use crate::activities::Activities;
 /// A step's own limit is in its workflow's file.
 const FOREVER: Duration = Duration::from_secs(10 * 365 * 86_400);
 /// On one worker. After that, the run is opened again, and perhaps elsewhere.
-const ATTEMPTS: u32 = 5;
+const ATTEMPTS: u32 = 7;
 
 /// All that one Temporal workflow hands to the next. The machine is in the run's store.
 #[derive(Serialize, Deserialize)]

@@ -22,7 +22,7 @@ impl Archive {
             config.with("core.repositoryformatversion", "1").with("extensions.refStorage", format)
         });
         disk::write(&git_dir.join("config"), config.text().as_bytes())?;
-        let shared = ["hooks", "info/exclude", "info/attributes", "git-crypt", "wf/config.kdl"];
+        let shared = ["hooks", "info/exclude", "info/attributes", "git-crypt"];
         copy_files(source.common_dir(), &git_dir, &shared)?;
         for name in source.git().args(["remote"]).line()?.lines() {
             // A relative path would lead elsewhere from here.

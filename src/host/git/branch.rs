@@ -40,6 +40,12 @@ impl Repo {
         Ok(self.git().args(["rev-list", "-1", commit, "--not", tip, "--"]).run()?.is_empty())
     }
 
+    /// As far as the remote-tracking branches and the tags tell.
+    pub fn is_pushed(&self, commit: &str) -> Result<bool> {
+        let list = self.git().args(["rev-list", "-1", "--ignore-missing", commit]);
+        Ok(list.args(["--not", "--remotes", "--tags", "--"]).run()?.is_empty())
+    }
+
     /// Whether a merge of these two commits would have conflicts.
     pub fn conflicts(&self, ours: &str, theirs: &str) -> Result<bool> {
         let merge = ["merge-tree", "--write-tree", "--name-only", "--no-messages", ours, theirs];

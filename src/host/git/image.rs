@@ -13,6 +13,8 @@ pub(crate) struct RepoImage {
     /// The trees of the index and of the files, unless both are as `head` has them.
     pub uncommitted: Option<(String, String)>,
     pub refs: BTreeMap<String, String>,
+    /// Oldest first.
+    pub stashes: Vec<String>,
     /// Objects that something else refers to.
     pub others: BTreeSet<String>,
 }
@@ -44,7 +46,7 @@ impl RepoImage {
     pub fn tips(&self) -> BTreeSet<String> {
         let trees = self.uncommitted.iter().flat_map(|(index, files)| [index, files]);
         let tips = self.head.commit.iter().chain(trees).chain(self.refs.values());
-        tips.chain(&self.others).cloned().collect()
+        tips.chain(&self.stashes).chain(&self.others).cloned().collect()
     }
 
     /// Packs the objects that the `known` ones do not lead to, unless they hold a secret. A snapshot
@@ -90,6 +92,10 @@ impl RepoImage {
         let update =
             repo.git().args(["update-ref", "--no-deref", "--create-reflog", "-z", "--stdin"]);
         update.input(updates.collect::<String>().as_bytes())?.run()?;
+        for stash in &self.stashes {
+            let store = ["update-ref", "--create-reflog", "-m", "wf", "--", "refs/stash", stash];
+            repo.git().args(store).run()?;
+        }
         repo.reset_to(&self.head)?;
         if let Some((index, files)) = &self.uncommitted {
             let mut changes = Objects::open(repo)?.changes(files, &repo.snapshot()?)?;

@@ -43,6 +43,11 @@ impl Image {
         let copied = workspace.copied_refs()?;
         let refs = workspace.repo.tips(&[])?.into_iter().map(|(tip, name)| (name, tip));
         image.repos[0].1.refs = refs.filter(|(name, tip)| copied.get(name) != Some(tip)).collect();
+        if image.repos[0].1.refs.remove("refs/stash").is_some() {
+            let stashes =
+                workspace.repo.git().args(["rev-list", "-g", "refs/stash", "--"]).line()?;
+            image.repos[0].1.stashes = stashes.lines().rev().map(Into::into).collect();
+        }
         image.keep(workspace.origin_objects()?);
         for name in RECORDS {
             image.records.extend(disk::load(&workspace.path(name))?.map(|it| (name.into(), it)));

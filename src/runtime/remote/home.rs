@@ -70,6 +70,11 @@ impl Home {
         Store::new(&self.root.join(".git"))
     }
 
+    /// Those that steps have made are put aside when a run ends, and are saved nowhere else.
+    pub fn has_repositories(&self, id: &str) -> bool {
+        self.store().place(id).join("repositories").exists()
+    }
+
     /// Removes the clone and its workspaces.
     pub fn clear(&self) -> Result<()> {
         disk::remove(&self.dir.join(TENANT))?;

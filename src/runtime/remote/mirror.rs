@@ -52,7 +52,7 @@ pub(super) fn refresh_from(archive: &Archive, only: Option<&str>) -> Result<Opti
 }
 
 /// The commit that a mirror shows. It is empty before the first.
-pub(super) fn mirrored(id: &str, dir: &Path) -> Result<Option<String>> {
+fn mirrored(id: &str, dir: &Path) -> Result<Option<String>> {
     let bytes = disk::read(&RunFolder { id, dir }.mirror_file())?;
     Ok(bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
 }

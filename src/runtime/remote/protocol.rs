@@ -74,10 +74,18 @@ pub struct Message {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(in crate::runtime) enum Order {
-    /// With the folder of the work tree in which it was made.
-    Request(Box<Request>, String),
+    Request(Box<Sent>),
     Comment(String),
     Brief(Vec<(String, String)>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(in crate::runtime) struct Sent {
+    pub request: Request,
+    /// Of the work tree, in which it was made.
+    pub folder: String,
+    /// For a resume, the lines about workspaces in the person's settings.
+    pub settings: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

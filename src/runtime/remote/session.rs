@@ -8,19 +8,20 @@ use super::home::{Home, Tenant};
 use super::link::{self, Calls, Held};
 use super::manifest::{Claim, Manifest};
 use super::message::take;
+use super::protocol::Sent;
 use super::rebuild::rebuild;
 use super::saver::{Saver, Survey};
 use super::serve::Server;
 use super::{Action, Call, Opening, Output, RELEASE, Report, RunRef};
 use crate::engine::machine::Event;
 use crate::host::archive::Archive;
-use crate::host::git::Repo;
+use crate::host::git::{Repo, disk};
 use crate::host::secrets::SECRETS;
 use crate::runtime::executor::{Location, Workspaces};
 use crate::runtime::runner::{self, Resumption, block_on};
 use crate::runtime::setup::RemoteRun;
 use crate::runtime::store::{Run, Status, WriteBatch};
-use crate::runtime::{Project, Result, RunError, Silent};
+use crate::runtime::{Project, Result, RunError, Silent, settings};
 
 /// The hidden subcommand. It takes the worker's name, and the files that steps may not read.
 pub(crate) const SESSION: &str = "__session";
@@ -65,6 +66,8 @@ impl Session<'_> {
         };
         let archive = Archive::open(&Repo::discover(&home.root)?, Some(&source.remote.name))?;
         archive.fetch(Some(&id))?;
+        let [theirs, own] = [&source.repo, &archive.repo].map(settings::personal);
+        disk::read(&theirs)?.map_or_else(|| disk::remove(&own), |text| disk::write(&own, &text))?;
         let run = &home.store().open(Some(&id))?;
         self.move_in(run)?;
         let held = &Held { run, saver: Saver::new(run, archive, manifest, Some(tip)).into() };
@@ -80,7 +83,7 @@ impl Session<'_> {
         if !run_status.status.is_final() {
             return held.answer(waiting, Report::Stopped);
         }
-        if held.saver.borrow().manifest.unsaved.is_empty() {
+        if held.saver.borrow().manifest.unsaved.is_empty() && !home.has_repositories(&id) {
             home.remove()?;
         }
         held.answer(waiting, Report::Ended(run_status.status.to_string()))
@@ -119,9 +122,10 @@ impl Session<'_> {
         if let Some(reason) = manifest.why_pinned() {
             return Ok(Err(Report::Declined(reason)));
         }
-        let claim = uuid::Uuid::new_v4().to_string();
+        let claim = format!("{} {epoch}", self.worker);
         manifest.claim = Some(Claim { id: claim.clone(), epoch, worker: self.worker.into() });
-        let tip = manifest.push(source, id, &tip)?;
+        // An earlier attempt may have failed to rebuild the run.
+        let tip = if manifest.claim == earlier { tip } else { manifest.push(source, id, &tip)? };
         let claimed = Instant::now();
         source.lock().and_then(|_alone| source.fetch(Some(id)))?;
         rebuild(source, home, id, &tip, &manifest)?;
@@ -135,9 +139,11 @@ impl Session<'_> {
 
     fn move_in(&self, run: &Run) -> Result<()> {
         let (mut setup, worker) = (run.setup()?, Some(self.worker.to_owned()));
-        let is_new = setup.remote.as_ref().is_none_or(|remote| remote.worker != worker);
+        let earlier = setup.remote.take();
+        let is_new = earlier.as_ref().is_none_or(|remote| remote.worker != worker);
+        let settings = earlier.map(|remote| remote.settings).unwrap_or_default();
         let message = format!("The run is on the worker {}.", self.worker);
-        setup.remote = Some(RemoteRun { run: self.run.clone(), worker });
+        setup.remote = Some(RemoteRun { run: self.run.clone(), worker, settings });
         setup.isolation.closed.clone_from(&self.closed);
         let events = &Vec::from_iter(is_new.then_some(Event::Note { message }));
         run.commit(WriteBatch { setup: Some(&setup), events, ..WriteBatch::default() })?;
@@ -153,8 +159,13 @@ impl Session<'_> {
         let ((request, answer), folder) = match asked {
             None if !is_running && !run.is_cancel_requested()? => return Ok(waiting),
             None => Default::default(),
-            Some((id, request, folder)) => {
+            Some((id, Sent { request, folder, settings })) => {
                 receipt = Some(id);
+                let mut setup = run.setup()?;
+                if let Some((remote, settings)) = setup.remote.as_mut().zip(settings) {
+                    remote.settings = settings;
+                    run.commit(WriteBatch { setup: Some(&setup), ..WriteBatch::default() })?;
+                }
                 (request.into_resumption().unwrap_or_default(), folder)
             }
         };
@@ -165,29 +176,21 @@ impl Session<'_> {
             receipt.take().map(|id| run.put_receipt(&id, Ok(String::new()))).transpose()?;
             Server::new(held, driver, &mut waiting, self.run.timeout).serve(calls).await
         }));
-        let refusal = match stopped {
-            Ok(stop) => stop.summary.run_status.message,
-            Err(error) => runner::record(run, &error).message,
-        };
-        receipt.map(|id| run.put_receipt(&id, Err(SECRETS.mask(&refusal)))).transpose()?;
+        let outcome = stopped.map(|_| String::new());
+        let outcome = outcome.map_err(|error| SECRETS.mask(&runner::record(run, &error).message));
+        receipt.map(|id| run.put_receipt(&id, outcome)).transpose()?;
         Ok(waiting)
     }
 }
 
 fn save_stop(held: &Held<'_>) -> Result<()> {
     let (run, mut saver) = (held.run, held.saver.borrow_mut());
-    let (setup, mut run_status) = (run.setup()?, run.status()?);
+    let setup = run.setup()?;
     let workspaces = Workspaces::of(run, &setup)?;
     saver.capture(&setup, &Survey::ALL)?;
     let work = workspaces.work(Location::of(&setup))?;
     saver.manifest.is_on_branch =
         work.is_some_and(|work| work.is_safe(&workspaces.checkout).unwrap_or(false));
-    if let Some(reason) = saver.manifest.why_pinned().filter(|_| run_status.status.is_final()) {
-        let place = format!("It stays there, in {}", setup.work_tree().display());
-        run_status.message =
-            [&run_status.message, &reason, &place].map(|it| it.trim()).join("\n\n");
-        run.commit(WriteBatch { run_status: Some(&run_status), ..WriteBatch::default() })?;
-    }
     drop(saver);
     held.save();
     Ok(())

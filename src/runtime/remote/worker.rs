@@ -101,7 +101,10 @@ impl Worker {
                 });
                 // A session may have moved in meanwhile.
                 let home = Home::lock_at(&self.archive.repo, place)?.filter(|_| !is_needed);
-                home.filter(|home| home.tenant() == tenant).map_or(Ok(()), Home::remove)?;
+                let home = home.filter(|home| home.tenant() == tenant);
+                let run = tenant.filter(|_| tip.is_some()).map(|tenant| tenant.run);
+                let is_spent = |home: &Home| !run.is_some_and(|id| home.has_repositories(&id));
+                home.filter(is_spent).map_or(Ok(()), Home::remove)?;
             }
             Result::<_>::Ok(())
         };

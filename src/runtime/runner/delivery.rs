@@ -204,6 +204,13 @@ pub(crate) fn apply(run: &Run, into: Option<Repo>, with_markers: bool) -> Result
     let unfinished = run_status.message.lines().filter(|line| line.starts_with(UNFINISHED));
     let mut applied =
         Applied { unfinished: unfinished.map(Into::into).collect(), ..Applied::default() };
+    if let Some(reason) = run.unsaved()? {
+        // Whoever has given that work up still gets what was saved before it.
+        if run_status.status != Status::Cancelled {
+            return Ok(Applied { delivery: Some(Delivery::Blocked(reason)), ..applied });
+        }
+        applied.unfinished.push(reason);
+    }
     let Some(mut work) = workspaces.work(location)? else { return Ok(applied) };
     work.reopen_if_undone(&workspaces.checkout)?;
     let merge = if with_markers { Merge::WithMarkers } else { Merge::UnlessClashing };

@@ -20,7 +20,7 @@ use crate::language::check::Checked;
 use crate::language::expr::Value;
 use crate::runtime::executor::{Executor, Journal, JournalEntry, Workspaces, isolation};
 use crate::runtime::remote::{Client, RELEASE, RunRef};
-use crate::runtime::settings::{AppliedSetting, Key, RemoteSettings};
+use crate::runtime::settings::{AppliedSetting, Key, RemoteSettings, workspace_lines};
 use crate::runtime::setup::{Isolation, RemoteRun, Setup};
 use crate::runtime::store::{self, RunStatus, Status, Store, WriteBatch};
 use crate::runtime::{
@@ -158,7 +158,8 @@ async fn start(launch: Launch, progress: &dyn Progress) -> Result<Stop> {
     let supervisor = supervisor(&tag)?;
     let remote = launch.remote.map(|RemoteSettings { queue, timeout, .. }| {
         let (key, release) = (tag[..12].to_owned(), RELEASE.to_owned());
-        RemoteRun { run: RunRef { id: id.clone(), key, queue, release, timeout }, worker: None }
+        let run = RunRef { id: id.clone(), key, queue, release, timeout };
+        RemoteRun { run, worker: None, settings: workspace_lines(&launch.settings) }
     });
     let mut departure = None;
     if let Some(RemoteRun { run, .. }) = &remote {

@@ -16,7 +16,7 @@ pub(crate) use check::{WorkflowCatalog, roles_of, tiers_of};
 pub(crate) use grammar::FILE as GRAMMAR;
 pub(crate) use read::Config;
 pub(crate) use remote::RemoteSettings;
-pub(crate) use resolve::{AppliedSetting, ResolvedSettings};
+pub(crate) use resolve::{AppliedSetting, ResolvedSettings, workspace_lines};
 pub(crate) use watch::{Limits, Rule, WatchSettings};
 
 use crate::engine::spending::Measure;

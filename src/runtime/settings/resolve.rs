@@ -52,6 +52,13 @@ impl fmt::Display for AppliedSetting {
     }
 }
 
+/// Those that are about workspaces, as the text of a settings file.
+pub(crate) fn workspace_lines(applied: &[AppliedSetting]) -> String {
+    let settings = applied.iter().map(|applied| &applied.setting);
+    let wanted = settings.filter(|it| matches!(it.key, Key::MayWrite | Key::PassEnv | Key::Setup));
+    wanted.map(|setting| format!("{setting}\n")).collect()
+}
+
 impl ResolvedSettings {
     /// `files` come strongest first, and `flags` are the keys that the command line has settled.
     pub fn of(

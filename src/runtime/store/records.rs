@@ -89,6 +89,8 @@ pub(crate) struct Summary {
 pub(crate) struct Placement {
     pub queue: String,
     pub worker: Option<String>,
+    /// Why some of its work is only there.
+    pub unsaved: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -106,9 +108,16 @@ pub(crate) struct LoggedEvent {
 }
 
 impl Summary {
+    pub fn unsaved(&self) -> Option<&str> {
+        self.remote.as_ref()?.unsaved.as_deref()
+    }
+
     /// A sentence that says where the work is, unless that is the checkout.
     pub fn work_location(&self) -> Option<String> {
         let own = &self.own_work_tree;
+        if let Some(reason) = self.unsaved() {
+            return Some(format!("{reason}\nThere, it is in {}.", own.display()));
+        }
         if let Some(Placement { worker, .. }) = &self.remote {
             let worker = worker.as_ref().filter(|_| !self.run_status.status.is_final());
             let worker =

@@ -28,6 +28,15 @@ impl Run {
         Ok(Connection::open(self.dir.join(DATABASE))?.serialize(MAIN_DB)?.to_vec())
     }
 
+    /// Why some of its work is only on its worker.
+    pub fn unsaved(&self) -> Result<Option<String>> {
+        self.get_or_default("unsaved")
+    }
+
+    pub fn set_unsaved(&self, reason: Option<String>) -> Result<()> {
+        self.put("unsaved", (self.unsaved()? != reason).then_some(&reason))
+    }
+
     pub fn receipt(&self, id: &str) -> Result<Option<Receipt>> {
         Ok(self.receipts()?.into_iter().find(|(known, _)| known == id).map(|(_, it)| it))
     }

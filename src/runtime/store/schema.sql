@@ -1,5 +1,5 @@
 -- The values that a run has one of, as JSON: setup, files, machine, standing, updated, cancel,
--- spending, worked, holds, kept, awaits, heard, receipts, lost_calls.
+-- spending, worked, holds, kept, awaits, heard, receipts, lost_calls, unsaved.
 CREATE TABLE run (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 
 -- A task is recorded before it starts. Its memo is what makes it safe to repeat after a crash.

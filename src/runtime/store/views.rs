@@ -60,6 +60,7 @@ impl Run {
         let asked_in = run_status.question.as_ref().and_then(|open| open.work_tree.as_deref());
         // The branch of a remote run's worktree is only on its worker.
         let worktree = setup.active_worktree.clone().filter(|_| setup.remote.is_none());
+        let unsaved = self.unsaved()?;
         let summary = Summary {
             work_tree: asked_in.unwrap_or(setup.work_tree()).to_owned(),
             own_work_tree: setup.work_tree().to_owned(),
@@ -78,7 +79,11 @@ impl Run {
             updated: self.updated()?,
             checkout: setup.checkout,
             branch: worktree.map(|active| active.worktree.branch).or(setup.branch),
-            remote: setup.remote.map(|it| Placement { queue: it.run.queue, worker: it.worker }),
+            remote: setup.remote.map(|it| Placement {
+                queue: it.run.queue,
+                worker: it.worker,
+                unsaved,
+            }),
             issue: setup.issue.map(|issue| Reference { id: issue.id, url: issue.url }),
             pull_request: self
                 .pull_request()?

@@ -14,9 +14,7 @@ impl Args {
         let summary = viewer.summary()?;
         let text = view::report(&summary, &session.program, &[], console::colors_enabled());
         session.print(&summary, text);
-        remote::trouble(session, &viewer.run)?
-            .iter()
-            .for_each(|it| say(format!("\n{}", plain(it))));
+        remote::trouble(&viewer.run)?.iter().for_each(|it| say(format!("\n{}", plain(it))));
         Ok(Exit::Success)
     }
 }

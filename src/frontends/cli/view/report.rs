@@ -38,7 +38,7 @@ pub(in crate::frontends::cli) fn report(
     let headline = style.bold().force_styling(colour).apply_to(wrap("", &headline)).to_string();
     let apply = format!("{program} apply {id}");
     let work_location = summary.work_location().map(|place| match run_status.status {
-        Status::Waiting | Status::Interrupted => {
+        Status::Waiting | Status::Interrupted if summary.unsaved().is_none() => {
             format!("{} `{apply}` merges it into your checkout as it is.", plain(&place))
         }
         _ => plain(&place),
@@ -50,7 +50,7 @@ pub(in crate::frontends::cli) fn report(
         }
         Status::Waiting => String::new(),
         Status::Interrupted => format!("To go on:\n  {program} resume {id}"),
-        status if status.is_final() && work_location.is_some() => {
+        status if status.is_final() && work_location.is_some() && summary.unsaved().is_none() => {
             format!("To merge it into your checkout:\n  {apply}")
         }
         _ => format!("To see each step:\n  {program} log {id}"),

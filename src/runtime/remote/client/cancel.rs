@@ -4,6 +4,7 @@ use super::{Client, Wait, is_served, message, reference};
 use crate::host::git::disk;
 use crate::runtime::remote::manifest::Manifest;
 use crate::runtime::remote::mirror::unpack;
+use crate::runtime::remote::protocol::Sent;
 use crate::runtime::remote::saver::Saver;
 use crate::runtime::remote::temporal::ask;
 use crate::runtime::remote::{Errand, Order};
@@ -13,7 +14,8 @@ use crate::runtime::{Request, Result, RunError};
 
 impl Client<'_> {
     pub(super) fn cancel(&self, run: &Run, request: Request) -> Result<Stop> {
-        let message = message(Order::Request(request.into(), String::new()), None, run)?;
+        let sent = Sent { request, folder: String::new(), settings: None };
+        let message = message(Order::Request(sent.into()), None, run)?;
         let wanted = reference(run)?;
         let pool = ask(&Errand::Send(wanted.clone(), Some(message)))?;
         let mut wait = Wait::for_worker(self, run)?;
@@ -29,8 +31,7 @@ impl Client<'_> {
             // A worker that still has the run ends it once it sees this save.
             let _alone = self.archive.lock()?;
             disk::write(&run.folder().mirror_file(), b"")?;
-            let run_status =
-                RunStatus::new(Status::Cancelled, manifest.why_pinned().unwrap_or_default());
+            let run_status = RunStatus::new(Status::Cancelled, "");
             run.commit(WriteBatch { run_status: Some(&run_status), ..WriteBatch::default() })?;
             match Saver::new(run, self.archive.clone(), manifest, Some(tip.clone())).save() {
                 Ok(()) | Err(RunError::Overtaken(_)) => {}

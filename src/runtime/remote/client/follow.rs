@@ -62,6 +62,7 @@ impl Client<'_> {
                 let asked = refreshed.and_then(|_| ask(&Errand::Look(wanted.clone())));
                 let reason =
                     asked.map_or_else(|it| Some(it.to_string()), |it| why_held_up(&it, &wanted));
+                let reason = reason.or(run.unsaved()?);
                 reason
                     .iter()
                     .filter(|_| reason != told)

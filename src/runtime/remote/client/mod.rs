@@ -10,11 +10,13 @@ pub(crate) use self::trouble::trouble;
 use self::trouble::{is_served, why_held_up};
 use self::wait::{Pace, Wait};
 use super::mirror::refresh_from;
+use super::protocol::Sent;
 use super::temporal::ask;
 use super::{Errand, Message, Order, Pool, RELEASE, RunRef};
 use crate::host::archive::Archive;
 use crate::host::secrets::SECRETS;
 use crate::runtime::runner::Stop;
+use crate::runtime::settings::workspace_lines;
 use crate::runtime::store::{Run, Status, StoreError};
 use crate::runtime::{Progress, Project, Request, Result, RunError};
 
@@ -31,8 +33,7 @@ impl<'a> Client<'a> {
         Ok(Self { archive: project.archive()?, progress })
     }
 
-    /// `folder` is where in the work tree the person is.
-    pub fn carry_out(&self, run: &Run, request: Request, folder: String) -> Result<Stop> {
+    pub fn carry_out(&self, project: &Project, run: &Run, request: Request) -> Result<Stop> {
         let (id, status, seen) = (run.id.clone(), run.status()?.status, run.last_seq()?);
         match (&request, status) {
             (Request::Resume(_), status) if status.is_final() => return Stop::of(run),
@@ -49,7 +50,11 @@ impl<'a> Client<'a> {
             _ => {}
         }
         let request = request.settled_for(run)?;
-        let message = message(Order::Request(request.into(), folder), None, run)?;
+        let settings = project.workspace_settings(project.configs(), &run.setup()?);
+        let settings = settings.filter(|_| matches!(request, Request::Resume(_)));
+        let settings = settings.map(|it| workspace_lines(&it.applied));
+        let sent = Sent { request, folder: project.folder(), settings };
+        let message = message(Order::Request(sent.into()), None, run)?;
         let (receipt, pool) = (message.id.clone(), self.send(run, Some(message))?);
         self.follow(run, Some(receipt), pool, seen)
     }

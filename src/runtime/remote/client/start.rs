@@ -23,6 +23,15 @@ impl Client<'_> {
         if let Some(leak) = repo.leak_in_commits(&unpushed.collect::<Vec<_>>())? {
             return Err(RunError::Usage(format!("the run's first commit cannot be sent. {leak}")));
         }
+        for (name, inner) in repo.submodules()? {
+            let commit = repo.object(&format!("{head}:{}", name.text()))?;
+            if !commit.map_or(Ok(true), |commit| inner.is_pushed(&commit))? {
+                return Err(RunError::Usage(format!(
+                    "the submodule {} is at a commit that no worker can fetch; push that first",
+                    name.text()
+                )));
+            }
+        }
         ask(&Errand::Look(run.clone()))?;
         let branch = format!("wf/{}", run.id);
         if self.archive.tip(&run.id)?.or(self.archive.branch_tip(&branch)?).is_some() {

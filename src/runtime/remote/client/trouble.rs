@@ -1,25 +1,21 @@
 //! Why a remote run does not get on.
 
 use super::reference;
-use crate::runtime::remote::manifest::Manifest;
-use crate::runtime::remote::mirror::mirrored;
+use crate::runtime::Result;
 use crate::runtime::remote::temporal::ask;
 use crate::runtime::remote::{Errand, Pool, RunRef};
 use crate::runtime::store::Run;
-use crate::runtime::{Project, Result};
 
 /// What a person who looks at a remote run should know besides.
-pub(crate) fn trouble(project: &Project, run: &Run) -> Result<Vec<String>> {
-    let Some(tip) = mirrored(&run.id, &run.dir)? else { return Ok(Vec::new()) };
-    if run.status()?.status.is_final() {
-        return Ok(Vec::new());
+pub(crate) fn trouble(run: &Run) -> Result<Option<String>> {
+    if !run.folder().is_mirror() || !run.is_live() {
+        return Ok(None);
     }
-    let (manifest, wanted) = (Manifest::read(&project.archive()?, &tip).ok(), reference(run)?);
-    let held_up = run.is_live().then(|| match ask(&Errand::Look(wanted.clone())) {
+    let wanted = reference(run)?;
+    Ok(match ask(&Errand::Look(wanted.clone())) {
         Ok(pool) => why_held_up(&pool, &wanted),
         Err(error) => Some(error.to_string()),
-    });
-    Ok(manifest.and_then(|it| it.why_pinned()).into_iter().chain(held_up.flatten()).collect())
+    })
 }
 
 pub(super) fn why_held_up(pool: &Pool, run: &RunRef) -> Option<String> {

@@ -65,6 +65,7 @@ impl<'a> Saver<'a> {
 
     /// After a failure, it can be tried again.
     pub fn save(&mut self) -> Result<()> {
+        self.run.set_unsaved(self.manifest.why_pinned())?;
         let mut branches = self.new_branches();
         loop {
             let (updated, status) = (self.run.updated()?, self.run.status()?.status);
