@@ -86,3 +86,14 @@ fn gc_removes_what_was_saved_keeps_the_branch_and_refuses_the_only_copy_of_work(
     assert_lacks(&team.remote_refs(), &["refs/wf-runs/"]);
     assert_has(&team.remote_refs(), &["refs/heads/wf/draft "]);
 }
+
+#[test]
+#[ignore = "needs WF_TEST_TEMPORAL"]
+fn a_submodule_commit_that_no_worker_could_fetch_is_refused() {
+    let team = Team::new(COMMITS);
+    team.add_submodule();
+    team.git(&["-C", "vendor/dep", "commit", "-q", "--allow-empty", "-m", "Unpushed"]);
+    team.commit("Use it");
+    team.run("r", &["--detach"]).expect(2).says("vendor/dep");
+    assert_lacks(&team.remote_refs(), &["refs/wf-runs/"]);
+}

@@ -58,12 +58,15 @@ fn the_page_of_another_clone_lists_a_run_and_takes_its_answer() {
 
 #[test]
 #[ignore = "needs WF_TEST_TEMPORAL"]
-fn another_clone_resumes_a_run_that_reached_its_cap() {
+fn another_clone_resumes_a_run_after_a_failed_setup_and_after_a_cap() {
     let team = Team::new(ASKS);
+    team.add_line(".wf/config.kdl", r#"setup "false""#);
     team.agent("note $WF_STATE");
     let (_worker, other) = (team.worker("worker", 1), team.machine("other"));
-    team.run("r", &["--max-calls", "1"]).expect(3);
-    team.wf(&["answer", "r", "yes"]).expect(4).says("--max-calls");
+    team.run("r", &["--max-calls", "1"]).expect(4).says("setup");
+    other.write(".wf/config.kdl", other.read(".wf/config.kdl").replace("false", "true"));
+    other.wf(&["resume", "r"]).expect(3);
+    other.wf(&["answer", "r", "yes"]).expect(4).says("--max-calls");
     assert_eq!(team.trace(), "a");
     other.wf(&["resume", "r", "--reload"]).expect(2).says("--reload");
     other.wf(&["resume", "r", "--max-calls", "2"]).expect(0);

@@ -9,6 +9,7 @@ const QUEUE: &str = r#"
     var "item" type="string"
     group "Landing" serial=#true
     state "a" {
+        sh "for name in one two; do echo $name >> README.md; git stash -q -m $name || exit; done"
         sh "echo first > draft.txt; echo More >> README.md; printf '#!/bin/sh' > tool; chmod +x tool; ln -s tool link"
         git "snapshot" into="before"
         sh "echo second > draft.txt; rm old.txt"
@@ -20,6 +21,7 @@ const QUEUE: &str = r#"
         queue "item" in="['x', 'y']" start="work" max=2 parallel=2
         read "draft.txt" at="before" into="then"
         read "reports/note.md" into="note"
+        sh "git stash list --format=%s; git show stash@{1}:README.md" into="stashes"
         sh "test -x tool && test -L link && echo $MACHINE" into="last_machine"
         on "done" goto="ok"
         on "fail" goto="no"
@@ -42,6 +44,7 @@ const QUEUE: &str = r#"
 "#;
 
 const WORKTREE: &str = r#"
+    role "adviser"
     state "a" {
         git "fetch" into="fetched"
         git "worktree" path=".worktrees/topic" branch="topic" from="fetched.head"
@@ -50,11 +53,14 @@ const WORKTREE: &str = r#"
         git "snapshot" into="before"
         sh "echo $MACHINE > two.txt"
         write "reports/note.md" text="Noted."
+        agent "adviser" text="Look." session="begun"
+        agent "adviser" text="Again." continues="begun" session="continued"
         ask "Go on?" { choice "yes" }
         on "yes" goto="b"
         on "fail" goto="no"
     }
     state "b" {
+        agent "adviser" text="Once more." continues="continued" session="moved"
         sh "echo $MACHINE >> two.txt"
         git "diff" from="before" into="diff"
         read "reports/note.md" into="note"
@@ -69,7 +75,7 @@ const WORKTREE: &str = r#"
 
 #[test]
 #[ignore = "needs WF_TEST_TEMPORAL"]
-fn a_queue_moves_with_its_items_uncommitted_changes_snapshots_and_reports() {
+fn a_queue_moves_with_its_items_uncommitted_changes_stashes_snapshots_and_reports() {
     let team = Team::on(&SHARED, HASTY, QUEUE);
     team.add_line("old.txt", "Old.");
     team.add_line(".gitignore", "reports");
@@ -83,6 +89,7 @@ fn a_queue_moves_with_its_items_uncommitted_changes_snapshots_and_reports() {
     let ended = team.wf(&["answer", "r", "land", "--json"]).expect(0).json();
     let vars = &ended["vars"];
     assert_eq!([&vars["then"]["text"], &vars["note"]["text"]], ["first\n", "Noted."]);
+    assert_eq!(vars["stashes"]["stdout"], "On main: two\nOn main: one\n# Sample\none\n");
     assert_eq!(vars["last_machine"]["stdout"], "new\n");
     assert_eq!(team.on_remote(&["log", "--format=%s", "main..wf/r"]), "Add x\nAdd y");
 
@@ -96,11 +103,12 @@ fn a_queue_moves_with_its_items_uncommitted_changes_snapshots_and_reports() {
 
 #[test]
 #[ignore = "needs WF_TEST_TEMPORAL"]
-fn a_run_moves_inside_its_worktree() {
+fn a_run_moves_inside_its_worktree_and_starts_a_new_conversation() {
     let team = Team::on(&SHARED, HASTY, WORKTREE);
     team.add_line(".gitignore", "reports");
     let old = team.worker("old", 1);
-    let waiting = team.run("r", &[]).expect(3).json();
+    let calls = json!([{"role": "adviser", "times": "always", "resumable": true}]);
+    let waiting = team.run("r", &["--agent", &team.replay("adviser.json", calls)]).expect(3).json();
     old.lose_disk();
     let _new = team.worker("new", 1);
 
@@ -108,6 +116,8 @@ fn a_run_moves_inside_its_worktree() {
     assert!(waiting["remote"]["worker"].is_string(), "{waiting:#}");
     assert_ne!(ended["remote"]["worker"], waiting["remote"]["worker"]);
     let vars = &ended["vars"];
+    assert_eq!(vars["continued"]["id"], vars["begun"]["id"]);
+    assert_ne!(vars["moved"]["id"], vars["begun"]["id"]);
     assert_eq!(vars["diff"]["files"], json!(["two.txt"]));
     assert_eq!([&vars["note"]["text"], &vars["outside_it"]["stdout"]], ["Noted.", "README.md\n"]);
     assert_eq!(team.on_remote(&["log", "--format=%s", "main..topic"]), "Two\nOne");

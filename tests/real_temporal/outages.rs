@@ -7,6 +7,17 @@ use super::proxy::Proxy;
 use super::team::{ASKS, COMMITS, HASTY, SHARED, Team};
 use crate::support::{assert_lacks, path_with};
 
+const ASKS_TWICE: &str = r#"
+    role "author"
+    state "a" { ask "First?" { choice "yes" }; on "yes" goto="b" }
+    state "b" {
+        agent "author" text="Go."
+        ask "Second?" { choice "yes"; choice "no" }
+        on "yes" goto="ok"
+        on "no" goto="no"
+    }
+"#;
+
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[test]
@@ -45,8 +56,8 @@ fn while_the_server_is_down_a_step_is_saved_reading_works_and_the_rest_changes_n
 
 #[test]
 #[ignore = "needs WF_TEST_TEMPORAL"]
-fn a_run_and_an_answer_wait_for_a_worker() {
-    let team = Team::on(&SHARED, HASTY, ASKS);
+fn a_run_a_comment_and_an_answer_wait_for_a_worker_and_a_repeated_answer_counts_once() {
+    let team = Team::on(&SHARED, HASTY, ASKS_TWICE);
     team.start("r").says("No worker").says(&team.queue);
     team.wf(&["status", "r"]).expect(0).says("No worker");
     let mut worker = team.worker("worker", 1);
@@ -54,9 +65,15 @@ fn a_run_and_an_answer_wait_for_a_worker() {
 
     worker.kill();
     team.wf(&["comment", "r", "Mind the gap."]).expect(0);
-    team.wf(&["answer", "r", "yes", "--detach"]).expect(0);
+    // Together, since each first waits for the worker, which the server still lists.
+    let answer = || team.spawn(team.wf_command(&["answer", "r", "yes", "--detach"]));
+    for mut command in [answer(), answer()] {
+        command.finish().expect(0);
+    }
     worker.serve(1);
-    poll_until("the run succeeds", || team.status("r")["status"] == "success");
+    poll_until("the run asks again", || team.status("r")["question"]["text"] == "Second?");
+    // Messages are taken in order, so this comes after the repeated answer.
+    team.wf(&["answer", "r", "no"]).expect(1);
     assert!(team.read_outside("prompt").contains("Mind the gap."));
 }
 

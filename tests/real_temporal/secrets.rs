@@ -44,8 +44,10 @@ fn no_secret_reaches_the_history_or_the_remote_and_saving_resumes_once_it_is_gon
 
     let printed = team.run("r", &[]).expect(3).vars()["printed"].to_string();
     assert_has(&printed, &["[secret:DEPLOY_TOKEN]", "[secret:DATABASE_PASSWORD]"]);
-    let remarks = || team.wf(&["status", "r"]).expect(0).stderr;
-    assert_has(&remarks(), &["not saved", "secret"]);
+    let remarks = || team.wf(&["status", "r"]).expect(0).stdout;
+    assert_has(&remarks(), &["not saved", "leak.txt"]);
+    assert_has(&team.status("r")["remote"]["unsaved"].to_string(), &["secret"]);
+    assert_eq!(team.wf(&["apply", "r", "--json"]).expect(1).json()["outcome"], "blocked");
     assert_no_secret("the remote", &team.everything_on_remote());
 
     team.wf(&["answer", "r", "yes"]).expect(3);
