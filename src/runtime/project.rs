@@ -9,7 +9,7 @@ use super::setup::Setup;
 use super::store::{Run, Store};
 use super::{Progress, Result, RunError, RunFolder, SettingsSource, remote};
 use crate::host::archive::Archive;
-use crate::host::git::Repo;
+use crate::host::git::{GitError, Repo};
 use crate::host::workspace::Workspace;
 use crate::language::bundled;
 use crate::language::check::{self, Checked};
@@ -79,7 +79,13 @@ impl Project {
 
     pub(super) fn archive(&self) -> Result<Archive> {
         let name = self.remote_settings().and_then(|settings| settings.git);
-        Ok(Archive::open(&self.repo()?, name.as_deref())?)
+        Archive::open(&self.repo()?, name.as_deref()).map_err(|error| match error {
+            GitError::NoRemote { name, known } => RunError::Usage(format!(
+                "remote runs are saved to the git remote `{name}`, but this clone's remotes are: \
+                 {known}. Add it with `git remote add`, or name another with `git=` in the settings"
+            )),
+            error => error.into(),
+        })
     }
 
     /// The current folder from the root of the work tree, with a slash after each part.

@@ -37,10 +37,10 @@ impl Archive {
         let specs = ["+refs/remotes/*:refs/remotes/*".into(), format!("+{run}:{run}")];
         fetch.args([source.common_dir()]).args(specs).run()?;
         // What is only in the worker's own branches is no part of the run.
-        let mut updates = String::new();
+        let (upstream, mut updates) = (self.upstream(), String::new());
         for (_, name) in branches {
             let branch = name.trim_start_matches("refs/heads/");
-            updates += &match copy.object(&self.remote.tracking(branch))? {
+            updates += &match copy.object(&upstream.tracking(branch))? {
                 Some(tip) if !branch.starts_with("wf/") => format!("update {name} {tip}\n"),
                 _ => format!("delete {name}\n"),
             };

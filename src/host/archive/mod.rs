@@ -66,9 +66,15 @@ impl Archive {
         Ok(tips.filter(|(found, _)| id.is_none_or(|id| id == found)).collect())
     }
 
+    /// The remote with the project's branches, which need not be the one with its runs.
+    pub fn upstream(&self) -> Remote {
+        self.repo.remote(None).unwrap_or_else(|_| self.remote.clone())
+    }
+
     pub fn fetch_branches(&self) -> Result<()> {
-        let fetch = self.git()?.args(["fetch", "--quiet", "--prune", "--no-write-fetch-head"]);
-        fetch.args(["--no-recurse-submodules", "--", &self.remote.target]).run().map(drop)
+        let upstream = Archive { remote: self.upstream(), repo: self.repo.clone() };
+        let fetch = upstream.git()?.args(["fetch", "--quiet", "--prune", "--no-write-fetch-head"]);
+        fetch.args(["--no-recurse-submodules", "--", &upstream.remote.target]).run().map(drop)
     }
 
     /// As the remote has it now.

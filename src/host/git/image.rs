@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{At, Head, Objects, OrRefusal, Repo, RepoPath, Result, Stage, disk};
+use crate::host::secrets::SECRETS;
 
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct RepoImage {
@@ -59,6 +60,12 @@ impl RepoImage {
             let head = repo.tree_or_empty(self.head.commit.as_deref())?;
             repo.leak_in(&objects.changes(&head, tree)?, "")
         };
+        let tags = self.refs.values().filter(|id| is_new(id)).filter_map(|id| objects.tag_text(id));
+        let branch = self.head.branch.iter().map(RepoPath::text);
+        let mut texts = self.refs.keys().cloned().chain(branch).chain(tags);
+        if let Some(name) = texts.find_map(|text| SECRETS.found_in(&text)) {
+            return Ok(Err(format!("A branch or a tag holds the value of {name}.")));
+        }
         let mut refs = BTreeMap::new();
         for (name, id) in &self.refs {
             if !(is_new(id) && objects.is_tree(id) && leak_in_tree(id)?.is_some()) {

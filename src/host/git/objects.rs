@@ -54,6 +54,12 @@ impl Objects {
         self.kind(id) == Some(ObjectType::Tree)
     }
 
+    /// Of an annotated tag, and of no other object.
+    pub fn tag_text(&self, id: &str) -> Option<String> {
+        let tag = self.0.find_tag(Oid::from_str(id).ok()?).ok()?;
+        Some(String::from_utf8_lossy(tag.message_bytes()?).into_owned())
+    }
+
     fn kind(&self, id: &str) -> Option<ObjectType> {
         Some(self.0.odb().ok()?.read_header(Oid::from_str(id).ok()?).ok()?.1)
     }

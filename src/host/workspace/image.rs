@@ -57,6 +57,7 @@ impl Image {
             Some(earlier) => earlier.by_agents.clone(),
             None => workspace.ignored_sources()?,
         };
+        image.by_agents.retain(|name| disk::is_file(workspace.root(), name));
         let stamp = |name: &RepoPath| {
             let found = disk::stat(workspace.root(), name);
             format!("{:?}", found.map(|it| (it.len(), it.modified().ok(), it.permissions())))
@@ -107,6 +108,11 @@ impl Image {
         saved: &[&Image],
         start: &str,
     ) -> Result<OrRefusal<PackFiles>> {
+        let nested = self.nested_changes.iter().map(|change| &change.name);
+        if let Some(name) = self.ignored().chain(nested).find_map(|it| SECRETS.found_in(&it.text()))
+        {
+            return Ok(Err(format!("The name of a file holds the value of {name}.")));
+        }
         let mut files = Vec::new();
         for ((prefix, image), (_, repo)) in self.repos.iter_mut().zip(workspace.repositories()?) {
             if let Some(command) = repo.operations_under_way().first() {

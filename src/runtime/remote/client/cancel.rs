@@ -14,6 +14,8 @@ use crate::runtime::{Request, Result, RunError};
 
 impl Client<'_> {
     pub(super) fn cancel(&self, run: &Run, request: Request) -> Result<Stop> {
+        // If that fails, nothing must have been sent.
+        self.refresh(run)?;
         let sent = Sent { request, folder: String::new(), settings: None };
         let message = message(Order::Request(sent.into()), None, run)?;
         let wanted = reference(run)?;

@@ -65,7 +65,8 @@ impl<'a> Client<'a> {
         let (receipt, pool) = (message.id.clone(), self.send(run, Some(message))?);
         let mut wait = Wait::for_worker(self, run)?;
         while is_served(&pool, RELEASE) && wait.pause() {
-            self.refresh(run)?;
+            // The message is sent, whatever becomes of the git remote.
+            _ = self.refresh(run);
             if let Some(answer) = outcome(run, &receipt)? {
                 return Ok(Some(answer));
             }

@@ -1,7 +1,6 @@
 //! Sending a new run off.
 
 use super::{Client, reference};
-use crate::host::archive::Archive;
 use crate::host::git::{Head, RepoImage, disk};
 use crate::runtime::remote::manifest::Manifest;
 use crate::runtime::remote::saver::Saver;
@@ -15,11 +14,11 @@ use crate::shared::text::file_list;
 impl Client<'_> {
     /// Refuses what could not start, before anything is stored. Gives the commit to start from.
     pub fn check_start(&self, run: &RunRef, base: Option<&String>) -> Result<String> {
-        let Archive { repo, remote } = &self.archive;
+        let repo = &self.archive.repo;
         let no_commit = || RunError::Usage("a remote run needs a commit to start from".into());
         let head = repo.object("HEAD")?.ok_or_else(no_commit)?;
         let unpushed = [&head].into_iter().chain(base).cloned();
-        let unpushed = unpushed.chain(["--not".into(), format!("--remotes={}", remote.name)]);
+        let unpushed = unpushed.chain(["--not".into(), "--remotes".into()]);
         if let Some(leak) = repo.leak_in_commits(&unpushed.collect::<Vec<_>>())? {
             return Err(RunError::Usage(format!("the run's first commit cannot be sent. {leak}")));
         }

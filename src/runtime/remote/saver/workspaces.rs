@@ -113,7 +113,8 @@ impl Saver<'_> {
     }
 
     fn take_checkout(&mut self) -> Result<OrRefusal<()>> {
-        let (repo, remote, manifest) = (&self.archive.repo, &self.archive.remote, &self.manifest);
+        let (repo, remote, manifest) =
+            (&self.archive.repo, self.archive.upstream(), &self.manifest);
         let tips = repo.tips(&["refs/heads", "refs/remotes"])?;
         let own = tips.iter().filter_map(|(tip, name)| {
             let tracking = (tip.clone(), remote.tracking(name.strip_prefix("refs/heads/")?));
