@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use temporalio_client::WorkflowIdConflictPolicy::{self, TerminateExisting, UseExisting};
 use temporalio_client::tonic::{Code, Request, Status};
 use temporalio_client::{Client, NamespacedClient, WorkflowStartOptions};
-use temporalio_common::protos::temporal::api::common::v1::WorkflowExecution;
+use temporalio_common::protos::temporal::api::common::v1::{ActivityType, WorkflowExecution};
 use temporalio_common::protos::temporal::api::enums::v1::{TaskQueueType, WorkflowExecutionStatus};
 use temporalio_common::protos::temporal::api::taskqueue::v1::TaskQueue;
 use temporalio_common::protos::temporal::api::workflowservice::v1::{
@@ -57,7 +57,7 @@ async fn send(
     };
     started
         .map_err(|it| format!("the Temporal server has refused: {}", connection::causes(&it)))?;
-    Ok(Pool { releases, is_open: true, trouble: None })
+    Ok(Pool { releases, is_open: true, ..Pool::default() })
 }
 
 async fn look(client: &Client, run: &RunRef) -> Result<Pool> {
@@ -70,6 +70,9 @@ async fn look(client: &Client, run: &RunRef) -> Result<Pool> {
         Err(status) if status.code() == Code::NotFound => Default::default(),
         found => found.map_err(refusal)?.into_inner(),
     };
+    let is_offer = |kind: &ActivityType| kind.name == "offer";
+    let is_queued =
+        found.pending_activities.iter().any(|it| it.activity_type.as_ref().is_some_and(is_offer));
     let trouble = found.pending_activities.into_iter().find_map(|activity| {
         let beat = activity.heartbeat_details.and_then(|it| it.payloads.into_iter().next());
         let stalled = beat.and_then(|it| serde_json::from_slice(&it.data).ok());
@@ -77,7 +80,12 @@ async fn look(client: &Client, run: &RunRef) -> Result<Pool> {
         stalled.or(failure.map(|failure| failure.message))
     });
     let status = found.workflow_execution_info.map(|info| info.status());
-    Ok(Pool { releases, is_open: status == Some(WorkflowExecutionStatus::Running), trouble })
+    Ok(Pool {
+        releases,
+        is_open: status == Some(WorkflowExecutionStatus::Running),
+        is_queued,
+        trouble,
+    })
 }
 
 /// The release of each worker that serves the queue.

@@ -81,6 +81,10 @@ impl Held<'_> {
         Ok(())
     }
 
+    pub fn lag(&self) -> Result<Option<Duration>> {
+        self.saver.borrow().lag()
+    }
+
     /// Does not return if it is. A git remote that is down says nothing either way.
     pub fn leave_if_replaced(&self) {
         if self.saver.borrow().is_latest().is_ok_and(|is_latest| !is_latest) {

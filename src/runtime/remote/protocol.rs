@@ -167,6 +167,8 @@ pub struct Pool {
     pub releases: Vec<String>,
     /// Whether the run has an open workflow.
     pub is_open: bool,
+    /// Whether it waits for a worker to take it.
+    pub is_queued: bool,
     /// What holds the run's worker up.
     pub trouble: Option<String>,
 }

@@ -97,8 +97,7 @@ impl<'s, 'a> Server<'s, 'a> {
                 },
                 Some((end, task)) = working.next() => self.end_step(&task, end?)?,
                 _ = ticks.tick() => {
-                    let lag = self.held.saver.borrow().lag()?;
-                    if lag.is_some_and(|lag| lag > LONGEST_LAG) {
+                    if self.held.lag()?.is_some_and(|lag| lag > LONGEST_LAG) {
                         runner.save_clock()?;
                         self.save();
                     }

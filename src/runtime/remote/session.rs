@@ -78,7 +78,8 @@ impl Session<'_> {
         save_stop(held)?;
         if was != (run_status.status, run.last_stop()?) || waiting != [number] {
             block_on(runner::announce(run, &run_status, &Silent))?;
-            held.saver.borrow().lag()?.is_some().then(|| held.save());
+            // A listener that has failed is in the log.
+            held.lag()?.inspect(|_| held.save());
         }
         if !run_status.status.is_final() {
             return held.answer(waiting, Report::Stopped);

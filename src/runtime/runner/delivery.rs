@@ -126,7 +126,11 @@ impl Workspaces<'_> {
         if work.is_empty(&self.checkout)? {
             location.clear(setup);
         }
-        self.rescue_refs(&workspace)
+        let is_partial = work.branch.is_some() && !work.is_safe(&self.checkout)?;
+        let rest = "The branch lacks the run's uncommitted changes or reports. `wf apply` brings those too.";
+        let remarks =
+            is_partial.then(|| rest.to_owned()).into_iter().chain(self.rescue_refs(&workspace)?);
+        Ok(remarks.reduce(|all, remark| format!("{all}\n{remark}")))
     }
 
     /// Gives what the closing message must add.

@@ -31,6 +31,7 @@ pub(super) fn why_held_up(pool: &Pool, run: &RunRef) -> Option<String> {
         Some(other) if !is_served(pool, release) => format!(
             "The workers of the task queue `{queue}` are of another version, {other}, and the run needs a worker of {release}. {kept}."
         ),
+        Some(_) if pool.is_queued => "The run waits for a worker with a free slot.".into(),
         Some(_) => format!("The run's worker is held up: {}", pool.trouble.as_ref()?),
     })
 }
