@@ -103,3 +103,17 @@ fn another_clone_cancels_a_run_that_works_waits_or_has_no_worker() {
     assert_lacks(&team.trace(), &["unserved"]);
     assert_eq!(team.status("orphan")["status"], "cancelled");
 }
+
+#[test]
+#[ignore = "needs WF_TEST_TEMPORAL"]
+fn the_worker_notifies_and_a_failure_to_do_so_is_logged() {
+    let team = Team::new(ASKS);
+    let _worker = team.worker("worker", 1);
+    let script = team.write_outside("notify.sh", r#"echo $MACHINE >> "$OUTSIDE/trace"; exit 7"#);
+    team.run("r", &["--notify", &format!("sh {script}")]).expect(3);
+    poll_until("the log has the failure", || {
+        team.wf(&["log", "r"]).expect(0).stdout.contains("exited with code 7")
+    });
+    team.wf(&["answer", "r", "yes"]).expect(0);
+    wait_until("both stops are told", || team.trace() == "worker,worker");
+}

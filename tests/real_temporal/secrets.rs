@@ -18,12 +18,19 @@ const FLOW: &str = r#"
         on "fail" goto="no"
     }
     state "b" {
-        sh "echo clean > leak.txt; rm copy.txt"
-        ask "Finish?" { choice "yes" }
-        on "yes" goto="ok"
-        on "fail" goto="no"
+        agent "author" text="Go on."
+        ask "Again?" { choice "yes"; choice "finish" }
+        on "yes" max=5 goto="b"
+        on "yes" "finish" goto="ok"
     }
 "#;
+
+/// Each takes the secret from where the one before has left it, and puts it somewhere else.
+const LEAKS: [&str; 3] = [
+    "echo clean > leak.txt; rm copy.txt; git branch $DEPLOY_TOKEN",
+    "git branch -D $DEPLOY_TOKEN; git tag -m $DEPLOY_TOKEN v1",
+    "git tag -d v1; mkdir reports; echo text > reports/$DEPLOY_TOKEN",
+];
 
 fn assert_no_secret(place: &str, text: &str) {
     for secret in [IN_ENVIRONMENT, IN_FILE] {
@@ -35,7 +42,7 @@ fn assert_no_secret(place: &str, text: &str) {
 #[ignore = "needs WF_TEST_TEMPORAL"]
 fn no_secret_reaches_the_history_or_the_remote_and_saving_resumes_once_it_is_gone() {
     let team = Team::new(FLOW);
-    team.add_line(".gitignore", ".env");
+    team.add_line(".gitignore", ".env\nreports");
     team.agent(r#"echo "$DEPLOY_TOKEN"; cat .env; cat .env >&2; "$WF_BIN" brief --set done="$DEPLOY_TOKEN""#);
     let mut worker = team.machine("worker");
     worker.env.insert("DEPLOY_TOKEN", IN_ENVIRONMENT.into());
@@ -48,15 +55,21 @@ fn no_secret_reaches_the_history_or_the_remote_and_saving_resumes_once_it_is_gon
     assert_has(&remarks(), &["not saved", "leak.txt"]);
     assert_has(&team.status("r")["remote"]["unsaved"].to_string(), &["secret"]);
     assert_eq!(team.wf(&["apply", "r", "--json"]).expect(1).json()["outcome"], "blocked");
-    assert_no_secret("the remote", &team.everything_on_remote());
+    for leak in LEAKS {
+        team.agent(&format!("set -e; {leak}"));
+        let unsaved =
+            team.wf(&["answer", "r", "yes", "--json"]).expect(3).json()["remote"]["unsaved"].take();
+        assert!(unsaved.is_string(), "{leak}");
+    }
 
+    team.agent("rm -r reports");
     team.wf(&["answer", "r", "yes"]).expect(3);
     assert_lacks(&remarks(), &["not saved"]);
     team.wf(&["apply", "r"]).expect(0);
     assert_eq!(team.read("leak.txt"), "clean\n");
-    team.wf(&["answer", "r", "yes"]).expect(0);
+    team.wf(&["answer", "r", "finish"]).expect(0);
 
-    let saved = team.everything_on_remote();
+    let saved = team.everything_on_remote() + &team.remote_refs();
     assert!(saved.contains("an ordinary line"), "the search misses the saved files");
     assert_no_secret("the remote", &saved);
     let histories = team.histories("r").into();

@@ -19,8 +19,13 @@ fn waiting_runs_hold_no_slot_and_working_runs_take_turns() {
     team.spec(COMMITS);
     team.agent("note start; await go; sleep 1; note end");
     let ids = ["first", "second", "third"];
-    ids.iter().for_each(|id| drop(team.start(id)));
+    team.start(ids[0]);
     team.wait_for_note("start");
+    ids[1..].iter().for_each(|id| drop(team.start(id)));
+    poll_until("a run is said to wait for a slot", || {
+        let status = team.wf(&["status", "third"]).expect(0);
+        (status.stdout + &status.stderr).contains("waits for a worker with a free slot")
+    });
     team.release();
     ids.iter().for_each(|id| drop(team.follow(id).expect(0)));
     assert_eq!(team.trace(), "start,end,start,end,start,end");
