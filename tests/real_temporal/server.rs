@@ -34,6 +34,8 @@ impl Server {
         let mut shell = Command::new("sh");
         shell.args(["-c", SERVE, "sh"]).arg(program()).args(["server", "start-dev", "--headless"]);
         shell.args(["--ip", "127.0.0.1", "--port", &port.to_string(), "--db-filename", "db"]);
+        // By default it looks for new tasks 20 times a second, and each step would mostly wait for that.
+        shell.args(["--dynamic-config-value", "history.transferProcessorMaxPollRPS=10000"]);
         shell.args(settings.iter().flat_map(|it| ["--dynamic-config-value", it]));
         shell.current_dir(&folder).env_clear().env("HOME", &folder);
         shell.env("PATH", std::env::var_os("PATH").unwrap());
