@@ -18,6 +18,8 @@ pub(super) fn show(verbose: bool) {
     };
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(std::io::stderr)
+        // A build beside wf-temporal would have colours.
+        .with_ansi(false)
         .with_span_events(FmtSpan::NEW | FmtSpan::CLOSE)
         // It would report a closed standard error there, and panic.
         .log_internal_errors(false);
