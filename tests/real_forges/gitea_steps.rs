@@ -67,7 +67,11 @@ fn a_late_check_that_fails_is_reported_and_does_not_count_for_the_next_head() {
     sandbox.pr(POLL_ONCE).is("stalled", "");
     gitea.status(&head, "ci", "success", "");
     assert_eq!(sandbox.pr(WAIT).done()["checks"], "passed");
-    sandbox.pr(POLL_ONCE).is("stalled", "grace");
+    // Gitea may still be working out whether the new head can merge.
+    wait_until("only the grace is left", || {
+        let polled = sandbox.pr(POLL_ONCE);
+        polled.outcome == "stalled" && polled.message.contains("grace")
+    });
 }
 
 #[test]

@@ -79,7 +79,9 @@ fn gc_removes_what_was_saved_keeps_the_branch_and_refuses_the_only_copy_of_work(
     other.wf(&["gc", "draft"]).expect(1).says("--discard");
     assert_has(&team.remote_refs(), &["refs/heads/wf/committed ", "refs/wf-runs/draft "]);
     assert_lacks(&team.remote_refs(), &["refs/wf-runs/committed"]);
-    assert_lacks(&team.wf(&["list"]).expect(0).stdout, &["committed"]);
+    let listed = team.wf(&["list", "--json"]).expect(0).stdout;
+    assert_has(&listed, &[r#""id":"draft""#]);
+    assert_lacks(&listed, &[r#""id":"committed""#]);
 
     other.wf(&["apply", "draft"]).expect(0);
     other.wf(&["gc", "draft"]).expect(0);
