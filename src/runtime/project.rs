@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::settings::{self, Config, Key, RemoteSettings, ResolvedSettings};
 use super::setup::Setup;
 use super::store::{Run, Store};
-use super::{Progress, Result, RunError, RunFolder, SettingsSource, remote};
+use super::{Progress, Result, RunError, SettingsSource, remote};
 use crate::host::archive::Archive;
 use crate::host::git::{GitError, Repo};
 use crate::host::workspace::Workspace;
@@ -48,7 +48,7 @@ impl Project {
     pub fn open_run(&self, id: Option<&str>, progress: &dyn Progress) -> Result<Run> {
         let store = self.store()?;
         let id = &id.map_or_else(|| store.latest(), |id| Ok(id.to_owned()))?;
-        if !store.folder(id).is_ok_and(|dir| !RunFolder { id, dir: &dir }.is_mirror()) {
+        if store.folder(id).is_err() || store.is_mirror(id) {
             self.refresh(Some(id), progress);
         }
         Ok(store.open(Some(id))?)

@@ -105,9 +105,7 @@ impl RepoImage {
         }
         repo.reset_to(&self.head)?;
         if let Some((index, files)) = &self.uncommitted {
-            let mut changes = Objects::open(repo)?.changes(files, &repo.snapshot()?)?;
-            changes.retain(|change| !change.is_submodule());
-            repo.undo(&changes, &|name: &RepoPath| disk::remove(&repo.on_disk(name)))?;
+            repo.replace_files(files)?;
             repo.git().args(["read-tree", "--end-of-options", index]).run()?;
         }
         repo.refresh_index()?;

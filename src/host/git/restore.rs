@@ -24,6 +24,13 @@ impl Repo {
         Ok(texts(names(&changes)))
     }
 
+    /// Makes the files those of `tree`, and saves nothing of what that discards.
+    pub fn replace_files(&self, tree: &str) -> Result<()> {
+        let mut changes = self.changes(tree, &self.snapshot()?, &|_| true)?;
+        changes.retain(|change| !change.is_submodule());
+        self.undo(&changes, &|name| disk::remove(&self.on_disk(name)))
+    }
+
     pub fn save_and_undo(&self, changes: &[FileChange], patch: &Path) -> Result<()> {
         if changes.is_empty() {
             return Ok(());

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
-use crate::host::git::{Head, Repo, RepoPath, Result, disk};
+use crate::host::git::{Head, Repo, RepoPath, Result};
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Version {
@@ -96,9 +96,7 @@ impl RepoVersion {
     }
 
     fn show(&self, repo: &Repo) -> Result<()> {
-        let mut changes = repo.changes(&self.tree, &repo.snapshot()?, &|_| true)?;
-        changes.retain(|change| !change.is_submodule());
-        repo.undo(&changes, &|name: &RepoPath| disk::remove(&repo.on_disk(name)))?;
+        repo.replace_files(&self.tree)?;
         Head { commit: self.commit.clone(), ..repo.read_head()? }.restore(repo)?;
         repo.git().args(["reset", "--quiet", "--no-recurse-submodules"]).run().map(drop)
     }

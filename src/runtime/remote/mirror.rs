@@ -16,8 +16,7 @@ use crate::runtime::{Project, Result, RunFolder};
 /// Brings this run, or every run, up to date, if the repository has remote runs.
 pub(crate) fn refresh(project: &Project, id: Option<&str>) -> Result<()> {
     let store = project.store()?;
-    let is_mirror = |id| store.folder(id).is_ok_and(|dir| RunFolder { id, dir: &dir }.is_mirror());
-    let is_wanted = id.is_some_and(is_mirror) || project.remote_settings().is_some();
+    let is_wanted = id.is_some_and(|id| store.is_mirror(id)) || project.remote_settings().is_some();
     if !is_wanted || is_inside_step() || id.is_some_and(|id| store::check_id(id).is_err()) {
         return Ok(());
     }
@@ -78,15 +77,14 @@ pub(super) fn unpack(archive: &Archive, from: Option<&str>, to: &str, dir: &Path
     let parts = (0..).map_while(|part| archive.read(to, &database_part(part)).transpose());
     store::replace_database(dir, &parts.collect::<Result<Vec<_>, _>>()?.concat())?;
     fs::create_dir_all(dir.join("tasks")).at(dir)?;
-    Ok(put(dir, &RepoPath::new(STARTED), started.or(kept(dir)))?)
+    if started.is_some() {
+        put(dir, &RepoPath::new(STARTED), started)?;
+    }
+    Ok(())
 }
 
 pub(super) fn database_part(number: usize) -> String {
     format!("{DATABASE}/{number}")
-}
-
-fn kept(dir: &Path) -> Option<SavedFile> {
-    fs::read(dir.join(STARTED)).ok().map(Into::into)
 }
 
 /// Anyone who may push can have written these names, and `wf` obeys some files of a run's folder.

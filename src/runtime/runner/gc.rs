@@ -10,7 +10,7 @@ use crate::host::workspace::Workspace;
 use crate::runtime::executor::{Location, Workspaces};
 use crate::runtime::lock::Lock;
 use crate::runtime::store::{Store, StoreError};
-use crate::runtime::{Project, RunFolder, remote};
+use crate::runtime::{Project, remote};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum GcSelection {
@@ -47,7 +47,7 @@ pub(crate) fn collect(repo: &Repo, id: &str, which: GcSelection, dry_run: bool) 
     let lock = Lock::try_take(&path).map_err(|cause| GitError::Io { path, cause })?;
     let _lock = lock.ok_or_else(|| RunError::Busy(id.to_owned()))?;
     let discard = which == GcSelection::Named { discard: true };
-    if (RunFolder { id, dir: &dir }).is_mirror() {
+    if store.is_mirror(id) {
         if let Some(run) = &run {
             remote::collect(&Project::at(repo.root())?.archive()?, run, discard, dry_run)?;
         }

@@ -97,6 +97,11 @@ impl Store {
         ids.iter().find(is_own).cloned().ok_or(none)
     }
 
+    /// Whether there is such a run, and it is a copy of a remote one.
+    pub fn is_mirror(&self, id: &str) -> bool {
+        self.folder(id).is_ok_and(|dir| RunFolder { id, dir: &dir }.is_mirror())
+    }
+
     /// Where the run with this id is, or would be.
     pub fn place(&self, id: &str) -> PathBuf {
         self.dir.join(id)
